@@ -1,0 +1,29 @@
+"""Errors that a user can act on. Problems inside notes are data instead: see `records.Problem`."""
+
+
+class ErstwhileError(Exception):
+    """Names a cause, and carries its remedy."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message, remedy)
+        self.message = message
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.remedy}"
+
+
+class InvalidArgumentError(ErstwhileError, ValueError):
+    """An argument or a setting cannot be understood."""
+
+
+class NotFoundError(ErstwhileError, LookupError):
+    """No fact has the given id."""
+
+
+class VaultError(ErstwhileError):
+    """The vault folder is missing, unreadable or suddenly empty."""
+
+
+class StoreError(ErstwhileError):
+    """The store is missing, too new, damaged, busy or cannot be written."""

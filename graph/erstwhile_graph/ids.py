@@ -1,0 +1,34 @@
+"""Ids that come from content, so that they survive moves, rebuilds and a deleted store."""
+
+from base64 import b32encode
+from hashlib import blake2b
+
+from erstwhile_graph.model import Claim
+from erstwhile_graph.names import name_key
+
+
+def content_id(*parts: object) -> str:
+    text = "\x1f".join("" if part is None else str(part) for part in parts)
+    return b32encode(blake2b(text.encode(), digest_size=10).digest()).decode()[:12].lower()
+
+
+def claim_id(claim: Claim) -> str:
+    return content_id(
+        name_key(claim.subject),
+        claim.predicate,
+        name_key(claim.object),
+        name_key(claim.qualifier),
+        claim.stance,
+        claim.valid_from,
+        claim.valid_to,
+        None if claim.editable else claim.speaks,
+    )
+
+
+def repeated_id(first_claim: str, occurrence: int) -> str:
+    """A value that comes back is said in the same words, so its later facts are numbered."""
+    return first_claim if occurrence == 1 else f"{first_claim}-{occurrence}"
+
+
+def claim_id_in(fact_id: str) -> str:
+    return fact_id.partition("-")[0]

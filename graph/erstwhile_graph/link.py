@@ -1,0 +1,125 @@
+"""Turns names as written into entities. An entity is known by the key of its main name."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from erstwhile_graph.model import Claim, Naming
+from erstwhile_graph.names import name_key, value_key
+from erstwhile_graph.predicates import predicate_named
+from erstwhile_graph.times import Instant
+
+
+class NameLink(NamedTuple):
+    """A naming claim, without its place."""
+
+    kind: str
+    subject: str
+    object: str
+    speaks: Instant = 0
+
+
+# A name that several pages answer to goes to the one with the best right to it.
+_PAGE_NAMES = (Naming.ALIAS, Naming.TITLE, Naming.FORMER)
+
+
+class Linker:
+    """Looks only at the links around the names that it is asked about, so its cost does not grow with the vault."""
+
+    def __init__(self, links_touching: Callable[[str], Sequence[NameLink]]) -> None:
+        self._links = cache(links_touching)
+        self._entities: dict[tuple[str, bool], str] = {}
+
+    def entity(self, name: str, may_be_person: bool = False) -> str:
+        return self.entity_of_key(name_key(name), may_be_person)
+
+    def entity_of_key(self, key: str, may_be_person: bool = False) -> str:
+        if (key, may_be_person) not in self._entities:
+            page = self._page(key)
+            people = self._people(key) if may_be_person and page is None else set()
+            found = people.pop() if len(people) == 1 else self._newest_name(page or key)
+            self._entities[key, may_be_person] = found
+        return self._entities[key, may_be_person]
+
+    def subject_of(self, claim: Claim) -> str:
+        return self.entity(claim.subject, predicate_named(claim.predicate).subject.may_be_person)
+
+    def object_of(self, claim: Claim) -> str:
+        sort = predicate_named(claim.predicate).object
+        if sort.is_literal or not claim.object:
+            return value_key(claim.object)
+        entity = self.entity(claim.object, sort.may_be_person)
+        return entity if claim.named or entity != name_key(claim.object) else self._plain(entity)
+
+    def keys_of(self, entity: str) -> list[str]:
+        """Every key that can stand for the entity. A first name does so only where a person is meant."""
+        keys = {key for node in self._renamings(entity)[0] for key in self._page_keys(node)}
+        first_names = {name_key(link.object) for key in keys for link in self._from(key, Naming.PERSON)}
+        return sorted(keys | {key for key in first_names if self.entity_of_key(key, True) == entity})
+
+    def display(self, entity: str) -> str | None:
+        """None where no page, rename or full name settles the spelling."""
+        renamed = (link.object for link in self._to(entity, Naming.RENAMED))
+        return (
+            min((link.subject for link in self._from(entity, Naming.PAGE)), default=None)
+            or min(renamed, default=None)
+            or min((link.subject for link in self._from(entity, Naming.PERSON)), default=None)
+        )
+
+    def other_names(self, entity: str) -> list[str]:
+        keys = set(self.keys_of(entity)) - {entity}
+        links = [link for key in keys for link in self._links(key) if link.kind != Naming.PERSON]
+        spellings = sorted({name for link in links for name in (link.subject, link.object)}, reverse=True)
+        return sorted({name_key(name): name for name in spellings if name_key(name) in keys}.values())
+
+    def page_type(self, entity: str) -> str | None:
+        pages = (link for key in self.keys_of(entity) for link in self._from(key, Naming.PAGE))
+        return min((link.object for link in pages if link.object), default=None)
+
+    def _plain(self, key: str) -> str:
+        # A field may name an entity without linking it, so only numbers are folded further.
+        return key if key[:1].isalpha() or self._from(key, Naming.PAGE) else value_key(key)
+
+    def _from(self, key: str, kind: Naming) -> list[NameLink]:
+        return [link for link in self._links(key) if link.kind == kind and name_key(link.subject) == key]
+
+    def _to(self, key: str, kind: Naming) -> list[NameLink]:
+        return [link for link in self._links(key) if link.kind == kind and name_key(link.object) == key]
+
+    def _page(self, key: str) -> str | None:
+        if self._from(key, Naming.PAGE):
+            return key
+        for kind in _PAGE_NAMES:
+            if pages := {name_key(link.subject) for link in self._to(key, kind)}:
+                return pages.pop() if len(pages) == 1 else key
+        return None
+
+    def _page_keys(self, page: str) -> set[str]:
+        names = {name_key(link.object) for kind in _PAGE_NAMES for link in self._from(page, kind)}
+        return {page} | {key for key in names if self._page(key) == page}
+
+    def _people(self, first_name: str) -> set[str]:
+        return {self.entity(link.subject) for link in self._to(first_name, Naming.PERSON)}
+
+    def _node(self, name: str) -> str:
+        return self._page(name_key(name)) or name_key(name)
+
+    def _renamings(self, start: str) -> tuple[set[str], set[tuple[Instant, str, str]]]:
+        """The names that renames join to this one, and those renames as (time, old, new)."""
+        nodes, renames, queue = {start}, set(), [start]
+        while queue:
+            node = queue.pop()
+            for link in (link for key in self._page_keys(node) for link in self._links(key)):
+                if link.kind != Naming.RENAMED:
+                    continue
+                old, new = self._node(link.subject), self._node(link.object)
+                if old != new and node in (old, new):
+                    renames.add((link.speaks, old, new))
+                    queue += {old, new} - nodes
+                    nodes |= {old, new}
+        return nodes, renames
+
+    def _newest_name(self, key: str) -> str:
+        renames = self._renamings(key)[1]
+        given_up = {old for _, old, _ in renames}
+        return max(((new not in given_up, speaks, new) for speaks, _, new in renames), default=(True, 0, key))[2]

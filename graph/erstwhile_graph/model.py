@@ -1,0 +1,130 @@
+"""What extractors produce and the resolver consumes."""
+
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+from erstwhile_graph.times import FOREVER, Instant, When
+
+DEFAULT_SCOPE = "default"
+
+
+class Stance(StrEnum):
+    HOLDS = "holds"
+    ENDED = "ended"  # "left", "no longer", "used to"
+    PAST = "past"  # held once, with no word on when it ended: "worked at"
+    DENIED = "denied"
+    NEVER = "never"
+
+
+class Authority(IntEnum):
+    INFERRED = 0
+    STATED = 1
+    RESOLVED = 2
+
+
+class Naming(StrEnum):
+    """Predicates of the claims that say what things are called. They feed the linker and give no fact."""
+
+    PAGE = "@page"  # a page's name, and its type
+    ALIAS = "@alias"
+    TITLE = "@title"
+    FORMER = "@former"  # an earlier file name
+    PERSON = "@person"  # a full name, and its first name
+    RENAMED = "@renamed"  # "Falcon is now called Atlas"
+
+
+class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What one place in one note says, with names as written."""
+
+    subject: str
+    predicate: str
+    object: str  # empty where an ending names no value: "left the company"
+    named: bool = False  # the object is an entity, not a plain value
+    stance: Stance = Stance.HOLDS
+    qualifier: str = ""
+    valid_from: When | None = None
+    valid_to: When | None = None
+    implied: bool = False  # the line reports a change and gives no date, so its own date stands in
+    past: bool = False  # told as already over
+    speaks: When | None = None  # None on a living page, where a line speaks from when it was recorded
+    editable: bool = False  # an undated value, whose removal is a change and not a correction
+    adds: bool = False  # "also"
+    many: bool = False  # a list, which makes an open predicate hold many values
+    statement: str = ""  # equal for values that are named together
+    page: str = ""  # the name of the note, unless it is a journal entry
+    quote: str = ""
+    lines: tuple[int, int] = (1, 1)
+    extractor: str = ""
+    rule: str = ""
+    confidence: float = 1.0
+    authority: Authority = Authority.STATED
+
+    @property
+    def is_naming(self) -> bool:
+        return self.predicate.startswith("@")
+
+
+class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One block of a note, kept so that mentions are found where no rule fired."""
+
+    quote: str
+    words: str  # what it reads as, with the targets of its links
+    links: tuple[str, ...] = ()
+    speaks: When | None = None
+    lines: tuple[int, int] = (1, 1)
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """All that the extractors found in one revision of a note."""
+
+    page: str = ""
+    scope: str = DEFAULT_SCOPE
+    private: bool = False
+    claims: tuple[Claim, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+class Revision(Struct, frozen=True, kw_only=True):
+    """One entry of the log."""
+
+    id: int
+    note: int
+    path: str
+    digest: str | None  # of the text; None where the note was deleted
+    recorded_at: Instant
+    modified_at: Instant | None = None  # the file's own time, kept only at the vault's first indexing
+    conceals: bool = False  # more of the note is inside <private> than before
+
+
+class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A claim with its history in its note."""
+
+    claim: Claim
+    id: str
+    note: int
+    recorded_at: Instant
+    written_at: Instant  # from when an undated line speaks
+    unknown_age: bool = False  # already there at the vault's first indexing
+    withdrawn_at: Instant | None = None  # when an edit removed it as a change
+    concealed: bool = False  # withdrawn by a <private> tag, which may have been half typed
+    row: int = 0  # where the store keeps it
+
+
+class Lifetime(Struct, kw_only=True):
+    """The stretch of recorded time over which a claim or an excerpt stood unchanged. A view filters these."""
+
+    known_from: Instant
+    known_to: Instant = FOREVER
+    scope: str
+    private: bool
+    lines: tuple[int, int]  # where it last stood: lines shift with every edit, so they do not end a lifetime
+    row: int = 0  # 0 until it is stored
+
+
+class ClaimLifetime(Lifetime, kw_only=True):
+    tracked: TrackedClaim
+
+
+class ExcerptLifetime(Lifetime, kw_only=True):
+    excerpt: Excerpt

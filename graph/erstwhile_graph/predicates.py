@@ -1,0 +1,113 @@
+"""The built-in predicates: what they join, how many values hold at once, and what else they are called."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from erstwhile_graph.names import snake_case
+
+
+class Sort(Enum):
+    """What can stand at one end of a predicate."""
+
+    PERSON = auto()
+    PARTY = auto()  # a person, a team or an organisation
+    GROUP = auto()  # a team, an organisation or a school
+    PLACE = auto()
+    THING = auto()
+    TOOL = auto()
+    ANY = auto()  # a thing or a person
+    TASTE = auto()  # anything that can be liked, named or not
+    TITLE = auto()
+    STATE = auto()
+    DATE = auto()
+    VERSION = auto()
+    VALUE = auto()  # of an open predicate
+
+    @property
+    def may_be_person(self) -> bool:
+        return self in (Sort.PERSON, Sort.PARTY, Sort.ANY)
+
+    @property
+    def is_literal(self) -> bool:
+        return self in (Sort.TITLE, Sort.STATE, Sort.DATE, Sort.VERSION)
+
+
+@dataclass(frozen=True, slots=True)
+class Predicate:
+    name: str
+    subject: Sort = Sort.ANY
+    object: Sort = Sort.VALUE
+    many: bool = False
+    symmetric: bool = False
+    labels: str = ""  # field names that mean this predicate
+    phrases: str = ""  # further words that a query may use for it
+
+
+# fmt: off
+BUILT_IN = {p.name: p for p in (
+    Predicate("works_at", Sort.PERSON, Sort.GROUP,
+              labels="employer company organisation organization org works_for workplace employed_by",
+              phrases="joined hired_by left worked_at work"),
+    Predicate("role", Sort.PERSON, Sort.TITLE,
+              labels="title job_title position job occupation current_role",
+              phrases="promoted_to became works_as served_as"),
+    Predicate("reports_to", Sort.PERSON, Sort.PERSON,
+              labels="manager boss line_manager supervisor", phrases="managed_by reported_to"),
+    Predicate("member_of", Sort.PARTY, Sort.GROUP, many=True,
+              labels="memberships membership", phrases="joined is_on played_for left member team"),
+    Predicate("lives_in", Sort.PERSON, Sort.PLACE,
+              labels="residence lives", phrases="moved_to based_in relocated relocated_to location city"),
+    Predicate("studied_at", Sort.PERSON, Sort.GROUP, many=True,
+              labels="alma_mater school university graduated_from", phrases="attended education"),
+    Predicate("married_to", Sort.PERSON, Sort.PERSON, symmetric=True,
+              labels="wife husband spouse", phrases="divorced married"),
+    Predicate("prefers", Sort.PERSON, Sort.TASTE, many=True,
+              labels="likes favourite favorite favourites favorites preferences", phrases="loves"),
+    Predicate("owned_by", Sort.THING, Sort.PARTY,
+              labels="owner owners maintainer maintainers maintained_by acquired_by owning_team",
+              phrases="took_over handed_to owns ownership"),
+    Predicate("led_by", Sort.THING, Sort.PERSON,
+              labels="lead leads leader chair chairs chairman chairwoman chairperson head ceo team_lead project_lead",
+              phrases="runs run_by"),
+    Predicate("assigned_to", Sort.THING, Sort.PARTY,
+              labels="assignee assignees assigned", phrases="picked_up"),
+    Predicate("created_by", Sort.THING, Sort.PARTY, many=True,
+              labels="author authors creator creators founder founders founded_by written_by built_by co_founder"),
+    Predicate("status", Sort.THING, Sort.STATE,
+              phrases="state accepted deprecated paused shipped archived"),
+    Predicate("due", Sort.THING, Sort.DATE,
+              labels="deadline due_date due_by scheduled_for", phrases="slipped_to"),
+    Predicate("uses", Sort.ANY, Sort.TOOL, many=True,
+              labels="stack tech_stack technologies written_in built_with", phrases="adopted chose migrated_to"),
+    Predicate("depends_on", Sort.THING, Sort.THING, many=True,
+              labels="requires blocked_by dependencies depends"),
+    Predicate("runs_on", Sort.THING, Sort.TOOL,
+              labels="hosted_on deployed_to deployed_on hosting"),
+    Predicate("located_in", Sort.THING, Sort.PLACE,
+              labels="location headquartered_in headquarters hq head_office held_in based_in"),
+    Predicate("part_of", Sort.THING, Sort.THING, many=True,
+              labels="belongs_to component_of merged_into"),
+    Predicate("version", Sort.THING, Sort.VERSION,
+              labels="current_version", phrases="upgraded_to is_on released"),
+    Predicate("replaced_by", Sort.THING, Sort.THING,
+              labels="superseded_by superceded_by succeeded_by deprecated_in_favour_of deprecated_in_favor_of"),
+)}
+# fmt: on
+
+_BY_LABEL = {label: p for p in BUILT_IN.values() for label in (p.name, *p.labels.split())}
+
+
+def predicate_named(name: str) -> Predicate:
+    return BUILT_IN.get(name) or Predicate(name)
+
+
+def predicate_labelled(label: str) -> Predicate:
+    """The predicate that a field's name means: a built-in one, or else an open one of that name."""
+    name = snake_case(label)
+    return _BY_LABEL.get(name) or Predicate(name)
+
+
+def predicates_meant_by(words: str) -> frozenset[str]:
+    """For queries. "Joined" can mean a job or a team, so there may be several."""
+    name = snake_case(words)
+    return frozenset({name, *(p.name for p in BUILT_IN.values() if name in f"{p.labels} {p.phrases}".split())})

@@ -1,0 +1,145 @@
+"""Finds where the claims of one history disagree."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from erstwhile_graph.model import Stance
+from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.history import History, ending_of
+from erstwhile_graph.resolve.results import ContradictionKind, Window
+from erstwhile_graph.resolve.spell import Spell
+from erstwhile_graph.resolve.sweep import denies_same_time
+from erstwhile_graph.resolve.testimony import Testimony
+from erstwhile_graph.times import DAWN, FOREVER, Instant
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    says: str
+    testimonies: list[Testimony]
+    spell: Spell | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    kind: ContradictionKind
+    sides: list[Side]
+    opens_at: Instant = DAWN
+
+
+def conflicts_in(history: History) -> list[Conflict]:
+    return [*_values(history), *_polarities(history), *_dates(history), *_intervals(history), *_stale(history)]
+
+
+def settled_disputes(history: History) -> dict[Spell, list[Window]]:
+    """Where two values overlapped until an edit or a later note ended the disagreement."""
+    windows: dict[Spell, list[Window]] = defaultdict(list)
+    for pair in history.sweep.disputes:
+        if _is_settled(*pair):
+            for spell in pair:
+                windows[spell].append((max(s.begins for s in pair), min(s.ends for s in pair)))
+    return windows
+
+
+def _is_settled(one: Spell, other: Spell) -> bool:
+    """A page is only a witness to the present, so its quarrel is over once either value has ended."""
+    with_page = one.only_on_pages or other.only_on_pages
+    return with_page and any(not s.is_open and (s.end is None or s.endings or s.successors) for s in (one, other))
+
+
+def _name(spell: Spell) -> str:
+    return spell.testimonies[0].value_name
+
+
+def _standing(spell: Spell) -> list[Testimony]:
+    return [t for t in spell.support if t.stands] or spell.support
+
+
+def _values(history: History) -> Iterator[Conflict]:
+    """One contradiction for each knot of values that dispute each other."""
+    rivals: dict[Spell, list[Spell]] = defaultdict(list)
+    for one, other in history.sweep.disputes:
+        if not _is_settled(one, other):
+            rivals[one].append(other)
+            rivals[other].append(one)
+    while rivals:
+        knot = [next(iter(rivals))]
+        seen = set(knot)
+        for spell in knot:
+            fresh = [rival for rival in dict.fromkeys(rivals.pop(spell)) if rival not in seen]
+            knot += fresh
+            seen.update(fresh)
+        yield Conflict("value", [Side(_name(spell), _standing(spell), spell) for spell in knot])
+
+
+def _polarities(history: History) -> Iterator[Conflict]:
+    denied: dict[Spell, list[Testimony]] = defaultdict(list)
+    for denial in (denial for denial in history.denials if denial.stands):
+        for spell in history.sweep.by_value[denial.value]:
+            if spell.support and spell.shares_ground_with(denial.qualifier) and _is_denied(spell, denial):
+                denied[spell].append(denial)
+    for spell, denials in denied.items():
+        yield Conflict("polarity", [Side(_name(spell), _standing(spell), spell), Side(f"not {_name(spell)}", denials)])
+
+
+def _is_denied(spell: Spell, denial: Testimony) -> bool:
+    if denial in spell.endings:
+        return False
+    if denial.undated and spell.is_open and spell.pages_at(FOREVER - 1):
+        return True
+    if denial.claim.stance == Stance.NEVER:
+        return spell.opened <= denial.speaks
+    if denial.claim.valid_to:
+        return spell.opened < denial.closes and denial.begins < spell.ends
+    return spell.opened <= denial.begins < spell.ends and denies_same_time(denial, spell, FOREVER - 1)
+
+
+def _dates(history: History) -> Iterator[Conflict]:
+    for spell in history.spells:
+        sides = []
+        if spell.start and spell.start_clash:
+            starts = (spell.start, spell.start_clash)
+            sides += [Side(f"{_name(spell)} from {t.claim.valid_from}", [t], spell) for t in starts]
+        if spell.end and spell.end_clash:
+            ends = (spell.end_clash, spell.end)
+            sides += [Side(f"{_name(spell)} until {t.claim.valid_to or t.spoken}", [t], spell) for t in ends]
+        if sides:
+            yield Conflict("date", sides)
+
+
+def _intervals(history: History) -> Iterator[Conflict]:
+    by_claim: dict[str, list[Testimony]] = defaultdict(list)
+    for testimony in history.backwards:
+        by_claim[testimony.tracked.id].append(testimony)
+    for same in by_claim.values():
+        name, claim = same[0].value_name, same[0].claim
+        sides = [Side(f"{name} from {claim.valid_from}", same), Side(f"{name} until {claim.valid_to}", same)]
+        yield Conflict("interval", sides)
+
+
+def _stale(history: History) -> Iterator[Conflict]:
+    for spells in history.sweep.by_value.values():
+        lines: dict[Spell, list[Testimony]] = defaultdict(list)
+        for spell in spells:
+            if standing := [t for t in spell.support if _can_go_stale(t)]:
+                last = max((s for s in spells if s.shares_ground_with(spell.qualifier)), key=lambda s: s.ends)
+                lines[last] += standing
+        for last, standing in lines.items():
+            if not last.is_open and (newer := _newer_sides(last, standing)):
+                yield Conflict("stale", [Side(_name(last), standing, last), *newer], opens_at=last.ends)
+
+
+def _can_go_stale(testimony: Testimony) -> bool:
+    claim = testimony.claim
+    # A dated report's table was right on its day; only what a dated note says of itself is meant to be kept up.
+    kept_up = claim.speaks is None or name_key(claim.subject) == name_key(claim.page)
+    return claim.editable and claim.stance == Stance.HOLDS and testimony.stands and kept_up and not testimony.retired
+
+
+def _newer_sides(spell: Spell, stale: list[Testimony]) -> list[Side]:
+    sides = [Side(_name(s), [s.news or s.support[0]], s) for s in spell.successors]
+    shown = {*stale, *(t for side in sides for t in side.testimonies)}
+    if endings := [t for t in ending_of(spell) if t not in shown]:
+        sides.insert(0, Side(f"no longer {_name(spell)}", endings))
+    return sides

@@ -1,0 +1,59 @@
+"""What the resolver gives for one subject. The store keeps these as they are."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from erstwhile_graph.times import DAWN, Instant, When
+
+ContradictionKind: TypeAlias = Literal["value", "polarity", "date", "interval", "stale", "cycle"]
+Window: TypeAlias = tuple[Instant, Instant]
+
+
+class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    subject: str  # an entity
+    subject_name: str
+    predicate: str
+    object: str  # an entity, or the key of a plain value
+    object_name: str
+    named: bool = False
+    qualifier: str = ""
+    valid_from: When | None = None
+    valid_to: When | None = None
+    start_stated: bool = False
+    window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
+    rows: tuple[int, ...]  # its claims
+    disputed: bool = False
+    was_disputed: tuple[Window, ...] = ()  # where pages disagreed that agree by now
+    supersedes: tuple[str, ...] = ()
+    superseded_by: tuple[str, ...] = ()
+    echo: bool = False  # the same fact is listed under its other end
+
+    def holds_at(self, instant: Instant) -> bool:
+        return self.window[0] <= instant < self.window[1]
+
+    def is_disputed_at(self, instant: Instant) -> bool:
+        return self.disputed or any(start <= instant < end for start, end in self.was_disputed)
+
+
+class ResolvedSide(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    says: str
+    rows: tuple[int, ...]
+    fact_id: str | None = None
+
+
+class ResolvedContradiction(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    kind: ContradictionKind
+    subject: str
+    subject_name: str
+    predicate: str
+    sides: tuple[ResolvedSide, ...]
+    opens_at: Instant = DAWN  # a page is not stale before its successor starts
+    echo: bool = False  # also listed under another subject
+
+
+class Resolution(Struct, frozen=True):
+    facts: list[ResolvedFact]
+    contradictions: list[ResolvedContradiction]

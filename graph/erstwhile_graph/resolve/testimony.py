@@ -1,0 +1,128 @@
+"""Places linked claims in valid time, ready for the sweep."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from erstwhile_graph.model import Claim, Stance, TrackedClaim
+from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of
+from erstwhile_graph.track import GRACE
+
+
+@dataclass(slots=True, eq=False)
+class Testimony:
+    """One claim, as it bears on one subject."""
+
+    tracked: TrackedClaim
+    value: str
+    value_name: str
+    qualifier: str = ""
+    page: str = ""  # the entity of its note
+    mirrored: bool = False  # read from the far end of a symmetric predicate
+    retired: bool = False  # another note supersedes its note
+    claim: Claim = field(init=False)
+    speaks: Instant = field(init=False)
+    begins: Instant = field(init=False)
+    withdrawn: Instant = field(init=False)
+    unknown_age: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.claim = claim = self.tracked.claim
+        self.speaks = start_of(claim.speaks) if claim.speaks else self.tracked.written_at
+        self.begins = start_of(claim.valid_from) if claim.valid_from else self.speaks
+        self.withdrawn = self.tracked.withdrawn_at or FOREVER
+        self.unknown_age = self.tracked.unknown_age and claim.speaks is None
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        """A total order that owes nothing to the order in which notes were read."""
+        claim = self.claim
+        return self.begins, not self.stated, self.speaks, self.tracked.id, claim.page, claim.quote, self.withdrawn
+
+    @property
+    def stated(self) -> bool:
+        return self.claim.valid_from is not None
+
+    @property
+    def undated(self) -> bool:
+        """An undated line of a living page."""
+        return self.claim.speaks is None and not self.stated
+
+    @property
+    def stands(self) -> bool:
+        return self.withdrawn == FOREVER
+
+    @property
+    def statement(self) -> tuple[int, str]:
+        return self.tracked.note, self.claim.statement
+
+    @property
+    def spoken(self) -> When:
+        return self.claim.speaks or When.at(self.speaks)
+
+    @property
+    def closes(self) -> Instant:
+        """Where it says that the value stops, or its own time if it names no end."""
+        valid_to = self.claim.valid_to
+        if valid_to is None:
+            return self.begins
+        # "Left in August", said on the 20th, is over by then.
+        if self.claim.past and is_coarse(valid_to) and start_of(valid_to) <= self.speaks:
+            spoken = self.claim.speaks
+            return min(closing_of(valid_to), end_of(spoken) if spoken and is_coarse(spoken) else self.speaks)
+        return closing_of(valid_to)
+
+    def knows_better_than(self, other: "Testimony") -> bool:
+        """Late news: this was said after the other, or in the same breath."""
+        return self.speaks > other.speaks or (self.speaks == other.speaks and self.tracked.note == other.tracked.note)
+
+
+def keep_age_of_moved_lines(testimonies: list[Testimony]) -> None:
+    """A line cut from one page and pasted into another is no fresh news."""
+    cut: dict[str, list[Testimony]] = defaultdict(list)
+    for testimony in sorted((t for t in testimonies if t.undated), key=lambda t: t.tracked.recorded_at):
+        for origin in cut[testimony.tracked.id]:
+            elsewhere = origin.tracked.note != testimony.tracked.note
+            if elsewhere and abs(testimony.tracked.recorded_at - origin.withdrawn) <= GRACE:
+                testimony.speaks = testimony.begins = min(testimony.speaks, origin.speaks)
+                testimony.unknown_age = origin.unknown_age
+        if not testimony.stands:
+            cut[testimony.tracked.id].append(testimony)
+
+
+def give_way_to_superseding_notes(testimonies: list[Testimony], successors: Callable[[str], Collection[str]]) -> None:
+    """`supersedes: X` ends what X says wherever the newer note speaks to the same point."""
+    by_page: dict[str, list[Testimony]] = defaultdict(list)
+    for testimony in testimonies:
+        if testimony.page and testimony.claim.stance == Stance.HOLDS:
+            by_page[testimony.page].append(testimony)
+    begins = {testimony: testimony.begins for testimony in testimonies}
+    for page, own in by_page.items():
+        newer_pages = [newer for newer in successors(page) if page not in successors(newer)]
+        newer = [testimony for newer_page in newer_pages for testimony in by_page.get(newer_page, ())]
+        for testimony in own:
+            testimony.retired = bool(newer_pages)
+            if newer and all(other.value != testimony.value for other in newer):
+                handover = min(begins[other] for other in newer)
+                testimony.withdrawn = min(testimony.withdrawn, handover)
+                testimony.begins = min(testimony.begins, handover - 1)
+
+
+def sharpen_coarse_starts(testimonies: list[Testimony], one_at_a_time: bool) -> None:
+    """ "In May" starts on the 15th if another note says so, or if the value before it ended on that day."""
+    for testimony in testimonies:
+        coarse = testimony.claim.valid_from
+        if testimony.claim.stance != Stance.HOLDS or coarse is None or not is_coarse(coarse):
+            continue
+        own, rivals = [], []
+        for other in testimonies:
+            if other.value == testimony.value and other.claim.stance == Stance.HOLDS and not other.claim.implied:
+                own.append(other.claim.valid_from)
+            elif one_at_a_time and other.value != testimony.value and not other.claim.implied:
+                rivals.append(other.claim.valid_to)
+        for dates in (own, rivals):
+            finer = (start_of(when) for when in dates if when and is_finer(when, coarse))
+            if inside := [start for start in finer if start_of(coarse) <= start < end_of(coarse)]:
+                limit = testimony.closes if testimony.claim.valid_to else FOREVER
+                testimony.begins = min(inside) if min(inside) < limit else testimony.begins
+                break

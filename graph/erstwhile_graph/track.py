@@ -1,0 +1,242 @@
+"""Compares a note's revisions, and gives each claim its lifetime: was an edit a change or a correction?"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from erstwhile_graph.ids import claim_id
+from erstwhile_graph.model import (
+    Claim,
+    ClaimLifetime,
+    Excerpt,
+    ExcerptLifetime,
+    Naming,
+    Reading,
+    Revision,
+    Stance,
+    TrackedClaim,
+)
+from erstwhile_graph.names import name_key
+from erstwhile_graph.times import DAY, FOREVER, Instant
+
+GRACE = DAY  # within this, a mended value never was true and a restored line keeps its age
+
+_Item = TypeVar("_Item")
+
+
+def track_claims(
+    lifetimes: list[ClaimLifetime], reading: Reading, revision: Revision, previous: Revision | None, born: Instant
+) -> None:
+    """Bring a note's lifetimes up to its next revision. `born` is when the note was first recorded."""
+    at = revision.recorded_at
+    if revision.digest is None:
+        for lifetime in lifetimes:
+            lifetime.known_to = min(lifetime.known_to, at)
+        return
+    if previous and previous.digest is None and at - previous.recorded_at <= GRACE:
+        deleted = [life for life in lifetimes if life.known_to == previous.recorded_at]
+        lifetimes += [replace(life, known_from=at, known_to=FOREVER, row=0) for life in deleted]
+    _Edit(lifetimes, reading, revision, born).apply()
+    lifetimes[:] = [life for life in lifetimes if life.known_from < life.known_to]
+
+
+def track_excerpts(lifetimes: list[ExcerptLifetime], reading: Reading, at: Instant) -> None:
+    def identity(excerpt: Excerpt, scope: str, private: bool) -> Hashable:
+        return excerpt.quote, excerpt.words, excerpt.speaks, scope, private
+
+    live = sorted((life for life in lifetimes if life.known_to == FOREVER), key=lambda life: life.lines)
+    standing = _numbered(live, lambda life: identity(life.excerpt, life.scope, life.private))
+    for key, excerpt in _numbered(reading.excerpts, lambda e: identity(e, reading.scope, reading.private)).items():
+        if kept := standing.pop(key, None):
+            kept.lines = excerpt.lines
+        else:
+            lifetimes.append(
+                ExcerptLifetime(
+                    excerpt=excerpt, lines=excerpt.lines, known_from=at, scope=reading.scope, private=reading.private
+                )
+            )
+    for gone in standing.values():
+        gone.known_to = at
+
+
+def _numbered(items: Iterable[_Item], identity: Callable[[_Item], Hashable]) -> dict[Hashable, _Item]:
+    """A note may say the same thing twice; the nth saying is matched with the nth."""
+    seen: Counter[Hashable] = Counter()
+    numbered: dict[Hashable, _Item] = {}
+    for item in items:
+        key = identity(item)
+        seen[key] += 1
+        numbered[key, seen[key]] = item
+    return numbered
+
+
+class _Edit:
+    """One revision, applied to the lifetimes that the earlier ones left."""
+
+    def __init__(self, lifetimes: list[ClaimLifetime], reading: Reading, revision: Revision, born: Instant) -> None:
+        self.lifetimes = lifetimes
+        self.reading = reading
+        self.revision = revision
+        self.at = revision.recorded_at
+        self.note_is_new = self.at - born <= GRACE
+        namings = [life.tracked.claim for life in self._live() if life.tracked.claim.is_naming]
+        former = (claim.object for claim in namings if claim.predicate == Naming.FORMER)
+        # A page's subject is the page itself, whatever it is called at the time.
+        self.own_names = {name_key(name) for name in (reading.page, *former, *(claim.page for claim in namings))}
+
+    def apply(self) -> None:
+        self._follow_note()
+        standing = [life for life in self._live() if _stands(life)]
+        standing.sort(key=lambda life: life.lines)
+        removed = _numbered(standing, lambda life: self._signature(life.tracked.claim))
+        added = []
+        in_order = sorted(self.reading.claims, key=lambda claim: claim.lines)
+        for key, claim in _numbered(in_order, self._signature).items():
+            if kept := removed.pop(key, None):
+                self._keep(kept, claim)
+            else:
+                added.append(claim)
+        if not added and not removed:
+            return
+        restorable = self._restorable() if added else {}
+        restated = {self._value(claim) for claim in added if claim.stance == Stance.HOLDS}
+        mended: dict[Hashable, TrackedClaim] = {}
+        for life in removed.values():
+            if self._is_change(life.tracked) and self._value(life.tracked.claim) not in restated:
+                self._withdraw(life)
+            else:
+                life.known_to = self.at
+                if life.tracked.claim.editable and self._is_fresh(life.tracked):
+                    mended[self._slot(life.tracked.claim)] = life.tracked
+        changed = {
+            self._slot(life.tracked.claim): life.tracked.withdrawn_at
+            for life in sorted(self._live(), key=lambda life: life.tracked.withdrawn_at or 0)
+            if life.tracked.withdrawn_at and not life.tracked.concealed
+        }
+        for claim in added:
+            self._add(claim, restorable.pop(self._signature(claim), None), mended, changed.get(self._slot(claim)))
+
+    def _live(self) -> list[ClaimLifetime]:
+        return [life for life in self.lifetimes if life.known_to == FOREVER]
+
+    def _name(self, name: str) -> str:
+        key = name_key(name)
+        return "" if key in self.own_names else key
+
+    def _slot(self, claim: Claim) -> Hashable:
+        return self._name(claim.subject), claim.predicate, name_key(claim.qualifier)
+
+    def _value(self, claim: Claim) -> Hashable:
+        return self._slot(claim), self._name(claim.object)
+
+    def _signature(self, claim: Claim) -> Hashable:
+        """What a claim says. Rewording a line or moving it leaves this as it was."""
+        speaks = None if claim.editable else claim.speaks
+        return self._value(claim), claim.stance, claim.valid_from, claim.valid_to, speaks, claim.editable
+
+    def _follow_note(self) -> None:
+        """History that is no longer in the text goes along with the note to its new name or scope."""
+        page = self.reading.page
+        for life in self._live():
+            claim = life.tracked.claim
+            if claim.predicate == Naming.PAGE and page and name_key(claim.subject) != name_key(page):
+                former = replace(claim, subject=page, predicate=Naming.FORMER, object=claim.subject, page=page)
+                self._open(replace(life.tracked, claim=former, id=claim_id(former)), private=life.private)
+            elif not _stands(life) and ((page and claim.page != page) or life.scope != self.reading.scope):
+                self._reissue(life, replace(life.tracked, claim=_on_page(claim, page)), private=life.private)
+
+    def _keep(self, life: ClaimLifetime, claim: Claim) -> None:
+        was = life.tracked.claim
+        if claim.editable and was.speaks is None:
+            claim = replace(claim, speaks=None)
+        same_view = (life.scope, life.private) == (self.reading.scope, self.reading.private)
+        if same_view and replace(claim, lines=was.lines) == was:
+            life.lines = claim.lines
+        else:
+            self._reissue(life, replace(life.tracked, claim=claim))
+
+    def _is_fresh(self, tracked: TrackedClaim) -> bool:
+        return self.at - (tracked.written_at if tracked.unknown_age else tracked.recorded_at) <= GRACE
+
+    def _is_change(self, tracked: TrackedClaim) -> bool:
+        # A status can really move twice in a day.
+        return tracked.claim.editable and (tracked.claim.predicate == "status" or not self._is_fresh(tracked))
+
+    def _withdraw(self, life: ClaimLifetime) -> None:
+        claim = _on_page(replace(life.tracked.claim, lines=life.lines), self.reading.page)
+        withdrawn = replace(life.tracked, claim=claim, withdrawn_at=self.at, concealed=self.revision.conceals)
+        self._reissue(life, withdrawn, private=life.private)
+
+    def _restorable(self) -> dict[Hashable, ClaimLifetime]:
+        """Lines that went lately, and would keep their age if they came back."""
+        latest = {self._signature(life.tracked.claim): life for life in self.lifetimes}
+        return {
+            signature: life
+            for signature, life in latest.items()
+            if self.at - (life.tracked.withdrawn_at or life.known_to) in range(GRACE + 1)
+            or (life.tracked.concealed and life.known_to == FOREVER)
+        }
+
+    def _add(
+        self,
+        claim: Claim,
+        earlier: ClaimLifetime | None,
+        mended: dict[Hashable, TrackedClaim],
+        last_change: Instant | None,
+    ) -> None:
+        if earlier and claim.predicate == "status" and (last_change or 0) > (earlier.tracked.withdrawn_at or FOREVER):
+            earlier = None  # another status held in between, so this is a return and not a restoration
+        modified_at = self.revision.modified_at
+        tracked = TrackedClaim(
+            claim=claim,
+            id=claim_id(claim),
+            note=self.revision.note,
+            recorded_at=self.at,
+            written_at=self.at if modified_at is None else min(modified_at, self.at),
+            unknown_age=modified_at is not None,
+        )
+        takes_note_date = self.note_is_new and last_change is None
+        if earlier:
+            earlier.known_to = min(earlier.known_to, self.at)
+            tracked = replace(earlier.tracked, claim=claim, withdrawn_at=None, concealed=False)
+            takes_note_date = earlier.tracked.claim.speaks is not None
+        elif typo := mended.get(self._slot(claim)):
+            tracked = replace(tracked, written_at=typo.written_at)
+            takes_note_date = typo.claim.speaks is not None
+        if claim.editable and not takes_note_date:
+            tracked = replace(tracked, claim=replace(claim, speaks=None))
+        self._open(tracked)
+
+    def _reissue(self, life: ClaimLifetime, tracked: TrackedClaim, private: bool = False) -> None:
+        life.known_to = self.at
+        self._open(tracked, private)
+
+    def _open(self, tracked: TrackedClaim, private: bool = False) -> None:
+        self.lifetimes.append(
+            ClaimLifetime(
+                tracked=tracked,
+                lines=tracked.claim.lines,
+                known_from=self.at,
+                scope=self.reading.scope,
+                private=private or (self.reading.private and _is_in_text(tracked)),
+            )
+        )
+
+
+def _is_in_text(tracked: TrackedClaim) -> bool:
+    return tracked.withdrawn_at is None and tracked.claim.predicate != Naming.FORMER
+
+
+def _stands(life: ClaimLifetime) -> bool:
+    return _is_in_text(life.tracked)
+
+
+def _on_page(claim: Claim, page: str) -> Claim:
+    if not page or claim.page == page:
+        return claim
+    old = name_key(claim.page)
+    subject = page if name_key(claim.subject) == old else claim.subject
+    value = page if claim.named and name_key(claim.object) == old else claim.object
+    return replace(claim, subject=subject, object=value, page=page)
