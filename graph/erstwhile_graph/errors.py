@@ -26,4 +26,8 @@ class VaultError(ErstwhileError):
 
 
 class StoreError(ErstwhileError):
-    """The store is missing, too new, damaged, busy or cannot be written."""
+    """The store is missing, too new, damaged or cannot be written."""
+
+
+class StoreBusyError(StoreError):
+    """Another process is writing, and the caller would not wait any longer."""

@@ -1,6 +1,7 @@
 """What extractors produce and the resolver consumes."""
 
 from enum import IntEnum, StrEnum
+from typing import final
 
 from msgspec import Struct
 
@@ -50,6 +51,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     speaks: When | None = None  # None on a living page, where a line speaks from when it was recorded
     editable: bool = False  # an undated value, whose removal is a change and not a correction
     adds: bool = False  # "also"
+    only_ends: bool = False  # one reading of an ending ("left Bath"), which counts only if the value is known
     many: bool = False  # a list, which makes an open predicate hold many values
     statement: str = ""  # equal for values that are named together
     page: str = ""  # the name of the note, unless it is a journal entry
@@ -75,6 +77,15 @@ class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines: tuple[int, int] = (1, 1)
 
 
+class Flaw(Struct, frozen=True):
+    """Something in a note that could not be read as its writer meant it."""
+
+    line: int
+    kind: str
+    message: str
+    remedy: str
+
+
 class Reading(Struct, frozen=True, kw_only=True):
     """All that the extractors found in one revision of a note."""
 
@@ -83,8 +94,11 @@ class Reading(Struct, frozen=True, kw_only=True):
     private: bool = False
     claims: tuple[Claim, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+    prose_pending: bool = False  # the language model was needed and missing
 
 
+@final
 class Revision(Struct, frozen=True, kw_only=True):
     """One entry of the log."""
 

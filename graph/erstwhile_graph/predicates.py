@@ -67,7 +67,8 @@ BUILT_IN = {p.name: p for p in (
               labels="owner owners maintainer maintainers maintained_by acquired_by owning_team",
               phrases="took_over handed_to owns ownership"),
     Predicate("led_by", Sort.THING, Sort.PERSON,
-              labels="lead leads leader chair chairs chairman chairwoman chairperson head ceo team_lead project_lead",
+              labels="lead leads leader chair chairs chairman chairwoman chairperson head ceo "
+                     "team_lead project_lead tech_lead",
               phrases="runs run_by"),
     Predicate("assigned_to", Sort.THING, Sort.PARTY,
               labels="assignee assignees assigned", phrases="picked_up"),

@@ -25,7 +25,8 @@ class History:
         self, testimonies: list[Testimony], many: bool, successors_of_page: Callable[[str], Collection[str]]
     ) -> None:
         self.one_at_a_time = not many
-        testimonies = sorted(testimonies, key=lambda t: t.order)
+        known = {t.value for t in testimonies if not t.claim.only_ends}
+        testimonies = sorted((t for t in testimonies if t.value in known or not t.value), key=lambda t: t.order)
         self.backwards = [t for t in testimonies if _runs_backwards(t)]
         sound = [t for t in testimonies if not _runs_backwards(t)]
         self.denials = [t for t in sound if t.claim.stance in (Stance.DENIED, Stance.NEVER)]

@@ -1,6 +1,6 @@
 """What the resolver gives for one subject. The store keeps these as they are."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, final
 
 from msgspec import Struct
 
@@ -10,6 +10,7 @@ ContradictionKind: TypeAlias = Literal["value", "polarity", "date", "interval", 
 Window: TypeAlias = tuple[Instant, Instant]
 
 
+@final
 class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     subject: str  # an entity

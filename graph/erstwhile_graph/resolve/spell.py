@@ -1,12 +1,14 @@
 """One value over one stretch of valid time, while the sweep is still building it."""
 
 from dataclasses import dataclass, field
+from typing import final
 
 from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.times import DAWN, FOREVER, Instant, When, is_finer, overlap
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Spell:
     value: str

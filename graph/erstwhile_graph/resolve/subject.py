@@ -65,7 +65,9 @@ class Resolver:
         claim, linker = tracked.claim, self.linker
         value = linker.subject_of(claim) if mirrored else linker.object_of(claim)
         literal = predicate_named(claim.predicate).object.is_literal
-        name = (None if literal or not value else linker.display(value)) or (claim.subject if mirrored else claim.object)
+        name = (None if literal or not value else linker.display(value)) or (
+            claim.subject if mirrored else claim.object
+        )
         qualifier = claim.qualifier and linker.entity(claim.qualifier)
         return Testimony(tracked, value, name, qualifier, claim.page and linker.entity(claim.page), mirrored)
 

@@ -259,7 +259,9 @@ def _contest(rival: Spell, spell: Spell, instant: Instant) -> _Outcome:
         return _Outcome.SUPERSEDE if spell.authority > rival.authority else _Outcome.DISPUTE
     rival_end = rival.end and rival.end.claim.valid_to
     if together:
-        brief = any(s.end and s.end.claim.valid_to and start_of(s.end.claim.valid_to) <= instant for s in (rival, spell))
+        brief = any(
+            s.end and s.end.claim.valid_to and start_of(s.end.claim.valid_to) <= instant for s in (rival, spell)
+        )
         return _Outcome.COEXIST if brief else _Outcome.DISPUTE
     if spell.only_on_pages and (pages := rival.pages_at(instant)) and not pages & spell.pages_at(DAWN):
         return _Outcome.DISPUTE

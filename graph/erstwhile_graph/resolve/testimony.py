@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import final
 
 from erstwhile_graph.model import Claim, Stance, TrackedClaim
 from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of
 from erstwhile_graph.track import GRACE
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Testimony:
     """One claim, as it bears on one subject."""

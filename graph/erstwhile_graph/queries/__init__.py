@@ -1,0 +1,1 @@
+"""Answers questions from one view of the store. Nothing here writes."""

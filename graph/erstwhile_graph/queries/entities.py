@@ -1,0 +1,163 @@
+"""Everything about one name: its card, its timeline, and the names that it may be a slip for."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz import fuzz, process
+
+from erstwhile_graph.model import Naming
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.predicates import BUILT_IN, predicates_meant_by
+from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.view import View, window
+from erstwhile_graph.records import Entity, Page, TimelineEntry
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.resolve.subject import SYMMETRIC
+from erstwhile_graph.store.claims import PlacedExcerpt
+from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, end_of, start_of
+
+_SUGGESTIONS = 3
+_CLOSE_ENOUGH = 72
+
+
+@dataclass
+class _Subject:
+    view: View
+    asked: str
+
+    @cached_property
+    def entities(self) -> list[str]:
+        """The person that a first name stands for comes first."""
+        person = self.view.linker.entity(self.asked, may_be_person=True)
+        return sorted(self.view.entities_for([name_key(self.asked)]), key=lambda entity: entity != person)
+
+    @cached_property
+    def own(self) -> list[ResolvedFact]:
+        return facts_of(self.view, self.entities)
+
+    @cached_property
+    def incoming(self) -> list[ResolvedFact]:
+        return [fact for fact in facts_naming(self.view, self.asked) if fact.predicate not in SYMMETRIC]
+
+    @cached_property
+    def name(self) -> str:
+        spellings = (*(fact.subject_name for fact in self.own), *(fact.object_name for fact in self.incoming))
+        return self.view.linker.display(self.entities[0]) or next(iter(spellings), self.asked)
+
+    @cached_property
+    def aliases(self) -> list[str]:
+        return self.view.linker.other_names(self.entities[0])
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {name_key(name) for name in (self.name, *self.aliases)} - {ME, WE}
+
+    @cached_property
+    def mentions(self) -> list[PlacedExcerpt]:
+        # The index ignores punctuation, so `C` would match `C++` without a second look.
+        exact = re.compile("|".join(rf"(?<![\w.+#]){re.escape(key)}(?![\w+#]|[.-]\d)" for key in self.keys))
+        found = self.view.claims.excerpts_with([*self.keys, *([self.name] if self.keys else [])])
+        return [placed for placed in found if exact.search(name_key(f". {placed.excerpt.words}"))]
+
+
+def entity(view: View, name: str) -> Entity:
+    subject, show = _Subject(view, name), Presenter(view)
+    pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
+    contradictions = contradictions_of(view, subject.entities)
+    linking = {m.note for m in subject.mentions if subject.keys & set(map(name_key, m.excerpt.links))} - set(pages)
+    found = bool(pages or subject.own or subject.incoming or contradictions or linking)
+    recorded = [p.known_from for p in view.claims.placed(row for fact in subject.own for row in fact.rows).values()]
+    recorded += [show.revision_of(note).recorded_at for note in pages]
+    spoken = (
+        m.excerpt.speaks for m in subject.mentions if m.excerpt.speaks and start_of(m.excerpt.speaks) <= view.as_of
+    )
+    return Entity(
+        name=subject.name,
+        found=found,
+        type=view.linker.page_type(subject.entities[0]),
+        aliases=subject.aliases,
+        path=show.revision_of(pages[0]).path if pages else None,
+        facts=[show.fact(fact) for fact in subject.own if fact.holds_at(view.as_of)],
+        incoming=[show.fact(fact) for fact in subject.incoming if fact.holds_at(view.as_of)],
+        contradictions=[show.contradiction(found) for found in contradictions],
+        backlink_count=len(linking),
+        updated_at=datetime_of(max(recorded)) if recorded else None,
+        last_mentioned=max(spoken, key=start_of, default=None),
+        suggestions=[] if found else similar_names(view, name),
+    )
+
+
+def timeline(
+    view: View, name: str, period: tuple[Instant, Instant], limit: int | None, offset: int
+) -> Page[TimelineEntry]:
+    """`period` includes its start and excludes its end."""
+    subject, show = _Subject(view, name), Presenter(view)
+    facts = [fact for fact in (*subject.own, *subject.incoming) if _meets(fact.window, period)]
+    quoted = {(p.tracked.note, p.lines[0]) for p in view.claims.placed(r for fact in facts for r in fact.rows).values()}
+    entries: list[tuple[Instant, ResolvedFact | PlacedExcerpt]] = [(_place_of(fact), fact) for fact in facts]
+    for found in subject.mentions:
+        speaks = found.excerpt.speaks
+        is_quoted = any((found.note, line) in quoted for line in range(found.lines[0], found.lines[1] + 1))
+        if speaks and not is_quoted and _meets((start_of(speaks), end_of(speaks)), period):
+            entries.append((start_of(speaks), found))
+    shown, total, has_more = window(sorted(entries, key=lambda entry: entry[0]), limit, offset)
+    records = (
+        TimelineEntry(kind="fact", when=item.valid_from, fact=show.fact(item), mention=None)
+        if isinstance(item, ResolvedFact)
+        else TimelineEntry(kind="mention", when=item.excerpt.speaks, fact=None, mention=show.mention(item))
+        for _, item in shown
+    )
+    return Page(records, total, has_more)
+
+
+def is_known(view: View, name: str) -> bool:
+    key = name_key(name)
+    return bool(
+        view.claims.about(key) or view.claims.naming(key) or view.linker.display(view.linker.entity(name, True))
+    )
+
+
+def similar_names(view: View, name: str) -> list[str]:
+    keys = {
+        *view.claims.keys(),
+        *view.claims.keys([Naming.PAGE, Naming.PERSON]),
+        *view.claims.keys([Naming.ALIAS], "object"),
+    }
+    keys.update(view.claims.keys((p.name for p in BUILT_IN.values() if not p.object.is_literal), "object"))
+    asked = name_key(name)
+    close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
+    return list(dict.fromkeys(_Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
+
+
+def similar_predicates(view: View, words: str) -> list[str] | None:
+    """None if the vault knows the predicate."""
+    known = {*BUILT_IN, *view.claims.predicates()}
+    if predicates_meant_by(words) & known:
+        return None
+    choices = {
+        label: name
+        for name in sorted(known)
+        for label in (name, *(BUILT_IN[name].labels.split() if name in BUILT_IN else ()))
+    }
+    close = process.extract(name_key(words), list(choices), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
+    return list(dict.fromkeys(choices[label] for label, _, _ in close))[:_SUGGESTIONS]
+
+
+def _likeness(asked: str, known: str, **_: object) -> float:
+    """A slip of the finger, or a part of the name. A short name inside a long question is neither."""
+    part = 0.9 * fuzz.partial_ratio(asked, known) if 3 <= len(asked) < len(known) else 0
+    whole_words = 80 if f" {known} " in f" {asked} " and 3 * len(known) >= len(asked) else 0
+    return max(fuzz.ratio(asked, known), part if part > 76 else 0, whole_words)
+
+
+def _meets(stretch: tuple[Instant, Instant], period: tuple[Instant, Instant]) -> bool:
+    return stretch[0] < period[1] and max(stretch[1], stretch[0] + 1) > period[0]
+
+
+def _place_of(fact: ResolvedFact) -> Instant:
+    if fact.valid_from:
+        return start_of(fact.valid_from)
+    only_its_end_is_known = fact.window[0] > DAWN and fact.window[1] < FOREVER and fact.valid_to
+    return fact.window[0] if only_its_end_is_known or fact.window[0] < fact.window[1] else DAWN

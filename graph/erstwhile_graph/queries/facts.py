@@ -1,0 +1,72 @@
+"""Which facts and contradictions match a question."""
+
+from collections.abc import Iterable
+
+from erstwhile_graph.names import name_key, value_key
+from erstwhile_graph.predicates import predicates_meant_by
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.view import View, window
+from erstwhile_graph.records import Contradiction, Fact, Page
+from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
+from erstwhile_graph.resolve.subject import SYMMETRIC
+
+
+def facts(
+    view: View,
+    subject: str | None,
+    predicate: str | None,
+    value: str | None,
+    history: bool,
+    limit: int | None,
+    offset: int,
+) -> Page[Fact]:
+    predicates = None if predicate is None else predicates_meant_by(predicate)
+    if subject is not None:
+        found = facts_of(view, view.entities_for([name_key(subject)]))
+        found = found if value is None else [fact for fact in found if fact.object in _values_for(view, value)]
+    elif value is not None:
+        found = facts_naming(view, value)
+    else:
+        found = [fact for fact in facts_of(view, view.subjects(predicates)) if not fact.echo]
+    found = [
+        f for f in found if (predicates is None or f.predicate in predicates) and (history or f.holds_at(view.as_of))
+    ]
+    shown, total, has_more = window(found, limit, offset)
+    return Page(map(Presenter(view).fact, shown), total, has_more)
+
+
+def contradictions(
+    view: View, subject: str | None, kind: str | None, limit: int | None, offset: int
+) -> Page[Contradiction]:
+    if subject is None:
+        found = [c for c in contradictions_of(view, view.subjects_that_may_disagree()) if not c.echo]
+    else:
+        found = contradictions_of(view, view.entities_for([name_key(subject)]))
+    shown, total, has_more = window([c for c in found if kind in (None, c.kind)], limit, offset)
+    return Page(map(Presenter(view).contradiction, shown), total, has_more)
+
+
+def facts_of(view: View, entities: Iterable[str]) -> list[ResolvedFact]:
+    return [fact for entity in entities for fact in view.resolution(entity).facts]
+
+
+def contradictions_of(view: View, entities: Iterable[str]) -> list[ResolvedContradiction]:
+    return [c for entity in entities for c in view.resolution(entity).contradictions if c.opens_at <= view.as_of]
+
+
+def facts_naming(view: View, value: str) -> list[ResolvedFact]:
+    """The facts of which it is the object."""
+    values = _values_for(view, value)
+    keys = {name_key(value), *(key for entity in values for key in view.linker.keys_of(entity))}
+    keys |= {spelling for key in keys if key[:1].isdigit() for spelling in (f"v{key}", f"version {key}")}
+    subjects = {subject for key in keys for subject in view.claims.subjects_where("object", key)}
+    mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))
+    return [
+        fact
+        for fact in facts_of(view, view.entities_for({*subjects, *map(name_key, mirrored)}))
+        if fact.object in values
+    ]
+
+
+def _values_for(view: View, value: str) -> set[str]:
+    return {value_key(value), *view.entities_for([name_key(value)])}

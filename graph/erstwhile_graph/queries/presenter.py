@@ -1,0 +1,135 @@
+"""Turns resolved facts into records, with the quoted lines behind them."""
+
+from functools import cache
+from typing import Literal
+
+from erstwhile_graph.model import Revision, Stance
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.records import Contradiction, Fact, Side, Source
+from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
+from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import Instant, When, datetime_of, start_of
+
+_SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
+    Stance.HOLDS: "holds",
+    Stance.PAST: "holds",
+    Stance.ENDED: "ended",
+    Stance.DENIED: "denied",
+    Stance.NEVER: "denied",
+}
+
+
+class Presenter:
+    def __init__(self, view: View) -> None:
+        self.view, self.log = view, Log(view.db)
+        self.revision_of = cache(self._revision_of)
+        self._lines_of = cache(lambda note: self.log.visible_text(self.revision_of(note)).split("\n"))
+
+    def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
+        placed, as_of = self._placed(fact.rows), self.view.as_of
+        own = [p.tracked for p in placed if p.tracked.claim.predicate == fact.predicate]
+        confirmations = [
+            t.claim.speaks or When.of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
+        ]
+        return Fact(
+            id=fact.id,
+            subject=fact.subject_name,
+            predicate=fact.predicate,
+            object=fact.object_name,
+            qualifier=fact.qualifier or None,
+            valid_from=fact.valid_from,
+            valid_to=fact.valid_to,
+            state="current"
+            if fact.holds_at(as_of)
+            else "future"
+            if as_of < fact.window[0] and fact.valid_from
+            else "ended",
+            recorded_at=datetime_of(min(tracked.recorded_at for tracked in own)),
+            retracted_at=None if retracted_at is None else datetime_of(retracted_at),
+            last_confirmed=max(confirmations, key=start_of, default=None),
+            disputed=fact.is_disputed_at(as_of),
+            confidence=max(tracked.claim.confidence for tracked in own),
+            supersedes=list(fact.supersedes),
+            superseded_by=list(fact.superseded_by),
+            sources=(sources := self._sources(placed)),
+            source_count=len(sources),
+        )
+
+    def contradiction(self, found: ResolvedContradiction) -> Contradiction:
+        sides = [self._side(side) for side in found.sides]
+        return Contradiction(
+            id=found.id,
+            kind=found.kind,
+            subject=found.subject_name,
+            predicate=found.predicate,
+            sides=sides,
+            side_count=len(sides),
+        )
+
+    def mention(self, found: PlacedExcerpt) -> Source:
+        return Source(
+            path=self.revision_of(found.note).path,
+            lines=self._relocated(found.note, found.lines, found.excerpt.quote),
+            quote=found.excerpt.quote,
+            extractor="text",
+            rule="mention",
+            says="mention",
+            dated=found.excerpt.speaks,
+            recorded_at=datetime_of(found.recorded_at),
+            removed_at=None,
+        )
+
+    def _side(self, side: ResolvedSide) -> Side:
+        sources = self._sources(self._placed(side.rows))
+        return Side(says=side.says, fact_id=side.fact_id, sources=sources, source_count=len(sources))
+
+    def _placed(self, rows: tuple[int, ...]) -> list[Placed]:
+        return list(self.view.claims.placed(rows).values())
+
+    def _sources(self, placed: list[Placed]) -> list[Source]:
+        """Lines that still stand come first, the oldest of them leading."""
+
+        def order(source: Source) -> tuple[object, ...]:
+            spoken = source.dated or When.of(source.recorded_at)
+            return (
+                source.says != "holds",
+                source.removed_at is not None,
+                start_of(spoken),
+                source.path,
+                source.lines,
+                source.rule,
+            )
+
+        return list(
+            {(s.path, s.lines, s.quote, s.says): s for s in sorted(map(self._source, placed), key=order)}.values()
+        )
+
+    def _source(self, placed: Placed) -> Source:
+        tracked, claim = placed.tracked, placed.tracked.claim
+        return Source(
+            path=self.revision_of(tracked.note).path,
+            lines=placed.lines if tracked.withdrawn_at else self._relocated(tracked.note, placed.lines, claim.quote),
+            quote=claim.quote,
+            extractor=claim.extractor,
+            rule=claim.rule,
+            says=_SAYS[claim.stance],
+            dated=claim.speaks,
+            recorded_at=datetime_of(tracked.recorded_at),
+            removed_at=datetime_of(tracked.withdrawn_at) if tracked.withdrawn_at else None,
+        )
+
+    def _revision_of(self, note: int) -> Revision:
+        revision = self.log.revision_at(note, self.view.filter.known_at)
+        assert revision is not None, "what a view shows was recorded by its time"
+        return revision
+
+    def _relocated(self, note: int, lines: tuple[int, int], quote: str) -> tuple[int, int]:
+        """The store keeps where a line stood last. An earlier view looks for it in the text of its own time."""
+        if self.view.filter.known_at == LATEST:
+            return lines
+        opening, text = quote.partition("\n")[0], self._lines_of(note)
+        exact = (number for number, line in enumerate(text, 1) if line.strip() == opening.strip())
+        partial = (number for number, line in enumerate(text, 1) if opening in line)
+        first = next(exact, None) or next(partial, lines[0])
+        return first, first + lines[1] - lines[0]

@@ -1,0 +1,57 @@
+"""The graph as one reader may see it at one recorded time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+import apsw
+
+from erstwhile_graph.resolve.results import Resolution
+from erstwhile_graph.resolve.subject import Resolver
+from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
+from erstwhile_graph.store.resolutions import StoredResolutions, entities_for, subjects_in
+from erstwhile_graph.times import HOUR, Instant
+
+_Item = TypeVar("_Item")
+_FURTHEST_ZONE = 14 * HOUR
+
+
+class View:
+    def __init__(
+        self, connection: apsw.Connection, filter_: Filter, now: Instant, as_of: Instant | None = None
+    ) -> None:
+        self.db, self.filter, self.now = connection, filter_, now
+        self.claims = VisibleClaims(connection, filter_)
+        self.resolver = Resolver(self.claims)
+        self.linker = self.resolver.linker
+        self._stored = StoredResolutions.matching(connection, filter_)
+        self.resolution = cache(self._resolution)
+        self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
+
+    def known_at(self, instant: Instant) -> "View":
+        return View(self.db, replace(self.filter, known_at=instant), self.now)
+
+    def subjects(self, predicates: Iterable[str] | None = None) -> list[str]:
+        if self._stored and predicates is None:
+            return sorted(self._stored.entities())
+        return sorted(subjects_in(self.claims, self.resolver, predicates))
+
+    def subjects_that_may_disagree(self) -> list[str]:
+        return sorted(self._stored.entities(disagreeing=True)) if self._stored else self.subjects()
+
+    def entities_for(self, keys: Iterable[str]) -> list[str]:
+        return sorted(entities_for(self.resolver, keys))
+
+    def _resolution(self, entity: str) -> Resolution:
+        return self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
+
+    def _present(self) -> Instant:
+        """East of Greenwich, today's journal is written while it is still yesterday in UTC."""
+        return self.claims.last_to_speak(self.now, self.now + _FURTHEST_ZONE) or self.now
+
+
+def window(items: Sequence[_Item], limit: int | None, offset: int) -> tuple[Sequence[_Item], int, bool]:
+    """The items to show, how many there are in all, and whether more follow."""
+    end = len(items) if limit is None else offset + limit
+    return items[offset:end], len(items), end < len(items)

@@ -1,0 +1,138 @@
+"""Reads claims and excerpts through a filter. Every view is such a filter, so nothing hidden can shape an answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import apsw
+from msgspec import json
+from msgspec.structs import replace
+
+from erstwhile_graph.link import NameLink
+from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
+from erstwhile_graph.store.codec import decode
+from erstwhile_graph.times import DAWN, FOREVER, Instant, start_of
+
+LATEST = FOREVER - 1
+
+_ALLOWED = "(:scope IS NULL OR c.scope = :scope) AND (:private OR NOT (c.private OR n.private))"
+_VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {_ALLOWED}"
+_CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
+_IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
+_IN_LIST = "IN (SELECT value FROM json_each(:list))"
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    known_at: Instant = LATEST
+    scope: str | None = None
+    private: bool = True
+
+
+class Placed(NamedTuple):
+    tracked: TrackedClaim
+    lines: tuple[int, int]
+    known_from: Instant
+    known_to: Instant
+
+
+class PlacedExcerpt(NamedTuple):
+    excerpt: Excerpt
+    note: int
+    lines: tuple[int, int]
+    recorded_at: Instant
+
+
+class VisibleClaims:
+    def __init__(self, connection: apsw.Connection, filter_: Filter) -> None:
+        self.db = connection
+        self._filter = {"known_at": filter_.known_at, "scope": filter_.scope, "private": filter_.private}
+
+    def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        return self._claims("subject", key, predicate)
+
+    def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        return self._claims("object", key, predicate)
+
+    def links_touching(self, key: str) -> Sequence[NameLink]:
+        # A page's object is its type, and no name. Many notes give one person's name, and one of each is enough.
+        sql = f"""SELECT c.payload {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE} UNION ALL
+            SELECT c.payload {_CLAIMS} c.object = :key AND {_IS_NAMING} AND c.predicate != '@page' AND {_VISIBLE}"""
+        claims = (decode(payload, TrackedClaim).claim for (payload,) in self._run(sql, key=key))
+        return sorted(
+            {NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0) for c in claims}
+        )
+
+    def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
+        condition = f"NOT ({_IS_NAMING})" if predicates is None else f"c.predicate {_IN_LIST}"
+        sql = f"SELECT DISTINCT c.{side} {_CLAIMS} {condition} AND {_VISIBLE}"
+        return [key for (key,) in self._run(sql, list=_listed(predicates or ()))]
+
+    def subjects_where(self, column: str, key: str) -> list[str]:
+        sql = f"SELECT DISTINCT c.subject {_CLAIMS} c.{column} = :key AND c.{column} != '' AND {_VISIBLE}"
+        return [subject for (subject,) in self._run(sql, key=key)]
+
+    def predicates(self) -> list[str]:
+        return [
+            name for (name,) in self._run(f"SELECT DISTINCT c.predicate {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE}")
+        ]
+
+    def scopes(self) -> list[str]:
+        return [scope for (scope,) in self._run(f"SELECT DISTINCT c.scope {_CLAIMS} {_VISIBLE} ORDER BY 1")]
+
+    def pages(self, keys: Iterable[str]) -> list[int]:
+        sql = f"SELECT c.note {_CLAIMS} c.subject {_IN_LIST} AND c.predicate = :page AND {_VISIBLE} ORDER BY n.path"
+        return [note for (note,) in self._run(sql, list=_listed(keys), page=Naming.PAGE.value)]
+
+    def placed(self, rows: Iterable[int]) -> dict[int, Placed]:
+        """For rows that a resolution of this view gave."""
+        return {placed.tracked.row: placed for placed in self._placed(f"c.row {_IN_LIST}", list=_listed(rows))}
+
+    def ever_with_id(self, claim_id: str) -> list[Placed]:
+        condition = f"c.id = :id AND NOT ({_IS_NAMING}) AND c.known_from <= :known_at AND {_ALLOWED}"
+        return self._placed(f"{condition} ORDER BY c.known_to DESC", id=claim_id)
+
+    def edits(self, after: Instant, until: Instant) -> list[tuple[Instant, str]]:
+        """When a claim came or went in that period, and the key of its subject. Newest first."""
+        selects = (
+            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} > :after AND c.{edge} <= :until AND NOT ({_IS_NAMING}) AND {_ALLOWED}"
+            for edge in ("known_from", "known_to")
+        )
+        return self._run(
+            f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, DAWN), until=min(until, LATEST)
+        )
+
+    def last_to_speak(self, after: Instant, until: Instant) -> Instant | None:
+        sql = f"SELECT max(c.speaks) {_CLAIMS} c.speaks > :after AND c.speaks <= :until AND {_VISIBLE}"
+        last: Instant | None = self._run(sql, after=after, until=until)[0][0]
+        return last
+
+    def excerpts_with(self, phrases: Iterable[str]) -> list[PlacedExcerpt]:
+        query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in phrases)
+        sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from
+            FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
+            WHERE excerpt_words MATCH :query AND {_VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""
+        found = self._run(sql, query=query) if query else []
+        return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), at) for payload, note, a, b, at in found]
+
+    def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:
+        condition = f"NOT ({_IS_NAMING})" if predicate is None else "c.predicate = :predicate"
+        sql = f"SELECT c.row, c.payload {_CLAIMS} c.{side} = :key AND {condition} AND {_VISIBLE}"
+        return [
+            replace(decode(payload, TrackedClaim), row=row)
+            for row, payload in self._run(sql, key=key, predicate=predicate)
+        ]
+
+    def _placed(self, condition: str, **values: Any) -> list[Placed]:
+        sql = f"SELECT c.row, c.payload, c.first_line, c.last_line, c.known_from, c.known_to {_CLAIMS} {condition}"
+        return [
+            Placed(replace(decode(payload, TrackedClaim), row=row), (first, last), known_from, known_to)
+            for row, payload, first, last, known_from, known_to in self._run(sql, **values)
+        ]
+
+    def _run(self, sql: str, **values: Any) -> list[Any]:
+        return self.db.execute(sql, self._filter | values).fetchall()
+
+
+def _listed(values: Iterable[str | int]) -> str:
+    return json.encode(list(values)).decode()

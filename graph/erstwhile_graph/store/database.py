@@ -1,0 +1,143 @@
+"""Opens the store, brings its format up to date, and lends out connections for transactions."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import apsw
+
+from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.store import schema
+
+_PATIENCE = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
+
+
+class Database:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
+
+    def close(self) -> None:
+        with suppress(Empty):
+            while True:
+                self._idle.get_nowait().close()
+
+    @contextmanager
+    def reading(self) -> Iterator[apsw.Connection]:
+        """One snapshot, however many statements read it."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[apsw.Connection]:
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def indexing(self, wait: float | None) -> Iterator[None]:
+        """One indexer at a time. The lock is SQLite's, so it works on every system and dies with its process."""
+        deadline = None if wait is None else time.monotonic() + wait
+        with self._explained(), closing(apsw.Connection(f"{self.file}-lock")) as lock:
+            while not _succeeds(lock, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"):
+                if deadline is not None and time.monotonic() >= deadline:
+                    raise StoreBusyError("Another process is indexing this vault.", "Try again when it has finished.")
+                time.sleep(0.05)
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
+        with self._explained():
+            try:
+                connection = self._idle.get_nowait()
+            except Empty:
+                connection = self._connect()
+            try:
+                connection.execute(begin)
+                self._version(connection)  # a newer release may have migrated it since this process began
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+                self._idle.put(connection)
+
+    def _connect(self) -> apsw.Connection:
+        connection = apsw.Connection(str(self.file))
+        try:
+            connection.set_busy_timeout(_PATIENCE * 1000)
+            connection.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # a vault, with its store, may be a stranger's
+            if self._version(connection) < len(schema.MIGRATIONS):
+                self._migrate(connection)
+            connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _version(self, connection: apsw.Connection) -> int:
+        owner, version, tables = connection.execute(
+            "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_schema)"
+        ).get
+        if tables and owner != schema.APPLICATION_ID:
+            raise StoreError(f"{self.file} is the database of some other program.", "Give --db another path.")
+        if version > len(schema.MIGRATIONS):
+            raise StoreError(
+                f"The store at {self.file} has format {version}, from a newer Erstwhile; "
+                f"this one reads up to format {len(schema.MIGRATIONS)}.",
+                "Upgrade Erstwhile. The store was not changed.",
+            )
+        return int(version)
+
+    def _migrate(self, connection: apsw.Connection) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        # SQLite does not wait for this lock by itself.
+        while not _succeeds(connection, "PRAGMA journal_mode = WAL") and time.monotonic() < deadline:
+            time.sleep(0.02)
+        connection.execute("BEGIN IMMEDIATE")
+        for step in schema.MIGRATIONS[self._version(connection) :]:
+            connection.execute(step).fetchall()
+        connection.pragma("application_id", schema.APPLICATION_ID)
+        connection.pragma("user_version", len(schema.MIGRATIONS))
+        connection.execute("COMMIT")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (apsw.CorruptError, apsw.NotADBError) as error:
+            remedy = "Restore it from a backup, or move it away and index again, which loses the notes' history."
+            raise StoreError(f"The store at {self.file} is damaged ({error}).", remedy) from error
+        except apsw.BusyError as error:
+            raise StoreBusyError(f"Another process has locked the store at {self.file}.", "Try again.") from error
+        except apsw.FullError as error:
+            raise StoreError(f"The disk of {self.file} is full.", "Free some space, and index again.") from error
+        except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError) as error:
+            remedy = "Check its permissions and free space, or keep it elsewhere with --db."
+            raise StoreError(f"The store at {self.file} cannot be used ({error}).", remedy) from error
+
+
+def _succeeds(connection: apsw.Connection, sql: str) -> bool:
+    try:
+        connection.execute(sql).fetchall()
+    except apsw.BusyError:
+        return False
+    return True
+
+
+def rows(connection: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+    return connection.execute(sql, values).fetchall()
+
+
+def column(connection: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+    return [row[0] for row in rows(connection, sql, *values)]
+
+
+def get_meta(connection: apsw.Connection, key: str) -> Any:
+    return connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).get
+
+
+def set_meta(connection: apsw.Connection, key: str, value: str | int) -> None:
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))

@@ -1,0 +1,114 @@
+"""Keeps what was derived from each note: its claims and excerpts, each with its lifetime."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import apsw
+
+from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime, Lifetime, TrackedClaim
+from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.subject import SYMMETRIC
+from erstwhile_graph.store.codec import decode, encode
+from erstwhile_graph.store.database import rows
+from erstwhile_graph.times import FOREVER, Instant, When, start_of
+
+_LIFETIME = "row, known_from, known_to, scope, private, first_line, last_line, payload"
+
+
+class Reach(StrEnum):
+    """How far the effect of a changed claim can spread from a name."""
+
+    SUBJECT = "subject"
+    NAME = "name"
+    REPLACEMENT = "replacement"
+    EVERYTHING = "everything"
+
+
+@dataclass(slots=True)
+class NoteLifetimes:
+    note: int
+    claims: list[ClaimLifetime] = field(default_factory=list)
+    excerpts: list[ExcerptLifetime] = field(default_factory=list)
+    stored: dict[tuple[str, int], tuple[Instant, tuple[int, int]]] = field(default_factory=dict)  # as it was loaded
+
+
+class Lifetimes:
+    def __init__(self, connection: apsw.Connection) -> None:
+        self.db = connection
+
+    def load(self, note: int) -> NoteLifetimes:
+        found = NoteLifetimes(note)
+        for table, condition in (("claims", ""), ("excerpts", f"AND known_to = {FOREVER}")):
+            sql = f"SELECT {_LIFETIME} FROM {table} WHERE note = ? {condition} ORDER BY row"
+            for row, known_from, known_to, scope, private, first, last, payload in rows(self.db, sql, note):
+                shared = {"row": row, "known_from": known_from, "known_to": known_to, "scope": scope}
+                shared |= {"private": bool(private), "lines": (first, last)}
+                if table == "claims":
+                    found.claims.append(ClaimLifetime(tracked=decode(payload, TrackedClaim), **shared))
+                else:
+                    found.excerpts.append(ExcerptLifetime(excerpt=decode(payload, Excerpt), **shared))
+                found.stored[table, row] = known_to, (first, last)
+        return found
+
+    def save(self, lifetimes: NoteLifetimes) -> None:
+        changed: list[Claim] = []
+        for life in lifetimes.claims:
+            claim = life.tracked.claim
+            if not life.row:
+                keys = map(name_key, (claim.subject, claim.object, claim.qualifier, claim.page))
+                details = encode(life.tracked), _instant(claim.speaks), life.tracked.id, claim.predicate, *keys
+                self._insert("claims", lifetimes.note, life, details)
+            if not life.row or self._update("claims", life, lifetimes):
+                changed.append(claim)
+        for excerpt in lifetimes.excerpts:
+            if excerpt.row:
+                self._update("excerpts", excerpt, lifetimes)
+            else:
+                self._insert(
+                    "excerpts", lifetimes.note, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.speaks))
+                )
+                sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
+                self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))
+        self._touch(changed)
+
+    def forget(self, note: int) -> None:
+        """Drops all that was derived from a note, so that it is derived again from its first revision."""
+        self._touch(life.tracked.claim for life in self.load(note).claims)
+        self.db.execute("DELETE FROM excerpt_words WHERE rowid IN (SELECT row FROM excerpts WHERE note = ?)", (note,))
+        for table in ("claims", "excerpts", "progress", "problems"):
+            self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
+
+    def forget_all(self) -> None:
+        self.db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
+        for table in ("claims", "excerpts", "progress", "problems WHERE note IS NOT NULL", "resolutions"):
+            self.db.execute(f"DELETE FROM {table}")
+        self.touch_everything()
+
+    def touch_everything(self) -> None:
+        self.db.execute("INSERT OR IGNORE INTO touched VALUES ('', ?)", (Reach.EVERYTHING.value,))
+
+    def _insert(self, table: str, note: int, life: Lifetime, details: tuple[bytes | str | int | None, ...]) -> None:
+        values = note, life.known_from, life.known_to, life.scope, life.private, *life.lines, *details
+        self.db.execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(values)})", values)
+
+    def _update(self, table: str, life: Lifetime, lifetimes: NoteLifetimes) -> bool:
+        """Returns whether the lifetime ended."""
+        known_to, lines = lifetimes.stored[table, life.row]
+        if (known_to, lines) != (life.known_to, life.lines):
+            sql = f"UPDATE {table} SET known_to = ?, first_line = ?, last_line = ? WHERE row = ?"
+            self.db.execute(sql, (life.known_to, *life.lines, life.row))
+        return known_to != life.known_to
+
+    def _touch(self, claims: Iterable[Claim]) -> None:
+        touched: set[tuple[str, str]] = set()
+        for claim in claims:
+            links = Reach.NAME if claim.is_naming else Reach.REPLACEMENT if claim.predicate == "replaced_by" else None
+            touched.add((name_key(claim.subject), (links or Reach.SUBJECT).value))
+            if (links and claim.predicate != "@page") or claim.predicate in SYMMETRIC:
+                touched.add((name_key(claim.object), (links or Reach.SUBJECT).value))
+        self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", touched)
+
+
+def _instant(when: When | None) -> Instant | None:
+    return start_of(when) if when else None

@@ -1,0 +1,102 @@
+"""The revision log: every version of every note, with when it was recorded."""
+
+import zlib
+from hashlib import blake2b
+from typing import NamedTuple
+
+import apsw
+
+from erstwhile_graph.model import Revision
+from erstwhile_graph.store.database import rows
+from erstwhile_graph.times import Instant
+
+_COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals"
+
+
+class Veil(NamedTuple):
+    """Hides a line of a note's earlier revisions, whose text has since been made private."""
+
+    line: str  # its digest
+    shown: str  # what stands in its place
+    anchor: str  # the digest of the line whose return to the open lifts the veil
+    through: int  # the last revision that it covers
+
+
+def digest_of(text: str) -> str:
+    return blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+class Log:
+    def __init__(self, connection: apsw.Connection) -> None:
+        self.db = connection
+
+    def latest_revisions(self) -> list[Revision]:
+        """One for each note, deleted notes too, oldest first."""
+        return self._revisions("JOIN notes n ON n.latest = r.id ORDER BY r.id")
+
+    def revisions_of(self, note: int) -> list[Revision]:
+        return self._revisions("WHERE r.note = ? ORDER BY r.id", note)
+
+    def revision_at(self, note: int, known_at: Instant) -> Revision | None:
+        clause = "WHERE r.note = ? AND r.recorded_at <= ? AND r.digest IS NOT NULL ORDER BY r.recorded_at DESC LIMIT 1"
+        return next(iter(self._revisions(clause, note, known_at)), None)
+
+    def last_recorded_at(self) -> Instant | None:
+        at: Instant | None = self.db.execute("SELECT recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
+        return at
+
+    def text(self, digest: str | None) -> str:
+        """As it was recorded. Whatever reaches a reader goes through `visible_text` instead."""
+        if digest is None:
+            return ""
+        return zlib.decompress(self.db.execute("SELECT zlib FROM texts WHERE digest = ?", (digest,)).get).decode()
+
+    def visible_text(self, revision: Revision) -> str:
+        text = self.text(revision.digest)
+        shown = {veil.line: veil.shown for veil in self.veils(revision.note) if revision.id <= veil.through}
+        return "\n".join(shown.get(digest_of(line), line) for line in text.split("\n")) if shown else text
+
+    def veils(self, note: int) -> set[Veil]:
+        return {
+            Veil(*row) for row in rows(self.db, "SELECT line, shown, anchor, through FROM veils WHERE note = ?", note)
+        }
+
+    def set_veils(self, note: int, veils: set[Veil]) -> None:
+        self.db.execute("DELETE FROM veils WHERE note = ?", (note,))
+        self.db.executemany("INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *veil) for veil in veils])
+
+    def set_private(self, note: int, private: bool) -> bool:
+        """Returns whether that changed it."""
+        self.db.execute("UPDATE notes SET private = ?1 WHERE id = ?2 AND private != ?1", (private, note))
+        return self.db.changes() > 0
+
+    def append(
+        self,
+        note: int | None,
+        path: str,
+        text: str | None,
+        at: Instant,
+        modified_at: Instant | None = None,
+        conceals: bool = False,
+    ) -> int:
+        """Records a new note, a new text or path of a known one, or with no text its deletion. Returns the note."""
+        digest = None if text is None else digest_of(text)
+        if text is not None:
+            self.db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, zlib.compress(text.encode())))
+        if note is None:
+            self.db.execute("INSERT INTO notes VALUES (NULL, ?, 0, 0)", (path,))
+            note = self.db.last_insert_rowid()
+        values = note, path, digest, at, modified_at, conceals
+        self.db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+        self.db.execute("UPDATE notes SET path = ?, latest = last_insert_rowid() WHERE id = ?", (path, note))
+        return note
+
+    def _revisions(self, clause: str, *values: int) -> list[Revision]:
+        return [
+            Revision(
+                id=id_, note=note, path=path, digest=digest, recorded_at=at, modified_at=mtime, conceals=bool(hides)
+            )
+            for id_, note, path, digest, at, mtime, hides in rows(
+                self.db, f"SELECT {_COLUMNS} FROM revisions r {clause}", *values
+            )
+        ]

@@ -1,0 +1,133 @@
+"""Keeps the current view resolved, with and without private notes, and redoes only what an edit touched."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import apsw
+
+from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.results import Resolution
+from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
+from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
+from erstwhile_graph.store.codec import decode, encode
+from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
+from erstwhile_graph.store.lifetimes import Reach
+
+_HAS_PUBLIC_VIEW = "has_public_view"
+_BATCH = 500
+
+
+class StoredResolutions:
+    """One stored view."""
+
+    def __init__(self, connection: apsw.Connection, private: bool) -> None:
+        self.db, self.private = connection, private
+
+    @classmethod
+    def matching(cls, connection: apsw.Connection, filter_: Filter) -> "StoredResolutions | None":
+        """None if that view has to be resolved on demand."""
+        if (
+            filter_.known_at != LATEST
+            or filter_.scope is not None
+            or column(connection, "SELECT 1 FROM touched LIMIT 1")
+        ):
+            return None
+        return cls(connection, filter_.private or not get_meta(connection, _HAS_PUBLIC_VIEW))
+
+    def get(self, entity: str) -> Resolution:
+        found = column(
+            self.db, "SELECT payload FROM resolutions WHERE private = ? AND entity = ?", self.private, entity
+        )
+        return decode(found[0], Resolution) if found else Resolution([], [])
+
+    def entities(self, disagreeing: bool = False) -> list[str]:
+        sql = "SELECT entity FROM resolutions WHERE private = ? AND disagrees >= ?"
+        return column(self.db, sql, self.private, disagreeing)
+
+    def put(self, entity: str, resolution: Resolution) -> None:
+        self.db.execute("DELETE FROM resolutions WHERE private = ? AND entity = ?", (self.private, entity))
+        if resolution.facts or resolution.contradictions:
+            values = self.private, entity, bool(resolution.contradictions), encode(resolution)
+            self.db.execute("INSERT INTO resolutions VALUES (?, ?, ?, ?)", values)
+
+
+def refresh_resolutions(database: Database, report: Callable[[int, int], None]) -> None:
+    """Until its last transaction clears `touched`, readers resolve on demand, so a half-done refresh is never seen."""
+    with database.reading() as db:
+        touched = rows(db, "SELECT key, reach FROM touched")
+        if not touched:
+            return
+        any_private = db.execute(
+            "SELECT EXISTS (SELECT 1 FROM claims WHERE private UNION ALL SELECT 1 FROM notes WHERE private)"
+        ).get
+        work = [(True, entity) for entity in _Spread(db, True).entities(touched)]
+        if any_private:
+            touched = touched if get_meta(db, _HAS_PUBLIC_VIEW) else [("", Reach.EVERYTHING)]
+            work += [(False, entity) for entity in _Spread(db, False).entities(touched)]
+    for start in range(0, len(work), _BATCH):
+        report(start, len(work))
+        with database.writing() as db:
+            resolvers = {private: Resolver(VisibleClaims(db, Filter(private=private))) for private in (True, False)}
+            for private, entity in work[start : start + _BATCH]:
+                StoredResolutions(db, private).put(entity, resolvers[private].resolve(entity))
+    with database.writing() as db:
+        db.execute("DELETE FROM resolutions WHERE NOT private AND NOT ?; DELETE FROM touched", (any_private,))
+        set_meta(db, _HAS_PUBLIC_VIEW, any_private)
+
+
+def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
+    wanted = None if predicates is None else set(predicates)
+    symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
+    return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
+
+
+def entities_for(resolver: Resolver, keys: Iterable[str]) -> set[str]:
+    """A first name stands for one entity where a person is meant, and for another elsewhere."""
+    return {resolver.linker.entity_of_key(key, person) for key in keys for person in (False, True)}
+
+
+class _Spread:
+    """Follows changed claims to every entity whose facts they can alter."""
+
+    def __init__(self, connection: apsw.Connection, private: bool) -> None:
+        self.stored = StoredResolutions(connection, private)
+        self.claims = VisibleClaims(connection, Filter(private=private))
+        self.resolver = Resolver(self.claims)
+
+    def entities(self, touched: list[tuple[str, str]]) -> list[str]:
+        if any(reach == Reach.EVERYTHING for _, reach in touched):
+            return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
+        renamed = _connected({key for key, reach in touched if reach == Reach.NAME}, self._other_names)
+        replaced = _connected(
+            renamed | {key for key, reach in touched if reach == Reach.REPLACEMENT}, self._replacements
+        )
+        keys = {key for key, _ in touched} | replaced
+        for key in renamed:
+            keys.update(self.claims.subjects_where("object", key), self.claims.subjects_where("qualifier", key))
+        for key in replaced:
+            keys.update(self.claims.subjects_where("page", key))
+        # A marriage is stored under both, and ends for one when the other marries again.
+        for _ in range(2):
+            keys.update([other for key in keys for name in SYMMETRIC for other in self._linked(key, name)])
+        return sorted(keys | entities_for(self.resolver, keys))
+
+    def _other_names(self, key: str) -> Iterator[str]:
+        for link in self.claims.links_touching(key):
+            yield from () if link.kind == "@page" else (name_key(link.subject), name_key(link.object))
+
+    def _replacements(self, key: str) -> Iterator[str]:
+        return self._linked(key, "replaced_by")
+
+    def _linked(self, key: str, predicate: str) -> Iterator[str]:
+        for same in {k for entity in entities_for(self.resolver, [key]) for k in self.resolver.linker.keys_of(entity)}:
+            for tracked in (*self.claims.about(same, predicate), *self.claims.naming(same, predicate)):
+                yield from (name_key(tracked.claim.subject), name_key(tracked.claim.object))
+            yield same
+
+
+def _connected(keys: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    reached, queue = set(keys), list(keys)
+    while queue:
+        fresh = set(neighbours(queue.pop())) - reached
+        reached |= fresh
+        queue += fresh
+    return reached

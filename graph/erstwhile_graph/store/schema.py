@@ -1,0 +1,80 @@
+"""The store's format, as the steps that build it. A released step never changes: a new format is a new step."""
+
+APPLICATION_ID = 0x45525354  # "ERST"
+
+_FIRST = """
+-- The log.
+CREATE TABLE meta (key TEXT PRIMARY KEY, value ANY) STRICT;
+CREATE TABLE texts (digest TEXT PRIMARY KEY, zlib BLOB NOT NULL) STRICT;
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    private INTEGER NOT NULL,  -- as it is now, which hides its past too
+    latest INTEGER NOT NULL    -- revision
+) STRICT;
+CREATE TABLE revisions (
+    id INTEGER PRIMARY KEY,
+    note INTEGER NOT NULL REFERENCES notes,
+    path TEXT NOT NULL,
+    digest TEXT REFERENCES texts,
+    recorded_at INTEGER NOT NULL,
+    modified_at INTEGER,
+    conceals INTEGER NOT NULL
+) STRICT;
+CREATE INDEX revisions_by_note ON revisions (note, recorded_at);
+CREATE TABLE veils (
+    note INTEGER NOT NULL REFERENCES notes,
+    line TEXT NOT NULL,
+    shown TEXT NOT NULL,
+    anchor TEXT NOT NULL,
+    through INTEGER NOT NULL,
+    PRIMARY KEY (note, line)
+) STRICT;
+
+-- Derived from the log, or from the files as they are.
+CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT NOT NULL) STRICT;
+CREATE TABLE progress (note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, prose_pending INTEGER NOT NULL) STRICT;
+CREATE TABLE problems (
+    note INTEGER,  -- NULL for a file that could not be recorded
+    path TEXT NOT NULL, line INTEGER NOT NULL, kind TEXT NOT NULL, message TEXT NOT NULL, remedy TEXT NOT NULL
+) STRICT;
+CREATE INDEX problems_by_note ON problems (note);
+CREATE TABLE claims (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    note INTEGER NOT NULL,
+    known_from INTEGER NOT NULL, known_to INTEGER NOT NULL, scope TEXT NOT NULL, private INTEGER NOT NULL,
+    first_line INTEGER NOT NULL, last_line INTEGER NOT NULL,
+    payload BLOB NOT NULL,
+    speaks INTEGER,
+    id TEXT NOT NULL,
+    predicate TEXT NOT NULL,
+    subject TEXT NOT NULL, object TEXT NOT NULL, qualifier TEXT NOT NULL, page TEXT NOT NULL  -- keys of names
+) STRICT;
+CREATE INDEX claims_by_note ON claims (note);
+CREATE INDEX claims_by_id ON claims (id);
+CREATE INDEX claims_by_subject ON claims (subject, predicate);
+CREATE INDEX claims_by_object ON claims (object, predicate);
+CREATE INDEX claims_by_page ON claims (page);
+CREATE INDEX claims_by_qualifier ON claims (qualifier) WHERE qualifier != '';
+CREATE INDEX claims_by_speaks ON claims (speaks) WHERE speaks IS NOT NULL;
+CREATE TABLE excerpts (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    note INTEGER NOT NULL,
+    known_from INTEGER NOT NULL, known_to INTEGER NOT NULL, scope TEXT NOT NULL, private INTEGER NOT NULL,
+    first_line INTEGER NOT NULL, last_line INTEGER NOT NULL,
+    payload BLOB NOT NULL,
+    speaks INTEGER
+) STRICT;
+CREATE INDEX excerpts_by_note ON excerpts (note);
+CREATE VIRTUAL TABLE excerpt_words USING fts5 (words, content='', contentless_delete=1);
+CREATE TABLE resolutions (
+    private INTEGER NOT NULL,  -- whether private notes were in view
+    entity TEXT NOT NULL,
+    disagrees INTEGER NOT NULL,
+    payload BLOB NOT NULL,
+    PRIMARY KEY (private, entity)
+) STRICT;
+CREATE TABLE touched (key TEXT NOT NULL, reach TEXT NOT NULL, PRIMARY KEY (key, reach)) STRICT, WITHOUT ROWID;
+"""
+
+MIGRATIONS = [_FIRST]  # the format's version is their number
