@@ -1,0 +1,1 @@
+"""Finds dates in text, and works out which days they mean."""

@@ -1,0 +1,83 @@
+"""Calendar arithmetic for dates that leave something unsaid, such as the year or the order of day and month."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import Enum, auto
+from typing import Literal, TypeAlias
+
+from erstwhile_graph.times import DAY, When, end_of, instant_of, start_of
+
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+_OVERDUE = 45 * DAY
+
+
+class Lean(Enum):
+    """Which way to look for a date that has no year."""
+
+    PAST = auto()
+    FUTURE = auto()
+    NEAREST = auto()
+    DEADLINE = auto()  # ahead, unless it has only just gone by
+
+
+class UnreadableDateError(ValueError):
+    """The words are a date, but not one that can be trusted."""
+
+    def __init__(self, kind: Literal["ambiguous", "impossible", "unanchored", "vague"]) -> None:
+        self.kind = kind
+
+
+@dataclass(frozen=True, slots=True)
+class DateContext:
+    today: Callable[[], date | None] = lambda: None  # looked up only for a relative date
+    order: DateOrder | None = None
+    lean: Lean = Lean.NEAREST
+    rough: bool = False  # `today` only stands in for a month or a year
+
+    @property
+    def anchor(self) -> date:
+        if (today := self.today()) is None:
+            raise UnreadableDateError("unanchored")
+        return today
+
+    @property
+    def exact_anchor(self) -> date:
+        if self.rough:
+            raise UnreadableDateError("vague")
+        return self.anchor
+
+    def choose(self, candidate: Callable[[int], When]) -> When:
+        """Of the dates that `candidate` gives for the offsets around zero, the one that the tense means."""
+        now, candidates = instant_of(self.anchor), []
+        for offset in range(-4, 5):  # far enough for 29 February
+            try:
+                candidates.append(candidate(offset))
+            except UnreadableDateError:
+                raise
+            except ValueError:
+                continue
+        if self.lean == Lean.PAST:
+            candidates = [when for when in candidates if start_of(when) <= now]
+        elif self.lean != Lean.NEAREST:
+            earliest = now - _OVERDUE if self.lean == Lean.DEADLINE else now
+            candidates = [when for when in candidates if end_of(when) > earliest][:1]
+        if not candidates:
+            raise UnreadableDateError("impossible")
+        return min(candidates, key=lambda when: max(start_of(when) - now, now - end_of(when) + DAY))
+
+
+def period_of(day: date, unit: str, offset: int = 0) -> When:
+    """The day, week, month, quarter or year that lies `offset` such periods from a day."""
+    if unit == "day":
+        return When.of(day + timedelta(days=offset))
+    if unit == "week":
+        year, week, _ = (day + timedelta(weeks=offset)).isocalendar()
+        return When(f"{year}-W{week:02}")
+    months = {"month": 1, "quarter": 3, "year": 12}[unit]
+    year, month = divmod(day.year * 12 + day.month - 1 + offset * months, 12)
+    date(year, 1, 1)  # raises past the ends of the calendar
+    return When(
+        {"month": f"{year:04}-{month + 1:02}", "quarter": f"{year:04}-Q{month // 3 + 1}"}.get(unit, f"{year:04}")
+    )

@@ -1,0 +1,37 @@
+"""Runs the readers of fields over a note."""
+
+from itertools import groupby
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.frontmatter import name_page, read_frontmatter_fields
+from erstwhile_extractors.fields.lines import LineFields
+from erstwhile_extractors.fields.tables import read_table
+from erstwhile_extractors.fields.tasks import ACTION_LABEL, read_task
+from erstwhile_extractors.outline import Passage
+
+
+def read_fields(claims: Claims, passages: list[Passage]) -> list[Passage]:
+    """Returns the passages that are left for the prose extractor."""
+    name_page(claims)
+    read_frontmatter_fields(claims)
+    lines, prose = LineFields(claims, passages), []
+    for _, group in groupby(passages, key=lambda p: id(p.block.header if p.block.kind == "row" else p.block)):
+        first, *rest = together = list(group)
+        if first.block.kind == "row":
+            read_table(claims, together)
+        elif first.task or ACTION_LABEL.match(first.text.plain):
+            read_task(claims, first, rest)
+        elif first.block.kind == "heading":
+            prose.append(first)
+        else:
+            prose += filter(None, map(lines.read, together))
+    _drop_outdated_status(claims)
+    return prose
+
+
+def _drop_outdated_status(claims: Claims) -> None:
+    """Tools for decision records add "Superseded by" and leave "Accepted" above it."""
+    undated = [claim for claim in claims.found if claim.predicate == "status" and claim.editable]
+    superseded = {claim.subject for claim in undated if claim.statement == "superseded"}
+    outdated = {id(claim) for claim in undated if claim.subject in superseded and claim.statement != "superseded"}
+    claims.found[:] = [claim for claim in claims.found if id(claim) not in outdated]

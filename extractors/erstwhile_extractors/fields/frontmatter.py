@@ -1,0 +1,95 @@
+"""Frontmatter: the names of the page, and its keys as facts."""
+
+import re
+from collections import Counter
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
+from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.markdown.frontmatter import Entry
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, Note
+from erstwhile_extractors.outline import Setting
+from erstwhile_extractors.words import could_be_person, first_name_of, word_set, words_in
+from erstwhile_graph.model import Naming
+from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import BUILT_IN, Predicate
+
+_DECISION_FOLDERS = word_set("adr adrs decision decisions")
+_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?=[-_ ]\D|$)", re.IGNORECASE)
+_WRAPPERS = re.compile(r"^(?:metadata|meta|extra|params) ")
+
+
+def is_persons_page(note: Note) -> bool:
+    """Declared so, or named like a person and with a field that only a person has."""
+    labels = [entry.label for entry in note.front.entries if entry.key != "title"]
+    labels += [block.text.plain.partition(":")[0] for block in note.blocks[:10]]
+    return note.is_person or (note.may_be_person and any(map(is_about_a_person, labels)))
+
+
+def name_page(claims: Claims) -> None:
+    note = claims.note
+    if note.kind == Kind.JOURNAL:
+        return
+    person = is_persons_page(note)
+    claims.name(Naming.PAGE, note.name, note.type or ("person" if person else ""))
+    if person:
+        claims.name_person(note.name)
+    for entry in note.values("aliases", "alias"):
+        value = Text.of_value(entry.value, note.path)
+        for alias in [value] if entry.listed else value.split(re.compile(", *")):
+            claims.name(Naming.ALIAS, note.name, alias.name, entry.line)
+    titles = [title for title in note.titles if not (person and _is_job_title(note, title))]
+    names = [*(titles if note.kind == Kind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
+    for other in dict.fromkeys(name for name in names if name_key(name) != name_key(note.name)):
+        claims.name(Naming.TITLE, note.name, other)
+        if person and first_name_of(other):
+            claims.name_person(other)
+
+
+def read_frontmatter_fields(claims: Claims) -> None:
+    note = claims.note
+    if note.front.flaw:
+        return
+    subject = (note.topic if note.kind == Kind.JOURNAL else None) or note.name
+    person, setting = is_persons_page(note), Setting(undatable=note.undatable)
+    counts = Counter(entry.label for entry in note.front.entries)
+    for entry in note.front.entries:
+        if meaning := _meaning(note, entry, person):
+            value, lines = Text.of_value(entry.value, note.path), (entry.line, entry.last_line)
+            listed = entry.listed or counts[entry.label] > 1
+            write_field(claims, Field(subject, meaning, value, "frontmatter", lines, setting, listed))
+    # In mneme, claims with one key compete, whatever their sentences say.
+    for key, statement in zip(note.values("claim_key"), note.values("statement", "title"), strict=False):
+        lines, meaning = (statement.line, statement.last_line), Meaning(Predicate("statement"))
+        write_field(claims, Field(key.value, meaning, Text(statement.value), "frontmatter", lines, setting))
+
+
+def _meaning(note: Note, entry: Entry, person: bool) -> Meaning | None:
+    label = _WRAPPERS.sub("", entry.label)
+    if entry.key == "title":
+        return Meaning(BUILT_IN["role"]) if person and _is_job_title(note, entry.value) else None
+    if entry.key == "project" and note.values("schema_version", "session_id", "claim_key"):
+        return None  # mneme's older name for `scope`
+    head, _, part = label.rpartition(" ")
+    if entry.listed and part == "name" and (outer := meaning_of(head)) and outer.is_built_in:
+        return outer  # authors: [{name: …}]
+    return meaning_of(label, person, note.may_be_person or note.kind == Kind.JOURNAL)
+
+
+def _is_job_title(note: Note, title: str) -> bool:
+    stated = any(entry.value == title for entry in note.values("title"))
+    return stated and could_be_person(note.name) and set(words_in(title)).isdisjoint(words_in(note.name))
+
+
+def _record_numbers(note: Note) -> list[str]:
+    """`0011-use-postgres.md` in a folder of decisions is what other records call ADR-0011 or ADR 11."""
+    number = _RECORD_NUMBER.match(note.name)
+    if not number or not (note.labels & _DECISION_FOLDERS or note.name.casefold().startswith("adr")):
+        return []
+    return [f"ADR-{int(number[1]):0{width}}" for width in (1, 3, 4)]
+
+
+def _identifiers(note: Note) -> list[str]:
+    """mneme's `supersedes` names a claim by its id."""
+    return [entry.value for entry in note.front.entries if entry.key == "id" and re.search(r"[^\W\d]", entry.value)]

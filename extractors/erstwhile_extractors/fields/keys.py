@@ -1,0 +1,85 @@
+"""What the name of a field means."""
+
+import re
+from typing import NamedTuple
+
+from erstwhile_extractors.words import word_set
+from erstwhile_graph.names import snake_case
+from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
+
+_BOOKKEEPING = word_set("""
+    alias aliases anchor background_color background_image banner checksum claim_key collapsed color comments
+    completion confidence cover created created_at created_on creation_date cssclass cssclasses date date_created
+    date_modified date_updated dg_home dg_publish draft edited exclude_from_graph_view featured filters guid heading
+    hide icon id image img keywords kind lang language_code last_modified last_updated lastmod later layout
+    modification_date modified modified_at name nav_order now observed_at order origin_session_id permalink pinned
+    prev_anchor private pub_date pubdate public publish publish_date schema_version scope session_id share
+    sidebar_label sidebar_position slug started_at ended_at statement sticker tag tags template
+    template_including_parent thumbnail toc todo doing done type uid updated updated_at uuid valid_from valid_to
+    valid_until visibility weight zettel
+""")
+_BOOKKEEPING_PREFIX = re.compile(r"(?:logseq|card|query|hl|ls|excalidraw|kanban|banner|sr|obsidian|og|twitter|seo)_")
+_DISCOURSE = word_set("""
+    a abstract action added agenda answer aside assistant attention background bonus bug but caption caution caveat
+    changed comment conclusion con cons consequence consequences context correction decision default description
+    details disclaimer edit error example examples excerpt explanation faq feat feature finding fix fixed fyi goal
+    hint how human idea important improvement info input instructions intent issue lesson me method motivation nb new
+    next note notes observation outcome output overview problem pro pros prompt ps purpose q question quote rationale
+    re reason recap ref reminder removed request response result results see solution step subject subtitle summary
+    syntax takeaway thanks til tip tldr tl_dr topic update usage user warning what when where who why workaround
+""")
+_LINK_FIELDS = word_set("related related_to relates_to see_also links links_to references source sources up topics")
+# The page is the object of these, and the value their subject.
+_INVERSES = {
+    **dict.fromkeys(("supersedes", "supercedes", "replaces"), "replaced_by"),
+    **dict.fromkeys(("members", "team_members"), "member_of"),
+    **dict.fromkeys(("owns", "maintains"), "owned_by"),
+    **dict.fromkeys(("blocks", "required_by"), "depends_on"),
+    "direct_reports": "reports_to",
+    "used_by": "uses",
+}
+_ON_A_PERSON = {
+    **dict.fromkeys(("location", "city", "based_in", "based", "home"), "lives_in"),
+    **dict.fromkeys(("team", "teams", "squad"), "member_of"),
+    "education": "studied_at",
+}
+# On a thing, `company` is its maker and `title` its name.
+_LOOSE_LABELS = word_set("company organisation organization org title position job manager school university likes")
+
+
+class Meaning(NamedTuple):
+    predicate: Predicate
+    inverse: bool = False
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.predicate.name in BUILT_IN
+
+    @property
+    def value_sort(self) -> Sort:
+        return self.predicate.subject if self.inverse else self.predicate.object
+
+
+def meaning_of(label: str, person: bool = False, may_be_person: bool = False) -> Meaning | None:
+    """None for a key that says nothing about the world. The flags tell what is known of the subject."""
+    key = snake_case(label)
+    if not key or key[0].isdigit() or key in _DISCOURSE or _BOOKKEEPING_PREFIX.match(key):
+        return None
+    if key in _BOOKKEEPING:
+        return None
+    if key in _INVERSES or (person and key == "leads"):
+        return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True)
+    if person and key in _ON_A_PERSON:
+        return Meaning(BUILT_IN[_ON_A_PERSON[key]])
+    if key in _LOOSE_LABELS and not (person or may_be_person):
+        return None if key == "title" else Meaning(Predicate(key))
+    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else predicate_labelled(label))
+
+
+def is_about_a_person(label: str) -> bool:
+    meaning = meaning_of(label, may_be_person=True)
+    return meaning is not None and meaning.predicate.subject == Sort.PERSON and not meaning.inverse
+
+
+def is_discourse(label: str) -> bool:
+    return snake_case(label).rstrip("_0123456789") in _DISCOURSE

@@ -1,0 +1,211 @@
+"""Fields in the body: `key:: value`, `[key:: value]`, `Key: value`, Basic Memory's relations, and sections."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
+from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
+from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.sections import Mood, is_name_like, mood_of, only_divides
+from erstwhile_extractors.states import state_at
+from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
+from erstwhile_graph.names import ME, name_key
+from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
+
+_DOUBLE_COLON = re.compile(r"([^\[\]():\n]{1,60}?) ?::(?: +|$|(?=[^\w:]|\d|[A-Z]))")
+_COLON = re.compile(r"([^:\n]{1,80}?) ?(?::(?: +|(?=[\[@]))|：)")
+_SEVERAL = re.compile(r" +[|·•] +|; +(?=[\w ]{1,25}: )|, +(?=\w+: )")
+_RELATION = re.compile(r'(?:([a-z][a-z_]*)|"([^"]+)") +')
+_SUPERSEDES = re.compile(r"(super[sc]edes|replaces|super[sc]eded by|replaced by):? +", re.IGNORECASE)
+_OF_THE_PAGE = THINGS | word_set("current overall main primary page doc document decision adr")
+_OFTEN_REPEATED = 3
+
+
+class LineFields:
+    def __init__(self, claims: Claims, passages: list[Passage]) -> None:
+        self.claims, self.note = claims, claims.note
+        self.person = is_persons_page(self.note)
+        keyed = ((p.setting, match) for p in passages if (match := _COLON.match(p.text.plain)))
+        self.key_counts = Counter((setting.topic, setting.speaks, match[1]) for setting, match in keyed)
+        self.opened_sections: set[tuple[str, str | None]] = set()
+
+    def read(self, passage: Passage) -> Passage | None:
+        """What is left of the passage for the prose extractor."""
+        text = passage.text
+        if (marked := _DOUBLE_COLON.match(text.plain)) and not text.is_literal(marked.end(1)):
+            self._marked(passage, self._owner_of_property(passage), marked[1], text.cut(marked.end()))
+            return None
+        if inline := inline_fields(text):
+            rest = without_inline_fields(text)
+            for label, value in inline:
+                self._marked(passage, self._owner_of_inline(passage, rest), label, value)
+            return replace(passage, text=rest)
+        parts = text.split(_SEVERAL) if len(text.plain) < 500 else [text]
+        keyed = [self._keyed(passage, part) for part in parts] if all(":" in p.plain for p in parts) else []
+        if any(keyed) or (not keyed and self._keyed(passage, text)):
+            return None
+        return None if self._relation(passage) or self._in_section(passage) else passage
+
+    def _topic(self, passage: Passage) -> str | None:
+        """Unlike a sentence, a field at the top of a meeting note or a post is about that note."""
+        setting = passage.setting
+        if setting.topic or setting.adrift:
+            return setting.topic
+        if self.note.kind == Kind.MEETING and (passage.block.parent or setting.label):
+            return None
+        return self.note.topic or self.note.name
+
+    def _owner_of_property(self, passage: Passage) -> str | None:
+        block = passage.block
+        if block.kind == "item" and passage.line > block.line and "::" not in block.text.plain.partition("\n")[0]:
+            head = block.text.cut(0, block.text.plain.find("\n")).strip()  # a block property of Logseq
+            return (
+                head.name if head.whole("link") or (is_name_like(head.plain) and not only_divides(head.plain)) else None
+            )
+        return self._topic(passage) or (None if block.parent or self.note.kind != Kind.PAGE else self.note.name)
+
+    def _owner_of_inline(self, passage: Passage, rest: Text) -> str | None:
+        rest = rest.strip(".,:-–")
+        if passage.block.kind == "item" and rest:
+            if rest.links and rest.links[0].start == 0:
+                return rest.links[0].target
+            if is_name_like(rest.plain) and not only_divides(rest.plain):
+                return rest.name
+            if rest.links or self.note.kind != Kind.PAGE:
+                return None
+        return self._owner_of_property(passage)
+
+    def _meaning(self, label: str, subject: str) -> Meaning | None:
+        if name_key(subject) == name_key(self.note.name):
+            return meaning_of(label, self.person, self.note.may_be_person)
+        return meaning_of(label, may_be_person=subject == ME or could_be_person(subject))
+
+    def _write(
+        self, passage: Passage, subject: str, meaning: Meaning, value: Text, rule: str, listed: bool = False
+    ) -> bool:
+        return write_field(self.claims, Field(subject, meaning, value, rule, passage.lines, passage.setting, listed))
+
+    def _marked(self, passage: Passage, subject: str | None, label: str, value: Text) -> None:
+        titled = label.casefold() == "title" and not self.person
+        if subject and not titled and (meaning := self._meaning(label, subject)):
+            self._write(passage, subject, meaning, value, "inline-field")
+
+    def _keyed(self, passage: Passage, text: Text) -> bool:
+        match = _COLON.match(text.plain)
+        if not match or text.is_literal(match.end(1)) or is_discourse(match[1]):
+            return False
+        key, value = text.cut(0, match.end(1)).strip(), text.cut(match.end())
+        label = re.sub(r"^[\W_]+|\(s\)$", "", key.plain)
+        if environment := next((word for word in words_in(label) if word in ENVIRONMENTS), None):
+            bare = self._meaning(re.sub(rf"(?i)\b(?:in )?{environment}\b", "", label), self.note.name)
+            if bare and bare.is_built_in:
+                label = bare.predicate.name
+                passage = replace(passage, setting=replace(passage.setting, qualifier=ENVIRONMENTS[environment]))
+        subject = self._topic(passage)
+        meaning = self._meaning(label, subject or self.note.name)
+        if meaning and meaning.is_built_in:
+            if meaning.predicate.name == "role" and label.casefold() == "title" and not self.person:
+                return False
+            return bool(subject) and self._write(passage, subject or "", meaning, value, "key-value")
+        if self._key_with_subject(passage, key, value):
+            return True
+        if not (subject and meaning and subject != ME and self._looks_like_data(passage, key, value)):
+            return False
+        return self._write(passage, subject, meaning, value, "key-value")
+
+    def _key_with_subject(self, passage: Passage, key: Text, value: Text) -> bool:
+        """`KEEL-212 status: paused`, `Atlas's owner: Raj`, `Project status: active`."""
+        for gap in reversed(list(key.find_all(re.compile(r"(?:['’]s)? +")))[-2:]):
+            owner, label = key.cut(0, gap.start()), key.plain[gap.end() :]
+            meaning = meaning_of(label, may_be_person=could_be_person(owner.name))
+            if not meaning or not (meaning.is_built_in or owner.whole("link")):
+                continue
+            if owner.plain.casefold() in _OF_THE_PAGE:
+                subject = self._topic(passage)
+            else:
+                plain_word = (
+                    owner.plain.isalpha() and gap[0] == " " and name_key(owner.plain) != name_key(self.note.name)
+                )
+                on_a_page = self.note.kind == Kind.PAGE and self.note.topic is not None
+                sure = owner.whole("link", "code") or (is_name_like(owner.plain) and not (plain_word and on_a_page))
+                subject = owner.name if sure and not only_divides(owner.plain) else None
+            if subject:
+                return self._write(passage, subject, meaning, value, "key-value")
+        return False
+
+    def _looks_like_data(self, passage: Passage, key: Text, value: Text) -> bool:
+        """An unknown key before a colon is as often a speaker, a term being defined or half a sentence."""
+        keys, words, setting = words_in(key.plain), value.plain.rstrip(".").split(), passage.setting
+        if not 0 < len(keys) <= 4 or not 0 < len(words) <= 6 or key.links or any(s.kind != "strong" for s in key.spans):
+            return False
+        if not (FUNCTION_WORDS - {"of", "per", "on", "to"}).isdisjoint(keys) or re.search(r"[\d,.()\"“]", key.plain):
+            return False
+        if (
+            mood_of(key.plain) == Mood.HEDGED
+            or self.key_counts[setting.topic, setting.speaks, key.plain] >= _OFTEN_REPEATED
+        ):
+            return False
+        if self.note.kind != Kind.PAGE and not setting.topic:
+            return False
+        if value.whole("link", "code") or (re.match(r"[~≈<>$€£]? ?\d", value.plain) and len(words) <= 4):
+            return True
+        if not FUNCTION_WORDS.isdisjoint(word.casefold() for word in words) or value.plain.endswith((".", "!", "?")):
+            return False
+        speaker = len(keys) > 1 and key.plain.istitle() and could_be_person(key.plain) and not key.whole("strong")
+        marked = is_name_like(value.plain.replace(",", "")) or (key.whole("strong") is not None and len(words) <= 2)
+        return marked and not speaker and not state_at(value.plain) and not any(s.kind == "url" for s in value.spans)
+
+    def _relation(self, passage: Passage) -> bool:
+        """Basic Memory's `- part_of [[Logistics]]` and `- [owner] Raj`."""
+        text, subject = passage.text, self._topic(passage)
+        if not subject or passage.block.kind != "item":
+            return False
+        if passage.category and (meaning := self._meaning(passage.category, subject)) and meaning.is_built_in:
+            named = text.whole("link") or (is_name_like(text.plain) and len(text.plain.split()) <= 3)
+            short = named or (meaning.value_sort.is_literal and len(text.plain.split()) <= 3)
+            return bool(short) and self._write(passage, subject, meaning, text, "observation")
+        relation = _RELATION.match(text.plain)
+        if not relation or len(text.links) != 1 or text.links[0].start != relation.end():
+            return False
+        label, link = relation[1] or relation[2], text.links[0]
+        declared = "_" in label or relation[2] or passage.setting.label.casefold() == "relations"
+        if not declared or not re.fullmatch(r"(?: \(.*\))?", text.plain[link.end :]):
+            return False
+        meaning = self._meaning(label, subject)
+        value = text.cut(link.start, link.end)
+        return meaning is not None and self._write(passage, subject, meaning, value, "relation", listed=True)
+
+    def _in_section(self, passage: Passage) -> bool:
+        """The lines under `## Status` or `Members:`."""
+        subject, text, label = self._topic(passage), passage.text, passage.setting.label
+        if passage.setting.topic == label or (passage.setting.adrift and not passage.block.parent):
+            subject = self.note.topic  # the label itself was taken for a name
+        if not subject or subject == ME:
+            return False
+        if (link := _SUPERSEDES.match(text.plain)) and (label.casefold() == "status" or text.links):
+            meaning = Meaning(BUILT_IN["replaced_by"], inverse=not link[1].endswith("by"))
+            return self._write(passage, subject, meaning, text.cut(link.end()), "section")
+        found = self._meaning(label, subject) if label else None
+        if not found or not found.is_built_in or found.predicate.name == "role":
+            return False
+        first = (label, subject) not in self.opened_sections
+        self.opened_sections.add((label, subject))
+        listed = passage.block.kind == "item" and not found.value_sort.is_literal
+        return (
+            (first or listed)
+            and _is_short(text, found.predicate)
+            and self._write(passage, subject, found, text, "section")
+        )
+
+
+def _is_short(text: Text, predicate: Predicate) -> bool:
+    if predicate.object == Sort.STATE:
+        return bool(state_at(re.sub(r"^[\W_]+", "", text.plain))) or len(text.plain.split()) == 1
+    head = text.split(re.compile(r" [-–—(]|, | and "))[:1]
+    return predicate.object.is_literal or any(part.whole("link", "code") or is_name_like(part.plain) for part in head)

@@ -1,0 +1,115 @@
+"""Tables: a row for each thing, a row for each field of the page, or a row for each date."""
+
+from dataclasses import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.mentions import whole_date
+from erstwhile_extractors.dates.periods import Period
+from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
+from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, as_written
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.words import ENVIRONMENTS, THINGS, word_set
+from erstwhile_graph.names import snake_case
+from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.times import When
+
+_PEOPLE = word_set("person people who member employee contact stakeholder")
+_TASKS = word_set("task action action_item item todo deliverable what")
+_NAMES = _PEOPLE | _TASKS | THINGS | word_set("name team client customer vendor company host milestone adr")
+_KEYS = word_set("field key property attribute setting fact detail item")
+_COUNTERS = word_set("no nr number id n")
+_SINCE = word_set("from since start started start_date valid_from effective joined")
+_UNTIL = word_set("to until end ended end_date valid_to left")
+_WHEN = word_set("date when day as_of")
+_LONGEST_OPEN_VALUE = 5  # words
+
+
+def read_table(claims: Claims, rows: list[Passage]) -> None:
+    header = [snake_case(cell.plain) for cell in rows[0].block.header]
+    note, setting = claims.note, rows[0].setting
+    topic = setting.topic or (None if setting.adrift or note.kind != Kind.PAGE else note.name)
+    first_column = [meaning_of(row.block.cells[0].plain) for row in rows]
+    keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")
+    if len(header) == 2 and (keyed or 2 * sum(bool(m and m.is_built_in) for m in first_column) >= len(rows)):
+        if topic and any(m and m.is_built_in for m in first_column) or (topic and header[0] in ("field", "property")):
+            _read_fields_of(claims, topic, rows)
+        return
+    table = _Table(claims, rows[0].block.header, header, topic)
+    for row in rows:
+        table.read(row)
+
+
+def _read_fields_of(claims: Claims, topic: str, rows: list[Passage]) -> None:
+    person = topic == claims.note.name and is_persons_page(claims.note)
+    pairs = [(row.block.cells, row.lines) for row in rows]
+    head = meaning_of(rows[0].block.header[0].plain)
+    if head and head.is_built_in:  # the writer had no header to give
+        pairs.insert(0, (rows[0].block.header, (rows[0].line - 2, rows[0].line - 2)))
+    for (key, value), lines in pairs:
+        meaning = meaning_of(key.plain, person)
+        if meaning and (meaning.is_built_in or len(value.plain.split()) <= _LONGEST_OPEN_VALUE):
+            write_field(claims, Field(topic, meaning, value, "table", lines, rows[0].setting))
+
+
+class _Table:
+    def __init__(self, claims: Claims, labels: list[Text], header: list[str], topic: str | None) -> None:
+        self.claims, self.header, self.topic = claims, header, topic
+        skipped = _COUNTERS | _WHEN | _SINCE | _UNTIL | {"environment", "env", ""}
+        self.lead = next((i for i, key in enumerate(header) if key not in skipped), 0)
+        lead = header[self.lead]
+        personal = any(is_about_a_person(key) for key in header[self.lead + 1 :])
+        self.people = lead in _PEOPLE or (lead in ("name", "full_name") and personal)
+        self.meanings = [
+            None if key in skipped else self._meaning(label.plain, lead)
+            for key, label in zip(header, labels, strict=True)
+        ]
+        # With a date or an environment in each row and no column of names, the rows describe the page.
+        leading = self.meanings[self.lead]
+        circumstantial = not set(header).isdisjoint(skipped - _COUNTERS - {""})
+        self.of_the_page = circumstantial and bool(leading and leading.is_built_in) and lead not in _NAMES - {"company"}
+        self.of_the_page |= circumstantial and lead in ("company", "organisation", "organization") and "role" in header
+        if self.of_the_page and topic == claims.note.name and claims.note.may_be_person:
+            self.meanings = [
+                m and meaning_of(key, may_be_person=True) for m, key in zip(self.meanings, header, strict=True)
+            ]
+
+    def _meaning(self, label: str, lead: str) -> Meaning | None:
+        if lead in _TASKS and snake_case(label) in ("owner", "who", "responsible"):
+            return Meaning(BUILT_IN["assigned_to"])
+        return meaning_of(label, person=self.people)
+
+    def read(self, row: Passage) -> None:
+        cells = dict(zip(self.header, row.block.cells, strict=False))
+        name = row.block.cells[self.lead]
+        subject = self.topic if self.of_the_page else name.name
+        known = any(meaning and meaning.is_built_in for meaning in self.meanings[self.lead + 1 :])
+        named = name.whole("link") or self.header[self.lead] in _NAMES
+        if not subject or not (known or self.of_the_page or name.whole("link")) or len(subject) > 120:
+            return
+        setting = row.setting
+        if stamped := next((cells[key] for key in cells if key in _WHEN and cells[key]), None):
+            speaks = self._date(stamped, row)
+            setting = replace(setting, speaks=speaks and as_written(speaks), undatable=speaks is None)
+        environment = (cells.get("environment") or cells.get("env") or Text("")).plain.casefold()
+        setting = replace(setting, qualifier=ENVIRONMENTS.get(environment, environment) or setting.qualifier)
+        since, until = (
+            next((self._date(cells[k], row) for k in cells if k in keys), None) for keys in (_SINCE, _UNTIL)
+        )
+        facts = [m for m in self.meanings[self.lead + (not self.of_the_page) :] if m and m.is_built_in]
+        for index, (meaning, cell) in enumerate(zip(self.meanings, row.block.cells, strict=False)):
+            if not meaning or (index == self.lead and not self.of_the_page):
+                continue
+            if meaning.is_built_in or (named and len(cell.plain.split()) <= _LONGEST_OPEN_VALUE):
+                # In a wide table, "Start" is when the thing started, not when each cell became true.
+                bounded = (
+                    meaning.is_built_in and (len(facts) == 1 or self.of_the_page) and meaning.predicate.name != "status"
+                )
+                field = Field(subject, meaning, cell, "table", row.lines, setting)
+                write_field(self.claims, replace(field, period=Period(since, until)) if bounded else field)
+
+    def _date(self, cell: Text, row: Passage) -> When | None:
+        note, mention = self.claims.note, whole_date(cell.plain)
+        return mention and note.read_date(mention, row.line, note.dates_at(row.setting.speaks or note.date, row.line))

@@ -1,0 +1,87 @@
+"""Tasks. One is named by its text, and only its fields count: what it says is yet to be done."""
+
+import re
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.mentions import mention_at
+from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
+from erstwhile_extractors.fields.keys import Meaning, meaning_of
+from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.sections import only_divides
+from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, word_set
+from erstwhile_graph.names import snake_case
+from erstwhile_graph.predicates import BUILT_IN
+
+ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
+
+_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f? *|[,(–-]? *\b(?:due(?: date| on| by)?|deadline|by):? +)", re.IGNORECASE)
+_TASKS_PLUGIN = re.compile(r"[⏳🛫✅➕❌🔁🆔⛔🔺⏫🔼🔽⏬].*|(?<!\S)[#^][^\W\d][\w/-]*")
+_HANDLE = re.compile(r"\(?(?<![\w.])(@[\w.-]*\w)\)?")
+_DOER = re.compile(r"(.{2,60}?)(?: to (?=[a-z])| will |: | [-–—] )")
+_LABELLED = re.compile(r"[(,–-] *(?:owner|assignee|assigned to):? +([^(),]+)\)?", re.IGNORECASE)
+_PROPERTY = re.compile(r"(DEADLINE): *|([\w -]{1,40}):: *")
+_ASSIGNEE_KEYS = word_set("assignee assigned assigned_to owner who responsible")
+_VERBS = word_set("""
+    add agree ask book bring call check commit connect convert deploy email get give go listen look migrate move need
+    offer pay plan post push reach read remember reply respond return review send speak submit switch talk try update
+    upgrade write
+""")
+_ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
+
+
+def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
+    """`properties` are the further lines of its list item, where Logseq keeps a deadline."""
+    fields = [(_meaning(label), value, task, "inline-field") for label, value in inline_fields(task.text)]
+    for line in properties:
+        if key := _PROPERTY.match(line.text.plain):
+            fields.append((_meaning(key[1] or key[2]), line.text.cut(key.end()), line, "inline-field"))
+    text = without_inline_fields(task.text)
+    if label := ACTION_LABEL.match(text.plain):
+        text = text.cut(label.end())
+    text, due = _take_due(text)
+    for marker in reversed(list(text.find_all(_TASKS_PLUGIN))):
+        text = text.without(*marker.span())
+    text, doers = _take_doers(text.strip())
+    fields += [(_IS_DUE, value, task, "task") for value in due] + [(_ASSIGNED, doer, task, "task") for doer in doers]
+    name = text.strip(".,:;-–—").name
+    for meaning, value, passage, rule in fields:
+        if meaning and name:
+            write_field(claims, Field(name, meaning, value, rule, passage.lines, task.setting))
+
+
+def _meaning(label: str) -> Meaning | None:
+    return _ASSIGNED if snake_case(label) in _ASSIGNEE_KEYS else meaning_of(label)
+
+
+def _take_due(text: Text) -> tuple[Text, list[Text]]:
+    for marker in _DUE.finditer(text.plain):
+        if (mention := mention_at(text.plain, marker.end())) and not mention.words.isdigit():
+            end = mention.end + (marker[0].startswith("(") and text.plain[mention.end :].startswith(")"))
+            return text.without(marker.start(), end), [text.cut(mention.start, mention.end)]
+    return text, []
+
+
+def _take_doers(text: Text) -> tuple[Text, list[Text]]:
+    if labelled := text.find(_LABELLED):
+        return text.without(*labelled.span()), [text.cut(*labelled.span(1))]
+    if (doer := _DOER.match(text.plain)) and _is_someone(text.cut(0, doer.end(1)), doer[0]):
+        return text.cut(doer.end()), [text.cut(0, doer.end(1))]
+    # "Ask @ana about it" is not Ana's task.
+    for handle in text.find_all(_HANDLE):
+        before = text.plain[: handle.start()].split()
+        at_the_end = (
+            handle.end() == len(text.plain) and before[-1:] and before[-1].casefold() not in FUNCTION_WORDS | _VERBS
+        )
+        if not before or at_the_end or handle[0].startswith("("):
+            return text.without(*handle.span()), [text.cut(*handle.span(1))]
+    return text, []
+
+
+def _is_someone(text: Text, with_joiner: str) -> bool:
+    first = text.plain.split()[0].casefold()
+    if not could_be_person(text.name) or first in _VERBS | FUNCTION_WORDS or only_divides(text.plain):
+        return False
+    # Before a colon or a dash, one word or a link is as likely the task's topic.
+    return with_joiner.endswith((" to ", " will ")) or text.plain.startswith("@")

@@ -1,0 +1,198 @@
+"""Reads what a field's value says, according to the sort of thing that its predicate takes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from erstwhile_extractors.dates.calendar import DateContext, Lean
+from erstwhile_extractors.dates.mentions import mention_at, whole_date
+from erstwhile_extractors.dates.periods import Period, period_at
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Note
+from erstwhile_extractors.states import state_at
+from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, could_be_person, word_set, words_in
+from erstwhile_graph.model import Stance
+from erstwhile_graph.names import ME
+from erstwhile_graph.predicates import Sort
+
+_NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
+_LIST = re.compile(r"(?:[,;] +|,(?=\D)|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?")
+_ASIDE = re.compile(r" *\(([^()]*)\)| *<[^<>\s]+@[^<>\s]+>")
+_COMMENT = re.compile(r" +[-–—] +|(?<=\w\w\w)\. +(?=[A-Z])| +#[\w/-]+$| +\^[\w-]+$")
+_ARROW = re.compile(r" *(?:→|->|=>) *")
+_WORD_START = re.compile(r"(?<=[\s(])(?=\w)")
+_AT = re.compile(r" (?:at|@) |, (?=[A-Z])")
+_VERSION = re.compile(r"(?:version )?([vV]?\d[\w.+-]*)")
+_NAME_JOINERS = word_set("the of for and")
+_LONGEST_VALUE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    text: str
+    named: bool = False
+    period: Period = field(default_factory=Period)
+    qualifier: str = ""
+    stance: Stance = Stance.HOLDS
+
+
+class ValueReader:
+    """`marked` is for frontmatter and `::` fields, whose writer meant them as data. Other text must look the part."""
+
+    def __init__(self, note: Note, context: DateContext, line: int, marked: bool) -> None:
+        self.note, self.context, self.line, self.marked = note, context, line, marked
+
+    def read(self, text: Text, sort: Sort) -> list[Value]:
+        text = text.strip()
+        if _NOTHING.fullmatch(text.plain) or len(text.plain) > _LONGEST_VALUE * max(1, len(text.links)):
+            return []
+        if sort == Sort.VALUE:
+            return self._open(text)
+        if sort == Sort.DATE:
+            return self._due(text)
+        text = (text.split(_ARROW) or [text])[-1]
+        parts = self._parts(text, sort)
+        values = [self._one(part, sort) for part in parts]
+        if not self.marked and sort != Sort.STATE and not (values and values[0]):
+            return []  # a sentence, of which a later clause may happen to look like a name
+        return [value for value in values if value]
+
+    def _parts(self, text: Text, sort: Sort) -> list[Text]:
+        if (comment := text.find(_COMMENT)) and not self._period_spans(text, comment.start()):
+            if _is_hedged(text.cut(comment.end())):
+                return []
+            text = text.cut(0, comment.start())
+        if links := _only_links(text):
+            return links
+        if sort in (Sort.STATE, Sort.TITLE, Sort.PLACE):
+            return [text]
+        cuts = [m for m in text.find_all(_LIST) if not period_at(text.plain, m.end()) and not _in_date(text, m)]
+        if sort == Sort.GROUP:
+            cuts = [cut for cut in cuts if cut[0] != " and "]  # "Marks and Spencer"
+        edges = [0, *(edge for cut in cuts for edge in cut.span()), len(text.plain)]
+        parts = [text.cut(start, end).strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        return [person for part in parts for person in _people_joined_by_ampersand(part, sort)]
+
+    def _period_spans(self, text: Text, offset: int) -> bool:
+        phrases = (period_at(text.plain, start.start()) for start in _WORD_START.finditer(text.plain, 0, offset))
+        return any(phrase and phrase.end > offset + 3 for phrase in phrases)
+
+    def _one(self, text: Text, sort: Sort) -> Value | None:
+        if _is_hedged(text):
+            return None
+        text, value = self._without_circumstances(text)
+        text = text.strip('.,;:"“”')
+        if not text or _NOTHING.fullmatch(text.plain):
+            return None
+        if sort == Sort.STATE:
+            return self._state(text, value)
+        if sort == Sort.VERSION:
+            version = _VERSION.fullmatch(text.plain)
+            return replace(value, text=version[1] if version else text.plain) if version or self.marked else None
+        if sort == Sort.TITLE:
+            title, *employer = text.split(_AT)
+            named = replace(value, qualifier=employer[0].name) if employer and " at " in text.plain else value
+            title = title if named is not value else text
+            return replace(named, text=title.name) if self._is_name(title, longest=7) else None
+        if sort == Sort.PLACE and not text.whole("link"):
+            text = text.split(re.compile(", "))[0]
+        if len(text.links) == 1 and text.links[0].start == 0 and sort != Sort.THING:
+            text = text.cut(0, text.links[0].end) if self.marked else text
+        name = ME if text.plain.casefold() in ("me", "myself") else text.name
+        return replace(value, text=name, named=True) if name == ME or self._is_name(text, longest=6) else None
+
+    def _is_name(self, text: Text, longest: int) -> bool:
+        if text.whole("link", "code"):
+            return True
+        words = [word.casefold() for word in text.plain.split()]
+        if "://" in text.plain or not any(c.isalnum() for c in text.plain) or words[0] in ("not", "no", "see"):
+            return False
+        if self.marked:
+            return len(words) <= 2 * longest
+        return len(words) <= longest and (FUNCTION_WORDS - _NAME_JOINERS).isdisjoint(words)
+
+    def _without_circumstances(self, text: Text) -> tuple[Text, Value]:
+        """Takes off "since March", "(staging)" and other asides."""
+        value = Value("")
+        starts = (start.start() for start in text.find_all(_WORD_START))
+        for phrase in filter(None, (period_at(text.plain, start) for start in starts)):
+            if not text.plain[phrase.end :].strip(" .)"):
+                period = phrase.read(self.context, lambda m, error: self.note.report_date(m, error, self.line))
+                value = replace(value, period=period)
+                opening = text.plain.rfind("(", 0, phrase.start) if ")" in text.plain[phrase.end :] else -1
+                text = text.cut(0, opening if opening > 0 else phrase.start).strip(",-–")
+                break
+        for aside in reversed(list(text.find_all(_ASIDE))):
+            words = words_in(aside[1] or "")
+            if len(words) == 1 and words[0] in ENVIRONMENTS:
+                value = replace(value, qualifier=ENVIRONMENTS[words[0]])
+            elif words in (["former"], ["formerly"], ["previously"], ["emeritus"], ["left"], ["removed"], ["past"]):
+                value = replace(value, stance=Stance.ENDED)
+            text = text.without(*aside.span())
+        if (place := re.search(r" (?:in|on) (\w+)$", text.plain)) and place[1].casefold() in ENVIRONMENTS:
+            value, text = replace(value, qualifier=ENVIRONMENTS[place[1].casefold()]), text.cut(0, place.start())
+        if former := re.match(r"(?:formerly|previously|was|ex-) ?", text.plain):
+            value, text = replace(value, stance=Stance.ENDED), text.cut(former.end())
+        return text, value
+
+    def _state(self, text: Text, value: Value) -> Value | None:
+        words = re.sub(r"^[\W_]+|[^\w)]+$", "", text.name)
+        known = state_at(words)
+        if known and (len(known) == len(words) or not words[len(known) :].strip()[:1].isalnum()):
+            return replace(value, text=known)
+        if known and words[len(known) :].split()[0] in FUNCTION_WORDS - {"or"}:
+            return replace(value, text=known)
+        free = self._is_name(Text(words), longest=3) and "|" not in words if words else self.marked
+        return replace(value, text=words or text.plain) if free else None
+
+    def _due(self, text: Text) -> list[Value]:
+        start = re.match(r"[\W_]*(?:(?:by|on|before|eod)\s+)*", text.plain, re.IGNORECASE)
+        mention = mention_at(text.plain, start.end() if start else 0)
+        if not mention or _is_hedged(text.cut(mention.end)):
+            return []
+        when = self.note.read_date(mention, self.line, replace(self.context, lean=Lean.DEADLINE))
+        return [Value(when)] if when else []
+
+    def _open(self, text: Text) -> list[Value]:
+        if (mention := whole_date(text.plain)) and mention.has_year and not mention.weak:
+            when = self.note.read_date(mention, self.line, self.context)
+            return [Value(when)] if when else []
+        if links := _only_links(text):
+            return [Value(link.name, named=True) for link in links]
+        if _is_hedged(text) and len(text.plain.split()) <= 6:
+            return []
+        bare, value = self._without_circumstances(text)
+        stated = value.qualifier or value.period.since or value.period.until
+        text, value = (bare, value) if stated and bare else (text, Value(""))
+        return [replace(value, text=(text if self.marked else text.strip(".")).name, named=bool(text.whole("link")))]
+
+
+def _is_hedged(text: Text) -> bool:
+    free = "".join(c for i, c in enumerate(text.plain) if not text.is_literal(i)) if text.spans else text.plain
+    doubtful = not HEDGES.isdisjoint(words_in(free)) or bool(re.search(r"\?(?!\w)| or |\(proposed\)", free))
+    return doubtful
+
+
+def _only_links(text: Text) -> list[Text]:
+    links = text.links
+    edges = [0, *(edge for link in links for edge in (link.start, link.end)), len(text.plain)]
+    between = " ".join(text.plain[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return (
+        [text.cut(link.start, link.end) for link in links]
+        if set(words_in(between)) <= {"and"} and "?" not in between
+        else []
+    )
+
+
+def _in_date(text: Text, cut: re.Match[str]) -> bool:
+    """The comma of "March 3, 2025"."""
+    return bool(re.search(r"[A-Za-z]{3}\.? \d\d?(?:st|nd|rd|th)?$", text.plain[: cut.start()])) and bool(
+        re.match(r"\d{4}\b", text.plain[cut.end() :])
+    )
+
+
+def _people_joined_by_ampersand(text: Text, sort: Sort) -> Iterator[Text]:
+    """ "Ana Ruiz & Raj Patel" are two, but "Crake & Moss" may be a firm."""
+    halves = text.split(re.compile(" & "))
+    people = all(could_be_person(half.name) and (sort == Sort.PERSON or " " in half.name) for half in halves)
+    yield from halves if people and sort.may_be_person else [text]

@@ -1,0 +1,85 @@
+"""Turns one key and its value into claims, whichever form the field had."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.periods import Period
+from erstwhile_extractors.fields.keys import Meaning
+from erstwhile_extractors.fields.values import Value, ValueReader
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.outline import Setting
+from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.words import is_placeholder
+from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.names import ME, name_key
+from erstwhile_graph.predicates import BUILT_IN, Sort
+
+_SUPERSEDED_BY = re.compile(r"(?:super[sc]eded|replaced) by:? *", re.IGNORECASE)
+_MARKED_RULES = ("frontmatter", "inline-field")
+_NO_PERIOD = Period()
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    subject: str
+    meaning: Meaning
+    value: Text
+    rule: str
+    lines: tuple[int, int]
+    setting: Setting
+    listed: bool = False
+    period: Period = _NO_PERIOD  # stated beside the value, as in a table's "since" column
+
+
+def write_field(claims: Claims, field: Field) -> bool:
+    """False if the value could not be read as one."""
+    name, note, setting = field.meaning.predicate.name, claims.note, field.setting
+    if is_placeholder(field.value.plain.removesuffix("⟦private⟧")) or setting.mood == Mood.HEDGED:
+        return False
+    if field.subject == ME and field.meaning.predicate.subject == Sort.THING and not field.meaning.inverse:
+        return False  # a journal entry's `author` or `status` is not its writer's
+    text = field.value.cut(0, len(field.value.plain.removesuffix("⟦private⟧")))
+    if name == "status" and (superseded := _SUPERSEDED_BY.match(text.plain.lstrip())):
+        link = Meaning(BUILT_IN["replaced_by"])
+        return write_field(
+            claims, Field(field.subject, link, text.strip().cut(superseded.end()), field.rule, field.lines, setting)
+        )
+    context = note.dates_at(setting.speaks or note.date, field.lines[0], Lean.NEAREST)
+    values = ValueReader(note, context, field.lines[0], field.rule in _MARKED_RULES).read(
+        text, field.meaning.value_sort
+    )
+    for value in values:
+        for claim in _claims_of(field, value, several=len(values) > 1):
+            claims.add(claim, setting, field.lines, text.plain, is_field=True)
+    return bool(values)
+
+
+def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
+    predicate, period = field.meaning.predicate, value.period if any(value.period) else field.period
+    subject, other = (value.text, field.subject) if field.meaning.inverse else (field.subject, value.text)
+    place = "front" if field.rule == "frontmatter" else field.setting.speaks or "body"
+    claim = Claim(
+        subject=subject,
+        predicate=predicate.name,
+        object=str(other),
+        named=value.named,
+        stance=Stance.ENDED if period.until and not period.since and value.stance == Stance.ENDED else value.stance,
+        qualifier=value.qualifier,
+        valid_from=period.since or period.at,
+        valid_to=period.until,
+        many=not field.meaning.is_built_in and (predicate.many or field.listed or several),
+        # A key that is repeated lists its values; dated values follow one another instead.
+        statement=f"{place} {period.since or period.at or ''}".strip(),
+        extractor="fields",
+        rule=field.rule,
+        confidence=1.0 if field.rule in _MARKED_RULES else 0.9,
+    )
+    if predicate.name == "replaced_by" and not field.meaning.inverse:
+        return [claim, replace(claim, predicate="status", object="superseded", named=False, statement="superseded")]
+    if predicate.name == "role" and value.qualifier and name_key(value.qualifier) != name_key(subject):
+        return [claim, replace(claim, predicate="works_at", object=value.qualifier, named=True, qualifier="")]
+    return [claim]

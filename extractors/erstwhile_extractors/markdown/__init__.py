@@ -1,0 +1,1 @@
+"""Reads markdown and its dialects into blocks that remember their lines."""

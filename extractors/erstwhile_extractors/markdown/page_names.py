@@ -1,0 +1,39 @@
+"""What a file's path says that its page is called."""
+
+import re
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from erstwhile_extractors.words import word_set
+
+# These stand for their folder.
+_FOLDER_PAGES = word_set("readme index _index overview")
+
+# Every project folder has one of these, so the name alone would merge them all.
+_RECURRING_PAGES = word_set("""
+    about agenda agents architecture backlog brief budget changelog charter checklist claude config context
+    contributing conventions decisions design docs faq glossary goals history home ideas inbox links log meetings
+    members memory minutes misc note notes plan prd progress project proposal questions report requirements research
+    resources roadmap runbook scratch setup skill spec stakeholders status summary tasks team timeline todo untitled
+""")
+
+
+def name_of_path(path: PurePosixPath) -> str:
+    stem, folder = _decoded(path.stem), path.parent.name
+    if folder and stem.casefold() in _FOLDER_PAGES:
+        return folder
+    if folder and folder != "pages" and stem.casefold() in _RECURRING_PAGES:
+        return f"{folder}/{stem}"
+    return stem
+
+
+def is_generic(name: str) -> bool:
+    """Whether a page's name tells only what sort of document it is."""
+    last_word = re.split(r"[\s/_-]+", name.casefold().rstrip("0123456789 "))[-1]
+    whole = name.casefold().rpartition("/")[2]
+    return whole in _FOLDER_PAGES | _RECURRING_PAGES or last_word in ("notes", "log", "list", "ideas", "faq", "guide")
+
+
+def _decoded(stem: str) -> str:
+    # Logseq writes the page `a/b?` as `a___b%3F.md`. Links name the last part, as they do in Obsidian.
+    return unquote(stem.replace("___", "/")).rstrip("/").rpartition("/")[2].strip() or stem

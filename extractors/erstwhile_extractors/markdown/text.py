@@ -1,0 +1,106 @@
+"""A run of text without its markup, which still knows where its links and code were."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from erstwhile_extractors.markdown.page_names import name_of_path
+
+_WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^()\n]{1,500})\)")
+_NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: Literal["link", "url", "code", "strong"]
+    target: str = ""  # the name of the page that a link leads to
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    plain: str
+    spans: tuple[Span, ...] = ()
+
+    @classmethod
+    def of_value(cls, value: str, source: str) -> "Text":
+        """A frontmatter value, in which links are the only markup."""
+        plain, spans, position = "", [], 0
+        for link in _WIKILINK.finditer(value):
+            destination, _, label = (link[1] or "").partition("|")
+            target = wikilink_target(destination) if link[1] else file_link_target(link[3], source)
+            plain += value[position : link.start()]
+            shown = (link[2] or label or destination).strip()
+            spans.append(Span(len(plain), len(plain) + len(shown), "link" if target else "url", target))
+            plain, position = plain + shown, link.end()
+        return cls(plain + value[position:], tuple(spans)).strip()
+
+    def __bool__(self) -> bool:
+        return bool(self.plain)
+
+    @property
+    def links(self) -> list[Span]:
+        return [span for span in self.spans if span.kind == "link"]
+
+    @property
+    def name(self) -> str:
+        """The page that it links to, if it is nothing but a link; otherwise its words."""
+        link = self.whole("link")
+        return link.target if link else " ".join(self.plain.split())
+
+    def whole(self, *kinds: str) -> Span | None:
+        return next((s for s in self.spans if s.kind in kinds and s.start == 0 and s.end >= len(self.plain)), None)
+
+    def is_literal(self, offset: int) -> bool:
+        """Whether punctuation here belongs to a link or to code, and so separates nothing."""
+        return any(span.start <= offset < span.end for span in self.spans if span.kind != "strong")
+
+    def cut(self, start: int, end: int | None = None) -> "Text":
+        end = len(self.plain) if end is None else end
+        inside = (span for span in self.spans if span.start < end and span.end > start)
+        spans = tuple(s._replace(start=max(s.start, start) - start, end=min(s.end, end) - start) for s in inside)
+        return Text(self.plain[start:end], spans)
+
+    def strip(self, characters: str = "") -> "Text":
+        characters += " \t\n"
+        start, end = len(self.plain) - len(self.plain.lstrip(characters)), len(self.plain.rstrip(characters))
+        for span in self.spans:  # the dot of [[Acme Inc.]] is part of its name
+            if span.kind == "link" and span.end > span.start:
+                start, end = min(start, span.start), max(end, span.end)
+        return self if (start, end) == (0, len(self.plain)) else self.cut(start, max(start, end))
+
+    def without(self, start: int, end: int) -> "Text":
+        before, after = self.cut(0, start), self.cut(end)
+        moved = (span._replace(start=span.start + start, end=span.end + start) for span in after.spans)
+        return Text(before.plain + after.plain, (*before.spans, *moved))
+
+    def find_all(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return (match for match in pattern.finditer(self.plain) if not self.is_literal(match.start()))
+
+    def find(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return next(self.find_all(pattern), None)
+
+    def split(self, separator: re.Pattern[str]) -> list["Text"]:
+        edges = [0, *(edge for match in self.find_all(separator) for edge in match.span()), len(self.plain)]
+        parts = (self.cut(start, end).strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return [part for part in parts if part]
+
+
+def wikilink_target(destination: str) -> str:
+    page = re.split(r"#\^?(?=\S)", destination.rstrip("\\"))[0].strip()  # a table escapes the bar; `C#` keeps its sign
+    return name_of_path(PurePosixPath(page if _NOTE_SUFFIX.search(page) else f"{page}.md")) if page else ""
+
+
+def file_link_target(destination: str, source: str) -> str:
+    """Empty unless a markdown link leads to a note."""
+    path = unquote(destination.strip("<> ").partition("#")[0])
+    if _SCHEME.match(path) or not _NOTE_SUFFIX.search(path):
+        return ""
+    parts: list[str] = []
+    for part in (PurePosixPath(source).parent / path).parts:
+        parts = parts[:-1] if part == ".." else [*parts, part]
+    return name_of_path(PurePosixPath(*parts))

@@ -1,0 +1,222 @@
+"""One parsed note: what it is called, what kind of note it is, and when it speaks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
+from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
+from erstwhile_extractors.markdown.blocks import Block, read_blocks
+from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
+from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.words import could_be_person, first_name_of, is_placeholder, word_set, words_in
+from erstwhile_graph.model import Flaw
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.times import When, datetime_of, day_of, end_of, is_coarse, start_of
+
+_DATE_KEYS = ("date", "pub_date", "pubdate", "publish_date", "observed_at", "started_at")
+_CREATED_KEYS = ("created", "date_created", "created_at", "creation_date", "created_on")
+_JOURNALS = word_set("daily dailies journal journals diary diaries")
+_MEETINGS = word_set("""
+    call calls checkin interview interviews kickoff meeting meetings minutes retro retros retrospective session
+    sessions standup standups sync syncs 1on1 1on1s 1s
+""")
+_PEOPLE = word_set("person persons people contact contacts colleague colleagues friend friends family employee")
+_OUTSIDERS = word_set("client clients customer customers vendor vendors company companies tool tools")
+_SUBJECTS = _PEOPLE | _OUTSIDERS | word_set("project projects service services team teams system systems product")
+_DATE_LINE = re.compile(r"(?:meeting |decision )?date ?::? *(.+)", re.IGNORECASE)
+_PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
+_DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
+_DATE_ADVICE = {
+    "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
+    "impossible": ("is not a day of the calendar", "Correct it."),
+    "unanchored": ("depends on when it was written, which the note does not say", "Add the year, or date the note."),
+}
+
+
+class Kind(Enum):
+    PAGE = auto()
+    JOURNAL = auto()
+    MEETING = auto()
+
+
+@dataclass(slots=True)
+class Note:
+    path: str
+    lines: list[str]
+    front: Frontmatter
+    blocks: list[Block]
+    order: DateOrder | None
+    written_on: Callable[[str], date | None]  # the day on which a line was added, where the log knows it
+    flaws: list[Flaw]
+    about: list[Entry] = field(default_factory=list)  # frontmatter, and the page properties of Logseq
+    name: str = ""
+    titles: list[str] = field(default_factory=list)
+    kind: Kind = Kind.PAGE
+    type: str = ""
+    labels: frozenset[str] = frozenset()  # the words of its type, categories and folders
+    date: When | None = None
+    created: When | None = None
+    undatable: bool = False  # it has a date, which cannot be read
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.labels & _PEOPLE)
+
+    @property
+    def may_be_person(self) -> bool:
+        other = self.kind != Kind.PAGE or self.labels & _SUBJECTS
+        return self.is_person or (not other and could_be_person(self.name) and not is_generic(self.name))
+
+    @property
+    def is_about_one_thing(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.values("aliases", "alias"))
+
+    @property
+    def topic(self) -> str | None:
+        """What a line without a subject is about."""
+        if self.kind == Kind.JOURNAL:
+            return ME
+        living = self.kind == Kind.PAGE and self.date is None and not self.undatable
+        return self.name if self.is_about_one_thing or (living and not is_generic(self.name)) else None
+
+    @property
+    def we(self) -> str:
+        ours = self.topic == self.name and not self.labels & (_PEOPLE | _OUTSIDERS) and len(self.name.split()) <= 4
+        return self.name if ours and (self.is_about_one_thing or not first_name_of(self.name)) else WE
+
+    def values(self, *keys: str) -> list[Entry]:
+        return [entry for key in keys for entry in self.about if entry.key == key and entry.value]
+
+    def dates_at(self, speaks: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
+        if speaks is None:
+            return DateContext(
+                lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
+            )
+        middle = datetime_of((start_of(speaks) + end_of(speaks)) // 2).date() if is_coarse(speaks) else day_of(speaks)
+        return DateContext(lambda: middle, self.order, lean, rough=is_coarse(speaks))
+
+    def report_date(self, mention: Mention, error: UnreadableDateError, line: int) -> None:
+        if error.kind in _DATE_ADVICE:
+            cause, remedy = _DATE_ADVICE[error.kind]
+            self.flaws.append(Flaw(line, f"{error.kind}-date", f"The date “{mention.words}” {cause}.", remedy))
+
+    def read_date(self, mention: Mention, line: int, context: DateContext | None = None) -> When | None:
+        try:
+            return mention.read(context or DateContext(order=self.order))
+        except UnreadableDateError as error:
+            self.report_date(mention, error, line)
+            return None
+
+
+def parse_note(
+    path: str, text: str, date_order: DateOrder | None, written_on: Callable[[str], date | None] = lambda line: None
+) -> Note:
+    front, lines = read_frontmatter(text), text.split("\n")
+    blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
+    order = order_shown_by(f"{path}\n{text}") or date_order
+    note = Note(path, lines, front, blocks, order, written_on, [front.flaw, *flaws] if front.flaw else flaws)
+    note.about = [*front.entries, *page_properties(lines, front.line_count)]
+    _name(note)
+    _date(note)
+    _classify(note)
+    return note
+
+
+def as_written(when: When) -> When:
+    """A line speaks on the day that its writer saw, whatever day that was in UTC."""
+    return When(when[: len("2024-03-05T10:30:00")])
+
+
+def page_properties(lines: list[str], first: int) -> list[Entry]:
+    """Logseq keeps them in `key:: value` lines at the top."""
+    entries = []
+    for number, line in enumerate(lines[first : first + 50], first + 1):
+        if "::" not in line and line.strip() and not line.startswith("# "):
+            break
+        if known := _PAGE_PROPERTY.match(line.lstrip("- ")):
+            entries.append(Entry(known[1], known[2].strip(), number, number))
+    return entries
+
+
+def _name(note: Note) -> None:
+    note.name = name_of_path(PurePosixPath(note.path))
+    first = note.blocks[0] if note.blocks else None
+    only_title = sum(block.kind == "heading" and block.level == 1 for block in note.blocks) == 1
+    heading = [first.text.name] if first and first.level == 1 and only_title else []
+    stated = [Text.of_value(entry.value, note.path).name for entry in note.values("title", "name")]
+    titles = (title for title in stated + heading if title and not is_placeholder(title) and not is_generic(title))
+    note.titles = list(dict.fromkeys(titles))
+    in_root = is_generic(note.name) and "/" not in note.path and " " not in note.name
+    note.name = next((title for title in note.titles if in_root or name_key(title) == name_key(note.name)), note.name)
+
+
+def _date(note: Note) -> None:
+    def first_of(entries: list[Entry]) -> tuple[Mention, int] | None:
+        mentions = ((mention_at(entry.value.lstrip("[<")), entry.line) for entry in entries)
+        return next(((mention, line) for mention, line in mentions if mention and mention.has_year), None)
+
+    if created := first_of(note.values(*_CREATED_KEYS)):
+        when = note.read_date(*created)
+        note.created = when and as_written(when)
+    if stated := first_of(note.values(*_DATE_KEYS)) or first_of(_date_lines(note)) or _date_in_path(note.path):
+        when = note.read_date(*stated)
+        note.date, note.undatable = when and as_written(when), when is None
+
+
+def _date_lines(note: Note) -> list[Entry]:
+    lines = [(block.line + i, line) for block in note.blocks for i, line in enumerate(block.text.plain.split("\n"))]
+    found = [Entry("date", match[1], number, number) for number, line in lines if (match := _DATE_LINE.match(line))]
+    # Several date a section each. One far down belongs to whatever is described there.
+    return found if len(found) == 1 and found[0].line <= note.front.line_count + 15 else []
+
+
+def _date_in_path(path: str) -> tuple[Mention, int] | None:
+    file = PurePosixPath(path)
+    stamp = re.sub(r"(?<!\d)([12]\d{3})([01]\d)([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)", r"\1-\2-\3", file.stem)
+    in_folders = ["-".join(match.groups()) for match in _DATED_FOLDERS.finditer(path)]
+    years = [f"{file.stem} {part}" for part in file.parent.parts if re.fullmatch(r"[12]\d{3}", part)]
+    for text in (stamp, *in_folders, *reversed(file.parent.parts), *years):
+        # "2025-03-04-1200" is a day and a time, and "Q3 2024 review" is a page about a period.
+        for mention in find_dates(re.sub(r"(?<=\d\d[-_]\d\d)[-_T](?=\d{4}|\d\d[-.]\d\d)", " ", text)):
+            whole_period = text == stamp and mention.words == text and not mention.weak
+            if mention.has_year and (mention.is_calendar_day or whole_period) and _is_plausible(mention):
+                return mention, 1
+    return None
+
+
+def _is_plausible(mention: Mention) -> bool:
+    """A serial number may look like a date; it is not reported as a bad one."""
+    try:
+        return mention.read(DateContext(order="dmy")) >= "1900"
+    except UnreadableDateError:
+        return False
+
+
+def _classify(note: Note) -> None:
+    file = PurePosixPath(note.path)
+    types = [Text.of_value(entry.value, note.path).plain for entry in note.values("type", "kind")]
+    note.type = next((type_ for type_ in types if not is_placeholder(type_)), "")
+    declared = set(words_in(" ".join([*types, *(entry.value for entry in note.values("categories", "category"))])))
+    tagged = set(words_in(" ".join(entry.value for entry in note.values("tags")))) & (_PEOPLE - {"people", "family"})
+    # Only the nearest folder says what a page is about: `people/Ana/Rollout plan.md` is no person.
+    folder = words_in(file.parent.name)[-1:] if file.stem.casefold() not in ("readme", "index") else []
+    note.labels = frozenset(declared | tagged | set(folder))
+    folders = [re.sub(r"\b1[-: ]1s?\b|one.on.ones?", "1on1", part.casefold()) for part in file.parent.parts]
+    places = declared | {word for part in folders for word in words_in(part)[-2:]}
+    dated = note.date is not None or note.undatable
+    named_by_date = dated and (whole_date(file.stem.replace("_", "-")) or file.stem.isdigit())
+    if places & _MEETINGS or (dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles])))):
+        note.kind = Kind.MEETING
+    elif named_by_date or (places & _JOURNALS and (dated or note.created)):
+        note.kind = Kind.JOURNAL
+    if not dated and (note.kind != Kind.PAGE or "claim" in declared):
+        note.date = note.created
+
+
+def dated_by_creation(note: Note) -> Note:
+    return replace(note, date=note.created, flaws=list(note.flaws))

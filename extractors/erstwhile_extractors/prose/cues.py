@@ -1,0 +1,332 @@
+"""The phrases that state a fact. A new verb is one line here and one example in `tests/prose_examples.yaml`.
+
+A pattern is a slot, a verb in its base form, and what follows. `a|b` is a choice and `[…]` is optional. A pattern
+with `be` and a participle also matches without the `be`, as notes leave it out. The slots are:
+
+    {S} {O}   the fact's subject and object. With no {S}, the subject is the thing under discussion.
+    {OLD}     an object that ends here         {POST}  a title, with what it is held at or over
+    {_}       whoever did it, who is ignored   {S:x}   also passes the test `x`, of `guards.py`
+
+Of the patterns that match, the one that reads most words wins, and then the first.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Aspect(Enum):
+    STATE = auto()  # "owns": the past tense says that it is over
+    START = auto()  # "took over"
+    END = auto()  # "left"
+    LASTING = auto()  # "was founded by": true for good, in any tense
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    predicate: str
+    aspect: Aspect
+    pattern: str
+    value: str = ""  # the object, where the verb itself names it
+    also: str = ""  # further predicates. For an ending, they count only if the value is known.
+    status: str = ""  # of the subject, said in the same breath
+
+
+def _cues(
+    predicate: str, state: str = "", start: str = "", end: str = "", lasting: str = "", **extra: str
+) -> list[Cue]:
+    tables = zip(Aspect, (state, start, end, lasting), strict=True)
+    lines = ((aspect, line.strip()) for aspect, table in tables for line in table.splitlines())
+    return [Cue(predicate, aspect, pattern, **extra) for aspect, pattern in lines if pattern]
+
+
+def _status_verbs(**verbs: str) -> list[Cue]:
+    return [
+        Cue("status", Aspect.START, f"{{_}} {verb.replace('_', ' ')} {{S:work}}", state)
+        for verb, state in verbs.items()
+    ]
+
+
+# fmt: off
+CUES = (
+    *_cues("member_of",
+        state="""
+            {S} be on|in|with {O:group}
+            {S:someone} be part of {O:group}
+            {S:someone} belong to {O:group}
+            {S} sit|serve|work on|in {O:group}
+            {S} play|sing|row for|in|with {O}
+            {S} volunteer at|for|with {O:group}""",
+        start="""
+            {S} join|rejoin {O:group} [from {OLD}] [as {POST}]
+            {S:person} move|transfer|switch [over|back] [from {OLD:group}] to {O:group}
+            {S:person} move|transfer|switch [over|back] to {O:group} from {OLD:group}
+            {S} leave {OLD:group} for {O:group}
+            {S} be elected|appointed|added|admitted to {O:group}
+            {S} sign for {O:group}""",
+        end="""
+            {S} leave|quit {O:group}
+            {S} be removed from {O:group}
+            {S} resign|withdraw|retire from {O:group}
+            {S} step down|back|away from {O:group}
+            {S} drop out of {O:group}
+            {S} roll|rotate|step|come off {O:group}"""),
+    *_cues("studied_at",
+        state="""
+            {S} study [{FIELD}] at {O}
+            {S} attend {O:school}
+            {S} go to {O:school}
+            {S} be educated|enrolled at {O}""",
+        start="{S} enrol|enroll at|in {O:school}",
+        end="""
+            {S} graduate from {O}
+            {S} drop out of {O:school}"""),
+    *_cues("works_at",
+        state="""
+            {S} work at|for|with {O:employer} as {POST}
+            {S} work at|for {O:employer}
+            {S} be employed by|at {O}
+            {S:someone} be at|with {O:firm}
+            {O:firm} employ {S}""",
+        start="""
+            {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
+            {S} start [work|working] at|with {O:employer} [as {POST}]
+            {S} start|take|get|land a [new] job|role|position at|with {O} [as {POST}]
+            {S} be hired|recruited by|at {O} [as {POST}]
+            {O:firm} hire|recruit {S} [as {POST}]
+            {S} leave|quit {OLD:employer} for {O:employer}
+            {S} leave|quit {OLD:employer} to join {O:employer} [as {POST}]
+            {S:person} move|go|return [back] [from {OLD}] to {O:company} [as {POST}]
+            {S:person} move [from {OLD}] to {O:employer} as {POST}""",
+        end="""
+            {S} resign|retire from {O}
+            {S} be fired|dismissed from|by {O}
+            {S} be laid|let off|go from|by {O}
+            {S} quit|leave|lose my|his|her|their job at {O}"""),
+    *_cues("works_at", end="{S} leave|quit {O:employer}", also="member_of lives_in"),
+    *_cues("role",
+        state="""
+            {S} be {POST:known}
+            {S} work|serve|act as {POST}""",
+        start="""
+            {S} become {POST:known}
+            {S} be promoted|demoted [from {OLD}] to {POST}
+            {S} be appointed|elected|hired [as] {POST}
+            {S} be named|made [as] {POST:known}
+            {S} start|join as {POST}
+            {S} take over [from {OLD:predecessor}] as {POST} [from {OLD:predecessor}]
+            {S} step up|in as {POST}
+            {S} replace|succeed {OLD:predecessor} as {POST}
+            {_} promote|appoint {S} to|as {POST}""",
+        end="""
+            {S} step down|aside|back as {POST}
+            {S} resign|retire as {POST}"""),
+    *_cues("reports_to",
+        state="""
+            {S} report [in] to|into {O}
+            {S:someone} be managed|supervised by {O}
+            {O} manage|line-manage|supervise {S:someone}""",
+        start="{S} move under {O}"),
+    *_cues("lives_in",
+        state="""
+            {S} live|reside in {O}
+            {S:someone} be based|located in {O}
+            {S:someone} be based out of {O}""",
+        start="""
+            {S:resident} move|relocate|emigrate [house|home|back|over] [from {OLD}] to {O:place} [from {OLD}]
+            {S:resident} leave {OLD:geography} for {O}
+            {S:resident} settle in {O}""",
+        end="{S:resident} move away|out from|of {O}"),
+    *_cues("lives_in", end="{S} leave {O:geography}", also="lives_in works_at"),
+    *_cues("married_to",
+        state="{S} be married to {O}",
+        start="{S} marry|wed {O}",
+        end="""
+            {S} divorce {O}
+            {S} be divorced from {O}"""),
+    *_cues("married_to", state="{PAIR} be married", start="{PAIR} marry|wed", end="{PAIR} divorce\n{PAIR} be divorced"),
+    *_cues("prefers",
+        state="""
+            {S} prefer|like|love|enjoy|favour|favor {O}
+            {S} be a [big|huge] fan of {O}""",
+        end="{S} go off {O}"),
+    *_cues("led_by",
+        state="""
+            {O} lead|chair|co-chair|co-lead|direct|captain {S:led}
+            {O} head [up] {S:led}
+            {O:someone} run|manage {S:led}
+            {O} be in charge of {S}
+            {S} be led|chaired|co-chaired|co-led|headed by {O}
+            {S} be run|managed by {O:someone}""",
+        start="""
+            {O:person} take over {S:group} [from {OLD}]
+            {O} take over [the] leadership|running|leading of {S} [from {OLD}]
+            {O} take over leading|running|chairing {S} [from {OLD}]""",
+        end="{O} step down|back from leading|running|chairing {S}"),
+    *_cues("assigned_to",
+        start="""
+            {S} be assigned|reassigned|re-assigned [from {OLD}] to {O}
+            {S} be picked up by {O}
+            {O} pick up {S:work} [from {OLD}]
+            {O} pick {S:work} up
+            {O} take [over|on] {S:ticket} [from {OLD}]
+            {O} be assigned {S:ticket}
+            {S:ticket} be handed|passed [over|off] to {O}
+            {_} assign|reassign {S} [from {OLD}] to {O}""",
+        end="{O} be unassigned from {S}"),
+    *_cues("owned_by",
+        state="""
+            {O} own|maintain|co-own|co-maintain {S}
+            {O} look after {S:work}
+            {O} be responsible for {S:work}
+            {S} be owned|maintained|co-owned by {O}
+            {S} be looked after by {O}
+            {S} be managed|run by {O:group}
+            {S:work} belong to {O:party}""",
+        start="""
+            {O} take over [ownership|maintenance] [of] {S} [from {OLD}]
+            {O} take {S} over [from {OLD}]
+            {O} take over [from {OLD}]
+            {O} take|assume [on] ownership of {S} [from {OLD}]
+            {O} inherit {S:work} [from {OLD}]
+            {O:firm} acquire|buy {S:firm} [from {OLD}]
+            {S} be taken over by {O}
+            {S} be acquired|bought|purchased by {O}
+            {S} be handed|sold [over|off|back] [from {OLD}] to {O}
+            {S} be transferred|passed [over|back] [from {OLD}] to {O:party}
+            {S:work} move|pass|go|transfer [over|back] [from {OLD}] to {O:party}
+            {OLD} hand [over|off] {S} [over|off|back] to {O}
+            {_} hand|transfer [over|off] {S} [over|off|back] [from {OLD}] to {O:party}""",
+        end="{O} give up {S:work}"),
+    *_cues("created_by",
+        lasting="""
+            {S} be created|founded|co-founded|written|built|made|authored|developed|designed|started|established by {O}
+            {O:maker} create|found|co-found|write|build|author|co-author|develop {S:named}"""),
+    *_cues("due",
+        state="""
+            {S} be due {O}
+            {S} be scheduled|set|slated for {O}""",
+        start="""
+            {S} slip|move|shift [back|out|up|forward] {O:moved}
+            {S} be pushed|moved|postponed|delayed|rescheduled|extended|bumped|brought [back|out|up|forward] {O:moved}
+            {_} push|move|postpone|reschedule|extend {S} [back|out|up|forward] {O:moved}"""),
+    *_cues("version",
+        state="""
+            {S} be [back] on|at {O:marked}
+            {S} be pinned to|at {O}
+            {S} run [on] {O:marked}""",
+        start="""
+            {S} be upgraded|updated|bumped|downgraded|reverted [from {OLD}] to {O}
+            {S} be rolled back [from {OLD}] to {O}
+            {S} move|go [back|up] [from {OLD}] to {O:marked}
+            {S:work} release|ship {O:marked}
+            {_} upgrade|update|bump|downgrade|revert {S} [from {OLD}] to {O}
+            {_} upgrade|downgrade [from {OLD}] to {O}
+            {_} roll back {S} [from {OLD}] to {O}
+            {_} roll {S} back [from {OLD}] to {O}
+            {_} release|ship|deploy|tag {S} {O:marked}
+            {_} release|ship|deploy|tag {O:marked} [of {S}]
+            {RELEASE} be released|shipped|launched|published|deployed|out"""),
+    *_cues("runs_on",
+        state="""
+            {S} run on {O}
+            {S} run|live in|on {O:platform}
+            {S} be hosted on|at|by|in|with {O:host}
+            {S} be on {O:platform}
+            {_} host|run {S} on {O:platform}""",
+        start="""
+            {S} be deployed|redeployed to|on {O:host}
+            {S} move|switch [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
+            {S} be moved [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
+            {S} cut over [from {OLD}] to {O:platform}
+            {_} move|switch {S} [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
+            {_} deploy {S} to|on {O:host}""",
+        end="{S} move|migrate off [of] {O:platform}"),
+    *_cues("runs_on", also="uses",
+        start="""
+            {S} migrate [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
+            {S} be migrated [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
+            {_} migrate {S} [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]"""),
+    *_cues("uses",
+        state="""
+            {S} use {O}
+            {S} be powered|backed by {O:tool}""",
+        start="""
+            {S} adopt|choose {O}
+            {S:chooser} pick|select {O:tool}
+            {S} settle|standardise|standardize|decide on {O}
+            {S} go with {O}
+            {S} opt for {O}
+            {S} switch|migrate [over|back] [from {OLD}] to {O} [from {OLD}]
+            {S} move [over|back] from|off {OLD:unplaced} to|onto {O:unplaced}
+            {S} move [over|back] to {O:tool} [from {OLD}]
+            {S:thing} move [over|back] to {O:unplaced} [from {OLD}]
+            {S} be migrated|ported|switched [over] [from {OLD}] to {O}
+            {S} be rewritten [from {OLD}] in {O}
+            {S} replace {OLD} with|by {O}
+            {S} swap [out] {OLD} [out] for|with {O}
+            {S} drop|ditch|abandon {OLD} for {O}
+            {_} migrate|switch|port {S} [over] [from {OLD}] to {O} [from {OLD}]
+            {_} move {S} [over] from|off {OLD:unplaced} to {O:unplaced}
+            {_} rewrite {S} in {O}""",
+        end="""
+            {S} drop|ditch|abandon|uninstall {O}
+            {S} move|migrate|switch away|off [from|of] {O}
+            {S} get rid of {O}
+            {S} give up on {O}
+            {S} phase out {O}""",
+        lasting="""
+            {S} be written|implemented in {O}
+            {S} be built|made with|using {O}
+            {S} be built on|in [top of] {O}"""),
+    *_cues("depends_on",
+        state="""
+            {S} depend|rely on|upon {O:dependency}
+            {S} require {O:dependency}
+            {S} be blocked by|on {O}
+            {S} be dependent on {O:dependency}
+            {S} have a [hard] dependency on {O:dependency}
+            {O:work} block {S:work}"""),
+    *_cues("located_in",
+        state="""
+            {S} be located|based|headquartered|situated in|at {O}
+            {S:named} be in {O:geography}""",
+        start="""
+            {S} move|relocate [its|their] [headquarters|hq|head|office] [office] [back] [from {OLD}] to {O:site}
+            {S} be moved|relocated [from {OLD}] to {O:site}""",
+        lasting="""
+            {S} be held in|at {O}
+            {S} take place in|at {O}"""),
+    *_cues("part_of",
+        state="""
+            {S} be [a] part|component|module|subproject|subsidiary|division of {O:whole}
+            {S} belong to {O:whole}
+            {S} sit|fall under|within {O:whole}""",
+        start="""
+            {S} be merged|folded|absorbed into {O:whole}
+            {S} become [a] part of {O:whole}
+            {_} merge|fold {S:named} into {O:whole}"""),
+    *_cues("replaced_by", status="superseded", start="{S} be superseded|superceded by {O}"),
+    *_cues("replaced_by", status="deprecated", start="{S} be deprecated in favour|favor of {O}"),
+    *_cues("replaced_by",
+        start="""
+            {S:named} be replaced|succeeded by|with {O:named}
+            {S:named} be retired|dropped|abandoned in favour|favor of {O}
+            {O:named} replace|supersede {S:named}"""),
+    *_cues("@renamed",
+        start="""
+            {S} be renamed|rebranded [to|as] {O}
+            {S:renamed} be called|named {O}
+            {S:renamed} be known as {O}
+            {S} change its name to {O}
+            {_} rename|rebrand {S} to|as {O}"""),
+    *_cues("status",
+        start="""
+            {S:work} be [back|put|marked] [as] {O}
+            {S:work} go {O:live}
+            {_} put|mark {S:work} [as] {O}"""),
+    *_status_verbs(
+        abandon="abandoned", archive="archived", cancel="cancelled", decommission="decommissioned",
+        deprecate="deprecated", launch="launched", pause="paused", reopen="reopened", retire="retired",
+        shelve="shelved", ship="shipped", shut_down="shut down"),
+)
+# fmt: on

@@ -1,0 +1,75 @@
+"""What the rules ask of spaCy: parts of speech, kinds of well-known names, and whether a word is plain English.
+
+The dependency parser is not used. It breaks on the fragments and unfamiliar names that notes are made of.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+class ModelMissingError(Exception):
+    """The note's prose has to wait for a run that has the model."""
+
+
+class English:
+    """Loads the model when a sentence first needs it, since most edits touch none that does."""
+
+    def __init__(self, locate_model: Callable[[], Path | None]) -> None:
+        self._locate_model = locate_model
+        self.tags = lru_cache(maxsize=20_000)(self._tags)
+        self.kind_of = lru_cache(maxsize=20_000)(self._kind_of)
+
+    @property
+    def is_available(self) -> bool:
+        return self._folder is not None
+
+    def is_word(self, word: str) -> bool:
+        lowered = word.casefold()
+        return any(
+            stem in self._dictionary for stem in (lowered, lowered.removesuffix("s"), lowered.removesuffix("es"))
+        )
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        return self._locate_model()
+
+    @cached_property
+    def _pipeline(self) -> "Language":
+        if self._folder is None:
+            raise ModelMissingError
+        return _load(self._folder)
+
+    @cached_property
+    def _dictionary(self) -> frozenset[str]:
+        return _dictionary_of(self._pipeline)
+
+    def _tags(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """Penn Treebank tags."""
+        pipeline = self._pipeline
+        from spacy.tokens import Doc
+
+        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["ner", "lemmatizer"])
+        return tuple(token.tag_ for token in doc)
+
+    def _kind_of(self, name: str) -> str:
+        """An entity label such as PERSON or GPE. The sentence around the name is neutral, so that it hints at none."""
+        doc = self._pipeline(f"We talked about {name} again.", disable=["tok2vec", "tagger", "lemmatizer"])
+        return next((entity.label_ for entity in doc.ents if entity.text == name), "")
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path) -> "Language":
+    import spacy
+
+    return spacy.load(folder, exclude=["parser", "senter", "attribute_ruler"])
+
+
+@lru_cache(maxsize=1)
+def _dictionary_of(pipeline: "Language") -> frozenset[str]:
+    index = pipeline.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
+    return frozenset(word for part in ("noun", "verb", "adj", "adv") for word in index.get(part, ()))

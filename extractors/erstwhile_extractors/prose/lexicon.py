@@ -1,0 +1,89 @@
+"""Word lists of the prose rules, other than the cues themselves."""
+
+import re
+
+from erstwhile_extractors.words import word_set
+
+# Where software runs, which tells "moved to Heroku" from "moved to Ghent".
+PLATFORMS = word_set("""
+    aks amplify appengine aurora aws azure beanstalk cloud cloudflare coolify digitalocean docker dokku ec2 ecs eks
+    fargate firebase fly fly.io gce gcp gke heroku hetzner k3s k8s kubernetes lambda lightsail linode metal netlify
+    nomad on-prem openshift openstack ovh railway rds render scaleway serverless supabase vercel vm vms vmware vps vultr
+""")
+# Well-known tools that people "move to".
+TOOLS = word_set("""
+    airtable android arch asana bitbucket chrome claude confluence cursor debian discord emacs evernote fastmail
+    fedora figma firefox github gitlab gmail ios iphone jira linear linux logseq mac macos mastodon matrix mongodb mysql
+    neovim nixos notion obsidian postgres postgresql python react redis roam rust signal slack sqlite teams todoist
+    trello typescript ubuntu vim vscode windows zoom zotero zulip
+""")
+# Nouns that name no particular thing, however they are capitalised.
+GENERIC = word_set("""
+    amount answer anyone approach area author behavior behaviour bug button case change changes class code command
+    config content count data date day default doc docs documentation dependency error everything example feature field
+    file files fix folder form format function goal idea image index input install installation issue item items key
+    kind lot line link list member method mode name note notes number object one option order output page part people
+    person place plan point pr problem process property question reason request rest result rule script section setting
+    settings setup step stuff support task tasks test tests text theme thing things time topic type update usage user
+    users value version view way week word work year
+""")
+# With one of these, a phrase picks out its thing only for someone who has read what came before.
+POINTING = word_set("""
+    above actual additional another correct current default different entire existing final first following former full
+    given initial last later latest latter legacy main new next old only original other previous prior proper real
+    relevant remaining right same second selected similar specific specified third underlying usual various whole wrong
+""")
+# Words that may open a statement without changing it.
+OPENERS = word_set("""
+    actually additionally afterwards and anyway apparently btw but confirmed currently eventually fyi hey however later
+    meanwhile nb note oh ok okay plus ps reminder sadly so then til today update well wow yay yes yep
+""")
+ADVERBS = word_set("""
+    actually again all already both completely currently definitely directly entirely eventually finally formally fully
+    happily heavily indeed jointly just largely later mainly mostly officially originally permanently presently
+    primarily quietly really simply solely still subsequently successfully temporarily then
+""")
+# Verbs after which a clause is told as true.
+REPORTING = word_set("""
+    agreed announced confirmed confirms decided discovered explained heard learned learnt mentioned mentions noted
+    noticed realised realized reminded reported said says told
+""")
+# After one of these, the rest of the sentence is wished, feared or ordered, until a semicolon or a dash.
+UNREAL = word_set("""
+    aim ask asked assumed believe believed believes can check claim claimed claims consider considered considering
+    could denied discuss doubt dream dreamed dreamt ensure expect expected expects false fear guess hope hoped hopes
+    hoping idea intend intends let make may might must need needs once option plan planned planning plans please
+    predict propose proposed proposes provided recommend say shall should suggest suggested suggests suspect that think
+    thinking thinks thought try until verify want wanted wants when whenever where wish wonder worry would
+""")
+INSTRUCTIONS = word_set("""
+    add ask call check confirm consider create enable ensure give have help install keep let make note open put remind
+    run see set show start tell test try use verify watch
+""")
+DOUBT = re.compile(
+    r"\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
+    r"|not (?:sure|true|confirmed|certain|agreed|decided|final)|to be confirmed|subject to|or so|in theory|or not"
+    r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
+    re.IGNORECASE,
+)
+IRREGULAR_VERBS = {
+    "become": "became become",
+    "build": "built",
+    "buy": "bought",
+    "choose": "chose chosen",
+    "get": "got",
+    "give": "gave given",
+    "go": "went gone",
+    "head": "headed",
+    "lead": "led",
+    "leave": "left",
+    "make": "made",
+    "put": "put",
+    "quit": "quit",
+    "run": "ran run",
+    "sell": "sold",
+    "shut": "shut",
+    "split": "split",
+    "take": "took taken",
+    "write": "wrote written",
+}

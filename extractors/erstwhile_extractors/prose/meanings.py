@@ -1,0 +1,75 @@
+"""Spells out the statements of a matched cue."""
+
+from collections.abc import Iterator
+
+from erstwhile_extractors.prose.cues import Aspect, Cue
+from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.matching import Match
+from erstwhile_extractors.prose.posts import Post, relations_of
+from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.statements import Statement
+from erstwhile_graph.names import ME, WE
+from erstwhile_graph.predicates import BUILT_IN, predicate_named
+
+# Their verbs are so common in technical writing that only a named subject is trusted.
+_NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
+
+
+def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
+    statements: list[Statement] = []
+    for subject in match.names["S"]:
+        if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
+            continue
+        if cue.predicate != "role":
+            statements += _direct(cue, aspect, subject.text, match)
+        if match.post:
+            statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
+    return statements
+
+
+def _is_named(name: Name, referents: Referents) -> bool:
+    if name.text in (ME, WE) or name.is_inferred:
+        return True
+    bare = name.phrase is not None and not name.phrase.determiner and " " not in name.text
+    return bare or GUARDS["named"](name, referents) or GUARDS["group"](name, referents) or name.is_proper
+
+
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match) -> Iterator[Statement]:
+    named = not predicate_named(cue.predicate).object.is_literal and cue.predicate != "prefers"
+    values = (
+        [match.date] if match.date else [cue.value] if cue.value else [name.text for name in match.names.get("O", ())]
+    )
+    others = cue.also.split()
+    for predicate in dict.fromkeys([cue.predicate, *others]):
+        unsure = aspect == Aspect.END and predicate in others
+        yield from (Statement(subject, predicate, value, aspect, named, only_ends=unsure) for value in values)
+        for old in match.names.get("OLD", ()):
+            yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
+    if cue.status:
+        yield Statement(subject, "status", cue.status, aspect, named=False)
+
+
+def _of_post(
+    cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
+) -> Iterator[Statement]:
+    employer = next((name.text for name in match.names.get("O", ())), "")
+    for relation in relations_of(person, post, referents):
+        if relation.incidental and aspect == Aspect.END:
+            continue
+        yield Statement(
+            relation.subject,
+            relation.predicate,
+            relation.object,
+            Aspect.END if post.former else Aspect.LASTING if relation.predicate == "created_by" else aspect,
+            named=relation.predicate != "role",
+            qualifier=relation.qualifier or (employer if relation.predicate == "role" else ""),
+            incidental=post.former or (relation.incidental and aspect == Aspect.START and "join" not in cue.pattern),
+            shared=post.shared and relation.predicate != "role" and not BUILT_IN[relation.predicate].many,
+        )
+    for predecessor in match.names.get("OLD", ()) if cue.predicate == "role" else ():
+        for relation in relations_of(predecessor.text, post, referents):
+            if not relation.incidental:
+                named = relation.predicate != "role"
+                yield Statement(
+                    relation.subject, relation.predicate, relation.object, Aspect.END, named, relation.qualifier
+                )

@@ -1,0 +1,153 @@
+"""Titles and relational nouns, such as "Staff Engineer at Acme" or "my manager", and the facts that they state."""
+
+from dataclasses import dataclass
+
+from erstwhile_extractors.prose.phrases import POSSESSIVES, read_phrase
+from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
+from erstwhile_graph.names import WE
+from erstwhile_graph.predicates import Sort
+
+JOBS = word_set("""
+    accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
+    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef chemist
+    chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto curator
+    dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow governor head
+    illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager marketer mayor
+    mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm postdoc president
+    principal producer professor programmer recruiter representative researcher scientist secretary senator solicitor
+    specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee translator treasurer tutor
+    vet vp writer
+""")
+# The holder is the subject: "the owner of X" is a fact about X.
+_OVER = {
+    **dict.fromkeys(word_set("owner owners co-owner maintainer maintainers"), "owned_by"),
+    **dict.fromkeys(word_set("lead leads co-lead leader chair chairs co-chair chairman chairwoman head"), "led_by"),
+    **dict.fromkeys(word_set("ceo president captain director manager pi"), "led_by"),
+    **dict.fromkeys(word_set("founder founders co-founder cofounder author authors creator creators"), "created_by"),
+    **dict.fromkeys(word_set("wife husband spouse"), "married_to"),
+    **dict.fromkeys(word_set("boss supervisor"), "reports_to"),
+    "assignee": "assigned_to",
+}
+_WHOLE_TITLES = word_set("ceo president captain director pi head")  # "creative director of X" does not lead X
+_ONLY_RELATIONS = _OVER.keys() - JOBS | word_set("member members lead head")
+RELATIONAL_NOUNS = frozenset(_OVER) | {"member", "members"}
+_FIELDS = word_set("""
+    analytics biology business chemistry communications data design development engineering finance growth history hr
+    infrastructure it legal marketing mathematics operations ops partnerships people physics platform product research
+    sales science security staff state strategy support talent technology
+""")
+_FILLERS = word_set("new current proud sole official founding active longtime")
+_PREPOSITIONS = word_set("of at for on in with")
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    title: str
+    head: str
+    end: int
+    holder: Name | None = None
+    preposition: str = ""
+    former: bool = False
+    new: bool = False
+    shared: bool = False  # "a maintainer", "co-chair": one of several
+
+    @property
+    def is_known(self) -> bool:
+        return self.head in JOBS or self.head in RELATIONAL_NOUNS or self.head.endswith(("ologist", "ician"))
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    subject: str
+    predicate: str
+    object: str
+    qualifier: str = ""
+    incidental: bool = False  # true, but not what starts or ends here: a promotion does not start the job
+
+
+def read_post(sentence: Sentence, index: int, referents: Referents) -> Post | None:
+    holder, start, article = _possessor(sentence, index, referents)
+    fillers = set()
+    while sentence[start].word in _FILLERS | {"former", "ex"}:
+        fillers.add(sentence[start].word)
+        start += 1
+    end = _title_end(sentence, start)
+    if end == start:
+        return None
+    head = sentence[end - 1].word.rpartition("/")[2]
+    if sentence[end].word == "of" and sentence[end + 1].word in _FIELDS and sentence[end + 2].word != "team":
+        end += 2 + (sentence[end + 2].word in _FIELDS)
+    title, preposition = sentence.words(start, end), "of" if holder else ""
+    if sentence[end].word in _PREPOSITIONS and (phrase := read_phrase(sentence, end + 1)):
+        if named := referents.resolve(phrase, Sort.ANY):
+            holder, preposition, end = named, sentence[end].word, phrase.end
+        elif sentence[end].word == "of":
+            return None
+    if holder is None and article == "the" and head in _OVER and sentence[end].word not in _PREPOSITIONS:
+        holder, preposition = referents.unsaid(Sort.THING), "of"
+    shared = article in ("a", "an", "one") or head.startswith("co")
+    return Post(title, head, end, holder, preposition, bool(fillers & {"former", "ex"}), "new" in fillers, shared)
+
+
+def relations_of(person: str, post: Post, referents: Referents) -> list[Relation]:
+    holder, head = post.holder.text if post.holder else None, post.head
+    if holder is None or holder == WE:
+        return [] if post.title.casefold() in _ONLY_RELATIONS else [Relation(person, "role", post.title)]
+    if head in ("member", "members"):
+        return [Relation(person, "member_of", holder)]
+    over = _OVER.get(head) if post.preposition in ("of", "for", "on") or head == "ceo" else None
+    if (head == "manager" or over in ("reports_to", "married_to")) and referents.is_someone(holder):
+        return [Relation(holder, "married_to" if over == "married_to" else "reports_to", person)]
+    if over == "married_to":
+        return [Relation(holder, over, person)] if referents.may_be_person(holder) else []
+    if (
+        (head in _WHOLE_TITLES and " " in post.title)
+        or (head == "manager" and not is_group(holder))
+        or over == "reports_to"
+    ):
+        over = None
+    relations = [Relation(holder, over, person)] if over else []
+    if (
+        post.title.casefold() in _ONLY_RELATIONS
+        or (over and head not in _WHOLE_TITLES)
+        or referents.is_someone(holder)
+        and " " in holder
+    ):
+        return relations
+    if post.preposition == "in" and not is_group(holder):
+        return [Relation(person, "role", post.title)]
+    relations.append(Relation(person, "role", post.title, holder))
+    if head == "student":
+        relations.append(Relation(person, "studied_at", holder, incidental=True))
+    elif is_group(holder):
+        relations += [] if over else [Relation(person, "member_of", holder, incidental=True)]
+    elif post.preposition == "at" or (head[0] == "c" and len(head) == 3):
+        relations.append(Relation(person, "works_at", holder, incidental=True))
+    return relations
+
+
+def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Name | None, int, str]:
+    word = sentence[index].word
+    if word in POSSESSIVES:
+        holder = referents.pronoun(POSSESSIVES[word])
+        return Name(holder) if holder else None, index + 1, word
+    if end := sentence.after(index, "one of the"):
+        return None, end, "one"
+    gap = next((i for i in range(index + 1, index + 6) if sentence[i].word == "'s"), None)
+    if gap and (phrase := read_phrase(sentence, index, gap)) and phrase.end == gap:
+        return referents.resolve(phrase, Sort.ANY), gap + 1, "'s"
+    return (None, index + 1, word) if word in ("a", "an", "the") else (None, index, "")
+
+
+def _title_end(sentence: Sentence, start: int) -> int:
+    end = start
+    while end - start < 5 and sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS | {"'s"}:
+        end += 1
+    heads = [i for i in range(start, end) if sentence[i].word.rpartition("/")[2] in JOBS | RELATIONAL_NOUNS]
+    if heads and (heads[-1] + 1 == end or not sentence.tag(heads[-1] + 1).startswith("NN")):
+        return heads[-1] + 1
+    while end > start and sentence[end - 1].text.islower() and not sentence.tag(end - 1).startswith("NN"):
+        end -= 1
+    return end

@@ -1,0 +1,272 @@
+"""Says which entity a phrase means, if it surely means one: names, first names, pronouns, and no subject at all."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import final
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.lexicon import GENERIC, PLATFORMS, POINTING, TOOLS
+from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
+from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.prose.tokens import Sentence
+from erstwhile_extractors.words import (
+    EVENTS,
+    FUNCTION_WORDS,
+    GROUPS,
+    THINGS,
+    could_be_person,
+    first_name_of,
+    is_group,
+    is_organisation,
+    word_set,
+)
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.predicates import Sort, predicate_named
+
+_FULL_NAME = re.compile(
+    r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
+)
+_TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
+_STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
+
+
+@final
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    phrase: Phrase | None = None  # None where the sentence leaves it unsaid
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.phrase is None or self.phrase.pronoun not in ("", "i", "me")
+
+    @property
+    def is_proper(self) -> bool:
+        return self.phrase is None or self.phrase.proper or bool(self.phrase.pronoun)
+
+
+@dataclass(slots=True)
+class Mentions:
+    """Who and what a sentence spoke of, for the pronouns of the next."""
+
+    sentence: Sentence
+    doers: list[str] = field(default_factory=list)
+    things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
+    others: list[str] = field(default_factory=list)  # objects of its facts that are not people
+    same_block: bool = True
+
+
+class Referents:
+    def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
+        self.claims, self.note, self.english = claims, claims.note, english
+        self.page_is_person = is_persons_page(self.note)
+        self.topic: str | None = None
+        self.speaker: str | None = ME
+        self.current: Mentions | None = None
+        self.earlier: list[Mentions] = []  # nearest first
+        self._full_names: dict[str, set[str]] = defaultdict(set)
+        self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
+        for passage in passages:
+            self._collect(passage)
+        if self.note.may_be_person:
+            self._know(self.note.name)
+
+    def _collect(self, passage: Passage) -> None:
+        text = passage.text
+        for link in text.links:
+            self._know(link.target)
+            if could_be_person(link.target) and (shown := text.plain[link.start : link.end]).isalpha():
+                self._full_names[name_key(shown)].add(link.target)
+        for match in text.find_all(_FULL_NAME):
+            name = re.sub(r"['’]s$", "", match[0])
+            opens_sentence = match.start() == 0 or text.plain[max(0, match.start() - 2)] in ".:!?"
+            if name.split()[0].casefold() not in FUNCTION_WORDS and not (opens_sentence and name.count(" ") > 1):
+                self._know(name)
+
+    def _know(self, name: str) -> None:
+        if first := first_name_of(name):
+            self._full_names[name_key(first)].add(_TITLES.sub("", name))
+
+    def is_someone(self, name: str) -> bool:
+        """Surely a person, where `could_be_person` goes by shape alone."""
+        if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
+            return True
+        if name == self.note.name and (self.page_is_person or not self.note.may_be_person):
+            return self.page_is_person
+        if not could_be_person(name) or name.casefold() in TOOLS | PLATFORMS or name.isupper():
+            return False
+        parts = name.split()
+        if len(parts) > 1 and not self.english.is_word(parts[-1]) and not self.english.is_word(parts[0]):
+            return True
+        return self.english.kind_of(name) == "PERSON" or (len(parts) > 1 and self.english.kind_of(parts[0]) == "PERSON")
+
+    def may_be_person(self, name: str) -> bool:
+        if name == self.note.name:
+            return self.note.may_be_person
+        return name == ME or could_be_person(name) or (name_key(name) in self._linked and name.isalpha())
+
+    def unsaid(self, sort: Sort) -> Name | None:
+        """The subject of a line that has none."""
+        topic = self.topic
+        if topic is None:
+            return None
+        person = topic == ME or (self.page_is_person and topic == self.note.name)
+        if sort == Sort.PERSON:
+            fits = self.may_be_person(topic)
+        elif sort == Sort.PARTY:
+            fits = self.may_be_person(topic) or is_group(topic) or is_organisation(topic) or "team" in self.note.labels
+        else:
+            fits = sort == Sort.ANY or (sort == Sort.THING and not person)
+        return Name(topic) if fits else None
+
+    def note_clause(self, doers: tuple[str, ...], statements: list[Statement]) -> None:
+        if self.current is None:
+            return
+        self.current.doers += doers
+        for statement in statements:
+            predicate = predicate_named(statement.predicate)
+            if predicate.subject == Sort.THING or (predicate.subject == Sort.ANY and statement.subject not in (ME, WE)):
+                self.current.things.append(statement.subject)
+            if isinstance(statement.object, str) and not predicate.object.may_be_person:
+                self.current.others.append(statement.object)
+
+    def _names_in(self, mentions: Mentions) -> list[str]:
+        """Worked out only when a pronoun asks, since it needs the tagger."""
+        sentence, index, names = mentions.sentence, 0, list(mentions.doers)
+        while index < len(sentence):
+            phrase = read_phrase(sentence, index)
+            if phrase and not phrase.pronoun and (phrase.proper or phrase.head in THINGS and len(phrase.words) > 1):
+                opener = (
+                    index == 0 and not phrase.marked and len(phrase.words) == 1 and self.english.is_word(phrase.text)
+                )
+                name = None if opener and not starts_verb(sentence, 1) else self._name_as(phrase, Sort.ANY)
+                names += [name] if name else []
+            index = phrase.end if phrase else index + 1
+        return [name for name in dict.fromkeys(names) if name != ME]
+
+    def _recent(self) -> list[Mentions]:
+        return [self.current, *self.earlier] if self.current and self.current.doers else self.earlier
+
+    def it(self) -> str | None:
+        for mentions in self._recent()[:1]:
+            things = set(mentions.things) or {n for n in self._names_in(mentions) if not self.is_someone(n)}
+            if things or mentions.same_block and not self.note.is_about_one_thing:
+                return things.pop() if len(things) == 1 else None
+        page = self.unsaid(Sort.THING)
+        return page and page.text
+
+    def pronoun(self, word: str) -> str | None:
+        if word in ("i", "me"):
+            return self.speaker
+        if word in ("we", "us"):
+            return self.note.we if self.speaker else None
+        if word == "it":
+            return self.it()
+        return self._they() if word in ("they", "them") else self._he_or_she()
+
+    def _they(self) -> str | None:
+        for mentions in self._recent()[:1]:
+            if names := mentions.doers or self._names_in(mentions):
+                return names[0] if len(set(names)) == 1 else None
+        return self.topic if self.topic != ME and self.note.is_about_one_thing else None
+
+    def _he_or_she(self) -> str | None:
+        """The one person who was named last. Gender is never guessed from a name."""
+        topic = self.topic
+        page = topic if topic and topic != ME and self.may_be_person(topic) else None
+        for mentions in self._recent():
+            if page and not mentions.same_block and not mentions.doers:
+                continue
+            names = [name for name in self._names_in(mentions) if name not in (*mentions.others, *mentions.things)]
+            people = [name for name in names if self.is_someone(name)] or [n for n in names if could_be_person(n)][:1]
+            if page and not mentions.same_block and page in people:
+                return page  # on a person's page, a new line is about that person again
+            if people:
+                return people[0] if len(people) == 1 else None
+        return page
+
+    def resolve(self, phrase: Phrase, sort: Sort) -> Name | None:
+        text = self._pronoun_as(phrase.pronoun, sort) if phrase.pronoun else self._name_as(phrase, sort)
+        return Name(text, phrase) if text else None
+
+    def _pronoun_as(self, word: str, sort: Sort) -> str | None:
+        personal = word not in ("it", "we", "us", "they", "them")
+        allowed = {
+            Sort.PERSON: personal or (word == "they" and self.page_is_person),
+            Sort.PARTY: word != "it",
+            Sort.ANY: True,
+            Sort.THING: not personal and word != "them",
+            Sort.GROUP: word in ("us", "them"),
+        }
+        name = self.pronoun(word) if allowed.get(sort) else None
+        return None if name == WE and sort == Sort.GROUP else name
+
+    def _name_as(self, phrase: Phrase, sort: Sort) -> str | None:
+        words = phrase.words
+        if sort == Sort.TASTE:
+            return None if phrase.determiner or phrase.head in GENERIC and len(words) == 1 else phrase.text
+        if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
+            return None
+        if phrase.marked and not (sort == Sort.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))):
+            return phrase.text
+        if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.proper):
+            own = phrase.determiner in ("the", "this", "our") and sort not in (Sort.PERSON, Sort.TOOL, Sort.PLACE)
+            return self._page_called(words[0], sort) if own else None
+        if sort.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
+            return self._person(phrase.text, sort)
+        if sort == Sort.PERSON or phrase.determiner == "this":
+            return None
+        if phrase.proper:
+            return phrase.text
+        return (
+            None if words[0] in POINTING and sort != Sort.TOOL and words[0] != "legacy" else self._common(phrase, sort)
+        )
+
+    def _page_called(self, noun: str, sort: Sort) -> str | None:
+        """ "The service" is the page's, or the one just named. "The team" is so only if that is a team."""
+        name = self.it() if sort != Sort.GROUP else self.topic
+        if not name or name == ME or (sort in (Sort.GROUP, Sort.PARTY) and noun in THINGS):
+            return None
+        declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)
+        return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
+
+    def _person(self, name: str, sort: Sort) -> str | None:
+        full_names = self._full_names.get(name_key(name), set())
+        if sort != Sort.PERSON:
+            full_names = {full for full in full_names if self.is_someone(full)}
+        if len(full_names) > 1:
+            return None
+        return next(iter(full_names), _TITLES.sub("", name))
+
+    def _common(self, phrase: Phrase, sort: Sort) -> str | None:
+        """A phrase with words in lower case."""
+        words, head = phrase.words, phrase.head
+        if sort in (Sort.GROUP, Sort.PARTY):
+            return phrase.text if is_group(phrase.text) else None
+        if sort == Sort.PLACE:
+            return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
+        if sort == Sort.TOOL:
+            if phrase.name_part:
+                return phrase.name_part if head in THINGS | {"instance", "v2", "v3"} or not phrase.determiner else None
+            coined = (
+                not all(map(self.english.is_word, re.split(r"[- ]", phrase.text))) or name_key(head) in self._linked
+            )
+            return (
+                phrase.text
+                if (len(words) == 1 and coined and not phrase.determiner) or head in TOOLS | PLATFORMS
+                else None
+            )
+        if len(words) == 1:
+            plural = head.endswith("s") and not head.endswith("ss") and self.english.is_word(head[:-1])
+            known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)
+            bare_name = not phrase.determiner and not plural and head not in EVENTS
+            return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
+        return (
+            None
+            if head in GENERIC - {"list", "page", "form", "index", "plan", "update"} and not phrase.name_part
+            else phrase.text
+        )

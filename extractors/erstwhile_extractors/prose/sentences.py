@@ -1,0 +1,193 @@
+"""Finds the clauses of a sentence that are told as true, and leaves out those that are asked, wished or supposed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from erstwhile_extractors.fields.keys import is_discourse
+from erstwhile_extractors.prose.attributes import read_change_of_attribute
+from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
+from erstwhile_extractors.prose.clauses import ClauseReader
+from erstwhile_extractors.prose.lexicon import DOUBT, INSTRUCTIONS, OPENERS, REPORTING, UNREAL
+from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
+from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.sections import Mood, mood_of, only_divides
+from erstwhile_extractors.words import HEDGES, word_set
+from erstwhile_graph.names import ME
+from erstwhile_graph.predicates import Sort
+
+_BREAKS = (";", ":", "-", "|")
+_JOINERS = word_set(", and but so because then after since though although while whereas")
+_AGENTS = word_set("assistant ai bot model")
+_LONGEST_SENTENCE = 150
+
+
+def asserts_nothing(sentence: Sentence) -> bool:
+    tokens = [*sentence.tokens, *sentence.asides]
+    words = [token.word for i, token in enumerate(tokens) if token.word and (i == 0 or not token.text.istitle())]
+    unsure = "?" in words[-1:] or not HEDGES.isdisjoint(words) or DOUBT.search(" ".join(token.word for token in tokens))
+    return sentence.is_question or bool(unsure) or len(sentence) > _LONGEST_SENTENCE
+
+
+@dataclass(slots=True)
+class SentenceReader:
+    sentence: Sentence
+    referents: Referents
+    mood: Mood  # a label such as "Option A:" changes it for the rest of the passage
+
+    def clauses(self) -> Iterator[Clause]:
+        sentence, start, leading = self.sentence, 0, Circumstances()
+        carried: tuple[str, ...] | None = None
+        while start < len(sentence) and self.mood != Mood.HEDGED:
+            end = next((i for i in range(start, len(sentence)) if _is_break(sentence, i)), len(sentence))
+            found = list(self._in_segment(start, end, leading, carried))
+            yield from found
+            opening, leading = self._opening(start, Circumstances())
+            if found:
+                carried, leading = found[-1].subjects, Circumstances()
+            elif opening < end:
+                leading = Circumstances()
+                labelled = sentence[end].word in (":", "-") and self._take_label(start, end)
+                carried = None if labelled else self._leading_name(opening)
+            start = end + 1
+
+    def _take_label(self, start: int, end: int) -> bool:
+        """`Option A:` sets the mood, `Atlas:` the topic and `Ana:` the speaker too. False if it is no label."""
+        sentence, referents = self.sentence, self.referents
+        label = sentence.words(start, end)
+        self.mood = max(self.mood, mood_of(label))
+        phrase = read_phrase(sentence, start, end)
+        if label.casefold() in _AGENTS | {"user", "me", "human"}:
+            self.mood = Mood.HEDGED if label.casefold() in _AGENTS else self.mood
+            referents.speaker = referents.topic = ME
+        elif phrase and phrase.end == end and (phrase.marked or not only_divides(label)) and not _is_discourse(label):
+            if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
+                referents.topic = name.text
+                referents.speaker = name.text if referents.may_be_person(name.text) else referents.speaker
+        elif any(token.kind == Kind.LINK for token in sentence.tokens[start:end]) or end - start > 4:
+            return False
+        return True
+
+    def _opening(self, index: int, known: Circumstances) -> tuple[int, Circumstances]:
+        sentence = self.sentence
+        while index < len(sentence) and not _is_break(sentence, index):
+            token = sentence[index]
+            if token.word not in ("not", "never", "used", "no") and (
+                found := read_circumstance(sentence, index, known)
+            ):
+                index, known = found
+            elif (
+                token.word in OPENERS
+                or (token.kind == Kind.MARK and token.word not in ("'", '"'))
+                or token.text.startswith("⟦")
+            ):
+                index += 1
+            elif end := sentence.after(index, "turns out") or sentence.after(index, "it turns out"):
+                index = end + (sentence[end].word == "that")
+            else:
+                break
+        return index, known
+
+    def _in_segment(
+        self, start: int, end: int, leading: Circumstances, carried: tuple[str, ...] | None
+    ) -> Iterator[Clause]:
+        sentence, reader = self.sentence, ClauseReader(self.sentence, self.referents)
+        index: int | None = start
+        while index is not None and index < end:
+            index, known = self._opening(index, leading)
+            clause = reader.read(index, known, carried) or read_change_of_attribute(reader.matcher, index, known)
+            if clause:
+                yield clause
+                self.referents.note_clause(clause.subjects, clause.statements)
+                # "Will leave X and join Y": the second verb is as much in the future as the first.
+                carried = (
+                    () if clause.tense in ("future", "under_way") or "not" in clause.circumstances else clause.subjects
+                )
+                index, leading = (
+                    self._next_start(clause.end, end, has_verb=True),
+                    Circumstances(qualifier=known.qualifier),
+                )
+            else:
+                following = self._next_start(index, end, has_verb=False)
+                fronted = (
+                    following is not None
+                    and sentence[following - 1].word == ","
+                    and not self._has_verb(index, following)
+                )
+                carried = self._leading_name(index)
+                index, leading = following, known if fronted else Circumstances()
+            if index is not None and sentence[index - 1].word in ("who", "which"):
+                carried = self._name_before(index - 1)
+            elif index is not None and self._is_reported(index):
+                carried = ()
+
+    def _next_start(self, start: int, end: int, has_verb: bool) -> int | None:
+        sentence, negated = self.sentence, False
+        if (
+            not has_verb
+            and sentence[start].word in INSTRUCTIONS - {"note", "call"}
+            and not starts_verb(sentence, start + 1)
+        ):
+            return None
+        for index in range(start, end):
+            word = sentence[index].word
+            negated |= word in ("not", "never", "nobody", "no")
+            if word in REPORTING or sentence.after(index, "found out") or sentence.after(index, "note that"):
+                if negated:
+                    return None
+                if (reported := self._reported_clause(index + (word in ("found",)))) is not None:
+                    return reported
+            elif word in UNREAL and (index == start or not sentence[index].text.istitle()):
+                return None
+            elif word in ("who", "which") or (word in _JOINERS and (index > start or has_verb)):
+                if word != "and" or has_verb or self._has_verb(start, index):
+                    return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))
+        return None
+
+    def _reported_clause(self, verb: int) -> int | None:
+        sentence = self.sentence
+        that = next((i for i in range(verb + 1, verb + 7) if sentence[i].word in ("that", "to", ".", ",")), None)
+        if that and sentence[that].word == "that":
+            return that + 1
+        index = verb + 1 + (sentence[verb + 1].word in ("me", "us"))
+        return index if sentence[index].word not in ("to", "on", "about", "from", "by", "in", "with") else None
+
+    def _is_reported(self, index: int) -> bool:
+        return self.sentence[index - 1].word not in _JOINERS - {"because", "after", "since", "while", "so"}
+
+    def _has_verb(self, start: int, end: int) -> bool:
+        return any(self.sentence.tag(index) in ("VBZ", "VBD", "VBP") for index in range(start, end))
+
+    def _leading_name(self, index: int) -> tuple[str, ...]:
+        """The subject of a clause that gave no fact: "Ana quit her job and joined Acme"."""
+        sentence = self.sentence
+        if (
+            sentence[index].kind == Kind.WORD
+            and not sentence[index].text[0].isupper()
+            and sentence[index].word not in ("he", "she", "we")
+        ):
+            return ()
+        phrase = read_phrase(sentence, index)
+        if not phrase or not (phrase.proper or phrase.pronoun) or not starts_verb(sentence, phrase.end):
+            return ()
+        name = self.referents.resolve(phrase, Sort.ANY)
+        return (name.text,) if name and sentence[phrase.end].word not in ("is", "was", "'s", "has", "will") else ()
+
+    def _name_before(self, pronoun: int) -> tuple[str, ...]:
+        sentence = self.sentence
+        end = pronoun - (sentence[pronoun - 1].word == ",")
+        phrases = (read_phrase(sentence, start, end) for start in range(max(0, end - 4), end))
+        phrase = next((p for p in phrases if p and p.end == end and p.proper), None)
+        if not phrase or sentence[phrase.start - 1].word in ("of", "from", "at", "in", "for", "on"):
+            return ()  # "the owner of Atlas, who…"
+        name = self.referents.resolve(phrase, Sort.PERSON if sentence[pronoun].word == "who" else Sort.THING)
+        return (name.text,) if name else ()
+
+
+def _is_break(sentence: Sentence, index: int) -> bool:
+    return sentence[index].kind == Kind.MARK and sentence[index].word in _BREAKS
+
+
+def _is_discourse(label: str) -> bool:
+    return is_discourse(label) or label.casefold() in OPENERS or label.casefold().endswith("news")

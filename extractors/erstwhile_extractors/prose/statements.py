@@ -1,0 +1,137 @@
+"""What a clause says, and how its tense and dates place that in time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.mentions import Mention
+from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.prose.circumstances import Circumstances
+from erstwhile_extractors.prose.cues import Aspect
+from erstwhile_extractors.sections import Mood
+from erstwhile_graph.model import Stance
+from erstwhile_graph.times import When, end_of, overlap, start_of
+
+Tense: TypeAlias = Literal["past", "perfect", "present", "under_way", "future"]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    subject: str
+    predicate: str
+    object: str | Mention
+    aspect: Aspect
+    named: bool = True
+    qualifier: str = ""
+    only_ends: bool = False
+    incidental: bool = False  # takes none of the clause's dates
+    shared: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    statements: list[Statement]
+    tense: Tense
+    circumstances: Circumstances
+    rule: str
+    start: int
+    end: int
+    subjects: tuple[str, ...] = ()  # for a clause that follows and has none
+    inferred: bool = False  # rests on a pronoun or an unsaid subject
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    stance: Stance = Stance.HOLDS
+    valid_from: When | None = None
+    valid_to: When | None = None
+    implied: bool = False
+    past: bool = False
+
+
+def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhrase, Lean], Period]) -> Period:
+    lean = {"past": Lean.PAST, "perfect": Lean.PAST, "present": Lean.NEAREST}.get(clause.tense, Lean.FUTURE)
+    if clause.tense == "present" and aspect != Aspect.STATE:
+        lean = Lean.DEADLINE
+    merged = Period(vague="vague" in clause.circumstances)
+    for phrase in clause.circumstances.times:
+        ahead = phrase.until and not phrase.since and clause.tense != "past"
+        period = read(phrase, Lean.FUTURE if ahead else lean)
+        merged = Period(*(known or new for known, new in zip(merged, period, strict=True)))  # type: ignore[arg-type]
+    return merged
+
+
+def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | None, mood: Mood) -> Timing | None:
+    """None where the clause asserts nothing that can be placed: a plan, or a change that has not happened."""
+    flags, tense = clause.circumstances, clause.tense
+    dated = bool(period.since or period.until or period.at)
+    if "not" in flags or "never" in flags or "no_longer" in flags:
+        return _negated(flags, tense, aspect, period, speaks)
+    if mood == Mood.PLANNED and not dated and (tense not in ("past", "perfect") or aspect == Aspect.LASTING):
+        return None
+    if tense in ("future", "under_way") and not dated:
+        decided = mood == Mood.DECIDED or "decided" in flags
+        if not decided or period.vague:
+            return None
+    if aspect != Aspect.END and ("start" in flags or "stop" in flags):
+        aspect = Aspect.START if "start" in flags else Aspect.END
+    if "formerly" in flags and aspect != Aspect.END and not period.since:
+        return Timing(Stance.ENDED, valid_to=period.until, past=True)
+    if aspect == Aspect.STATE and tense == "future":
+        aspect = Aspect.START
+    if aspect == Aspect.STATE:
+        return _state(flags, tense, period, speaks)
+    if aspect == Aspect.LASTING:
+        return Timing(valid_from=period.since or period.at)
+    return _change(flags, tense, aspect, period, speaks)
+
+
+def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
+    if "stop" in flags or aspect == Aspect.END or ("future" == tense and "no_longer" not in flags):
+        return None
+    if "never" in flags:
+        return Timing(Stance.NEVER) if tense in ("past", "perfect") else Timing(Stance.DENIED)
+    if "no_longer" in flags or (tense == "perfect" and period.since):
+        when = period.since or period.at
+        return (
+            Timing(Stance.ENDED, valid_to=when or speaks, implied=when is None) if when or tense != "future" else None
+        )
+    if tense == "past":
+        when = period.since or period.at
+        return Timing(Stance.DENIED, when, period.until or when) if when and aspect == Aspect.STATE else None
+    if aspect == Aspect.START or tense != "present" or period.until:
+        return None
+    return Timing(Stance.DENIED, valid_from=period.since)
+
+
+def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | None) -> Timing | None:
+    if period.since:
+        return Timing(valid_from=period.since, valid_to=period.until, past=tense == "past")
+    if tense == "past":
+        if period.until:
+            return Timing(Stance.ENDED, valid_to=period.until, past=True)
+        return Timing(Stance.PAST, valid_from=period.at, past=True)
+    if period.at and not (speaks and overlap(period.at, speaks)):
+        return None  # "leads the retro on Friday"
+    if period.until and speaks and end_of(period.until) <= start_of(speaks):
+        return Timing(Stance.ENDED, valid_to=period.until, past=True)
+    timing = Timing(valid_to=period.until)
+    return (
+        replace(timing, valid_from=speaks, implied=True)
+        if speaks and "now" in flags and "still" not in flags
+        else timing
+    )
+
+
+def _change(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
+    when, happened = period.at or period.since, tense in ("past", "perfect")
+    if not when and period.vague and not happened:
+        return None
+    # A date that cannot be placed still shows that the change was not today's.
+    implied = None if when or period.vague else speaks
+    if aspect == Aspect.END:
+        return Timing(Stance.ENDED, valid_to=when or implied, implied=implied is not None, past=happened)
+    if tense == "past" and "perfect" in flags and not when:
+        return Timing(Stance.PAST, past=True)  # "had moved to Rome" is background to some other past
+    return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None)

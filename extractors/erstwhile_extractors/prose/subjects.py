@@ -1,0 +1,126 @@
+"""Reads the words before a verb as its subject: names, or an attribute such as "Atlas's budget"."""
+
+from dataclasses import dataclass
+
+from erstwhile_extractors.prose.lexicon import GENERIC, POINTING
+from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_release, read_phrase
+from erstwhile_extractors.prose.posts import JOBS, RELATIONAL_NOUNS
+from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.words import FUNCTION_WORDS, word_set
+from erstwhile_graph.predicates import Sort, predicate_labelled
+
+_KIN = word_set("friend colleague brother sister cousin mum mom dad son daughter neighbour neighbor partner hire")
+_INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
+_TIME_WORDS = word_set("new current present")
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    owner: Name
+    label: str
+    is_new: bool = False
+    is_guessed: bool = False  # nothing but word order joins the two: "the Atlas budget"
+
+
+def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | None:
+    """The noun phrases that exactly fill a stretch, less any words that only describe them."""
+    if sentence[end - 1].word == ",":  # "Ana, our new CTO, joined"
+        comma = next((i for i in range(start, end - 1) if sentence[i].word == ","), None)
+        if comma is None:
+            return None
+        introduced = sentence[comma - 1].word in _INTRODUCING
+        start, end = (comma + 1, end - 1) if introduced else (start, comma)
+    start += sentence[start].word == "both"
+    phrases: list[Phrase] = []
+    while phrase := read_phrase(sentence, _past_introduction(sentence, start, end), end):
+        phrases.append(phrase)
+        joiner = sentence[phrase.end].word
+        if phrase.end == end:
+            return phrases if len(phrases) == 1 or sentence[phrase.start - 1].word != "," else None
+        if joiner == "from" and phrase.proper and (origin := read_phrase(sentence, phrase.end + 1, end)):
+            return phrases if origin.end == end else None  # "Ana from Finance"
+        if joiner not in (",", "and", "&"):
+            break
+        start = sentence.after(phrase.end, ", and") or phrase.end + 1
+    return None
+
+
+def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | None:
+    """Where the name ends in "Atlas 2.1" or "Atlas version 2", and the version."""
+    last = sentence[end - 1]
+    labelled = sentence[end - 2].word == "version" and end - 2 >= start
+    return (
+        (end - 1 - labelled, last.text)
+        if end > start and (is_release(last) or (labelled and last.text.isdigit()))
+        else None
+    )
+
+
+def read_attribute(sentence: Sentence, start: int, end: int, referents: Referents) -> Attribute | None:
+    for index in range(start + 1, end - 1):
+        if sentence[index].word == "'s":
+            return _attribute(sentence, (start, index), (index + 1, end), referents)
+    for index in reversed(range(start + 1, end - 1)):
+        if sentence[index].word in ("of", "for", "on", "at"):
+            if found := _attribute(
+                sentence, (index + 1, end), (start + (sentence[start].word == "the"), index), referents
+            ):
+                return found
+    word = sentence[start].word
+    if word in POSSESSIVES:
+        owner, label = referents.pronoun(POSSESSIVES[word]), _label(sentence, start + 1, end)
+        return Attribute(Name(owner), *label) if owner and label else None
+    body = start + (word == "the")
+    for split in range(end - 1, body, -1):
+        found = (
+            _attribute(sentence, (start, split), (split, end), referents) if sentence[split].text.islower() else None
+        )
+        if found and _splits_there(sentence, found, body):
+            return Attribute(found.owner, found.label, found.is_new, is_guessed=True)
+    page, label = referents.unsaid(Sort.THING), _label(sentence, body, end)
+    return Attribute(page, *label, is_guessed=True) if page and label else None
+
+
+def _splits_there(sentence: Sentence, attribute: Attribute, body: int) -> bool:
+    owner, known = attribute.owner, predicate_labelled(attribute.label).object != Sort.VALUE
+    if not owner.is_proper:
+        return known and (" " in owner.text or "-" in owner.text)
+    plain_word = body == 0 and owner.text.istitle() and owner.text.isalpha() and sentence.english.is_word(owner.text)
+    return not plain_word or (known and owner.text.casefold() not in POINTING | {"project", "team", "tech"})
+
+
+def _attribute(
+    sentence: Sentence, owner: tuple[int, int], label: tuple[int, int], referents: Referents
+) -> Attribute | None:
+    words = _label(sentence, *label)
+    phrase = read_phrase(sentence, *owner) if words else None
+    name = referents.resolve(phrase, Sort.ANY) if phrase and phrase.end == owner[1] else None
+    return Attribute(name, *words) if name and words else None
+
+
+def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
+    is_new = sentence[start].word == "new"
+    start += sentence[start].word in _TIME_WORDS
+    tokens = sentence.tokens[start:end]
+    if not 0 < len(tokens) <= 3 or any(t.kind != Kind.WORD or t.word in FUNCTION_WORDS | {"'s"} for t in tokens):
+        return None
+    vague = tokens[0].word in POINTING - {"default", "main"} or (
+        len(tokens) == 1 and tokens[0].word in GENERIC - {"version", "author"}
+    )
+    return (
+        None
+        if vague or not all(t.text.replace("-", "").isalpha() for t in tokens)
+        else (sentence.words(start, end), is_new)
+    )
+
+
+def _past_introduction(sentence: Sentence, start: int, end: int) -> int:
+    """Skips the "my friend" of "my friend Ana"."""
+    if sentence[start].word not in POSSESSIVES.keys() | {"the", "new"}:
+        return start
+    for index in range(start + 1, min(start + 4, end - 1)):
+        following = sentence[index + 1]
+        if sentence[index].word in _INTRODUCING and (following.kind == Kind.LINK or following.text.istitle()):
+            return index + 1 if not sentence[index].text.istitle() else start
+    return start

@@ -1,0 +1,171 @@
+"""Splits a passage into sentences of tokens. A link, code, a quotation or a phrase of time is one token."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from erstwhile_extractors.dates.forms import BEGINNING
+from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
+from erstwhile_extractors.markdown.private import MARK
+from erstwhile_extractors.markdown.text import Span, Text
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.words import word_set
+
+_LETTER = r"[\w\u0300-\u036f\u0900-\u0dff]"
+_TOKEN = re.compile(
+    rf"""(?P<blank>{MARK}|\[REDACTED\]|\{{\{{.{{0,200}}?\}}\}}|<[\w /-]{{1,60}}>|\w+://\S*[\w/])
+    | (?P<quote>["“][^"“”]{{1,2000}}["”] | (?<!\w)['‘][^'‘’]{{1,200}}['’](?!\w))
+    | (?P<clitic>n['’]t\b | (?<=\S)['’](?:s|ve|m|re|ll|d)\b | (?<=s)['’](?=\s))
+    | (?P<word>[@\#$€£~]?(?:(?<!\S)\.(?=[A-Z]))?
+        (?:(?!n['’]t\b){_LETTER}|(?<=\w)(?:[-./&]|['’](?!(?:s|ve|m|re|ll|d)\b))(?=\w)|(?<=\d)[,:](?=\d))+ [+\#%]{{0,2}})
+    | (?P<dash>(?<!\S)-{{1,3}}(?!\S) | [–—→] | [-=]>)
+    | \S""",
+    re.VERBOSE,
+)
+_CLITICS = {"n't": "not", "'ve": "have", "'m": "am", "'re": "are", "'ll": "will", "'d": "would", "'": "'s"}
+_ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx no cf jr sr")
+_TIME_OPENERS = word_set("""
+    after as at back before beginning between by during effective ever from in on since starting through thru til till
+    until up with
+""")
+
+
+class Kind(Enum):
+    WORD = auto()
+    LINK = auto()
+    CODE = auto()
+    QUOTE = auto()
+    TIME = auto()
+    BLANK = auto()  # private text, a template's gap or an address: something that must not be read past
+    MARK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: Kind
+    text: str
+    word: str  # lower case for words and marks; empty for what no rule may match as a word
+    start: int
+    end: int
+    target: str = ""
+    time: PeriodPhrase | None = None
+
+
+END = Token(Kind.MARK, "", ".", 0, 0)
+
+
+@dataclass(slots=True)
+class Sentence:
+    source: Text
+    english: English
+    tokens: list[Token] = field(default_factory=list)
+    asides: list[Token] = field(default_factory=list)  # what stood in brackets
+    is_question: bool = False
+
+    def __getitem__(self, index: int) -> Token:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else END
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def words(self, start: int, end: int) -> str:
+        """As written, but for asides."""
+        tokens = self.tokens[start:end]
+        gaps = ("" if i == 0 or tokens[i - 1].end == token.start else " " for i, token in enumerate(tokens))
+        return "".join(gap + token.text for gap, token in zip(gaps, tokens, strict=True))
+
+    def after(self, index: int, phrase: str) -> int | None:
+        """Where a run of words ends, if it starts at `index`."""
+        words = phrase.split()
+        return index + len(words) if all(self[index + i].word == word for i, word in enumerate(words)) else None
+
+    def index_at(self, offset: int) -> int:
+        return next((i for i, token in enumerate(self.tokens) if token.start >= offset), len(self))
+
+    def tag(self, index: int) -> str:
+        return self.english.tags(tuple(map(_masked, self.tokens)))[index] if 0 <= index < len(self) else "."
+
+
+def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
+    sentence, depth = Sentence(text, english), 0
+    tokens = list(_tokens(text))
+    last_closer = max((token.start for token in tokens if token.word in (")", "]")), default=0)
+    for index, token in enumerate(tokens):
+        previous = tokens[index - 1] if index else END
+        if token.word in ("(", "[") and token.start < last_closer:
+            depth += 1
+        elif token.word in (")", "]") and depth:
+            depth -= 1
+            if previous.time and tokens[index - 2].word == "(":
+                sentence.tokens.append(previous)  # "(since 2019)"
+        elif depth:
+            sentence.asides.append(token)
+        elif token.word in (".", "!", "?", "…") and not (token.word == "." and _is_abbreviated(previous)):
+            sentence.is_question |= token.word == "?"
+            if index + 1 == len(tokens) or tokens[index + 1].word not in (".", "!", "?"):
+                yield from [sentence] if sentence.tokens else []
+                sentence = Sentence(text, english)
+        elif token.word != ".":
+            sentence.tokens.append(token)
+    if sentence.tokens:
+        yield sentence
+
+
+def _is_abbreviated(token: Token) -> bool:
+    initial = len(token.text) == 1 and token.text.isupper() and token.text not in "ABCIKRX"  # those end names as often
+    return initial or (token.word in _ABBREVIATIONS and token.word != "no")
+
+
+def _tokens(text: Text) -> Iterator[Token]:
+    plain, position = text.plain, 0
+    spans = {span.start: span for span in reversed(text.spans) if span.kind != "strong"}
+    starts = sorted(spans, reverse=True)
+    while match := _TOKEN.search(plain, position):
+        start = match.start()
+        while starts and starts[-1] < position:
+            starts.pop()
+        span = spans[starts[-1]] if starts and starts[-1] <= start else None
+        limit = starts[-1] if starts and not span and match.lastgroup == "word" else len(plain)
+        token = _time(plain, match, span) or (_literal(plain, span) if span else _simple(match, limit))
+        position = max(token.end, position + 1)
+        yield token
+
+
+def _time(plain: str, match: re.Match[str], span: Span | None) -> Token | None:
+    start = match.start()
+    if match.lastgroup != "word" or (span and span.kind == "code"):
+        return None
+    if match[0].casefold() not in _TIME_OPENERS and not BEGINNING.match(plain, start):
+        return None
+    phrase = period_at(plain, start)
+    if not phrase or (span and phrase.end < span.end) or re.match(r"['’]s\b|-\w", plain[phrase.end : phrase.end + 3]):
+        return None
+    return Token(Kind.TIME, plain[start : phrase.end], "", start, phrase.end, time=phrase)
+
+
+def _literal(plain: str, span: Span) -> Token:
+    words = " ".join(plain[span.start : span.end].split())
+    kind = Kind.CODE if span.kind == "code" else Kind.BLANK if "://" in words else Kind.LINK
+    return Token(kind, words, "", span.start, span.end, span.target)
+
+
+def _simple(match: re.Match[str], limit: int) -> Token:
+    start, end = match.start(), min(match.end(), limit)
+    text = match.string[start:end]
+    lowered = text.casefold().replace("’", "'")
+    if match.lastgroup in ("blank", "quote"):
+        return Token(Kind.BLANK if match["blank"] else Kind.QUOTE, text, "", start, end)
+    if match.lastgroup in ("word", "clitic"):
+        stem = {"wo": "will", "ca": "can"}.get(lowered) if match.string[end : end + 1] == "n" else None
+        return Token(Kind.WORD, text, stem or _CLITICS.get(lowered, lowered), start, end)
+    return Token(Kind.MARK, text, "-" if match["dash"] else lowered, start, end)
+
+
+def _masked(token: Token) -> str:
+    """The tagger reads a sentence correctly once each technical name in it is a plain proper noun."""
+    if token.kind == Kind.TIME:
+        return "yesterday"
+    if token.kind in (Kind.WORD, Kind.MARK) and not re.search(r"[^\W\d][-_/.]?\d|_|^@|[a-z][A-Z]", token.text):
+        return token.text
+    return "Acme"

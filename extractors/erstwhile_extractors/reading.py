@@ -1,0 +1,99 @@
+"""The way in: one revision of one note becomes claims, excerpts and flaws."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from erstwhile_extractors.claims import Claims, quote_of
+from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.fields.extractor import read_fields
+from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
+from erstwhile_extractors.outline import Passage, Setting, read_outline
+from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.prose.extractor import read_prose
+from erstwhile_extractors.prose.language import English, ModelMissingError
+from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading
+from erstwhile_graph.names import name_key
+
+
+@dataclass(frozen=True, slots=True)
+class NoteReader:
+    english: English
+    date_order: DateOrder | None = None
+
+    def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
+        """`text` must already be without its private parts."""
+        note = parse_note(path, text, self.date_order, written_on)
+        if note.date or not note.created or note.undatable or note.is_about_one_thing:
+            return self._read(note, text)
+        # `created` dates a note unless it is a page about one thing, which shows only in what it says.
+        dated = dated_by_creation(note)
+        living = self._read(note, text)
+        names = {name_key(name) for name in (note.name, *note.titles)}
+        about_itself = any(not c.is_naming and names & {name_key(c.subject), name_key(c.object)} for c in living.claims)
+        return living if about_itself else self._read(dated, text)
+
+    def _read(self, note: Note, text: str) -> Reading:
+        claims, passages = Claims(note), read_outline(note)
+        prose = [*_statements(note), *read_fields(claims, passages)]
+        from_fields, pending = len(claims.found), False
+        try:
+            read_prose(claims, prose, self.english)
+        except ModelMissingError:
+            del claims.found[from_fields:]
+            pending = True
+        return Reading(
+            page=claims.page,
+            scope=_scope(note),
+            private=is_private(text),
+            claims=tuple(dict.fromkeys(claims.found)),
+            excerpts=tuple(_excerpts(note, passages)),
+            flaws=tuple(sorted(set(note.flaws), key=lambda flaw: (flaw.line, flaw.message))),
+            prose_pending=pending,
+        )
+
+
+def _scope(note: Note) -> str:
+    # `project` is mneme's older name for it, but an ordinary field in other vaults.
+    from_mneme = note.values("schema_version", "session_id", "claim_key")
+    stated = note.values("scope", "project") if from_mneme else note.values("scope")
+    return stated[0].value if stated else DEFAULT_SCOPE
+
+
+def _statements(note: Note) -> list[Passage]:
+    """mneme keeps a claim's sentence in its frontmatter."""
+    texts = [(Text.of_value(entry.value, note.path), entry.line) for entry in note.values("statement")]
+    setting = Setting(undatable=note.undatable, adrift=True)
+    return (
+        []
+        if note.front.flaw
+        else [Passage(text, line, Block("paragraph", text, line), setting) for text, line in texts]
+    )
+
+
+def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
+    linking = [(Text.of_value(entry.value, note.path), entry) for entry in note.front.entries if "[[" in entry.value]
+    in_front = [Passage(text, e.line, Block("paragraph", text, e.line), Setting()) for text, e in linking]
+    excerpts = []
+    for passage in (*in_front, *_statements(note), *passages):
+        text = passage.text
+        if not re.search(r"\w", text.plain):
+            continue
+        links = tuple(dict.fromkeys(link.target for link in text.links))
+        # An entry under a date on a thing's own page is about that thing, though it does not name it.
+        topic = passage.setting.topic or (note.topic if note.kind == Kind.PAGE and passage.setting.speaks else None)
+        unnamed = [name for name in (*links, topic) if name and name not in text.plain]
+        is_date_heading = passage.block.kind == "heading" and passage.setting.speaks and not links
+        excerpts.append(
+            Excerpt(
+                quote=quote_of(note, passage.lines),
+                words=" | ".join([text.plain, *([] if is_date_heading else unnamed)]),
+                links=links,
+                speaks=passage.setting.speaks or note.date,
+                lines=passage.lines,
+            )
+        )
+    return excerpts

@@ -1,0 +1,72 @@
+"""What a heading, a parent bullet or a label says about the lines that it introduces."""
+
+import re
+from enum import IntEnum
+
+from erstwhile_extractors.words import FUNCTION_WORDS, HEDGES, THINGS, is_group, word_set, words_in
+
+
+class Mood(IntEnum):
+    PLAIN = 0
+    DECIDED = 1  # "will" states a fact here
+    PLANNED = 2  # only what has happened or has a date counts
+    HEDGED = 3  # nothing counts
+
+
+_HEDGED = word_set("""
+    alternative alternatives assumption assumptions brainstorm brainstorming candidates cons considered dream dreams
+    example examples fiction hope hopes hypotheses hypothesis hypothetical idea ideas option options prediction
+    predictions proposal proposals proposed pros question questions rejected sample samples scenario scenarios someday
+    speculation suggested suggestion suggestions template templates wish wishes wishlist
+""")
+_PLANNED = word_set("""
+    action actions ai aim aims backlog future goal goals later next objective objectives plan planned plans risk risks
+    roadmap target todo todos upcoming
+""")
+_DECIDED = word_set("agreed agreement conclusion decided decision decisions outcome resolution resolved")
+_HEDGED_PHRASES = re.compile(r"\b(?:parking lot|what if|nice to have|e\.g|for instance|to (?:consider|discuss))\b")
+_PLANNED_PHRASES = re.compile(r"\b(?:follow.?ups?|to.do|next steps?|acceptance criteria)\b")
+
+# A heading with one of these words divides a page, and does not change its subject.
+SECTION_WORDS = word_set("""
+    about access admin afternoon agenda architecture background basics bio biography career changelog changes commercial
+    commercials contact contacts context current data description detail details done early education engagement evening
+    experience fact facts family findings general glance health highlights history home how info information infra
+    infrastructure intro introduction key learned life links log meta metadata misc morning news night note notes now
+    ops other overview people personal profile progress properties quick recent reference related relations results
+    runtime setup snapshot specs stack state status stuff summary tech technical thoughts timeline tldr today tooling
+    tools update updates what who why work
+""")
+_ABSTRACT = re.compile(r"\w{3,}(?:ing|[ts]ion|ment|ity|[ae]nce|ure|ship|ties|ies|tions|ments|ings|its|ers)")
+
+
+def mood_of(label: str) -> Mood:
+    lowered, words = label.casefold(), words_in(label)
+    ends = {*words[:1], *words[-1:]} if len(words) <= 8 else set(words[-1:])
+    if ends & _HEDGED or _HEDGED_PHRASES.search(lowered) or not HEDGES.isdisjoint(words):
+        return Mood.HEDGED
+    if (ends & _PLANNED and len(words) <= 4) or _PLANNED_PHRASES.search(lowered):
+        return Mood.PLANNED
+    return Mood.DECIDED if ends & _DECIDED else Mood.PLAIN
+
+
+def only_divides(label: str) -> bool:
+    """Whether a label names a part of a page ("Background", "Deployment") and not a thing of its own."""
+    words = words_in(label)
+    if not words or mood_of(label) != Mood.PLAIN:
+        return True
+    if len(words) > 1 and (words[-1] in THINGS or is_group(label)) and words[0] not in SECTION_WORDS | FUNCTION_WORDS:
+        return False
+    content = [word for word in words if word not in FUNCTION_WORDS and not word.isdigit()]
+    return not SECTION_WORDS.isdisjoint(words) or all(_ABSTRACT.fullmatch(word) or word in THINGS for word in content)
+
+
+def is_name_like(label: str) -> bool:
+    """Whether a label has the shape of a name: `Atlas`, `Ana Ruiz`, `billing service`, `auth-svc`."""
+    parts, words = label.split(), words_in(label)
+    if not 0 < len(parts) <= 4 or re.search(r"[,:;?!()]", label) or not any(c.isalpha() for c in label):
+        return False
+    if not (FUNCTION_WORDS - {"the", "of"}).isdisjoint(part.casefold() for part in parts):
+        return False
+    marked = all(not part[0].islower() or re.search(r"[\d_-]", part) or part in ("of", "the") for part in parts)
+    return marked or (len(words) > 1 and (words[-1] in THINGS or is_group(label)))

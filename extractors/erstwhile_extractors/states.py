@@ -1,0 +1,23 @@
+"""The words that name a status."""
+
+import re
+
+_STATES = re.compile(
+    r"""(?: abandoned | accepted | active | approved | archived | at\ risk | blocked | cancell?ed | closed | completed?
+        | decommissioned | deferred | delayed | deprecated | discontinued | done | dormant | end.of.life | finished
+        | frozen | generally\ available | in\ (?:alpha|beta|draft|maintenance(?:\ mode)?|progress|review) | inactive
+        | launched | live | merged | mothballed | not\ started | obsolete | off\ track | on\ hold | on\ ice | on\ track
+        | parked | paused | postponed | proposed | published | rejected | reopened | resolved | retired | scrapped
+        | shelved | shipped | shut\ down | stalled | submitted | sunset | super[sc]eded | suspended | under\ review
+        | unmaintained | withdrawn )(?![\w-])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def state_at(text: str, position: int = 0) -> str | None:
+    match = _STATES.match(text, position)
+    return match[0] if match else None
+
+
+def mentions_state(text: str) -> bool:
+    return bool(_STATES.search(text))

@@ -1,0 +1,95 @@
+"""Classes of English words that both the field and the prose extractor go by."""
+
+import re
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+GROUPS = word_set("""
+    alliance assembly association band board caucus chapter choir chorus circle club cohort collective committee
+    community council crew department division ensemble faculty fc federation force group guild lab league orchestra
+    panel parliament party pod rota rotation senate sig society squad subcommittee taskforce team tribe troupe union
+    unit united wg
+""")
+ORGANISATIONS = word_set("""
+    ab ag agency airlines analytics associates bank biotech bv capital centre center clinic co company consulting corp
+    corporation energy engineering enterprises foods foundation gmbh holdings hospital inc industries institute
+    insurance labs limited llc llp logistics ltd media ministry motors museum networks partners pharma plc press
+    robotics services software solutions studio studios systems technologies trust ventures works
+""")
+SCHOOLS = word_set("academy college conservatoire conservatory institute polytechnic school seminary university")
+THINGS = word_set("""
+    account api app application audit backend bot campaign cli cluster component contract daemon dashboard database db
+    engine epic feature framework frontend gateway initiative integration job launch library migration module package
+    pilot pipeline platform plugin portal product program programme project proxy queue redesign release repo report
+    repository review rollout sdk server service site store suite system ticket tool website worker workstream
+""")
+EVENTS = word_set("""
+    call chat conference demo dinner discussion festival hackathon interview kickoff lunch meeting meetup offsite
+    retro retreat retrospective session standup summit sync talk webinar wedding workshop
+""")
+ENVIRONMENTS = {
+    **{name: name for name in word_set("production staging development qa uat sandbox preprod canary testing")},
+    "prod": "production",
+    "dev": "development",
+    "stage": "staging",
+    "test": "testing",
+}
+# One of these anywhere in a sentence or a value means that it asserts nothing.
+HEDGES = word_set("""
+    allegedly assume assuming conceivably depending eg hopefully hypothetically ideally if imagine likely maybe perhaps
+    possibly potentially presumably pretend probably reportedly rumor rumored rumors rumour rumoured rumours suppose
+    supposedly supposing tbc tbd tentative tentatively unclear unconfirmed unless unlikely unsure unverified whether
+""")
+FUNCTION_WORDS = word_set("""
+    a about above across after again against ago all almost along already also although always am among an and another
+    any anybody anymore anyone anything are around as at away back be because been before behind being below beside
+    besides between both but by can cannot could currently despite did do does doing down during each either else
+    etc even ever every everybody everyone everything except few for from had has have having he her here hers him his
+    how however i if in including inside instead into is it its just least less like many may me might mine more most
+    much must my near neither never no nobody none nor not nothing now of off often on once one only onto or other
+    others our ours out outside over own per plus rather same several shall she should since so some somebody someone
+    something sometimes soon still such than that the their theirs them then there these they this those though through
+    throughout till to together too toward towards under unless unlike until up upon us usually versus very via vs was
+    we were what whatever when whenever where whereas whether which while who whoever whom whose why will with within
+    without would yet you your yours
+""")
+
+_NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
+_NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[\w -]+>|⟦private⟧|\[REDACTED\]")
+
+
+def is_group(name: str) -> bool:
+    words = words_in(name.partition(" of ")[0].partition(" for ")[0])
+    return len(words) > 1 and (words[-1] in GROUPS or words[0] in ("team", "squad", "sig", "wg", "fc", "club"))
+
+
+def is_organisation(name: str) -> bool:
+    return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name
+
+
+def could_be_person(name: str) -> bool:
+    """By its shape alone: a handle, or up to four capitalised words of which none names a kind of thing."""
+    if re.fullmatch(r"@[\w.-]+", name):
+        return True
+    parts = [part for part in name.split() if part not in _NAME_PARTICLES]
+    shaped = all(re.fullmatch(r"(?:[^\W\d_]|['’.-])+", part) and not part[0].islower() for part in parts)
+    words = words_in(name)
+    return shaped and 0 < len(parts) <= 4 and _NOT_IN_A_PERSONS_NAME.isdisjoint((words or [""])[:: len(words) - 1 or 1])
+
+
+def first_name_of(name: str) -> str | None:
+    parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
+    return parts[0] if len(parts) > 1 and len(parts[0].rstrip(".")) > 1 and could_be_person(name) else None
+
+
+def is_placeholder(text: str) -> bool:
+    """A template's blank, or the place of private text."""
+    return bool(_PLACEHOLDER.search(text))
