@@ -1,0 +1,71 @@
+"""Checks what callers pass to a query, and reads times from dates, ISO text and phrases."""
+
+import re
+from datetime import date, datetime
+from typing import Literal, TypeAlias
+
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
+from erstwhile_extractors.dates.mentions import mention_at
+from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of
+
+Time: TypeAlias = date | datetime | str
+
+_EXAMPLES = "Write it as 2025-03-01, 2025-03, 2025-03-01T09:30Z, “yesterday” or “last March”."
+_AGO = re.compile(r"(\d{1,4}) ?(m|mins?|minutes?|h|hours?|d|w)(?: ago)?", re.IGNORECASE)
+_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
+_LONGEST_NAME = 1000
+
+
+def read_time(name: str, value: Time, edge: Literal["start", "end"], now: Instant, order: DateOrder | None) -> Instant:
+    """A day, a month or a year is a period, and `edge` says which end of it is meant. The end is its last instant."""
+    if isinstance(value, datetime):
+        return instant_of(value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        value = str(value)  # a year
+    if not isinstance(value, date | str):
+        raise InvalidArgumentError(f"`{name}` is a {type(value).__name__}, not a time.", _EXAMPLES)
+    text = value.isoformat() if isinstance(value, date) else value.strip()
+    if text.casefold() == "now":
+        return now
+    if ago := _AGO.fullmatch(text):
+        return now - int(ago[1]) * _SECONDS[ago[2][0].lower()] * 1_000_000
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text):
+            return instant_of(datetime.fromisoformat(text))
+        when = _period(text, now, order)
+        start, end = start_of(when), end_of(when) - 1
+    except (ValueError, OverflowError) as error:
+        ambiguous = isinstance(error, UnreadableDateError) and error.kind == "ambiguous"
+        cause = "could have its day or its month first" if ambiguous else "is not a time that can be read"
+        raise InvalidArgumentError(f"`{name}` “{text[:80]}” {cause}.", _EXAMPLES) from error
+    # "As of this year" does not mean next December.
+    return start if edge == "start" else now if is_coarse(when) and start <= now < end else end
+
+
+def _period(text: str, now: Instant, order: DateOrder | None) -> When:
+    if re.fullmatch(r"\d{4}(?:-\d\d-\d\d)?", text):
+        return When(text)
+    mention = mention_at(text)
+    if not mention or mention.end != len(text):
+        raise ValueError(text)
+    return mention.read(DateContext(lambda: datetime_of(now).date(), order, Lean.PAST))
+
+
+def read_text(name: str, value: str) -> str:
+    if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_NAME:
+        raise InvalidArgumentError(
+            f"`{name}` must be text of 1 to {_LONGEST_NAME} characters.", "Give one, or leave it out."
+        )
+    text = value.strip().encode(errors="replace").decode()
+    return text[2:-2].partition("|")[0] or text if text.startswith("[[") and text.endswith("]]") else text
+
+
+def read_optional_text(name: str, value: str | None) -> str | None:
+    return None if value is None else read_text(name, value)
+
+
+def check_paging(limit: int | None, offset: int) -> None:
+    for name, value, least in (("limit", 1 if limit is None else limit, 1), ("offset", offset, 0)):
+        if not isinstance(value, int) or not least <= value < 2**31:
+            raise InvalidArgumentError(f"`{name}` is {value!r}.", f"Give a whole number of at least {least}.")

@@ -1,0 +1,108 @@
+"""Derives each note's claims from its revisions in the log. It never looks at a file."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.reading import NoteReader
+from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.model import Flaw, Reading, Revision
+from erstwhile_graph.records import Problem
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import FOREVER, datetime_of
+from erstwhile_graph.track import track_claims, track_excerpts
+
+_logger = logging.getLogger("erstwhile")
+_BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
+_MOST_PROBLEMS = 50  # for one note
+
+
+@dataclass(frozen=True, slots=True)
+class _Derived:
+    lifetimes: NoteLifetimes
+    latest: Revision
+    flaws: tuple[Flaw, ...]
+    prose_pending: bool
+    afresh: bool
+
+
+def derive(database: Database, reader: NoteReader, notes: dict[int, int], report: Callable[[int, int], None]) -> None:
+    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced."""
+    queue = list(notes.items())[::-1]
+    while queue:
+        batch: list[_Derived] = []
+        deadline = time.monotonic() + _BATCH_SECONDS
+        with database.reading() as db:
+            while queue and (not batch or time.monotonic() < deadline):
+                report(len(notes) - len(queue), len(notes))
+                note, derived = queue.pop()
+                lifetimes = Lifetimes(db).load(note) if derived else NoteLifetimes(note)
+                batch.append(_Replay(Log(db), reader, lifetimes).after(derived))
+        with database.writing() as db:
+            for result in batch:
+                note, path = result.lifetimes.note, result.latest.path
+                if result.afresh:
+                    Lifetimes(db).forget(note)
+                Lifetimes(db).save(result.lifetimes)
+                Ledger(db).set_progress(note, result.latest.id, result.prose_pending)
+                flaws = result.flaws[:_MOST_PROBLEMS]
+                Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
+
+
+class _Replay:
+    def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes) -> None:
+        self.reader, self.lifetimes = reader, lifetimes
+        self.revisions = log.revisions_of(lifetimes.note)
+        self.text = log.visible_text
+        self._lines = cache(lambda index: {line.strip() for line in self.text(self.revisions[index]).split("\n")})
+
+    def after(self, derived: int) -> _Derived:
+        reading, pending = Reading(), False
+        for index, revision in enumerate(self.revisions):
+            if revision.id <= derived:
+                continue
+            reading = self._read(index) if revision.digest else Reading()
+            pending |= reading.prose_pending
+            previous = self.revisions[index - 1] if index else None
+            track_claims(self.lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at)
+            track_excerpts(self.lifetimes.excerpts, reading, revision.recorded_at)
+        return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, afresh=not derived)
+
+    def _read(self, index: int) -> Reading:
+        revision = self.revisions[index]
+        try:
+            reading = self.reader.read(revision.path, self.text(revision), lambda line: self._written_on(line, index))
+        except ErstwhileError:
+            raise
+        except Exception as error:  # one note must not stop the rest
+            _logger.debug("Reading %s failed", revision.path, exc_info=True)
+            message = f"Erstwhile failed on this note ({type(error).__name__}), so what was known from it is kept."
+            return self._with_standing(
+                Reading(flaws=(Flaw(1, "internal", message, "Please report it."),)), "fields", "prose"
+            )
+        # What could not be read this time must not look as if it had been removed.
+        return self._with_standing(reading, *(["prose"] if reading.prose_pending else []))
+
+    def _with_standing(self, reading: Reading, *extractors: str) -> Reading:
+        live = [life for life in self.lifetimes.claims if life.known_to == FOREVER and not life.tracked.withdrawn_at]
+        kept = [
+            replace(life.tracked.claim, lines=life.lines) for life in live if life.tracked.claim.extractor in extractors
+        ]
+        if live and "fields" in extractors:
+            reading = replace(reading, page=live[0].tracked.claim.page, scope=live[0].scope, private=live[0].private)
+        return replace(reading, claims=(*reading.claims, *(claim for claim in kept if claim.predicate != "@former")))
+
+    def _written_on(self, line: str, index: int) -> date | None:
+        """None for a line that was already there at the first indexing, which says nothing of its age."""
+        while index and (not self.revisions[index - 1].digest or line.strip() in self._lines(index - 1)):
+            index -= 1
+        revision = next(revision for revision in self.revisions[index:] if revision.digest)
+        return None if revision.modified_at is not None else datetime_of(revision.recorded_at).date()

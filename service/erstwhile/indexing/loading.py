@@ -1,0 +1,58 @@
+"""Reads a note's file into the one form in which text is stored: composed Unicode, line feeds, nothing private."""
+
+import codecs
+import unicodedata
+from dataclasses import dataclass
+
+from erstwhile.indexing.scan import NoteFile, unreadable
+from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
+from erstwhile_graph.records import Problem
+from erstwhile_graph.store.log import digest_of
+
+_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+_WINDOWS = "erstwhile-cp1252"
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    redacted: Redacted
+    digest: str
+    whole: str  # with its private text, to recognise a moved note by; never stored
+
+
+def load(path: str, file: NoteFile) -> Loaded | Problem:
+    try:
+        with open(file.location, "rb") as stream:
+            data = stream.read(MAX_NOTE_BYTES + 1 if file.size <= MAX_NOTE_BYTES else 0)
+    except OSError as error:
+        return unreadable(path, error)
+    if max(file.size, len(data)) > MAX_NOTE_BYTES:
+        message = f"The note is larger than {MAX_NOTE_BYTES // 1_000_000} MB, so it was not read."
+        return Problem(path, 1, "limit", message, "Split it, or add it to `ignore`.")
+    text = _decode(data)
+    if "\0" in text:
+        return Problem(
+            path, 1, "not-text", "The file is not text, so it was not read.", "Save it as UTF-8, or add it to `ignore`."
+        )
+    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
+    redacted = redact(text)
+    return Loaded(redacted, digest_of(redacted.text), without_tags(text) if redacted.hidden else text)
+
+
+def _decode(data: bytes) -> str:
+    if encoding := next((name for mark, name in _MARKS if data.startswith(mark)), None):
+        return data.decode(encoding, errors="replace")
+    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) > min(len(data), 400) // 4 > 4 * min(even, odd):  # UTF-16 with no mark
+        return data.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
+    return data.decode("utf-8", errors=_WINDOWS)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Byte by byte, so that one pasted Windows character does not garble the UTF-8 around it."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+
+
+codecs.register_error(_WINDOWS, _as_windows_1252)

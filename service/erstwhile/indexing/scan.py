@@ -1,0 +1,159 @@
+"""Lists the notes of a vault."""
+
+import json
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_graph.errors import InvalidArgumentError, VaultError
+from erstwhile_graph.records import Problem
+
+_SUFFIXES = (".md", ".markdown")
+_NOT_NOTES = (
+    "node_modules/",
+    "__pycache__/",
+    "logseq/bak/",
+    "logseq/version-files/",
+    "*.excalidraw.md",
+    "*.sync-conflict-*",
+)
+# "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
+_TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
+_TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:md|markdown)|template(?: -|_|-).*", re.IGNORECASE)
+_TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
+
+
+@dataclass(frozen=True, slots=True)
+class NoteFile:
+    location: str
+    size: int
+    modified_ns: int
+    changed_ns: int
+    inode: int
+
+    @property
+    def signature(self) -> str:
+        return f"{self.size} {self.modified_ns} {self.changed_ns} {self.inode}"
+
+
+@dataclass(slots=True)
+class Scan:
+    files: dict[str, NoteFile] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)  # folders and files whose notes must not count as deleted
+    problems: list[Problem] = field(default_factory=list)
+
+    def may_still_hold(self, path: str) -> bool:
+        return path in self.files or any(path == other or path.startswith(f"{other}/") for other in self.unreadable)
+
+
+def require_folder(root: Path) -> None:
+    if not root.is_dir():
+        cause = "is a file, not a folder" if root.exists() else "does not exist"
+        raise VaultError(f"The vault {root} {cause}.", "Check the path, and that its drive is mounted.")
+
+
+def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
+    require_folder(root)
+    try:
+        patterns = GitIgnoreSpec.from_lines([*_NOT_NOTES, *_template_folders(root), *(_composed(p) for p in ignore)])
+    except (ValueError, re.error) as error:
+        raise InvalidArgumentError(
+            f"An `ignore` pattern is not valid: {error}.", "Write it as in .gitignore."
+        ) from error
+    scan, folders = Scan(), [(str(root), "")]
+    while folders:
+        location, prefix = folders.pop()
+        try:
+            entries = sorted(os.scandir(location), key=lambda entry: entry.name)
+        except OSError as error:
+            if not prefix:
+                raise VaultError(
+                    f"The vault {root} cannot be read: {error.strerror}.", "Check its permissions."
+                ) from error
+            _unreadable(scan, prefix[:-1], error)
+            continue
+        for entry in entries:
+            path, is_folder = (
+                prefix + _composed(entry.name),
+                os.path.isdir(entry) if entry.is_symlink() else entry.is_dir(),
+            )
+            if _is_wanted(entry.name, path, is_folder, patterns) and _is_safe(scan, root, entry, path):
+                if is_folder:
+                    folders.append((entry.path, f"{path}/"))
+                else:
+                    _add(scan, entry, path)
+    return scan
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _is_wanted(name: str, path: str, is_folder: bool, patterns: GitIgnoreSpec) -> bool:
+    if (
+        name.startswith(".")
+        or not (is_folder or name.lower().endswith(_SUFFIXES))
+        or ("<" in name and redact(name).hidden)
+    ):
+        return False
+    ignored = patterns.check_file(f"{path}/" if is_folder else path).include
+    is_template = (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
+    return not (is_template if ignored is None else ignored)  # so that `!pattern` brings a template back
+
+
+def _is_safe(scan: Scan, root: Path, entry: os.DirEntry[str], path: str) -> bool:
+    printable = path.encode(errors="replace").decode()
+    if printable != path:
+        scan.problems.append(
+            Problem(printable, 1, "file-name", "The name is not valid Unicode, so it was skipped.", "Rename it.")
+        )
+    elif entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+        message = "This link leads out of the vault, so it was not followed."
+        scan.problems.append(
+            Problem(path, 1, "link", message, "Move its target into the vault, or add it to `ignore`.")
+        )
+    # What a link inside the vault leads to is read under its own name.
+    return printable == path and not entry.is_symlink()
+
+
+def _add(scan: Scan, entry: os.DirEntry[str], path: str) -> None:
+    try:
+        status = entry.stat()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        _unreadable(scan, path, error)
+        return
+    if path in scan.files:
+        message = "Two files have this name, with accents encoded differently; one was skipped."
+        scan.problems.append(Problem(path, 1, "file-name", message, "Rename one."))
+    elif entry.is_file():
+        scan.files[path] = NoteFile(entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def _unreadable(scan: Scan, path: str, error: OSError) -> None:
+    scan.unreadable.append(path)
+    scan.problems.append(unreadable(path, error))
+
+
+def unreadable(path: str, error: OSError) -> Problem:
+    message = f"It cannot be read ({error.strerror}), so what was known from it is kept."
+    return Problem(path, 1, "unreadable", message, "Check its permissions.")
+
+
+def _template_folders(root: Path) -> list[str]:
+    """Obsidian lets a user name them freely."""
+    folders = []
+    for name, key in _TEMPLATE_SETTINGS.items():
+        file = root / ".obsidian" / name
+        try:
+            folder = json.loads(file.read_bytes())[key].strip("/") if file.is_file() else ""
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            continue  # Obsidian's own business
+        folders += ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", _composed(folder)) + "/"] if folder else []
+    return folders

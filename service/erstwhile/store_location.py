@@ -1,0 +1,36 @@
+"""Where a vault's store is kept."""
+
+import os
+from pathlib import Path
+
+from erstwhile_graph.errors import StoreError
+
+FOLDER_NAME = ".erstwhile"
+_FILE_NAME = "store.sqlite"
+
+
+def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
+    """`db` is a folder, unless it has a suffix or is a file already."""
+    if chosen := db or os.environ.get("ERSTWHILE_DB"):
+        path = Path(chosen).expanduser().absolute()
+        return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
+    folder = root / FOLDER_NAME
+    own = [
+        folder,
+        folder / ".gitignore",
+        *(folder / f"{_FILE_NAME}{suffix}" for suffix in ("", "-lock", "-wal", "-shm")),
+    ]
+    if link := next((path for path in own if path.is_symlink()), None):
+        raise StoreError(f"{link} is a link, which could lead out of the vault.", "Remove it, or use --db.")
+    return folder / _FILE_NAME
+
+
+def prepare_folder(file: Path) -> None:
+    try:
+        is_new = not file.parent.exists()
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds the text of private notes
+        if (is_new or file.parent.name == FOLDER_NAME) and not (ignore := file.parent / ".gitignore").exists():
+            ignore.write_text("*\n", "utf-8")
+    except OSError as error:
+        message = f"The store cannot be made in {file.parent}: {error.strerror}."
+        raise StoreError(message, "Keep it elsewhere with --db or ERSTWHILE_DB.") from error
