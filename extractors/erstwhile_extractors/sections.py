@@ -42,6 +42,8 @@ _ABSTRACT = re.compile(r"\w{3,}(?:ing|[ts]ion|ment|ity|[ae]nce|ure|ship|ties|ies
 
 def mood_of(label: str) -> Mood:
     lowered, words = label.casefold(), words_in(label)
+    if words[:1] in (["chosen"], ["selected"]):
+        return Mood.DECIDED
     ends = {*words[:1], *words[-1:]} if len(words) <= 8 else set(words[-1:])
     if ends & _HEDGED or _HEDGED_PHRASES.search(lowered) or not HEDGES.isdisjoint(words):
         return Mood.HEDGED

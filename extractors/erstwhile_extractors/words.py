@@ -63,7 +63,7 @@ FUNCTION_WORDS = word_set("""
 
 _NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
 _NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[\w -]+>|⟦private⟧|\[REDACTED\]")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|⟦private⟧|\[REDACTED\]")
 
 
 def is_group(name: str) -> bool:

@@ -83,6 +83,8 @@ class _ProseReader:
 
         main = clause.statements[0].aspect
         period = validity if any(validity) else period_of_clause(clause, main, read_period)
+        if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
+            mood = Mood.PLAIN  # a plan's doer and deadline are facts
         if not (timing := timing_of(clause, main, period, speaks, mood)):
             return
         for statement in clause.statements:

@@ -30,6 +30,11 @@ from erstwhile_graph.predicates import Sort, predicate_named
 _FULL_NAME = re.compile(
     r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
 )
+_NEVER_A_HEAD = word_set("""
+    answer approach behavior behaviour button case change changes class code command example field file files function
+    idea item items line link method mode name number object one option part people point problem property question
+    result section setting settings step stuff text thing things time type value version way word
+""")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
 
@@ -265,8 +270,4 @@ class Referents:
             known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)
             bare_name = not phrase.determiner and not plural and head not in EVENTS
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
-        return (
-            None
-            if head in GENERIC - {"list", "page", "form", "index", "plan", "update"} and not phrase.name_part
-            else phrase.text
-        )
+        return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text

@@ -16,7 +16,7 @@ from erstwhile_graph.records import Entity, Page, TimelineEntry
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.claims import PlacedExcerpt
-from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, end_of, start_of
+from erstwhile_graph.times import DAWN, Instant, datetime_of, end_of, start_of
 
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
@@ -159,5 +159,4 @@ def _meets(stretch: tuple[Instant, Instant], period: tuple[Instant, Instant]) ->
 def _place_of(fact: ResolvedFact) -> Instant:
     if fact.valid_from:
         return start_of(fact.valid_from)
-    only_its_end_is_known = fact.window[0] > DAWN and fact.window[1] < FOREVER and fact.valid_to
-    return fact.window[0] if only_its_end_is_known or fact.window[0] < fact.window[1] else DAWN
+    return fact.window[0] if fact.window[0] < fact.window[1] else DAWN

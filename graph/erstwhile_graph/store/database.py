@@ -25,6 +25,11 @@ class Database:
             while True:
                 self._idle.get_nowait().close()
 
+    def check(self) -> None:
+        with self.reading() as connection:
+            if (verdict := connection.execute("PRAGMA quick_check(1)").get) != "ok":
+                raise apsw.CorruptError(verdict)
+
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
         """One snapshot, however many statements read it."""

@@ -1,0 +1,111 @@
+"""Asks the vault, and wraps what it says as a reply: with paging, and with "did you mean" where nothing came back."""
+
+import time
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from erstwhile.cards import RECENT, card_of, slug_of
+from erstwhile.indexing.indexer import awaiting_model
+from erstwhile.replies import (
+    BlameReply,
+    ChangesReply,
+    ContradictionsReply,
+    EntityReply,
+    FactsReply,
+    HealthReply,
+    Suggestion,
+    TimelineReply,
+)
+from erstwhile.vault import Vault
+from erstwhile.version import __version__
+from erstwhile_graph.records import Page
+from erstwhile_graph.times import When
+
+
+class Answers:
+    """Each method takes the arguments of the `Vault` method of its name."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+
+    def facts(self, **query: Any) -> FactsReply:
+        page = self.vault.facts(**query)
+        reply = FactsReply(facts=page, **self._listing(page, query))
+        if not page.total and not reply.notices and not query.get("history"):
+            query.update(history=True, limit=1, offset=0)
+            if others := self.vault.facts(**query).total:
+                reply.notices.append(f"Nothing holds at that time, but `history` gives {others} of other times.")
+        return reply
+
+    def timeline(self, **query: Any) -> TimelineReply:
+        page = self.vault.timeline(**query)
+        return TimelineReply(entries=page, **self._listing(page, query))
+
+    def contradictions(self, **query: Any) -> ContradictionsReply:
+        page = self.vault.contradictions(**query)
+        return ContradictionsReply(contradictions=page, **self._listing(page, query))
+
+    def changes(self, **query: Any) -> ChangesReply:
+        page = self.vault.changes(**query)
+        return ChangesReply(changes=page, **self._listing(page, query))
+
+    def blame(self, **query: Any) -> BlameReply:
+        found = self.vault.blame(**query)
+        return BlameReply(
+            fact=found.fact, replaced=found.replaced, replaced_by=found.replaced_by, contradictions=found.contradictions
+        )
+
+    def entity(self, name: str, **view: Any) -> EntityReply:
+        began = time.monotonic()
+        entity = self.vault.entity(name, **view)
+        if not entity.found and (last_part := name.removesuffix(".md").rpartition("/")[2].strip()) not in (name, ""):
+            entity = by_path if (by_path := self.vault.entity(last_part, **view)).found else entity
+        suggestions = [Suggestion(slug_of(other), other, "probable") for other in entity.suggestions]
+        reply = EntityReply(found=entity.found, latency_ms=0, suggestions=suggestions)
+        if entity.found:
+            now = datetime.now(UTC)
+            entries = self.vault.timeline(entity.name, now - RECENT, now, **view)
+            reply.card = card_of(entity, [e for e in entries if e.when and e.when >= When.of((now - RECENT).date())])
+        reply.latency_ms = round((time.monotonic() - began) * 1000)
+        return reply
+
+    def health(self) -> HealthReply:
+        health = self.vault.health()
+        return HealthReply(
+            version=__version__,
+            format_version=health.format_version,
+            indexed_at=health.indexed_at.isoformat() if health.indexed_at else None,
+            notes=health.notes,
+            revisions=health.revisions,
+            notes_to_index=health.notes_to_index,
+            notes_awaiting_model=health.notes_awaiting_model,
+            problems=health.problems,
+            problem_count=health.problem_count,
+        )
+
+    def gaps(self) -> list[str]:
+        """Why an answer may lack something that the notes say."""
+        health = self.vault.health()
+        gaps = ["The vault has not been indexed yet."] if health.indexed_at is None else []
+        if health.notes_to_index:
+            gaps.append(
+                f"The index is incomplete: {health.notes_to_index} of {health.notes} notes are still to be read."
+            )
+        return gaps + ([awaiting_model(health.notes_awaiting_model)] if health.notes_awaiting_model else [])
+
+    def _listing(self, page: Page[Any], query: dict[str, Any]) -> dict[str, Any]:
+        next_offset = query.get("offset", 0) + len(page) if page.has_more else None
+        notices, suggestions = [], []
+        asked: tuple[tuple[str, Literal["name", "predicate", "scope"]], ...] = (
+            ("scope", "scope"),
+            ("subject", "name"),
+            ("object", "name"),
+            ("predicate", "predicate"),
+        )
+        for argument, kind in asked if page.total == 0 else ():
+            word = query.get(argument)
+            if word and word != "*" and (close := self.vault.suggest(word, kind)) is not None:
+                hint = f" Did you mean {' or '.join(f'“{other}”' for other in close)}?" if close else ""
+                notices.append(f"No fact has the {argument} “{word}”.{hint}")
+                suggestions += close
+        return {"total": page.total, "next_offset": next_offset, "notices": notices, "suggestions": suggestions}

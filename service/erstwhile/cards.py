@@ -1,0 +1,58 @@
+"""Shapes an entity as the card of MEMORY_VERBS v1."""
+
+import re
+from datetime import timedelta
+
+from erstwhile.replies import Card, CardEntity, Edge, LastTouched, Thread
+from erstwhile_graph.predicates import predicate_named
+from erstwhile_graph.records import Entity, Fact, TimelineEntry
+
+RECENT = timedelta(days=90)
+_EDGES, _THREADS, _SUMMARISED = 10, 3, 8
+_LONGEST_THREAD = 200
+
+
+def slug_of(name: str) -> str:
+    """Any query takes it in place of the name."""
+    return re.sub(r"(?<!\d) | (?!\d)", "-", name.casefold())
+
+
+def card_of(entity: Entity, recent: list[TimelineEntry]) -> Card:
+    outgoing = [Edge(f.predicate, "out", slug_of(f.object), f.qualifier) for f in entity.facts if _joins_entities(f)]
+    incoming = [Edge(fact.predicate, "in", slug_of(fact.subject), fact.qualifier) for fact in entity.incoming]
+    due = [Thread("commitment", _sentence(fact), fact.object) for fact in entity.facts if fact.predicate == "due"]
+    tasks = [Thread("commitment", _sentence(f), None) for f in entity.incoming if f.predicate == "assigned_to"]
+    events = [Thread("recent_event", _event(entry), entry.when) for entry in reversed(recent)]
+    updated_at = entity.updated_at.isoformat() if entity.updated_at else None
+    return Card(
+        entity=CardEntity(slug_of(entity.name), entity.name, entity.type),
+        aka=entity.aliases,
+        summary="; ".join(map(_said, entity.facts[:_SUMMARISED])),
+        last_touched=LastTouched(updated_at, None, entity.last_mentioned),
+        open_threads=[*due, *tasks, *events][:_THREADS],
+        edges=[*outgoing, *incoming][:_EDGES],
+        backlink_count=entity.backlink_count,
+        active_fact_count=len(entity.facts),
+        path=entity.path,
+        facts=entity.facts,
+        incoming=entity.incoming,
+        contradictions=entity.contradictions,
+    )
+
+
+def _joins_entities(fact: Fact) -> bool:
+    sort = predicate_named(fact.predicate).object
+    linked = any(f"[[{fact.object}".casefold() in source.quote.casefold() for source in fact.sources)
+    return not sort.is_literal and (sort.name != "VALUE" or linked)
+
+
+def _said(fact: Fact) -> str:
+    return f"{fact.predicate.replace('_', ' ')} {fact.object}{' (disputed)' if fact.disputed else ''}"
+
+
+def _sentence(fact: Fact) -> str:
+    return f"{fact.subject}: {_said(fact)}"[:_LONGEST_THREAD]
+
+
+def _event(entry: TimelineEntry) -> str:
+    return _sentence(entry.fact) if entry.fact else entry.mention.quote[:_LONGEST_THREAD] if entry.mention else ""

@@ -1,0 +1,75 @@
+"""Joins the commands, and turns errors into messages and exit codes."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from erstwhile.cli import demo, doctor, queries, upkeep
+from erstwhile.cli.terminal import print_json, warn
+from erstwhile.replies import envelope_of
+from erstwhile.version import __version__
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+
+_FAILED, _INTERRUPTED = 2, 130  # 1 means that a check found something
+
+app = App(
+    name="erstwhile",
+    help="Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree.",
+    help_format="plaintext",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+_COMMANDS: tuple[Callable[..., int | None], ...] = (
+    demo.demo,
+    upkeep.index,
+    queries.facts,
+    queries.timeline,
+    queries.entity,
+    queries.contradictions,
+    queries.blame,
+    queries.changes,
+    upkeep.serve,
+    upkeep.health,
+    doctor.doctor,
+)
+for _order, _command in enumerate(_COMMANDS):
+    app.command(_command, sort_key=_order)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(InvalidArgumentError(str(error).strip(), "See `erstwhile COMMAND --help`."), arguments)
+    except ErstwhileError as error:
+        return _fail(error, arguments)
+    except KeyboardInterrupt:
+        warn("Stopped. The next run goes on from here.")
+        return _INTERRUPTED
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
+    try:
+        code = run(sys.argv[1:])
+        if not sys.stdout.closed:
+            sys.stdout.flush()
+    except BrokenPipeError:  # `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 0
+    sys.exit(code)
+
+
+def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:
+    if "--json" in arguments and "serve" not in arguments[:1]:
+        print_json(envelope_of(error))
+    warn(f"error: {error}", "red")
+    return _FAILED

@@ -1,0 +1,175 @@
+"""The commands that ask questions. Each first picks up edits."""
+
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+from cyclopts import Parameter
+from msgspec import UNSET
+
+from erstwhile import parameters as about
+from erstwhile.answers import Answers
+from erstwhile.cli import tables
+from erstwhile.cli.bars import show_timeline
+from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.terminal import print_json, progress_bars, say, warn
+from erstwhile.replies import Listing, Reply
+from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.resolve.results import ContradictionKind
+
+_Reply = TypeVar("_Reply", bound=Reply)
+_WAIT = 5.0  # seconds, for another process to finish indexing
+
+Subject = Annotated[str, Parameter(help=about.SUBJECT)]
+AnySubject = Annotated[str | None, Parameter(help=about.SUBJECT)]
+AsOf = Annotated[str | None, Parameter(help=about.AS_OF)]
+KnownAt = Annotated[str | None, Parameter(help=about.KNOWN_AT)]
+Scope = Annotated[str | None, Parameter(help=about.SCOPE)]
+Limit = Annotated[int | None, Parameter(help=f"{about.LIMIT} By default 50, and with --json all.")]
+Offset = Annotated[int, Parameter(help=about.OFFSET)]
+
+
+def facts(
+    subject: AnySubject = None,
+    *,
+    predicate: Annotated[str | None, Parameter(help=about.PREDICATE)] = None,
+    object: Annotated[str | None, Parameter(help=about.OBJECT)] = None,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    history: Annotated[bool, Parameter(help=about.HISTORY)] = False,
+    scope: Scope = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show what is true now, or was then."""
+    query = {"subject": subject, "predicate": predicate, "object": object, "as_of": as_of, "known_at": known_at}
+    _answer(
+        options,
+        lambda answers: answers.facts(**query, history=history, scope=scope, **_page(options, limit, offset)),
+        lambda reply: tables.show_facts(reply.facts) if reply.facts else say("No facts."),
+    )
+
+
+def timeline(
+    subject: Subject,
+    *,
+    valid_from: Annotated[str | None, Parameter(help=about.VALID_FROM)] = None,
+    valid_to: Annotated[str | None, Parameter(help=about.VALID_TO)] = None,
+    as_of: Annotated[str | None, Parameter(help=about.TIMELINE_AS_OF)] = None,
+    known_at: KnownAt = None,
+    scope: Scope = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    options: Options = DEFAULTS,
+) -> None:
+    """Draw one thing's facts and dated mentions over time."""
+    times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
+    _answer(
+        options,
+        lambda answers: answers.timeline(subject=subject, **times, scope=scope, **_page(options, limit, offset)),
+        lambda reply: show_timeline(subject, reply.entries) if reply.entries else say("No facts or dated mentions."),
+    )
+
+
+def entity(
+    name: Subject, *, as_of: AsOf = None, known_at: KnownAt = None, scope: Scope = None, options: Options = DEFAULTS
+) -> None:
+    """Show all that is known about one name."""
+
+    def unknown(close: list[str]) -> None:
+        say(f"Nothing is known as “{name}”." + (f" Did you mean {' or '.join(close)}?" if close else ""))
+
+    _answer(
+        options,
+        lambda answers: answers.entity(name, as_of=as_of, known_at=known_at, scope=scope),
+        lambda reply: (
+            unknown([f"“{s.title}”" for s in reply.suggestions])
+            if reply.card is UNSET
+            else tables.show_card(reply.card)
+        ),
+    )
+
+
+def contradictions(
+    subject: AnySubject = None,
+    *,
+    kind: Annotated[ContradictionKind | None, Parameter(help=about.KIND)] = None,
+    check: Annotated[bool, Parameter(help="Exit with 1 if there are any, for a pre-commit hook.")] = False,
+    known_at: KnownAt = None,
+    scope: Scope = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    options: Options = DEFAULTS,
+) -> int:
+    """List the notes that disagree, and the pages that are stale."""
+    query = {"subject": subject, "kind": kind, "known_at": known_at, "scope": scope}
+    reply = _answer(
+        options,
+        lambda answers: answers.contradictions(**query, **_page(options, limit, offset)),
+        lambda reply: tables.show_contradictions(reply.contradictions) if reply.total else say("No contradictions."),
+        wait=None if check else _WAIT,
+    )
+    return int(check and bool(reply.total))
+
+
+def blame(
+    fact_id: Annotated[str, Parameter(help=about.FACT_ID)],
+    *,
+    known_at: KnownAt = None,
+    scope: Scope = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show the lines behind a fact, what it replaced and what replaced it."""
+    _answer(options, lambda answers: answers.blame(fact_id=fact_id, known_at=known_at, scope=scope), tables.show_blame)
+
+
+def changes(
+    since: Annotated[str, Parameter(help=about.SINCE)],
+    *,
+    until: Annotated[str | None, Parameter(help=about.UNTIL)] = None,
+    subject: AnySubject = None,
+    scope: Scope = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    options: Options = DEFAULTS,
+) -> None:
+    """List what was learned, ended or corrected in a period."""
+    query = {"since": since, "until": until, "subject": subject, "scope": scope}
+    _answer(
+        options,
+        lambda answers: answers.changes(**query, **_page(options, limit, offset)),
+        lambda reply: tables.show_changes(reply.changes) if reply.changes else say("No changes."),
+    )
+
+
+def _page(options: Options, limit: int | None, offset: int) -> dict[str, int | None]:
+    return {"limit": 50 if limit is None and not options.json else limit, "offset": offset}
+
+
+def _answer(
+    options: Options, ask: Callable[[Answers], _Reply], show: Callable[[_Reply], None], wait: float | None = _WAIT
+) -> _Reply:
+    with options.open() as vault:
+        answers, gaps = Answers(vault), []
+        try:
+            if options.has_store():
+                with progress_bars() as progress:
+                    vault.index(download=False, wait=wait, progress=progress)
+        except StoreError as error:
+            if wait is None or not (isinstance(error, StoreBusyError) or vault.health().indexed_at):
+                raise
+            gaps.append(f"Recent edits may be missing. {error.message}")
+        reply = ask(answers)
+        gaps += answers.gaps()
+    reply.index_complete, reply.notices = not gaps, gaps + reply.notices
+    if options.json:
+        print_json(reply)
+        return reply
+    show(reply)
+    for notice in reply.notices:
+        warn(notice)
+    if isinstance(reply, Listing) and reply.next_offset is not None:
+        warn(
+            f"Shown up to {reply.next_offset} of {reply.total or 'more'}. Go on with --offset {reply.next_offset}, or raise --limit."
+        )
+    return reply

@@ -1,0 +1,142 @@
+"""Shows replies as tables."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from erstwhile.cli.terminal import console, counted, plain, say
+from erstwhile.replies import BlameReply, Card
+from erstwhile_graph.records import Change, Contradiction, Fact, Problem, Source
+from erstwhile_graph.times import When
+
+_LONGEST_QUOTE = 240
+_KINDS = {
+    "value": "two values for the same time",
+    "polarity": "one note denies what another says",
+    "date": "the notes give different dates",
+    "interval": "it ends before it starts",
+    "stale": "a page still says what is no longer so",
+    "cycle": "these notes supersede one another",
+}
+
+
+def table(*headers: str, ratios: tuple[int, ...]) -> Table:
+    made = Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, pad_edge=False, expand=True, border_style="dim")
+    for header, ratio in zip(headers, ratios, strict=True):
+        made.add_column(header, ratio=ratio, overflow="fold")
+    return made
+
+
+def short(when: When | datetime) -> str:
+    text = When.of(when) if isinstance(when, datetime) else when
+    return f"{text[:10]} {text[11:16]}" if "T" in text else text
+
+
+def stretch(fact: Fact) -> str:
+    start, end = fact.valid_from and short(fact.valid_from), fact.valid_to and short(fact.valid_to)
+    if start and end:
+        return f"{start} to {end}"
+    if fact.state == "ended" and not end:
+        return f"in {start}" if start else "formerly"
+    return f"from {start}" if start else f"until {end}" if end else "undated"
+
+
+def place(source: Source) -> str:
+    first, last = source.lines
+    return f"{source.path}:{first}" + (f"-{last}" if last > first else "")
+
+
+def quoted(sources: list[Source], most: int | None = 2) -> Text:
+    """The first line that says so, and the last that bears on it."""
+    shown = sources if most is None or len(sources) <= most else [*sources[: most - 1], sources[-1]]
+    lines = []
+    for source in shown:
+        quote = " ".join(source.quote.split())
+        remarks = [f"removed {short(source.removed_at)}"] if source.removed_at else []
+        remarks += {"ended": ["ends it"], "denied": ["denies it"]}.get(source.says, [])
+        lines.append(plain(place(source), "cyan") + plain(f" ({', '.join(remarks)})" if remarks else "", "dim"))
+        lines.append(
+            plain(f"“{quote if most is None or len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + '…'}”")
+        )
+    if len(shown) < len(sources):
+        lines.append(plain(f"and {len(sources) - len(shown)} more", "dim"))
+    return Text("\n").join(lines)
+
+
+def valued(fact: Fact) -> Text:
+    text = plain(fact.object, "bold") + plain(f" ({fact.qualifier})" if fact.qualifier else "")
+    return text + plain(" disputed", "red") if fact.disputed else text
+
+
+def _stated(fact: Fact) -> Text:
+    return Text("\n").join([plain(fact.subject), plain(f"{fact.predicate} ", "dim") + valued(fact)])
+
+
+def _timed(fact: Fact) -> Text:
+    lines = [plain(stretch(fact), "" if fact.state == "current" else "yellow")]
+    lines += [plain(f"confirmed {short(fact.last_confirmed)}", "dim")] if fact.last_confirmed else []
+    lines += [plain(f"retracted {short(fact.retracted_at)}", "red")] if fact.retracted_at else []
+    return Text("\n").join([*lines, plain(f"id {fact.id}", "dim")])
+
+
+def show_facts(facts: Iterable[Fact], most_sources: int | None = 2) -> None:
+    shown = table("Fact", "Valid", "Source", ratios=(3, 3, 5))
+    for fact in facts:
+        shown.add_row(_stated(fact), _timed(fact), quoted(fact.sources, most_sources))
+    console().print(shown)
+
+
+def show_contradictions(contradictions: Iterable[Contradiction]) -> None:
+    for index, found in enumerate(contradictions):
+        heading = plain(found.kind, "bold red") + plain(f"  {found.subject} {found.predicate}", "bold")
+        console().print(plain("\n" if index else "") + heading + plain(f": {_KINDS[found.kind]}"))
+        shown = table("Says", "Source", ratios=(3, 8))
+        shown.show_header = False
+        for side in found.sides:
+            shown.add_row(plain(side.says), quoted(side.sources))
+        console().print(shown)
+
+
+def show_changes(changes: Iterable[Change]) -> None:
+    shown = table("Recorded", "Fact", "Valid", "Source", ratios=(2, 3, 3, 4))
+    for change in changes:
+        valid = _timed(change.fact) + plain(f"\nwas {stretch(change.before)}" if change.before else "", "yellow")
+        recorded = plain(f"{short(change.recorded_at)}\n") + plain(change.kind, "bold")
+        shown.add_row(recorded, _stated(change.fact), valid, quoted(change.fact.sources))
+    console().print(shown)
+
+
+def show_blame(blame: BlameReply) -> None:
+    show_facts([blame.fact], most_sources=None)
+    rules = dict.fromkeys(f"{source.extractor} ({source.rule})" for source in blame.fact.sources)
+    say(f"Recorded {short(blame.fact.recorded_at)}, by {', '.join(rules)}.", "dim")
+    _sections(("It replaced", blame.replaced), ("It was replaced by", blame.replaced_by), disputes=blame.contradictions)
+
+
+def show_card(card: Card) -> None:
+    console().print(plain(card.entity.title, "bold") + plain(f"  {card.entity.type or ''}", "dim"))
+    details = [f"also {', '.join(card.aka)}"] if card.aka else []
+    details += [f"page {card.path}"] if card.path else []
+    details += [f"linked from {counted(card.backlink_count, 'note')}"] if card.backlink_count else []
+    details += [f"last mentioned {date}"] if (date := card.last_touched.last_timeline_date) else []
+    say("; ".join(details), "dim")
+    if not card.facts and not card.incoming:
+        say("No fact about it holds at this time. Its timeline may show more.")
+    _sections(("Facts", card.facts), ("Facts that name it", card.incoming), disputes=card.contradictions)
+
+
+def _sections(*sections: tuple[str, list[Fact]], disputes: list[Contradiction]) -> None:
+    for title, facts in sections:
+        if facts:
+            say(f"\n{title}", "bold")
+            show_facts(facts)
+    if disputes:
+        say("\nContradictions", "bold")
+        show_contradictions(disputes)
+
+
+def described(problem: Problem) -> str:
+    return f"{problem.path}:{problem.line}: {problem.message} {problem.remedy}"

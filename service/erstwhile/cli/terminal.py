@@ -1,0 +1,66 @@
+"""Writes to the terminal. A note's text is never taken for markup or for a control sequence."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
+from rich.text import Text
+
+from erstwhile.indexing.indexer import Progress as Report
+from erstwhile.replies import as_json
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIPED_WIDTH = 140
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub("\ufffd", str(text)).expandtabs(2), style)
+
+
+def console(stderr: bool = False) -> Console:
+    piped = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=_PIPED_WIDTH if piped else None)
+
+
+def say(text: object = "", style: str = "") -> None:
+    console().print(plain(text, style), soft_wrap=True)
+
+
+def warn(text: object, style: str = "yellow") -> None:
+    console(stderr=True).print(plain(text, style), soft_wrap=True)
+
+
+def print_json(reply: object) -> None:
+    print(json.dumps(as_json(reply), indent=2))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress_bars() -> Iterator[Report]:
+    """On standard error, and only once there is work. In a log, each long stage gets one line instead."""
+    screen = console(stderr=True)
+    bars = Progress(TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), console=screen, transient=True)
+    tasks: dict[str, TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage, total=total)
+            if screen.is_terminal:
+                bars.start()
+            elif total > 200:
+                warn(f"{stage}…", style="")
+        bars.update(tasks[stage], completed=min(done + 1, total))
+
+    try:
+        yield report
+    finally:
+        if screen.is_terminal:
+            bars.stop()

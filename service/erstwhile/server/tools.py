@@ -1,0 +1,181 @@
+"""The tools. A docstring here is what an agent reads to choose between them."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any
+
+from fastmcp.tools import ToolResult
+from pydantic import Field
+
+from erstwhile import parameters as about
+from erstwhile.answers import Answers
+from erstwhile.replies import (
+    BlameReply,
+    ChangesReply,
+    ContradictionsReply,
+    EntityReply,
+    FactsReply,
+    HealthReply,
+    Reply,
+    TimelineReply,
+    as_json,
+    envelope_of,
+)
+from erstwhile.server.bounds import bounded
+from erstwhile.server.refresher import Refresher
+from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.resolve.results import ContradictionKind
+
+Subject = Annotated[str, Field(description=about.SUBJECT)]
+AnySubject = Annotated[str | None, Field(description=about.SUBJECT)]
+AsOf = Annotated[str | None, Field(description=about.AS_OF)]
+KnownAt = Annotated[str | None, Field(description=about.KNOWN_AT)]
+Scope = Annotated[str | None, Field(description=about.SCOPE)]
+Limit = Annotated[int, Field(description=about.LIMIT, ge=1, le=200)]
+Offset = Annotated[int, Field(description=about.OFFSET, ge=0)]
+
+REPLIES = {
+    "facts": FactsReply,
+    "timeline": TimelineReply,
+    "entity": EntityReply,
+    "contradictions": ContradictionsReply,
+    "blame": BlameReply,
+    "changes": ChangesReply,
+    "health": HealthReply,
+}
+_REQUIRED = ("name", "fact_id", "since")
+
+
+def result_of(reply: dict[str, Any]) -> ToolResult:
+    text, failed = json.dumps(reply, ensure_ascii=False, separators=(",", ":")), "error" in reply
+    return ToolResult(content=text, structured_content=None if failed else reply, is_error=failed)
+
+
+class Tools:
+    def __init__(self, answers: Answers, refresher: Refresher) -> None:
+        self._answers, self._refresher = answers, refresher
+
+    def facts(
+        self,
+        subject: AnySubject = None,
+        predicate: Annotated[str | None, Field(description=about.PREDICATE)] = None,
+        object: Annotated[str | None, Field(description=about.OBJECT)] = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        history: Annotated[bool, Field(description=about.HISTORY)] = False,
+        scope: Scope = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> ToolResult:
+        """What is true now, or was at `as_of`, with the quoted lines. Outdated values are left out.
+
+        Several values marked `disputed` mean that the notes disagree.
+        """
+        asked = {"subject": subject, "predicate": predicate, "object": object, "as_of": as_of, "known_at": known_at}
+        return self._reply(self._answers.facts, **asked, history=history, scope=scope, limit=limit, offset=offset)
+
+    def timeline(
+        self,
+        subject: Subject,
+        valid_from: Annotated[str | None, Field(description=about.VALID_FROM)] = None,
+        valid_to: Annotated[str | None, Field(description=about.VALID_TO)] = None,
+        as_of: Annotated[str | None, Field(description=about.TIMELINE_AS_OF)] = None,
+        known_at: KnownAt = None,
+        scope: Scope = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> ToolResult:
+        """How one thing changed: its facts and the dated lines that mention it, oldest first.
+
+        It also finds lines that gave no fact. For recent events, give `valid_from`.
+        """
+
+        def ask(**query: Any) -> Reply:
+            return self._answers.timeline(subject=subject, **query)
+
+        times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
+        return self._reply(ask, **times, scope=scope, limit=limit, offset=offset)
+
+    def entity(self, name: Subject, as_of: AsOf = None, known_at: KnownAt = None, scope: Scope = None) -> ToolResult:
+        """A card for one name: its aliases, its current facts in both directions, and its contradictions.
+
+        An unknown name gives `found: false` and suggestions.
+        """
+        return self._reply(self._answers.entity, name=name, as_of=as_of, known_at=known_at, scope=scope)
+
+    def contradictions(
+        self,
+        subject: AnySubject = None,
+        kind: Annotated[ContradictionKind | None, Field(description=about.KIND)] = None,
+        known_at: KnownAt = None,
+        scope: Scope = None,
+        limit: Limit = 10,
+        offset: Offset = 0,
+    ) -> ToolResult:
+        """Where notes disagree or a page is stale, with the lines on each side. A change over time is not listed."""
+        asked = {"subject": subject, "kind": kind, "known_at": known_at, "scope": scope}
+        return self._reply(self._answers.contradictions, **asked, limit=limit, offset=offset)
+
+    def blame(
+        self,
+        fact_id: Annotated[str, Field(description=about.FACT_ID)],
+        known_at: KnownAt = None,
+        scope: Scope = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> ToolResult:
+        """Every quoted line behind one fact, the facts that it replaced, and those that replaced it.
+
+        `limit` and `offset` page through its sources.
+        """
+
+        def ask(offset: int, **query: Any) -> Reply:
+            reply = self._answers.blame(**query)
+            reply.fact = replace(reply.fact, sources=reply.fact.sources[offset : offset + limit])
+            reply.next_offset = offset + limit if offset + limit < reply.fact.source_count else None
+            return reply
+
+        return self._reply(ask, fact_id=fact_id, known_at=known_at, scope=scope, offset=offset)
+
+    def changes(
+        self,
+        since: Annotated[str, Field(description=about.SINCE)],
+        until: Annotated[str | None, Field(description=about.UNTIL)] = None,
+        subject: AnySubject = None,
+        scope: Scope = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+    ) -> ToolResult:
+        """What was learned, ended or corrected as the notes were edited in a period, newest first."""
+        asked = {"since": since, "until": until, "subject": subject, "scope": scope}
+        return self._reply(self._answers.changes, **asked, limit=limit, offset=offset)
+
+    def health(self, limit: Limit = 10, offset: Offset = 0) -> ToolResult:
+        """Whether the index is complete, and each note that could not be read, with its line and remedy."""
+
+        def ask(offset: int) -> Reply:
+            reply = self._answers.health()
+            reply.problems = reply.problems[offset : offset + limit]
+            reply.next_offset = offset + limit if offset + limit < reply.problem_count else None
+            return reply
+
+        return self._reply(ask, offset=offset)
+
+    def _reply(self, ask: Callable[..., Reply], **query: Any) -> ToolResult:
+        caught_up, failure = self._refresher.catch_up(), self._refresher.failure
+        try:
+            gaps = self._answers.gaps()  # first: if indexing ends in between, the reply errs towards "incomplete"
+            # Some clients send an empty string for what was left out.
+            reply = ask(
+                **{key: None if value == "" and key not in _REQUIRED else value for key, value in query.items()}
+            )
+        except ErstwhileError as error:
+            unavailable = envelope_of(error)["error"] == "unavailable"
+            return result_of(envelope_of(failure if failure and unavailable else error))
+        if failure:
+            gaps.append(f"Recent edits are missing from this answer. {failure}")
+        elif not caught_up:
+            gaps.append("Indexing is under way, so this answer may be incomplete. Ask again shortly.")
+        reply.index_complete, reply.notices = not gaps, gaps + reply.notices
+        return result_of(bounded(as_json(reply), query.get("offset", 0)))
