@@ -51,7 +51,8 @@ class Claims:
             quote=quote_of(note, lines, words),
         )
         self.found.append(claim)
-        self._notice_people(claim)
+        if not claim.unsure and not claim.only_ends:
+            self._notice_people(claim)
 
     def name(
         self,

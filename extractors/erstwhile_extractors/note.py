@@ -13,6 +13,7 @@ from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import could_be_person, first_name_of, is_placeholder, word_set, words_in
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import ME, WE, name_key
@@ -30,6 +31,7 @@ _OUTSIDERS = word_set("client clients customer customers vendor vendors company 
 _SUBJECTS = _PEOPLE | _OUTSIDERS | word_set("project projects service services team teams system systems product")
 _DATE_LINE = re.compile(r"(?:meeting |decision )?date ?::? *(.+)", re.IGNORECASE)
 _PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
+_ABOUT_RULES = re.compile(r"(?:policy|process|handbook|rules|principles)$", re.IGNORECASE)
 _DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
 _DATE_ADVICE = {
     "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
@@ -87,7 +89,10 @@ class Note:
     @property
     def we(self) -> str:
         ours = self.topic == self.name and not self.labels & (_PEOPLE | _OUTSIDERS) and len(self.name.split()) <= 4
-        return self.name if ours and (self.is_about_one_thing or not first_name_of(self.name)) else WE
+        named_like_one = (
+            not first_name_of(self.name) and not only_divides(self.name) and not _ABOUT_RULES.search(self.name)
+        )
+        return self.name if ours and (self.is_about_one_thing or named_like_one) else WE
 
     def values(self, *keys: str) -> list[Entry]:
         return [entry for key in keys for entry in self.about if entry.key == key and entry.value]
@@ -210,7 +215,12 @@ def _classify(note: Note) -> None:
     places = declared | {word for part in folders for word in words_in(part)[-2:]}
     dated = note.date is not None or note.undatable
     named_by_date = dated and (whole_date(file.stem.replace("_", "-")) or file.stem.isdigit())
-    if places & _MEETINGS or (dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles])))):
+    is_log_of_meetings = re.search(r"meeting.(?:notes|minutes|log)|\bminutes$|\bmeetings$", file.stem.casefold())
+    if (
+        places & _MEETINGS
+        or is_log_of_meetings
+        or (dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles]))))
+    ):
         note.kind = Kind.MEETING
     elif named_by_date or (places & _JOURNALS and (dated or note.created)):
         note.kind = Kind.JOURNAL

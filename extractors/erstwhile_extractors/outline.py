@@ -30,6 +30,7 @@ class Setting:
     speaks: When | None = None  # from a dated heading or item, not from the note
     undatable: bool = False
     topic: str | None = None  # where it is not the note's
+    topic_is_marked: bool = False  # as a link or as code
     adrift: bool = False  # under something that is not understood, so a line with no subject is about nothing
     mood: Mood = Mood.PLAIN
     qualifier: str = ""
@@ -63,6 +64,8 @@ class _Outline:
     def __init__(self, note: Note) -> None:
         self.note = note
         self.headings: list[tuple[int, Setting]] = [(0, Setting(undatable=note.undatable))]
+        aliases = (entry.value for entry in note.values("aliases", "alias"))
+        self.own_names = {name_key(name) for name in (note.name, *note.titles, *aliases)}
         self.below: dict[Block, Setting] = {}
         self.parents = {block.parent for block in note.blocks}
 
@@ -108,7 +111,9 @@ class _Outline:
             return replace(setting, mood=min(setting.mood, Mood.PLANNED), label="")
         if stamp:
             setting = self._dated(setting, stamp, block.line)
-            return replace(setting, topic=text.links[0].target) if _links_one_page(text) else setting
+            return (
+                replace(setting, topic=text.links[0].target, topic_is_marked=True) if _links_one_page(text) else setting
+            )
         return self._about(text, setting, lost=self.note.kind != Kind.JOURNAL)
 
     def _under_parent(self, parent: Passage) -> Setting:
@@ -136,17 +141,17 @@ class _Outline:
         if len(words) == 1 and words[0] in ENVIRONMENTS and words[0] not in ("development", "testing"):
             return replace(setting, qualifier=ENVIRONMENTS[words[0]])
         if text.whole("link", "code"):
-            return replace(setting, topic=text.name, adrift=False)
-        if name_key(label) in map(name_key, (self.note.name, *self.note.titles)):
+            return replace(setting, topic=text.name, topic_is_marked=True, adrift=False)
+        if name_key(label) in self.own_names:
             return replace(setting, topic=None, adrift=False)
         if only_divides(label) and not text.links:
             return setting
         if is_name_like(label) and not text.links:
-            return replace(setting, topic=label, adrift=False)
+            return replace(setting, topic=label, topic_is_marked=False, adrift=False)
         return replace(setting, topic=None, adrift=True) if lost or text.links else setting
 
     def _lines_of(self, block: Block, setting: Setting) -> Iterator[Passage]:
-        for text, line in _logical_lines(block):
+        for text, line in _logical_lines(block, self.note.lines):
             task = _TASK.match(text.plain) if block.kind == "item" and line == block.line else None
             text = text.cut(task.end()) if task else text
             own, (stamp, rest) = setting, self._stamp(text)
@@ -198,18 +203,19 @@ def _links_one_page(text: Text) -> bool:
     return len(pages) == 1 and pages[0] == text.links[0] and not re.search(r"\b(?:with|w/)\s", text.plain)
 
 
-def _logical_lines(block: Block) -> Iterator[tuple[Text, int]]:
+def _logical_lines(block: Block, source: list[str]) -> Iterator[tuple[Text, int]]:
     """People break lines between statements as often as editors wrap them."""
-    plain, start, line, offset = block.text.plain, 0, block.line, 0
-    lines = plain.split("\n")
+    lines, start, line, offset = block.text.plain.split("\n"), 0, block.line, 0
+    punctuated = bool(re.search(r"[.!?](?:\s|$)", block.text.plain))
     for index, (this, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         offset += len(this) + 1
-        if not _continues(this, following):
+        is_full = len(source[block.line + index - 1]) >= _WRAPPED_WIDTH
+        if not _continues(this, following, is_full, punctuated):
             yield block.text.cut(start, offset - 1).strip(), line
             start, line = offset, block.line + index + 1
 
 
-def _continues(this: str, following: str) -> bool:
+def _continues(this: str, following: str, is_full: bool, punctuated: bool) -> bool:
     if (
         not this
         or not following
@@ -219,6 +225,5 @@ def _continues(this: str, following: str) -> bool:
     ):
         return False
     dangling = this.endswith(",") or this.rpartition(" ")[2] in FUNCTION_WORDS - {"now", "too", "again", "it", "me"}
-    return dangling or (
-        len(this) >= _WRAPPED_WIDTH and (following[0].islower() or following.endswith(".") or "." in following)
-    )
+    lower = following[0].islower()
+    return dangling or (is_full and (lower or punctuated)) or (lower and punctuated and not _STARTS_ANEW.match(this))

@@ -68,7 +68,10 @@ _PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|⟦priva
 
 def is_group(name: str) -> bool:
     words = words_in(name.partition(" of ")[0].partition(" for ")[0])
-    return len(words) > 1 and (words[-1] in GROUPS or words[0] in ("team", "squad", "sig", "wg", "fc", "club"))
+    prefixed = words[:1] and words[0] in ("team", "squad", "sig", "wg", "fc", "club")
+    return len(words) > 1 and (
+        words[-1] in GROUPS or bool(prefixed and (len(words) == 2 or name.split()[-1][0].isupper()))
+    )
 
 
 def is_organisation(name: str) -> bool:
@@ -81,6 +84,9 @@ def could_be_person(name: str) -> bool:
         return True
     parts = [part for part in name.split() if part not in _NAME_PARTICLES]
     shaped = all(re.fullmatch(r"(?:[^\W\d_]|['’.-])+", part) and not part[0].islower() for part in parts)
+    shaped &= not any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) and not re.search(
+        r" [A-Z]{2}$", name
+    )
     words = words_in(name)
     return shaped and 0 < len(parts) <= 4 and _NOT_IN_A_PERSONS_NAME.isdisjoint((words or [""])[:: len(words) - 1 or 1])
 

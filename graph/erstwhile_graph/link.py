@@ -72,6 +72,9 @@ class Linker:
         spellings = sorted({name for link in links for name in (link.subject, link.object)}, reverse=True)
         return sorted({name_key(name): name for name in spellings if name_key(name) in keys}.values())
 
+    def is_person(self, entity: str) -> bool:
+        return bool(self._from(entity, Naming.PERSON)) or (self.page_type(entity) or "").casefold() == "person"
+
     def page_type(self, entity: str) -> str | None:
         pages = (link for key in self.keys_of(entity) for link in self._from(key, Naming.PAGE))
         return min((link.object for link in pages if link.object), default=None)

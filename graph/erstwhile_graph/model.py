@@ -52,6 +52,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     editable: bool = False  # an undated value, whose removal is a change and not a correction
     adds: bool = False  # "also"
     only_ends: bool = False  # one reading of an ending ("left Bath"), which counts only if the value is known
+    unsure: str = ""  # "X is based in Y" with X unknown is kept as `lives_in`; this is its likelier predicate
     many: bool = False  # a list, which makes an open predicate hold many values
     statement: str = ""  # equal for values that are named together
     page: str = ""  # the name of the note, unless it is a journal entry

@@ -27,7 +27,9 @@ def value_key(value: str) -> str:
 
 
 def snake_case(words: str) -> str:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", words))
+    spaced = unicodedata.normalize("NFKC", words)
+    if spaced[:1].islower() or re.fullmatch(r"(?:[A-Z][a-z]+)+(?:By|On|At|To|Of|Date)", spaced):  # but not "GitHub"
+        spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", spaced)
     # Combining marks are part of a word in many scripts, though `\w` does not match them.
     kept = (c if c.isalnum() or unicodedata.category(c).startswith("M") else " " for c in spaced.casefold())
     return "_".join("".join(kept).split())

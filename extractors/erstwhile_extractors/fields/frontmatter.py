@@ -7,6 +7,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
 from erstwhile_extractors.fields.writer import Field, write_field
 from erstwhile_extractors.markdown.frontmatter import Entry
+from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.outline import Setting
@@ -22,9 +23,15 @@ _WRAPPERS = re.compile(r"^(?:metadata|meta|extra|params) ")
 
 def is_persons_page(note: Note) -> bool:
     """Declared so, or named like a person and with a field that only a person has."""
-    labels = [entry.label for entry in note.front.entries if entry.key != "title"]
-    labels += [block.text.plain.partition(":")[0] for block in note.blocks[:10]]
-    return note.is_person or (note.may_be_person and any(map(is_about_a_person, labels)))
+    if note.is_person or not note.may_be_person:
+        return note.is_person
+    lines = (line for block in note.blocks[:10] for line in block.text.plain.split("\n"))
+    labels = [
+        *(entry.label for entry in note.front.entries),
+        *(line.partition(":")[0] for line in lines if ":" in line),
+    ]
+    full_name = first_name_of(note.name) is not None
+    return any(is_about_a_person(label, loosely=full_name and label.casefold() != "title") for label in labels)
 
 
 def name_page(claims: Claims) -> None:
@@ -41,6 +48,7 @@ def name_page(claims: Claims) -> None:
             claims.name(Naming.ALIAS, note.name, alias.name, entry.line)
     titles = [title for title in note.titles if not (person and _is_job_title(note, title))]
     names = [*(titles if note.kind == Kind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
+    names += [last_part] if not is_generic(last_part := note.name.rpartition("/")[2]) else []
     for other in dict.fromkeys(name for name in names if name_key(name) != name_key(note.name)):
         claims.name(Naming.TITLE, note.name, other)
         if person and first_name_of(other):

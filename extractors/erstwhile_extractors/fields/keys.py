@@ -76,8 +76,8 @@ def meaning_of(label: str, person: bool = False, may_be_person: bool = False) ->
     return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else predicate_labelled(label))
 
 
-def is_about_a_person(label: str) -> bool:
-    meaning = meaning_of(label, may_be_person=True)
+def is_about_a_person(label: str, loosely: bool = True) -> bool:
+    meaning = meaning_of(label, may_be_person=loosely)
     return meaning is not None and meaning.predicate.subject == Sort.PERSON and not meaning.inverse
 
 

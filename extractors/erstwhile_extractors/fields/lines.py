@@ -24,6 +24,7 @@ _SEVERAL = re.compile(r" +[|·•] +|; +(?=[\w ]{1,25}: )|, +(?=\w+: )")
 _RELATION = re.compile(r'(?:([a-z][a-z_]*)|"([^"]+)") +')
 _SUPERSEDES = re.compile(r"(super[sc]edes|replaces|super[sc]eded by|replaced by):? +", re.IGNORECASE)
 _OF_THE_PAGE = THINGS | word_set("current overall main primary page doc document decision adr")
+_QUANTITY = re.compile(r"[~≈<>$€£]? ?\d")
 _OFTEN_REPEATED = 3
 
 
@@ -124,7 +125,8 @@ class LineFields:
         for gap in reversed(list(key.find_all(re.compile(r"(?:['’]s)? +")))[-2:]):
             owner, label = key.cut(0, gap.start()), key.plain[gap.end() :]
             meaning = meaning_of(label, may_be_person=could_be_person(owner.name))
-            if not meaning or not (meaning.is_built_in or owner.whole("link")):
+            is_data = owner.whole("link") and (value.whole("link", "code") or _QUANTITY.match(value.plain))
+            if not meaning or not (meaning.is_built_in or is_data):
                 continue
             if owner.plain.casefold() in _OF_THE_PAGE:
                 subject = self._topic(passage)
@@ -151,9 +153,18 @@ class LineFields:
             or self.key_counts[setting.topic, setting.speaks, key.plain] >= _OFTEN_REPEATED
         ):
             return False
-        if self.note.kind != Kind.PAGE and not setting.topic:
+        is_quantity = bool(_QUANTITY.match(value.plain)) and len(words) <= 4
+        if setting.topic:
+            # A plain heading such as "Details of the vote" is too weak a subject for a key that is unknown as well.
+            if not (
+                setting.topic_is_marked
+                or THINGS.intersection(words_in(setting.topic))
+                or (is_quantity and " " not in setting.topic)
+            ):
+                return False
+        elif self.note.kind != Kind.PAGE or (setting.speaks and not (is_quantity or self.note.is_about_one_thing)):
             return False
-        if value.whole("link", "code") or (re.match(r"[~≈<>$€£]? ?\d", value.plain) and len(words) <= 4):
+        if value.whole("link", "code") or (is_quantity):
             return True
         if not FUNCTION_WORDS.isdisjoint(word.casefold() for word in words) or value.plain.endswith((".", "!", "?")):
             return False
@@ -197,6 +208,8 @@ class LineFields:
         first = (label, subject) not in self.opened_sections
         self.opened_sections.add((label, subject))
         listed = passage.block.kind == "item" and not found.value_sort.is_literal
+        if listed and (comma := text.find(re.compile(r", (?![^()]*\))"))) and found.value_sort.may_be_person:
+            text = text.cut(0, comma.start())  # one person an item: "Ana Ruiz, Acme"
         return (
             (first or listed)
             and _is_short(text, found.predicate)

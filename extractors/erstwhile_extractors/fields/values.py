@@ -17,8 +17,9 @@ from erstwhile_graph.predicates import Sort
 
 _NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
 _LIST = re.compile(r"(?:[,;] +|,(?=\D)|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?")
-_ASIDE = re.compile(r" *\(([^()]*)\)| *<[^<>\s]+@[^<>\s]+>")
+_ASIDE = re.compile(r" *\(([^()]*)\)| +<?[\w.+-]+@[\w.-]+\w>?| *\[[^\[\]]*\]")
 _COMMENT = re.compile(r" +[-–—] +|(?<=\w\w\w)\. +(?=[A-Z])| +#[\w/-]+$| +\^[\w-]+$")
+_BLOCK_ID = re.compile(r" +\^[\w-]+$")
 _ARROW = re.compile(r" *(?:→|->|=>) *")
 _WORD_START = re.compile(r"(?<=[\s(])(?=\w)")
 _AT = re.compile(r" (?:at|@) |, (?=[A-Z])")
@@ -122,7 +123,7 @@ class ValueReader:
                 opening = text.plain.rfind("(", 0, phrase.start) if ")" in text.plain[phrase.end :] else -1
                 text = text.cut(0, opening if opening > 0 else phrase.start).strip(",-–")
                 break
-        for aside in reversed(list(text.find_all(_ASIDE))):
+        for aside in reversed([aside for aside in text.find_all(_ASIDE) if aside.start()]):
             words = words_in(aside[1] or "")
             if len(words) == 1 and words[0] in ENVIRONMENTS:
                 value = replace(value, qualifier=ENVIRONMENTS[words[0]])
@@ -157,8 +158,12 @@ class ValueReader:
         if (mention := whole_date(text.plain)) and mention.has_year and not mention.weak:
             when = self.note.read_date(mention, self.line, self.context)
             return [Value(when)] if when else []
-        if links := _only_links(text):
+        if block_id := text.find(_BLOCK_ID):
+            text = text.cut(0, block_id.start())
+        if (links := _only_links(text)) and text.plain.casefold() not in ("yes", "no"):
             return [Value(link.name, named=True) for link in links]
+        if links:
+            return [Value(text.plain)]
         if _is_hedged(text) and len(text.plain.split()) <= 6:
             return []
         bare, value = self._without_circumstances(text)
@@ -169,8 +174,7 @@ class ValueReader:
 
 def _is_hedged(text: Text) -> bool:
     free = "".join(c for i, c in enumerate(text.plain) if not text.is_literal(i)) if text.spans else text.plain
-    doubtful = not HEDGES.isdisjoint(words_in(free)) or bool(re.search(r"\?(?!\w)| or |\(proposed\)", free))
-    return doubtful
+    return not HEDGES.isdisjoint(words_in(free)) or bool(re.search(r"\?(?!\w)| or |\(proposed\)", free))
 
 
 def _only_links(text: Text) -> list[Text]:

@@ -145,7 +145,7 @@ class _Builder:
             self.opened.append("muted")
         elif tag == "Link":
             address, wiki = detail["dest_url"], "WikiLink" in detail["link_type"]
-            target = wikilink_target(address) if wiki else file_link_target(address, self.path)
+            target = wikilink_target(address, self.path) if wiki else file_link_target(address, self.path)
             self.opened.append(Span(self.length, 0, "link" if target else "url", target))
         elif tag == "Strikethrough":  # a single tilde means "about"
             self._write("~", line)

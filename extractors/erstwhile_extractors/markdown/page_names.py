@@ -14,8 +14,11 @@ _RECURRING_PAGES = word_set("""
     about agenda agents architecture backlog brief budget changelog charter checklist claude config context
     contributing conventions decisions design docs faq glossary goals history home ideas inbox links log meetings
     members memory minutes misc note notes plan prd progress project proposal questions report requirements research
-    resources roadmap runbook scratch setup skill spec stakeholders status summary tasks team timeline todo untitled
+    resources results roadmap runbook scratch setup skill spec stakeholders status summary tasks team timeline todo untitled
 """)
+
+
+_DOCUMENTS = word_set("conventions faq guide guidelines ideas list log minutes notes tips tutorial")
 
 
 def name_of_path(path: PurePosixPath) -> str:
@@ -29,11 +32,10 @@ def name_of_path(path: PurePosixPath) -> str:
 
 def is_generic(name: str) -> bool:
     """Whether a page's name tells only what sort of document it is."""
-    last_word = re.split(r"[\s/_-]+", name.casefold().rstrip("0123456789 "))[-1]
-    whole = name.casefold().rpartition("/")[2]
-    return whole in _FOLDER_PAGES | _RECURRING_PAGES or last_word in ("notes", "log", "list", "ideas", "faq", "guide")
+    bare = name.casefold().rstrip("0123456789 _-")
+    return bare.rpartition("/")[2] in _FOLDER_PAGES | _RECURRING_PAGES or re.split(r"[\s/_-]+", bare)[-1] in _DOCUMENTS
 
 
 def _decoded(stem: str) -> str:
-    # Logseq writes the page `a/b?` as `a___b%3F.md`. Links name the last part, as they do in Obsidian.
-    return unquote(stem.replace("___", "/")).rstrip("/").rpartition("/")[2].strip() or stem
+    # Logseq writes the page `a/b?` as `a___b%3F.md`.
+    return unquote(stem.replace("___", "/")).strip("/ ") or stem

@@ -11,6 +11,7 @@ from erstwhile_extractors.markdown.page_names import name_of_path
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^()\n]{1,500})\)")
 _NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
+_IN_LOGSEQ = re.compile(r"pages/[^/]+$|journals/\d{4}_")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ class Text:
         plain, spans, position = "", [], 0
         for link in _WIKILINK.finditer(value):
             destination, _, label = (link[1] or "").partition("|")
-            target = wikilink_target(destination) if link[1] else file_link_target(link[3], source)
+            target = wikilink_target(destination, source) if link[1] else file_link_target(link[3], source)
             plain += value[position : link.start()]
             shown = (link[2] or label or destination).strip()
             spans.append(Span(len(plain), len(plain) + len(shown), "link" if target else "url", target))
@@ -90,9 +91,11 @@ class Text:
         return [part for part in parts if part]
 
 
-def wikilink_target(destination: str) -> str:
+def wikilink_target(destination: str, source: str) -> str:
     page = re.split(r"#\^?(?=\S)", destination.rstrip("\\"))[0].strip()  # a table escapes the bar; `C#` keeps its sign
-    return name_of_path(PurePosixPath(page if _NOTE_SUFFIX.search(page) else f"{page}.md")) if page else ""
+    if not page or _IN_LOGSEQ.match(source):
+        return page  # there a slash marks a namespace, and elsewhere a folder
+    return name_of_path(PurePosixPath(page if _NOTE_SUFFIX.search(page) else f"{page}.md"))
 
 
 def file_link_target(destination: str, source: str) -> str:

@@ -1,5 +1,6 @@
 """Clauses about an attribute: "Atlas's budget is $40k", "my manager is Ana", "we raised the limit of X to 5"."""
 
+import re
 from dataclasses import replace
 
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
@@ -12,7 +13,7 @@ from erstwhile_extractors.prose.phrases import starts_verb
 from erstwhile_extractors.prose.posts import read_post
 from erstwhile_extractors.prose.referents import Name
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
-from erstwhile_extractors.prose.subjects import Attribute, read_attribute
+from erstwhile_extractors.prose.subjects import Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import word_set
@@ -39,7 +40,7 @@ def read_attribute_clause(matcher: Matcher, start: int, gap: int, head: int, fla
             _clause(matcher, (start, gap), index, flags, aspect, tense) if index and "under_way" not in flags else None
         )
     if "be" not in flags:
-        return None
+        return _had_attribute(matcher, start, gap, flags) if head == gap else None
     tense = "perfect" if "perfect" in flags and flags.tense == "present" else flags.tense or "present"
     return _clause(matcher, (start, gap), head, flags, Aspect.STATE, tense)
 
@@ -54,6 +55,18 @@ def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) 
     return None
 
 
+def _had_attribute(matcher: Matcher, start: int, gap: int, flags: Circumstances) -> Clause | None:
+    """ "Atlas has a budget of $40k"."""
+    sentence = matcher.sentence
+    if sentence[gap].word not in ("has", "have") or sentence[gap + 1].word not in ("a", "an"):
+        return None
+    of = next((index for index in range(gap + 3, gap + 6) if sentence[index].word == "of"), None)
+    attribute = of and attribute_of(sentence, (start, gap), (gap + 2, of), matcher.referents)
+    if not of or not attribute or not attribute.owner.is_proper:
+        return None
+    return _valued(matcher, replace(attribute, is_guessed=True), start, of + 1, flags, Aspect.STATE, "present")
+
+
 def _new_value_at(sentence: Sentence, index: int) -> int | None:
     index += sentence[index].word in ("up", "down", "back", "over", "out")
     if (time := sentence[index].time) and time.until:
@@ -66,12 +79,25 @@ def _new_value_at(sentence: Sentence, index: int) -> int | None:
 def _clause(
     matcher: Matcher, subject: tuple[int, int], index: int, flags: Circumstances, aspect: Aspect, tense: Tense
 ) -> Clause | None:
-    sentence, referents = matcher.sentence, matcher.referents
-    if not _may_be_value(sentence, index) or not (attribute := read_attribute(sentence, *subject, referents)):
-        return None
+    sentence = matcher.sentence
+    attribute = read_attribute(sentence, *subject, matcher.referents) if _may_be_value(sentence, index) else None
+    return _valued(matcher, attribute, subject[0], index, flags, aspect, tense) if attribute else None
+
+
+def _valued(
+    matcher: Matcher, attribute: Attribute, start: int, index: int, flags: Circumstances, aspect: Aspect, tense: Tense
+) -> Clause | None:
+    referents = matcher.referents
     owner = attribute.owner.text
     label = {"ownership": "owner", "leadership": "lead"}.get(attribute.label.casefold(), attribute.label)
     personal = referents.may_be_person(owner)
+    if day := re.fullmatch(r"(first|last) day (?:at|with) (.+)", label, re.IGNORECASE):
+        aspect = Aspect.START if day[1].casefold() == "first" else Aspect.END
+        return (
+            Clause([Statement(owner, "works_at", day[2], aspect)], tense, flags, "attribute", start, index)
+            if flags.times and personal
+            else None
+        )
     if label.casefold().startswith(("favourite ", "favorite ")):
         label = "prefers"
     meaning = meaning_of(
@@ -93,10 +119,12 @@ def _clause(
     statements = [Statement(owner, name, value, aspect, is_name) for value, is_name in named.items()]
     statements += [Statement(owner, name, match.date, aspect, named=False)] if match.date else []
     flags = match.circumstances.flagged("now") if attribute.is_new else match.circumstances
-    return Clause(statements, tense, flags, "attribute", subject[0], match.end, inferred=attribute.owner.is_inferred)
+    return Clause(statements, tense, flags, "attribute", start, match.end, inferred=attribute.owner.is_inferred)
 
 
 def _may_be_value(sentence: Sentence, index: int) -> bool:
+    if sentence[index - 1].time:
+        return True  # "the deadline is 4 July"
     return sentence[index].word not in ("a", "an", "to", "that", "not", ".") or sentence[index + 1].text.istitle()
 
 

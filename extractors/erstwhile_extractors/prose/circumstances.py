@@ -22,11 +22,11 @@ _FLAGS = {
     "yet": "yet",
 }
 _PHASES = {
-    **dict.fromkeys(("started", "began", "begun", "starts", "begins", "start", "resumed"), "start"),
+    **dict.fromkeys(("started", "began", "begun", "starts", "begins", "start"), "start"),
     **dict.fromkeys(("stopped", "stops", "stop", "quit", "ceased"), "stop"),
     **dict.fromkeys(("continues", "continue", "keeps", "keep"), "still"),
 }
-_PAST_PHASES = word_set("started began begun resumed stopped quit ceased")
+_PAST_PHASES = word_set("started began begun stopped quit ceased")
 _DECISIONS = word_set("decided agreed chose chosen opted voted")
 
 
@@ -78,6 +78,10 @@ def read_auxiliaries(sentence: Sentence, index: int, known: Circumstances) -> tu
         index, known = found
 
 
+def _follows_is(word: str) -> bool:
+    return word in ("a", "the", "now", "not", "no", "still", "on", "at", "in", "based", "due", "leaving", "moving")
+
+
 def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances] | None:
     word, following = sentence[index].word, sentence[index + 1].word
 
@@ -86,6 +90,8 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
 
     if word == "'s" and (following == "been" or sentence[index + 1].word in ("left", "joined", "moved", "taken")):
         return index + 1, tensed("present", "perfect")
+    if word == "'s" and sentence[index - 1].word not in ("he", "she", "it", "who") and not _follows_is(following):
+        return None  # a possessive
     if word in _PRESENT_BE or word in _PAST_BE:
         return index + 1, tensed("past" if word in _PAST_BE else "present", "be")
     if word in ("be", "been") and (known.tense or "formerly" in known or word == "been"):

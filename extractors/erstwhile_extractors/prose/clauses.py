@@ -16,11 +16,14 @@ from erstwhile_extractors.prose.statements import Clause, Tense
 from erstwhile_extractors.prose.subjects import release_in, subject_phrases
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import is_group, word_set
+from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
 
 _LONGEST_SUBJECT = 14
+_NOT_IN_A_SUBJECT = FUNCTION_WORDS - word_set(
+    "and at both for from he her his i it its my of on our she the their they this we will may"
+)
 _PARTICIPLES = word_set("led run built written made held taken sold bought shut laid let brought put rewritten done")
 _STANDS_WITHOUT_BE = word_set("due part member back")
 # In the past tense these still tell how things stood, and not what happened.
@@ -52,8 +55,18 @@ class ClauseReader:
                 or sentence[gap].word in (";", ":", "-")
             ):
                 break
+            if (
+                gap > start
+                and sentence[gap - 1].word in _NOT_IN_A_SUBJECT
+                and "," not in (t.word for t in sentence.tokens[start:gap])
+            ):
+                if not sentence[gap - 1].text[0].isupper() or gap == 1:
+                    break
             head, circumstances = read_auxiliaries(sentence, gap, leading)
-            clauses = (self._try(verb, start, gap, circumstances, carried) for verb in self._verbs(head, circumstances))
+            clauses = (
+                self._try(verb, start, gap, circumstances, carried)
+                for verb in self._verbs(head, circumstances, gap > start)
+            )
             ranked = [(clause, rank) for clause, rank in filter(None, clauses)]
             if ranked:
                 return max(ranked, key=lambda pair: pair[1])[0]
@@ -61,43 +74,47 @@ class ClauseReader:
                 return clause
         return None
 
-    def _verbs(self, head: int, flags: Circumstances) -> Iterator[_Verb]:
-        word = self.sentence[head].word
-        if (
-            self.sentence[head].text[:1].isupper()
-            and head > 0
-            and self.sentence[head - 1].kind != Kind.MARK
-            and not flags.tense
-        ):
+    def _verbs(self, head: int, flags: Circumstances, has_subject: bool) -> Iterator[_Verb]:
+        token, word = self.sentence[head], self.sentence[head].word
+        if token.text[:1].isupper() and has_subject and not flags.tense:
             return  # "Bug Reports To Triage"
+        emphasised = bool(flags.flags & {"formerly", "now", "no_longer", "still"})
         for pattern, form in BY_VERB.get(word, ()):
-            if tense := _active_tense(form, flags, pattern.cue.aspect):
-                bare = (
-                    form in (Form.BASE, Form.ING)
-                    and not flags.tense
-                    and not flags.flags & {"formerly", "now", "no_longer", "still"}
-                )
-                yield _Verb(
-                    pattern, tense, pattern.cue.aspect, head + 1, bare=bare, elided=form == Form.ING and not flags.tense
-                )
+            tense = _active_tense(form, flags, pattern.cue.aspect)
+            # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
+            if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
+                bare = form in (Form.BASE, Form.ING) and not flags.tense and not emphasised
+                elided = form == Form.ING and not flags.tense
+                yield _Verb(pattern, tense, pattern.cue.aspect, head + 1, bare=bare, elided=elided)
         participle = word.endswith("ed") or word in _PARTICIPLES
-        fragment = not flags.tense and (
-            participle or word in _STANDS_WITHOUT_BE or flags.flags & {"now", "formerly", "still", "no_longer"}
-        )
-        if "be" in flags or fragment or ("perfect" in flags and participle):
-            for pattern in after_be(word):
-                if (
-                    "be" in flags
-                    or not flags.tense
-                    or pattern.cue.predicate in ("status", "version", "part_of", "@renamed")
-                ):
-                    yield _passive(pattern, head, flags, participle and word not in _NO_EVENT)
+        for pattern in after_be(word):
+            if "be" in flags or self._stands_without_be(pattern, head, flags, has_subject, participle, emphasised):
+                yield _passive(pattern, head, flags, participle and word not in _NO_EVENT)
+
+    def _stands_without_be(
+        self, pattern: Pattern, head: int, flags: Circumstances, has_subject: bool, participle: bool, emphasised: bool
+    ) -> bool:
+        name, word = pattern.cue.predicate, self.sentence[head].word
+        if flags.tense:  # "has shipped"
+            return "perfect" in flags and participle and name in ("status", "version", "part_of", "@renamed")
+        if name == "status":  # a bare "Done" in a list is seldom about the page
+            dated = self.referents.in_dated_entry or self.sentence[head + 1].time is not None
+            return participle or emphasised if has_subject else dated or self.referents.topic_is_labelled
+        if name == "role" and not isinstance(pattern.steps[0], frozenset):  # "Staff Engineer at Acme", on her page
+            topic = self.referents.topic
+            return (
+                not has_subject
+                and not participle
+                and topic not in (None, ME)
+                and self.referents.is_someone(topic or "")
+            )
+        return participle or emphasised or word in _STANDS_WITHOUT_BE
 
     def _try(
         self, verb: _Verb, start: int, gap: int, circumstances: Circumstances, carried: tuple[str, ...] | None
     ) -> tuple[Clause, tuple[int, int]] | None:
         pattern, predicate = verb.pattern, predicate_of(verb.pattern)
-        if gap > start and not self._could_be_subject(start, gap):
+        if gap > start and self.sentence[gap - 1].word in ("the", "and", "of", "for", "my", "our"):
             return None
         match = self.matcher.match(pattern.steps, predicate, Match(verb.rest, circumstances))
         if not match or (verb.elided and gap > start and starts_verb(self.sentence, match.end)):
@@ -114,21 +131,6 @@ class ClauseReader:
         clause = Clause(statements, verb.tense, flags, pattern.rule, start, match.end, doers, inferred)
         return clause, (length, -pattern.rank)
 
-    def _could_be_subject(self, start: int, gap: int) -> bool:
-        """A quick look that spares the tagger most sentences."""
-        first, last = self.sentence[start], self.sentence[gap - 1]
-        return first.word not in ("a", "an", "you", "there", "that", "these", "each", "any") and last.word not in (
-            "to",
-            "the",
-            "a",
-            "can",
-            "should",
-            "may",
-            "must",
-            "that",
-            "and",
-        )
-
     def _with_doers(
         self, match: Match, verb: _Verb, start: int, gap: int, carried: tuple[str, ...] | None
     ) -> Match | None:
@@ -139,18 +141,15 @@ class ClauseReader:
                 return None
             gap, match = release[0], match.filled("O", [Name(release[1])], match.end)
         if gap == start:
-            if (
-                verb.bare
-                and not (verb.elided and match.circumstances.times)
-                and not (carried and carried[0] in (ME, WE))
-            ):
+            continues = not verb.elided and carried and carried[0] in (ME, WE)
+            if verb.bare and not (verb.elided and match.circumstances.times) and not continues:
                 return None  # an instruction
             if slot.name == "_":
                 return match if verb.tense in ("past", "perfect") else None
             names = self._unsaid(sort, carried)
         else:
             phrases = subject_phrases(self.sentence, start, gap)
-            if not phrases or (verb.bare and not verb.elided and not _is_plural(phrases)):
+            if not phrases or (verb.bare and not (match.circumstances.times if verb.elided else _is_plural(phrases))):
                 return None
             names = [referents.resolve(phrase, sort) for phrase in phrases]
             if slot.name == "_":
@@ -193,7 +192,7 @@ def _is_plural(phrases: list[Phrase]) -> bool:
         len(phrases) > 1
         or first.pronoun in ("i", "we", "they")
         or is_group(first.text)
-        or (first.proper and first.text.endswith("s"))
+        or (first.proper and first.text.endswith("s") and " " in first.text)
     )
 
 

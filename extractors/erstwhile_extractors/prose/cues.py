@@ -75,7 +75,8 @@ CUES = (
             {S} study [{FIELD}] at {O}
             {S} attend {O:school}
             {S} go to {O:school}
-            {S} be educated|enrolled at {O}""",
+            {S} be educated|enrolled at {O}
+            {S} do|complete|finish|get a|an|his|her|my|their phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
         start="{S} enrol|enroll at|in {O:school}",
         end="""
             {S} graduate from {O}
@@ -89,7 +90,8 @@ CUES = (
             {O:firm} employ {S}""",
         start="""
             {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
-            {S} start [work|working] at|with {O:employer} [as {POST}]
+            {S} start work|working with {O:employer} [as {POST}]
+            {S} start [work|working] at {O:employer} [as {POST}]
             {S} start|take|get|land a [new] job|role|position at|with {O} [as {POST}]
             {S} be hired|recruited by|at {O} [as {POST}]
             {O:firm} hire|recruit {S} [as {POST}]
@@ -153,12 +155,13 @@ CUES = (
         state="""
             {O} lead|chair|co-chair|co-lead|direct|captain {S:led}
             {O} head [up] {S:led}
+            {O:person} run|manage {S:group}
             {O:someone} run|manage {S:led}
             {O} be in charge of {S}
             {S} be led|chaired|co-chaired|co-led|headed by {O}
             {S} be run|managed by {O:someone}""",
         start="""
-            {O:person} take over {S:group} [from {OLD}]
+            {O:person} take over {S:team} [from {OLD}]
             {O} take over [the] leadership|running|leading of {S} [from {OLD}]
             {O} take over leading|running|chairing {S} [from {OLD}]""",
         end="{O} step down|back from leading|running|chairing {S}"),
@@ -166,6 +169,7 @@ CUES = (
         start="""
             {S} be assigned|reassigned|re-assigned [from {OLD}] to {O}
             {S} be picked up by {O}
+            {S:ticket} be with {O:party}
             {O} pick up {S:work} [from {OLD}]
             {O} pick {S:work} up
             {O} take [over|on] {S:ticket} [from {OLD}]
@@ -175,9 +179,9 @@ CUES = (
         end="{O} be unassigned from {S}"),
     *_cues("owned_by",
         state="""
-            {O} own|maintain|co-own|co-maintain {S}
+            {O} own|maintain|co-own|co-maintain {S:owned}
             {O} look after {S:work}
-            {O} be responsible for {S:work}
+            {O} be responsible for {S:owned}
             {S} be owned|maintained|co-owned by {O}
             {S} be looked after by {O}
             {S} be managed|run by {O:group}
@@ -188,7 +192,7 @@ CUES = (
             {O} take over [from {OLD}]
             {O} take|assume [on] ownership of {S} [from {OLD}]
             {O} inherit {S:work} [from {OLD}]
-            {O:firm} acquire|buy {S:firm} [from {OLD}]
+            {O:buyer} acquire|buy {S:buyer} [from {OLD}]
             {S} be taken over by {O}
             {S} be acquired|bought|purchased by {O}
             {S} be handed|sold [over|off|back] [from {OLD}] to {O}
@@ -265,6 +269,7 @@ CUES = (
             {S} replace {OLD} with|by {O}
             {S} swap [out] {OLD} [out] for|with {O}
             {S} drop|ditch|abandon {OLD} for {O}
+            {S} drop|ditch|abandon|retire {OLD} in favour|favor of {O}
             {_} migrate|switch|port {S} [over] [from {OLD}] to {O} [from {OLD}]
             {_} move {S} [over] from|off {OLD:unplaced} to {O:unplaced}
             {_} rewrite {S} in {O}""",
@@ -282,16 +287,18 @@ CUES = (
         state="""
             {S} depend|rely on|upon {O:dependency}
             {S} require {O:dependency}
+            {S:named} need {O:named}
             {S} be blocked by|on {O}
             {S} be dependent on {O:dependency}
             {S} have a [hard] dependency on {O:dependency}
-            {O:work} block {S:work}"""),
+            {O:named} block {S:named}"""),
     *_cues("located_in",
         state="""
             {S} be located|based|headquartered|situated in|at {O}
             {S:named} be in {O:geography}""",
         start="""
-            {S} move|relocate [its|their] [headquarters|hq|head|office] [office] [back] [from {OLD}] to {O:site}
+            {S} move|relocate [back] [from {OLD}] to {O:site}
+            {S} move|relocate its|their [head] headquarters|hq|office|offices [from {OLD}] to {O}
             {S} be moved|relocated [from {OLD}] to {O:site}""",
         lasting="""
             {S} be held in|at {O}
@@ -324,6 +331,7 @@ CUES = (
             {S:work} be [back|put|marked] [as] {O}
             {S:work} go {O:live}
             {_} put|mark {S:work} [as] {O}"""),
+    *_cues("status", value="active", start="{S:work} resume|restart\n{S:work} be resumed|unpaused|revived\n{_} resume|unpause {S:work}"),
     *_status_verbs(
         abandon="abandoned", archive="archived", cancel="cancelled", decommission="decommissioned",
         deprecate="deprecated", launch="launched", pause="paused", reopen="reopened", retire="retired",

@@ -12,7 +12,7 @@ from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.referents import Mentions, Referents
-from erstwhile_extractors.prose.sentences import SentenceReader, asserts_nothing
+from erstwhile_extractors.prose.sentences import SentenceReader, asserts_nothing, has_cue, mood_of_label
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
 from erstwhile_extractors.prose.validity import split_validity
@@ -43,6 +43,10 @@ class _ProseReader:
             if c.predicate == "status" and name_key(c.subject) == name_key(self.note.name)
         )
         self.undecided = any(_UNDECIDED.fullmatch(status) for status in own)
+        # In a clipped article, "I" is its author.
+        authors = {c.object for c in claims.found if c.predicate == "created_by" and c.rule == "frontmatter"}
+        is_clipping = bool(authors and self.note.values("url", "source", "clipped"))
+        self.writer = (authors.pop() if len(authors) == 1 else None) if is_clipping else ME
         self.last_in: dict[Block, list[Mentions]] = {}
 
     def read(self) -> None:
@@ -60,16 +64,24 @@ class _ProseReader:
     def _read_passage(self, passage: Passage) -> None:
         referents, setting = self.referents, passage.setting
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
-        referents.speaker = None if passage.block.quoted == "quote" else ME
+        referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
+        referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood = Mood.HEDGED if setting.mood == Mood.DECIDED and self.undecided else setting.mood
         text, validity = split_validity(passage, self.note)
         for sentence in sentences_of(text, self.english):
             referents.current = Mentions(sentence)
-            if passage.block.kind != "heading" and validity is not None and not asserts_nothing(sentence):
+            if (
+                passage.block.kind != "heading"
+                and validity is not None
+                and has_cue(sentence)
+                and not asserts_nothing(sentence)
+            ):
                 reader = SentenceReader(sentence, referents, mood)
                 for clause in reader.clauses():
                     self._write(passage, sentence, clause, reader.mood, validity)
                 mood = reader.mood
+            else:
+                mood = max(mood, mood_of_label(sentence))
             referents.earlier = [referents.current, *referents.earlier][:_REMEMBERED_SENTENCES]
 
     def _write(self, passage: Passage, sentence: Sentence, clause: Clause, mood: Mood, validity: Period) -> None:
@@ -111,6 +123,7 @@ class _ProseReader:
                 past=own.past,
                 adds=statement.shared or ("also" in clause.circumstances and _also_adds(statement, clause)),
                 only_ends=statement.only_ends,
+                unsure=statement.unsure,
                 statement=content_id(words),
                 extractor="prose",
                 rule=clause.rule,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from erstwhile_extractors.prose.lexicon import PLATFORMS, TOOLS
+from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.words import (
     ENVIRONMENTS,
@@ -19,6 +20,7 @@ from erstwhile_extractors.words import (
 from erstwhile_graph.names import ME, WE
 
 _SITES = word_set("bay building campus floor hall lab office room site warehouse wing")
+_TICKET = re.compile(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b")
 _BRANCHES = word_set("main master trunk develop head core")
 
 
@@ -30,12 +32,15 @@ def _group(name: Name, referents: Referents) -> bool:
     articled = name.phrase is not None and name.phrase.determiner == "the"
     plural = articled and name.text.endswith("s") and not is_organisation(name.text)  # "the Fellside Runners"
     page_is_team = name.text == referents.note.name and bool({"team", "teams"} & referents.note.labels)
-    return is_group(name.text) or plural or page_is_team
+    # "The Compost Working Group" is joined, but "Corvane Group" is a firm.
+    firm = (
+        not articled and re.fullmatch(r"\w+ Group", name.text) and not referents.english.is_word(name.text.split()[0])
+    )
+    return (is_group(name.text) and not firm) or plural or page_is_team
 
 
 def _geography(name: Name, referents: Referents) -> bool:
-    unlikely = _tool(name, referents) or is_organisation(name.text) or is_group(name.text)
-    return not unlikely and referents.english.kind_of(name.text) in ("GPE", "LOC")
+    return is_well_known_place(name.text)
 
 
 def _employer(name: Name, referents: Referents) -> bool:
@@ -64,6 +69,7 @@ def _tool(name: Name, referents: Referents) -> bool:
 
 def _place(name: Name, referents: Referents) -> bool:
     other = _tool(name, referents) or is_organisation(name.text) or _group(name, referents)
+    other = other or (name.text.isupper() and not _geography(name, referents))
     return (
         not other and _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys() and not _surely_a_person(name, referents)
     )
@@ -82,13 +88,18 @@ def _resident(name: Name, referents: Referents) -> bool:
 def _work(name: Name, referents: Referents) -> bool:
     """Something that can have a status or an owner."""
     phrase = name.phrase
+    if name.text == WE or _surely_a_person(name, referents):
+        return False
     if phrase is None or phrase.pronoun or phrase.marked or _head(name) in THINGS or re.search(r"\d", name.text):
-        return name.text != WE and not _surely_a_person(name, referents)
+        return True
     if phrase.proper:
-        return not (" " in name.text and referents.is_someone(name.text)) and not _surely_a_person(name, referents)
-    return phrase.determiner in ("the", "") and (
-        len(phrase.words) > 1 or not referents.english.is_word(name.text) or not phrase.determiner
-    )
+        return not referents.is_someone(name.text, strictly=True)
+    plural = phrase.head.endswith("s") and not phrase.head.endswith("ss") and not phrase.determiner
+    return len(phrase.words) > 1 and not plural if referents.english.is_word(phrase.head) else True
+
+
+def _owned(name: Name, referents: Referents) -> bool:
+    return _work(name, referents) and (_named(name, referents) or bool(name.phrase and name.phrase.determiner))
 
 
 def _named(name: Name, referents: Referents) -> bool:
@@ -99,48 +110,68 @@ def _dependency(name: Name, referents: Referents) -> bool:
     return _named(name, referents) or (" " not in name.text and not referents.english.is_word(name.text))
 
 
+def _firm(name: Name, referents: Referents) -> bool:
+    return name.is_proper and _employer(name, referents) and not referents.is_someone(name.text, strictly=True)
+
+
+def _someone(name: Name, referents: Referents) -> bool:
+    return referents.is_surely_someone(name) or referents.is_someone(name.text)
+
+
+def _party(name: Name, referents: Referents) -> bool:
+    return is_group(name.text) or _someone(name, referents)
+
+
+def _maker(name: Name, referents: Referents) -> bool:
+    coined = could_be_person(name.text) and not _tool(name, referents) and not referents.english.is_word(name.text)
+    return _party(name, referents) or is_organisation(name.text) or (coined and " " not in name.text)
+
+
+def _led(name: Name, referents: Referents) -> bool:
+    thing = _named(name, referents) and _head(name) not in EVENTS
+    return _group(name, referents) or (thing and not _surely_a_person(name, referents))
+
+
+def _site(name: Name, referents: Referents) -> bool:
+    return not _SITES.isdisjoint(words_in(name.text)) or _geography(name, referents)
+
+
+def _unplaced(name: Name, referents: Referents) -> bool:
+    return not (_site(name, referents) or is_group(name.text) or name.text.casefold() in ENVIRONMENTS)
+
+
+def _whole(name: Name, referents: Referents) -> bool:
+    named = name.is_proper or _head(name) in THINGS or is_group(name.text)
+    return named and name.text.casefold() not in _BRANCHES
+
+
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
+    "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
     "company": lambda name, referents: is_organisation(name.text) and not is_group(name.text),
     "dependency": _dependency,
     "employer": _employer,
-    "firm": lambda name, referents: (
-        name.is_proper
-        and _employer(name, referents)
-        and (is_organisation(name.text) or not (" " in name.text and referents.is_someone(name.text)))
-    ),
+    "firm": _firm,
     "geography": _geography,
     "group": _group,
     "host": lambda name, referents: name.text.casefold() not in ENVIRONMENTS and not _surely_a_person(name, referents),
-    "led": lambda name, referents: _group(name, referents) or (_named(name, referents) and _head(name) not in EVENTS),
-    "maker": lambda name, referents: (
-        name.text == ME or is_group(name.text) or is_organisation(name.text) or referents.is_someone(name.text)
-    ),
+    "led": _led,
+    "maker": _maker,
     "named": _named,
-    "party": lambda name, referents: (
-        is_group(name.text) or (referents.is_someone(name.text) and not _geography(name, referents))
-    ),
+    "owned": _owned,
+    "party": _party,
     "person": _person,
     "place": _place,
     "platform": _platform,
     "resident": _resident,
     "school": lambda name, referents: not SCHOOLS.isdisjoint(words_in(name.text)),
-    "site": lambda name, referents: (
-        not _SITES.isdisjoint(words_in(name.text))
-        or _geography(name, referents)
-        or (_place(name, referents) and could_be_person(name.text) and referents.english.kind_of(name.text) == "FAC")
-    ),
-    "someone": lambda name, referents: (
-        referents.is_someone(name.text) or (name.phrase is not None and name.phrase.pronoun in ("he", "she"))
-    ),
+    "site": _site,
+    "someone": _someone,
+    "team": lambda name, referents: _group(name, referents) and _head(name) not in ("rota", "rotation"),
     "thing": lambda name, referents: not _resident(name, referents) and name.text != WE,
-    "ticket": lambda name, referents: bool(re.search(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b", name.text)),
+    "ticket": lambda name, referents: bool(_TICKET.search(name.text)),
     "tool": _tool,
-    "unplaced": lambda name, referents: (
-        not _geography(name, referents) and not is_group(name.text) and name.text.casefold() not in ENVIRONMENTS
-    ),
-    "whole": lambda name, referents: (
-        (name.is_proper or _head(name) in THINGS or is_group(name.text)) and name.text.casefold() not in _BRANCHES
-    ),
+    "unplaced": _unplaced,
+    "whole": _whole,
     "work": _work,
 }

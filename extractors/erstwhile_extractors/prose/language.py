@@ -1,4 +1,4 @@
-"""What the rules ask of spaCy: parts of speech, kinds of well-known names, and whether a word is plain English.
+"""What the rules ask of spaCy: parts of speech, and whether a word is plain English.
 
 The dependency parser is not used. It breaks on the fragments and unfamiliar names that notes are made of.
 """
@@ -22,7 +22,6 @@ class English:
     def __init__(self, locate_model: Callable[[], Path | None]) -> None:
         self._locate_model = locate_model
         self.tags = lru_cache(maxsize=20_000)(self._tags)
-        self.kind_of = lru_cache(maxsize=20_000)(self._kind_of)
 
     @property
     def is_available(self) -> bool:
@@ -53,20 +52,15 @@ class English:
         pipeline = self._pipeline
         from spacy.tokens import Doc
 
-        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["ner", "lemmatizer"])
+        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["lemmatizer"])
         return tuple(token.tag_ for token in doc)
-
-    def _kind_of(self, name: str) -> str:
-        """An entity label such as PERSON or GPE. The sentence around the name is neutral, so that it hints at none."""
-        doc = self._pipeline(f"We talked about {name} again.", disable=["tok2vec", "tagger", "lemmatizer"])
-        return next((entity.label_ for entity in doc.ents if entity.text == name), "")
 
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> "Language":
     import spacy
 
-    return spacy.load(folder, exclude=["parser", "senter", "attribute_ruler"])
+    return spacy.load(folder, exclude=["parser", "senter", "attribute_ruler", "ner"])
 
 
 @lru_cache(maxsize=1)

@@ -27,6 +27,12 @@ GENERIC = word_set("""
     settings setup step stuff support task tasks test tests text theme thing things time topic type update usage user
     users value version view way week word work year
 """)
+# Nouns that often open a sentence of a manual or of minutes, and are almost never a name.
+COMMON_SUBJECTS = word_set("""
+    agenda article blog block build charter comment commit contributor customer developer draft election email filename
+    look meeting patch plugin post prefer proposal release report review schedule slide staff survey template ticket
+    tool video vote
+""")
 # With one of these, a phrase picks out its thing only for someone who has read what came before.
 POINTING = word_set("""
     above actual additional another correct current default different entire existing final first following former full
@@ -71,6 +77,7 @@ IRREGULAR_VERBS = {
     "build": "built",
     "buy": "bought",
     "choose": "chose chosen",
+    "do": "did done",
     "get": "got",
     "give": "gave given",
     "go": "went gone",

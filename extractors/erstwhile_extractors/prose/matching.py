@@ -24,6 +24,7 @@ class Match:
     names: dict[str, list[Name]] = field(default_factory=dict)  # by slot
     post: Post | None = None
     date: Mention | None = None
+    elsewhere: tuple[tuple[str, str], ...] = ()  # further values, each with its environment
 
     def filled(self, slot: str, names: list[Name], end: int) -> "Match":
         return replace(self, names={**self.names, slot: names}, end=end)
@@ -54,7 +55,7 @@ class Matcher:
         if isinstance(step, Optional):
             return self.match((*step.steps, *rest), predicate, so_far) or self.match(rest, predicate, so_far)
         if isinstance(step, Slot):
-            advanced = self._fill(step, predicate, so_far)
+            advanced = self.fill(step, predicate, so_far)
         else:
             advanced = replace(so_far, end=so_far.end + 1) if self.sentence[so_far.end].word in step else None
         if advanced and (matched := self.match(rest, predicate, advanced)):
@@ -64,11 +65,10 @@ class Matcher:
             return self.match(steps, predicate, replace(so_far, end=skipped[0], circumstances=skipped[1]))
         return None
 
-    def _fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
+    def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
         sentence, index, sort = self.sentence, so_far.end, sort_of(slot, predicate)
         if slot.name == "POST" or sort == Sort.TITLE:
-            post = read_post(sentence, index, self.referents)
-            if not post or (slot.guard == "known" and not post.is_known):
+            if not (post := read_post(sentence, index, self.referents, known=slot.guard == "known")):
                 return None
             return replace(so_far, post=post, end=post.end) if slot.name == "POST" else replace(so_far, end=post.end)
         if slot.name == "FIELD":

@@ -1,6 +1,8 @@
 """Spells out the statements of a matched cue."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from erstwhile_extractors.prose.cues import Aspect, Cue
 from erstwhile_extractors.prose.guards import GUARDS
@@ -20,11 +22,23 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
     for subject in match.names["S"]:
         if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
             continue
+        if (cue.predicate == "role" and not GUARDS["resident"](subject, referents)) or (
+            subject.text == WE and cue.predicate in ("located_in", "status")
+        ):
+            continue
         if cue.predicate != "role":
-            statements += _direct(cue, aspect, subject.text, match)
+            statements += _whereabouts(list(_direct(cue, aspect, subject.text, match)), subject, cue, referents)
         if match.post:
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
+
+
+def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:
+    """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
+    either = cue.predicate in ("lives_in", "located_in") and re.search(r"based|move(?!.*hq)", cue.pattern)
+    if not either or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
+        return statements
+    return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 
 
 def _is_named(name: Name, referents: Referents) -> bool:
@@ -43,6 +57,7 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match) -> Iterator[St
     for predicate in dict.fromkeys([cue.predicate, *others]):
         unsure = aspect == Aspect.END and predicate in others
         yield from (Statement(subject, predicate, value, aspect, named, only_ends=unsure) for value in values)
+        yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
         for old in match.names.get("OLD", ()):
             yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
     if cue.status:

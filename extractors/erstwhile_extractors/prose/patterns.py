@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from erstwhile_extractors.prose.cues import CUES, Cue
 from erstwhile_extractors.prose.lexicon import IRREGULAR_VERBS
+from erstwhile_extractors.words import FUNCTION_WORDS
 
 
 class Form(Enum):
@@ -87,6 +88,9 @@ _BY_FIRST_WORD: dict[str, list[Pattern]] = defaultdict(list)
 for _pattern in _AFTER_BE:
     for _word in _pattern.steps[0] if isinstance(_pattern.steps[0], frozenset) else ("",):
         _BY_FIRST_WORD[_word].append(_pattern)
+
+
+CUE_WORDS = frozenset({*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own"})
 
 
 def after_be(word: str) -> list[Pattern]:

@@ -94,7 +94,11 @@ def starts_verb(sentence: Sentence, index: int) -> bool:
 
 def _is_marked(token: Token) -> bool:
     if token.kind == Kind.CODE:
-        return len(token.text.split()) <= 3 and not re.search(r"[=(){}\[\]<>$\"'*|:;]|^-", token.text)
+        return (
+            len(token.text.split()) <= 3
+            and re.search(r"\w", token.text) is not None
+            and not re.search(r"[=(){}\[\]<>$\"'*|:;]|^-", token.text)
+        )
     # The words of a link to the web are often just "here" or "this page".
     return bool(token.target) or (
         len(token.text.split()) <= 5 and all(_is_capitalised(w) for w in token.text.split()[:1])
@@ -102,7 +106,12 @@ def _is_marked(token: Token) -> bool:
 
 
 def _is_capitalised(word: str) -> bool:
-    return word[0].isupper() or bool(_IDENTIFIER.search(word)) or not (word[0].islower() or word.isascii())
+    return (
+        word[0].isupper()
+        or word.startswith("@")
+        or bool(_IDENTIFIER.search(word))
+        or not (word[0].islower() or word.isascii())
+    )
 
 
 def _is_proper(token: Token) -> bool:
@@ -151,22 +160,35 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
         return not (opens_sentence and _is_opening_word(sentence, index)) and not _is_weekday(token)
     if "-" in token.text or token.word in THINGS | GROUPS:
         return True
+    if limit is None and index > body and sentence[index - 1].text.islower() and sentence[index + 1].kind == Kind.MARK:
+        # A verb is unlikely to end the sentence: "the weekly release notes".
+        return sentence.tag(index)[:2] in ("NN", "VB") and not token.word.endswith("ed")
     tag = sentence.tag(index)
+    if limit is not None and tag.startswith("RB") and token.word.endswith("ly"):
+        return False
     if limit is not None:
         return (
             not tag.startswith(("VBZ", "VBD", "MD", "RB"))
             or not sentence.english.is_word(token.word)
             or limit == body + 1
         )
+    if (
+        tag in ("VB", "VBP")
+        and index > body
+        and sentence[index - 1].text.islower()
+        and sentence.tag(index + 1).startswith("NN")
+    ):
+        return True  # "short commit messages"
     if tag.startswith("NN"):
         return not (
             index > body and token.word in BY_VERB and token.word.endswith("s") and _is_proper(sentence[index - 1])
         )
-    describes = tag in ("JJ", "VBN", "VBG") and (index == body or not _is_proper(sentence[index - 1]))
+    describes = tag in ("JJ", "JJR", "VBN", "VBG") or (tag == "RB" and index == body and not token.word.endswith("ly"))
+    describes &= index == body or not _is_proper(sentence[index - 1])
     if (
         describes
         and sentence[index + 1].word not in FUNCTION_WORDS
-        and sentence.tag(index + 1).startswith(("NN", "JJ"))
+        and sentence.tag(index + 1) in ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
     ):
         return True
     return index == body and (
@@ -188,7 +210,8 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
         return True
     if following.kind == Kind.MARK or not _is_proper(following):
         return False
-    inflected = token.word.endswith("ed") or token.word in ("met", "saw", "got")
-    return token.word in INSTRUCTIONS or (
-        sentence.tag(index).startswith("VB") and (inflected or sentence.english.is_word(token.word))
-    )
+    is_word = sentence.english.is_word
+    past = token.word.endswith("ed") and len(token.word) > 4 and any(map(is_word, (token.word[:-1], token.word[:-2])))
+    if past or token.word in INSTRUCTIONS or token.word in ("met", "saw", "got", "told", "heard", "thanks", "congrats"):
+        return True
+    return sentence.tag(index).startswith("VB") and is_word(token.word)

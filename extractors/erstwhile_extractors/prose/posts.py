@@ -33,12 +33,17 @@ _OVER = {
 _WHOLE_TITLES = word_set("ceo president captain director pi head")  # "creative director of X" does not lead X
 _ONLY_RELATIONS = _OVER.keys() - JOBS | word_set("member members lead head")
 RELATIONAL_NOUNS = frozenset(_OVER) | {"member", "members"}
+_TITLE_WORDS = JOBS | RELATIONAL_NOUNS
 _FIELDS = word_set("""
     analytics biology business chemistry communications data design development engineering finance growth history hr
     infrastructure it legal marketing mathematics operations ops partnerships people physics platform product research
     sales science security staff state strategy support talent technology
 """)
-_FILLERS = word_set("new current proud sole official founding active longtime")
+_FILLERS = word_set("""
+    active current dedicated early experienced first good great happy keen long-time longtime new newest official
+    passionate proud real recent sole
+""")
+_APPOINTING = word_set("appointed elected hired made named promoted re-elected")
 _PREPOSITIONS = word_set("of at for on in with")
 
 
@@ -53,10 +58,6 @@ class Post:
     new: bool = False
     shared: bool = False  # "a maintainer", "co-chair": one of several
 
-    @property
-    def is_known(self) -> bool:
-        return self.head in JOBS or self.head in RELATIONAL_NOUNS or self.head.endswith(("ologist", "ician"))
-
 
 @dataclass(frozen=True, slots=True)
 class Relation:
@@ -67,16 +68,25 @@ class Relation:
     incidental: bool = False  # true, but not what starts or ends here: a promotion does not start the job
 
 
-def read_post(sentence: Sentence, index: int, referents: Referents) -> Post | None:
+def is_title_word(word: str) -> bool:
+    return word.rpartition("/")[2] in _TITLE_WORDS or word.endswith(("ologist", "ician"))
+
+
+def read_post(sentence: Sentence, index: int, referents: Referents, known: bool = False) -> Post | None:
+    """With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not."""
+    if known and not any(is_title_word(sentence[i].word) for i in range(index, index + 10)):
+        return None
     holder, start, article = _possessor(sentence, index, referents)
     fillers = set()
     while sentence[start].word in _FILLERS | {"former", "ex"}:
         fillers.add(sentence[start].word)
         start += 1
     end = _title_end(sentence, start)
-    if end == start:
+    if end == start or sentence[start].word in _APPOINTING:
         return None
     head = sentence[end - 1].word.rpartition("/")[2]
+    if (known and not is_title_word(head)) or sentence[start].word.endswith("ly") and sentence[start].word != "family":
+        return None
     if sentence[end].word == "of" and sentence[end + 1].word in _FIELDS and sentence[end + 2].word != "team":
         end += 2 + (sentence[end + 2].word in _FIELDS)
     title, preposition = sentence.words(start, end), "of" if holder else ""
@@ -85,7 +95,14 @@ def read_post(sentence: Sentence, index: int, referents: Referents) -> Post | No
             holder, preposition, end = named, sentence[end].word, phrase.end
         elif sentence[end].word == "of":
             return None
-    if holder is None and article == "the" and head in _OVER and sentence[end].word not in _PREPOSITIONS:
+        if holder and sentence[end].word == "'s":
+            return None
+    if (
+        holder is None
+        and article == "the"
+        and title.casefold() in _OVER
+        and (sentence[end].time or sentence[end].kind == Kind.MARK or sentence[end].word == "now")
+    ):
         holder, preposition = referents.unsaid(Sort.THING), "of"
     shared = article in ("a", "an", "one") or head.startswith("co")
     return Post(title, head, end, holder, preposition, bool(fillers & {"former", "ex"}), "new" in fillers, shared)
@@ -94,11 +111,18 @@ def read_post(sentence: Sentence, index: int, referents: Referents) -> Post | No
 def relations_of(person: str, post: Post, referents: Referents) -> list[Relation]:
     holder, head = post.holder.text if post.holder else None, post.head
     if holder is None or holder == WE:
-        return [] if post.title.casefold() in _ONLY_RELATIONS else [Relation(person, "role", post.title)]
+        return (
+            []
+            if post.title.casefold() in _ONLY_RELATIONS or head in RELATIONAL_NOUNS - JOBS - {"chair", "owner"}
+            else [Relation(person, "role", post.title)]
+        )
     if head in ("member", "members"):
         return [Relation(person, "member_of", holder)]
     over = _OVER.get(head) if post.preposition in ("of", "for", "on") or head == "ceo" else None
-    if (head == "manager" or over in ("reports_to", "married_to")) and referents.is_someone(holder):
+    personal = referents.is_someone(holder) or (
+        post.title.casefold() in ("manager", "boss", "line manager") and referents.may_be_person(holder)
+    )
+    if (head == "manager" or over in ("reports_to", "married_to")) and personal and post.preposition == "of":
         return [Relation(holder, "married_to" if over == "married_to" else "reports_to", person)]
     if over == "married_to":
         return [Relation(holder, over, person)] if referents.may_be_person(holder) else []
@@ -112,8 +136,7 @@ def relations_of(person: str, post: Post, referents: Referents) -> list[Relation
     if (
         post.title.casefold() in _ONLY_RELATIONS
         or (over and head not in _WHOLE_TITLES)
-        or referents.is_someone(holder)
-        and " " in holder
+        or referents.is_someone(holder, strictly=True)
     ):
         return relations
     if post.preposition == "in" and not is_group(holder):
@@ -145,9 +168,11 @@ def _title_end(sentence: Sentence, start: int) -> int:
     end = start
     while end - start < 5 and sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS | {"'s"}:
         end += 1
-    heads = [i for i in range(start, end) if sentence[i].word.rpartition("/")[2] in JOBS | RELATIONAL_NOUNS]
+    heads = [i for i in range(start, end) if is_title_word(sentence[i].word)]
     if heads and (heads[-1] + 1 == end or not sentence.tag(heads[-1] + 1).startswith("NN")):
         return heads[-1] + 1
+    if not heads and end - start > 1 and sentence[start].text[0].isupper():
+        return next((i for i in range(start, end) if sentence[i].text.islower()), end)
     while end > start and sentence[end - 1].text.islower() and not sentence.tag(end - 1).startswith("NN"):
         end -= 1
     return end

@@ -9,8 +9,9 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.prose.lexicon import GENERIC, PLATFORMS, POINTING, TOOLS
+from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, PLATFORMS, POINTING, TOOLS
 from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
+from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.words import (
@@ -71,10 +72,14 @@ class Referents:
         self.page_is_person = is_persons_page(self.note)
         self.topic: str | None = None
         self.speaker: str | None = ME
+        self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
+        self.in_dated_entry = False
+        self.mid_sentence = False  # after words that were not understood, which a pronoun may stand for
         self.current: Mentions | None = None
         self.earlier: list[Mentions] = []  # nearest first
         self._full_names: dict[str, set[str]] = defaultdict(set)
         self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
+        self._words_within: set[str] = set()  # as spelled where no sentence starts
         for passage in passages:
             self._collect(passage)
         if self.note.may_be_person:
@@ -82,6 +87,7 @@ class Referents:
 
     def _collect(self, passage: Passage) -> None:
         text = passage.text
+        self._words_within.update(re.findall(r"(?<=[a-z,] )[A-Za-z]+\b(?![-./]\w)", text.plain))
         for link in text.links:
             self._know(link.target)
             if could_be_person(link.target) and (shown := text.plain[link.start : link.end]).isalpha():
@@ -96,18 +102,23 @@ class Referents:
         if first := first_name_of(name):
             self._full_names[name_key(first)].add(_TITLES.sub("", name))
 
-    def is_someone(self, name: str) -> bool:
-        """Surely a person, where `could_be_person` goes by shape alone."""
+    def is_someone(self, name: str, strictly: bool = False) -> bool:
+        """Likely a person, where `could_be_person` goes by shape alone. `strictly`, no word of it is plain English."""
         if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
             return True
         if name == self.note.name and (self.page_is_person or not self.note.may_be_person):
             return self.page_is_person
-        if not could_be_person(name) or name.casefold() in TOOLS | PLATFORMS or name.isupper():
-            return False
         parts = name.split()
-        if len(parts) > 1 and not self.english.is_word(parts[-1]) and not self.english.is_word(parts[0]):
-            return True
-        return self.english.kind_of(name) == "PERSON" or (len(parts) > 1 and self.english.kind_of(parts[0]) == "PERSON")
+        if len(parts) < 2 or not could_be_person(name) or not (TOOLS | PLATFORMS).isdisjoint(name.casefold().split()):
+            return False
+        coined = [not self.english.is_word(part) for part in (parts[0], parts[-1])]
+        return all(coined) if strictly else any(coined) and not is_well_known_place(name)
+
+    def is_surely_someone(self, name: Name) -> bool:
+        """From what the note says, and not from the look of the name."""
+        personal = name.phrase is not None and name.phrase.pronoun in ("he", "she")
+        own_page = self.page_is_person and name.text == self.note.name
+        return personal or own_page or name.text == ME or name_key(name.text) in self.claims.people
 
     def may_be_person(self, name: str) -> bool:
         if name == self.note.name:
@@ -157,12 +168,14 @@ class Referents:
         return [self.current, *self.earlier] if self.current and self.current.doers else self.earlier
 
     def it(self) -> str | None:
+        if self.mid_sentence and self.current and not self.current.doers:
+            return None
         for mentions in self._recent()[:1]:
             things = set(mentions.things) or {n for n in self._names_in(mentions) if not self.is_someone(n)}
             if things or mentions.same_block and not self.note.is_about_one_thing:
                 return things.pop() if len(things) == 1 else None
         page = self.unsaid(Sort.THING)
-        return page and page.text
+        return page.text if page else None
 
     def pronoun(self, word: str) -> str | None:
         if word in ("i", "me"):
@@ -187,6 +200,7 @@ class Referents:
             if page and not mentions.same_block and not mentions.doers:
                 continue
             names = [name for name in self._names_in(mentions) if name not in (*mentions.others, *mentions.things)]
+            names = names or [name for name in mentions.doers if name != ME]
             people = [name for name in names if self.is_someone(name)] or [n for n in names if could_be_person(n)][:1]
             if page and not mentions.same_block and page in people:
                 return page  # on a person's page, a new line is about that person again
@@ -216,6 +230,8 @@ class Referents:
             return None if phrase.determiner or phrase.head in GENERIC and len(words) == 1 else phrase.text
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
             return None
+        if not phrase.marked and self._is_plain_word(phrase):
+            return None
         if phrase.marked and not (sort == Sort.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))):
             return phrase.text
         if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.proper):
@@ -229,6 +245,22 @@ class Referents:
             return phrase.text
         return (
             None if words[0] in POINTING and sort != Sort.TOOL and words[0] != "legacy" else self._common(phrase, sort)
+        )
+
+    def _is_plain_word(self, phrase: Phrase) -> bool:
+        """Whether a capital at the start of a sentence is all that makes a word look like a name."""
+        word = phrase.text.casefold()
+        if phrase.start > 0 or not phrase.text.istitle() or not word.isalpha() or phrase.determiner:
+            return False
+        if word in self._linked or word == name_key(self.note.name) or word in self._full_names:
+            return False
+        if phrase.text in self._words_within or not self.english.is_word(word):
+            return False
+        return (
+            word in self._words_within
+            or word in COMMON_SUBJECTS
+            or word.removesuffix("s") in COMMON_SUBJECTS | GENERIC
+            or word.endswith(("ing", "tion", "ment"))
         )
 
     def _page_called(self, noun: str, sort: Sort) -> str | None:
@@ -268,6 +300,6 @@ class Referents:
         if len(words) == 1:
             plural = head.endswith("s") and not head.endswith("ss") and self.english.is_word(head[:-1])
             known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)
-            bare_name = not phrase.determiner and not plural and head not in EVENTS
+            bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text

@@ -4,23 +4,48 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from erstwhile_extractors.fields.keys import is_discourse
-from erstwhile_extractors.prose.attributes import read_change_of_attribute
-from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
+from erstwhile_extractors.prose.attributes import CHANGES, read_change_of_attribute
+from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.clauses import ClauseReader
+from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.lexicon import DOUBT, INSTRUCTIONS, OPENERS, REPORTING, UNREAL
+from erstwhile_extractors.prose.patterns import BY_VERB, CUE_WORDS
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
+from erstwhile_extractors.prose.posts import is_title_word
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.sections import Mood, mood_of, only_divides
+from erstwhile_extractors.states import mentions_state
 from erstwhile_extractors.words import HEDGES, word_set
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
+_COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
 _AGENTS = word_set("assistant ai bot model")
 _LONGEST_SENTENCE = 150
+
+
+def has_cue(sentence: Sentence) -> bool:
+    """A quick look that spares most sentences the rules and the tagger."""
+    words = {token.word for token in sentence.tokens}
+    if not (words.isdisjoint(CUE_WORDS) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
+        return True
+    has_name = any(
+        t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())
+        for t in sentence.tokens[1:]
+        if t.kind != Kind.MARK
+    )
+    if has_name and not words.isdisjoint(_COPULAS):
+        return True
+    return mentions_state(" ".join(token.word for token in sentence.tokens))
+
+
+def mood_of_label(sentence: Sentence) -> Mood:
+    end = next((index for index in range(len(sentence)) if sentence[index].word == ":"), 0)
+    return mood_of(sentence.words(0, end))
 
 
 def asserts_nothing(sentence: Sentence) -> bool:
@@ -49,7 +74,7 @@ class SentenceReader:
             elif opening < end:
                 leading = Circumstances()
                 labelled = sentence[end].word in (":", "-") and self._take_label(start, end)
-                carried = None if labelled else self._leading_name(opening)
+                carried = None if labelled else self._leading_name(opening) if self._lacks_subject(end + 1) else ()
             start = end + 1
 
     def _take_label(self, start: int, end: int) -> bool:
@@ -64,6 +89,9 @@ class SentenceReader:
         elif phrase and phrase.end == end and (phrase.marked or not only_divides(label)) and not _is_discourse(label):
             if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
                 referents.topic = name.text
+                referents.topic_is_labelled = GUARDS["work"](name, referents) and (
+                    phrase.marked or not only_divides(label)
+                )
                 referents.speaker = name.text if referents.may_be_person(name.text) else referents.speaker
         elif any(token.kind == Kind.LINK for token in sentence.tokens[start:end]) or end - start > 4:
             return False
@@ -94,9 +122,10 @@ class SentenceReader:
     ) -> Iterator[Clause]:
         sentence, reader = self.sentence, ClauseReader(self.sentence, self.referents)
         index: int | None = start
+        self.referents.mid_sentence = False
         while index is not None and index < end:
-            index, known = self._opening(index, leading)
-            clause = reader.read(index, known, carried) or read_change_of_attribute(reader.matcher, index, known)
+            begun, known = self._opening(index, leading)
+            clause = reader.read(begun, known, carried) or read_change_of_attribute(reader.matcher, begun, known)
             if clause:
                 yield clause
                 self.referents.note_clause(clause.subjects, clause.statements)
@@ -108,19 +137,21 @@ class SentenceReader:
                     self._next_start(clause.end, end, has_verb=True),
                     Circumstances(qualifier=known.qualifier),
                 )
-            else:
-                following = self._next_start(index, end, has_verb=False)
-                fronted = (
-                    following is not None
-                    and sentence[following - 1].word == ","
-                    and not self._has_verb(index, following)
-                )
-                carried = self._leading_name(index)
-                index, leading = following, known if fronted else Circumstances()
+            elif (index := self._next_start(begun, end, has_verb=False)) is not None:
+                fronted = known.times and sentence[index - 1].word == "," and not self._has_verb(begun, index)
+                carried = self._leading_name(begun) if self._lacks_subject(index) else ()
+                if self.referents.current and sentence[index].word in ("he", "she", "they"):
+                    self.referents.current.doers += self._leading_name(begun)  # "Ana told me that she…"
+                leading = known if fronted else Circumstances()
+                self.referents.mid_sentence = True
             if index is not None and sentence[index - 1].word in ("who", "which"):
-                carried = self._name_before(index - 1)
+                carried = self._name_before(index - 1) if self._lacks_subject(index) else ()
             elif index is not None and self._is_reported(index):
                 carried = ()
+
+    def _lacks_subject(self, index: int) -> bool:
+        head, known = read_auxiliaries(self.sentence, self._opening(index, Circumstances())[0], Circumstances())
+        return self.sentence[head].word in BY_VERB or "be" in known
 
     def _next_start(self, start: int, end: int, has_verb: bool) -> int | None:
         sentence, negated = self.sentence, False
@@ -157,7 +188,10 @@ class SentenceReader:
         return self.sentence[index - 1].word not in _JOINERS - {"because", "after", "since", "while", "so"}
 
     def _has_verb(self, start: int, end: int) -> bool:
-        return any(self.sentence.tag(index) in ("VBZ", "VBD", "VBP") for index in range(start, end))
+        sentence = self.sentence
+        if not any(token.word in CUE_WORDS or token.word in _COPULAS for token in sentence.tokens[end:]):
+            return False  # nothing that follows could give a fact
+        return any(sentence[i].word in _COPULAS or sentence.tag(i) in ("VBZ", "VBD", "VBP") for i in range(start, end))
 
     def _leading_name(self, index: int) -> tuple[str, ...]:
         """The subject of a clause that gave no fact: "Ana quit her job and joined Acme"."""

@@ -27,6 +27,7 @@ class Statement:
     only_ends: bool = False
     incidental: bool = False  # takes none of the clause's dates
     shared: bool = False
+    unsure: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
         return _negated(flags, tense, aspect, period, speaks)
     if mood == Mood.PLANNED and not dated and (tense not in ("past", "perfect") or aspect == Aspect.LASTING):
         return None
-    if tense in ("future", "under_way") and not dated:
+    if tense in ("future", "under_way") and not dated and not _is_arranged(clause):
         decided = mood == Mood.DECIDED or "decided" in flags
         if not decided or period.vague:
             return None
@@ -85,6 +86,12 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
     if aspect == Aspect.LASTING:
         return Timing(valid_from=period.since or period.at)
     return _change(flags, tense, aspect, period, speaks)
+
+
+def _is_arranged(clause: Clause) -> bool:
+    """ "The fair will be held in the park" is true of the fair already."""
+    first = clause.statements[0]
+    return first.predicate == "located_in" and first.aspect == Aspect.LASTING
 
 
 def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
@@ -126,12 +133,12 @@ def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | No
 
 def _change(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
     when, happened = period.at or period.since, tense in ("past", "perfect")
-    if not when and period.vague and not happened:
-        return None
+    if not when and not happened and (period.vague or (tense == "present" and speaks is None)):
+        return None  # on an undated page, "moves to" tells what happens as a rule
     # A date that cannot be placed still shows that the change was not today's.
     implied = None if when or period.vague else speaks
     if aspect == Aspect.END:
         return Timing(Stance.ENDED, valid_to=when or implied, implied=implied is not None, past=happened)
-    if tense == "past" and "perfect" in flags and not when:
+    if flags.tense == "past" and "perfect" in flags and not when:
         return Timing(Stance.PAST, past=True)  # "had moved to Rome" is background to some other past
     return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None)

@@ -10,8 +10,12 @@ from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
-_KIN = word_set("friend colleague brother sister cousin mum mom dad son daughter neighbour neighbor partner hire")
+_KIN = word_set(
+    "friend colleague brother sister cousin aunt auntie uncle nephew niece mum mom dad son daughter neighbour neighbor partner hire"
+)
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
+_DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
+_MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")
 _TIME_WORDS = word_set("new current present")
 
 
@@ -60,10 +64,10 @@ def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | No
 def read_attribute(sentence: Sentence, start: int, end: int, referents: Referents) -> Attribute | None:
     for index in range(start + 1, end - 1):
         if sentence[index].word == "'s":
-            return _attribute(sentence, (start, index), (index + 1, end), referents)
+            return attribute_of(sentence, (start, index), (index + 1, end), referents)
     for index in reversed(range(start + 1, end - 1)):
         if sentence[index].word in ("of", "for", "on", "at"):
-            if found := _attribute(
+            if found := attribute_of(
                 sentence, (index + 1, end), (start + (sentence[start].word == "the"), index), referents
             ):
                 return found
@@ -74,7 +78,7 @@ def read_attribute(sentence: Sentence, start: int, end: int, referents: Referent
     body = start + (word == "the")
     for split in range(end - 1, body, -1):
         found = (
-            _attribute(sentence, (start, split), (split, end), referents) if sentence[split].text.islower() else None
+            attribute_of(sentence, (start, split), (split, end), referents) if sentence[split].text.islower() else None
         )
         if found and _splits_there(sentence, found, body):
             return Attribute(found.owner, found.label, found.is_new, is_guessed=True)
@@ -86,11 +90,14 @@ def _splits_there(sentence: Sentence, attribute: Attribute, body: int) -> bool:
     owner, known = attribute.owner, predicate_labelled(attribute.label).object != Sort.VALUE
     if not owner.is_proper:
         return known and (" " in owner.text or "-" in owner.text)
-    plain_word = body == 0 and owner.text.istitle() and owner.text.isalpha() and sentence.english.is_word(owner.text)
-    return not plain_word or (known and owner.text.casefold() not in POINTING | {"project", "team", "tech"})
+    if body > 0 or not (owner.text.istitle() and owner.text.isalpha() and sentence.english.is_word(owner.text)):
+        return True
+    # At the start of a sentence, "Atlas budget" has the shape of "Total cost".
+    describes = owner.text.casefold() in POINTING | _DESCRIBING or sentence.tag(0).startswith("JJ")
+    return not describes and (known or attribute.label.split()[-1] in _MEASURES)
 
 
-def _attribute(
+def attribute_of(
     sentence: Sentence, owner: tuple[int, int], label: tuple[int, int], referents: Referents
 ) -> Attribute | None:
     words = _label(sentence, *label)
@@ -100,6 +107,12 @@ def _attribute(
 
 
 def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
+    if (
+        sentence[start].word in ("first", "last")
+        and sentence[start + 1].word == "day"
+        and sentence[start + 3].text[:1].isupper()
+    ):
+        return sentence.words(start, end), False  # "last day at Acme"
     is_new = sentence[start].word == "new"
     start += sentence[start].word in _TIME_WORDS
     tokens = sentence.tokens[start:end]
@@ -117,6 +130,9 @@ def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
 
 def _past_introduction(sentence: Sentence, start: int, end: int) -> int:
     """Skips the "my friend" of "my friend Ana"."""
+    following = sentence[start + 1]
+    if sentence[start].word in _KIN and start + 1 < end and (following.kind == Kind.LINK or following.text.istitle()):
+        return start + 1
     if sentence[start].word not in POSSESSIVES.keys() | {"the", "new"}:
         return start
     for index in range(start + 1, min(start + 4, end - 1)):

@@ -24,7 +24,8 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
         word = sentence[index].word
         if word in _CONDITIONS and not happened and (word != "until" or "not" in match.circumstances):
             return None
-        if extended := _more_objects(matcher, replace(match, end=index), predicate):
+        here = replace(match, end=index)
+        if extended := _in_another_environment(matcher, here, predicate) or _more_objects(matcher, here, predicate):
             match, index, comma = extended, extended.end, False
         elif (found := read_circumstance(sentence, index, match.circumstances)) and word not in ("not", "never"):
             if comma and not _stands_alone(sentence, index):
@@ -62,6 +63,24 @@ def _past_repeated_verb(sentence: Sentence, index: int) -> int:
 
 def _stands_alone(sentence: Sentence, index: int) -> bool:
     return sentence[skip_circumstances(sentence, index, Circumstances())[0]].kind == Kind.MARK
+
+
+def _in_another_environment(matcher: Matcher, match: Match, predicate: Predicate) -> Match | None:
+    """ "…on 5.2 in production and 5.3 in staging"."""
+    sentence = matcher.sentence
+    if (
+        not match.circumstances.qualifier
+        or sentence[match.end].word not in (",", "and", "but")
+        or predicate.object == Sort.VALUE
+    ):
+        return None
+    start = sentence.after(match.end, ", and") or match.end + 1
+    other = matcher.fill(Slot("O"), predicate, Match(start + (sentence[start].word in ("on", "at")), Circumstances()))
+    place = read_circumstance(sentence, other.end, Circumstances()) if other else None
+    if not other or not place or not place[1].qualifier:
+        return None
+    values = tuple((name.text, place[1].qualifier) for name in other.names.get("O", ()))
+    return replace(match, end=place[0], elsewhere=match.elsewhere + values)
 
 
 def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match | None:

@@ -32,7 +32,11 @@ def blame(view: View, fact_id: str) -> Blame:
 
 def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     claim = placed.tracked.claim
-    facts = [f for f in view.resolution(view.linker.subject_of(claim)).facts if f.predicate == claim.predicate]
+    facts = [
+        f
+        for f in view.resolution(view.linker.subject_of(claim)).facts
+        if f.predicate == claim.predicate or claim.unsure
+    ]
     supported = (f for f in facts if placed.tracked.row in f.rows and fact_id == claim_id_in(fact_id))
     return next((fact for fact in facts if fact.id == fact_id), None) or next(supported, None)
 

@@ -28,7 +28,7 @@ class Presenter:
 
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
-        own = [p.tracked for p in placed if p.tracked.claim.predicate == fact.predicate]
+        own = [p.tracked for p in placed if p.tracked.claim.predicate == fact.predicate or p.tracked.claim.unsure]
         confirmations = [
             t.claim.speaks or When.of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
         ]

@@ -8,7 +8,7 @@ from typing import Protocol
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.model import Stance, TrackedClaim
-from erstwhile_graph.predicates import BUILT_IN, predicate_named
+from erstwhile_graph.predicates import BUILT_IN, Sort, predicate_named
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
 from erstwhile_graph.resolve.history import History
 from erstwhile_graph.resolve.loops import loop_through
@@ -35,8 +35,12 @@ class Resolver:
 
     def resolve(self, entity: str) -> Resolution:
         by_predicate: dict[str, list[Testimony]] = defaultdict(list)
-        for testimony in self._testimonies(entity):
-            by_predicate[testimony.claim.predicate].append(testimony)
+        testimonies = self._testimonies(entity)
+        for testimony in testimonies:
+            claim = testimony.claim
+            by_predicate[
+                self._whereabouts(entity, testimonies, claim.unsure) if claim.unsure else claim.predicate
+            ].append(testimony)
         if not by_predicate:
             return Resolution([], [])
         first = min((t for group in by_predicate.values() for t in group), key=_by_first_record)
@@ -50,6 +54,13 @@ class Resolver:
             conflicts = conflicts_in(history) + (self._loop(entity, history) if predicate == "replaced_by" else [])
             _Writer(entity, name, predicate, history, conflicts).write(resolution)
         return resolution
+
+    def _whereabouts(self, entity: str, testimonies: list[Testimony], likelier: str) -> str:
+        """A person lives in a place and a firm is located there. The rest of the vault may show which this is."""
+        sorts = {predicate_named(t.claim.predicate).subject for t in testimonies if not t.claim.unsure}
+        if Sort.PERSON in sorts or self.linker.is_person(entity):
+            return "lives_in"
+        return "located_in" if Sort.THING in sorts else likelier
 
     def _testimonies(self, entity: str, predicate: str | None = None) -> list[Testimony]:
         linker, found = self.linker, []

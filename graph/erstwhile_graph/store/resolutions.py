@@ -76,6 +76,8 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
     wanted = None if predicates is None else set(predicates)
+    if wanted and "located_in" in wanted:
+        wanted.add("lives_in")  # see `Claim.unsure`
     symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
     return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
 
