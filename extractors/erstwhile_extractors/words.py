@@ -23,7 +23,10 @@ ORGANISATIONS = word_set("""
     insurance labs limited llc llp logistics ltd media ministry motors museum networks partners pharma plc press
     robotics services software solutions studio studios systems technologies trust ventures works
 """)
-SCHOOLS = word_set("academy college conservatoire conservatory institute polytechnic school seminary university")
+SCHOOLS = word_set("""
+    academy college comprehensive conservatoire conservatory elementary grammar gymnasium high infants institute juniors
+    kindergarten lycée nursery polytechnic primary school secondary seminary university
+""")
 THINGS = word_set("""
     account api app application audit backend bot campaign cli cluster component contract daemon dashboard database db
     engine epic feature framework frontend gateway initiative integration job launch library migration module package

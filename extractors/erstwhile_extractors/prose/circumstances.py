@@ -102,7 +102,7 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         return index + 1, tensed("past" if word == "got" else "present", "be", "became")
     if word in ("has", "have", "had") and following not in ("a", "an", "to"):
         return index + 1, tensed("past" if word == "had" else "present", "perfect")
-    if word in ("does", "do", "did"):
+    if word in ("does", "do", "did") and following not in ("a", "an", "her", "his", "my"):
         return index + 1, tensed("past" if word == "did" else "present", "do")
     if word == "will" and not sentence[index].text.istitle() or (word == "will" and index == 0 and following.islower()):
         return index + 1, tensed("future")

@@ -152,6 +152,8 @@ class ClauseReader:
             if not phrases or (verb.bare and not (match.circumstances.times if verb.elided else _is_plural(phrases))):
                 return None
             names = [referents.resolve(phrase, sort) for phrase in phrases]
+            if slot.name == "PAIR" and phrases[0].pronoun == "they":
+                names = [Name(name) for name in referents.pronouns.they()]
             if slot.name == "_":
                 agent = names[0] and (GUARDS["maker"](names[0], referents) or phrases[0].pronoun in ("we", "they"))
                 acted = verb.tense != "present" or verb.aspect == Aspect.STATE
@@ -182,7 +184,7 @@ class ClauseReader:
         # "Raj took over" is about the thing under discussion, unless words follow that were not understood.
         following = self.sentence[match.end]
         whole = following.kind in (Kind.MARK, Kind.TIME) or following.word in ("in", "and", "again", "after")
-        subject = self.referents.it() if whole else None
+        subject = self.referents.pronouns.it() if whole else None
         return match.filled("S", [Name(subject)], match.end) if subject else None
 
 

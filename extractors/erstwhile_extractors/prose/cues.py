@@ -76,11 +76,12 @@ CUES = (
             {S} attend {O:school}
             {S} go to {O:school}
             {S} be educated|enrolled at {O}
-            {S} do|complete|finish|get a|an|his|her|my|their phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
+            {S} do|complete|finish|get|earn a|an|his|her|my|their phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
         start="{S} enrol|enroll at|in {O:school}",
         end="""
             {S} graduate from {O}
-            {S} drop out of {O:school}"""),
+            {S} drop out of {O:school}
+            {S} leave|finish [at] {O:childhood_school}"""),
     *_cues("works_at",
         state="""
             {S} work at|for|with {O:employer} as {POST}
@@ -92,6 +93,7 @@ CUES = (
             {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
             {S} start work|working with {O:employer} [as {POST}]
             {S} start [work|working] at {O:employer} [as {POST}]
+            {S} go|leave to work at|for {O:employer} [as {POST}]
             {S} start|take|get|land a [new] job|role|position at|with {O} [as {POST}]
             {S} be hired|recruited by|at {O} [as {POST}]
             {O:firm} hire|recruit {S} [as {POST}]
@@ -104,7 +106,7 @@ CUES = (
             {S} be fired|dismissed from|by {O}
             {S} be laid|let off|go from|by {O}
             {S} quit|leave|lose my|his|her|their job at {O}"""),
-    *_cues("works_at", end="{S} leave|quit {O:employer}", also="member_of lives_in"),
+    *_cues("works_at", end="{S} leave|quit {O:employer}", also="member_of lives_in studied_at"),
     *_cues("role",
         state="""
             {S} be {POST:known}
@@ -127,7 +129,9 @@ CUES = (
             {S} report [in] to|into {O}
             {S:someone} be managed|supervised by {O}
             {O} manage|line-manage|supervise {S:someone}""",
-        start="{S} move under {O}"),
+        start="""
+            {S} move under {O}
+            {S} have|get a new manager|boss|supervisor ,|:|- {O}"""),
     *_cues("lives_in",
         state="""
             {S} live|reside in {O}
@@ -156,7 +160,7 @@ CUES = (
             {O} lead|chair|co-chair|co-lead|direct|captain {S:led}
             {O} head [up] {S:led}
             {O:person} run|manage {S:group}
-            {O:someone} run|manage {S:led}
+            {O:full_name} run|manage {S:led}
             {O} be in charge of {S}
             {S} be led|chaired|co-chaired|co-led|headed by {O}
             {S} be run|managed by {O:someone}""",

@@ -8,15 +8,18 @@ from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
 from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.prose.referents import Mentions, Referents
-from erstwhile_extractors.prose.sentences import SentenceReader, asserts_nothing, has_cue, mood_of_label
+from erstwhile_extractors.prose.pronouns import Mentions
+from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.sentences import SentenceReader, has_cue, mood_of_label, told_as_true
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
 from erstwhile_extractors.prose.validity import split_validity
 from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.words import word_set
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim, Naming, Stance
 from erstwhile_graph.names import ME, name_key
@@ -26,6 +29,8 @@ _UNDECIDED = re.compile(
     r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|under review|in review", re.IGNORECASE
 )
 _REMEMBERED_SENTENCES = 3
+_MET = word_set("with met saw called asked told visited emailed")
+_SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
 
 
 def read_prose(claims: Claims, passages: list[Passage], english: English) -> None:
@@ -50,39 +55,46 @@ class _ProseReader:
         self.last_in: dict[Block, list[Mentions]] = {}
 
     def read(self) -> None:
-        referents, previous = self.referents, None
+        pronouns, previous = self.referents.pronouns, None
         for passage in self.passages:
             block = passage.block
             if block is not previous:
                 # A pronoun looks back to the item that it stands under, or else to what came just before.
                 under_parent = block.parent is not None and (previous is None or previous.parent is not block.parent)
-                earlier = self.last_in.get(block.parent, []) if under_parent and block.parent else referents.earlier
-                referents.earlier = [] if block.kind == "heading" else [replace(m, same_block=False) for m in earlier]
+                earlier = self.last_in.get(block.parent, []) if under_parent and block.parent else pronouns.earlier
+                pronouns.earlier = [] if block.kind == "heading" else [replace(m, same_block=False) for m in earlier]
             self._read_passage(passage)
-            self.last_in[block], previous = referents.earlier, block
+            self.last_in[block], previous = pronouns.earlier, block
 
     def _read_passage(self, passage: Passage) -> None:
-        referents, setting = self.referents, passage.setting
+        referents, pronouns, setting = self.referents, self.referents.pronouns, passage.setting
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood = Mood.HEDGED if setting.mood == Mood.DECIDED and self.undecided else setting.mood
         text, validity = split_validity(passage, self.note)
         for sentence in sentences_of(text, self.english):
-            referents.current = Mentions(sentence)
-            if (
-                passage.block.kind != "heading"
-                and validity is not None
-                and has_cue(sentence)
-                and not asserts_nothing(sentence)
-            ):
+            pronouns.current, pronouns.position = Mentions(sentence), 0
+            readable = passage.block.kind != "heading" and validity is not None and has_cue(sentence)
+            if validity is not None and readable and (trusted := told_as_true(sentence)):
                 reader = SentenceReader(sentence, referents, mood)
                 for clause in reader.clauses():
-                    self._write(passage, sentence, clause, reader.mood, validity)
+                    pronouns.current.note(clause)
+                    if clause.end <= trusted:
+                        self._write(passage, sentence, clause, reader.mood, validity)
                 mood = reader.mood
             else:
                 mood = max(mood, mood_of_label(sentence))
-            referents.earlier = [referents.current, *referents.earlier][:_REMEMBERED_SENTENCES]
+            self._notice_company(sentence)
+            pronouns.earlier = [pronouns.current, *pronouns.earlier][:_REMEMBERED_SENTENCES]
+
+    def _notice_company(self, sentence: Sentence) -> None:
+        """After "lunch with [[Ana Ruiz]]", another note's "Ana" has someone to stand for."""
+        for index, token in enumerate(sentence.tokens):
+            before, after = sentence[index - 1].word, sentence[index + 1].word
+            socially = (before in _MET and self.note.kind != Kind.PAGE) or after in _SPOKE
+            if token.target and socially and self.referents.is_someone(token.target):
+                self.claims.name_person(token.target, "prose")
 
     def _write(self, passage: Passage, sentence: Sentence, clause: Clause, mood: Mood, validity: Period) -> None:
         note, setting = self.note, passage.setting
@@ -124,7 +136,7 @@ class _ProseReader:
                 adds=statement.shared or ("also" in clause.circumstances and _also_adds(statement, clause)),
                 only_ends=statement.only_ends,
                 unsure=statement.unsure,
-                statement=content_id(words),
+                statement=content_id(words, clause.start),
                 extractor="prose",
                 rule=clause.rule,
                 confidence=0.7 if clause.inferred else 0.8,

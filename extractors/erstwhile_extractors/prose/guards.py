@@ -12,6 +12,7 @@ from erstwhile_extractors.words import (
     SCHOOLS,
     THINGS,
     could_be_person,
+    first_name_of,
     is_group,
     is_organisation,
     word_set,
@@ -21,6 +22,7 @@ from erstwhile_graph.names import ME, WE
 
 _SITES = word_set("bay building campus floor hall lab office room site warehouse wing")
 _TICKET = re.compile(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b")
+_PUPILS_LEAVE = word_set("elementary high infants juniors kindergarten primary")
 _BRANCHES = word_set("main master trunk develop head core")
 
 
@@ -46,7 +48,7 @@ def _geography(name: Name, referents: Referents) -> bool:
 def _employer(name: Name, referents: Referents) -> bool:
     other = (
         _group(name, referents)
-        or _head(name) in EVENTS | THINGS - {"system"}
+        or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE
         or name.text.casefold() in ("home", "zoom")
     )
     return not other and not _geography(name, referents) and not _surely_a_person(name, referents)
@@ -147,11 +149,13 @@ def _whole(name: Name, referents: Referents) -> bool:
 
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
+    "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
     "company": lambda name, referents: is_organisation(name.text) and not is_group(name.text),
     "dependency": _dependency,
     "employer": _employer,
     "firm": _firm,
+    "full_name": lambda name, referents: _someone(name, referents) or first_name_of(name.text) is not None,
     "geography": _geography,
     "group": _group,
     "host": lambda name, referents: name.text.casefold() not in ENVIRONMENTS and not _surely_a_person(name, referents),

@@ -41,7 +41,7 @@ POINTING = word_set("""
 """)
 # Words that may open a statement without changing it.
 OPENERS = word_set("""
-    actually additionally afterwards and anyway apparently btw but confirmed currently eventually fyi hey however later
+    actually additionally afterwards although and anyway because apparently btw but confirmed currently eventually fyi hey however later
     meanwhile nb note oh ok okay plus ps reminder sadly so then til today update well wow yay yes yep
 """)
 ADVERBS = word_set("""
@@ -72,6 +72,17 @@ DOUBT = re.compile(
     r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
     re.IGNORECASE,
 )
+JOBS = word_set("""
+    accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
+    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef chemist
+    chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto curator
+    dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow governor head
+    illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager marketer mayor
+    mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm postdoc president
+    principal producer professor programmer recruiter representative researcher scientist secretary senator solicitor
+    specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee translator treasurer tutor
+    vet vp writer
+""")
 IRREGULAR_VERBS = {
     "become": "became become",
     "build": "built",

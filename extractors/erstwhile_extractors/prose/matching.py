@@ -85,6 +85,8 @@ class Matcher:
             )
             fits = literal and (slot.guard != "live" or literal[0] in ("live", "on hold", "dormant"))
             return so_far.filled(slot.name, [Name(literal[0])], literal[1]) if literal and fits else None
+        if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
+            slot = Slot(slot.name)  # a denial gives no fact, so a loose one does no harm
         found = self.names_at(index, sort, slot, predicate.many)
         return so_far.filled(slot.name, *found) if found else None
 

@@ -64,10 +64,9 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match) -> Iterator[St
         yield Statement(subject, "status", cue.status, aspect, named=False)
 
 
-def _of_post(
-    cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
+def statements_of_post(
+    person: str, post: Post, aspect: Aspect, referents: Referents, employer: str = "", joins: bool = False
 ) -> Iterator[Statement]:
-    employer = next((name.text for name in match.names.get("O", ())), "")
     for relation in relations_of(person, post, referents):
         if relation.incidental and aspect == Aspect.END:
             continue
@@ -78,13 +77,15 @@ def _of_post(
             Aspect.END if post.former else Aspect.LASTING if relation.predicate == "created_by" else aspect,
             named=relation.predicate != "role",
             qualifier=relation.qualifier or (employer if relation.predicate == "role" else ""),
-            incidental=post.former or (relation.incidental and aspect == Aspect.START and "join" not in cue.pattern),
+            incidental=post.former or (relation.incidental and aspect == Aspect.START and not joins),
             shared=post.shared and relation.predicate != "role" and not BUILT_IN[relation.predicate].many,
         )
+
+
+def _of_post(
+    cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
+) -> Iterator[Statement]:
+    employer = next((name.text for name in match.names.get("O", ())), "")
+    yield from statements_of_post(person, post, aspect, referents, employer, joins="join" in cue.pattern)
     for predecessor in match.names.get("OLD", ()) if cue.predicate == "role" else ():
-        for relation in relations_of(predecessor.text, post, referents):
-            if not relation.incidental:
-                named = relation.predicate != "role"
-                yield Statement(
-                    relation.subject, relation.predicate, relation.object, Aspect.END, named, relation.qualifier
-                )
+        yield from statements_of_post(predecessor.text, post, Aspect.END, referents)

@@ -90,7 +90,9 @@ for _pattern in _AFTER_BE:
         _BY_FIRST_WORD[_word].append(_pattern)
 
 
-CUE_WORDS = frozenset({*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own"})
+CUE_WORDS = frozenset(
+    {*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own", "manager", "boss", "dependency"}
+)
 
 
 def after_be(word: str) -> list[Pattern]:

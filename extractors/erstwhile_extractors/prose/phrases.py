@@ -69,7 +69,11 @@ def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versio
     )
     if tokens[0].kind in (Kind.LINK, Kind.CODE):
         name = tokens[0].target or tokens[0].text
-        if len(tokens) == 1 or (len(tokens) == 2 and tokens[1].word in THINGS | {"team"} and tokens[0].target):
+        if len(tokens) == 1 or (
+            len(tokens) == 2
+            and tokens[1].word in THINGS | {"team"}
+            and (tokens[0].target or tokens[0].kind == Kind.CODE)
+        ):
             return replace(phrase, text=name, marked=_is_marked(tokens[0]), proper=_is_marked(tokens[0]))
         return replace(phrase, name_part=name if named == 1 else "")
     return replace(phrase, name_part="" if phrase.proper else sentence.words(body, body + named))
@@ -183,6 +187,8 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
         return not (
             index > body and token.word in BY_VERB and token.word.endswith("s") and _is_proper(sentence[index - 1])
         )
+    if tag == "VBG" and index == body and sentence[index + 1].kind == Kind.MARK:
+        return True  # "likes birdwatching"
     describes = tag in ("JJ", "JJR", "VBN", "VBG") or (tag == "RB" and index == body and not token.word.endswith("ly"))
     describes &= index == body or not _is_proper(sentence[index - 1])
     if (

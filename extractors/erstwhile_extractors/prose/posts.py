@@ -2,24 +2,15 @@
 
 from dataclasses import dataclass
 
+from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.lexicon import JOBS
 from erstwhile_extractors.prose.phrases import POSSESSIVES, read_phrase
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
+from erstwhile_extractors.words import FUNCTION_WORDS, is_group, is_organisation, word_set
 from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import Sort
 
-JOBS = word_set("""
-    accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
-    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef chemist
-    chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto curator
-    dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow governor head
-    illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager marketer mayor
-    mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm postdoc president
-    principal producer professor programmer recruiter representative researcher scientist secretary senator solicitor
-    specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee translator treasurer tutor
-    vet vp writer
-""")
 # The holder is the subject: "the owner of X" is a fact about X.
 _OVER = {
     **dict.fromkeys(word_set("owner owners co-owner maintainer maintainers"), "owned_by"),
@@ -43,6 +34,7 @@ _FILLERS = word_set("""
     active current dedicated early experienced first good great happy keen long-time longtime new newest official
     passionate proud real recent sole
 """)
+_OF_A_DEPARTMENT = word_set("chief dean director head minister officer professor secretary vp")
 _APPOINTING = word_set("appointed elected hired made named promoted re-elected")
 _PREPOSITIONS = word_set("of at for on in with")
 
@@ -72,7 +64,9 @@ def is_title_word(word: str) -> bool:
     return word.rpartition("/")[2] in _TITLE_WORDS or word.endswith(("ologist", "ician"))
 
 
-def read_post(sentence: Sentence, index: int, referents: Referents, known: bool = False) -> Post | None:
+def read_post(
+    sentence: Sentence, index: int, referents: Referents, known: bool = False, before_name: bool = False
+) -> Post | None:
     """With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not."""
     if known and not any(is_title_word(sentence[i].word) for i in range(index, index + 10)):
         return None
@@ -82,13 +76,21 @@ def read_post(sentence: Sentence, index: int, referents: Referents, known: bool 
         fillers.add(sentence[start].word)
         start += 1
     end = _title_end(sentence, start)
+    if before_name:
+        end = next(
+            (
+                i + 1
+                for i in range(start, end)
+                if is_title_word(sentence[i].word) and not is_title_word(sentence[i + 1].word)
+            ),
+            start,
+        )
     if end == start or sentence[start].word in _APPOINTING:
         return None
     head = sentence[end - 1].word.rpartition("/")[2]
     if (known and not is_title_word(head)) or sentence[start].word.endswith("ly") and sentence[start].word != "family":
         return None
-    if sentence[end].word == "of" and sentence[end + 1].word in _FIELDS and sentence[end + 2].word != "team":
-        end += 2 + (sentence[end + 2].word in _FIELDS)
+    end = _past_department(sentence, end) if head in _OF_A_DEPARTMENT else end
     title, preposition = sentence.words(start, end), "of" if holder else ""
     if sentence[end].word in _PREPOSITIONS and (phrase := read_phrase(sentence, end + 1)):
         if named := referents.resolve(phrase, Sort.ANY):
@@ -144,7 +146,7 @@ def relations_of(person: str, post: Post, referents: Referents) -> list[Relation
     relations.append(Relation(person, "role", post.title, holder))
     if head == "student":
         relations.append(Relation(person, "studied_at", holder, incidental=True))
-    elif is_group(holder):
+    elif post.holder and GUARDS["group"](post.holder, referents):
         relations += [] if over else [Relation(person, "member_of", holder, incidental=True)]
     elif post.preposition == "at" or (head[0] == "c" and len(head) == 3):
         relations.append(Relation(person, "works_at", holder, incidental=True))
@@ -162,6 +164,21 @@ def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Na
     if gap and (phrase := read_phrase(sentence, index, gap)) and phrase.end == gap:
         return referents.resolve(phrase, Sort.ANY), gap + 1, "'s"
     return (None, index + 1, word) if word in ("a", "an", "the") else (None, index, "")
+
+
+def _past_department(sentence: Sentence, index: int) -> int:
+    """The "of Design" of "Head of Design" is part of the title. A plain word there names no particular body."""
+    phrase = read_phrase(sentence, index + 1) if sentence[index].word == "of" else None
+    if (
+        not phrase
+        or phrase.determiner
+        or phrase.marked
+        or is_group(phrase.text)
+        or is_organisation(phrase.text)
+        and phrase.head not in _FIELDS
+    ):
+        return index
+    return phrase.end if all(word in _FIELDS or sentence.english.is_word(word) for word in phrase.words) else index
 
 
 def _title_end(sentence: Sentence, start: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import final
 
 from erstwhile_extractors.claims import Claims
@@ -10,10 +10,9 @@ from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, PLATFORMS, POINTING, TOOLS
-from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
+from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_well_known_place
-from erstwhile_extractors.prose.statements import Statement
-from erstwhile_extractors.prose.tokens import Sentence
+from erstwhile_extractors.prose.pronouns import Pronouns
 from erstwhile_extractors.words import (
     EVENTS,
     FUNCTION_WORDS,
@@ -26,7 +25,7 @@ from erstwhile_extractors.words import (
     word_set,
 )
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.predicates import Sort
 
 _FULL_NAME = re.compile(
     r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
@@ -55,17 +54,6 @@ class Name:
         return self.phrase is None or self.phrase.proper or bool(self.phrase.pronoun)
 
 
-@dataclass(slots=True)
-class Mentions:
-    """Who and what a sentence spoke of, for the pronouns of the next."""
-
-    sentence: Sentence
-    doers: list[str] = field(default_factory=list)
-    things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
-    others: list[str] = field(default_factory=list)  # objects of its facts that are not people
-    same_block: bool = True
-
-
 class Referents:
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.english = claims, claims.note, english
@@ -74,9 +62,7 @@ class Referents:
         self.speaker: str | None = ME
         self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
         self.in_dated_entry = False
-        self.mid_sentence = False  # after words that were not understood, which a pronoun may stand for
-        self.current: Mentions | None = None
-        self.earlier: list[Mentions] = []  # nearest first
+        self.pronouns = Pronouns(self)
         self._full_names: dict[str, set[str]] = defaultdict(set)
         self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
         self._words_within: set[str] = set()  # as spelled where no sentence starts
@@ -139,74 +125,16 @@ class Referents:
             fits = sort == Sort.ANY or (sort == Sort.THING and not person)
         return Name(topic) if fits else None
 
-    def note_clause(self, doers: tuple[str, ...], statements: list[Statement]) -> None:
-        if self.current is None:
-            return
-        self.current.doers += doers
-        for statement in statements:
-            predicate = predicate_named(statement.predicate)
-            if predicate.subject == Sort.THING or (predicate.subject == Sort.ANY and statement.subject not in (ME, WE)):
-                self.current.things.append(statement.subject)
-            if isinstance(statement.object, str) and not predicate.object.may_be_person:
-                self.current.others.append(statement.object)
-
-    def _names_in(self, mentions: Mentions) -> list[str]:
-        """Worked out only when a pronoun asks, since it needs the tagger."""
-        sentence, index, names = mentions.sentence, 0, list(mentions.doers)
-        while index < len(sentence):
-            phrase = read_phrase(sentence, index)
-            if phrase and not phrase.pronoun and (phrase.proper or phrase.head in THINGS and len(phrase.words) > 1):
-                opener = (
-                    index == 0 and not phrase.marked and len(phrase.words) == 1 and self.english.is_word(phrase.text)
-                )
-                name = None if opener and not starts_verb(sentence, 1) else self._name_as(phrase, Sort.ANY)
-                names += [name] if name else []
-            index = phrase.end if phrase else index + 1
-        return [name for name in dict.fromkeys(names) if name != ME]
-
-    def _recent(self) -> list[Mentions]:
-        return [self.current, *self.earlier] if self.current and self.current.doers else self.earlier
-
-    def it(self) -> str | None:
-        if self.mid_sentence and self.current and not self.current.doers:
-            return None
-        for mentions in self._recent()[:1]:
-            things = set(mentions.things) or {n for n in self._names_in(mentions) if not self.is_someone(n)}
-            if things or mentions.same_block and not self.note.is_about_one_thing:
-                return things.pop() if len(things) == 1 else None
-        page = self.unsaid(Sort.THING)
-        return page.text if page else None
-
     def pronoun(self, word: str) -> str | None:
         if word in ("i", "me"):
             return self.speaker
         if word in ("we", "us"):
             return self.note.we if self.speaker else None
         if word == "it":
-            return self.it()
-        return self._they() if word in ("they", "them") else self._he_or_she()
-
-    def _they(self) -> str | None:
-        for mentions in self._recent()[:1]:
-            if names := mentions.doers or self._names_in(mentions):
-                return names[0] if len(set(names)) == 1 else None
-        return self.topic if self.topic != ME and self.note.is_about_one_thing else None
-
-    def _he_or_she(self) -> str | None:
-        """The one person who was named last. Gender is never guessed from a name."""
-        topic = self.topic
-        page = topic if topic and topic != ME and self.may_be_person(topic) else None
-        for mentions in self._recent():
-            if page and not mentions.same_block and not mentions.doers:
-                continue
-            names = [name for name in self._names_in(mentions) if name not in (*mentions.others, *mentions.things)]
-            names = names or [name for name in mentions.doers if name != ME]
-            people = [name for name in names if self.is_someone(name)] or [n for n in names if could_be_person(n)][:1]
-            if page and not mentions.same_block and page in people:
-                return page  # on a person's page, a new line is about that person again
-            if people:
-                return people[0] if len(people) == 1 else None
-        return page
+            return self.pronouns.it()
+        if word in ("they", "them"):
+            return names[0] if len(names := self.pronouns.they()) == 1 else None
+        return self.pronouns.he_or_she(word)
 
     def resolve(self, phrase: Phrase, sort: Sort) -> Name | None:
         text = self._pronoun_as(phrase.pronoun, sort) if phrase.pronoun else self._name_as(phrase, sort)
@@ -265,7 +193,7 @@ class Referents:
 
     def _page_called(self, noun: str, sort: Sort) -> str | None:
         """ "The service" is the page's, or the one just named. "The team" is so only if that is a team."""
-        name = self.it() if sort != Sort.GROUP else self.topic
+        name = self.pronouns.it() if sort != Sort.GROUP else self.topic
         if not name or name == ME or (sort in (Sort.GROUP, Sort.PARTY) and noun in THINGS):
             return None
         declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from erstwhile_extractors.fields.keys import is_discourse
+from erstwhile_extractors.prose.appositions import read_appositions
 from erstwhile_extractors.prose.attributes import CHANGES, read_change_of_attribute
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.clauses import ClauseReader
@@ -24,6 +25,9 @@ from erstwhile_graph.predicates import Sort
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
 _COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
+_FRONTED = word_set("at during for in on outside over")
+_SUBJECT_WORDS = word_set("i we he she they it you the there should will")
+_RETRACTING = word_set("unconfirmed unverified tbc rumor rumour not is was")
 _AGENTS = word_set("assistant ai bot model")
 _LONGEST_SENTENCE = 150
 
@@ -38,7 +42,7 @@ def has_cue(sentence: Sentence) -> bool:
         for t in sentence.tokens[1:]
         if t.kind != Kind.MARK
     )
-    if has_name and not words.isdisjoint(_COPULAS):
+    if has_name and not words.isdisjoint(_COPULAS | {"has", "did"}):
         return True
     return mentions_state(" ".join(token.word for token in sentence.tokens))
 
@@ -48,11 +52,30 @@ def mood_of_label(sentence: Sentence) -> Mood:
     return mood_of(sentence.words(0, end))
 
 
-def asserts_nothing(sentence: Sentence) -> bool:
-    tokens = [*sentence.tokens, *sentence.asides]
-    words = [token.word for i, token in enumerate(tokens) if token.word and (i == 0 or not token.text.istitle())]
-    unsure = "?" in words[-1:] or not HEDGES.isdisjoint(words) or DOUBT.search(" ".join(token.word for token in tokens))
-    return sentence.is_question or bool(unsure) or len(sentence) > _LONGEST_SENTENCE
+def told_as_true(sentence: Sentence) -> int:
+    """How many of its words are free of doubt. A hedge in a later clause of its own spares what came before."""
+    tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.asides))
+    aside_words = [token.word for token in sentence.asides if not token.text.istitle()]
+    if (
+        sentence.is_question
+        or len(tokens) > _LONGEST_SENTENCE
+        or "?" in aside_words
+        or not HEDGES.isdisjoint(aside_words)
+    ):
+        return 0
+    hedges = [i for i, token in enumerate(tokens) if token.word in HEDGES and (i == 0 or not token.text.istitle())]
+    hedges += [text.count(" ", 0, doubt.start()) for doubt in DOUBT.finditer(text)]
+    if not hedges:
+        return len(tokens)
+    first = min(hedges)
+    joints = [i for i in range(min(first, len(tokens)) - 1) if tokens[i].word in ("so", "and", "because", ";")]
+    own_clause = (
+        joints
+        and first < len(tokens)
+        and tokens[joints[-1] + 1].word in _SUBJECT_WORDS
+        and tokens[first].word not in _RETRACTING
+    )
+    return joints[-1] if own_clause else 0
 
 
 @dataclass(slots=True)
@@ -66,8 +89,10 @@ class SentenceReader:
         carried: tuple[str, ...] | None = None
         while start < len(sentence) and self.mood != Mood.HEDGED:
             end = next((i for i in range(start, len(sentence)) if _is_break(sentence, i)), len(sentence))
-            found = list(self._in_segment(start, end, leading, carried))
-            yield from found
+            found = []
+            for clause in self._in_segment(start, end, leading, carried):
+                found.append(clause)
+                yield clause
             opening, leading = self._opening(start, Circumstances())
             if found:
                 carried, leading = found[-1].subjects, Circumstances()
@@ -76,6 +101,8 @@ class SentenceReader:
                 labelled = sentence[end].word in (":", "-") and self._take_label(start, end)
                 carried = None if labelled else self._leading_name(opening) if self._lacks_subject(end + 1) else ()
             start = end + 1
+        if self.mood < Mood.PLANNED:
+            yield from read_appositions(sentence, self.referents)
 
     def _take_label(self, start: int, end: int) -> bool:
         """`Option A:` sets the mood, `Atlas:` the topic and `Ana:` the speaker too. False if it is no label."""
@@ -122,13 +149,15 @@ class SentenceReader:
     ) -> Iterator[Clause]:
         sentence, reader = self.sentence, ClauseReader(self.sentence, self.referents)
         index: int | None = start
-        self.referents.mid_sentence = False
         while index is not None and index < end:
             begun, known = self._opening(index, leading)
+            self.referents.pronouns.position = (
+                begun if any(t.word.isalpha() or t.target for t in sentence.tokens[:index]) else 0
+            )
             clause = reader.read(begun, known, carried) or read_change_of_attribute(reader.matcher, begun, known)
             if clause:
                 yield clause
-                self.referents.note_clause(clause.subjects, clause.statements)
+                yield from self._relative_clauses(reader, begun, clause.end)
                 # "Will leave X and join Y": the second verb is as much in the future as the first.
                 carried = (
                     () if clause.tense in ("future", "under_way") or "not" in clause.circumstances else clause.subjects
@@ -140,14 +169,17 @@ class SentenceReader:
             elif (index := self._next_start(begun, end, has_verb=False)) is not None:
                 fronted = known.times and sentence[index - 1].word == "," and not self._has_verb(begun, index)
                 carried = self._leading_name(begun) if self._lacks_subject(index) else ()
-                if self.referents.current and sentence[index].word in ("he", "she", "they"):
-                    self.referents.current.doers += self._leading_name(begun)  # "Ana told me that she…"
                 leading = known if fronted else Circumstances()
-                self.referents.mid_sentence = True
             if index is not None and sentence[index - 1].word in ("who", "which"):
                 carried = self._name_before(index - 1) if self._lacks_subject(index) else ()
             elif index is not None and self._is_reported(index):
                 carried = ()
+
+    def _relative_clauses(self, reader: ClauseReader, start: int, end: int) -> Iterator[Clause]:
+        """Those inside a subject: "Acme, which was founded by Ana, owns…"."""
+        for index in range(start + 2, end):
+            if self.sentence[index].word in ("who", "which") and self.sentence[index - 1].word == ",":
+                yield from filter(None, [reader.read(index + 1, Circumstances(), self._name_before(index))])
 
     def _lacks_subject(self, index: int) -> bool:
         head, known = read_auxiliaries(self.sentence, self._opening(index, Circumstances())[0], Circumstances())
@@ -171,6 +203,10 @@ class SentenceReader:
                     return reported
             elif word in UNREAL and (index == start or not sentence[index].text.istitle()):
                 return None
+            elif (
+                word in ("i", "we", "he", "she") and index > start and sentence[start].word in _FRONTED and not has_verb
+            ):
+                return index  # "In her spare time she serves as…"
             elif word in ("who", "which") or (word in _JOINERS and (index > start or has_verb)):
                 if word != "and" or has_verb or self._has_verb(start, index):
                     return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))

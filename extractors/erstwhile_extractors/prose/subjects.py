@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from erstwhile_extractors.prose.lexicon import GENERIC, POINTING
+from erstwhile_extractors.prose.lexicon import GENERIC, JOBS, POINTING
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_release, read_phrase
-from erstwhile_extractors.prose.posts import JOBS, RELATIONAL_NOUNS
+from erstwhile_extractors.prose.posts import RELATIONAL_NOUNS
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
@@ -33,7 +33,8 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
         comma = next((i for i in range(start, end - 1) if sentence[i].word == ","), None)
         if comma is None:
             return None
-        introduced = sentence[comma - 1].word in _INTRODUCING
+        described = sentence[comma - 1].text.islower() and not sentence[comma + 1].text.islower()
+        introduced = sentence[comma - 1].word in _INTRODUCING or (described and sentence[start].word in POSSESSIVES)
         start, end = (comma + 1, end - 1) if introduced else (start, comma)
     start += sentence[start].word == "both"
     phrases: list[Phrase] = []

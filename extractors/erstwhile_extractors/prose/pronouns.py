@@ -1,0 +1,131 @@
+"""What "he", "she", "it" and "they" stand for. Where two things could be meant, it is neither."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from erstwhile_extractors.prose.lexicon import JOBS
+from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
+from erstwhile_extractors.prose.places import is_well_known_place
+from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.tokens import Sentence
+from erstwhile_extractors.words import THINGS, could_be_person
+from erstwhile_graph.names import ME, WE
+from erstwhile_graph.predicates import Sort, predicate_named
+
+if TYPE_CHECKING:
+    from erstwhile_extractors.prose.referents import Referents
+
+_GENDERS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
+
+
+@dataclass(slots=True)
+class Mentions:
+    """Who and what a sentence spoke of."""
+
+    sentence: Sentence
+    doers: list[str] = field(default_factory=list)
+    things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
+    others: list[str] = field(default_factory=list)  # objects of its facts that are not people
+    meant: dict[str, str] = field(default_factory=dict)  # by its own "he" or "she"
+    same_block: bool = True
+
+    def note(self, clause: Clause) -> None:
+        self.doers += clause.subjects
+        for statement in clause.statements:
+            predicate = predicate_named(statement.predicate)
+            if predicate.subject == Sort.THING or (predicate.subject == Sort.ANY and statement.subject not in (ME, WE)):
+                self.things.append(statement.subject)
+            if isinstance(statement.object, str) and not predicate.object.may_be_person:
+                self.others.append(statement.object)
+
+
+class Pronouns:
+    def __init__(self, referents: "Referents") -> None:
+        self.referents = referents
+        self.current: Mentions | None = None
+        self.position = 0  # where the clause being read starts in the current sentence
+        self.earlier: list[Mentions] = []  # nearest first
+        self._genders: dict[str, str] = {}  # only as the note's own pronouns show them, never from a name
+
+    def it(self) -> str | None:
+        referents = self.referents
+        for mentions, names in self._recent():
+            things = set(mentions.things) or {name for name in names if not referents.is_someone(name)}
+            if things:
+                return things.pop() if len(things) == 1 else None
+            if mentions.same_block and self._has_other_subject(mentions):
+                return None
+            if mentions is not self.current:
+                break
+        page = referents.unsaid(Sort.THING)
+        return page and page.text
+
+    def they(self) -> list[str]:
+        for mentions, names in self._recent():
+            people = [name for name in names if self.referents.is_someone(name)]
+            if found := people if len(people) == 2 else list(dict.fromkeys(mentions.doers)) or names:
+                return found
+            if mentions is not self.current:
+                break
+        topic = self.referents.topic
+        return [topic] if topic and topic != ME and self.referents.note.is_about_one_thing else []
+
+    def he_or_she(self, word: str) -> str | None:
+        gender = _GENDERS[word]
+        if (name := self._last_person(gender)) and self.current:
+            self.current.meant[gender] = name
+            self._genders.setdefault(name, gender)
+        return name
+
+    def _last_person(self, gender: str) -> str | None:
+        referents, topic = self.referents, self.referents.topic
+        page = topic if topic and topic != ME and referents.may_be_person(topic) else None
+        for mentions, names in self._recent():
+            if page and not mentions.same_block and (page in mentions.doers or not mentions.doers):
+                continue  # on a person's page, a new line is about that person again
+            names = [
+                name for name in names if self._genders.get(name, gender) == gender and _could_be_meant(name, mentions)
+            ]
+            people = [name for name in names if name in mentions.doers or referents.is_someone(name)] or names[:1]
+            people = list(dict.fromkeys([*people, *filter(None, [mentions.meant.get(gender)])]))
+            if people:
+                return people[0] if len(people) == 1 else None
+        return page
+
+    def _recent(self) -> Iterator[tuple[Mentions, list[str]]]:
+        if self.current and self.position:
+            yield self.current, self._names_in(self.current, self.position)
+        for mentions in self.earlier:
+            yield mentions, self._names_in(mentions, len(mentions.sentence))
+
+    def _names_in(self, mentions: Mentions, end: int) -> list[str]:
+        """Worked out only when a pronoun asks, since it needs the tagger."""
+        sentence, index, names = mentions.sentence, 0, list(mentions.doers)
+        while index < end:
+            phrase = read_phrase(sentence, index)
+            if phrase and not phrase.pronoun and (phrase.proper or (phrase.head in THINGS and len(phrase.words) > 1)):
+                opener = (
+                    index == 0
+                    and not phrase.marked
+                    and len(phrase.words) == 1
+                    and sentence.english.is_word(phrase.text)
+                )
+                name = None if opener and not starts_verb(sentence, 1) else self.referents.resolve(phrase, Sort.ANY)
+                names += [name.text] if name else []
+            index = phrase.end if phrase else index + 1
+        return [name for name in dict.fromkeys(names) if name not in (ME, WE)]
+
+    def _has_other_subject(self, mentions: Mentions) -> bool:
+        """After "The cache is slow", "it" is not the page; after the fragment "Builds the tiles", it is."""
+        sentence = mentions.sentence
+        end = self.position if mentions is self.current else len(sentence)
+        if mentions is self.current and not mentions.doers:
+            return any(sentence[index].word.isalpha() for index in range(end))
+        return sentence[0].word not in ("it", "this") and any(starts_verb(sentence, index) for index in range(1, end))
+
+
+def _could_be_meant(name: str, mentions: Mentions) -> bool:
+    known_otherwise = name in mentions.others or (name in mentions.things and name not in mentions.doers)
+    is_title = name.casefold().rpartition(" ")[2] in JOBS
+    return could_be_person(name) and not (known_otherwise or is_title or is_well_known_place(name))
