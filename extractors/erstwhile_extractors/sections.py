@@ -57,6 +57,8 @@ def only_divides(label: str) -> bool:
     words = words_in(label)
     if not words or mood_of(label) != Mood.PLAIN:
         return True
+    if len(words) > 2 and " " not in label.strip():
+        return False  # an identifier
     if len(words) > 1 and (words[-1] in THINGS or is_group(label)) and words[0] not in SECTION_WORDS | FUNCTION_WORDS:
         return False
     content = [word for word in words if word not in FUNCTION_WORDS and not word.isdigit()]

@@ -16,6 +16,7 @@ GROUPS = word_set("""
     community council crew department division ensemble faculty fc federation force group guild lab league orchestra
     panel parliament party pod rota rotation senate sig society squad subcommittee taskforce team tribe troupe union
     unit united wg
+    athletic cyclists harriers players ramblers rangers riders rovers runners scouts singers wanderers
 """)
 ORGANISATIONS = word_set("""
     ab ag agency airlines analytics associates bank biotech bv capital centre center clinic co company consulting corp
@@ -96,7 +97,13 @@ def could_be_person(name: str) -> bool:
 
 def first_name_of(name: str) -> str | None:
     parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
-    return parts[0] if len(parts) > 1 and len(parts[0].rstrip(".")) > 1 and could_be_person(name) else None
+    return (
+        parts[0]
+        if 1 < len([p for p in parts if p not in _NAME_PARTICLES]) <= 3
+        and len(parts[0].rstrip(".")) > 1
+        and could_be_person(name)
+        else None
+    )
 
 
 def is_placeholder(text: str) -> bool:

@@ -52,7 +52,11 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     closed = phrase is not None and (
         not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
     )
-    return (phrase, post) if phrase and closed and phrase.proper and not phrase.determiner else None
+    return (
+        (phrase, post)
+        if phrase and closed and phrase.proper and not (phrase.determiner or phrase.text.isupper())
+        else None
+    )
 
 
 def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tuple[Phrase, Post] | None:

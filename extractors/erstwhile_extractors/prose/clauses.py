@@ -117,7 +117,7 @@ class ClauseReader:
         if gap > start and self.sentence[gap - 1].word in ("the", "and", "of", "for", "my", "our"):
             return None
         match = self.matcher.match(pattern.steps, predicate, Match(verb.rest, circumstances))
-        if not match or (verb.elided and gap > start and starts_verb(self.sentence, match.end)):
+        if not match or (verb.elided and (gap > start or match.post) and starts_verb(self.sentence, match.end)):
             return None
         length = match.end
         match = self._with_doers(match, verb, start, gap, carried)

@@ -151,12 +151,9 @@ class _ProseReader:
 
 
 def _also_adds(statement: Statement, clause: Clause) -> bool:
-    """ "X is also owned by Ana" adds an owner, but "Ana also took over X" adds to what Ana does."""
-    return (
-        statement.subject in clause.subjects
-        and statement.aspect == Aspect.STATE
-        or (statement.aspect == Aspect.STATE and statement.predicate in ("owned_by", "led_by"))
-    )
+    """ "X is also owned by Ana" adds an owner. "Ana also took over X" and "in staging too" add none."""
+    about_its_subject = statement.subject in clause.subjects or statement.predicate in ("owned_by", "led_by")
+    return about_its_subject and statement.aspect == Aspect.STATE and not clause.circumstances.qualifier
 
 
 def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: When | None) -> Timing | None:

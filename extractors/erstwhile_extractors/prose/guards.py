@@ -20,7 +20,9 @@ from erstwhile_extractors.words import (
 )
 from erstwhile_graph.names import ME, WE
 
-_SITES = word_set("bay building campus floor hall lab office room site warehouse wing")
+_SITES = word_set("""
+    bay building campus church floor hall hotel lab library office park road room site square street warehouse wing
+""")
 _TICKET = re.compile(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b")
 _PUPILS_LEAVE = word_set("elementary high infants juniors kindergarten primary")
 _BRANCHES = word_set("main master trunk develop head core")
@@ -135,7 +137,11 @@ def _led(name: Name, referents: Referents) -> bool:
 
 
 def _site(name: Name, referents: Referents) -> bool:
-    return not _SITES.isdisjoint(words_in(name.text)) or _geography(name, referents)
+    return (
+        (name.is_proper and not _SITES.isdisjoint(words_in(name.text)))
+        or _head(name) == "office"
+        or _geography(name, referents)
+    )
 
 
 def _unplaced(name: Name, referents: Referents) -> bool:

@@ -131,4 +131,5 @@ class Matcher:
 
 def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     following = sentence[phrase.end]
-    return following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end
+    only_describes = following.kind in (Kind.LINK, Kind.CODE) and not phrase.proper and not phrase.pronoun
+    return only_describes or (following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end)

@@ -10,6 +10,7 @@ from erstwhile_extractors.prose.matching import Match
 from erstwhile_extractors.prose.posts import Post, relations_of
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.words import is_group
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import BUILT_IN, predicate_named
 
@@ -19,12 +20,16 @@ _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
     statements: list[Statement] = []
+    if cue.predicate == "works_at" and "join" in cue.pattern and len(match.names["O"]) > 1:
+        return []  # "joins Ana and Raj"
     for subject in match.names["S"]:
         if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
             continue
         if (cue.predicate == "role" and not GUARDS["resident"](subject, referents)) or (
             subject.text == WE and cue.predicate in ("located_in", "status")
         ):
+            continue
+        if cue.predicate == "due" and is_group(subject.text):
             continue
         if cue.predicate != "role":
             statements += _whereabouts(list(_direct(cue, aspect, subject.text, match)), subject, cue, referents)

@@ -161,14 +161,18 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
             and (not opens_sentence or sentence[index + 1].text.istitle() and token.word in ("will", "may"))
         )
     if _is_proper(token):
-        return not (opens_sentence and _is_opening_word(sentence, index)) and not _is_weekday(token)
+        return not (opens_sentence and _is_opening_word(sentence, index)) and not (
+            _is_weekday(token) and (index == body or not token.word.endswith("s"))
+        )
     if "-" in token.text or token.word in THINGS | GROUPS:
         return True
     if limit is None and index > body and sentence[index - 1].text.islower() and sentence[index + 1].kind == Kind.MARK:
         # A verb is unlikely to end the sentence: "the weekly release notes".
         return sentence.tag(index)[:2] in ("NN", "VB") and not token.word.endswith("ed")
     tag = sentence.tag(index)
-    if limit is not None and tag.startswith("RB") and token.word.endswith("ly"):
+    if limit is not None and (
+        (tag.startswith("RB") and token.word.endswith("ly")) or (tag == "VBN" and sentence[index - 1].word == "and")
+    ):
         return False
     if limit is not None:
         return (

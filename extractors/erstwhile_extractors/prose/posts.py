@@ -85,7 +85,7 @@ def read_post(
             ),
             start,
         )
-    if end == start or sentence[start].word in _APPOINTING:
+    if end == start or sentence[start].word in _APPOINTING or sentence[end].word == "/":
         return None
     head = sentence[end - 1].word.rpartition("/")[2]
     if (known and not is_title_word(head)) or sentence[start].word.endswith("ly") and sentence[start].word != "family":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from erstwhile_extractors.prose.lexicon import JOBS
+from erstwhile_extractors.prose.lexicon import JOBS, REPORTING
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.statements import Clause
@@ -27,6 +27,7 @@ class Mentions:
     doers: list[str] = field(default_factory=list)
     things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
     others: list[str] = field(default_factory=list)  # objects of its facts that are not people
+    speakers: list[str] = field(default_factory=list)
     meant: dict[str, str] = field(default_factory=dict)  # by its own "he" or "she"
     same_block: bool = True
 
@@ -51,7 +52,9 @@ class Pronouns:
     def it(self) -> str | None:
         referents = self.referents
         for mentions, names in self._recent():
-            things = set(mentions.things) or {name for name in names if not referents.is_someone(name)}
+            things = set(mentions.things) or {
+                n for n in names if n not in mentions.speakers and not referents.is_someone(n)
+            }
             if things:
                 return things.pop() if len(things) == 1 else None
             if mentions.same_block and self._has_other_subject(mentions):
@@ -113,6 +116,8 @@ class Pronouns:
                 )
                 name = None if opener and not starts_verb(sentence, 1) else self.referents.resolve(phrase, Sort.ANY)
                 names += [name.text] if name else []
+                if name and sentence[phrase.end].word in REPORTING | {"thinks", "asked", "asks"}:
+                    mentions.speakers.append(name.text)
             index = phrase.end if phrase else index + 1
         return [name for name in dict.fromkeys(names) if name not in (ME, WE)]
 

@@ -202,7 +202,11 @@ class Referents:
     def _person(self, name: str, sort: Sort) -> str | None:
         full_names = self._full_names.get(name_key(name), set())
         if sort != Sort.PERSON:
-            full_names = {full for full in full_names if self.is_someone(full)}
+            full_names = {
+                full
+                for full in full_names
+                if self.is_someone(full, strictly=name_key(full) not in self._linked and full.count(" ") > 1)
+            }
         if len(full_names) > 1:
             return None
         return next(iter(full_names), _TITLES.sub("", name))
@@ -216,7 +220,7 @@ class Referents:
             return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
         if sort == Sort.TOOL:
             if phrase.name_part:
-                return phrase.name_part if head in THINGS | {"instance", "v2", "v3"} or not phrase.determiner else None
+                return phrase.name_part if head in THINGS | {"instance"} else None
             coined = (
                 not all(map(self.english.is_word, re.split(r"[- ]", phrase.text))) or name_key(head) in self._linked
             )

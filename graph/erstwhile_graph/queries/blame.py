@@ -1,6 +1,7 @@
 """Where one fact came from, what it replaced and what replaced it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
@@ -10,13 +11,14 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Blame
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.times import Instant
+
+_EDITS_SEARCHED = 500
 
 
 def blame(view: View, fact_id: str) -> Blame:
     """A fact that was corrected away is shown as it last stood."""
-    for placed in view.claims.ever_with_id(claim_id_in(fact_id)):
-        retracted_at = placed.known_to if placed.known_to <= view.filter.known_at else None
-        then = view if retracted_at is None else view.known_at(retracted_at - 1)
+    for placed, then, retracted_at in _views_with(view, claim_id_in(fact_id)):
         if not (fact := _fact_with(then, placed, fact_id)):
             continue
         show, by_id = Presenter(then), {other.id: other for other in then.resolution(fact.subject).facts}
@@ -28,6 +30,17 @@ def blame(view: View, fact_id: str) -> Blame:
             contradictions=[show.contradiction(found) for found in disputes],
         )
     raise NotFoundError(f"No fact has the id “{fact_id[:80]}”.", "Take an id from `facts` or `timeline`.")
+
+
+def _views_with(view: View, claim_id: str) -> Iterator[tuple[Placed, View, Instant | None]]:
+    """The latest view of each such claim. Then earlier ones, since a fact can also go when two names become one."""
+    known_at, found = view.filter.known_at, view.claims.ever_with_id(claim_id)
+    for placed in found:
+        gone = placed.known_to <= known_at
+        yield placed, view.known_at(placed.known_to - 1) if gone else view, placed.known_to if gone else None
+    for placed in found:
+        edits = dict.fromkeys(at for at, _ in view.claims.edits(placed.known_from, min(placed.known_to - 1, known_at)))
+        yield from ((placed, view.known_at(at - 1), at) for at in islice(edits, _EDITS_SEARCHED))
 
 
 def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:

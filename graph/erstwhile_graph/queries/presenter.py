@@ -9,6 +9,7 @@ from erstwhile_graph.records import Contradiction, Fact, Side, Source
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.shifts import Table, lines_at
 from erstwhile_graph.times import Instant, When, datetime_of, start_of
 
 _SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
@@ -24,7 +25,6 @@ class Presenter:
     def __init__(self, view: View) -> None:
         self.view, self.log = view, Log(view.db)
         self.revision_of = cache(self._revision_of)
-        self._lines_of = cache(lambda note: self.log.visible_text(self.revision_of(note)).split("\n"))
 
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
@@ -70,7 +70,7 @@ class Presenter:
     def mention(self, found: PlacedExcerpt) -> Source:
         return Source(
             path=self.revision_of(found.note).path,
-            lines=self._relocated(found.note, found.lines, found.excerpt.quote),
+            lines=self._lines("excerpts", found.note, found.lines, found.known_to),
             quote=found.excerpt.quote,
             extractor="text",
             rule="mention",
@@ -109,7 +109,9 @@ class Presenter:
         tracked, claim = placed.tracked, placed.tracked.claim
         return Source(
             path=self.revision_of(tracked.note).path,
-            lines=placed.lines if tracked.withdrawn_at else self._relocated(tracked.note, placed.lines, claim.quote),
+            lines=placed.lines
+            if tracked.withdrawn_at
+            else self._lines("claims", tracked.note, placed.lines, placed.known_to),
             quote=claim.quote,
             extractor=claim.extractor,
             rule=claim.rule,
@@ -124,12 +126,6 @@ class Presenter:
         assert revision is not None, "what a view shows was recorded by its time"
         return revision
 
-    def _relocated(self, note: int, lines: tuple[int, int], quote: str) -> tuple[int, int]:
-        """The store keeps where a line stood last. An earlier view looks for it in the text of its own time."""
-        if self.view.filter.known_at == LATEST:
-            return lines
-        opening, text = quote.partition("\n")[0], self._lines_of(note)
-        exact = (number for number, line in enumerate(text, 1) if line.strip() == opening.strip())
-        partial = (number for number, line in enumerate(text, 1) if opening in line)
-        first = next(exact, None) or next(partial, lines[0])
-        return first, first + lines[1] - lines[0]
+    def _lines(self, table: Table, note: int, last_stood: tuple[int, int], known_to: Instant) -> tuple[int, int]:
+        known_at = self.view.filter.known_at
+        return last_stood if known_at == LATEST else lines_at(self.view.db, table, note, last_stood, known_at, known_to)

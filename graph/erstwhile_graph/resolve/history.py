@@ -56,6 +56,11 @@ class History:
             spells = list(together)
             for spell in spells:
                 limit = max((ends for q, ends in known.items() if spell.shares_ground_with(q)), default=DAWN)
+                if (
+                    not self.one_at_a_time and _reach(spell) > DAWN
+                ):  # one of many shown by its ending: others are no bar
+                    same = self.sweep.by_value[spell.value]
+                    limit = max((other.ends for other in same if _place(other) < _place(spell)), default=DAWN)
                 spell.begins = min(spell.opened, max(limit, _reach(spell)))
             for spell in spells:
                 known[spell.qualifier] = max(known.get(spell.qualifier, DAWN), spell.ends)

@@ -169,7 +169,7 @@ class _Writer:
             was_disputed=tuple(settled),
             supersedes=tuple(self.ids[s] for s in predecessors),
             superseded_by=tuple(self.ids[s] for s in spell.successors),
-            echo=first.mirrored,
+            echo=min(spell.support or spell.endings, key=lambda t: t.order).mirrored,
         )
 
     def _contradiction(self, conflict: Conflict) -> ResolvedContradiction:
@@ -190,5 +190,7 @@ class _Writer:
                 for side in conflict.sides
             ),
             opens_at=conflict.opens_at,
-            echo=conflict.sides[0].spell is None if conflict.kind == "cycle" else one_pair and leading[0].mirrored,
+            echo=conflict.sides[0].spell is None
+            if conflict.kind == "cycle"
+            else one_pair and min(conflict.sides[0].testimonies, key=lambda t: t.order).mirrored,
         )

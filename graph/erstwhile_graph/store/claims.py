@@ -41,6 +41,7 @@ class PlacedExcerpt(NamedTuple):
     note: int
     lines: tuple[int, int]
     recorded_at: Instant
+    known_to: Instant
 
 
 class VisibleClaims:
@@ -109,11 +110,11 @@ class VisibleClaims:
 
     def excerpts_with(self, phrases: Iterable[str]) -> list[PlacedExcerpt]:
         query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in phrases)
-        sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from
+        sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to
             FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
             WHERE excerpt_words MATCH :query AND {_VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""
         found = self._run(sql, query=query) if query else []
-        return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), at) for payload, note, a, b, at in found]
+        return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, note, a, b, *known in found]
 
     def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:
         condition = f"NOT ({_IS_NAMING})" if predicate is None else "c.predicate = :predicate"

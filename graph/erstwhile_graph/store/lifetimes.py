@@ -11,6 +11,7 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows
+from erstwhile_graph.store.shifts import Shift
 from erstwhile_graph.times import FOREVER, Instant, When, start_of
 
 _LIFETIME = "row, known_from, known_to, scope, private, first_line, last_line, payload"
@@ -30,6 +31,7 @@ class NoteLifetimes:
     note: int
     claims: list[ClaimLifetime] = field(default_factory=list)
     excerpts: list[ExcerptLifetime] = field(default_factory=list)
+    shifts: list[Shift] = field(default_factory=list)  # not yet stored
     stored: dict[tuple[str, int], tuple[Instant, tuple[int, int]]] = field(default_factory=dict)  # as it was loaded
 
 
@@ -70,18 +72,21 @@ class Lifetimes:
                 )
                 sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
                 self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))
+        self.db.executemany(
+            "INSERT INTO shifts VALUES (?, ?, ?, ?, ?, ?)", [(lifetimes.note, *s) for s in lifetimes.shifts]
+        )
         self._touch(changed)
 
     def forget(self, note: int) -> None:
         """Drops all that was derived from a note, so that it is derived again from its first revision."""
         self._touch(life.tracked.claim for life in self.load(note).claims)
         self.db.execute("DELETE FROM excerpt_words WHERE rowid IN (SELECT row FROM excerpts WHERE note = ?)", (note,))
-        for table in ("claims", "excerpts", "progress", "problems"):
+        for table in ("claims", "excerpts", "shifts", "progress", "problems"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
 
     def forget_all(self) -> None:
         self.db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
-        for table in ("claims", "excerpts", "progress", "problems WHERE note IS NOT NULL", "resolutions"):
+        for table in ("claims", "excerpts", "shifts", "progress", "problems WHERE note IS NOT NULL", "resolutions"):
             self.db.execute(f"DELETE FROM {table}")
         self.touch_everything()
 

@@ -67,6 +67,12 @@ CREATE TABLE excerpts (
 ) STRICT;
 CREATE INDEX excerpts_by_note ON excerpts (note);
 CREATE VIRTUAL TABLE excerpt_words USING fts5 (words, content='', contentless_delete=1);
+CREATE TABLE shifts (
+    note INTEGER NOT NULL,
+    kind TEXT NOT NULL, at INTEGER NOT NULL, first_line INTEGER NOT NULL, last_line INTEGER NOT NULL,
+    distance INTEGER NOT NULL
+) STRICT;
+CREATE INDEX shifts_by_note ON shifts (note, at);
 CREATE TABLE resolutions (
     private INTEGER NOT NULL,  -- whether private notes were in view
     entity TEXT NOT NULL,

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
-from erstwhile_graph.model import Flaw, Reading, Revision
+from erstwhile_graph.model import Flaw, Lifetime, Reading, Revision
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.shifts import Table, shifts_between
 from erstwhile_graph.times import FOREVER, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
 
@@ -71,10 +72,24 @@ class _Replay:
                 continue
             reading = self._read(index) if revision.digest else Reading()
             pending |= reading.prose_pending
-            previous = self.revisions[index - 1] if index else None
-            track_claims(self.lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at)
-            track_excerpts(self.lifetimes.excerpts, reading, revision.recorded_at)
+            self._track(reading, index)
         return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, afresh=not derived)
+
+    def _track(self, reading: Reading, index: int) -> None:
+        lifetimes, revision = self.lifetimes, self.revisions[index]
+        in_text = [
+            life for life in lifetimes.claims if not life.tracked.withdrawn_at and not life.tracked.claim.is_naming
+        ]
+        before: dict[Table, list[tuple[Lifetime, int]]] = {
+            "claims": [(life, life.lines[0]) for life in in_text],
+            "excerpts": [(life, life.lines[0]) for life in lifetimes.excerpts],
+        }
+        previous = self.revisions[index - 1] if index else None
+        track_claims(lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at)
+        track_excerpts(lifetimes.excerpts, reading, revision.recorded_at)
+        for table, stood in before.items():
+            moves = ((life.lines[0], line) for life, line in stood if life.known_to == FOREVER)
+            lifetimes.shifts += shifts_between(table, revision.recorded_at, moves)
 
     def _read(self, index: int) -> Reading:
         revision = self.revisions[index]

@@ -1,0 +1,70 @@
+"""A vault with a clock that a test moves, so that a test reads as some notes and their answers."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from textwrap import dedent
+
+from erstwhile import Vault
+
+FIRST_DAY = datetime(2025, 6, 10, 9, tzinfo=UTC)
+
+
+class Notebook(Vault):
+    def __init__(self, root, **options):
+        self.now = FIRST_DAY
+        super().__init__(root, lambda: self.now, **options)
+
+    def write(self, files, at=None, **later):
+        """Writes the files (None deletes one) and indexes them, at a given time or that much later."""
+        self.now = moment(at) if at else self.now + timedelta(**later)
+        self.put(files)
+        return self.index()
+
+    def put(self, files):
+        for name, text in files.items():
+            path = self.path / name
+            if text is None:
+                path.unlink()
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
+            os.utime(path, (self.now.timestamp(), self.now.timestamp()))
+
+    def values(self, subject, predicate=None, **query):
+        return sorted(fact.object for fact in self.facts(subject, predicate, **query))
+
+    def triples(self, **query):
+        return sorted(f"{fact.subject} | {fact.predicate} | {fact.object}" for fact in self.facts(**query))
+
+    def spans(self, subject, predicate):
+        return [(f.object, f.valid_from, f.valid_to) for f in self.facts(subject, predicate, history=True)]
+
+    def disputes(self, **query):
+        return sorted((found.kind, found.subject, found.predicate) for found in self.contradictions(**query))
+
+    def outsider(self):
+        """The view that an MCP client has."""
+        return Vault(self.path, lambda: self.now, include_private=False)
+
+
+def moment(value):
+    if isinstance(value, datetime):
+        return value
+    parsed = datetime.fromisoformat(value)
+    return parsed.replace(tzinfo=UTC, hour=parsed.hour if "T" in value else 9)
+
+
+def billing_story(notes):
+    """The case that the README opens with."""
+    notes.write(
+        {
+            "meetings/2025-01-06 Review.md": "The Platform team has owned the billing service since January 2024.",
+            "Billing service.md": "---\nowner: Platform team\naliases: [billing]\n---\n",
+        },
+        at="2025-01-06",
+    )
+    notes.write({"daily/2025-03-03.md": "- [[Billing service]] was four hours late."}, at="2025-03-03")
+    notes.write(
+        {"meetings/2025-06-10 Sync.md": "The Payments team took over the billing service on 1 April."}, at="2025-06-10"
+    )
+    return notes
