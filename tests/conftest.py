@@ -2,6 +2,10 @@ import os
 
 import pytest
 
+from erstwhile.language_model import find_model
+from erstwhile.settings import load_settings
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.reading import NoteReader
 from notebook import Notebook
 
 
@@ -17,8 +21,15 @@ def own_settings_only():
 def model(own_settings_only, tmp_path_factory):
     """Fetches the English model the way a first run does, so that no test passes on fields alone."""
     with Notebook(tmp_path_factory.mktemp("first-run")) as notebook:
-        report = notebook.write({"Atlas.md": "The billing service uses Redis clusters."})
+        report = notebook.write({"Atlas.md": "The billing service uses Redis."})
     assert not report.warnings, report.warnings
+
+
+@pytest.fixture(scope="session")
+def read(model, tmp_path_factory):
+    """The extractors alone."""
+    folder = find_model(load_settings(tmp_path_factory.mktemp("settings"), None))
+    return NoteReader(English(lambda: folder)).read
 
 
 @pytest.fixture

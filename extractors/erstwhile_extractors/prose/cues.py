@@ -134,7 +134,7 @@ CUES = (
             {S} have|get a new manager|boss|supervisor ,|:|- {O}"""),
     *_cues("lives_in",
         state="""
-            {S} live|reside in {O}
+            {S} live|reside in {O:place}
             {S:someone} be based|located in {O}
             {S:someone} be based out of {O}""",
         start="""
@@ -337,7 +337,7 @@ CUES = (
             {_} put|mark {S:work} [as] {O}"""),
     *_cues("status", value="active", start="{S:work} resume|restart\n{S:work} be resumed|unpaused|revived\n{_} resume|unpause {S:work}"),
     *_status_verbs(
-        abandon="abandoned", archive="archived", cancel="cancelled", decommission="decommissioned",
+        archive="archived", cancel="cancelled", decommission="decommissioned",
         deprecate="deprecated", launch="launched", pause="paused", reopen="reopened", retire="retired",
         shelve="shelved", ship="shipped", shut_down="shut down"),
 )

@@ -67,14 +67,19 @@ def _steps(text: str) -> tuple[Step, ...]:
     return tuple(steps)
 
 
+def compile_cue(cue: Cue, rank: int) -> tuple[Pattern, frozenset[str]]:
+    """Also gives its verbs."""
+    doer, verbs, *steps = _steps(cue.pattern)
+    if not (isinstance(doer, Slot) and isinstance(verbs, frozenset)):
+        raise ValueError(f"A pattern starts with a slot and a verb: {cue.pattern}")
+    return Pattern(cue, rank, doer, tuple(steps)), verbs
+
+
 def _compile() -> tuple[dict[str, list[tuple[Pattern, Form]]], list[Pattern]]:
     by_verb: dict[str, list[tuple[Pattern, Form]]] = defaultdict(list)
     after_be: list[Pattern] = []
     for rank, cue in enumerate(CUES):
-        doer, verbs, *steps = _steps(cue.pattern)
-        if not (isinstance(doer, Slot) and isinstance(verbs, frozenset)):
-            raise ValueError(f"A pattern starts with a slot and a verb: {cue.pattern}")
-        pattern = Pattern(cue, rank, doer, tuple(steps))
+        pattern, verbs = compile_cue(cue, rank)
         if verbs == {"be"}:
             after_be.append(pattern)
         for verb in verbs - {"be"}:

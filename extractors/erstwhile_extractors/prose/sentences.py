@@ -42,7 +42,7 @@ def has_cue(sentence: Sentence) -> bool:
         for t in sentence.tokens[1:]
         if t.kind != Kind.MARK
     )
-    if has_name and not words.isdisjoint(_COPULAS | {"has", "did"}):
+    if has_name and not words.isdisjoint(_COPULAS | {"has", "did", "does", "doing"}):
         return True
     return mentions_state(" ".join(token.word for token in sentence.tokens))
 

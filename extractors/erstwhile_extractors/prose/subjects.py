@@ -119,6 +119,8 @@ def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
     tokens = sentence.tokens[start:end]
     if not 0 < len(tokens) <= 3 or any(t.kind != Kind.WORD or t.word in FUNCTION_WORDS | {"'s"} for t in tokens):
         return None
+    if tokens[-1].word in ("value", "result", "answer", "number"):
+        return None
     vague = tokens[0].word in POINTING - {"default", "main"} or (
         len(tokens) == 1 and tokens[0].word in GENERIC - {"version", "author"}
     )

@@ -10,6 +10,7 @@ import apsw
 from erstwhile_graph.resolve.results import Resolution
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.resolutions import StoredResolutions, entities_for, subjects_in
 from erstwhile_graph.times import HOUR, Instant
 
@@ -48,7 +49,8 @@ class View:
 
     def _present(self) -> Instant:
         """East of Greenwich, today's journal is written while it is still yesterday in UTC."""
-        return self.claims.last_to_speak(self.now, self.now + _FURTHEST_ZONE) or self.now
+        now = max(self.now, Log(self.db).last_recorded_at() or self.now)  # an edit is never in the future
+        return self.claims.last_to_speak(now, now + _FURTHEST_ZONE) or now
 
 
 def window(items: Sequence[_Item], limit: int | None, offset: int) -> tuple[Sequence[_Item], int, bool]:

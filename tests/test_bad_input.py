@@ -1,0 +1,171 @@
+"""Files as they really arrive. One bad note never stops the rest."""
+
+import codecs
+import os
+import shutil
+import unicodedata
+
+import pytest
+
+from erstwhile import InvalidArgumentError, Vault, VaultError
+from erstwhile_extractors import limits
+
+CLEAN = "---\nowner: Zoë Müller\ndue: 2025-07-23\n---\n# Café\n\n- Uses Redis\n- Café’s budget is €40k\n"
+FACTS = ["Café | budget | €40k", "Café | due | 2025-07-23", "Café | owned_by | Zoë Müller", "Café | uses | Redis"]
+GOOD = {"Good.md": "status:: active"}
+
+
+def decomposed(text):
+    return unicodedata.normalize("NFD", text)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    {
+        "clean": ("Café.md", CLEAN.encode()),
+        "BOM": ("Café.md", codecs.BOM_UTF8 + CLEAN.encode()),
+        "CRLF": ("Café.md", CLEAN.replace("\n", "\r\n").encode()),
+        "CR": ("Café.md", CLEAN.replace("\n", "\r").encode()),
+        "UTF-16": ("Café.md", CLEAN.encode("utf-16")),
+        "UTF-16 BE": ("Café.md", codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be")),
+        "UTF-16, no mark": ("Café.md", CLEAN.encode("utf-16-le")),
+        "Windows-1252": ("Café.md", CLEAN.encode("cp1252")),
+        "decomposed": (decomposed("Café.md"), decomposed(CLEAN).encode()),
+        ".MD": ("Café.MD", CLEAN.encode()),
+        ".markdown": ("Café.markdown", CLEAN.encode()),
+        "trailing spaces": ("Café.md", CLEAN.replace("\n", "  \t \n").encode()),
+        "no-break spaces": ("Café.md", CLEAN.replace("Uses Redis", "Uses\xa0Redis").encode()),
+        "another date": ("Café.md", CLEAN.replace("2025-07-23", "23 July 2025").encode()),
+    }.values(),
+)
+def test_the_same_facts_as_the_clean_file(name, data, notes):
+    assert notes.write({name: data}).problems == []
+    assert notes.triples() == FACTS
+    assert notes.facts("Café", "uses")[0].sources[0].lines == (7, 7)
+    assert (notes.path / name).read_bytes() == data
+
+
+LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(
+    f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}, *a{i - 1}, *a{i - 1}]\n" for i in range(1, 30)
+)
+
+
+@pytest.mark.parametrize(
+    ("data", "line", "cause"),
+    {
+        "too large": (b"x" * (limits.MAX_NOTE_BYTES + 1), 1, "larger than 5 MB"),
+        "binary": (bytes(range(256)) * 4, 1, "not text"),
+        "deep quotes": (b"> " * 5000 + b"x", 1, "nest more than 100"),
+        "endless line": (b"word " * 50_000, 1, "20,000 characters"),
+        "deep YAML": (b"---\na: " + b"[" * 100 + b"]" * 100 + b"\n---\n", 2, "30 levels"),
+        "YAML laughs": (f"---\n{LAUGHS}---\n".encode(), 2, "20,000 values"),
+        "YAML cycle": (b"---\na: &a [*a]\n---\n", 2, "20,000 values"),
+        "YAML aliases": (b"---\na: &a x\nb: [" + b"*a, " * 300 + b"]\n---\n", 2, "200 YAML aliases"),
+        "broken YAML": (b"---\nok: 1\nsummary: a: b\n---\n", 3, "not valid YAML"),
+        "broken TOML": (b"+++\nok = 1\nowner = Ana\n+++\n", 3, "not valid TOML"),
+        "unclosed": (b"---\ntags: a\n\ntext", 1, "never closed"),
+    }.values(),
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_note_is_reported_with_its_line(data, line, cause, notes):
+    notes.write({"Bad.md": data, **GOOD})
+    (problem,) = notes.index().problems
+    assert (problem.path, problem.line) == ("Bad.md", line)
+    assert cause in problem.message
+    assert problem.remedy
+    assert notes.triples() == ["Good | status | active"]
+
+
+def test_a_note_that_becomes_unreadable_keeps_its_facts(notes):
+    notes.write(GOOD)
+    notes.write({"Good.md": b"\0\1\2\3" * 2 + b"binary data"}, days=3)
+    assert notes.values("Good") == ["active"]
+
+
+def test_a_fault_in_an_extractor_costs_one_note_nothing(notes, monkeypatch):
+    notes.write(GOOD)
+    monkeypatch.setattr("erstwhile_extractors.reading.read_outline", lambda note: 1 / 0)
+    report = notes.write({"Good.md": "status:: active\nmore"}, days=3)
+    assert [problem.kind for problem in report.problems] == ["internal"]
+    assert notes.values("Good") == ["active"]
+
+
+def test_what_is_not_a_note_is_ignored(notes):
+    skipped = (
+        ".trash/A.md",
+        "Templates/B.md",
+        "Meeting Template.md",
+        "node_modules/C.md",
+        "drafts/D.md",
+        "Blueprints/E.md",
+        "F.txt",
+    )
+    files = dict.fromkeys((*skipped, "Email template migration.md", "kept/template.md"), "status:: active")
+    files |= {
+        "erstwhile.toml": 'ignore = ["drafts/", "!kept/template.md"]',
+        ".obsidian/templates.json": '{"folder": "Blueprints"}',
+    }
+    notes.write(files)
+    assert [fact.subject for fact in notes.facts()] == ["Email template migration", "template"]
+
+
+def test_links_out_of_the_vault_are_not_followed(notes, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/Secret.md").write_text("status:: hidden")
+    (notes.path / "Secret.md").symlink_to(tmp_path / "outside/Secret.md")
+    (notes.path / "folder").symlink_to(tmp_path / "outside")
+    (notes.path / "loop").symlink_to(notes.path)
+    os.mkfifo(notes.path / "Pipe.md")
+    report = notes.write(GOOD)
+    assert [(problem.path, problem.kind) for problem in report.problems] == [("Secret.md", "link"), ("folder", "link")]
+    assert notes.triples() == ["Good | status | active"]
+
+
+def test_a_missing_vault_is_an_error(notes, tmp_path):
+    with pytest.raises(VaultError, match="does not exist"):
+        Vault(tmp_path / "nowhere")
+    notes.write(GOOD)
+    shutil.rmtree(notes.path)
+    with pytest.raises(VaultError, match="does not exist"):
+        notes.index()
+    assert not notes.path.exists()
+
+
+def test_a_suddenly_empty_vault_is_no_mass_deletion(notes):
+    notes.write(GOOD)
+    with pytest.raises(VaultError, match="allow-empty"):
+        notes.write({"Good.md": None})
+    assert notes.values("Good") == ["active"]
+    assert notes.index(allow_empty=True).deleted == 1
+    assert notes.values("Good") == []
+
+
+def test_a_folder_that_cannot_be_listed_is_not_deleted(notes, monkeypatch):
+    notes.write({"locked/Atlas.md": "status:: paused", **GOOD})
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert [problem.kind for problem in notes.index().problems] == ["unreadable"]
+    assert notes.values("Atlas") == ["paused"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("ignor = []", "Did you mean `ignore`"),
+        ("ignore = 3", "not a list"),
+        ('date_order = "ymd"', "dmy or mdy"),
+        ('db = "/elsewhere"', "cannot be set"),
+        ('model = "nowhere"', "holds no spaCy model"),
+        ("ignore = [", "cannot be read"),
+    ],
+)
+def test_bad_settings_name_their_cause(settings, cause, notes, monkeypatch):
+    monkeypatch.delenv("ERSTWHILE_MODEL", raising=False)
+    with pytest.raises(InvalidArgumentError, match=cause):
+        notes.write({"erstwhile.toml": settings})

@@ -1,0 +1,76 @@
+"""Every cue can fire: its pattern, filled with fitting names, gives a fact of its predicate."""
+
+import pytest
+
+from erstwhile_extractors.prose.cues import CUES, Aspect
+from erstwhile_extractors.prose.matching import predicate_of, sort_of
+from erstwhile_extractors.prose.patterns import Form, Optional, Pattern, Slot, compile_cue, inflections
+from erstwhile_graph.predicates import Sort
+
+BY_SORT = {
+    Sort.PERSON: ("Ottilie Varnhagen", "Casimir Oduya"),
+    Sort.PARTY: ("Ottilie Varnhagen", "Casimir Oduya"),
+    Sort.GROUP: ("Fernwick Labs", "Oakline Ltd"),
+    Sort.PLACE: ("Lisbon", "Leeds"),
+    Sort.THING: ("[[Parcel API]]", "[[Ledger API]]"),
+    Sort.ANY: ("[[Parcel API]]", "[[Ledger API]]"),
+    Sort.TOOL: ("Valkey", "Memcached"),
+    Sort.TASTE: ("oolong", "jazz"),
+    Sort.STATE: ("paused", "paused"),
+    Sort.DATE: ("4 July", "4 July"),
+    Sort.VERSION: ("v2.1", "v2.1"),
+}
+BY_GUARD = {
+    "buyer": ("Fernwick Labs", "Oakline Ltd"),
+    "childhood_school": ("Moorgate Primary",) * 2,
+    "chooser": ("we",) * 2,
+    "firm": ("Fernwick Labs",) * 2,
+    "group": ("the Search team", "the Growth team"),
+    "live": ("live",) * 2,
+    "moved": ("to 4 July",) * 2,
+    "platform": ("Heroku", "Fargate"),
+    "school": ("Westmarch University",) * 2,
+    "team": ("the Search team",) * 2,
+    "ticket": ("PAY-12",) * 2,
+    "tool": ("Postgres",) * 2,
+}
+BY_SLOT = {
+    "POST": "Staff Engineer",
+    "PAIR": "Ottilie Varnhagen and Casimir Oduya",
+    "RELEASE": "[[Parcel API]] v2.1",
+    "_": "we",
+}
+
+
+def example_of(pattern: Pattern, verb: str) -> str:
+    used = set()
+
+    def fill(step):
+        if isinstance(step, Optional):
+            return ""
+        if not isinstance(step, Slot):
+            return min(step)
+        if step.name in BY_SLOT:
+            return BY_SLOT[step.name]
+        choices = BY_GUARD.get(step.guard) or BY_SORT[sort_of(step, predicate_of(pattern))]
+        used.add(choice := next((name for name in choices if name not in used), choices[0]))
+        return choice
+
+    stative = pattern.cue.aspect == Aspect.STATE
+    if verb == "be":
+        inflected = "is now" if stative or pattern.doer.guard == "renamed" else "was"
+    else:
+        forms = [word for word, form in inflections(verb).items() if form == (Form.THIRD if stative else Form.PAST)]
+        inflected = verb if stative and pattern.doer.name == "_" else forms[0]
+    return " ".join(filter(None, [fill(pattern.doer), inflected, *map(fill, pattern.steps)])) + "."
+
+
+@pytest.mark.parametrize("cue", CUES, ids=lambda cue: f"{cue.predicate}: {cue.pattern}")
+def test_cue(cue, read):
+    pattern, verbs = compile_cue(cue, rank=0)
+    for verb in sorted(verbs):
+        sentence = example_of(pattern, verb)
+        claims = read("services/Wickerwork.md", f"## 2025-06-10\n{sentence}").claims
+        assert cue.predicate in {claim.unsure or claim.predicate for claim in claims} | {c.predicate for c in claims}, (
+            sentence
+        )

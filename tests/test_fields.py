@@ -1,0 +1,203 @@
+"""Each form of field, in each kind of vault."""
+
+import pytest
+
+OWNED = ["Atlas | owned_by | Ana Ruiz"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nowner: Ana Ruiz\n---\n",
+        '---\nOwner: "[[people/Ana Ruiz|Ana]]"\n---\n',
+        "---\nowner: [[Ana Ruiz]]\n---\n",
+        "---\nowners:\n  - name: Ana Ruiz\n---\n",
+        "---\nmetadata:\n  ownedBy: Ana Ruiz\n---\n",
+        '+++\nowner = "Ana Ruiz"\n+++\n',
+        "owner:: Ana Ruiz",
+        "It is kept well [owner:: [[Ana Ruiz]]] these days.",
+        "It is kept well (owner:: Ana Ruiz) these days.",
+        "Owner: Ana Ruiz",
+        "- **Owner:** [Ana](people/Ana%20Ruiz.md)",
+        "**Owner**: ~~Raj Patel~~ Ana Ruiz (on leave)",
+        "Owner: Raj Patel → Ana Ruiz",
+        "👤 Owner: Ana Ruiz <ana@example.org>",
+        "> [!info] At a glance\n> Owner: Ana Ruiz",
+        "## Owner\n\nAna Ruiz\n",
+        "Maintainers:\n- Ana Ruiz, Fernwick\n",
+        "| Field | Value |\n|---|---|\n| Owner | Ana Ruiz |\n",
+        "| Service | Owner |\n|---|---|\n| Atlas | [[Ana Ruiz\\|Ana]] |\n",
+        "- owned_by [[Ana Ruiz]]",
+        "- [owner] Ana Ruiz",
+        "## Details\n\t- owner:: Ana Ruiz",
+    ],
+)
+def test_forms_of_one_field(text, notes):
+    notes.write({"Atlas.md": text})
+    assert notes.triples() == OWNED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\nowner:: Ana Ruiz\n```",
+        "Like so:\n\n    owner:: Ana Ruiz",
+        "Type `owner:: Ana Ruiz` there.",
+        "<!-- owner:: Ana Ruiz -->",
+        "%%\nowner:: Ana Ruiz\n%%",
+        "~~Owner: Ana Ruiz~~",
+        "#+BEGIN_QUERY\nowner:: Ana Ruiz\n#+END_QUERY",
+        "Owner: TBD",
+        "Owner: Ana Ruiz?",
+        "Owner: maybe Ana Ruiz",
+        "Owner: Ana Ruiz or Raj Patel",
+        "Owner: whoever is on call that week",
+        "owner:: {{owner}}",
+        "## Options\n- Owner: Ana Ruiz",
+        "> [!example]\n> Owner: Ana Ruiz",
+        "Note: Ana Ruiz\nRationale: Speed",
+        "Ana Ruiz: Sounds Good\nRaj Patel: Agreed",
+        "---\nid: 7\npermalink: a/b\ncssclass: wide\ntags: [x]\nowner:\n---\n",
+    ],
+)
+def test_what_is_no_field(text, notes):
+    notes.write({"Atlas.md": text})
+    assert notes.triples(history=True) == []
+
+
+def test_values_keep_their_spelling(notes):
+    notes.write(
+        {"Atlas.md": "---\nversion: 4.10\ncountry: NO\nzip: 01234\n---\n", "Borealis.md": "+++\nversion = 4.10\n+++\n"}
+    )
+    assert notes.values("Atlas") == ["01234", "4.10", "NO"]
+    assert notes.values("Borealis") == ["4.10"]
+
+
+def test_lists_and_repeated_keys_add_up_and_do_not_disagree(notes):
+    notes.write({"Atlas.md": "---\nregions: [eu, us]\nowner: Ana Ruiz and Raj Patel\n---\ncontact:: a\ncontact:: b\n"})
+    assert notes.values("Atlas") == ["Ana Ruiz", "Raj Patel", "a", "b", "eu", "us"]
+    assert notes.disputes() == []
+
+
+def test_a_field_may_carry_its_own_dates_and_environment(notes):
+    notes.write({"Atlas.md": "Owner: Ana Ruiz (since March 3, 2024)\nVersion: 5.2 (prod), 5.3 (staging)\n"})
+    assert notes.spans("Atlas", "owner") == [("Ana Ruiz", "2024-03-03", None)]
+    assert {(f.object, f.qualifier) for f in notes.facts("Atlas", "version")} == {
+        ("5.2", "production"),
+        ("5.3", "staging"),
+    }
+
+
+def test_fields_under_a_heading_that_names_a_thing_are_about_that_thing(notes):
+    notes.write({"Services.md": "## [[Atlas]]\nOwner: Ana Ruiz\n\n## Billing service\n### Details\nOwner: Raj Patel\n"})
+    assert notes.triples() == [*OWNED, "Billing service | owned_by | Raj Patel"]
+
+
+def test_pages_with_a_name_that_every_folder_has_stay_apart(notes):
+    notes.write(
+        {
+            f"{name}/{page}.md": f"owner:: {name} team"
+            for name in ("Atlas", "Borealis")
+            for page in ("README", "Roadmap")
+        }
+    )
+    assert notes.disputes() == []
+    assert notes.values("Atlas") == notes.values("Atlas/Roadmap") == ["Atlas team"]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "- [ ] Pager audit [assignee:: @ana] [due:: 2025-06-20]",
+        "- [ ] Pager audit @ana 📅 2025-06-20 ⏫ #ops",
+        "- [x] @ana: Pager audit (due 20 June)",
+        "- TODO Pager audit\n  assignee:: @ana\n  DEADLINE: <2025-06-20 Fri>",
+        "| Task | Owner | Due |\n|---|---|---|\n| Pager audit | @ana | June 20 |",
+    ],
+)
+def test_a_task_is_named_by_its_text(task, notes):
+    notes.write({"meetings/2025-06-09 Sync.md": task})
+    assert notes.triples() == ["Pager audit | assigned_to | @ana", "Pager audit | due | 2025-06-20"]
+
+
+def test_what_a_task_says_is_not_yet_so(notes):
+    notes.write({"daily/2025-06-09.md": "- [ ] Atlas uses Redis\n- [ ] Ask @ana\n- [ ] Talk to Raj Patel"})
+    assert notes.triples(history=True) == []
+
+
+def test_a_table_with_dates_is_a_history(notes):
+    notes.write(
+        {"Atlas.md": "| From | To | Owner |\n|-|-|-|\n| 2021 | 2023-05-01 | Ana Ruiz |\n| 2023-05-01 | | Raj Patel |\n"}
+    )
+    assert notes.spans("Atlas", "owner") == [("Ana Ruiz", "2021", "2023-05-01"), ("Raj Patel", "2023-05-01", None)]
+
+
+def test_a_record_is_found_by_its_number(notes):
+    notes.write(
+        {
+            "adr/0002-use-kafka.md": "---\nstatus: superseded by ADR-0007\n---\n",
+            "adr/0007-use-redis.md": "## Status\nAccepted\n",
+        }
+    )
+    assert notes.values("ADR 2") == ["0007-use-redis", "superseded"]
+
+
+@pytest.mark.parametrize(("status", "uses"), [("accepted", ["Redis"]), ("proposed", []), ("rejected", [])])
+def test_only_a_decision_that_was_taken_is_a_fact(status, uses, notes):
+    notes.write(
+        {"adr/0007-queue.md": f"---\nstatus: {status}\ndate: 2025-03-12\n---\n## Decision\nWe will use Redis.\n"}
+    )
+    assert notes.values("we", "uses") == uses
+
+
+def test_logseq_namespaces_are_pages_of_their_own(notes):
+    notes.write(
+        {
+            "pages/Board___Quick Add.md": "title:: Board/Quick Add\nstatus:: active",
+            "pages/Quick Add.md": "status:: paused",
+        }
+    )
+    assert notes.triples() == ["Board/Quick Add | status | active", "Quick Add | status | paused"]
+
+
+def test_mneme_claims_follow_one_another(notes):
+    claim = "---\nid: {}\ntype: claim\ncreated: {}\nstatement: {} leads the Depot team\nclaim_key: depot.lead\nvalid_from: {}\n{}scope: work\n---\n"
+    notes.write(
+        {
+            "topics/one.md": claim.format("lead-1", "2024-01-10", "Tom Vale", "2024-01-01", ""),
+            "topics/two.md": claim.format("lead-2", "2025-06-10", "Mira Osei", "2025-04-01", "supersedes: lead-1\n"),
+        }
+    )
+    assert notes.spans("Depot team", "led_by") == [
+        ("Tom Vale", "2024-01-01", "2025-04-01"),
+        ("Mira Osei", "2025-04-01", None),
+    ]
+    assert notes.values("depot.lead", scope="work") == ["Mira Osei leads the Depot team"]
+    assert notes.values("lead-1", "replaced_by") == ["two"]
+    assert notes.disputes() == []
+
+
+def test_basic_memory_observations_and_relations(notes):
+    text = """
+        ---
+        title: Depot team
+        type: note
+        permalink: teams/depot
+        ---
+        - [lead] @effective[2024-01-01,2025-04-01) Tom Vale leads the Depot team #staff (per rota)
+        - [lead] @effective:2025-04-01 Mira Osei leads the Depot team
+        - [idea] Ana Ruiz leads the Depot team
+        - part_of [[Logistics]]
+        - see [[Rota]] for more
+    """
+    notes.write({"depot.md": text})
+    assert notes.spans("Depot team", "led_by") == [
+        ("Tom Vale", "2024-01-01", "2025-04-01"),
+        ("Mira Osei", "2025-04-01", None),
+    ]
+    assert notes.values("depot") == ["Logistics", "Mira Osei"]
+
+
+def test_fields_and_names_work_in_other_scripts(notes):
+    notes.write({"請求サービス.md": "---\nowner: 山田太郎\nсрок: 30 дней\n---\n"})
+    assert notes.triples() == ["請求サービス | owned_by | 山田太郎", "請求サービス | срок | 30 дней"]

@@ -1,0 +1,184 @@
+"""A real server process, driven over stdio by the MCP SDK's client."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from contextlib import AsyncExitStack, closing
+
+import pytest
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+from erstwhile.server.bounds import BUDGET
+from erstwhile_graph.store.database import Database
+from notebook import billing_story
+
+TOOLS = ["blame", "changes", "contradictions", "entity", "facts", "health", "timeline"]
+
+
+def command(notes):
+    return [sys.executable, "-m", "erstwhile", "serve", "--vault", str(notes.path)]
+
+
+class Agent:
+    def __init__(self, session, greeting):
+        self.session, self.greeting = session, greeting
+
+    async def ask(self, tool, fails=False, **arguments):
+        result = await self.session.call_tool(tool, arguments)  # the client checks it against the output schema
+        (block,) = result.content
+        assert bool(result.is_error) == fails, block.text
+        assert len(block.text) <= BUDGET + 1000
+        reply = json.loads(block.text)
+        assert reply["protocol_version"] == 1
+        return reply
+
+    async def settled(self, tool, **arguments):
+        for _ in range(600):
+            if (reply := await self.ask(tool, **arguments))["index_complete"]:
+                return reply
+            await asyncio.sleep(0.1)
+        pytest.fail(f"never complete: {reply}")
+
+
+def converse(notes, conversation, servers=1):
+    async def run():
+        async with AsyncExitStack() as stack:
+            agents = []
+            for _ in range(servers):
+                program, *arguments = command(notes)
+                streams = await stack.enter_async_context(
+                    stdio_client(
+                        StdioServerParameters(command=program, args=arguments, env=dict(os.environ)),
+                        errlog=sys.__stderr__,
+                    )
+                )
+                session = await stack.enter_async_context(ClientSession(*streams))
+                agents.append(Agent(session, await session.initialize()))
+            await conversation(*agents)
+
+    asyncio.run(run())
+
+
+def test_the_tools_are_described_and_answer(notes):
+    billing_story(notes)
+
+    async def conversation(agent):
+        tools = (await agent.session.list_tools()).tools
+        assert sorted(tool.name for tool in tools) == TOOLS
+        for tool in tools:
+            assert tool.description
+            assert tool.annotations.read_only_hint
+            assert tool.output_schema["type"] == "object"
+            assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
+            assert f"`{tool.name}`" in agent.greeting.instructions
+
+        (fact,) = (await agent.settled("facts", subject="billing", predicate="owner", as_of=""))["facts"]
+        assert (fact["object"], fact["sources"][0]["lines"]) == ("Payments team", [1, 1])
+        assert (await agent.ask("facts", subject="billing", known_at="2025-05-01"))["facts"][0][
+            "object"
+        ] == "Platform team"
+        assert (await agent.ask("blame", fact_id=fact["id"]))["replaced"][0]["object"] == "Platform team"
+        assert (await agent.ask("contradictions"))["contradictions"][0]["kind"] == "stale"
+        assert (await agent.ask("timeline", subject="billing"))["total"] == 3
+        assert len((await agent.ask("changes", since="2025-06-01"))["changes"]) == 2
+        assert (await agent.ask("health"))["notes"] == 4
+
+        card = (await agent.ask("entity", name="billing"))["card"]
+        assert card["entity"] == {"slug": "billing-service", "title": "Billing service", "type": None}
+        assert (await agent.ask("entity", name=card["edges"][0]["slug"]))["card"]["entity"]["title"] == "Payments team"
+        miss = await agent.ask("entity", name="biling service")
+        assert (miss["found"], "card" in miss, miss["suggestions"][0]["title"]) == (False, False, "Billing service")
+
+        for tool, arguments, code in (
+            ("facts", {"as_of": "soonish"}, "invalid_params"),
+            ("facts", {"limit": "many"}, "invalid_params"),
+            ("facts", {"subjct": "billing"}, "invalid_params"),
+            ("entity", {}, "invalid_params"),
+            ("blame", {"fact_id": "nosuchid"}, "not_found"),
+        ):
+            error = await agent.ask(tool, fails=True, **arguments)
+            assert (error["error"], bool(error["message"]), bool(error["suggestion"])) == (code, True, True)
+
+    converse(notes, conversation)
+
+
+def test_replies_are_bounded_and_lead_to_the_rest(notes):
+    files = {f"Service {number}.md": f"owner:: Red team\nmotto:: {'long ' * 30}" for number in range(150)}
+    files |= {f"daily/2025-01-{day:02}.md": "Atlas uses Redis." for day in range(1, 29)}
+    notes.write({**files, "Secret.md": "---\nvisibility: private\nowner: Red team\n---\n"})
+
+    async def conversation(agent):
+        first = await agent.settled("facts")
+        assert (len(first["facts"]), first["total"]) == (20, 301)
+        assert "offset=20" in first["notices"][-1]
+        subjects, offset = [], 0
+        while offset is not None:
+            page = await agent.ask("facts", object="Red team", limit=200, offset=offset)
+            subjects, offset = subjects + [fact["subject"] for fact in page["facts"]], page["next_offset"]
+        assert sorted(subjects) == sorted(f"Service {number}" for number in range(150))
+        assert "10 of 150" in (await agent.ask("entity", name="Red team"))["notices"][0]
+        (fact,) = (await agent.ask("facts", subject="Atlas"))["facts"]
+        assert (len(fact["sources"]), fact["source_count"]) == (3, 28)
+        assert len((await agent.ask("blame", fact_id=fact["id"], offset=20))["fact"]["sources"]) == 8
+
+    converse(notes, conversation)
+
+
+def test_the_handshake_and_replies_do_not_wait_for_an_indexer(notes):
+    notes.write({"Atlas.md": "status:: active"})
+    notes.put({"Atlas.md": "status:: paused"})
+    database = Database(notes.path / ".erstwhile/store.sqlite")
+    busy = database.indexing(wait=0)
+
+    async def conversation(agent):
+        reply = await agent.ask("facts")
+        assert (reply["facts"][0]["object"], reply["index_complete"]) == ("active", False)
+        assert "may be incomplete" in reply["notices"][0]
+        busy.__exit__(None, None, None)
+        assert (await agent.settled("facts"))["facts"][0]["object"] == "paused"
+
+    with closing(database):
+        busy.__enter__()
+        converse(notes, conversation)
+
+
+def test_two_servers_and_the_cli_share_a_new_vault(notes):
+    notes.put({"Atlas.md": "status:: active", "Other.md": "text"})
+
+    async def conversation(one, two):
+        for status in ("active", "paused"):
+            notes.put({"Atlas.md": f"status:: {status}"})
+            cli = await asyncio.create_subprocess_exec(*command(notes)[:3], "index", str(notes.path))
+            replies = await asyncio.gather(one.settled("facts"), two.settled("facts"))
+            assert [reply["facts"][0]["object"] for reply in replies] == [status, status]
+            assert await cli.wait() == 0
+        assert (await one.ask("health"))["revisions"] == 3
+        notes.put({"Atlas.md": None, "Other.md": None})
+        emptied = await two.ask("facts")
+        assert (len(emptied["facts"]), emptied["index_complete"]) == (1, False)
+        assert "has no notes" in emptied["notices"][0]
+
+    converse(notes, conversation, servers=2)
+
+
+def test_nothing_but_protocol_reaches_stdout(notes):
+    notes.put({"daily/2025-01-05.md": "The billing service uses Redis.", "Bad.md": "---\na: b: c\n---\n"})
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    with subprocess.Popen(
+        command(notes), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, encoding="utf-8"
+    ) as server:
+        lines = []
+        for message in (
+            {"id": 1, "method": "initialize", "params": client},
+            {"method": "notifications/initialized"},
+            {"id": 2, "method": "tools/call", "params": {"name": "facts", "arguments": {}}},
+        ):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            lines += [server.stdout.readline()] if "id" in message else []
+        server.stdin.close()
+        lines += server.stdout.readlines()
+    assert [json.loads(line)["id"] for line in lines] == [1, 2]
+    assert server.returncode == 0

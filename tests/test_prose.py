@@ -1,0 +1,63 @@
+"""Sentences and the claims that they must give. The examples are in `prose_examples.yaml`."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+EXAMPLES = yaml.safe_load((Path(__file__).parent / "prose_examples.yaml").read_text("utf-8"))
+
+
+def spelled(claim):
+    parts = [
+        claim.subject,
+        claim.unsure or claim.predicate,
+        claim.object + (f" @{claim.qualifier}" if claim.qualifier else ""),
+    ]
+    marks = [] if claim.stance == "holds" else [claim.stance.upper()]
+    if (claim.valid_from or claim.valid_to) and not claim.implied:
+        marks.append(f"{claim.valid_from or ''}..{claim.valid_to or ''}")
+    return " | ".join(parts + ([" ".join(marks)] if marks else []))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [(path, text, claims) for path, cases in EXAMPLES.items() for text, claims in cases.items()],
+)
+def test_example(path, text, expected, read):
+    claims = [c for c in read(path, text).claims if not c.only_ends and (not c.is_naming or c.predicate == "@renamed")]
+    assert "; ".join(map(spelled, claims)) == (expected or "")
+    assert all(claim.rule for claim in claims if not claim.is_naming)
+
+
+def test_an_ending_with_several_readings_ends_only_what_is_known(notes):
+    notes.write(
+        {"daily/2025-01-05.md": "Ana Ruiz lives in Berlin.", "daily/2025-05-05.md": "Ana Ruiz left Berlin in March."}
+    )
+    assert notes.triples(history=True) == ["Ana Ruiz | lives_in | Berlin"]
+    assert notes.values("Ana Ruiz") == []
+
+
+def test_the_rest_of_the_vault_tells_a_person_from_a_firm(notes):
+    notes.write(
+        {
+            "daily/2025-01-05.md": "Marlow Quist reports to Ana Ruiz. Kestrane was founded by Ana Ruiz.",
+            "daily/2025-05-05.md": "Marlow is based in Leeds. Kestrane moved to Porto in March.",
+        }
+    )
+    assert notes.values("Marlow Quist", "lives_in") == ["Leeds"]
+    assert notes.triples(predicate="located_in") == ["Kestrane | located_in | Porto"]
+
+
+def test_a_wrapped_sentence_is_quoted_with_both_its_lines(notes):
+    text = "Nothing much happened in the morning.\nAfter a long debate about the rota, the Payments team took over the\nbilling service.\n"
+    notes.write({"meetings/2025-06-02 Sync.md": text})
+    assert [source.lines for source in notes.facts("billing service")[0].sources] == [(2, 3)]
+
+
+def test_a_very_long_line_is_quoted_around_its_sentence(notes):
+    filler = "The weather was fine that day. " * 100
+    notes.write({"daily/2025-06-02.md": f"{filler}Atlas uses Redis. {filler}"})
+    quote = notes.facts("Atlas")[0].sources[0].quote
+    assert "Atlas uses Redis." in quote
+    assert len(quote) < 200

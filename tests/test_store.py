@@ -1,0 +1,137 @@
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import apsw
+import pytest
+
+from erstwhile import StoreBusyError, StoreError, Vault, VaultError
+from erstwhile_graph.store import schema
+from notebook import Notebook, billing_story
+
+KILLED = """
+import os, signal, sys
+from erstwhile import Vault
+from erstwhile.indexing import derive
+from erstwhile_graph.store import resolutions
+
+derive._BATCH_SECONDS, resolutions._BATCH = 0, 5
+
+def die_halfway(stage, done, total):
+    if stage == sys.argv[2] and done >= total // 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Vault(sys.argv[1]).index(progress=die_halfway)
+"""
+MANY = {f"Service {number}.md": f"---\nowner: Team {number}\n---\n" for number in range(40)}
+
+
+def store_of(notes):
+    return notes.path / ".erstwhile/store.sqlite"
+
+
+def run_sql(file, sql):
+    connection = apsw.Connection(str(file))
+    result = connection.execute(sql).get
+    connection.close()
+    return result
+
+
+def test_the_store_hides_itself_from_git(notes):
+    notes.write(MANY)
+    assert (notes.path / ".erstwhile/.gitignore").read_text() == "*\n"
+
+
+def test_a_newer_store_is_refused_and_left_as_it_is(notes):
+    billing_story(notes).close()
+    run_sql(store_of(notes), "PRAGMA user_version = 99")
+    before = store_of(notes).read_bytes()
+    for attempt in (notes.index, notes.facts):
+        with pytest.raises(StoreError, match=r"format 99.*Upgrade Erstwhile"):
+            attempt()
+    assert store_of(notes).read_bytes() == before
+
+
+def test_a_migration_keeps_the_history(notes, monkeypatch):
+    billing_story(notes).close()
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE notes ADD COLUMN pinned INTEGER"])
+    assert notes.values("billing", known_at="2025-05-01") == ["Platform team"]
+    assert run_sql(store_of(notes), "SELECT count(pinned), (SELECT * FROM pragma_user_version) FROM notes") == (
+        0,
+        len(schema.MIGRATIONS),
+    )
+
+
+def test_a_migration_that_fails_changes_nothing(notes, monkeypatch):
+    billing_story(notes).close()
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DROP TABLE claims; SELECT nonsense"])
+        with pytest.raises(apsw.SQLError):
+            notes.facts()
+    assert notes.values("billing") == ["Payments team"]
+
+
+def test_a_damaged_or_foreign_file_is_named_and_left_alone(notes, tmp_path):
+    (tmp_path / "junk.db").write_bytes(b"not a database" * 100)
+    run_sql(tmp_path / "theirs.db", "CREATE TABLE invoices (id)")
+    for name, cause in (("junk.db", "damaged"), ("theirs.db", "other program")):
+        before = (tmp_path / name).read_bytes()
+        with Vault(notes.path, db=tmp_path / name) as vault, pytest.raises(StoreError, match=cause):
+            vault.index()
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_store_elsewhere_leaves_the_vault_untouched_and_serves_only_it(notes, tmp_path):
+    with Notebook(notes.path, db=tmp_path / "stores/one") as elsewhere:
+        elsewhere.write({"Atlas.md": "status:: active"})
+        assert elsewhere.values("Atlas") == ["active"]
+    assert [path.name for path in notes.path.iterdir()] == ["Atlas.md"]
+    (tmp_path / "second").mkdir()
+    with (
+        Notebook(tmp_path / "second", db=tmp_path / "stores/one") as other,
+        pytest.raises(VaultError, match="its own --db"),
+    ):
+        other.write({"Borealis.md": "text"})
+
+
+def test_a_store_that_is_a_link_is_refused(notes, tmp_path):
+    (notes.path / ".erstwhile").symlink_to(tmp_path)
+    with pytest.raises(StoreError, match="is a link"):
+        Vault(notes.path)
+
+
+@pytest.mark.parametrize("stage", ["Reading files", "Finding claims", "Resolving facts"])
+def test_a_killed_indexer_leaves_a_store_that_the_next_run_completes(stage, notes):
+    notes.put(MANY)
+    assert subprocess.run([sys.executable, "-c", KILLED, notes.path, stage], check=False).returncode == -signal.SIGKILL
+    with Vault(notes.path) as vault:
+        assert vault.health().complete == (len(vault.facts()) == len(MANY))
+        vault.index(wait=0)
+        assert (len(vault.facts()), vault.health().revisions, vault.health().complete) == (len(MANY), len(MANY), True)
+
+
+def test_processes_that_start_together_record_each_note_once(notes):
+    notes.put(MANY)
+    command = [sys.executable, "-m", "erstwhile", "index", "--vault", notes.path]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(
+            pool.map(lambda _: subprocess.run(command, capture_output=True, text=True, check=False), range(4))
+        )
+    assert [result.returncode for result in results] == [0] * 4, results
+    assert notes.health().revisions == len(MANY)
+
+
+def test_readers_go_on_while_an_indexer_works(notes):
+    notes.write({"Atlas.md": "status:: active"})
+    notes.put(MANY)
+    seen = []
+
+    def meanwhile(stage, done, total):
+        with Vault(notes.path) as other:
+            seen.append(len(other.facts("Atlas")))
+            with pytest.raises(StoreBusyError):
+                other.index(wait=0)
+
+    notes.index(progress=meanwhile)
+    assert set(seen) == {1}
