@@ -23,8 +23,8 @@ _DATE_KEYS = ("date", "pub_date", "pubdate", "publish_date", "observed_at", "sta
 _CREATED_KEYS = ("created", "date_created", "created_at", "creation_date", "created_on")
 _JOURNALS = word_set("daily dailies journal journals diary diaries")
 _MEETINGS = word_set("""
-    call calls checkin interview interviews kickoff meeting meetings minutes retro retros retrospective session
-    sessions standup standups sync syncs 1on1 1on1s 1s
+    1on1 1on1s 1s call calls checkin interview interviews kickoff meeting meetings minutes retro retros retrospective
+    session sessions standup standups sync syncs
 """)
 _PEOPLE = word_set("person persons people contact contacts colleague colleagues friend friends family employee")
 _OUTSIDERS = word_set("client clients customer customers vendor vendors company companies tool tools")

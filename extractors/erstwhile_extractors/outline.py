@@ -192,7 +192,7 @@ class _Outline:
     def _dated(self, setting: Setting, stamp: Mention, line: int) -> Setting:
         outer = setting.speaks or self.note.date
         context = self.note.dates_at(outer, line, Lean.NEAREST if outer else Lean.PAST)
-        if not stamp.has_year and not stamp.is_calendar_day and (context.today() is None or stamp.weak and not outer):
+        if not stamp.has_year and not stamp.is_calendar_day and (context.today() is None or (stamp.weak and not outer)):
             return setting  # "Today" and "Monday" may be headings that are used again and again
         when = self.note.read_date(stamp, line, context)
         return replace(setting, speaks=when and as_written(when), undatable=when is None)

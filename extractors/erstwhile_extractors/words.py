@@ -12,14 +12,14 @@ def words_in(text: str) -> list[str]:
 
 
 GROUPS = word_set("""
-    alliance assembly association band board caucus chapter choir chorus circle club cohort collective committee
-    community council crew department division ensemble faculty fc federation force group guild lab league orchestra
-    panel parliament party pod rota rotation senate sig society squad subcommittee taskforce team tribe troupe union
-    unit united wg
-    athletic cyclists harriers players ramblers rangers riders rovers runners scouts singers wanderers
+    alliance assembly association athletic band board caucus chapter choir chorus circle club cohort collective
+    committee community council crew cyclists department division ensemble faculty fc federation force group guild
+    harriers lab league orchestra panel parliament party players pod ramblers rangers riders rota rotation rovers
+    runners scouts senate sig singers society squad subcommittee taskforce team tribe troupe union unit united wanderers
+    wg
 """)
 ORGANISATIONS = word_set("""
-    ab ag agency airlines analytics associates bank biotech bv capital centre center clinic co company consulting corp
+    ab ag agency airlines analytics associates bank biotech bv capital center centre clinic co company consulting corp
     corporation energy engineering enterprises foods foundation gmbh holdings hospital inc industries institute
     insurance labs limited llc llp logistics ltd media ministry motors museum networks partners pharma plc press
     robotics services software solutions studio studios systems technologies trust ventures works
@@ -36,7 +36,7 @@ THINGS = word_set("""
 """)
 EVENTS = word_set("""
     call chat conference demo dinner discussion festival hackathon interview kickoff lunch meeting meetup offsite
-    retro retreat retrospective session standup summit sync talk webinar wedding workshop
+    retreat retro retrospective session standup summit sync talk webinar wedding workshop
 """)
 ENVIRONMENTS = {
     **{name: name for name in word_set("production staging development qa uat sandbox preprod canary testing")},
@@ -54,15 +54,15 @@ HEDGES = word_set("""
 FUNCTION_WORDS = word_set("""
     a about above across after again against ago all almost along already also although always am among an and another
     any anybody anymore anyone anything are around as at away back be because been before behind being below beside
-    besides between both but by can cannot could currently despite did do does doing down during each either else
-    etc even ever every everybody everyone everything except few for from had has have having he her here hers him his
-    how however i if in including inside instead into is it its just least less like many may me might mine more most
-    much must my near neither never no nobody none nor not nothing now of off often on once one only onto or other
-    others our ours out outside over own per plus rather same several shall she should since so some somebody someone
-    something sometimes soon still such than that the their theirs them then there these they this those though through
-    throughout till to together too toward towards under unless unlike until up upon us usually versus very via vs was
-    we were what whatever when whenever where whereas whether which while who whoever whom whose why will with within
-    without would yet you your yours
+    besides between both but by can cannot could currently despite did do does doing down during each either else etc
+    even ever every everybody everyone everything except few for from had has have having he her here hers him his how
+    however i if in including inside instead into is it its just least less like many may me might mine more most much
+    must my near neither never no nobody none nor not nothing now of off often on once one only onto or other others our
+    ours out outside over own per plus rather same several shall she should since so some somebody someone something
+    sometimes soon still such than that the their theirs them then there these they this those though through throughout
+    till to together too toward towards under unless unlike until up upon us usually versus very via vs was we were what
+    whatever when whenever where whereas whether which while who whoever whom whose why will with within without would
+    yet you your yours
 """)
 
 _NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")

@@ -8,25 +8,24 @@ from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
 
 _BOOKKEEPING = word_set("""
-    alias aliases anchor background_color background_image banner checksum claim_key collapsed color comments
-    completion confidence cover created created_at created_on creation_date cssclass cssclasses date date_created
-    date_modified date_updated dg_home dg_publish draft edited exclude_from_graph_view featured filters guid heading
-    hide icon id image img keywords kind lang language_code last_modified last_updated lastmod later layout
+    alias aliases anchor background_color background_image banner checksum claim_key collapsed color comments completion
+    confidence cover created created_at created_on creation_date cssclass cssclasses date date_created date_modified
+    date_updated dg_home dg_publish doing done draft edited ended_at exclude_from_graph_view featured filters guid
+    heading hide icon id image img keywords kind lang language_code last_modified last_updated lastmod later layout
     modification_date modified modified_at name nav_order now observed_at order origin_session_id permalink pinned
-    prev_anchor private pub_date pubdate public publish publish_date schema_version scope session_id share
-    sidebar_label sidebar_position slug started_at ended_at statement sticker tag tags template
-    template_including_parent thumbnail toc todo doing done type uid updated updated_at uuid valid_from valid_to
-    valid_until visibility weight zettel
+    prev_anchor private pub_date pubdate public publish publish_date schema_version scope session_id share sidebar_label
+    sidebar_position slug started_at statement sticker tag tags template template_including_parent thumbnail toc todo
+    type uid updated updated_at uuid valid_from valid_to valid_until visibility weight zettel
 """)
 _BOOKKEEPING_PREFIX = re.compile(r"(?:logseq|card|query|hl|ls|excalidraw|kanban|banner|sr|obsidian|og|twitter|seo)_")
 _DISCOURSE = word_set("""
     a abstract action added agenda answer aside assistant attention background bonus bug but caption caution caveat
-    changed comment conclusion con cons consequence consequences context correction decision default description
-    details disclaimer edit error example examples excerpt explanation faq feat feature finding fix fixed fyi goal
-    hint how human idea important improvement info input instructions intent issue lesson me method motivation nb new
-    next note notes observation outcome output overview problem pro pros prompt ps purpose q question quote rationale
-    re reason recap ref reminder removed request response result results see solution step subject subtitle summary
-    syntax takeaway thanks til tip tldr tl_dr topic update usage user warning what when where who why workaround
+    changed comment con conclusion cons consequence consequences context correction decision default description details
+    disclaimer edit error example examples excerpt explanation faq feat feature finding fix fixed fyi goal hint how
+    human idea important improvement info input instructions intent issue lesson me method motivation nb new next note
+    notes observation outcome output overview pro problem prompt pros ps purpose q question quote rationale re reason
+    recap ref reminder removed request response result results see solution step subject subtitle summary syntax
+    takeaway thanks til tip tl_dr tldr topic update usage user warning what when where who why workaround
 """)
 _LINK_FIELDS = word_set("related related_to relates_to see_also links links_to references source sources up topics")
 # The page is the object of these, and the value their subject.

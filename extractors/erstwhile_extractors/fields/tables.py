@@ -34,7 +34,7 @@ def read_table(claims: Claims, rows: list[Passage]) -> None:
     first_column = [meaning_of(row.block.cells[0].plain) for row in rows]
     keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")
     if len(header) == 2 and (keyed or 2 * sum(bool(m and m.is_built_in) for m in first_column) >= len(rows)):
-        if topic and any(m and m.is_built_in for m in first_column) or (topic and header[0] in ("field", "property")):
+        if (topic and any(m and m.is_built_in for m in first_column)) or (topic and header[0] in ("field", "property")):
             _read_fields_of(claims, topic, rows)
         return
     table = _Table(claims, rows[0].block.header, header, topic)

@@ -12,7 +12,7 @@ from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import starts_verb
 from erstwhile_extractors.prose.posts import read_post
 from erstwhile_extractors.prose.referents import Name
-from erstwhile_extractors.prose.statements import Clause, Statement, Tense
+from erstwhile_extractors.prose.statements import Clause, Statement, Tense, tense_of
 from erstwhile_extractors.prose.subjects import Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.tokens import Kind, Sentence
@@ -41,8 +41,7 @@ def read_attribute_clause(matcher: Matcher, start: int, gap: int, head: int, fla
         )
     if "be" not in flags:
         return _had_attribute(matcher, start, gap, flags) if head == gap else None
-    tense = "perfect" if "perfect" in flags and flags.tense == "present" else flags.tense or "present"
-    return _clause(matcher, (start, gap), head, flags, Aspect.STATE, tense)
+    return _clause(matcher, (start, gap), head, flags, Aspect.STATE, tense_of(flags))
 
 
 def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) -> Clause | None:

@@ -104,7 +104,9 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         return index + 1, tensed("past" if word == "had" else "present", "perfect")
     if word in ("does", "do", "did") and following not in ("a", "an", "her", "his", "my"):
         return index + 1, tensed("past" if word == "did" else "present", "do")
-    if word == "will" and not sentence[index].text.istitle() or (word == "will" and index == 0 and following.islower()):
+    if (word == "will" and not sentence[index].text.istitle()) or (
+        word == "will" and index == 0 and following.islower()
+    ):
         return index + 1, tensed("future")
     if (word == "going" and "be" in known) or word in _DECISIONS:
         flags = known.flags - {"be", "perfect"} | ({"decided"} if word != "going" else set())

@@ -14,7 +14,8 @@ from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.pronouns import Mentions
 from erstwhile_extractors.prose.referents import Referents
-from erstwhile_extractors.prose.sentences import SentenceReader, has_cue, mood_of_label, told_as_true
+from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as_true
+from erstwhile_extractors.prose.sentences import SentenceReader
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
 from erstwhile_extractors.prose.validity import split_validity

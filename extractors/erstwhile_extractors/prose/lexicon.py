@@ -12,24 +12,24 @@ PLATFORMS = word_set("""
 """)
 # Well-known tools that people "move to".
 TOOLS = word_set("""
-    airtable android arch asana bitbucket chrome claude confluence cursor debian discord emacs evernote fastmail
-    fedora figma firefox github gitlab gmail ios iphone jira linear linux logseq mac macos mastodon matrix mongodb mysql
-    neovim nixos notion obsidian postgres postgresql python react redis roam rust signal slack sqlite teams todoist
-    trello typescript ubuntu vim vscode windows zoom zotero zulip
+    airtable android arch asana bitbucket chrome claude confluence cursor debian discord emacs evernote fastmail fedora
+    figma firefox github gitlab gmail ios iphone jira linear linux logseq mac macos mastodon matrix mongodb mysql neovim
+    nixos notion obsidian postgres postgresql python react redis roam rust signal slack sqlite teams todoist trello
+    typescript ubuntu vim vscode windows zoom zotero zulip
 """)
 # Nouns that name no particular thing, however they are capitalised.
 GENERIC = word_set("""
     amount answer anyone approach area author behavior behaviour bug button case change changes class code command
-    config content count data date day default doc docs documentation dependency error everything example feature field
+    config content count data date day default dependency doc docs documentation error everything example feature field
     file files fix folder form format function goal idea image index input install installation issue item items key
-    kind lot line link list member method mode name note notes number object one option order output page part people
+    kind line link list lot member method mode name note notes number object one option order output page part people
     person place plan point pr problem process property question reason request rest result rule script section setting
     settings setup step stuff support task tasks test tests text theme thing things time topic type update usage user
     users value version view way week word work year
 """)
 # Nouns that often open a sentence of a manual or of minutes, and are almost never a name.
 COMMON_SUBJECTS = word_set("""
-    agenda article blog block build charter comment commit contributor customer developer draft election email filename
+    agenda article block blog build charter comment commit contributor customer developer draft election email filename
     look meeting patch plugin post prefer proposal release report review schedule slide staff survey template ticket
     tool video vote
 """)
@@ -41,8 +41,8 @@ POINTING = word_set("""
 """)
 # Words that may open a statement without changing it.
 OPENERS = word_set("""
-    actually additionally afterwards although and anyway because apparently btw but confirmed currently eventually fyi hey however later
-    meanwhile nb note oh ok okay plus ps reminder sadly so then til today update well wow yay yes yep
+    actually additionally afterwards although and anyway apparently because btw but confirmed currently eventually fyi
+    hey however later meanwhile nb note oh ok okay plus ps reminder sadly so then til today update well wow yay yep yes
 """)
 ADVERBS = word_set("""
     actually again all already both completely currently definitely directly entirely eventually finally formally fully
@@ -56,11 +56,11 @@ REPORTING = word_set("""
 """)
 # After one of these, the rest of the sentence is wished, feared or ordered, until a semicolon or a dash.
 UNREAL = word_set("""
-    aim ask asked assumed believe believed believes can check claim claimed claims consider considered considering
-    could denied discuss doubt dream dreamed dreamt ensure expect expected expects false fear guess hope hoped hopes
-    hoping idea intend intends let make may might must need needs once option plan planned planning plans please
-    predict propose proposed proposes provided recommend say shall should suggest suggested suggests suspect that think
-    thinking thinks thought try until verify want wanted wants when whenever where wish wonder worry would
+    aim ask asked assumed believe believed believes can check claim claimed claims consider considered considering could
+    denied discuss doubt dream dreamed dreamt ensure expect expected expects false fear guess hope hoped hopes hoping
+    idea intend intends let make may might must need needs once option plan planned planning plans please predict
+    propose proposed proposes provided recommend say shall should suggest suggested suggests suspect that think thinking
+    thinks thought try until verify want wanted wants when whenever where wish wonder worry would
 """)
 INSTRUCTIONS = word_set("""
     add ask call check confirm consider create enable ensure give have help install keep let make note open put remind
@@ -74,14 +74,14 @@ DOUBT = re.compile(
 )
 JOBS = word_set("""
     accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
-    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef chemist
-    chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto curator
-    dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow governor head
-    illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager marketer mayor
-    mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm postdoc president
-    principal producer professor programmer recruiter representative researcher scientist secretary senator solicitor
-    specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee translator treasurer tutor
-    vet vp writer
+    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef
+    chemist chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto
+    curator dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow
+    governor head illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager
+    marketer mayor mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm
+    postdoc president principal producer professor programmer recruiter representative researcher scientist secretary
+    senator solicitor specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee
+    translator treasurer tutor vet vp writer
 """)
 IRREGULAR_VERBS = {
     "become": "became become",

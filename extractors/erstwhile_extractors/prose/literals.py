@@ -9,8 +9,8 @@ from erstwhile_extractors.states import state_at
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 
 _AFTER_A_STATE = word_set("""
-    . , ; : - and but so because as after again now until pending due for since while following too anymore any yet
-    officially in on
+    , - . : ; after again and any anymore as because but due following for in now officially on pending since so too
+    until while yet
 """)
 _DATE_PREPOSITION = re.compile(r"(?:(to|until|till|for)|on|by|in(?= [A-Z\d])|at|before)\s+(?:the end of )?")
 _QUANTITY = re.compile(
@@ -61,7 +61,7 @@ def read_due_date(sentence: Sentence, index: int, moved: bool) -> tuple[Mention,
     if (moved and not (preposition and preposition[1])) or (not moved and preposition and preposition[1] == "to"):
         return None
     mention = bare or (preposition and mention_at(plain, token.start + len(preposition[0].split()[0]) + 1))
-    if not mention or re.match(r" [A-Z][a-z]", plain[mention.end : mention.end + 3]) and mention.weak:
+    if not mention or (re.match(r" [A-Z][a-z]", plain[mention.end : mention.end + 3]) and mention.weak):
         return None
     return mention, sentence.index_at(mention.end)
 

@@ -26,8 +26,8 @@ class Match:
     date: Mention | None = None
     elsewhere: tuple[tuple[str, str], ...] = ()  # further values, each with its environment
 
-    def filled(self, slot: str, names: list[Name], end: int) -> "Match":
-        return replace(self, names={**self.names, slot: names}, end=end)
+    def filled(self, slot: str, names: list[Name], end: int | None = None) -> "Match":
+        return replace(self, names={**self.names, slot: names}, end=self.end if end is None else end)
 
 
 def predicate_of(pattern: Pattern) -> Predicate:

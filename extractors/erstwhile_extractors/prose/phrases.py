@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.patterns import BY_VERB, Form
@@ -17,6 +17,9 @@ _PARTICLES = word_set("& al bin da de del della den der di du el la le ten ter u
 _TAKES_OF = GROUPS | SCHOOLS | word_set("bank board ministry museum office friends isle city church house")
 _IDENTIFIER = re.compile(r"^[@.]|[_/.+#]|\d|[a-z][A-Z]")
 _RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)
+_CODE_PUNCTUATION = re.compile(r"[=(){}\[\]<>$\"'*|:;]|^-")
+_WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
+_MAY_BE_DESCRIBED = ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
 _LONGEST = 7
 
 
@@ -41,14 +44,11 @@ class Phrase:
 
 
 def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versions: bool = False) -> Phrase | None:
-    """With a `limit`, the phrase is a subject whose end is known, so a word that the tagger takes for a verb may pass."""
+    """With a `limit`, it is a subject whose end is known, so a word that the tagger takes for a verb may pass."""
     first = sentence[start]
     determined = first.word in _DETERMINERS and _continues(sentence, start + 1, start + 1, limit)
-    if (
-        not determined
-        and (first.word in PRONOUNS or first.word == "this")
-        and not (first.text.isupper() and len(first.text) > 1)
-    ):
+    is_acronym = first.text.isupper() and len(first.text) > 1  # "IT", "US"
+    if (first.word in PRONOUNS or first.word == "this") and not (determined or is_acronym):
         return Phrase(first.text, start, start + 1, pronoun="it" if first.word == "this" else first.word)
     body = end = start + determined
     while end - body < _LONGEST and (limit is None or end < limit):
@@ -57,26 +57,23 @@ def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versio
         elif not _continues(sentence, body, end, limit) or (not versions and end > body and is_release(sentence[end])):
             break
         end += 1
-    tokens = sentence.tokens[body:end]
-    if not tokens or tokens[0].text[0].isdigit() and tokens[0].text.replace(",", "").replace(".", "").isdigit():
+    if end == body or re.fullmatch(r"[\d.,]+", sentence[body].text):
         return None
-    named = next(
-        (i for i, token in enumerate(tokens) if not _is_proper(token) and token.word not in _PARTICLES | {"of", "the"}),
-        len(tokens),
-    )
-    phrase = Phrase(
-        sentence.words(body, end), start, end, first.word if determined else "", proper=named == len(tokens)
-    )
-    if tokens[0].kind in (Kind.LINK, Kind.CODE):
-        name = tokens[0].target or tokens[0].text
-        if len(tokens) == 1 or (
-            len(tokens) == 2
-            and tokens[1].word in THINGS | {"team"}
-            and (tokens[0].target or tokens[0].kind == Kind.CODE)
-        ):
-            return replace(phrase, text=name, marked=_is_marked(tokens[0]), proper=_is_marked(tokens[0]))
-        return replace(phrase, name_part=name if named == 1 else "")
-    return replace(phrase, name_part="" if phrase.proper else sentence.words(body, body + named))
+    return _shaped(Phrase(sentence.words(body, end), start, end, first.word if determined else ""), sentence, body)
+
+
+def _shaped(phrase: Phrase, sentence: Sentence, body: int) -> Phrase:
+    first, *rest = tokens = sentence.tokens[body : phrase.end]
+    proper_words = len(list(takewhile(lambda t: _is_proper(t) or t.word in _PARTICLES | {"of", "the"}, tokens)))
+    if first.kind in (Kind.LINK, Kind.CODE):
+        name, is_web_link = first.target or first.text, first.kind == Kind.LINK and not first.target
+        # "The [[Atlas]] service" is Atlas.
+        if not rest or (len(rest) == 1 and rest[0].word in THINGS | {"team"} and not is_web_link):
+            return replace(phrase, text=name, marked=_is_marked(first), proper=_is_marked(first))
+        return replace(phrase, proper=proper_words == len(tokens), name_part=name if proper_words == 1 else "")
+    if proper_words == len(tokens):
+        return replace(phrase, proper=True)
+    return replace(phrase, name_part=sentence.words(body, body + proper_words))
 
 
 def is_release(token: Token) -> bool:
@@ -97,25 +94,16 @@ def starts_verb(sentence: Sentence, index: int) -> bool:
 
 
 def _is_marked(token: Token) -> bool:
+    words = token.text.split()
     if token.kind == Kind.CODE:
-        return (
-            len(token.text.split()) <= 3
-            and re.search(r"\w", token.text) is not None
-            and not re.search(r"[=(){}\[\]<>$\"'*|:;]|^-", token.text)
-        )
+        return len(words) <= 3 and any(c.isalnum() for c in token.text) and not _CODE_PUNCTUATION.search(token.text)
     # The words of a link to the web are often just "here" or "this page".
-    return bool(token.target) or (
-        len(token.text.split()) <= 5 and all(_is_capitalised(w) for w in token.text.split()[:1])
-    )
+    return bool(token.target) or (0 < len(words) <= 5 and _is_capitalised(words[0]))
 
 
 def _is_capitalised(word: str) -> bool:
-    return (
-        word[0].isupper()
-        or word.startswith("@")
-        or bool(_IDENTIFIER.search(word))
-        or not (word[0].islower() or word.isascii())
-    )
+    has_no_case = not (word[0].islower() or word.isascii())
+    return word[0].isupper() or has_no_case or bool(_IDENTIFIER.search(word))
 
 
 def _is_proper(token: Token) -> bool:
@@ -123,23 +111,17 @@ def _is_proper(token: Token) -> bool:
 
 
 def _joins(sentence: Sentence, body: int, index: int) -> bool:
-    word, following = sentence[index].word, sentence[index + 1 + (sentence[index + 1].word == "the")]
-    if (
-        index == body
-        or following.kind != Kind.WORD
-        or not following.text[0].isupper()
-        or sentence[index].text.istitle()
-    ):
+    """The "van" of "Ana van Dijk", or the "of" of "Bank of Leeds"."""
+    previous, token = sentence[index - 1], sentence[index]
+    following = sentence[index + 1 + (sentence[index + 1].word == "the")]
+    is_joiner = token.word in _PARTICLES or (token.word == "of" and previous.word in _TAKES_OF)
+    if index == body or not is_joiner or token.text.istitle() or {previous.kind, following.kind} != {Kind.WORD}:
         return False
-    previous = sentence[index - 1]
-    return (
-        previous.kind == Kind.WORD
-        and _is_proper(previous)
-        and (word in _PARTICLES or (word == "of" and previous.word in _TAKES_OF))
-    )
+    return _is_proper(previous) and following.text[0].isupper()
 
 
 def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> bool:
+    """Whether the word at `index` belongs to the phrase whose words began at `body`."""
     token = sentence[index]
     if limit is not None and index >= limit:
         return False
@@ -151,64 +133,54 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
         return index > body and token.text[1:].isdigit()
     opens_sentence = index == 0 or sentence[index - 1].word in (":", "-", ";")
     if token.word in FUNCTION_WORDS or read_circumstance(sentence, index, Circumstances()):
-        acronym = (
-            token.text.isupper()
-            and token.word not in ("not", "no", "now", "never")
-            and (index > body or len(token.text) > 1)
-        )
-        return acronym or (
-            token.text.istitle()
-            and (not opens_sentence or sentence[index + 1].text.istitle() and token.word in ("will", "may"))
-        )
+        return _is_spelled_as_a_name(sentence, index, opens_sentence, alone=index == body)
     if _is_proper(token):
-        return not (opens_sentence and _is_opening_word(sentence, index)) and not (
-            _is_weekday(token) and (index == body or not token.word.endswith("s"))
-        )
+        is_a_day = _WEEKDAY.fullmatch(token.word) and (index == body or not token.word.endswith("s"))
+        return not is_a_day and not (opens_sentence and _is_opening_word(sentence, index))
     if "-" in token.text or token.word in THINGS | GROUPS:
         return True
-    if limit is None and index > body and sentence[index - 1].text.islower() and sentence[index + 1].kind == Kind.MARK:
-        # A verb is unlikely to end the sentence: "the weekly release notes".
-        return sentence.tag(index)[:2] in ("NN", "VB") and not token.word.endswith("ed")
-    tag = sentence.tag(index)
-    if limit is not None and (
-        (tag.startswith("RB") and token.word.endswith("ly")) or (tag == "VBN" and sentence[index - 1].word == "and")
-    ):
+    return _fits_an_object(sentence, body, index) if limit is None else _fits_a_subject(sentence, index, limit - body)
+
+
+def _is_spelled_as_a_name(sentence: Sentence, index: int, opens_sentence: bool, alone: bool) -> bool:
+    """For a word that is usually no noun: "Plan A", "Will Baker"."""
+    token = sentence[index]
+    if token.text.isupper() and token.word not in ("not", "no", "now", "never") and (len(token.text) > 1 or not alone):
+        return True
+    is_first_name = token.word in ("will", "may") and sentence[index + 1].text.istitle()
+    return token.text.istitle() and (is_first_name or not opens_sentence)
+
+
+def _fits_a_subject(sentence: Sentence, index: int, length: int) -> bool:
+    word, tag = sentence[index].word, sentence.tag(index)
+    if (tag.startswith("RB") and word.endswith("ly")) or (tag == "VBN" and sentence[index - 1].word == "and"):
         return False
-    if limit is not None:
-        return (
-            not tag.startswith(("VBZ", "VBD", "MD", "RB"))
-            or not sentence.english.is_word(token.word)
-            or limit == body + 1
-        )
-    if (
-        tag in ("VB", "VBP")
-        and index > body
-        and sentence[index - 1].text.islower()
-        and sentence.tag(index + 1).startswith("NN")
-    ):
-        return True  # "short commit messages"
+    return length == 1 or not tag.startswith(("VBZ", "VBD", "MD", "RB")) or not sentence.english.is_word(word)
+
+
+def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
+    previous, word, following = sentence[index - 1], sentence[index].word, sentence[index + 1]
+    tag, is_first, is_last = sentence.tag(index), index == body, following.kind == Kind.MARK
+    in_a_compound, after_a_name = not is_first and previous.text.islower(), not is_first and _is_proper(previous)
+    # The tagger takes many a noun for a verb: "the weekly release notes", "short commit messages".
+    if in_a_compound and is_last:
+        return tag.startswith(("NN", "VB")) and not word.endswith("ed")
+    if in_a_compound and tag in ("VB", "VBP") and sentence.tag(index + 1).startswith("NN"):
+        return True
     if tag.startswith("NN"):
-        return not (
-            index > body and token.word in BY_VERB and token.word.endswith("s") and _is_proper(sentence[index - 1])
-        )
-    if tag == "VBG" and index == body and sentence[index + 1].kind == Kind.MARK:
+        return not (after_a_name and word in BY_VERB and word.endswith("s"))
+    if is_first and is_last and tag == "VBG":
         return True  # "likes birdwatching"
-    describes = tag in ("JJ", "JJR", "VBN", "VBG") or (tag == "RB" and index == body and not token.word.endswith("ly"))
-    describes &= index == body or not _is_proper(sentence[index - 1])
+    describes = tag in ("JJ", "JJR", "VBN", "VBG") or (is_first and tag == "RB" and not word.endswith("ly"))
     if (
         describes
-        and sentence[index + 1].word not in FUNCTION_WORDS
-        and sentence.tag(index + 1) in ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
+        and not after_a_name
+        and following.word not in FUNCTION_WORDS
+        and sentence.tag(index + 1) in _MAY_BE_DESCRIBED
     ):
         return True
-    return index == body and (
-        not sentence.english.is_word(token.word.removesuffix("ing").removesuffix("ed")) and not tag.startswith("VB")
-    )
-
-
-def _is_weekday(token: Token) -> bool:
-    mention = mention_at(token.text.removesuffix("s"))
-    return mention is not None and "weekday" in mention.parts and token.word.endswith(("day", "days"))
+    is_coined = not sentence.english.is_word(word.removesuffix("ing").removesuffix("ed"))
+    return is_first and is_coined and not tag.startswith("VB")
 
 
 def _is_opening_word(sentence: Sentence, index: int) -> bool:

@@ -88,7 +88,9 @@ def read_post(
     if end == start or sentence[start].word in _APPOINTING or sentence[end].word == "/":
         return None
     head = sentence[end - 1].word.rpartition("/")[2]
-    if (known and not is_title_word(head)) or sentence[start].word.endswith("ly") and sentence[start].word != "family":
+    if (known and not is_title_word(head)) or (
+        sentence[start].word.endswith("ly") and sentence[start].word != "family"
+    ):
         return None
     end = _past_department(sentence, end) if head in _OF_A_DEPARTMENT else end
     title, preposition = sentence.words(start, end), "of" if holder else ""
@@ -174,8 +176,7 @@ def _past_department(sentence: Sentence, index: int) -> int:
         or phrase.determiner
         or phrase.marked
         or is_group(phrase.text)
-        or is_organisation(phrase.text)
-        and phrase.head not in _FIELDS
+        or (is_organisation(phrase.text) and phrase.head not in _FIELDS)
     ):
         return index
     return phrase.end if all(word in _FIELDS or sentence.english.is_word(word) for word in phrase.words) else index

@@ -155,7 +155,7 @@ class Referents:
     def _name_as(self, phrase: Phrase, sort: Sort) -> str | None:
         words = phrase.words
         if sort == Sort.TASTE:
-            return None if phrase.determiner or phrase.head in GENERIC and len(words) == 1 else phrase.text
+            return None if phrase.determiner or (phrase.head in GENERIC and len(words) == 1) else phrase.text
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
             return None
         if not phrase.marked and self._is_plain_word(phrase):

@@ -1,81 +1,30 @@
-"""Finds the clauses of a sentence that are told as true, and leaves out those that are asked, wished or supposed."""
+"""Finds where the clauses of a sentence start, and skips those that depend on a wish, an order or a belief."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.prose.appositions import read_appositions
-from erstwhile_extractors.prose.attributes import CHANGES, read_change_of_attribute
+from erstwhile_extractors.prose.attributes import read_change_of_attribute
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
-from erstwhile_extractors.prose.clauses import ClauseReader
+from erstwhile_extractors.prose.clauses import Carried, ClauseReader
 from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.lexicon import DOUBT, INSTRUCTIONS, OPENERS, REPORTING, UNREAL
+from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
 from erstwhile_extractors.prose.patterns import BY_VERB, CUE_WORDS
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
-from erstwhile_extractors.prose.posts import is_title_word
 from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.sections import Mood, mood_of, only_divides
-from erstwhile_extractors.states import mentions_state
-from erstwhile_extractors.words import HEDGES, word_set
+from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
-_COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
 _FRONTED = word_set("at during for in on outside over")
-_SUBJECT_WORDS = word_set("i we he she they it you the there should will")
-_RETRACTING = word_set("unconfirmed unverified tbc rumor rumour not is was")
 _AGENTS = word_set("assistant ai bot model")
-_LONGEST_SENTENCE = 150
-
-
-def has_cue(sentence: Sentence) -> bool:
-    """A quick look that spares most sentences the rules and the tagger."""
-    words = {token.word for token in sentence.tokens}
-    if not (words.isdisjoint(CUE_WORDS) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
-        return True
-    has_name = any(
-        t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())
-        for t in sentence.tokens[1:]
-        if t.kind != Kind.MARK
-    )
-    if has_name and not words.isdisjoint(_COPULAS | {"has", "did", "does", "doing"}):
-        return True
-    return mentions_state(" ".join(token.word for token in sentence.tokens))
-
-
-def mood_of_label(sentence: Sentence) -> Mood:
-    end = next((index for index in range(len(sentence)) if sentence[index].word == ":"), 0)
-    return mood_of(sentence.words(0, end))
-
-
-def told_as_true(sentence: Sentence) -> int:
-    """How many of its words are free of doubt. A hedge in a later clause of its own spares what came before."""
-    tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.asides))
-    aside_words = [token.word for token in sentence.asides if not token.text.istitle()]
-    if (
-        sentence.is_question
-        or len(tokens) > _LONGEST_SENTENCE
-        or "?" in aside_words
-        or not HEDGES.isdisjoint(aside_words)
-    ):
-        return 0
-    hedges = [i for i, token in enumerate(tokens) if token.word in HEDGES and (i == 0 or not token.text.istitle())]
-    hedges += [text.count(" ", 0, doubt.start()) for doubt in DOUBT.finditer(text)]
-    if not hedges:
-        return len(tokens)
-    first = min(hedges)
-    joints = [i for i in range(min(first, len(tokens)) - 1) if tokens[i].word in ("so", "and", "because", ";")]
-    own_clause = (
-        joints
-        and first < len(tokens)
-        and tokens[joints[-1] + 1].word in _SUBJECT_WORDS
-        and tokens[first].word not in _RETRACTING
-    )
-    return joints[-1] if own_clause else 0
 
 
 @dataclass(slots=True)
@@ -86,7 +35,7 @@ class SentenceReader:
 
     def clauses(self) -> Iterator[Clause]:
         sentence, start, leading = self.sentence, 0, Circumstances()
-        carried: tuple[str, ...] | None = None
+        carried: Carried = None
         while start < len(sentence) and self.mood != Mood.HEDGED:
             end = next((i for i in range(start, len(sentence)) if _is_break(sentence, i)), len(sentence))
             found = []
@@ -144,9 +93,7 @@ class SentenceReader:
                 break
         return index, known
 
-    def _in_segment(
-        self, start: int, end: int, leading: Circumstances, carried: tuple[str, ...] | None
-    ) -> Iterator[Clause]:
+    def _in_segment(self, start: int, end: int, leading: Circumstances, carried: Carried) -> Iterator[Clause]:
         sentence, reader = self.sentence, ClauseReader(self.sentence, self.referents)
         index: int | None = start
         while index is not None and index < end:
@@ -172,7 +119,7 @@ class SentenceReader:
                 leading = known if fronted else Circumstances()
             if index is not None and sentence[index - 1].word in ("who", "which"):
                 carried = self._name_before(index - 1) if self._lacks_subject(index) else ()
-            elif index is not None and self._is_reported(index):
+            elif index is not None and self._needs_own_subject(index):
                 carried = ()
 
     def _relative_clauses(self, reader: ClauseReader, start: int, end: int) -> Iterator[Clause]:
@@ -186,31 +133,29 @@ class SentenceReader:
         return self.sentence[head].word in BY_VERB or "be" in known
 
     def _next_start(self, start: int, end: int, has_verb: bool) -> int | None:
-        sentence, negated = self.sentence, False
-        if (
-            not has_verb
-            and sentence[start].word in INSTRUCTIONS - {"note", "call"}
-            and not starts_verb(sentence, start + 1)
-        ):
+        """`has_verb` says that a clause has just been read. None if nothing further is told as true."""
+        sentence, negated, first = self.sentence, False, self.sentence[start].word
+        if not has_verb and first in INSTRUCTIONS - {"note", "call"} and not starts_verb(sentence, start + 1):
             return None
         for index in range(start, end):
             word = sentence[index].word
             negated |= word in ("not", "never", "nobody", "no")
             if word in REPORTING or sentence.after(index, "found out") or sentence.after(index, "note that"):
-                if negated:
-                    return None
-                if (reported := self._reported_clause(index + (word in ("found",)))) is not None:
-                    return reported
+                if negated or (reported := self._reported_clause(index + (word == "found"))) is not None:
+                    return None if negated else reported
             elif word in UNREAL and (index == start or not sentence[index].text.istitle()):
                 return None
-            elif (
-                word in ("i", "we", "he", "she") and index > start and sentence[start].word in _FRONTED and not has_verb
-            ):
+            elif word in ("i", "we", "he", "she") and first in _FRONTED and not has_verb:
                 return index  # "In her spare time she serves as…"
-            elif word in ("who", "which") or (word in _JOINERS and (index > start or has_verb)):
-                if word != "and" or has_verb or self._has_verb(start, index):
-                    return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))
+            elif self._joins_clauses(start, index, has_verb):
+                return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))
         return None
+
+    def _joins_clauses(self, start: int, index: int, has_verb: bool) -> bool:
+        word = self.sentence[index].word
+        if word == "and":  # not that of "the link between Atlas and Borealis"
+            return has_verb or self._has_verb(start, index)
+        return word in ("who", "which") or (word in _JOINERS and (has_verb or index > start))
 
     def _reported_clause(self, verb: int) -> int | None:
         sentence = self.sentence
@@ -220,14 +165,14 @@ class SentenceReader:
         index = verb + 1 + (sentence[verb + 1].word in ("me", "us"))
         return index if sentence[index].word not in ("to", "on", "about", "from", "by", "in", "with") else None
 
-    def _is_reported(self, index: int) -> bool:
+    def _needs_own_subject(self, index: int) -> bool:
         return self.sentence[index - 1].word not in _JOINERS - {"because", "after", "since", "while", "so"}
 
     def _has_verb(self, start: int, end: int) -> bool:
         sentence = self.sentence
-        if not any(token.word in CUE_WORDS or token.word in _COPULAS for token in sentence.tokens[end:]):
+        if not any(token.word in CUE_WORDS or token.word in COPULAS for token in sentence.tokens[end:]):
             return False  # nothing that follows could give a fact
-        return any(sentence[i].word in _COPULAS or sentence.tag(i) in ("VBZ", "VBD", "VBP") for i in range(start, end))
+        return any(sentence[i].word in COPULAS or sentence.tag(i) in ("VBZ", "VBD", "VBP") for i in range(start, end))
 
     def _leading_name(self, index: int) -> tuple[str, ...]:
         """The subject of a clause that gave no fact: "Ana quit her job and joined Acme"."""

@@ -51,6 +51,10 @@ class Timing:
     past: bool = False
 
 
+def tense_of(auxiliaries: Circumstances) -> Tense:
+    return "perfect" if "perfect" in auxiliaries and auxiliaries.tense == "present" else auxiliaries.tense or "present"
+
+
 def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhrase, Lean], Period]) -> Period:
     lean = {"past": Lean.PAST, "perfect": Lean.PAST, "present": Lean.NEAREST}.get(clause.tense, Lean.FUTURE)
     if clause.tense == "present" and aspect != Aspect.STATE:
@@ -95,7 +99,7 @@ def _is_arranged(clause: Clause) -> bool:
 
 
 def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
-    if "stop" in flags or aspect == Aspect.END or ("future" == tense and "no_longer" not in flags):
+    if "stop" in flags or aspect == Aspect.END or (tense == "future" and "no_longer" not in flags):
         return None
     if "never" in flags:
         return Timing(Stance.NEVER) if tense in ("past", "perfect") else Timing(Stance.DENIED)

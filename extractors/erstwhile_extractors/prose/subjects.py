@@ -10,9 +10,10 @@ from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
-_KIN = word_set(
-    "friend colleague brother sister cousin aunt auntie uncle nephew niece mum mom dad son daughter neighbour neighbor partner hire"
-)
+_KIN = word_set("""
+    aunt auntie brother colleague cousin dad daughter friend hire mom mum neighbor neighbour nephew niece partner sister
+    son uncle
+""")
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
 _DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
 _MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")

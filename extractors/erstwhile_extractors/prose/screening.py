@@ -1,0 +1,61 @@
+"""Looks at a sentence as a whole: could it hold a fact, and is it told as true?"""
+
+from erstwhile_extractors.prose.attributes import CHANGES
+from erstwhile_extractors.prose.lexicon import DOUBT
+from erstwhile_extractors.prose.patterns import CUE_WORDS
+from erstwhile_extractors.prose.posts import is_title_word
+from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.sections import Mood, mood_of
+from erstwhile_extractors.states import mentions_state
+from erstwhile_extractors.words import HEDGES, word_set
+
+COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
+_SUBJECT_WORDS = word_set("i we he she they it you the there should will")
+_RETRACTING = word_set("unconfirmed unverified tbc rumor rumour not is was")
+_LONGEST_SENTENCE = 150
+
+
+def has_cue(sentence: Sentence) -> bool:
+    """A quick look that spares most sentences the rules and the tagger."""
+    words = {token.word for token in sentence.tokens}
+    if not (words.isdisjoint(CUE_WORDS) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
+        return True
+    has_name = any(
+        t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())
+        for t in sentence.tokens[1:]
+        if t.kind != Kind.MARK
+    )
+    if has_name and not words.isdisjoint(COPULAS | {"has", "did", "does", "doing"}):
+        return True
+    return mentions_state(" ".join(token.word for token in sentence.tokens))
+
+
+def mood_of_label(sentence: Sentence) -> Mood:
+    end = next((index for index in range(len(sentence)) if sentence[index].word == ":"), 0)
+    return mood_of(sentence.words(0, end))
+
+
+def told_as_true(sentence: Sentence) -> int:
+    """How many of its words are free of doubt. A hedge in a later clause of its own spares what came before."""
+    tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.asides))
+    aside_words = [token.word for token in sentence.asides if not token.text.istitle()]
+    if (
+        sentence.is_question
+        or len(tokens) > _LONGEST_SENTENCE
+        or "?" in aside_words
+        or not HEDGES.isdisjoint(aside_words)
+    ):
+        return 0
+    hedges = [i for i, token in enumerate(tokens) if token.word in HEDGES and (i == 0 or not token.text.istitle())]
+    hedges += [text.count(" ", 0, doubt.start()) for doubt in DOUBT.finditer(text)]
+    if not hedges:
+        return len(tokens)
+    first = min(hedges)
+    joints = [i for i in range(min(first, len(tokens)) - 1) if tokens[i].word in ("so", "and", "because", ";")]
+    own_clause = (
+        joints
+        and first < len(tokens)
+        and tokens[joints[-1] + 1].word in _SUBJECT_WORDS
+        and tokens[first].word not in _RETRACTING
+    )
+    return joints[-1] if own_clause else 0

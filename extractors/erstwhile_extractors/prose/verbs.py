@@ -1,0 +1,101 @@
+"""Which cues the word after a subject can be, and in what tense."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from erstwhile_extractors.prose.circumstances import Circumstances
+from erstwhile_extractors.prose.cues import Aspect
+from erstwhile_extractors.prose.patterns import BY_VERB, Form, Pattern, Slot, after_be
+from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.statements import Tense, tense_of
+from erstwhile_extractors.prose.tokens import Sentence
+from erstwhile_extractors.words import word_set
+from erstwhile_graph.names import ME
+
+_IRREGULAR_PARTICIPLES = word_set(
+    "led run built written made held taken sold bought shut laid let brought put rewritten done"
+)
+_STANDS_WITHOUT_BE = word_set("due part member back")
+# In the past tense these still tell how things stood, and not what happened.
+_NO_EVENT = word_set("active inactive live blocked dormant obsolete unmaintained complete")
+# With one of these, a fragment is a statement: "now using Helix".
+_ASSERTIVE = frozenset({"formerly", "now", "no_longer", "still"})
+
+
+@dataclass(frozen=True, slots=True)
+class Verb:
+    pattern: Pattern
+    tense: Tense
+    aspect: Aspect
+    rest: int  # where the words after it begin
+    bare: bool = False  # "use" or "using" with no auxiliary, which is as likely an order or a noun
+    elided: bool = False  # its "is" was left out
+
+
+def verbs_at(
+    sentence: Sentence, head: int, flags: Circumstances, has_subject: bool, referents: Referents
+) -> Iterator[Verb]:
+    word = sentence[head].word
+    if sentence[head].text[:1].isupper() and has_subject and not flags.tense:
+        return  # "Bug Reports To Triage"
+    for pattern, form in BY_VERB.get(word, ()):
+        tense = _active_tense(form, flags, pattern.cue.aspect)
+        # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
+        if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
+            bare = form in (Form.BASE, Form.ING) and not flags.tense and not flags.flags & _ASSERTIVE
+            yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided=form == Form.ING and not flags.tense)
+    for pattern in after_be(word):
+        if "be" in flags or _stands_without_be(pattern, sentence, head, flags, has_subject, referents):
+            yield _passive(pattern, head, flags, is_event=_is_participle(word) and word not in _NO_EVENT)
+
+
+def _is_participle(word: str) -> bool:
+    return word.endswith("ed") or word in _IRREGULAR_PARTICIPLES
+
+
+def _stands_without_be(
+    pattern: Pattern, sentence: Sentence, head: int, flags: Circumstances, has_subject: bool, referents: Referents
+) -> bool:
+    name, word = pattern.cue.predicate, sentence[head].word
+    participle, assertive = _is_participle(word), bool(flags.flags & _ASSERTIVE)
+    if flags.tense:  # "has shipped"
+        return "perfect" in flags and participle and name in ("status", "version", "part_of", "@renamed")
+    if name == "status" and not has_subject:  # a bare "Done" in a list is seldom about the page
+        return referents.in_dated_entry or referents.topic_is_labelled or sentence[head + 1].time is not None
+    if name == "role" and isinstance(pattern.steps[0], Slot):  # "Staff Engineer at Acme", on her page
+        topic = referents.topic
+        return not (has_subject or participle) and topic is not None and topic != ME and referents.is_someone(topic)
+    return participle or assertive or (word in _STANDS_WITHOUT_BE and name != "status")
+
+
+def _active_tense(form: Form, flags: Circumstances, aspect: Aspect) -> Tense | None:
+    """None where the verb's form does not go with its auxiliaries."""
+    tense = tense_of(flags)
+    if "phased" in flags:
+        return tense if form in (Form.BASE, Form.ING) else None
+    if form == Form.ING:
+        if flags.tense and "be" not in flags:
+            return None
+        if aspect == Aspect.STATE or tense == "future":
+            return tense
+        return "under_way" if tense == "present" and aspect != Aspect.LASTING else None
+    if "be" in flags:
+        return None
+    if "perfect" in flags:
+        return tense if form != Form.THIRD else None
+    if flags.tense:
+        return tense if form == Form.BASE or (flags.tense == "future" and form == Form.PAST) else None
+    return "past" if form == Form.PAST else "present"
+
+
+def _passive(pattern: Pattern, head: int, flags: Circumstances, is_event: bool) -> Verb:
+    aspect, tense = pattern.cue.aspect, tense_of(flags)
+    if "under_way" in flags and aspect != Aspect.STATE:
+        tense = "under_way"
+    elif aspect == Aspect.STATE and "became" in flags:
+        aspect = Aspect.START  # "got married to"
+    elif aspect in (Aspect.START, Aspect.END) and not flags.tense and is_event:
+        tense = "past"  # "handed to Ana"
+    elif aspect == Aspect.START and (tense == "present" or not is_event):
+        aspect = Aspect.STATE  # "is assigned to Ana"
+    return Verb(pattern, tense, aspect, head, elided="be" not in flags)
