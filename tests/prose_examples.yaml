@@ -150,7 +150,7 @@ meetings/2025-06-10 sync.md:
   Atlas - now owned by Raj Patel: Atlas | owned_by | Raj Patel
   According to Ana Ruiz, Atlas runs on Heroku.: Atlas | runs_on | Heroku
   Since March, Atlas has been owned by the Payments team.: Atlas | owned_by | Payments team | 2025-03..
-  After the reorg, Ana Ruiz reports to Raj Patel.: Ana Ruiz | reports_to | Raj Patel
+  After the migration, Atlas runs on GCP.:
   Ana Ruiz told me she's moved to Leeds.: Ana Ruiz | lives_in | Leeds
   My wife [[Junia Prewitt]] thinks they are lovely.: me | married_to | Junia Prewitt
   Ana Ruiz, CEO of Fernwick, gave a talk.:

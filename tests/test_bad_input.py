@@ -35,6 +35,7 @@ def decomposed(text):
         ".markdown": ("Café.markdown", CLEAN.encode()),
         "trailing spaces": ("Café.md", CLEAN.replace("\n", "  \t \n").encode()),
         "no-break spaces": ("Café.md", CLEAN.replace("Uses Redis", "Uses\xa0Redis").encode()),
+        "a stray NUL": ("Café.md", CLEAN.replace("Redis", "Redis\0").encode()),
         "another date": ("Café.md", CLEAN.replace("2025-07-23", "23 July 2025").encode()),
     }.values(),
 )

@@ -29,6 +29,8 @@ BY_GUARD = {
     "live": ("live",) * 2,
     "moved": ("to 4 July",) * 2,
     "platform": ("Heroku", "Fargate"),
+    "runtime": ("Node",) * 2,
+    "company": ("Fernwick Labs",) * 2,
     "school": ("Westmarch University",) * 2,
     "team": ("the Search team",) * 2,
     "ticket": ("PAY-12",) * 2,
@@ -40,6 +42,10 @@ BY_SLOT = {
     "RELEASE": "[[Parcel API]] v2.1",
     "_": "we",
 }
+
+
+# For the cues that leave their object unsaid.
+LEAD_INS = {"works_at": "Ottilie Varnhagen joined Oakline Ltd. ", "married_to": "Ottilie Varnhagen married Raj Patel. "}
 
 
 def example_of(pattern: Pattern, verb: str) -> str:
@@ -70,7 +76,7 @@ def test_cue(cue, read):
     pattern, verbs = compile_cue(cue, rank=0)
     for verb in sorted(verbs):
         sentence = example_of(pattern, verb)
-        claims = read("services/Wickerwork.md", f"## 2025-06-10\n{sentence}").claims
-        assert cue.predicate in {claim.unsure or claim.predicate for claim in claims} | {c.predicate for c in claims}, (
-            sentence
-        )
+        lead_in = LEAD_INS.get(cue.predicate, "") if pattern.doer.name == "S" and "{O" not in cue.pattern else ""
+        claims = read("services/Wickerwork.md", f"## 2025-06-10\n{lead_in}{sentence}").claims
+        claims = [claim for claim in claims if not lead_in or claim.stance == "ended"]
+        assert cue.predicate in {name for claim in claims for name in (claim.predicate, claim.unsure)}, sentence

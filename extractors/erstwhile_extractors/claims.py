@@ -16,6 +16,7 @@ from erstwhile_graph.predicates import Sort, predicate_named
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 600
+_TRUE_FOR_GOOD = ("created_by", "replaced_by")
 
 
 class Claims:
@@ -38,6 +39,16 @@ class Claims:
             claim = self._bounded(claim)
         speaks = setting.speaks or note.date
         undated = not (claim.valid_from or claim.valid_to or setting.speaks)
+        if setting.bygone and undated and claim.stance == Stance.HOLDS and claim.predicate not in _TRUE_FOR_GOOD:
+            claim = replace(claim, stance=Stance.PAST, past=True)
+        if (
+            setting.part
+            and is_field
+            and not setting.topic
+            and claim.subject == note.name
+            and claim.predicate in ("status", "version", "owned_by", "led_by", "due")
+        ):
+            claim = replace(claim, subject=f"{note.name}/{setting.part}")
         editable = undated and (speaks is None or (is_field and note.kind == Kind.PAGE))
         if setting.undatable and not (is_field and editable and note.undatable and note.kind == Kind.PAGE):
             return

@@ -2,7 +2,7 @@
 
 MAX_NOTE_BYTES = 5_000_000
 MAX_NESTING = 100  # lists and quotes
-MAX_PASSAGE_CHARACTERS = 20_000  # one paragraph, list item or table row
+MAX_LINE_CHARACTERS = 20_000
 MAX_FRONTMATTER_NESTING = 30
 MAX_FRONTMATTER_VALUES = 20_000  # with aliases expanded
 MAX_YAML_ALIASES = 200

@@ -29,10 +29,18 @@ _MEETINGS = word_set("""
 _PEOPLE = word_set("person persons people contact contacts colleague colleagues friend friends family employee")
 _OUTSIDERS = word_set("client clients customer customers vendor vendors company companies tool tools")
 _SUBJECTS = _PEOPLE | _OUTSIDERS | word_set("project projects service services team teams system systems product")
+_PREAMBLE = ("details", "info", "meta", "metadata", "meeting details", "meeting info", "overview", "status")
+_TYPES = {
+    "team": "team teams",
+    "project": "project projects",
+    "service": "service services",
+    "company": "company companies",
+}
 _DATE_LINE = re.compile(r"(?:meeting |decision )?date ?::? *(.+)", re.IGNORECASE)
 _PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
 _ABOUT_RULES = re.compile(r"(?:policy|process|handbook|rules|principles)$", re.IGNORECASE)
 _DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
+_NAMED_MONTH = re.compile(r"(?:^|/)([12]\d{3})/([A-Za-z]{3,9})/([0-3]?\d)\.")
 _DATE_ADVICE = {
     "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
     "impossible": ("is not a day of the calendar", "Correct it."),
@@ -55,7 +63,7 @@ class Note:
     order: DateOrder | None
     written_on: Callable[[str], date | None]  # the day on which a line was added, where the log knows it
     flaws: list[Flaw]
-    about: list[Entry] = field(default_factory=list)  # frontmatter, and the page properties of Logseq
+    stated: dict[str, list[Entry]] = field(default_factory=dict)  # frontmatter and Logseq's page properties, by key
     name: str = ""
     titles: list[str] = field(default_factory=list)
     kind: Kind = Kind.PAGE
@@ -76,7 +84,7 @@ class Note:
 
     @property
     def is_about_one_thing(self) -> bool:
-        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.values("aliases", "alias"))
+        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.stated.keys() & {"aliases", "alias"})
 
     @property
     def topic(self) -> str | None:
@@ -95,7 +103,7 @@ class Note:
         return self.name if ours and (self.is_about_one_thing or named_like_one) else WE
 
     def values(self, *keys: str) -> list[Entry]:
-        return [entry for key in keys for entry in self.about if entry.key == key and entry.value]
+        return [entry for key in keys for entry in self.stated.get(key, ())]
 
     def dates_at(self, speaks: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
         if speaks is None:
@@ -125,7 +133,9 @@ def parse_note(
     blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
     order = order_shown_by(f"{path}\n{text}") or date_order
     note = Note(path, lines, front, blocks, order, written_on, [front.flaw, *flaws] if front.flaw else flaws)
-    note.about = [*front.entries, *page_properties(lines, front.line_count)]
+    for entry in (*front.entries, *page_properties(lines, front.line_count)):
+        if entry.value:
+            note.stated.setdefault(entry.key, []).append(entry)
     _name(note)
     _date(note)
     _classify(note)
@@ -174,21 +184,31 @@ def _date(note: Note) -> None:
 
 
 def _date_lines(note: Note) -> list[Entry]:
-    lines = [(block.line + i, line) for block in note.blocks for i, line in enumerate(block.text.plain.split("\n"))]
-    found = [Entry("date", match[1], number, number) for number, line in lines if (match := _DATE_LINE.match(line))]
-    # Several date a section each. One far down belongs to whatever is described there.
-    return found if len(found) == 1 and found[0].line <= note.front.line_count + 15 else []
+    """Several date a section each, and so does one under a heading such as "Launch"."""
+    found, in_a_section = [], False
+    for index, block in enumerate(note.blocks):
+        if block.kind == "heading" and index:
+            in_a_section = in_a_section or block.text.plain.casefold() not in _PREAMBLE
+        for number, line in enumerate(block.text.plain.split("\n"), block.line):
+            if match := _DATE_LINE.match(line):
+                found.append((Entry("date", match[1], number, number), in_a_section))
+    return (
+        [found[0][0]] if len(found) == 1 and not found[0][1] and found[0][0].line <= note.front.line_count + 30 else []
+    )
 
 
 def _date_in_path(path: str) -> tuple[Mention, int] | None:
     file = PurePosixPath(path)
     stamp = re.sub(r"(?<!\d)([12]\d{3})([01]\d)([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)", r"\1-\2-\3", file.stem)
     in_folders = ["-".join(match.groups()) for match in _DATED_FOLDERS.finditer(path)]
+    in_folders += [" ".join(match.groups()) for match in _NAMED_MONTH.finditer(path)]
     years = [f"{file.stem} {part}" for part in file.parent.parts if re.fullmatch(r"[12]\d{3}", part)]
     for text in (stamp, *in_folders, *reversed(file.parent.parts), *years):
         # "2025-03-04-1200" is a day and a time, and "Q3 2024 review" is a page about a period.
-        for mention in find_dates(re.sub(r"(?<=\d\d[-_]\d\d)[-_T](?=\d{4}|\d\d[-.]\d\d)", " ", text)):
-            whole_period = text == stamp and mention.words == text and not mention.weak
+        for mention in find_dates(
+            re.sub(r"(?<=\d{4}-\d\d-\d\d)[-T](?=\d{4}|\d\d[-.]\d\d)", " ", text.replace("_", "-"))
+        ):
+            whole_period = text == stamp and len(mention.words) == len(text) and not mention.weak
             if mention.has_year and (mention.is_calendar_day or whole_period) and _is_plausible(mention):
                 return mention, 1
     return None
@@ -211,6 +231,7 @@ def _classify(note: Note) -> None:
     # Only the nearest folder says what a page is about: `people/Ana/Rollout plan.md` is no person.
     folder = words_in(file.parent.name)[-1:] if file.stem.casefold() not in ("readme", "index") else []
     note.labels = frozenset(declared | tagged | set(folder))
+    note.type = note.type or next((name for name, words in _TYPES.items() if note.labels & word_set(words)), "")
     folders = [re.sub(r"\b1[-: ]1s?\b|one.on.ones?", "1on1", part.casefold()) for part in file.parent.parts]
     places = declared | {word for part in folders for word in words_in(part)[-2:]}
     dated = note.date is not None or note.undatable

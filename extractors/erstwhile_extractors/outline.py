@@ -2,16 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, whole_date
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note, as_written
-from erstwhile_extractors.sections import Mood, is_name_like, mood_of, only_divides
+from erstwhile_extractors.sections import (
+    COLLECTIONS,
+    Mood,
+    is_bygone,
+    is_name_like,
+    mood_of,
+    names_a_part,
+    only_divides,
+)
 from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, word_set, words_in
 from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import BUILT_IN, predicate_labelled
 from erstwhile_graph.times import When
 
 _TASK = re.compile(r"\[[ xX/>!-]\] +|(?:TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)\b:? +(?:\[#[ABC]\] *)?")
@@ -34,6 +45,8 @@ class Setting:
     adrift: bool = False  # under something that is not understood, so a line with no subject is about nothing
     mood: Mood = Mood.PLAIN
     qualifier: str = ""
+    part: str = ""  # of the page's subject, such as its database
+    bygone: bool = False  # under "History" or "Old setup"
     label: str = ""  # of the heading or lead-in right above
 
 
@@ -66,6 +79,10 @@ class _Outline:
         self.headings: list[tuple[int, Setting]] = [(0, Setting(undatable=note.undatable))]
         aliases = (entry.value for entry in note.values("aliases", "alias"))
         self.own_names = {name_key(name) for name in (note.name, *note.titles, *aliases)}
+        opening = takewhile(lambda block: block.kind != "heading" or block is note.blocks[0], note.blocks)
+        self.has_own_fields = any(_STARTS_ANEW.match(block.text.plain) for block in opening) or any(
+            predicate_labelled(entry.label).name in BUILT_IN for entry in note.front.entries
+        )
         self.below: dict[Block, Setting] = {}
         self.parents = {block.parent for block in note.blocks}
 
@@ -88,67 +105,75 @@ class _Outline:
                 self.below[block] = self._under_parent(passages[0 if block.kind == "item" else -1])
 
     def _heading_level(self, block: Block) -> int:
+        """A line of its own in bold, or of just a date, serves as a heading too."""
         if block.kind == "heading":
             return block.level
         if block.kind != "paragraph" or block.parent or block.quoted or len(block.text.plain) > 40:
             return 0
+        if name_key(self.headings[-1][1].label) in ("status", "due", "deadline", "due date", "date"):
+            return 0  # it is that section's value
         text, stamp = block.text.strip(":"), whole_date(block.text.plain.rstrip(":"))
-        bold = (
-            text.whole("strong") and not re.search(r"[:.]", text.plain) and not self.headings[-1][1].label == "Status"
-        )
-        return _PSEUDO_HEADING if bold or (stamp and stamp.has_year and stamp.is_calendar_day and self._is_log()) else 0
-
-    def _is_log(self) -> bool:
-        """A date alone under "## Deadline" is that section's value."""
-        return name_key(self.headings[-1][1].label) not in ("due", "deadline", "due date", "date")
+        is_bold = text.whole("strong") and not re.search(r"[:.]", text.plain)
+        return _PSEUDO_HEADING if is_bold or (stamp and stamp.has_year and stamp.is_calendar_day) else 0
 
     def _under_heading(self, block: Block, outer: Setting) -> Setting:
-        text = block.text.strip(":")
-        setting = replace(outer, label=text.plain, mood=max(outer.mood, mood_of(text.plain)))
-        dates = (mention for mention in find_dates(text.plain) if mention.has_year and not mention.weak)
-        stamp = whole_date(text.plain) or next(dates, None) or self._stamp(text)[0]
-        if block is self.note.blocks[0] and block.level == 1 and (self.note.date or self.note.titles) and not stamp:
-            return replace(setting, mood=min(setting.mood, Mood.PLANNED), label="")
+        note, text = self.note, block.text.strip(":")
+        setting = _labelled(outer, text.plain, mood_of(text.plain))
+        stamp = whole_date(text.plain) or self._stamp(text)[0] or self._date_within(text)
         if stamp:
             setting = self._dated(setting, stamp, block.line)
-            return (
-                replace(setting, topic=text.links[0].target, topic_is_marked=True) if _links_one_page(text) else setting
-            )
-        return self._about(text, setting, lost=self.note.kind != Kind.JOURNAL)
+            return _on(setting, text.links[0].target, marked=True) if _links_one_page(text) else setting
+        if block is note.blocks[0] and block.level == 1 and (note.date or note.titles):
+            return replace(outer, mood=min(setting.mood, Mood.PLANNED))
+        if outer.label.casefold() in COLLECTIONS and not text.links:
+            return _on(setting, self._within_page(text.plain))
+        return self._about(text, setting, lost=note.kind != Kind.JOURNAL or _names_someone(text))
+
+    def _date_within(self, heading: Text) -> Mention | None:
+        """Not a date that the section looks forward to: "Due by 1 May 2025", or in minutes "Launch on 1 May 2025"."""
+        mention = next((m for m in find_dates(heading.plain) if m.has_year and not m.weak), None)
+        before = words_in(heading.plain[: mention.start])[-1:] if mention else []
+        looks_ahead = {"by", "due", "until", "before"} | ({"on", "for"} if self.note.date else set())
+        return mention if looks_ahead.isdisjoint(before) else None
 
     def _under_parent(self, parent: Passage) -> Setting:
-        text, outer = parent.text.strip(":"), parent.setting
-        mood = Mood.PLANNED if parent.task or text.plain.endswith("?") else Mood.PLAIN
-        is_label = parent.text.plain.endswith(":") or len(text.plain.split()) <= 4 or parent.block.level
-        opening = text.plain if is_label else " ".join(text.plain.split()[:2]) + " …  x"
-        setting = replace(outer, label=text.plain, mood=max(outer.mood, mood, mood_of(opening)))
-        if parent.block.level and (
-            stamp := next((m for m in find_dates(text.plain) if m.has_year and not m.weak), None)
-        ):
+        text, is_item = parent.text.strip(":"), parent.block.kind == "item"
+        introduces = parent.text.plain.endswith(":")
+        is_label = introduces or len(text.plain.split()) <= 4 or parent.block.level > 0
+        mood = mood_of(text.plain if is_label else text.plain.split()[0])  # of a sentence, only "If" or "Maybe"
+        setting = _labelled(
+            parent.setting, text.plain, max(mood, Mood(Mood.PLANNED * (parent.task or text.plain.endswith("?"))))
+        )
+        if parent.block.level and (stamp := self._date_within(text)):
             return self._dated(setting, stamp, parent.line)
-        if parent.task:
-            return replace(setting, topic=None, adrift=True)
-        if parent.block.kind == "paragraph" and not parent.text.plain.endswith(":") and not text.whole("link"):
+        if not (is_item or introduces or text.whole("link")):
             return setting
-        names_someone = bool(text.links or re.search(r" [A-Z][a-z]", text.plain))
-        if not is_label or (names_someone and not is_name_like(text.plain) and not text.whole("link")):
-            return replace(setting, topic=None, adrift=names_someone or parent.block.kind == "item")
-        return self._about(text, setting, lost=parent.block.kind == "item")
+        is_sentence = not is_label or (_names_someone(text) and not is_name_like(text.plain) and not text.whole("link"))
+        if parent.task or is_sentence:
+            return replace(setting, topic=None, adrift=is_item or _names_someone(text))
+        return self._about(text, setting, lost=is_item)
 
     def _about(self, text: Text, setting: Setting, lost: bool) -> Setting:
+        """`lost` says what to do with a label that is not understood: give up the topic, or keep it."""
         label = re.sub(r"^[\W\d]+ (?=\w)", "", text.plain)  # numbering and emoji
         words = [word for word in words_in(label) if word not in ("environment", "env", "in")]
         if len(words) == 1 and words[0] in ENVIRONMENTS and words[0] not in ("development", "testing"):
             return replace(setting, qualifier=ENVIRONMENTS[words[0]])
         if text.whole("link", "code"):
-            return replace(setting, topic=text.name, topic_is_marked=True, adrift=False)
+            return _on(setting, text.name, marked=True)
         if name_key(label) in self.own_names:
             return replace(setting, topic=None, adrift=False)
         if only_divides(label) and not text.links:
-            return setting
+            return replace(setting, part=label) if names_a_part(label) else setting
         if is_name_like(label) and not text.links:
-            return replace(setting, topic=label, topic_is_marked=False, adrift=False)
+            return _on(setting, self._within_page(label) if label.isalpha() else label)
         return replace(setting, topic=None, adrift=True) if lost or text.links else setting
+
+    def _within_page(self, label: str) -> str:
+        """Every project has its own "Beta". On a page that lists things, a heading is a whole name."""
+        note = self.note
+        lists_things = note.topic != note.name or not (note.is_about_one_thing or self.has_own_fields)
+        return label if lists_things else f"{note.name}/{label}"
 
     def _lines_of(self, block: Block, setting: Setting) -> Iterator[Passage]:
         for text, line in _logical_lines(block, self.note.lines):
@@ -161,11 +186,19 @@ class _Outline:
             elif (label := _DATE_LINE.match(text.plain)) and (stamp := whole_date(text.plain[label.end() :])):
                 own = setting = self._redate_section(setting, stamp, line)
             if clock := _CLOCK.match(text.plain):
-                text = text.cut(clock.end())
+                own, text = self._at_time(own, clock[0]), text.cut(clock.end())
             category = _CATEGORY.match(text.plain) if block.kind == "item" else None
             if category:
                 own, text = replace(own, mood=max(own.mood, mood_of(category[1]))), text.cut(category.end())
             yield Passage(text, line, block, own, bool(task), category[1] if category else "")
+
+    def _at_time(self, setting: Setting, clock: str) -> Setting:
+        """The times in a day's log put its changes in order."""
+        day = setting.speaks or self.note.date
+        stamp = mention_at(f"{day} {clock.strip('[] -–—:|')}") if day and day.precision == "day" else None
+        with suppress(UnreadableDateError):
+            return replace(setting, speaks=stamp.read(DateContext())) if stamp else setting
+        return setting
 
     def _redate_section(self, setting: Setting, stamp: Mention, line: int) -> Setting:
         """In a log, each entry may carry a `Date:` line under its heading."""
@@ -196,6 +229,18 @@ class _Outline:
             return setting  # "Today" and "Monday" may be headings that are used again and again
         when = self.note.read_date(stamp, line, context)
         return replace(setting, speaks=when and as_written(when), undatable=when is None)
+
+
+def _labelled(outer: Setting, label: str, mood: Mood) -> Setting:
+    return replace(outer, label=label, mood=max(outer.mood, mood), bygone=outer.bygone or is_bygone(label))
+
+
+def _on(setting: Setting, topic: str, marked: bool = False) -> Setting:
+    return replace(setting, topic=topic, topic_is_marked=marked, adrift=False, part="")
+
+
+def _names_someone(text: Text) -> bool:
+    return bool(text.links or re.search(r"[a-z] [A-Z][a-z]", text.plain))
 
 
 def _links_one_page(text: Text) -> bool:

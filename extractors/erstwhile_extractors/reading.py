@@ -52,6 +52,7 @@ class NoteReader:
             claims=tuple(dict.fromkeys(claims.found)),
             excerpts=tuple(_excerpts(note, passages)),
             flaws=tuple(sorted(set(note.flaws), key=lambda flaw: (flaw.line, flaw.message))),
+            frontmatter_broken=note.front.flaw is not None,
             prose_pending=pending,
         )
 

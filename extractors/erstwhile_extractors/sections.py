@@ -20,12 +20,14 @@ _HEDGED = word_set("""
     speculation suggested suggestion suggestions template templates wish wishes wishlist
 """)
 _PLANNED = word_set("""
-    action actions ai aim aims backlog future goal goals later next objective objectives plan planned plans risk risks
+    after agenda action actions ai aim aims backlog future goal goals later next objective objectives plan planned plans risk risks
     roadmap target todo todos upcoming
 """)
 _DECIDED = word_set("agreed agreement conclusion decided decision decisions outcome resolution resolved")
-_HEDGED_PHRASES = re.compile(r"\b(?:parking lot|what if|nice to have|e\.g|for instance|to (?:consider|discuss))\b")
-_PLANNED_PHRASES = re.compile(r"\b(?:follow.?ups?|to.do|next steps?|acceptance criteria)\b")
+_HEDGED_PHRASES = re.compile(
+    r"\b(?:parking lot|what if|nice to have|e\.g|for instance|to (?:consider|discuss)|criteria|definition of done)\b"
+)
+_PLANNED_PHRASES = re.compile(r"\b(?:follow.?ups?|to.do|next steps?)\b")
 
 # A heading with one of these words divides a page, and does not change its subject.
 SECTION_WORDS = word_set("""
@@ -38,6 +40,22 @@ SECTION_WORDS = word_set("""
     tools update updates what who why work
 """)
 _ABSTRACT = re.compile(r"\w{3,}(?:ing|[ts]ion|ment|ity|[ae]nce|ure|ship|ties|ies|tions|ments|ings|its|ers)")
+
+
+_BYGONE = word_set("archive archived before emeritus former formerly history legacy old past previous previously")
+# Each heading under one of these is an item of its own.
+COLLECTIONS = word_set("components deliverables features milestones modules phases releases workstreams")
+# As a heading, one of these means the page's own subject. "Database" or "API" means a part of it.
+_THE_WHOLE = word_set("account app application product project release repo repository service system")
+
+
+def is_bygone(label: str) -> bool:
+    words = words_in(label)
+    return 0 < len(words) <= 3 and words[0] in _BYGONE
+
+
+def names_a_part(label: str) -> bool:
+    return label.casefold() in THINGS - _THE_WHOLE
 
 
 def mood_of(label: str) -> Mood:
@@ -55,7 +73,7 @@ def mood_of(label: str) -> Mood:
 def only_divides(label: str) -> bool:
     """Whether a label names a part of a page ("Background", "Deployment") and not a thing of its own."""
     words = words_in(label)
-    if not words or mood_of(label) != Mood.PLAIN:
+    if not words or mood_of(label) != Mood.PLAIN or label.casefold() in _BYGONE | COLLECTIONS:
         return True
     if len(words) > 2 and " " not in label.strip():
         return False  # an identifier

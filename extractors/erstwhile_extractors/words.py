@@ -48,7 +48,7 @@ ENVIRONMENTS = {
 # One of these anywhere in a sentence or a value means that it asserts nothing.
 HEDGES = word_set("""
     allegedly assume assuming conceivably depending eg hopefully hypothetically ideally if imagine likely maybe perhaps
-    possibly potentially presumably pretend probably reportedly rumor rumored rumors rumour rumoured rumours suppose
+    possibly potentially presumably pretend probably reportedly respectively rumor rumored rumors rumour rumoured rumours suppose
     supposedly supposing tbc tbd tentative tentatively unclear unconfirmed unless unlikely unsure unverified whether
 """)
 FUNCTION_WORDS = word_set("""

@@ -16,6 +16,8 @@ class Stance(StrEnum):
     PAST = "past"  # held once, with no word on when it ended: "worked at"
     DENIED = "denied"
     NEVER = "never"
+    CALLED_OFF = "called off"  # "will not join after all"
+    STAYS = "stays"  # "is no longer leaving"
 
 
 class Authority(IntEnum):
@@ -48,6 +50,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     valid_to: When | None = None
     implied: bool = False  # the line reports a change and gives no date, so its own date stands in
     past: bool = False  # told as already over
+    ahead: bool = False  # told as still to come
     speaks: When | None = None  # None on a living page, where a line speaks from when it was recorded
     editable: bool = False  # an undated value, whose removal is a change and not a correction
     adds: bool = False  # "also"
@@ -96,6 +99,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     claims: tuple[Claim, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
     flaws: tuple[Flaw, ...] = ()
+    frontmatter_broken: bool = False
     prose_pending: bool = False  # the language model was needed and missing
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 
 ME = "me"
@@ -11,6 +12,9 @@ WE = "we"
 _JOINER = re.compile(r"[\s_]+|(?<=[^\W\d])-(?=\w)|(?<=\w)-(?=[^\W\d])")
 _DIGIT_GROUPING = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\d) (?=\D)")
 _VERSION_PREFIX = re.compile(r"^(?:version |v\.?)(?=\d)")
+_AMOUNT = re.compile(r"([$€£])(\d{1,9}(?:\.\d{1,3})?)([km])")
+_DURATION = re.compile(r"(?<=\d)(?=(?:sec(?:ond)?|hour|day)s?$)(.).*")
+_SAME_STATE = {"on hold": "paused", "canceled": "cancelled", "complete": "done", "completed": "done"}
 _SAME_LETTER = str.maketrans({"’": "'", "‘": "'", "ı": "i", "\u0307": None, "‑": "-"})
 
 
@@ -22,10 +26,19 @@ def name_key(name: str) -> str:
 
 
 def value_key(value: str) -> str:
-    """For values that name no entity: `30 s` is `30s`, `4,000` is `4000` and `v2.1` is `2.1`."""
-    return _DIGIT_GROUPING.sub("", _VERSION_PREFIX.sub("", name_key(value)))
+    """For values that name no entity: `30 seconds` is `30s`, `$40k` is `$40,000` and `v2.1` is `2.1`."""
+    key = _DIGIT_GROUPING.sub("", _VERSION_PREFIX.sub("", name_key(value)))
+    if amount := _AMOUNT.fullmatch(key):
+        return f"{amount[1]}{Decimal(amount[2]) * (1000 if amount[3] == 'k' else 1_000_000):.0f}"
+    return _SAME_STATE.get(key) or _DURATION.sub(r"\1", key)
 
 
+def spellings_of_state(value: str) -> set[str]:
+    key = value_key(value)
+    return {key, *(other for other, same in _SAME_STATE.items() if same == key)}
+
+
+@lru_cache(maxsize=32768)
 def snake_case(words: str) -> str:
     spaced = unicodedata.normalize("NFKC", words)
     if spaced[:1].islower() or re.fullmatch(r"(?:[A-Z][a-z]+)+(?:By|On|At|To|Of|Date)", spaced):  # but not "GitHub"

@@ -19,7 +19,7 @@ from erstwhile_graph.model import (
     TrackedClaim,
 )
 from erstwhile_graph.names import name_key
-from erstwhile_graph.times import DAY, FOREVER, Instant
+from erstwhile_graph.times import DAY, FOREVER, Instant, end_of, start_of
 
 GRACE = DAY  # within this, a mended value never was true and a restored line keeps its age
 
@@ -104,7 +104,7 @@ class _Edit:
         restated = {self._value(claim) for claim in added if claim.stance == Stance.HOLDS}
         mended: dict[Hashable, TrackedClaim] = {}
         for life in removed.values():
-            if self._is_change(life.tracked) and self._value(life.tracked.claim) not in restated:
+            if self._is_change(life.tracked, added) and self._value(life.tracked.claim) not in restated:
                 self._withdraw(life)
             else:
                 life.known_to = self.at
@@ -160,9 +160,16 @@ class _Edit:
     def _is_fresh(self, tracked: TrackedClaim) -> bool:
         return self.at - (tracked.written_at if tracked.unknown_age else tracked.recorded_at) <= GRACE
 
-    def _is_change(self, tracked: TrackedClaim) -> bool:
-        # A status can really move twice in a day.
-        return tracked.claim.editable and (tracked.claim.predicate == "status" or not self._is_fresh(tracked))
+    def _is_change(self, tracked: TrackedClaim, added: list[Claim]) -> bool:
+        claim = tracked.claim
+        if claim.editable:
+            return claim.predicate == "status" or not self._is_fresh(tracked)  # a status can move twice in a day
+        # `owner: Ana (since 2020)` is kept up like any field. Only a new value from as early on corrects it.
+        since = claim.valid_from
+        if not since or claim.valid_to or claim.speaks or claim.extractor != "fields" or self._is_fresh(tracked):
+            return False
+        rivals = (new.valid_from for new in added if self._slot(new) == self._slot(claim))
+        return not any(start and start_of(start) < end_of(since) for start in rivals)
 
     def _withdraw(self, life: ClaimLifetime) -> None:
         claim = _on_page(replace(life.tracked.claim, lines=life.lines), self.reading.page)

@@ -10,8 +10,6 @@ from erstwhile_graph.times import DAY, When, end_of, instant_of, start_of
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
-_OVERDUE = 45 * DAY
-
 
 class Lean(Enum):
     """Which way to look for a date that has no year."""
@@ -19,6 +17,7 @@ class Lean(Enum):
     PAST = auto()
     FUTURE = auto()
     NEAREST = auto()
+    SOON = auto()  # ahead, or within the last week: "starts on 3 March"
     DEADLINE = auto()  # ahead, unless it has only just gone by
 
 
@@ -61,7 +60,7 @@ class DateContext:
         if self.lean == Lean.PAST:
             candidates = [when for when in candidates if start_of(when) <= now]
         elif self.lean != Lean.NEAREST:
-            earliest = now - _OVERDUE if self.lean == Lean.DEADLINE else now
+            earliest = now - {Lean.DEADLINE: 45, Lean.SOON: 7}.get(self.lean, 0) * DAY
             candidates = [when for when in candidates if end_of(when) > earliest][:1]
         if not candidates:
             raise UnreadableDateError("impossible")

@@ -133,12 +133,12 @@ def _weekday(parts: Parts, context: DateContext) -> When:
     day = context.exact_anchor + timedelta(days=_WEEKDAYS.index(parts["weekday"][:3]) - context.anchor.weekday())
     if "week" in parts:
         return period_of(day, "day", 7 * _STEPS[parts["week"]])
-    lean = Lean.FUTURE if context.lean == Lean.DEADLINE else context.lean
+    lean = Lean.FUTURE if context.lean in (Lean.DEADLINE, Lean.SOON) else context.lean
     return replace(context, lean=lean).choose(lambda offset: period_of(day, "day", 7 * offset))
 
 
 def _day_of_month(parts: Parts, context: DateContext) -> When:
-    lean = Lean.FUTURE if context.lean == Lean.DEADLINE else context.lean
+    lean = Lean.FUTURE if context.lean in (Lean.DEADLINE, Lean.SOON) else context.lean
     return replace(context, lean=lean).choose(
         lambda offset: When.of(day_of(period_of(context.anchor, "month", offset)).replace(day=int(parts["day"])))
     )

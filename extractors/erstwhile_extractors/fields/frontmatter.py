@@ -16,7 +16,7 @@ from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate
 
-_DECISION_FOLDERS = word_set("adr adrs decision decisions")
+DECISION_FOLDERS = word_set("adr adrs decision decisions")
 _RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?=[-_ ]\D|$)", re.IGNORECASE)
 _WRAPPERS = re.compile(r"^(?:metadata|meta|extra|params) ")
 
@@ -93,7 +93,7 @@ def _is_job_title(note: Note, title: str) -> bool:
 def _record_numbers(note: Note) -> list[str]:
     """`0011-use-postgres.md` in a folder of decisions is what other records call ADR-0011 or ADR 11."""
     number = _RECORD_NUMBER.match(note.name)
-    if not number or not (note.labels & _DECISION_FOLDERS or note.name.casefold().startswith("adr")):
+    if not number or not (note.labels & DECISION_FOLDERS or note.name.casefold().startswith("adr")):
         return []
     return [f"ADR-{int(number[1]):0{width}}" for width in (1, 3, 4)]
 

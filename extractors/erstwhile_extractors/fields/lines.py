@@ -5,16 +5,19 @@ from collections import Counter
 from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.periods import period_at
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
+from erstwhile_extractors.fields.unknown_keys import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, write_field
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.sections import Mood, is_name_like, mood_of, only_divides
+from erstwhile_extractors.sections import is_name_like, only_divides
 from erstwhile_extractors.states import state_at
-from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
+from erstwhile_extractors.validity import split_validity
+from erstwhile_extractors.words import ENVIRONMENTS, THINGS, could_be_person, word_set, words_in
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
 
@@ -23,8 +26,8 @@ _COLON = re.compile(r"([^:\n]{1,80}?) ?(?::(?: +|(?=[\[@]))|：)")
 _SEVERAL = re.compile(r" +[|·•] +|; +(?=[\w ]{1,25}: )|, +(?=\w+: )")
 _RELATION = re.compile(r'(?:([a-z][a-z_]*)|"([^"]+)") +')
 _SUPERSEDES = re.compile(r"(super[sc]edes|replaces|super[sc]eded by|replaced by):? +", re.IGNORECASE)
+_CHOICE = re.compile(r'["“]([^"”]+)["”]')
 _OF_THE_PAGE = THINGS | word_set("current overall main primary page doc document decision adr")
-_QUANTITY = re.compile(r"[~≈<>$€£]? ?\d")
 _OFTEN_REPEATED = 3
 
 
@@ -114,6 +117,11 @@ class LineFields:
             if meaning.predicate.name == "role" and label.casefold() == "title" and not self.person:
                 return False
             return bool(subject) and self._write(passage, subject or "", meaning, value, "key-value")
+        if label.casefold() == "chosen option" and (choice := _CHOICE.match(value.plain)):  # MADR
+            self._write(
+                passage, self.note.name, Meaning(Predicate("chosen_option")), value.cut(*choice.span(1)), "section"
+            )
+            return False  # a sentence may follow
         if self._key_with_subject(passage, key, value):
             return True
         if not (subject and meaning and subject != ME and self._looks_like_data(passage, key, value)):
@@ -125,7 +133,7 @@ class LineFields:
         for gap in reversed(list(key.find_all(re.compile(r"(?:['’]s)? +")))[-2:]):
             owner, label = key.cut(0, gap.start()), key.plain[gap.end() :]
             meaning = meaning_of(label, may_be_person=could_be_person(owner.name))
-            is_data = owner.whole("link") and (value.whole("link", "code") or _QUANTITY.match(value.plain))
+            is_data = owner.whole("link") and (value.whole("link", "code") or looks_like_a_quantity(value))
             if not meaning or not (meaning.is_built_in or is_data):
                 continue
             if owner.plain.casefold() in _OF_THE_PAGE:
@@ -142,35 +150,17 @@ class LineFields:
         return False
 
     def _looks_like_data(self, passage: Passage, key: Text, value: Text) -> bool:
-        """An unknown key before a colon is as often a speaker, a term being defined or half a sentence."""
-        keys, words, setting = words_in(key.plain), value.plain.rstrip(".").split(), passage.setting
-        if not 0 < len(keys) <= 4 or not 0 < len(words) <= 6 or key.links or any(s.kind != "strong" for s in key.spans):
-            return False
-        if not (FUNCTION_WORDS - {"of", "per", "on", "to"}).isdisjoint(keys) or re.search(r"[\d,.()\"“]", key.plain):
-            return False
-        if (
-            mood_of(key.plain) == Mood.HEDGED
-            or self.key_counts[setting.topic, setting.speaks, key.plain] >= _OFTEN_REPEATED
-        ):
-            return False
-        is_quantity = bool(_QUANTITY.match(value.plain)) and len(words) <= 4
-        if setting.topic:
-            # A plain heading such as "Details of the vote" is too weak a subject for a key that is unknown as well.
-            if not (
-                setting.topic_is_marked
-                or THINGS.intersection(words_in(setting.topic))
-                or (is_quantity and " " not in setting.topic)
-            ):
-                return False
-        elif self.note.kind != Kind.PAGE or (setting.speaks and not (is_quantity or self.note.is_about_one_thing)):
-            return False
-        if value.whole("link", "code") or (is_quantity):
-            return True
-        if not FUNCTION_WORDS.isdisjoint(word.casefold() for word in words) or value.plain.endswith((".", "!", "?")):
-            return False
-        speaker = len(keys) > 1 and key.plain.istitle() and could_be_person(key.plain) and not key.whole("strong")
-        marked = is_name_like(value.plain.replace(",", "")) or (key.whole("strong") is not None and len(words) <= 2)
-        return marked and not speaker and not state_at(value.plain) and not any(s.kind == "url" for s in value.spans)
+        setting, is_quantity = passage.setting, looks_like_a_quantity(value)
+        if self.key_counts[setting.topic, setting.speaks, key.plain] >= _OFTEN_REPEATED:
+            return False  # a speaker
+        if setting.topic:  # a plain heading is too weak a subject for a key that is unknown as well
+            names_a_thing = setting.topic_is_marked or not THINGS.isdisjoint(words_in(setting.topic))
+            has_subject = names_a_thing or (is_quantity and " " not in setting.topic)
+        else:  # nor are the "Host" and "Scribe" of each dated entry facts about a log
+            has_subject = self.note.kind == Kind.PAGE and (
+                is_quantity or not setting.speaks or self.note.is_about_one_thing
+            )
+        return has_subject and looks_like_data(key, value)
 
     def _relation(self, passage: Passage) -> bool:
         """Basic Memory's `- part_of [[Logistics]]` and `- [owner] Raj`."""
@@ -178,9 +168,15 @@ class LineFields:
         if not subject or passage.block.kind != "item":
             return False
         if passage.category and (meaning := self._meaning(passage.category, subject)) and meaning.is_built_in:
+            text, period = split_validity(passage, self.note)
+            text = text.strip()
             named = text.whole("link") or (is_name_like(text.plain) and len(text.plain.split()) <= 3)
             short = named or (meaning.value_sort.is_literal and len(text.plain.split()) <= 3)
-            return bool(short) and self._write(passage, subject, meaning, text, "observation")
+            if not short or period is None:
+                return False
+            return write_field(
+                self.claims, Field(subject, meaning, text, "observation", passage.lines, passage.setting, period=period)
+            )
         relation = _RELATION.match(text.plain)
         if not relation or len(text.links) != 1 or text.links[0].start != relation.end():
             return False
@@ -189,7 +185,8 @@ class LineFields:
         if not declared or not re.fullmatch(r"(?: \(.*\))?", text.plain[link.end :]):
             return False
         meaning = self._meaning(label, subject)
-        value = text.cut(link.start, link.end)
+        is_dated = period_at(text.plain, link.end + len(" (")) is not None
+        value = text.cut(link.start, None if is_dated else link.end)
         return meaning is not None and self._write(passage, subject, meaning, value, "relation", listed=True)
 
     def _in_section(self, passage: Passage) -> bool:

@@ -19,6 +19,7 @@ from erstwhile_graph.times import When
 _PEOPLE = word_set("person people who member employee contact stakeholder")
 _TASKS = word_set("task action action_item item todo deliverable what")
 _NAMES = _PEOPLE | _TASKS | THINGS | word_set("name team client customer vendor company host milestone adr")
+_STEPS = word_set("milestone phase stage deliverable")
 _KEYS = word_set("field key property attribute setting fact detail item")
 _COUNTERS = word_set("no nr number id n")
 _SINCE = word_set("from since start started start_date valid_from effective joined")
@@ -56,6 +57,9 @@ def _read_fields_of(claims: Claims, topic: str, rows: list[Passage]) -> None:
 
 class _Table:
     def __init__(self, claims: Claims, labels: list[Text], header: list[str], topic: str | None) -> None:
+        if not _STEPS.isdisjoint(header):  # there a date is a deadline, and not the day of an entry
+            labels = [Text("due") if key in _WHEN else label for key, label in zip(header, labels, strict=True)]
+            header = ["due" if key in _WHEN else key for key in header]
         self.claims, self.header, self.topic = claims, header, topic
         skipped = _COUNTERS | _WHEN | _SINCE | _UNTIL | {"environment", "env", ""}
         self.lead = next((i for i, key in enumerate(header) if key not in skipped), 0)
@@ -89,6 +93,8 @@ class _Table:
         named = name.whole("link") or self.header[self.lead] in _NAMES
         if not subject or not (known or self.of_the_page or name.whole("link")) or len(subject) > 120:
             return
+        if self.header[self.lead] in _STEPS and self.topic and " " not in subject and not name.links:
+            subject = f"{self.topic}/{subject}"  # every project has its own "Launch"
         setting = row.setting
         if stamped := next((cells[key] for key in cells if key in _WHEN and cells[key]), None):
             speaks = self._date(stamped, row)

@@ -16,7 +16,7 @@ from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 
 _NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
-_LIST = re.compile(r"(?:[,;] +|,(?=\D)|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?")
+_LIST = re.compile(r"(?:[,;] +|,(?=[^\d\s])|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?")
 _ASIDE = re.compile(r" *\(([^()]*)\)| +<?[\w.+-]+@[\w.-]+\w>?| *\[[^\[\]]*\]")
 _COMMENT = re.compile(r" +[-–—] +|(?<=\w\w\w)\. +(?=[A-Z])| +#[\w/-]+$| +\^[\w-]+$")
 _BLOCK_ID = re.compile(r" +\^[\w-]+$")
@@ -25,6 +25,7 @@ _WORD_START = re.compile(r"(?<=[\s(])(?=\w)")
 _AT = re.compile(r" (?:at|@) |, (?=[A-Z])")
 _VERSION = re.compile(r"(?:version )?([vV]?\d[\w.+-]*)")
 _NAME_JOINERS = word_set("the of for and")
+_BEFORE_ITS_DATE = ("", "acting", "interim", "joined", "started", "valid")
 _LONGEST_VALUE = 200
 
 
@@ -51,9 +52,11 @@ class ValueReader:
             return self._open(text)
         if sort == Sort.DATE:
             return self._due(text)
-        text = (text.split(_ARROW) or [text])[-1]
-        parts = self._parts(text, sort)
-        values = [self._one(part, sort) for part in parts]
+        *earlier, text = text.split(_ARROW) or [text]
+        values = [self._one(part, sort) for part in self._parts(text, sort)]
+        if earlier and values and values[0] and values[0].period.since:  # "Ana → Raj (from 1 July)"
+            before = self._one(earlier[-1], sort)
+            values += [before and replace(before, period=Period(before.period.since, values[0].period.since))]
         if not self.marked and sort != Sort.STATE and not (values and values[0]):
             return []  # a sentence, of which a later clause may happen to look like a name
         return [value for value in values if value]
@@ -106,7 +109,11 @@ class ValueReader:
         if text.whole("link", "code"):
             return True
         words = [word.casefold() for word in text.plain.split()]
-        if "://" in text.plain or not any(c.isalnum() for c in text.plain) or words[0] in ("not", "no", "see"):
+        if (
+            "://" in text.plain
+            or not any(c.isalnum() for c in text.plain)
+            or words[0] in ("not", "no", "see", "ask", "check", "contact")
+        ):
             return False
         if self.marked:
             return len(words) <= 2 * longest
@@ -117,7 +124,10 @@ class ValueReader:
         value = Value("")
         starts = (start.start() for start in text.find_all(_WORD_START))
         for phrase in filter(None, (period_at(text.plain, start) for start in starts)):
-            if not text.plain[phrase.end :].strip(" .)"):
+            # Not the date of something else: "Ana (away until May)", "active, to be retired in 2026".
+            lead = re.split(r"[(,;]", text.plain[: phrase.start])
+            is_its_own = len(lead) == 1 or lead[-1].strip().casefold() in _BEFORE_ITS_DATE
+            if is_its_own and not text.plain[phrase.end :].strip(" .)"):
                 period = phrase.read(self.context, lambda m, error: self.note.report_date(m, error, self.line))
                 value = replace(value, period=period)
                 opening = text.plain.rfind("(", 0, phrase.start) if ")" in text.plain[phrase.end :] else -1

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pyromark import Markdown, Options
 
-from erstwhile_extractors.limits import MAX_NESTING, MAX_PASSAGE_CHARACTERS
+from erstwhile_extractors.limits import MAX_LINE_CHARACTERS, MAX_NESTING
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.text import Span, Text, file_link_target, wikilink_target
 from erstwhile_graph.model import Flaw
@@ -42,7 +42,8 @@ class Block:
 
 def read_blocks(body: str, path: str, first_line: int) -> tuple[list[Block], list[Flaw]]:
     builder = _Builder(path)
-    builder.read(without_comments(body), first_line)
+    # Trailing blanks mean nothing here, and would unmake a table.
+    builder.read("\n".join(line.rstrip() for line in without_comments(body).split("\n")), first_line)
     return builder.blocks, builder.flaws
 
 
@@ -178,9 +179,9 @@ class _Builder:
     def _take(self, line: int) -> Text:
         text = Text("".join(self.pieces), tuple(sorted(self.spans)))
         self._start_text()
-        if len(text.plain) <= MAX_PASSAGE_CHARACTERS * (text.plain.count("\n") + 1):
+        if len(text.plain) <= MAX_LINE_CHARACTERS or max(map(len, text.plain.split("\n"))) <= MAX_LINE_CHARACTERS:
             return text
-        message = f"This paragraph has more than {MAX_PASSAGE_CHARACTERS:,} characters on a line, so it was not read."
+        message = f"This paragraph has more than {MAX_LINE_CHARACTERS:,} characters on a line, so it was not read."
         self.flaws.append(Flaw(line, "limit", message, "Break it up, or put it in a code block."))
         return Text("")
 

@@ -9,11 +9,17 @@ from typing import NamedTuple
 
 import yaml
 
-from erstwhile_extractors.limits import MAX_FRONTMATTER_NESTING, MAX_FRONTMATTER_VALUES, MAX_YAML_ALIASES
+from erstwhile_extractors.limits import (
+    MAX_FRONTMATTER_NESTING,
+    MAX_FRONTMATTER_VALUES,
+    MAX_LINE_CHARACTERS,
+    MAX_YAML_ALIASES,
+)
+from erstwhile_extractors.markdown.private import MARK
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import snake_case
 
-_FENCED = re.compile(r"\s{0,20}?^(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"\s{0,20}?^(---|\+\+\+)[^\S\n]*\n(.*?)^(?:\1|\.\.\.)[^\S\n]*$", re.DOTALL | re.MULTILINE)
 _UNCLOSED = re.compile(r"(?:---|\+\+\+)[ \t]*\n[\w-]+ ?[:=]")
 _SIMPLE_ENTRY = re.compile(r"([\w -]{1,60}?) *[:=] +(\S.*)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -52,7 +58,10 @@ def read_frontmatter(text: str) -> Frontmatter:
         return Frontmatter(_salvage(head, 1), 1, _flaw(1, "is never closed", f"End it with a line of {text[:3]}."))
     source, first = fenced[2], text.count("\n", 0, fenced.start(2)) + 1
     line_count = first + source.count("\n")
+    source = re.sub(rf"(?m)^[ \t]*{MARK}[ \t]*$", "", source)
     try:
+        if any(len(line) > MAX_LINE_CHARACTERS for line in source.split("\n")):
+            raise _OverLimitError(f"{MAX_LINE_CHARACTERS:,} characters on a line")
         entries = _read_yaml(source, first) if fenced[1] == "---" else _read_toml(source, first)
         return Frontmatter(entries or [], 0 if entries is None else line_count)
     except yaml.YAMLError as error:
@@ -136,8 +145,12 @@ def _read_toml(source: str, first: int) -> list[Entry]:
     lines: dict[str, int] = {}
     for number, line in enumerate(source.split("\n"), first):
         lines.setdefault(line.partition("=")[0].strip(" \t\"'"), number)
+        if re.match(rf"[\s\[]*(?:[\w-]+\.){{{MAX_FRONTMATTER_NESTING}}}", line):  # tomllib would take minutes
+            raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
 
     def walk(value: object, keys: tuple[str, ...], listed: bool) -> Iterator[Entry]:
+        if len(keys) > MAX_FRONTMATTER_NESTING:
+            raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
         if isinstance(value, dict):
             for key, child in value.items():
                 yield from walk(child, (*keys, key), listed)

@@ -11,7 +11,7 @@ _FOLDER_PAGES = word_set("readme index _index overview")
 
 # Every project folder has one of these, so the name alone would merge them all.
 _RECURRING_PAGES = word_set("""
-    about agenda agents architecture backlog brief budget changelog charter checklist claude config context contributing
+    about agenda agents architecture backlog brief budget contract invoices onboarding pricing strategy website changelog charter checklist claude config context contributing
     conventions decisions design docs faq glossary goals history home ideas inbox links log meetings members memory
     minutes misc note notes plan prd progress project proposal questions report requirements research resources results
     roadmap runbook scratch setup skill spec stakeholders status summary tasks team timeline todo untitled

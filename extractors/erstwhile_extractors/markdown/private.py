@@ -7,7 +7,7 @@ MARK = "⟦private⟧"
 
 # An opener counts even before its ">" is typed. `<private-key>` and `<private/>` are other tags.
 _TAG = re.compile(
-    r"<\s{0,20}(?:(?P<closer>/\s{0,20}private\s{0,20}>)|private(?=[\s>]|$)(?:[^<>\n]{0,500}>)?)", re.IGNORECASE
+    r"<\s{0,20}(?:(?P<closer>/\s{0,20}private\s{0,20}\\?>)|private(?=[\s>]|\\>|$)(?:[^<>\n]{0,500}>)?)", re.IGNORECASE
 )
 
 

@@ -16,7 +16,9 @@ _FLAGS = {
     **dict.fromkeys(("formerly", "previously", "used to"), "formerly"),
     **dict.fromkeys(("recently", "lately", "earlier", "briefly", "long"), "vague"),
     **dict.fromkeys(("still", "for now"), "still"),
-    **dict.fromkeys(("already", "originally"), "vague"),
+    **dict.fromkeys(("later", "then", "subsequently", "eventually"), "then"),
+    "already": "vague",
+    "originally": "distant",
     "not": "not",
     "never": "never",
     "yet": "yet",
@@ -33,6 +35,7 @@ _DECISIONS = word_set("decided agreed chose chosen opted voted")
 @dataclass(frozen=True, slots=True)
 class Circumstances:
     times: tuple[PeriodPhrase, ...] = ()
+    fallback: tuple[PeriodPhrase, ...] = ()  # from the clause before, for a change with no date of its own
     qualifier: str = ""
     flags: frozenset[str] = frozenset()
     tense: Literal["present", "past", "future", ""] = ""  # of the auxiliary, if there is one

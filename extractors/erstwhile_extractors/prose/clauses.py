@@ -78,7 +78,7 @@ class ClauseReader:
             return None
         words_read = match.end
         match = self._with_doers(match, verb, subject)
-        match = match and self._with_thing_under_discussion(match)
+        match = match and self._with_what_is_unsaid(match, has_value=bool(pattern.cue.value))
         match = match and read_tail(self.matcher, match, predicate, happened=verb.tense in ("past", "perfect"))
         if not match or not (statements := statements_of(pattern.cue, verb.aspect, match, self.referents)):
             return None
@@ -100,7 +100,9 @@ class ClauseReader:
         if slot.name == "_":
             return self._with_agents(match, verb, phrases)
         sort = sort_of(slot, predicate_of(verb.pattern))
-        names = [self.referents.resolve(phrase, sort) for phrase in phrases] or self._unsaid(sort, subject.carried)
+        names = [self.referents.resolve(phrase, sort) for phrase in phrases] or self._unsaid(
+            verb, sort, subject.carried
+        )
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
         found = [name for name in names if name and passes(name, slot, self.referents)]
@@ -119,20 +121,23 @@ class ClauseReader:
         acted = verb.tense != "present" or verb.aspect == Aspect.STATE
         return match.filled("_", agents) if are_people and acted else None
 
-    def _unsaid(self, sort: Sort, carried: Carried) -> list[Name | None]:
+    def _unsaid(self, verb: Verb, sort: Sort, carried: Carried) -> list[Name | None]:
         if carried is None:
-            return [self.referents.unsaid(sort)]
+            topic = self.referents.unsaid(sort)
+            is_someone_else = verb.third_person and topic is not None and topic.text == ME  # "Lives in Oslo"
+            return [None if is_someone_else or (topic and self.referents.pronouns.has_rival(topic.text)) else topic]
         if sort == Sort.PERSON:
             return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
         return [None if sort == Sort.THING and name == ME else Name(name) for name in carried]
 
-    def _with_thing_under_discussion(self, match: Match) -> Match | None:
-        """For "Raj took over", unless words follow that were not understood."""
-        if "S" in match.names:
-            return match
+    def _with_what_is_unsaid(self, match: Match, has_value: bool) -> Match | None:
+        """For "Raj took over" and "Ana left", unless words follow that were not understood."""
         following = self.sentence[match.end]
         whole = following.kind in (Kind.MARK, Kind.TIME) or following.word in ("in", "and", "again", "after")
-        thing = self.referents.pronouns.it() if whole else None
+        if "S" in match.names:
+            lacks_object = match.names.keys() == {"S"} and not (match.post or match.date) and not has_value
+            return match if whole or not lacks_object else None
+        thing = self.referents.pronouns.it(across_blocks=False) if whole else None
         return match.filled("S", [Name(thing)]) if thing else None
 
 

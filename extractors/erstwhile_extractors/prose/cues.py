@@ -3,7 +3,8 @@
 A pattern is a slot, a verb in its base form, and what follows. `a|b` is a choice and `[…]` is optional. A pattern
 with `be` and a participle also matches without the `be`, as notes leave it out. The slots are:
 
-    {S} {O}   the fact's subject and object. With no {S}, the subject is the thing under discussion.
+    {S} {O}   the fact's subject and object. With no {S}, it is the thing under discussion, and with no {O},
+              what the subject was last said to have joined.
     {OLD}     an object that ends here         {POST}  a title, with what it is held at or over
     {_}       whoever did it, who is ignored   {S:x}   also passes the test `x`, of `guards.py`
 
@@ -107,6 +108,7 @@ CUES = (
             {S} be laid|let off|go from|by {O}
             {S} quit|leave|lose my|his|her|their job at {O}"""),
     *_cues("works_at", end="{S} leave|quit {O:employer}", also="member_of lives_in studied_at"),
+    *_cues("works_at", end="{S} leave|quit|resign|retire"),
     *_cues("role",
         state="""
             {S} be {POST:known}
@@ -148,6 +150,7 @@ CUES = (
         start="{S} marry|wed {O}",
         end="""
             {S} divorce {O}
+            {S} divorce [him|her]
             {S} be divorced from {O}"""),
     *_cues("married_to", state="{PAIR} be married", start="{PAIR} marry|wed", end="{PAIR} divorce\n{PAIR} be divorced"),
     *_cues("prefers",
@@ -160,6 +163,7 @@ CUES = (
             {O} lead|chair|co-chair|co-lead|direct|captain {S:led}
             {O} head [up] {S:led}
             {O:person} run|manage {S:group}
+            {O:person} run {S:company}
             {O:full_name} run|manage {S:led}
             {O} be in charge of {S}
             {S} be led|chaired|co-chaired|co-led|headed by {O}
@@ -169,13 +173,14 @@ CUES = (
             {O} take over [the] leadership|running|leading of {S} [from {OLD}]
             {O} take over leading|running|chairing {S} [from {OLD}]""",
         end="{O} step down|back from leading|running|chairing {S}"),
+    *_cues("led_by", end="{O} step down|back|away from {S:named}", also="led_by owned_by"),
     *_cues("assigned_to",
         start="""
             {S} be assigned|reassigned|re-assigned [from {OLD}] to {O}
             {S} be picked up by {O}
             {S:ticket} be with {O:party}
-            {O} pick up {S:work} [from {OLD}]
-            {O} pick {S:work} up
+            {O} pick up {S:task} [from {OLD}]
+            {O} pick {S:task} up
             {O} take [over|on] {S:ticket} [from {OLD}]
             {O} be assigned {S:ticket}
             {S:ticket} be handed|passed [over|off] to {O}
@@ -234,6 +239,7 @@ CUES = (
             {_} release|ship|deploy|tag {S} {O:marked}
             {_} release|ship|deploy|tag {O:marked} [of {S}]
             {RELEASE} be released|shipped|launched|published|deployed|out"""),
+    *_cues("uses", state="{S} run on {O:runtime}"),
     *_cues("runs_on",
         state="""
             {S} run on {O}

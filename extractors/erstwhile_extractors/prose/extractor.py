@@ -7,6 +7,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.fields.frontmatter import DECISION_FOLDERS
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
@@ -18,8 +19,8 @@ from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as
 from erstwhile_extractors.prose.sentences import SentenceReader
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
-from erstwhile_extractors.prose.validity import split_validity
 from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.validity import split_validity
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim, Naming, Stance
@@ -29,6 +30,8 @@ from erstwhile_graph.times import When
 _UNDECIDED = re.compile(
     r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|under review|in review", re.IGNORECASE
 )
+_RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
+_CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
 _MET = word_set("with met saw called asked told visited emailed")
 _SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
@@ -49,6 +52,8 @@ class _ProseReader:
             if c.predicate == "status" and name_key(c.subject) == name_key(self.note.name)
         )
         self.undecided = any(_UNDECIDED.fullmatch(status) for status in own)
+        headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
+        self.is_record = bool(self.note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
         # In a clipped article, "I" is its author.
         authors = {c.object for c in claims.found if c.predicate == "created_by" and c.rule == "frontmatter"}
         is_clipping = bool(authors and self.note.values("url", "source", "clipped"))
@@ -72,7 +77,9 @@ class _ProseReader:
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
-        mood = Mood.HEDGED if setting.mood == Mood.DECIDED and self.undecided else setting.mood
+        # In a record that was not accepted, only its account of how things stand is true.
+        is_proposed = setting.mood == Mood.DECIDED or (self.is_record and not _CONTEXT.search(setting.label))
+        mood = Mood.HEDGED if self.undecided and is_proposed else setting.mood
         text, validity = split_validity(passage, self.note)
         for sentence in sentences_of(text, self.english):
             pronouns.current, pronouns.position = Mentions(sentence), 0
@@ -132,7 +139,11 @@ class _ProseReader:
                 qualifier=statement.qualifier or clause.circumstances.qualifier,
                 valid_from=own.valid_from,
                 valid_to=own.valid_to,
-                implied=own.implied,
+                implied=own.implied
+                or (
+                    "be deployed" in clause.rule and speaks is not None and own.valid_from == speaks
+                ),  # to deploy again is no second start
+                ahead=own.ahead,
                 past=own.past,
                 adds=statement.shared or ("also" in clause.circumstances and _also_adds(statement, clause)),
                 only_ends=statement.only_ends,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.prose.lexicon import PLATFORMS, TOOLS
+from erstwhile_extractors.prose.lexicon import FIRMS, PLATFORMS, RUNTIMES, TOOLS
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.words import (
@@ -53,7 +53,7 @@ def _employer(name: Name, referents: Referents) -> bool:
         or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE
         or name.text.casefold() in ("home", "zoom")
     )
-    return not other and not _geography(name, referents) and not _surely_a_person(name, referents)
+    return not (other or _is_numbered(name) or _geography(name, referents) or _surely_a_person(name, referents))
 
 
 def _surely_a_person(name: Name, referents: Referents) -> bool:
@@ -73,7 +73,12 @@ def _tool(name: Name, referents: Referents) -> bool:
 
 def _place(name: Name, referents: Referents) -> bool:
     other = _tool(name, referents) or is_organisation(name.text) or _group(name, referents)
-    other = other or (name.text.isupper() and not _geography(name, referents))
+    other = (
+        other
+        or _company(name, referents)
+        or _is_numbered(name)
+        or (name.text.isupper() and not _geography(name, referents))
+    )
     return (
         not other and _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys() and not _surely_a_person(name, referents)
     )
@@ -114,6 +119,23 @@ def _dependency(name: Name, referents: Referents) -> bool:
     return _named(name, referents) or (" " not in name.text and not referents.english.is_word(name.text))
 
 
+def _company(name: Name, referents: Referents) -> bool:
+    return (is_organisation(name.text) and not is_group(name.text)) or name.text.casefold() in FIRMS
+
+
+def _task(name: Name, referents: Referents) -> bool:
+    """One also picks up children and parcels."""
+    described = name.phrase is not None and (
+        name.phrase.marked or not name.phrase.proper or bool(name.phrase.determiner)
+    )
+    return _work(name, referents) and (described or not could_be_person(name.text))
+
+
+def _is_numbered(name: Name) -> bool:
+    """ "9am", "Room 4"."""
+    return bool(re.match(r"\d+(?::|[ap]m\b)", name.text)) or _head(name).isdigit()
+
+
 def _firm(name: Name, referents: Referents) -> bool:
     return name.is_proper and _employer(name, referents) and not referents.is_someone(name.text, strictly=True)
 
@@ -132,7 +154,7 @@ def _maker(name: Name, referents: Referents) -> bool:
 
 
 def _led(name: Name, referents: Referents) -> bool:
-    thing = _named(name, referents) and _head(name) not in EVENTS
+    thing = _owned(name, referents) and _head(name) not in EVENTS
     return _group(name, referents) or (thing and not _surely_a_person(name, referents))
 
 
@@ -157,7 +179,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
-    "company": lambda name, referents: is_organisation(name.text) and not is_group(name.text),
+    "company": _company,
     "dependency": _dependency,
     "employer": _employer,
     "firm": _firm,
@@ -174,6 +196,8 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "place": _place,
     "platform": _platform,
     "resident": _resident,
+    "runtime": lambda name, referents: name.text.casefold().split()[0] in RUNTIMES,
+    "task": _task,
     "school": lambda name, referents: not SCHOOLS.isdisjoint(words_in(name.text)),
     "site": _site,
     "someone": _someone,

@@ -21,11 +21,12 @@ class English:
 
     def __init__(self, locate_model: Callable[[], Path | None]) -> None:
         self._locate_model = locate_model
+        self.fault: str | None = None
         self.tags = lru_cache(maxsize=20_000)(self._tags)
 
     @property
     def is_available(self) -> bool:
-        return self._folder is not None
+        return self._loaded is not None
 
     def is_word(self, word: str) -> bool:
         lowered = word.casefold()
@@ -34,14 +35,19 @@ class English:
         )
 
     @cached_property
-    def _folder(self) -> Path | None:
-        return self._locate_model()
+    def _loaded(self) -> "Language | None":
+        folder = self._locate_model()
+        try:
+            return _load(folder) if folder else None
+        except Exception as error:  # spaCy has no one error for a damaged model
+            self.fault = f"the one in {folder} cannot be loaded: {type(error).__name__}"
+            return None
 
-    @cached_property
+    @property
     def _pipeline(self) -> "Language":
-        if self._folder is None:
+        if self._loaded is None:
             raise ModelMissingError
-        return _load(self._folder)
+        return self._loaded
 
     @cached_property
     def _dictionary(self) -> frozenset[str]:
@@ -60,7 +66,9 @@ class English:
 def _load(folder: Path) -> "Language":
     import spacy
 
-    return spacy.load(folder, exclude=["parser", "senter", "attribute_ruler", "ner"])
+    pipeline = spacy.load(folder, exclude=["parser", "senter", "attribute_ruler", "ner"])
+    _dictionary_of(pipeline)  # a model without one is of no use, and must fail here
+    return pipeline
 
 
 @lru_cache(maxsize=1)

@@ -72,6 +72,25 @@ DOUBT = re.compile(
     r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
     re.IGNORECASE,
 )
+LONG_AGO = re.compile(
+    r"\b(?:as an? (?:child|kid|baby|boy|girl|teen(?:ager)?|student)|when (?:i|he|she|we|they) (?:was|were)"
+    r"|in (?:the )?(?:early |mid-?|late )?(?:'?\d+0s|fy ?\d+)|that (?:year|spring|summer|autumn|winter)"
+    r"|(?:years|ages|long) ago|back then|at the time|at some point|(?:during|before) the (?:war|pandemic)"
+    r"|after (?:university|uni|college|school|graduat\w+))\b",
+    re.IGNORECASE,
+)
+ERRAND = re.compile(
+    r"\b(?:at \d\d?(?::\d\d| ?[ap]m)|for (?:an? |the )?(?:\w+ )?(?:breakfast|lunch|dinner|coffee|drinks?|walk|run|day"
+    r"|night|weekend|afternoon|call|chat|meeting|retro|standup|workshop))\b",
+    re.IGNORECASE,
+)
+# Firms so well known that one "moves to" them.
+FIRMS = word_set("""
+    accenture adobe airbnb amazon anthropic apple cisco deloitte facebook google ibm intel kpmg mckinsey meta microsoft
+    mozilla netflix nvidia openai oracle pwc salesforce sap shopify siemens spotify stripe tesla uber
+""")
+# Software "runs on" these in another sense than on a host.
+RUNTIMES = word_set(".net bun deno django java jvm laravel node node.js nodejs php python rails ruby")
 JOBS = word_set("""
     accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
     artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef

@@ -14,6 +14,7 @@ from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import is_group
 from erstwhile_graph.predicates import Predicate, Sort, predicate_named
 
+_GAPPED = ("at", "by", "to", "for")
 _RENAME = Predicate("@renamed", Sort.THING, Sort.THING)
 
 
@@ -95,16 +96,22 @@ class Matcher:
         sentence = self.sentence
         names: list[Name] = []
         settled: tuple[list[Name], int] | None = None
-        closed = True
+        closed, preposition = True, sentence[index - 1].word
         while name := self._name_at(index, sort, slot):
             end = name.phrase.end if name.phrase else index + 1
-            if names and starts_verb(sentence, end):
+            # In "at Acme and Raj at Globex", as before a verb, the name is a new subject.
+            if names and (starts_verb(sentence, end) or (sentence[end].word == preposition and preposition in _GAPPED)):
                 break
             names.append(name)
             last = sentence[end].word not in (",", "and", "&") and sentence[end].kind == Kind.MARK
             if closed or (many and last):
                 settled = list(names), end
-            if sentence[end].word in ("or", "/") or sentence.after(end, ", or"):
+            two_places = sort == Sort.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
+            if (
+                sentence[end].word in ("or", "/")
+                or sentence.after(end, ", or")
+                or (two_places and sentence[end + 2].kind == Kind.MARK)
+            ):
                 return None
             if sort == Sort.PLACE or sentence[end].word not in (",", "and", "&", "+") or (closed and len(names) > 1):
                 break

@@ -20,9 +20,11 @@ _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
     statements: list[Statement] = []
-    if cue.predicate == "works_at" and "join" in cue.pattern and len(match.names["O"]) > 1:
-        return []  # "joins Ana and Raj"
+    if cue.predicate == "works_at" and len(match.names.get("O", ())) > 1:
+        return []  # "joins Ana and Raj", "works at Marks and Spencer"
     for subject in match.names["S"]:
+        if cue.predicate == "due":
+            subject = replace(subject, text=re.sub(r"(?<=.) (?:deadline|due date)$", "", subject.text))
         if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
             continue
         if (cue.predicate == "role" and not GUARDS["resident"](subject, referents)) or (
@@ -31,11 +33,22 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
             continue
         if cue.predicate == "due" and is_group(subject.text):
             continue
-        if cue.predicate != "role":
+        if "{O" not in cue.pattern and cue.predicate in ("works_at", "married_to") and "O" not in match.names:
+            statements += _end_of_last_tie(subject.text, cue, referents)
+        elif cue.predicate != "role":
             statements += _whereabouts(list(_direct(cue, aspect, subject.text, match)), subject, cue, referents)
         if match.post:
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
+
+
+def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Statement]:
+    """ "Ana joined Acme in 2019 and left in 2021"."""
+    kinds = ("married_to",) if cue.predicate == "married_to" else ("works_at", "member_of")
+    told = [s for s in referents.pronouns.just_told() if s.subject == subject and s.predicate in kinds]
+    return [
+        Statement(subject, last.predicate, last.object, Aspect.END) for last in told[-1:] if last.aspect != Aspect.END
+    ]
 
 
 def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:

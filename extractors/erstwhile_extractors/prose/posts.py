@@ -1,5 +1,6 @@
 """Titles and relational nouns, such as "Staff Engineer at Acme" or "my manager", and the facts that they state."""
 
+import re
 from dataclasses import dataclass
 
 from erstwhile_extractors.prose.guards import GUARDS
@@ -21,7 +22,10 @@ _OVER = {
     **dict.fromkeys(word_set("boss supervisor"), "reports_to"),
     "assignee": "assigned_to",
 }
-_WHOLE_TITLES = word_set("ceo president captain director pi head")  # "creative director of X" does not lead X
+_WHOLE_TITLES = word_set("ceo president captain director pi head")  # a role as well
+_OF_THE_WHOLE = word_set(
+    "acting engineering executive group interim managing program programme project team tech technical"
+)
 _ONLY_RELATIONS = _OVER.keys() - JOBS | word_set("member members lead head")
 RELATIONAL_NOUNS = frozenset(_OVER) | {"member", "members"}
 _TITLE_WORDS = JOBS | RELATIONAL_NOUNS
@@ -113,46 +117,43 @@ def read_post(
 
 
 def relations_of(person: str, post: Post, referents: Referents) -> list[Relation]:
-    holder, head = post.holder.text if post.holder else None, post.head
-    if holder is None or holder == WE:
-        return (
-            []
-            if post.title.casefold() in _ONLY_RELATIONS or head in RELATIONAL_NOUNS - JOBS - {"chair", "owner"}
-            else [Relation(person, "role", post.title)]
-        )
+    holder, head = post.holder, post.head
+    is_only_a_relation = post.title.casefold() in _ONLY_RELATIONS
+    if holder is None or holder.text == WE:
+        is_no_job = is_only_a_relation or head in RELATIONAL_NOUNS - JOBS - {"chair", "owner"}
+        return [] if is_no_job else [Relation(person, "role", post.title)]
     if head in ("member", "members"):
-        return [Relation(person, "member_of", holder)]
-    over = _OVER.get(head) if post.preposition in ("of", "for", "on") or head == "ceo" else None
-    personal = referents.is_someone(holder) or (
-        post.title.casefold() in ("manager", "boss", "line manager") and referents.may_be_person(holder)
-    )
-    if (head == "manager" or over in ("reports_to", "married_to")) and personal and post.preposition == "of":
-        return [Relation(holder, "married_to" if over == "married_to" else "reports_to", person)]
-    if over == "married_to":
-        return [Relation(holder, over, person)] if referents.may_be_person(holder) else []
-    if (
-        (head in _WHOLE_TITLES and " " in post.title)
-        or (head == "manager" and not is_group(holder))
-        or over == "reports_to"
-    ):
-        over = None
-    relations = [Relation(holder, over, person)] if over else []
-    if (
-        post.title.casefold() in _ONLY_RELATIONS
-        or (over and head not in _WHOLE_TITLES)
-        or referents.is_someone(holder, strictly=True)
-    ):
+        return [Relation(person, "member_of", holder.text)]
+    over = _predicate_over(post, holder.text, referents)
+    relations = [Relation(holder.text, over, person)] if over else []
+    if is_only_a_relation or (over and head not in _WHOLE_TITLES) or referents.is_someone(holder.text, strictly=True):
         return relations
-    if post.preposition == "in" and not is_group(holder):
+    if post.preposition == "in" and not is_group(holder.text):  # "a nurse in Leeds"
         return [Relation(person, "role", post.title)]
-    relations.append(Relation(person, "role", post.title, holder))
+    relations.append(Relation(person, "role", post.title, holder.text))
     if head == "student":
-        relations.append(Relation(person, "studied_at", holder, incidental=True))
-    elif post.holder and GUARDS["group"](post.holder, referents):
-        relations += [] if over else [Relation(person, "member_of", holder, incidental=True)]
-    elif post.preposition == "at" or (head[0] == "c" and len(head) == 3):
-        relations.append(Relation(person, "works_at", holder, incidental=True))
+        relations.append(Relation(person, "studied_at", holder.text, incidental=True))
+    elif GUARDS["group"](holder, referents):
+        relations += [] if over else [Relation(person, "member_of", holder.text, incidental=True)]
+    elif post.preposition == "at" or re.fullmatch(r"c\wo", head):
+        relations.append(Relation(person, "works_at", holder.text, incidental=True))
     return relations
+
+
+def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None:
+    """What the title says of its holder: "the owner of Atlas", "Ana's manager"."""
+    over, title = _OVER.get(post.head), post.title.casefold()
+    if post.preposition not in ("of", "for", "on") and post.head != "ceo":
+        return None
+    if over == "married_to":
+        return over if referents.may_be_person(holder) else None
+    if post.head == "manager" or over == "reports_to":
+        plainly = title in ("manager", "boss", "line manager") and referents.may_be_person(holder)
+        if post.preposition == "of" and (plainly or referents.is_someone(holder)):
+            return "reports_to"
+        return "led_by" if post.head == "manager" and is_group(holder) else None
+    # The design lead or the creative director of a thing does not lead it.
+    return None if over == "led_by" and not _OF_THE_WHOLE.issuperset(title.split()[:-1]) else over
 
 
 def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Name | None, int, str]:
@@ -179,7 +180,9 @@ def _past_department(sentence: Sentence, index: int) -> int:
         or (is_organisation(phrase.text) and phrase.head not in _FIELDS)
     ):
         return index
-    return phrase.end if all(word in _FIELDS or sentence.english.is_word(word) for word in phrase.words) else index
+    if not all(word in _FIELDS or sentence.english.is_word(word) for word in phrase.words):
+        return index
+    return phrase.end + 2 * (sentence[phrase.end].word == "and" and sentence[phrase.end + 1].word in _FIELDS)
 
 
 def _title_end(sentence: Sentence, start: int) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from erstwhile_extractors.prose.lexicon import JOBS, REPORTING
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
-from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.words import THINGS, could_be_person
 from erstwhile_graph.names import ME, WE
@@ -27,12 +27,14 @@ class Mentions:
     doers: list[str] = field(default_factory=list)
     things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
     others: list[str] = field(default_factory=list)  # objects of its facts that are not people
+    statements: list[Statement] = field(default_factory=list)
     speakers: list[str] = field(default_factory=list)
     meant: dict[str, str] = field(default_factory=dict)  # by its own "he" or "she"
     same_block: bool = True
 
     def note(self, clause: Clause) -> None:
         self.doers += clause.subjects
+        self.statements += clause.statements
         for statement in clause.statements:
             predicate = predicate_named(statement.predicate)
             if predicate.subject == Sort.THING or (predicate.subject == Sort.ANY and statement.subject not in (ME, WE)):
@@ -49,9 +51,27 @@ class Pronouns:
         self.earlier: list[Mentions] = []  # nearest first
         self._genders: dict[str, str] = {}  # only as the note's own pronouns show them, never from a name
 
-    def it(self) -> str | None:
+    def just_told(self) -> list[Statement]:
+        in_block = [m for m in (*self.earlier[:1], self.current) if m and m.same_block]
+        return [statement for mentions in in_block for statement in mentions.statements]
+
+    def has_rival(self, topic: str) -> bool:
+        """Whether a fragment could go on about someone else: "Call with Tom. Joined Stripe in January."."""
+        if self.referents.topic_is_labelled or not self.earlier or not (last := self.earlier[0]).same_block:
+            return False
+        if last.doers:
+            return topic not in last.doers
+        names = self._names_in(last, len(last.sentence))
+        is_personal = topic == ME or self.referents.is_someone(topic)
+        if is_personal and any(name != topic and _could_be_meant(name, last) for name in names):
+            return True
+        return topic != ME and names[:1] != [topic] and self._has_other_subject(last)
+
+    def it(self, across_blocks: bool = True) -> str | None:
         referents = self.referents
         for mentions, names in self._recent():
+            if not (mentions.same_block or across_blocks):
+                break
             things = set(mentions.things) or {
                 n for n in names if n not in mentions.speakers and not referents.is_someone(n)
             }
@@ -108,13 +128,10 @@ class Pronouns:
         while index < end:
             phrase = read_phrase(sentence, index)
             if phrase and not phrase.pronoun and (phrase.proper or (phrase.head in THINGS and len(phrase.words) > 1)):
-                opener = (
-                    index == 0
-                    and not phrase.marked
-                    and len(phrase.words) == 1
-                    and sentence.english.is_word(phrase.text)
-                )
-                name = None if opener and not starts_verb(sentence, 1) else self.referents.resolve(phrase, Sort.ANY)
+                # The capital of "Talked to Ana" makes no name.
+                opener = index == 0 and not phrase.marked and len(phrase.words) == 1 and not phrase.determiner
+                is_subject = starts_verb(sentence, 1) or sentence[1].word in ("and", ",", ":", "'s", "over", "from")
+                name = None if opener and not is_subject else self.referents.resolve(phrase, Sort.ANY)
                 names += [name.text] if name else []
                 if name and sentence[phrase.end].word in REPORTING | {"thinks", "asked", "asks"}:
                     mentions.speakers.append(name.text)
@@ -127,7 +144,9 @@ class Pronouns:
         end = self.position if mentions is self.current else len(sentence)
         if mentions is self.current and not mentions.doers:
             return any(sentence[index].word.isalpha() for index in range(end))
-        return sentence[0].word not in ("it", "this") and any(starts_verb(sentence, index) for index in range(1, end))
+        return sentence[0].word not in ("it", "this", "he", "she") and any(
+            starts_verb(sentence, index) for index in range(1, end)
+        )
 
 
 def _could_be_meant(name: str, mentions: Mentions) -> bool:

@@ -154,6 +154,8 @@ class Referents:
 
     def _name_as(self, phrase: Phrase, sort: Sort) -> str | None:
         words = phrase.words
+        if sort == Sort.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
+            return ME  # as an agent's memory calls the owner of the notes
         if sort == Sort.TASTE:
             return None if phrase.determiner or (phrase.head in GENERIC and len(words) == 1) else phrase.text
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
@@ -162,7 +164,7 @@ class Referents:
             return None
         if phrase.marked and not (sort == Sort.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))):
             return phrase.text
-        if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.proper):
+        if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
             own = phrase.determiner in ("the", "this", "our") and sort not in (Sort.PERSON, Sort.TOOL, Sort.PLACE)
             return self._page_called(words[0], sort) if own else None
         if sort.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):

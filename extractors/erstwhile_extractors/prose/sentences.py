@@ -1,8 +1,9 @@
 """Finds where the clauses of a sentence start, and skips those that depend on a wish, an order or a belief."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.prose.appositions import read_appositions
 from erstwhile_extractors.prose.attributes import read_change_of_attribute
@@ -10,7 +11,7 @@ from erstwhile_extractors.prose.circumstances import Circumstances, read_auxilia
 from erstwhile_extractors.prose.clauses import Carried, ClauseReader
 from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
-from erstwhile_extractors.prose.patterns import BY_VERB, CUE_WORDS
+from erstwhile_extractors.prose.patterns import BY_VERB, CUE_WORDS, Form
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
@@ -23,6 +24,7 @@ from erstwhile_graph.predicates import Sort
 
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
+_SHARE_A_SUBJECT = word_set(", and but then though although whereas")
 _FRONTED = word_set("at during for in on outside over")
 _AGENTS = word_set("assistant ai bot model")
 
@@ -65,9 +67,7 @@ class SentenceReader:
         elif phrase and phrase.end == end and (phrase.marked or not only_divides(label)) and not _is_discourse(label):
             if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
                 referents.topic = name.text
-                referents.topic_is_labelled = GUARDS["work"](name, referents) and (
-                    phrase.marked or not only_divides(label)
-                )
+                referents.topic_is_labelled = GUARDS["work"](name, referents)
                 referents.speaker = name.text if referents.may_be_person(name.text) else referents.speaker
         elif any(token.kind == Kind.LINK for token in sentence.tokens[start:end]) or end - start > 4:
             return False
@@ -98,29 +98,35 @@ class SentenceReader:
         index: int | None = start
         while index is not None and index < end:
             begun, known = self._opening(index, leading)
-            self.referents.pronouns.position = (
-                begun if any(t.word.isalpha() or t.target for t in sentence.tokens[:index]) else 0
-            )
+            is_first = not any(token.word.isalpha() or token.target for token in sentence.tokens[:index])
+            self.referents.pronouns.position = 0 if is_first else begun
             clause = reader.read(begun, known, carried) or read_change_of_attribute(reader.matcher, begun, known)
             if clause:
                 yield clause
                 yield from self._relative_clauses(reader, begun, clause.end)
-                # "Will leave X and join Y": the second verb is as much in the future as the first.
-                carried = (
-                    () if clause.tense in ("future", "under_way") or "not" in clause.circumstances else clause.subjects
-                )
-                index, leading = (
-                    self._next_start(clause.end, end, has_verb=True),
-                    Circumstances(qualifier=known.qualifier),
-                )
-            elif (index := self._next_start(begun, end, has_verb=False)) is not None:
-                fronted = known.times and sentence[index - 1].word == "," and not self._has_verb(begun, index)
-                carried = self._leading_name(begun) if self._lacks_subject(index) else ()
-                leading = known if fronted else Circumstances()
-            if index is not None and sentence[index - 1].word in ("who", "which"):
-                carried = self._name_before(index - 1) if self._lacks_subject(index) else ()
-            elif index is not None and self._needs_own_subject(index):
-                carried = ()
+            if (index := self._next_start(clause.end if clause else begun, end, has_verb=bool(clause))) is None:
+                return
+            carried = self._subject_for(index, clause, begun)
+            leading = (
+                _handed_on(clause, known) if clause and carried and self._lacks_subject(index) else Circumstances()
+            )
+            if not clause and sentence[index - 1].word == "," and not self._has_verb(begun, index):
+                # "After the migration, X runs on Y" may well be a plan.
+                leading = known.flagged("after") if sentence[begun].word == "after" else known
+            elif clause:
+                leading = replace(leading, qualifier=known.qualifier)
+
+    def _subject_for(self, index: int, previous: Clause | None, previous_start: int) -> tuple[str, ...]:
+        joiner = self.sentence[index - 1].word
+        if joiner in ("who", "which"):
+            return self._name_before(index - 1) if self._lacks_subject(index) else ()
+        if joiner not in _SHARE_A_SUBJECT:
+            return ()
+        if previous is None:
+            return self._leading_name(previous_start) if self._lacks_subject(index) else ()
+        # In "will leave X and join Y" the second verb shares an auxiliary, which is not carried over.
+        shares_more = previous.tense in ("future", "under_way") or "not" in previous.circumstances
+        return () if shares_more else previous.subjects
 
     def _relative_clauses(self, reader: ClauseReader, start: int, end: int) -> Iterator[Clause]:
         """Those inside a subject: "Acme, which was founded by Ana, owns…"."""
@@ -144,12 +150,22 @@ class SentenceReader:
                 if negated or (reported := self._reported_clause(index + (word == "found"))) is not None:
                     return None if negated else reported
             elif word in UNREAL and (index == start or not sentence[index].text.istitle()):
-                return None
+                return self._after_but(index, end)
             elif word in ("i", "we", "he", "she") and first in _FRONTED and not has_verb:
                 return index  # "In her spare time she serves as…"
             elif self._joins_clauses(start, index, has_verb):
                 return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))
         return None
+
+    def _after_but(self, start: int, end: int) -> int | None:
+        """ "We considered Kafka but chose RabbitMQ" returns to what happened."""
+        sentence = self.sentence
+        past_verbs = (
+            i for i in range(start, end) if any(form == Form.PAST for _, form in BY_VERB.get(sentence[i].word, ()))
+        )
+        return next(
+            (i for i in past_verbs if sentence[i - 1].word == "but" and sentence[start].word.endswith("ed")), None
+        )
 
     def _joins_clauses(self, start: int, index: int, has_verb: bool) -> bool:
         word = self.sentence[index].word
@@ -164,9 +180,6 @@ class SentenceReader:
             return that + 1
         index = verb + 1 + (sentence[verb + 1].word in ("me", "us"))
         return index if sentence[index].word not in ("to", "on", "about", "from", "by", "in", "with") else None
-
-    def _needs_own_subject(self, index: int) -> bool:
-        return self.sentence[index - 1].word not in _JOINERS - {"because", "after", "since", "while", "so"}
 
     def _has_verb(self, start: int, end: int) -> bool:
         sentence = self.sentence
@@ -198,6 +211,19 @@ class SentenceReader:
             return ()  # "the owner of Atlas, who…"
         name = self.referents.resolve(phrase, Sort.PERSON if sentence[pronoun].word == "who" else Sort.THING)
         return (name.text,) if name else ()
+
+
+def _handed_on(clause: Clause, opening: Circumstances) -> Circumstances:
+    """What a clause's dates say of the next, where that has none of its own."""
+    times = clause.circumstances.times
+    if not times or clause.tense != "past":
+        return Circumstances()
+    if opening.times:  # "In 2019 Ana joined Acme and moved to Berlin"
+        return Circumstances(fallback=opening.times)
+    if times[-1].until:  # "lived in Oslo until 2020, then moved to Berlin"
+        return Circumstances(fallback=(PeriodPhrase(0, 0, at=times[-1].until),))
+    mention = times[-1].at or times[-1].since
+    return Circumstances().flagged("vague", *(["distant"] if mention and mention.has_year else []))
 
 
 def _is_break(sentence: Sentence, index: int) -> bool:

@@ -11,7 +11,7 @@ from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.sections import Mood
 from erstwhile_graph.model import Stance
-from erstwhile_graph.times import When, end_of, overlap, start_of
+from erstwhile_graph.times import When, end_of, is_coarse, overlap, start_of
 
 Tense: TypeAlias = Literal["past", "perfect", "present", "under_way", "future"]
 
@@ -49,6 +49,7 @@ class Timing:
     valid_to: When | None = None
     implied: bool = False
     past: bool = False
+    ahead: bool = False
 
 
 def tense_of(auxiliaries: Circumstances) -> Tense:
@@ -58,9 +59,10 @@ def tense_of(auxiliaries: Circumstances) -> Tense:
 def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhrase, Lean], Period]) -> Period:
     lean = {"past": Lean.PAST, "perfect": Lean.PAST, "present": Lean.NEAREST}.get(clause.tense, Lean.FUTURE)
     if clause.tense == "present" and aspect != Aspect.STATE:
-        lean = Lean.DEADLINE
+        lean = Lean.SOON
     merged = Period(vague="vague" in clause.circumstances)
-    for phrase in clause.circumstances.times:
+    is_past_change = clause.tense == "past" and aspect != Aspect.STATE
+    for phrase in clause.circumstances.times or (clause.circumstances.fallback if is_past_change else ()):
         ahead = phrase.until and not phrase.since and clause.tense != "past"
         period = read(phrase, Lean.FUTURE if ahead else lean)
         merged = Period(*(known or new for known, new in zip(merged, period, strict=True)))  # type: ignore[arg-type]
@@ -73,7 +75,12 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
     dated = bool(period.since or period.until or period.at)
     if "not" in flags or "never" in flags or "no_longer" in flags:
         return _negated(flags, tense, aspect, period, speaks)
-    if mood == Mood.PLANNED and not dated and (tense not in ("past", "perfect") or aspect == Aspect.LASTING):
+    has_happened = tense in ("past", "perfect") and aspect != Aspect.LASTING and not clause.inferred
+    if (mood == Mood.PLANNED and not dated and not has_happened) or (
+        "after" in flags and tense == "present" and aspect == Aspect.STATE
+    ):
+        return None
+    if _is_an_errand(clause, period):
         return None
     if tense in ("future", "under_way") and not dated and not _is_arranged(clause):
         decided = mood == Mood.DECIDED or "decided" in flags
@@ -92,6 +99,13 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
     return _change(flags, tense, aspect, period, speaks)
 
 
+def _is_an_errand(clause: Clause, period: Period) -> bool:
+    """ "Left Acme at 6pm" and "is working at Starbucks this morning" change nobody's job."""
+    first = clause.statements[0]
+    just_today = period.at is not None and first.aspect == Aspect.STATE and clause.tense == "present"
+    return first.predicate in ("works_at", "lives_in", "member_of") and (just_today or "errand" in clause.circumstances)
+
+
 def _is_arranged(clause: Clause) -> bool:
     """ "The fair will be held in the park" is true of the fair already."""
     first = clause.statements[0]
@@ -99,21 +113,26 @@ def _is_arranged(clause: Clause) -> bool:
 
 
 def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
+    if tense in ("future", "under_way") and aspect in (Aspect.START, Aspect.END):
+        return Timing(Stance.CALLED_OFF if aspect == Aspect.START else Stance.STAYS)
     if "stop" in flags or aspect == Aspect.END or (tense == "future" and "no_longer" not in flags):
         return None
     if "never" in flags:
-        return Timing(Stance.NEVER) if tense in ("past", "perfect") else Timing(Stance.DENIED)
+        return Timing(Stance.NEVER if tense in ("past", "perfect") else Stance.DENIED)
     if "no_longer" in flags or (tense == "perfect" and period.since):
         when = period.since or period.at
-        return (
-            Timing(Stance.ENDED, valid_to=when or speaks, implied=when is None) if when or tense != "future" else None
-        )
+        return Timing(Stance.ENDED, valid_to=when or speaks, implied=not when) if when or tense != "future" else None
+    # "Not for sessions", "not today" and "not on Fridays" deny only a part.
+    if "limited" in flags or (period.at and not is_coarse(period.at)) or aspect == Aspect.START:
+        return None
     if tense == "past":
         when = period.since or period.at
-        return Timing(Stance.DENIED, when, period.until or when) if when and aspect == Aspect.STATE else None
-    if aspect == Aspect.START or tense != "present" or period.until:
-        return None
-    return Timing(Stance.DENIED, valid_from=period.since)
+        return Timing(Stance.DENIED, when, period.until or when) if when else None
+    return (
+        Timing(Stance.DENIED, valid_from=period.since)
+        if tense == "present" and not (period.until or period.at)
+        else None
+    )
 
 
 def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | None) -> Timing | None:
@@ -143,6 +162,8 @@ def _change(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, 
     implied = None if when or period.vague else speaks
     if aspect == Aspect.END:
         return Timing(Stance.ENDED, valid_to=when or implied, implied=implied is not None, past=happened)
-    if flags.tense == "past" and "perfect" in flags and not when:
-        return Timing(Stance.PAST, past=True)  # "had moved to Rome" is background to some other past
-    return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None)
+    # "Had moved to Rome", "moved there as a child", and a biography's "later joined" say nothing of today.
+    long_ago = (flags.tense == "past" and "perfect" in flags) or "distant" in flags or ("then" in flags and not speaks)
+    if happened and long_ago and not when:
+        return Timing(Stance.PAST, past=True)
+    return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None, ahead=not happened)

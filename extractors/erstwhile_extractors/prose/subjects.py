@@ -137,9 +137,10 @@ def _past_introduction(sentence: Sentence, start: int, end: int) -> int:
     following = sentence[start + 1]
     if sentence[start].word in _KIN and start + 1 < end and (following.kind == Kind.LINK or following.text.istitle()):
         return start + 1
-    if sentence[start].word not in POSSESSIVES.keys() | {"the", "new"}:
+    is_owned = any(sentence[index].word == "'s" for index in range(start, min(start + 3, end)))
+    if not is_owned and sentence[start].word not in POSSESSIVES.keys() | {"the", "new"}:
         return start
-    for index in range(start + 1, min(start + 4, end - 1)):
+    for index in range(start + 1, min(start + 5, end - 1)):
         following = sentence[index + 1]
         if sentence[index].word in _INTRODUCING and (following.kind == Kind.LINK or following.text.istitle()):
             return index + 1 if not sentence[index].text.istitle() else start

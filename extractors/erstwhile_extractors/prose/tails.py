@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance, skip_circumstances
+from erstwhile_extractors.prose.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.matching import Match, Matcher
 from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import starts_verb
@@ -20,6 +21,7 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
     """None where a condition follows."""
     sentence, index = matcher.sentence, match.end
     adjacent, comma = True, False
+    match = replace(match, circumstances=match.circumstances.flagged(*_colouring(sentence, match)))
     while index < len(sentence):
         word = sentence[index].word
         if word in _CONDITIONS and not happened and (word != "until" or "not" in match.circumstances):
@@ -53,6 +55,19 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
         else:
             adjacent, index = False, index + 1
     return match
+
+
+def _colouring(sentence: Sentence, match: Match) -> list[str]:
+    """Flags for words after the cue that give no date or value, yet change what it means."""
+    end = next(
+        (i for i in range(match.end, len(sentence)) if sentence[i].word in ("and", "but", ";", "-")), len(sentence)
+    )
+    words = " ".join(
+        [*(sentence.source.plain[t.start : t.end] for t in match.circumstances.times), sentence.words(match.end, end)]
+    )
+    following = sentence[skip_circumstances(sentence, match.end, Circumstances())[0]]
+    limited = ["limited"] if following.word in ("for", "on", "in", "as", "with", "during") else []
+    return limited + [flag for flag, pattern in (("distant", LONG_AGO), ("errand", ERRAND)) if pattern.search(words)]
 
 
 def _past_repeated_verb(sentence: Sentence, index: int) -> int:

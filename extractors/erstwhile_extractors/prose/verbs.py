@@ -30,6 +30,7 @@ class Verb:
     rest: int  # where the words after it begin
     bare: bool = False  # "use" or "using" with no auxiliary, which is as likely an order or a noun
     elided: bool = False  # its "is" was left out
+    third_person: bool = False
 
 
 def verbs_at(
@@ -43,7 +44,8 @@ def verbs_at(
         # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
         if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
             bare = form in (Form.BASE, Form.ING) and not flags.tense and not flags.flags & _ASSERTIVE
-            yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided=form == Form.ING and not flags.tense)
+            elided = form == Form.ING and not flags.tense
+            yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided, third_person=form == Form.THIRD)
     for pattern in after_be(word):
         if "be" in flags or _stands_without_be(pattern, sentence, head, flags, has_subject, referents):
             yield _passive(pattern, head, flags, is_event=_is_participle(word) and word not in _NO_EVENT)

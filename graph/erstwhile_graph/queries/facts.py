@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from erstwhile_graph.names import name_key, value_key
+from erstwhile_graph.names import name_key, spellings_of_state, value_key
 from erstwhile_graph.predicates import predicates_meant_by
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
@@ -57,7 +57,11 @@ def contradictions_of(view: View, entities: Iterable[str]) -> list[ResolvedContr
 def facts_naming(view: View, value: str) -> list[ResolvedFact]:
     """The facts of which it is the object."""
     values = _values_for(view, value)
-    keys = {name_key(value), *(key for entity in values for key in view.linker.keys_of(entity))}
+    keys = {
+        name_key(value),
+        *spellings_of_state(value),
+        *(key for entity in values for key in view.linker.keys_of(entity)),
+    }
     keys |= {spelling for key in keys if key[:1].isdigit() for spelling in (f"v{key}", f"version {key}")}
     subjects = {subject for key in keys for subject in view.claims.subjects_where("object", key)}
     mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))

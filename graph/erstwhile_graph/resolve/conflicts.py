@@ -44,6 +44,8 @@ def settled_disputes(history: History) -> dict[Spell, list[Window]]:
 
 def _is_settled(one: Spell, other: Spell) -> bool:
     """A page is only a witness to the present, so its quarrel is over once either value has ended."""
+    if any(spell.endings and spell.ends == spell.opened for spell in (one, other)):
+        return True  # "took over from Ana", on a day on which another note still named her
     with_page = one.only_on_pages or other.only_on_pages
     return with_page and any(not s.is_open and (s.end is None or s.endings or s.successors) for s in (one, other))
 
@@ -84,7 +86,7 @@ def _polarities(history: History) -> Iterator[Conflict]:
 
 
 def _is_denied(spell: Spell, denial: Testimony) -> bool:
-    if denial in spell.endings:
+    if denial in spell.endings or not spell.is_wholly_met_by(denial):
         return False
     if denial.undated and spell.is_open and spell.pages_at(FOREVER - 1):
         return True

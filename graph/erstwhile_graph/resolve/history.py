@@ -13,6 +13,7 @@ from erstwhile_graph.resolve.testimony import (
     give_way_to_superseding_notes,
     keep_age_of_moved_lines,
     sharpen_coarse_starts,
+    without_plans_called_off,
 )
 from erstwhile_graph.times import DAWN, DAY, end_of, runs_backwards
 
@@ -25,6 +26,7 @@ class History:
         self, testimonies: list[Testimony], many: bool, successors_of_page: Callable[[str], Collection[str]]
     ) -> None:
         self.one_at_a_time = not many
+        testimonies = without_plans_called_off(testimonies)
         known = {t.value for t in testimonies if not t.claim.only_ends}
         testimonies = sorted((t for t in testimonies if t.value in known or not t.value), key=lambda t: t.order)
         self.backwards = [t for t in testimonies if _runs_backwards(t)]
@@ -55,13 +57,14 @@ class History:
         for _, together in groupby(sorted(self.spells, key=_place), key=_place):
             spells = list(together)
             for spell in spells:
+                reach = _reach(spell)
                 limit = max((ends for q, ends in known.items() if spell.shares_ground_with(q)), default=DAWN)
-                if (
-                    not self.one_at_a_time and _reach(spell) > DAWN
-                ):  # one of many shown by its ending: others are no bar
-                    same = self.sweep.by_value[spell.value]
-                    limit = max((other.ends for other in same if _place(other) < _place(spell)), default=DAWN)
-                spell.begins = min(spell.opened, max(limit, _reach(spell)))
+                before = [s.ends for s in self.sweep.by_value[spell.value] if _place(s) < _place(spell)]
+                if reach == DAWN and before:
+                    continue  # a value that came back did not hold in between
+                if reach > DAWN and not self.one_at_a_time:  # shown by its ending, which other values do not bar
+                    limit = max(before, default=DAWN)
+                spell.begins = min(spell.opened, max(limit, reach))
             for spell in spells:
                 known[spell.qualifier] = max(known.get(spell.qualifier, DAWN), spell.ends)
 
@@ -125,7 +128,7 @@ def _reach(spell: Spell) -> int:
     if any(t.undated and (t.begins <= spell.opened or spell.ends <= spell.opened) for t in spell.support):
         return DAWN
     if spell.end and spell.end.claim.valid_to and spell.ends <= spell.opened:
-        return DAWN if spell.end.undated else spell.ends - _REACH_OF_AN_ENDING
+        return DAWN if spell.end.undated else min(spell.ends - _REACH_OF_AN_ENDING, spell.end.speaks)
     if spell.end and spell.end.claim.valid_to and not any(t.begins < spell.end.closes for t in spell.support):
         return spell.opened - _REACH_OF_AN_ENDING
     return spell.opened

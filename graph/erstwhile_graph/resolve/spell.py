@@ -57,6 +57,10 @@ class Spell:
         """Values with different qualifiers do not meet; one with none meets all."""
         return not self.qualifier or not qualifier or self.qualifier == qualifier
 
+    def is_wholly_met_by(self, ending: Testimony) -> bool:
+        """ "Not in staging" leaves what holds in general. A role with no firm named is another matter."""
+        return bool(self.qualifier) or not ending.qualifier or ending.claim.predicate == "role"
+
     def competes_with(self, other: "Spell") -> bool:
         return self.value != other.value and self.shares_ground_with(other.qualifier)
 

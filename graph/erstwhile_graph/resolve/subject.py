@@ -8,9 +8,10 @@ from typing import Protocol
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.model import Stance, TrackedClaim
-from erstwhile_graph.predicates import BUILT_IN, Sort, predicate_named
+from erstwhile_graph.predicates import BUILT_IN, predicate_named
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
 from erstwhile_graph.resolve.history import History
+from erstwhile_graph.resolve.kinds import join_short_team_names, predicate_of
 from erstwhile_graph.resolve.loops import loop_through
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
 from erstwhile_graph.resolve.spell import Spell
@@ -37,10 +38,8 @@ class Resolver:
         by_predicate: dict[str, list[Testimony]] = defaultdict(list)
         testimonies = self._testimonies(entity)
         for testimony in testimonies:
-            claim = testimony.claim
-            by_predicate[
-                self._whereabouts(entity, testimonies, claim.unsure) if claim.unsure else claim.predicate
-            ].append(testimony)
+            if predicate := predicate_of(testimony.claim, entity, testimonies, self.linker):
+                by_predicate[predicate].append(testimony)
         if not by_predicate:
             return Resolution([], [])
         first = min((t for group in by_predicate.values() for t in group), key=_by_first_record)
@@ -54,13 +53,6 @@ class Resolver:
             conflicts = conflicts_in(history) + (self._loop(entity, history) if predicate == "replaced_by" else [])
             _Writer(entity, name, predicate, history, conflicts).write(resolution)
         return resolution
-
-    def _whereabouts(self, entity: str, testimonies: list[Testimony], likelier: str) -> str:
-        """A person lives in a place and a firm is located there. The rest of the vault may show which this is."""
-        sorts = {predicate_named(t.claim.predicate).subject for t in testimonies if not t.claim.unsure}
-        if Sort.PERSON in sorts or self.linker.is_person(entity):
-            return "lives_in"
-        return "located_in" if Sort.THING in sorts else likelier
 
     def _testimonies(self, entity: str, predicate: str | None = None) -> list[Testimony]:
         linker, found = self.linker, []
@@ -84,6 +76,7 @@ class Resolver:
 
     def _history(self, predicate: str, testimonies: list[Testimony]) -> History:
         many = BUILT_IN[predicate].many if predicate in BUILT_IN else any(t.claim.many for t in testimonies)
+        join_short_team_names(testimonies)
         return History(testimonies, many, lambda page: [t.value for t in self._replacements(page)])
 
     def _read_replacements(self, entity: str) -> list[Testimony]:
@@ -159,7 +152,7 @@ class _Writer:
             object=spell.value,
             object_name=first.value_name,
             named=any(t.claim.named for t in spell.testimonies),
-            qualifier=next((t.claim.qualifier for t in spell.testimonies if t.claim.qualifier), ""),
+            qualifier=next((t.claim.qualifier for t in spell.support or spell.endings if t.claim.qualifier), ""),
             valid_from=valid_from,
             valid_to=spell.valid_to,
             start_stated=valid_from is not None and any(t.claim.valid_from == valid_from for t in spell.support),

@@ -111,7 +111,8 @@ class Sweep:
                 continue
             if ended and (testimony.unknown_age or news.knows_better_than(testimony)):
                 return ended
-            if news.knows_better_than(testimony):
+            # A page's field is not behind the times just because the same page tells of an earlier start.
+            if news.knows_better_than(testimony) and not (testimony.undated and news.speaks == testimony.speaks):
                 spell = self.add(Spell.at(rival.opened, testimony))
                 spell.close(rival.opened, rival.valid_from)
                 spell.successors.append(rival)
@@ -167,10 +168,19 @@ class Sweep:
             return
         candidates = self._open_of(testimony.value) if testimony.value else list(self._open)
         spells = [spell for spell in candidates if spell.shares_ground_with(testimony.qualifier)]
+        if any(not spell.is_wholly_met_by(testimony) for spell in spells):
+            return
         denies = testimony.claim.stance == Stance.DENIED
         for spell in spells:
             if testimony.claim.authority < spell.authority or (denies and denies_same_time(testimony, spell, instant)):
                 continue
+            if (
+                spell.opened == instant
+                and spell.start
+                and spell.start.statement != testimony.statement
+                and testimony.claim.implied
+            ):
+                continue  # "upgraded from 4.1", then "rolled back to 4.1", on one day
             spell.endings.append(testimony)
             _take_end(spell, testimony)
             if spell.end and spell.end.closes <= instant:
@@ -265,7 +275,7 @@ def _contest(rival: Spell, spell: Spell, instant: Instant) -> _Outcome:
         return _Outcome.COEXIST if brief else _Outcome.DISPUTE
     if spell.only_on_pages and (pages := rival.pages_at(instant)) and not pages & spell.pages_at(DAWN):
         return _Outcome.DISPUTE
-    if rival.start and all(t.unknown_age and not t.stated for t in spell.support):
+    if rival.news and all(t.undated and (t.unknown_age or rival.news.knows_better_than(t)) for t in spell.support):
         return _Outcome.DISPUTE
     if rival_end and spell.end and end_of(spell.valid_from or When.at(instant)) <= start_of(rival_end):
         return _Outcome.DISPUTE

@@ -32,6 +32,8 @@ class Testimony:
         self.claim = claim = self.tracked.claim
         self.speaks = start_of(claim.speaks) if claim.speaks else self.tracked.written_at
         self.begins = start_of(claim.valid_from) if claim.valid_from else self.speaks
+        if claim.ahead and claim.valid_from and is_coarse(claim.valid_from) and self.begins <= self.speaks:
+            self.begins = end_of(claim.valid_from)  # "will join later this month" is sure only once the month is over
         self.withdrawn = self.tracked.withdrawn_at or FOREVER
         self.unknown_age = self.tracked.unknown_age and claim.speaks is None
 
@@ -77,6 +79,20 @@ class Testimony:
     def knows_better_than(self, other: "Testimony") -> bool:
         """Late news: this was said after the other, or in the same breath."""
         return self.speaks > other.speaks or (self.speaks == other.speaks and self.tracked.note == other.tracked.note)
+
+
+def without_plans_called_off(testimonies: list[Testimony]) -> list[Testimony]:
+    """A change that is cancelled before its day never happens, nor does the rest of what its sentence said."""
+    kinds = {Stance.CALLED_OFF: Stance.HOLDS, Stance.STAYS: Stance.ENDED}
+    cancellations = [t for t in testimonies if t.claim.stance in kinds]
+    cancelled = {
+        plan.statement
+        for cancellation in cancellations
+        for plan in testimonies
+        if plan.value == cancellation.value and plan.claim.stance == kinds[cancellation.claim.stance]
+        if plan.speaks < cancellation.speaks <= (plan.closes if plan.claim.stance == Stance.ENDED else plan.begins)
+    }
+    return [t for t in testimonies if t.claim.stance not in kinds and t.statement not in cancelled]
 
 
 def keep_age_of_moved_lines(testimonies: list[Testimony]) -> None:

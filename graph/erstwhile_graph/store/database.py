@@ -18,6 +18,7 @@ _PATIENCE = 30  # seconds. Writes are short, so waiting longer means that someth
 class Database:
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._identity: tuple[int, int] | None = None
         self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
 
     def close(self) -> None:
@@ -55,10 +56,13 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
         with self._explained():
+            self._let_go_if_replaced()
             try:
                 connection = self._idle.get_nowait()
             except Empty:
                 connection = self._connect()
+                self._identity = self._identity or _identity_of(self.file)
+            identity = self._identity
             try:
                 connection.execute(begin)
                 self._version(connection)  # a newer release may have migrated it since this process began
@@ -67,7 +71,16 @@ class Database:
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
-                self._idle.put(connection)
+                if identity == self._identity:
+                    self._idle.put(connection)
+                else:
+                    connection.close()
+
+    def _let_go_if_replaced(self) -> None:
+        """Deleting the store is how text is erased, so a running server must not go on with the deleted file."""
+        if self._identity != (identity := _identity_of(self.file)):
+            self.close()
+            self._identity = identity
 
     def _connect(self) -> apsw.Connection:
         connection = apsw.Connection(str(self.file))
@@ -122,6 +135,14 @@ class Database:
         except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.PermissionsError, apsw.IOError) as error:
             remedy = "Check its permissions and free space, or keep it elsewhere with --db."
             raise StoreError(f"The store at {self.file} cannot be used ({error}).", remedy) from error
+
+
+def _identity_of(file: Path) -> tuple[int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _succeeds(connection: apsw.Connection, sql: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import apsw
 
 from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.kinds import STORED_AS
 from erstwhile_graph.resolve.results import Resolution
 from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
@@ -75,9 +76,9 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
-    wanted = None if predicates is None else set(predicates)
-    if wanted and "located_in" in wanted:
-        wanted.add("lives_in")  # see `Claim.unsure`
+    wanted = (
+        None if predicates is None else {stored for name in predicates for stored in (name, *STORED_AS.get(name, ()))}
+    )
     symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
     return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
 

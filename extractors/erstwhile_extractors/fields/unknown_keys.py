@@ -1,0 +1,33 @@
+"""Tells `Day rate: £950` from a speaker's turn, a term being defined, or half a sentence before a colon."""
+
+import re
+
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.sections import Mood, is_name_like, mood_of
+from erstwhile_extractors.states import state_at
+from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, words_in
+
+_NOT_IN_A_KEY = FUNCTION_WORDS - {"of", "per", "on", "to"}
+
+
+def looks_like_a_quantity(value: Text) -> bool:
+    return bool(re.match(r"[~≈<>$€£]? ?\d", value.plain)) and len(value.plain.split()) <= 4
+
+
+def looks_like_data(key: Text, value: Text) -> bool:
+    words, is_bold = value.plain.casefold().split(), key.whole("strong") is not None
+    if not _looks_like_a_key(key) or not 0 < len(words) <= 6:
+        return False
+    if value.whole("link", "code") or looks_like_a_quantity(value):
+        return True
+    is_sentence = not FUNCTION_WORDS.isdisjoint(words) or value.plain.endswith((".", "!", "?"))
+    is_speaker = " " in key.plain and key.plain.istitle() and could_be_person(key.plain) and not is_bold
+    if is_sentence or is_speaker or state_at(value.plain) or any(span.kind == "url" for span in value.spans):
+        return False
+    return is_name_like(value.plain.replace(",", "")) or (is_bold and len(words) <= 2)
+
+
+def _looks_like_a_key(key: Text) -> bool:
+    words, is_plain = words_in(key.plain), all(span.kind == "strong" for span in key.spans)
+    is_short = 0 < len(words) <= 4 and _NOT_IN_A_KEY.isdisjoint(words) and not re.search(r"[\d,.()\"“]", key.plain)
+    return is_plain and is_short and mood_of(key.plain) != Mood.HEDGED

@@ -1,0 +1,41 @@
+"""Settles what one note could not: what kind of thing a name is, which only the rest of the vault shows."""
+
+from erstwhile_graph.link import Linker
+from erstwhile_graph.model import Claim
+from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.resolve.testimony import Testimony
+
+# What "joined X" or "moved to X" says, by the type of X's page. Nothing at all, if X is a person.
+_BY_TYPE = {"team": "member_of", "project": "member_of", "company": "works_at", "person": None, "service": None}
+_GUESSED = ("works_at", "lives_in")
+
+# The predicates under which the claims of another may be stored.
+STORED_AS = {"located_in": ("lives_in",), "member_of": _GUESSED, "works_at": _GUESSED}
+
+
+def predicate_of(claim: Claim, entity: str, testimonies: list[Testimony], linker: Linker) -> str | None:
+    if claim.extractor != "prose" or claim.predicate not in _GUESSED:
+        return claim.predicate
+    if claim.unsure and _whereabouts(entity, testimonies, claim.unsure, linker) == "located_in":
+        return "located_in"
+    other = linker.entity(claim.object, may_be_person=True)
+    kind = "person" if linker.is_person(other) else (linker.page_type(other) or "").casefold()
+    return _BY_TYPE.get(kind, claim.predicate)
+
+
+def _whereabouts(entity: str, testimonies: list[Testimony], likelier: str, linker: Linker) -> str:
+    """A person lives in a place, and a firm is located there."""
+    sorts = {predicate_named(t.claim.predicate).subject for t in testimonies if not t.claim.unsure}
+    if Sort.PERSON in sorts or linker.is_person(entity):
+        return "lives_in"
+    return "located_in" if Sort.THING in sorts else likelier
+
+
+def join_short_team_names(testimonies: list[Testimony]) -> None:
+    """As values of one predicate, "Payments" and "Payments team" are no handover."""
+    full_names = {
+        t.value: t.value_name for t in sorted(testimonies, key=lambda t: t.order) if "team" in t.value.split()
+    }
+    for testimony in testimonies if full_names else ():
+        if value := min({f"{testimony.value} team", f"team {testimony.value}"} & full_names.keys(), default=None):
+            testimony.value, testimony.value_name = value, full_names[value]
