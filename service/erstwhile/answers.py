@@ -62,6 +62,12 @@ class Answers:
             entity = by_path if (by_path := self.vault.entity(last_part, **view)).found else entity
         suggestions = [Suggestion(slug_of(other), other, "probable") for other in entity.suggestions]
         reply = EntityReply(found=entity.found, latency_ms=0, suggestions=suggestions)
+        if (
+            view.get("scope") not in (None, "*")
+            and not entity.found
+            and self.vault.suggest(view["scope"], "scope") is not None
+        ):
+            reply.notices.append(f"No note has the scope “{view['scope']}”.")
         if entity.found:
             now = datetime.now(UTC)
             entries = self.vault.timeline(entity.name, now - RECENT, now, **view)
@@ -102,6 +108,8 @@ class Answers:
             ("object", "name"),
             ("predicate", "predicate"),
         )
+        if page.total and not page:
+            notices.append(f"The offset is past the end: there are {page.total}.")
         for argument, kind in asked if page.total == 0 else ():
             word = query.get(argument)
             if word and word != "*" and (close := self.vault.suggest(word, kind)) is not None:

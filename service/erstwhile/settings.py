@@ -33,9 +33,9 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     order = date_order or variables.get("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
     if order is not None and str(order).lower() not in ("dmy", "mdy"):
         raise InvalidArgumentError(f"The date order “{order}” is not known.", "Use dmy or mdy.")
-    model = root / Path(str(stated["model"])).expanduser() if "model" in stated else None
+    model = root / os.path.expanduser(str(stated["model"])) if "model" in stated else None
     if folder := variables.get("ERSTWHILE_MODEL"):
-        model = Path(folder).expanduser()
+        model = Path(os.path.expanduser(folder))
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no")
     return Settings(tuple(ignore), cast(DateOrder, order.lower()) if order else None, model, offline)
 

@@ -12,7 +12,7 @@ _FILE_NAME = "store.sqlite"
 def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
     """`db` is a folder, unless it has a suffix or is a file already."""
     if chosen := db or os.environ.get("ERSTWHILE_DB"):
-        path = Path(chosen).expanduser().absolute()
+        path = Path(os.path.expanduser(chosen)).absolute()
         return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
     folder = root / FOLDER_NAME
     own = [

@@ -41,7 +41,7 @@ class Vault:
         include_private: bool = True,
         date_order: Literal["dmy", "mdy"] | None = None,
     ) -> None:
-        self._root = Path(path).expanduser().resolve()
+        self._root = Path(os.path.expanduser(path)).resolve()
         require_folder(self._root)
         self._clock = clock or (lambda: datetime.now(UTC))
         self._private, self._date_order = include_private, date_order
@@ -72,8 +72,6 @@ class Vault:
         """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds."""
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
-        if not self._database.file.exists():
-            self._database.close()  # the store may have been deleted under open connections
         prepare_folder(self._database.file)
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
         with self._database.indexing(wait):

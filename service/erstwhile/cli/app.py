@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from erstwhile.cli import demo, doctor, queries, upkeep
-from erstwhile.cli.terminal import print_json, warn
+from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 
-_FAILED, _INTERRUPTED = 2, 130  # 1 means that a check found something
+_FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
 
 app = App(
     name="erstwhile",
@@ -56,20 +56,22 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors=PLAIN_PUNCTUATION)
     logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
     try:
         code = run(sys.argv[1:])
-        if not sys.stdout.closed:
+        if sys.stdout and not sys.stdout.closed:
             sys.stdout.flush()
-    except BrokenPipeError:  # `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 0
+    except OSError as error:
+        code = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _FAILED
+        if code == _FAILED:
+            warn(f"error: {error}", "red")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it exits
     sys.exit(code)
 
 
 def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:
-    if "--json" in arguments and "serve" not in arguments[:1]:
+    if {"--json", "--json=true"} & set(arguments) and "serve" not in arguments[:1]:
         print_json(envelope_of(error))
     warn(f"error: {error}", "red")
     return _FAILED

@@ -1,4 +1,4 @@
-"""Indexes a copy of the example vault as its notes were written, and asks it the questions that search cannot answer."""
+"""Indexes a copy of the example vault as its notes were written, and asks it what search cannot answer."""
 
 import os
 import re
@@ -39,7 +39,8 @@ def demo(*, options: Options = DEFAULTS) -> None:
     """Index a copy of an example vault, and show its answers. With --vault, the copy is kept in that new folder."""
     with ExitStack() as stack:
         root = _new_folder(options.vault) if options.vault else Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        store = root / FOLDER_NAME  # named outright, so that ERSTWHILE_DB cannot send the example into a real store
+        # Always named, so that ERSTWHILE_DB cannot send the example into a real store.
+        store = _new_folder(options.db) if options.db else root / FOLDER_NAME
         _replay(root, store)
         answers = Answers(stack.enter_context(Vault(root, db=store)))
         replies = [
@@ -65,7 +66,7 @@ def demo(*, options: Options = DEFAULTS) -> None:
 
 
 def _new_folder(path: Path) -> Path:
-    folder = path.expanduser()
+    folder = Path(os.path.expanduser(path))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not any(folder.iterdir()):

@@ -11,6 +11,7 @@ from erstwhile.cli.terminal import counted, print_json, progress_bars, say
 from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
+from erstwhile_extractors.prose.language import English
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
@@ -50,12 +51,14 @@ def _checks(options: Options, problems: list[Problem]) -> Iterator[_Check]:
     with options.open() as vault:
         model = language_model.find_model(load_settings(vault.path, options.date_order))
         yield _Check("vault", True, f"{vault.path}")
-        missing = "The English model is not installed, so no prose is read."
-        yield (
-            _Check("model", True, str(model))
-            if model
-            else _Check("model", False, missing, language_model.HOW_TO_GET_IT)
-        )
+        english = English(lambda: model)
+        if english.is_available:
+            yield _Check("model", True, str(model))
+        else:
+            cause = f"No prose is read without the English model, and {english.fault or 'it is not installed'}."
+            yield _Check(
+                "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
+            )
         if not options.has_store():
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
             return

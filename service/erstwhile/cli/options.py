@@ -31,7 +31,7 @@ class Options:
 
     def root(self) -> Path:
         if chosen := self.vault or os.environ.get("ERSTWHILE_VAULT"):
-            return Path(chosen).expanduser()
+            return Path(os.path.expanduser(chosen))
         here = Path.cwd()
         markers = (FOLDER_NAME, FILE_NAME, ".obsidian")
         found = next((folder for folder in (here, *here.parents) if any((folder / m).exists() for m in markers)), None)

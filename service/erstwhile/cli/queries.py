@@ -169,7 +169,5 @@ def _answer(
     for notice in reply.notices:
         warn(notice)
     if isinstance(reply, Listing) and reply.next_offset is not None:
-        warn(
-            f"Shown up to {reply.next_offset} of {reply.total or 'more'}. Go on with --offset {reply.next_offset}, or raise --limit."
-        )
+        warn(f"There are {reply.total or 'more'}. Go on with --offset {reply.next_offset}, or raise --limit.")
     return reply

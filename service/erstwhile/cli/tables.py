@@ -26,7 +26,7 @@ _KINDS = {
 def table(*headers: str, ratios: tuple[int, ...]) -> Table:
     made = Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, pad_edge=False, expand=True, border_style="dim")
     for header, ratio in zip(headers, ratios, strict=True):
-        made.add_column(header, ratio=ratio, overflow="fold")
+        made.add_column(header, ratio=ratio, overflow="fold", width=12)  # an id is never split
     return made
 
 

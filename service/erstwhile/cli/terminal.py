@@ -1,5 +1,6 @@
 """Writes to the terminal. A note's text is never taken for markup or for a control sequence."""
 
+import codecs
 import json
 import os
 import re
@@ -16,15 +17,31 @@ from erstwhile.replies import as_json
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 140
+PLAIN_PUNCTUATION = "erstwhile-plain"  # for a terminal that is not in UTF-8
+_STAND_INS = {"“": '"', "”": '"', "’": "'", "…": "~"}
 
 
 def plain(text: object, style: str = "") -> Text:
     return Text(_CONTROL.sub("\ufffd", str(text)).expandtabs(2), style)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means that a check found something
+
+
 def console(stderr: bool = False) -> Console:
-    piped = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=_PIPED_WIDTH if piped else None)
+    stream = sys.stderr if stderr else sys.stdout
+    piped = not (stream and stream.isatty()) and "COLUMNS" not in os.environ
+    return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=_PIPED_WIDTH if piped else None)
+
+
+def _plain_punctuation(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_STAND_INS.get(character, "?") for character in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(PLAIN_PUNCTUATION, _plain_punctuation)
 
 
 def say(text: object = "", style: str = "") -> None:

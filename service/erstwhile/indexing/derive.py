@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
-from erstwhile_graph.model import Flaw, Lifetime, Reading, Revision
+from erstwhile_graph.model import Claim, Flaw, Lifetime, Naming, Reading, Revision
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.ledger import Ledger
@@ -100,20 +100,30 @@ class _Replay:
         except Exception as error:  # one note must not stop the rest
             _logger.debug("Reading %s failed", revision.path, exc_info=True)
             message = f"Erstwhile failed on this note ({type(error).__name__}), so what was known from it is kept."
-            return self._with_standing(
-                Reading(flaws=(Flaw(1, "internal", message, "Please report it."),)), "fields", "prose"
-            )
+            return self._as_it_stood(Flaw(1, "internal", message, "Please report it."))
         # What could not be read this time must not look as if it had been removed.
-        return self._with_standing(reading, *(["prose"] if reading.prose_pending else []))
-
-    def _with_standing(self, reading: Reading, *extractors: str) -> Reading:
-        live = [life for life in self.lifetimes.claims if life.known_to == FOREVER and not life.tracked.withdrawn_at]
-        kept = [
-            replace(life.tracked.claim, lines=life.lines) for life in live if life.tracked.claim.extractor in extractors
+        unread = [
+            claim
+            for claim in self._standing()
+            if (reading.prose_pending and claim.extractor == "prose")
+            or (reading.frontmatter_broken and (claim.rule == "frontmatter" or claim.predicate == Naming.ALIAS))
         ]
-        if live and "fields" in extractors:
-            reading = replace(reading, page=live[0].tracked.claim.page, scope=live[0].scope, private=live[0].private)
-        return replace(reading, claims=(*reading.claims, *(claim for claim in kept if claim.predicate != "@former")))
+        return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread)))) if unread else reading
+
+    def _standing(self) -> list[Claim]:
+        live = (life for life in self.lifetimes.claims if life.known_to == FOREVER and not life.tracked.withdrawn_at)
+        return [
+            replace(life.tracked.claim, lines=life.lines)
+            for life in live
+            if life.tracked.claim.predicate != Naming.FORMER
+        ]
+
+    def _as_it_stood(self, flaw: Flaw) -> Reading:
+        reading = Reading(claims=tuple(self._standing()), flaws=(flaw,))
+        last = next((life for life in reversed(self.lifetimes.claims) if life.known_to == FOREVER), None)
+        return (
+            replace(reading, page=last.tracked.claim.page, scope=last.scope, private=last.private) if last else reading
+        )
 
     def _written_on(self, line: str, index: int) -> date | None:
         """None for a line that was already there at the first indexing, which says nothing of its age."""

@@ -63,7 +63,7 @@ class Indexer:
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
             (notes, _, _, awaiting), problems = Ledger(db).counts(private), Ledger(db).problems(private)
-        warnings = [awaiting_model(awaiting, self.why_no_model)] if awaiting else []
+        warnings = [awaiting_model(awaiting, english.fault or self.why_no_model)] if awaiting else []
         for warning in warnings:
             _logger.warning(warning)
         return IndexReport(
@@ -96,7 +96,7 @@ class Indexer:
             return None
 
 
-def awaiting_model(notes: int, why: str = "it is not installed") -> str:
+def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
     subject = "1 note" if notes == 1 else f"{notes} notes"
     return f"The prose of {subject} is unread for want of the English model ({why}). {language_model.HOW_TO_GET_IT}"
 

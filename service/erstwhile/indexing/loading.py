@@ -1,6 +1,7 @@
 """Reads a note's file into the one form in which text is stored: composed Unicode, line feeds, nothing private."""
 
 import codecs
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from erstwhile_graph.records import Problem
 from erstwhile_graph.store.log import digest_of
 
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _WINDOWS = "erstwhile-cp1252"
 
 
@@ -31,11 +33,13 @@ def load(path: str, file: NoteFile) -> Loaded | Problem:
         message = f"The note is larger than {MAX_NOTE_BYTES // 1_000_000} MB, so it was not read."
         return Problem(path, 1, "limit", message, "Split it, or add it to `ignore`.")
     text = _decode(data)
-    if "\0" in text:
+    if "\0" in text and len(_CONTROL.findall(text, 0, 10_000)) > min(len(text), 10_000) // 50:
         return Problem(
             path, 1, "not-text", "The file is not text, so it was not read.", "Save it as UTF-8, or add it to `ignore`."
         )
-    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
+    text = unicodedata.normalize(
+        "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    )
     redacted = redact(text)
     return Loaded(redacted, digest_of(redacted.text), without_tags(text) if redacted.hidden else text)
 

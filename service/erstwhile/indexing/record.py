@@ -10,7 +10,8 @@ import apsw
 from erstwhile.indexing.loading import Loaded, load
 from erstwhile.indexing.moves import match_moves
 from erstwhile.indexing.scan import NoteFile, Scan
-from erstwhile.indexing.veils import veils_after
+from erstwhile.indexing.veils import bare, veils_after
+from erstwhile_extractors.markdown.private import Redacted, redact
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
@@ -89,6 +90,7 @@ class _Recorder:
         self.is_first = get_meta(db, INDEXED_AT) is None
         # Recorded time never runs backwards, even if the clock does.
         self.at = max(now, (self.log.last_recorded_at() or now - 1) + 1)
+        self.newly_private: dict[str, int | None] = {}  # lines, and the note that holds each
         self.live = {revision.path: revision for revision in latest if revision.digest}
         self.deleted = {revision.path: revision for revision in latest if not revision.digest}
 
@@ -96,8 +98,11 @@ class _Recorder:
         counts = Recorded()
         gone = {path: revision for path, revision in self.live.items() if not self.scan.may_still_hold(path)}
         origins = self._origins(gone, {path: text for path, text in loaded.items() if path not in self.live})
+        lasts = {path: self.live.get(path) or origins.get(path) or self.deleted.get(path) for path in loaded}
+        for path, last in lasts.items() if not self.is_first else ():
+            self.newly_private |= dict.fromkeys(self._private_lines(loaded[path], last), last and last.note)
         for path, text in loaded.items():
-            last = self.live.get(path) or origins.get(path) or self.deleted.get(path)
+            last = lasts[path]
             if last and last.digest and last.path != path:
                 counts.moved += 1
                 del gone[last.path]
@@ -106,6 +111,7 @@ class _Recorder:
                 counts.edited += bool(last and last.digest not in (None, text.digest))
             self._record(path, text, self.scan.files[path], last)
         for revision in gone.values():
+            self._veil(revision.note, redact(""), "")
             self.log.append(revision.note, revision.path, None, self.at)
         counts.deleted = len(gone)
         return counts
@@ -128,16 +134,35 @@ class _Recorder:
         return self.log.text(last.digest if last else None)
 
     def _record(self, path: str, loaded: Loaded, file: NoteFile, last: Revision | None) -> None:
-        text, visibility_changed, conceals = loaded.redacted.text, False, False
-        if last and (loaded.redacted.hidden or self.log.veils(last.note)):
-            before, after = self.log.veils(last.note), veils_after(self.log, self.log.revisions_of(last.note), loaded)
-            visibility_changed, conceals = before != after, bool(after - before)
-            self.log.set_veils(last.note, after)
+        conceals = last is not None and self._veil(last.note, loaded.redacted, loaded.whole)
         if last and (last.path, last.digest) == (path, loaded.digest):
             note = last.note
         else:
             modified_at = file.modified_ns // 1000 if self.is_first else None
-            note = self.log.append(last and last.note, path, text, self.at, modified_at, conceals)
-        # In this same transaction, so that no reader sees the text again even if the indexer is killed next.
-        if (self.log.set_private(note, is_private(loaded.whole)) or visibility_changed) and last:
+            note = self.log.append(last and last.note, path, loaded.redacted.text, self.at, modified_at, conceals)
+        if self.log.set_private(note, is_private(loaded.whole)) and last:
             self.lifetimes.forget(note)
+
+    def _veil(self, note: int, now: Redacted, whole: str) -> bool:
+        """Returns whether more of the note's past is hidden than was."""
+        before, moved_out = (
+            self.log.veils(note),
+            {line for line, holder in self.newly_private.items() if holder != note},
+        )
+        moved_out = set() if is_private(whole) else moved_out
+        if not (before or now.hidden or moved_out):
+            return False
+        after = veils_after(self.log, self.log.revisions_of(note), now, whole, moved_out)
+        if after != before:
+            self.log.set_veils(note, after)
+            # In this same transaction, so that no reader sees the text again even if the indexer is killed next.
+            self.lifetimes.forget(note)
+        return bool({veil.line for veil in after} - {veil.line for veil in before})
+
+    def _private_lines(self, loaded: Loaded, last: Revision | None) -> set[str]:
+        """Those that may just have been cut from another note."""
+        if is_private(loaded.whole):
+            lines = set(loaded.whole.split("\n")) - set(self._last_text(last).split("\n") if last else ())
+        else:
+            lines = {line for span in loaded.redacted.hidden for line in span.split("\n")}
+        return {bare(line) for line in lines if len(line.split()) > 1}

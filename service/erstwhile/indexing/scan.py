@@ -52,8 +52,8 @@ class Scan:
 
 
 def require_folder(root: Path) -> None:
-    if not root.is_dir():
-        cause = "is a file, not a folder" if root.exists() else "does not exist"
+    if not os.path.isdir(root):
+        cause = "is a file, not a folder" if os.path.exists(root) else "does not exist"
         raise VaultError(f"The vault {root} {cause}.", "Check the path, and that its drive is mounted.")
 
 
@@ -91,7 +91,8 @@ def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
 
 
 def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+    # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
+    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 
 def _is_wanted(name: str, path: str, is_folder: bool, patterns: GitIgnoreSpec) -> bool:

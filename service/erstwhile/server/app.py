@@ -77,6 +77,10 @@ def _schema_of(reply: type) -> dict[str, Any]:
 
 class _Envelopes(Middleware):
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
+        # Some clients send an empty string for what was left out.
+        context.message.arguments = {
+            key: value for key, value in (context.message.arguments or {}).items() if value != ""
+        }
         try:
             return await call_next(context)
         except NotFoundError:

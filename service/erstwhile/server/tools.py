@@ -20,11 +20,12 @@ from erstwhile.replies import (
     Reply,
     TimelineReply,
     as_json,
+    envelope,
     envelope_of,
 )
 from erstwhile.server.bounds import bounded
 from erstwhile.server.refresher import Refresher
-from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.resolve.results import ContradictionKind
 
 Subject = Annotated[str, Field(description=about.SUBJECT)]
@@ -44,7 +45,6 @@ REPLIES = {
     "changes": ChangesReply,
     "health": HealthReply,
 }
-_REQUIRED = ("name", "fact_id", "since")
 
 
 def result_of(reply: dict[str, Any]) -> ToolResult:
@@ -91,11 +91,8 @@ class Tools:
         It also finds lines that gave no fact. For recent events, give `valid_from`.
         """
 
-        def ask(**query: Any) -> Reply:
-            return self._answers.timeline(subject=subject, **query)
-
         times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
-        return self._reply(ask, **times, scope=scope, limit=limit, offset=offset)
+        return self._reply(self._answers.timeline, subject=subject, **times, scope=scope, limit=limit, offset=offset)
 
     def entity(self, name: Subject, as_of: AsOf = None, known_at: KnownAt = None, scope: Scope = None) -> ToolResult:
         """A card for one name: its aliases, its current facts in both directions, and its contradictions.
@@ -164,12 +161,11 @@ class Tools:
 
     def _reply(self, ask: Callable[..., Reply], **query: Any) -> ToolResult:
         caught_up, failure = self._refresher.catch_up(), self._refresher.failure
+        if isinstance(failure, InvalidArgumentError):  # with broken settings, newly private text would stay in view
+            return result_of(envelope("unavailable", failure.message, failure.remedy))
         try:
             gaps = self._answers.gaps()  # first: if indexing ends in between, the reply errs towards "incomplete"
-            # Some clients send an empty string for what was left out.
-            reply = ask(
-                **{key: None if value == "" and key not in _REQUIRED else value for key, value in query.items()}
-            )
+            reply = ask(**query)
         except ErstwhileError as error:
             unavailable = envelope_of(error)["error"] == "unavailable"
             return result_of(envelope_of(failure if failure and unavailable else error))
