@@ -189,6 +189,36 @@ meetings/2025-06-10 sync.md:
   The function uses the default config.:
   Installation requires Python.:
   Atlas wurde von Ana Ruiz übernommen.:
+  Ana joined Raj for lunch.:
+  Ana left Acme at 6pm.:
+  Ana left Acme a voicemail.:
+  Ana is working at Starbucks this morning.:
+  Ana picked up Milo from daycare.:
+  Ana accepted.:
+  Ana took over the meeting.:
+  Ana reported to Raj that the build is broken.:
+  Ana moved to Google.: Ana | works_at | Google
+  Ana moved to Berlin as a child.: Ana | lives_in | Berlin | PAST
+  Ana starts at Acme in January.: Ana | works_at | Acme | 2026-01..
+  In 2019 Ana joined Acme and moved to Berlin.: Ana | works_at | Acme | 2019..; Ana | lives_in | Berlin | 2019..
+  Ana joined Acme in 2019 and left in 2021.: Ana | works_at | Acme | 2019..; Ana | works_at | Acme | ENDED ..2021
+  Ana lived in Oslo until 2020, then moved to Berlin.:
+    Ana | lives_in | Oslo | ENDED ..2020; Ana | lives_in | Berlin | 2020..
+  Ana works at Acme and Raj at Globex.: Ana | works_at | Acme
+  Ana and Raj work at Acme and Globex respectively.:
+  Ana doesn't work at Acme on Fridays.:
+  Ana is no longer CTO of Acme.: Ana | role | CTO @Acme | ENDED
+  Atlas doesn't use Redis for sessions.:
+  In the new design, Atlas uses Kafka.:
+  Good, because Atlas uses Kafka.:
+  We considered Kafka but chose RabbitMQ.: we | uses | RabbitMQ
+  Talked to [[Tom]]. He joined Stripe.: Tom | works_at | Stripe
+  The Atlas deadline slipped to 15 August.: Atlas | due | 2025-08-15
+  Atlas runs on Python 3.12.: Atlas | uses | Python 3.12
+  Raj is the design lead on Atlas.: Raj | role | design lead @Atlas
+  The user lives in Oslo.: me | lives_in | Oslo
+  "## Agenda\n1. Raj takes over Atlas":
+  "## Launch on 2025-09-01\nRaj joined Acme yesterday.": Raj | works_at | Acme | 2025-06-09..
 
 people/Ana Ruiz.md:
   Senior Engineer at Fernwick since 2022:
@@ -199,6 +229,7 @@ people/Ana Ruiz.md:
   Joined Fernwick in 2021; promoted to Staff Engineer in 2023.:
     Ana Ruiz | works_at | Fernwick | 2021..; Ana Ruiz | role | Staff Engineer | 2023..
   Member of the Safety Council.: Ana Ruiz | member_of | Safety Council
+  Her mother lives in Madrid. Works at Telefonica.:
   Leads the Search team.: Search team | led_by | Ana Ruiz
   Her manager is [[Raj Patel]].: Ana Ruiz | reports_to | Raj Patel
   Married to [[Raj Patel]]. He works at Oakline.: Ana Ruiz | married_to | Raj Patel
@@ -208,6 +239,11 @@ daily/2025-06-10.md:
   I'm now a Staff Engineer.: me | role | Staff Engineer
   Switched to Obsidian from Notion.: me | uses | Obsidian; me | uses | Notion | ENDED
   Got promoted to Team Lead.: me | role | Team Lead
+  Started at 9am:
+  Call with Tom. Joined Stripe in January.:
+  Met Lena. Lives in Oslo.:
+  "## Call with Tom\n- Joined Stripe in January":
+  "- Met [[Ana]].\n- Upgraded to 4.2":
   Quit the Mill Lane Choir.: me | member_of | Mill Lane Choir | ENDED
 
 projects/Wickerwork.md:
@@ -218,3 +254,5 @@ projects/Wickerwork.md:
   The budget is $40k.: Wickerwork | budget | $40k
   The default value is 5.:
   "- Done":
+  "## Goals\n- Migrated to Postgres":
+  "## Old setup\nHosted on Heroku.": Wickerwork | runs_on | Heroku | PAST

@@ -62,6 +62,8 @@ LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(
         "YAML laughs": (f"---\n{LAUGHS}---\n".encode(), 2, "20,000 values"),
         "YAML cycle": (b"---\na: &a [*a]\n---\n", 2, "20,000 values"),
         "YAML aliases": (b"---\na: &a x\nb: [" + b"*a, " * 300 + b"]\n---\n", 2, "200 YAML aliases"),
+        "deep TOML": (b"+++\n" + b"a." * 5000 + b"a = 1\n+++\n", 2, "30 levels"),
+        "endless value": (b"---\nsee: " + b"[[a]] " * 5000 + b"\n---\n", 2, "20,000 characters"),
         "broken YAML": (b"---\nok: 1\nsummary: a: b\n---\n", 3, "not valid YAML"),
         "broken TOML": (b"+++\nok = 1\nowner = Ana\n+++\n", 3, "not valid TOML"),
         "unclosed": (b"---\ntags: a\n\ntext", 1, "never closed"),

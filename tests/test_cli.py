@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -31,7 +32,7 @@ def test_version():
 
 def test_a_query_loads_no_heavy_library(notes):
     billing_story(notes)
-    code = "import sys; from erstwhile.cli.app import run; run(sys.argv[1:]); print({'spacy', 'fastmcp'} & set(sys.modules))"
+    code = "import sys, erstwhile.cli as cli; cli.app.run(sys.argv[1:]); print({'spacy', 'fastmcp'} & set(sys.modules))"
     result = subprocess.run(
         [sys.executable, "-c", code, "facts", "--vault", notes.path], capture_output=True, text=True, check=True
     )
@@ -156,3 +157,21 @@ def test_the_demo_keeps_a_copy_only_in_a_new_folder(cli, notes, tmp_path):
 def test_the_home_folder_is_not_taken_for_a_vault(cli, notes, monkeypatch):
     monkeypatch.setenv("HOME", str(notes.path))
     assert "--vault" in cli("index", code=2)
+
+
+def test_a_locale_that_cannot_spell_a_name_deletes_nothing(notes):
+    notes.write({"Café.md": "status:: active"})
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "erstwhile", "facts", "--vault", notes.path]
+    assert b'"status:: active"' in subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout
+    assert notes.health().revisions == 1
+
+
+def test_a_closed_pipe_does_not_pass_a_failing_check(notes):
+    billing_story(notes)
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "erstwhile", "contradictions", "--check", "--json", "--vault", notes.path]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")

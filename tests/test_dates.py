@@ -9,12 +9,14 @@ from erstwhile_extractors.dates.periods import Period, period_at
 TUESDAY = DateContext(lambda: date(2025, 6, 10), lean=Lean.PAST)
 
 
-@pytest.mark.parametrize(
-    "spelling",
-    "2025-04-23|2025/04/23|2025.04.23|2025-4-23|2025_04_23|20250423|23 April 2025|23rd of April, 2025|April 23, 2025|Apr. 23 2025|"
-    "23 Apr 2025|23-Apr-2025|23-APR-25|23/04/2025|04/23/2025|23.04.2025|4/23/25|Wed, 23 Apr 2025|Wednesday 23 April 2025|"
-    "2025-04-23T00:00:00Z|2025年4月23日|23 April|April 23rd".split("|"),
-)
+SPELLINGS = """
+    2025-04-23 | 2025/04/23 | 2025.04.23 | 2025-4-23 | 2025_04_23 | 20250423 | 23 April 2025 | 23rd of April, 2025 |
+    April 23, 2025 | Apr. 23 2025 | 23 Apr 2025 | 23-Apr-2025 | 23-APR-25 | 23/04/2025 | 04/23/2025 | 23.04.2025 |
+    4/23/25 | Wed, 23 Apr 2025 | Wednesday 23 April 2025 | 2025-04-23T00:00:00Z | 2025年4月23日 | 23 April | April 23rd
+"""
+
+
+@pytest.mark.parametrize("spelling", [spelling.strip() for spelling in SPELLINGS.split("|")])
 def test_spellings_of_one_day(spelling):
     assert whole_date(spelling).read(TUESDAY) == "2025-04-23"
 
@@ -112,3 +114,24 @@ def test_a_relative_date_on_a_living_page_counts_from_the_edit_that_added_it(not
     notes.write({"people/Ana Ruiz.md": moved}, at="2025-03-10")
     notes.write({"people/Ana Ruiz.md": f"# Ana Ruiz\n{moved}"}, at="2025-09-10")
     assert notes.spans("Ana Ruiz", "lives_in") == [("Porto", "2025-03-09", None)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "13-04-2025.md",
+        "04_13_2025.md",
+        "2025/04/13.md",
+        "2025/April/13.md",
+        "202504131030.md",
+        "2025-04-13-1030 call.md",
+        "13 April 2025.md",
+    ],
+)
+def test_a_note_is_dated_by_its_path(path, notes):
+    notes.write({path: "Ana Ruiz joined Acme yesterday."})
+    assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-12", None)]
+
+
+def test_an_ambiguous_name_is_reported(notes):
+    assert [problem.kind for problem in notes.write({"03-04-2025.md": "text"}).problems] == ["ambiguous-date"]

@@ -96,3 +96,22 @@ def test_an_earlier_view_gives_the_path_and_lines_of_its_time(notes):
 def test_todays_journal_counts_east_of_greenwich(notes):
     notes.write({"daily/2025-06-11.md": "Ana Ruiz took over Atlas."}, at="2025-06-10T22:00")
     assert notes.values("Atlas") == ["Ana Ruiz"]
+
+
+def test_a_value_that_comes_back_did_not_hold_in_between(notes):
+    for day, text in (("2025-01-01", "- Uses Redis"), ("2025-03-01", "text"), ("2025-05-01", "- Uses Redis")):
+        notes.write({"Atlas.md": text}, at=day)
+    assert [notes.values("Atlas", as_of=f"2025-0{month}-15") for month in (2, 3, 5)] == [["Redis"], [], ["Redis"]]
+
+
+def test_a_slip_in_the_frontmatter_ends_nothing(notes):
+    for day, slip in (("2025-01-01", ""), ("2025-03-01", "x: [\n"), ("2025-05-01", "")):
+        notes.write({"Atlas.md": f"---\nowner: Ana Ruiz\n{slip}---\n"}, at=day)
+        assert notes.spans("Atlas", "owner") == [("Ana Ruiz", None, None)]
+    assert notes.changes("2025-02-01") == []
+
+
+def test_replacing_a_field_that_had_a_start_is_a_change_unless_the_start_stays(notes):
+    notes.write({"Atlas.md": "owner:: Ana (since 2020)", "Borealis.md": "owner:: Ana (since 2020)"}, at="2025-01-01")
+    notes.write({"Atlas.md": "owner:: Raj", "Borealis.md": "owner:: Raj (since 2020)"}, at="2025-03-01")
+    assert notes.triples(as_of="2024") == ["Atlas | owned_by | Ana", "Borealis | owned_by | Raj"]

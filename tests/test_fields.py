@@ -161,7 +161,8 @@ def test_logseq_namespaces_are_pages_of_their_own(notes):
 
 
 def test_mneme_claims_follow_one_another(notes):
-    claim = "---\nid: {}\ntype: claim\ncreated: {}\nstatement: {} leads the Depot team\nclaim_key: depot.lead\nvalid_from: {}\n{}scope: work\n---\n"
+    claim = "---\nid: {}\ntype: claim\ncreated: {}\nstatement: {} leads the Depot team\nclaim_key: depot.lead\n"
+    claim += "valid_from: {}\n{}scope: work\n---\n"
     notes.write(
         {
             "topics/one.md": claim.format("lead-1", "2024-01-10", "Tom Vale", "2024-01-01", ""),
@@ -201,3 +202,46 @@ def test_basic_memory_observations_and_relations(notes):
 def test_fields_and_names_work_in_other_scripts(notes):
     notes.write({"請求サービス.md": "---\nowner: 山田太郎\nсрок: 30 дней\n---\n"})
     assert notes.triples() == ["請求サービス | owned_by | 山田太郎", "請求サービス | срок | 30 дней"]
+
+
+def test_parts_of_two_projects_stay_apart(notes):
+    text = "status:: active\n## Beta\nOwner: {0} team\n## Database\nStatus: deprecated\n## History\n- Status: draft\n"
+    notes.write({f"{name}.md": text.format(name) for name in ("Atlas", "Borealis")})
+    assert notes.disputes() == []
+    assert [notes.values(name) for name in ("Atlas", "Atlas/Beta", "Atlas/Database")] == [
+        ["active"],
+        ["Atlas team"],
+        ["deprecated"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["Owner: Ana\n\n## Launch\nDate: 2025-09-01", "---\ndate: 2025-09-01\nowner: Ana\n---\n"]
+)
+def test_a_coming_date_does_not_put_off_a_pages_fields(text, notes):
+    notes.write({"Atlas.md": text})
+    assert notes.values("Atlas", "owner") == ["Ana"]
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("Owner: Ana (away until 1 May 2025)", [("Ana", None, None)]),
+        ("Owner: Ana → Raj (from 1 July 2025)", [("Ana", None, "2025-07-01"), ("Raj", "2025-07-01", None)]),
+        ("Owner: Acme, Inc.", [("Acme, Inc", None, None)]),
+        ("Owner: ask Ana", []),
+        ("- owned_by [[Ana]] (until 2024)", [("Ana", None, "2024")]),
+        ("- [owner] @effective:2025-03-01 Ana", [("Ana", "2025-03-01", None)]),
+        ("Status: active, will be deprecated in 2026", [("active", None, None)]),
+        ("| Service | Owner |\n|--|--|\t\n| Atlas | Ana |", [("Ana", None, None)]),
+    ],
+)
+def test_what_stands_around_a_value(text, spans, notes):
+    notes.write({"Atlas.md": text})
+    assert notes.spans("Atlas", None) == spans
+
+
+def test_a_rejected_record_gives_only_its_context(notes):
+    text = "* Status: rejected\n* Date: 2025-03-01\n## Context\nAtlas uses MySQL.\n## Consequences\nAtlas runs on GCP."
+    notes.write({"adr/0006-move.md": text})
+    assert notes.values("Atlas") == ["MySQL"]

@@ -62,3 +62,13 @@ def test_a_bad_download_is_thrown_away(name, cause, notes, no_model, tmp_path):
     assert cause in warning
     assert os.listdir(os.environ["ERSTWHILE_CACHE"]) == []
     assert notes.values("Atlas") == ["Ana Ruiz"]
+
+
+def test_a_damaged_model_is_named_and_costs_nothing(notes, model_folder, no_model, tmp_path):
+    (tmp_path / "config.cfg").touch()
+    no_model.setenv("ERSTWHILE_MODEL", str(tmp_path))
+    (warning,) = notes.write({"Atlas.md": TEXT}).warnings
+    assert ("cannot be loaded" in warning, notes.values("Atlas")) == (True, ["Ana Ruiz"])
+    no_model.setenv("ERSTWHILE_MODEL", str(model_folder))
+    notes.index()
+    assert notes.values("billing service") == ["Redis"]

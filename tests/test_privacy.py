@@ -32,6 +32,7 @@ def everything_shown(vault, name, *times):
         "<private>a<private>b</private>Zanzibar</private> open",
         "open <private>\nowner:: Zanzibar",
         "open <private\nZanzibar",
+        "\\<private\\>Zanzibar\\</private\\> open",
         "```\n<private>Zanzibar</private>\n```\nopen",
         "---\nowner: <private>Zanzibar</private>\n---\nopen",
     ],
@@ -60,7 +61,8 @@ def test_lines_keep_their_numbers_and_half_a_sentence_says_nothing(notes):
     "hidden",
     [
         "<private>\n- 2025-01-05: Ana Ruiz joined Zanzibar Ltd.\n\nsalary:: 95000\n</private>\nstatus:: active",
-        "- 2025-01-05: Ana Ruiz joined <private>Zanzibar Ltd</private>.\n\nsalary:: <private>95000</private>\nstatus:: active",
+        "- 2025-01-05: Ana Ruiz joined <private>Zanzibar Ltd</private>.\n\n"
+        "salary:: <private>95000</private>\nstatus:: active",
     ],
 )
 def test_text_made_private_later_is_hidden_in_the_past_too(hidden, notes):
@@ -123,3 +125,48 @@ def test_a_scope_sees_only_its_own_notes(notes):
     assert notes.values("Atlas", scope="work") == ["Ana Ruiz"]
     assert notes.values("Atlas", scope="default") == ["Raj Patel"]
     assert (len(notes.contradictions()), notes.disputes(scope="work")) == (1, [])
+
+
+def test_a_private_aside_leaves_the_history_around_it(notes):
+    for month, line in enumerate(["Ana", "Bob", "Bob <private>hates it</private>"], 1):
+        notes.write({"Atlas.md": f"owner:: {line}"}, at=f"2025-0{month}-10")
+    assert notes.spans("Atlas", "owner") == [
+        ("Ana", None, "2025-02-10T09:00:00Z"),
+        ("Bob", "2025-02-10T09:00:00Z", None),
+    ]
+
+
+def test_a_half_typed_tag_hides_nothing_for_good_though_the_lines_change(notes):
+    for month, text in enumerate(
+        ["- Uses Redis", "<private>\n- Uses Redis", "<private>x</private>\n\n- Uses Kafka"], 1
+    ):
+        notes.write({"Atlas.md": text}, at=f"2025-0{month}-10")
+    assert notes.values("Atlas", known_at="2025-01-20") == ["Redis"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"Ana.md": "status:: active", "Other.md": "<private>\nAna joined Zanzibar Ltd.\n</private>"},
+        {"Ana.md": "status:: active", "Other.md": "---\nvisibility: private\n---\n- Ana joined Zanzibar Ltd."},
+        {"Ana.md": None, "Moved.md": "---\nvisibility: private\n---\nAna joined Zanzibar Ltd."},
+        {"Ana.md": "<private>Ana joined Zanzibar\nLtd in May, after a long search, to lead design.</private>"},
+    ],
+)
+def test_text_that_is_moved_or_reworded_as_it_becomes_private(edit, notes):
+    notes.write({"Ana.md": "Ana joined Zanzibar Ltd.\n\nstatus:: active", "Other.md": "text"}, at="2025-01-10")
+    notes.write(edit, at="2025-03-10")
+    with notes.outsider() as outsider:
+        assert "Zanzibar" not in everything_shown(outsider, "Ana", "2025-02-01")
+
+
+@pytest.mark.parametrize("value", ["# hr\n  private", ">-\n  private", "!!str private", "[team, private]", '"PRIVATE"'])
+def test_ways_of_saying_private(value, notes):
+    notes.write({"Atlas.md": f"---\nvisibility: {value}\nowner: Ana\n---\n"})
+    with notes.outsider() as outsider:
+        assert (outsider.facts(), notes.values("Atlas")) == ([], ["Ana"])
+
+
+def test_a_private_line_in_the_frontmatter_spares_the_others(notes):
+    report = notes.write({"Atlas.md": "---\nowner: Ana\n<private>fee: 1</private>\nstatus: live\n---\n"})
+    assert (notes.values("Atlas"), report.problems) == (["Ana", "live"], [])

@@ -77,9 +77,9 @@ def test_the_stored_view_equals_one_resolved_afresh(seed, notes):
 
 def test_a_later_edit_never_changes_what_was_known_before(seed, notes):
     # Newly private text is the one exception, so these edits hide nothing.
-    then = {notes.now: answers(notes) for _ in live(notes, Random(seed), steps=14, private=False)}
-    assert any(then.values())
-    for at, expected in then.items():
+    then = [(notes.now, answers(notes)) for _ in live(notes, Random(seed), steps=14, private=False)]
+    assert any(expected for _, expected in then)
+    for at, expected in then:
         assert answers(notes, known_at=at) == expected
 
 

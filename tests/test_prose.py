@@ -50,7 +50,7 @@ def test_the_rest_of_the_vault_tells_a_person_from_a_firm(notes):
 
 
 def test_a_wrapped_sentence_is_quoted_with_both_its_lines(notes):
-    text = "Nothing much happened in the morning.\nAfter a long debate about the rota, the Payments team took over the\nbilling service.\n"
+    text = "A quiet morning.\nAfter a long debate about the rota, the Payments team took over the\nbilling service.\n"
     notes.write({"meetings/2025-06-02 Sync.md": text})
     assert [source.lines for source in notes.facts("billing service")[0].sources] == [(2, 3)]
 

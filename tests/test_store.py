@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -135,3 +136,12 @@ def test_readers_go_on_while_an_indexer_works(notes):
 
     notes.index(progress=meanwhile)
     assert set(seen) == {1}
+
+
+def test_a_store_that_is_deleted_and_rebuilt_is_reopened(notes):
+    notes.write({"Atlas.md": "fee:: 100"})
+    notes.write({"Atlas.md": "fee:: 200"}, days=5)
+    shutil.rmtree(notes.path / ".erstwhile")
+    with Vault(notes.path) as other:
+        other.index()
+    assert notes.values("Atlas", history=True) == ["200"]

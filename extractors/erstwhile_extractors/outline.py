@@ -142,7 +142,7 @@ class _Outline:
         is_label = introduces or len(text.plain.split()) <= 4 or parent.block.level > 0
         mood = mood_of(text.plain if is_label else text.plain.split()[0])  # of a sentence, only "If" or "Maybe"
         setting = _labelled(
-            parent.setting, text.plain, max(mood, Mood(Mood.PLANNED * (parent.task or text.plain.endswith("?"))))
+            parent.setting, text.plain, max(mood, Mood.PLANNED) if parent.task or text.plain.endswith("?") else mood
         )
         if parent.block.level and (stamp := self._date_within(text)):
             return self._dated(setting, stamp, parent.line)
@@ -166,7 +166,7 @@ class _Outline:
         if only_divides(label) and not text.links:
             return replace(setting, part=label) if names_a_part(label) else setting
         if is_name_like(label) and not text.links:
-            return _on(setting, self._within_page(label) if label.isalpha() else label)
+            return _on(setting, self._within_page(label) if re.fullmatch(r"[^\W\d]+(?: \d+)?", label) else label)
         return replace(setting, topic=None, adrift=True) if lost or text.links else setting
 
     def _within_page(self, label: str) -> str:

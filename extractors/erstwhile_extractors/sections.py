@@ -20,8 +20,8 @@ _HEDGED = word_set("""
     speculation suggested suggestion suggestions template templates wish wishes wishlist
 """)
 _PLANNED = word_set("""
-    after agenda action actions ai aim aims backlog future goal goals later next objective objectives plan planned plans risk risks
-    roadmap target todo todos upcoming
+    action actions after agenda ai aim aims backlog future goal goals later next objective objectives plan planned plans
+    risk risks roadmap target todo todos upcoming
 """)
 _DECIDED = word_set("agreed agreement conclusion decided decision decisions outcome resolution resolved")
 _HEDGED_PHRASES = re.compile(

@@ -12,7 +12,8 @@ from erstwhile_graph.times import When, day_of, is_coarse
 
 _QUALIFIER = re.compile(
     r"""@(?P<kind>valid|effective|occurred|due|mentioned)?
-    (?: (?P<opens>[\[(]) (?P<since>[^,\])]*) , (?P<until>[^\])]*) (?P<closes>[\])]) | :?(?P<point>\d\S*|"[^"]+") ) \s+""",
+    (?: (?P<opens>[\[(]) (?P<since>[^,\])]*) , (?P<until>[^\])]*) (?P<closes>[\])])
+      | :?(?P<point>\d\S*|"[^"]+") ) \s+""",
     re.VERBOSE,
 )
 

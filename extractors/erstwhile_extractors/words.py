@@ -48,8 +48,9 @@ ENVIRONMENTS = {
 # One of these anywhere in a sentence or a value means that it asserts nothing.
 HEDGES = word_set("""
     allegedly assume assuming conceivably depending eg hopefully hypothetically ideally if imagine likely maybe perhaps
-    possibly potentially presumably pretend probably reportedly respectively rumor rumored rumors rumour rumoured rumours suppose
-    supposedly supposing tbc tbd tentative tentatively unclear unconfirmed unless unlikely unsure unverified whether
+    possibly potentially presumably pretend probably reportedly respectively rumor rumored rumors rumour rumoured
+    rumours suppose supposedly supposing tbc tbd tentative tentatively unclear unconfirmed unless unlikely unsure
+    unverified whether
 """)
 FUNCTION_WORDS = word_set("""
     a about above across after again against ago all almost along already also although always am among an and another

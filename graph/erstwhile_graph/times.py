@@ -51,7 +51,8 @@ class When(str):
 
     @classmethod
     def at(cls, instant: Instant) -> Self:
-        return cls.of(datetime_of(instant))
+        moment = datetime_of(instant)
+        return cls.of(moment if instant % DAY else moment.date())
 
     @property
     def precision(self) -> Precision:

@@ -212,7 +212,9 @@ class _Edit:
         elif typo := mended.get(self._slot(claim)):
             tracked = replace(tracked, written_at=typo.written_at)
             takes_note_date = typo.claim.speaks is not None
-        if claim.editable and not takes_note_date:
+        # The date of a page about a coming event is not when its fields were written.
+        is_ahead = claim.speaks is not None and start_of(claim.speaks) > self.at + DAY
+        if claim.editable and (is_ahead or not takes_note_date):
             tracked = replace(tracked, claim=replace(claim, speaks=None))
         self._open(tracked)
 

@@ -11,10 +11,11 @@ _FOLDER_PAGES = word_set("readme index _index overview")
 
 # Every project folder has one of these, so the name alone would merge them all.
 _RECURRING_PAGES = word_set("""
-    about agenda agents architecture backlog brief budget contract invoices onboarding pricing strategy website changelog charter checklist claude config context contributing
-    conventions decisions design docs faq glossary goals history home ideas inbox links log meetings members memory
-    minutes misc note notes plan prd progress project proposal questions report requirements research resources results
-    roadmap runbook scratch setup skill spec stakeholders status summary tasks team timeline todo untitled
+    about agenda agents architecture backlog brief budget changelog charter checklist claude config context contract
+    contributing conventions decisions design docs faq glossary goals history home ideas inbox invoices links log
+    meetings members memory minutes misc note notes onboarding plan prd pricing progress project proposal questions
+    report requirements research resources results roadmap runbook scratch setup skill spec stakeholders status strategy
+    summary tasks team timeline todo untitled website
 """)
 
 

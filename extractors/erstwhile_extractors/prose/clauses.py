@@ -76,6 +76,8 @@ class ClauseReader:
         # In "tasks assigned to Ana are late", the real verb is still to come.
         if not match or (verb.elided and (subject.is_said or match.post) and starts_verb(sentence, match.end)):
             return None
+        if predicate.name == "reports_to" and sentence[match.end].word == "that":
+            return None
         words_read = match.end
         match = self._with_doers(match, verb, subject)
         match = match and self._with_what_is_unsaid(match, has_value=bool(pattern.cue.value))

@@ -77,7 +77,7 @@ CUES = (
             {S} attend {O:school}
             {S} go to {O:school}
             {S} be educated|enrolled at {O}
-            {S} do|complete|finish|get|earn a|an|his|her|my|their phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
+            {S} do|complete|finish|get|earn a|an|his|her|my phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
         start="{S} enrol|enroll at|in {O:school}",
         end="""
             {S} graduate from {O}
@@ -341,7 +341,11 @@ CUES = (
             {S:work} be [back|put|marked] [as] {O}
             {S:work} go {O:live}
             {_} put|mark {S:work} [as] {O}"""),
-    *_cues("status", value="active", start="{S:work} resume|restart\n{S:work} be resumed|unpaused|revived\n{_} resume|unpause {S:work}"),
+    *_cues("status", value="active",
+        start="""
+            {S:work} resume
+            {S:work} be resumed|unpaused|revived
+            {_} resume|unpause {S:work}"""),
     *_status_verbs(
         archive="archived", cancel="cancelled", decommission="decommissioned",
         deprecate="deprecated", launch="launched", pause="paused", reopen="reopened", retire="retired",

@@ -170,6 +170,8 @@ def _also_adds(statement: Statement, clause: Clause) -> bool:
 
 def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: When | None) -> Timing | None:
     """The timing of what a clause says in passing: the old value that it ends, or the job behind a promotion."""
+    if statement.with_the_post and timing.stance not in (Stance.HOLDS, Stance.PAST) and not timing.past:
+        return None  # "is no longer CTO of Acme" says nothing of the job
     if statement.incidental:
         if statement.aspect == Aspect.END:
             return Timing(Stance.ENDED, past=True)

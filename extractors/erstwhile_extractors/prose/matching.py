@@ -139,4 +139,9 @@ class Matcher:
 def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     following = sentence[phrase.end]
     only_describes = following.kind in (Kind.LINK, Kind.CODE) and not phrase.proper and not phrase.pronoun
-    return only_describes or (following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end)
+    has_second_object = following.word in ("a", "an")  # "left Acme a voicemail"
+    return (
+        only_describes
+        or has_second_object
+        or (following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end)
+    )

@@ -10,12 +10,15 @@ from erstwhile_extractors.prose.matching import Match
 from erstwhile_extractors.prose.posts import Post, relations_of
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Statement
-from erstwhile_extractors.words import is_group
+from erstwhile_extractors.words import EVENTS, is_group, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import BUILT_IN, predicate_named
 
 # Their verbs are so common in technical writing that only a named subject is trusted.
 _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
+
+
+_DONE_BY_PEOPLE = word_set("accepted approved finished proposed rejected retired submitted")  # "Ana accepted"
 
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
@@ -25,21 +28,29 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
     for subject in match.names["S"]:
         if cue.predicate == "due":
             subject = replace(subject, text=re.sub(r"(?<=.) (?:deadline|due date)$", "", subject.text))
-        if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
+        if not _can_have(subject, cue, match, referents):
             continue
-        if (cue.predicate == "role" and not GUARDS["resident"](subject, referents)) or (
-            subject.text == WE and cue.predicate in ("located_in", "status")
-        ):
-            continue
-        if cue.predicate == "due" and is_group(subject.text):
-            continue
-        if "{O" not in cue.pattern and cue.predicate in ("works_at", "married_to") and "O" not in match.names:
+        if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
             statements += _end_of_last_tie(subject.text, cue, referents)
         elif cue.predicate != "role":
             statements += _whereabouts(list(_direct(cue, aspect, subject.text, match)), subject, cue, referents)
         if match.post:
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
+
+
+def _can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
+    if subject.text in EVENTS:  # "the meeting" has a day and a place, but whoever takes it over does not own it
+        return cue.predicate in ("due", "located_in")
+    if cue.predicate in _NEEDS_A_NAME:
+        return _is_named(subject, referents)
+    if cue.predicate == "role":
+        return GUARDS["resident"](subject, referents)
+    if cue.predicate == "status" and not match.circumstances.tense and referents.may_be_person(subject.text):
+        return all(state.text not in _DONE_BY_PEOPLE for state in match.names.get("O", ())) or subject.is_inferred
+    if cue.predicate == "due":
+        return not is_group(subject.text)
+    return subject.text != WE or cue.predicate not in ("located_in", "status")
 
 
 def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Statement]:
@@ -96,6 +107,7 @@ def statements_of_post(
             named=relation.predicate != "role",
             qualifier=relation.qualifier or (employer if relation.predicate == "role" else ""),
             incidental=post.former or (relation.incidental and aspect == Aspect.START and not joins),
+            with_the_post=relation.incidental,
             shared=post.shared and relation.predicate != "role" and not BUILT_IN[relation.predicate].many,
         )
 

@@ -23,9 +23,9 @@ _OVER = {
     "assignee": "assigned_to",
 }
 _WHOLE_TITLES = word_set("ceo president captain director pi head")  # a role as well
-_OF_THE_WHOLE = word_set(
-    "acting engineering executive group interim managing program programme project team tech technical"
-)
+_OF_THE_WHOLE = word_set("""
+    acting engineering executive group interim managing program programme project team tech technical
+""")
 _ONLY_RELATIONS = _OVER.keys() - JOBS | word_set("member members lead head")
 RELATIONAL_NOUNS = frozenset(_OVER) | {"member", "members"}
 _TITLE_WORDS = JOBS | RELATIONAL_NOUNS

@@ -25,6 +25,7 @@ from erstwhile_graph.predicates import Sort
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
 _SHARE_A_SUBJECT = word_set(", and but then though although whereas")
+_LOOKING_AHEAD = word_set("after design future ideal new next target")
 _FRONTED = word_set("at during for in on outside over")
 _AGENTS = word_set("assistant ai bot model")
 
@@ -112,7 +113,8 @@ class SentenceReader:
             )
             if not clause and sentence[index - 1].word == "," and not self._has_verb(begun, index):
                 # "After the migration, X runs on Y" may well be a plan.
-                leading = known.flagged("after") if sentence[begun].word == "after" else known
+                looks_ahead = any(token.word in _LOOKING_AHEAD for token in sentence.tokens[begun:index])
+                leading = known.flagged("after") if looks_ahead else known
             elif clause:
                 leading = replace(leading, qualifier=known.qualifier)
 

@@ -26,6 +26,7 @@ class Statement:
     qualifier: str = ""
     only_ends: bool = False
     incidental: bool = False  # takes none of the clause's dates
+    with_the_post: bool = False  # follows from a title: "CTO of Acme" works at Acme
     shared: bool = False
     unsure: str = ""
 

@@ -64,20 +64,18 @@ def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | No
 
 
 def read_attribute(sentence: Sentence, start: int, end: int, referents: Referents) -> Attribute | None:
+    word = sentence[start].word
+    body = start + (word == "the")
     for index in range(start + 1, end - 1):
         if sentence[index].word == "'s":
             return attribute_of(sentence, (start, index), (index + 1, end), referents)
     for index in reversed(range(start + 1, end - 1)):
-        if sentence[index].word in ("of", "for", "on", "at"):
-            if found := attribute_of(
-                sentence, (index + 1, end), (start + (sentence[start].word == "the"), index), referents
-            ):
-                return found
-    word = sentence[start].word
+        joins = sentence[index].word in ("of", "for", "on", "at")
+        if joins and (found := attribute_of(sentence, (index + 1, end), (body, index), referents)):
+            return found
     if word in POSSESSIVES:
         owner, label = referents.pronoun(POSSESSIVES[word]), _label(sentence, start + 1, end)
         return Attribute(Name(owner), *label) if owner and label else None
-    body = start + (word == "the")
     for split in range(end - 1, body, -1):
         found = (
             attribute_of(sentence, (start, split), (split, end), referents) if sentence[split].text.islower() else None

@@ -12,9 +12,9 @@ from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME
 
-_IRREGULAR_PARTICIPLES = word_set(
-    "led run built written made held taken sold bought shut laid let brought put rewritten done"
-)
+_IRREGULAR_PARTICIPLES = word_set("""
+    bought brought built done held laid led let made put rewritten run shut sold taken written
+""")
 _STANDS_WITHOUT_BE = word_set("due part member back")
 # In the past tense these still tell how things stood, and not what happened.
 _NO_EVENT = word_set("active inactive live blocked dormant obsolete unmaintained complete")

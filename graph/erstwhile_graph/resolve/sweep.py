@@ -275,7 +275,7 @@ def _contest(rival: Spell, spell: Spell, instant: Instant) -> _Outcome:
         return _Outcome.COEXIST if brief else _Outcome.DISPUTE
     if spell.only_on_pages and (pages := rival.pages_at(instant)) and not pages & spell.pages_at(DAWN):
         return _Outcome.DISPUTE
-    if rival.news and all(t.undated and (t.unknown_age or rival.news.knows_better_than(t)) for t in spell.support):
+    if rival.news and all(t.unknown_age and not t.stated for t in spell.support):
         return _Outcome.DISPUTE
     if rival_end and spell.end and end_of(spell.valid_from or When.at(instant)) <= start_of(rival_end):
         return _Outcome.DISPUTE

@@ -95,9 +95,9 @@ class VisibleClaims:
 
     def edits(self, after: Instant, until: Instant) -> list[tuple[Instant, str]]:
         """When a claim came or went in that period, and the key of its subject. Newest first."""
+        select = f"SELECT c.{{0}}, c.subject {_CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
         selects = (
-            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} > :after AND c.{edge} <= :until AND NOT ({_IS_NAMING}) AND {_ALLOWED}"
-            for edge in ("known_from", "known_to")
+            f"{select.format(edge)} AND NOT ({_IS_NAMING}) AND {_ALLOWED}" for edge in ("known_from", "known_to")
         )
         return self._run(
             f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, DAWN), until=min(until, LATEST)

@@ -39,9 +39,7 @@ def index(
     for warning in report.warnings if report.notes else [f"There are no markdown notes in {vault.path}."]:
         warn(warning)
     if options.date_order:
-        warn(
-            f'That order holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.'
-        )
+        warn(f'That holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.')
     counts = {"added": report.added, "edited": report.edited, "moved": report.moved, "deleted": report.deleted}
     changed = ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count) or "none changed"
     say(f"{counted(report.notes, 'note')} ({changed}): {counted(facts, 'fact')}, {counted(disputes, 'contradiction')}.")
