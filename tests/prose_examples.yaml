@@ -190,6 +190,20 @@ meetings/2025-06-10 sync.md:
   Installation requires Python.:
   Atlas wurde von Ana Ruiz übernommen.:
   Ana joined Raj for lunch.:
+  The API is slow. The API's owner is a new engineer.:
+  Ana Ruiz is considering becoming Careers Adviser.:
+  Here's a guide to [[Atlas]]. It uses Redis.:
+  "Atlas uses `-` instead of `#`.":
+  The Spring Fair is hosted by Ana Ruiz.:
+  Make sure status is set to Active.:
+  "Atlas ` ` uses Redis.":
+  Kestrane Rail is headquartered in Derby. Its chair is Ana Ruiz.:
+    Kestrane Rail | located_in | Derby; Kestrane Rail | led_by | Ana Ruiz
+  Ana Ruiz uses Helix and tmux daily.: Ana Ruiz | uses | Helix; Ana Ruiz | uses | tmux
+  Ana Ruiz lives in York and reportedly hates slides.: Ana Ruiz | lives_in | York
+  Ana Ruiz lives in York and possibly Leeds.:
+  Atlas was moved to Scaleway; shout if anything looks broken.: Atlas | runs_on | Scaleway
+  The funder of Atlas is the Halvard Trust.: Atlas | funder | Halvard Trust
   Ana left Acme at 6pm.:
   Ana left Acme a voicemail.:
   Ana is working at Starbucks this morning.:

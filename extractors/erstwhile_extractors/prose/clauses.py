@@ -149,5 +149,6 @@ def _may_be_bare(verb: Verb, match: Match, phrases: list[Phrase], carried: Carri
     if not phrases:
         return bool(carried and carried[0] in (ME, WE))  # else it is an instruction
     first = phrases[0]
-    plural_name = first.proper and first.text.endswith("s") and " " in first.text
+    is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
+    plural_name = not is_a_preposition_too and first.proper and first.text.endswith("s") and " " in first.text
     return len(phrases) > 1 or first.pronoun in ("i", "we", "they") or is_group(first.text) or plural_name

@@ -63,7 +63,8 @@ CUES = (
             {S:person} move|transfer|switch [over|back] to {O:group} from {OLD:group}
             {S} leave {OLD:group} for {O:group}
             {S} be elected|appointed|added|admitted to {O:group}
-            {S} sign for {O:group}""",
+            {S} sign for {O:group}
+            {S} sign up as a member of {O}""",
         end="""
             {S} leave|quit {O:group}
             {S} be removed from {O:group}
@@ -244,7 +245,8 @@ CUES = (
         state="""
             {S} run on {O}
             {S} run|live in|on {O:platform}
-            {S} be hosted on|at|by|in|with {O:host}
+            {S} be hosted on|at|in {O:host}
+            {S} be hosted by|with {O:platform}
             {S} be on {O:platform}
             {_} host|run {S} on {O:platform}""",
         start="""

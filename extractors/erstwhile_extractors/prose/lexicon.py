@@ -67,7 +67,8 @@ INSTRUCTIONS = word_set("""
     run see set show start tell test try use verify watch
 """)
 DOUBT = re.compile(
-    r"^(?:good|bad|neutral) , because|\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
+    r"^(?:good|bad|neutral) , because"
+    r"|\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
     r"|not (?:sure|true|confirmed|certain|agreed|decided|final)|to be confirmed|subject to|or so|in theory|or not"
     r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
     re.IGNORECASE,

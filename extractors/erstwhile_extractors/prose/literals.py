@@ -12,6 +12,7 @@ _AFTER_A_STATE = word_set("""
     , - . : ; after again and any anymore as because but due following for in now officially on pending since so too
     until while yet
 """)
+_NO_UNIT = FUNCTION_WORDS - {"am"} | {"today", "last", "next"}
 _DATE_PREPOSITION = re.compile(r"(?:(to|until|till|for)|on|by|in(?= [A-Z\d])|at|before)\s+(?:the end of )?")
 _QUANTITY = re.compile(
     r"(?:[~≈<>] ?)?(?:[$€£¥]|(?:USD|EUR|GBP|CHF) ?)?-?\d(?:[\d,.:]*\d)?[^\s,;.!?()]*"
@@ -70,18 +71,14 @@ def read_value(sentence: Sentence, index: int) -> tuple[str, int, bool] | None:
     """The value of an open predicate, and whether it is a name. "Tight" and "a problem" are no values."""
     token, plain = sentence[index], sentence.source.plain
     if token.kind in (Kind.WORD, Kind.MARK) and token.text and (quantity := _QUANTITY.match(plain, token.start)):
-        unit = quantity["unit"]
-        end = (
-            quantity.start("unit") - 1
-            if unit and unit.casefold() in FUNCTION_WORDS - {"am"} | {"today", "last", "next"}
-            else quantity.end()
-        )
+        has_no_unit = (quantity["unit"] or "").casefold() in _NO_UNIT
+        end = quantity.start("unit") - 1 if has_no_unit else quantity.end()
         return plain[token.start : end], sentence.index_at(end), False
+    first = sentence[index + (token.word == "the")]
     phrase = (
-        read_phrase(sentence, index, versions=True)
-        if token.kind != Kind.WORD or not token.text.isalpha() or token.text[0].isupper()
-        else None
+        None
+        if first.text.isalpha() and first.text.islower() and first.kind == Kind.WORD
+        else read_phrase(sentence, index, versions=True)
     )
-    if phrase and phrase.proper and not phrase.determiner and not phrase.pronoun:
-        return phrase.text, phrase.end, bool(token.target)
-    return None
+    is_name = phrase is not None and phrase.proper and phrase.determiner in ("", "the")
+    return (phrase.text, phrase.end, bool(first.target)) if phrase and is_name else None

@@ -20,6 +20,7 @@ _RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)
 _CODE_PUNCTUATION = re.compile(r"[=(){}\[\]<>$\"'*|:;]|^-")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
 _MAY_BE_DESCRIBED = ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
+_TRAILING_ADVERBS = word_set("daily everywhere full-time nightly part-time remotely weekly")
 _LONGEST = 7
 
 
@@ -137,6 +138,8 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
     if _is_proper(token):
         is_a_day = _WEEKDAY.fullmatch(token.word) and (index == body or not token.word.endswith("s"))
         return not is_a_day and not (opens_sentence and _is_opening_word(sentence, index))
+    if index > body and token.word in _TRAILING_ADVERBS:
+        return False
     if "-" in token.text or token.word in THINGS | GROUPS:
         return True
     return _fits_an_object(sentence, body, index) if limit is None else _fits_a_subject(sentence, index, limit - body)
@@ -169,6 +172,8 @@ def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
         return True
     if tag.startswith("NN"):
         return not (after_a_name and word in BY_VERB and word.endswith("s"))
+    if is_first and following.word in ("to", "from") and not tag.startswith("RB") and not word.endswith(("ed", "ing")):
+        return True  # "bumped gantry to 8.2"
     if is_first and is_last and tag == "VBG":
         return True  # "likes birdwatching"
     describes = tag in ("JJ", "JJR", "VBN", "VBG") or (is_first and tag == "RB" and not word.endswith("ly"))
@@ -191,7 +196,7 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
     if token.word in OPENERS or (token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB"):
         return True
     if following.kind == Kind.MARK or not _is_proper(following):
-        return False
+        return following.word == "sure"
     is_word = sentence.english.is_word
     past = token.word.endswith("ed") and len(token.word) > 4 and any(map(is_word, (token.word[:-1], token.word[:-2])))
     if past or token.word in INSTRUCTIONS or token.word in ("met", "saw", "got", "told", "heard", "thanks", "congrats"):

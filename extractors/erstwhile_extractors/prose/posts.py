@@ -39,6 +39,9 @@ _FILLERS = word_set("""
     passionate proud real recent sole
 """)
 _OF_A_DEPARTMENT = word_set("chief dean director head minister officer professor secretary vp")
+_TITLES_IN_ING = word_set("""
+    accounting acting engineering founding learning managing marketing nursing operating teaching testing training
+""")
 _APPOINTING = word_set("appointed elected hired made named promoted re-elected")
 _PREPOSITIONS = word_set("of at for on in with")
 
@@ -92,14 +95,13 @@ def read_post(
     if end == start or sentence[start].word in _APPOINTING or sentence[end].word == "/":
         return None
     head = sentence[end - 1].word.rpartition("/")[2]
-    if (known and not is_title_word(head)) or (
-        sentence[start].word.endswith("ly") and sentence[start].word != "family"
-    ):
+    if (known and not is_title_word(head)) or (_is_no_title(sentence, start, end)):
         return None
     end = _past_department(sentence, end) if head in _OF_A_DEPARTMENT else end
     title, preposition = sentence.words(start, end), "of" if holder else ""
     if sentence[end].word in _PREPOSITIONS and (phrase := read_phrase(sentence, end + 1)):
-        if named := referents.resolve(phrase, Sort.ANY):
+        is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or sentence[end].word == "of"
+        if is_a_body and (named := referents.resolve(phrase, Sort.ANY)):
             holder, preposition, end = named, sentence[end].word, phrase.end
         elif sentence[end].word == "of":
             return None
@@ -154,6 +156,15 @@ def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None
         return "led_by" if post.head == "manager" and is_group(holder) else None
     # The design lead or the creative director of a thing does not lead it.
     return None if over == "led_by" and not _OF_THE_WHOLE.issuperset(title.split()[:-1]) else over
+
+
+def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
+    """ "Considering becoming chair", "relatively new engineer", "AI assistant"."""
+    first, words = sentence[start].word, sentence.words(start, end).casefold()
+    is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
+    return (
+        is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or words.endswith("ai assistant")
+    )
 
 
 def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Name | None, int, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from erstwhile_extractors.prose.lexicon import JOBS, REPORTING
-from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
+from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.tokens import Sentence
@@ -16,6 +16,7 @@ from erstwhile_graph.predicates import Sort, predicate_named
 if TYPE_CHECKING:
     from erstwhile_extractors.prose.referents import Referents
 
+_AFTER_A_SUBJECT = ("and", "because", "so", "that", "through", "to", "when", "which", "with")
 _GENDERS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
 
 
@@ -72,9 +73,11 @@ class Pronouns:
         for mentions, names in self._recent():
             if not (mentions.same_block or across_blocks):
                 break
-            things = set(mentions.things) or {
-                n for n in names if n not in mentions.speakers and not referents.is_someone(n)
-            }
+            if not mentions.things and self._opens_the_clause() and _brings_in_something_new(mentions.sentence):
+                return None
+            unsure = [statement.subject for statement in mentions.statements if statement.unsure]
+            others = (name for name in names if name not in (*mentions.speakers, *mentions.others))
+            things = {*mentions.things, *unsure} or {name for name in others if not referents.is_someone(name)}
             if things:
                 return things.pop() if len(things) == 1 else None
             if mentions.same_block and self._has_other_subject(mentions):
@@ -127,7 +130,7 @@ class Pronouns:
         sentence, index, names = mentions.sentence, 0, list(mentions.doers)
         while index < end:
             phrase = read_phrase(sentence, index)
-            if phrase and not phrase.pronoun and (phrase.proper or (phrase.head in THINGS and len(phrase.words) > 1)):
+            if phrase and _names_by_itself(phrase):
                 # The capital of "Talked to Ana" makes no name.
                 opener = index == 0 and not phrase.marked and len(phrase.words) == 1 and not phrase.determiner
                 is_subject = starts_verb(sentence, 1) or sentence[1].word in ("and", ",", ":", "'s", "over", "from")
@@ -138,15 +141,32 @@ class Pronouns:
             index = phrase.end if phrase else index + 1
         return [name for name in dict.fromkeys(names) if name not in (ME, WE)]
 
+    def _opens_the_clause(self) -> bool:
+        return self.current is not None and self.current.sentence[self.position].word in ("it", "its")
+
     def _has_other_subject(self, mentions: Mentions) -> bool:
         """After "The cache is slow", "it" is not the page; after the fragment "Builds the tiles", it is."""
         sentence = mentions.sentence
         end = self.position if mentions is self.current else len(sentence)
         if mentions is self.current and not mentions.doers:
             return any(sentence[index].word.isalpha() for index in range(end))
+        # A subject ends before the first preposition or conjunction.
+        reach = next((i for i in range(1, end) if sentence[i].word in _AFTER_A_SUBJECT), end)
         return sentence[0].word not in ("it", "this", "he", "she") and any(
-            starts_verb(sentence, index) for index in range(1, end)
+            starts_verb(sentence, i) for i in range(1, reach)
         )
+
+
+def _brings_in_something_new(sentence: Sentence) -> bool:
+    """After "Here's a guide to Atlas", "it" is the guide."""
+    return sentence[0].word in ("here", "there")
+
+
+def _names_by_itself(phrase: Phrase) -> bool:
+    """Not a pronoun, nor "the API", which would have to be looked up in turn."""
+    if len(phrase.words) > 1:
+        return phrase.proper or phrase.head in THINGS
+    return phrase.proper and (phrase.marked or not phrase.determiner)
 
 
 def _could_be_meant(name: str, mentions: Mentions) -> bool:

@@ -35,6 +35,7 @@ _NEVER_A_HEAD = word_set("""
     idea item items line link method mode name number object one option part people point problem property question
     result section setting settings step stuff text thing things time type value version way word
 """)
+_DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
 
@@ -223,14 +224,12 @@ class Referents:
         if sort == Sort.TOOL:
             if phrase.name_part:
                 return phrase.name_part if head in THINGS | {"instance"} else None
-            coined = (
-                not all(map(self.english.is_word, re.split(r"[- ]", phrase.text))) or name_key(head) in self._linked
-            )
-            return (
-                phrase.text
-                if (len(words) == 1 and coined and not phrase.determiner) or head in TOOLS | PLATFORMS
-                else None
-            )
+            if head in TOOLS | PLATFORMS:
+                return phrase.text
+            if len(words) > 1 or phrase.determiner or not head[0].isalnum() or _DESCRIPTION.search(head):
+                return None
+            is_coined = not all(map(self.english.is_word, head.split("-")))
+            return phrase.text if is_coined or name_key(head) in self._linked else None
         if len(words) == 1:
             plural = head.endswith("s") and not head.endswith("ss") and self.english.is_word(head[:-1])
             known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)

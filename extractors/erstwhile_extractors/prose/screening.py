@@ -4,7 +4,7 @@ from erstwhile_extractors.prose.attributes import CHANGES
 from erstwhile_extractors.prose.lexicon import DOUBT
 from erstwhile_extractors.prose.patterns import CUE_WORDS
 from erstwhile_extractors.prose.posts import is_title_word
-from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.sections import Mood, mood_of
 from erstwhile_extractors.states import mentions_state
 from erstwhile_extractors.words import HEDGES, word_set
@@ -51,11 +51,15 @@ def told_as_true(sentence: Sentence) -> int:
     if not hedges:
         return len(tokens)
     first = min(hedges)
-    joints = [i for i in range(min(first, len(tokens)) - 1) if tokens[i].word in ("so", "and", "because", ";")]
-    own_clause = (
-        joints
-        and first < len(tokens)
-        and tokens[joints[-1] + 1].word in _SUBJECT_WORDS
-        and tokens[first].word not in _RETRACTING
-    )
-    return joints[-1] if own_clause else 0
+    joints = [i for i in range(min(first, len(tokens))) if _joins_before(tokens, i, first)]
+    if not joints or first >= len(tokens) or tokens[first].word in _RETRACTING:
+        return 0
+    joint, following = tokens[joints[-1]], tokens[joints[-1] + 1]
+    return joints[-1] if joint.word == ";" or following.word in _SUBJECT_WORDS or following.word.endswith("ly") else 0
+
+
+def _joins_before(tokens: list[Token], index: int, hedge: int) -> bool:
+    """Right before the hedge, only an "and" with a verb to follow does: "and reportedly hates slides"."""
+    if index + 1 == hedge:
+        return tokens[index].word == "and" and hedge + 2 < len(tokens) and tokens[hedge + 1].text.islower()
+    return tokens[index].word in ("so", "and", "because", ";")

@@ -146,7 +146,9 @@ def _time(plain: str, match: re.Match[str], span: Span | None) -> Token | None:
 
 def _literal(plain: str, span: Span) -> Token:
     words = " ".join(plain[span.start : span.end].split())
-    kind = Kind.CODE if span.kind == "code" else Kind.BLANK if "://" in words else Kind.LINK
+    if not words or (span.kind != "code" and "://" in words):
+        return Token(Kind.BLANK, words or "_", "", span.start, span.end)
+    kind = Kind.CODE if span.kind == "code" else Kind.LINK
     return Token(kind, words, "", span.start, span.end, span.target)
 
 

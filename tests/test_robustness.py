@@ -1,0 +1,44 @@
+"""No text makes an extractor fail. Seeded jumbles of the rules' own words reach corners that real notes rarely do."""
+
+from random import Random
+
+import pytest
+
+from erstwhile_extractors.prose.patterns import CUE_WORDS
+
+PIECES = """
+    Ana Ruiz Raj Atlas [[Atlas]] [[Ana|A]] [[#part]] [x](a.md) [](b) `code` `` The the the API service team it It its he
+    She they We I my 's is is was has been not no longer will and and , , , . . ; : - ( ) " to to from at of as on in by
+    since until yesterday March 3 2025 2025-03-04 03/04/2025 31/31 0001-01-01 9999-12-31 v2.1 $40k 09:30 manager CEO
+    owner deadline status paused ⟦private⟧ ~~ ** :: [a:: b] | @ana #1 📅 é İ 山田 <b> <x> {{y}} %% \\
+""".split()
+OPENINGS = (
+    "",
+    "",
+    "- ",
+    "- [ ] ",
+    "  - ",
+    "## ",
+    "> ",
+    "Owner: ",
+    "due:: ",
+    "Status: ",
+    "- [lead] @",
+    "| a | Owner |\n|-|-|\n| ",
+)
+PATHS = ("Atlas.md", "people/Ana Ruiz.md", "daily/2025-06-10.md", "meetings/9999-12-31 Sync.md", "adr/0001-x.md")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_jumbles_give_claims_that_quote_their_lines(seed, read):
+    random, cues, claims = Random(seed), sorted(CUE_WORDS), 0
+    for _ in range(40):
+        lines = []
+        for _ in range(8):
+            words = [random.choice(cues if random.random() < 0.2 else PIECES) for _ in range(random.randint(1, 9))]
+            lines += [random.choice(OPENINGS) + " ".join(words)] + [""] * random.randint(0, 1)
+        text = "\n".join(lines)
+        for claim in read(random.choice(PATHS), text).claims:
+            claims += not claim.is_naming
+            assert claim.is_naming or claim.quote in "\n".join(text.split("\n")[claim.lines[0] - 1 : claim.lines[1]])
+    assert claims
