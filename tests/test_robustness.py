@@ -11,7 +11,7 @@ PIECES = """
     She they We I my 's is is was has been not no longer will and and , , , . . ; : - ( ) " to to from at of as on in by
     since until yesterday March 3 2025 2025-03-04 03/04/2025 31/31 0001-01-01 9999-12-31 v2.1 $40k 09:30 manager CEO
     owner deadline status paused ⟦private⟧ ~~ ** :: [a:: b] | @ana #1 📅 é İ 山田 <b> <x> {{y}} %% \\
-""".split()
+"""
 OPENINGS = (
     "",
     "",
@@ -31,11 +31,11 @@ PATHS = ("Atlas.md", "people/Ana Ruiz.md", "daily/2025-06-10.md", "meetings/9999
 
 @pytest.mark.parametrize("seed", range(10))
 def test_jumbles_give_claims_that_quote_their_lines(seed, read):
-    random, cues, claims = Random(seed), sorted(CUE_WORDS), 0
+    random, cues, pieces, claims = Random(seed), sorted(CUE_WORDS), PIECES.split(), 0
     for _ in range(40):
         lines = []
         for _ in range(8):
-            words = [random.choice(cues if random.random() < 0.2 else PIECES) for _ in range(random.randint(1, 9))]
+            words = [random.choice(cues if random.random() < 0.2 else pieces) for _ in range(random.randint(1, 9))]
             lines += [random.choice(OPENINGS) + " ".join(words)] + [""] * random.randint(0, 1)
         text = "\n".join(lines)
         for claim in read(random.choice(PATHS), text).claims:
