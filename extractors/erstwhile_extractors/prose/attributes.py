@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
 from erstwhile_extractors.prose.circumstances import Circumstances, skip_circumstances
@@ -11,59 +12,68 @@ from erstwhile_extractors.prose.matching import Match, Matcher
 from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import starts_verb
 from erstwhile_extractors.prose.posts import read_post
-from erstwhile_extractors.prose.referents import Name
+from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense, tense_of
 from erstwhile_extractors.prose.subjects import Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.predicates import BUILT_IN, Sort
+from erstwhile_graph.predicates import Sort
 
 CHANGES = word_set("""
     adjusted bumped capped changed cut decreased doubled dropped extended fell gone grew handed increased lowered moved
     passed pushed raised reduced revised rose set shortened slipped switched transferred updated went
 """)
 _LONGEST = 9
+_AFTER_A_VALUE = word_set("and but so because after for with due")
+_SAME_LABEL = {"ownership": "owner", "leadership": "lead"}
+_DAY_AT_WORK = re.compile(r"(first|last) day (?:at|with) (.+)", re.IGNORECASE)
 
 
-def read_attribute_clause(matcher: Matcher, start: int, gap: int, head: int, flags: Circumstances) -> Clause | None:
+class _Verb(NamedTuple):
+    flags: Circumstances
+    aspect: Aspect
+    tense: Tense
+
+
+def read_attribute_clause(matcher: Matcher, start: int, end: int, head: int, flags: Circumstances) -> Clause | None:
+    """The subject runs from `start` to `end`, and the auxiliaries from there to `head`."""
     sentence = matcher.sentence
-    if sentence[start].word in ("we", "i") and sentence[head].word in CHANGES and gap == start + 1:
+    if sentence[head].word not in CHANGES:
+        if "be" in flags:
+            return _clause(matcher, start, end, head, _Verb(flags, Aspect.STATE, tense_of(flags)))
+        return _had_attribute(matcher, start, end, flags) if head == end else None
+    if sentence[start].word in ("we", "i") and end == start + 1:
         return read_change_of_attribute(matcher, head, flags)
-    if sentence[head].word in CHANGES:
-        tense: Tense = "future" if flags.tense == "future" else "past"
-        stative = flags.tense == "present" and "be" in flags and "perfect" not in flags
-        aspect, tense = (Aspect.STATE, "present") if stative else (Aspect.START, tense)
-        index = _new_value_at(sentence, head + 1)
-        return (
-            _clause(matcher, (start, gap), index, flags, aspect, tense) if index and "under_way" not in flags else None
-        )
-    if "be" not in flags:
-        return _had_attribute(matcher, start, gap, flags) if head == gap else None
-    return _clause(matcher, (start, gap), head, flags, Aspect.STATE, tense_of(flags))
+    if "under_way" in flags or not (value_at := _new_value_at(sentence, head + 1)):
+        return None
+    if "be" in flags and tense_of(flags) == "present":  # "is capped at"
+        return _clause(matcher, start, end, value_at, _Verb(flags, Aspect.STATE, "present"))
+    tense: Tense = "future" if flags.tense == "future" else "past"
+    return _clause(matcher, start, end, value_at, _Verb(flags, Aspect.START, tense))
 
 
 def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) -> Clause | None:
-    """ "Raised the rate limit of the API to 200/s"."""
+    """For "raised the rate limit of the API to 200/s"."""
     if matcher.sentence[verb].word not in CHANGES or flags.tense == "future" or "be" in flags:
         return None
     for end in range(verb + 2, verb + _LONGEST):
-        if index := _new_value_at(matcher.sentence, end):
-            return _clause(matcher, (verb + 1, end), index, flags, Aspect.START, "past")
+        if value_at := _new_value_at(matcher.sentence, end):
+            return _clause(matcher, verb + 1, end, value_at, _Verb(flags, Aspect.START, "past"))
     return None
 
 
-def _had_attribute(matcher: Matcher, start: int, gap: int, flags: Circumstances) -> Clause | None:
-    """ "Atlas has a budget of $40k"."""
+def _had_attribute(matcher: Matcher, start: int, end: int, flags: Circumstances) -> Clause | None:
+    """For "Atlas has a budget of $40k"."""
     sentence = matcher.sentence
-    if sentence[gap].word not in ("has", "have") or sentence[gap + 1].word not in ("a", "an"):
+    if sentence[end].word not in ("has", "have") or sentence[end + 1].word not in ("a", "an"):
         return None
-    of = next((index for index in range(gap + 3, gap + 6) if sentence[index].word == "of"), None)
-    attribute = of and attribute_of(sentence, (start, gap), (gap + 2, of), matcher.referents)
-    if not of or not attribute or not attribute.owner.is_proper:
+    of = next((index for index in range(end + 3, end + 6) if sentence[index].word == "of"), 0)
+    attribute = attribute_of(sentence, (start, end), (end + 2, of), matcher.referents) if of else None
+    if not attribute or not attribute.owner.is_proper:
         return None
-    return _valued(matcher, replace(attribute, is_guessed=True), start, of + 1, flags, Aspect.STATE, "present")
+    return _valued(matcher, replace(attribute, is_guessed=True), start, of + 1, _Verb(flags, Aspect.STATE, "present"))
 
 
 def _new_value_at(sentence: Sentence, index: int) -> int | None:
@@ -75,50 +85,31 @@ def _new_value_at(sentence: Sentence, index: int) -> int | None:
     return index + 1 if sentence[index].word in ("to", "at") else None
 
 
-def _clause(
-    matcher: Matcher, subject: tuple[int, int], index: int, flags: Circumstances, aspect: Aspect, tense: Tense
-) -> Clause | None:
-    sentence = matcher.sentence
-    attribute = read_attribute(sentence, *subject, matcher.referents) if _may_be_value(sentence, index) else None
-    return _valued(matcher, attribute, subject[0], index, flags, aspect, tense) if attribute else None
+def _clause(matcher: Matcher, start: int, end: int, value_at: int, verb: _Verb) -> Clause | None:
+    sentence, referents = matcher.sentence, matcher.referents
+    if not _may_be_value(sentence, value_at) or not (attribute := read_attribute(sentence, start, end, referents)):
+        return None
+    if not (day := _DAY_AT_WORK.fullmatch(attribute.label)):
+        return _valued(matcher, attribute, start, value_at, verb)
+    if not verb.flags.times or not referents.may_be_person(attribute.owner.text):
+        return None
+    job = Statement(attribute.owner.text, "works_at", day[2], Aspect.START if day[1] == "first" else Aspect.END)
+    return Clause([job], verb.tense, verb.flags, "attribute", start, value_at)
 
 
-def _valued(
-    matcher: Matcher, attribute: Attribute, start: int, index: int, flags: Circumstances, aspect: Aspect, tense: Tense
-) -> Clause | None:
-    referents = matcher.referents
-    owner = attribute.owner.text
-    label = {"ownership": "owner", "leadership": "lead"}.get(attribute.label.casefold(), attribute.label)
-    personal = referents.may_be_person(owner)
-    if day := re.fullmatch(r"(first|last) day (?:at|with) (.+)", label, re.IGNORECASE):
-        aspect = Aspect.START if day[1].casefold() == "first" else Aspect.END
-        return (
-            Clause([Statement(owner, "works_at", day[2], aspect)], tense, flags, "attribute", start, index)
-            if flags.times and personal
-            else None
-        )
-    if label.casefold().startswith(("favourite ", "favorite ")):
-        label = "prefers"
-    meaning = meaning_of(
-        label, personal and label.casefold() in ("team", "location") and referents.is_someone(owner), personal
-    )
-    if not meaning or meaning.inverse or not _suits(meaning, attribute, personal):
+def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, verb: _Verb) -> Clause | None:
+    meaning = _meaning_of(attribute, matcher.referents)
+    match = _read_object(matcher, meaning, value_at, verb.flags) if meaning else None
+    if not meaning or not match or not (match := read_tail(matcher, match, meaning.predicate, verb.tense == "past")):
         return None
-    match = _read_object(matcher, meaning, index, flags)
-    match = match and read_tail(matcher, match, meaning.predicate, happened=tense == "past")
-    if not match or (
-        attribute.is_guessed
-        and not meaning.is_built_in
-        and not match.names["O"][0].text[:2].strip("$€£~")[:1].isdigit()
-    ):
+    owner, name, values = attribute.owner.text, meaning.predicate.name, match.names.get("O", [])
+    if attribute.is_guessed and not meaning.is_built_in and not re.match(r"[$€£~]?\d", values[0].text):
         return None
-    name = meaning.predicate.name
-    aspect = Aspect.LASTING if name == "created_by" else aspect
-    named = {value.text: value.phrase is not None and name != "prefers" for value in match.names.get("O", ())}
-    statements = [Statement(owner, name, value, aspect, is_name) for value, is_name in named.items()]
+    aspect = Aspect.LASTING if name == "created_by" else verb.aspect
+    statements = [Statement(owner, name, v.text, aspect, named=bool(v.phrase) and name != "prefers") for v in values]
     statements += [Statement(owner, name, match.date, aspect, named=False)] if match.date else []
     flags = match.circumstances.flagged("now") if attribute.is_new else match.circumstances
-    return Clause(statements, tense, flags, "attribute", start, match.end, inferred=attribute.owner.is_inferred)
+    return Clause(statements, verb.tense, flags, "attribute", start, match.end, inferred=attribute.owner.is_inferred)
 
 
 def _may_be_value(sentence: Sentence, index: int) -> bool:
@@ -127,13 +118,19 @@ def _may_be_value(sentence: Sentence, index: int) -> bool:
     return sentence[index].word not in ("a", "an", "to", "that", "not", ".") or sentence[index + 1].text.istitle()
 
 
-def _suits(meaning: Meaning, attribute: Attribute, personal: bool) -> bool:
-    owner, sort = attribute.owner, meaning.predicate.subject
-    if meaning.predicate.name not in BUILT_IN:
-        return owner.text != WE and (
-            owner.is_proper or " " in owner.text or "-" in owner.text or not attribute.is_guessed
-        )
-    return personal if sort == Sort.PERSON else sort != Sort.THING or owner.text != ME
+def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
+    """None where its owner cannot have such an attribute."""
+    owner, label = attribute.owner, attribute.label.casefold()
+    label = "prefers" if label.startswith(("favourite ", "favorite ")) else _SAME_LABEL.get(label, label)
+    may_be_person = referents.may_be_person(owner.text)
+    is_person = may_be_person and label in ("team", "location") and referents.is_someone(owner.text)
+    if not (meaning := meaning_of(label, is_person, may_be_person)) or meaning.inverse:
+        return None
+    if not meaning.is_built_in:
+        is_named = owner.is_proper or " " in owner.text or "-" in owner.text or not attribute.is_guessed
+        return meaning if is_named and owner.text != WE else None
+    fits = {Sort.PERSON: may_be_person, Sort.THING: owner.text != ME}.get(meaning.predicate.subject, True)
+    return meaning if fits else None
 
 
 def _read_object(matcher: Matcher, meaning: Meaning, index: int, flags: Circumstances) -> Match | None:
@@ -157,14 +154,5 @@ def _read_object(matcher: Matcher, meaning: Meaning, index: int, flags: Circumst
     if not (value := read_value(sentence, index)):
         return None
     following = sentence[skip_circumstances(sentence, value[1], flags)[0]]
-    whole = following.kind == Kind.MARK or following.word in (
-        "and",
-        "but",
-        "so",
-        "because",
-        "after",
-        "for",
-        "with",
-        "due",
-    )
+    whole = following.kind == Kind.MARK or following.word in _AFTER_A_VALUE
     return match.filled("O", [Name(value[0])], value[1]) if whole and following.word != "/" else None

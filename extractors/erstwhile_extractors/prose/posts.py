@@ -83,19 +83,11 @@ def read_post(
         fillers.add(sentence[start].word)
         start += 1
     end = _title_end(sentence, start)
-    if before_name:
-        end = next(
-            (
-                i + 1
-                for i in range(start, end)
-                if is_title_word(sentence[i].word) and not is_title_word(sentence[i + 1].word)
-            ),
-            start,
-        )
-    if end == start or sentence[start].word in _APPOINTING or sentence[end].word == "/":
-        return None
+    if before_name:  # "my manager Ana"
+        heads = (i for i in range(start, end) if is_title_word(sentence[i].word))
+        end = next((i + 1 for i in heads if not is_title_word(sentence[i + 1].word)), start)
     head = sentence[end - 1].word.rpartition("/")[2]
-    if (known and not is_title_word(head)) or (_is_no_title(sentence, start, end)):
+    if end == start or (known and not is_title_word(head)) or _is_no_title(sentence, start, end):
         return None
     end = _past_department(sentence, end) if head in _OF_A_DEPARTMENT else end
     title, preposition = sentence.words(start, end), "of" if holder else ""
@@ -103,17 +95,11 @@ def read_post(
         is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or sentence[end].word == "of"
         if is_a_body and (named := referents.resolve(phrase, Sort.ANY)):
             holder, preposition, end = named, sentence[end].word, phrase.end
-        elif sentence[end].word == "of":
-            return None
-        if holder and sentence[end].word == "'s":
-            return None
-    if (
-        holder is None
-        and article == "the"
-        and title.casefold() in _OVER
-        and (sentence[end].time or sentence[end].kind == Kind.MARK or sentence[end].word == "now")
-    ):
-        holder, preposition = referents.unsaid(Sort.THING), "of"
+        if (sentence[end].word == "of" and end < phrase.end) or (holder and sentence[end].word == "'s"):
+            return None  # what it is held over was not understood
+    ends_clause = sentence[end].kind in (Kind.TIME, Kind.MARK) or sentence[end].word == "now"
+    if holder is None and article == "the" and title.casefold() in _OVER and ends_clause:
+        holder, preposition = referents.unsaid(Sort.THING), "of"  # "Ana is the owner", on a thing's page
     shared = article in ("a", "an", "one") or head.startswith("co")
     return Post(title, head, end, holder, preposition, bool(fillers & {"former", "ex"}), "new" in fillers, shared)
 
@@ -161,6 +147,8 @@ def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None
 def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
     """ "Considering becoming chair", "relatively new engineer", "AI assistant"."""
     first, words = sentence[start].word, sentence.words(start, end).casefold()
+    if first in _APPOINTING or sentence[end].word == "/":
+        return True
     is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
     return (
         is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or words.endswith("ai assistant")

@@ -7,7 +7,7 @@ from erstwhile_extractors.prose.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.matching import Match, Matcher
 from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import starts_verb
-from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.predicates import Predicate, Sort
 
@@ -32,29 +32,25 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
         elif (found := read_circumstance(sentence, index, match.circumstances)) and word not in ("not", "never"):
             if comma and not _stands_alone(sentence, index):
                 break
-            time = sentence[index].time
-            if (
-                adjacent
-                or word in ("now", "anymore", "any")
-                or found[1].qualifier
-                or (time and (happened or not time.at))
-            ):
+            if adjacent or found[1].qualifier or _counts_from_afar(sentence[index], happened):
                 match = replace(match, circumstances=found[1])
             index, comma = found[0], False
             match = replace(match, end=index)
         elif word == "," and not comma:
             index, comma = _past_repeated_verb(sentence, index + 1), True
-            if (
-                predicate.object == Sort.PLACE
-                and sentence[index].text.istitle()
-                and not starts_verb(sentence, index + 1)
-            ):
+            is_region = predicate.object == Sort.PLACE and sentence[index].text.istitle()
+            if is_region and not starts_verb(sentence, index + 1):
                 index, comma = index + 1, False  # "Austin, Texas"
         elif comma or sentence[index].kind == Kind.MARK or word in _NEW_CLAUSE or starts_verb(sentence, index):
             break
         else:
             adjacent, index = False, index + 1
     return match
+
+
+def _counts_from_afar(token: Token, happened: bool) -> bool:
+    """Past other words, a date may be theirs: "uses Redis for the launch in March"."""
+    return token.word in ("now", "anymore", "any") or (token.time is not None and (happened or not token.time.at))
 
 
 def _colouring(sentence: Sentence, match: Match) -> list[str]:
