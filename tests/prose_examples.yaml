@@ -190,6 +190,15 @@ meetings/2025-06-10 sync.md:
   Installation requires Python.:
   Atlas wurde von Ana Ruiz übernommen.:
   Ana joined Raj for lunch.:
+  Ana Ruiz owns gantry.: gantry | owned_by | Ana Ruiz
+  Atlas depends on demand.:
+  Automatically created by Logseq.:
+  Atlas has no dependency on Ledger.: Atlas | depends_on | Ledger | DENIED
+  Ana Ruiz works at Fernwick. Likes jazz.: Ana Ruiz | works_at | Fernwick; Ana Ruiz | prefers | jazz
+  Dr [[Ana Ruiz]] answers to Raj Patel.: Ana Ruiz | reports_to | Raj Patel
+  Ana Ruiz is a Search team member.: Ana Ruiz | member_of | Search team
+  Ana Ruiz and Raj Patel were married on 8 May 2021.: Ana Ruiz | married_to | Raj Patel | 2021-05-08..
+  We chose Protobuf over Avro for [[Atlas]].: Atlas | uses | Protobuf
   The API is slow. The API's owner is a new engineer.:
   Ana Ruiz is considering becoming Careers Adviser.:
   Here's a guide to [[Atlas]]. It uses Redis.:
@@ -254,6 +263,9 @@ daily/2025-06-10.md:
   Switched to Obsidian from Notion.: me | uses | Obsidian; me | uses | Notion | ENDED
   Got promoted to Team Lead.: me | role | Team Lead
   Started at 9am:
+  first day at Oakline yesterday!: me | works_at | Oakline | 2025-06-09..
+  "- good day\n\t- joined the Mill Lane Choir": me | member_of | Mill Lane Choir
+  "- call with mum\n\t- joined the Mill Lane Choir":
   Call with Tom. Joined Stripe in January.:
   Met Lena. Lives in Oslo.:
   "## Call with Tom\n- Joined Stripe in January":

@@ -27,6 +27,7 @@ BY_GUARD = {
     "firm": ("Fernwick Labs",) * 2,
     "group": ("the Search team", "the Growth team"),
     "live": ("live",) * 2,
+    "membership": ("Search team member",) * 2,
     "moved": ("to 4 July",) * 2,
     "platform": ("Heroku", "Fargate"),
     "runtime": ("Node",) * 2,

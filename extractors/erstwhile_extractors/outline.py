@@ -32,6 +32,7 @@ _AFTER_STAMP = re.compile(r"(?: \(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?)?[\]
 _STARTS_ANEW = re.compile(r"[^\s:]+(?: [^\s:]+){0,3}::? |\[?\d{4}-\d\d-\d\d")
 _DATE_LINE = re.compile(r"date ?::? *", re.IGNORECASE)
 _HEDGED_CALLOUTS = word_set("example question help faq todo quote cite idea")
+_OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|news)\b|^[A-Z][a-z]+ [a-z]+(?:ed|s)\b")
 _WRAPPED_WIDTH = 55
 _PSEUDO_HEADING = 7
 
@@ -149,9 +150,19 @@ class _Outline:
         if not (is_item or introduces or text.whole("link")):
             return setting
         is_sentence = not is_label or (_names_someone(text) and not is_name_like(text.plain) and not text.whole("link"))
+        # In a journal, a bullet that names nobody else is still about its writer.
+        lost = _names_someone(text) or (
+            is_item
+            and (
+                self.note.kind != Kind.JOURNAL
+                or setting.adrift
+                or setting.topic is not None
+                or bool(_OF_OTHERS.search(text.plain))
+            )
+        )
         if parent.task or is_sentence:
-            return replace(setting, topic=None, adrift=is_item or _names_someone(text))
-        return self._about(text, setting, lost=is_item)
+            return replace(setting, topic=None, adrift=lost or parent.task)
+        return self._about(text, setting, lost)
 
     def _about(self, text: Text, setting: Setting, lost: bool) -> Setting:
         """`lost` says what to do with a label that is not understood: give up the topic, or keep it."""

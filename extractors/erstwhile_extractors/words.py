@@ -80,7 +80,7 @@ def is_group(name: str) -> bool:
 
 
 def is_organisation(name: str) -> bool:
-    return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name
+    return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name or name.endswith(("omics", "onics"))
 
 
 def could_be_person(name: str) -> bool:

@@ -18,7 +18,7 @@ from erstwhile_graph.model import Flaw
 _PARSER = Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES
 )
-_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?[^\n]*\n?")
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]? *")
 _MUTING_TAG = re.compile(r"<(/?)(?:del|s|strike|code|pre|script|style)\b", re.IGNORECASE)
 _PLACEHOLDER_TAG = re.compile(r"</?(?!(?:a|b|i|u|em|strong|span|font|mark|img|su[bp]|small|kbd|ins|div|p)\b)", re.I)
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Superscript", "Subscript")
@@ -190,7 +190,7 @@ class _Builder:
         text = self._take(line)
         if self.quotes and (callout := _CALLOUT.match(text.plain)):
             self.quotes[-1] = callout[1].lower()
-            text, line = text.cut(callout.end()), line + 1
+            text = text.cut(callout.end())
         line += text.plain[: len(text.plain) - len(text.plain.lstrip())].count("\n")
         if not (text := text.strip()):
             return

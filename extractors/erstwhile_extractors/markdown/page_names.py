@@ -19,7 +19,7 @@ _RECURRING_PAGES = word_set("""
 """)
 
 
-_DOCUMENTS = word_set("conventions faq guide guidelines ideas list log minutes notes tips tutorial")
+_DOCUMENTS = word_set("conventions faq guide guidelines ideas log minutes notes tips tutorial")
 
 
 def name_of_path(path: PurePosixPath) -> str:

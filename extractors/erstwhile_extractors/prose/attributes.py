@@ -64,6 +64,23 @@ def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) 
     return None
 
 
+def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause | None:
+    """For a journal's "first day at Acme"."""
+    sentence, referents = matcher.sentence, matcher.referents
+    begins = sentence.after(start, "first day at")
+    name_at = begins or sentence.after(start, "last day at")
+    if (
+        not name_at
+        or referents.topic != ME
+        or not (found := matcher.names_at(name_at, Sort.GROUP, Slot("O", "firm"), False))
+    ):
+        return None
+    end, flags = skip_circumstances(sentence, found[1], flags)
+    job = Statement(ME, "works_at", found[0][0].text, Aspect.START if begins else Aspect.END)
+    is_whole = sentence[end].kind == Kind.MARK and not any("tomorrow" in sentence[i].text for i in range(start, end))
+    return Clause([job], "past", flags, "first day", start, end, inferred=True) if is_whole else None
+
+
 def _had_attribute(matcher: Matcher, start: int, end: int, flags: Circumstances) -> Clause | None:
     """For "Atlas has a budget of $40k"."""
     sentence = matcher.sentence

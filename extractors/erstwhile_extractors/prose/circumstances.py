@@ -103,7 +103,7 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         return index + 1, known.flagged("under_way")
     if word in ("got", "gets") and following.endswith("ed"):
         return index + 1, tensed("past" if word == "got" else "present", "be", "became")
-    if word in ("has", "have", "had") and following not in ("a", "an", "to"):
+    if word in ("has", "have", "had") and following not in ("a", "an", "to", "no"):
         return index + 1, tensed("past" if word == "had" else "present", "perfect")
     if word in ("does", "do", "did") and following not in ("a", "an", "her", "his", "my"):
         return index + 1, tensed("past" if word == "did" else "present", "do")

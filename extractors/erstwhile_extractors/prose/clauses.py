@@ -87,6 +87,7 @@ class ClauseReader:
         doers = tuple(name.text for name in match.names.get(pattern.doer.name, ()))
         inferred = any(name.is_inferred for name in match.names["S"])
         flags = match.circumstances.flagged("now") if match.post and match.post.new else match.circumstances
+        flags = flags.flagged("not") if pattern.cue.denies else flags
         clause = Clause(statements, verb.tense, flags, pattern.rule, subject.start, match.end, doers, inferred)
         return clause, (words_read, -pattern.rank)
 
@@ -115,19 +116,21 @@ class ClauseReader:
         return match.filled("S" if slot.name == "RELEASE" else slot.name, found)
 
     def _with_agents(self, match: Match, verb: Verb, phrases: list[Phrase]) -> Match | None:
-        """People did it. "The script upgrades X to 2.0" only tells what a script is for."""
+        """It was done, or people do it. "The script upgrades X to 2.0" only tells what a script is for."""
         if not phrases:
             return match if verb.tense in ("past", "perfect") else None
         agents = [name for phrase in phrases if (name := self.referents.resolve(phrase, Sort.ANY))]
         are_people = phrases[0].pronoun == "we" or any(GUARDS["maker"](name, self.referents) for name in agents[:1])
         acted = verb.tense != "present" or verb.aspect == Aspect.STATE
-        return match.filled("_", agents) if are_people and acted else None
+        return match.filled("_", agents) if (are_people and acted) or verb.tense == "past" else None
 
     def _unsaid(self, verb: Verb, sort: Sort, carried: Carried) -> list[Name | None]:
+        if carried is None and verb.third_person and self.referents.topic in (None, ME):
+            doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
+            carried = (doer,) if doer else ()
         if carried is None:
             topic = self.referents.unsaid(sort)
-            is_someone_else = verb.third_person and topic is not None and topic.text == ME  # "Lives in Oslo"
-            return [None if is_someone_else or (topic and self.referents.pronouns.has_rival(topic.text)) else topic]
+            return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
         if sort == Sort.PERSON:
             return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
         return [None if sort == Sort.THING and name == ME else Name(name) for name in carried]

@@ -13,6 +13,7 @@ Of the patterns that match, the one that reads most words wins, and then the fir
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 
 class Aspect(Enum):
@@ -30,10 +31,11 @@ class Cue:
     value: str = ""  # the object, where the verb itself names it
     also: str = ""  # further predicates. For an ending, they count only if the value is known.
     status: str = ""  # of the subject, said in the same breath
+    denies: bool = False
 
 
 def _cues(
-    predicate: str, state: str = "", start: str = "", end: str = "", lasting: str = "", **extra: str
+    predicate: str, state: str = "", start: str = "", end: str = "", lasting: str = "", **extra: Any
 ) -> list[Cue]:
     tables = zip(Aspect, (state, start, end, lasting), strict=True)
     lines = ((aspect, line.strip()) for aspect, table in tables for line in table.splitlines())
@@ -52,6 +54,7 @@ CUES = (
     *_cues("member_of",
         state="""
             {S} be on|in|with {O:group}
+            {S} be a|an {O:membership}
             {S:someone} be part of {O:group}
             {S:someone} belong to {O:group}
             {S} sit|serve|work on|in {O:group}
@@ -69,7 +72,7 @@ CUES = (
             {S} leave|quit {O:group}
             {S} be removed from {O:group}
             {S} resign|withdraw|retire from {O:group}
-            {S} step down|back|away from {O:group}
+            {S} step|stand down|back|away from {O:group}
             {S} drop out of {O:group}
             {S} roll|rotate|step|come off {O:group}"""),
     *_cues("studied_at",
@@ -90,6 +93,7 @@ CUES = (
             {S} work at|for {O:employer}
             {S} be employed by|at {O}
             {S:someone} be at|with {O:firm}
+            {S:person} be at|with {O:company}
             {O:firm} employ {S}""",
         start="""
             {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
@@ -102,6 +106,7 @@ CUES = (
             {S} leave|quit {OLD:employer} for {O:employer}
             {S} leave|quit {OLD:employer} to join {O:employer} [as {POST}]
             {S:person} move|go|return [back] [from {OLD}] to {O:company} [as {POST}]
+            {S:person} come [over] to {O:firm} from {OLD:firm}
             {S:person} move [from {OLD}] to {O:employer} as {POST}""",
         end="""
             {S} resign|retire from {O}
@@ -118,6 +123,7 @@ CUES = (
             {S} become {POST:known}
             {S} be promoted|demoted [from {OLD}] to {POST}
             {S} be appointed|elected|hired [as] {POST}
+            {S} be welcomed|confirmed as {POST:known}
             {S} be named|made [as] {POST:known}
             {S} start|join as {POST}
             {S} take over [from {OLD:predecessor}] as {POST} [from {OLD:predecessor}]
@@ -125,11 +131,12 @@ CUES = (
             {S} replace|succeed {OLD:predecessor} as {POST}
             {_} promote|appoint {S} to|as {POST}""",
         end="""
-            {S} step down|aside|back as {POST}
+            {S} step|stand down|aside|back as {POST}
             {S} resign|retire as {POST}"""),
     *_cues("reports_to",
         state="""
             {S} report [in] to|into {O}
+            {S} answer to {O}
             {S:someone} be managed|supervised by {O}
             {O} manage|line-manage|supervise {S:someone}""",
         start="""
@@ -172,6 +179,7 @@ CUES = (
         start="""
             {O:person} take over {S:team} [from {OLD}]
             {O} take over [the] leadership|running|leading of {S} [from {OLD}]
+            {O} take charge of {S} [from {OLD}]
             {O} take over leading|running|chairing {S} [from {OLD}]""",
         end="{O} step down|back from leading|running|chairing {S}"),
     *_cues("led_by", end="{O} step down|back|away from {S:named}", also="led_by owned_by"),
@@ -209,6 +217,7 @@ CUES = (
             {S} be transferred|passed [over|back] [from {OLD}] to {O:party}
             {S:work} move|pass|go|transfer [over|back] [from {OLD}] to {O:party}
             {OLD} hand [over|off] {S} [over|off|back] to {O}
+            {OLD} pass {S:owned} over|on|back to {O:party}
             {_} hand|transfer [over|off] {S} [over|off|back] [from {OLD}] to {O:party}""",
         end="{O} give up {S:work}"),
     *_cues("created_by",
@@ -274,6 +283,8 @@ CUES = (
             {S} opt for {O}
             {S} switch|migrate [over|back] [from {OLD}] to {O} [from {OLD}]
             {S} move [over|back] from|off {OLD:unplaced} to|onto {O:unplaced}
+            {S} move|migrate off {OLD} and onto|to {O}
+            {_} choose|pick|adopt {O} [over {FIELD}] for {S:linked}
             {S} move [over|back] to {O:tool} [from {OLD}]
             {S:thing} move [over|back] to {O:unplaced} [from {OLD}]
             {S} be migrated|ported|switched [over] [from {OLD}] to {O}
@@ -299,11 +310,12 @@ CUES = (
         state="""
             {S} depend|rely on|upon {O:dependency}
             {S} require {O:dependency}
-            {S:named} need {O:named}
+            {S:owned} need {O:named}
             {S} be blocked by|on {O}
             {S} be dependent on {O:dependency}
             {S} have a [hard] dependency on {O:dependency}
             {O:named} block {S:named}"""),
+    *_cues("depends_on", state="{S} have no [hard] dependency on {O}", denies=True),
     *_cues("located_in",
         state="""
             {S} be located|based|headquartered|situated in|at {O}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.prose.lexicon import FIRMS, PLATFORMS, RUNTIMES, TOOLS
+from erstwhile_extractors.prose.lexicon import ABSTRACT, FIRMS, PLATFORMS, RUNTIMES, TOOLS
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.words import (
@@ -108,7 +108,15 @@ def _work(name: Name, referents: Referents) -> bool:
 
 
 def _owned(name: Name, referents: Referents) -> bool:
-    return _work(name, referents) and (_named(name, referents) or bool(name.phrase and name.phrase.determiner))
+    described = _named(name, referents) or bool(name.phrase and name.phrase.determiner)
+    return (_work(name, referents) and described) or _is_bare_name(name, referents)
+
+
+def _is_bare_name(name: Name, referents: Referents) -> bool:
+    """Services are often called by a plain word in lower case. In a manual, such a word is more likely just a word."""
+    is_one_word = name.phrase is not None and not name.phrase.determiner and name.text.isalpha()
+    is_dated = referents.note.date is not None or referents.in_dated_entry
+    return is_one_word and is_dated and not ABSTRACT.fullmatch(name.text)
 
 
 def _named(name: Name, referents: Referents) -> bool:
@@ -116,7 +124,8 @@ def _named(name: Name, referents: Referents) -> bool:
 
 
 def _dependency(name: Name, referents: Referents) -> bool:
-    return _named(name, referents) or (" " not in name.text and not referents.english.is_word(name.text))
+    is_coined = " " not in name.text and not referents.english.is_word(name.text)
+    return _named(name, referents) or is_coined or _is_bare_name(name, referents)
 
 
 def _company(name: Name, referents: Referents) -> bool:
@@ -188,6 +197,8 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "group": _group,
     "host": lambda name, referents: name.text.casefold() not in ENVIRONMENTS and not _surely_a_person(name, referents),
     "led": _led,
+    "linked": lambda name, referents: name.phrase is not None and name.phrase.marked,
+    "membership": _group,
     "maker": _maker,
     "named": _named,
     "owned": _owned,

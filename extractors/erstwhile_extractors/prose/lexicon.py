@@ -41,8 +41,9 @@ POINTING = word_set("""
 """)
 # Words that may open a statement without changing it.
 OPENERS = word_set("""
-    actually additionally afterwards although and anyway apparently because btw but confirmed currently eventually fyi
-    hey however later meanwhile nb note oh ok okay plus ps reminder sadly so then til today update well wow yay yep yes
+    actually additionally afterwards although and anyway apparently because btw but confirmed currently eventually fwiw
+    fyi hey hmm however huh later lol meanwhile nb note oh ok okay plus ps reminder sadly so then til today ugh update
+    well wow yay yep yes
 """)
 ADVERBS = word_set("""
     actually again all already both completely currently definitely directly entirely eventually finally formally fully
@@ -73,6 +74,10 @@ DOUBT = re.compile(
     r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
     re.IGNORECASE,
 )
+ABSTRACT = re.compile(
+    r"\w+(?:ness|ity|[ae]nc[ey]|[ts]ion|ment|ship|ing)|access|approval|budget|consensus|contact|context|control|cost"
+    r"|demand|eye|feedback|focus|help|load|luck|money|pace|price|scale|scope|size|speed|state|traffic|trust|weather"
+)
 LONG_AGO = re.compile(
     r"\b(?:as an? (?:child|kid|baby|boy|girl|teen(?:ager)?|student)|when (?:i|he|she|we|they) (?:was|were)"
     r"|in (?:the )?(?:early |mid-?|late )?(?:'?\d+0s|fy ?\d+)|that (?:year|spring|summer|autumn|winter)"
@@ -94,20 +99,22 @@ FIRMS = word_set("""
 RUNTIMES = word_set(".net bun deno django java jvm laravel node node.js nodejs php python rails ruby")
 JOBS = word_set("""
     accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
-    artist assistant associate attorney auditor baker barista bookkeeper captain carpenter ceo cfo chancellor chef
-    chemist chief cio ciso clerk cmo coach consultant contractor controller coo coordinator counsel counsellor cpo cto
-    curator dean dentist designer dev developer director doctor driver economist editor em engineer executive fellow
-    governor head illustrator instructor intern investigator journalist judge lawyer lead lecturer librarian manager
-    marketer mayor mechanic midwife minister nurse officer paramedic pharmacist photographer physicist pilot planner pm
-    postdoc president principal producer professor programmer recruiter representative researcher scientist secretary
-    senator solicitor specialist sre strategist student supervisor surgeon swe teacher tester therapist trainee
-    translator treasurer tutor vet vp writer
+    artist assistant associate attorney auditor baker barista barrister bookkeeper bursar captain caretaker carpenter
+    ceo cfo chancellor chef chemist chief cio ciso clerk cmo coach commissioner conductor consultant contractor
+    controller coo cook coordinator counsel counsellor cpo cto curator dean dentist designer dev developer director
+    doctor driver economist editor em engineer executive fellow gardener governor head headteacher illustrator
+    instructor intern investigator journalist judge keeper lawyer lead lecturer librarian machinist manager marketer
+    mayor mechanic midwife minister nurse officer organiser organizer paramedic pharmacist photographer physicist pilot
+    planner plumber pm postdoc president principal producer professor programmer receptionist recruiter registrar
+    representative researcher scientist secretary senator solicitor specialist sre steward strategist student supervisor
+    surgeon swe teacher tester therapist trainee translator treasurer tutor vet vp warden writer
 """)
 IRREGULAR_VERBS = {
     "become": "became become",
     "build": "built",
     "buy": "bought",
     "choose": "chose chosen",
+    "come": "came come",
     "do": "did done",
     "get": "got",
     "give": "gave given",
@@ -122,6 +129,7 @@ IRREGULAR_VERBS = {
     "sell": "sold",
     "shut": "shut",
     "split": "split",
+    "stand": "stood",
     "take": "took taken",
     "write": "wrote written",
 }

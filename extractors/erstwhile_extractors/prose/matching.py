@@ -126,6 +126,10 @@ class Matcher:
             named = sort == Sort.THING and len(quoted.split()) <= 4 and not slot.guard
             return Name(quoted, Phrase(quoted, index, index + 1, proper=True)) if named else None
         phrase = read_phrase(sentence, index, versions=sort == Sort.TOOL)
+        if slot.guard == "membership":  # "a Night Crew member"
+            noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
+            phrase = read_phrase(sentence, index, noun)
+            phrase = replace(phrase, end=noun + 1) if phrase and phrase.end == noun else None
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
             text = owned and sentence.words(index, owned.end)

@@ -67,6 +67,8 @@ def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents
     either = cue.predicate in ("lives_in", "located_in") and re.search(r"based|move(?!.*hq)", cue.pattern)
     if not either or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
         return statements
+    if referents.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
+        return statements
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 
 

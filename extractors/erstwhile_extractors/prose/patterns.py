@@ -96,7 +96,7 @@ for _pattern in _AFTER_BE:
 
 
 CUE_WORDS = frozenset(
-    {*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own", "manager", "boss", "dependency"}
+    {*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own", "manager", "boss", "dependency", "day"}
 )
 
 

@@ -172,7 +172,11 @@ def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
         return True
     if tag.startswith("NN"):
         return not (after_a_name and word in BY_VERB and word.endswith("s"))
-    if is_first and following.word in ("to", "from") and not tag.startswith("RB") and not word.endswith(("ed", "ing")):
+    if (
+        is_first
+        and (following.word in ("to", "from", "over", "back") or following.time)
+        and not word.endswith(("ed", "ing", "ly"))
+    ):
         return True  # "bumped gantry to 8.2"
     if is_first and is_last and tag == "VBG":
         return True  # "likes birdwatching"
@@ -193,8 +197,10 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
     token, following = sentence[index], sentence[index + 1]
     if token.kind != Kind.WORD or not token.text.istitle() or token.word in THINGS | GROUPS:
         return False
-    if token.word in OPENERS or (token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB"):
+    if token.word in OPENERS:
         return True
+    if token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB":
+        return token.word.endswith("ally") or not (is_release(following) or following.word in ("is", "has", "uses"))
     if following.kind == Kind.MARK or not _is_proper(following):
         return following.word == "sure"
     is_word = sentence.english.is_word

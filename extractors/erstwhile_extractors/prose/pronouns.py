@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from erstwhile_extractors.prose.lexicon import JOBS, REPORTING
@@ -9,7 +10,7 @@ from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.tokens import Sentence
-from erstwhile_extractors.words import THINGS, could_be_person
+from erstwhile_extractors.words import THINGS, could_be_person, is_organisation
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort, predicate_named
 
@@ -55,6 +56,14 @@ class Pronouns:
     def just_told(self) -> list[Statement]:
         in_block = [m for m in (*self.earlier[:1], self.current) if m and m.same_block]
         return [statement for mentions in in_block for statement in mentions.statements]
+
+    def last_doer(self) -> str | None:
+        """Whom a fragment goes on about in "Ana works at Acme. Likes jazz."."""
+        for mentions in takewhile(lambda earlier: earlier.same_block, self.earlier):
+            if mentions.doers or self._names_in(mentions, len(mentions.sentence)):
+                doers = set(mentions.doers) - {ME, WE}
+                return doers.pop() if len(doers) == 1 else None
+        return None
 
     def has_rival(self, topic: str) -> bool:
         """Whether a fragment could go on about someone else: "Call with Tom. Joined Stripe in January."."""
@@ -172,4 +181,6 @@ def _names_by_itself(phrase: Phrase) -> bool:
 def _could_be_meant(name: str, mentions: Mentions) -> bool:
     known_otherwise = name in mentions.others or (name in mentions.things and name not in mentions.doers)
     is_title = name.casefold().rpartition(" ")[2] in JOBS
-    return could_be_person(name) and not (known_otherwise or is_title or is_well_known_place(name))
+    return could_be_person(name) and not (
+        known_otherwise or is_title or is_organisation(name) or is_well_known_place(name)
+    )

@@ -170,6 +170,9 @@ class Referents:
             return self._page_called(words[0], sort) if own else None
         if sort.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
             return self._person(phrase.text, sort)
+        if sort == Sort.PERSON and len(words) == 1 and not phrase.determiner and words[0].isalpha():
+            is_coined = not self.english.is_word(words[0]) and not words[0].endswith(("s", "ed", "ing"))
+            return self._person(phrase.text, sort) if is_coined and self.note.date else None  # "raj works at Acme"
         if sort == Sort.PERSON or phrase.determiner == "this":
             return None
         if phrase.proper:
@@ -218,7 +221,7 @@ class Referents:
         """A phrase with words in lower case."""
         words, head = phrase.words, phrase.head
         if sort in (Sort.GROUP, Sort.PARTY):
-            return phrase.text if is_group(phrase.text) else None
+            return phrase.text if is_group(phrase.text) and (phrase.name_part or head != "community") else None
         if sort == Sort.PLACE:
             return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
         if sort == Sort.TOOL:

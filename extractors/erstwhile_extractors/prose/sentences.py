@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.prose.appositions import read_appositions
-from erstwhile_extractors.prose.attributes import read_change_of_attribute
+from erstwhile_extractors.prose.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.clauses import Carried, ClauseReader
 from erstwhile_extractors.prose.guards import GUARDS
@@ -102,6 +102,7 @@ class SentenceReader:
             is_first = not any(token.word.isalpha() or token.target for token in sentence.tokens[:index])
             self.referents.pronouns.position = 0 if is_first else begun
             clause = reader.read(begun, known, carried) or read_change_of_attribute(reader.matcher, begun, known)
+            clause = clause or read_first_day(reader.matcher, begun, known)
             if clause:
                 yield clause
                 yield from self._relative_clauses(reader, begun, clause.end)
@@ -144,19 +145,23 @@ class SentenceReader:
         """`has_verb` says that a clause has just been read. None if nothing further is told as true."""
         sentence, negated, first = self.sentence, False, self.sentence[start].word
         if not has_verb and first in INSTRUCTIONS - {"note", "call"} and not starts_verb(sentence, start + 1):
-            return None
+            return next(
+                (i + 1 for i in range(start, end) if sentence.after(i, ", he") or sentence.after(i, ", she")), None
+            )
         for index in range(start, end):
             word = sentence[index].word
             negated |= word in ("not", "never", "nobody", "no")
             if word in REPORTING or sentence.after(index, "found out") or sentence.after(index, "note that"):
                 if negated or (reported := self._reported_clause(index + (word == "found"))) is not None:
                     return None if negated else reported
+            elif word == "where" and has_verb and sentence[index + 1].word in ("he", "she", "i"):
+                return index + 1
             elif word in UNREAL and (index == start or not sentence[index].text.istitle()):
                 return self._after_but(index, end)
             elif word in ("i", "we", "he", "she") and first in _FRONTED and not has_verb:
                 return index  # "In her spare time she serves as…"
             elif self._joins_clauses(start, index, has_verb):
-                return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which"))
+                return index + 1 + (word == "," and sentence[index + 1].word in ("who", "which", "where"))
         return None
 
     def _after_but(self, start: int, end: int) -> int | None:

@@ -11,13 +11,13 @@ from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
 _KIN = word_set("""
-    aunt auntie brother colleague cousin dad daughter friend hire mom mum neighbor neighbour nephew niece partner sister
-    son uncle
+    aunt auntie brother colleague cousin dad daughter dr friend hire mom mr mrs ms mum neighbor neighbour nephew niece
+    partner prof professor sister son uncle
 """)
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
 _DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
 _MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")
-_TIME_WORDS = word_set("new current present")
+_TIME_WORDS = word_set("new current present sole")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +32,8 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
     """The noun phrases that exactly fill a stretch, less any words that only describe them."""
     if sentence[end - 1].word == ",":  # "Ana, our new CTO, joined"
         comma = next((i for i in range(start, end - 1) if sentence[i].word == ","), None)
-        if comma is None:
-            return None
+        if comma is None:  # "Ana, works at Acme"
+            return subject_phrases(sentence, start, end - 1) if sentence[end - 2].kind == Kind.LINK else None
         described = sentence[comma - 1].text.islower() and not sentence[comma + 1].text.islower()
         introduced = sentence[comma - 1].word in _INTRODUCING or (described and sentence[start].word in POSSESSIVES)
         start, end = (comma + 1, end - 1) if introduced else (start, comma)
@@ -46,7 +46,7 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
             return phrases if len(phrases) == 1 or sentence[phrase.start - 1].word != "," else None
         if joiner == "from" and phrase.proper and (origin := read_phrase(sentence, phrase.end + 1, end)):
             return phrases if origin.end == end else None  # "Ana from Finance"
-        if joiner not in (",", "and", "&"):
+        if joiner not in (",", "and", "&", "+"):
             break
         start = sentence.after(phrase.end, ", and") or phrase.end + 1
     return None

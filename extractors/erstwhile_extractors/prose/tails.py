@@ -24,7 +24,11 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
     match = replace(match, circumstances=match.circumstances.flagged(*_colouring(sentence, match)))
     while index < len(sentence):
         word = sentence[index].word
-        if word in _CONDITIONS and not happened and (word != "until" or "not" in match.circumstances):
+        if (
+            word in _CONDITIONS
+            and not (happened or (comma and word == "where"))
+            and (word != "until" or "not" in match.circumstances)
+        ):
             return None
         here = replace(match, end=index)
         if extended := _in_another_environment(matcher, here, predicate) or _more_objects(matcher, here, predicate):

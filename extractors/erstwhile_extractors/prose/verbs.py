@@ -94,7 +94,7 @@ def _passive(pattern: Pattern, head: int, flags: Circumstances, is_event: bool) 
     aspect, tense = pattern.cue.aspect, tense_of(flags)
     if "under_way" in flags and aspect != Aspect.STATE:
         tense = "under_way"
-    elif aspect == Aspect.STATE and "became" in flags:
+    elif aspect == Aspect.STATE and ("became" in flags or (pattern.doer.name == "PAIR" and tense == "past")):
         aspect = Aspect.START  # "got married to"
     elif aspect in (Aspect.START, Aspect.END) and not flags.tense and is_event:
         tense = "past"  # "handed to Ana"

@@ -1,7 +1,7 @@
 """Settles what one note could not: what kind of thing a name is, which only the rest of the vault shows."""
 
 from erstwhile_graph.link import Linker
-from erstwhile_graph.model import Claim
+from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.predicates import Sort, predicate_named
 from erstwhile_graph.resolve.testimony import Testimony
 
@@ -18,6 +18,9 @@ def predicate_of(claim: Claim, entity: str, testimonies: list[Testimony], linker
         return claim.predicate
     if claim.unsure and _whereabouts(entity, testimonies, claim.unsure, linker) == "located_in":
         return "located_in"
+    group = linker.object_of(claim)
+    if any(t.claim.predicate == "member_of" and t.value == group and not t.claim.only_ends for t in testimonies):
+        return "member_of" if claim.valid_from or claim.stance == Stance.ENDED else claim.predicate  # "joined", "left"
     other = linker.entity(claim.object, may_be_person=True)
     kind = "person" if linker.is_person(other) else (linker.page_type(other) or "").casefold()
     return _BY_TYPE.get(kind, claim.predicate)
