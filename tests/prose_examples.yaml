@@ -2,6 +2,12 @@
 # A line with nothing after it must give no claim. Dates that a line only implies are not shown.
 
 meetings/2025-06-10 sync.md:
+  Leads SHOULD answer within a week.:
+  Atlas uses Redis BUT only for sessions.: Atlas | uses | Redis
+  Ana Ruiz works at WHO.: Ana Ruiz | works_at | WHO
+  Snapshot Export moved to Beta.:
+  Triage serves as the first line of defence.:
+  Ana Ruiz serves as Treasurer.: Ana Ruiz | role | Treasurer
   Ana Ruiz was elected Treasurer.: Ana Ruiz | role | Treasurer
   The deadline for Project Samphire has moved to 18 July.: Project Samphire | due | 2025-07-18
   Ana Ruiz prefers short commit messages.: Ana Ruiz | prefers | short commit messages

@@ -43,6 +43,11 @@ def test_forms_of_one_field(text, notes):
         "```\nowner:: Ana Ruiz\n```",
         "Like so:\n\n    owner:: Ana Ruiz",
         "Type `owner:: Ana Ruiz` there.",
+        "Type `::` for a list of Properties",
+        'Hide pages with "public:: false" set',
+        "Quoting a block that has heading:: true shows a dash",
+        "- Kickoff\n  owner:: Ana Ruiz\n  template:: kickoff\n\t- Atlas uses Redis.\n\t- lead:: Raj Patel",
+        "- template:: project\n\t- owner:: Ana Ruiz",
         "<!-- owner:: Ana Ruiz -->",
         "%%\nowner:: Ana Ruiz\n%%",
         "~~Owner: Ana Ruiz~~",
@@ -63,6 +68,11 @@ def test_forms_of_one_field(text, notes):
 def test_what_is_no_field(text, notes):
     notes.write({"Atlas.md": text})
     assert notes.triples(history=True) == []
+
+
+def test_a_key_of_a_few_words_is_a_key(notes):
+    notes.write({"Atlas.md": "Date of the launch:: 2025-06-20\n\n- Kickoff\n  template:: kickoff\n- owner:: Ana Ruiz"})
+    assert notes.triples() == ["Atlas | date_of_the_launch | 2025-06-20", *OWNED]
 
 
 def test_values_keep_their_spelling(notes):
@@ -103,6 +113,13 @@ def test_pages_with_a_name_that_every_folder_has_stay_apart(notes):
     )
     assert notes.disputes() == []
     assert notes.values("Atlas") == notes.values("Atlas/Roadmap") == ["Atlas team"]
+
+
+@pytest.mark.parametrize("page", ["2024/results", "2024/README", "docs/README", "docs/2024/Roadmap"])
+def test_so_do_pages_in_a_folder_that_every_folder_has(page, notes):
+    notes.write({f"{name}/{page}.md": f"owner:: {name} team" for name in ("Atlas", "Borealis")})
+    assert notes.disputes() == []
+    assert notes.values(f"Atlas/{page.removesuffix('/README')}") == ["Atlas team"]
 
 
 @pytest.mark.parametrize(

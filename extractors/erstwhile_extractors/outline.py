@@ -96,7 +96,7 @@ class _Outline:
                 yield Passage(block.text, block.line, replace(block, kind="heading"), self.headings[-1][1])
                 continue
             setting = (block.parent and self.below.get(block.parent)) or self.headings[-1][1]
-            if block.quoted in _HEDGED_CALLOUTS:
+            if block.quoted in _HEDGED_CALLOUTS or _is_template(block):
                 setting = replace(setting, mood=Mood.HEDGED)
             passages = [Passage(block.text, block.line, block, setting)]
             if block.kind != "row":
@@ -240,6 +240,11 @@ class _Outline:
             return setting  # "Today" and "Monday" may be headings that are used again and again
         when = self.note.read_date(stamp, line, context)
         return replace(setting, speaks=when and as_written(when), undatable=when is None)
+
+
+def _is_template(block: Block) -> bool:
+    """In Logseq, a `template` property makes one of a block and its children."""
+    return block.kind == "item" and bool(re.search(r"(?m)^template:: *\S", block.text.plain))
 
 
 def _labelled(outer: Setting, label: str, mood: Mood) -> Setting:

@@ -17,7 +17,7 @@ from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.sections import is_name_like, only_divides
 from erstwhile_extractors.states import state_at
 from erstwhile_extractors.validity import split_validity
-from erstwhile_extractors.words import ENVIRONMENTS, THINGS, could_be_person, word_set, words_in
+from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
 
@@ -29,6 +29,7 @@ _SUPERSEDES = re.compile(r"(super[sc]edes|replaces|super[sc]eded by|replaced by)
 _CHOICE = re.compile(r'["“]([^"”]+)["”]')
 _OF_THE_PAGE = THINGS | word_set("current overall main primary page doc document decision adr")
 _OFTEN_REPEATED = 3
+_LONGEST_PLAIN_KEY = 4
 
 
 class LineFields:
@@ -42,7 +43,7 @@ class LineFields:
     def read(self, passage: Passage) -> Passage | None:
         """What is left of the passage for the prose extractor."""
         text = passage.text
-        if (marked := _DOUBLE_COLON.match(text.plain)) and not text.is_literal(marked.end(1)):
+        if (marked := _DOUBLE_COLON.match(text.plain)) and _is_key(text, marked):
             self._marked(passage, self._owner_of_property(passage), marked[1], text.cut(marked.end()))
             return None
         if inline := inline_fields(text):
@@ -212,6 +213,13 @@ class LineFields:
             and _is_short(text, found.predicate)
             and self._write(passage, subject, found, text, "section")
         )
+
+
+def _is_key(text: Text, marked: re.Match[str]) -> bool:
+    """Not a sentence that speaks of `::`, or that quotes a field."""
+    words = marked[1].casefold().split()
+    is_a_clause = len(words) > _LONGEST_PLAIN_KEY and not FUNCTION_WORDS.isdisjoint(words)
+    return not (is_a_clause or re.search(r'[,;"“]', marked[1]) or text.is_literal(text.plain.index("::")))
 
 
 def _is_short(text: Text, predicate: Predicate) -> bool:

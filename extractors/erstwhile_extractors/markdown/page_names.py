@@ -23,12 +23,18 @@ _DOCUMENTS = word_set("conventions faq guide guidelines ideas log minutes notes 
 
 
 def name_of_path(path: PurePosixPath) -> str:
-    stem, folder = _decoded(path.stem), path.parent.name
+    stem, folder = _decoded(path.stem), _telling_folders(path.parent.parts)
     if folder and stem.casefold() in _FOLDER_PAGES:
         return folder
-    if folder and folder != "pages" and stem.casefold() in _RECURRING_PAGES:
+    if folder and path.parent.name != "pages" and stem.casefold() in _RECURRING_PAGES:
         return f"{folder}/{stem}"
     return stem
+
+
+def _telling_folders(folders: tuple[str, ...]) -> str:
+    """From the nearest one with a name of its own: every project may have a `docs` and a `2024`."""
+    named = (i for i, name in enumerate(folders) if not (name.isdigit() or name.casefold() in _RECURRING_PAGES))
+    return "/".join(folders[max(named, default=0) :])
 
 
 def is_generic(name: str) -> bool:

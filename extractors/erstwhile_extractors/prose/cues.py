@@ -118,7 +118,9 @@ CUES = (
     *_cues("role",
         state="""
             {S} be {POST:known}
-            {S} work|serve|act as {POST}""",
+            {S} work as {POST}
+            {S:someone} serve|act as {POST}
+            {S} serve|act as {POST:known}""",
         start="""
             {S} become {POST:known}
             {S} be promoted|demoted [from {OLD}] to {POST}

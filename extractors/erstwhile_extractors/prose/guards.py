@@ -25,6 +25,7 @@ _SITES = word_set("""
 """)
 _TICKET = re.compile(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b")
 _PUPILS_LEAVE = word_set("elementary high infants juniors kindergarten primary")
+_STAGES = word_set("alpha beta ga lts preview rc stable")
 _BRANCHES = word_set("main master trunk develop head core")
 
 
@@ -176,7 +177,8 @@ def _site(name: Name, referents: Referents) -> bool:
 
 
 def _unplaced(name: Name, referents: Referents) -> bool:
-    return not (_site(name, referents) or is_group(name.text) or name.text.casefold() in ENVIRONMENTS)
+    is_a_stage = name.text.casefold() in ENVIRONMENTS.keys() | _STAGES
+    return not (is_a_stage or _site(name, referents) or is_group(name.text))
 
 
 def _whole(name: Name, referents: Referents) -> bool:

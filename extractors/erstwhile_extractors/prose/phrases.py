@@ -21,6 +21,7 @@ _CODE_PUNCTUATION = re.compile(r"[=(){}\[\]<>$\"'*|:;]|^-")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
 _MAY_BE_DESCRIBED = ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
 _TRAILING_ADVERBS = word_set("daily everywhere full-time nightly part-time remotely weekly")
+_STRESSED = word_set("all and any are but did do had has is may no nor not now or the too was yet")
 _LONGEST = 7
 
 
@@ -148,7 +149,9 @@ def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> 
 def _is_spelled_as_a_name(sentence: Sentence, index: int, opens_sentence: bool, alone: bool) -> bool:
     """For a word that is usually no noun: "Plan A", "Will Baker"."""
     token = sentence[index]
-    if token.text.isupper() and token.word not in ("not", "no", "now", "never") and (len(token.text) > 1 or not alone):
+    if token.text.isupper() and len(token.text) > 1:  # "WHO" and "US" are names, but "MUST" is only stressed
+        return token.word not in _STRESSED and (len(token.text) <= 3 or token.word not in FUNCTION_WORDS)
+    if token.text.isupper() and not alone:
         return True
     is_first_name = token.word in ("will", "may") and sentence[index + 1].text.istitle()
     return token.text.istitle() and (is_first_name or not opens_sentence)
