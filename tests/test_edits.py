@@ -37,15 +37,30 @@ def test_a_line_moved_to_another_page_is_no_fresh_news(notes):
     assert notes.disputes() == [("stale", "Atlas", "owned_by")]
 
 
-def test_a_rename_keeps_ids_history_and_the_old_name(notes):
+def test_a_rename_keeps_links_history_and_the_old_name(notes):
     notes.write({"Falcon.md": PAGE.format("Ana Ruiz")}, at="2025-01-10")
     notes.write({"Falcon.md": PAGE.format("Raj Patel")}, at="2025-02-10")
     ids = [fact.id for fact in notes.facts(history=True)]
     report = notes.write({"Falcon.md": None, "new/Atlas.md": PAGE.format("Raj Patel")}, at="2025-03-10")
     assert (report.moved, report.added, report.deleted) == (1, 0, 0)
-    assert [fact.id for fact in notes.facts("Falcon", history=True)] == ids
+    assert [notes.blame(old).fact for old in ids] == notes.facts("Falcon", history=True)
     assert {(fact.subject, fact.sources[0].path) for fact in notes.facts()} == {("Atlas", "new/Atlas.md")}
     assert notes.changes("2025-03-01") == []
+
+
+def test_a_rename_is_no_change_to_facts_that_point_at_the_page(notes):
+    notes.write({"Falcon team.md": "members:: [[Ana Ruiz]]"}, at="2025-01-10")
+    (before,) = notes.facts()
+    notes.write({"Falcon team.md": None, "Atlas team.md": "members:: [[Ana Ruiz]]"}, at="2025-03-10")
+    assert notes.changes("2025-03-01") == []
+    assert (notes.blame(before.id).fact.object, notes.blame(before.id).fact.retracted_at) == ("Atlas team", None)
+
+
+def test_pages_that_began_under_one_name_share_no_ids(notes):
+    for name in ("Atlas", "Borealis"):
+        notes.write({"Untitled.md": PAGE.format("Ana Ruiz")}, days=2)
+        notes.write({"Untitled.md": None, f"{name}.md": PAGE.format("Ana Ruiz")}, days=2)
+    assert [notes.blame(fact.id).fact.subject for fact in notes.facts(predicate="owner")] == ["Atlas", "Borealis"]
 
 
 def test_a_move_that_a_sync_delivers_in_two_steps_is_a_move(notes):

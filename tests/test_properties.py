@@ -93,6 +93,12 @@ def test_blame_finds_every_fact_that_changes_reports(seed, notes):
         assert {source.quote for source in blamed.sources} & {source.quote for source in change.fact.sources}
 
 
+def test_no_two_facts_share_an_id(seed, notes):
+    for _ in live(notes, Random(seed), steps=14):
+        ids = [fact.id for fact in notes.facts(history=True)]
+        assert len(ids) == len(set(ids))
+
+
 def test_the_store_agrees_with_a_slow_obvious_model(seed, notes):
     random, world = Random(seed), World()
     times = []

@@ -120,7 +120,7 @@ class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A claim with its history in its note."""
 
     claim: Claim
-    id: str
+    id: str = ""  # of what it says now, so a page that takes over a name shares none with the one that gave it up
     note: int
     recorded_at: Instant
     written_at: Instant  # from when an undated line speaks

@@ -143,7 +143,7 @@ class _Edit:
             claim = life.tracked.claim
             if claim.predicate == Naming.PAGE and page and name_key(claim.subject) != name_key(page):
                 former = replace(claim, subject=page, predicate=Naming.FORMER, object=claim.subject, page=page)
-                self._open(replace(life.tracked, claim=former, id=claim_id(former)), private=life.private)
+                self._open(replace(life.tracked, claim=former), private=life.private)
             elif not _stands(life) and ((page and claim.page != page) or life.scope != self.reading.scope):
                 self._reissue(life, replace(life.tracked, claim=_on_page(claim, page)), private=life.private)
 
@@ -198,7 +198,6 @@ class _Edit:
         modified_at = self.revision.modified_at
         tracked = TrackedClaim(
             claim=claim,
-            id=claim_id(claim),
             note=self.revision.note,
             recorded_at=self.at,
             written_at=self.at if modified_at is None else min(modified_at, self.at),
@@ -225,7 +224,7 @@ class _Edit:
     def _open(self, tracked: TrackedClaim, private: bool = False) -> None:
         self.lifetimes.append(
             ClaimLifetime(
-                tracked=tracked,
+                tracked=replace(tracked, id=claim_id(tracked.claim)),
                 lines=tracked.claim.lines,
                 known_from=self.at,
                 scope=self.reading.scope,

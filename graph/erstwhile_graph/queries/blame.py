@@ -22,6 +22,8 @@ def blame(view: View, fact_id: str) -> Blame:
     for placed, then, retracted_at in _views_with(view, claim_id_in(fact_id)):
         if not (fact := _fact_with(then, placed, fact_id)):
             continue
+        if retracted_at and (renamed := _under_new_names(fact, view)):
+            fact, then, retracted_at = renamed, view, None
         show, by_id = Presenter(then), {other.id: other for other in then.resolution(fact.subject).facts}
         disputes = (c for c in contradictions_of(then, [fact.subject]) if any(s.fact_id == fact.id for s in c.sides))
         return Blame(
@@ -50,6 +52,16 @@ def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     facts = [fact for fact in facts if claim.predicate in (fact.predicate, *STORED_AS.get(fact.predicate, ()))]
     supported = (fact for fact in facts if placed.tracked.row in fact.rows and fact_id == claim_id_in(fact_id))
     return next((fact for fact in facts if fact.id == fact_id), None) or next(supported, None)
+
+
+def _under_new_names(was: ResolvedFact, view: View) -> ResolvedFact | None:
+    """Renaming a page gives its facts new ids, and the old ones lead there."""
+    subject, value = view.linker.entity_of_key(was.subject), view.value_of(was)
+    if (subject, value) == (was.subject, was.object):
+        return None
+    wanted = was.predicate, value, was.qualifier, was.valid_from
+    facts = view.resolution(subject).facts
+    return next((f for f in facts if (f.predicate, f.object, f.qualifier, f.valid_from) == wanted), None)
 
 
 def _chain(

@@ -56,7 +56,7 @@ class _Step:
         unmatched = {fact.id: fact for fact in old}
         pairs = [(unmatched.pop(fact.id, None), fact) for fact in new]
         for was, fact in pairs:
-            if was is None and (was := next((f for f in unmatched.values() if _is_same(f, fact)), None)):
+            if was is None and (was := next((f for f in unmatched.values() if self._is_same(f, fact)), None)):
                 del unmatched[was.id]
             if was is None:
                 yield partial(self._change, "learned", fact, None)
@@ -78,8 +78,7 @@ class _Step:
         retracted = self.show_before.fact(fact, retracted_at=self.at)
         return Change(kind="corrected", recorded_at=datetime_of(self.at), fact=retracted, before=None)
 
-
-def _is_same(was: ResolvedFact, fact: ResolvedFact) -> bool:
-    """A fact's id changes when its first line goes, or when its date is mended."""
-    overlaps = was.window[0] <= fact.window[1] and fact.window[0] <= was.window[1]
-    return (was.predicate, was.object) == (fact.predicate, fact.object) and overlaps
+    def _is_same(self, was: ResolvedFact, fact: ResolvedFact) -> bool:
+        """A fact's id changes when its first line goes, its date is mended or its page is renamed."""
+        overlaps = was.window == fact.window or (was.window[0] <= fact.window[1] and fact.window[0] <= was.window[1])
+        return was.predicate == fact.predicate and fact.object in (was.object, self.after.value_of(was)) and overlaps

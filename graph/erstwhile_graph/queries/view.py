@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import apsw
 
-from erstwhile_graph.resolve.results import Resolution
+from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.log import Log
@@ -43,6 +43,10 @@ class View:
 
     def entities_for(self, keys: Iterable[str]) -> list[str]:
         return sorted(entities_for(self.resolver, keys))
+
+    def value_of(self, earlier: ResolvedFact) -> str:
+        """The object of a fact from an earlier view, under the name that it has in this one."""
+        return self.linker.entity_of_key(earlier.object) if earlier.named else earlier.object
 
     def _resolution(self, entity: str) -> Resolution:
         return self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
