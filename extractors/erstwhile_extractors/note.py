@@ -87,6 +87,11 @@ class Note:
         return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.stated.keys() & {"aliases", "alias"})
 
     @property
+    def scope_keys(self) -> tuple[str, ...]:
+        """`project` is mneme's older name for `scope`, but an ordinary field in other vaults."""
+        return ("scope", "project") if self.values("schema_version", "session_id", "claim_key") else ("scope",)
+
+    @property
     def topic(self) -> str | None:
         """What a line without a subject is about."""
         if self.kind == Kind.JOURNAL:

@@ -58,9 +58,7 @@ class NoteReader:
 
 
 def _scope(note: Note) -> str:
-    # `project` is mneme's older name for it, but an ordinary field in other vaults.
-    from_mneme = note.values("schema_version", "session_id", "claim_key")
-    stated = note.values("scope", "project") if from_mneme else note.values("scope")
+    stated = note.values(*note.scope_keys)
     return stated[0].value if stated else DEFAULT_SCOPE
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from erstwhile_extractors.markdown.private import MARK
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -66,9 +68,9 @@ FUNCTION_WORDS = word_set("""
     yet you your yours
 """)
 
-_NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
+NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
 _NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|⟦private⟧|\[REDACTED\]")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")
 
 
 def is_group(name: str) -> bool:
@@ -87,7 +89,7 @@ def could_be_person(name: str) -> bool:
     """By its shape alone: a handle, or up to four capitalised words of which none names a kind of thing."""
     if re.fullmatch(r"@[\w.-]+", name):
         return True
-    parts = [part for part in name.split() if part not in _NAME_PARTICLES]
+    parts = [part for part in name.split() if part not in NAME_PARTICLES]
     shaped = all(re.fullmatch(r"(?:[^\W\d_]|['’.-])+", part) and not part[0].islower() for part in parts)
     shaped &= not any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) and not re.search(
         r" [A-Z]{2}$", name
@@ -100,7 +102,7 @@ def first_name_of(name: str) -> str | None:
     parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
     return (
         parts[0]
-        if 1 < len([p for p in parts if p not in _NAME_PARTICLES]) <= 3
+        if 1 < len([p for p in parts if p not in NAME_PARTICLES]) <= 3
         and len(parts[0].rstrip(".")) > 1
         and could_be_person(name)
         else None
@@ -109,4 +111,4 @@ def first_name_of(name: str) -> str | None:
 
 def is_placeholder(text: str) -> bool:
     """A template's blank, or the place of private text."""
-    return bool(_PLACEHOLDER.search(text))
+    return MARK in text or bool(_PLACEHOLDER.search(text))

@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from erstwhile.replies import Card, CardEntity, Edge, LastTouched, Thread
-from erstwhile_graph.predicates import predicate_named
+from erstwhile_graph.predicates import Sort, predicate_named
 from erstwhile_graph.records import Entity, Fact, TimelineEntry
 
 RECENT = timedelta(days=90)
@@ -43,7 +43,7 @@ def card_of(entity: Entity, recent: list[TimelineEntry]) -> Card:
 def _joins_entities(fact: Fact) -> bool:
     sort = predicate_named(fact.predicate).object
     linked = any(f"[[{fact.object}".casefold() in source.quote.casefold() for source in fact.sources)
-    return not sort.is_literal and (sort.name != "VALUE" or linked)
+    return not sort.is_literal and (sort != Sort.VALUE or linked)
 
 
 def _said(fact: Fact) -> str:

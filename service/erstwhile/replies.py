@@ -16,6 +16,10 @@ class Reply(Struct, kw_only=True):
     index_complete: bool = True
     notices: list[str] = []
 
+    def admit(self, gaps: list[str]) -> None:
+        """`gaps` say why the answer may lack something that the notes say."""
+        self.index_complete, self.notices = not gaps, gaps + self.notices
+
 
 class Listing(Reply, kw_only=True):
     total: int | None

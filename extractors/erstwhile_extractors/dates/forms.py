@@ -128,18 +128,21 @@ def _stepped_month(parts: Parts, context: DateContext) -> When:
     return _whole_month(parts, _shifted(parts, context, "month"))
 
 
+def _without_grace(context: DateContext) -> DateContext:
+    """ "Friday" and "the 3rd" come round so often that one has always only just gone by."""
+    return replace(context, lean=Lean.FUTURE) if context.lean in (Lean.DEADLINE, Lean.SOON) else context
+
+
 def _weekday(parts: Parts, context: DateContext) -> When:
     context = _shifted(parts, context, "day")
     day = context.exact_anchor + timedelta(days=_WEEKDAYS.index(parts["weekday"][:3]) - context.anchor.weekday())
     if "week" in parts:
         return period_of(day, "day", 7 * _STEPS[parts["week"]])
-    lean = Lean.FUTURE if context.lean in (Lean.DEADLINE, Lean.SOON) else context.lean
-    return replace(context, lean=lean).choose(lambda offset: period_of(day, "day", 7 * offset))
+    return _without_grace(context).choose(lambda offset: period_of(day, "day", 7 * offset))
 
 
 def _day_of_month(parts: Parts, context: DateContext) -> When:
-    lean = Lean.FUTURE if context.lean in (Lean.DEADLINE, Lean.SOON) else context.lean
-    return replace(context, lean=lean).choose(
+    return _without_grace(context).choose(
         lambda offset: When.of(day_of(period_of(context.anchor, "month", offset)).replace(day=int(parts["day"])))
     )
 

@@ -77,8 +77,8 @@ def _meaning(note: Note, entry: Entry, person: bool) -> Meaning | None:
     label = _WRAPPERS.sub("", entry.label)
     if entry.key == "title":
         return Meaning(BUILT_IN["role"]) if person and _is_job_title(note, entry.value) else None
-    if entry.key == "project" and note.values("schema_version", "session_id", "claim_key"):
-        return None  # mneme's older name for `scope`
+    if entry.key in note.scope_keys:
+        return None
     head, _, part = label.rpartition(" ")
     if entry.listed and part == "name" and (outer := meaning_of(head)) and outer.is_built_in:
         return outer  # authors: [{name: …}]

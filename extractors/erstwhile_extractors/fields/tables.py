@@ -33,9 +33,10 @@ def read_table(claims: Claims, rows: list[Passage]) -> None:
     note, setting = claims.note, rows[0].setting
     topic = setting.topic or (None if setting.adrift or note.kind != Kind.PAGE else note.name)
     first_column = [meaning_of(row.block.cells[0].plain) for row in rows]
+    built_in = sum(bool(meaning and meaning.is_built_in) for meaning in first_column)
     keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")
-    if len(header) == 2 and (keyed or 2 * sum(bool(m and m.is_built_in) for m in first_column) >= len(rows)):
-        if (topic and any(m and m.is_built_in for m in first_column)) or (topic and header[0] in ("field", "property")):
+    if len(header) == 2 and (keyed or 2 * built_in >= len(rows)):
+        if topic and (built_in or header[0] in ("field", "property")):
             _read_fields_of(claims, topic, rows)
         return
     table = _Table(claims, rows[0].block.header, header, topic)

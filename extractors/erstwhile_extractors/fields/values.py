@@ -73,8 +73,7 @@ class ValueReader:
         cuts = [m for m in text.find_all(_LIST) if not period_at(text.plain, m.end()) and not _in_date(text, m)]
         if sort == Sort.GROUP:
             cuts = [cut for cut in cuts if cut[0] != " and "]  # "Marks and Spencer"
-        edges = [0, *(edge for cut in cuts for edge in cut.span()), len(text.plain)]
-        parts = [text.cut(start, end).strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        parts = text.around(cut.span() for cut in cuts)
         return [person for part in parts for person in _people_joined_by_ampersand(part, sort)]
 
     def _period_spans(self, text: Text, offset: int) -> bool:
@@ -189,8 +188,7 @@ def _is_hedged(text: Text) -> bool:
 
 def _only_links(text: Text) -> list[Text]:
     links = text.links
-    edges = [0, *(edge for link in links for edge in (link.start, link.end)), len(text.plain)]
-    between = " ".join(text.plain[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    between = " ".join(part.plain for part in text.around((link.start, link.end) for link in links))
     return (
         [text.cut(link.start, link.end) for link in links]
         if set(words_in(between)) <= {"and"} and "?" not in between

@@ -10,6 +10,7 @@ from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
 from erstwhile_extractors.fields.values import Value, ValueReader
+from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.outline import Setting
 from erstwhile_extractors.sections import Mood
@@ -38,11 +39,11 @@ class Field:
 def write_field(claims: Claims, field: Field) -> bool:
     """False if the value could not be read as one."""
     name, note, setting = field.meaning.predicate.name, claims.note, field.setting
-    if is_placeholder(field.value.plain.removesuffix("⟦private⟧")) or setting.mood == Mood.HEDGED:
+    text = field.value.cut(0, len(field.value.plain.removesuffix(MARK)))
+    if is_placeholder(text.plain) or setting.mood == Mood.HEDGED:
         return False
     if field.subject == ME and field.meaning.predicate.subject == Sort.THING and not field.meaning.inverse:
         return False  # a journal entry's `author` or `status` is not its writer's
-    text = field.value.cut(0, len(field.value.plain.removesuffix("⟦private⟧")))
     if name == "status" and (superseded := _SUPERSEDED_BY.match(text.plain.lstrip())):
         link = Meaning(BUILT_IN["replaced_by"])
         return write_field(

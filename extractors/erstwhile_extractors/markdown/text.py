@@ -1,7 +1,7 @@
 """A run of text without its markup, which still knows where its links and code were."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
@@ -85,10 +85,13 @@ class Text:
     def find(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return next(self.find_all(pattern), None)
 
+    def around(self, stretches: Iterable[tuple[int, int]]) -> list["Text"]:
+        """What lies before, between and after the stretches, even where that is nothing."""
+        edges = [0, *(edge for stretch in stretches for edge in stretch), len(self.plain)]
+        return [self.cut(start, end).strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
     def split(self, separator: re.Pattern[str]) -> list["Text"]:
-        edges = [0, *(edge for match in self.find_all(separator) for edge in match.span()), len(self.plain)]
-        parts = (self.cut(start, end).strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-        return [part for part in parts if part]
+        return [part for part in self.around(match.span() for match in self.find_all(separator)) if part]
 
 
 def wikilink_target(destination: str, source: str) -> str:

@@ -91,7 +91,7 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
     def tensed(tense: Literal["present", "past", "future"], *flags: str) -> Circumstances:
         return replace(known.flagged(*flags), tense=known.tense or tense)
 
-    if word == "'s" and (following == "been" or sentence[index + 1].word in ("left", "joined", "moved", "taken")):
+    if word == "'s" and following in ("been", "left", "joined", "moved", "taken"):
         return index + 1, tensed("present", "perfect")
     if word == "'s" and sentence[index - 1].word not in ("he", "she", "it", "who") and not _follows_is(following):
         return None  # a possessive

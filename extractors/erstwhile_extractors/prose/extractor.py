@@ -83,8 +83,8 @@ class _ProseReader:
         text, validity = split_validity(passage, self.note)
         for sentence in sentences_of(text, self.english):
             pronouns.current, pronouns.position = Mentions(sentence), 0
-            readable = passage.block.kind != "heading" and validity is not None and has_cue(sentence)
-            if validity is not None and readable and (trusted := told_as_true(sentence)):
+            is_heading = passage.block.kind == "heading"
+            if not is_heading and validity is not None and has_cue(sentence) and (trusted := told_as_true(sentence)):
                 reader = SentenceReader(sentence, referents, mood)
                 for clause in reader.clauses():
                     pronouns.current.note(clause)

@@ -67,13 +67,13 @@ def read_due_date(sentence: Sentence, index: int, moved: bool) -> tuple[Mention,
     return mention, sentence.index_at(mention.end)
 
 
-def read_value(sentence: Sentence, index: int) -> tuple[str, int, bool] | None:
-    """The value of an open predicate, and whether it is a name. "Tight" and "a problem" are no values."""
+def read_value(sentence: Sentence, index: int) -> tuple[str, int] | None:
+    """The value of an open predicate. "Tight" and "a problem" are no values."""
     token, plain = sentence[index], sentence.source.plain
     if token.kind in (Kind.WORD, Kind.MARK) and token.text and (quantity := _QUANTITY.match(plain, token.start)):
         has_no_unit = (quantity["unit"] or "").casefold() in _NO_UNIT
         end = quantity.start("unit") - 1 if has_no_unit else quantity.end()
-        return plain[token.start : end], sentence.index_at(end), False
+        return plain[token.start : end], sentence.index_at(end)
     first = sentence[index + (token.word == "the")]
     phrase = (
         None
@@ -81,4 +81,4 @@ def read_value(sentence: Sentence, index: int) -> tuple[str, int, bool] | None:
         else read_phrase(sentence, index, versions=True)
     )
     is_name = phrase is not None and phrase.proper and phrase.determiner in ("", "the")
-    return (phrase.text, phrase.end, bool(first.target)) if phrase and is_name else None
+    return (phrase.text, phrase.end) if phrase and is_name else None

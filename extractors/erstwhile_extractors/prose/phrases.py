@@ -8,12 +8,12 @@ from erstwhile_extractors.prose.circumstances import Circumstances, read_circums
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.patterns import BY_VERB, Form
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
-from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, SCHOOLS, THINGS, word_set
+from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
 
 PRONOUNS = word_set("i me we us he him she her it they them")
 POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}
 _DETERMINERS = word_set("the a an this") | POSSESSIVES.keys()
-_PARTICLES = word_set("& al bin da de del della den der di du el la le ten ter upon van von y")
+_PARTICLES = NAME_PARTICLES | {"&", "upon"}
 _TAKES_OF = GROUPS | SCHOOLS | word_set("bank board ministry museum office friends isle city church house")
 _IDENTIFIER = re.compile(r"^[@.]|[_/.+#]|\d|[a-z][A-Z]")
 _RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)

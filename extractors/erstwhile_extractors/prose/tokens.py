@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CLITICS = {"n't": "not", "'ve": "have", "'m": "am", "'re": "are", "'ll": "will", "'d": "would", "'": "'s"}
-_ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx no cf jr sr")
+_ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx cf jr sr")
 _TIME_OPENERS = word_set("""
     after as at back before beginning between by during effective ever from in on since starting through thru til till
     until up with
@@ -114,7 +114,7 @@ def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
 
 def _is_abbreviated(token: Token) -> bool:
     initial = len(token.text) == 1 and token.text.isupper() and token.text not in "ABCIKRX"  # those end names as often
-    return initial or (token.word in _ABBREVIATIONS and token.word != "no")
+    return initial or token.word in _ABBREVIATIONS
 
 
 def _tokens(text: Text) -> Iterator[Token]:

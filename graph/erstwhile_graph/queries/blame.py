@@ -9,7 +9,7 @@ from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Blame
-from erstwhile_graph.resolve.kinds import STORED_AS
+from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.times import Instant
@@ -49,7 +49,7 @@ def _views_with(view: View, claim_id: str) -> Iterator[tuple[Placed, View, Insta
 def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     claim = placed.tracked.claim
     facts = view.resolution(view.linker.subject_of(claim)).facts
-    facts = [fact for fact in facts if claim.predicate in (fact.predicate, *STORED_AS.get(fact.predicate, ()))]
+    facts = [fact for fact in facts if claim.predicate in stored_as(fact.predicate)]
     supported = (fact for fact in facts if placed.tracked.row in fact.rows and fact_id == claim_id_in(fact_id))
     return next((fact for fact in facts if fact.id == fact_id), None) or next(supported, None)
 

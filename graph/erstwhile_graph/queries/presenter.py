@@ -6,7 +6,7 @@ from typing import Literal
 from erstwhile_graph.model import Revision, Stance
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Contradiction, Fact, Side, Source
-from erstwhile_graph.resolve.kinds import STORED_AS
+from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
 from erstwhile_graph.store.log import Log
@@ -29,11 +29,7 @@ class Presenter:
 
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
-        own = [
-            p.tracked
-            for p in placed
-            if p.tracked.claim.predicate in (fact.predicate, *STORED_AS.get(fact.predicate, ()))
-        ]
+        own = [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
         confirmations = [
             t.claim.speaks or When.of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
         ]

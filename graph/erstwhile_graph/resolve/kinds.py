@@ -9,8 +9,12 @@ from erstwhile_graph.resolve.testimony import Testimony
 _BY_TYPE = {"team": "member_of", "project": "member_of", "company": "works_at", "person": None, "service": None}
 _GUESSED = ("works_at", "lives_in")
 
-# The predicates under which the claims of another may be stored.
-STORED_AS = {"located_in": ("lives_in",), "member_of": _GUESSED, "works_at": _GUESSED}
+_ALSO_STORED_AS = {"located_in": ("lives_in",), "member_of": _GUESSED, "works_at": _GUESSED}
+
+
+def stored_as(predicate: str) -> tuple[str, ...]:
+    """The predicates that the claims behind a fact may have."""
+    return predicate, *_ALSO_STORED_AS.get(predicate, ())
 
 
 def predicate_of(claim: Claim, entity: str, testimonies: list[Testimony], linker: Linker) -> str | None:

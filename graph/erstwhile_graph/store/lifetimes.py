@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import apsw
 
-from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime, Lifetime, TrackedClaim
+from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime, Lifetime, Naming, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.codec import decode, encode
@@ -110,7 +110,7 @@ class Lifetimes:
         for claim in claims:
             links = Reach.NAME if claim.is_naming else Reach.REPLACEMENT if claim.predicate == "replaced_by" else None
             touched.add((name_key(claim.subject), (links or Reach.SUBJECT).value))
-            if (links and claim.predicate != "@page") or claim.predicate in SYMMETRIC:
+            if (links and claim.predicate != Naming.PAGE) or claim.predicate in SYMMETRIC:
                 touched.add((name_key(claim.object), (links or Reach.SUBJECT).value))
         self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", touched)
 

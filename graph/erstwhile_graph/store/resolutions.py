@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import apsw
 
+from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
-from erstwhile_graph.resolve.kinds import STORED_AS
+from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import Resolution
 from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
@@ -76,9 +77,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
-    wanted = (
-        None if predicates is None else {stored for name in predicates for stored in (name, *STORED_AS.get(name, ()))}
-    )
+    wanted = None if predicates is None else {stored for name in predicates for stored in stored_as(name)}
     symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
     return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
 
@@ -115,7 +114,7 @@ class _Spread:
 
     def _other_names(self, key: str) -> Iterator[str]:
         for link in self.claims.links_touching(key):
-            yield from () if link.kind == "@page" else (name_key(link.subject), name_key(link.object))
+            yield from () if link.kind == Naming.PAGE else (name_key(link.subject), name_key(link.object))
 
     def _replacements(self, key: str) -> Iterator[str]:
         return self._linked(key, "replaced_by")

@@ -161,7 +161,7 @@ def _answer(
             gaps.append(f"Recent edits may be missing. {error.message}")
         reply = ask(answers)
         gaps += answers.gaps()
-    reply.index_complete, reply.notices = not gaps, gaps + reply.notices
+    reply.admit(gaps)
     if options.json:
         print_json(reply)
         return reply

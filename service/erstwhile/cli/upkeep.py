@@ -58,7 +58,7 @@ def health(*, options: Options = DEFAULTS) -> None:
     """Show the state of the index, without changing it."""
     with options.open() as vault:
         reply, gaps = Answers(vault).health(), Answers(vault).gaps()
-    reply.index_complete, reply.notices = not gaps, gaps
+    reply.admit(gaps)
     if options.json:
         print_json(reply)
         return

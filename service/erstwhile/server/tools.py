@@ -173,5 +173,5 @@ class Tools:
             gaps.append(f"Recent edits are missing from this answer. {failure}")
         elif not caught_up:
             gaps.append("Indexing is under way, so this answer may be incomplete. Ask again shortly.")
-        reply.index_complete, reply.notices = not gaps, gaps + reply.notices
+        reply.admit(gaps)
         return result_of(bounded(as_json(reply), query.get("offset", 0)))
