@@ -62,6 +62,7 @@ class Sentence:
     tokens: list[Token] = field(default_factory=list)
     asides: list[Token] = field(default_factory=list)  # what stood in brackets
     is_question: bool = False
+    _tags: tuple[str, ...] = field(default=(), init=False)
 
     def __getitem__(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else END
@@ -84,7 +85,10 @@ class Sentence:
         return next((i for i, token in enumerate(self.tokens) if token.start >= offset), len(self))
 
     def tag(self, index: int) -> str:
-        return self.english.tags(tuple(map(_masked, self.tokens)))[index] if 0 <= index < len(self) else "."
+        if not 0 <= index < len(self):
+            return "."
+        self._tags = self._tags or self.english.tags(tuple(map(_masked, self.tokens)))
+        return self._tags[index]
 
 
 def sentences_of(text: Text, english: English) -> Iterator[Sentence]:

@@ -23,7 +23,9 @@ def facts(
     predicates = None if predicate is None else predicates_meant_by(predicate)
     if subject is not None:
         found = facts_of(view, view.entities_for([name_key(subject)]))
-        found = found if value is None else [fact for fact in found if fact.object in _values_for(view, value)]
+        if value is not None:
+            values = _values_for(view, value)
+            found = [fact for fact in found if fact.object in values]
     elif value is not None:
         found = facts_naming(view, value)
     else:

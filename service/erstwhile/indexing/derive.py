@@ -101,6 +101,8 @@ class _Replay:
             _logger.debug("Reading %s failed", revision.path, exc_info=True)
             message = f"Erstwhile failed on this note ({type(error).__name__}), so what was known from it is kept."
             return self._as_it_stood(Flaw(1, "internal", message, "Please report it."))
+        if not (reading.prose_pending or reading.frontmatter_broken):
+            return reading
         # What could not be read this time must not look as if it had been removed.
         unread = [
             claim
@@ -108,7 +110,7 @@ class _Replay:
             if (reading.prose_pending and claim.extractor == "prose")
             or (reading.frontmatter_broken and (claim.rule == "frontmatter" or claim.predicate == Naming.ALIAS))
         ]
-        return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread)))) if unread else reading
+        return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread))))
 
     def _standing(self) -> list[Claim]:
         live = (life for life in self.lifetimes.claims if life.known_to == FOREVER and not life.tracked.withdrawn_at)
