@@ -10,9 +10,9 @@ from erstwhile_extractors.dates.mentions import whole_date
 from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.outline import Setting
 from erstwhile_extractors.words import could_be_person, first_name_of, is_placeholder
-from erstwhile_graph.model import Claim, Flaw, Naming, Stance
+from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.predicates import Sort
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 600
@@ -22,8 +22,10 @@ _TRUE_FOR_GOOD = ("created_by", "replaced_by")
 class Claims:
     """The claims of one note, as they are found."""
 
-    def __init__(self, note: Note) -> None:
+    def __init__(self, note: Note, explaining: bool = False) -> None:
         self.note = note
+        self.explaining = explaining
+        self.remarks: list[Remark] = []
         self.page = "" if note.kind == Kind.JOURNAL else note.name
         self.found: list[Claim] = []
         self.people: dict[str, str] = {}  # full names that stood where only a person can, by key
@@ -32,8 +34,10 @@ class Claims:
         """`words` are what made the claim, to find them in a line that is too long to quote whole."""
         note = self.note
         if is_placeholder(claim.subject) or is_placeholder(claim.object) or not claim.subject:
+            self.remark(lines, "placeholder", "Its subject or value is still to be filled in.")
             return
         if claim.named and name_key(claim.subject) == name_key(claim.object):
+            self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
             return
         if not (claim.valid_from or claim.valid_to or setting.speaks) or (claim.implied and not setting.speaks):
             claim = self._bounded(claim)
@@ -51,6 +55,7 @@ class Claims:
             claim = replace(claim, subject=f"{note.name}/{setting.part}")
         editable = undated and (speaks is None or (is_field and note.kind == Kind.PAGE))
         if setting.undatable and not (is_field and editable and note.undatable and note.kind == Kind.PAGE):
+            self.remark(lines, "unreadable date", "The date of its note, heading or item cannot be read.")
             return
         claim = replace(
             claim,
@@ -64,6 +69,11 @@ class Claims:
         self.found.append(claim)
         if not claim.unsure and not claim.only_ends:
             self._notice_people(claim)
+
+    def remark(self, lines: tuple[int, int], reason: str, detail: str) -> None:
+        """Says why lines gave nothing. Where `detail` is costly to work out, look at `explaining` first."""
+        if self.explaining:
+            self.remarks.append(Remark(lines, reason, detail))
 
     def name(
         self,
@@ -85,7 +95,7 @@ class Claims:
                 self.name(Naming.PERSON, name, first, extractor=extractor)
 
     def _notice_people(self, claim: Claim) -> None:
-        predicate = predicate_named(claim.predicate)
+        predicate = self.note.vocabulary.named(claim.predicate)
         for name, sort in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
             if sort == Sort.PERSON or (sort == Sort.PARTY and first_name_of(name)):
                 self.name_person(name, claim.extractor)

@@ -18,6 +18,7 @@ from erstwhile_extractors.words import could_be_person, first_name_of, is_placeh
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.times import When, datetime_of, day_of, end_of, is_coarse, start_of
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
 _DATE_KEYS = ("date", "pub_date", "pubdate", "publish_date", "observed_at", "started_at")
 _CREATED_KEYS = ("created", "date_created", "created_at", "creation_date", "created_on")
@@ -63,6 +64,7 @@ class Note:
     order: DateOrder | None
     written_on: Callable[[str], date | None]  # the day on which a line was added, where the log knows it
     flaws: list[Flaw]
+    vocabulary: Vocabulary
     stated: dict[str, list[Entry]] = field(default_factory=dict)  # frontmatter and Logseq's page properties, by key
     name: str = ""
     titles: list[str] = field(default_factory=list)
@@ -132,12 +134,18 @@ class Note:
 
 
 def parse_note(
-    path: str, text: str, date_order: DateOrder | None, written_on: Callable[[str], date | None] = lambda line: None
+    path: str,
+    text: str,
+    date_order: DateOrder | None,
+    written_on: Callable[[str], date | None] = lambda line: None,
+    vocabulary: Vocabulary = DEFAULT_VOCABULARY,
 ) -> Note:
     front, lines = read_frontmatter(text), text.split("\n")
     blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
     order = order_shown_by(f"{path}\n{text}") or date_order
-    note = Note(path, lines, front, blocks, order, written_on, [front.flaw, *flaws] if front.flaw else flaws)
+    note = Note(
+        path, lines, front, blocks, order, written_on, [front.flaw, *flaws] if front.flaw else flaws, vocabulary
+    )
     for entry in (*front.entries, *page_properties(lines, front.line_count)):
         if entry.value:
             note.stated.setdefault(entry.key, []).append(entry)

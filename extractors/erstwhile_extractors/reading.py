@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.claims import Claims, quote_of
 from erstwhile_extractors.dates.calendar import DateOrder
@@ -15,36 +16,42 @@ from erstwhile_extractors.outline import Passage, Setting, read_outline
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.language import English, ModelMissingError
+from erstwhile_extractors.unread_lines import remark_on_unread_lines
 from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading
 from erstwhile_graph.names import name_key
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
+
+
+class AddedExtractor(Protocol):
+    """Runs after the fields and the prose, and changes nothing that they found."""
+
+    name: str
+
+    def read(self, claims: Claims, passages: list[Passage]) -> bool:
+        """False if it failed, so that what it found in the note before is kept."""
+
+
+class _Found(NamedTuple):
+    claims: Claims
+    passages: list[Passage]
+    prose_pending: bool
 
 
 @dataclass(frozen=True, slots=True)
 class NoteReader:
     english: English
     date_order: DateOrder | None = None
+    vocabulary: Vocabulary = DEFAULT_VOCABULARY
+    added: tuple[AddedExtractor, ...] = ()
+    explaining: bool = False  # whether to collect remarks
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """`text` must already be without its private parts."""
-        note = parse_note(path, text, self.date_order, written_on)
-        if note.date or not note.created or note.undatable or note.is_about_one_thing:
-            return self._read(note, text)
-        # `created` dates a note unless it is a page about one thing, which shows only in what it says.
-        dated = dated_by_creation(note)
-        living = self._read(note, text)
-        names = {name_key(name) for name in (note.name, *note.titles)}
-        about_itself = any(not c.is_naming and names & {name_key(c.subject), name_key(c.object)} for c in living.claims)
-        return living if about_itself else self._read(dated, text)
-
-    def _read(self, note: Note, text: str) -> Reading:
-        claims, passages = Claims(note), read_outline(note)
-        prose = [*_statements(note), *read_fields(claims, passages)]
-        from_fields, pending = len(claims.found), False
-        try:
-            read_prose(claims, prose, self.english)
-        except ModelMissingError:
-            del claims.found[from_fields:]
-            pending = True
+        claims, passages, pending = self._find(parse_note(path, text, self.date_order, written_on, self.vocabulary))
+        failed = tuple(extractor.name for extractor in self.added if not extractor.read(claims, passages))
+        if self.explaining:
+            remark_on_unread_lines(claims)
+        note = claims.note
         return Reading(
             page=claims.page,
             scope=_scope(note),
@@ -54,7 +61,33 @@ class NoteReader:
             flaws=tuple(sorted(set(note.flaws), key=lambda flaw: (flaw.line, flaw.message))),
             frontmatter_broken=note.front.flaw is not None,
             prose_pending=pending,
+            failed=failed,
+            remarks=tuple(dict.fromkeys(claims.remarks)),
         )
+
+    def _find(self, note: Note) -> _Found:
+        if note.date or not note.created or note.undatable or note.is_about_one_thing:
+            return self._apply_rules(note)
+        # `created` dates a note unless it is a page about one thing, which shows only in what it says.
+        dated = dated_by_creation(note)
+        living = self._apply_rules(note)
+        names = {name_key(name) for name in (note.name, *note.titles)}
+        stated = (claim for claim in living.claims.found if not claim.is_naming)
+        about_itself = any(names & {name_key(claim.subject), name_key(claim.object)} for claim in stated)
+        return living if about_itself else self._apply_rules(dated)
+
+    def _apply_rules(self, note: Note) -> _Found:
+        claims, passages = Claims(note, self.explaining), read_outline(note)
+        prose = [*_statements(note), *read_fields(claims, passages)]
+        from_fields = len(claims.found)
+        try:
+            read_prose(claims, prose, self.english)
+        except ModelMissingError:
+            del claims.found[from_fields:]
+            for passage in prose:
+                claims.remark(passage.lines, "no model", "The prose of this note waits for the English model.")
+            return _Found(claims, passages, prose_pending=True)
+        return _Found(claims, passages, prose_pending=False)
 
 
 def _scope(note: Note) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from erstwhile_graph.times import FOREVER, Instant, When
 
 DEFAULT_SCOPE = "default"
+DEFAULT_MIN_CONFIDENCE = 0.6  # a claim below it ends and disputes nothing, and shows only if asked for
 
 
 class Stance(StrEnum):
@@ -90,6 +91,14 @@ class Flaw(Struct, frozen=True):
     remedy: str
 
 
+class Remark(Struct, frozen=True):
+    """Why some lines, or a part of them, gave no claim."""
+
+    lines: tuple[int, int]
+    reason: str  # a short, stable word or two: "hedged", "no cue"
+    detail: str
+
+
 class Reading(Struct, frozen=True, kw_only=True):
     """All that the extractors found in one revision of a note."""
 
@@ -101,6 +110,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     flaws: tuple[Flaw, ...] = ()
     frontmatter_broken: bool = False
     prose_pending: bool = False  # the language model was needed and missing
+    failed: tuple[str, ...] = ()  # the extractors of other packages that could not read it
+    remarks: tuple[Remark, ...] = ()  # only when explaining
 
 
 @final

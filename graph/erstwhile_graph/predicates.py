@@ -41,6 +41,7 @@ class Predicate:
     symmetric: bool = False
     labels: str = ""  # field names that mean this predicate
     phrases: str = ""  # further words that a query may use for it
+    declared: bool = False  # in the vault's settings
 
 
 # fmt: off

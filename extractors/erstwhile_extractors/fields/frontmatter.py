@@ -5,7 +5,7 @@ from collections import Counter
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
-from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
@@ -31,7 +31,9 @@ def is_persons_page(note: Note) -> bool:
         *(line.partition(":")[0] for line in lines if ":" in line),
     ]
     full_name = first_name_of(note.name) is not None
-    return any(is_about_a_person(label, loosely=full_name and label.casefold() != "title") for label in labels)
+    return any(
+        is_about_a_person(label, note.vocabulary, loosely=full_name and label.casefold() != "title") for label in labels
+    )
 
 
 def name_page(claims: Claims) -> None:
@@ -58,6 +60,7 @@ def name_page(claims: Claims) -> None:
 def read_frontmatter_fields(claims: Claims) -> None:
     note = claims.note
     if note.front.flaw:
+        claims.remark((1, note.front.line_count), "broken frontmatter", note.front.flaw.message)
         return
     subject = (note.topic if note.kind == Kind.JOURNAL else None) or note.name
     person, setting = is_persons_page(note), Setting(undatable=note.undatable)
@@ -67,6 +70,8 @@ def read_frontmatter_fields(claims: Claims) -> None:
             value, lines = Text.of_value(entry.value, note.path), (entry.line, entry.last_line)
             listed = entry.listed or counts[entry.label] > 1
             write_field(claims, Field(subject, meaning, value, "frontmatter", lines, setting, listed))
+        else:
+            remark_on_key(claims, entry.label, (entry.line, entry.last_line))
     # In mneme, claims with one key compete, whatever their sentences say.
     for key, statement in zip(note.values("claim_key"), note.values("statement", "title"), strict=False):
         lines, meaning = (statement.line, statement.last_line), Meaning(Predicate("statement"))
@@ -80,9 +85,9 @@ def _meaning(note: Note, entry: Entry, person: bool) -> Meaning | None:
     if entry.key in note.scope_keys:
         return None
     head, _, part = label.rpartition(" ")
-    if entry.listed and part == "name" and (outer := meaning_of(head)) and outer.is_built_in:
+    if entry.listed and part == "name" and (outer := meaning_of(head, vocabulary=note.vocabulary)) and outer.is_known:
         return outer  # authors: [{name: …}]
-    return meaning_of(label, person, note.may_be_person or note.kind == Kind.JOURNAL)
+    return meaning_of(label, person, note.may_be_person or note.kind == Kind.JOURNAL, note.vocabulary)
 
 
 def _is_job_title(note: Note, title: str) -> bool:

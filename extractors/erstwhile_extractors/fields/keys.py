@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
+from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
 _BOOKKEEPING = word_set("""
     alias aliases anchor background_color background_image banner checksum claim_key collapsed color comments completion
@@ -55,12 +56,21 @@ class Meaning(NamedTuple):
         return self.predicate.name in BUILT_IN
 
     @property
+    def is_known(self) -> bool:
+        """Built in or declared, and so no open predicate."""
+        return self.predicate.declared or self.is_built_in
+
+    @property
     def value_sort(self) -> Sort:
         return self.predicate.subject if self.inverse else self.predicate.object
 
 
-def meaning_of(label: str, person: bool = False, may_be_person: bool = False) -> Meaning | None:
+def meaning_of(
+    label: str, person: bool = False, may_be_person: bool = False, vocabulary: Vocabulary = DEFAULT_VOCABULARY
+) -> Meaning | None:
     """None for a key that says nothing about the world. The flags tell what is known of the subject."""
+    if declared := vocabulary.declared_as(label):
+        return Meaning(declared)
     key = snake_case(label)
     if not key or key[0].isdigit() or key in _DISCOURSE or _BOOKKEEPING_PREFIX.match(key):
         return None
@@ -72,11 +82,11 @@ def meaning_of(label: str, person: bool = False, may_be_person: bool = False) ->
         return Meaning(BUILT_IN[_ON_A_PERSON[key]])
     if key in _LOOSE_LABELS and not (person or may_be_person):
         return None if key == "title" else Meaning(Predicate(key))
-    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else predicate_labelled(label))
+    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else vocabulary.labelled(label))
 
 
-def is_about_a_person(label: str, loosely: bool = True) -> bool:
-    meaning = meaning_of(label, may_be_person=loosely)
+def is_about_a_person(label: str, vocabulary: Vocabulary, loosely: bool = True) -> bool:
+    meaning = meaning_of(label, may_be_person=loosely, vocabulary=vocabulary)
     return meaning is not None and meaning.predicate.subject == Sort.PERSON and not meaning.inverse
 
 

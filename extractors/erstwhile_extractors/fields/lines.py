@@ -10,7 +10,7 @@ from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
 from erstwhile_extractors.fields.unknown_keys import looks_like_a_quantity, looks_like_data
-from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
@@ -88,8 +88,10 @@ class LineFields:
 
     def _meaning(self, label: str, subject: str) -> Meaning | None:
         if name_key(subject) == name_key(self.note.name):
-            return meaning_of(label, self.person, self.note.may_be_person)
-        return meaning_of(label, may_be_person=subject == ME or could_be_person(subject))
+            return meaning_of(label, self.person, self.note.may_be_person, self.note.vocabulary)
+        return meaning_of(
+            label, may_be_person=subject == ME or could_be_person(subject), vocabulary=self.note.vocabulary
+        )
 
     def _write(
         self, passage: Passage, subject: str, meaning: Meaning, value: Text, rule: str, listed: bool = False
@@ -98,25 +100,36 @@ class LineFields:
 
     def _marked(self, passage: Passage, subject: str | None, label: str, value: Text) -> None:
         titled = label.casefold() == "title" and not self.person
-        if subject and not titled and (meaning := self._meaning(label, subject)):
+        if not subject:
+            self._remark_on_subject(passage, label)
+        elif not titled and (meaning := self._meaning(label, subject)):
             self._write(passage, subject, meaning, value, "inline-field")
+        else:
+            remark_on_key(self.claims, label, passage.lines)
+
+    def _remark_on_subject(self, passage: Passage, label: str) -> None:
+        self.claims.remark(passage.lines, "no subject", f"Nothing above it says whose “{label}” this is.")
 
     def _keyed(self, passage: Passage, text: Text) -> bool:
         match = _COLON.match(text.plain)
-        if not match or text.is_literal(match.end(1)) or is_discourse(match[1]):
+        if not match or text.is_literal(match.end(1)):
+            return False
+        if is_discourse(match[1]) and not self.note.vocabulary.declared_as(match[1]):
             return False
         key, value = text.cut(0, match.end(1)).strip(), text.cut(match.end())
         label = re.sub(r"^[\W_]+|\(s\)$", "", key.plain)
         if environment := next((word for word in words_in(label) if word in ENVIRONMENTS), None):
             bare = self._meaning(re.sub(rf"(?i)\b(?:in )?{environment}\b", "", label), self.note.name)
-            if bare and bare.is_built_in:
+            if bare and bare.is_known:
                 label = bare.predicate.name
                 passage = replace(passage, setting=replace(passage.setting, qualifier=ENVIRONMENTS[environment]))
         subject = self._topic(passage)
         meaning = self._meaning(label, subject or self.note.name)
-        if meaning and meaning.is_built_in:
+        if meaning and meaning.is_known:
             if meaning.predicate.name == "role" and label.casefold() == "title" and not self.person:
                 return False
+            if not subject:
+                self._remark_on_subject(passage, label)
             return bool(subject) and self._write(passage, subject or "", meaning, value, "key-value")
         if label.casefold() == "chosen option" and (choice := _CHOICE.match(value.plain)):  # MADR
             self._write(
@@ -126,6 +139,9 @@ class LineFields:
         if self._key_with_subject(passage, key, value):
             return True
         if not (subject and meaning and subject != ME and self._looks_like_data(passage, key, value)):
+            if self.claims.explaining and meaning and len(label.split()) <= _LONGEST_PLAIN_KEY:
+                detail = f"“{label}” is no known predicate, and the line does not look like data. `{label}:: …` would."
+                self.claims.remark(passage.lines, "unknown key", detail)
             return False
         return self._write(passage, subject, meaning, value, "key-value")
 
@@ -133,9 +149,9 @@ class LineFields:
         """`KEEL-212 status: paused`, `Atlas's owner: Raj`, `Project status: active`."""
         for gap in reversed(list(key.find_all(re.compile(r"(?:['’]s)? +")))[-2:]):
             owner, label = key.cut(0, gap.start()), key.plain[gap.end() :]
-            meaning = meaning_of(label, may_be_person=could_be_person(owner.name))
+            meaning = meaning_of(label, may_be_person=could_be_person(owner.name), vocabulary=self.note.vocabulary)
             is_data = owner.whole("link") and (value.whole("link", "code") or looks_like_a_quantity(value))
-            if not meaning or not (meaning.is_built_in or is_data):
+            if not meaning or not (meaning.is_known or is_data):
                 continue
             if owner.plain.casefold() in _OF_THE_PAGE:
                 subject = self._topic(passage)
@@ -168,7 +184,7 @@ class LineFields:
         text, subject = passage.text, self._topic(passage)
         if not subject or passage.block.kind != "item":
             return False
-        if passage.category and (meaning := self._meaning(passage.category, subject)) and meaning.is_built_in:
+        if passage.category and (meaning := self._meaning(passage.category, subject)) and meaning.is_known:
             text, period = split_validity(passage, self.note)
             text = text.strip()
             named = text.whole("link") or (is_name_like(text.plain) and len(text.plain.split()) <= 3)
@@ -201,7 +217,7 @@ class LineFields:
             meaning = Meaning(BUILT_IN["replaced_by"], inverse=not link[1].endswith("by"))
             return self._write(passage, subject, meaning, text.cut(link.end()), "section")
         found = self._meaning(label, subject) if label else None
-        if not found or not found.is_built_in or found.predicate.name == "role":
+        if not found or not found.is_known or found.predicate.name == "role":
             return False
         first = (label, subject) not in self.opened_sections
         self.opened_sections.add((label, subject))

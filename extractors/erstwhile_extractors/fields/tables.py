@@ -32,12 +32,15 @@ def read_table(claims: Claims, rows: list[Passage]) -> None:
     header = [snake_case(cell.plain) for cell in rows[0].block.header]
     note, setting = claims.note, rows[0].setting
     topic = setting.topic or (None if setting.adrift or note.kind != Kind.PAGE else note.name)
-    first_column = [meaning_of(row.block.cells[0].plain) for row in rows]
-    built_in = sum(bool(meaning and meaning.is_built_in) for meaning in first_column)
+    first_column = [meaning_of(row.block.cells[0].plain, vocabulary=note.vocabulary) for row in rows]
+    known = sum(bool(meaning and meaning.is_known) for meaning in first_column)
     keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")
-    if len(header) == 2 and (keyed or 2 * built_in >= len(rows)):
-        if topic and (built_in or header[0] in ("field", "property")):
+    if len(header) == 2 and (keyed or 2 * known >= len(rows)):
+        if topic and (known or header[0] in ("field", "property")):
             _read_fields_of(claims, topic, rows)
+        else:
+            lines = rows[0].line, rows[-1].line
+            claims.remark(lines, "no subject", "The table lists keys and values, but not clearly of one named thing.")
         return
     table = _Table(claims, rows[0].block.header, header, topic)
     for row in rows:
@@ -47,12 +50,12 @@ def read_table(claims: Claims, rows: list[Passage]) -> None:
 def _read_fields_of(claims: Claims, topic: str, rows: list[Passage]) -> None:
     person = topic == claims.note.name and is_persons_page(claims.note)
     pairs = [(row.block.cells, row.lines) for row in rows]
-    head = meaning_of(rows[0].block.header[0].plain)
-    if head and head.is_built_in:  # the writer had no header to give
+    head = meaning_of(rows[0].block.header[0].plain, vocabulary=claims.note.vocabulary)
+    if head and head.is_known:  # the writer had no header to give
         pairs.insert(0, (rows[0].block.header, (rows[0].line - 2, rows[0].line - 2)))
     for (key, value), lines in pairs:
-        meaning = meaning_of(key.plain, person)
-        if meaning and (meaning.is_built_in or len(value.plain.split()) <= _LONGEST_OPEN_VALUE):
+        meaning = meaning_of(key.plain, person, vocabulary=claims.note.vocabulary)
+        if meaning and (meaning.is_known or len(value.plain.split()) <= _LONGEST_OPEN_VALUE):
             write_field(claims, Field(topic, meaning, value, "table", lines, rows[0].setting))
 
 
@@ -65,7 +68,7 @@ class _Table:
         skipped = _COUNTERS | _WHEN | _SINCE | _UNTIL | {"environment", "env", ""}
         self.lead = next((i for i, key in enumerate(header) if key not in skipped), 0)
         lead = header[self.lead]
-        personal = any(is_about_a_person(key) for key in header[self.lead + 1 :])
+        personal = any(is_about_a_person(key, claims.note.vocabulary) for key in header[self.lead + 1 :])
         self.people = lead in _PEOPLE or (lead in ("name", "full_name") and personal)
         self.meanings = [
             None if key in skipped else self._meaning(label.plain, lead)
@@ -74,25 +77,29 @@ class _Table:
         # With a date or an environment in each row and no column of names, the rows describe the page.
         leading = self.meanings[self.lead]
         circumstantial = not set(header).isdisjoint(skipped - _COUNTERS - {""})
-        self.of_the_page = circumstantial and bool(leading and leading.is_built_in) and lead not in _NAMES - {"company"}
+        self.of_the_page = circumstantial and bool(leading and leading.is_known) and lead not in _NAMES - {"company"}
         self.of_the_page |= circumstantial and lead in ("company", "organisation", "organization") and "role" in header
         if self.of_the_page and topic == claims.note.name and claims.note.may_be_person:
             self.meanings = [
-                m and meaning_of(key, may_be_person=True) for m, key in zip(self.meanings, header, strict=True)
+                m and meaning_of(key, may_be_person=True, vocabulary=claims.note.vocabulary)
+                for m, key in zip(self.meanings, header, strict=True)
             ]
 
     def _meaning(self, label: str, lead: str) -> Meaning | None:
         if lead in _TASKS and snake_case(label) in ("owner", "who", "responsible"):
             return Meaning(BUILT_IN["assigned_to"])
-        return meaning_of(label, person=self.people)
+        return meaning_of(label, person=self.people, vocabulary=self.claims.note.vocabulary)
 
     def read(self, row: Passage) -> None:
         cells = dict(zip(self.header, row.block.cells, strict=False))
         name = row.block.cells[self.lead]
         subject = self.topic if self.of_the_page else name.name
-        known = any(meaning and meaning.is_built_in for meaning in self.meanings[self.lead + 1 :])
+        known = any(meaning and meaning.is_known for meaning in self.meanings[self.lead + 1 :])
         named = name.whole("link") or self.header[self.lead] in _NAMES
         if not subject or not (known or self.of_the_page or name.whole("link")) or len(subject) > 120:
+            self.claims.remark(
+                row.lines, "unknown key", "No column is a known predicate of something that the row names."
+            )
             return
         if self.header[self.lead] in _STEPS and self.topic and " " not in subject and not name.links:
             subject = f"{self.topic}/{subject}"  # every project has its own "Launch"
@@ -105,14 +112,14 @@ class _Table:
         since, until = (
             next((self._date(cells[k], row) for k in cells if k in keys), None) for keys in (_SINCE, _UNTIL)
         )
-        facts = [m for m in self.meanings[self.lead + (not self.of_the_page) :] if m and m.is_built_in]
+        facts = [m for m in self.meanings[self.lead + (not self.of_the_page) :] if m and m.is_known]
         for index, (meaning, cell) in enumerate(zip(self.meanings, row.block.cells, strict=False)):
             if not meaning or (index == self.lead and not self.of_the_page):
                 continue
-            if meaning.is_built_in or (named and len(cell.plain.split()) <= _LONGEST_OPEN_VALUE):
+            if meaning.is_known or (named and len(cell.plain.split()) <= _LONGEST_OPEN_VALUE):
                 # In a wide table, "Start" is when the thing started, not when each cell became true.
                 bounded = (
-                    meaning.is_built_in and (len(facts) == 1 or self.of_the_page) and meaning.predicate.name != "status"
+                    meaning.is_known and (len(facts) == 1 or self.of_the_page) and meaning.predicate.name != "status"
                 )
                 field = Field(subject, meaning, cell, "table", row.lines, setting)
                 write_field(self.claims, replace(field, period=Period(since, until)) if bounded else field)

@@ -13,6 +13,7 @@ from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, word_set
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.vocabulary import Vocabulary
 
 ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
 
@@ -33,10 +34,11 @@ _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
 def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
     """`properties` are the further lines of its list item, where Logseq keeps a deadline."""
-    fields = [(_meaning(label), value, task, "inline-field") for label, value in inline_fields(task.text)]
+    vocabulary = claims.note.vocabulary
+    fields = [(_meaning(label, vocabulary), value, task, "inline-field") for label, value in inline_fields(task.text)]
     for line in properties:
         if key := _PROPERTY.match(line.text.plain):
-            fields.append((_meaning(key[1] or key[2]), line.text.cut(key.end()), line, "inline-field"))
+            fields.append((_meaning(key[1] or key[2], vocabulary), line.text.cut(key.end()), line, "inline-field"))
     text = without_inline_fields(task.text)
     if label := ACTION_LABEL.match(text.plain):
         text = text.cut(label.end())
@@ -46,13 +48,16 @@ def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
     text, doers = _take_doers(text.strip())
     fields += [(_IS_DUE, value, task, "task") for value in due] + [(_ASSIGNED, doer, task, "task") for doer in doers]
     name = text.strip(".,:;-–—").name
+    if not fields:
+        claims.remark(task.lines, "task", "Only a task's assignee, due date and fields count, and this has none.")
     for meaning, value, passage, rule in fields:
         if meaning and name:
             write_field(claims, Field(name, meaning, value, rule, passage.lines, task.setting))
 
 
-def _meaning(label: str) -> Meaning | None:
-    return _ASSIGNED if snake_case(label) in _ASSIGNEE_KEYS else meaning_of(label)
+def _meaning(label: str, vocabulary: Vocabulary) -> Meaning | None:
+    assigns = snake_case(label) in _ASSIGNEE_KEYS and not vocabulary.declared_as(label)
+    return _ASSIGNED if assigns else meaning_of(label, vocabulary=vocabulary)
 
 
 def _take_due(text: Text) -> tuple[Text, list[Text]]:

@@ -14,6 +14,11 @@ def looks_like_a_quantity(value: Text) -> bool:
     return bool(re.match(r"[~≈<>$€£]? ?\d", value.plain)) and len(value.plain.split()) <= 4
 
 
+def looks_like_a_value(text: str) -> bool:
+    words = text.casefold().split()
+    return looks_like_a_quantity(Text(text)) or (len(words) <= 6 and _NOT_IN_A_KEY.isdisjoint(words))
+
+
 def looks_like_data(key: Text, value: Text) -> bool:
     words, is_bold = value.plain.casefold().split(), key.whole("strong") is not None
     if not _looks_like_a_key(key) or not 0 < len(words) <= 6:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from erstwhile_extractors.dates.calendar import DateContext, Lean
+from erstwhile_extractors.dates.calendar import DateContext
 from erstwhile_extractors.dates.mentions import mention_at, whole_date
 from erstwhile_extractors.dates.periods import Period, period_at
 from erstwhile_extractors.markdown.text import Text
@@ -51,7 +51,7 @@ class ValueReader:
         if sort == Sort.VALUE:
             return self._open(text)
         if sort == Sort.DATE:
-            return self._due(text)
+            return self._date(text)
         *earlier, text = text.split(_ARROW) or [text]
         values = [self._one(part, sort) for part in self._parts(text, sort)]
         if earlier and values and values[0] and values[0].period.since:  # "Ana → Raj (from 1 July)"
@@ -61,9 +61,14 @@ class ValueReader:
             return []  # a sentence, of which a later clause may happen to look like a name
         return [value for value in values if value]
 
+    def read_list(self, text: Text) -> list[Value]:
+        """Plain values of a predicate that is declared to have many."""
+        parts = [text] if is_hedged(text) else self._parts(text.strip(), Sort.VALUE)
+        return [value for part in parts for value in self.read(part, Sort.VALUE)]
+
     def _parts(self, text: Text, sort: Sort) -> list[Text]:
         if (comment := text.find(_COMMENT)) and not self._period_spans(text, comment.start()):
-            if _is_hedged(text.cut(comment.end())):
+            if is_hedged(text.cut(comment.end())):
                 return []
             text = text.cut(0, comment.start())
         if links := _only_links(text):
@@ -81,7 +86,7 @@ class ValueReader:
         return any(phrase and phrase.end > offset + 3 for phrase in phrases)
 
     def _one(self, text: Text, sort: Sort) -> Value | None:
-        if _is_hedged(text):
+        if is_hedged(text):
             return None
         text, value = self._without_circumstances(text)
         text = text.strip('.,;:"“”')
@@ -155,12 +160,12 @@ class ValueReader:
         free = self._is_name(Text(words), longest=3) and "|" not in words if words else self.marked
         return replace(value, text=words or text.plain) if free else None
 
-    def _due(self, text: Text) -> list[Value]:
+    def _date(self, text: Text) -> list[Value]:
         start = re.match(r"[\W_]*(?:(?:by|on|before|eod)\s+)*", text.plain, re.IGNORECASE)
         mention = mention_at(text.plain, start.end() if start else 0)
-        if not mention or _is_hedged(text.cut(mention.end)):
+        if not mention or is_hedged(text.cut(mention.end)):
             return []
-        when = self.note.read_date(mention, self.line, replace(self.context, lean=Lean.DEADLINE))
+        when = self.note.read_date(mention, self.line, self.context)
         return [Value(when)] if when else []
 
     def _open(self, text: Text) -> list[Value]:
@@ -173,7 +178,7 @@ class ValueReader:
             return [Value(link.name, named=True) for link in links]
         if links:
             return [Value(text.plain)]
-        if _is_hedged(text) and len(text.plain.split()) <= 6:
+        if is_hedged(text) and len(text.plain.split()) <= 6:
             return []
         bare, value = self._without_circumstances(text)
         stated = value.qualifier or value.period.since or value.period.until
@@ -181,7 +186,7 @@ class ValueReader:
         return [replace(value, text=(text if self.marked else text.strip(".")).name, named=bool(text.whole("link")))]
 
 
-def _is_hedged(text: Text) -> bool:
+def is_hedged(text: Text) -> bool:
     free = "".join(c for i, c in enumerate(text.plain) if not text.is_literal(i)) if text.spans else text.plain
     return not HEDGES.isdisjoint(words_in(free)) or bool(re.search(r"\?(?!\w)| or |\(proposed\)", free))
 

@@ -9,9 +9,11 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
-from erstwhile_extractors.fields.values import Value, ValueReader
+from erstwhile_extractors.fields.unknown_keys import looks_like_a_value
+from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Note
 from erstwhile_extractors.outline import Setting
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.words import is_placeholder
@@ -40,23 +42,44 @@ def write_field(claims: Claims, field: Field) -> bool:
     """False if the value could not be read as one."""
     name, note, setting = field.meaning.predicate.name, claims.note, field.setting
     text = field.value.cut(0, len(field.value.plain.removesuffix(MARK)))
-    if is_placeholder(text.plain) or setting.mood == Mood.HEDGED:
+    if is_placeholder(text.plain):
+        claims.remark(field.lines, "placeholder", f"The value of `{name}` is still to be filled in.")
+        return False
+    if setting.mood == Mood.HEDGED:
+        claims.remark(field.lines, "hedged", "It stands among options, ideas, examples or questions.")
         return False
     if field.subject == ME and field.meaning.predicate.subject == Sort.THING and not field.meaning.inverse:
-        return False  # a journal entry's `author` or `status` is not its writer's
+        claims.remark(field.lines, "no subject", f"A journal entry's `{name}` is not its writer's.")
+        return False
     if name == "status" and (superseded := _SUPERSEDED_BY.match(text.plain.lstrip())):
         link = Meaning(BUILT_IN["replaced_by"])
         return write_field(
             claims, Field(field.subject, link, text.strip().cut(superseded.end()), field.rule, field.lines, setting)
         )
-    context = note.dates_at(setting.speaks or note.date, field.lines[0], Lean.NEAREST)
-    values = ValueReader(note, context, field.lines[0], field.rule in _MARKED_RULES).read(
-        text, field.meaning.value_sort
-    )
+    values = _values_of(note, field, text)
+    if not values and claims.explaining:
+        reason = "hedged" if is_hedged(text) else "no value"
+        claims.remark(field.lines, reason, f"“{text.plain.strip()[:80]}” is not taken as a value of `{name}`.")
     for value in values:
         for claim in _claims_of(field, value, several=len(values) > 1):
             claims.add(claim, setting, field.lines, text.plain, is_field=True)
     return bool(values)
+
+
+def remark_on_key(claims: Claims, label: str, lines: tuple[int, int]) -> None:
+    claims.remark(lines, "bookkeeping", f"`{label}` is about the note, and not about the world.")
+
+
+def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
+    predicate, marked = field.meaning.predicate, field.rule in _MARKED_RULES
+    lean = Lean.DEADLINE if predicate.name == "due" else Lean.NEAREST
+    context = note.dates_at(field.setting.speaks or note.date, field.lines[0], lean)
+    reader = ValueReader(note, context, field.lines[0], marked)
+    if not predicate.declared or field.meaning.value_sort != Sort.VALUE:
+        return reader.read(text, field.meaning.value_sort)
+    values = reader.read_list(text) if predicate.many and not field.listed else reader.read(text, Sort.VALUE)
+    # "Budget: we have to talk about it" is a sentence, though its key is known.
+    return values if marked or all(value.named or looks_like_a_value(value.text) for value in values) else []
 
 
 def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
@@ -72,7 +95,7 @@ def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
         qualifier=value.qualifier,
         valid_from=period.since or period.at,
         valid_to=period.until,
-        many=not field.meaning.is_built_in and (predicate.many or field.listed or several),
+        many=not field.meaning.is_known and (predicate.many or field.listed or several),
         # A key that is repeated lists its values; dated values follow one another instead.
         statement=f"{place} {period.since or period.at or ''}".strip(),
         extractor="fields",

@@ -42,9 +42,30 @@ class Block:
 
 def read_blocks(body: str, path: str, first_line: int) -> tuple[list[Block], list[Flaw]]:
     builder = _Builder(path)
-    # Trailing blanks mean nothing here, and would unmake a table.
-    builder.read("\n".join(line.rstrip() for line in without_comments(body).split("\n")), first_line)
+    builder.read(_trimmed(without_comments(body)), first_line)
     return builder.blocks, builder.flaws
+
+
+def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[int, str]:
+    """The lines that lie in one of the parser's kinds of block, such as `CodeBlock`."""
+    source = _trimmed(body)
+    found: dict[int, str] = {}
+    line_starts = _line_starts(source.encode())
+    for event, extent in _PARSER.events_with_range(source):
+        name, content = _unpack(event)
+        if name == "Start" and (kind := _unpack(content)[0]) in kinds:
+            first, last = (first_line + bisect_right(line_starts, at) for at in (extent["start"], extent["end"] - 1))
+            found.update(dict.fromkeys(range(first, last + 1), kind))
+    return found
+
+
+def _trimmed(body: str) -> str:
+    """Trailing blanks mean nothing here, and would unmake a table."""
+    return "\n".join(line.rstrip() for line in body.split("\n"))
+
+
+def _line_starts(data: bytes) -> list[int]:
+    return list(accumulate(len(line) + 1 for line in data.split(b"\n")))
 
 
 class _Builder:
@@ -62,7 +83,7 @@ class _Builder:
 
     def read(self, source: str, first_line: int) -> None:
         data = source.encode()
-        line_starts = list(accumulate(len(line) + 1 for line in data.split(b"\n")))
+        line_starts = _line_starts(data)
         for event, extent in _PARSER.events_with_range(source):
             line = first_line + bisect_right(line_starts, extent["start"])
             name, content = _unpack(event)
