@@ -6,9 +6,12 @@ from datetime import date, timedelta
 from enum import Enum, auto
 from typing import Literal, TypeAlias
 
-from erstwhile_graph.times import DAY, When, end_of, instant_of, start_of
+from erstwhile_graph.times import DAY, When, datetime_of, day_of, end_of, instant_of, start_of
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 class Lean(Enum):
@@ -74,9 +77,20 @@ def period_of(day: date, unit: str, offset: int = 0) -> When:
     if unit == "week":
         year, week, _ = (day + timedelta(weeks=offset)).isocalendar()
         return When(f"{year}-W{week:02}")
-    months = {"month": 1, "quarter": 3, "year": 12}[unit]
-    year, month = divmod(day.year * 12 + day.month - 1 + offset * months, 12)
+    year, month = divmod(day.year * 12 + day.month - 1 + offset * _MONTHS_IN[unit], 12)
     date(year, 1, 1)  # raises past the ends of the calendar
     return When(
         {"month": f"{year:04}-{month + 1:02}", "quarter": f"{year:04}-Q{month // 3 + 1}"}.get(unit, f"{year:04}")
     )
+
+
+def last_day_of(period: When) -> date:
+    return datetime_of(end_of(period) - 1).date()
+
+
+def moved(day: date, unit: str, count: int) -> date:
+    """A month after 31 January is the last day of February."""
+    if unit in DAYS_IN:
+        return day + timedelta(days=count * DAYS_IN[unit])
+    month = period_of(day, "month", count * _MONTHS_IN[unit])
+    return min(day_of(month) + timedelta(days=day.day - 1), last_day_of(month))

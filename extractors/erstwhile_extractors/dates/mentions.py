@@ -1,22 +1,33 @@
 """Finds the dates in a text."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import final
 
-from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError, period_of
-from erstwhile_extractors.dates.forms import BEGINNING, FORMS, Form, last_day_of
-from erstwhile_graph.times import When, day_of, is_coarse
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError, last_day_of, period_of
+from erstwhile_extractors.dates.compounds import COMPOUNDS
+from erstwhile_extractors.dates.forms import BEGINNING, FORMS, LONE_FORMS, Form
+from erstwhile_extractors.dates.languages import is_weekday
+from erstwhile_extractors.dates.lookalikes import is_labelled, is_modal_may
+from erstwhile_extractors.dates.readers import Parts
+from erstwhile_extractors.dates.scripts import in_ascii_digits
+from erstwhile_graph.times import When, is_coarse
 
 _END_OF = re.compile(r"(?:the\s+)?end\s+of\s+", re.IGNORECASE)
-_NUMERIC = re.compile(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)(?:\2[12]\d{3}|(?<=\d)/\d\d)(?![\d./-]\d|\d)")
+_NUMERIC = re.compile(r"(?<![\d./-])([0-3]?\d)(\u200f?[-/.]|\. )([0-3]?\d)(?:\2[12]\d{3}|/\d\d)(?![\d./-]\d|\d)")
 # Anything that a date must contain. Most lines have none of it.
 _HINT = re.compile(
     r"\d|day|week|month|quarter|year|night|morrow|morning|noon|evening|ago\b|back\b|spring|summer|autumn|fall|winter"
-    r"|point|time|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)",
+    r"|point|time|christmas|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)",
     re.IGNORECASE,
 )
+_FIRST_WORD = re.compile(r"([^\s,]{4,14}),? (?:de[nr] |le |el )?(?=\d)")
+_TRAILING = re.compile(
+    r"[\s,.(@-]*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?\s*(?:(?:at )?\d\d?[:.]\d\d.{0,20})?", re.IGNORECASE
+)
+_LONGEST_LONE_DATE = 30
 
 
 @final
@@ -26,7 +37,7 @@ class Mention:
     end: int
     words: str
     form: Form = field(repr=False)
-    parts: dict[str, str] = field(repr=False)
+    parts: Parts = field(repr=False)
     at_end: bool = False  # "the end of March"
 
     @property
@@ -51,29 +62,78 @@ class Mention:
         if not (self.at_end and is_coarse(when)):
             return when
         last_day = last_day_of(when)
-        return period_of(day_of(last_day), "month") if when.precision == "year" else last_day
+        return period_of(last_day, "month" if when.precision == "year" else "day")
+
+    def reckoned(self, reckon: Callable[[When], When]) -> "Mention":
+        """The date that follows from this one by some arithmetic."""
+        form = Form("", lambda _, context: reckon(self.read(context)), narrative=self.form.narrative)
+        return replace(self, form=form, at_end=False)
 
 
-def mention_at(text: str, position: int = 0) -> Mention | None:
+def mention_at(text: str, position: int = 0, forms: tuple[Form, ...] = FORMS) -> Mention | None:
     """The longest date that starts exactly there."""
+    plain = in_ascii_digits(text)
+    weekday = _FIRST_WORD.match(plain) if position == 0 else None
+    start = weekday.end() if weekday and is_weekday(weekday[1]) else position
+    mention = None
+    if _may_begin(plain, start):
+        mention = _longest(_simple(plain, start, forms), *_compounds(plain, start, forms))
+    if position == 0 and len(plain) <= _LONGEST_LONE_DATE and any(map(str.isdigit, plain)):
+        mention = _longest(mention, _simple(plain, start, LONE_FORMS))
+    return mention and replace(mention, start=position, words=text[position : mention.end])
+
+
+def parts_of(match: re.Match[str]) -> Parts:
+    return {name: " ".join(value.lower().split()) for name, value in match.groupdict().items() if value}
+
+
+def _may_begin(text: str, start: int) -> bool:
+    return bool(BEGINNING.match(text, start) and _HINT.search(text, start, start + 40))
+
+
+def _longest(*mentions: Mention | None) -> Mention | None:
+    return max(filter(None, mentions), key=lambda mention: mention.end, default=None)
+
+
+def _simple(text: str, position: int, forms: tuple[Form, ...], within: bool = False) -> Mention | None:
+    """`within` says that the words before it pick out a part of it."""
     end_of = _END_OF.match(text, position)
     start = end_of.end() if end_of else position
-    if not BEGINNING.match(text, start) or not _HINT.search(text, start, start + 30):
+    matches = [
+        (match, form)
+        for form in forms
+        if (match := form.pattern.match(text, start)) and (not form.accepts or form.accepts(match))
+    ]
+    if not matches:
         return None
-    matches = ((match, form) for form in FORMS if (match := form.pattern.match(text, start)))
-    if not (longest := max(matches, key=lambda pair: pair[0].end(), default=None)):
-        return None
-    match, form = longest
-    parts = {name: " ".join(value.lower().split()) for name, value in match.groupdict().items() if value}
-    if form.weak and "unit" in parts and not end_of:
+    match, form = max(matches, key=lambda pair: pair[0].end())
+    parts = parts_of(match)
+    if form.weak and "unit" in parts and not (end_of or within):
         return None  # "the year" is a date only in "the end of the year"
+    could_be_code = (
+        match[0][0].isdigit()
+        and "clock" not in parts
+        and (form.weak or parts.get("gap") == "." or not parts.keys() & {"day", "first"})
+    )
+    if (could_be_code and is_labelled(text, start)) or ("day" in parts and is_modal_may(text, *match.span())):
+        return None
     return Mention(position, match.end(), text[position : match.end()], form, parts, bool(end_of))
 
 
+def _compounds(text: str, position: int, forms: tuple[Form, ...]) -> Iterator[Mention]:
+    for compound in COMPOUNDS:
+        lead = compound.lead.match(text, position)
+        base = lead and _simple(text, lead.end(), forms, within=True)
+        if lead and base and (not base.weak or compound.takes & base.parts.keys()):
+            yield base.reckoned(partial(compound.reckon, parts_of(lead)))
+
+
 def find_dates(text: str) -> Iterator[Mention]:
+    if not _HINT.search(text):
+        return
     reached = 0
-    for beginning in BEGINNING.finditer(text) if _HINT.search(text) else ():
-        if beginning.start() >= reached and (mention := mention_at(text, beginning.start())):
+    for start in dict.fromkeys([0, *(beginning.start() for beginning in BEGINNING.finditer(text))]):
+        if start >= reached and (mention := mention_at(text, start)):
             reached = mention.end
             yield mention
 
@@ -81,14 +141,14 @@ def find_dates(text: str) -> Iterator[Mention]:
 def whole_date(text: str) -> Mention | None:
     """The date that a value consists of. A weekday or a time of day may follow it."""
     text = text.strip(" \t<>[]()")
-    mention = mention_at(text)
-    rest = text[mention.end :] if mention else ""
-    trailing = r"[\s,.(@-]*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?\s*(?:(?:at )?\d\d?[:.]\d\d.{0,20})?"
-    return mention if re.fullmatch(trailing, rest, re.IGNORECASE) else None
+    if not (mention := mention_at(text)):
+        return None
+    rest = in_ascii_digits(text)[mention.end :]
+    return mention if _TRAILING.fullmatch(rest) or is_weekday(rest.strip(" ,()")) else None
 
 
 def order_shown_by(text: str) -> DateOrder | None:
     """The order of day and month, if the numeric dates that can be read only one way all agree."""
-    pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(text)]
+    pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(in_ascii_digits(text))]
     day_first, month_first = any(a > 12 >= b for a, b in pairs), any(b > 12 >= a for a, b in pairs)
     return None if day_first == month_first else "dmy" if day_first else "mdy"

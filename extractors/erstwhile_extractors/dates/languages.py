@@ -1,0 +1,102 @@
+"""The names of months and weekdays in other languages, and when to believe that a word is one."""
+
+import re
+import unicodedata
+from functools import cache
+
+# From January on. `|` joins the spellings of one month, such as its genitive.
+_MONTHS = {
+    "ar": "يناير فبراير مارس أبريل|ابريل|إبريل مايو يونيو يوليو أغسطس|اغسطس سبتمبر أكتوبر|اكتوبر نوفمبر ديسمبر",
+    "cs": """leden|ledna únor|února březen|března duben|dubna květen|května červen|června červenec|července srpen|srpna
+        září říjen|října listopad|listopadu prosinec|prosince""",
+    "da": "januar februar marts april maj juni juli august september oktober november december",
+    "de": "januar|jänner februar märz|maerz april mai juni juli august september oktober november dezember",
+    "el": """ιανουάριος|ιανουαρίου φεβρουάριος|φεβρουαρίου μάρτιος|μαρτίου απρίλιος|απριλίου μάιος|μαΐου
+        ιούνιος|ιουνίου ιούλιος|ιουλίου αύγουστος|αυγούστου σεπτέμβριος|σεπτεμβρίου οκτώβριος|οκτωβρίου
+        νοέμβριος|νοεμβρίου δεκέμβριος|δεκεμβρίου""",
+    "es": "enero febrero marzo abril mayo junio julio agosto septiembre|setiembre octubre noviembre diciembre",
+    "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "he": "ינואר פברואר מרץ|מרס אפריל מאי יוני יולי אוגוסט ספטמבר אוקטובר נובמבר דצמבר",
+    "hi": "जनवरी फ़रवरी|फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर|सितम्बर अक्टूबर|अक्तूबर नवंबर|नवम्बर दिसंबर|दिसम्बर",
+    "it": "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "nb": "januar februar mars april mai juni juli august september oktober november desember",
+    "nl": "januari februari maart april mei juni juli augustus september oktober november december",
+    "pl": """styczeń|stycznia luty|lutego marzec|marca kwiecień|kwietnia maj|maja czerwiec|czerwca lipiec|lipca
+        sierpień|sierpnia wrzesień|września październik|października listopad|listopada grudzień|grudnia""",
+    "pt": "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "ru": """январь|января февраль|февраля март|марта апрель|апреля май|мая июнь|июня июль|июля август|августа
+        сентябрь|сентября октябрь|октября ноябрь|ноября декабрь|декабря""",
+    "sv": "januari februari mars april maj juni juli augusti september oktober november december",
+    "th": "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม",
+    "tr": "ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık",
+    "uk": """січень|січня лютий|лютого березень|березня квітень|квітня травень|травня червень|червня липень|липня
+        серпень|серпня вересень|вересня жовтень|жовтня листопад|листопада грудень|грудня""",
+}
+_SHORT_MONTHS = """
+    jan|janv|ene|gen|sty|oca|янв feb|févr|fév|fev|lut|şub|фев|февр mar|mär|mrz|mrt|мар apr|avr|abr|kwi|nis|апр may|mag
+    jun|giu|cze|haz|июн jul|juil|lug|lip|tem|июл aug|ago|sie|ağu|авг sep|sept|set|wrz|eyl|сен|сент
+    oct|okt|ott|out|paź|eki|окт nov|lis|kas|ноя|нояб dec|dez|dic|gru|ara|дек
+"""
+_WEEKDAYS = """
+    montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag lundi mardi mercredi jeudi vendredi samedi
+    dimanche lunes martes miércoles jueves viernes sábado domingo segunda-feira terça-feira quarta-feira quinta-feira
+    sexta-feira lunedì martedì mercoledì giovedì venerdì sabato domenica maandag dinsdag woensdag donderdag vrijdag
+    zaterdag zondag понедельник вторник среда четверг пятница суббота воскресенье poniedziałek wtorek środa czwartek
+    piątek sobota niedziela pazartesi salı çarşamba perşembe cuma cumartesi pazar
+"""
+_ALSO_ENGLISH = re.compile(r"Mars|MARS|Augustus|(?i:marco|set|out|ago|gen|mag|lip|lug|ott|haz|lut|nis)")
+_ALSO_NAMES = re.compile(r"Julio|Avril|Abril|Maja|Mayo|mayo")
+_EAST_ASIAN_WEEKDAY = re.compile(
+    r"[月火水木金土日](?:曜日?)?|(?:星期|周|週)[一二三四五六日天]|[월화수목금토일](?:요일)?"
+)
+
+# `\w` leaves out the marks that many scripts write their vowels with.
+WORD = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e]){2,14}"
+
+
+def month_named(word: str) -> int | None:
+    key = _key(word)
+    return _full_names().get(key) or _short_names().get(key)
+
+
+def is_weekday(word: str) -> bool:
+    return _key(word) in _weekdays() or bool(_EAST_ASIAN_WEEKDAY.fullmatch(word))
+
+
+def is_full_date(match: re.Match[str]) -> bool:
+    """Among other words, "3 Mars 2020" and "5 set 2024" may be English."""
+    stands_alone = match.start() == 0 and match.end() == len(match.string)
+    unmistakable = stands_alone or match["of"] or not _ALSO_ENGLISH.fullmatch(match["month"])
+    return bool(unmistakable and month_named(match["month"]))
+
+
+def is_partial_date(match: re.Match[str]) -> bool:
+    """With no day or no year, more is in doubt: "Mars 2020" is a rover, and "2. Julio" is in a list of people."""
+    word = match["month"]
+    doubtful = _ALSO_ENGLISH.fullmatch(word) or ("day" in match.re.groupindex and _ALSO_NAMES.fullmatch(word))
+    return _key(word) in _full_names() and bool(match["of"] or not doubtful)
+
+
+def _key(word: str) -> str:
+    """Without case or accents, which file names often lack, and without Hebrew's "in"."""
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
+    return plain.replace("ı", "i").removeprefix("ב")
+
+
+def _numbered(year: str) -> dict[str, int]:
+    return {_key(word): number for number, month in enumerate(year.split(), 1) for word in month.split("|")}
+
+
+@cache
+def _full_names() -> dict[str, int]:
+    return {word: number for year in _MONTHS.values() for word, number in _numbered(year).items()}
+
+
+@cache
+def _short_names() -> dict[str, int]:
+    return _numbered(_SHORT_MONTHS)
+
+
+@cache
+def _weekdays() -> frozenset[str]:
+    return frozenset(map(_key, _WEEKDAYS.split()))
