@@ -175,3 +175,19 @@ def test_a_closed_pipe_does_not_pass_a_failing_check(notes):
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (result.returncode, result.stderr) == (141, b"")
+
+
+def test_explain_takes_a_path_from_the_current_folder(cli, notes, monkeypatch):
+    notes.write({"a/Atlas.md": "**Owner:** [red]Ana\nStatus: active\n", "b/Atlas.md": "status:: paused"})
+    monkeypatch.chdir(notes.path / "a")
+    printed = cli("explain", "Atlas.md")
+    assert "[red]Ana" in printed
+    assert "fields (key-value), confidence" in printed
+    (line,) = cli("explain", "../b/Atlas.md:1", "--json")["explanations"]
+    assert (line["path"], line["findings"][0]["object"]) == ("b/Atlas.md", "paused")
+    assert "2 notes answer" in cli("explain", "Atlas", code=2)
+
+
+def test_an_empty_answer_tells_of_facts_below_min_confidence(cli, notes):
+    notes.write({"Atlas.md": "Status: active"})
+    assert "A lower `min_confidence` gives 1" in cli("facts", "Atlas", "--min-confidence", "1")

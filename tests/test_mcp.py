@@ -15,7 +15,7 @@ from erstwhile.server.bounds import BUDGET
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
 
-TOOLS = ["blame", "changes", "contradictions", "entity", "facts", "health", "timeline"]
+TOOLS = ["blame", "changes", "contradictions", "entity", "explain", "facts", "health", "timeline"]
 
 
 def command(notes):
@@ -60,6 +60,26 @@ def converse(notes, conversation, servers=1):
             await conversation(*agents)
 
     asyncio.run(run())
+
+
+def test_explain_is_bounded_and_shows_nothing_private(notes):
+    wide = "uses:: " + ", ".join(f"[[Tool {number}]]" for number in range(300))
+    notes.write({"Atlas.md": f"owner:: Ana <private>on leave</private>\n{wide}\n" + f"\n{'word ' * 500}\n" * 150})
+    notes.write({"Salaries.md": "---\nvisibility: private\n---\nbudget:: 40k"})
+
+    async def conversation(agent):
+        reply = await agent.settled("explain", note="Atlas", limit=200)
+        assert "on leave" not in json.dumps(reply)
+        assert reply["explanations"][0]["findings"][0]["object"] == "Ana"
+        assert (reply["total"], reply["next_offset"]) == (152, len(reply["explanations"]))
+        assert any("first findings" in notice for notice in reply["notices"])
+        hidden, absent = [await agent.ask("explain", fails=True, note=name) for name in ("Salaries.md", "Salaried.md")]
+        assert json.dumps(hidden).replace("Salaries", "Salaried") == json.dumps(absent)
+        assert (await agent.ask("explain", fails=True, note="../x.md"))["error"] == "invalid_params"
+        assert (await agent.ask("facts", predicate="owner", min_confidence=1))["total"] == 1
+        assert (await agent.ask("facts", fails=True, min_confidence=2))["error"] == "invalid_params"
+
+    converse(notes, conversation)
 
 
 def test_the_tools_are_described_and_answer(notes):

@@ -18,7 +18,7 @@ class InvalidArgumentError(ErstwhileError, ValueError):
 
 
 class NotFoundError(ErstwhileError, LookupError):
-    """No fact has the given id."""
+    """No fact has the given id, or no note the given path."""
 
 
 class VaultError(ErstwhileError):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from erstwhile_graph.model import Claim, Naming
 from erstwhile_graph.names import name_key, value_key
-from erstwhile_graph.predicates import predicate_named
 from erstwhile_graph.times import Instant
+from erstwhile_graph.vocabulary import Vocabulary
 
 
 class NameLink(NamedTuple):
@@ -26,7 +26,8 @@ _PAGE_NAMES = (Naming.ALIAS, Naming.TITLE, Naming.FORMER)
 class Linker:
     """Looks only at the links around the names that it is asked about, so its cost does not grow with the vault."""
 
-    def __init__(self, links_touching: Callable[[str], Sequence[NameLink]]) -> None:
+    def __init__(self, links_touching: Callable[[str], Sequence[NameLink]], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self._links = cache(links_touching)
         self._entities: dict[tuple[str, bool], str] = {}
 
@@ -42,10 +43,10 @@ class Linker:
         return self._entities[key, may_be_person]
 
     def subject_of(self, claim: Claim) -> str:
-        return self.entity(claim.subject, predicate_named(claim.predicate).subject.may_be_person)
+        return self.entity(claim.subject, self.vocabulary.named(claim.predicate).subject.may_be_person)
 
     def object_of(self, claim: Claim) -> str:
-        sort = predicate_named(claim.predicate).object
+        sort = self.vocabulary.named(claim.predicate).object
         if sort.is_literal or not claim.object:
             return value_key(claim.object)
         entity = self.entity(claim.object, sort.may_be_person)
@@ -71,6 +72,12 @@ class Linker:
         links = [link for key in keys for link in self._links(key) if link.kind != Naming.PERSON]
         spellings = sorted({name for link in links for name in (link.subject, link.object)}, reverse=True)
         return sorted({name_key(name): name for name in spellings if name_key(name) in keys}.values())
+
+    def namesakes(self, first_name: str) -> list[str]:
+        """The people that a first name could stand for, if there are several, so that it stands for none."""
+        key = name_key(first_name)
+        people = set() if self._page(key) else self._people(key)
+        return sorted(self.display(person) or person for person in people) if len(people) > 1 else []
 
     def is_person(self, entity: str) -> bool:
         return bool(self._from(entity, Naming.PERSON)) or (self.page_type(entity) or "").casefold() == "person"

@@ -71,6 +71,15 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_naming(self) -> bool:
         return self.predicate.startswith("@")
 
+    @property
+    def is_weak(self) -> bool:
+        return self.confidence < DEFAULT_MIN_CONFIDENCE
+
+    @property
+    def sets_names(self) -> bool:
+        """Joining or parting two names changes every fact about them, which no weak or inferred claim may do."""
+        return not self.is_weak and self.authority >= Authority.STATED
+
 
 class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One block of a note, kept so that mentions are found where no rule fired."""

@@ -1,12 +1,12 @@
 """The built-in predicates: what they join, how many values hold at once, and what else they are called."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from erstwhile_graph.names import snake_case
 
 
-class Sort(Enum):
+class Sort(StrEnum):
     """What can stand at one end of a predicate."""
 
     PERSON = auto()
@@ -107,9 +107,3 @@ def predicate_labelled(label: str) -> Predicate:
     """The predicate that a field's name means: a built-in one, or else an open one of that name."""
     name = snake_case(label)
     return _BY_LABEL.get(name) or Predicate(name)
-
-
-def predicates_meant_by(words: str) -> frozenset[str]:
-    """For queries. "Joined" can mean a job or a team, so there may be several."""
-    name = snake_case(words)
-    return frozenset({name, *(p.name for p in BUILT_IN.values() if name in f"{p.labels} {p.phrases}".split())})

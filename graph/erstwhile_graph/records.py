@@ -128,6 +128,42 @@ class Change:
     before: Fact | None  # where the fact stays but its dates changed
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """What an extractor took from a line, with names as they are written there."""
+
+    subject: str
+    predicate: str
+    object: str
+    qualifier: str | None
+    says: Literal["holds", "ended", "denied"]
+    valid_from: When | None
+    valid_to: When | None
+    extractor: str
+    rule: str
+    confidence: float
+    fact_id: str | None  # None if it is part of no fact that a query would show
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Why a line, or a part of it, gave no fact."""
+
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explanation:
+    """What became of one line of a note."""
+
+    path: str
+    line: int
+    text: str
+    findings: list[Finding]
+    reasons: list[Reason]
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """Something that kept a note, or a part of one, from being read."""

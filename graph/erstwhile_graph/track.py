@@ -126,7 +126,8 @@ class _Edit:
         return "" if key in self.own_names else key
 
     def _slot(self, claim: Claim) -> Hashable:
-        return self._name(claim.subject), claim.predicate, name_key(claim.qualifier)
+        # Each rank is tracked by itself, so that a lower claim neither passes for a higher one nor corrects it.
+        return self._name(claim.subject), claim.predicate, name_key(claim.qualifier), claim.authority, claim.is_weak
 
     def _value(self, claim: Claim) -> Hashable:
         return self._slot(claim), self._name(claim.object)

@@ -1,6 +1,7 @@
 """A temporal knowledge graph for markdown notes. What this module exports is the whole public Python API."""
 
 from erstwhile.indexing.indexer import IndexReport
+from erstwhile.plugins.interface import Extractor, Note, Statement
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 from erstwhile_graph.errors import (
@@ -16,10 +17,13 @@ from erstwhile_graph.records import (
     Change,
     Contradiction,
     Entity,
+    Explanation,
     Fact,
+    Finding,
     Health,
     Page,
     Problem,
+    Reason,
     Side,
     Source,
     TimelineEntry,
@@ -32,15 +36,21 @@ __all__ = [
     "Contradiction",
     "Entity",
     "ErstwhileError",
+    "Explanation",
+    "Extractor",
     "Fact",
+    "Finding",
     "Health",
     "IndexReport",
     "InvalidArgumentError",
     "NotFoundError",
+    "Note",
     "Page",
     "Problem",
+    "Reason",
     "Side",
     "Source",
+    "Statement",
     "StoreBusyError",
     "StoreError",
     "TimelineEntry",

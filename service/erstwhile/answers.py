@@ -11,6 +11,7 @@ from erstwhile.replies import (
     ChangesReply,
     ContradictionsReply,
     EntityReply,
+    ExplainReply,
     FactsReply,
     HealthReply,
     Suggestion,
@@ -31,10 +32,13 @@ class Answers:
     def facts(self, **query: Any) -> FactsReply:
         page = self.vault.facts(**query)
         reply = FactsReply(facts=page, **self._listing(page, query))
-        if not page.total and not reply.notices and not query.get("history"):
-            query.update(history=True, limit=1, offset=0)
-            if others := self.vault.facts(**query).total:
-                reply.notices.append(f"Nothing holds at that time, but `history` gives {others} of other times.")
+        if page.total:
+            return reply
+        if not reply.notices and not query.get("history") and (others := self._count(query, history=True)):
+            reply.notices.append(f"Nothing holds at that time, but `history` gives {others} of other times.")
+        # Weak facts are resolved on demand, which is too slow for a hint about the whole vault.
+        if (query.get("subject") or query.get("object")) and (weaker := self._count(query, min_confidence=0)):
+            reply.notices.append(f"A lower `min_confidence` gives {weaker} that the rules are less sure of.")
         return reply
 
     def timeline(self, **query: Any) -> TimelineReply:
@@ -48,6 +52,10 @@ class Answers:
     def changes(self, **query: Any) -> ChangesReply:
         page = self.vault.changes(**query)
         return ChangesReply(changes=page, **self._listing(page, query))
+
+    def explain(self, **query: Any) -> ExplainReply:
+        page = self.vault.explain(**query)
+        return ExplainReply(explanations=page, **self._listing(page, query))
 
     def blame(self, **query: Any) -> BlameReply:
         found = self.vault.blame(**query)
@@ -71,7 +79,8 @@ class Answers:
         if entity.found:
             now = datetime.now(UTC)
             entries = self.vault.timeline(entity.name, now - RECENT, now, **view)
-            reply.card = card_of(entity, [e for e in entries if e.when and e.when >= When.of((now - RECENT).date())])
+            recent = [entry for entry in entries if entry.when and entry.when >= When.of((now - RECENT).date())]
+            reply.card = card_of(entity, recent, self.vault._vocabulary())
         reply.latency_ms = round((time.monotonic() - began) * 1000)
         return reply
 
@@ -98,6 +107,10 @@ class Answers:
                 f"The index is incomplete: {health.notes_to_index} of {health.notes} notes are still to be read."
             )
         return gaps + ([awaiting_model(health.notes_awaiting_model)] if health.notes_awaiting_model else [])
+
+    def _count(self, query: dict[str, Any], **instead: Any) -> int | None:
+        instead.update(limit=1, offset=0)
+        return self.vault.facts(**query | instead).total
 
     def _listing(self, page: Page[Any], query: dict[str, Any]) -> dict[str, Any]:
         next_offset = query.get("offset", 0) + len(page) if page.has_more else None

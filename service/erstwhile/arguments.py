@@ -1,7 +1,10 @@
 """Checks what callers pass to a query, and reads times from dates, ISO text and phrases."""
 
+import os
 import re
+import unicodedata
 from datetime import date, datetime
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
@@ -63,6 +66,25 @@ def read_text(name: str, value: str) -> str:
 
 def read_optional_text(name: str, value: str | None) -> str | None:
     return None if value is None else read_text(name, value)
+
+
+def read_confidence(value: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InvalidArgumentError(f"`min_confidence` is {value!r}.", "Give a number from 0 to 1.")
+    return value
+
+
+def read_place(root: Path, note: str | os.PathLike[str], line: int | None) -> tuple[str, int | None]:
+    """A note's path within the vault, and the line that `line` or `NOTE:LINE` gives. No note is opened."""
+    name = read_text("note", os.fspath(note) if isinstance(note, os.PathLike) else note)
+    if line is None and (numbered := re.fullmatch(r"(.+):(\d{1,9})(?:-\d+)?", name)):
+        name, line = numbered[1], int(numbered[2])
+    if line is not None and (isinstance(line, bool) or not isinstance(line, int) or line < 1):
+        raise InvalidArgumentError(f"`line` is {line!r}.", "Lines are counted from 1.")
+    path = Path(os.path.normpath(root / name))
+    if not path.is_relative_to(root):
+        raise InvalidArgumentError(f"“{name[:200]}” is outside the vault.", "Give a path from the vault's folder.")
+    return unicodedata.normalize("NFC", path.relative_to(root).as_posix()), line
 
 
 def check_paging(limit: int | None, offset: int) -> None:

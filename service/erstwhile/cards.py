@@ -4,8 +4,9 @@ import re
 from datetime import timedelta
 
 from erstwhile.replies import Card, CardEntity, Edge, LastTouched, Thread
-from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.predicates import Sort
 from erstwhile_graph.records import Entity, Fact, TimelineEntry
+from erstwhile_graph.vocabulary import Vocabulary
 
 RECENT = timedelta(days=90)
 _EDGES, _THREADS, _SUMMARISED = 10, 3, 8
@@ -17,8 +18,9 @@ def slug_of(name: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "-", name.casefold())
 
 
-def card_of(entity: Entity, recent: list[TimelineEntry]) -> Card:
-    outgoing = [Edge(f.predicate, "out", slug_of(f.object), f.qualifier) for f in entity.facts if _joins_entities(f)]
+def card_of(entity: Entity, recent: list[TimelineEntry], vocabulary: Vocabulary) -> Card:
+    joining = (fact for fact in entity.facts if _joins_entities(fact, vocabulary.named(fact.predicate).object))
+    outgoing = [Edge(f.predicate, "out", slug_of(f.object), f.qualifier) for f in joining]
     incoming = [Edge(fact.predicate, "in", slug_of(fact.subject), fact.qualifier) for fact in entity.incoming]
     due = [Thread("commitment", _sentence(fact), fact.object) for fact in entity.facts if fact.predicate == "due"]
     tasks = [Thread("commitment", _sentence(f), None) for f in entity.incoming if f.predicate == "assigned_to"]
@@ -40,8 +42,7 @@ def card_of(entity: Entity, recent: list[TimelineEntry]) -> Card:
     )
 
 
-def _joins_entities(fact: Fact) -> bool:
-    sort = predicate_named(fact.predicate).object
+def _joins_entities(fact: Fact, sort: Sort) -> bool:
     linked = any(f"[[{fact.object}".casefold() in source.quote.casefold() for source in fact.sources)
     return not sort.is_literal and (sort != Sort.VALUE or linked)
 

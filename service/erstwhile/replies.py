@@ -6,7 +6,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
-from erstwhile_graph.records import Change, Contradiction, Fact, Problem, TimelineEntry
+from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Problem, TimelineEntry
 
 PROTOCOL_VERSION = 1
 
@@ -41,6 +41,10 @@ class ContradictionsReply(Listing, kw_only=True):
 
 class ChangesReply(Listing, kw_only=True):
     changes: list[Change]
+
+
+class ExplainReply(Listing, kw_only=True):
+    explanations: list[Explanation]
 
 
 class BlameReply(Reply, kw_only=True):

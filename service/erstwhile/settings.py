@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from rapidfuzz import process
-
+from erstwhile.predicate_settings import hint, read_vocabulary
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
-_KEYS = ("ignore", "date_order", "model")
+_KEYS = ("ignore", "date_order", "model", "predicates")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,7 @@ class Settings:
     date_order: DateOrder | None
     model: Path | None
     offline: bool
+    vocabulary: Vocabulary
 
 
 def load_settings(root: Path, date_order: str | None) -> Settings:
@@ -37,7 +38,8 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     if folder := variables.get("ERSTWHILE_MODEL"):
         model = Path(os.path.expanduser(folder))
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no")
-    return Settings(tuple(ignore), cast(DateOrder, order.lower()) if order else None, model, offline)
+    vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
+    return Settings(tuple(ignore), cast(DateOrder, order.lower()) if order else None, model, offline, vocabulary)
 
 
 def _read_file(file: Path) -> dict[str, Any]:
@@ -50,7 +52,6 @@ def _read_file(file: Path) -> dict[str, Any]:
             # A vault may be someone else's, and must not choose where this machine writes.
             raise InvalidArgumentError(f"`db` cannot be set in {FILE_NAME}.", "Use --db or ERSTWHILE_DB.")
         if key not in _KEYS:
-            close = process.extractOne(key, _KEYS, score_cutoff=70)
-            remedy = f"Did you mean `{close[0]}`?" if close else f"The settings are {', '.join(_KEYS)}."
+            remedy = hint(key, _KEYS, "The settings are")
             raise InvalidArgumentError(f"{file} has an unknown setting, `{key}`.", remedy)
     return stated

@@ -7,22 +7,37 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self, get_args
 
-from erstwhile.arguments import Time, check_paging, read_optional_text, read_text, read_time
+from erstwhile.arguments import (
+    Time,
+    check_paging,
+    read_confidence,
+    read_optional_text,
+    read_place,
+    read_text,
+    read_time,
+)
+from erstwhile.indexing.derive import read_latest
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
+from erstwhile.language_model import find_model
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
-from erstwhile_graph.queries import blame, changes, entities, facts
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
+from erstwhile_graph.queries import blame, changes, entities, explain, facts
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Blame, Change, Contradiction, Entity, Fact, Health, Page, TimelineEntry
+from erstwhile_graph.records import Blame, Change, Contradiction, Entity, Explanation, Fact, Health, Page, TimelineEntry
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.claims import LATEST, Filter
 from erstwhile_graph.store.database import Database, get_meta
 from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, instant_of
+from erstwhile_graph.vocabulary import Vocabulary
 
 
 class Vault:
@@ -89,11 +104,12 @@ class Vault:
         scope: str | None = None,
         limit: int | None = None,
         offset: int = 0,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> Page[Fact]:
         """The facts that hold at `as_of`, or with `history` those of any time."""
         check_paging(limit, offset)
         subject, value = read_optional_text("subject", subject), read_optional_text("object", object)
-        with self._view(as_of, known_at, scope) as view:
+        with self._view(as_of, known_at, scope, min_confidence) as view:
             return facts.facts(view, subject, read_optional_text("predicate", predicate), value, history, limit, offset)
 
     def timeline(
@@ -107,19 +123,26 @@ class Vault:
         scope: str | None = None,
         limit: int | None = None,
         offset: int = 0,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> Page[TimelineEntry]:
         """A subject's facts and dated mentions, oldest first. `as_of` leaves out what had not begun by then."""
         check_paging(limit, offset)
         start, end = self._period("valid_from", valid_from, "valid_to", valid_to)
-        with self._view(as_of, known_at, scope) as view:
+        with self._view(as_of, known_at, scope, min_confidence) as view:
             end = end if as_of is None else min(end, view.as_of)
             return entities.timeline(view, read_text("subject", subject), (start, end + 1), limit, offset)
 
     def entity(
-        self, name: str, as_of: Time | None = None, known_at: Time | None = None, *, scope: str | None = None
+        self,
+        name: str,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
+        *,
+        scope: str | None = None,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> Entity:
         """What is known about a name. An unknown one is no error: `found` is false, and there are suggestions."""
-        with self._view(as_of, known_at, scope) as view:
+        with self._view(as_of, known_at, scope, min_confidence) as view:
             return entities.entity(view, read_text("name", name))
 
     def contradictions(
@@ -140,8 +163,8 @@ class Vault:
             return facts.contradictions(view, read_optional_text("subject", subject), kind, limit, offset)
 
     def blame(self, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
-        """The lines behind a fact, what it replaced and what replaced it."""
-        with self._view(None, known_at, scope) as view:
+        """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
+        with self._view(None, known_at, scope, min_confidence=0) as view:
             return blame.blame(view, read_text("fact_id", fact_id).lower())
 
     def changes(
@@ -153,12 +176,31 @@ class Vault:
         scope: str | None = None,
         limit: int | None = None,
         offset: int = 0,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> Page[Change]:
         """What was learned, ended or corrected in a period of recorded time, newest first."""
         check_paging(limit, offset)
         start, end = self._period("since", since, "until", until)
-        with self._view(None, None, scope) as view:
+        with self._view(None, None, scope, min_confidence) as view:
             return changes.changes(view, start, end, read_optional_text("subject", subject), limit, offset)
+
+    def explain(
+        self,
+        note: str | os.PathLike[str],
+        line: int | None = None,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    ) -> Page[Explanation]:
+        """What each line of a note gave and by which rule, or why it gave nothing. `note` may end in `:LINE`."""
+        check_paging(limit, offset)
+        name, line = read_place(self._root, note, line)
+        with self._view(None, None, None, min_confidence) as view:
+            revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
+            reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)
+            remarks = read_latest(Log(view.db), reader, revision.note).remarks
+            return explain.explain(view, revision, remarks, line, limit, offset)
 
     def suggest(
         self, name: str, of: Literal["name", "predicate", "scope"] = "name", *, scope: str | None = None
@@ -191,6 +233,10 @@ class Vault:
             problem_count=len(problems),
         )
 
+    def _vocabulary(self) -> Vocabulary:
+        with self._view(None, None, None) as view:
+            return view.vocabulary
+
     def _now(self) -> Instant:
         now = self._clock()
         if not isinstance(now, datetime) or now.tzinfo is None:
@@ -210,11 +256,18 @@ class Vault:
         return period
 
     @contextmanager
-    def _view(self, as_of: Time | None, known_at: Time | None, scope: str | None) -> Iterator[View]:
+    def _view(
+        self,
+        as_of: Time | None,
+        known_at: Time | None,
+        scope: str | None,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    ) -> Iterator[View]:
+        min_confidence = read_confidence(min_confidence)
         valid = None if as_of is None else self._time("as_of", as_of, "end")
         known = LATEST if known_at is None else self._time("known_at", known_at, "end")
         scope = None if scope == "*" else read_optional_text("scope", scope)
         if not self._database.file.exists():
             raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
         with self._database.reading() as db:
-            yield View(db, Filter(known, scope, self._private), self._now(), valid)
+            yield View(db, Filter(known, scope, self._private), self._now(), valid, min_confidence)

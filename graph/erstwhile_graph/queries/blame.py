@@ -50,7 +50,9 @@ def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     claim = placed.tracked.claim
     facts = view.resolution(view.linker.subject_of(claim)).facts
     facts = [fact for fact in facts if claim.predicate in stored_as(fact.predicate)]
-    supported = (fact for fact in facts if placed.tracked.row in fact.rows and fact_id == claim_id_in(fact_id))
+    supported = (
+        fact for fact in facts if placed.tracked.row in (*fact.rows, *fact.backing) and fact_id == claim_id_in(fact_id)
+    )
     return next((fact for fact in facts if fact.id == fact_id), None) or next(supported, None)
 
 

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import BUILT_IN, predicates_meant_by
+from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
@@ -95,7 +95,8 @@ def timeline(
     """`period` includes its start and excludes its end."""
     subject, show = _Subject(view, name), Presenter(view)
     facts = [fact for fact in (*subject.own, *subject.incoming) if _meets(fact.window, period)]
-    quoted = {(p.tracked.note, p.lines[0]) for p in view.claims.placed(r for fact in facts for r in fact.rows).values()}
+    rows = (row for fact in facts for row in (*fact.rows, *fact.backing))
+    quoted = {(placed.tracked.note, placed.lines[0]) for placed in view.claims.placed(rows).values()}
     entries: list[tuple[Instant, ResolvedFact | PlacedExcerpt]] = [(_place_of(fact), fact) for fact in facts]
     for found in subject.mentions:
         speaks = found.excerpt.speaks
@@ -125,7 +126,8 @@ def similar_names(view: View, name: str) -> list[str]:
         *view.claims.keys([Naming.PAGE, Naming.PERSON]),
         *view.claims.keys([Naming.ALIAS], "object"),
     }
-    keys.update(view.claims.keys((p.name for p in BUILT_IN.values() if not p.object.is_literal), "object"))
+    naming = (p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != Sort.VALUE)
+    keys.update(view.claims.keys(naming, "object"))
     asked = name_key(name)
     close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
     return list(dict.fromkeys(_Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
@@ -133,14 +135,10 @@ def similar_names(view: View, name: str) -> list[str]:
 
 def similar_predicates(view: View, words: str) -> list[str] | None:
     """None if the vault knows the predicate."""
-    known = {*BUILT_IN, *view.claims.predicates()}
-    if predicates_meant_by(words) & known:
+    known = {*view.vocabulary.known, *view.claims.predicates()}
+    if view.vocabulary.meant_by(words) & known:
         return None
-    choices = {
-        label: name
-        for name in sorted(known)
-        for label in (name, *(BUILT_IN[name].labels.split() if name in BUILT_IN else ()))
-    }
+    choices = {label: name for name in sorted(known) for label in view.vocabulary.labels_of(name)}
     close = process.extract(name_key(words), list(choices), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
     return list(dict.fromkeys(choices[label] for label, _, _ in close))[:_SUGGESTIONS]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
-from erstwhile_graph.predicates import predicates_meant_by
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records import Contradiction, Fact, Page
@@ -20,7 +19,7 @@ def facts(
     limit: int | None,
     offset: int,
 ) -> Page[Fact]:
-    predicates = None if predicate is None else predicates_meant_by(predicate)
+    predicates = None if predicate is None else view.vocabulary.meant_by(predicate)
     if subject is not None:
         found = facts_of(view, view.entities_for([name_key(subject)]))
         if value is not None:

@@ -13,12 +13,14 @@ from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.shifts import Table, lines_at
 from erstwhile_graph.times import Instant, When, datetime_of, start_of
 
-_SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
+SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
     Stance.HOLDS: "holds",
     Stance.PAST: "holds",
     Stance.ENDED: "ended",
     Stance.DENIED: "denied",
     Stance.NEVER: "denied",
+    Stance.CALLED_OFF: "denied",
+    Stance.STAYS: "holds",
 }
 
 
@@ -33,6 +35,10 @@ class Presenter:
         confirmations = [
             t.claim.speaks or When.of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
         ]
+        sources = self._sources(placed)
+        if fact.backing:
+            shown = {(source.path, source.lines) for source in sources}
+            sources += [s for s in self._sources(self._placed(fact.backing)) if (s.path, s.lines) not in shown]
         return Fact(
             id=fact.id,
             subject=fact.subject_name,
@@ -50,10 +56,10 @@ class Presenter:
             retracted_at=None if retracted_at is None else datetime_of(retracted_at),
             last_confirmed=max(confirmations, key=start_of, default=None),
             disputed=fact.is_disputed_at(as_of),
-            confidence=max(tracked.claim.confidence for tracked in own),
+            confidence=fact.confidence,
             supersedes=list(fact.supersedes),
             superseded_by=list(fact.superseded_by),
-            sources=(sources := self._sources(placed)),
+            sources=sources,
             source_count=len(sources),
         )
 
@@ -116,7 +122,7 @@ class Presenter:
             quote=claim.quote,
             extractor=claim.extractor,
             rule=claim.rule,
-            says=_SAYS[claim.stance],
+            says=SAYS[claim.stance],
             dated=claim.speaks,
             recorded_at=datetime_of(tracked.recorded_at),
             removed_at=datetime_of(tracked.withdrawn_at) if tracked.withdrawn_at else None,

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import apsw
 
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
@@ -20,18 +21,25 @@ _FURTHEST_ZONE = 14 * HOUR
 
 class View:
     def __init__(
-        self, connection: apsw.Connection, filter_: Filter, now: Instant, as_of: Instant | None = None
+        self,
+        connection: apsw.Connection,
+        filter_: Filter,
+        now: Instant,
+        as_of: Instant | None = None,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> None:
         self.db, self.filter, self.now = connection, filter_, now
         self.claims = VisibleClaims(connection, filter_)
-        self.resolver = Resolver(self.claims)
+        self.vocabulary, self.min_confidence = self.claims.vocabulary, min_confidence
+        with_weak = min_confidence < DEFAULT_MIN_CONFIDENCE
+        self.resolver = Resolver(self.claims, with_weak)
         self.linker = self.resolver.linker
-        self._stored = StoredResolutions.matching(connection, filter_)
+        self._stored = None if with_weak else StoredResolutions.matching(connection, filter_)
         self.resolution = cache(self._resolution)
         self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
 
     def known_at(self, instant: Instant) -> "View":
-        return View(self.db, replace(self.filter, known_at=instant), self.now)
+        return View(self.db, replace(self.filter, known_at=instant), self.now, min_confidence=self.min_confidence)
 
     def subjects(self, predicates: Iterable[str] | None = None) -> list[str]:
         if self._stored and predicates is None:
@@ -49,7 +57,10 @@ class View:
         return self.linker.entity_of_key(earlier.object) if earlier.named else earlier.object
 
     def _resolution(self, entity: str) -> Resolution:
-        return self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
+        found = self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
+        return Resolution(
+            [fact for fact in found.facts if fact.confidence >= self.min_confidence], found.contradictions
+        )
 
     def _present(self) -> Instant:
         """East of Greenwich, today's journal is written while it is still yesterday in UTC."""

@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from erstwhile_graph.model import Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.history import History, ending_of
+from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import ContradictionKind, Window
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.sweep import denies_same_time
 from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.times import DAWN, FOREVER, Instant
+
+_OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OFF: "not {}", Stance.STAYS: "still {}"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,22 +32,35 @@ class Conflict:
     opens_at: Instant = DAWN
 
 
-def conflicts_in(history: History) -> list[Conflict]:
-    return [*_values(history), *_polarities(history), *_dates(history), *_intervals(history), *_stale(history)]
+def conflicts_in(ranked: RankedHistory) -> list[Conflict]:
+    firm = [history for history in ranked.histories if not history.is_weak]
+    found = [conflict for kind in (_polarities, _dates, _intervals, _stale) for h in firm for conflict in kind(h)]
+    return [*(knot for pairs in _disputes(ranked) for knot in _values(pairs)), *_objections(ranked), *found]
 
 
-def settled_disputes(history: History) -> dict[Spell, list[Window]]:
+def settled_disputes(ranked: RankedHistory) -> dict[Spell, list[Window]]:
     """Where two values overlapped until an edit or a later note ended the disagreement."""
     windows: dict[Spell, list[Window]] = defaultdict(list)
-    for pair in history.sweep.disputes:
+    for pair in chain.from_iterable(_disputes(ranked)):
         if _is_settled(*pair):
             for spell in pair:
                 windows[spell].append((max(s.begins for s in pair), min(s.ends for s in pair)))
     return windows
 
 
+def _disputes(ranked: RankedHistory) -> list[list[tuple[Spell, Spell]]]:
+    """Those within each rank, and apart from them those between ranks."""
+    # A role may have ended with its job since the ranks were laid together.
+    between_ranks = [
+        (one, other) for one, other in ranked.rivals if other.begins < one.ends and one.begins < other.ends
+    ]
+    return [*(history.sweep.disputes for history in ranked.histories), between_ranks]
+
+
 def _is_settled(one: Spell, other: Spell) -> bool:
     """A page is only a witness to the present, so its quarrel is over once either value has ended."""
+    if one.rank > other.rank and one.last_word > other.last_word and not other.is_open:
+        return True  # the higher rank had the last word
     if any(spell.endings and spell.ends == spell.opened for spell in (one, other)):
         return True  # "took over from Ana", on a day on which another note still named her
     with_page = one.only_on_pages or other.only_on_pages
@@ -58,10 +75,10 @@ def _standing(spell: Spell) -> list[Testimony]:
     return [t for t in spell.support if t.stands] or spell.support
 
 
-def _values(history: History) -> Iterator[Conflict]:
+def _values(disputes: list[tuple[Spell, Spell]]) -> Iterator[Conflict]:
     """One contradiction for each knot of values that dispute each other."""
     rivals: dict[Spell, list[Spell]] = defaultdict(list)
-    for one, other in history.sweep.disputes:
+    for one, other in disputes:
         if not _is_settled(one, other):
             rivals[one].append(other)
             rivals[other].append(one)
@@ -73,6 +90,15 @@ def _values(history: History) -> Iterator[Conflict]:
             knot += fresh
             seen.update(fresh)
         yield Conflict("value", [Side(_name(spell), _standing(spell), spell) for spell in knot])
+
+
+def _objections(ranked: RankedHistory) -> Iterator[Conflict]:
+    for spell in (spell for spell in ranked.spells if spell.objections):
+        name, objections = _name(spell), list(dict.fromkeys(spell.objections))
+        first = objections[0].claim
+        says = _OBJECTIONS.get(first.stance, "no longer {}").format(name)
+        says = f"{name} until {first.valid_to}" if first.stance == Stance.HOLDS and first.valid_to else says
+        yield Conflict("value", [Side(name, _standing(spell) or spell.endings, spell), Side(says, objections)])
 
 
 def _polarities(history: History) -> Iterator[Conflict]:
@@ -128,7 +154,7 @@ def _stale(history: History) -> Iterator[Conflict]:
                 last = max((s for s in spells if s.shares_ground_with(spell.qualifier)), key=lambda s: s.ends)
                 lines[last] += standing
         for last, standing in lines.items():
-            if not last.is_open and (newer := _newer_sides(last, standing)):
+            if not (last.is_open or last.goes_on) and (newer := _newer_sides(last, standing)):
                 yield Conflict("stale", [Side(_name(last), standing, last), *newer], opens_at=last.ends)
 
 
@@ -140,7 +166,7 @@ def _can_go_stale(testimony: Testimony) -> bool:
 
 
 def _newer_sides(spell: Spell, stale: list[Testimony]) -> list[Side]:
-    sides = [Side(_name(s), [s.news or s.support[0]], s) for s in spell.successors]
+    sides = [Side(_name(s), [s.news or s.testimonies[0]], s) for s in spell.successors]
     shown = {*stale, *(t for side in sides for t in side.testimonies)}
     if endings := [t for t in ending_of(spell) if t not in shown]:
         sides.insert(0, Side(f"no longer {_name(spell)}", endings))

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
 from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.spell import Spell
-from erstwhile_graph.resolve.sweep import Sweep
+from erstwhile_graph.resolve.sweep import Overruling, Sweep
 from erstwhile_graph.resolve.testimony import (
     Testimony,
     give_way_to_superseding_notes,
@@ -23,9 +23,14 @@ _REACH_OF_AN_ENDING = 90 * DAY
 
 class History:
     def __init__(
-        self, testimonies: list[Testimony], many: bool, successors_of_page: Callable[[str], Collection[str]]
+        self,
+        testimonies: list[Testimony],
+        many: bool,
+        successors_of_page: Callable[[str], Collection[str]],
+        overrulings: Sequence[Overruling] = (),
     ) -> None:
         self.one_at_a_time = not many
+        self.is_weak = all(t.claim.is_weak for t in testimonies)
         testimonies = without_plans_called_off(testimonies)
         known = {t.value for t in testimonies if not t.claim.only_ends}
         testimonies = sorted((t for t in testimonies if t.value in known or not t.value), key=lambda t: t.order)
@@ -36,20 +41,13 @@ class History:
             keep_age_of_moved_lines(sound)
             sharpen_coarse_starts(sound, self.one_at_a_time)
             give_way_to_superseding_notes(sound, successors_of_page)
-        self.sweep = Sweep(sound, self.one_at_a_time)
+        self.sweep = Sweep(sound, self.one_at_a_time, overrulings)
         self.spells = self.sweep.spells
         self._reach_back()
         self._join_successors()
         for testimony in sound:
             if testimony.claim.stance == Stance.PAST:
                 self._place_past(testimony)
-
-    def end_with(self, spell: Spell, cause: Spell) -> None:
-        """End a spell because another that it rests on has ended: a role with its job."""
-        if spell.opened < cause.ends < spell.ends:
-            spell.close(cause.ends, cause.valid_to)
-            spell.successors = []
-            spell.endings += [t for t in ending_of(cause) if t not in spell.testimonies]
 
     def _reach_back(self) -> None:
         """A page's undated line also counts before it was written, as far as no other value is known."""
@@ -107,7 +105,7 @@ class History:
 def ending_of(spell: Spell) -> list[Testimony]:
     """The claims that show why a spell is over."""
     own_end = [spell.end] if spell.end and not spell.successors else []
-    openers = [t for successor in spell.successors for t in (successor.news or successor.support[0],)]
+    openers = [successor.news or successor.testimonies[0] for successor in spell.successors]
     withdrawn = [t for t in spell.support if t.withdrawn == spell.ends]
     return list(dict.fromkeys(spell.endings + own_end + openers)) or withdrawn
 

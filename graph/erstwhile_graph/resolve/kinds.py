@@ -2,7 +2,7 @@
 
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, Stance
-from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.predicates import Sort
 from erstwhile_graph.resolve.testimony import Testimony
 
 # What "joined X" or "moved to X" says, by the type of X's page. Nothing at all, if X is a person.
@@ -32,7 +32,7 @@ def predicate_of(claim: Claim, entity: str, testimonies: list[Testimony], linker
 
 def _whereabouts(entity: str, testimonies: list[Testimony], likelier: str, linker: Linker) -> str:
     """A person lives in a place, and a firm is located there."""
-    sorts = {predicate_named(t.claim.predicate).subject for t in testimonies if not t.claim.unsure}
+    sorts = {linker.vocabulary.named(t.claim.predicate).subject for t in testimonies if not t.claim.unsure}
     if Sort.PERSON in sorts or linker.is_person(entity):
         return "lives_in"
     return "located_in" if Sort.THING in sorts else likelier
@@ -46,3 +46,16 @@ def join_short_team_names(testimonies: list[Testimony]) -> None:
     for testimony in testimonies if full_names else ():
         if value := min({f"{testimony.value} team", f"team {testimony.value}"} & full_names.keys(), default=None):
             testimony.value, testimony.value_name = value, full_names[value]
+
+
+def take_team_names_from(higher: list[Testimony], testimonies: list[Testimony]) -> None:
+    """The same between ranks, where it is the higher spelling that stays."""
+    values = {t.value for t in higher}
+    spellings = {_without_team(t.value): t for t in sorted(higher, key=lambda t: t.order)}
+    for testimony in testimonies if higher else ():
+        if testimony.value not in values and (same := spellings.get(_without_team(testimony.value))):
+            testimony.value, testimony.value_name = same.value, same.value_name
+
+
+def _without_team(value: str) -> str:
+    return value.removesuffix(" team").removeprefix("team ")

@@ -25,6 +25,8 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     start_stated: bool = False
     window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
     rows: tuple[int, ...]  # its claims
+    backing: tuple[int, ...] = ()  # claims of a lower authority that agree
+    confidence: float = 1.0
     disputed: bool = False
     was_disputed: tuple[Window, ...] = ()  # where pages disagreed that agree by now
     supersedes: tuple[str, ...] = ()

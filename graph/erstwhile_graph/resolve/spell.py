@@ -26,7 +26,10 @@ class Spell:
     end_clash: Testimony | None = None
     successors: list["Spell"] = field(default_factory=list)
     last_word: Instant = DAWN
-    authority: int = 0
+    rank: float = 0  # of the claims that it is made of
+    backing: list[Testimony] = field(default_factory=list)  # claims of a lower rank that agree, and change nothing
+    objections: list[Testimony] = field(default_factory=list)  # newer ones that would have ended it
+    goes_on: bool = False  # it stops only because a higher spell of its value takes over
     only_on_pages: bool = True  # nothing but undated lines supports it
     kept_until: Instant = DAWN  # while any page still states it
     statements: dict[tuple[int, str], Instant] = field(default_factory=dict)  # each until it was withdrawn
@@ -34,11 +37,15 @@ class Spell:
 
     @classmethod
     def at(cls, instant: Instant, testimony: Testimony) -> "Spell":
-        return cls(testimony.value, testimony.qualifier, instant, instant)
+        return cls(testimony.value, testimony.qualifier, instant, instant, rank=testimony.rank)
 
     @property
     def is_open(self) -> bool:
         return self.ends == FOREVER
+
+    @property
+    def is_weak(self) -> bool:
+        return self.rank < 0
 
     @property
     def testimonies(self) -> list[Testimony]:
@@ -75,7 +82,6 @@ class Spell:
         self.support.append(testimony)
         self.qualifier = self.qualifier or testimony.qualifier
         self.last_word = max(self.last_word, testimony.speaks)
-        self.authority = max(self.authority, testimony.claim.authority)
         self.only_on_pages &= testimony.undated
         until = testimony.withdrawn
         self.statements[testimony.statement] = max(self.statements.get(testimony.statement, DAWN), until)

@@ -7,15 +7,16 @@ from typing import Protocol
 
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.link import Linker, NameLink
-from erstwhile_graph.model import Stance, TrackedClaim
-from erstwhile_graph.predicates import BUILT_IN, predicate_named
+from erstwhile_graph.model import Authority, Stance, TrackedClaim
+from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
-from erstwhile_graph.resolve.history import History
-from erstwhile_graph.resolve.kinds import join_short_team_names, predicate_of
+from erstwhile_graph.resolve.kinds import predicate_of
 from erstwhile_graph.resolve.loops import loop_through
+from erstwhile_graph.resolve.ranks import RankedHistory, ranked_history
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.testimony import Testimony
+from erstwhile_graph.vocabulary import Vocabulary
 
 SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symmetric)
 
@@ -23,22 +24,25 @@ SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symm
 class ClaimSource(Protocol):
     """The claims of one view, by the keys of their names as written."""
 
+    vocabulary: Vocabulary
+
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]: ...
     def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]: ...
     def links_touching(self, key: str) -> Sequence[NameLink]: ...
 
 
 class Resolver:
-    def __init__(self, source: ClaimSource) -> None:
-        self.source = source
-        self.linker = Linker(source.links_touching)
+    def __init__(self, source: ClaimSource, with_weak: bool = False) -> None:
+        self.source, self.with_weak = source, with_weak
+        self.linker = Linker(source.links_touching, source.vocabulary)
         self._replacements = cache(self._read_replacements)
 
     def resolve(self, entity: str) -> Resolution:
         by_predicate: dict[str, list[Testimony]] = defaultdict(list)
         testimonies = self._testimonies(entity)
+        no_lower = cache(lambda rank: [t for t in testimonies if t.rank >= rank])
         for testimony in testimonies:
-            if predicate := predicate_of(testimony.claim, entity, testimonies, self.linker):
+            if predicate := predicate_of(testimony.claim, entity, no_lower(testimony.rank), self.linker):
                 by_predicate[predicate].append(testimony)
         if not by_predicate:
             return Resolution([], [])
@@ -62,40 +66,43 @@ class Resolver:
             for symmetric in (name for name in SYMMETRIC if predicate in (None, name)):
                 naming = self.source.naming(key, symmetric)
                 found += [self._testimony(t, mirrored=True) for t in naming if linker.object_of(t.claim) == entity]
-        return [t for t in found if not (t.claim.named and t.value == entity)]
+        return [
+            t for t in found if (self.with_weak or not t.claim.is_weak) and not (t.claim.named and t.value == entity)
+        ]
 
     def _testimony(self, tracked: TrackedClaim, mirrored: bool = False) -> Testimony:
         claim, linker = tracked.claim, self.linker
         value = linker.subject_of(claim) if mirrored else linker.object_of(claim)
-        literal = predicate_named(claim.predicate).object.is_literal
+        literal = linker.vocabulary.named(claim.predicate).object.is_literal
         name = (None if literal or not value else linker.display(value)) or (
             claim.subject if mirrored else claim.object
         )
         qualifier = claim.qualifier and linker.entity(claim.qualifier)
         return Testimony(tracked, value, name, qualifier, claim.page and linker.entity(claim.page), mirrored)
 
-    def _history(self, predicate: str, testimonies: list[Testimony]) -> History:
-        many = BUILT_IN[predicate].many if predicate in BUILT_IN else any(t.claim.many for t in testimonies)
-        join_short_team_names(testimonies)
-        return History(testimonies, many, lambda page: [t.value for t in self._replacements(page)])
+    def _history(self, predicate: str, testimonies: list[Testimony]) -> RankedHistory:
+        known = self.source.vocabulary.known.get(predicate)
+        return ranked_history(
+            testimonies, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
+        )
 
     def _read_replacements(self, entity: str) -> list[Testimony]:
         """Explicit links only. A dated line that says "went back to X" is a change over time, not a loop."""
         links = self._testimonies(entity, "replaced_by")
-        explicit = (t for t in links if t.stands and t.claim.stance == Stance.HOLDS)
+        explicit = (t for t in links if t.stands and t.claim.stance == Stance.HOLDS and t.rank >= Authority.STATED)
         return sorted((t for t in explicit if t.claim.editable or t.claim.extractor == "fields"), key=lambda t: t.order)
 
-    def _end_with_other_side(self, entity: str, predicate: str, history: History) -> None:
+    def _end_with_other_side(self, entity: str, predicate: str, history: RankedHistory) -> None:
         """A marriage is over for both once either has married again."""
         for spell in history.spells:
             theirs = self._history(predicate, self._testimonies(spell.value, predicate))
-            for same in theirs.sweep.by_value[entity]:
-                if same.opened < spell.ends:
+            for same in theirs.spells:
+                if same.value == entity and same.opened < spell.ends:
                     history.end_with(spell, same)
 
-    def _loop(self, entity: str, history: History) -> list[Conflict]:
+    def _loop(self, entity: str, history: RankedHistory) -> list[Conflict]:
         members = loop_through(entity, lambda node: [t.value for t in self._replacements(node)])
-        own = {spell.value: spell for spell in history.spells}
+        own = {spell.value: spell for spell in history.spells if spell.rank >= Authority.STATED}
         sides = [
             Side(f"{t.claim.subject} replaced by {t.value_name}", [t], own.get(t.value) if node == entity else None)
             for node in members
@@ -106,27 +113,30 @@ class Resolver:
 
 
 def _by_first_record(testimony: Testimony) -> tuple[object, ...]:
-    return testimony.tracked.recorded_at, testimony.order, testimony.claim.subject, testimony.claim.object
+    claim = testimony.claim
+    return -testimony.rank, testimony.tracked.recorded_at, testimony.order, claim.subject, claim.object
 
 
-def _end_roles_with_jobs(histories: dict[str, History]) -> None:
+def _end_roles_with_jobs(histories: dict[str, RankedHistory]) -> None:
     if (roles := histories.get("role")) and (jobs := histories.get("works_at")):
         for role in roles.spells:
-            for job in jobs.sweep.by_value.get(role.qualifier, ()):
+            for job in (job for job in jobs.spells if job.value == role.qualifier):
                 roles.end_with(role, job)
 
 
 class _Writer:
     """Gives one history's spells and conflicts their ids and their stored form."""
 
-    def __init__(self, entity: str, name: str, predicate: str, history: History, conflicts: list[Conflict]) -> None:
+    def __init__(
+        self, entity: str, name: str, predicate: str, history: RankedHistory, conflicts: list[Conflict]
+    ) -> None:
         self.entity, self.name, self.predicate = entity, name, predicate
         self.history, self.conflicts = history, conflicts
-        self.spells = sorted(history.spells, key=lambda s: (s.opened, s.ends, s.value, s.qualifier))
+        self.spells = sorted(history.spells, key=lambda s: (s.opened, s.ends, s.value, s.qualifier, -s.rank))
         self.firsts = {spell: min(spell.support or spell.endings, key=_by_first_record) for spell in self.spells}
         occurrences: Counter[str] = Counter()
         self.ids: dict[Spell, str] = {}
-        for spell, first in self.firsts.items():
+        for spell, first in sorted(self.firsts.items(), key=lambda item: -item[0].rank):  # the higher keep their ids
             occurrences[first.tracked.id] += 1
             self.ids[spell] = repeated_id(first.tracked.id, occurrences[first.tracked.id])
 
@@ -134,7 +144,7 @@ class _Writer:
         disputed = {side.spell for conflict in self.conflicts if conflict.kind != "stale" for side in conflict.sides}
         settled = settled_disputes(self.history)
         predecessors: dict[Spell, list[Spell]] = defaultdict(list)
-        for spell in self.spells:
+        for spell in (spell for spell in self.spells if not spell.is_weak):
             for successor in spell.successors:
                 predecessors[successor].append(spell)
         for spell in self.spells:
@@ -158,6 +168,8 @@ class _Writer:
             start_stated=valid_from is not None and any(t.claim.valid_from == valid_from for t in spell.support),
             window=(spell.begins, spell.ends),
             rows=tuple(t.tracked.row for t in spell.testimonies),
+            backing=tuple(t.tracked.row for t in spell.backing),
+            confidence=max(t.claim.confidence for t in spell.support or spell.endings if t.rank == spell.rank),
             disputed=disputed,
             was_disputed=tuple(settled),
             supersedes=tuple(self.ids[s] for s in predecessors),

@@ -1,8 +1,10 @@
 """Walks one subject's claims for one predicate through valid time: which value starts, ends or is disputed when."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import Enum, IntEnum, auto
 from itertools import groupby
+from typing import NamedTuple
 
 from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.spell import Spell
@@ -14,8 +16,10 @@ class _Step(IntEnum):
     """The order of events that fall on one instant."""
 
     EXPIRE = auto()
+    YIELD = auto()  # to a value of a higher rank
     ASSERT = auto()
     END = auto()
+    OBEY = auto()  # an ending of a higher rank
     WITHDRAW = auto()
 
 
@@ -25,8 +29,18 @@ class _Outcome(Enum):
     SUPERSEDE = auto()
 
 
+class Overruling(NamedTuple):
+    """A claim of a higher rank, at an instant when it closes what is open in this one."""
+
+    instant: Instant
+    when: When | None
+    testimony: Testimony
+    spell: Spell | None = None  # that it supports; None for an ending
+    same_value: bool = False  # it closes the spells of its own value, and not their rivals
+
+
 class Sweep:
-    def __init__(self, testimonies: list[Testimony], one_at_a_time: bool) -> None:
+    def __init__(self, testimonies: list[Testimony], one_at_a_time: bool, overrulings: Sequence[Overruling]) -> None:
         self.one_at_a_time = one_at_a_time
         self.spells: list[Spell] = []
         self.by_value: dict[str, list[Spell]] = defaultdict(list)
@@ -34,15 +48,22 @@ class Sweep:
         self._open: dict[Spell, None] = {}
         self._spell_of: dict[Testimony, Spell] = {}
         events = [event for testimony in sorted(testimonies, key=lambda t: t.order) for event in _events(testimony)]
+        overruled: dict[tuple[Instant, _Step], list[Overruling]] = defaultdict(list)
+        for overruling in sorted(overrulings, key=lambda o: (not o.same_value, o.testimony.order)):
+            moment = overruling.instant, _Step.YIELD if overruling.spell else _Step.OBEY
+            overruled[moment].append(overruling)
+            events.append((*moment, overruling.testimony))
         events.sort(key=lambda event: event[:2])
         handlers = {_Step.EXPIRE: self._expire, _Step.END: self._end, _Step.WITHDRAW: self._withdraw}
         for (instant, step), group in groupby(events, key=lambda event: event[:2]):
             batch = [testimony for _, _, testimony in group]
             if step == _Step.ASSERT:
                 self._assert_together(batch, instant)
-                continue
-            for testimony in batch:
-                handlers[step](testimony, instant)
+            elif step in handlers:
+                for testimony in batch:
+                    handlers[step](testimony, instant)
+            else:
+                self._give_way(overruled[instant, step])
 
     def add(self, spell: Spell) -> Spell:
         self.spells.append(spell)
@@ -107,7 +128,7 @@ class Sweep:
                 continue
             if not rival.shares_ground_with(testimony.qualifier) or testimony.statement in rival.statements:
                 continue
-            if news.claim.adds or rival.authority < testimony.claim.authority:
+            if news.claim.adds:
                 continue
             if ended and (testimony.unknown_age or news.knows_better_than(testimony)):
                 return ended
@@ -152,6 +173,16 @@ class Sweep:
         self._close(spell, instant, own_end if keeps_own_end else when)
         spell.successors += winners
 
+    def _give_way(self, overrulings: list[Overruling]) -> None:
+        for spell in list(self._open):
+            if overruling := next((o for o in overrulings if _overrules(o, spell)), None):
+                self._close(spell, overruling.instant, overruling.when)
+                spell.goes_on = overruling.same_value
+                if overruling.spell:
+                    spell.successors.append(overruling.spell)
+                else:
+                    spell.endings.append(overruling.testimony)
+
     def _expire(self, testimony: Testimony, instant: Instant) -> None:
         spell = self._spell_of[testimony]
         if spell.is_open and spell.end is testimony:
@@ -172,7 +203,7 @@ class Sweep:
             return
         denies = testimony.claim.stance == Stance.DENIED
         for spell in spells:
-            if testimony.claim.authority < spell.authority or (denies and denies_same_time(testimony, spell, instant)):
+            if denies and denies_same_time(testimony, spell, instant):
                 continue
             if (
                 spell.opened == instant
@@ -233,6 +264,19 @@ def _events(testimony: Testimony) -> list[tuple[Instant, _Step, Testimony]]:
     return []
 
 
+def _overrules(overruling: Overruling, spell: Spell) -> bool:
+    testimony, higher = overruling.testimony, overruling.spell
+    if not spell.shares_ground_with(testimony.qualifier):
+        return False
+    if higher is None:
+        return testimony.value in (spell.value, "") and spell.is_wholly_met_by(testimony)
+    if overruling.same_value or higher.value == spell.value:
+        return overruling.same_value and higher.value == spell.value
+    # To say an old value again overrules only what was said before, and not what was added to it.
+    is_new = higher.opened == overruling.instant
+    return is_new or (spell.last_word < testimony.speaks and not any(t.claim.adds for t in spell.support))
+
+
 def _stated(opened: list[Spell], testimony: Testimony) -> list[Spell]:
     """Stated starts come first in a batch, so an observation need look no further than they go."""
     if testimony.stated:
@@ -265,8 +309,6 @@ def _contest(rival: Spell, spell: Spell, instant: Instant) -> _Outcome:
     adds = any(t.claim.adds for t in (spell.support + rival.support if together else spell.support))
     if adds or not rival.competes_with(spell) or rival.is_named_with(spell, instant):
         return _Outcome.COEXIST
-    if spell.authority != rival.authority:
-        return _Outcome.SUPERSEDE if spell.authority > rival.authority else _Outcome.DISPUTE
     rival_end = rival.end and rival.end.claim.valid_to
     if together:
         brief = any(

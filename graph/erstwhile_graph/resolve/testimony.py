@@ -44,6 +44,11 @@ class Testimony:
         return self.begins, not self.stated, self.speaks, self.tracked.id, claim.page, claim.quote, self.withdrawn
 
     @property
+    def rank(self) -> float:
+        """Its authority. Weak claims lie below them all, in the order of their confidence."""
+        return self.claim.confidence - 1 if self.claim.is_weak else self.claim.authority
+
+    @property
     def stated(self) -> bool:
         return self.claim.valid_from is not None
 

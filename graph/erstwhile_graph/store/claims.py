@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
 from erstwhile_graph.store.codec import decode
+from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import DAWN, FOREVER, Instant, start_of
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 LATEST = FOREVER - 1
 
@@ -47,6 +49,7 @@ class PlacedExcerpt(NamedTuple):
 class VisibleClaims:
     def __init__(self, connection: apsw.Connection, filter_: Filter) -> None:
         self.db = connection
+        self.vocabulary = stored_vocabulary(connection) or DEFAULT_VOCABULARY
         self._filter = {"known_at": filter_.known_at, "scope": filter_.scope, "private": filter_.private}
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
@@ -61,7 +64,11 @@ class VisibleClaims:
             SELECT c.payload {_CLAIMS} c.object = :key AND {_IS_NAMING} AND c.predicate != '@page' AND {_VISIBLE}"""
         claims = (decode(payload, TrackedClaim).claim for (payload,) in self._run(sql, key=key))
         return sorted(
-            {NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0) for c in claims}
+            {
+                NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0)
+                for c in claims
+                if c.sets_names
+            }
         )
 
     def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
@@ -88,6 +95,11 @@ class VisibleClaims:
     def placed(self, rows: Iterable[int]) -> dict[int, Placed]:
         """For rows that a resolution of this view gave."""
         return {placed.tracked.row: placed for placed in self._placed(f"c.row {_IN_LIST}", list=_listed(rows))}
+
+    def in_note(self, note: int) -> list[Placed]:
+        """Those that stand in its text."""
+        found = self._placed(f"c.note = :note AND {_VISIBLE} ORDER BY c.row", note=note)
+        return [placed for placed in found if not placed.tracked.withdrawn_at]
 
     def ever_with_id(self, claim_id: str) -> list[Placed]:
         condition = f"c.id = :id AND NOT ({_IS_NAMING}) AND c.known_from <= :known_at AND {_ALLOWED}"

@@ -8,6 +8,8 @@ import apsw
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import column, rows
 
+OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors
+
 _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision IS NOT n.latest"
 
 
@@ -39,6 +41,9 @@ class Ledger:
     def file_problems(self) -> list[Problem]:
         sql = "SELECT path, line, kind, message, remedy FROM problems WHERE note IS NULL ORDER BY rowid"
         return [Problem(*row) for row in rows(self.db, sql)]
+
+    def has_problems(self, note: int) -> bool:
+        return bool(column(self.db, "SELECT 1 FROM problems WHERE note = ? LIMIT 1", note))
 
     def set_problems(self, note: int | None, problems: Iterable[Problem]) -> None:
         self.db.execute("DELETE FROM problems WHERE note IS ?", (note,))

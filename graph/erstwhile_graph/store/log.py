@@ -34,6 +34,11 @@ class Log:
         """One for each note, deleted notes too, oldest first."""
         return self._revisions("JOIN notes n ON n.latest = r.id ORDER BY r.id")
 
+    def standing_revisions(self, private: bool) -> list[Revision]:
+        """The latest of each note that is not deleted, by path."""
+        clause = "JOIN notes n ON n.latest = r.id WHERE r.digest IS NOT NULL AND (? OR NOT n.private) ORDER BY r.path"
+        return self._revisions(clause, private)
+
     def revisions_of(self, note: int) -> list[Revision]:
         return self._revisions("WHERE r.note = ? ORDER BY r.id", note)
 

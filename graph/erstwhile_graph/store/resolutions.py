@@ -13,6 +13,7 @@ from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
 from erstwhile_graph.store.lifetimes import Reach
+from erstwhile_graph.store.vocabulary import stored_vocabulary
 
 _HAS_PUBLIC_VIEW = "has_public_view"
 _BATCH = 500
@@ -31,6 +32,7 @@ class StoredResolutions:
             filter_.known_at != LATEST
             or filter_.scope is not None
             or column(connection, "SELECT 1 FROM touched LIMIT 1")
+            or stored_vocabulary(connection) is None  # an earlier release kept no confidence with a fact
         ):
             return None
         return cls(connection, filter_.private or not get_meta(connection, _HAS_PUBLIC_VIEW))

@@ -33,6 +33,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     queries.contradictions,
     queries.blame,
     queries.changes,
+    queries.explain,
     upkeep.serve,
     upkeep.health,
     doctor.doctor,

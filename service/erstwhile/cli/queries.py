@@ -1,6 +1,9 @@
 """The commands that ask questions. Each first picks up edits."""
 
+import os
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 from cyclopts import Parameter
@@ -14,6 +17,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import print_json, progress_bars, say, warn
 from erstwhile.replies import Listing, Reply
 from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind
 
 _Reply = TypeVar("_Reply", bound=Reply)
@@ -24,6 +28,7 @@ AnySubject = Annotated[str | None, Parameter(help=about.SUBJECT)]
 AsOf = Annotated[str | None, Parameter(help=about.AS_OF)]
 KnownAt = Annotated[str | None, Parameter(help=about.KNOWN_AT)]
 Scope = Annotated[str | None, Parameter(help=about.SCOPE)]
+MinConfidence = Annotated[float, Parameter(help=about.MIN_CONFIDENCE)]
 Limit = Annotated[int | None, Parameter(help=f"{about.LIMIT} By default 50, and with --json all.")]
 Offset = Annotated[int, Parameter(help=about.OFFSET)]
 
@@ -39,13 +44,16 @@ def facts(
     scope: Scope = None,
     limit: Limit = None,
     offset: Offset = 0,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     options: Options = DEFAULTS,
 ) -> None:
     """Show what is true now, or was then."""
     query = {"subject": subject, "predicate": predicate, "object": object, "as_of": as_of, "known_at": known_at}
     _answer(
         options,
-        lambda answers: answers.facts(**query, history=history, scope=scope, **_page(options, limit, offset)),
+        lambda answers: answers.facts(
+            **query, history=history, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
+        ),
         lambda reply: tables.show_facts(reply.facts) if reply.facts else say("No facts."),
     )
 
@@ -60,19 +68,28 @@ def timeline(
     scope: Scope = None,
     limit: Limit = None,
     offset: Offset = 0,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     options: Options = DEFAULTS,
 ) -> None:
     """Draw one thing's facts and dated mentions over time."""
     times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
     _answer(
         options,
-        lambda answers: answers.timeline(subject=subject, **times, scope=scope, **_page(options, limit, offset)),
+        lambda answers: answers.timeline(
+            subject=subject, **times, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
+        ),
         lambda reply: show_timeline(subject, reply.entries) if reply.entries else say("No facts or dated mentions."),
     )
 
 
 def entity(
-    name: Subject, *, as_of: AsOf = None, known_at: KnownAt = None, scope: Scope = None, options: Options = DEFAULTS
+    name: Subject,
+    *,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    scope: Scope = None,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    options: Options = DEFAULTS,
 ) -> None:
     """Show all that is known about one name."""
 
@@ -81,7 +98,9 @@ def entity(
 
     _answer(
         options,
-        lambda answers: answers.entity(name, as_of=as_of, known_at=known_at, scope=scope),
+        lambda answers: answers.entity(
+            name, as_of=as_of, known_at=known_at, scope=scope, min_confidence=min_confidence
+        ),
         lambda reply: (
             unknown([f"“{s.title}”" for s in reply.suggestions])
             if reply.card is UNSET
@@ -131,15 +150,43 @@ def changes(
     scope: Scope = None,
     limit: Limit = None,
     offset: Offset = 0,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     options: Options = DEFAULTS,
 ) -> None:
     """List what was learned, ended or corrected in a period."""
-    query = {"since": since, "until": until, "subject": subject, "scope": scope}
+    query = {"since": since, "until": until, "subject": subject, "scope": scope, "min_confidence": min_confidence}
     _answer(
         options,
         lambda answers: answers.changes(**query, **_page(options, limit, offset)),
         lambda reply: tables.show_changes(reply.changes) if reply.changes else say("No changes."),
     )
+
+
+def explain(
+    note: Annotated[str, Parameter(help=about.NOTE)],
+    *,
+    line: Annotated[int | None, Parameter(help=about.LINE)] = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show what each line of a note gave and by which rule, or why it gave nothing."""
+    query = {"note": _as_the_shell_means(note, options), "line": line, "min_confidence": min_confidence}
+    _answer(
+        options,
+        lambda answers: answers.explain(**query, **_page(options, limit, offset)),
+        lambda reply: tables.show_explanations(reply.explanations) if reply.explanations else say("No lines."),
+    )
+
+
+def _as_the_shell_means(note: str, options: Options) -> str:
+    """A path that the shell completed counts from the current folder."""
+    file = re.sub(r":[\d-]+$", "", note)
+    if not os.path.isfile(file):
+        return note
+    path = Path(file).resolve()
+    return f"{path}{note[len(file) :]}" if path.is_relative_to(options.root().resolve()) else note
 
 
 def _page(options: Options, limit: int | None, offset: int) -> dict[str, int | None]:

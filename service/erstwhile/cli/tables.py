@@ -9,7 +9,7 @@ from rich.text import Text
 
 from erstwhile.cli.terminal import console, counted, plain, say
 from erstwhile.replies import BlameReply, Card
-from erstwhile_graph.records import Change, Contradiction, Fact, Problem, Source
+from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Finding, Problem, Source
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 240
@@ -114,6 +114,26 @@ def show_blame(blame: BlameReply) -> None:
     rules = dict.fromkeys(f"{source.extractor} ({source.rule})" for source in blame.fact.sources)
     say(f"Recorded {short(blame.fact.recorded_at)}, by {', '.join(rules)}.", "dim")
     _sections(("It replaced", blame.replaced), ("It was replaced by", blame.replaced_by), disputes=blame.contradictions)
+
+
+def show_explanations(explanations: list[Explanation]) -> None:
+    say(explanations[0].path, "cyan")
+    shown = table("Line", "What it gave", ratios=(2, 3))
+    for line in explanations:
+        text = line.text.strip()
+        written = plain(f"{line.line} ", "cyan") + plain(text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE))
+        reasons = (plain(reason.kind, "yellow") + plain(f": {reason.message}") for reason in line.reasons)
+        shown.add_row(written, Text("\n").join([*map(_found, line.findings), *reasons]))
+    console().print(shown)
+
+
+def _found(finding: Finding) -> Text:
+    details = [finding.qualifier, finding.says != "holds" and finding.says]
+    details += [finding.valid_from and f"from {finding.valid_from}", finding.valid_to and f"until {finding.valid_to}"]
+    said = plain(f"{finding.subject} ") + plain(f"{finding.predicate} ", "dim") + plain(finding.object, "bold")
+    how = f"\n  {finding.extractor} ({finding.rule}), confidence {finding.confidence:g}"
+    how += f", id {finding.fact_id}" if finding.fact_id else ""
+    return said + plain("".join(f", {detail}" for detail in details if detail)) + plain(how, "dim")
 
 
 def show_card(card: Card) -> None:

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
@@ -77,7 +77,8 @@ def progress_bars() -> Iterator[Report]:
         bars.update(tasks[stage], completed=min(done + 1, total))
 
     try:
-        yield report
+        with redirect_stdout(sys.stderr):  # another package's extractor may print, which would spoil --json
+            yield report
     finally:
         if screen.is_terminal:
             bars.stop()

@@ -58,6 +58,12 @@ def derive(database: Database, reader: NoteReader, notes: dict[int, int], report
                 Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
 
 
+def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:
+    """As indexing read it, and with nothing stored."""
+    replay = _Replay(log, reader, NoteLifetimes(note))
+    return replay.read(len(replay.revisions) - 1)
+
+
 class _Replay:
     def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes) -> None:
         self.reader, self.lifetimes = reader, lifetimes
@@ -70,7 +76,7 @@ class _Replay:
         for index, revision in enumerate(self.revisions):
             if revision.id <= derived:
                 continue
-            reading = self._read(index) if revision.digest else Reading()
+            reading = self.read(index) if revision.digest else Reading()
             pending |= reading.prose_pending
             self._track(reading, index)
         return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, afresh=not derived)
@@ -91,7 +97,7 @@ class _Replay:
             moves = ((life.lines[0], line) for life, line in stood if life.known_to == FOREVER)
             lifetimes.shifts += shifts_between(table, revision.recorded_at, moves)
 
-    def _read(self, index: int) -> Reading:
+    def read(self, index: int) -> Reading:
         revision = self.revisions[index]
         try:
             reading = self.reader.read(revision.path, self.text(revision), lambda line: self._written_on(line, index))
@@ -101,13 +107,14 @@ class _Replay:
             _logger.debug("Reading %s failed", revision.path, exc_info=True)
             message = f"Erstwhile failed on this note ({type(error).__name__}), so what was known from it is kept."
             return self._as_it_stood(Flaw(1, "internal", message, "Please report it."))
-        if not (reading.prose_pending or reading.frontmatter_broken):
+        if not (reading.prose_pending or reading.frontmatter_broken or reading.failed):
             return reading
         # What could not be read this time must not look as if it had been removed.
         unread = [
             claim
             for claim in self._standing()
             if (reading.prose_pending and claim.extractor == "prose")
+            or claim.extractor in reading.failed
             or (reading.frontmatter_broken and (claim.rule == "frontmatter" or claim.predicate == Naming.ALIAS))
         ]
         return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread))))

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import blake2b
+from inspect import getfile
 from pathlib import Path
 from typing import TypeAlias
+
+from msgspec import json
 
 import erstwhile_extractors
 import erstwhile_graph
@@ -14,20 +17,24 @@ from erstwhile import language_model
 from erstwhile.indexing.derive import derive
 from erstwhile.indexing.record import record
 from erstwhile.indexing.scan import scan_vault
+from erstwhile.plugins.installed import Installed, Roster
+from erstwhile.plugins.running import Plugin
 from erstwhile.settings import Settings
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.resolutions import refresh_resolutions
+from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 from erstwhile_graph.times import Instant
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it is done, and of how much
 
 _logger = logging.getLogger("erstwhile")
 _DERIVED_BY = "derived_by"
+_PLUGINS = "plugins"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,8 +65,9 @@ class Indexer:
         scan = scan_vault(self.root, self.settings.ignore)
         recorded = record(self.database, self.root, scan, now, allow_empty, partial(self.progress, "Reading files"))
         english = English(self._locate_model)
-        reader = NoteReader(english, self.settings.date_order)
-        derive(self.database, reader, self._notes_to_derive(english), partial(self.progress, "Finding claims"))
+        notes_to_derive, plugins = self._plan(english)
+        reader = NoteReader(english, self.settings.date_order, self.settings.vocabulary, tuple(plugins))
+        derive(self.database, reader, notes_to_derive, partial(self.progress, "Finding claims"))
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
             (notes, _, _, awaiting), problems = Ledger(db).counts(private), Ledger(db).problems(private)
@@ -76,14 +84,26 @@ class Indexer:
             warnings=warnings,
         )
 
-    def _notes_to_derive(self, english: English) -> dict[int, int]:
-        recipe = f"{_code_digest()} {self.settings.date_order}"
+    def _plan(self, english: English) -> tuple[dict[int, int], list[Plugin]]:
+        """The notes to derive, and other packages' extractors. With nothing to derive, those are not imported."""
+        recipe, installed = f"{_code_digest()} {self.settings.date_order}", Installed()
+        with self.database.reading() as db:
+            is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
+            roster = json.decode(get_meta(db, _PLUGINS) or "{}", type=Roster)
+            is_behind, awaiting = bool(Ledger(db).notes_behind()), Ledger(db).notes_awaiting_model()
+            had_problems = Ledger(db).has_problems(OF_EXTRACTORS)
+        readable = dict.fromkeys(awaiting, 0) if awaiting and english.is_available else {}
+        if not (is_outdated or is_behind or readable or had_problems) and installed.looks_like(roster):
+            return {}, []
+        loaded = installed.load(roster)
         with self.database.writing() as db:
-            if get_meta(db, _DERIVED_BY) != recipe:
+            if is_outdated or loaded.differs_from(roster):
                 Lifetimes(db).forget_all()
                 set_meta(db, _DERIVED_BY, recipe)
-            notes, awaiting = dict(Ledger(db).notes_behind()), Ledger(db).notes_awaiting_model()
-        return notes | dict.fromkeys(awaiting, 0) if awaiting and english.is_available else notes
+                store_vocabulary(db, self.settings.vocabulary)
+            set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
+            Ledger(db).set_problems(OF_EXTRACTORS, loaded.problems)
+            return dict(Ledger(db).notes_behind()) | readable, loaded.plugins
 
     def _locate_model(self) -> Path | None:
         found = language_model.find_model(self.settings)
@@ -105,7 +125,8 @@ def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
 def _code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
     digest = blake2b(digest_size=12)
-    for package in (erstwhile_graph, erstwhile_extractors):
-        for file in sorted(Path(package.__path__[0]).rglob("*.py")):
-            digest.update(file.read_bytes())
+    packages = (Path(package.__path__[0]) for package in (erstwhile_graph, erstwhile_extractors))
+    files = [file for package in packages for file in sorted(package.rglob("*.py"))]
+    for file in (*files, Path(getfile(derive)), Path(getfile(Plugin))):
+        digest.update(file.read_bytes())
     return digest.hexdigest()

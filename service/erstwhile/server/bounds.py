@@ -6,8 +6,17 @@ from typing import Any
 BUDGET = 24_000  # characters, about 6,000 tokens
 _QUOTE = 400
 _TEXT = 300
-_LIST_LIMITS = {"sources": 3, "sides": 6, "supersedes": 10, "superseded_by": 10, "aka": 20}
-_PAGED = ("facts", "entries", "contradictions", "changes", "problems")
+_SHORT_TEXTS = ("subject", "predicate", "object", "says", "qualifier", "rule")
+_LIST_LIMITS = {
+    "sources": 3,
+    "sides": 6,
+    "supersedes": 10,
+    "superseded_by": 10,
+    "aka": 20,
+    "findings": 10,
+    "reasons": 5,
+}
+_PAGED = ("facts", "entries", "contradictions", "changes", "explanations", "problems")
 _NESTED = {
     "facts": "`facts` with this subject",
     "incoming": "`facts` with this object",
@@ -28,6 +37,8 @@ def bounded(reply: dict[str, Any], offset: int) -> dict[str, Any]:
         reply["notices"].append("Only the first sources of a fact are shown; `blame` gives them all.")
     if "sides" in trimmer.cut:
         reply["notices"].append("Only the first sides of a contradiction are shown; `facts` gives every value.")
+    if trimmer.cut & {"findings", "reasons"}:
+        reply["notices"].append("Only the first findings and reasons of a line are shown; the command gives them all.")
     if "card" in reply or "fact" in reply:
         _shorten_nested(reply, reply.get("card", reply))
     pages: list[Any] = (
@@ -57,7 +68,7 @@ class _Trimmer:
                 kept = _LIST_LIMITS[key]
                 value = [*value[: kept - 1], value[-1]] if key == "sources" else value[:kept]
             return [self.trim(item, key) for item in value]
-        longest = _QUOTE if key == "quote" else _TEXT if key in ("subject", "object", "says", "qualifier") else 2000
+        longest = _QUOTE if key in ("quote", "text") else _TEXT if key in _SHORT_TEXTS else 2000
         return f"{value[:longest]}…" if isinstance(value, str) and len(value) > longest else value
 
 

@@ -15,6 +15,7 @@ from erstwhile.replies import (
     ChangesReply,
     ContradictionsReply,
     EntityReply,
+    ExplainReply,
     FactsReply,
     HealthReply,
     Reply,
@@ -26,6 +27,7 @@ from erstwhile.replies import (
 from erstwhile.server.bounds import bounded
 from erstwhile.server.refresher import Refresher
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind
 
 Subject = Annotated[str, Field(description=about.SUBJECT)]
@@ -33,6 +35,7 @@ AnySubject = Annotated[str | None, Field(description=about.SUBJECT)]
 AsOf = Annotated[str | None, Field(description=about.AS_OF)]
 KnownAt = Annotated[str | None, Field(description=about.KNOWN_AT)]
 Scope = Annotated[str | None, Field(description=about.SCOPE)]
+MinConfidence = Annotated[float, Field(description=about.MIN_CONFIDENCE, ge=0, le=1)]
 Limit = Annotated[int, Field(description=about.LIMIT, ge=1, le=200)]
 Offset = Annotated[int, Field(description=about.OFFSET, ge=0)]
 
@@ -43,6 +46,7 @@ REPLIES = {
     "contradictions": ContradictionsReply,
     "blame": BlameReply,
     "changes": ChangesReply,
+    "explain": ExplainReply,
     "health": HealthReply,
 }
 
@@ -67,13 +71,22 @@ class Tools:
         scope: Scope = None,
         limit: Limit = 20,
         offset: Offset = 0,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     ) -> ToolResult:
         """What is true now, or was at `as_of`, with the quoted lines. Outdated values are left out.
 
         Several values marked `disputed` mean that the notes disagree.
         """
         asked = {"subject": subject, "predicate": predicate, "object": object, "as_of": as_of, "known_at": known_at}
-        return self._reply(self._answers.facts, **asked, history=history, scope=scope, limit=limit, offset=offset)
+        return self._reply(
+            self._answers.facts,
+            **asked,
+            history=history,
+            scope=scope,
+            min_confidence=min_confidence,
+            limit=limit,
+            offset=offset,
+        )
 
     def timeline(
         self,
@@ -85,6 +98,7 @@ class Tools:
         scope: Scope = None,
         limit: Limit = 20,
         offset: Offset = 0,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     ) -> ToolResult:
         """How one thing changed: its facts and the dated lines that mention it, oldest first.
 
@@ -92,14 +106,31 @@ class Tools:
         """
 
         times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
-        return self._reply(self._answers.timeline, subject=subject, **times, scope=scope, limit=limit, offset=offset)
+        return self._reply(
+            self._answers.timeline,
+            subject=subject,
+            **times,
+            scope=scope,
+            min_confidence=min_confidence,
+            limit=limit,
+            offset=offset,
+        )
 
-    def entity(self, name: Subject, as_of: AsOf = None, known_at: KnownAt = None, scope: Scope = None) -> ToolResult:
+    def entity(
+        self,
+        name: Subject,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        scope: Scope = None,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    ) -> ToolResult:
         """A card for one name: its aliases, its current facts in both directions, and its contradictions.
 
         An unknown name gives `found: false` and suggestions.
         """
-        return self._reply(self._answers.entity, name=name, as_of=as_of, known_at=known_at, scope=scope)
+        return self._reply(
+            self._answers.entity, name=name, as_of=as_of, known_at=known_at, scope=scope, min_confidence=min_confidence
+        )
 
     def contradictions(
         self,
@@ -143,10 +174,26 @@ class Tools:
         scope: Scope = None,
         limit: Limit = 20,
         offset: Offset = 0,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
     ) -> ToolResult:
         """What was learned, ended or corrected as the notes were edited in a period, newest first."""
-        asked = {"since": since, "until": until, "subject": subject, "scope": scope}
+        asked = {"since": since, "until": until, "subject": subject, "scope": scope, "min_confidence": min_confidence}
         return self._reply(self._answers.changes, **asked, limit=limit, offset=offset)
+
+    def explain(
+        self,
+        note: Annotated[str, Field(description=about.NOTE)],
+        line: Annotated[int | None, Field(description=about.LINE, ge=1)] = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    ) -> ToolResult:
+        """What each line of one note gave and by which rule, or why it gave no fact: hedged, code, an ambiguous name.
+
+        Use it when a fact that a note states is missing or wrong.
+        """
+        asked = {"note": note, "line": line, "min_confidence": min_confidence}
+        return self._reply(self._answers.explain, **asked, limit=limit, offset=offset)
 
     def health(self, limit: Limit = 10, offset: Offset = 0) -> ToolResult:
         """Whether the index is complete, and each note that could not be read, with its line and remedy."""

@@ -1,0 +1,148 @@
+"""What each line of a note gave, and where that did not become a fact, why."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from rapidfuzz import fuzz, process
+
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
+from erstwhile_graph.model import Claim, Naming, Remark, Revision
+from erstwhile_graph.queries.presenter import SAYS
+from erstwhile_graph.queries.view import View, window
+from erstwhile_graph.records import Explanation, Finding, Page, Reason
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.log import Log
+
+_MOST_NAMED = 5
+_NO_MATCH = Reason("no match", "No rule found a statement here.")
+_BLANK = Reason("blank", "The line is empty.")
+_FENCE = Reason("markup", "It holds no text to read.")
+
+
+def note_named(view: View, name: str) -> Revision:
+    """By its path, or by the end of that. Only the log is searched, so a hidden note is like one that is not there."""
+    notes = Log(view.db).standing_revisions(view.filter.private)
+    wanted = f"/{name.casefold()}"
+    found = [note for note in notes if note.path == name] or [
+        note for note in notes if any(path.endswith(wanted) for path in _spellings(note.path))
+    ]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        paths = ", ".join(note.path for note in found[:_MOST_NAMED])
+        raise InvalidArgumentError(f"{len(found)} notes answer to “{name[:200]}”.", f"Give a whole path: {paths}.")
+    close = process.extractOne(name, [note.path for note in notes], scorer=fuzz.WRatio, score_cutoff=80)
+    remedy = f"Did you mean “{close[0]}”?" if close else "Give its path in the vault. It may be ignored, or a template."
+    raise NotFoundError(f"No indexed note is at “{name[:200]}”.", remedy)
+
+
+def explain(
+    view: View, note: Revision, remarks: Iterable[Remark], line: int | None, limit: int | None, offset: int
+) -> Page[Explanation]:
+    """The claims are the store's, so that those of every extractor are listed."""
+    texts = Log(view.db).visible_text(note).removesuffix("\n").split("\n")
+    if line is not None and line > len(texts):
+        raise InvalidArgumentError(f"{note.path} has no line {line}.", f"Its last line is {len(texts)}.")
+    numbers = [line] if line else [number for number, text in enumerate(texts, 1) if text.strip()]
+    shown, total, has_more = window(numbers, limit, offset)
+    lines = _Lines(view, set(shown))
+    for placed in view.claims.in_note(note.note):
+        lines.take_claim(placed)
+    for remark in remarks:
+        lines.take_reason(remark.lines, Reason(remark.reason, remark.detail))
+    for problem in (problem for problem in Ledger(view.db).problems(view.filter.private) if problem.path == note.path):
+        lines.take_reason((problem.line, problem.line), Reason("problem", f"{problem.message} {problem.remedy}"))
+    return Page((lines.explanation(note.path, number, texts[number - 1]) for number in shown), total, has_more)
+
+
+def _spellings(path: str) -> tuple[str, str]:
+    return f"/{path.casefold()}", f"/{PurePosixPath(path.casefold()).with_suffix('')}"
+
+
+class _Lines:
+    def __init__(self, view: View, wanted: set[int]) -> None:
+        self.view, self.wanted = view, wanted
+        self.everything = View(view.db, view.filter, view.now, min_confidence=0)
+        self.findings: dict[int, list[Finding]] = defaultdict(list)
+        self.reasons: dict[int, list[Reason]] = defaultdict(list)
+        self.facts_by_row: dict[str, dict[int, ResolvedFact]] = {}
+
+    def explanation(self, path: str, line: int, text: str) -> Explanation:
+        findings, reasons = self.findings[line], list(dict.fromkeys(self.reasons[line]))
+        if findings or any(reason.kind == "name" for reason in reasons):
+            reasons = [reason for reason in reasons if reason.kind != "bookkeeping"]
+        if not (findings or reasons):
+            reasons = [_NO_MATCH if any(map(str.isalnum, text)) else _FENCE if text.strip() else _BLANK]
+        return Explanation(path=path, line=line, text=text, findings=findings, reasons=reasons)
+
+    def take_reason(self, lines: tuple[int, int], reason: Reason) -> None:
+        for line in self._among(lines):
+            self.reasons[line].append(reason)
+
+    def take_claim(self, placed: Placed) -> None:
+        claim, lines = placed.tracked.claim, self._among(placed.lines)
+        if claim.predicate in (Naming.ALIAS, Naming.RENAMED) and claim.sets_names:
+            self.take_reason(placed.lines, Reason("name", f"“{claim.subject}” and “{claim.object}” name one thing."))
+        if claim.is_naming or not lines:
+            return
+        fact = self._fact_with(placed)
+        is_shown = fact is not None and fact.confidence >= self.view.min_confidence
+        finding = Finding(
+            subject=claim.subject,
+            predicate=fact.predicate if fact else claim.predicate,
+            object=claim.object,
+            qualifier=claim.qualifier or None,
+            says=SAYS[claim.stance],
+            valid_from=claim.valid_from,
+            valid_to=claim.valid_to,
+            extractor=claim.extractor,
+            rule=claim.rule,
+            confidence=claim.confidence,
+            fact_id=fact.id if fact and is_shown else None,
+        )
+        if claim.only_ends and not fact:
+            message = f"It would end “{_said(claim)}”, but no note says that this held."
+            self.take_reason(placed.lines, Reason("no effect", message))
+            return
+        for line in lines:
+            self.findings[line].append(finding)
+        for reason in (*self._ambiguities(claim), *(() if is_shown else [self._why_unseen(placed, fact)])):
+            self.take_reason(placed.lines, reason)
+
+    def _among(self, lines: tuple[int, int]) -> set[int]:
+        return self.wanted.intersection(range(lines[0], lines[1] + 1))
+
+    def _fact_with(self, placed: Placed) -> ResolvedFact | None:
+        claim = placed.tracked.claim
+        subject = self.view.linker.subject_of(claim)
+        if subject not in self.facts_by_row:
+            # A claim that ends a job also ends a role, and it is the job that it speaks of.
+            facts = sorted(
+                self.everything.resolution(subject).facts, key=lambda f: (f.predicate != "role", f.confidence)
+            )
+            self.facts_by_row[subject] = {row: fact for fact in facts for row in (*fact.rows, *fact.backing)}
+        return self.facts_by_row[subject].get(placed.tracked.row)
+
+    def _ambiguities(self, claim: Claim) -> Iterator[Reason]:
+        predicate = self.view.vocabulary.named(claim.predicate)
+        for name, sort in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
+            if sort.may_be_person and (people := self.view.linker.namesakes(name)):
+                listed = " or ".join(people[:_MOST_NAMED]) + (" or others" if len(people) > _MOST_NAMED else "")
+                yield Reason("ambiguous name", f"“{name}” could be {listed}, so it stands for none of them.")
+
+    def _why_unseen(self, placed: Placed, fact: ResolvedFact | None) -> Reason:
+        claim, least = placed.tracked.claim, self.view.min_confidence
+        confidence = fact.confidence if fact else claim.confidence
+        if confidence < least and (fact or claim.is_weak):
+            return Reason("low confidence", f"“{_said(claim)}” has {confidence:g}, and `min_confidence` is {least:g}.")
+        for found in self.everything.resolution(self.view.linker.subject_of(claim)).contradictions:
+            if any(placed.tracked.row in side.rows for side in found.sides):
+                return Reason("contradiction", f"It is one side of a contradiction of the kind `{found.kind}`.")
+        return Reason("no effect", f"What it says of “{_said(claim)}” changes no fact.")
+
+
+def _said(claim: Claim) -> str:
+    return f"{claim.subject} {claim.predicate} {claim.object}".strip()

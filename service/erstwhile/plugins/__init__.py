@@ -1,0 +1,1 @@
+"""Extractors that other packages add, through the entry point group `erstwhile.extractors`."""

@@ -1,0 +1,100 @@
+"""Finds the installed extractors, and tells whether they have changed, mostly without importing them."""
+
+import logging
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from typing import NamedTuple, TypeAlias
+
+from erstwhile.plugins.interface import Extractor
+from erstwhile.plugins.running import Plugin, described
+from erstwhile_graph.records import Problem
+
+GROUP = "erstwhile.extractors"
+_OWN_NAMES = ("fields", "prose", "llm", "text")
+
+
+class Seen(NamedTuple):
+    stamp: str  # while this stays the same, the version is taken to
+    version: str | None  # None if it could not be loaded
+
+
+Roster: TypeAlias = dict[str, Seen]
+
+
+@dataclass(slots=True)
+class Loaded:
+    plugins: list[Plugin] = field(default_factory=list)
+    roster: Roster = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    def differs_from(self, before: Roster) -> bool:
+        """One that fails to load is no change, so that its facts stay. Once it loads again it reads what it missed."""
+        working = ((name, seen.version) for name, seen in self.roster.items() if seen.version is not None)
+        changed = any(name not in before or before[name].version != version for name, version in working)
+        return changed or bool(before.keys() - self.roster.keys())
+
+
+class Installed:
+    def __init__(self) -> None:
+        self.entries: dict[str, list[EntryPoint]] = {}
+        self.problems: list[Problem] = []
+        try:
+            for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
+                self.entries.setdefault(entry.name, []).append(entry)
+        except Exception as error:  # a damaged file of any package at all
+            message = f"The installed packages' entry points cannot be read ({described(error)})."
+            self.problems.append(Problem(GROUP, 1, "extractor", message, "Install the damaged package again."))
+
+    def looks_like(self, before: Roster) -> bool:
+        stamps = {name: _stamp(entries) for name, entries in self.entries.items()}
+        return not self.problems and stamps == {name: seen.stamp for name, seen in before.items()}
+
+    def load(self, before: Roster) -> Loaded:
+        loaded = Loaded(problems=list(self.problems))
+        for name in before if self.problems else ():
+            loaded.plugins.append(Plugin(name, None))
+            loaded.roster[name] = Seen("", None)
+        for name, entries in self.entries.items():
+            extractor, version = None, None
+            try:
+                extractor, version = _load(entries)
+            except (Exception, SystemExit) as error:
+                logging.getLogger("erstwhile").debug("Loading %s failed", name, exc_info=True)
+                message = f"The extractor “{name}” cannot be loaded ({described(error)}), so it reads no edits."
+                loaded.problems.append(Problem(entries[0].value, 1, "extractor", message, "Mend it, or uninstall it."))
+            loaded.roster[name] = Seen(_stamp(entries), version)
+            if name not in _OWN_NAMES:
+                loaded.plugins.append(Plugin(name, extractor))
+        return loaded
+
+
+def _load(entries: list[EntryPoint]) -> tuple[Extractor, str]:
+    if len(entries) > 1 or entries[0].name in _OWN_NAMES:
+        raise ValueError("another extractor has that name")
+    found = entries[0].load()
+    extractor: Extractor = found() if isinstance(found, type) else found
+    version = getattr(extractor, "version", None)
+    if not isinstance(version, str | int) or not callable(getattr(extractor, "extract", None)):
+        raise TypeError("it needs a `version` and a function `extract`")
+    return extractor, ascii(str(version))
+
+
+def _stamp(entries: list[EntryPoint]) -> str:
+    return ascii([(entry.value, entry.dist and entry.dist.version, _file_stamp(entry)) for entry in entries])
+
+
+def _file_stamp(entry: EntryPoint) -> tuple[int, int] | None:
+    """Of its module, which in a package under development changes while the package's own version does not."""
+    with suppress(Exception):  # loading it will tell what is wrong
+        top, *inner = entry.module.split(".")
+        spec = find_spec(top)  # with a dotted name, this would import the package
+        for part in inner:
+            spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+        if spec and spec.origin:
+            status = os.stat(spec.origin)
+            return status.st_mtime_ns, status.st_size
+    return None
