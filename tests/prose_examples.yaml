@@ -47,7 +47,7 @@ meetings/2025-06-10 sync.md:
   Ana Ruiz has moved to Lisbon.: Ana Ruiz | lives_in | Lisbon
   Ana Ruiz is moving to Lisbon on 1 September.: Ana Ruiz | lives_in | Lisbon | 2025-09-01..
   Ana Ruiz is moving to Lisbon.:
-  Ana Ruiz grew up in Leeds but lives in York now.: Ana Ruiz | lives_in | York
+  Ana Ruiz grew up in Leeds but lives in York now.: Ana Ruiz | lives_in | Leeds | PAST; Ana Ruiz | lives_in | York
   Ana Ruiz did her PhD at Westmarch University.: Ana Ruiz | studied_at | Westmarch University | PAST
   Ana Ruiz studied physics at Westmarch University from 2010 to 2014.:
     Ana Ruiz | studied_at | Westmarch University | 2010..2014

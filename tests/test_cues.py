@@ -3,8 +3,9 @@
 import pytest
 
 from erstwhile_extractors.prose.cues import CUES, Aspect
-from erstwhile_extractors.prose.matching import predicate_of, sort_of
-from erstwhile_extractors.prose.patterns import Form, Optional, Pattern, Slot, compile_cue, inflections
+from erstwhile_extractors.prose.inflections import Form, inflections
+from erstwhile_extractors.prose.matching import sort_of
+from erstwhile_extractors.prose.patterns import Optional, Pattern, Slot, compile_cue
 from erstwhile_graph.predicates import Sort
 
 BY_SORT = {
@@ -21,6 +22,14 @@ BY_SORT = {
     Sort.VERSION: ("v2.1", "v2.1"),
 }
 BY_GUARD = {
+    "association": ("the Open Parcel Foundation",) * 2,
+    "body": ("Wickerwork",) * 2,
+    "bought": ("Fernwick Labs", "Oakline Ltd"),
+    "club": ("Fellside Rovers",) * 2,
+    "geography": ("Lisbon", "Leeds"),
+    "made_with": ("Scala application",) * 2,
+    "numbered": ("RFC 12",) * 2,
+    "technology": ("Postgres",) * 2,
     "buyer": ("Fernwick Labs", "Oakline Ltd"),
     "childhood_school": ("Moorgate Primary",) * 2,
     "chooser": ("we",) * 2,
@@ -57,9 +66,11 @@ def example_of(pattern: Pattern, verb: str) -> str:
             return ""
         if not isinstance(step, Slot):
             return min(step)
+        if step.name == "FIELD":
+            return {"degree": "a degree", "years": "two years"}.get(step.guard, "the work")
         if step.name in BY_SLOT:
             return BY_SLOT[step.name]
-        choices = BY_GUARD.get(step.guard) or BY_SORT[sort_of(step, predicate_of(pattern))]
+        choices = BY_GUARD.get(step.guard) or BY_SORT[sort_of(step, pattern.predicate)]
         used.add(choice := next((name for name in choices if name not in used), choices[0]))
         return choice
 
@@ -74,8 +85,8 @@ def example_of(pattern: Pattern, verb: str) -> str:
 
 @pytest.mark.parametrize("cue", CUES, ids=lambda cue: f"{cue.predicate}: {cue.pattern}")
 def test_cue(cue, read):
-    pattern, verbs = compile_cue(cue, rank=0)
-    for verb in sorted(verbs):
+    pattern = compile_cue(cue, rank=0)
+    for verb in sorted(pattern.verbs):
         sentence = example_of(pattern, verb)
         lead_in = LEAD_INS.get(cue.predicate, "") if pattern.doer.name == "S" and "{O" not in cue.pattern else ""
         claims = read("services/Wickerwork.md", f"## 2025-06-10\n{lead_in}{sentence}").claims

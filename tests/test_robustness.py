@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from erstwhile_extractors.prose.patterns import CUE_WORDS
+from erstwhile_extractors.prose.patterns import grammar_of
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 PIECES = """
     Ana Ruiz Raj Atlas [[Atlas]] [[Ana|A]] [[#part]] [x](a.md) [](b) `code` `` The the the API service team it It its he
@@ -31,7 +32,7 @@ PATHS = ("Atlas.md", "people/Ana Ruiz.md", "daily/2025-06-10.md", "meetings/9999
 
 @pytest.mark.parametrize("seed", range(10))
 def test_jumbles_give_claims_that_quote_their_lines(seed, read):
-    random, cues, pieces, claims = Random(seed), sorted(CUE_WORDS), PIECES.split(), 0
+    random, cues, pieces, claims = Random(seed), sorted(grammar_of(DEFAULT_VOCABULARY).cue_words), PIECES.split(), 0
     for _ in range(40):
         lines = []
         for _ in range(8):

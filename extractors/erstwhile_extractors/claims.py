@@ -67,7 +67,7 @@ class Claims:
             quote=quote_of(note, lines, words),
         )
         self.found.append(claim)
-        if not claim.unsure and not claim.only_ends:
+        if claim.sets_names and not claim.unsure and not claim.only_ends:
             self._notice_people(claim)
 
     def remark(self, lines: tuple[int, int], reason: str, detail: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
+from erstwhile_extractors.dates.scripts import in_ascii_digits
 from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
@@ -37,11 +38,14 @@ _TYPES = {
     "service": "service services",
     "company": "company companies",
 }
-_DATE_LINE = re.compile(r"(?:meeting |decision )?date ?::? *(.+)", re.IGNORECASE)
+_DATE_LINE = re.compile(
+    r"(?:(?:meeting |decision )?date|datum|fecha|data|дата|日期|日付|날짜) ?::? *(.+)", re.IGNORECASE
+)
 _PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
 _ABOUT_RULES = re.compile(r"(?:policy|process|handbook|rules|principles)$", re.IGNORECASE)
+_ABOUT_ME = re.compile(r"about[ _-]me|(?:my[ _-])?(?:cv|r[eé]sum[eé]|curriculum[ _-]vitae|bio)|now|uses", re.IGNORECASE)
 _DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
-_NAMED_MONTH = re.compile(r"(?:^|/)([12]\d{3})/([A-Za-z]{3,9})/([0-3]?\d)\.")
+_NAMED_MONTH = re.compile(r"(?:^|/)([12]\d{3})/([^\W\d_]{3,12})/([0-3]?\d)\.")
 _DATE_ADVICE = {
     "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
     "impossible": ("is not a day of the calendar", "Correct it."),
@@ -89,6 +93,11 @@ class Note:
         return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.stated.keys() & {"aliases", "alias"})
 
     @property
+    def is_about_me(self) -> bool:
+        """An "About me", "Now" or CV page."""
+        return self.kind == Kind.PAGE and bool(_ABOUT_ME.fullmatch(PurePosixPath(self.path).stem))
+
+    @property
     def scope_keys(self) -> tuple[str, ...]:
         """`project` is mneme's older name for `scope`, but an ordinary field in other vaults."""
         return ("scope", "project") if self.values("schema_version", "session_id", "claim_key") else ("scope",)
@@ -96,7 +105,7 @@ class Note:
     @property
     def topic(self) -> str | None:
         """What a line without a subject is about."""
-        if self.kind == Kind.JOURNAL:
+        if self.kind == Kind.JOURNAL or self.is_about_me:
             return ME
         living = self.kind == Kind.PAGE and self.date is None and not self.undatable
         return self.name if self.is_about_one_thing or (living and not is_generic(self.name)) else None
@@ -211,6 +220,7 @@ def _date_lines(note: Note) -> list[Entry]:
 
 
 def _date_in_path(path: str) -> tuple[Mention, int] | None:
+    path = in_ascii_digits(path)
     file = PurePosixPath(path)
     stamp = re.sub(r"(?<!\d)([12]\d{3})([01]\d)([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)", r"\1-\2-\3", file.stem)
     in_folders = ["-".join(match.groups()) for match in _DATED_FOLDERS.finditer(path)]

@@ -22,7 +22,6 @@ from erstwhile_extractors.sections import (
 )
 from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, word_set, words_in
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import BUILT_IN, predicate_labelled
 from erstwhile_graph.times import When
 
 _TASK = re.compile(r"\[[ xX/>!-]\] +|(?:TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)\b:? +(?:\[#[ABC]\] *)?")
@@ -48,6 +47,7 @@ class Setting:
     qualifier: str = ""
     part: str = ""  # of the page's subject, such as its database
     bygone: bool = False  # under "History" or "Old setup"
+    entry: str = ""  # the title of a dated heading, on a page that is about no one thing
     label: str = ""  # of the heading or lead-in right above
 
 
@@ -82,7 +82,7 @@ class _Outline:
         self.own_names = {name_key(name) for name in (note.name, *note.titles, *aliases)}
         opening = takewhile(lambda block: block.kind != "heading" or block is note.blocks[0], note.blocks)
         self.has_own_fields = any(_STARTS_ANEW.match(block.text.plain) for block in opening) or any(
-            predicate_labelled(entry.label).name in BUILT_IN for entry in note.front.entries
+            note.vocabulary.labelled(entry.label).name in note.vocabulary.known for entry in note.front.entries
         )
         self.below: dict[Block, Setting] = {}
         self.parents = {block.parent for block in note.blocks}
@@ -122,13 +122,19 @@ class _Outline:
         setting = _labelled(outer, text.plain, mood_of(text.plain))
         stamp = whole_date(text.plain) or self._stamp(text)[0] or self._date_within(text)
         if stamp:
-            setting = self._dated(setting, stamp, block.line)
+            setting = replace(self._dated(setting, stamp, block.line), entry=self._title_beside(stamp, text))
             return _on(setting, text.links[0].target, marked=True) if _links_one_page(text) else setting
         if block is note.blocks[0] and block.level == 1 and (note.date or note.titles):
             return replace(outer, mood=min(setting.mood, Mood.PLANNED))
         if outer.label.casefold() in COLLECTIONS and not text.links:
             return _on(setting, self._within_page(text.plain))
         return self._about(text, setting, lost=note.kind != Kind.JOURNAL or _names_someone(text))
+
+    def _title_beside(self, stamp: Mention, heading: Text) -> str:
+        if self.note.kind != Kind.PAGE or self.note.topic or whole_date(heading.plain):
+            return ""
+        title = heading.without(stamp.start, stamp.end).plain.replace("[]", "").replace("()", "").strip(" -–—:|")
+        return title if len(title.split()) > 1 else ""
 
     def _date_within(self, heading: Text) -> Mention | None:
         """Not a date that the section looks forward to: "Due by 1 May 2025", or in minutes "Launch on 1 May 2025"."""

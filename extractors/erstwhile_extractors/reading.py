@@ -72,7 +72,7 @@ class NoteReader:
         dated = dated_by_creation(note)
         living = self._apply_rules(note)
         names = {name_key(name) for name in (note.name, *note.titles)}
-        stated = (claim for claim in living.claims.found if not claim.is_naming)
+        stated = (claim for claim in living.claims.found if not claim.is_naming and not claim.is_weak)
         about_itself = any(names & {name_key(claim.subject), name_key(claim.object)} for claim in stated)
         return living if about_itself else self._apply_rules(dated)
 
@@ -81,7 +81,7 @@ class NoteReader:
         prose = [*_statements(note), *read_fields(claims, passages)]
         from_fields = len(claims.found)
         try:
-            read_prose(claims, prose, self.english)
+            read_prose(claims, prose, passages, self.english)
         except ModelMissingError:
             del claims.found[from_fields:]
             for passage in prose:

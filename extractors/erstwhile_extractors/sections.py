@@ -32,12 +32,12 @@ _PLANNED_PHRASES = re.compile(r"\b(?:follow.?ups?|to.do|next steps?)\b")
 # A heading with one of these words divides a page, and does not change its subject.
 SECTION_WORDS = word_set("""
     about access admin afternoon agenda architecture background basics bio biography career changelog changes commercial
-    commercials contact contacts context current data description detail details done early education engagement evening
-    experience fact facts family findings general glance health highlights history home how info information infra
-    infrastructure intro introduction key learned life links log meta metadata misc morning news night note notes now
-    ops other overview people personal profile progress properties quick recent reference related relations results
-    runtime setup snapshot specs stack state status stuff summary tech technical thoughts timeline tldr today tooling
-    tools update updates what who why work
+    commercials contact contacts context conventions current data description detail details done early education
+    engagement evening experience fact facts family findings general glance health highlights history home how info
+    information infra infrastructure intro introduction key learned life links log meta metadata misc morning news night
+    note notes now ops other overview pattern patterns people personal practices principles profile progress properties
+    quick recent reference related relations results runtime setup snapshot specs stack state status stuff summary tech
+    technical thoughts timeline tldr today tooling tools update updates what who why work
 """)
 _ABSTRACT = re.compile(r"\w{3,}(?:ing|[ts]ion|ment|ity|[ae]nce|ure|ship|ties|ies|tions|ments|ings|its|ers)")
 

@@ -14,11 +14,11 @@ def words_in(text: str) -> list[str]:
 
 
 GROUPS = word_set("""
-    alliance assembly association athletic band board caucus chapter choir chorus circle club cohort collective
-    committee community council crew cyclists department division ensemble faculty fc federation force group guild
-    harriers lab league orchestra panel parliament party players pod ramblers rangers riders rota rotation rovers
-    runners scouts senate sig singers society squad subcommittee taskforce team tribe troupe union unit united wanderers
-    wg
+    alliance army assembly association athletic band board caucus chapter choir chorus circle club cohort collective
+    committee community confederation congress council crew cyclists department division ensemble faculty fc federation
+    force group guard guild harriers lab league movement navy orchestra panel parliament party players pod ramblers
+    rangers regiment riders rota rotation rovers runners scouts senate sig singers society squad subcommittee taskforce
+    team tribe troupe union unit united wanderers wg
 """)
 ORGANISATIONS = word_set("""
     ab ag agency airlines analytics associates bank biotech bv capital center centre clinic co company consulting corp
@@ -70,6 +70,9 @@ FUNCTION_WORDS = word_set("""
 
 NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
 _NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
+# Vowel signs and accents that `\w` does not match.
+MARKS = r"\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0e4e"
+_NAME_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}'’.-])+")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")
 
 
@@ -90,7 +93,7 @@ def could_be_person(name: str) -> bool:
     if re.fullmatch(r"@[\w.-]+", name):
         return True
     parts = [part for part in name.split() if part not in NAME_PARTICLES]
-    shaped = all(re.fullmatch(r"(?:[^\W\d_]|['’.-])+", part) and not part[0].islower() for part in parts)
+    shaped = all(_NAME_WORD.fullmatch(part) and not part[0].islower() for part in parts)
     shaped &= not any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) and not re.search(
         r" [A-Z]{2}$", name
     )

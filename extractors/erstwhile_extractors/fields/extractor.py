@@ -6,7 +6,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import name_page, read_frontmatter_fields
 from erstwhile_extractors.fields.lines import LineFields
 from erstwhile_extractors.fields.tables import read_table
-from erstwhile_extractors.fields.tasks import ACTION_LABEL, read_task
+from erstwhile_extractors.fields.tasks import is_task, read_task
 from erstwhile_extractors.outline import Passage
 
 
@@ -19,7 +19,7 @@ def read_fields(claims: Claims, passages: list[Passage]) -> list[Passage]:
         first, *rest = together = list(group)
         if first.block.kind == "row":
             read_table(claims, together)
-        elif first.task or ACTION_LABEL.match(first.text.plain):
+        elif is_task(first):
             read_task(claims, first, rest)
         elif first.block.kind == "heading":
             prose.append(first)

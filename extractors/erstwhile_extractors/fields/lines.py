@@ -21,7 +21,7 @@ from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, cou
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
 
-_DOUBLE_COLON = re.compile(r"([^\[\]():\n]{1,60}?) ?::(?: +|$|(?=[^\w:]|\d|[A-Z]))")
+_DOUBLE_COLON = re.compile(r"([^\[\]():\n]{1,60}?) ?(?:::(?: +|$|(?=[^\w:]|\d|[A-Z]))|：： *)")
 _COLON = re.compile(r"([^:\n]{1,80}?) ?(?::(?: +|(?=[\[@]))|：)")
 _SEVERAL = re.compile(r" +[|·•] +|; +(?=[\w ]{1,25}: )|, +(?=\w+: )")
 _RELATION = re.compile(r'(?:([a-z][a-z_]*)|"([^"]+)") +')
@@ -64,7 +64,7 @@ class LineFields:
             return setting.topic
         if self.note.kind == Kind.MEETING and (passage.block.parent or setting.label):
             return None
-        return self.note.topic or self.note.name
+        return self.note.topic or setting.entry or self.note.name
 
     def _owner_of_property(self, passage: Passage) -> str | None:
         block = passage.block
@@ -235,7 +235,7 @@ def _is_key(text: Text, marked: re.Match[str]) -> bool:
     """Not a sentence that speaks of `::`, or that quotes a field."""
     words = marked[1].casefold().split()
     is_a_clause = len(words) > _LONGEST_PLAIN_KEY and not FUNCTION_WORDS.isdisjoint(words)
-    return not (is_a_clause or re.search(r'[,;"“]', marked[1]) or text.is_literal(text.plain.index("::")))
+    return not (is_a_clause or re.search(r'[,;"“]', marked[1]) or text.is_literal(marked.end(1) + 1))
 
 
 def _is_short(text: Text, predicate: Predicate) -> bool:

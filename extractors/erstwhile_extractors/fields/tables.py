@@ -67,6 +67,8 @@ class _Table:
         self.claims, self.header, self.topic = claims, header, topic
         skipped = _COUNTERS | _WHEN | _SINCE | _UNTIL | {"environment", "env", ""}
         self.lead = next((i for i, key in enumerate(header) if key not in skipped), 0)
+        if header[self.lead] in ("author", "authors") and "title" in header:
+            self.lead = header.index("title")
         lead = header[self.lead]
         personal = any(is_about_a_person(key, claims.note.vocabulary) for key in header[self.lead + 1 :])
         self.people = lead in _PEOPLE or (lead in ("name", "full_name") and personal)
@@ -94,7 +96,7 @@ class _Table:
         cells = dict(zip(self.header, row.block.cells, strict=False))
         name = row.block.cells[self.lead]
         subject = self.topic if self.of_the_page else name.name
-        known = any(meaning and meaning.is_known for meaning in self.meanings[self.lead + 1 :])
+        known = any(meaning and meaning.is_known for i, meaning in enumerate(self.meanings) if i != self.lead)
         named = name.whole("link") or self.header[self.lead] in _NAMES
         if not subject or not (known or self.of_the_page or name.whole("link")) or len(subject) > 120:
             self.claims.remark(

@@ -10,17 +10,19 @@ from erstwhile_extractors.fields.writer import Field, write_field
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.sections import only_divides
-from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, word_set
+from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.vocabulary import Vocabulary
 
-ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
+_ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
 
 _DUE = re.compile(r"(?:[📅📆🗓]\ufe0f? *|[,(–-]? *\b(?:due(?: date| on| by)?|deadline|by):? +)", re.IGNORECASE)
 _TASKS_PLUGIN = re.compile(r"[⏳🛫✅➕❌🔁🆔⛔🔺⏫🔼🔽⏬].*|(?<!\S)[#^][^\W\d][\w/-]*")
 _HANDLE = re.compile(r"\(?(?<![\w.])(@[\w.-]*\w)\)?")
 _DOER = re.compile(r"(.{2,60}?)(?: to (?=[a-z])| will |: | [-–—] )")
+_SENTENCE_END = re.compile(r"(?<=\w{2})\.\s+(?=[A-Z][a-z])")
+_ACTION_HEADING = re.compile(r"(?:new |open )?action(?:s| items| points)", re.IGNORECASE)
 _LABELLED = re.compile(r"[(,–-] *(?:owner|assignee|assigned to):? +([^(),]+)\)?", re.IGNORECASE)
 _PROPERTY = re.compile(r"(DEADLINE): *|([\w -]{1,40}):: *")
 _ASSIGNEE_KEYS = word_set("assignee assigned assigned_to owner who responsible")
@@ -32,6 +34,18 @@ _VERBS = word_set("""
 _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
 
+def is_task(passage: Passage) -> bool:
+    return passage.task or bool(_ACTION_LABEL.match(passage.text.plain)) or _is_listed_action(passage)
+
+
+def _is_listed_action(passage: Passage) -> bool:
+    """ "Ana Ruiz: book the room", under "Action items"."""
+    doer = _DOER.match(passage.text.plain)
+    if not doer or passage.block.kind != "item" or not _ACTION_HEADING.fullmatch(passage.setting.label):
+        return False
+    return _are_people(passage.text.cut(0, doer.end(1)), doer[0], listed=True)
+
+
 def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
     """`properties` are the further lines of its list item, where Logseq keeps a deadline."""
     vocabulary = claims.note.vocabulary
@@ -40,14 +54,14 @@ def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
         if key := _PROPERTY.match(line.text.plain):
             fields.append((_meaning(key[1] or key[2], vocabulary), line.text.cut(key.end()), line, "inline-field"))
     text = without_inline_fields(task.text)
-    if label := ACTION_LABEL.match(text.plain):
+    if label := _ACTION_LABEL.match(text.plain):
         text = text.cut(label.end())
     text, due = _take_due(text)
     for marker in reversed(list(text.find_all(_TASKS_PLUGIN))):
         text = text.without(*marker.span())
-    text, doers = _take_doers(text.strip())
+    text, doers = _take_doers(text.strip(), _is_listed_action(task))
     fields += [(_IS_DUE, value, task, "task") for value in due] + [(_ASSIGNED, doer, task, "task") for doer in doers]
-    name = text.strip(".,:;-–—").name
+    name = next(iter(text.split(_SENTENCE_END)), text).strip(".,:;-–—").name
     if not fields:
         claims.remark(task.lines, "task", "Only a task's assignee, due date and fields count, and this has none.")
     for meaning, value, passage, rule in fields:
@@ -68,10 +82,10 @@ def _take_due(text: Text) -> tuple[Text, list[Text]]:
     return text, []
 
 
-def _take_doers(text: Text) -> tuple[Text, list[Text]]:
+def _take_doers(text: Text, listed: bool) -> tuple[Text, list[Text]]:
     if labelled := text.find(_LABELLED):
         return text.without(*labelled.span()), [text.cut(*labelled.span(1))]
-    if (doer := _DOER.match(text.plain)) and _is_someone(text.cut(0, doer.end(1)), doer[0]):
+    if (doer := _DOER.match(text.plain)) and _are_people(text.cut(0, doer.end(1)), doer[0], listed):
         return text.cut(doer.end()), [text.cut(0, doer.end(1))]
     # "Ask @ana about it" is not Ana's task.
     for handle in text.find_all(_HANDLE):
@@ -84,9 +98,12 @@ def _take_doers(text: Text) -> tuple[Text, list[Text]]:
     return text, []
 
 
-def _is_someone(text: Text, with_joiner: str) -> bool:
-    first = text.plain.split()[0].casefold()
-    if not could_be_person(text.name) or first in _VERBS | FUNCTION_WORDS or only_divides(text.plain):
-        return False
+def _are_people(text: Text, with_joiner: str, listed: bool) -> bool:
+    names = text.split(re.compile(" (?:&|and) "))
+    for name in names:
+        first = name.plain.split()[0].casefold()
+        if not could_be_person(name.name) or first in _VERBS | FUNCTION_WORDS or only_divides(name.plain):
+            return False
     # Before a colon or a dash, one word or a link is as likely the task's topic.
-    return with_joiner.endswith((" to ", " will ")) or text.plain.startswith("@")
+    is_full_name = listed and all(first_name_of(name.name) for name in names)
+    return bool(names) and (with_joiner.endswith((" to ", " will ")) or text.plain.startswith("@") or is_full_name)

@@ -16,7 +16,9 @@ from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 
 _NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
-_LIST = re.compile(r"(?:[,;] +|,(?=[^\d\s])|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?")
+_LIST = re.compile(
+    r"(?:[,;] +|[、，،] *|,(?=[^\d\s])|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?"
+)
 _ASIDE = re.compile(r" *\(([^()]*)\)| +<?[\w.+-]+@[\w.-]+\w>?| *\[[^\[\]]*\]")
 _COMMENT = re.compile(r" +[-–—] +|(?<=\w\w\w)\. +(?=[A-Z])| +#[\w/-]+$| +\^[\w-]+$")
 _BLOCK_ID = re.compile(r" +\^[\w-]+$")

@@ -1,62 +1,85 @@
-"""Facts told in passing, beside a name: "my wife Ana", "Ana Ruiz, CEO of Acme, said…"."""
+"""Facts told in passing, beside a name: "my wife Ana", "Ana Ruiz, CEO of Acme, said…", "Raj from Globex"."""
 
+import re
 from collections.abc import Iterator
 
+from erstwhile_extractors.note import Kind as NoteKind
 from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
+from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.lexicon import UNREAL
-from erstwhile_extractors.prose.meanings import statements_of_post
-from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, read_phrase
-from erstwhile_extractors.prose.posts import Post, is_title_word, read_post
+from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name, read_phrase, starts_verb
+from erstwhile_extractors.prose.places import is_well_known_place
+from erstwhile_extractors.prose.post_meanings import statements_of_post
+from erstwhile_extractors.prose.posts import FIELDS, Post, read_post
 from erstwhile_extractors.prose.referents import Referents
-from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.statements import Clause, Statement, Tense
+from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.words import EVENTS, word_set
 from erstwhile_graph.predicates import Sort
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")
+_BEFORE_A_PERSON = word_set(", . - : and by thanks welcome with")
+_A_JOB = word_set("career internship job position role tenure")
+_EVENT_NAME = re.compile(r"[a-z](?:Con|Conf|Camp|Fest)\b|\b(?:Conference|Congress|Expo|Festival|Summit|Symposium)\b")
 
 
 def read_appositions(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
-    if not any(is_title_word(token.word) for token in sentence.tokens):
-        return
+    has_title = any(is_title_word(token.word) for token in sentence.tokens)
     reached = 0
     for index in range(len(sentence)):
         if index < reached:
             continue
         referents.pronouns.position = index
-        found = _title_then_name(sentence, index, referents) or _name_then_title(sentence, index, referents)
-        person = found and referents.resolve(found[0], Sort.PERSON)
-        if (
-            found
-            and person
-            and referents.may_be_person(person.text)
-            and not found[1].title.casefold().startswith(_KNOWN_TO_BE_PAST)
-        ):
-            reached = max(found[0].end, found[1].end)
-            # "Our new CTO, Ana, starts in July" does not say that she is one yet.
-            ahead = found[1].new and any(token.time or token.word in UNREAL | {"will"} for token in sentence.tokens)
-            if not ahead and (statements := list(statements_of_post(person.text, found[1], Aspect.STATE, referents))):
-                yield Clause(statements, "present", Circumstances(), "apposition", index, reached, (person.text,))
+        clause = _titled(sentence, index, referents) if has_title else None
+        if clause := clause or _job_at(sentence, index, referents) or _beside_a_name(sentence, index, referents):
+            reached = clause.end
+            yield clause
+
+
+def _clause(statements: list[Statement], rule: str, start: int, end: int, tense: Tense = "present") -> Clause:
+    return Clause(statements, tense, Circumstances(), rule, start, end)
+
+
+def _titled(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
+    found = _title_then_name(sentence, index, referents) or _name_then_title(sentence, index, referents)
+    person = found and referents.resolve(found[0], Sort.PERSON)
+    if not found or not person or not referents.may_be_person(person.text):
+        return None
+    phrase, post = found
+    # "Our new CTO, Ana, starts in July" does not say that she is one yet.
+    ahead = post.new and any(token.time or token.word in UNREAL | {"will"} for token in sentence.tokens)
+    if ahead or post.title.casefold().startswith(_KNOWN_TO_BE_PAST):
+        return None
+    statements = list(statements_of_post(person.text, post, Aspect.STATE, referents))
+    # An article tells of long ago, and its titles were held then.
+    tense: Tense = "past" if referents.portrait.name_words and _is_told_as_past(sentence) else "present"
+    rule = "title before a name" if post.end <= phrase.start else "title after a name"
+    end = max(phrase.end, post.end)
+    return Clause(statements, tense, Circumstances(), rule, index, end, (person.text,)) if statements else None
+
+
+def _is_told_as_past(sentence: Sentence) -> bool:
+    return any(sentence.tag(index) == "VBD" for index in range(len(sentence)))
 
 
 def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tuple[Phrase, Post] | None:
-    if sentence[index].word not in POSSESSIVES and "'s" not in (sentence[index + 1].word, sentence[index + 2].word):
-        return None
-    if sentence[index].word not in POSSESSIVES and sentence[index - 1].text[:1].isupper() and index:
+    is_owned = sentence[index].word in POSSESSIVES or "'s" in (sentence[index + 1].word, sentence[index + 2].word)
+    is_compound = is_name_word(sentence, index) and is_title_word(sentence[index + 1].word)  # "Acme CEO Ana Ruiz"
+    if not (is_owned or is_compound) or (
+        sentence[index].word not in POSSESSIVES and is_name_word(sentence, index - 1) and index
+    ):
         return None
     post = read_post(sentence, index, referents, known=True, before_name=True)
-    if not post:
+    if not post or not (is_owned or post.holder):
         return None
-    comma = sentence[post.end].word == ","
+    comma = sentence[post.end].word in (",", ":") and is_owned
     phrase = read_phrase(sentence, post.end + comma)
-    closed = phrase is not None and (
-        not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
-    )
-    return (
-        (phrase, post)
-        if phrase and closed and phrase.proper and not (phrase.determiner or phrase.text.isupper())
-        else None
-    )
+    if not phrase or not phrase.proper or phrase.determiner or phrase.text.isupper():
+        return None
+    closed = not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
+    return (phrase, post) if closed and (is_owned or referents.is_someone(phrase.text)) else None
 
 
 def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tuple[Phrase, Post] | None:
@@ -66,20 +89,90 @@ def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tu
     phrase = read_phrase(sentence, index)
     if not phrase or not phrase.proper or phrase.determiner or sentence[phrase.end].word != ",":
         return None
-    if sentence[index - 1].word in ("at", "of", "in", "from", "for") and not referents.is_someone(
-        phrase.text, strictly=True
-    ):
+    is_someone = referents.is_someone(
+        phrase.text, strictly=sentence[index - 1].word in ("at", "of", "in", "from", "for")
+    )
+    if sentence[index - 1].word in ("at", "of", "in", "from", "for") and not is_someone:
         return None  # "at Acme, the lead engineer…"
     post = read_post(sentence, phrase.end + 1, referents, known=True)
-    closed = post is not None and post.holder is not None and sentence[post.end].kind == Kind.MARK
-    return (phrase, post) if post and closed and not _lists_more(sentence, post.end) else None
+    if not post or _lists_more(sentence, post.end) or starts_verb(sentence, post.end):
+        return None
+    described = is_someone and sentence[phrase.end + 1].word in ("a", "an", "our")
+    return (phrase, post) if described or (post.holder and sentence[post.end].kind == Kind.MARK) else None
 
 
 def _lists_more(sentence: Sentence, index: int) -> bool:
     """ "My manager, Ana, and Raj" may be three people."""
     following = sentence[index + 1 + (sentence[index + 1].word == "and")]
+    is_name = following.kind == Kind.LINK or following.text.istitle()
+    return sentence[index].word == "," and is_name and following.word != "i"
+
+
+def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
+    """ "My job at Acme" and "At Acme, I built…" show that it was one, and not that it still is."""
+    if sentence[index].word in ("my", "his", "her") and sentence[index + 1].word in _A_JOB:
+        at, pronoun = index + 2, POSSESSIVES[sentence[index].word]
+    else:
+        at, pronoun = index, ""
+    if sentence[at].word != "at" or (at > 0 and not pronoun) or not (phrase := read_name(sentence, at + 1)):
+        return None
+    if not pronoun and not sentence.after(phrase.end, ", i"):
+        return None
+    person, firm = referents.pronoun(pronoun or "i"), referents.resolve(phrase, Sort.GROUP)
+    if not person or not firm or not GUARDS["firm" if pronoun else "company"](firm, referents):
+        return None
+    return _clause([Statement(person, "works_at", firm.text, Aspect.STATE)], "job at", index, phrase.end, "past")
+
+
+def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
+    joiners = (sentence[index + i].word for i in range(1, 6))
+    if not is_name_word(sentence, index) or {"from", "in", "by"}.isdisjoint(joiners):
+        return None
+    if (index and is_name_word(sentence, index - 1)) or not (first := read_name(sentence, index)):
+        return None
+    at = first.end + (sentence[first.end].word in EVENTS)
+    if sentence[at].word not in ("from", "in", "by") or not (second := read_name(sentence, at + 1)):
+        return None
+    if sentence[second.end].word == "'s":
+        return None
+    read = {"from": _affiliation, "in": _venue, "by": _authorship}[sentence[at].word]
+    statement = read(sentence, first, second, referents)
+    return statement and _clause([statement], f"name {sentence[at].word} name", index, second.end)
+
+
+def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+    person, firm = referents.resolve(first, Sort.PERSON), referents.resolve(second, Sort.GROUP)
+    if (
+        not person
+        or not firm
+        or sentence[first.start - 1].word not in _BEFORE_A_PERSON
+        or firm.text.casefold() in FIELDS
+    ):
+        return None
+    in_minutes = referents.note.kind == NoteKind.MEETING and GUARDS["firm"](firm, referents)
+    is_firm = GUARDS["company"](firm, referents) or (in_minutes and not referents.english.is_word(firm.text))
+    is_person = referents.is_someone(person.text) or (in_minutes and " " not in person.text)
+    is_moving = sentence[second.end].word == "to"
     return (
-        sentence[index].word == ","
-        and (following.kind == Kind.LINK or following.text.istitle())
-        and following.word != "i"
+        Statement(person.text, "works_at", firm.text, Aspect.STATE) if is_firm and is_person and not is_moving else None
     )
+
+
+def _venue(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+    is_event = _EVENT_NAME.search(first.text) or sentence[first.end].word in ("conference", "summit")
+    # Only an event that is named with its year or its region is always in one place.
+    is_one_event = re.search(r"\d\d|\b(?:EU|NA|Europe|Asia|America)\b", first.text)
+    is_sure = is_event and is_one_event and is_well_known_place(second.text)
+    return Statement(first.text, "located_in", second.text, Aspect.LASTING) if is_sure else None
+
+
+def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+    stands_alone = sentence[first.start - 1].word in (".", ",", "read", "reading", "book", "novel")
+    is_work = (first.marked or first.start == 0) and not first.text.endswith("ed") and stands_alone
+    is_work &= sentence[first.start].word not in _NO_WORK and sentence[second.end].word != "and"
+    if not is_work or not referents.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
+        return None
+    return Statement(first.text, "created_by", second.text, Aspect.LASTING)
+
+
+_NO_WORK = word_set("cover demo image intro photo picture presentation review talk update")

@@ -13,9 +13,10 @@ from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import starts_verb
 from erstwhile_extractors.prose.posts import read_post
 from erstwhile_extractors.prose.referents import Name, Referents
-from erstwhile_extractors.prose.statements import Clause, Statement, Tense, tense_of
+from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Tense, tense_of
 from erstwhile_extractors.prose.subjects import Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.tails import read_tail
+from erstwhile_extractors.prose.titles import leads
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME, WE
@@ -78,7 +79,7 @@ def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause
     end, flags = skip_circumstances(sentence, found[1], flags)
     job = Statement(ME, "works_at", found[0][0].text, Aspect.START if begins else Aspect.END)
     is_whole = sentence[end].kind == Kind.MARK and not any("tomorrow" in sentence[i].text for i in range(start, end))
-    return Clause([job], "past", flags, "first day", start, end, inferred=True) if is_whole else None
+    return Clause([job], "past", flags, "first day", start, end, found_by="context") if is_whole else None
 
 
 def _had_attribute(matcher: Matcher, start: int, end: int, flags: Circumstances) -> Clause | None:
@@ -120,13 +121,15 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     if not meaning or not match or not (match := read_tail(matcher, match, meaning.predicate, verb.tense == "past")):
         return None
     owner, name, values = attribute.owner.text, meaning.predicate.name, match.names.get("O", [])
-    if attribute.is_guessed and not meaning.is_built_in and not re.match(r"[$€£~]?\d", values[0].text):
+    if attribute.is_guessed and not meaning.is_known and not re.match(r"[$€£~]?\d", values[0].text):
         return None
     aspect = Aspect.LASTING if name == "created_by" else verb.aspect
     statements = [Statement(owner, name, v.text, aspect, named=bool(v.phrase) and name != "prefers") for v in values]
     statements += [Statement(owner, name, match.date, aspect, named=False)] if match.date else []
     flags = match.circumstances.flagged("now") if attribute.is_new else match.circumstances
-    return Clause(statements, verb.tense, flags, "attribute", start, match.end, inferred=attribute.owner.is_inferred)
+    found_by: FoundBy = "context" if attribute.owner.is_inferred or attribute.is_guessed else "name"
+    rule = "attribute" if meaning.is_known else "open attribute"
+    return Clause(statements, verb.tense, flags, rule, start, match.end, found_by=found_by, verb=value_at)
 
 
 def _may_be_value(sentence: Sentence, index: int) -> bool:
@@ -139,11 +142,12 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
     """None where its owner cannot have such an attribute."""
     owner, label = attribute.owner, attribute.label.casefold()
     label = "prefers" if label.startswith(("favourite ", "favorite ")) else _SAME_LABEL.get(label, label)
+    label = "lead" if leads(label) and label != "manager" else label
     may_be_person = referents.may_be_person(owner.text)
     is_person = may_be_person and label in ("team", "location") and referents.is_someone(owner.text)
-    if not (meaning := meaning_of(label, is_person, may_be_person)) or meaning.inverse:
+    if not (meaning := meaning_of(label, is_person, may_be_person, referents.note.vocabulary)) or meaning.inverse:
         return None
-    if not meaning.is_built_in:
+    if not meaning.is_known:
         is_named = owner.is_proper or " " in owner.text or "-" in owner.text or not attribute.is_guessed
         return meaning if is_named and owner.text != WE else None
     fits = {Sort.PERSON: may_be_person, Sort.THING: owner.text != ME}.get(meaning.predicate.subject, True)

@@ -29,6 +29,9 @@ _PHASES = {
     **dict.fromkeys(("continues", "continue", "keeps", "keep"), "still"),
 }
 _PAST_PHASES = word_set("started began begun stopped quit ceased")
+_GLAD = word_set("delighted excited glad happy honored honoured pleased proud thrilled")
+# With these, to say it is to do it: "we are glad to welcome Ana".
+_SAID = word_set("announce introduce join launch present release welcome")
 _DECISIONS = word_set("decided agreed chose chosen opted voted")
 
 
@@ -74,6 +77,7 @@ def skip_circumstances(sentence: Sentence, index: int, known: Circumstances) -> 
 def read_auxiliaries(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances]:
     """Everything between a subject and its main verb. No modal is among them, so a clause with one matches nothing."""
     while True:
+        index += sentence[index].may_be_a_life
         passive_use = "be" in known and sentence[index].word == "used"  # "is used to store"
         found = None if passive_use else read_circumstance(sentence, index, known)
         if not (found := found or _read_auxiliary(sentence, index, known)):
@@ -111,6 +115,14 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         word == "will" and index == 0 and following.islower()
     ):
         return index + 1, tensed("future")
+    if (
+        following == "to"
+        and sentence[index + 2].word in _SAID
+        and ((word in _GLAD and "be" in known) or word == "like")
+    ):
+        return index + 2, replace(known, tense="present", flags=known.flags - {"be"} | {"performed"})
+    if word == "would" and following == "like":
+        return (index + 1, known) if sentence[index + 2].word == "to" and sentence[index + 3].word in _SAID else None
     if (word == "going" and "be" in known) or word in _DECISIONS:
         flags = known.flags - {"be", "perfect"} | ({"decided"} if word != "going" else set())
         return (index + 2, replace(known, tense="future", flags=flags)) if following == "to" else None

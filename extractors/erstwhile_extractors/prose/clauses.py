@@ -1,20 +1,23 @@
 """Reads the clause that starts at a given word: a subject, a verb that is a cue, and what the cue takes."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from erstwhile_extractors.prose.attributes import read_attribute_clause
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.matching import Match, Matcher, passes, predicate_of, sort_of
+from erstwhile_extractors.prose.matching import Match, Matcher, passes, sort_of
 from erstwhile_extractors.prose.meanings import statements_of
+from erstwhile_extractors.prose.parallels import read_parallels
 from erstwhile_extractors.prose.phrases import Phrase, starts_verb
 from erstwhile_extractors.prose.referents import Name, Referents
-from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.subjects import release_in, subject_phrases
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.prose.verbs import Verb, verbs_at
+from erstwhile_extractors.prose.verbs import Verb, literal_verbs_at, verbs_at
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
@@ -27,10 +30,11 @@ _LEADS_ON = word_set("the and of for my our")
 _IN_A_SUBJECT = _LEADS_ON | word_set("at both from he her his i it its on she their they this we will may")
 
 
-class _Subject(NamedTuple):
+class Subject(NamedTuple):
     start: int
     end: int
     carried: Carried
+    phrases: list[Phrase] | None = None  # where the parser found them
 
     @property
     def is_said(self) -> bool:
@@ -46,18 +50,26 @@ class ClauseReader:
         """Tries ever longer subjects, since the tagger cannot be trusted to say where the verb is."""
         sentence = self.sentence
         for end in range(start, min(len(sentence), start + _LONGEST_SUBJECT)):
-            subject = _Subject(start, end, carried)
+            subject = Subject(start, end, carried)
             if sentence[end].word in (";", ":", "-") or (subject.is_said and self._has_overrun(subject)):
                 break
+            if subject.is_said and (
+                own := self.best(literal_verbs_at(sentence, end, self.referents), subject, leading)
+            ):
+                return own
             head, circumstances = read_auxiliaries(sentence, end, leading)
             verbs = verbs_at(sentence, head, circumstances, subject.is_said, self.referents)
-            if readings := [reading for verb in verbs if (reading := self._try(verb, subject, circumstances))]:
-                return max(readings, key=lambda reading: reading[1])[0]
+            if clause := self.best(verbs, subject, circumstances):
+                return replace(clause, verb=head)
             if subject.is_said and (clause := read_attribute_clause(self.matcher, start, end, head, circumstances)):
                 return clause
         return None
 
-    def _has_overrun(self, subject: _Subject) -> bool:
+    def best(self, verbs: Iterable[Verb], subject: Subject, circumstances: Circumstances) -> Clause | None:
+        readings = [reading for verb in verbs if (reading := self._try(verb, subject, circumstances))]
+        return max(readings, key=lambda reading: reading[1])[0] if readings else None
+
+    def _has_overrun(self, subject: Subject) -> bool:
         last = self.sentence[subject.end - 1]
         if last.kind in (Kind.BLANK, Kind.QUOTE):
             return True
@@ -65,11 +77,9 @@ class ClauseReader:
         in_a_name = last.text[0].isupper() and subject.end > 1
         return last.word in FUNCTION_WORDS - _IN_A_SUBJECT and not (in_an_aside or in_a_name)
 
-    def _try(
-        self, verb: Verb, subject: _Subject, circumstances: Circumstances
-    ) -> tuple[Clause, tuple[int, int]] | None:
+    def _try(self, verb: Verb, subject: Subject, circumstances: Circumstances) -> tuple[Clause, tuple[int, int]] | None:
         """The clause, and how good a reading it is."""
-        sentence, pattern, predicate = self.sentence, verb.pattern, predicate_of(verb.pattern)
+        sentence, pattern, predicate = self.sentence, verb.pattern, verb.pattern.predicate
         if subject.is_said and sentence[subject.end - 1].word in _LEADS_ON:
             return None
         match = self.matcher.match(pattern.steps, predicate, Match(verb.rest, circumstances))
@@ -82,33 +92,42 @@ class ClauseReader:
         match = self._with_doers(match, verb, subject)
         match = match and self._with_what_is_unsaid(match, has_value=bool(pattern.cue.value))
         match = match and read_tail(self.matcher, match, predicate, happened=verb.tense in ("past", "perfect"))
-        if not match or not (statements := statements_of(pattern.cue, verb.aspect, match, self.referents)):
+        if not match or not (clause := self._clause(verb, subject.start, match)):
+            return None
+        parallels = (self._clause(verb, other.end, other) for other in read_parallels(self.matcher, pattern, match))
+        return replace(clause, parallels=tuple(filter(None, parallels))), (words_read, -pattern.rank)
+
+    def _clause(self, verb: Verb, start: int, match: Match) -> Clause | None:
+        pattern = verb.pattern
+        if not (statements := statements_of(pattern.cue, verb.aspect, match, self.referents)):
             return None
         doers = tuple(name.text for name in match.names.get(pattern.doer.name, ()))
-        inferred = any(name.is_inferred for name in match.names["S"])
+        found_by: FoundBy = "context" if any(name.is_inferred for name in match.names["S"]) else "name"
         flags = match.circumstances.flagged("now") if match.post and match.post.new else match.circumstances
-        flags = flags.flagged("not") if pattern.cue.denies else flags
-        clause = Clause(statements, verb.tense, flags, pattern.rule, subject.start, match.end, doers, inferred)
-        return clause, (words_read, -pattern.rank)
+        flags = flags.flagged(*["not"] * pattern.cue.denies, *["repeats"] * pattern.cue.repeats)
+        return Clause(statements, verb.tense, flags, pattern.rule, start, match.end, doers, found_by)
 
-    def _with_doers(self, match: Match, verb: Verb, subject: _Subject) -> Match | None:
+    def _with_doers(self, match: Match, verb: Verb, subject: Subject) -> Match | None:
         slot = verb.pattern.doer
         if slot.name == "RELEASE":
             if not (release := release_in(self.sentence, subject.start, subject.end)):
                 return None
             subject, match = subject._replace(end=release[0]), match.filled("O", [Name(release[1])])
-        phrases = subject_phrases(self.sentence, subject.start, subject.end) if subject.is_said else []
-        if phrases is None or (verb.bare and not _may_be_bare(verb, match, phrases, subject.carried)):
+        said = subject.phrases if slot.name != "RELEASE" else None
+        phrases = said or (subject_phrases(self.sentence, subject.start, subject.end) if subject.is_said else [])
+        if phrases is None or (verb.bare and not self._may_be_bare(verb, match, phrases, subject.carried)):
             return None
         if slot.name == "_":
             return self._with_agents(match, verb, phrases)
-        sort = sort_of(slot, predicate_of(verb.pattern))
+        sort = sort_of(slot, verb.pattern.predicate)
         names = [self.referents.resolve(phrase, sort) for phrase in phrases] or self._unsaid(
             verb, sort, subject.carried
         )
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
         found = [name for name in names if name and passes(name, slot, self.referents)]
+        if verb.pattern.cue.ours and subject.is_said and not (found and all(name.is_proper for name in found)):
+            return match.filled("S", [Name(self.referents.note.we)]) if not phrases[0].pronoun else None
         if not found or len(found) < len(names) or (slot.guard == "renamed" and "now" not in match.circumstances):
             return None
         if slot.name == "PAIR":
@@ -118,18 +137,23 @@ class ClauseReader:
     def _with_agents(self, match: Match, verb: Verb, phrases: list[Phrase]) -> Match | None:
         """It was done, or people do it. "The script upgrades X to 2.0" only tells what a script is for."""
         if not phrases:
-            return match if verb.tense in ("past", "perfect") else None
+            return match if verb.tense in ("past", "perfect") or (verb.bare and self.referents.is_decided) else None
         agents = [name for phrase in phrases if (name := self.referents.resolve(phrase, Sort.ANY))]
         are_people = phrases[0].pronoun == "we" or any(GUARDS["maker"](name, self.referents) for name in agents[:1])
         acted = verb.tense != "present" or verb.aspect == Aspect.STATE
         return match.filled("_", agents) if (are_people and acted) or verb.tense == "past" else None
 
     def _unsaid(self, verb: Verb, sort: Sort, carried: Carried) -> list[Name | None]:
+        is_our_own = verb.pattern.predicate.name == "uses" and self.referents.speaker is not None
+        if carried is None and is_our_own and verb.bare and not verb.elided:
+            return [Name(self.referents.note.we)]
         if carried is None and verb.third_person and self.referents.topic in (None, ME):
             doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
             carried = (doer,) if doer else ()
         if carried is None:
             topic = self.referents.unsaid(sort)
+            if not topic and is_our_own and not verb.third_person and self.referents.topic is None:
+                topic = Name(WE) if verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past" else None
             return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
         if sort == Sort.PERSON:
             return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
@@ -145,13 +169,15 @@ class ClauseReader:
         thing = self.referents.pronouns.it(across_blocks=False) if whole else None
         return match.filled("S", [Name(thing)]) if thing else None
 
-
-def _may_be_bare(verb: Verb, match: Match, phrases: list[Phrase], carried: Carried) -> bool:
-    if verb.elided:
-        return bool(match.circumstances.times)  # "moving to Ghent on 3 May"
-    if not phrases:
-        return bool(carried and carried[0] in (ME, WE))  # else it is an instruction
-    first = phrases[0]
-    is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
-    plural_name = not is_a_preposition_too and first.proper and first.text.endswith("s") and " " in first.text
-    return len(phrases) > 1 or first.pronoun in ("i", "we", "they") or is_group(first.text) or plural_name
+    def _may_be_bare(self, verb: Verb, match: Match, phrases: list[Phrase], carried: Carried) -> bool:
+        if verb.elided:  # "moving to Ghent on 3 May", or "working at Acme" on a page about its writer
+            about_me = not phrases and verb.aspect == Aspect.STATE and self.referents.note.is_about_me
+            return bool(match.circumstances.times) or about_me
+        if not phrases:  # an order, unless it is a decision's
+            is_choice = verb.pattern.predicate.name in ("uses", "runs_on", "replaced_by") and carried is None
+            return bool(carried and carried[0] in (ME, WE)) or (is_choice and self.referents.is_decided)
+        first = phrases[0]
+        is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
+        plural = not is_a_preposition_too and (first.proper or first.name_part) and first.text.endswith("s")
+        is_plural = first.pronoun in ("i", "we", "they") or is_group(first.text) or (plural and " " in first.text)
+        return len(phrases) > 1 or bool(is_plural)

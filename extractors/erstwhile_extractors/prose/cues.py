@@ -32,6 +32,12 @@ class Cue:
     also: str = ""  # further predicates. For an ending, they count only if the value is known.
     status: str = ""  # of the subject, said in the same breath
     denies: bool = False
+    repeats: bool = False  # to do it again is no second start
+    of_anyone: bool = False  # said alike of a person and of a firm: "is based in"
+    ours: bool = False  # of what has no name, it is said of `we`: "alerts are sent via PagerDuty"
+    replaces: bool = False  # the old value is `replaced_by` the new
+    literal: bool = False  # its words stand as they are, and the first need not be a verb
+    written: str = ""  # as it stands in the vault's settings, if it comes from there
 
 
 def _cues(
@@ -59,14 +65,30 @@ CUES = (
             {S:someone} belong to {O:group}
             {S} sit|serve|work on|in {O:group}
             {S} play|sing|row for|in|with {O}
-            {S} volunteer at|for|with {O:group}""",
+            {S} volunteer at|for|with {O:group}
+            {S:someone} play {FIELD} in|for|with {O:group}
+            {S} spend {FIELD} with|at {O:club}
+            {S:someone} represent {O:club}""",
         start="""
             {S} join|rejoin {O:group} [from {OLD}] [as {POST}]
             {S:person} move|transfer|switch [over|back] [from {OLD:group}] to {O:group}
             {S:person} move|transfer|switch [over|back] to {O:group} from {OLD:group}
             {S} leave {OLD:group} for {O:group}
-            {S} be elected|appointed|added|admitted to {O:group}
-            {S} sign for {O:group}
+            {S} be elected|appointed|added|admitted|inducted to|into|onto {O:group}
+            {S} sign [{FIELD}] for|with {O:group}
+            {S} be signed|drafted|bought|acquired by {O:club}
+            {S} be traded|loaned|transferred|sold [out] to {O:club}
+            {S:someone} return|go [back] to {O:club}
+            {S} leave {OLD:group} to join {O:group} [as {POST}]
+            {S:someone} debut with|for {O}
+            {S:someone} enlist in {O}
+            {S:someone} begin|start {FIELD} with|at {O:club}
+            {S:someone} agree [to] {FIELD} with {O:club}
+            {S:someone} move on loan to {O:club}
+            {S:someone} defect to {O:group}
+            {O:club} sign|draft {S:someone}
+            {S:body} join {O:association}
+            {_} welcome|elect|add|appoint {S:someone} [back] to|onto|into {O:group}
             {S} sign up as a member of {O}""",
         end="""
             {S} leave|quit {O:group}
@@ -81,16 +103,23 @@ CUES = (
             {S} attend {O:school}
             {S} go to {O:school}
             {S} be educated|enrolled at {O}
-            {S} do|complete|finish|get|earn a|an|his|her|my phd|doctorate|msc|bsc|mba|degree|masters at|from {O}""",
-        start="{S} enrol|enroll at|in {O:school}",
+            {S:someone} receive|earn|obtain|get|complete|finish|do|hold {FIELD:degree} at|from {O}""",
+        start="""
+            {S:someone} enrol|enroll|matriculate|enter [at|in] {O:school}
+            {S:someone} begin|start his|her|my studies at {O}""",
         end="""
-            {S} graduate from {O}
+            {S} graduate [with {FIELD}] from {O}
             {S} drop out of {O:school}
             {S} leave|finish [at] {O:childhood_school}"""),
     *_cues("works_at",
         state="""
             {S} work at|for|with {O:employer} as {POST}
             {S} work at|for {O:employer}
+            {S} work as {POST:bare} at|for|with {O:employer}
+            {S:someone} teach|lecture [{FIELD}] at {O:firm}
+            {S:someone} lead|manage|run|build|head {FIELD} at {O:firm}
+            {S:someone} work on|in {FIELD} at {O:firm}
+            {S:someone} be on the faculty|staff of|at {O}
             {S} be employed by|at {O}
             {S:someone} be at|with {O:firm}
             {S:person} be at|with {O:company}
@@ -100,7 +129,10 @@ CUES = (
             {S} start work|working with {O:employer} [as {POST}]
             {S} start [work|working] at {O:employer} [as {POST}]
             {S} go|leave to work at|for {O:employer} [as {POST}]
-            {S} start|take|get|land a [new] job|role|position at|with {O} [as {POST}]
+            {S} start|take|get|land|accept a|my|his|her [new] job|role|position at|with {O} [as {POST}]
+            {S} start|take|get|land|accept a|my|his|her [new] job|role|position|post as {POST}
+            {S:someone} return to {O:firm} [to work] as {POST}
+            {S:someone} join the faculty|staff of|at {O}
             {S} be hired|recruited by|at {O} [as {POST}]
             {O:firm} hire|recruit {S} [as {POST}]
             {S} leave|quit {OLD:employer} for {O:employer}
@@ -110,7 +142,7 @@ CUES = (
             {S:person} move [from {OLD}] to {O:employer} as {POST}""",
         end="""
             {S} resign|retire from {O}
-            {S} be fired|dismissed from|by {O}
+            {S} be fired|dismissed|sacked from|by {O}
             {S} be laid|let off|go from|by {O}
             {S} quit|leave|lose my|his|her|their job at {O}"""),
     *_cues("works_at", end="{S} leave|quit {O:employer}", also="member_of lives_in studied_at"),
@@ -120,18 +152,30 @@ CUES = (
             {S} be {POST:known}
             {S} work as {POST}
             {S:someone} serve|act as {POST}
-            {S} serve|act as {POST:known}""",
+            {S} serve|act as {POST:known}
+            {S:someone} hold the post|position|office|role|rank|title of {POST}
+            {S:someone} spend {FIELD} as {POST:known}""",
         start="""
             {S} become {POST:known}
             {S} be promoted|demoted [from {OLD}] to {POST}
             {S} be appointed|elected|hired [as] {POST}
-            {S} be welcomed|confirmed as {POST:known}
+            {S} be welcomed|confirmed|chosen|selected|announced|unveiled|re-elected|reappointed as {POST:known}
+            {S} be sworn in as {POST}
+            {S:someone} be appointed|elected|promoted to the post|position|office|role|rank of {POST}
+            {S:someone} take|assume|accept [on|up|over] the post|position|office|role of {POST}
+            {S:someone} return as {POST:known}
+            {OLD:predecessor} be replaced|succeeded as {POST} by {S}
+            {OLD:predecessor} be replaced|succeeded by {S} as {POST}
             {S} be named|made [as] {POST:known}
             {S} start|join as {POST}
-            {S} take over [from {OLD:predecessor}] as {POST} [from {OLD:predecessor}]
+            {S} take over [from {OLD:predecessor}] as {POST:known} [from {OLD:predecessor}]
             {S} step up|in as {POST}
             {S} replace|succeed {OLD:predecessor} as {POST}
-            {_} promote|appoint {S} to|as {POST}""",
+            {S} be appointed|chosen|elected|hired|named to replace|succeed {OLD:predecessor} as {POST}
+            {S:someone} debut as {POST:known}
+            {_} promote|appoint {S} to|as {POST}
+            {_} name|appoint|elect|make {S:someone} [as] {POST:known}
+            {_} hire|welcome|introduce|announce {S:someone} as {POST:known}""",
         end="""
             {S} step|stand down|aside|back as {POST}
             {S} resign|retire as {POST}"""),
@@ -147,17 +191,26 @@ CUES = (
     *_cues("lives_in",
         state="""
             {S} live|reside in {O:place}
-            {S:someone} be based|located in {O}
-            {S:someone} be based out of {O}""",
+            {S:someone} be located in {O}
+            {S:someone} grow up in {O:place}
+            {S:someone} be raised|stationed in {O:place}
+            {S:someone} serve in {O:geography}
+            {S:someone} spend {FIELD:years} in {O:geography}""",
         start="""
-            {S:resident} move|relocate|emigrate [house|home|back|over] [from {OLD}] to {O:place} [from {OLD}]
             {S:resident} leave {OLD:geography} for {O}
-            {S:resident} settle in {O}""",
+            {S:resident} settle in {O}
+            {S:someone} return to {O:geography}
+            {S:someone} be posted to {O:place}"""),
+    *_cues("lives_in", of_anyone=True,
+        state="""
+            {S:someone} be based in {O}
+            {S:someone} be based out of {O}""",
+        start="{S:resident} move|relocate|emigrate [house|home|back|over] [from {OLD}] to {O:place} [from {OLD}]",
         end="{S:resident} move away|out from|of {O}"),
     *_cues("lives_in", end="{S} leave {O:geography}", also="lives_in works_at"),
     *_cues("married_to",
-        state="{S} be married to {O}",
-        start="{S} marry|wed {O}",
+        state="{S} be married [for {FIELD}] to {O}",
+        start="{S} marry|wed [for {FIELD}] [,] [to] {O}",
         end="""
             {S} divorce {O}
             {S} divorce [him|her]
@@ -166,6 +219,7 @@ CUES = (
     *_cues("prefers",
         state="""
             {S} prefer|like|love|enjoy|favour|favor {O}
+            {S:someone} have a passion for {O}
             {S} be a [big|huge] fan of {O}""",
         end="{S} go off {O}"),
     *_cues("led_by",
@@ -176,12 +230,15 @@ CUES = (
             {O:person} run {S:company}
             {O:full_name} run|manage {S:led}
             {O} be in charge of {S}
+            {O:someone} coach|manage {S:club}
+            {O:someone} command {S:group}
             {S} be led|chaired|co-chaired|co-led|headed by {O}
             {S} be run|managed by {O:someone}""",
         start="""
             {O:person} take over {S:team} [from {OLD}]
             {O} take over [the] leadership|running|leading of {S} [from {OLD}]
             {O} take charge of {S} [from {OLD}]
+            {O} take|assume command|charge of {S}
             {O} take over leading|running|chairing {S} [from {OLD}]""",
         end="{O} step down|back from leading|running|chairing {S}"),
     *_cues("led_by", end="{O} step down|back|away from {S:named}", also="led_by owned_by"),
@@ -205,6 +262,8 @@ CUES = (
             {S} be owned|maintained|co-owned by {O}
             {S} be looked after by {O}
             {S} be managed|run by {O:group}
+            {S} be the responsibility of {O:party}
+            {S} be wholly|majority owned by {O}
             {S:work} belong to {O:party}""",
         start="""
             {O} take over [ownership|maintenance] [of] {S} [from {OLD}]
@@ -212,20 +271,23 @@ CUES = (
             {O} take over [from {OLD}]
             {O} take|assume [on] ownership of {S} [from {OLD}]
             {O} inherit {S:work} [from {OLD}]
-            {O:buyer} acquire|buy {S:buyer} [from {OLD}]
+            {O:buyer} acquire|buy|purchase {S:bought} [from {OLD}]
             {S} be taken over by {O}
-            {S} be acquired|bought|purchased by {O}
+            {S} be acquired|bought|purchased|inherited [from {OLD}] by {O}
+            {S:work} be bequeathed|donated|granted to {O}
             {S} be handed|sold [over|off|back] [from {OLD}] to {O}
             {S} be transferred|passed [over|back] [from {OLD}] to {O:party}
             {S:work} move|pass|go|transfer [over|back] [from {OLD}] to {O:party}
             {OLD} hand [over|off] {S} [over|off|back] to {O}
+            {OLD} sell {S:bought} to {O}
+            {S:work} come|pass into the possession|ownership|hands of {O}
             {OLD} pass {S:owned} over|on|back to {O:party}
             {_} hand|transfer [over|off] {S} [over|off|back] [from {OLD}] to {O:party}""",
         end="{O} give up {S:work}"),
     *_cues("created_by",
         lasting="""
             {S} be created|founded|co-founded|written|built|made|authored|developed|designed|started|established by {O}
-            {O:maker} create|found|co-found|write|build|author|co-author|develop {S:named}"""),
+            {O:maker} create|found|co-found|write|build|author|co-author|develop|establish|invent {S:named}"""),
     *_cues("due",
         state="""
             {S} be due {O}
@@ -249,25 +311,28 @@ CUES = (
             {_} roll back {S} [from {OLD}] to {O}
             {_} roll {S} back [from {OLD}] to {O}
             {_} release|ship|deploy|tag {S} {O:marked}
+            {_} release|announce [the] [immediate|general|official] [release|availability] [of] {RELEASE}
             {_} release|ship|deploy|tag {O:marked} [of {S}]
-            {RELEASE} be released|shipped|launched|published|deployed|out"""),
+            {RELEASE} be released|shipped|launched|published|out"""),
+    *_cues("version", repeats=True, start="{RELEASE} be deployed"),
     *_cues("uses", state="{S} run on {O:runtime}"),
     *_cues("runs_on",
         state="""
             {S} run on {O}
-            {S} run|live in|on {O:platform}
+            {S} run|live|reside in|on {O:platform}
+            {S} be served|deployed with|via|from|by|in {O:platform}
             {S} be hosted on|at|in {O:host}
             {S} be hosted by|with {O:platform}
             {S} be on {O:platform}
             {_} host|run {S} on {O:platform}""",
         start="""
-            {S} be deployed|redeployed to|on {O:host}
             {S} move|switch [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
             {S} be moved [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
             {S} cut over [from {OLD}] to {O:platform}
             {_} move|switch {S} [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
             {_} deploy {S} to|on {O:host}""",
         end="{S} move|migrate off [of] {O:platform}"),
+    *_cues("runs_on", repeats=True, start="{S} be deployed|redeployed to|on {O:host}"),
     *_cues("runs_on", also="uses",
         start="""
             {S} migrate [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]
@@ -275,10 +340,22 @@ CUES = (
             {_} migrate {S} [over|back] [from|off {OLD}] to|onto {O:platform} [from {OLD}]"""),
     *_cues("uses",
         state="""
-            {S} use {O}
-            {S} be powered|backed by {O:tool}""",
+            {S} use|utilise|utilize|leverage {O}
+            {S} make [heavy|extensive] use of {O}
+            {S} be powered|backed by {O:tool}
+            {S} be a|an [early|avid|heavy|happy|daily|long-time|longtime] adopter|user of {O}
+            {S} be a|an {O:made_with}
+            {S} be based on {O:technology}
+            {S} run|self-host {O:technology}
+            {S} lean on {O:technology}
+            {S} write|code|program in {O:technology}
+            {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} with|using|via|through|in|on {O:technology}
+            {O:technology} power {S:named}""",
         start="""
             {S} adopt|choose {O}
+            {S} install|integrate|implement {O:technology}
+            {S} switch|move|migrate|transition to using {O}
+            {S} transition [from {OLD}] to {O:tool}
             {S:chooser} pick|select {O:tool}
             {S} settle|standardise|standardize|decide on {O}
             {S} go with {O}
@@ -291,7 +368,6 @@ CUES = (
             {S:thing} move [over|back] to {O:unplaced} [from {OLD}]
             {S} be migrated|ported|switched [over] [from {OLD}] to {O}
             {S} be rewritten [from {OLD}] in {O}
-            {S} replace {OLD} with|by {O}
             {S} swap [out] {OLD} [out] for|with {O}
             {S} drop|ditch|abandon {OLD} for {O}
             {S} drop|ditch|abandon|retire {OLD} in favour|favor of {O}
@@ -307,7 +383,12 @@ CUES = (
         lasting="""
             {S} be written|implemented in {O}
             {S} be built|made with|using {O}
-            {S} be built on|in [top of] {O}"""),
+            {S} be built on|in [top of] {O}
+            {S} build|write|develop|create|make {FIELD} with|using|in {O:technology}"""),
+    *_cues("uses", replaces=True, start="{S} replace {OLD} with|by {O}"),
+    *_cues("uses", ours=True,
+        state="""
+            {S} be managed|configured|provisioned|generated|sent|tested|handled|stored|done|monitored|deployed|rendered with|using|via|by|through|in {O:technology}"""),
     *_cues("depends_on",
         state="""
             {S} depend|rely on|upon {O:dependency}
@@ -318,33 +399,45 @@ CUES = (
             {S} have a [hard] dependency on {O:dependency}
             {O:named} block {S:named}"""),
     *_cues("depends_on", state="{S} have no [hard] dependency on {O}", denies=True),
-    *_cues("located_in",
-        state="""
-            {S} be located|based|headquartered|situated in|at {O}
-            {S:named} be in {O:geography}""",
+    *_cues("located_in", of_anyone=True,
+        state="{S} be based in|at {O}",
         start="""
             {S} move|relocate [back] [from {OLD}] to {O:site}
-            {S} move|relocate its|their [head] headquarters|hq|office|offices [from {OLD}] to {O}
-            {S} be moved|relocated [from {OLD}] to {O:site}""",
+            {S} be moved|relocated|transferred|transported [from {OLD}] to {O:site}"""),
+    *_cues("located_in",
+        state="""
+            {S} be located|headquartered|situated|housed in|at {O}
+            {S:named} be in {O:geography}""",
+        start="""
+            {S} move|relocate its|their [head] headquarters|hq|office|offices|operations [from {OLD}] to {O}""",
         lasting="""
             {S} be held in|at {O}
             {S} take place in|at {O}"""),
     *_cues("part_of",
         state="""
-            {S} be [a] part|component|module|subproject|subsidiary|division of {O:whole}
+            {S} be [a] part|component|module|subproject|division of {O:whole}
             {S} belong to {O:whole}
-            {S} sit|fall under|within {O:whole}""",
+            {S} sit|fall under|within {O:whole}
+            {O:whole} consist of {S:component}
+            {O:whole} comprise {S:component}
+            {O:whole} be made up of {S:component}
+            {O:whole} be composed of {S:component}
+            {O:whole} be organised|organized|divided|split into {S:component}""",
         start="""
             {S} be merged|folded|absorbed into {O:whole}
             {S} become [a] part of {O:whole}
             {_} merge|fold {S:named} into {O:whole}"""),
+    *_cues("part_of", also="owned_by",
+        state="{S} be a|an [wholly] [owned] subsidiary of {O}",
+        start="{S} become a|an [wholly] [owned] subsidiary of {O}"),
     *_cues("replaced_by", status="superseded", start="{S} be superseded|superceded by {O}"),
     *_cues("replaced_by", status="deprecated", start="{S} be deprecated in favour|favor of {O}"),
     *_cues("replaced_by",
         start="""
             {S:named} be replaced|succeeded by|with {O:named}
             {S:named} be retired|dropped|abandoned in favour|favor of {O}
-            {O:named} replace|supersede {S:named}"""),
+            {O:named} replace|supersede {S:named}
+"""),
     *_cues("@renamed",
         start="""
             {S} be renamed|rebranded [to|as] {O}
@@ -356,12 +449,17 @@ CUES = (
         start="""
             {S:work} be [back|put|marked] [as] {O}
             {S:work} go {O:live}
+            {S:work} become {O}
+            {S:work} be considered {O}
             {_} put|mark {S:work} [as] {O}"""),
     *_cues("status", value="active",
         start="""
             {S:work} resume
             {S:work} be resumed|unpaused|revived
             {_} resume|unpause {S:work}"""),
+    *_cues("status", value="accepted", start="{_} accept {S:numbered}"),
+    *_cues("status", value="approved", start="{_} approve {S:numbered}"),
+    *_cues("status", value="rejected", start="{_} reject {S:numbered}"),
     *_status_verbs(
         archive="archived", cancel="cancelled", decommission="decommissioned",
         deprecate="deprecated", launch="launched", pause="paused", reopen="reopened", retire="retired",

@@ -1,57 +1,68 @@
-"""Runs the prose rules over a note's passages, and turns their statements into claims."""
+"""Runs the prose rules over a note's passages."""
 
 import re
 from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
-from erstwhile_extractors.dates.calendar import Lean
-from erstwhile_extractors.dates.mentions import Mention
-from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.frontmatter import DECISION_FOLDERS
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.prose.cues import Aspect
+from erstwhile_extractors.prose.careers import close_careers
+from erstwhile_extractors.prose.foreign import is_foreign
 from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.lists.extractor import read_lists
+from erstwhile_extractors.prose.lists.lead_ins import completed_lead_in
 from erstwhile_extractors.prose.pronouns import Mentions
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as_true
 from erstwhile_extractors.prose.sentences import SentenceReader
-from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
+from erstwhile_extractors.prose.writer import SentenceWriter
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.validity import split_validity
 from erstwhile_extractors.words import word_set
-from erstwhile_graph.ids import content_id
-from erstwhile_graph.model import Claim, Naming, Stance
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.times import When
 
 _UNDECIDED = re.compile(
     r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|under review|in review", re.IGNORECASE
 )
+_ACCEPTED = re.compile(r"accepted|approved|adopted|decided", re.IGNORECASE)
 _RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
 _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
+_NUMBERING = re.compile(r"(?:ADR[- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
 _MET = word_set("with met saw called asked told visited emailed")
 _SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
 
 
-def read_prose(claims: Claims, passages: list[Passage], english: English) -> None:
-    """Raises `ModelMissingError` at the first sentence that needs a model which is not there."""
-    _ProseReader(claims, passages, english).read()
+def read_prose(claims: Claims, passages: list[Passage], outline: list[Passage], english: English) -> None:
+    """`passages` are what the fields left of the `outline`.
+
+    Raises `ModelMissingError` at the first sentence that needs a model which is not there.
+    """
+    reader = _ProseReader(claims, passages, english)
+    reader.read()
+    read_lists(
+        reader.referents,
+        [replace(p, setting=replace(p.setting, mood=reader.mood_of(p))) for p in outline]
+        if reader.undecided
+        else outline,
+    )
+    close_careers(claims, reader.referents.portrait)
 
 
 class _ProseReader:
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.passages, self.english = claims, claims.note, passages, english
         self.referents = Referents(claims, passages, english)
-        own = (
+        own = [
             c.object
             for c in claims.found
             if c.predicate == "status" and name_key(c.subject) == name_key(self.note.name)
-        )
-        self.undecided = any(_UNDECIDED.fullmatch(status) for status in own)
+        ]
+        self.undecided, self.accepted = (any(map(states.fullmatch, own)) for states in (_UNDECIDED, _ACCEPTED))
         headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
         self.is_record = bool(self.note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
         # In a clipped article, "I" is its author.
@@ -72,29 +83,63 @@ class _ProseReader:
             self._read_passage(passage)
             self.last_in[block], previous = pronouns.earlier, block
 
+    def mood_of(self, passage: Passage) -> Mood:
+        """In a record that was not accepted, only its account of how things stand is true."""
+        setting = passage.setting
+        is_proposed = setting.mood == Mood.DECIDED or (self.is_record and not _CONTEXT.search(setting.label))
+        return Mood.HEDGED if self.undecided and is_proposed else setting.mood
+
     def _read_passage(self, passage: Passage) -> None:
         referents, pronouns, setting = self.referents, self.referents.pronouns, passage.setting
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
-        # In a record that was not accepted, only its account of how things stand is true.
-        is_proposed = setting.mood == Mood.DECIDED or (self.is_record and not _CONTEXT.search(setting.label))
-        mood = Mood.HEDGED if self.undecided and is_proposed else setting.mood
-        text, validity = split_validity(passage, self.note)
+        mood, (text, validity) = self.mood_of(passage), split_validity(passage, self.note)
+        is_heading = passage.block.kind == "heading"
+        if is_heading and self.accepted and self.is_record and passage.block is self.note.blocks[0]:
+            numbering = _NUMBERING.match(text.plain)  # the title of an accepted record is its decision
+            text, mood, is_heading = text.cut(numbering.end() if numbering else 0), Mood.DECIDED, False
+        if completed := completed_lead_in(passage):
+            for sentence in sentences_of(completed.text, self.english):
+                self._read_sentence(passage, sentence, mood, Period(), completed.item)
         for sentence in sentences_of(text, self.english):
-            pronouns.current, pronouns.position = Mentions(sentence), 0
-            is_heading = passage.block.kind == "heading"
-            if not is_heading and validity is not None and has_cue(sentence) and (trusted := told_as_true(sentence)):
-                reader = SentenceReader(sentence, referents, mood)
-                for clause in reader.clauses():
-                    pronouns.current.note(clause)
-                    if clause.end <= trusted:
-                        self._write(passage, sentence, clause, reader.mood, validity)
-                mood = reader.mood
+            if is_heading or validity is None:
+                pronouns.current = Mentions(sentence)
+                self.claims.remark(
+                    passage.lines, "heading" if is_heading else "not yet", "It states nothing by itself."
+                )
             else:
-                mood = max(mood, mood_of_label(sentence))
+                mood = self._read_sentence(passage, sentence, mood, validity)
             self._notice_company(sentence)
-            pronouns.earlier = [pronouns.current, *pronouns.earlier][:_REMEMBERED_SENTENCES]
+            pronouns.earlier = [*filter(None, [pronouns.current]), *pronouns.earlier][:_REMEMBERED_SENTENCES]
+
+    def _read_sentence(
+        self, passage: Passage, sentence: Sentence, mood: Mood, validity: Period, item: str = ""
+    ) -> Mood:
+        """Gives the mood of what follows. With an `item`, only what bears on that name counts."""
+        referents, pronouns = self.referents, self.referents.pronouns
+        current = pronouns.current = Mentions(sentence)
+        pronouns.position, referents.doubts, referents.is_decided = 0, [], mood == Mood.DECIDED
+        start, end = sentence[0].start, sentence[len(sentence) - 1].end
+        lines = passage.lines if item else (passage.line_at(start), passage.line_at(end))
+        if obstacle := _obstacle(sentence, mood, referents):
+            if not item:
+                self.claims.remark(lines, *obstacle)
+            return max(mood, mood_of_label(sentence))
+        words = passage.text.plain if item else sentence.source.plain[start:end]
+        writer = SentenceWriter(self.claims, referents.portrait, passage.setting, sentence, lines, words, validity)
+        reader, trusted, matched = SentenceReader(sentence, referents, mood), told_as_true(sentence), False
+        for clause in reader.clauses():
+            current.note(clause)
+            is_relevant = not item or any(item in (s.subject, s.object) for s in clause.statements)
+            if clause.end <= trusted and is_relevant:
+                matched = True
+                writer.write(
+                    replace(clause, rule="list under a lead-in", found_by="name") if item else clause, reader.mood
+                )
+        if not matched and not item:
+            self.claims.remark(lines, *_why_unmatched(reader, trusted))
+        return reader.mood
 
     def _notice_company(self, sentence: Sentence) -> None:
         """After "lunch with [[Ana Ruiz]]", another note's "Ana" has someone to stand for."""
@@ -104,81 +149,24 @@ class _ProseReader:
             if token.target and socially and self.referents.is_someone(token.target):
                 self.claims.name_person(token.target, "prose")
 
-    def _write(self, passage: Passage, sentence: Sentence, clause: Clause, mood: Mood, validity: Period) -> None:
-        note, setting = self.note, passage.setting
-        start, end = sentence[0].start, sentence[len(sentence) - 1].end
-        lines = passage.line_at(start), passage.line_at(end)
-        speaks, words = setting.speaks or note.date, sentence.source.plain[start:end]
 
-        def read_period(phrase: PeriodPhrase, lean: Lean) -> Period:
-            return phrase.read(note.dates_at(speaks, lines[0], lean), lambda m, e: note.report_date(m, e, lines[0]))
-
-        main = clause.statements[0].aspect
-        period = validity if any(validity) else period_of_clause(clause, main, read_period)
-        if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
-            mood = Mood.PLAIN  # a plan's doer and deadline are facts
-        if not (timing := timing_of(clause, main, period, speaks, mood)):
-            return
-        for statement in clause.statements:
-            own = _timing_beside(statement, main, timing, speaks)
-            value = self._value(statement, clause, lines[0], speaks)
-            if not own or not value:
-                continue
-            if statement.predicate == Naming.RENAMED:
-                if own.stance == Stance.HOLDS and not setting.undatable:
-                    self.claims.name(
-                        Naming.RENAMED, statement.subject, value, lines[0], own.valid_from or speaks, "prose"
-                    )
-                continue
-            claim = Claim(
-                subject=statement.subject,
-                predicate=statement.predicate,
-                object=str(value),
-                named=statement.named,
-                stance=own.stance,
-                qualifier=statement.qualifier or clause.circumstances.qualifier,
-                valid_from=own.valid_from,
-                valid_to=own.valid_to,
-                implied=own.implied
-                or (
-                    "be deployed" in clause.rule and speaks is not None and own.valid_from == speaks
-                ),  # to deploy again is no second start
-                ahead=own.ahead,
-                past=own.past,
-                adds=statement.shared or ("also" in clause.circumstances and _also_adds(statement, clause)),
-                only_ends=statement.only_ends,
-                unsure=statement.unsure,
-                statement=content_id(words, clause.start),
-                extractor="prose",
-                rule=clause.rule,
-                confidence=0.7 if clause.inferred else 0.8,
-            )
-            self.claims.add(claim, setting, lines, words, is_field=False)
-
-    def _value(self, statement: Statement, clause: Clause, line: int, speaks: When | None) -> str | None:
-        if not isinstance(statement.object, Mention):
-            return statement.object
-        lean = Lean.NEAREST if clause.tense == "past" and statement.aspect == Aspect.STATE else Lean.DEADLINE
-        return self.note.read_date(statement.object, line, self.note.dates_at(speaks, line, lean))
+def _obstacle(sentence: Sentence, mood: Mood, referents: Referents) -> tuple[str, str] | None:
+    """Why a sentence is not worth reading."""
+    if mood == Mood.HEDGED:
+        return "hedged", "It stands under an option, an example, a question or a proposal."
+    if sentence.is_question:
+        return "question", "A question states nothing."
+    has_a_cue = has_cue(sentence, referents.grammar)
+    if (has_a_cue or referents.claims.explaining) and is_foreign(sentence):
+        return "not English", "The prose rules read only English. Fields work in any language."
+    if not has_a_cue:
+        return "no cue", "It has no word that states a fact."
+    return None if told_as_true(sentence) else ("hedged", "It is told as doubtful, or as an example.")
 
 
-def _also_adds(statement: Statement, clause: Clause) -> bool:
-    """ "X is also owned by Ana" adds an owner. "Ana also took over X" and "in staging too" add none."""
-    about_its_subject = statement.subject in clause.subjects or statement.predicate in ("owned_by", "led_by")
-    return about_its_subject and statement.aspect == Aspect.STATE and not clause.circumstances.qualifier
-
-
-def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: When | None) -> Timing | None:
-    """The timing of what a clause says in passing: the old value that it ends, or the job behind a promotion."""
-    if statement.with_the_post and timing.stance not in (Stance.HOLDS, Stance.PAST) and not timing.past:
-        return None  # "is no longer CTO of Acme" says nothing of the job
-    if statement.incidental:
-        if statement.aspect == Aspect.END:
-            return Timing(Stance.ENDED, past=True)
-        return Timing() if timing.implied else Timing(Stance.PAST, timing.valid_from, past=True)
-    if statement.aspect != Aspect.END or main == Aspect.END:
-        return timing
-    if timing.stance != Stance.HOLDS:
-        return None
-    when = timing.valid_from or speaks
-    return Timing(Stance.ENDED, valid_to=when, implied=timing.implied or timing.valid_from is None, past=True)
+def _why_unmatched(reader: SentenceReader, trusted: int) -> tuple[str, str]:
+    if reader.mood == Mood.HEDGED or trusted < len(reader.sentence):
+        return "hedged", "It is told as doubtful, or as an option."
+    if reader.referents.doubts:
+        return "ambiguous name", reader.referents.doubts[0]
+    return "no match", "No rule fits it: it names no subject and value that are sure, or is a wish or an order."

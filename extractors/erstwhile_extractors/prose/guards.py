@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.prose.lexicon import ABSTRACT, FIRMS, PLATFORMS, RUNTIMES, TOOLS
+from erstwhile_extractors.prose.descriptions import SIDES
+from erstwhile_extractors.prose.lexicon import ABSTRACT, FIRMS
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.technologies import BUILDING_BLOCKS, PLATFORMS, RUNTIMES, is_technology
 from erstwhile_extractors.words import (
     ENVIRONMENTS,
     EVENTS,
+    GROUPS,
     SCHOOLS,
     THINGS,
     could_be_person,
@@ -21,10 +24,14 @@ from erstwhile_extractors.words import (
 from erstwhile_graph.names import ME, WE
 
 _SITES = word_set("""
-    bay building campus church floor hall hotel lab library office park road room site square street warehouse wing
+    arena bay building campus castle cathedral center centre church floor gallery hall hospital hotel lab library museum
+    office palace park road room site square stadium street theater theatre warehouse wing
 """)
 _TICKET = re.compile(r"^[A-Z]+-\d+$|#\d+$|\b(?:ticket|task|issue|bug)\b")
 _PUPILS_LEAVE = word_set("elementary high infants juniors kindergarten primary")
+_ASSOCIATIONS = word_set("alliance association confederation consortium federation foundation")
+_CLUBS = word_set("afc albion athletic fc rovers united wanderers")
+_HOSTS = word_set("cloud cluster clusters environment host infrastructure instance instances node nodes server servers")
 _STAGES = word_set("alpha beta ga lts preview rc stable")
 _BRANCHES = word_set("main master trunk develop head core")
 
@@ -41,7 +48,8 @@ def _group(name: Name, referents: Referents) -> bool:
     firm = (
         not articled and re.fullmatch(r"\w+ Group", name.text) and not referents.english.is_word(name.text.split()[0])
     )
-    return (is_group(name.text) and not firm) or plural or page_is_team
+    kind = name.phrase.kind if name.phrase else ""
+    return (is_group(name.text) and not firm) or plural or page_is_team or kind in GROUPS or _club(name, referents)
 
 
 def _geography(name: Name, referents: Referents) -> bool:
@@ -62,14 +70,27 @@ def _surely_a_person(name: Name, referents: Referents) -> bool:
 
 
 def _platform(name: Name, referents: Referents) -> bool:
-    return not PLATFORMS.isdisjoint(name.text.casefold().split())
+    return not PLATFORMS.isdisjoint(name.text.casefold().split()) or bool(name.phrase and name.phrase.head in _HOSTS)
 
 
 def _tool(name: Name, referents: Referents) -> bool:
     coded = name.phrase is not None and name.phrase.marked and name.text.islower()
-    return (
-        coded or name.text.casefold().split()[0] in TOOLS | PLATFORMS or bool(re.search(r"[a-z][A-Z]|\.\w", name.text))
-    )
+    return coded or is_technology(name.text) or bool(re.search(r"[a-z][A-Z]|\.\w", name.text))
+
+
+def _technology(name: Name, referents: Referents) -> bool:
+    return is_technology(name.text)
+
+
+def _association(name: Name, referents: Referents) -> bool:
+    return not _ASSOCIATIONS.isdisjoint(words_in(name.text))
+
+
+def _club(name: Name, referents: Referents) -> bool:
+    """A side that one signs for or coaches."""
+    kind = name.phrase.kind if name.phrase else ""
+    is_sporting = referents.portrait.is_sporting and name.is_proper and not referents.is_surely_someone(name)
+    return is_sporting or kind in SIDES or (name.is_proper and not _CLUBS.isdisjoint(words_in(name.text)))
 
 
 def _place(name: Name, referents: Referents) -> bool:
@@ -130,7 +151,7 @@ def _dependency(name: Name, referents: Referents) -> bool:
 
 
 def _company(name: Name, referents: Referents) -> bool:
-    return (is_organisation(name.text) and not is_group(name.text)) or name.text.casefold() in FIRMS
+    return (is_organisation(name.text) and not is_group(name.text)) or name.text.casefold() in FIRMS | {"red hat"}
 
 
 def _task(name: Name, referents: Referents) -> bool:
@@ -187,10 +208,20 @@ def _whole(name: Name, referents: Referents) -> bool:
 
 
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
+    "association": _association,
+    "made_with": lambda name, referents: name.text.casefold().split()[0].removesuffix("-on-rails") in BUILDING_BLOCKS,
+    "body": lambda name, referents: name.is_proper and not _someone(name, referents),
+    "club": _club,
+    "numbered": lambda name, referents: name.is_proper and bool(re.fullmatch(r"[A-Z]{2,5}[ -]?\d+", name.text)),
+    "technology": _technology,
     "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
+    "bought": lambda name, referents: (
+        (name.is_proper or name.text == referents.note.name) and not referents.is_surely_someone(name)
+    ),
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
     "company": _company,
+    "component": lambda name, referents: name.is_proper and not _someone(name, referents),
     "dependency": _dependency,
     "employer": _employer,
     "firm": _firm,

@@ -1,12 +1,9 @@
-"""What the rules ask of spaCy: parts of speech, and whether a word is plain English.
-
-The dependency parser is not used. It breaks on the fragments and unfamiliar names that notes are made of.
-"""
+"""What the rules ask of spaCy: parts of speech, a dependency tree, and whether a word is plain English."""
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -16,6 +13,11 @@ class ModelMissingError(Exception):
     """The note's prose has to wait for a run that has the model."""
 
 
+class Tree(NamedTuple):
+    heads: tuple[int, ...]
+    roles: tuple[str, ...]
+
+
 class English:
     """Loads the model when a sentence first needs it, since most edits touch none that does."""
 
@@ -23,6 +25,7 @@ class English:
         self._locate_model = locate_model
         self.fault: str | None = None
         self.tags = lru_cache(maxsize=20_000)(self._tags)
+        self.tree = lru_cache(maxsize=5_000)(self._tree)
 
     @property
     def is_available(self) -> bool:
@@ -58,15 +61,23 @@ class English:
         pipeline = self._pipeline
         from spacy.tokens import Doc
 
-        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["lemmatizer"])
+        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["lemmatizer", "parser"])
         return tuple(token.tag_ for token in doc)
+
+    def _tree(self, words: tuple[str, ...]) -> Tree:
+        pipeline = self._pipeline
+        from spacy.tokens import Doc
+
+        one_sentence: list[bool | int | None] = [index == 0 for index in range(len(words))]
+        doc = pipeline(Doc(pipeline.vocab, list(words), sent_starts=one_sentence), disable=["lemmatizer", "tagger"])
+        return Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc))
 
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> "Language":
     import spacy
 
-    pipeline = spacy.load(folder, exclude=["parser", "senter", "attribute_ruler", "ner"])
+    pipeline = spacy.load(folder, exclude=["senter", "attribute_ruler", "ner"])
     _dictionary_of(pipeline)  # a model without one is of no use, and must fail here
     return pipeline
 

@@ -4,19 +4,6 @@ import re
 
 from erstwhile_extractors.words import word_set
 
-# Where software runs, which tells "moved to Heroku" from "moved to Ghent".
-PLATFORMS = word_set("""
-    aks amplify appengine aurora aws azure beanstalk cloud cloudflare coolify digitalocean docker dokku ec2 ecs eks
-    fargate firebase fly fly.io gce gcp gke heroku hetzner k3s k8s kubernetes lambda lightsail linode metal netlify
-    nomad on-prem openshift openstack ovh railway rds render scaleway serverless supabase vercel vm vms vmware vps vultr
-""")
-# Well-known tools that people "move to".
-TOOLS = word_set("""
-    airtable android arch asana bitbucket chrome claude confluence cursor debian discord emacs evernote fastmail fedora
-    figma firefox github gitlab gmail ios iphone jira linear linux logseq mac macos mastodon matrix mongodb mysql neovim
-    nixos notion obsidian postgres postgresql python react redis roam rust signal slack sqlite teams todoist trello
-    typescript ubuntu vim vscode windows zoom zotero zulip
-""")
 # Nouns that name no particular thing, however they are capitalised.
 GENERIC = word_set("""
     amount answer anyone approach area author behavior behaviour bug button case change changes class code command
@@ -46,14 +33,15 @@ OPENERS = word_set("""
     well wow yay yep yes
 """)
 ADVERBS = word_set("""
-    actually again all already both completely currently definitely directly entirely eventually finally formally fully
-    happily heavily indeed jointly just largely later mainly mostly officially originally permanently presently
-    primarily quietly really simply solely still subsequently successfully temporarily then
+    actually again all already automatically both centrally completely continuously currently definitely directly
+    entirely eventually extensively finally formally fully gradually happily heavily immediately indeed internally
+    jointly just largely later locally mainly mostly officially originally permanently presently primarily promptly
+    quickly quietly really simply solely still subsequently successfully temporarily then traditionally unanimously very
 """)
 # Verbs after which a clause is told as true.
 REPORTING = word_set("""
-    agreed announced confirmed confirms decided discovered explained heard learned learnt mentioned mentions noted
-    noticed realised realized reminded reported said says told
+    agreed announce announced announces announcing confirmed confirms decided discovered explained heard learned learnt
+    mentioned mentions noted noticed realised realized reminded reported said says told
 """)
 # After one of these, the rest of the sentence is wished, feared or ordered, until a semicolon or a dash.
 UNREAL = word_set("""
@@ -92,44 +80,26 @@ ERRAND = re.compile(
 )
 # Firms so well known that one "moves to" them.
 FIRMS = word_set("""
-    accenture adobe airbnb amazon anthropic apple cisco deloitte facebook google ibm intel kpmg mckinsey meta microsoft
-    mozilla netflix nvidia openai oracle pwc salesforce sap shopify siemens spotify stripe tesla uber
+    accenture adobe airbnb alibaba amazon anthropic apple arm atlassian aws bloomberg canonical cisco cloudflare datadog
+    dell deloitte dropbox ebay ericsson facebook fujitsu github gitlab google hashicorp hp huawei ibm intel kpmg
+    linkedin mckinsey meta microsoft mozilla netflix nokia nvidia openai oracle paypal pwc qualcomm rackspace salesforce
+    samsung sap shopify siemens sony spotify stripe suse tesla twitter uber vmware yahoo
 """)
-# Software "runs on" these in another sense than on a host.
-RUNTIMES = word_set(".net bun deno django java jvm laravel node node.js nodejs php python rails ruby")
 JOBS = word_set("""
-    accountant actor actress administrator adviser advisor advocate ambassador analyst apprentice architect archivist
-    artist assistant associate attorney auditor baker barista barrister bookkeeper bursar captain caretaker carpenter
-    ceo cfo chancellor chef chemist chief cio ciso clerk cmo coach commissioner conductor consultant contractor
-    controller coo cook coordinator counsel counsellor cpo cto curator dean dentist designer dev developer director
-    doctor driver economist editor em engineer executive fellow gardener governor head headteacher illustrator
-    instructor intern investigator journalist judge keeper lawyer lead lecturer librarian machinist manager marketer
-    mayor mechanic midwife minister nurse officer organiser organizer paramedic pharmacist photographer physicist pilot
-    planner plumber pm postdoc president principal producer professor programmer receptionist recruiter registrar
-    representative researcher scientist secretary senator solicitor specialist sre steward strategist student supervisor
-    surgeon swe teacher tester therapist trainee translator treasurer tutor vet vp warden writer
+    accountant actor actress administrator admiral adviser advisor advocate aide ambassador analyst anchor animator
+    apprentice approver architect archivist artist assistant associate attaché attorney auditor baker barista barrister
+    biographer bishop blogger bookkeeper broadcaster bursar captain caretaker carpenter cartoonist ceo cfo chancellor
+    chef chemist chief cio ciso clerk cmo coach colonel columnist commander commissioner committer composer conductor
+    consul consultant contractor contributor controller coo cook coordinator correspondent councillor councilor counsel
+    counsellor cpo critic cto curator dean delegate dentist deputy designer dev developer diplomat director doctor
+    driver economist editor editor-in-chief em engineer envoy evangelist executive fellow filmmaker freelancer gardener
+    governor head headteacher historian illustrator inspector instructor intern investigator journalist judge keeper
+    lawyer lead lecturer librarian lieutenant linguist machinist manager marketer marshal mayor mechanic mentor midwife
+    minister moderator mp musician novelist nurse officer organiser organizer painter paramedic partner pharmacist
+    philosopher photographer physicist pilot planner plumber pm poet politician postdoc premier presenter president
+    priest principal producer professor programmer provost receptionist recruiter rector registrar reporter
+    representative researcher reviewer scientist sculptor secretary secretary-general senator singer solicitor
+    songwriter speaker specialist spokesman spokesperson spokeswoman sre steward strategist student supervisor surgeon
+    swe sysadmin teacher technologist tester therapist trainee trainer translator treasurer trustee tutor vet vice-chair
+    vice-chancellor vice-president volunteer vp warden writer
 """)
-IRREGULAR_VERBS = {
-    "become": "became become",
-    "build": "built",
-    "buy": "bought",
-    "choose": "chose chosen",
-    "come": "came come",
-    "do": "did done",
-    "get": "got",
-    "give": "gave given",
-    "go": "went gone",
-    "head": "headed",
-    "lead": "led",
-    "leave": "left",
-    "make": "made",
-    "put": "put",
-    "quit": "quit",
-    "run": "ran run",
-    "sell": "sold",
-    "shut": "shut",
-    "split": "split",
-    "stand": "stood",
-    "take": "took taken",
-    "write": "wrote written",
-}

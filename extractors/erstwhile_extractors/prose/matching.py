@@ -1,21 +1,29 @@
 """Matches one cue's pattern against the words after a verb, and fills its slots."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
+from erstwhile_extractors.prose.descriptions import read_described
 from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.literals import read_due_date, read_state, read_version
-from erstwhile_extractors.prose.patterns import Optional, Pattern, Slot, Step
-from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
+from erstwhile_extractors.prose.literals import read_due_date, read_state, read_value, read_version
+from erstwhile_extractors.prose.patterns import Optional, Slot, Step
+from erstwhile_extractors.prose.phrases import Phrase, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import is_group
-from erstwhile_graph.predicates import Predicate, Sort, predicate_named
+from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
+from erstwhile_graph.predicates import Predicate, Sort
 
+_NAMED_RELEASE = re.compile(r"([A-Z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
+_DEGREE = re.compile(r"(?i)\b(?:degree|doctorate|diploma|masters?|bachelors?|ph\.?d|[bmj]\.?(?:sc|a|s|d|ba))\b")
+_FIELDS = {"degree": _DEGREE, "years": re.compile(r"\b(?:years?|childhood|youth)\b")}
+_IN_A_FIELD = word_set("a all an her his its my our own the their these this")
+_LONGEST_FIELD = 8
+_PROGRAMS = word_set("api app application backend frontend service site website")
+_COUNTS = word_set("two three four five six seven eight several")
 _GAPPED = ("at", "by", "to", "for")
-_RENAME = Predicate("@renamed", Sort.THING, Sort.THING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +37,6 @@ class Match:
 
     def filled(self, slot: str, names: list[Name], end: int | None = None) -> "Match":
         return replace(self, names={**self.names, slot: names}, end=self.end if end is None else end)
-
-
-def predicate_of(pattern: Pattern) -> Predicate:
-    return _RENAME if pattern.cue.predicate == _RENAME.name else predicate_named(pattern.cue.predicate)
 
 
 def sort_of(slot: Slot, predicate: Predicate) -> Sort:
@@ -61,6 +65,8 @@ class Matcher:
             advanced = replace(so_far, end=so_far.end + 1) if self.sentence[so_far.end].word in step else None
         if advanced and (matched := self.match(rest, predicate, advanced)):
             return matched
+        if not (so_far.names or so_far.post) and (sister := _past_sister_verb(self.sentence, so_far.end)):
+            return self.match(steps, predicate, replace(so_far, end=sister))
         # "Moved last week to Ghent": a date or an adverb may stand between the words of a cue.
         if skipped := read_circumstance(self.sentence, so_far.end, so_far.circumstances):
             return self.match(steps, predicate, replace(so_far, end=skipped[0], circumstances=skipped[1]))
@@ -69,12 +75,17 @@ class Matcher:
     def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
         sentence, index, sort = self.sentence, so_far.end, sort_of(slot, predicate)
         if slot.name == "POST" or sort == Sort.TITLE:
-            if not (post := read_post(sentence, index, self.referents, known=slot.guard == "known")):
-                return None
-            return replace(so_far, post=post, end=post.end) if slot.name == "POST" else replace(so_far, end=post.end)
+            post = read_post(sentence, index, self.referents, known=slot.guard == "known", bare=slot.guard == "bare")
+            is_kept = slot.name in ("POST", "O")
+            return post and replace(so_far, post=post if is_kept else so_far.post, end=post.end)
         if slot.name == "FIELD":
-            subject = read_phrase(sentence, index)
-            return replace(so_far, end=subject.end) if subject else None
+            end = _past_field(sentence, index)
+            fits = end > index and (not slot.guard or _FIELDS[slot.guard].search(sentence.words(index, end)))
+            return replace(so_far, end=end) if fits else None
+        if slot.name == "RELEASE":
+            return self._release(so_far)
+        if sort == Sort.VALUE and (value := read_value(sentence, index)):
+            return so_far.filled(slot.name, [Name(value[0])], value[1])
         if sort == Sort.DATE:
             date = read_due_date(sentence, index, moved=slot.guard == "moved")
             return replace(so_far, date=date[0], end=date[1]) if date else None
@@ -89,14 +100,30 @@ class Matcher:
         if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
             slot = Slot(slot.name)  # a denial gives no fact, so a loose one does no harm
         found = self.names_at(index, sort, slot, predicate.many)
+        if found and sort == Sort.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
+            region = read_name(sentence, found[1] + 1)  # "from Redding, California to Chico"
+            found = found[0], region.end if region and sentence[region.end].word == "to" else found[1]
         return so_far.filled(slot.name, *found) if found else None
+
+    def _release(self, so_far: Match) -> Match | None:
+        """ "Atlas 2.1" is a subject and its version."""
+        sentence, start = self.sentence, so_far.end
+        token = sentence[start]
+        if token.kind == Kind.LINK and (parts := _NAMED_RELEASE.fullmatch(token.text)):
+            return so_far.filled("S", [Name(parts[1])]).filled("O", [Name(parts[2])], start + 1)
+        for end in range(start + 1, start + 4):
+            phrase, version = read_phrase(sentence, start, end), read_version(sentence, end, marked=False)
+            if version and phrase and phrase.end == end and phrase.proper:
+                name = self.referents.resolve(phrase, Sort.THING)
+                return so_far.filled("S", [name]).filled("O", [Name(version[0])], version[1]) if name else None
+        return None
 
     def names_at(self, index: int, sort: Sort, slot: Slot, many: bool) -> tuple[list[Name], int] | None:
         """A name, or a list of them. "A or B" names neither."""
         sentence = self.sentence
         names: list[Name] = []
         settled: tuple[list[Name], int] | None = None
-        closed, preposition = True, sentence[index - 1].word
+        closed, preposition, index = True, sentence[index - 1].word, _past_announcement(sentence, index)
         while name := self._name_at(index, sort, slot):
             end = name.phrase.end if name.phrase else index + 1
             # In "at Acme and Raj at Globex", as before a verb, the name is a new subject.
@@ -125,27 +152,80 @@ class Matcher:
             quoted = token.text[1:-1].rstrip(",.")
             named = sort == Sort.THING and len(quoted.split()) <= 4 and not slot.guard
             return Name(quoted, Phrase(quoted, index, index + 1, proper=True)) if named else None
+        for phrase in self._readings(index, sort, slot):
+            following = sentence[phrase.end]
+            if (following.word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
+                continue
+            if name := self.referents.resolve(phrase, sort):
+                return name if passes(name, slot, self.referents) else None
+        return None
+
+    def _readings(self, index: int, sort: Sort, slot: Slot) -> list[Phrase]:
+        """The likelier first: the words as they stand, or the name among them."""
+        sentence = self.sentence
         phrase = read_phrase(sentence, index, versions=sort == Sort.TOOL)
         if slot.guard == "membership":  # "a Night Crew member"
             noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
             phrase = read_phrase(sentence, index, noun)
-            phrase = replace(phrase, end=noun + 1) if phrase and phrase.end == noun else None
+            return [replace(phrase, end=noun + 1)] if phrase and phrase.end == noun else []
+        if slot.guard == "made_with":  # "a Scala application"
+            described = read_described(sentence, index)
+            return [described] if described and described.name_part and described.head in _PROGRAMS else []
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
             text = owned and sentence.words(index, owned.end)
             phrase = Phrase(text, index, owned.end) if owned and text and is_group(text) and sort != Sort.TOOL else None
-        if not phrase or (sentence[phrase.end].word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
-            return None
-        name = self.referents.resolve(phrase, sort)
-        return name if name and passes(name, slot, self.referents) else None
+        is_whole = phrase and (
+            phrase.pronoun or (phrase.proper and sentence[phrase.end].kind in (Kind.MARK, Kind.TIME))
+        )
+        described = None if is_whole or sort == Sort.TASTE else read_described(sentence, index)
+        if described and described.kind and not (phrase and phrase.proper and phrase.end == described.end):
+            return [described]
+        if described and not (described.name_part and sort == Sort.TOOL) and described.determiner in ("a", "an"):
+            described = None
+        return [reading for reading in (phrase, described) if reading and sentence[reading.end].word != "'s"]
 
 
 def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     following = sentence[phrase.end]
     only_describes = following.kind in (Kind.LINK, Kind.CODE) and not phrase.proper and not phrase.pronoun
-    has_second_object = following.word in ("a", "an")  # "left Acme a voicemail"
+    has_second_object = following.word in ("a", "an") and not phrase.pronoun  # "left Acme a voicemail"
     return (
         only_describes
         or has_second_object
         or (following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end)
     )
+
+
+def _past_sister_verb(sentence: Sentence, index: int) -> int | None:
+    """In "built and maintained by Ana", both verbs take what follows."""
+    second = sentence.after(index, ", and") or (index + 1 if sentence[index].word in ("and", ",", "&") else None)
+    if not second or not sentence[second].text.islower() or sentence[second].word in FUNCTION_WORDS:
+        return None
+    tags = {sentence.tag(index - 1), sentence.tag(second)}
+    return second + 1 if tags <= {"VBD", "VBN"} or tags in ({"VBP"}, {"VBZ"}, {"VBP", "VB"}) else None
+
+
+def _past_field(sentence: Sentence, start: int) -> int:
+    """Past a noun phrase that says nothing to the fact: "a three-year deal", "her degree in physics"."""
+    end = start
+    while end - start < _LONGEST_FIELD and sentence[end].kind in (Kind.WORD, Kind.LINK, Kind.CODE):
+        word = sentence[end].word
+        names_a_subject = word in ("in", "of") and _DEGREE.search(sentence.words(start, end))
+        if (
+            word in FUNCTION_WORDS - _IN_A_FIELD
+            and not names_a_subject
+            and not (word in ("more", "than") and end < start + 2)
+        ):
+            break
+        if end > start and sentence.tag(end) in ("VBZ", "VBD", "VBG") and not sentence[end - 1].word == "a":
+            break
+        end += 1
+    return end
+
+
+def _past_announcement(sentence: Sentence, start: int) -> int:
+    """The "three services:" before a list."""
+    is_counted = sentence[start].word in _COUNTS or sentence.after(start, "the following")
+    colon = next((i for i in range(start + 2, start + 5) if sentence[i].word == ":"), None) if is_counted else None
+    return colon + 1 if colon else start

@@ -7,12 +7,15 @@ from dataclasses import replace
 from erstwhile_extractors.prose.cues import Aspect, Cue
 from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.matching import Match
-from erstwhile_extractors.prose.posts import Post, relations_of
+from erstwhile_extractors.prose.post_meanings import statements_of_post
+from erstwhile_extractors.prose.posts import Post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.words import EVENTS, is_group, word_set
+from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.predicates import BUILT_IN, predicate_named
+from erstwhile_graph.predicates import Sort
 
 # Their verbs are so common in technical writing that only a named subject is trusted.
 _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
@@ -33,13 +36,18 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
         if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
             statements += _end_of_last_tie(subject.text, cue, referents)
         elif cue.predicate != "role":
-            statements += _whereabouts(list(_direct(cue, aspect, subject.text, match)), subject, cue, referents)
-        if match.post:
+            sort = (
+                Sort.THING if cue.predicate == Naming.RENAMED else referents.note.vocabulary.named(cue.predicate).object
+            )
+            statements += _whereabouts(list(_direct(cue, aspect, subject.text, match, sort)), subject, cue, referents)
+        if match.post and not (cue.written and cue.predicate != "role"):
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
 
 
 def _can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
+    if cue.written:
+        return True
     if subject.text in EVENTS:  # "the meeting" has a day and a place, but whoever takes it over does not own it
         return cue.predicate in ("due", "located_in")
     if cue.predicate in _NEEDS_A_NAME:
@@ -64,8 +72,7 @@ def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[State
 
 def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:
     """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
-    either = cue.predicate in ("lives_in", "located_in") and re.search(r"based|move(?!.*hq)", cue.pattern)
-    if not either or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
+    if not cue.of_anyone or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
         return statements
     if referents.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
         return statements
@@ -79,11 +86,11 @@ def _is_named(name: Name, referents: Referents) -> bool:
     return bare or GUARDS["named"](name, referents) or GUARDS["group"](name, referents) or name.is_proper
 
 
-def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match) -> Iterator[Statement]:
-    named = not predicate_named(cue.predicate).object.is_literal and cue.predicate != "prefers"
-    values = (
-        [match.date] if match.date else [cue.value] if cue.value else [name.text for name in match.names.get("O", ())]
-    )
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, sort: Sort) -> Iterator[Statement]:
+    named = not sort.is_literal and sort not in (Sort.TASTE, Sort.VALUE)
+    names = [name.text for name in match.names.get("O", ())]
+    names = [match.post.title] if match.post and sort == Sort.TITLE else names
+    values = [match.date] if match.date else [cue.value] if cue.value else names
     others = cue.also.split()
     for predicate in dict.fromkeys([cue.predicate, *others]):
         unsure = aspect == Aspect.END and predicate in others
@@ -91,33 +98,16 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match) -> Iterator[St
         yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
         for old in match.names.get("OLD", ()):
             yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
+    if cue.replaces and len(olds := match.names["OLD"]) == len(names) == 1 and not is_technology(olds[0].text):
+        yield Statement(olds[0].text, "replaced_by", names[0], aspect)  # others may go on using what is well known
     if cue.status:
         yield Statement(subject, "status", cue.status, aspect, named=False)
-
-
-def statements_of_post(
-    person: str, post: Post, aspect: Aspect, referents: Referents, employer: str = "", joins: bool = False
-) -> Iterator[Statement]:
-    for relation in relations_of(person, post, referents):
-        if relation.incidental and aspect == Aspect.END:
-            continue
-        yield Statement(
-            relation.subject,
-            relation.predicate,
-            relation.object,
-            Aspect.END if post.former else Aspect.LASTING if relation.predicate == "created_by" else aspect,
-            named=relation.predicate != "role",
-            qualifier=relation.qualifier or (employer if relation.predicate == "role" else ""),
-            incidental=post.former or (relation.incidental and aspect == Aspect.START and not joins),
-            with_the_post=relation.incidental,
-            shared=post.shared and relation.predicate != "role" and not BUILT_IN[relation.predicate].many,
-        )
 
 
 def _of_post(
     cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
 ) -> Iterator[Statement]:
     employer = next((name.text for name in match.names.get("O", ())), "")
-    yield from statements_of_post(person, post, aspect, referents, employer, joins="join" in cue.pattern)
+    yield from statements_of_post(person, post, aspect, referents, employer, joins=cue.predicate != "role")
     for predecessor in match.names.get("OLD", ()) if cue.predicate == "role" else ():
         yield from statements_of_post(predecessor.text, post, Aspect.END, referents)

@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from functools import lru_cache
 from typing import TypeAlias
 
 from erstwhile_extractors.prose.cues import CUES, Cue
-from erstwhile_extractors.prose.lexicon import IRREGULAR_VERBS
+from erstwhile_extractors.prose.inflections import Form, inflections
+from erstwhile_extractors.prose.own_cues import cues_of
 from erstwhile_extractors.words import FUNCTION_WORDS
+from erstwhile_graph.model import Naming
+from erstwhile_graph.predicates import Predicate, Sort
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
-
-class Form(Enum):
-    BASE = auto()
-    THIRD = auto()
-    PAST = auto()  # and the past participle
-    ING = auto()
+_RENAME = Predicate(Naming.RENAMED.value, Sort.THING, Sort.THING)
+# Function words that are cues, and the nouns of the rules that have no pattern.
+_FURTHER_CUE_WORDS = {"like", "own", "manager", "boss", "dependency", "day"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,27 +37,23 @@ Step: TypeAlias = Slot | Optional | frozenset[str]
 @dataclass(frozen=True, slots=True)
 class Pattern:
     cue: Cue
+    predicate: Predicate
     rank: int
     doer: Slot
+    verbs: frozenset[str]
     steps: tuple[Step, ...]  # after the verb
 
     @property
     def rule(self) -> str:
-        return self.cue.pattern
+        return self.cue.written or self.cue.pattern
 
 
-def inflections(verb: str) -> dict[str, Form]:
-    stem = verb[:-1] if verb.endswith("e") else verb
-    doubled = verb + verb[-1] if re.search(r"[^aeiou][aeiou][bdglmnprt]$", verb) else stem
-    after_consonant = re.search(r"[^aeiou]y$", verb)
-    pasts = IRREGULAR_VERBS.get(verb, "").split() or [
-        f"{verb[:-1]}ied" if after_consonant else f"{stem}ed",
-        f"{doubled}ed",
-    ]
-    third = f"{verb[:-1]}ies" if after_consonant else verb + ("es" if verb.endswith(("ch", "sh", "s", "o")) else "s")
-    forms = {f"{stem}ing": Form.ING, f"{doubled}ing": Form.ING, "has" if verb == "have" else third: Form.THIRD}
-    # "Quit" alone is a report, but "run" and "become" alone are the present.
-    return forms | dict.fromkeys(pasts, Form.PAST) | ({} if pasts == [verb] else {verb: Form.BASE})
+def compile_cue(cue: Cue, rank: int, vocabulary: Vocabulary = DEFAULT_VOCABULARY) -> Pattern:
+    doer, verbs, *steps = _steps(cue.pattern)
+    if not isinstance(doer, Slot) or not isinstance(verbs, frozenset):
+        raise ValueError(f"A pattern starts with a slot and a verb: {cue.pattern}")
+    predicate = _RENAME if cue.predicate == _RENAME.name else vocabulary.named(cue.predicate)
+    return Pattern(cue, predicate, rank, doer, verbs, tuple(steps))
 
 
 def _steps(text: str) -> tuple[Step, ...]:
@@ -67,38 +65,40 @@ def _steps(text: str) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def compile_cue(cue: Cue, rank: int) -> tuple[Pattern, frozenset[str]]:
-    """Also gives its verbs."""
-    doer, verbs, *steps = _steps(cue.pattern)
-    if not (isinstance(doer, Slot) and isinstance(verbs, frozenset)):
-        raise ValueError(f"A pattern starts with a slot and a verb: {cue.pattern}")
-    return Pattern(cue, rank, doer, tuple(steps)), verbs
+class Grammar:
+    """The cues of one vault."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.by_verb: dict[str, list[tuple[Pattern, Form]]] = {}
+        self.literal: dict[str, list[Pattern]] = {}
+        self._after_be: dict[str, list[Pattern]] = defaultdict(list)  # by the next word; "" if any may follow
+        for pattern in patterns:
+            self._add(pattern)
+        self.cue_words = frozenset(
+            {*self.by_verb, *self._after_be} - FUNCTION_WORDS - {""} | _FURTHER_CUE_WORDS | self.literal.keys()
+        )
+
+    def after_be(self, word: str) -> list[Pattern]:
+        return [*(self._after_be.get(word, ()) if word else ()), *self._after_be[""]]
+
+    def _add(self, pattern: Pattern) -> None:
+        if pattern.cue.literal:
+            self.literal.setdefault(min(pattern.verbs), []).append(pattern)
+        elif pattern.verbs == {"be"}:
+            for word in pattern.steps[0] if isinstance(pattern.steps[0], frozenset) else ("",):
+                self._after_be[word].append(pattern)
+        else:
+            for word, form in {
+                word: form for verb in sorted(pattern.verbs) for word, form in inflections(verb).items()
+            }.items():
+                self.by_verb.setdefault(word, []).append((pattern, form))
 
 
-def _compile() -> tuple[dict[str, list[tuple[Pattern, Form]]], list[Pattern]]:
-    by_verb: dict[str, list[tuple[Pattern, Form]]] = defaultdict(list)
-    after_be: list[Pattern] = []
-    for rank, cue in enumerate(CUES):
-        pattern, verbs = compile_cue(cue, rank)
-        if verbs == {"be"}:
-            after_be.append(pattern)
-        for verb in verbs - {"be"}:
-            for word, form in inflections(verb).items():
-                by_verb[word].append((pattern, form))
-    return dict(by_verb), after_be
+@lru_cache(maxsize=8)
+def grammar_of(vocabulary: Vocabulary) -> Grammar:
+    """A vault's own cues go first, so they win over a built-in one that reads the same words."""
+    cues = [*(cue for own in vocabulary.cues for cue in cues_of(own)), *CUES]
+    return Grammar(compile_cue(cue, rank, vocabulary) for rank, cue in enumerate(cues))
 
 
-BY_VERB, _AFTER_BE = _compile()
-_BY_FIRST_WORD: dict[str, list[Pattern]] = defaultdict(list)
-for _pattern in _AFTER_BE:
-    for _word in _pattern.steps[0] if isinstance(_pattern.steps[0], frozenset) else ("",):
-        _BY_FIRST_WORD[_word].append(_pattern)
-
-
-CUE_WORDS = frozenset(
-    {*BY_VERB, *_BY_FIRST_WORD} - FUNCTION_WORDS - {""} | {"like", "own", "manager", "boss", "dependency", "day"}
-)
-
-
-def after_be(word: str) -> list[Pattern]:
-    return [*_BY_FIRST_WORD.get(word, ()), *_BY_FIRST_WORD[""]] if word else _BY_FIRST_WORD[""]
+BY_VERB = grammar_of(DEFAULT_VOCABULARY).by_verb

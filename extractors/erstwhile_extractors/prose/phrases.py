@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
+from erstwhile_extractors.prose.inflections import Form
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, POINTING
-from erstwhile_extractors.prose.patterns import BY_VERB, Form
+from erstwhile_extractors.prose.patterns import BY_VERB
+from erstwhile_extractors.prose.technologies import is_only_a_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
 
@@ -14,7 +16,12 @@ PRONOUNS = word_set("i me we us he him she her it they them")
 POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}
 _DETERMINERS = word_set("the a an this") | POSSESSIVES.keys()
 _PARTICLES = NAME_PARTICLES | {"&", "upon"}
-_TAKES_OF = GROUPS | SCHOOLS | word_set("bank board ministry museum office friends isle city church house")
+_JOINERS = _PARTICLES | word_set("and for of the")
+_TAKES_OF = GROUPS | SCHOOLS
+_TAKES_OF |= word_set("""
+    agency army bank board center centre chamber church city commission congress court federation foundation friends
+    gallery house isle kingdom library ministry movement museum office organisation organization port republic
+""")
 _IDENTIFIER = re.compile(r"^[@.]|[_/.+#]|\d|[a-z][A-Z]")
 _RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)
 _CODE_PUNCTUATION = re.compile(r"[=(){}\[\]<>$\"'*|:;]|^-")
@@ -22,7 +29,7 @@ _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
 _MAY_BE_DESCRIBED = ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
 _TRAILING_ADVERBS = word_set("daily everywhere full-time nightly part-time remotely weekly")
 _STRESSED = word_set("all and any are but did do had has is may no nor not now or the too was yet")
-_LONGEST = 7
+_LONGEST = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +42,7 @@ class Phrase:
     marked: bool = False  # a link or code, which its writer meant as a name
     proper: bool = False  # every word is capitalised or is an identifier
     name_part: str = ""  # the proper words that a compound starts with: "Redis" of "Redis cluster"
+    kind: str = ""  # the noun that introduced it: "club" of "the club Oviedo"
 
     @property
     def words(self) -> list[str]:
@@ -64,9 +72,30 @@ def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versio
     return _shaped(Phrase(sentence.words(body, end), start, end, first.word if determined else ""), sentence, body)
 
 
+def read_name(sentence: Sentence, start: int, limit: int | None = None) -> Phrase | None:
+    """A link, or a run of capitalised words, without the nouns that may follow."""
+    phrase = read_phrase(sentence, start, limit) if is_name_word(sentence, start) else None
+    if not phrase or phrase.determiner or phrase.pronoun:
+        return None
+    end = start + 1
+    for index in range(end, phrase.end):
+        if not (_is_proper(sentence[index]) or sentence[index].word in _JOINERS):
+            break
+        end = index + 1 if _is_proper(sentence[index]) else end
+    name = _shaped(Phrase(sentence.words(start, end), start, end), sentence, start)
+    return name if name.proper or is_only_a_technology(name.text) or sentence[start].kind == Kind.LINK else None
+
+
+def is_name_word(sentence: Sentence, index: int) -> bool:
+    token = sentence[index]
+    if token.kind != Kind.WORD:
+        return token.kind in (Kind.LINK, Kind.CODE)
+    return (_is_proper(token) and not token.text[0].isdigit()) or is_only_a_technology(token.word)
+
+
 def _shaped(phrase: Phrase, sentence: Sentence, body: int) -> Phrase:
     first, *rest = tokens = sentence.tokens[body : phrase.end]
-    proper_words = len(list(takewhile(lambda t: _is_proper(t) or t.word in _PARTICLES | {"of", "the"}, tokens)))
+    proper_words = len(list(takewhile(lambda t: _is_proper(t) or t.word in _JOINERS, tokens)))
     if first.kind in (Kind.LINK, Kind.CODE):
         name, is_web_link = first.target or first.text, first.kind == Kind.LINK and not first.target
         # "The [[Atlas]] service" is Atlas.
@@ -117,9 +146,17 @@ def _joins(sentence: Sentence, body: int, index: int) -> bool:
     previous, token = sentence[index - 1], sentence[index]
     following = sentence[index + 1 + (sentence[index + 1].word == "the")]
     is_joiner = token.word in _PARTICLES or (token.word == "of" and previous.word in _TAKES_OF)
+    if token.word == "for" and previous.word in _TAKES_OF:  # but not "Search Team for Atlas"
+        is_joiner = _is_plain(sentence, sentence[index + 1]) and previous.word != "team"
+    elif token.word == "and" and any(t.word in ("of", "for") for t in sentence.tokens[body:index]):
+        is_joiner = _is_plain(sentence, previous, sentence[index + 1])  # "School of Art and Design"
     if index == body or not is_joiner or token.text.istitle() or {previous.kind, following.kind} != {Kind.WORD}:
         return False
     return _is_proper(previous) and following.text[0].isupper()
+
+
+def _is_plain(sentence: Sentence, *tokens: Token) -> bool:
+    return all(token.text.istitle() and sentence.english.is_word(token.word) for token in tokens)
 
 
 def _continues(sentence: Sentence, body: int, index: int, limit: int | None) -> bool:

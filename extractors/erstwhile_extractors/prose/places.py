@@ -3,6 +3,8 @@
 spaCy's small model is no help here: out of context it takes about as many coined product names for places as towns.
 """
 
+import re
+
 from erstwhile_graph.names import name_key
 
 _NAMES = """
@@ -30,8 +32,17 @@ _NAMES = """
     Tartu, Tel Aviv, Tokyo, Toronto, Toulouse, Trondheim, Turin, Uppsala, Utrecht, Valencia, Vancouver, Vienna, Vilnius,
     Warsaw, Washington, Wellington, York, Zagreb, Zurich, Zürich
 """
+_DEMONYM = re.compile(
+    r"(?:[A-Z][a-z]+[- ])?(?:(?:Brit|Dan|Engl|Finn|Ir|Pol|Scott|Span|Swed|Turk)ish|(?:Chin|Japan|Malt|Portugu)ese"
+    r"|(?:Argentin|As|Austral|Austr|Belg|Brazil|Canad|Ind|Ital|Norweg|Russ|Serb|Ukrain)ian|(?:Afri|Ameri|Mexi)can"
+    r"|Czech|Dutch|European|French|German|Greek|Israeli|Korean|Swiss|Welsh)"
+)
 _PLACES = frozenset(map(name_key, _NAMES.split(",")))
 
 
 def is_well_known_place(name: str) -> bool:
     return name_key(name) in _PLACES
+
+
+def is_demonym(word: str) -> bool:
+    return bool(_DEMONYM.fullmatch(word))

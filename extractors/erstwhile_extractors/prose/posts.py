@@ -1,49 +1,37 @@
-"""Titles and relational nouns, such as "Staff Engineer at Acme" or "my manager", and the facts that they state."""
+"""Reads a title with what it is held at or over: "Staff Engineer at Acme", "my manager", "President and CEO"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.lexicon import JOBS
-from erstwhile_extractors.prose.phrases import POSSESSIVES, read_phrase
+from erstwhile_extractors.prose.descriptions import read_described
+from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name, read_phrase, starts_verb
+from erstwhile_extractors.prose.places import is_demonym
 from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.technologies import is_technology
+from erstwhile_extractors.prose.titles import OF_THE_WHOLE, OVER, is_title_word, leads, singular
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, is_organisation, word_set
-from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import Sort
 
-# The holder is the subject: "the owner of X" is a fact about X.
-_OVER = {
-    **dict.fromkeys(word_set("owner owners co-owner maintainer maintainers"), "owned_by"),
-    **dict.fromkeys(word_set("lead leads co-lead leader chair chairs co-chair chairman chairwoman head"), "led_by"),
-    **dict.fromkeys(word_set("ceo president captain director manager pi"), "led_by"),
-    **dict.fromkeys(word_set("founder founders co-founder cofounder author authors creator creators"), "created_by"),
-    **dict.fromkeys(word_set("wife husband spouse"), "married_to"),
-    **dict.fromkeys(word_set("boss supervisor"), "reports_to"),
-    "assignee": "assigned_to",
-}
-_WHOLE_TITLES = word_set("ceo president captain director pi head")  # a role as well
-_OF_THE_WHOLE = word_set("""
-    acting engineering executive group interim managing program programme project team tech technical
-""")
-_ONLY_RELATIONS = _OVER.keys() - JOBS | word_set("member members lead head")
-RELATIONAL_NOUNS = frozenset(_OVER) | {"member", "members"}
-_TITLE_WORDS = JOBS | RELATIONAL_NOUNS
-_FIELDS = word_set("""
+FIELDS = word_set("""
     analytics biology business chemistry communications data design development engineering finance growth history hr
     infrastructure it legal marketing mathematics operations ops partnerships people physics platform product research
     sales science security staff state strategy support talent technology
 """)
 _FILLERS = word_set("""
-    active current dedicated early experienced first good great happy keen long-time longtime new newest official
-    passionate proud real recent sole
+    active current dedicated early experienced first founding good great happy keen latest long-time longtime new newest
+    next occasional official original passionate professional proud real recent seasoned sole
 """)
-_OF_A_DEPARTMENT = word_set("chief dean director head minister officer professor secretary vp")
+_DESCRIBES = re.compile(r"\d+(?:st|nd|rd|th)|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|.+-(?:based|born)")
+_OF_A_DEPARTMENT = word_set("chief dean director head minister officer professor secretary vice-president vp")
+_NAMED_WITH_THE_BODY = word_set("administrator ambassador chief commander governor leader mayor minister secretary")
 _TITLES_IN_ING = word_set("""
-    accounting acting engineering founding learning managing marketing nursing operating teaching testing training
+    accounting acting commanding engineering founding learning managing marketing nursing operating teaching testing
+    training visiting
 """)
 _APPOINTING = word_set("appointed elected hired made named promoted re-elected")
-_PREPOSITIONS = word_set("of at for on in with")
+_PREPOSITIONS = word_set("@ at for in of on with")
+_LONGEST = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,103 +44,142 @@ class Post:
     former: bool = False
     new: bool = False
     shared: bool = False  # "a maintainer", "co-chair": one of several
-
-
-@dataclass(frozen=True, slots=True)
-class Relation:
-    subject: str
-    predicate: str
-    object: str
-    qualifier: str = ""
-    incidental: bool = False  # true, but not what starts or ends here: a promotion does not start the job
-
-
-def is_title_word(word: str) -> bool:
-    return word.rpartition("/")[2] in _TITLE_WORDS or word.endswith(("ologist", "ician"))
+    leads: bool = False
+    others: tuple["Post", ...] = ()  # held by the same person
 
 
 def read_post(
-    sentence: Sentence, index: int, referents: Referents, known: bool = False, before_name: bool = False
+    sentence: Sentence,
+    index: int,
+    referents: Referents,
+    known: bool = False,
+    before_name: bool = False,
+    bare: bool = False,
 ) -> Post | None:
-    """With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not."""
-    if known and not any(is_title_word(sentence[i].word) for i in range(index, index + 10)):
+    """With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not.
+
+    A `bare` one leaves what follows the title to the caller.
+    """
+    if known and not any(is_title_word(sentence[i].word) for i in range(index, index + 12)):
         return None
+    post = _read_title(sentence, index, referents, known, before_name)
+    post = post if not post or bare or before_name else _with_holder(sentence, post, referents)
+    if not post or before_name:
+        return post and _with_implied_holder(sentence, post, index, referents)
+    others = _others(sentence, post, referents, bare)
+    if others and others[0].holder and not post.holder and sentence[post.end + 1].word not in ("a", "an"):
+        post = replace(post, holder=others[0].holder, preposition=others[0].preposition)
+    post = _with_implied_holder(sentence, post, index, referents)
+    return replace(post, others=tuple(others), end=others[-1].end) if others else post
+
+
+def _read_title(sentence: Sentence, index: int, referents: Referents, known: bool, before_name: bool) -> Post | None:
     holder, start, article = _possessor(sentence, index, referents)
     fillers = set()
-    while sentence[start].word in _FILLERS | {"former", "ex"}:
+    while _is_filler(sentence, start):
         fillers.add(sentence[start].word)
         start += 1
     end = _title_end(sentence, start)
     if before_name:  # "my manager Ana"
         heads = (i for i in range(start, end) if is_title_word(sentence[i].word))
         end = next((i + 1 for i in heads if not is_title_word(sentence[i + 1].word)), start)
-    head = sentence[end - 1].word.rpartition("/")[2]
+    head = singular(sentence[end - 1].word.rpartition("/")[2])
     if end == start or (known and not is_title_word(head)) or _is_no_title(sentence, start, end):
         return None
-    end = _past_department(sentence, end) if head in _OF_A_DEPARTMENT else end
-    title, preposition = sentence.words(start, end), "of" if holder else ""
-    if sentence[end].word in _PREPOSITIONS and (phrase := read_phrase(sentence, end + 1)):
-        is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or sentence[end].word == "of"
-        if is_a_body and (named := referents.resolve(phrase, Sort.ANY)):
-            holder, preposition, end = named, sentence[end].word, phrase.end
-        if (sentence[end].word == "of" and end < phrase.end) or (holder and sentence[end].word == "'s"):
-            return None  # what it is held over was not understood
-    ends_clause = sentence[end].kind in (Kind.TIME, Kind.MARK) or sentence[end].word == "now"
-    if holder is None and article == "the" and title.casefold() in _OVER and ends_clause:
-        holder, preposition = referents.unsaid(Sort.THING), "of"  # "Ana is the owner", on a thing's page
-    shared = article in ("a", "an", "one") or head.startswith("co")
-    return Post(title, head, end, holder, preposition, bool(fillers & {"former", "ex"}), "new" in fillers, shared)
+    is_leader = leads(sentence.words(start, end))
+    if head in _OF_A_DEPARTMENT or sentence[start].word == "vice":
+        end, is_leader = (after := _past_department(sentence, end)), is_leader and after == end
+    shared = article in ("a", "an", "one") or head.startswith("co-") or head == "cofounder"
+    former, title = bool(fillers & {"former", "ex"}), sentence.words(start, end)
+    return Post(title, head, end, holder, "of" if holder else "", former, "new" in fillers, shared, is_leader)
 
 
-def relations_of(person: str, post: Post, referents: Referents) -> list[Relation]:
-    holder, head = post.holder, post.head
-    is_only_a_relation = post.title.casefold() in _ONLY_RELATIONS
-    if holder is None or holder.text == WE:
-        is_no_job = is_only_a_relation or head in RELATIONAL_NOUNS - JOBS - {"chair", "owner"}
-        return [] if is_no_job else [Relation(person, "role", post.title)]
-    if head in ("member", "members"):
-        return [Relation(person, "member_of", holder.text)]
-    over = _predicate_over(post, holder.text, referents)
-    relations = [Relation(holder.text, over, person)] if over else []
-    if is_only_a_relation or (over and head not in _WHOLE_TITLES) or referents.is_someone(holder.text, strictly=True):
-        return relations
-    if post.preposition == "in" and not is_group(holder.text):  # "a nurse in Leeds"
-        return [Relation(person, "role", post.title)]
-    relations.append(Relation(person, "role", post.title, holder.text))
-    if head == "student":
-        relations.append(Relation(person, "studied_at", holder.text, incidental=True))
-    elif GUARDS["group"](holder, referents):
-        relations += [] if over else [Relation(person, "member_of", holder.text, incidental=True)]
-    elif post.preposition == "at" or re.fullmatch(r"c\wo", head):
-        relations.append(Relation(person, "works_at", holder.text, incidental=True))
-    return relations
-
-
-def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None:
-    """What the title says of its holder: "the owner of Atlas", "Ana's manager"."""
-    over, title = _OVER.get(post.head), post.title.casefold()
-    if post.preposition not in ("of", "for", "on") and post.head != "ceo":
+def _with_holder(sentence: Sentence, post: Post, referents: Referents) -> Post | None:
+    """None if what it is held over was not understood."""
+    preposition, start = sentence[post.end].word, post.end + 1
+    if preposition not in _PREPOSITIONS or not (phrase := _holder_phrase(sentence, start)):
+        return post
+    is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or preposition == "of"
+    if not is_a_body or not (holder := referents.resolve(phrase, Sort.ANY)):
+        return None if preposition == "of" else post
+    if sentence[phrase.end].word == "'s":
         return None
-    if over == "married_to":
-        return over if referents.may_be_person(holder) else None
-    if post.head == "manager" or over == "reports_to":
-        plainly = title in ("manager", "boss", "line manager") and referents.may_be_person(holder)
-        if post.preposition == "of" and (plainly or referents.is_someone(holder)):
-            return "reports_to"
-        return "led_by" if post.head == "manager" and is_group(holder) else None
-    # The design lead or the creative director of a thing does not lead it.
-    return None if over == "led_by" and not _OF_THE_WHOLE.issuperset(title.split()[:-1]) else over
+    is_one_name = post.head in _NAMED_WITH_THE_BODY and preposition == "of" and phrase.proper and post.title.istitle()
+    title = f"{post.title} {sentence.words(post.end, phrase.end)}" if is_one_name else post.title
+    return replace(post, title=title, holder=holder, preposition=preposition.replace("@", "at"), end=phrase.end)
+
+
+def _holder_phrase(sentence: Sentence, start: int) -> Phrase | None:
+    phrase, described = read_phrase(sentence, start), read_described(sentence, start)
+    if described and described.proper and (not phrase or described.end > phrase.end or described.kind):
+        return described
+    return phrase
+
+
+def _with_implied_holder(sentence: Sentence, post: Post, index: int, referents: Referents) -> Post:
+    """The "Search team" of "Search team lead", or the page's subject for a plain "the owner"."""
+    if post.holder:
+        return post
+    *before, last = post.title.split()
+    name = " ".join(word for word in before if word.casefold() not in OF_THE_WHOLE - {"team", "group"})
+    if name and post.head in OVER and last.casefold().startswith(post.head) and _is_a_body(name, referents):
+        rest = " ".join([*(word for word in before if word not in name.split()), last])
+        return replace(
+            post, holder=Name(name, Phrase(name, index, index, proper=True)), preposition="of", leads=leads(rest)
+        )
+    ends_clause = sentence[post.end].kind in (Kind.TIME, Kind.MARK) or sentence[post.end].word == "now"
+    is_the = sentence[index].word == "the" and post.title.casefold() in OVER and ends_clause
+    if is_the or (post.leads and referents.portrait.nouns and not post.shared and sentence[post.end].word != "of"):
+        return replace(post, holder=referents.unsaid(Sort.THING), preposition="of")
+    return post
+
+
+def _is_a_body(name: str, referents: Referents) -> bool:
+    if is_group(name.replace("-", " ")) or (name.isupper() and len(name) > 2):
+        return True
+    return name[0].isupper() and " " not in name and (is_technology(name) or not referents.english.is_word(name))
+
+
+def _others(sentence: Sentence, post: Post, referents: Referents, bare: bool) -> list[Post]:
+    start = sentence.after(post.end, ", and") or post.end + 1
+    joiner = sentence[post.end].word
+    if joiner not in ("and", "&", "/", ",") or starts_verb(sentence, start):
+        return []
+    other = read_post(sentence, start, referents, known=True, bare=bare)
+    if other and (
+        other.title[0].islower() or not _is_a_body(other.title.split()[0], referents) or other.title.isupper()
+    ):
+        runs_on = starts_verb(sentence, other.end) or sentence[other.end].word in ("a", "an", "the")
+        is_list = joiner != "," or start > post.end + 1 or other.others
+        if is_list and not runs_on and not is_name_word(sentence, other.end):
+            return [replace(other, others=(), former=other.former or post.former), *other.others]
+    second = read_name(sentence, start) if joiner == "and" and post.holder and post.preposition == "of" else None
+    if second and sentence[second.end].word in (",", ".") and (holder := referents.resolve(second, Sort.ANY)):
+        is_someone = referents.is_someone(holder.text) or post.holder is None or post.title.endswith(post.holder.text)
+        return [] if is_someone else [replace(post, holder=holder, end=second.end)]  # "CTO of Acme and Globex"
+    return []
+
+
+def _is_filler(sentence: Sentence, index: int) -> bool:
+    word, following = sentence[index].word, sentence[index + 1]
+    if is_title_word(word) or following.kind != Kind.WORD:
+        return False
+    is_origin = following.text.islower() and is_demonym(sentence[index].text)
+    return word in _FILLERS or word in ("former", "ex") or is_origin or bool(_DESCRIBES.fullmatch(word))
 
 
 def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
     """ "Considering becoming chair", "relatively new engineer", "AI assistant"."""
     first, words = sentence[start].word, sentence.words(start, end).casefold()
-    if first in _APPOINTING or sentence[end].word == "/":
+    if first in _APPOINTING or (
+        sentence[end].word == "/" and not any(is_title_word(sentence[end + i].word) for i in (1, 2, 3))
+    ):
         return True
     is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
-    return (
-        is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or words.endswith("ai assistant")
+    is_machine = re.search(
+        r"\b(?:ai|code|coding|file|package|password|task|text|window) (?:assistant|editor|manager)$", words
     )
+    return is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or bool(is_machine)
 
 
 def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Name | None, int, str]:
@@ -161,7 +188,7 @@ def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Na
         holder = referents.pronoun(POSSESSIVES[word])
         return Name(holder) if holder else None, index + 1, word
     if end := sentence.after(index, "one of the"):
-        return None, end, "one"
+        return None, end + (sentence.tag(end) == "CD"), "one"
     gap = next((i for i in range(index + 1, index + 6) if sentence[i].word == "'s"), None)
     if gap and (phrase := read_phrase(sentence, index, gap)) and phrase.end == gap:
         return referents.resolve(phrase, Sort.ANY), gap + 1, "'s"
@@ -171,22 +198,26 @@ def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Na
 def _past_department(sentence: Sentence, index: int) -> int:
     """The "of Design" of "Head of Design" is part of the title. A plain word there names no particular body."""
     phrase = read_phrase(sentence, index + 1) if sentence[index].word == "of" else None
-    if (
-        not phrase
-        or phrase.determiner
-        or phrase.marked
-        or is_group(phrase.text)
-        or (is_organisation(phrase.text) and phrase.head not in _FIELDS)
-    ):
+    if not phrase or phrase.determiner or phrase.marked or is_group(phrase.text):
         return index
-    if not all(word in _FIELDS or sentence.english.is_word(word) for word in phrase.words):
+    if is_organisation(phrase.text) and phrase.head not in FIELDS:
         return index
-    return phrase.end + 2 * (sentence[phrase.end].word == "and" and sentence[phrase.end + 1].word in _FIELDS)
+    if not all(word in FIELDS or sentence.english.is_word(word) for word in phrase.words):
+        return index
+    second = sentence[phrase.end + 1]
+    is_pair = (
+        sentence[phrase.end].word == "and"
+        and not is_title_word(second.word)
+        and not starts_verb(sentence, phrase.end + 2)
+    )
+    return phrase.end + 2 * (is_pair and second.word in FIELDS)
 
 
 def _title_end(sentence: Sentence, start: int) -> int:
     end = start
-    while end - start < 5 and sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS | {"'s"}:
+    while (
+        end - start < _LONGEST and sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS | {"'s"}
+    ):
         end += 1
     heads = [i for i in range(start, end) if is_title_word(sentence[i].word)]
     if heads and (heads[-1] + 1 == end or not sentence.tag(heads[-1] + 1).startswith("NN")):

@@ -79,6 +79,8 @@ class Pronouns:
 
     def it(self, across_blocks: bool = True) -> str | None:
         referents = self.referents
+        if referents.portrait.nouns and referents.topic == referents.note.name and not self._has_other_thing():
+            return referents.note.name
         for mentions, names in self._recent():
             if not (mentions.same_block or across_blocks):
                 break
@@ -116,6 +118,8 @@ class Pronouns:
     def _last_person(self, gender: str) -> str | None:
         referents, topic = self.referents, self.referents.topic
         page = topic if topic and topic != ME and referents.may_be_person(topic) else None
+        if page == referents.note.name and referents.portrait.pronoun == gender:
+            return page  # a biography keeps its pronoun for its subject
         for mentions, names in self._recent():
             if page and not mentions.same_block and (page in mentions.doers or not mentions.doers):
                 continue  # on a person's page, a new line is about that person again
@@ -149,6 +153,19 @@ class Pronouns:
                     mentions.speakers.append(name.text)
             index = phrase.end if phrase else index + 1
         return [name for name in dict.fromkeys(names) if name not in (ME, WE)]
+
+    def _has_other_thing(self) -> bool:
+        """In an article about a thing, "it" is that thing unless another has just been the subject."""
+        last = next(
+            (m for m in (self.current if self.position else None, *self.earlier[:1]) if m and m.same_block), None
+        )
+        if not last or (self.current and self.current.sentence[self.position].word != "it"):
+            return False
+        first = read_phrase(
+            last.sentence, next((i for i, t in enumerate(last.sentence.tokens) if not t.time and t.word != ","), 0)
+        )
+        name = first and not first.pronoun and self.referents.resolve(first, Sort.THING)
+        return bool(first and not first.pronoun and (not name or name.text != self.referents.note.name))
 
     def _opens_the_clause(self) -> bool:
         return self.current is not None and self.current.sentence[self.position].word in ("it", "its")

@@ -9,10 +9,13 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, PLATFORMS, POINTING, TOOLS
+from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
+from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
-from erstwhile_extractors.prose.places import is_well_known_place
+from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
+from erstwhile_extractors.prose.portraits import portrait_of
 from erstwhile_extractors.prose.pronouns import Pronouns
+from erstwhile_extractors.prose.technologies import KINDS_OF_TOOL, is_only_a_technology, is_technology
 from erstwhile_extractors.words import (
     EVENTS,
     FUNCTION_WORDS,
@@ -58,13 +61,18 @@ class Name:
 class Referents:
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.english = claims, claims.note, english
-        self.page_is_person = is_persons_page(self.note)
+        self.grammar = grammar_of(self.note.vocabulary)
+        self.portrait = portrait_of(self.note, passages)
+        self.page_is_person = self.portrait.is_person or is_persons_page(self.note)
         self.topic: str | None = None
         self.speaker: str | None = ME
         self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
         self.in_dated_entry = False
+        self.is_decided = False  # so an order is a fact: "Decision: use Redis"
+        self.doubts: list[str] = []  # why names of the current sentence stand for nobody
         self.pronouns = Pronouns(self)
         self._full_names: dict[str, set[str]] = defaultdict(set)
+        self._by_surname: dict[str, set[str]] = defaultdict(set)
         self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
         self._words_within: set[str] = set()  # as spelled where no sentence starts
         for passage in passages:
@@ -88,15 +96,16 @@ class Referents:
     def _know(self, name: str) -> None:
         if first := first_name_of(name):
             self._full_names[name_key(first)].add(_TITLES.sub("", name))
+            self._by_surname[name_key(name.split()[-1])].add(_TITLES.sub("", name))
 
     def is_someone(self, name: str, strictly: bool = False) -> bool:
         """Likely a person, where `could_be_person` goes by shape alone. `strictly`, no word of it is plain English."""
         if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
             return True
-        if name == self.note.name and (self.page_is_person or not self.note.may_be_person):
+        if name == self.note.name and (self.page_is_person or not self.may_be_person(name)):
             return self.page_is_person
         parts = name.split()
-        if len(parts) < 2 or not could_be_person(name) or not (TOOLS | PLATFORMS).isdisjoint(name.casefold().split()):
+        if len(parts) < 2 or not could_be_person(name) or any(map(is_only_a_technology, parts)):
             return False
         coined = [not self.english.is_word(part) for part in (parts[0], parts[-1])]
         return all(coined) if strictly else any(coined) and not is_well_known_place(name)
@@ -109,7 +118,9 @@ class Referents:
 
     def may_be_person(self, name: str) -> bool:
         if name == self.note.name:
-            return self.note.may_be_person
+            return self.page_is_person or (self.note.may_be_person and not self.portrait.nouns)
+        if is_only_a_technology(name):
+            return False
         return name == ME or could_be_person(name) or (name_key(name) in self._linked and name.isalpha())
 
     def unsaid(self, sort: Sort) -> Name | None:
@@ -139,6 +150,8 @@ class Referents:
 
     def resolve(self, phrase: Phrase, sort: Sort) -> Name | None:
         text = self._pronoun_as(phrase.pronoun, sort) if phrase.pronoun else self._name_as(phrase, sort)
+        if phrase.pronoun in ("he", "she", "it", "they") and not text and not self.pronoun(phrase.pronoun):
+            self.doubts.append(f"It is not sure who or what “{phrase.text}” is.")
         return Name(text, phrase) if text else None
 
     def _pronoun_as(self, word: str, sort: Sort) -> str | None:
@@ -157,11 +170,19 @@ class Referents:
         words = phrase.words
         if sort == Sort.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
             return ME  # as an agent's memory calls the owner of the notes
+        if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
+            return self.note.name if sort != Sort.PERSON or self.page_is_person else None
+        if sort == Sort.TOOL and phrase.name_part:
+            return _tool_in(phrase)
         if sort == Sort.TASTE:
             return None if phrase.determiner or (phrase.head in GENERIC and len(words) == 1) else phrase.text
+        if phrase.determiner in ("the", "this") and len(words) <= 2 and phrase.head in self.portrait.nouns:
+            is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
+            if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
+                return self.note.name
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
             return None
-        if not phrase.marked and self._is_plain_word(phrase):
+        if not phrase.marked and (self._is_plain_word(phrase) or is_demonym(phrase.text)):
             return None
         if phrase.marked and not (sort == Sort.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))):
             return phrase.text
@@ -207,6 +228,8 @@ class Referents:
 
     def _person(self, name: str, sort: Sort) -> str | None:
         full_names = self._full_names.get(name_key(name), set())
+        if not full_names and sort == Sort.PERSON and self.portrait.name_words:  # an article calls people by surname
+            full_names = self._by_surname.get(name_key(name), set())
         if sort != Sort.PERSON:
             full_names = {
                 full
@@ -214,6 +237,7 @@ class Referents:
                 if self.is_someone(full, strictly=name_key(full) not in self._linked and full.count(" ") > 1)
             }
         if len(full_names) > 1:
+            self.doubts.append(f"“{name}” could be {' or '.join(sorted(full_names))}.")
             return None
         return next(iter(full_names), _TITLES.sub("", name))
 
@@ -225,10 +249,10 @@ class Referents:
         if sort == Sort.PLACE:
             return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
         if sort == Sort.TOOL:
-            if phrase.name_part:
-                return phrase.name_part if head in THINGS | {"instance"} else None
-            if head in TOOLS | PLATFORMS:
-                return phrase.text
+            if is_only_a_technology(head) or (
+                len(words) == 1 and is_technology(head.title()) and not phrase.determiner
+            ):
+                return head
             if len(words) > 1 or phrase.determiner or not head[0].isalnum() or _DESCRIPTION.search(head):
                 return None
             is_coined = not all(map(self.english.is_word, head.split("-")))
@@ -239,3 +263,12 @@ class Referents:
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
+
+
+def _tool_in(phrase: Phrase) -> str | None:
+    """ "The Redis cluster" is Redis. Of a name that is not known, "a Gantry server" may be any server."""
+    name, head = phrase.name_part, phrase.head.removesuffix("s")
+    if is_technology(name) and not name.endswith(("-style", "-like")):
+        return name if head in KINDS_OF_TOOL | THINGS or (not phrase.determiner and head == phrase.head) else None
+    is_definite = phrase.determiner not in ("a", "an") and not _DESCRIPTION.search(name)
+    return name if is_definite and head in KINDS_OF_TOOL | THINGS and head == phrase.head else None

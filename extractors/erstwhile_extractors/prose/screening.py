@@ -2,8 +2,8 @@
 
 from erstwhile_extractors.prose.attributes import CHANGES
 from erstwhile_extractors.prose.lexicon import DOUBT
-from erstwhile_extractors.prose.patterns import CUE_WORDS
-from erstwhile_extractors.prose.posts import is_title_word
+from erstwhile_extractors.prose.patterns import Grammar
+from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.sections import Mood, mood_of
 from erstwhile_extractors.states import mentions_state
@@ -15,10 +15,10 @@ _RETRACTING = word_set("unconfirmed unverified tbc rumor rumour not is was")
 _LONGEST_SENTENCE = 150
 
 
-def has_cue(sentence: Sentence) -> bool:
+def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
     """A quick look that spares most sentences the rules and the tagger."""
     words = {token.word for token in sentence.tokens}
-    if not (words.isdisjoint(CUE_WORDS) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
+    if not (words.isdisjoint(grammar.cue_words) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
         return True
     has_name = any(
         t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())

@@ -9,9 +9,11 @@ from erstwhile_extractors.prose.appositions import read_appositions
 from erstwhile_extractors.prose.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.clauses import Carried, ClauseReader
+from erstwhile_extractors.prose.embedded import EmbeddedReader
 from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.inflections import Form
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
-from erstwhile_extractors.prose.patterns import BY_VERB, CUE_WORDS, Form
+from erstwhile_extractors.prose.patterns import BY_VERB
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
@@ -39,12 +41,14 @@ class SentenceReader:
     def clauses(self) -> Iterator[Clause]:
         sentence, start, leading = self.sentence, 0, Circumstances()
         carried: Carried = None
+        verbs: set[int] = set()
         while start < len(sentence) and self.mood != Mood.HEDGED:
             end = next((i for i in range(start, len(sentence)) if _is_break(sentence, i)), len(sentence))
             found = []
             for clause in self._in_segment(start, end, leading, carried):
                 found.append(clause)
-                yield clause
+                verbs.update(range(clause.start, clause.verb + 1))
+                yield from (clause, *clause.parallels)
             opening, leading = self._opening(start, Circumstances())
             if found:
                 carried, leading = found[-1].subjects, Circumstances()
@@ -54,6 +58,8 @@ class SentenceReader:
                 carried = None if labelled else self._leading_name(opening) if self._lacks_subject(end + 1) else ()
             start = end + 1
         if self.mood < Mood.PLANNED:
+            for clause in EmbeddedReader(ClauseReader(sentence, self.referents)).clauses(verbs):
+                yield from (clause, *clause.parallels)
             yield from read_appositions(sentence, self.referents)
 
     def _take_label(self, start: int, end: int) -> bool:
@@ -61,6 +67,7 @@ class SentenceReader:
         sentence, referents = self.sentence, self.referents
         label = sentence.words(start, end)
         self.mood = max(self.mood, mood_of(label))
+        referents.is_decided = self.mood == Mood.DECIDED
         phrase = read_phrase(sentence, start, end)
         if label.casefold() in _AGENTS | {"user", "me", "human"}:
             self.mood = Mood.HEDGED if label.casefold() in _AGENTS else self.mood
@@ -190,7 +197,9 @@ class SentenceReader:
 
     def _has_verb(self, start: int, end: int) -> bool:
         sentence = self.sentence
-        if not any(token.word in CUE_WORDS or token.word in COPULAS for token in sentence.tokens[end:]):
+        if not any(
+            token.word in self.referents.grammar.cue_words or token.word in COPULAS for token in sentence.tokens[end:]
+        ):
             return False  # nothing that follows could give a fact
         return any(sentence[i].word in COPULAS or sentence.tag(i) in ("VBZ", "VBD", "VBP") for i in range(start, end))
 

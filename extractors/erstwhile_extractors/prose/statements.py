@@ -14,6 +14,8 @@ from erstwhile_graph.model import Stance
 from erstwhile_graph.times import When, end_of, is_coarse, overlap, start_of
 
 Tense: TypeAlias = Literal["past", "perfect", "present", "under_way", "future"]
+# How a clause came by its subject. A pronoun, or no subject at all, needs the context.
+FoundBy: TypeAlias = Literal["name", "context", "parser"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,9 @@ class Clause:
     start: int
     end: int
     subjects: tuple[str, ...] = ()  # for a clause that follows and has none
-    inferred: bool = False  # rests on a pronoun or an unsaid subject
+    found_by: FoundBy = "name"
+    verb: int = -1
+    parallels: tuple["Clause", ...] = ()  # further values of its verb, each with a date of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +66,12 @@ def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhras
     if clause.tense == "present" and aspect != Aspect.STATE:
         lean = Lean.SOON
     merged = Period(vague="vague" in clause.circumstances)
-    is_past_change = clause.tense == "past" and aspect != Aspect.STATE
+    is_past_change = clause.tense == "past" and (aspect != Aspect.STATE or clause.found_by == "parser")
     for phrase in clause.circumstances.times or (clause.circumstances.fallback if is_past_change else ()):
         ahead = phrase.until and not phrase.since and clause.tense != "past"
         period = read(phrase, Lean.FUTURE if ahead else lean)
+        if phrase.within and aspect != Aspect.STATE:  # "joined in the 1994–95 season"
+            period = Period(at=period.since, vague=period.vague)
         merged = Period(*(known or new for known, new in zip(merged, period, strict=True)))  # type: ignore[arg-type]
     return merged
 
@@ -76,7 +82,7 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
     dated = bool(period.since or period.until or period.at)
     if "not" in flags or "never" in flags or "no_longer" in flags:
         return _negated(flags, tense, aspect, period, speaks)
-    has_happened = tense in ("past", "perfect") and aspect != Aspect.LASTING and not clause.inferred
+    has_happened = tense in ("past", "perfect") and aspect != Aspect.LASTING and clause.found_by == "name"
     if (mood == Mood.PLANNED and not dated and not has_happened) or (
         "after" in flags and tense == "present" and aspect == Aspect.STATE
     ):
@@ -91,7 +97,8 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
         aspect = Aspect.START if "start" in flags else Aspect.END
     if "formerly" in flags and aspect != Aspect.END and not period.since:
         return Timing(Stance.ENDED, valid_to=period.until, past=True)
-    if aspect == Aspect.STATE and tense == "future":
+    is_wedding = clause.statements[0].predicate == "married_to" and tense == "past" and period.at is not None
+    if aspect == Aspect.STATE and (tense == "future" or is_wedding):
         aspect = Aspect.START
     if aspect == Aspect.STATE:
         return _state(flags, tense, period, speaks)

@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass
 
+from erstwhile_extractors.prose.descriptions import KIN, read_described
 from erstwhile_extractors.prose.lexicon import GENERIC, JOBS, POINTING
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_release, read_phrase
-from erstwhile_extractors.prose.posts import RELATIONAL_NOUNS
 from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.titles import RELATIONAL_NOUNS
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
-_KIN = word_set("""
-    aunt auntie brother colleague cousin dad daughter dr friend hire mom mr mrs ms mum neighbor neighbour nephew niece
-    partner prof professor sister son uncle
-""")
+_KIN = KIN | word_set("dr mr mrs ms prof professor")
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
 _DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
 _MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")
-_TIME_WORDS = word_set("new current present sole")
+_TIME_WORDS = word_set("new current first next present sole")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +37,7 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
         start, end = (comma + 1, end - 1) if introduced else (start, comma)
     start += sentence[start].word == "both"
     phrases: list[Phrase] = []
-    while phrase := read_phrase(sentence, _past_introduction(sentence, start, end), end):
+    while phrase := _subject_phrase(sentence, start, end):
         phrases.append(phrase)
         joiner = sentence[phrase.end].word
         if phrase.end == end:
@@ -50,6 +48,14 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
             break
         start = sentence.after(phrase.end, ", and") or phrase.end + 1
     return None
+
+
+def _subject_phrase(sentence: Sentence, start: int, end: int) -> Phrase | None:
+    phrase = read_phrase(sentence, _past_introduction(sentence, start, end), end)
+    if phrase and (phrase.proper or phrase.pronoun or end - start < 2):
+        return phrase
+    described = read_described(sentence, start, end)
+    return described if described and described.kind and described.end == end else phrase
 
 
 def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | None:

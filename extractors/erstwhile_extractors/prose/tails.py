@@ -1,12 +1,13 @@
 """Reads on from a cue's last word to the end of its clause, for dates, environments and what was replaced."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance, skip_circumstances
 from erstwhile_extractors.prose.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.matching import Match, Matcher
 from erstwhile_extractors.prose.patterns import Slot
-from erstwhile_extractors.prose.phrases import starts_verb
+from erstwhile_extractors.prose.phrases import PRONOUNS, read_name, starts_verb
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.predicates import Predicate, Sort
@@ -14,6 +15,9 @@ from erstwhile_graph.predicates import Predicate, Sort
 _CONDITIONS = word_set("when whenever once provided pending until unless where")
 _NEW_CLAUSE = word_set("and but so because which who that while after before although though since as then to when")
 _REPLACING = ("instead of", "in place of", "replacing", "succeeding", "taking over from")
+_GOES_ON = word_set("remained remaining served serving signing starting stayed staying worked")
+_LEAVES = word_set("completed completing earned earning graduated graduating obtained obtaining received receiving")
+_FURTHEST_DATE = 18
 _AGAIN = ("has done", "has been", "and has done", "and has been", "has", "and has")
 
 
@@ -33,6 +37,8 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
         here = replace(match, end=index)
         if extended := _in_another_environment(matcher, here, predicate) or _more_objects(matcher, here, predicate):
             match, index, comma = extended, extended.end, False
+        elif sentence[index].may_be_a_life and predicate.object.may_be_person:
+            index += 1
         elif (found := read_circumstance(sentence, index, match.circumstances)) and word not in ("not", "never"):
             if comma and not _stands_alone(sentence, index):
                 break
@@ -42,14 +48,44 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
             match = replace(match, end=index)
         elif word == "," and not comma:
             index, comma = _past_repeated_verb(sentence, index + 1), True
-            is_region = predicate.object == Sort.PLACE and sentence[index].text.istitle()
-            if is_region and not starts_verb(sentence, index + 1):
-                index, comma = index + 1, False  # "Austin, Texas"
-        elif comma or sentence[index].kind == Kind.MARK or word in _NEW_CLAUSE or starts_verb(sentence, index):
+            if predicate.object == Sort.PLACE and (
+                region := read_name(sentence, index + (sentence[index].word == "the"))
+            ):
+                index, comma = (
+                    (index, comma) if starts_verb(sentence, region.end) else (region.end, False)
+                )  # "Austin, Texas"
+        elif comma or _ends_the_clause(sentence, index, happened and not match.circumstances.times):
             break
         else:
             adjacent, index = False, index + 1
-    return match
+    return _with_later_date(sentence, match, index, predicate) if happened else match
+
+
+def _ends_the_clause(sentence: Sentence, index: int, seeks_a_date: bool) -> bool:
+    word, following = sentence[index].word, sentence[index + 1]
+    if seeks_a_date and word in ("as", "to"):  # "as a clerk in 1950", "to the minister from 1998"
+        return following.word in PRONOUNS or sentence.tag(index + 1) == "VB"
+    if seeks_a_date and word == "and":
+        return not (sentence[index - 1].text.istitle() and following.text.istitle())
+    return sentence[index].kind == Kind.MARK or word in _NEW_CLAUSE or starts_verb(sentence, index)
+
+
+def _with_later_date(sentence: Sentence, match: Match, index: int, predicate: Predicate) -> Match:
+    """The date of "…, serving until 1981" and "…, where she graduated in 1988" belongs to what came before."""
+    words = [token.word for token in sentence.tokens[index : index + 4]]
+    verb = next(
+        (word for word in words[: 4 if words[:1] in (["where"], ["from"]) else 1] if word in _GOES_ON | _LEAVES), None
+    )
+    reach = sentence.tokens[index : index + _FURTHEST_DATE] if verb else []
+    time = next((token.time for token in takewhile(lambda t: t.word not in (";", "but"), reach) if token.time), None)
+    known = match.circumstances.times
+    if not time or any(earlier.until for earlier in known):
+        return match
+    if verb in _LEAVES and time.at and predicate.name == "studied_at":
+        time = replace(time, at=None, until=time.at)
+    elif verb in _LEAVES or (known and not time.until):
+        return match
+    return replace(match, circumstances=replace(match.circumstances, times=(*known, time)))
 
 
 def _counts_from_afar(token: Token, happened: bool) -> bool:

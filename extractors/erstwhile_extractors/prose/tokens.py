@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from erstwhile_extractors.dates.forms import BEGINNING
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Span, Text
-from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.prose.language import English, Tree
+from erstwhile_extractors.words import FUNCTION_WORDS, MARKS, word_set
 
-_LETTER = r"[\w\u0300-\u036f\u0900-\u0dff]"
+_LETTER = rf"[\w{MARKS}]"
 _TOKEN = re.compile(
     rf"""(?P<blank>{MARK}|\[REDACTED\]|\{{\{{.{{0,200}}?\}}\}}|<[\w /-]{{1,60}}>|\w+://\S*[\w/])
+    | (?P<styling>\{{:[^{{}}]{{1,80}}\}})
+    | \[(?P<reference>[^\W\d_][^\[\]]{{1,80}}) (?: \]\[[^\[\]]*\] | \](?=\ [a-z]{{2}}) )
     | (?P<quote>["“][^"“”]{{1,2000}}["”] | (?<!\w)['‘][^'‘’]{{1,200}}['’](?!\w))
     | (?P<clitic>n['’]t\b | (?<=\S)['’](?:s|ve|m|re|ll|d)\b | (?<=s)['’](?=\s))
     | (?P<word>[@\#$€£~]?(?:(?<!\S)\.(?=[A-Z]))?
@@ -24,7 +26,10 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CLITICS = {"n't": "not", "'ve": "have", "'m": "am", "'re": "are", "'ll": "will", "'d": "would", "'": "'s"}
-_ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx cf jr sr")
+_ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx cf")
+_ENDS_A_NAME = word_set("co corp inc jr ltd sr")
+_INITIALS = re.compile(r"[A-Z]|[A-Z][a-z]{0,3}(?:\.[A-Za-z])+")
+_LETTERED = word_set("appendix block building class group option phase plan series team tier type")
 _TIME_OPENERS = word_set("""
     after as at back before beginning between by during effective ever from in on since starting through thru til till
     until up with
@@ -50,6 +55,12 @@ class Token:
     end: int
     target: str = ""
     time: PeriodPhrase | None = None
+    in_brackets: bool = False
+
+    @property
+    def may_be_a_life(self) -> bool:
+        """After a person's name, "(1868–1900)" does not say when anything held."""
+        return self.in_brackets and self.time is not None and bool(self.time.since and self.time.until)
 
 
 END = Token(Kind.MARK, "", ".", 0, 0)
@@ -90,6 +101,9 @@ class Sentence:
         self._tags = self._tags or self.english.tags(tuple(map(_masked, self.tokens)))
         return self._tags[index]
 
+    def tree(self) -> Tree:
+        return self.english.tree((*map(_masked, self.tokens), "."))
+
 
 def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
     sentence, depth = Sentence(text, english), 0
@@ -102,28 +116,40 @@ def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
         elif token.word in (")", "]") and depth:
             depth -= 1
             if previous.time and tokens[index - 2].word == "(":
-                sentence.tokens.append(previous)  # "(since 2019)"
+                sentence.tokens.append(replace(previous, in_brackets=True))  # "(since 2019)"
         elif depth:
             sentence.asides.append(token)
-        elif token.word in (".", "!", "?", "…") and not (token.word == "." and _is_abbreviated(previous)):
+        elif token.word == "." and sentence.tokens and _is_abbreviated(tokens, index):
+            if len(previous.text) == 1 or "." in previous.text:
+                sentence.tokens[-1] = replace(previous, text=f"{previous.text}.", end=token.end)
+        elif token.word in (".", "!", "?", "…"):
             sentence.is_question |= token.word == "?"
             if index + 1 == len(tokens) or tokens[index + 1].word not in (".", "!", "?"):
                 yield from [sentence] if sentence.tokens else []
                 sentence = Sentence(text, english)
-        elif token.word != ".":
+        else:
             sentence.tokens.append(token)
     if sentence.tokens:
         yield sentence
 
 
-def _is_abbreviated(token: Token) -> bool:
-    initial = len(token.text) == 1 and token.text.isupper() and token.text not in "ABCIKRX"  # those end names as often
-    return initial or token.word in _ABBREVIATIONS
+def _is_abbreviated(tokens: list[Token], dot: int) -> bool:
+    before, token = (tokens[i] if i >= 0 else END for i in (dot - 2, dot - 1))
+    following = tokens[dot + 1] if dot + 1 < len(tokens) else END
+    if token.word in _ABBREVIATIONS:
+        return True
+    if token.kind != Kind.WORD or following is END or (following.text.istitle() and following.word in FUNCTION_WORDS):
+        return False
+    if token.word in _ENDS_A_NAME:
+        return not following.text[0].isupper()
+    if len(token.text) == 1 and token.text in "ABCIKRX":  # these end names as often: "Plan B", "written in C"
+        return (before.text.istitle() and before.word not in _LETTERED) or before.word == "."
+    return bool(_INITIALS.fullmatch(token.text))
 
 
 def _tokens(text: Text) -> Iterator[Token]:
     plain, position = text.plain, 0
-    spans = {span.start: span for span in reversed(text.spans) if span.kind != "strong"}
+    spans = {span.start: span for span in reversed(text.spans) if _is_one_token(span, plain)}
     starts = sorted(spans, reverse=True)
     while match := _TOKEN.search(plain, position):
         start = match.start()
@@ -131,9 +157,20 @@ def _tokens(text: Text) -> Iterator[Token]:
             starts.pop()
         span = spans[starts[-1]] if starts and starts[-1] <= start else None
         limit = starts[-1] if starts and not span and match.lastgroup == "word" else len(plain)
+        if not span and (match["styling"] or match["reference"]):
+            position = match.end()
+            yield from [Token(Kind.LINK, match["reference"], "", start, position)] if match["reference"] else []
+            continue
         token = _time(plain, match, span) or (_literal(plain, span) if span else _simple(match, limit))
         position = max(token.end, position + 1)
         yield token
+
+
+def _is_one_token(span: Span, plain: str) -> bool:
+    """A link to the web may lie over any words of its sentence: "Atlas [joined the foundation](…)"."""
+    words = plain[span.start : span.end].split()
+    runs_on = span.kind == "url" and span.start > 0 and len(words) > 1 and words[0].isalpha() and words[0].islower()
+    return span.kind != "strong" and not runs_on
 
 
 def _time(plain: str, match: re.Match[str], span: Span | None) -> Token | None:

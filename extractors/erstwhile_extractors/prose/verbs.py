@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
-from erstwhile_extractors.prose.patterns import BY_VERB, Form, Pattern, Slot, after_be
+from erstwhile_extractors.prose.inflections import Form
+from erstwhile_extractors.prose.patterns import Pattern, Slot
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.statements import Tense, tense_of
 from erstwhile_extractors.prose.tokens import Sentence
@@ -13,7 +14,8 @@ from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME
 
 _IRREGULAR_PARTICIPLES = word_set("""
-    bought brought built done held laid led let made put rewritten run shut sold taken written
+    bought brought built chosen done given held kept known laid led let made put rewritten run sent shut sold taken
+    written
 """)
 _STANDS_WITHOUT_BE = word_set("due part member back")
 # In the past tense these still tell how things stood, and not what happened.
@@ -39,19 +41,25 @@ def verbs_at(
     word = sentence[head].word
     if sentence[head].text[:1].isupper() and has_subject and not flags.tense:
         return  # "Bug Reports To Triage"
-    for pattern, form in BY_VERB.get(word, ()):
+    for pattern, form in referents.grammar.by_verb.get(word, ()):
         tense = _active_tense(form, flags, pattern.cue.aspect)
         # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
         if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
             bare = form in (Form.BASE, Form.ING) and not flags.tense and not flags.flags & _ASSERTIVE
             elided = form == Form.ING and not flags.tense
             yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided, third_person=form == Form.THIRD)
-    for pattern in after_be(word):
+    for pattern in referents.grammar.after_be(word):
         if "be" in flags or _stands_without_be(pattern, sentence, head, flags, has_subject, referents):
-            yield _passive(pattern, head, flags, is_event=_is_participle(word) and word not in _NO_EVENT)
+            yield _passive(pattern, head, flags, is_event=is_participle(word) and word not in _NO_EVENT)
 
 
-def _is_participle(word: str) -> bool:
+def literal_verbs_at(sentence: Sentence, index: int, referents: Referents) -> Iterator[Verb]:
+    for pattern in referents.grammar.literal.get(sentence[index].word, ()):
+        aspect = pattern.cue.aspect
+        yield Verb(pattern, "present" if aspect == Aspect.STATE else "past", aspect, index + 1)
+
+
+def is_participle(word: str) -> bool:
     return word.endswith("ed") or word in _IRREGULAR_PARTICIPLES
 
 
@@ -59,7 +67,7 @@ def _stands_without_be(
     pattern: Pattern, sentence: Sentence, head: int, flags: Circumstances, has_subject: bool, referents: Referents
 ) -> bool:
     name, word = pattern.cue.predicate, sentence[head].word
-    participle, assertive = _is_participle(word), bool(flags.flags & _ASSERTIVE)
+    participle, assertive = is_participle(word), bool(flags.flags & _ASSERTIVE)
     if flags.tense:  # "has shipped"
         return "perfect" in flags and participle and name in ("status", "version", "part_of", "@renamed")
     if name == "status" and not has_subject:  # a bare "Done" in a list is seldom about the page
@@ -73,6 +81,8 @@ def _stands_without_be(
 def _active_tense(form: Form, flags: Circumstances, aspect: Aspect) -> Tense | None:
     """None where the verb's form does not go with its auxiliaries."""
     tense = tense_of(flags)
+    if "performed" in flags:
+        return "perfect" if form == Form.BASE and aspect != Aspect.STATE else None
     if "phased" in flags:
         return tense if form in (Form.BASE, Form.ING) else None
     if form == Form.ING:

@@ -1,0 +1,2 @@
+def confidence_of(rule: str) -> float:
+    return 0.8

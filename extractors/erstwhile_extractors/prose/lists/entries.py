@@ -1,0 +1,80 @@
+"""One line of a list, taken apart: its period, its parts, and the labels that it stands under."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.titles import is_title_word
+from erstwhile_extractors.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_person, word_set
+
+_SEPARATOR = re.compile(r"(?:^| +)[-–—|·•](?: +|$)|[:,;](?: +|$)(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)|[()]|\n")
+_YEAR = re.compile(r"\b[12]\d{3}\b")
+_WORD_START = re.compile(r"(?<![^\s(])\w")
+_HONORIFIC = re.compile(r"(?:(?:Dr|Prof|Mr|Mrs|Ms|Rev)\.? |Sir |Dame )+")
+_LONGEST_NAME = 6
+_RANKS = word_set("admiral brigadier captain colonel commander general lieutenant major")
+_PARTICLES = NAME_PARTICLES | word_set("af zu zur")
+
+
+class Finding(NamedTuple):
+    subject: str
+    predicate: str
+    object: str
+    rule: str
+    period: PeriodPhrase | None = None
+    qualifier: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    passage: Passage
+    labels: tuple[str, ...]  # its lead-in and parents, then its headings, nearest first
+    referents: Referents
+
+    @property
+    def text(self) -> Text:
+        return self.passage.text
+
+    @cached_property
+    def period(self) -> PeriodPhrase | None:
+        return next(iter(periods_in(self.text)), None)
+
+    @cached_property
+    def parts(self) -> list[Text]:
+        """What stands between its separators and brackets, without the period."""
+        halves = self.text.around([(self.period.start, self.period.end)] if self.period else [])
+        return [part for half in halves for part in parts_of(half)]
+
+
+def parts_of(text: Text) -> list[Text]:
+    parts = (part.strip("[]") for part in text.split(_SEPARATOR))
+    return [part for part in parts if re.search(r"\w", part.plain)]
+
+
+def periods_in(text: Text) -> list[PeriodPhrase]:
+    """Stretches of time with a year. A single date is no term of office."""
+    found: list[PeriodPhrase] = []
+    for start in _WORD_START.finditer(text.plain) if _YEAR.search(text.plain) else ():
+        if not found or start.start() >= found[-1].end:
+            phrase = period_at(text.plain, start.start())
+            found += [phrase] if phrase and phrase.since else []
+    return found
+
+
+def person_in(text: Text) -> str | None:
+    """The name, if the text is nothing but a person's full name or a handle."""
+    name = _HONORIFIC.sub("", text.name.strip(". "))
+    words = name.split()
+    while len(words) > 2 and (words[0].casefold() in _RANKS or re.fullmatch(r"\w{2,}\.[\w.]*", words[0])):
+        words = words[1:]
+    own = [word for word in words if word not in _PARTICLES]
+    if not own or own[0].casefold() in FUNCTION_WORDS - {"will", "may"} or is_title_word(own[-1].casefold()):
+        return None
+    is_whole = len(own) > 1 or name.startswith("@") or text.whole("link")
+    is_shaped = len(own) <= _LONGEST_NAME and could_be_person(" ".join(own[-4:])) and not own[0][0].islower()
+    return " ".join(words) if is_whole and is_shaped else None

@@ -1,0 +1,85 @@
+"""Runs the readers of list entries over a note, and writes what they find as claims."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.periods import Period
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.confidence import confidence_of
+from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.lists.inventories import read_inventory
+from erstwhile_extractors.prose.lists.marks import read_mark
+from erstwhile_extractors.prose.lists.people import read_person
+from erstwhile_extractors.prose.lists.positions import read_position
+from erstwhile_extractors.prose.lists.rosters import read_roster
+from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.words import HEDGES, words_in
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Claim
+from erstwhile_graph.predicates import BUILT_IN
+
+_READERS = (read_roster, read_position, read_person, read_inventory, read_mark)
+_READ_ALREADY = BUILT_IN.keys() - {"member_of", "version"}  # a list of members may go on to give their titles
+_LONGEST = 600  # characters of an entry
+_BOLD_LINE = 7  # the level of a line that serves as a heading
+
+
+def read_lists(referents: Referents, passages: list[Passage]) -> None:
+    claims = referents.claims
+    by_line: dict[int, list[Claim]] = defaultdict(list)
+    for claim in claims.found:
+        by_line[claim.lines[0]].append(claim)
+    for entry in _entries(referents, passages):
+        passage, plain = entry.passage, entry.text.plain
+        is_field = any(c.extractor == "fields" and c.predicate in _READ_ALREADY for c in by_line[passage.line])
+        if passage.task or is_field or len(plain) > _LONGEST or passage.block.quoted == "quote":
+            continue
+        findings = (
+            [finding for read in _READERS for finding in read(entry)] if passage.setting.mood < Mood.HEDGED else []
+        )
+        if findings and "?" not in plain and HEDGES.isdisjoint(words_in(plain)):
+            for finding in findings:
+                if passage.setting.mood < Mood.PLANNED or finding.predicate == "due":
+                    _write(entry, finding, by_line[passage.line])
+
+
+def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
+    headings: list[tuple[int, str]] = []
+    for passage in passages:
+        block = passage.block
+        if block.kind == "heading":
+            headings = [heading for heading in headings if heading[0] < (block.level or _BOLD_LINE)]
+        parents, parent = [], block.parent
+        while parent:
+            parents.append(parent.text.plain.strip(": "))
+            parent = parent.parent
+        yield Entry(passage, (*parents, *(label for _, label in reversed(headings))), referents)
+        if block.kind == "heading":
+            headings.append((block.level or _BOLD_LINE, passage.text.plain.strip(": ")))
+
+
+def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
+    claims, passage = entry.referents.claims, entry.passage
+    note, line, period = claims.note, passage.line, Period()
+    if finding.period:
+        context = note.dates_at(note.date, line, Lean.NEAREST)
+        period = finding.period.read(context, lambda mention, error: note.report_date(mention, error, line))
+    said = finding.subject, finding.predicate, finding.object
+    if period.vague or any((c.subject, c.predicate, c.object) == said for c in on_its_line):
+        return
+    claim = Claim(
+        subject=finding.subject,
+        predicate=finding.predicate,
+        object=str(finding.object),
+        named=not BUILT_IN[finding.predicate].object.is_literal,
+        qualifier=finding.qualifier,
+        valid_from=period.since,
+        valid_to=period.until,
+        statement=content_id(entry.text.plain, finding.period and finding.period.start),
+        extractor="prose",
+        rule=finding.rule,
+        confidence=confidence_of(finding.rule),
+    )
+    claims.add(claim, passage.setting, passage.lines, entry.text.plain, is_field=False)

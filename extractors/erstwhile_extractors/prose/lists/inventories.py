@@ -1,0 +1,98 @@
+"""Lists of what is in use: the items under "Tech stack", or a line such as "Database: PostgreSQL 16"."""
+
+import re
+from collections.abc import Iterator
+
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.technologies import is_technology
+from erstwhile_extractors.words import FUNCTION_WORDS, words_in
+from erstwhile_graph.names import ME
+
+_STACK = re.compile(
+    r"(?i)(?:^|\s)stack(?: additions)?$|^(?:[\w-]+ )?(?:tech|technologies)(?: used)?$|^built with$|^/?uses$"
+    r"|^(?:\w+ ){0,2}(?:i|we) use$|^tech ?context\b"
+)
+_TECHNICAL = re.compile(
+    r"(?i)^(?:\w+ )?(?:architecture|back-?end|front-?end|frameworks?|infrastructure|libraries|tooling|databases?"
+    r"|build tools?|languages?|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
+)
+_NOT_IN_USE = re.compile(
+    r"(?i)\b(?:avoid|banned|compar\w+|don't|evaluat\w+|never|not|removed|support\w*|unused|vs|wish\w*|no|without"
+    r"|recommended|optional|instead|planned|future|considering|learning|requirements|prerequisites|or)\b"
+)
+_NOT_A_LAYER = re.compile(r"(?i)\b(?:features?|constraints?|patterns?|notes?|rules?|commands?|status|why|pros|cons)\b")
+_KEY = re.compile(r"((?:(?! [-–—] )[^:\n]){1,40}): +")
+_COLUMN = re.compile(r"(?i)^(?:tools?|technolog(?:y|ies)|librar(?:y|ies)|packages?|frameworks?|choice|tech)$")
+_BETWEEN = re.compile(r", +(?:and )?|; | (?:and|with|via|using|[+&/]) ")
+_COMMENT = re.compile(r"\s[-–—] |: |\. ")
+_ASIDE = re.compile(r" ?\([^()]*\)")
+_VERSION = re.compile(r"[ @][v^~]?\d\d?(?:\.[\dx]+)*\+?$")
+_LONGEST = 4  # words of a name
+
+
+def read_inventory(entry: Entry) -> Iterator[Finding]:
+    note, block, text = entry.referents.note, entry.passage.block, entry.text
+    key = _KEY.match(text.plain) if block.kind != "row" else None
+    labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
+    is_stack = any(map(_STACK.search, labels))
+    if not (is_stack or any(map(_TECHNICAL.search, labels[:2]))) or block.kind == "heading":
+        return
+    if (block.kind == "paragraph" and not key) or any(map(_NOT_IN_USE.search, labels[:-1])):
+        return
+    is_sure = is_stack and not any(map(_NOT_A_LAYER.search, labels[:2]))
+    if block.kind == "row":
+        lists = [cell for cell, column in zip(block.cells, block.header, strict=False) if _COLUMN.match(column.plain)]
+    elif key and not is_technology(key[1]):
+        lists = [text.cut(key.end())]
+    else:
+        lists = [text]
+    for name in (name for listed in lists for name in _names_in(listed, entry, is_sure)):
+        yield Finding(_user(entry), "uses", name, "inventory" if is_technology(name) else "inventory (unknown name)")
+
+
+def _user(entry: Entry) -> str:
+    referents, setting = entry.referents, entry.passage.setting
+    note = referents.note
+    if note.topic == ME or any(re.search(r"\bI use\b|(?i:^my )", label) for label in (*entry.labels, note.name)):
+        return ME
+    if setting.topic and (
+        setting.topic_is_marked or not all(map(referents.english.is_word, words_in(setting.topic.rpartition("/")[2])))
+    ):
+        return setting.topic if not (_STACK.search(setting.topic) or is_technology(setting.topic)) else note.we
+    return note.name if note.is_about_one_thing or referents.portrait.name_words else note.we
+
+
+def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
+    for aside in reversed(list(text.find_all(_ASIDE))):
+        text = text.without(*aside.span())
+    if comment := text.find(_COMMENT):
+        text = text.cut(0, comment.start())
+    if _NOT_IN_USE.search(text.plain):
+        return
+    for index, part in enumerate(text.strip(".").split(_BETWEEN)):
+        if name := _name_of(part.strip("[]"), entry, is_sure and (index == 0 or len(part.plain.split()) <= 3)):
+            yield name
+
+
+def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
+    """The name that a part starts with, without its version or what it is for."""
+    head = part.split(re.compile(r" (?:for|as) "))[:1]
+    words = _VERSION.sub("", head[0].name).split() if head else []
+    if not words or words[0].casefold() in FUNCTION_WORDS or not re.search(r"[^\W\d]", words[0]):
+        return None
+    own = 1 + next((i for i, word in enumerate(words[1:]) if word[0].islower()), len(words) - 1)
+    name = _VERSION.sub("", " ".join(words[:own]))
+    if (
+        len(words) > own + 1
+        or own > _LONGEST
+        or re.search(
+            r"[=<>{}]|^\W?[\w-]*/.*/|/$|^(?:apps|docs|lib|packages|src|tests)/|\.(?:md|json|ya?ml|tsx?|toml)$", name
+        )
+    ):
+        return None
+    if is_technology(name):
+        return name
+    is_plain = all(entry.referents.english.is_word(word) for word in words_in(name))
+    is_named = head[0].whole("link", "url", "code") or not is_plain or (own > 1 and entry.referents.note.is_about_me)
+    return name if is_sure and is_named and (own == len(words) or not is_plain) else None

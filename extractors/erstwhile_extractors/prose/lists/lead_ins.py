@@ -1,0 +1,59 @@
+"""Puts an item into the gap of the sentence that leads into its list: "Atlas consists of:" and "Parcel API"."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from erstwhile_extractors.markdown.text import Span, Text
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.technologies import is_technology
+from erstwhile_extractors.sections import is_name_like, only_divides
+
+_NOUNS = r"(?:(?:[\w-]+ ){0,2}?(?:[\w-]+s|people|software))"
+_FOLLOWING = re.compile(rf"\b(?:[Tt]he following|[Tt]hese)(?: {_NOUNS})?(?![\w-])")
+_COUNTED = re.compile(rf"\b(?:two|three|four|five|six|several|\d+) {_NOUNS}(?: \w+ed(?: together)?)?$")
+_DESCRIBED = re.compile(r"[A-Z][a-z]+s(?= \w+ed (?:by|on|in|to|with) )")
+_ARE = re.compile(r"(?P<title>(?:The|Our) [\w -]+)s are")
+_LAST_SENTENCE = re.compile(r"(?:.*[.!?]\s+)?(?=\S)", re.DOTALL)
+_AFTER_A_NAME = re.compile(r":|,| [-–—] | *\(| is ")
+_LONGEST = 200
+
+
+class Completed(NamedTuple):
+    text: Text
+    item: str
+
+
+def completed_lead_in(passage: Passage) -> Completed | None:
+    block, lead_in = passage.block, passage.block.parent
+    if block.kind != "item" or passage.line != block.line or not lead_in or not lead_in.text.plain.endswith(":"):
+        return None
+    if not (around := _around_the_gap(lead_in.text)):
+        return None
+    head = next(iter(passage.text.split(_AFTER_A_NAME)), passage.text).strip("[].")
+    is_name = head.whole("link", "url", "code") or (is_name_like(head.plain) and not only_divides(head.plain))
+    if not head or not (is_name or is_technology(head.plain)) or len(head.plain.split()) > 5:
+        return None
+    before, after = around
+    name, start = head.name, len(before.plain)
+    moved = (
+        span._replace(start=span.start + start + len(name), end=span.end + start + len(name)) for span in after.spans
+    )
+    spans = (*before.spans, Span(start, start + len(name), "link", name), *moved)
+    return Completed(Text(before.plain + name + after.plain, spans), name)
+
+
+@lru_cache(maxsize=8)
+def _around_the_gap(lead_in: Text) -> tuple[Text, Text] | None:
+    start = _LAST_SENTENCE.match(lead_in.plain)
+    sentence = lead_in.cut(start.end() if start else 0).strip(":")
+    plain = sentence.plain.replace("\n", " ")
+    if len(plain) > _LONGEST or " " not in plain:
+        return None
+    if gap := _FOLLOWING.search(plain) or _COUNTED.search(plain):
+        return sentence.cut(0, gap.start()), sentence.cut(gap.end())
+    if plural := _DESCRIBED.match(plain):  # "Services owned by Acme:"
+        return Text(""), Text(f" is{plain[plural.end() :]}")
+    if are := _ARE.fullmatch(plain):  # "The new directors are:"
+        return Text(""), Text(f" is {are['title'][0].lower()}{are['title'][1:]}")
+    return Text(f"{sentence.plain} ", sentence.spans), Text("")

@@ -1,0 +1,80 @@
+"""Lists of people, with where they work or what they do: "Ana Ruiz (Acme)", "Treasurer: Raj Patel"."""
+
+import re
+from collections.abc import Iterator
+
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.prose.lexicon import FIRMS
+from erstwhile_extractors.prose.lists.entries import Entry, Finding, person_in
+from erstwhile_extractors.prose.lists.positions import titles_in
+from erstwhile_extractors.prose.places import is_well_known_place
+from erstwhile_extractors.prose.posts import FIELDS
+from erstwhile_extractors.prose.titles import ONLY_RELATIONS, singular
+from erstwhile_extractors.sections import is_name_like
+from erstwhile_extractors.words import is_group, is_organisation, word_set, words_in
+
+_PRESENT = re.compile(r"(?i)\b(?:attend(?:ees|ance|ing)|participants|present|guests|speakers|roll call)\b")
+_AT = re.compile(r" (?:at|@) ")
+# What one is for the length of a meeting or a review.
+_FOR_THE_DAY = word_set("approver editor moderator presenter reporter reviewer secretary speaker volunteer")
+_NO_FIRM = word_set("""
+    absent apologies chair guest he her him host independent individual late notes observer online remote self she they
+    unaffiliated voting
+""")
+
+
+def read_person(entry: Entry) -> Iterator[Finding]:
+    parts = entry.parts
+    if entry.period or entry.passage.block.kind != "item" or len(parts) < 2:
+        return
+    referents = entry.referents
+    in_attendance = any(_PRESENT.search(label) for label in entry.labels[:1])
+    if (person := person_in(parts[0])) and not titles_in(parts[0]):
+        if in_attendance or referents.is_someone(person):
+            is_speech = entry.text.plain[len(parts[0].plain) :].startswith(":")
+            yield from () if is_speech else _described(entry, person, parts[1:3], in_attendance)
+    elif len(parts) == 2 and (person := person_in(parts[1])) and referents.is_someone(person):
+        is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
+        for title in titles_in(parts[0]) if entry.text.plain.startswith(f"{parts[0].plain}:") else ():
+            if _is_a_role(title) and (is_election or words_in(title)[-1] not in _FOR_THE_DAY) and is_election:
+                yield Finding(person, "role", title, "title: name")
+
+
+def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:
+    halves = [half for part in parts for half in part.split(_AT)]
+    titles = [title for half in halves[:2] for title in titles_in(half)]
+    if not titles and not _is_a_firm(halves[0], entry, in_attendance):
+        return
+    firm = next((half.name for half in halves[:2] if _is_a_firm(half, entry, in_attendance)), "")
+    if firm:
+        yield Finding(person, "works_at", firm, "name (firm)")
+    for title in filter(_is_a_role, titles):
+        if words_in(title)[-1] not in _FOR_THE_DAY or not in_attendance:
+            yield Finding(person, "role", title, "name, title", qualifier=firm)
+
+
+def _is_a_role(title: str) -> bool:
+    return singular(title.casefold()) not in ONLY_RELATIONS and words_in(title)[-1] not in ("member", "members")
+
+
+def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
+    name, words = part.name, words_in(part.name)
+    if (
+        not is_name_like(name)
+        or not name[0].isupper()
+        or titles_in(part)
+        or is_group(name)
+        or is_well_known_place(name)
+    ):
+        return False
+    if name.casefold() in FIRMS or (is_organisation(name) and len(words) > 1):
+        return True
+    is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or part.whole("url", "link", "code")
+    # An acronym in the note's own name is the body that meets, and initials or a handle are no firm.
+    is_own = set(words) & set(words_in(f"{entry.referents.note.name} {entry.parts[0].plain}"))
+    initials = "".join(word[0] for word in entry.parts[0].plain.split())
+    is_handle = name == initials or any(
+        word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
+    )
+    is_colleague = entry.referents.is_someone(name, strictly=True)
+    return in_attendance and not (is_other or is_own or is_handle or is_colleague)

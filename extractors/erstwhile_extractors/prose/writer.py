@@ -1,0 +1,160 @@
+"""Turns a clause into claims: places it in time, and gives it its lines and its confidence."""
+
+from dataclasses import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
+from erstwhile_extractors.dates.mentions import Mention, find_dates
+from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.outline import Setting
+from erstwhile_extractors.prose.confidence import confidence_of
+from erstwhile_extractors.prose.cues import Aspect
+from erstwhile_extractors.prose.portraits import Portrait
+from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
+from erstwhile_extractors.prose.tokens import Sentence
+from erstwhile_extractors.sections import Mood
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Claim, Naming, Stance
+from erstwhile_graph.times import When, day_of
+
+
+class SentenceWriter:
+    def __init__(
+        self,
+        claims: Claims,
+        portrait: Portrait,
+        setting: Setting,
+        sentence: Sentence,
+        lines: tuple[int, int],
+        words: str,
+        validity: Period,
+    ) -> None:
+        self.claims, self.note, self.portrait = claims, claims.note, portrait
+        self.setting, self.lines, self.words, self.validity = setting, lines, words, validity
+        self.sentence = sentence
+        self.speaks = setting.speaks or self.note.date
+        self.written: set[tuple[str, str, str, When | None]] = set()
+
+    def write(self, clause: Clause, mood: Mood) -> None:
+        main = clause.statements[0].aspect
+        clause = self._in_a_story(clause) if clause.tense == "past" else clause
+        period = self.validity if any(self.validity) else period_of_clause(clause, main, self._period)
+        if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
+            mood = Mood.PLAIN  # a plan's doer and deadline are facts
+        if not (timing := timing_of(clause, main, period, self.speaks, mood)):
+            self.claims.remark(
+                self.lines, "not yet", "It tells of a plan or a passing event, or cannot be placed in time."
+            )
+            return
+        for statement in clause.statements:
+            own, value = _timing_beside(statement, main, timing, self.speaks), self._value(statement, clause)
+            if own and value and not self._is_repeated(statement, value, own, clause):
+                self._add(statement, value, own, clause)
+
+    def _in_a_story(self, clause: Clause) -> Clause:
+        """What a story tells without a date may have been undone since."""
+        flags = clause.circumstances
+        if any(_is_narrative(time) for time in flags.times):
+            return replace(clause, circumstances=flags.flagged("distant"))
+        if not self.portrait.name_words or self.speaks:
+            return clause
+        dated = [token.time for token in self.sentence.tokens if token.time and not token.may_be_a_life]
+        # In an article, a sentence with one date tells of one event.
+        has_one = len(dated) == 1 and dated[0].at and clause.statements[0].aspect == Aspect.START
+        fallback = flags.fallback or (tuple(dated) if has_one else ())
+        return replace(clause, circumstances=replace(flags.flagged("distant"), fallback=fallback))
+
+    def _is_repeated(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> bool:
+        """The parser may find again what the plain reading found, and knows less of its time."""
+        key = statement.subject, statement.predicate, value
+        if clause.found_by == "parser" and any(known[:3] == key for known in self.written):
+            return (*key, timing.valid_from) in self.written or not (timing.valid_from or timing.valid_to)
+        self.written.add((*key, timing.valid_from))
+        return False
+
+    def _add(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> None:
+        if statement.predicate == Naming.RENAMED:
+            if timing.stance == Stance.HOLDS and not self.setting.undatable and clause.found_by != "parser":
+                when = timing.valid_from or self.speaks
+                self.claims.name(Naming.RENAMED, statement.subject, value, self.lines[0], when, "prose")
+            return
+        flags = clause.circumstances
+        is_repeat = "repeats" in flags and self.speaks is not None and timing.valid_from == self.speaks
+        # An article's "is a chemist" is no rival to the posts that it goes on to tell of.
+        is_calling = self.portrait.is_person and statement.predicate == "role" and clause.tense == "present"
+        claim = Claim(
+            subject=statement.subject,
+            predicate=statement.predicate,
+            object=str(value),
+            named=statement.named,
+            stance=timing.stance,
+            qualifier=statement.qualifier or flags.qualifier,
+            valid_from=timing.valid_from,
+            valid_to=timing.valid_to,
+            implied=timing.implied or is_repeat,
+            ahead=timing.ahead,
+            past=timing.past,
+            adds=statement.shared or is_calling or ("also" in flags and _also_adds(statement, clause)),
+            only_ends=statement.only_ends,
+            unsure=statement.unsure,
+            statement=content_id(self.words, clause.start),
+            extractor="prose",
+            rule=clause.rule + _HOW[clause.found_by],
+            confidence=confidence_of(clause.rule + _HOW[clause.found_by]),
+        )
+        self.claims.add(claim, self.setting, self.lines, self.words, is_field=False)
+
+    def _period(self, phrase: PeriodPhrase, lean: Lean) -> Period:
+        note, line = self.note, self.lines[0]
+        if _is_narrative(phrase):
+            return self._counted_on(phrase)
+        return phrase.read(note.dates_at(self.speaks, line, lean), lambda m, error: note.report_date(m, error, line))
+
+    def _counted_on(self, phrase: PeriodPhrase) -> Period:
+        """ "Two years later" counts from the last date that its paragraph gave."""
+        earlier = [m for m in find_dates(self.sentence.source.plain[: phrase.start]) if m.has_year or m.form.narrative]
+        if not phrase.at or not earlier or earlier[-1].form.narrative:
+            return Period(vague=True)
+        try:
+            anchor = earlier[-1].read(DateContext())
+            when = phrase.at.read(DateContext(lambda: day_of(anchor)))
+        except UnreadableDateError:
+            return Period(vague=True)
+        counts_months = when.precision != "year" and "month" not in phrase.at.parts
+        return Period(vague=True) if counts_months and anchor.precision == "year" else Period(at=when)
+
+    def _value(self, statement: Statement, clause: Clause) -> str | None:
+        if not isinstance(statement.object, Mention):
+            return statement.object
+        lean = Lean.NEAREST if clause.tense == "past" and statement.aspect == Aspect.STATE else Lean.DEADLINE
+        line = self.lines[0]
+        return self.note.read_date(statement.object, line, self.note.dates_at(self.speaks, line, lean))
+
+
+_HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
+
+
+def _is_narrative(phrase: PeriodPhrase) -> bool:
+    return any(mention and mention.form.narrative for mention in (phrase.at, phrase.since, phrase.until))
+
+
+def _also_adds(statement: Statement, clause: Clause) -> bool:
+    """ "X is also owned by Ana" adds an owner. "Ana also took over X" and "in staging too" add none."""
+    about_its_subject = statement.subject in clause.subjects or statement.predicate in ("owned_by", "led_by")
+    return about_its_subject and statement.aspect == Aspect.STATE and not clause.circumstances.qualifier
+
+
+def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: When | None) -> Timing | None:
+    """The timing of what a clause says in passing: the old value that it ends, or the job behind a promotion."""
+    if statement.with_the_post and timing.stance not in (Stance.HOLDS, Stance.PAST) and not timing.past:
+        return None  # "is no longer CTO of Acme" says nothing of the job
+    if statement.incidental:
+        if statement.aspect == Aspect.END:
+            return Timing(Stance.ENDED, past=True)
+        return Timing() if timing.implied else Timing(Stance.PAST, timing.valid_from, past=True)
+    if statement.aspect != Aspect.END or main == Aspect.END:
+        return timing
+    if timing.stance != Stance.HOLDS:
+        return None
+    when = timing.valid_from or speaks
+    return Timing(Stance.ENDED, valid_to=when, implied=timing.implied or timing.valid_from is None, past=True)
