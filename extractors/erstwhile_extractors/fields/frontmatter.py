@@ -7,7 +7,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
 from erstwhile_extractors.markdown.frontmatter import Entry
-from erstwhile_extractors.markdown.page_names import is_generic
+from erstwhile_extractors.markdown.page_names import is_generic, without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.outline import Setting
@@ -51,6 +51,7 @@ def name_page(claims: Claims) -> None:
     titles = [title for title in note.titles if not (person and _is_job_title(note, title))]
     names = [*(titles if note.kind == Kind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
     names += [last_part] if not is_generic(last_part := note.name.rpartition("/")[2]) else []
+    names += [without_qualifier(note.name)] if note.topic == note.name else []
     for other in dict.fromkeys(name for name in names if name_key(name) != name_key(note.name)):
         claims.name(Naming.TITLE, note.name, other)
         if person and first_name_of(other):

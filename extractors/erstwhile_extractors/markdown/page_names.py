@@ -43,6 +43,11 @@ def is_generic(name: str) -> bool:
     return bare.rpartition("/")[2] in _FOLDER_PAGES | _RECURRING_PAGES or re.split(r"[\s/_-]+", bare)[-1] in _DOCUMENTS
 
 
+def without_qualifier(name: str) -> str:
+    """The page "Mercury (planet)" is about Mercury."""
+    return re.sub(r"(?<=\w) \([^()]+\)$", "", name)
+
+
 def _decoded(stem: str) -> str:
     # Logseq writes the page `a/b?` as `a___b%3F.md`.
     return unquote(stem.replace("___", "/")).strip("/ ") or stem

@@ -54,7 +54,7 @@ def _titled(sentence: Sentence, index: int, referents: Referents) -> Clause | No
         return None
     statements = list(statements_of_post(person.text, post, Aspect.STATE, referents))
     # An article tells of long ago, and its titles were held then.
-    tense: Tense = "past" if referents.portrait.name_words and _is_told_as_past(sentence) else "present"
+    tense: Tense = "past" if referents.portrait.tells_a_story and _is_told_as_past(sentence) else "present"
     rule = "title before a name" if post.end <= phrase.start else "title after a name"
     end = max(phrase.end, post.end)
     return Clause(statements, tense, Circumstances(), rule, index, end, (person.text,)) if statements else None

@@ -174,7 +174,7 @@ CUES = (
             {S} be appointed|chosen|elected|hired|named to replace|succeed {OLD:predecessor} as {POST}
             {S:someone} debut as {POST:known}
             {_} promote|appoint {S} to|as {POST}
-            {_} name|appoint|elect|make {S:someone} [as] {POST:known}
+            {_} name|appoint|elect|make {S:before_title} [as] {POST:known}
             {_} hire|welcome|introduce|announce {S:someone} as {POST:known}""",
         end="""
             {S} step|stand down|aside|back as {POST}
@@ -273,7 +273,7 @@ CUES = (
             {O} inherit {S:work} [from {OLD}]
             {O:buyer} acquire|buy|purchase {S:bought} [from {OLD}]
             {S} be taken over by {O}
-            {S} be acquired|bought|purchased|inherited [from {OLD}] by {O}
+            {S} be acquired|bought|purchased|inherited [from {OLD}] by [and merged|folded into] {O}
             {S:work} be bequeathed|donated|granted to {O}
             {S} be handed|sold [over|off|back] [from {OLD}] to {O}
             {S} be transferred|passed [over|back] [from {OLD}] to {O:party}

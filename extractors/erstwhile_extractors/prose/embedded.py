@@ -122,5 +122,8 @@ def _phrase_at(syntax: Syntax, node: int) -> Phrase | None:
         return None if sentence[whole.end].word in ("'s", "of") else whole
     if sentence[skip_circumstances(sentence, node + 1, Circumstances())[0]].word == "of":
         return None
-    readings = read_described(sentence, start, node + 1), read_phrase(sentence, start, node + 1)
-    return next((p for p in readings if p and p.end == node + 1 and (p.kind or p is readings[1])), None)
+    described, plain = read_described(sentence, start, node + 1), read_phrase(sentence, start, node + 1)
+    if described and described.end == node + 1 and described.kind:
+        return described
+    is_definite = plain is not None and (plain.determiner in ("the", "this", "our") or plain.proper or plain.name_part)
+    return plain if plain and is_definite and plain.end == node + 1 else None

@@ -92,6 +92,8 @@ class _ProseReader:
     def _read_passage(self, passage: Passage) -> None:
         referents, pronouns, setting = self.referents, self.referents.pronouns, passage.setting
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
+        if referents.portrait.tells_a_story and not setting.topic_is_marked:
+            referents.topic = self.note.name
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood, (text, validity) = self.mood_of(passage), split_validity(passage, self.note)

@@ -179,6 +179,10 @@ def _party(name: Name, referents: Referents) -> bool:
     return is_group(name.text) or _someone(name, referents)
 
 
+def _body(name: Name, referents: Referents) -> bool:
+    return name.is_proper and not _someone(name, referents)
+
+
 def _maker(name: Name, referents: Referents) -> bool:
     coined = could_be_person(name.text) and not _tool(name, referents) and not referents.english.is_word(name.text)
     return _party(name, referents) or is_organisation(name.text) or (coined and " " not in name.text)
@@ -210,7 +214,8 @@ def _whole(name: Name, referents: Referents) -> bool:
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "association": _association,
     "made_with": lambda name, referents: name.text.casefold().split()[0].removesuffix("-on-rails") in BUILDING_BLOCKS,
-    "body": lambda name, referents: name.is_proper and not _someone(name, referents),
+    "before_title": _someone,
+    "body": _body,
     "club": _club,
     "numbered": lambda name, referents: name.is_proper and bool(re.fullmatch(r"[A-Z]{2,5}[ -]?\d+", name.text)),
     "technology": _technology,
@@ -221,7 +226,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
     "company": _company,
-    "component": lambda name, referents: name.is_proper and not _someone(name, referents),
+    "component": lambda name, referents: _body(name, referents) and not name.text[0].isdigit(),
     "dependency": _dependency,
     "employer": _employer,
     "firm": _firm,

@@ -12,6 +12,7 @@ from erstwhile_extractors.prose.patterns import Optional, Slot, Step
 from erstwhile_extractors.prose.phrases import Phrase, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_graph.predicates import Predicate, Sort
@@ -168,6 +169,9 @@ class Matcher:
             noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
             phrase = read_phrase(sentence, index, noun)
             return [replace(phrase, end=noun + 1)] if phrase and phrase.end == noun else []
+        if slot.guard == "before_title" and phrase and not phrase.pronoun:  # "named Ana Ruiz President"
+            if any(is_title_word(token.word) for token in sentence.tokens[index + 2 : phrase.end]):
+                return list(filter(None, [read_phrase(sentence, index, index + 2)]))
         if slot.guard == "made_with":  # "a Scala application"
             described = read_described(sentence, index)
             return [described] if described and described.name_part and described.head in _PROGRAMS else []

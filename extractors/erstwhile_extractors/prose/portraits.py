@@ -26,6 +26,8 @@ _THE_SUBJECT = re.compile(
 )
 _FEWEST_MENTIONS = 3
 _PASSAGES_READ = 200
+_LONG_PARAGRAPH = 200
+_IN_A_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class Portrait:
     surname: str = ""
     pronoun: str = ""  # the one that the page mostly uses
     is_person: bool = False
+    tells_a_story: bool = False  # an article, whose headings only divide it and whose past tense may be long ago
     is_sporting: bool = False  # so what they join is a club
     died: When | None = None
 
@@ -64,13 +67,19 @@ def portrait_of(note: Note, passages: list[Passage]) -> Portrait:
     if not own or len(shared) < min(1 if is_a_life else 2, len(own)) or len(subject) > len(own) + 6:
         return Portrait()
     kind = words_in(re.split(r" (?:of|in|for|that|which|who|from|by|at|on|with) ", opening["kind"])[0])
+    paragraphs = (passage.text.plain for passage in passages[:_PASSAGES_READ] if passage.block.kind == "paragraph")
+    is_long = (
+        sum(len(text) > _LONG_PARAGRAPH and bool(_IN_A_YEAR.search(text)) for text in paragraphs) >= _FEWEST_MENTIONS
+    )
     if is_a_life or (note.may_be_person and len(own) > 1 and pronoun and not _CALLINGS.isdisjoint(kind)):
         is_sporting = not (_PLAYERS | _GAMES).isdisjoint(words_in(opening["kind"]))
         died = _last_date(asides) if opening["verb"] == "was" and "born" not in asides else None
-        return Portrait((*own, *subject), frozenset(), own[-1], pronoun, True, is_sporting, died)
+        return Portrait((*own, *subject), frozenset(), own[-1], pronoun, True, is_a_life or is_long, is_sporting, died)
     acronyms = (word.casefold() for word in re.findall(r"\b[A-Z]{2,6}\b", opening["subject"]))
     nouns = {*kind, *(own[-1:] if len(own) > 1 else ()), *_usual_nouns(passages)} - FUNCTION_WORDS
-    return Portrait((*own, *subject, *acronyms), frozenset(nouns | (_FIRMS if nouns & _FIRMS else set())))
+    return Portrait(
+        (*own, *subject, *acronyms), frozenset(nouns | (_FIRMS if nouns & _FIRMS else set())), tells_a_story=is_long
+    )
 
 
 def _usual_nouns(passages: list[Passage]) -> list[str]:

@@ -79,7 +79,12 @@ class Pronouns:
 
     def it(self, across_blocks: bool = True) -> str | None:
         referents = self.referents
-        if referents.portrait.nouns and referents.topic == referents.note.name and not self._has_other_thing():
+        if (
+            referents.portrait.nouns
+            and referents.portrait.tells_a_story
+            and referents.topic == referents.note.name
+            and not self._has_other_thing()
+        ):
             return referents.note.name
         for mentions, names in self._recent():
             if not (mentions.same_block or across_blocks):

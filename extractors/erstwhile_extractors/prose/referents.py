@@ -228,7 +228,7 @@ class Referents:
 
     def _person(self, name: str, sort: Sort) -> str | None:
         full_names = self._full_names.get(name_key(name), set())
-        if not full_names and sort == Sort.PERSON and self.portrait.name_words:  # an article calls people by surname
+        if not full_names and sort == Sort.PERSON and self.portrait.tells_a_story:  # an article calls people by surname
             full_names = self._by_surname.get(name_key(name), set())
         if sort != Sort.PERSON:
             full_names = {

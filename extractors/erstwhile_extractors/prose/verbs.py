@@ -17,6 +17,7 @@ _IRREGULAR_PARTICIPLES = word_set("""
     bought brought built chosen done given held kept known laid led let made put rewritten run sent shut sold taken
     written
 """)
+_ONLY_PARTICIPLES = word_set("grown rewritten written")
 _STANDS_WITHOUT_BE = word_set("due part member back")
 # In the past tense these still tell how things stood, and not what happened.
 _NO_EVENT = word_set("active inactive live blocked dormant obsolete unmaintained complete")
@@ -43,6 +44,8 @@ def verbs_at(
         return  # "Bug Reports To Triage"
     for pattern, form in referents.grammar.by_verb.get(word, ()):
         tense = _active_tense(form, flags, pattern.cue.aspect)
+        if word in _ONLY_PARTICIPLES and not flags.tense:
+            continue  # "written in Go" is no active verb
         # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
         if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
             bare = form in (Form.BASE, Form.ING) and not flags.tense and not flags.flags & _ASSERTIVE

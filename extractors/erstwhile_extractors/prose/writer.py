@@ -56,7 +56,7 @@ class SentenceWriter:
         flags = clause.circumstances
         if any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
-        if not self.portrait.name_words or self.speaks:
+        if not self.portrait.tells_a_story or self.speaks:
             return clause
         dated = [token.time for token in self.sentence.tokens if token.time and not token.may_be_a_life]
         # In an article, a sentence with one date tells of one event.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from erstwhile_extractors.dates.periods import PeriodPhrase
+from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, parts_of, periods_in, person_in
 from erstwhile_extractors.prose.titles import is_title_word, leads, singular
 from erstwhile_extractors.words import FUNCTION_WORDS, words_in
@@ -63,7 +64,7 @@ def _findings(entry: Entry, office: str, person: str, period: PeriodPhrase) -> I
     page = setting.topic if setting.topic and setting.topic_is_marked else note.name
     own_title = _office_in(page)
     if own_title and (office in (own_title, "leader") or words_in(own_title)[-1:] == words_in(office)):
-        yield Finding(person, "role", page, "roster", period)  # the page is about the office itself
+        yield Finding(person, "role", without_qualifier(page), "roster", period)  # the page is about the office itself
     elif leads(office):
         yield Finding(page, "led_by", person, "roster", period)
     elif office.rpartition(" ")[2] == "member":
