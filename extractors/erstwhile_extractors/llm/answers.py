@@ -1,0 +1,113 @@
+"""Shares a reply out among the pieces that were asked about, and finds each piece's answer again."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from erstwhile_extractors.llm.chunks import Chunk
+from erstwhile_extractors.llm.pieces import Piece
+from erstwhile_extractors.llm.prompt import OTHER, Statement
+from erstwhile_extractors.llm.wording import find_quote, sentence_around
+from erstwhile_extractors.note import Note
+from erstwhile_graph.names import ME, name_key
+
+
+class Finding(Struct, frozen=True):
+    """A statement, and what of the note it rested on when it was made."""
+
+    statement: Statement
+    sentence: str = ""  # that held its quote, if any did
+    near: tuple[str, ...] = ()  # those of its names that stood in its piece or above it
+    rests_on: tuple[str, ...] = ()  # the digests of the pieces that gave the others, as to a pronoun
+
+
+class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """All that a model found in one piece, which may be nothing. Checks come later, so that better ones reach it."""
+
+    key: str
+    page: str  # the note's name at the time
+    findings: tuple[Finding, ...] = ()
+    leans_on_page: bool = False  # a name came from what the note is, so the same words elsewhere need their own answer
+    # Given by the store:
+    id: int = 0
+    model: str = ""
+    is_own: bool = True  # it was asked for this note
+
+
+def answers_to(chunk: Chunk, statements: list[Statement], note: Note) -> list[Answer]:
+    found: dict[str, list[Finding]] = {piece.key: [] for piece in chunk.asked}
+    for statement in (_with_known_predicate(statement, note) for statement in statements):
+        if piece := _source_of(statement, chunk.asked):
+            found[piece.key].append(_finding(statement, piece, chunk))
+        elif not _source_of(statement, chunk.shown):  # the context has an answer of its own
+            piece, statement = _across_lines(statement, chunk.asked)
+            found[piece.key].append(_finding(statement, piece, chunk))
+    return [
+        Answer(
+            key=key,
+            page=note.name,
+            findings=tuple(findings),
+            leans_on_page=any(_leans_on_page(finding, note) for finding in findings),
+        )
+        for key, findings in found.items()
+    ]
+
+
+def best_answers(note: Note, pieces: list[Piece], stored: Iterable[Answer]) -> dict[str, Answer]:
+    """By key, for the pieces that have one which still applies. `stored` is oldest first."""
+    standing = {piece.digest for piece in pieces}
+    best: dict[str, Answer] = {}
+    for answer in sorted(stored, key=lambda answer: not answer.is_own):
+        fits_page = answer.is_own or not answer.leans_on_page or name_key(answer.page) == name_key(note.name)
+        if fits_page and all(standing.issuperset(finding.rests_on) for finding in answer.findings):
+            best.setdefault(answer.key, answer)
+    return best
+
+
+def names_in(statement: Statement) -> list[str]:
+    return [name for name in (statement.subject, statement.object, statement.qualifier) if name.strip()]
+
+
+def _with_known_predicate(statement: Statement, note: Note) -> Statement:
+    """Settled now, since the vocabulary may change. What it lacks must be in the note's words, like any attribute."""
+    label = statement.attribute if statement.predicate == OTHER else statement.predicate
+    if (name := note.vocabulary.labelled(label).name) in note.vocabulary.known:
+        return replace(statement, predicate=name, attribute="")
+    return replace(statement, predicate=OTHER, attribute=label)
+
+
+def _source_of(statement: Statement, pieces: list[Piece]) -> Piece | None:
+    """Two sections may have the same line, each about its own heading."""
+    quoted = (piece for piece in pieces if find_quote(statement.quote, piece.text))
+    return max(quoted, key=lambda piece: sum(map(piece.stands_by, names_in(statement))), default=None)
+
+
+def _across_lines(statement: Statement, pieces: list[Piece]) -> tuple[Piece, Statement]:
+    """A quote that runs over several lines is cut to the one with the value. One that is nowhere is kept, to count."""
+    quoted = find_quote(statement.quote, "".join(piece.text for piece in pieces))
+    offset = 0
+    for piece in pieces if quoted else ():
+        assert quoted
+        part = piece.text[max(0, quoted[0] - offset) : max(0, quoted[1] - offset)]
+        if part and piece.holds(statement.object):
+            return piece, replace(statement, quote=part)
+        offset += len(piece.text)
+    return pieces[0], statement
+
+
+def _finding(statement: Statement, piece: Piece, chunk: Chunk) -> Finding:
+    if not (quoted := find_quote(statement.quote, piece.text)):
+        return Finding(statement)
+    start, end = sentence_around(quoted, piece.text)
+    near = tuple(name for name in names_in(statement) if piece.stands_by(name))
+    place = chunk.shown.index(piece)
+    nearest_first = [*reversed(chunk.shown[:place]), *chunk.shown[place + 1 :]]
+    far = (name for name in names_in(statement) if name not in near and name_key(name) != ME)
+    givers = (next((other for other in nearest_first if other.holds(name)), None) for name in far)
+    return Finding(statement, piece.text[start:end].strip(), near, tuple(giver.digest for giver in givers if giver))
+
+
+def _leans_on_page(finding: Finding, note: Note) -> bool:
+    unwritten = (name for name in names_in(finding.statement) if name not in finding.near)
+    return bool(finding.sentence) and any(name_key(name) in (name_key(note.name), ME) for name in unwritten)

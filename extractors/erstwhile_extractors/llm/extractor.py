@@ -1,0 +1,87 @@
+"""Adds the claims that stored answers give for one revision of a note."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.llm.answers import Answer, Finding, best_answers
+from erstwhile_extractors.llm.carrying import where_quoted, where_reworded
+from erstwhile_extractors.llm.checks import EXTRACTOR, claim_of
+from erstwhile_extractors.llm.drops import EXPLANATIONS, Cause, DroppedError
+from erstwhile_extractors.llm.naming import Names
+from erstwhile_extractors.llm.pieces import Piece, pieces_of
+from erstwhile_extractors.llm.prompt import Statement
+from erstwhile_extractors.outline import Passage
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Claim
+
+
+@dataclass(slots=True)
+class LlmExtractor:
+    by_key: Callable[[list[str]], list[Answer]]
+    by_id: Callable[[list[int]], list[Answer]]
+    asked_now: Sequence[Answer]  # for this very revision, whose pieces may since have been veiled or split otherwise
+    standing: Collection[Claim]  # the claims of the revision before
+    name: str = EXTRACTOR
+    kept: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def read(self, claims: Claims, passages: list[Passage]) -> bool:
+        pieces, names = pieces_of(claims.note, passages), Names(claims, passages)
+        answers = best_answers(claims.note, pieces, self.by_key([piece.key for piece in pieces]))
+        for piece in pieces:
+            if answer := answers.get(piece.key):
+                self._read_answer(answer, piece, names)
+            elif piece.is_prose:
+                claims.remark(piece.passage.lines, "not inferred", "The LLM has not been asked about it.")
+        waiting = [piece for piece in pieces if piece.key not in answers]
+        for answer, finding, (piece, statement) in self._carried(pieces, waiting, {a.id for a in answers.values()}):
+            with suppress(DroppedError):
+                self._add(statement, finding, answer, piece, names)
+        return True
+
+    def _read_answer(self, answer: Answer, piece: Piece, names: Names) -> None:
+        for finding in answer.findings:
+            try:
+                self._add(finding.statement, finding, answer, piece, names)
+            except DroppedError as error:
+                self.dropped[error.cause.value] += 1
+                # What the model said is not shown: it may stem from text that is private by now.
+                detail = f"A claim of the LLM was dropped: {EXPLANATIONS[error.cause]}."
+                names.claims.remark(piece.passage.lines, "llm dropped", detail)
+
+    def _carried(
+        self, pieces: list[Piece], waiting: list[Piece], in_use: set[int]
+    ) -> Iterator[tuple[Answer, Finding, tuple[Piece, Statement]]]:
+        stood = {claim.statement for claim in self.standing if claim.extractor == EXTRACTOR and not claim.is_naming}
+        earlier = self.by_id(sorted({int(label.split()[0]) for label in stood} - in_use)) if waiting else []
+        digests = {piece.digest for piece in pieces}
+        for answer in {answer.id: answer for answer in (*earlier, *self.asked_now) if answer.id not in in_use}.values():
+            for finding in answer.findings:
+                if _label(answer, finding) in stood:
+                    place = where_quoted(finding, waiting) or where_reworded(finding, waiting)
+                else:
+                    is_intact = answer in self.asked_now and digests.issuperset(finding.rests_on)
+                    place = where_quoted(finding, waiting) if is_intact else None
+                if place:
+                    yield answer, finding, place
+
+    def _add(self, statement: Statement, finding: Finding, answer: Answer, piece: Piece, names: Names) -> None:
+        claim, (start, end) = claim_of(statement, piece, names, answer.page)
+        claims, passage = names.claims, piece.passage
+        words, count = piece.text[start:end].rstrip(), len(claims.found)
+        lines = passage.line_at(start), passage.line_at(start + len(words))
+        claim = replace(claim, statement=_label(answer, finding), rule=answer.model)
+        claims.add(claim, passage.setting, lines, words, is_field=False)
+        if len(claims.found) == count:
+            raise DroppedError(Cause.DATE if passage.setting.undatable else Cause.NAME)
+        self.kept += 1
+
+
+def _label(answer: Answer, finding: Finding) -> str:
+    """Equal for the values that one sentence names together, and it leads back to their answer."""
+    return f"{answer.id} {content_id(finding.sentence)}"

@@ -1,0 +1,106 @@
+"""Splits a note into the pieces that an LLM answers for: a paragraph's line or a list item, with what it stands under.
+
+A piece is known by its words and its headings, and by nothing else in or about the note. So an answer outlives an edit
+elsewhere, a new name, a new date and new settings.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.extractor import read_fields
+from erstwhile_extractors.llm.wording import find_name, sentences_in
+from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.private import MARK
+from erstwhile_extractors.note import Note
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.validity import split_validity
+from erstwhile_graph.names import name_key
+
+LONGEST_PIECE = 2000  # characters
+_LONGEST_CONTEXT = 200  # of one heading or parent item
+_BOLD_HEADING = 7
+_UNDECIDED = re.compile(r"proposed|draft|rejected|withdrawn|idea|rfc|(?:under|in) review", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    key: str
+    passage: Passage
+    context: tuple[str, ...]  # its headings and parent items, outermost first
+    is_prose: bool  # the others are read as fields, and not asked about
+
+    @property
+    def text(self) -> str:
+        return self.passage.text.plain.replace("\n", " ")
+
+    @property
+    def digest(self) -> str:
+        """Of its words alone."""
+        return _digest(self.text)
+
+    def holds(self, name: str) -> bool:
+        targets = (link.target for link in self.passage.text.links)
+        return any(find_name(name, text) for text in (self.text, *targets))
+
+    def stands_by(self, name: str) -> bool:
+        """Whether the name is in it, or in what it stands under."""
+        return self.holds(name) or any(find_name(name, text) for text in self.context)
+
+
+def pieces_of(note: Note, passages: list[Passage]) -> list[Piece]:
+    """Without what can give no fact: tasks, templates, hedged sections, and the decision of an undecided record."""
+    fields = Claims(replace(note, flaws=[]))
+    prose = {passage.line for passage in read_fields(fields, passages)}
+    own = (claim for claim in fields.found if name_key(claim.subject) == name_key(note.name))
+    undecided = any(claim.predicate == "status" and _UNDECIDED.fullmatch(claim.object) for claim in own)
+    pieces: list[Piece] = []
+    seen: Counter[str] = Counter()
+    for passage, context in _in_context(note, passages):
+        mood = passage.setting.mood
+        if passage.task or mood == Mood.HEDGED or (undecided and mood == Mood.DECIDED) or _has_validity(passage, note):
+            continue
+        for part in _parts(passage):
+            words = _digest(*context, " ".join(part.text.plain.split()))
+            seen[words] += 1  # "She left." may be said twice, of two people
+            pieces.append(Piece(_digest(words, str(seen[words])), part, context, passage.line in prose))
+    return pieces
+
+
+def _in_context(note: Note, passages: list[Passage]) -> Iterator[tuple[Passage, tuple[str, ...]]]:
+    headings: dict[int, str] = {}
+    for passage in passages:
+        block = passage.block
+        if block.kind != "heading":
+            yield passage, (*headings.values(), *_parents(block))
+        elif not (block.level == 1 and block.line == note.blocks[0].line):  # the title goes with the note's name
+            level = block.level or _BOLD_HEADING
+            headings = {outer: text for outer, text in headings.items() if outer < level} | {level: _short(block)}
+
+
+def _parents(block: Block) -> list[str]:
+    return [*_parents(block.parent), _short(block.parent)] if block.parent else []
+
+
+def _short(block: Block) -> str:
+    return " ".join(block.text.plain[:_LONGEST_CONTEXT].split())
+
+
+def _has_validity(passage: Passage, note: Note) -> bool:
+    """Such a line has a time of its own, in a notation that the rules read."""
+    return split_validity(passage, replace(note, flaws=[]))[0] is not passage.text if passage.category else False
+
+
+def _parts(passage: Passage) -> Iterator[Passage]:
+    plain = passage.text.plain
+    for start, end in sentences_in(plain) if len(plain) > LONGEST_PIECE else [(0, len(plain))]:
+        if end - start <= LONGEST_PIECE and re.search(r"[^\W\d_]", plain[start:end].replace(MARK, "")):
+            yield replace(passage, text=passage.text.cut(start, end), line=passage.line_at(start))
+
+
+def _digest(*parts: str) -> str:
+    return blake2b("\n".join(parts).encode(), digest_size=16).hexdigest()
