@@ -1,7 +1,10 @@
+import json
 import os
 
 import pytest
 
+import mock_llm
+from erstwhile.cli.app import run
 from erstwhile.language_model import find_model
 from erstwhile.settings import load_settings
 from erstwhile_extractors.prose.language import English
@@ -40,9 +43,34 @@ def notes(tmp_path):
 
 
 @pytest.fixture
+def cli(notes, capsys, monkeypatch):
+    monkeypatch.chdir(notes.path)
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def call(*arguments, code=0):
+        assert run([str(argument) for argument in arguments]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return call
+
+
+@pytest.fixture
 def no_model(monkeypatch, tmp_path):
     monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty-cache"))
     monkeypatch.setenv("ERSTWHILE_OFFLINE", "1")
     monkeypatch.delenv("ERSTWHILE_MODEL", raising=False)
     monkeypatch.setattr("erstwhile.language_model.find_spec", lambda name: None)
     return monkeypatch
+
+
+@pytest.fixture
+def config_file(monkeypatch, tmp_path):
+    return mock_llm.keep_own_configuration_out(monkeypatch, tmp_path)
+
+
+@pytest.fixture
+def llm(config_file, monkeypatch):
+    with mock_llm.running() as server:
+        mock_llm.configure(monkeypatch, url=server.url, model="mock-1", api_key=mock_llm.KEY)
+        yield server

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -6,21 +5,7 @@ import sys
 import pytest
 
 import erstwhile
-from erstwhile.cli.app import run
 from notebook import billing_story
-
-
-@pytest.fixture
-def cli(notes, capsys, monkeypatch):
-    monkeypatch.chdir(notes.path)
-    monkeypatch.setenv("COLUMNS", "200")
-
-    def call(*arguments, code=0):
-        assert run([str(argument) for argument in arguments]) == code
-        printed = capsys.readouterr()
-        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
-
-    return call
 
 
 def test_version():
@@ -32,7 +17,8 @@ def test_version():
 
 def test_a_query_loads_no_heavy_library(notes):
     billing_story(notes)
-    code = "import sys, erstwhile.cli as cli; cli.app.run(sys.argv[1:]); print({'spacy', 'fastmcp'} & set(sys.modules))"
+    heavy = {"spacy", "fastmcp", "httpx2"}
+    code = f"import sys, erstwhile.cli as cli; cli.app.run(sys.argv[1:]); print({heavy} & set(sys.modules))"
     result = subprocess.run(
         [sys.executable, "-c", code, "facts", "--vault", notes.path], capture_output=True, text=True, check=True
     )

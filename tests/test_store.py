@@ -3,12 +3,14 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import apsw
 import pytest
 
 from erstwhile import StoreBusyError, StoreError, Vault, VaultError
 from erstwhile_graph.store import schema
+from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 
 KILLED = """
@@ -62,6 +64,20 @@ def test_a_migration_keeps_the_history(notes, monkeypatch):
         0,
         len(schema.MIGRATIONS),
     )
+
+
+def test_a_store_of_the_first_format_keeps_its_history_and_takes_an_llms_replies(notes, llm):
+    billing_story(notes).close()
+    with closing(apsw.Connection(str(store_of(notes)))) as db:
+        for (table,) in db.execute(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'llm_*'"
+        ).fetchall():
+            db.execute(f"DROP TABLE {table}")
+        db.pragma("user_version", 1)
+    assert (notes.values("billing", known_at="2025-05-01"), notes.health().llm) == (["Platform team"], None)
+    notes.put({"Log.md": MINDS})
+    notes.infer()
+    assert inferred(notes) == ["Atlas | owned_by | Ana Ruiz"]
 
 
 def test_a_migration_that_fails_changes_nothing(notes, monkeypatch):

@@ -175,6 +175,34 @@ class Problem:
     remedy: str
 
 
+@dataclass(frozen=True, slots=True)
+class LlmUsage:
+    """The calls to one model in one month."""
+
+    month: str
+    model: str
+    calls: int
+    failed: int
+    estimated: int  # calls whose figures are not the server's
+    input_tokens: int
+    output_tokens: int
+    cost: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LlmHealth:
+    """How far the LLM has got, what came of it, and what it cost."""
+
+    queued: int
+    claims: int
+    dropped: dict[str, int]
+    spent: float
+    cap: float | None
+    ledger: list[LlmUsage]
+    last_error: str | None
+    retry_at: datetime | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Health:
     """The state of the index."""
@@ -188,3 +216,4 @@ class Health:
     notes_awaiting_model: int
     problems: list[Problem]
     problem_count: int
+    llm: LlmHealth | None = None  # until an LLM is first used

@@ -1,6 +1,7 @@
 """A temporal knowledge graph for markdown notes. What this module exports is the whole public Python API."""
 
 from erstwhile.indexing.indexer import IndexReport
+from erstwhile.llm.report import InferReport
 from erstwhile.plugins.interface import Extractor, Note, Statement
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
@@ -21,6 +22,8 @@ from erstwhile_graph.records import (
     Fact,
     Finding,
     Health,
+    LlmHealth,
+    LlmUsage,
     Page,
     Problem,
     Reason,
@@ -42,7 +45,10 @@ __all__ = [
     "Finding",
     "Health",
     "IndexReport",
+    "InferReport",
     "InvalidArgumentError",
+    "LlmHealth",
+    "LlmUsage",
     "NotFoundError",
     "Note",
     "Page",

@@ -96,6 +96,7 @@ class Answers:
             notes_awaiting_model=health.notes_awaiting_model,
             problems=health.problems,
             problem_count=health.problem_count,
+            llm=health.llm,
         )
 
     def gaps(self) -> list[str]:

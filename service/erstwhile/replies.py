@@ -6,7 +6,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
-from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Problem, TimelineEntry
+from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, LlmHealth, Problem, TimelineEntry
 
 PROTOCOL_VERSION = 1
 
@@ -65,6 +65,7 @@ class HealthReply(Reply, kw_only=True):
     notes_awaiting_model: int
     problems: list[Problem]
     problem_count: int
+    llm: LlmHealth | None = None
     next_offset: int | None = None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +13,7 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
-_KEYS = ("ignore", "date_order", "model", "predicates")
+_KEYS = ("ignore", "date_order", "model", "predicates", "llm")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +23,13 @@ class Settings:
     model: Path | None
     offline: bool
     vocabulary: Vocabulary
+    llm_exclude: tuple[str, ...]
 
 
 def load_settings(root: Path, date_order: str | None) -> Settings:
     stated, variables = _read_file(root / FILE_NAME), os.environ
-    ignore = stated.get("ignore", [])
-    ignore = [ignore] if isinstance(ignore, str) else ignore
-    if not isinstance(ignore, list) or not all(isinstance(pattern, str) for pattern in ignore):
-        raise InvalidArgumentError(f"`ignore` in {FILE_NAME} is not a list of patterns.", 'Write ignore = ["drafts/"].')
-    ignore += [pattern.strip() for pattern in variables.get("ERSTWHILE_IGNORE", "").split(",") if pattern.strip()]
+    ignore = read_patterns(stated.get("ignore", []), "ignore", FILE_NAME) + patterns_in_variable("ERSTWHILE_IGNORE")
+    unsent = read_patterns(stated.get("llm", {}).get("exclude", []), "exclude", FILE_NAME)
     order = date_order or variables.get("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
     if order is not None and str(order).lower() not in ("dmy", "mdy"):
         raise InvalidArgumentError(f"The date order “{order}” is not known.", "Use dmy or mdy.")
@@ -39,19 +38,41 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
         model = Path(os.path.expanduser(folder))
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no")
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
-    return Settings(tuple(ignore), cast(DateOrder, order.lower()) if order else None, model, offline, vocabulary)
+    return Settings(ignore, cast(DateOrder, order.lower()) if order else None, model, offline, vocabulary, unsent)
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InvalidArgumentError(f"{file} cannot be read: {error}.", "Mend it; it must be TOML in UTF-8.") from error
+
+
+def refuse_unknown(stated: Iterable[str], known: tuple[str, ...], file: Path) -> None:
+    for key in stated:
+        if key not in known:
+            raise InvalidArgumentError(f"{file} has an unknown setting, `{key}`.", hint(key, known, "The settings are"))
+
+
+def read_patterns(stated: object, name: str, file: Path | str) -> tuple[str, ...]:
+    patterns = [stated] if isinstance(stated, str) else stated
+    if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise InvalidArgumentError(f"`{name}` in {file} is not a list of patterns.", f'Write {name} = ["drafts/"].')
+    return tuple(patterns)
+
+
+def patterns_in_variable(name: str) -> tuple[str, ...]:
+    return tuple(pattern.strip() for pattern in os.environ.get(name, "").split(",") if pattern.strip())
 
 
 def _read_file(file: Path) -> dict[str, Any]:
-    try:
-        stated = tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidArgumentError(f"{file} cannot be read: {error}.", "Mend it; it must be TOML in UTF-8.") from error
-    for key in stated:
-        if key == "db":
-            # A vault may be someone else's, and must not choose where this machine writes.
-            raise InvalidArgumentError(f"`db` cannot be set in {FILE_NAME}.", "Use --db or ERSTWHILE_DB.")
-        if key not in _KEYS:
-            remedy = hint(key, _KEYS, "The settings are")
-            raise InvalidArgumentError(f"{file} has an unknown setting, `{key}`.", remedy)
+    """A vault may be someone else's, and must not choose where this machine writes, or what it sends and pays."""
+    stated = read_toml(file)
+    if "db" in stated:
+        raise InvalidArgumentError(f"`db` cannot be set in {FILE_NAME}.", "Use --db or ERSTWHILE_DB.")
+    refuse_unknown(stated, _KEYS, file)
+    llm = stated.get("llm", {})
+    if refused := [f"llm.{key}" for key in llm if key != "exclude"] if isinstance(llm, dict) else ["llm"]:
+        remedy = "There [llm] takes only `exclude`. `erstwhile infer` says where the rest goes, once this is removed."
+        raise InvalidArgumentError(f"`{refused[0]}` cannot be set in {FILE_NAME}.", remedy)
     return stated

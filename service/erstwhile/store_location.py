@@ -18,7 +18,7 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
     own = [
         folder,
         folder / ".gitignore",
-        *(folder / f"{_FILE_NAME}{suffix}" for suffix in ("", "-lock", "-wal", "-shm")),
+        *(folder / f"{_FILE_NAME}{suffix}" for suffix in ("", "-lock", "-llm-lock", "-wal", "-shm")),
     ]
     if link := next((path for path in own if path.is_symlink()), None):
         raise StoreError(f"{link} is a link, which could lead out of the vault.", "Remove it, or use --db.")

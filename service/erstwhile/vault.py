@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self, get_args
 
@@ -21,6 +22,11 @@ from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
 from erstwhile.language_model import find_model
+from erstwhile.llm.config import load_config
+from erstwhile.llm.estimate import estimate
+from erstwhile.llm.gate import Gate
+from erstwhile.llm.report import InferReport
+from erstwhile.llm.status import llm_health
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
 from erstwhile_extractors.prose.language import English
@@ -91,6 +97,39 @@ class Vault:
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
         with self._database.indexing(wait):
             return indexer.run(self._now(), allow_empty, self._private)
+
+    def infer(
+        self,
+        *,
+        dry_run: bool = False,
+        limit: int | None = None,
+        url: str | None = None,
+        model: str | None = None,
+        provider: Literal["openai", "anthropic"] | None = None,
+        cap: float | None = None,
+        unattended: bool = False,
+        wait: float | None = None,
+        progress: Progress | None = None,
+    ) -> InferReport:
+        """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
+        check_paging(limit, 0)
+        config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})
+        gate = Gate(self._root, partial(load_settings, self._root, self._date_order), config.exclude)
+        report = progress or (lambda *_: None)
+        index = partial(self.index, download=not unattended, progress=report)
+        if dry_run:
+            index(wait=wait)
+            return estimate(self._database, gate, config, limit, partial(report, "Estimating"))
+        config.require_endpoint()
+        from erstwhile.llm.run import Run  # no query pays for importing an HTTP client
+
+        prepare_folder(self._database.file)
+        with self._database.asking(wait):
+            index(wait=wait)
+            result = Run(self._database, gate, config, self._now, report, limit, unattended).work()
+        if result.answered:
+            index()
+        return result
 
     def facts(
         self,
@@ -216,11 +255,12 @@ class Vault:
 
     def health(self) -> Health:
         """How far indexing has got, and each problem that it met. This works before there is a store, too."""
-        counts, indexed_at, problems = (0, 0, 0, 0), None, []
+        counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
         if self._database.file.exists():
             with self._database.reading() as db:
                 counts, indexed_at = Ledger(db).counts(self._private), get_meta(db, INDEXED_AT)
                 problems = Ledger(db).problems(self._private)
+                llm = llm_health(db, self._root, self._settings, self._private)
         return Health(
             complete=indexed_at is not None and not (counts[2] or counts[3]),
             indexed_at=None if indexed_at is None else datetime_of(indexed_at),
@@ -231,6 +271,7 @@ class Vault:
             notes_awaiting_model=counts[3],
             problems=problems,
             problem_count=len(problems),
+            llm=llm,
         )
 
     def _vocabulary(self) -> Vocabulary:

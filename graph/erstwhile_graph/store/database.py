@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -42,14 +42,21 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
+    def indexing(self, wait: float | None) -> AbstractContextManager[None]:
+        return self._alone("lock", "indexing this vault", wait)
+
+    def asking(self, wait: float | None) -> AbstractContextManager[None]:
+        """Apart from the indexer's lock, since a call may take minutes."""
+        return self._alone("llm-lock", "asking the LLM about this vault", wait)
+
     @contextmanager
-    def indexing(self, wait: float | None) -> Iterator[None]:
-        """One indexer at a time. The lock is SQLite's, so it works on every system and dies with its process."""
+    def _alone(self, name: str, work: str, wait: float | None) -> Iterator[None]:
+        """One process at a time. The lock is SQLite's, so it works on every system and dies with its process."""
         deadline = None if wait is None else time.monotonic() + wait
-        with self._explained(), closing(apsw.Connection(f"{self.file}-lock")) as lock:
+        with self._explained(), closing(apsw.Connection(f"{self.file}-{name}")) as lock:
             while not _succeeds(lock, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"):
                 if deadline is not None and time.monotonic() >= deadline:
-                    raise StoreBusyError("Another process is indexing this vault.", "Try again when it has finished.")
+                    raise StoreBusyError(f"Another process is {work}.", "Try again when it has finished.")
                 time.sleep(0.05)
             yield
 

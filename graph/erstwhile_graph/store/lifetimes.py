@@ -81,7 +81,7 @@ class Lifetimes:
         """Drops all that was derived from a note, so that it is derived again from its first revision."""
         self._touch(life.tracked.claim for life in self.load(note).claims)
         self.db.execute("DELETE FROM excerpt_words WHERE rowid IN (SELECT row FROM excerpts WHERE note = ?)", (note,))
-        for table in ("claims", "excerpts", "shifts", "progress", "problems"):
+        for table in ("claims", "excerpts", "shifts", "progress", "problems", "llm_tallies"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
 
     def forget_all(self) -> None:

@@ -83,4 +83,34 @@ CREATE TABLE resolutions (
 CREATE TABLE touched (key TEXT NOT NULL, reach TEXT NOT NULL, PRIMARY KEY (key, reach)) STRICT, WITHOUT ROWID;
 """
 
-MIGRATIONS = [_FIRST]  # the format's version is their number
+_LLM = """
+-- The log.
+CREATE TABLE llm_calls (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    note INTEGER NOT NULL REFERENCES notes,
+    revision INTEGER NOT NULL REFERENCES revisions,
+    model TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, cost REAL NOT NULL, estimated INTEGER NOT NULL
+) STRICT;
+CREATE INDEX llm_calls_by_revision ON llm_calls (revision);
+CREATE TABLE llm_answers (
+    id INTEGER PRIMARY KEY,
+    call INTEGER NOT NULL REFERENCES llm_calls,
+    key TEXT NOT NULL,  -- the digest of a piece of text
+    payload BLOB NOT NULL
+) STRICT;
+CREATE INDEX llm_answers_by_key ON llm_answers (key);
+CREATE INDEX llm_answers_by_call ON llm_answers (call);
+CREATE TABLE llm_failures (key TEXT PRIMARY KEY, times INTEGER NOT NULL) STRICT;
+
+-- Derived from the log.
+CREATE TABLE llm_queue (
+    note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, pieces INTEGER NOT NULL, chunks INTEGER NOT NULL
+) STRICT;
+CREATE TABLE llm_unread (mark INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL UNIQUE) STRICT;
+CREATE TABLE llm_tallies (note INTEGER PRIMARY KEY, kept INTEGER NOT NULL, dropped TEXT NOT NULL) STRICT;
+"""
+
+MIGRATIONS = [_FIRST, _LLM]  # the format's version is their number

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from erstwhile.cli import demo, doctor, queries, upkeep
+from erstwhile.cli import demo, doctor, llm, queries, upkeep
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
@@ -34,6 +34,7 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     queries.blame,
     queries.changes,
     queries.explain,
+    llm.infer,
     upkeep.serve,
     upkeep.health,
     doctor.doctor,

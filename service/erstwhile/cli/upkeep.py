@@ -7,10 +7,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from erstwhile.answers import Answers
+from erstwhile.cli.llm import show_health
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.indexing.indexer import IndexReport
+from erstwhile.llm.config import load_config
 from erstwhile.replies import PROTOCOL_VERSION, as_json
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import StoreBusyError
@@ -69,13 +71,21 @@ def health(*, options: Options = DEFAULTS) -> None:
             counted(reply.problem_count, "problem"),
         )
         say(f"{', '.join(counts)}. Indexed at {reply.indexed_at[:19]} UTC.")
+    if reply.llm:
+        show_health(reply.llm)
     for gap in gaps:
         warn(gap)
 
 
-def serve(*, options: Options = DEFAULTS) -> None:
+def serve(
+    *,
+    infer: Annotated[bool, Parameter(help="Also send this vault's prose to the LLM, in the background.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
     """Answer an agent over MCP, on standard input and output. Private notes are left out."""
+    if infer:
+        load_config({}).require_endpoint()
     with options.open(include_private=False) as vault:
         from erstwhile.server import app  # FastMCP takes seconds to import
 
-        app.serve(vault)
+        app.serve(vault, infer)

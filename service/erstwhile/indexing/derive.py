@@ -1,14 +1,16 @@
 """Derives each note's claims from its revisions in the log. It never looks at a file."""
 
+import dataclasses
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
 from msgspec.structs import replace
 
+from erstwhile.llm.stored import extractor_for
+from erstwhile_extractors.llm.extractor import LlmExtractor
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.model import Claim, Flaw, Lifetime, Naming, Reading, Revision
@@ -16,7 +18,9 @@ from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
+from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.replies import Replies
 from erstwhile_graph.store.shifts import Table, shifts_between
 from erstwhile_graph.times import FOREVER, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
@@ -26,13 +30,14 @@ _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 _MOST_PROBLEMS = 50  # for one note
 
 
-@dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class _Derived:
     lifetimes: NoteLifetimes
     latest: Revision
     flaws: tuple[Flaw, ...]
     prose_pending: bool
     afresh: bool
+    inferred: LlmExtractor | None  # as it read the latest revision
 
 
 def derive(database: Database, reader: NoteReader, notes: dict[int, int], report: Callable[[int, int], None]) -> None:
@@ -42,9 +47,11 @@ def derive(database: Database, reader: NoteReader, notes: dict[int, int], report
         batch: list[_Derived] = []
         deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
+            unread = LlmProgress(db).unread()
             while queue and (not batch or time.monotonic() < deadline):
                 report(len(notes) - len(queue), len(notes))
                 note, derived = queue.pop()
+                derived = 0 if note in unread else derived  # a new answer speaks of earlier revisions too
                 lifetimes = Lifetimes(db).load(note) if derived else NoteLifetimes(note)
                 batch.append(_Replay(Log(db), reader, lifetimes).after(derived))
         with database.writing() as db:
@@ -56,6 +63,10 @@ def derive(database: Database, reader: NoteReader, notes: dict[int, int], report
                 Ledger(db).set_progress(note, result.latest.id, result.prose_pending)
                 flaws = result.flaws[:_MOST_PROBLEMS]
                 Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
+                kept, dropped = (result.inferred.kept, result.inferred.dropped) if result.inferred else (0, {})
+                LlmProgress(db).set_tally(note, kept, dropped)
+                if note in unread:
+                    LlmProgress(db).clear_mark(unread[note])
 
 
 def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:
@@ -68,7 +79,9 @@ class _Replay:
     def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes) -> None:
         self.reader, self.lifetimes = reader, lifetimes
         self.revisions = log.revisions_of(lifetimes.note)
-        self.text = log.visible_text
+        self.text, self.db = log.visible_text, log.db
+        self.has_answers = Replies(log.db).exist()
+        self.inferred: LlmExtractor | None = None
         self._lines = cache(lambda index: {line.strip() for line in self.text(self.revisions[index]).split("\n")})
 
     def after(self, derived: int) -> _Derived:
@@ -76,10 +89,11 @@ class _Replay:
         for index, revision in enumerate(self.revisions):
             if revision.id <= derived:
                 continue
+            self.inferred = None
             reading = self.read(index) if revision.digest else Reading()
             pending |= reading.prose_pending
             self._track(reading, index)
-        return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, afresh=not derived)
+        return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, not derived, self.inferred)
 
     def _track(self, reading: Reading, index: int) -> None:
         lifetimes, revision = self.lifetimes, self.revisions[index]
@@ -98,9 +112,12 @@ class _Replay:
             lifetimes.shifts += shifts_between(table, revision.recorded_at, moves)
 
     def read(self, index: int) -> Reading:
-        revision = self.revisions[index]
+        revision, reader = self.revisions[index], self.reader
+        if self.has_answers:
+            self.inferred = extractor_for(self.db, revision, self._standing())
+            reader = dataclasses.replace(reader, added=(*reader.added, self.inferred))
         try:
-            reading = self.reader.read(revision.path, self.text(revision), lambda line: self._written_on(line, index))
+            reading = reader.read(revision.path, self.text(revision), lambda line: self._written_on(line, index))
         except ErstwhileError:
             raise
         except Exception as error:  # one note must not stop the rest

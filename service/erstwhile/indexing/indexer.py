@@ -17,6 +17,8 @@ from erstwhile import language_model
 from erstwhile.indexing.derive import derive
 from erstwhile.indexing.record import record
 from erstwhile.indexing.scan import scan_vault
+from erstwhile.llm.queue import update_queue
+from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
 from erstwhile.plugins.running import Plugin
 from erstwhile.settings import Settings
@@ -26,6 +28,7 @@ from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes
+from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.resolutions import refresh_resolutions
 from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 from erstwhile_graph.times import Instant
@@ -68,6 +71,7 @@ class Indexer:
         notes_to_derive, plugins = self._plan(english)
         reader = NoteReader(english, self.settings.date_order, self.settings.vocabulary, tuple(plugins))
         derive(self.database, reader, notes_to_derive, partial(self.progress, "Finding claims"))
+        self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
             (notes, _, _, awaiting), problems = Ledger(db).counts(private), Ledger(db).problems(private)
@@ -91,19 +95,26 @@ class Indexer:
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
             roster = json.decode(get_meta(db, _PLUGINS) or "{}", type=Roster)
             is_behind, awaiting = bool(Ledger(db).notes_behind()), Ledger(db).notes_awaiting_model()
+            unread = dict.fromkeys(LlmProgress(db).unread(), 0)
             had_problems = Ledger(db).has_problems(OF_EXTRACTORS)
         readable = dict.fromkeys(awaiting, 0) if awaiting and english.is_available else {}
-        if not (is_outdated or is_behind or readable or had_problems) and installed.looks_like(roster):
+        if not (is_outdated or is_behind or readable or unread or had_problems) and installed.looks_like(roster):
             return {}, []
         loaded = installed.load(roster)
         with self.database.writing() as db:
             if is_outdated or loaded.differs_from(roster):
                 Lifetimes(db).forget_all()
+                LlmProgress(db).forget_queue()
                 set_meta(db, _DERIVED_BY, recipe)
                 store_vocabulary(db, self.settings.vocabulary)
             set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
             Ledger(db).set_problems(OF_EXTRACTORS, loaded.problems)
-            return dict(Ledger(db).notes_behind()) | readable, loaded.plugins
+            return dict(Ledger(db).notes_behind()) | readable | unread, loaded.plugins
+
+    def _count_llm_queue(self) -> None:
+        with self.database.reading() as db:
+            notes = LlmProgress(db).notes_to_survey() if load_status(db) else []
+        update_queue(self.database, notes, self.settings, partial(self.progress, "Queueing for the LLM"))
 
     def _locate_model(self) -> Path | None:
         found = language_model.find_model(self.settings)

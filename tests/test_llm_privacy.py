@@ -1,0 +1,169 @@
+"""What is never sent, what never shows through a stored reply, and where the key may go."""
+
+import json
+import logging
+
+import pytest
+
+import mock_llm
+from erstwhile import InvalidArgumentError
+from erstwhile.llm.config import load_config
+from erstwhile.replies import as_json
+from mock_llm import KEY, MINDS, NESTS, configure, fact, inferred
+
+PRIVATE = "---\nvisibility: private\n---\n"
+
+
+def all_that_shows(vault):
+    lists = vault.facts(history=True), vault.changes("2000"), vault.health(), vault.explain("Log.md")
+    return json.dumps(as_json([list(found) if isinstance(found, list) else found for found in lists]))
+
+
+def test_private_text_and_private_notes_are_never_sent(notes, llm):
+    notes.write(
+        {
+            "Log.md": f"{MINDS} <private>Secret one.</private>\n\n<private>\nSecret two.",
+            "Secret diary.md": f"{PRIVATE}Secret three.",
+            "Broken.md": "---\nvisibility: private\nowner: [\n---\nSecret four.",
+            "ignored/Note.md": "Secret five.",
+            "erstwhile.toml": 'ignore = ["ignored/"]',
+        }
+    )
+    assert notes.infer(dry_run=True).paths == notes.infer().paths == ["Log.md"]
+    assert "Secret" not in llm.sent
+    assert notes.health().llm.queued == 0
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [
+        ("hr/", "work/hr/Note.md"),
+        ("HR", "hr/deep/Note.md"),
+        ("./work/hr/", "work/hr/Note.md"),
+        ("work\\hr\\", "work/hr/Note.md"),
+        ("[hr]/", "[hr]/Note.md"),
+        ("#hr", "#hr/Note.md"),
+        ("*salary*", "Ana's Salary.md"),
+        ("{vault}/hr", "hr/Note.md"),
+    ],
+)
+@pytest.mark.parametrize("where", ["vault", "user", "variable"])
+def test_an_excluded_folder_is_never_sent(notes, llm, config_file, monkeypatch, where, pattern, path):
+    pattern = pattern.format(vault=notes.path)
+    if where == "variable":
+        configure(monkeypatch, exclude=f"other/, {pattern}")
+    else:
+        (config_file if where == "user" else notes.path / "erstwhile.toml").write_text(f"llm.exclude = '''{pattern}'''")
+    notes.write({path: "Secret.", "hrs/Log.md": MINDS})
+    assert notes.infer(dry_run=True).paths == ["hrs/Log.md"]
+    report = notes.infer()
+    assert (report.paths, report.queued, report.warnings, notes.health().llm.queued) == (["hrs/Log.md"], 0, [], 0)
+
+
+def test_a_vault_cannot_undo_the_users_exclusion_and_hears_of_a_mistyped_one(notes, llm, config_file):
+    config_file.write_text('[llm]\nexclude = ["hr/"]')
+    notes.write({"hr/Note.md": "Secret.", "erstwhile.toml": '[llm]\nexclude = ["jornal/", "!hr/"]'})
+    assert notes.infer().warnings == ["The `exclude` pattern “jornal/” matches no note."]
+    assert llm.requests == []
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"b.md": f"<private>{NESTS}</private>"},
+        {"b.md": f"{PRIVATE}{NESTS}"},
+        {"b.md": None},
+        {"erstwhile.toml": 'llm.exclude = ["b.md"]'},
+        {"erstwhile.toml": 'ignore = ["b.md"]'},
+    ],
+)
+def test_what_is_hidden_during_a_run_is_not_sent(notes, llm, edit):
+    notes.write({"a.md": MINDS, "b.md": NESTS})
+    llm.script.append(lambda call: (notes.put(edit), call.answer()))
+    notes.infer()
+    assert [request.asked for request in llm.requests] == [[MINDS]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "given"),
+    [
+        (f"{MINDS} {NESTS}", f"{MINDS} <private>{NESTS}</private>", fact(NESTS, "Raj Patel", "lives_in", "Lisbon")),
+        (
+            f"{MINDS}\n\nRaj Patel quietly adores Lisbon.",
+            f"{MINDS}\n\nRaj Patel <private>quietly adores</private> Lisbon.",
+            fact("Raj Patel quietly adores Lisbon", "Raj Patel", "prefers", "Lisbon"),
+        ),
+        (
+            f"{MINDS}\n\nRaj Patel was out.\n\nThe mole is Raj Patel.\n\nHe nests in Lisbon.",
+            f"{MINDS}\n\nRaj Patel was out.\n\n<private>The mole is Raj Patel.</private>\n\nHe nests in Lisbon.",
+            fact("He nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
+        ),
+        (
+            f"{MINDS}\n\nRaj Patel was out.\n\n## On Raj Patel\n\nNests in Lisbon.",
+            f"{MINDS}\n\nRaj Patel was out.\n\n<private>\n## On Raj Patel\n</private>\n\nNests in Lisbon.",
+            fact("Nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
+        ),
+    ],
+    ids=["sentence", "verb", "pronoun", "heading"],
+)
+def test_text_made_private_later_does_not_show_through_its_reply(notes, llm, before, after, given):
+    notes.write({"Log.md": before})
+    llm.says(llm.known[0], given)
+    notes.infer()
+    public, asked_at = inferred(notes), notes.now
+    assert len(public) == 2
+    notes.write({"Log.md": after}, days=2)
+    assert inferred(notes, history=True) == inferred(notes, known_at=asked_at) == ["Atlas | owned_by | Ana Ruiz"]
+    assert given["predicate"] not in all_that_shows(notes)
+    notes.write({"Log.md": before}, days=2)
+    assert (inferred(notes), len(llm.requests)) == (public, 1)
+
+
+def test_a_note_made_private_later_leaves_no_claim_and_no_count_for_an_agent(notes, llm):
+    notes.write({"Log.md": MINDS})
+    llm.says(llm.known[0], fact("Invented", "a", "uses", "b"))
+    notes.infer()
+    notes.write({"Log.md": f"{PRIVATE}{MINDS}\n\n{NESTS}"}, days=2)
+    with notes.outsider() as agent:
+        health = agent.health().llm
+        assert (inferred(agent, history=True), health.claims, health.dropped, health.queued) == ([], 0, {}, 0)
+    assert inferred(notes) == ["Atlas | owned_by | Ana Ruiz"]
+
+
+@pytest.mark.parametrize("setting", ["url", "model", "api_key", "provider", "cap", "input_price", "enabled"])
+def test_a_vault_can_set_nothing_but_exclusions(notes, llm, setting):
+    notes.put({"Log.md": MINDS, "erstwhile.toml": f'[llm]\n{setting} = "{llm.url}"'})
+    with pytest.raises(InvalidArgumentError, match=rf"`llm\.{setting}` cannot be set in erstwhile\.toml"):
+        notes.infer()
+    assert llm.requests == []
+
+
+@pytest.mark.parametrize("status", [200, 400, 401, 500])
+def test_a_key_that_the_server_repeats_is_in_no_report_log_or_file(notes, llm, caplog, monkeypatch, status):
+    monkeypatch.setattr("erstwhile.llm.sender._TRIES", 1)
+    caplog.set_level(logging.DEBUG)
+    notes.write({"Log.md": MINDS})
+    if status == 200:
+        llm.says(fact(f"Your key is {KEY}", KEY, "uses", KEY))
+    llm.script.append(lambda call: call.respond(status, {"error": {"message": f"Bad key {KEY} for: {MINDS}"}}))
+    report = notes.infer()
+    assert llm.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    stored = b"".join(file.read_bytes() for file in (notes.path / ".erstwhile").iterdir()).decode(errors="replace")
+    assert KEY not in f"{report} {notes.health()} {caplog.text} {stored} {load_config({})}"
+    assert "Ana" not in str(notes.health())
+
+
+def test_a_redirect_is_not_followed(notes, llm):
+    notes.write({"Log.md": MINDS})
+    with mock_llm.running() as elsewhere:
+        llm.script.append(lambda call: call.respond(307, headers={"location": f"{elsewhere.url}/chat/completions"}))
+        assert "redirects" in notes.infer().stopped
+        assert elsewhere.requests == []
+
+
+def test_notes_for_a_local_model_go_through_no_proxy(notes, llm, monkeypatch):
+    notes.write({"Log.md": MINDS})
+    with mock_llm.running() as proxy:
+        for name in ("http_proxy", "HTTP_PROXY", "no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "" if "no" in name.lower() else proxy.url.removesuffix("/v1"))
+        assert (notes.infer().answered, proxy.requests) == (1, [])
