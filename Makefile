@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test test-llm lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
 
 test: .venv/has-dev
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+test-llm: .venv/has-test-llm
+	$(BIN)/pytest --quiet tests/llama
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -27,3 +30,7 @@ lint: .venv/has-dev
 .venv/has-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/has-runtime
+
+.venv/has-test-llm: .venv/has-dev
+	$(INSTALL) --editable '.[test-llm]'
+	@touch $@
