@@ -189,6 +189,7 @@ def test_only_prose_that_could_give_a_fact_is_sent(notes, llm):
         owner: Frontmatter
         status: proposed
         ---
+        ## Context
         {MINDS} ~~Struck~~ <!-- Comment --> %%Aside%% [a link](https://example.org/Address)
 
         lead:: Field
@@ -202,10 +203,13 @@ def test_only_prose_that_could_give_a_fact_is_sent(notes, llm):
         Hedged
         ## Decision
         Undecided
+        ## Consequences
+        Would follow
         """
     notes.write({"Plan.md": text, "templates/Person.md": NESTS})
     notes.infer()
-    assert [request.message for request in llm.requests] == [f"Note: Plan (page)\nDate: none\n\n> {MINDS} a link"]
+    (request,) = llm.requests
+    assert request.message == f"Note: Plan (page)\nDate: none\n\n| Context\n>   {MINDS} a link"
 
 
 def test_explain_shows_what_was_kept_dropped_and_not_yet_asked(notes, llm):

@@ -1,12 +1,15 @@
 """Keeps a statement alive while the piece that held it is edited and waits for its next answer."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from erstwhile_extractors.llm.answers import Finding, names_in
 from erstwhile_extractors.llm.pieces import Piece
 from erstwhile_extractors.llm.prompt import Statement
-from erstwhile_extractors.llm.wording import find_name, find_quote, sentences_in
+from erstwhile_extractors.llm.wording import find_name, find_quote, letters_in, sentences_in
 from erstwhile_extractors.words import word_set, words_in
 
 _ALIKE = 70  # of 100
@@ -17,23 +20,32 @@ _TURNING = word_set("""
 """)
 
 
-def where_quoted(finding: Finding, waiting: list[Piece]) -> tuple[Piece, Statement] | None:
-    for piece in waiting:
-        if find_quote(finding.statement.quote, piece.text) and all(map(piece.stands_by, finding.near)):
-            return piece, finding.statement
-    return None
+class Unanswered:
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
 
+    def where_quoted(self, finding: Finding) -> tuple[Piece, Statement] | None:
+        quote = finding.statement.quote
+        piece = next((piece for piece in self._fitting(finding, quote) if find_quote(quote, piece.text)), None)
+        return (piece, finding.statement) if piece else None
 
-def where_reworded(finding: Finding, waiting: list[Piece]) -> tuple[Piece, Statement] | None:
-    """A mended typo must not end a fact for as long as the model has not been asked."""
-    names = [name for name in names_in(finding.statement) if find_name(name, finding.sentence)]
-    for piece in waiting:
-        if not names or not all(map(piece.stands_by, finding.near)):
-            continue
-        for sentence in (piece.text[start:end] for start, end in sentences_in(piece.text)):
-            if all(find_name(name, sentence) for name in names) and _says_the_same(finding.sentence, sentence):
-                return piece, replace(finding.statement, quote=sentence)
-    return None
+    def where_reworded(self, finding: Finding) -> tuple[Piece, Statement] | None:
+        """A mended typo must not end a fact for as long as the model has not been asked."""
+        names = [name for name in names_in(finding.statement) if find_name(name, finding.sentence)]
+        for piece in self._fitting(finding, max(names, key=len)) if names else ():
+            for sentence in (piece.text[start:end] for start, end in sentences_in(piece.text)):
+                if all(find_name(name, sentence) for name in names) and _says_the_same(finding.sentence, sentence):
+                    return piece, replace(finding.statement, quote=sentence)
+        return None
+
+    def _fitting(self, finding: Finding, words: str) -> Iterator[Piece]:
+        wanted = letters_in(words)[0]  # a quick look first, since a new heading makes a whole long note wait
+        likely = (piece for piece, letters in self._letters if wanted in letters)
+        return (piece for piece in likely if all(map(piece.stands_by, finding.near)))
+
+    @cached_property
+    def _letters(self) -> list[tuple[Piece, str]]:
+        return [(piece, letters_in(piece.text)[0]) for piece in self.pieces]
 
 
 def _says_the_same(old: str, new: str) -> bool:

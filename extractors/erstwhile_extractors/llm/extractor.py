@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.llm.answers import Answer, Finding, best_answers
-from erstwhile_extractors.llm.carrying import where_quoted, where_reworded
+from erstwhile_extractors.llm.carrying import Unanswered
 from erstwhile_extractors.llm.checks import EXTRACTOR, claim_of
 from erstwhile_extractors.llm.drops import EXPLANATIONS, Cause, DroppedError
 from erstwhile_extractors.llm.naming import Names
@@ -59,14 +59,15 @@ class LlmExtractor:
     ) -> Iterator[tuple[Answer, Finding, tuple[Piece, Statement]]]:
         stood = {claim.statement for claim in self.standing if claim.extractor == EXTRACTOR and not claim.is_naming}
         earlier = self.by_id(sorted({int(label.split()[0]) for label in stood} - in_use)) if waiting else []
-        digests = {piece.digest for piece in pieces}
+        digests, asked_now = {piece.digest for piece in pieces}, {answer.id for answer in self.asked_now}
+        unanswered = Unanswered(waiting)
         for answer in {answer.id: answer for answer in (*earlier, *self.asked_now) if answer.id not in in_use}.values():
             for finding in answer.findings:
                 if _label(answer, finding) in stood:
-                    place = where_quoted(finding, waiting) or where_reworded(finding, waiting)
+                    place = unanswered.where_quoted(finding) or unanswered.where_reworded(finding)
                 else:
-                    is_intact = answer in self.asked_now and digests.issuperset(finding.rests_on)
-                    place = where_quoted(finding, waiting) if is_intact else None
+                    is_intact = answer.id in asked_now and digests.issuperset(finding.rests_on)
+                    place = unanswered.where_quoted(finding) if is_intact else None
                 if place:
                     yield answer, finding, place
 

@@ -53,11 +53,17 @@ class Names:
 
     def _in_full(self, name: str) -> str:
         """A first name resolves within its note first."""
-        known = {*self.claims.people.values(), *self._targets}
-        full = {name_key(other): other for other in known if first_name_of(other) == name}
+        full = self._by_first_name.get(name, {})
         if len(full) > 1:
             raise DroppedError(Cause.NAME)
         return next(iter(full.values()), name)
+
+    @cached_property
+    def _by_first_name(self) -> dict[str | None, dict[str, str]]:
+        people: dict[str | None, dict[str, str]] = {}
+        for name in (*self.claims.people.values(), *self._targets):
+            people.setdefault(first_name_of(name), {}).setdefault(name_key(name), name)
+        return people
 
     @cached_property
     def _targets(self) -> list[str]:

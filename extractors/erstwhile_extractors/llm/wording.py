@@ -17,10 +17,10 @@ _SHORTEST_QUOTE = 4  # letters
 
 def find_quote(quote: str, text: str) -> Stretch | None:
     """Letter for letter, whatever a model did to the case, the spaces and the punctuation."""
-    wanted = _letters(quote)[0]
+    wanted = letters_in(quote)[0]
     if len(wanted) < _SHORTEST_QUOTE:
         return None
-    letters, places = _letters(text)
+    letters, places = letters_in(text)
     at = letters.find(wanted)
     return None if at < 0 else (places[at], places[at + len(wanted) - 1] + 1)
 
@@ -49,7 +49,7 @@ def sentence_around(stretch: Stretch, text: str) -> Stretch:
     return touched[0][0], touched[-1][1]
 
 
-def _letters(text: str) -> tuple[str, list[int]]:
+def letters_in(text: str) -> tuple[str, list[int]]:
     """Its letters and digits, and the place of each."""
     kept = [
         (letter, place)
