@@ -24,10 +24,9 @@ BY_SORT = {
 BY_GUARD = {
     "association": ("the Open Parcel Foundation",) * 2,
     "body": ("Wickerwork",) * 2,
-    "bought": ("Fernwick Labs", "Oakline Ltd"),
     "club": ("Fellside Rovers",) * 2,
     "geography": ("Lisbon", "Leeds"),
-    "made_with": ("Scala application",) * 2,
+    "made_with": ("a Scala application",) * 2,
     "numbered": ("RFC 12",) * 2,
     "technology": ("Postgres",) * 2,
     "buyer": ("Fernwick Labs", "Oakline Ltd"),

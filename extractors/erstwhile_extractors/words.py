@@ -97,6 +97,9 @@ def could_be_person(name: str) -> bool:
     shaped &= not any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) and not re.search(
         r" [A-Z]{2}$", name
     )
+    shaped &= not re.search(
+        r"(?<!Mc)(?<!Mac)(?<!Van)(?<!Fitz)(?<!\b[DL][aeiu])(?<=[a-z])[A-Z]", name
+    )  # "KubeVirt", but "McAdam"
     words = words_in(name)
     return shaped and 0 < len(parts) <= 4 and _NOT_IN_A_PERSONS_NAME.isdisjoint((words or [""])[:: len(words) - 1 or 1])
 

@@ -9,7 +9,7 @@ from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDat
 from erstwhile_extractors.dates.english import compiled
 from erstwhile_extractors.dates.forms import BEGINNING
 from erstwhile_extractors.dates.lookalikes import are_amounts, is_fraction
-from erstwhile_extractors.dates.mentions import Mention
+from erstwhile_extractors.dates.mentions import Mention, mention_at
 from erstwhile_extractors.dates.scripts import in_ascii_digits
 from erstwhile_extractors.dates.stretches import Stretch, stretch_at
 from erstwhile_graph.times import When, day_of
@@ -29,6 +29,9 @@ _FILLER = compiled(
     r"(?:(?:about|around|approximately|circa|roughly|at least) |ca?\. ?|(?:his|her|its|their) (?:death|retirement"
     r"|resignation|dismissal|defeat|departure|divorce|dissolution|abolition|closure|founding|foundation|formation"
     r"|creation|inception|establishment) (?:in|on) )?"
+)
+_EVENT_OF_A_YEAR = re.compile(
+    r"(?i:in|at|during|for) the (?P<year>[12]\d{3}) (?:[\w-]+ ){0,3}?(?i:by-election|elections?|draft|season|summer)\b"
 )
 _CAPITALISED = re.compile(r" [A-Z][a-z]")
 
@@ -161,3 +164,10 @@ def _is_no_date(text: str, phrase: PeriodPhrase, first: Mention, preposition: st
         return is_fraction(text, phrase.end, preposition)
     years = [int(mention.parts["year"]) for mention in mentions if mention.parts.keys() == {"year"}]
     return len(years) == len(mentions) and are_amounts(text, (phrase.start, phrase.end), preposition, years)
+
+
+def year_of_an_event(text: str, position: int) -> PeriodPhrase | None:
+    """For "in the 1955 general election"."""
+    event = _EVENT_OF_A_YEAR.match(text, position)
+    year = event and mention_at(text[: event.end("year")], event.start("year"))
+    return PeriodPhrase(position, event.end(), at=year) if event and year else None

@@ -11,6 +11,7 @@ from erstwhile_extractors.fields.inline import inline_fields, without_inline_fie
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
 from erstwhile_extractors.fields.unknown_keys import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
+from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
@@ -25,7 +26,7 @@ _DOUBLE_COLON = re.compile(r"([^\[\]():\n]{1,60}?) ?(?:::(?: +|$|(?=[^\w:]|\d|[A
 _COLON = re.compile(r"([^:\n]{1,80}?) ?(?::(?: +|(?=[\[@]))|：)")
 _SEVERAL = re.compile(r" +[|·•] +|; +(?=[\w ]{1,25}: )|, +(?=\w+: )")
 _RELATION = re.compile(r'(?:([a-z][a-z_]*)|"([^"]+)") +')
-_SUPERSEDES = re.compile(r"(super[sc]edes|replaces|super[sc]eded by|replaced by):? +", re.IGNORECASE)
+_SUPERSEDES = re.compile(r"(super[sc]ee?des|replaces|super[sc]ee?ded by|replaced by):? +", re.IGNORECASE)
 _CHOICE = re.compile(r'["“]([^"”]+)["”]')
 _OF_THE_PAGE = THINGS | word_set("current overall main primary page doc document decision adr")
 _OFTEN_REPEATED = 3
@@ -64,6 +65,8 @@ class LineFields:
             return setting.topic
         if self.note.kind == Kind.MEETING and (passage.block.parent or setting.label):
             return None
+        if not self.note.topic and is_generic(self.note.name) and setting.label and not setting.entry:
+            return None  # under one entry of a log, a field is not about the log
         return self.note.topic or setting.entry or self.note.name
 
     def _owner_of_property(self, passage: Passage) -> str | None:

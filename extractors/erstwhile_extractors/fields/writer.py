@@ -21,7 +21,7 @@ from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Sort
 
-_SUPERSEDED_BY = re.compile(r"(?:super[sc]eded|replaced) by:? *", re.IGNORECASE)
+_SUPERSEDED_BY = re.compile(r"(?:super[sc]ee?ded|replaced) by:? *", re.IGNORECASE)
 _MARKED_RULES = ("frontmatter", "inline-field")
 _NO_PERIOD = Period()
 

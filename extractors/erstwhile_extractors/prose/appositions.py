@@ -79,6 +79,8 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     if not phrase or not phrase.proper or phrase.determiner or phrase.text.isupper():
         return None
     closed = not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
+    if post.title[0].isupper() and referents.english.is_plain(phrase.text):
+        return None  # "our VP, Legal", "their Contributor Ladder"
     return (phrase, post) if closed and (is_owned or referents.is_someone(phrase.text)) else None
 
 
@@ -88,6 +90,8 @@ def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tu
         return None
     phrase = read_phrase(sentence, index)
     if not phrase or not phrase.proper or phrase.determiner or sentence[phrase.end].word != ",":
+        return None
+    if is_title_word(phrase.head):
         return None
     is_someone = referents.is_someone(
         phrase.text, strictly=sentence[index - 1].word in ("at", "of", "in", "from", "for")

@@ -8,14 +8,17 @@ from erstwhile_extractors.prose.attributes import read_attribute_clause
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.matching import Match, Matcher, passes, sort_of
 from erstwhile_extractors.prose.meanings import statements_of
 from erstwhile_extractors.prose.parallels import read_parallels
-from erstwhile_extractors.prose.phrases import Phrase, starts_verb
+from erstwhile_extractors.prose.patterns import Slot
+from erstwhile_extractors.prose.phrases import Phrase, is_name_word, starts_verb
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.subjects import release_in, subject_phrases
 from erstwhile_extractors.prose.tails import read_tail
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.prose.verbs import Verb, literal_verbs_at, verbs_at
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
@@ -27,7 +30,9 @@ Carried: TypeAlias = tuple[str, ...] | None
 
 _LONGEST_SUBJECT = 14
 _LEADS_ON = word_set("the and of for my our")
-_IN_A_SUBJECT = _LEADS_ON | word_set("at both from he her his i it its on she their they this we will may")
+_IN_A_SUBJECT = _LEADS_ON | word_set(
+    "all at both each most from he her his i it its on she their they this we will may"
+)
 
 
 class Subject(NamedTuple):
@@ -86,10 +91,22 @@ class ClauseReader:
         # In "tasks assigned to Ana are late", the real verb is still to come.
         if not match or (verb.elided and (subject.is_said or match.post) and starts_verb(sentence, match.end)):
             return None
+        if (
+            verb.elided
+            and match.post
+            and isinstance(pattern.steps[0], Slot)
+            and not match.post.holder
+            and sentence[match.end].word in ("for", "the", "to")
+        ):
+            return None  # "Ana: advocate for more tests"
         if predicate.name == "reports_to" and sentence[match.end].word == "that":
             return None
         words_read = match.end
         match = self._with_doers(match, verb, subject)
+        if match and pattern.cue.of_the_page:
+            portrait, page = self.referents.portrait, Name(self.referents.note.name)
+            is_led = portrait.tells_a_story and not portrait.is_person and sentence[match.end].word not in ("as", "at")
+            match = match.filled("S", [page]) if is_led and not is_name_word(sentence, match.end) else None
         match = match and self._with_what_is_unsaid(match, has_value=bool(pattern.cue.value))
         match = match and read_tail(self.matcher, match, predicate, happened=verb.tense in ("past", "perfect"))
         if not match or not (clause := self._clause(verb, subject.start, match)):
@@ -127,7 +144,7 @@ class ClauseReader:
             names = [Name(name) for name in self.referents.pronouns.they()]
         found = [name for name in names if name and passes(name, slot, self.referents)]
         if verb.pattern.cue.ours and subject.is_said and not (found and all(name.is_proper for name in found)):
-            return match.filled("S", [Name(self.referents.note.we)]) if not phrases[0].pronoun else None
+            return match.filled("S", [Name(self.referents.we)]) if not phrases[0].pronoun else None
         if not found or len(found) < len(names) or (slot.guard == "renamed" and "now" not in match.circumstances):
             return None
         if slot.name == "PAIR":
@@ -136,24 +153,31 @@ class ClauseReader:
 
     def _with_agents(self, match: Match, verb: Verb, phrases: list[Phrase]) -> Match | None:
         """It was done, or people do it. "The script upgrades X to 2.0" only tells what a script is for."""
+        if not phrases and starts_verb(self.sentence, match.end):
+            return None  # "retired repos are moved"
         if not phrases:
             return match if verb.tense in ("past", "perfect") or (verb.bare and self.referents.is_decided) else None
         agents = [name for phrase in phrases if (name := self.referents.resolve(phrase, Sort.ANY))]
         are_people = phrases[0].pronoun == "we" or any(GUARDS["maker"](name, self.referents) for name in agents[:1])
+        is_an_order = not agents and self.sentence.tag(phrases[0].start) in ("VB", "VBP")  # "remove deprecated X"
+        is_an_order |= phrases[0].text.casefold() in INSTRUCTIONS
         acted = verb.tense != "present" or verb.aspect == Aspect.STATE
-        return match.filled("_", agents) if (are_people and acted) or verb.tense == "past" else None
+        return (
+            match.filled("_", agents) if (are_people and acted) or (verb.tense == "past" and not is_an_order) else None
+        )
 
     def _unsaid(self, verb: Verb, sort: Sort, carried: Carried) -> list[Name | None]:
         is_our_own = verb.pattern.predicate.name == "uses" and self.referents.speaker is not None
         if carried is None and is_our_own and verb.bare and not verb.elided:
-            return [Name(self.referents.note.we)]
+            return [Name(self.referents.we)]
         if carried is None and verb.third_person and self.referents.topic in (None, ME):
             doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
             carried = (doer,) if doer else ()
         if carried is None:
             topic = self.referents.unsaid(sort)
-            if not topic and is_our_own and not verb.third_person and self.referents.topic is None:
-                topic = Name(WE) if verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past" else None
+            if not topic and is_our_own and self.referents.topic in (None, self.referents.note.name):
+                was_done = verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past"
+                topic = Name(WE) if was_done or (verb.third_person and self.referents.topic) else None
             return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
         if sort == Sort.PERSON:
             return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
@@ -180,4 +204,13 @@ class ClauseReader:
         is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
         plural = not is_a_preposition_too and (first.proper or first.name_part) and first.text.endswith("s")
         is_plural = first.pronoun in ("i", "we", "they") or is_group(first.text) or (plural and " " in first.text)
-        return len(phrases) > 1 or bool(is_plural)
+        is_collective = (
+            first.proper and verb.pattern.predicate.name == "uses" and _names_a_tool(match)
+        )  # "Acme use Jira"
+        return (
+            len(phrases) > 1 or bool(is_plural) or (is_collective and not self.referents.english.is_plain(first.text))
+        )
+
+
+def _names_a_tool(match: Match) -> bool:
+    return any(is_technology(name.text) for name in match.names.get("O", ()))

@@ -36,6 +36,7 @@ class Cue:
     of_anyone: bool = False  # said alike of a person and of a firm: "is based in"
     ours: bool = False  # of what has no name, it is said of `we`: "alerts are sent via PagerDuty"
     replaces: bool = False  # the old value is `replaced_by` the new
+    of_the_page: bool = False  # counts only in an article on what is led, which is its subject
     literal: bool = False  # its words stand as they are, and the first need not be a verb
     written: str = ""  # as it stands in the vault's settings, if it comes from there
 
@@ -71,12 +72,12 @@ CUES = (
             {S:someone} represent {O:club}""",
         start="""
             {S} join|rejoin {O:group} [from {OLD}] [as {POST}]
-            {S:person} move|transfer|switch [over|back] [from {OLD:group}] to {O:group}
+            {S:person} move|transfer|switch [over|back|on] [from {OLD:group}] to {O:group}
             {S:person} move|transfer|switch [over|back] to {O:group} from {OLD:group}
             {S} leave {OLD:group} for {O:group}
             {S} be elected|appointed|added|admitted|inducted to|into|onto {O:group}
-            {S} sign [{FIELD}] for|with {O:group}
-            {S} be signed|drafted|bought|acquired by {O:club}
+            {S} sign [{FIELD}] [as {POST:bare}] for|with {O:group}
+            {S} be signed|drafted|bought|acquired by|for {O:club}
             {S} be traded|loaned|transferred|sold [out] to {O:club}
             {S:someone} return|go [back] to {O:club}
             {S} leave {OLD:group} to join {O:group} [as {POST}]
@@ -88,6 +89,7 @@ CUES = (
             {S:someone} defect to {O:group}
             {O:club} sign|draft {S:someone}
             {S:body} join {O:association}
+            {S:body} be accepted into|to {O:association}
             {_} welcome|elect|add|appoint {S:someone} [back] to|onto|into {O:group}
             {S} sign up as a member of {O}""",
         end="""
@@ -108,7 +110,7 @@ CUES = (
             {S:someone} enrol|enroll|matriculate|enter [at|in] {O:school}
             {S:someone} begin|start his|her|my studies at {O}""",
         end="""
-            {S} graduate [with {FIELD}] from {O}
+            {S} graduate [{FIELD}] [with {FIELD}] from {O}
             {S} drop out of {O:school}
             {S} leave|finish [at] {O:childhood_school}"""),
     *_cues("works_at",
@@ -132,6 +134,7 @@ CUES = (
             {S} start|take|get|land|accept a|my|his|her [new] job|role|position at|with {O} [as {POST}]
             {S} start|take|get|land|accept a|my|his|her [new] job|role|position|post as {POST}
             {S:someone} return to {O:firm} [to work] as {POST}
+            {S:someone} return to {O:school}
             {S:someone} join the faculty|staff of|at {O}
             {S} be hired|recruited by|at {O} [as {POST}]
             {O:firm} hire|recruit {S} [as {POST}]
@@ -139,7 +142,7 @@ CUES = (
             {S} leave|quit {OLD:employer} to join {O:employer} [as {POST}]
             {S:person} move|go|return [back] [from {OLD}] to {O:company} [as {POST}]
             {S:person} come [over] to {O:firm} from {OLD:firm}
-            {S:person} move [from {OLD}] to {O:employer} as {POST}""",
+            {S:person} move [from {OLD}] to {O:employer} as {POST:known}""",
         end="""
             {S} resign|retire from {O}
             {S} be fired|dismissed|sacked from|by {O}
@@ -158,6 +161,10 @@ CUES = (
         start="""
             {S} become {POST:known}
             {S} be promoted|demoted [from {OLD}] to {POST}
+            {S:someone} be promoted|commissioned|ordained [as] {POST:known}
+            {S:someone} be named|appointed|announced|chosen [as] the|his|her successor|replacement to|of|for {OLD:predecessor} as {POST}
+            {S:someone} rise to [become] {POST:known}
+            {S:someone} rise to the rank|position of {POST}
             {S} be appointed|elected|hired [as] {POST}
             {S} be welcomed|confirmed|chosen|selected|announced|unveiled|re-elected|reappointed as {POST:known}
             {S} be sworn in as {POST}
@@ -175,10 +182,13 @@ CUES = (
             {S:someone} debut as {POST:known}
             {_} promote|appoint {S} to|as {POST}
             {_} name|appoint|elect|make {S:before_title} [as] {POST:known}
-            {_} hire|welcome|introduce|announce {S:someone} as {POST:known}""",
+            {_} hire|welcome|introduce|announce|choose|select {S:someone} as {POST:known}
+            {_} bring in {S:someone} as {POST:known}""",
         end="""
             {S} step|stand down|aside|back as {POST}
-            {S} resign|retire as {POST}"""),
+            {S} resign|retire as {POST}
+            {S} resign|retire from {POST:known}
+            {S:someone} be removed|dismissed|sacked|fired|ousted as {POST:known}"""),
     *_cues("reports_to",
         state="""
             {S} report [in] to|into {O}
@@ -205,7 +215,7 @@ CUES = (
         state="""
             {S:someone} be based in {O}
             {S:someone} be based out of {O}""",
-        start="{S:resident} move|relocate|emigrate [house|home|back|over] [from {OLD}] to {O:place} [from {OLD}]",
+        start="{S:resident} move|relocate|emigrate [house|home|back|over|north|south|east|west] [from {OLD}] to {O:place} [from {OLD}]",
         end="{S:resident} move away|out from|of {O}"),
     *_cues("lives_in", end="{S} leave {O:geography}", also="lives_in works_at"),
     *_cues("married_to",
@@ -232,16 +242,26 @@ CUES = (
             {O} be in charge of {S}
             {O:someone} coach|manage {S:club}
             {O:someone} command {S:group}
-            {S} be led|chaired|co-chaired|co-led|headed by {O}
+            {S} be led|chaired|co-chaired|co-led|headed|commanded|coached by {O}
+            {S} be under the command|leadership|direction of {O}
             {S} be run|managed by {O:someone}""",
         start="""
             {O:person} take over {S:team} [from {OLD}]
             {O} take over [the] leadership|running|leading of {S} [from {OLD}]
             {O} take charge of {S} [from {OLD}]
             {O} take|assume command|charge of {S}
+            {O:someone} be given command|charge of {S}
+            {O:someone} replace|succeed {OLD} at the helm|head of {S}
+            {O:someone} take the helm|reins of|at {S}
             {O} take over leading|running|chairing {S} [from {OLD}]""",
         end="{O} step down|back from leading|running|chairing {S}"),
     *_cues("led_by", end="{O} step down|back|away from {S:named}", also="led_by owned_by"),
+    *_cues("led_by", of_the_page=True,
+        start="""
+            {OLD:someone} be replaced|succeeded|followed by {O:someone}
+            {O:someone} replace|succeed {OLD:someone}
+            {O:someone} take over [from {OLD:someone}]
+            {O:someone} take|assume command|charge|office"""),
     *_cues("assigned_to",
         start="""
             {S} be assigned|reassigned|re-assigned [from {OLD}] to {O}
@@ -261,7 +281,8 @@ CUES = (
             {O} be responsible for {S:owned}
             {S} be owned|maintained|co-owned by {O}
             {S} be looked after by {O}
-            {S} be managed|run by {O:group}
+            {S} be managed|run|operated|supported by {O:group}
+            {O:group} run|operate {S:named}
             {S} be the responsibility of {O:party}
             {S} be wholly|majority owned by {O}
             {S:work} belong to {O:party}""",
@@ -271,7 +292,7 @@ CUES = (
             {O} take over [from {OLD}]
             {O} take|assume [on] ownership of {S} [from {OLD}]
             {O} inherit {S:work} [from {OLD}]
-            {O:buyer} acquire|buy|purchase {S:bought} [from {OLD}]
+            {O:buyer} acquire|buy|purchase {S:buyer} [from {OLD}]
             {S} be taken over by {O}
             {S} be acquired|bought|purchased|inherited [from {OLD}] by [and merged|folded into] {O}
             {S:work} be bequeathed|donated|granted to {O}
@@ -279,7 +300,7 @@ CUES = (
             {S} be transferred|passed [over|back] [from {OLD}] to {O:party}
             {S:work} move|pass|go|transfer [over|back] [from {OLD}] to {O:party}
             {OLD} hand [over|off] {S} [over|off|back] to {O}
-            {OLD} sell {S:bought} to {O}
+            {OLD} sell {S:buyer} to {O}
             {S:work} come|pass into the possession|ownership|hands of {O}
             {OLD} pass {S:owned} over|on|back to {O:party}
             {_} hand|transfer [over|off] {S} [over|off|back] [from {OLD}] to {O:party}""",
@@ -322,7 +343,8 @@ CUES = (
             {S} run|live|reside in|on {O:platform}
             {S} be served|deployed with|via|from|by|in {O:platform}
             {S} be hosted on|at|in {O:host}
-            {S} be hosted by|with {O:platform}
+            {S} be hosted by|with|using {O:platform}
+            {O:platform} host {S:named}
             {S} be on {O:platform}
             {_} host|run {S} on {O:platform}""",
         start="""
@@ -344,10 +366,12 @@ CUES = (
             {S} make [heavy|extensive] use of {O}
             {S} be powered|backed by {O:tool}
             {S} be a|an [early|avid|heavy|happy|daily|long-time|longtime] adopter|user of {O}
-            {S} be a|an {O:made_with}
+            {S} be {O:made_with}
             {S} be based on {O:technology}
             {S} run|self-host {O:technology}
             {S} lean on {O:technology}
+            {S:chooser} integrate with {O:technology}
+            {O:technology} be used by|in {S:named}
             {S} write|code|program in {O:technology}
             {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} with|using|via|through|in|on {O:technology}
             {O:technology} power {S:named}""",
@@ -384,7 +408,8 @@ CUES = (
             {S} be written|implemented in {O}
             {S} be built|made with|using {O}
             {S} be built on|in [top of] {O}
-            {S} build|write|develop|create|make {FIELD} with|using|in {O:technology}"""),
+            {S} build|write|develop|create {FIELD} with|in {O:technology}
+            {S} build|write|develop|create|make {FIELD} using {O}"""),
     *_cues("uses", replaces=True, start="{S} replace {OLD} with|by {O}"),
     *_cues("uses", ours=True,
         state="""
@@ -406,7 +431,7 @@ CUES = (
             {S} be moved|relocated|transferred|transported [from {OLD}] to {O:site}"""),
     *_cues("located_in",
         state="""
-            {S} be located|headquartered|situated|housed in|at {O}
+            {S} be located|headquartered|situated|housed|garrisoned in|at {O}
             {S:named} be in {O:geography}""",
         start="""
             {S} move|relocate its|their [head] headquarters|hq|office|offices|operations [from {OLD}] to {O}""",
@@ -430,7 +455,7 @@ CUES = (
     *_cues("part_of", also="owned_by",
         state="{S} be a|an [wholly] [owned] subsidiary of {O}",
         start="{S} become a|an [wholly] [owned] subsidiary of {O}"),
-    *_cues("replaced_by", status="superseded", start="{S} be superseded|superceded by {O}"),
+    *_cues("replaced_by", status="superseded", start="{S} be superseded|superceded|superceeded by {O}"),
     *_cues("replaced_by", status="deprecated", start="{S} be deprecated in favour|favor of {O}"),
     *_cues("replaced_by",
         start="""

@@ -94,5 +94,8 @@ def _name_after(sentence: Sentence, end: int, limit: int) -> Phrase | None:
     name = read_name(sentence, end + 1, limit)
     if not name or joiner != ",":
         return name
-    is_firm = sentence[end - 1].text in FIRM_KINDS | SIDES | {"company"}
-    return name if is_firm and sentence[name.end].word in (".", ";") else None
+    is_sure = sentence[end - 1].text in FIRM_KINDS | SIDES | KIN | {"company"}
+    is_closed = sentence[name.end].word in (".", ";") or (
+        sentence[name.end].word == "," and not is_name_word(sentence, name.end + 1)
+    )
+    return name if is_sure and is_closed else None

@@ -13,7 +13,8 @@ from erstwhile_extractors.prose.phrases import Phrase, is_name_word, read_phrase
 from erstwhile_extractors.prose.statements import Clause, Tense
 from erstwhile_extractors.prose.syntax import Frame, Syntax
 from erstwhile_extractors.prose.verbs import Verb, is_participle, verbs_at
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.words import GROUPS, THINGS, word_set
+from erstwhile_graph.predicates import Sort
 
 _BE = word_set("am are be been being is remained was were")
 _MOST_AUXILIARIES = 5
@@ -79,13 +80,33 @@ class EmbeddedReader:
         if not (frame := syntax.frame(node)) or not (phrases := subject_phrases_at(syntax, frame.subject)):
             return None
         self.referents.pronouns.position = phrases[0].start
+        if not all(self._is_sure(phrase) for phrase in phrases) or not self._is_attached(
+            syntax, frame, phrases[-1], start
+        ):
+            return None
         verbs, flags = self._verbs(syntax, frame, node, head, flags)
         times = tuple(time for index in frame.dated if (time := sentence[index].time))
         is_background = syntax.roles[node] in _IN_THE_BACKGROUND
         flags = replace(flags, fallback=times).flagged("vague", *(["distant"] if is_background else []))
         subject = Subject(phrases[0].start, phrases[-1].end, (), phrases)
         clause = self.reader.best(verbs, subject, flags)
+        if clause and is_background and clause.statements[0].predicate in ("status", "prefers"):
+            return None
         return clause and replace(clause, start=head, found_by="parser")
+
+    def _is_sure(self, phrase: Phrase) -> bool:
+        name = self.referents.resolve(phrase, Sort.ANY)
+        return name is not None and (self.referents.is_distinct(name) or phrase.head in THINGS | GROUPS)
+
+    def _is_attached(self, syntax: Syntax, frame: Frame, subject: Phrase, start: int) -> bool:
+        """The parser often hangs a participle on the wrong noun, unless it follows right after."""
+        is_next = (
+            skip_circumstances(self.sentence, subject.end + (self.sentence[subject.end].word == ","), Circumstances())[
+                0
+            ]
+            >= start
+        )
+        return not frame.describes or is_next or self.sentence[syntax.heads[frame.subject]].word in _BE
 
     def _verbs(
         self, syntax: Syntax, frame: Frame, node: int, head: int, flags: Circumstances
@@ -119,7 +140,8 @@ def _phrase_at(syntax: Syntax, node: int) -> Phrase | None:
     start = syntax.start_of_phrase(node)
     whole = read_phrase(sentence, start)
     if whole and whole.end > node and (whole.proper or whole.pronoun):
-        return None if sentence[whole.end].word in ("'s", "of") else whole
+        is_part = sentence[whole.end].word == "for" and not whole.pronoun and sentence.english.is_plain(whole.text)
+        return None if is_part or sentence[whole.end].word in ("'s", "of") else whole
     if sentence[skip_circumstances(sentence, node + 1, Circumstances())[0]].word == "of":
         return None
     described, plain = read_described(sentence, start, node + 1), read_phrase(sentence, start, node + 1)

@@ -14,16 +14,19 @@ from erstwhile_extractors.prose.foreign import is_foreign
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lists.extractor import read_lists
 from erstwhile_extractors.prose.lists.lead_ins import completed_lead_in
+from erstwhile_extractors.prose.page_subject import writer_of
 from erstwhile_extractors.prose.pronouns import Mentions
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as_true
 from erstwhile_extractors.prose.sentences import SentenceReader
+from erstwhile_extractors.prose.statements import Clause
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
 from erstwhile_extractors.prose.writer import SentenceWriter
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.validity import split_validity
 from erstwhile_extractors.words import word_set
-from erstwhile_graph.names import ME, name_key
+from erstwhile_graph.names import name_key
 
 _UNDECIDED = re.compile(
     r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|under review|in review", re.IGNORECASE
@@ -65,10 +68,7 @@ class _ProseReader:
         self.undecided, self.accepted = (any(map(states.fullmatch, own)) for states in (_UNDECIDED, _ACCEPTED))
         headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
         self.is_record = bool(self.note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
-        # In a clipped article, "I" is its author.
-        authors = {c.object for c in claims.found if c.predicate == "created_by" and c.rule == "frontmatter"}
-        is_clipping = bool(authors and self.note.values("url", "source", "clipped"))
-        self.writer = (authors.pop() if len(authors) == 1 else None) if is_clipping else ME
+        self.writer = writer_of(claims)
         self.last_in: dict[Block, list[Mentions]] = {}
 
     def read(self) -> None:
@@ -95,6 +95,7 @@ class _ProseReader:
         if referents.portrait.tells_a_story and not setting.topic_is_marked:
             referents.topic = self.note.name
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
+        referents.topic_is_sure = setting.topic_is_marked
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood, (text, validity) = self.mood_of(passage), split_validity(passage, self.note)
         is_heading = passage.block.kind == "heading"
@@ -133,7 +134,7 @@ class _ProseReader:
         reader, trusted, matched = SentenceReader(sentence, referents, mood), told_as_true(sentence), False
         for clause in reader.clauses():
             current.note(clause)
-            is_relevant = not item or any(item in (s.subject, s.object) for s in clause.statements)
+            is_relevant = not item or _bears_on(clause, item)
             if clause.end <= trusted and is_relevant:
                 matched = True
                 writer.write(
@@ -150,6 +151,19 @@ class _ProseReader:
             socially = (before in _MET and self.note.kind != Kind.PAGE) or after in _SPOKE
             if token.target and socially and self.referents.is_someone(token.target):
                 self.claims.name_person(token.target, "prose")
+
+
+def _bears_on(clause: Clause, item: str) -> bool:
+    """A list under "Atlas needs:" or "The ticket is approved by:" is seldom one of values."""
+    own = [statement.predicate for statement in clause.statements if item in (statement.subject, statement.object)]
+    is_a_need = "depends_on" in own and " " in item and not is_technology(item)
+    return (
+        bool(own)
+        and "status" not in own
+        and "attribute" not in clause.rule
+        and not is_a_need
+        and clause.found_by != "parser"
+    )
 
 
 def _obstacle(sentence: Sentence, mood: Mood, referents: Referents) -> tuple[str, str] | None:

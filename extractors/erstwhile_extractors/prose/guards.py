@@ -142,7 +142,8 @@ def _is_bare_name(name: Name, referents: Referents) -> bool:
 
 
 def _named(name: Name, referents: Referents) -> bool:
-    return (name.is_proper or _head(name) in THINGS or "-" in name.text) and _work(name, referents)
+    is_proper = name.is_proper and not re.search(r"^[a-z]+s/|^[A-Z]{2,}s$", name.text)  # "issues/PRs"
+    return (is_proper or _head(name) in THINGS or "-" in name.text) and _work(name, referents)
 
 
 def _dependency(name: Name, referents: Referents) -> bool:
@@ -185,11 +186,11 @@ def _body(name: Name, referents: Referents) -> bool:
 
 def _maker(name: Name, referents: Referents) -> bool:
     coined = could_be_person(name.text) and not _tool(name, referents) and not referents.english.is_word(name.text)
-    return _party(name, referents) or is_organisation(name.text) or (coined and " " not in name.text)
+    return name.text == WE or _party(name, referents) or _company(name, referents) or (coined and " " not in name.text)
 
 
 def _led(name: Name, referents: Referents) -> bool:
-    thing = _owned(name, referents) and _head(name) not in EVENTS
+    thing = _owned(name, referents) and _head(name) not in EVENTS | {"account"}
     return _group(name, referents) or (thing and not _surely_a_person(name, referents))
 
 
@@ -220,9 +221,6 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "numbered": lambda name, referents: name.is_proper and bool(re.fullmatch(r"[A-Z]{2,5}[ -]?\d+", name.text)),
     "technology": _technology,
     "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
-    "bought": lambda name, referents: (
-        (name.is_proper or name.text == referents.note.name) and not referents.is_surely_someone(name)
-    ),
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
     "company": _company,

@@ -1,9 +1,12 @@
 """What the rules ask of spaCy: parts of speech, a dependency tree, and whether a word is plain English."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from erstwhile_extractors.words import FUNCTION_WORDS, words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -33,8 +36,16 @@ class English:
 
     def is_word(self, word: str) -> bool:
         lowered = word.casefold()
-        return any(
-            stem in self._dictionary for stem in (lowered, lowered.removesuffix("s"), lowered.removesuffix("es"))
+        stems = lowered, lowered.removesuffix("s"), lowered.removesuffix("es"), re.sub("ies$", "y", lowered)
+        return any(stem in self._dictionary for stem in stems)
+
+    def is_plural(self, word: str) -> bool:
+        return word.endswith("s") and not word.endswith("ss") and self.is_word(re.sub("ies$", "ys", word)[:-1])
+
+    def is_plain(self, text: str) -> bool:
+        """Whether it is made of nothing but English words, in any of their forms."""
+        return all(
+            word in FUNCTION_WORDS or word.isdigit() or any(map(self.is_word, _stems(word))) for word in words_in(text)
         )
 
     @cached_property
@@ -86,3 +97,8 @@ def _load(folder: Path) -> "Language":
 def _dictionary_of(pipeline: "Language") -> frozenset[str]:
     index = pipeline.get_pipe("lemmatizer").lookups.get_table("lemma_index")  # type: ignore[attr-defined]
     return frozenset(word for part in ("noun", "verb", "adj", "adv") for word in index.get(part, ()))
+
+
+def _stems(word: str) -> list[str]:
+    stem = re.sub(r"(?<=\w{3})(?:ed|ing)$", "", word)
+    return [word] if stem == word else [word, stem, f"{stem}e", stem[:-1]]

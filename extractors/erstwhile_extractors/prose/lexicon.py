@@ -35,8 +35,9 @@ OPENERS = word_set("""
 ADVERBS = word_set("""
     actually again all already automatically both centrally completely continuously currently definitely directly
     entirely eventually extensively finally formally fully gradually happily heavily immediately indeed internally
-    jointly just largely later locally mainly mostly officially originally permanently presently primarily promptly
-    quickly quietly really simply solely still subsequently successfully temporarily then traditionally unanimously very
+    jointly just largely later locally mainly mostly normally officially originally permanently presently primarily
+    promptly quickly quietly really simply solely still subsequently successfully temporarily then traditionally
+    typically unanimously very
 """)
 # Verbs after which a clause is told as true.
 REPORTING = word_set("""
@@ -52,8 +53,8 @@ UNREAL = word_set("""
     thinks thought try until verify want wanted wants when whenever where wish wonder worry would
 """)
 INSTRUCTIONS = word_set("""
-    add ask call check confirm consider create enable ensure give have help install keep let make note open put remind
-    run see set show start tell test try use verify watch
+    add ask call check confirm consider create delete enable ensure fix give have help install keep let make note open
+    put remind remove run see set show start tell test try use verify watch
 """)
 DOUBT = re.compile(
     r"^(?:good|bad|neutral) , because"
@@ -69,7 +70,7 @@ ABSTRACT = re.compile(
 LONG_AGO = re.compile(
     r"\b(?:as an? (?:child|kid|baby|boy|girl|teen(?:ager)?|student)|when (?:i|he|she|we|they) (?:was|were)"
     r"|in (?:the )?(?:early |mid-?|late )?(?:'?\d+0s|fy ?\d+)|that (?:year|spring|summer|autumn|winter)"
-    r"|(?:years|ages|long) ago|back then|at the time|at some point|(?:during|before) the (?:war|pandemic)"
+    r"|(?:years|ages|long) ago|in (?:the past|a (?:past|previous) life)|back then|at the time|at some point|(?:during|before) the (?:war|pandemic)"
     r"|after (?:university|uni|college|school|graduat\w+))\b",
     re.IGNORECASE,
 )
@@ -86,20 +87,21 @@ FIRMS = word_set("""
     samsung sap shopify siemens sony spotify stripe suse tesla twitter uber vmware yahoo
 """)
 JOBS = word_set("""
-    accountant actor actress administrator admiral adviser advisor advocate aide ambassador analyst anchor animator
-    apprentice approver architect archivist artist assistant associate attaché attorney auditor baker barista barrister
-    biographer bishop blogger bookkeeper broadcaster bursar captain caretaker carpenter cartoonist ceo cfo chancellor
-    chef chemist chief cio ciso clerk cmo coach colonel columnist commander commissioner committer composer conductor
-    consul consultant contractor contributor controller coo cook coordinator correspondent councillor councilor counsel
-    counsellor cpo critic cto curator dean delegate dentist deputy designer dev developer diplomat director doctor
-    driver economist editor editor-in-chief em engineer envoy evangelist executive fellow filmmaker freelancer gardener
-    governor head headteacher historian illustrator inspector instructor intern investigator journalist judge keeper
-    lawyer lead lecturer librarian lieutenant linguist machinist manager marketer marshal mayor mechanic mentor midwife
-    minister moderator mp musician novelist nurse officer organiser organizer painter paramedic partner pharmacist
-    philosopher photographer physicist pilot planner plumber pm poet politician postdoc premier presenter president
-    priest principal producer professor programmer provost receptionist recruiter rector registrar reporter
-    representative researcher reviewer scientist sculptor secretary secretary-general senator singer solicitor
-    songwriter speaker specialist spokesman spokesperson spokeswoman sre steward strategist student supervisor surgeon
-    swe sysadmin teacher technologist tester therapist trainee trainer translator treasurer trustee tutor vet vice-chair
-    vice-chancellor vice-president volunteer vp warden writer
+    abbot accountant actor actress administrator admiral adviser advisor advocate aide alderman ambassador analyst
+    anchor animator apprentice approver archbishop architect archivist artist assistant associate attaché attorney
+    auditor baker barista barrister biographer bishop blogger bookkeeper brigadier broadcaster bursar captain caretaker
+    carpenter cartoonist ceo cfo chancellor chef chemist chief cio ciso clerk cmo coach colonel columnist commander
+    commissioner committer commodore composer conductor consul consultant contractor contributor controller coo cook
+    coordinator corporal correspondent councillor councilor counsel counsellor cpo critic cto curator dean delegate
+    dentist deputy designer dev developer diplomat director doctor driver economist editor editor-in-chief em engineer
+    envoy evangelist executive fellow filmmaker freelancer gardener governor head headmaster headmistress headteacher
+    historian illustrator inspector instructor intern investigator journalist judge keeper lawyer lead lecturer liaison
+    librarian lieutenant linguist machinist manager marketer marshal mayor mechanic mentor midwife minister moderator mp
+    musician novelist nurse officer organiser organist organizer painter paramedic partner patron pharmacist philosopher
+    photographer physicist pilot planner plumber pm poet politician postdoc prefect premier presenter president priest
+    principal producer professor programmer proprietor provost publisher receptionist recruiter rector registrar
+    reporter representative researcher reviewer scientist sculptor secretary secretary-general senator sergeant shadow
+    sheriff singer solicitor songwriter speaker specialist spokesman spokesperson spokeswoman sre steward strategist
+    student stylist superintendent supervisor surgeon swe sysadmin teacher technologist tester therapist trainee trainer
+    translator treasurer trustee tutor vet vice-chair vice-chancellor vice-president volunteer vp warden wrangler writer
 """)

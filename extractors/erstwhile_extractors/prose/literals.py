@@ -27,6 +27,8 @@ def read_state(sentence: Sentence, index: int) -> tuple[str, int] | None:
         return None
     end = sentence.index_at(sentence[index].start + len(state))
     following = sentence[end]
+    if following.word == "and" and (later := read_state(sentence, end + 1)):
+        return later  # "was proposed and accepted"
     if following.word in ("in", "on", "for") and sentence[end + 1].word not in (
         "now",
         "good",

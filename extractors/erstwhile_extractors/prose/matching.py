@@ -7,9 +7,10 @@ from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.descriptions import read_described
 from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.lexicon import ADVERBS
 from erstwhile_extractors.prose.literals import read_due_date, read_state, read_value, read_version
 from erstwhile_extractors.prose.patterns import Optional, Slot, Step
-from erstwhile_extractors.prose.phrases import Phrase, read_name, read_phrase, starts_verb
+from erstwhile_extractors.prose.phrases import Phrase, is_release, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.titles import is_title_word
@@ -128,11 +129,13 @@ class Matcher:
         while name := self._name_at(index, sort, slot):
             end = name.phrase.end if name.phrase else index + 1
             # In "at Acme and Raj at Globex", as before a verb, the name is a new subject.
-            if names and (starts_verb(sentence, end) or (sentence[end].word == preposition and preposition in _GAPPED)):
+            is_gapped = sentence[end].word == preposition and preposition in _GAPPED and sort != Sort.TOOL
+            if names and (starts_verb(sentence, end) or is_gapped):
                 break
             names.append(name)
+            end += 2 * (sentence[end].word == "," and sentence[end + 1].word in ("inc", "llc", "ltd"))
             last = sentence[end].word not in (",", "and", "&") and sentence[end].kind == Kind.MARK
-            if closed or (many and last):
+            if closed or (many and (last or len(names) > 2)):
                 settled = list(names), end
             two_places = sort == Sort.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
             if (
@@ -145,6 +148,7 @@ class Matcher:
                 break
             index = sentence.after(end, ", and") or end + 1
             closed = sentence[index - 1].word != ","
+            index += many and sentence[index].word == preposition and preposition in _GAPPED  # "at Yale and at MIT"
         return settled
 
     def _name_at(self, index: int, sort: Sort, slot: Slot) -> Name | None:
@@ -174,7 +178,11 @@ class Matcher:
                 return list(filter(None, [read_phrase(sentence, index, index + 2)]))
         if slot.guard == "made_with":  # "a Scala application"
             described = read_described(sentence, index)
-            return [described] if described and described.name_part and described.head in _PROGRAMS else []
+            return (
+                [described]
+                if described and described.name_part and described.head.removesuffix("s") in _PROGRAMS
+                else []
+            )
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
             text = owned and sentence.words(index, owned.end)
@@ -191,14 +199,29 @@ class Matcher:
 
 
 def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
-    following = sentence[phrase.end]
-    only_describes = following.kind in (Kind.LINK, Kind.CODE) and not phrase.proper and not phrase.pronoun
-    has_second_object = following.word in ("a", "an") and not phrase.pronoun  # "left Acme a voicemail"
-    return (
-        only_describes
-        or has_second_object
-        or (following.kind == Kind.BLANK and following.start == sentence[phrase.end - 1].end)
-    )
+    following, next_but_one = sentence[phrase.end], sentence[phrase.end + 1]
+    if phrase.pronoun:
+        return phrase.pronoun in ("us", "them") and following.word == "to"
+    if (
+        following.word == "of"
+        and next_but_one.text.istitle()
+        and sentence.english.is_plain(phrase.head)
+        and sentence.english.is_plain(next_but_one.text)
+    ):
+        return True  # "the Code of Conduct"
+    if following.kind in (Kind.LINK, Kind.CODE):
+        return not phrase.proper
+    if following.kind == Kind.BLANK:
+        return following.start == sentence[phrase.end - 1].end
+    if following.word in ("a", "an"):  # "left Acme a voicemail"
+        return True
+    # "The Atlas 2.1 release team" and "Atlas technical documentation" are not Atlas.
+    is_open = next_but_one.kind == Kind.WORD and next_but_one.word not in FUNCTION_WORDS - {"and"}
+    if not is_open or following.kind != Kind.WORD or following.word in FUNCTION_WORDS | ADVERBS:
+        return False
+    if is_release(following):
+        return sentence.tag(phrase.end + 1).startswith("NN")
+    return sentence.tag(phrase.end) == "JJ" and not next_but_one.time and following.word not in ("last", "next", "due")
 
 
 def _past_sister_verb(sentence: Sentence, index: int) -> int | None:

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from erstwhile_extractors.prose.cues import Aspect, Cue
 from erstwhile_extractors.prose.guards import GUARDS
+from erstwhile_extractors.prose.lexicon import GENERIC
 from erstwhile_extractors.prose.matching import Match
+from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.post_meanings import statements_of_post
 from erstwhile_extractors.prose.posts import Post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Statement
-from erstwhile_extractors.prose.technologies import is_technology
-from erstwhile_extractors.words import EVENTS, is_group, word_set
+from erstwhile_extractors.words import EVENTS, THINGS, first_name_of, is_group, word_set
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
@@ -21,7 +22,8 @@ from erstwhile_graph.predicates import Sort
 _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
 
 
-_DONE_BY_PEOPLE = word_set("accepted approved finished proposed rejected retired submitted")  # "Ana accepted"
+_STEPS = word_set("accepted approved closed complete completed done merged published rejected resolved submitted")
+_DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")  # "Ana accepted"
 
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
@@ -52,13 +54,41 @@ def _can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bo
         return cue.predicate in ("due", "located_in")
     if cue.predicate in _NEEDS_A_NAME:
         return _is_named(subject, referents)
+    if cue.predicate == "runs_on" and not subject.is_inferred:
+        return (
+            referents.is_distinct(subject)
+            or GUARDS["owned"](subject, referents)
+            and subject.text.casefold() not in GENERIC
+        )
     if cue.predicate == "role":
         return GUARDS["resident"](subject, referents)
+    if cue.predicate == "status" and not _has_a_status(subject, match, referents):
+        return False
     if cue.predicate == "status" and not match.circumstances.tense and referents.may_be_person(subject.text):
         return all(state.text not in _DONE_BY_PEOPLE for state in match.names.get("O", ())) or subject.is_inferred
     if cue.predicate == "due":
         return not is_group(subject.text)
+    if cue.predicate == "located_in" and is_well_known_place(subject.text):
+        return False
     return subject.text != WE or cue.predicate not in ("located_in", "status")
+
+
+def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
+    """A manual says what happens to any ticket or post: "the ticket is then resolved"."""
+    states, flags = {state.text for state in match.names.get("O", ())}, match.circumstances
+    if re.fullmatch(r"v?\d[\d.]*", subject.text):
+        return False
+    if "merged" in states and (is_group(subject.text) or len(match.names["S"]) > 1):
+        return False  # with another
+    if subject.is_inferred:
+        is_labelled = subject.phrase is None and referents.topic_is_sure and first_name_of(subject.text) is not None
+        return not referents.is_someone(subject.text, strictly=not is_labelled)
+    is_dated = referents.note.date is not None or referents.in_dated_entry or bool(flags.times)
+    is_a_step = bool(states & _STEPS) and flags.tense == "present" and "perfect" not in flags and "now" not in flags
+    if is_a_step and not (is_dated and referents.is_distinct(subject)):
+        return False
+    is_a_thing = subject.phrase is not None and subject.phrase.head in THINGS and " " in subject.text
+    return referents.is_distinct(subject) or (is_dated and (is_a_thing or not states & _STEPS))
 
 
 def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Statement]:
@@ -98,8 +128,8 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, sort: Sort) ->
         yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
         for old in match.names.get("OLD", ()):
             yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
-    if cue.replaces and len(olds := match.names["OLD"]) == len(names) == 1 and not is_technology(olds[0].text):
-        yield Statement(olds[0].text, "replaced_by", names[0], aspect)  # others may go on using what is well known
+    if cue.replaces and len(olds := match.names["OLD"]) == len(names) == 1:
+        yield Statement(olds[0].text, "replaced_by", names[0], aspect)
     if cue.status:
         yield Statement(subject, "status", cue.status, aspect, named=False)
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.inflections import Form
+from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.patterns import BY_VERB
 from erstwhile_extractors.prose.technologies import is_only_a_technology
@@ -100,9 +101,16 @@ def _shaped(phrase: Phrase, sentence: Sentence, body: int) -> Phrase:
         name, is_web_link = first.target or first.text, first.kind == Kind.LINK and not first.target
         # "The [[Atlas]] service" is Atlas.
         if not rest or (len(rest) == 1 and rest[0].word in THINGS | {"team"} and not is_web_link):
-            return replace(phrase, text=name, marked=_is_marked(first), proper=_is_marked(first))
+            is_marked = _is_marked(first, sentence.english)
+            return replace(phrase, text=name, marked=is_marked, proper=is_marked)
         return replace(phrase, proper=proper_words == len(tokens), name_part=name if proper_words == 1 else "")
-    if proper_words == len(tokens):
+    # Other languages leave most words of a name in lower case: "École normale supérieure".
+    is_foreign = (
+        proper_words
+        and not any(sentence.english.is_plain(t.word) or is_only_a_technology(t.word) for t in tokens[proper_words:])
+        and not phrase.text.isascii()
+    )
+    if proper_words == len(tokens) or is_foreign:
         return replace(phrase, proper=True)
     return replace(phrase, name_part=sentence.words(body, body + proper_words))
 
@@ -124,12 +132,13 @@ def starts_verb(sentence: Sentence, index: int) -> bool:
     return finite or (token.word not in FUNCTION_WORDS and sentence.tag(index) in ("VBZ", "VBD", "VBP", "MD"))
 
 
-def _is_marked(token: Token) -> bool:
+def _is_marked(token: Token, english: English) -> bool:
     words = token.text.split()
     if token.kind == Kind.CODE:
         return len(words) <= 3 and any(c.isalnum() for c in token.text) and not _CODE_PUNCTUATION.search(token.text)
     # The words of a link to the web are often just "here" or "this page".
-    return bool(token.target) or (0 < len(words) <= 5 and _is_capitalised(words[0]))
+    is_coined = len(words) == 1 and not english.is_plain(token.text)
+    return bool(token.target) or (0 < len(words) <= 5 and _is_capitalised(words[0])) or is_coined
 
 
 def _is_capitalised(word: str) -> bool:
@@ -218,7 +227,7 @@ def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
         and not word.endswith(("ed", "ing", "ly"))
     ):
         return True  # "bumped gantry to 8.2"
-    if is_first and is_last and tag == "VBG":
+    if is_first and is_last and (tag == "VBG" or previous.word == ","):
         return True  # "likes birdwatching"
     describes = tag in ("JJ", "JJR", "VBN", "VBG") or (is_first and tag == "RB" and not word.endswith("ly"))
     if (

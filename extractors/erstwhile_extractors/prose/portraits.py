@@ -47,11 +47,9 @@ class Portrait:
         words = [word for word in words_in(name) if word not in _SUFFIXES]
         if not words or not set(words) <= set(self.name_words):
             return False
-        return (
-            words[-1] == self.surname
-            if self.is_person
-            else words[0] == self.name_words[0] or len(words) > 1 or name.isupper()
-        )
+        if self.is_person:
+            return words[-1] == self.surname
+        return self.tells_a_story and (words[0] == self.name_words[0] or len(words) > 1 or name.isupper())
 
 
 def portrait_of(note: Note, passages: list[Passage]) -> Portrait:
@@ -75,6 +73,8 @@ def portrait_of(note: Note, passages: list[Passage]) -> Portrait:
         is_sporting = not (_PLAYERS | _GAMES).isdisjoint(words_in(opening["kind"]))
         died = _last_date(asides) if opening["verb"] == "was" and "born" not in asides else None
         return Portrait((*own, *subject), frozenset(), own[-1], pronoun, True, is_a_life or is_long, is_sporting, died)
+    if not is_long and shared != set(own):
+        return Portrait()
     acronyms = (word.casefold() for word in re.findall(r"\b[A-Z]{2,6}\b", opening["subject"]))
     nouns = {*kind, *(own[-1:] if len(own) > 1 else ()), *_usual_nouns(passages)} - FUNCTION_WORDS
     return Portrait(

@@ -56,6 +56,8 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
         is_job = head in JOBS | OFFICES or head not in OVER.keys() | {"member"} or head in _ROLES_BY_THEMSELVES
         stands_alone = not is_only_a_relation or head.endswith("founder")
         return [_Relation(person, "role", title)] if is_job and stands_alone else []
+    if head == "member" and holder.text.casefold() in ("parliament", "congress", "european parliament"):
+        return [_Relation(person, "role", f"{title} of {holder.text}"), _Relation(person, "member_of", holder.text)]
     if head == "member":
         is_faculty = title.casefold() == "faculty member"
         role = [_Relation(person, "role", title, holder.text)] * is_faculty

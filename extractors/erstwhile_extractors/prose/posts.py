@@ -86,11 +86,18 @@ def _read_title(sentence: Sentence, index: int, referents: Referents, known: boo
     head = singular(sentence[end - 1].word.rpartition("/")[2])
     if end == start or (known and not is_title_word(head)) or _is_no_title(sentence, start, end):
         return None
+    if not is_title_word(head) and (
+        sentence[end].word == "/" or (sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS)
+    ):
+        return None  # an unknown title, whose end is not sure
     is_leader = leads(sentence.words(start, end))
     if head in _OF_A_DEPARTMENT or sentence[start].word == "vice":
         end, is_leader = (after := _past_department(sentence, end)), is_leader and after == end
     shared = article in ("a", "an", "one") or head.startswith("co-") or head == "cofounder"
-    former, title = bool(fillers & {"former", "ex"}), sentence.words(start, end)
+    former, title = (
+        bool(fillers & {"former", "ex"}) or sentence[start].word.startswith("ex-"),
+        sentence.words(start, end),
+    )
     return Post(title, head, end, holder, "of" if holder else "", former, "new" in fillers, shared, is_leader)
 
 
@@ -102,7 +109,9 @@ def _with_holder(sentence: Sentence, post: Post, referents: Referents) -> Post |
     is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or preposition == "of"
     if not is_a_body or not (holder := referents.resolve(phrase, Sort.ANY)):
         return None if preposition == "of" else post
-    if sentence[phrase.end].word == "'s":
+    following = sentence[phrase.end]
+    is_cut = following.text.isalpha() and following.text.islower() and sentence.tag(phrase.end).startswith("NN")
+    if following.word == "'s" or is_cut:
         return None
     is_one_name = post.head in _NAMED_WITH_THE_BODY and preposition == "of" and phrase.proper and post.title.istitle()
     title = f"{post.title} {sentence.words(post.end, phrase.end)}" if is_one_name else post.title
@@ -176,6 +185,8 @@ def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
     ):
         return True
     is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
+    if sentence.tag(start) == "VBZ" and not is_title_word(first):
+        return True
     is_machine = re.search(
         r"\b(?:ai|code|coding|file|package|password|task|text|window) (?:assistant|editor|manager)$", words
     )
@@ -202,7 +213,7 @@ def _past_department(sentence: Sentence, index: int) -> int:
         return index
     if is_organisation(phrase.text) and phrase.head not in FIELDS:
         return index
-    if not all(word in FIELDS or sentence.english.is_word(word) for word in phrase.words):
+    if not sentence.english.is_plain(phrase.text):
         return index
     second = sentence[phrase.end + 1]
     is_pair = (

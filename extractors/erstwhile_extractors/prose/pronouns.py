@@ -166,11 +166,9 @@ class Pronouns:
         )
         if not last or (self.current and self.current.sentence[self.position].word != "it"):
             return False
-        first = read_phrase(
-            last.sentence, next((i for i, t in enumerate(last.sentence.tokens) if not t.time and t.word != ","), 0)
-        )
-        name = first and not first.pronoun and self.referents.resolve(first, Sort.THING)
-        return bool(first and not first.pronoun and (not name or name.text != self.referents.note.name))
+        start = next((i for i, token in enumerate(last.sentence.tokens) if not token.time and token.word != ","), 0)
+        first, portrait = read_phrase(last.sentence, start), self.referents.portrait
+        return not (not first or first.pronoun or first.head in portrait.nouns or portrait.is_called(first.text))
 
     def _opens_the_clause(self) -> bool:
         return self.current is not None and self.current.sentence[self.position].word in ("it", "its")

@@ -3,13 +3,17 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import final
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.given_names import is_given_name
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
+from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_thing
 from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
@@ -39,6 +43,9 @@ _NEVER_A_HEAD = word_set("""
     result section setting settings step stuff text thing things time type value version way word
 """)
 _DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural
+_IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
+_NO_TOOL = re.compile(r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+")
+_OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
 
@@ -48,6 +55,7 @@ _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisat
 class Name:
     text: str
     phrase: Phrase | None = None  # None where the sentence leaves it unsaid
+    is_page: bool = False  # however it was put: "the company"
 
     @property
     def is_inferred(self) -> bool:
@@ -55,7 +63,7 @@ class Name:
 
     @property
     def is_proper(self) -> bool:
-        return self.phrase is None or self.phrase.proper or bool(self.phrase.pronoun)
+        return self.phrase is None or self.is_page or self.phrase.proper or bool(self.phrase.pronoun)
 
 
 class Referents:
@@ -67,6 +75,7 @@ class Referents:
         self.topic: str | None = None
         self.speaker: str | None = ME
         self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
+        self.topic_is_sure = False  # a link, or on this same line
         self.in_dated_entry = False
         self.is_decided = False  # so an order is a fact: "Decision: use Redis"
         self.doubts: list[str] = []  # why names of the current sentence stand for nobody
@@ -79,6 +88,20 @@ class Referents:
             self._collect(passage)
         if self.note.may_be_person:
             self._know(self.note.name)
+
+    @cached_property
+    def page_is_a_thing(self) -> bool:
+        has_fields = any(c.extractor == "fields" and c.predicate in _OF_A_THING for c in self.claims.found)
+        return (
+            bool(self.portrait.name_words)
+            or self.page_is_person
+            or has_fields
+            or names_a_thing(self.note, self.english)
+        )
+
+    @property
+    def we(self) -> str:
+        return self.note.we if self.note.we == WE or self.page_is_a_thing else WE
 
     def _collect(self, passage: Passage) -> None:
         text = passage.text
@@ -105,10 +128,32 @@ class Referents:
         if name == self.note.name and (self.page_is_person or not self.may_be_person(name)):
             return self.page_is_person
         parts = name.split()
+        if parts and is_given_name(parts[0]) and could_be_person(name) and not is_well_known_place(name):
+            return len(parts) > 1 or not self.english.is_word(name) or not strictly
         if len(parts) < 2 or not could_be_person(name) or any(map(is_only_a_technology, parts)):
             return False
-        coined = [not self.english.is_word(part) for part in (parts[0], parts[-1])]
+        coined = [not self.english.is_plain(part) for part in (parts[0], parts[-1])]
         return all(coined) if strictly else any(coined) and not is_well_known_place(name)
+
+    def is_distinct(self, name: Name) -> bool:
+        """Surely a name, and not words that any text might have."""
+        phrase, text = name.phrase, name.text
+        if (
+            phrase is None
+            or phrase.marked
+            or phrase.pronoun
+            or text == self.note.name
+            or name_key(text) in self._linked
+        ):
+            return True
+        if text.endswith("s") and text[:-1].isupper():  # "PRs"
+            return False
+        first = text.split()[0]
+        is_capitalised = first[0].isupper() and (
+            phrase.start > 0 or bool(phrase.determiner) or first in self._words_within
+        )
+        is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
+        return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
 
     def is_surely_someone(self, name: Name) -> bool:
         """From what the note says, and not from the look of the name."""
@@ -126,8 +171,15 @@ class Referents:
     def unsaid(self, sort: Sort) -> Name | None:
         """The subject of a line that has none."""
         topic = self.topic
-        if topic is None:
+        if topic is None or (topic == self.note.name and not self.page_is_a_thing):
             return None
+        may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self._words_within
+        if not (
+            self.topic_is_sure or topic in (ME, self.note.name) or heads_a_thing(topic, self.english, may_be_a_word)
+        ):
+            return None
+        if sort in (Sort.PERSON, Sort.PARTY) and " " in topic and not self.is_someone(topic) and not is_group(topic):
+            return Name(topic) if sort == Sort.PARTY and is_organisation(topic) else None
         person = topic == ME or (self.page_is_person and topic == self.note.name)
         if sort == Sort.PERSON:
             fits = self.may_be_person(topic)
@@ -141,7 +193,7 @@ class Referents:
         if word in ("i", "me"):
             return self.speaker
         if word in ("we", "us"):
-            return self.note.we if self.speaker else None
+            return self.we if self.speaker else None
         if word == "it":
             return self.pronouns.it()
         if word in ("they", "them"):
@@ -152,7 +204,7 @@ class Referents:
         text = self._pronoun_as(phrase.pronoun, sort) if phrase.pronoun else self._name_as(phrase, sort)
         if phrase.pronoun in ("he", "she", "it", "they") and not text and not self.pronoun(phrase.pronoun):
             self.doubts.append(f"It is not sure who or what “{phrase.text}” is.")
-        return Name(text, phrase) if text else None
+        return Name(text, phrase, text == self.note.name) if text else None
 
     def _pronoun_as(self, word: str, sort: Sort) -> str | None:
         personal = word not in ("it", "we", "us", "they", "them")
@@ -172,10 +224,24 @@ class Referents:
             return ME  # as an agent's memory calls the owner of the notes
         if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
             return self.note.name if sort != Sort.PERSON or self.page_is_person else None
+        if sort == Sort.TOOL and not phrase.marked and _NO_TOOL.fullmatch(phrase.text):
+            return None
         if sort == Sort.TOOL and phrase.name_part:
             return _tool_in(phrase)
+        if (
+            phrase.marked
+            and sort in (Sort.TOOL, Sort.PLACE)
+            and _IN_CODE.search(phrase.text)
+            and name_key(phrase.text) not in self._linked
+        ):
+            return phrase.text if is_technology(phrase.text) else None
         if sort == Sort.TASTE:
-            return None if phrase.determiner or (phrase.head in GENERIC and len(words) == 1) else phrase.text
+            is_a_clause = len(words) > 1 and words[0].endswith("ing") and phrase.head in GENERIC
+            return (
+                None
+                if is_a_clause or phrase.determiner or (phrase.head in GENERIC and len(words) == 1)
+                else phrase.text
+            )
         if phrase.determiner in ("the", "this") and len(words) <= 2 and phrase.head in self.portrait.nouns:
             is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
             if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
@@ -234,7 +300,11 @@ class Referents:
             full_names = {
                 full
                 for full in full_names
-                if self.is_someone(full, strictly=name_key(full) not in self._linked and full.count(" ") > 1)
+                if self.is_someone(
+                    full,
+                    strictly=name_key(full) not in self._linked
+                    and (full.count(" ") > 1 or self.english.is_plain(name)),
+                )
             }
         if len(full_names) > 1:
             self.doubts.append(f"“{name}” could be {' or '.join(sorted(full_names))}.")
@@ -258,7 +328,7 @@ class Referents:
             is_coined = not all(map(self.english.is_word, head.split("-")))
             return phrase.text if is_coined or name_key(head) in self._linked else None
         if len(words) == 1:
-            plural = head.endswith("s") and not head.endswith("ss") and self.english.is_word(head[:-1])
+            plural = self.english.is_plural(head)
             known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
@@ -268,7 +338,11 @@ class Referents:
 def _tool_in(phrase: Phrase) -> str | None:
     """ "The Redis cluster" is Redis. Of a name that is not known, "a Gantry server" may be any server."""
     name, head = phrase.name_part, phrase.head.removesuffix("s")
-    if is_technology(name) and not name.endswith(("-style", "-like")):
-        return name if head in KINDS_OF_TOOL | THINGS or (not phrase.determiner and head == phrase.head) else None
-    is_definite = phrase.determiner not in ("a", "an") and not _DESCRIPTION.search(name)
-    return name if is_definite and head in KINDS_OF_TOOL | THINGS and head == phrase.head else None
+    if name.endswith(("-style", "-like")):
+        return None
+    name = name.removesuffix("-based") if is_technology(name.removesuffix("-based")) else name
+    if is_technology(name):
+        return name if head in KINDS_OF_TOOL | THINGS or head not in GROUPS | EVENTS | GENERIC else None
+    if phrase.determiner in ("a", "an") or _DESCRIPTION.search(name):
+        return None
+    return name if head in KINDS_OF_TOOL | THINGS else None

@@ -3,6 +3,7 @@
 from erstwhile_extractors.prose.attributes import CHANGES
 from erstwhile_extractors.prose.lexicon import DOUBT
 from erstwhile_extractors.prose.patterns import Grammar
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.sections import Mood, mood_of
@@ -19,6 +20,8 @@ def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
     """A quick look that spares most sentences the rules and the tagger."""
     words = {token.word for token in sentence.tokens}
     if not (words.isdisjoint(grammar.cue_words) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
+        return True
+    if any(is_technology(token.text) for token in sentence.tokens if token.kind != Kind.MARK):
         return True
     has_name = any(
         t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())

@@ -19,6 +19,7 @@ from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.tokens import Kind, Sentence
+from erstwhile_extractors.prose.tool_use import read_tool_use
 from erstwhile_extractors.sections import Mood, mood_of, only_divides
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME
@@ -61,6 +62,7 @@ class SentenceReader:
             for clause in EmbeddedReader(ClauseReader(sentence, self.referents)).clauses(verbs):
                 yield from (clause, *clause.parallels)
             yield from read_appositions(sentence, self.referents)
+            yield from read_tool_use(sentence, self.referents)
 
     def _take_label(self, start: int, end: int) -> bool:
         """`Option A:` sets the mood, `Atlas:` the topic and `Ana:` the speaker too. False if it is no label."""
@@ -74,7 +76,7 @@ class SentenceReader:
             referents.speaker = referents.topic = ME
         elif phrase and phrase.end == end and (phrase.marked or not only_divides(label)) and not _is_discourse(label):
             if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
-                referents.topic = name.text
+                referents.topic, referents.topic_is_sure = name.text, referents.is_distinct(name)
                 referents.topic_is_labelled = GUARDS["work"](name, referents)
                 referents.speaker = name.text if referents.may_be_person(name.text) else referents.speaker
         elif any(token.kind == Kind.LINK for token in sentence.tokens[start:end]) or end - start > 4:

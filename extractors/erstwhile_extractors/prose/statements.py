@@ -146,7 +146,9 @@ def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period,
 def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | None) -> Timing | None:
     if period.since:
         return Timing(valid_from=period.since, valid_to=period.until, past=tense == "past")
-    if tense == "past":
+    # "Has worked as a cook" is experience, where "has been a cook" and "has worked there for years" may go on.
+    is_experience = tense == "perfect" and ("distant" in flags or not flags.flags & {"be", "lasts", "now", "still"})
+    if tense == "past" or is_experience:
         if period.until:
             return Timing(Stance.ENDED, valid_to=period.until, past=True)
         return Timing(Stance.PAST, valid_from=period.at, past=True)

@@ -6,7 +6,7 @@ from erstwhile_extractors.prose.descriptions import KIN, read_described
 from erstwhile_extractors.prose.lexicon import GENERIC, JOBS, POINTING
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_release, read_phrase
 from erstwhile_extractors.prose.referents import Name, Referents
-from erstwhile_extractors.prose.titles import RELATIONAL_NOUNS
+from erstwhile_extractors.prose.titles import RELATIONAL_NOUNS, leads
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
@@ -15,7 +15,7 @@ _KIN = KIN | word_set("dr mr mrs ms prof professor")
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
 _DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
 _MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")
-_TIME_WORDS = word_set("new current first next present sole")
+_TIME_WORDS = word_set("new current present sole")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,8 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
         described = sentence[comma - 1].text.islower() and not sentence[comma + 1].text.islower()
         introduced = sentence[comma - 1].word in _INTRODUCING or (described and sentence[start].word in POSSESSIVES)
         start, end = (comma + 1, end - 1) if introduced else (start, comma)
-    start += sentence[start].word == "both"
+    start += sentence[start].word in ("all", "both", "each", "most")
+    start += sentence[start].word == "of" and sentence[start - 1].word in ("all", "most")
     phrases: list[Phrase] = []
     while phrase := _subject_phrase(sentence, start, end):
         phrases.append(phrase)
@@ -120,7 +121,9 @@ def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
     ):
         return sentence.words(start, end), False  # "last day at Acme"
     is_new = sentence[start].word == "new"
-    start += sentence[start].word in _TIME_WORDS
+    start += sentence[start].word in _TIME_WORDS or (
+        sentence[start].word == "first" and leads(sentence.words(start + 1, end))
+    )
     tokens = sentence.tokens[start:end]
     if not 0 < len(tokens) <= 3 or any(t.kind != Kind.WORD or t.word in FUNCTION_WORDS | {"'s"} for t in tokens):
         return None

@@ -55,7 +55,7 @@ class Syntax:
             subject = self._described_by(head) if is_relative else subjects[-1]
             return Frame(subject, verb, dates or self._shared_dates(verb))
         if role == "acl":
-            if self._is_means(verb) and (doing := self._verb_above(head)) is not None:
+            if self._is_means(verb) and (doing := self.verb_above(head)) is not None:
                 return self._inherited(doing, verb, dates)
             return Frame(self._described_by(head), verb, dates, describes=True)
         if role == "pcomp":
@@ -77,10 +77,16 @@ class Syntax:
             return "future"
         if self.roles[verb] == "acl":  # that of the "is" in "Atlas is a tool owned by Ana"
             noun = self.heads[verb]
-            above = self._verb_above(noun)
+            above = self.verb_above(noun)
             return self.tense_of(above) if above is not None and self.roles[noun] == "attr" else "present"
         was = auxiliaries & {"was", "were", "had", "did"} or self.sentence.tag(verb) == "VBD"
         return "past" if was or (self.sentence.tag(verb) == "VBN" and not auxiliaries) else "present"
+
+    def is_order(self, verb: int) -> bool:
+        while self.roles[verb] in ("conj", "xcomp", "advcl") and not self.children(verb, "mark", *_SUBJECTS):
+            verb = self.heads[verb]
+        is_bare = self.roles[verb] == "ROOT" and not self.children(verb, "aux", "neg", *_SUBJECTS)
+        return is_bare and self.sentence.tag(verb) in ("VB", "VBP")
 
     def is_passive(self, verb: int) -> bool:
         while self.roles[verb] == "conj" and not self._words(verb, "agent", "auxpass"):
@@ -117,9 +123,9 @@ class Syntax:
     def _is_means(self, verb: int) -> bool:
         """ "Built the site using Hugo" tells how it was done, whichever word the parser hangs it on."""
         noun = self.heads[verb]
-        return self.sentence[verb].word == "using" and self.roles[noun] in ("dobj", "pobj")
+        return self.sentence[verb].word == "using" and self.roles[noun] == "dobj"
 
-    def _verb_above(self, node: int) -> int | None:
+    def verb_above(self, node: int) -> int | None:
         while self.heads[node] != node:
             node = self.heads[node]
             if self.sentence.tag(node).startswith("VB"):
@@ -167,7 +173,7 @@ class Syntax:
 
     def _is_in_the_open(self, noun: int) -> bool:
         """What describes a noun is taken for granted, unless the noun belongs to a wish or an order."""
-        verb = self._verb_above(noun)
+        verb = self.verb_above(noun)
         return (
             verb is None
             or (self._is_asserted(verb) and self.sentence.tag(verb) != "VB")

@@ -1,5 +1,6 @@
 """Reads on from a cue's last word to the end of its clause, for dates, environments and what was replaced."""
 
+import re
 from dataclasses import replace
 from itertools import takewhile
 
@@ -102,8 +103,14 @@ def _colouring(sentence: Sentence, match: Match) -> list[str]:
         [*(sentence.source.plain[t.start : t.end] for t in match.circumstances.times), sentence.words(match.end, end)]
     )
     following = sentence[skip_circumstances(sentence, match.end, Circumstances())[0]]
+    words = f"{sentence.words(0, min(5, match.end))} {words}" if sentence[0].word == "in" else words
+    lasts = ["lasts"] if re.search(r"\b(?:for|since|always)\b", sentence.words(0, end)) else []
     limited = ["limited"] if following.word in ("for", "on", "in", "as", "with", "during") else []
-    return limited + [flag for flag, pattern in (("distant", LONG_AGO), ("errand", ERRAND)) if pattern.search(words)]
+    return (
+        limited
+        + lasts
+        + [flag for flag, pattern in (("distant", LONG_AGO), ("errand", ERRAND)) if pattern.search(words)]
+    )
 
 
 def _past_repeated_verb(sentence: Sentence, index: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.words import GROUPS, word_set
 
 # Where software runs, which tells "moved to Heroku" from "moved to Ghent".
 PLATFORMS = word_set("""
@@ -19,46 +19,62 @@ _LANGUAGES = word_set("""
     scala scss solidity sql swift typescript wasm webassembly zig
 """)
 _FRAMEWORKS = word_set("""
-    actix alembic alpine angular apollo asp.net astro axios axum babel backbone beautifulsoup bootstrap boto3 celery
-    chakra cheerio d3 drizzle drupal electron eleventy ember expo express fastapi fastify flask flutter framer gatsby
-    gin grpc gunicorn hibernate hono htmx httpx hugo ionic jekyll jinja jinja2 jquery keras koa langchain langgraph
-    leaflet llamaindex lodash matplotlib mkdocs mongoose mui nestjs next.js nextauth nextjs numpy nuxt opencv pandas
-    phoenix pinia playwright polars postcss preact prisma protobuf puppeteer pydantic pytorch qt radix react recharts
-    redux remix rxjs scikit-learn scipy selenium sequelize serde shadcn shadcn/ui sidekiq sinatra socket.io spacy sphinx
-    spring sqlalchemy starlette streamlit svelte sveltekit swiftui symfony tailwind tailwindcss tanstack tauri
-    tensorflow three.js tokio trpc typeorm unity uvicorn vue vue.js vuex wordpress zod zustand
+    actix aiohttp alembic alpine angular apollo asp.net astro axios axum babel backbone beautifulsoup bootstrap boto3
+    capybara celery chakra cheerio cucumber d3 dagger devise docker-py drizzle drupal electron eleventy ember enzyme
+    expo express fastapi fastify flask flutter framer gatsby gin grails grpc gulp gunicorn hibernate hono hotwire htmx
+    httpx hugo immer ionic jekyll jinja jinja2 jquery keras koa koin ktor langchain langfuse langgraph leaflet
+    llamaindex lodash lucide marshmallow matplotlib minitest mkdocs mobx mongoose msw mui nestjs next.js nextauth nextjs
+    nitro numpy nunjucks nuxt oauth oauth2 openai openapi opencv pandas phoenix pillow pinia playwright polars postcss
+    preact prisma protobuf psycopg puppeteer pydantic pyspark pytorch qt quarkus radix react recharts redux redwood
+    remix retrofit rxjs sanic scikit-learn scipy selenium sequelize serde shadcn shadcn/ui shiny sidekiq sinatra
+    socket.io socketio sonner spacy spark sphinx spring sqlalchemy starlette stimulus streamlit svelte sveltekit swiftui
+    swr symfony tailwind tailwindcss tanstack tauri tensorflow three.js tkinter tokio tornado trpc typeorm unity uvicorn
+    vue vue.js vuex wagtail websocket websockets whitenoise wordpress yup zod zustand
 """)
 _STORES = word_set("""
-    bigquery cassandra chromadb clickhouse cockroachdb couchdb databricks documentdb duckdb dynamodb elasticache
-    elasticsearch etcd faiss firestore indexeddb influxdb kafka kinesis mariadb memcached minio mongo mongodb mysql nats
-    neo4j opensearch pgvector pinecone postgis postgres postgresql qdrant rabbitmq redis redshift snowflake solr sqlite
-    sqs timescaledb valkey weaviate
+    aiven algolia athena bigquery bigtable cassandra chromadb clickhouse cockroachdb couchdb databricks documentdb
+    duckdb dynamodb elasticache elasticsearch etcd faiss firestore glacier indexeddb influxdb kafka kinesis litestream
+    mariadb meilisearch memcached memorystore minio mongo mongodb mysql nats neo4j neon opensearch pgvector pinecone
+    planetscale pocketbase postgis postgres postgresql qdrant rabbitmq redis redshift rocksdb scylladb snowflake sns
+    solr spanner sqlite sqs timescaledb turso typesense upstash valkey weaviate zookeeper
 """)
 _OPERATIONS = word_set("""
-    airflow ansible apache argo argocd auth0 bazel buildkite caddy cargo circleci cloudformation cloudwatch cmake
-    codecov concourse consul cypress datadog dbt dependabot docusaurus envoy esbuild eslint fastly fluentd git gradle
-    grafana haproxy helm istio jaeger jenkins jest junit keycloak kibana kustomize logstash maven mocha mypy nginx npm
-    okta opentelemetry packer pagerduty pip pnpm podman poetry prettier prometheus pulumi puppet pytest renovate rollup
-    route53 rspec ruff sendgrid sentry sonarqube splunk storybook swagger terraform traefik travis turborepo twilio uv
-    vagrant varnish vault vite vitest webpack yarn
+    acm airflow alertmanager ansible apache appsignal argo argocd artifactory auth0 bazel bitrise bosh browserstack
+    bugsnag buildkite bundler caddy calico capistrano cargo cdk cert-manager certbot chef cilium circleci cloudformation
+    cloudtrail cloudwatch cmake codecov cognito composer concourse conda consul crossplane cypress datadog dbt
+    dependabot dex docker-compose docusaurus dynatrace elb envoy esbuild eslint etcd fastly fluentbit fluentd flux
+    flyway gatekeeper git gradle grafana graphite guardduty haproxy harbor helm homebrew honeycomb husky iam icinga
+    istio jaeger jenkins jest junit keycloak kibana kms kong kubeadm kubectl kustomize letsencrypt linkerd liquibase
+    logit logstash loki mailchimp mailgun maven mixpanel mlflow mocha mypy nagios newrelic nexus nginx nix npm okta opa
+    opentelemetry openvpn opsgenie packer pagerduty pingdom pip pipenv plausible pnpm podman poetry posthog postman
+    postmark pre-commit prettier prometheus pulumi puppet pylint pytest rancher renovate rollbar rollup route53 rspec
+    rubocop ruff saltstack semgrep sendgrid sentry ses snyk sonarqube spinnaker splunk statsd statuspage storybook
+    stripe swagger systemd tekton terraform terragrunt thanos tox traefik travis trivy turborepo twilio uv vagrant
+    varnish vault vite vitest vpc waf webpack wireguard yarn zabbix
 """)
 _APPLICATIONS = word_set("""
-    1password airtable alacritty android arch asana bitbucket bitwarden blender chatgpt chrome claude codeberg
-    confluence copilot cursor debian discord dropbox emacs evernote fastmail fedora figma firefox gemini github gitlab
-    gmail ios ipad iphone iterm iterm2 jira linear linux logseq mac macbook macos mastodon matrix miro neovim nextcloud
-    nixos notion obsidian ollama openrouter photoshop raycast roam safari signal slack syncthing tailscale teams
-    thunderbird tmux todoist trello ubuntu vim vscode windows xcode zendesk zoom zotero zsh zulip
+    1password ableton airtable alacritty android anki arch asana bitbucket bitwarden blender calendly canva chatgpt
+    chrome claude codeberg confluence copilot cursor debian discord discourse docusign dropbox emacs evernote fastmail
+    fedora feedly figma firefox forgejo gemini ghost ghostty gimp gitbook gitea github gitlab gmail hackmd inkscape
+    intellij ios ipad iphone iterm iterm2 jellyfin jira jupyter kindle kitty lastpass libreoffice lightroom linear linux
+    logseq loom mac macbook macos mastodon matrix mattermost miro neovim nextcloud nixos notion obsidian ollama
+    openrouter outlook overleaf photoshop plex pycharm raycast readwise roam safari sharepoint signal slack sublime
+    substack syncthing tableau tailscale teams telegram thunderbird tmux todoist trello ubuntu vim vscode vscodium
+    webstorm wezterm whatsapp windows xcode zapier zed zellij zendesk zoom zotero zsh zulip
 """)
 BUILDING_BLOCKS = _LANGUAGES | _FRAMEWORKS | _STORES | RUNTIMES  # "a Scala application" is made with Scala
 TOOLS = BUILDING_BLOCKS | _OPERATIONS | _APPLICATIONS
 # These are as often plain words or people's names, so they need a capital and make nobody a tool.
 _ALSO_WORDS = word_set("""
-    alpine amplify apache apollo arch argo astro aurora babel backbone bash blender bootstrap bun c cargo cassandra
-    celery chakra claude cloud concourse consul cursor cypress dart drizzle electron elixir elm ember envoy expo express
-    flask flutter fly framer gemini gin go groovy helm hibernate hugo ionic jaeger jenkins jest julia lambda leaflet
-    linear lisp mac matrix maven metal mocha mongoose node nomad notion packer phoenix pip playwright poetry prettier
-    puppet r radix rails railway react remix render renovate roam ruby ruff rust safari sass sentry signal sinatra slack
-    snowflake sphinx spring storybook swagger swift teams travis unity vagrant varnish vault windows yarn zoom
+    alpine amplify apache apollo arch argo astro athena aurora babel backbone bash blender bootstrap bosh bun bundler c
+    calico cargo cassandra celery chakra chef claude cloud composer concourse consul cucumber cursor cypress dagger dart
+    devise dex discourse drizzle electron elixir elm ember envoy enzyme expo express flask flutter flux fly framer
+    gatekeeper gemini ghost gimp gin glacier go graphite groovy gulp harbor helm hibernate honeycomb hugo husky ionic
+    jaeger jenkins jest julia kindle kitty kong lambda leaflet linear lisp loki loom mac matrix maven metal mocha
+    mongoose neon nexus nitro nix node nomad notion outlook packer phoenix pillow pip plausible playwright poetry
+    postman prettier puppet r radix rails railway rancher react redwood remix render renovate roam ruby ruff rust safari
+    sass sentry shiny signal sinatra slack snowflake spanner spark sphinx spring stimulus storybook stripe sublime
+    swagger swift tableau teams telegram thanos tornado travis unity vagrant varnish vault windows yarn zed zoom
 """)
 _MAKERS = word_set("adobe amazon apache google hashicorp microsoft")
 # "A Redis cluster" and "the Minitest framework" are Redis and Minitest.
@@ -74,7 +90,8 @@ def is_technology(name: str) -> bool:
     words = name.split() or [""]
     first = words[len(words) > 1 and words[0].casefold() in _MAKERS]
     stem = re.sub(r"-on-rails$", "", first.casefold())
-    return (stem in TOOLS or stem in PLATFORMS) and not (first.islower() and stem in _ALSO_WORDS)
+    is_a_body = len(words) > 1 and words[-1].casefold() in GROUPS | {"foundation", "inc", "labs"}
+    return (stem in TOOLS or stem in PLATFORMS) and not is_a_body and not (first.islower() and stem in _ALSO_WORDS)
 
 
 def is_only_a_technology(word: str) -> bool:

@@ -5,8 +5,9 @@ from erstwhile_extractors.words import word_set
 
 # These lead their holder, and are a role as well.
 OFFICES = word_set("""
-    captain ceo chancellor coach commandant commander coordinator director editor-in-chief governor head manager mayor
-    pi premier president principal rector ruler secretary-general
+    captain ceo chancellor coach commandant commander coordinator director director-general editor-in-chief governor
+    head headmaster headmistress manager mayor pi premier president principal rector ruler secretary-general
+    superintendent vice-chancellor warden
 """)
 # The holder is the subject: "the owner of X" is a fact about X.
 OVER = {
@@ -37,7 +38,12 @@ def singular(word: str) -> str:
 
 def is_title_word(word: str) -> bool:
     word = word.rpartition("/")[2]
-    return word in _TITLE_WORDS or singular(word) in RELATIONAL_NOUNS or word.endswith(("ologist", "ician"))
+    return (
+        word in _TITLE_WORDS
+        or word.endswith("-general")
+        or singular(word) in RELATIONAL_NOUNS
+        or word.endswith(("ologist", "ician"))
+    )
 
 
 def leads(title: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from erstwhile_extractors.dates.forms import BEGINNING
-from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
+from erstwhile_extractors.dates.periods import PeriodPhrase, period_at, year_of_an_event
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Span, Text
 from erstwhile_extractors.prose.language import English, Tree
@@ -169,7 +169,13 @@ def _tokens(text: Text) -> Iterator[Token]:
 def _is_one_token(span: Span, plain: str) -> bool:
     """A link to the web may lie over any words of its sentence: "Atlas [joined the foundation](…)"."""
     words = plain[span.start : span.end].split()
-    runs_on = span.kind == "url" and span.start > 0 and len(words) > 1 and words[0].isalpha() and words[0].islower()
+    runs_on = (
+        span.kind == "url"
+        and span.start > 0
+        and (len(words) > 1 or plain[span.end - 2 : span.end] == "ed")
+        and words[0].isalpha()
+        and words[0].islower()
+    )
     return span.kind != "strong" and not runs_on
 
 
@@ -179,7 +185,7 @@ def _time(plain: str, match: re.Match[str], span: Span | None) -> Token | None:
         return None
     if match[0].casefold() not in _TIME_OPENERS and not BEGINNING.match(plain, start):
         return None
-    phrase = period_at(plain, start)
+    phrase = period_at(plain, start) or year_of_an_event(plain, start)
     if not phrase or (span and phrase.end < span.end) or re.match(r"['’]s\b|-\w", plain[phrase.end : phrase.end + 3]):
         return None
     return Token(Kind.TIME, plain[start : phrase.end], "", start, phrase.end, time=phrase)

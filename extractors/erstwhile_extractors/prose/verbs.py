@@ -74,10 +74,13 @@ def _stands_without_be(
     if flags.tense:  # "has shipped"
         return "perfect" in flags and participle and name in ("status", "version", "part_of", "@renamed")
     if name == "status" and not has_subject:  # a bare "Done" in a list is seldom about the page
-        return referents.in_dated_entry or referents.topic_is_labelled or sentence[head + 1].time is not None
+        is_placed = referents.in_dated_entry or referents.topic_is_labelled or sentence[head + 1].time is not None
+        return is_placed and sentence[head + 1].word != "and"
     if name == "role" and isinstance(pattern.steps[0], Slot):  # "Staff Engineer at Acme", on her page
         topic = referents.topic
-        return not (has_subject or participle) and topic is not None and topic != ME and referents.is_someone(topic)
+        is_sure = referents.topic_is_sure or topic == referents.note.name
+        is_persons = topic is not None and topic != ME and referents.is_someone(topic, strictly=not is_sure)
+        return not (has_subject or participle) and is_persons
     return participle or assertive or (word in _STANDS_WITHOUT_BE and name != "status")
 
 

@@ -78,7 +78,7 @@ class SentenceWriter:
                 when = timing.valid_from or self.speaks
                 self.claims.name(Naming.RENAMED, statement.subject, value, self.lines[0], when, "prose")
             return
-        flags = clause.circumstances
+        flags, rule = clause.circumstances, clause.rule + _HOW[clause.found_by]
         is_repeat = "repeats" in flags and self.speaks is not None and timing.valid_from == self.speaks
         # An article's "is a chemist" is no rival to the posts that it goes on to tell of.
         is_calling = self.portrait.is_person and statement.predicate == "role" and clause.tense == "present"
@@ -99,8 +99,8 @@ class SentenceWriter:
             unsure=statement.unsure,
             statement=content_id(self.words, clause.start),
             extractor="prose",
-            rule=clause.rule + _HOW[clause.found_by],
-            confidence=confidence_of(clause.rule + _HOW[clause.found_by]),
+            rule=rule,
+            confidence=confidence_of(rule),
         )
         self.claims.add(claim, self.setting, self.lines, self.words, is_field=False)
 

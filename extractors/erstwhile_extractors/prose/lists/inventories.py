@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
-from erstwhile_extractors.prose.technologies import is_technology
-from erstwhile_extractors.words import FUNCTION_WORDS, words_in
+from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
+from erstwhile_extractors.words import FUNCTION_WORDS
 from erstwhile_graph.names import ME
 
 _STACK = re.compile(
@@ -15,13 +15,15 @@ _STACK = re.compile(
 )
 _TECHNICAL = re.compile(
     r"(?i)^(?:\w+ )?(?:architecture|back-?end|front-?end|frameworks?|infrastructure|libraries|tooling|databases?"
-    r"|build tools?|languages?|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
+    r"|build tools?|languages?|deployment|hosting|layer|auth\w*|cach(?:e|ing)|storage|logging|monitoring|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
 )
 _NOT_IN_USE = re.compile(
     r"(?i)\b(?:avoid|banned|compar\w+|don't|evaluat\w+|never|not|removed|support\w*|unused|vs|wish\w*|no|without"
     r"|recommended|optional|instead|planned|future|considering|learning|requirements|prerequisites|or)\b"
 )
-_NOT_A_LAYER = re.compile(r"(?i)\b(?:features?|constraints?|patterns?|notes?|rules?|commands?|status|why|pros|cons)\b")
+_NOT_A_LAYER = re.compile(
+    r"(?i)\b(?:features?|constraints?|patterns?|notes?|rules?|commands?|password|user\w*|url|port|host|token|secret|key|status|why|pros|cons)\b"
+)
 _KEY = re.compile(r"((?:(?! [-–—] )[^:\n]){1,40}): +")
 _COLUMN = re.compile(r"(?i)^(?:tools?|technolog(?:y|ies)|librar(?:y|ies)|packages?|frameworks?|choice|tech)$")
 _BETWEEN = re.compile(r", +(?:and )?|; | (?:and|with|via|using|[+&/]) ")
@@ -35,7 +37,7 @@ def read_inventory(entry: Entry) -> Iterator[Finding]:
     note, block, text = entry.referents.note, entry.passage.block, entry.text
     key = _KEY.match(text.plain) if block.kind != "row" else None
     labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
-    is_stack = any(map(_STACK.search, labels))
+    is_stack = any(map(_STACK.search, (*labels[:3], labels[-1])))
     if not (is_stack or any(map(_TECHNICAL.search, labels[:2]))) or block.kind == "heading":
         return
     if (block.kind == "paragraph" and not key) or any(map(_NOT_IN_USE.search, labels[:-1])):
@@ -56,11 +58,9 @@ def _user(entry: Entry) -> str:
     note = referents.note
     if note.topic == ME or any(re.search(r"\bI use\b|(?i:^my )", label) for label in (*entry.labels, note.name)):
         return ME
-    if setting.topic and (
-        setting.topic_is_marked or not all(map(referents.english.is_word, words_in(setting.topic.rpartition("/")[2])))
-    ):
-        return setting.topic if not (_STACK.search(setting.topic) or is_technology(setting.topic)) else note.we
-    return note.name if note.is_about_one_thing or referents.portrait.name_words else note.we
+    if setting.topic and (setting.topic_is_marked or not referents.english.is_plain(setting.topic.rpartition("/")[2])):
+        return setting.topic if not (_STACK.search(setting.topic) or is_technology(setting.topic)) else referents.we
+    return note.name if note.is_about_one_thing or referents.portrait.name_words else referents.we
 
 
 def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
@@ -68,9 +68,16 @@ def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
         text = text.without(*aside.span())
     if comment := text.find(_COMMENT):
         text = text.cut(0, comment.start())
-    if _NOT_IN_USE.search(text.plain):
+    parts, words = text.strip(".").split(_BETWEEN), text.plain.split()
+    if not parts or _NOT_IN_USE.search(text.plain):
         return
-    for index, part in enumerate(text.strip(".").split(_BETWEEN)):
+    # A sentence may hold a tool's name for any reason.
+    starts_a_list = is_only_a_technology(words[0].rstrip(",")) or len(parts[0].plain.split()) == 1 < text.plain.count(
+        ","
+    )
+    if len(words) > _LONGEST + 1 and entry.referents.english.is_plain(words[0]) and not starts_a_list:
+        return
+    for index, part in enumerate(parts):
         if name := _name_of(part.strip("[]"), entry, is_sure and (index == 0 or len(part.plain.split()) <= 3)):
             yield name
 
@@ -79,12 +86,12 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
     """The name that a part starts with, without its version or what it is for."""
     head = part.split(re.compile(r" (?:for|as) "))[:1]
     words = _VERSION.sub("", head[0].name).split() if head else []
-    if not words or words[0].casefold() in FUNCTION_WORDS or not re.search(r"[^\W\d]", words[0]):
+    if not words or words[0].casefold() in FUNCTION_WORDS | {"using", "uses"} or not re.search(r"[^\W\d]", words[0]):
         return None
     own = 1 + next((i for i, word in enumerate(words[1:]) if word[0].islower()), len(words) - 1)
     name = _VERSION.sub("", " ".join(words[:own]))
     if (
-        len(words) > own + 1
+        len(words) > own + (3 if is_only_a_technology(words[0]) else 1)
         or own > _LONGEST
         or re.search(
             r"[=<>{}]|^\W?[\w-]*/.*/|/$|^(?:apps|docs|lib|packages|src|tests)/|\.(?:md|json|ya?ml|tsx?|toml)$", name
@@ -93,6 +100,13 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
         return None
     if is_technology(name):
         return name
-    is_plain = all(entry.referents.english.is_word(word) for word in words_in(name))
-    is_named = head[0].whole("link", "url", "code") or not is_plain or (own > 1 and entry.referents.note.is_about_me)
+    is_plain = entry.referents.english.is_plain(name)
+    if re.search(r"://|_", name):
+        return None
+    is_a_project = head[0].whole("url") and "-" in name  # a link to a repository is as likely one of our own
+    is_named = (
+        (head[0].whole("link", "url", "code") or not is_plain)
+        and not is_a_project
+        or (own > 1 and entry.referents.note.is_about_me)
+    )
     return name if is_sure and is_named and (own == len(words) or not is_plain) else None

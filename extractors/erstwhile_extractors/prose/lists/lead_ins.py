@@ -15,7 +15,7 @@ _COUNTED = re.compile(rf"\b(?:two|three|four|five|six|several|\d+) {_NOUNS}(?: \
 _DESCRIBED = re.compile(r"[A-Z][a-z]+s(?= \w+ed (?:by|on|in|to|with) )")
 _ARE = re.compile(r"(?P<title>(?:The|Our) [\w -]+)s are")
 _LAST_SENTENCE = re.compile(r"(?:.*[.!?]\s+)?(?=\S)", re.DOTALL)
-_AFTER_A_NAME = re.compile(r":|,| [-–—] | *\(| is ")
+_AFTER_A_NAME = re.compile(r":|,| [-–—] | *\(| (?:and|is|for|to) ")
 _LONGEST = 200
 
 
@@ -32,7 +32,12 @@ def completed_lead_in(passage: Passage) -> Completed | None:
         return None
     head = next(iter(passage.text.split(_AFTER_A_NAME)), passage.text).strip("[].")
     is_name = head.whole("link", "url", "code") or (is_name_like(head.plain) and not only_divides(head.plain))
-    if not head or not (is_name or is_technology(head.plain)) or len(head.plain.split()) > 5:
+    if (
+        not head
+        or head.plain.startswith("#")
+        or not (is_name or is_technology(head.plain))
+        or len(head.plain.split()) > 5
+    ):
         return None
     before, after = around
     name, start = head.name, len(before.plain)

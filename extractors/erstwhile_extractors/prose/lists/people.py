@@ -76,5 +76,5 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
     is_handle = name == initials or any(
         word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
     )
-    is_colleague = entry.referents.is_someone(name, strictly=True)
+    is_colleague = entry.referents.is_someone(name) or re.search(r"[\[\]]|\w- ", name)
     return in_attendance and not (is_other or is_own or is_handle or is_colleague)

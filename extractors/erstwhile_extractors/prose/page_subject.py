@@ -1,0 +1,59 @@
+"""Who writes a note, and whether its name is that of a thing or only of a document."""
+
+import re
+from pathlib import PurePosixPath
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, Note
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC
+from erstwhile_extractors.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
+from erstwhile_graph.names import ME, snake_case
+
+_DOCUMENTS = word_set("""
+    agents analysis brief checklist claude context docs documentation how howto overview patterns plan policy process
+    readme reference retro roadmap runbook status summary template
+""")
+_SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|nominees?|testimonials?)(?:$|[/ _.-])")
+
+
+def writer_of(claims: Claims) -> str | None:
+    """Whom "I" stands for. None where it is one of several authors."""
+    note = claims.note
+    if note.kind != Kind.PAGE or note.is_about_me:
+        return ME
+    if authors := {c.object for c in claims.found if c.predicate == "created_by" and c.rule == "frontmatter"}:
+        return authors.pop() if len(authors) == 1 else None
+    if not _SELF_PORTRAIT.search(note.path):
+        return ME
+    names = (Text.of_value(entry.value, note.path).name for entry in note.values("name"))
+    people = (re.sub(r"(?i)(?:'s)? bio(?:graphy)?$", "", name) for name in (*names, *note.titles))
+    return next((name for name in people if first_name_of(name)), None)
+
+
+def names_a_thing(note: Note, english: English) -> bool:
+    """ "Atlas" and "billing service" do. What "Deployment Guide" says without a subject is not about the guide."""
+    words = snake_case(note.name.rpartition("/")[2]).split("_")
+    if note.is_about_one_thing:
+        return True
+    stem = PurePosixPath(note.path).stem
+    is_shouted = stem.isupper() and len(stem) > 5 and stem != "README"
+    if is_shouted or len(words) > 4 or not _DOCUMENTS.isdisjoint(words) or note.name.count(".") > 1:
+        return False
+    is_a_kind = _names_a_kind(words)
+    is_coined = not english.is_plain(words[0]) and len(words) <= 2 + note.name.istitle()
+    return len(words) == 1 or is_a_kind or is_coined or (len(words) == 2 and not english.is_plural(words[1]))
+
+
+def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
+    """Whether a heading or a parent bullet that looks like a name is one: "Atlas", but not "Last Cycle" or "Votes"."""
+    words = words_in(label.rpartition("/")[2])
+    if not words or not english.is_plain(" ".join(words)) or re.search(r"\d", label) or _names_a_kind(words):
+        return bool(words)
+    is_common = english.is_plural(words[0]) or words[0].endswith(("ed", "y")) or words[0] in GENERIC | COMMON_SUBJECTS
+    return len(words) == 1 and may_be_a_word and not is_common
+
+
+def _names_a_kind(words: list[str]) -> bool:
+    return len(words) > 1 and (words[-1] in THINGS | GROUPS | ORGANISATIONS or words[0] in ("project", "team"))
