@@ -28,7 +28,7 @@ _ONWARDS = re.compile(r"\s+onwards?\b|", re.IGNORECASE)
 _FILLER = compiled(
     r"(?:(?:about|around|approximately|circa|roughly|at least) |ca?\. ?|(?:his|her|its|their) (?:death|retirement"
     r"|resignation|dismissal|defeat|departure|divorce|dissolution|abolition|closure|founding|foundation|formation"
-    r"|creation|inception|establishment) (?:in|on) )?"
+    r"|creation|launch|inception|establishment) (?:in|on) )?"
 )
 _EVENT_OF_A_YEAR = re.compile(
     r"(?i:in|at|during|for) the (?P<year>[12]\d{3}) (?:[\w-]+ ){0,3}?(?i:by-election|elections?|draft|season|summer)\b"

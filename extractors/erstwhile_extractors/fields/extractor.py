@@ -19,7 +19,7 @@ def read_fields(claims: Claims, passages: list[Passage]) -> list[Passage]:
         first, *rest = together = list(group)
         if first.block.kind == "row":
             read_table(claims, together)
-        elif is_task(first):
+        elif is_task(first, claims.note):
             read_task(claims, first, rest)
         elif first.block.kind == "heading":
             prose.append(first)

@@ -7,7 +7,9 @@ from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
 from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
@@ -21,7 +23,7 @@ _DUE = re.compile(r"(?:[📅📆🗓]\ufe0f? *|[,(–-]? *\b(?:due(?: date| on| 
 _TASKS_PLUGIN = re.compile(r"[⏳🛫✅➕❌🔁🆔⛔🔺⏫🔼🔽⏬].*|(?<!\S)[#^][^\W\d][\w/-]*")
 _HANDLE = re.compile(r"\(?(?<![\w.])(@[\w.-]*\w)\)?")
 _DOER = re.compile(r"(.{2,60}?)(?: to (?=[a-z])| will |: | [-–—] )")
-_SENTENCE_END = re.compile(r"(?<=\w{2})\.\s+(?=[A-Z][a-z])")
+_COMMENT = re.compile(r"(?<=\w{2})\.\s+(?=[A-Z][a-z])|,? (?:which|because|so that) | \((?:as|since|see) ")
 _ACTION_HEADING = re.compile(r"(?:new |open )?action(?:s| items| points)", re.IGNORECASE)
 _LABELLED = re.compile(r"[(,–-] *(?:owner|assignee|assigned to):? +([^(),]+)\)?", re.IGNORECASE)
 _PROPERTY = re.compile(r"(DEADLINE): *|([\w -]{1,40}):: *")
@@ -31,11 +33,27 @@ _VERBS = word_set("""
     offer pay plan post push reach read remember reply respond return review send speak submit switch talk try update
     upgrade write
 """)
+_CHORES = word_set("""
+    add announce ask check contact create draft email file fix follow investigate look open organise organize ping post
+    prepare publish reach review schedule send set share submit talk update write
+""")
 _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
 
-def is_task(passage: Passage) -> bool:
-    return passage.task or bool(_ACTION_LABEL.match(passage.text.plain)) or _is_listed_action(passage)
+def is_task(passage: Passage, note: Note) -> bool:
+    is_labelled = passage.task or bool(_ACTION_LABEL.match(passage.text.plain))
+    return is_labelled or _is_listed_action(passage) or (note.kind == Kind.MEETING and _is_undertaken(passage))
+
+
+def _is_undertaken(passage: Passage) -> bool:
+    """ "Ana will send the invite", as an item of the minutes."""
+    doer = _DOER.match(passage.text.plain)
+    if not doer or passage.block.kind != "item" or not doer[0].endswith(" will "):
+        return False
+    verb, *rest = passage.text.plain[doer.end() :].split() or [""]
+    people = passage.text.cut(0, doer.end(1))
+    is_named = people.plain.startswith("@") or people.links or is_given_name(people.plain.split()[0])
+    return bool(is_named and rest) and verb in _CHORES and _are_people(people, doer[0], listed=False)
 
 
 def _is_listed_action(passage: Passage) -> bool:
@@ -61,7 +79,7 @@ def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
         text = text.without(*marker.span())
     text, doers = _take_doers(text.strip(), _is_listed_action(task))
     fields += [(_IS_DUE, value, task, "task") for value in due] + [(_ASSIGNED, doer, task, "task") for doer in doers]
-    name = next(iter(text.split(_SENTENCE_END)), text).strip(".,:;-–—").name
+    name = next(iter(text.split(_COMMENT)), text).strip(".,:;-–—").name
     if not fields:
         claims.remark(task.lines, "task", "Only a task's assignee, due date and fields count, and this has none.")
     for meaning, value, passage, rule in fields:

@@ -21,7 +21,8 @@ from erstwhile_graph.predicates import Sort
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")
 _BEFORE_A_PERSON = word_set(", . - : and by thanks welcome with")
-_A_JOB = word_set("career internship job position role tenure")
+_A_JOB = word_set("career colleagues internship job position role team tenure work")
+_NO_WORK = word_set("cover demo image intro photo picture presentation review talk update")
 _EVENT_NAME = re.compile(r"[a-z](?:Con|Conf|Camp|Fest)\b|\b(?:Conference|Congress|Expo|Festival|Summit|Symposium)\b")
 
 
@@ -67,12 +68,13 @@ def _is_told_as_past(sentence: Sentence) -> bool:
 def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tuple[Phrase, Post] | None:
     is_owned = sentence[index].word in POSSESSIVES or "'s" in (sentence[index + 1].word, sentence[index + 2].word)
     is_compound = is_name_word(sentence, index) and is_title_word(sentence[index + 1].word)  # "Acme CEO Ana Ruiz"
+    is_compound |= bool(re.fullmatch(r"C[A-Z]O", sentence[index].text))
     if not (is_owned or is_compound) or (
         sentence[index].word not in POSSESSIVES and is_name_word(sentence, index - 1) and index
     ):
         return None
     post = read_post(sentence, index, referents, known=True, before_name=True)
-    if not post or not (is_owned or post.holder):
+    if not post or not (is_owned or post.holder or post.title.isupper()):
         return None
     comma = sentence[post.end].word in (",", ":") and is_owned
     phrase = read_phrase(sentence, post.end + comma)
@@ -114,33 +116,54 @@ def _lists_more(sentence: Sentence, index: int) -> bool:
 
 def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
     """ "My job at Acme" and "At Acme, I built…" show that it was one, and not that it still is."""
-    if sentence[index].word in ("my", "his", "her") and sentence[index + 1].word in _A_JOB:
-        at, pronoun = index + 2, POSSESSIVES[sentence[index].word]
-    else:
-        at, pronoun = index, ""
-    if sentence[at].word != "at" or (at > 0 and not pronoun) or not (phrase := read_name(sentence, at + 1)):
+    if (
+        index == 0
+        and sentence[0].word == "at"
+        and (phrase := read_name(sentence, 1))
+        and sentence.after(phrase.end, ", i")
+    ):
+        return _job("i", phrase, "company", referents, "past")
+    if sentence[index].word not in ("my", "his", "her"):
         return None
-    if not pronoun and not sentence.after(phrase.end, ", i"):
+    pronoun, is_current = POSSESSIVES[sentence[index].word], sentence[index + 1].word in ("current", "new")
+    after = index + 2 + (is_current or sentence[index + 1].word in ("first", "last", "previous", "old"))
+    noun, joiner = sentence[after - 1].word, sentence[after].word
+    tense: Tense = "present" if is_current else "past"
+    if noun in ("home", "flat", "apartment") and joiner == "in" and (place := read_name(sentence, after + 1)):
+        person = referents.pronoun(pronoun) if is_well_known_place(place.text) and after == index + 2 else None
+        told: Tense = "past" if _is_told_as_past(sentence) else "present"
+        return (
+            _clause([Statement(person, "lives_in", place.text, Aspect.STATE)], "home in", index, place.end, told)
+            if person
+            else None
+        )
+    if noun in _A_JOB and joiner == "as" and (post := read_post(sentence, after + 1, referents, known=True)):
+        person = referents.pronoun(pronoun)
+        statements = list(statements_of_post(person, post, Aspect.STATE, referents)) if person else []
+        return _clause(statements, "job at", index, post.end, tense) if statements else None
+    phrase = read_name(sentence, after + 1) if noun in _A_JOB and joiner == "at" else None
+    return phrase and _job(pronoun, phrase, "firm", referents, tense)
+
+
+def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: Tense) -> Clause | None:
+    person, firm = referents.pronoun(pronoun), referents.resolve(phrase, Sort.GROUP)
+    if not person or not firm or not GUARDS[guard](firm, referents):
         return None
-    person, firm = referents.pronoun(pronoun or "i"), referents.resolve(phrase, Sort.GROUP)
-    if not person or not firm or not GUARDS["firm" if pronoun else "company"](firm, referents):
-        return None
-    return _clause([Statement(person, "works_at", firm.text, Aspect.STATE)], "job at", index, phrase.end, "past")
+    return _clause([Statement(person, "works_at", firm.text, Aspect.STATE)], "job at", phrase.start, phrase.end, tense)
 
 
 def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
     joiners = (sentence[index + i].word for i in range(1, 6))
-    if not is_name_word(sentence, index) or {"from", "in", "by"}.isdisjoint(joiners):
+    if not is_name_word(sentence, index) or _BESIDE.keys().isdisjoint(joiners):
         return None
     if (index and is_name_word(sentence, index - 1)) or not (first := read_name(sentence, index)):
         return None
     at = first.end + (sentence[first.end].word in EVENTS)
-    if sentence[at].word not in ("from", "in", "by") or not (second := read_name(sentence, at + 1)):
+    if sentence[at].word not in _BESIDE or not (second := read_name(sentence, at + 1)):
         return None
     if sentence[second.end].word == "'s":
         return None
-    read = {"from": _affiliation, "in": _venue, "by": _authorship}[sentence[at].word]
-    statement = read(sentence, first, second, referents)
+    statement = _BESIDE[sentence[at].word](sentence, first, second, referents)
     return statement and _clause([statement], f"name {sentence[at].word} name", index, second.end)
 
 
@@ -154,6 +177,7 @@ def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: R
     ):
         return None
     in_minutes = referents.note.kind == NoteKind.MEETING and GUARDS["firm"](firm, referents)
+    in_minutes &= sentence[first.end].word == "from"
     is_firm = GUARDS["company"](firm, referents) or (in_minutes and not referents.english.is_word(firm.text))
     is_person = referents.is_someone(person.text) or (in_minutes and " " not in person.text)
     is_moving = sentence[second.end].word == "to"
@@ -179,4 +203,4 @@ def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Re
     return Statement(first.text, "created_by", second.text, Aspect.LASTING)
 
 
-_NO_WORK = word_set("cover demo image intro photo picture presentation review talk update")
+_BESIDE = {"from": _affiliation, "of": _affiliation, "in": _venue, "by": _authorship}

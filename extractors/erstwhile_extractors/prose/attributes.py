@@ -66,13 +66,15 @@ def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) 
 
 
 def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause | None:
-    """For a journal's "first day at Acme"."""
+    """For a journal's "first day at Acme", and "today is my last day at Acme"."""
     sentence, referents = matcher.sentence, matcher.referents
-    begins = sentence.after(start, "first day at")
-    name_at = begins or sentence.after(start, "last day at")
+    mine = flags.times and (sentence.after(start, "is my") or sentence.after(start, "was my"))
+    day = mine or start
+    begins = sentence.after(day, "first day at") or sentence.after(day, "first day working at")
+    name_at = begins or sentence.after(day, "last day at")
     if (
         not name_at
-        or referents.topic != ME
+        or (referents.speaker if mine else referents.topic) != ME
         or not (found := matcher.names_at(name_at, Sort.GROUP, Slot("O", "firm"), False))
     ):
         return None

@@ -85,6 +85,10 @@ def read_auxiliaries(sentence: Sentence, index: int, known: Circumstances) -> tu
         index, known = found
 
 
+def _says_it(sentence: Sentence, index: int) -> bool:
+    return sentence[index + (sentence[index].word in ADVERBS)].word in _SAID
+
+
 def _follows_is(word: str) -> bool:
     return word in ("a", "the", "now", "not", "no", "still", "on", "at", "in", "based", "due", "leaving", "moving")
 
@@ -115,14 +119,12 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         word == "will" and index == 0 and following.islower()
     ):
         return index + 1, tensed("future")
-    if (
-        following == "to"
-        and sentence[index + 2].word in _SAID
-        and ((word in _GLAD and "be" in known) or word == "like")
-    ):
+    if following == "to" and _says_it(sentence, index + 2) and ((word in _GLAD and "be" in known) or word == "like"):
         return index + 2, replace(known, tense="present", flags=known.flags - {"be"} | {"performed"})
     if word == "would" and following == "like":
-        return (index + 1, known) if sentence[index + 2].word == "to" and sentence[index + 3].word in _SAID else None
+        return (index + 1, known) if sentence[index + 2].word == "to" and _says_it(sentence, index + 3) else None
+    if sentence[index].text[1:] == "d" and following == "been":  # "I'd been"
+        return index + 1, tensed("past", "perfect")
     if (word == "going" and "be" in known) or word in _DECISIONS:
         flags = known.flags - {"be", "perfect"} | ({"decided"} if word != "going" else set())
         return (index + 2, replace(known, tense="future", flags=flags)) if following == "to" else None

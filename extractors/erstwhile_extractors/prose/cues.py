@@ -136,6 +136,7 @@ CUES = (
             {S:someone} return to {O:firm} [to work] as {POST}
             {S:someone} return to {O:school}
             {S:someone} join the faculty|staff of|at {O}
+            {S:someone} end up [working] at|for {O:firm}
             {S} be hired|recruited by|at {O} [as {POST}]
             {O:firm} hire|recruit {S} [as {POST}]
             {S} leave|quit {OLD:employer} for {O:employer}

@@ -172,7 +172,8 @@ def _obstacle(sentence: Sentence, mood: Mood, referents: Referents) -> tuple[str
         return "hedged", "It stands under an option, an example, a question or a proposal."
     if sentence.is_question:
         return "question", "A question states nothing."
-    has_a_cue = has_cue(sentence, referents.grammar)
+    is_dated = referents.portrait.tells_a_story and any(token.time for token in sentence.tokens)
+    has_a_cue = is_dated or has_cue(sentence, referents.grammar)
     if (has_a_cue or referents.claims.explaining) and is_foreign(sentence):
         return "not English", "The prose rules read only English. Fields work in any language."
     if not has_a_cue:

@@ -60,6 +60,8 @@ def _employer(name: Name, referents: Referents) -> bool:
     other = (
         _group(name, referents)
         or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE
+        or name.text.casefold().split()[0] in BUILDING_BLOCKS
+        and not _company(name, referents)
         or name.text.casefold() in ("home", "zoom")
     )
     return not (other or _is_numbered(name) or _geography(name, referents) or _surely_a_person(name, referents))

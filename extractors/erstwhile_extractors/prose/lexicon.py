@@ -87,21 +87,22 @@ FIRMS = word_set("""
     samsung sap shopify siemens sony spotify stripe suse tesla twitter uber vmware yahoo
 """)
 JOBS = word_set("""
-    abbot accountant actor actress administrator admiral adviser advisor advocate aide alderman ambassador analyst
-    anchor animator apprentice approver archbishop architect archivist artist assistant associate attaché attorney
-    auditor baker barista barrister biographer bishop blogger bookkeeper brigadier broadcaster bursar captain caretaker
-    carpenter cartoonist ceo cfo chancellor chef chemist chief cio ciso clerk cmo coach colonel columnist commander
-    commissioner committer commodore composer conductor consul consultant contractor contributor controller coo cook
-    coordinator corporal correspondent councillor councilor counsel counsellor cpo critic cto curator dean delegate
-    dentist deputy designer dev developer diplomat director doctor driver economist editor editor-in-chief em engineer
-    envoy evangelist executive fellow filmmaker freelancer gardener governor head headmaster headmistress headteacher
-    historian illustrator inspector instructor intern investigator journalist judge keeper lawyer lead lecturer liaison
-    librarian lieutenant linguist machinist manager marketer marshal mayor mechanic mentor midwife minister moderator mp
-    musician novelist nurse officer organiser organist organizer painter paramedic partner patron pharmacist philosopher
-    photographer physicist pilot planner plumber pm poet politician postdoc prefect premier presenter president priest
-    principal producer professor programmer proprietor provost publisher receptionist recruiter rector registrar
-    reporter representative researcher reviewer scientist sculptor secretary secretary-general senator sergeant shadow
-    sheriff singer solicitor songwriter speaker specialist spokesman spokesperson spokeswoman sre steward strategist
-    student stylist superintendent supervisor surgeon swe sysadmin teacher technologist tester therapist trainee trainer
-    translator treasurer trustee tutor vet vice-chair vice-chancellor vice-president volunteer vp warden wrangler writer
+    abbess abbot accountant actor actress administrator admiral adviser advisor advocate aide alderman ambassador
+    analyst anchor animator apprentice approver archbishop architect archivist artist assistant associate attaché
+    attorney auditor baker barista barrister biographer bishop blogger bookkeeper brigadier broadcaster bursar captain
+    caretaker carpenter cartoonist ceo cfo chancellor chef chemist chief cio ciso clerk cmo coach colonel columnist
+    commander commissioner committer commodore composer conductor consul consultant contractor contributor controller
+    coo cook coordinator corporal correspondent councillor councilor counsel counsellor cpo critic cto curator dean
+    delegate dentist deputy designer dev developer diplomat director doctor driver economist editor editor-in-chief em
+    engineer envoy evangelist executive fellow filmmaker freelancer gardener geologist governor head headmaster
+    headmistress headteacher historian illustrator inspector instructor intern investigator journalist judge keeper
+    lawyer lead lecturer liaison librarian lieutenant linguist machinist manager marketer marshal mayor mechanic mentor
+    midwife minister moderator monarch mp musician novelist nurse officer organiser organist organizer painter paramedic
+    partner patron pharmacist philosopher photographer physicist pilot planner plumber pm poet politician postdoc
+    postmaster prefect premier presenter president priest principal producer professor programmer proprietor provost
+    publisher receptionist recruiter rector regent registrar reporter representative researcher reviewer scientist
+    sculptor secretary secretary-general senator sergeant shadow sheriff singer solicitor songwriter speaker specialist
+    spokesman spokesperson spokeswoman sre steward strategist student stylist superintendent supervisor surgeon swe
+    sysadmin teacher technologist tester therapist trainee trainer translator treasurer trustee tutor vet vice-chair
+    vice-chancellor vice-president volunteer vp warden wrangler writer
 """)

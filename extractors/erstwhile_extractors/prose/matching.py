@@ -18,7 +18,7 @@ from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_graph.predicates import Predicate, Sort
 
-_NAMED_RELEASE = re.compile(r"([A-Z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
+_NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
 _DEGREE = re.compile(r"(?i)\b(?:degree|doctorate|diploma|masters?|bachelors?|ph\.?d|[bmj]\.?(?:sc|a|s|d|ba))\b")
 _FIELDS = {"degree": _DEGREE, "years": re.compile(r"\b(?:years?|childhood|youth)\b")}
 _IN_A_FIELD = word_set("a all an her his its my our own the their these this")

@@ -123,8 +123,8 @@ class Pronouns:
     def _last_person(self, gender: str) -> str | None:
         referents, topic = self.referents, self.referents.topic
         page = topic if topic and topic != ME and referents.may_be_person(topic) else None
-        if page == referents.note.name and referents.portrait.pronoun == gender:
-            return page  # a biography keeps its pronoun for its subject
+        if topic == referents.note.name and referents.portrait.pronoun == gender:
+            return topic  # a biography keeps its pronoun for its subject
         for mentions, names in self._recent():
             if page and not mentions.same_block and (page in mentions.doers or not mentions.doers):
                 continue  # on a person's page, a new line is about that person again

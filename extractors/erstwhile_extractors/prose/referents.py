@@ -8,9 +8,9 @@ from typing import final
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.prose.given_names import is_given_name
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
 from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_thing
@@ -212,7 +212,7 @@ class Referents:
             Sort.PERSON: personal or (word == "they" and self.page_is_person),
             Sort.PARTY: word != "it",
             Sort.ANY: True,
-            Sort.THING: not personal and word != "them",
+            Sort.THING: (not personal and word != "them") or (word in ("she", "her") and self.portrait.is_a_vessel),
             Sort.GROUP: word in ("us", "them"),
         }
         name = self.pronoun(word) if allowed.get(sort) else None

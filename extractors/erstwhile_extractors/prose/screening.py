@@ -18,7 +18,7 @@ _LONGEST_SENTENCE = 150
 
 def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
     """A quick look that spares most sentences the rules and the tagger."""
-    words = {token.word for token in sentence.tokens}
+    words = {token.word for token in (*sentence.tokens, *sentence.bracketed)}
     if not (words.isdisjoint(grammar.cue_words) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
         return True
     if any(is_technology(token.text) for token in sentence.tokens if token.kind != Kind.MARK):
@@ -28,7 +28,9 @@ def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
         for t in sentence.tokens[1:]
         if t.kind != Kind.MARK
     )
-    if has_name and not words.isdisjoint(COPULAS | {"has", "did", "does", "doing"}):
+    if has_name and (
+        sentence.asides or not words.isdisjoint(COPULAS | {"has", "did", "does", "doing", "from", "by", "at"})
+    ):
         return True
     return mentions_state(" ".join(token.word for token in sentence.tokens))
 
@@ -40,8 +42,8 @@ def mood_of_label(sentence: Sentence) -> Mood:
 
 def told_as_true(sentence: Sentence) -> int:
     """How many of its words are free of doubt. A hedge in a later clause of its own spares what came before."""
-    tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.asides))
-    aside_words = [token.word for token in sentence.asides if not token.text.istitle()]
+    tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.bracketed))
+    aside_words = [token.word for token in sentence.bracketed if not token.text.istitle()]
     if (
         sentence.is_question
         or len(tokens) > _LONGEST_SENTENCE

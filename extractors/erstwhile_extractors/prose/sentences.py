@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.prose.appositions import read_appositions
+from erstwhile_extractors.prose.asides import read_asides
 from erstwhile_extractors.prose.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.clauses import Carried, ClauseReader
@@ -13,6 +14,7 @@ from erstwhile_extractors.prose.embedded import EmbeddedReader
 from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.inflections import Form
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
+from erstwhile_extractors.prose.life_events import read_life_events
 from erstwhile_extractors.prose.patterns import BY_VERB
 from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.referents import Referents
@@ -62,7 +64,9 @@ class SentenceReader:
             for clause in EmbeddedReader(ClauseReader(sentence, self.referents)).clauses(verbs):
                 yield from (clause, *clause.parallels)
             yield from read_appositions(sentence, self.referents)
+            yield from read_asides(sentence, self.referents)
             yield from read_tool_use(sentence, self.referents)
+            yield from read_life_events(sentence, self.referents)
 
     def _take_label(self, start: int, end: int) -> bool:
         """`Option A:` sets the mood, `Atlas:` the topic and `Ana:` the speaker too. False if it is no label."""

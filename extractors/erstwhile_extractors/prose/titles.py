@@ -28,7 +28,12 @@ OF_THE_WHOLE = word_set("""
     program programme project team tech technical
 """)
 _SPELLED_OUT = {"chief executive": "ceo", "chief executive officer": "ceo", "commanding officer": "commander"}
-_PLURALS = {"chairmen": "chairman", "editors-in-chief": "editor-in-chief", "coaches": "coach"}
+_PLURALS = {
+    "chairmen": "chairman",
+    "chairwomen": "chairwoman",
+    "editors-in-chief": "editor-in-chief",
+    "coaches": "coach",
+}
 _TITLE_WORDS = JOBS | RELATIONAL_NOUNS
 
 

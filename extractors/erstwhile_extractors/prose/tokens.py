@@ -71,7 +71,7 @@ class Sentence:
     source: Text
     english: English
     tokens: list[Token] = field(default_factory=list)
-    asides: list[Token] = field(default_factory=list)  # what stood in brackets
+    asides: dict[int, list[Token]] = field(default_factory=dict)  # what stood in brackets, by the token after
     is_question: bool = False
     _tags: tuple[str, ...] = field(default=(), init=False)
 
@@ -94,6 +94,10 @@ class Sentence:
 
     def index_at(self, offset: int) -> int:
         return next((i for i, token in enumerate(self.tokens) if token.start >= offset), len(self))
+
+    @property
+    def bracketed(self) -> list[Token]:
+        return [token for aside in self.asides.values() for token in aside]
 
     def tag(self, index: int) -> str:
         if not 0 <= index < len(self):
@@ -118,7 +122,7 @@ def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
             if previous.time and tokens[index - 2].word == "(":
                 sentence.tokens.append(replace(previous, in_brackets=True))  # "(since 2019)"
         elif depth:
-            sentence.asides.append(token)
+            sentence.asides.setdefault(len(sentence), []).append(token)
         elif token.word == "." and sentence.tokens and _is_abbreviated(tokens, index):
             if len(previous.text) == 1 or "." in previous.text:
                 sentence.tokens[-1] = replace(previous, text=f"{previous.text}.", end=token.end)

@@ -6,6 +6,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Setting
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.cues import Aspect
@@ -38,6 +39,13 @@ class SentenceWriter:
     def write(self, clause: Clause, mood: Mood) -> None:
         main = clause.statements[0].aspect
         clause = self._in_a_story(clause) if clause.tense == "past" else clause
+        if (
+            clause.tense == "under_way"
+            and self.note.kind == Kind.PAGE
+            and self.note.date
+            and _is_an_announcement(clause)
+        ):
+            clause = replace(clause, tense="perfect")
         period = self.validity if any(self.validity) else period_of_clause(clause, main, self._period)
         if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
             mood = Mood.PLAIN  # a plan's doer and deadline are facts
@@ -132,6 +140,12 @@ class SentenceWriter:
 
 
 _HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
+
+
+def _is_an_announcement(clause: Clause) -> bool:
+    """A post that says "Ana is stepping down" or "we are joining" tells of what is settled, as of its day."""
+    is_of_people = clause.statements[0].predicate in ("led_by", "member_of", "role", "works_at")
+    return is_of_people and not clause.circumstances.times and "not" not in clause.circumstances
 
 
 def _is_narrative(phrase: PeriodPhrase) -> bool:

@@ -15,10 +15,13 @@ from erstwhile_extractors.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_
 _SEPARATOR = re.compile(r"(?:^| +)[-–—|·•](?: +|$)|[:,;](?: +|$)(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)|[()]|\n")
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 _WORD_START = re.compile(r"(?<![^\s(])\w")
-_HONORIFIC = re.compile(r"(?:(?:Dr|Prof|Mr|Mrs|Ms|Rev)\.? |Sir |Dame )+")
+_HONORIFICS = word_set("""
+    adm air baron brig capt cdr col count dame dom dr emir father fr gen general hon king lady lcdr lord lt maj major mr
+    mrs ms prince prof rear rev right see sir the vice zur
+""")
+_LETTERS_AFTER = re.compile(r"(?: (?:[A-Z]{2,5}|Bt))+$")  # "OBE", "USN"
 _LONGEST_NAME = 6
-_RANKS = word_set("admiral brigadier captain colonel commander general lieutenant major")
-_PARTICLES = NAME_PARTICLES | word_set("af zu zur")
+_PARTICLES = NAME_PARTICLES | word_set("af do dos zu zur")
 
 
 class Finding(NamedTuple):
@@ -68,9 +71,9 @@ def periods_in(text: Text) -> list[PeriodPhrase]:
 
 def person_in(text: Text) -> str | None:
     """The name, if the text is nothing but a person's full name or a handle."""
-    name = _HONORIFIC.sub("", text.name.strip(". "))
-    words = name.split()
-    while len(words) > 2 and (words[0].casefold() in _RANKS or re.fullmatch(r"\w{2,}\.[\w.]*", words[0])):
+    name = text.name.strip(". ")
+    words = (_LETTERS_AFTER.sub("", name) if name.count(" ") > 1 else name).split()
+    while len(words) > 2 and _is_honorific(words[0].casefold()):
         words = words[1:]
     own = [word for word in words if word not in _PARTICLES]
     if not own or own[0].casefold() in FUNCTION_WORDS - {"will", "may"} or is_title_word(own[-1].casefold()):
@@ -78,3 +81,8 @@ def person_in(text: Text) -> str | None:
     is_whole = len(own) > 1 or name.startswith("@") or text.whole("link")
     is_shaped = len(own) <= _LONGEST_NAME and could_be_person(" ".join(own[-4:])) and not own[0][0].islower()
     return " ".join(words) if is_whole and is_shaped else None
+
+
+def _is_honorific(word: str) -> bool:
+    is_abbreviated = bool(re.fullmatch(r"\w{2,}\.[\w.]*", word))
+    return is_abbreviated or word in _HONORIFICS or is_title_word(word) or word.endswith(("leutnant", "kapitän"))

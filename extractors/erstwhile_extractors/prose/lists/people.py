@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind
 from erstwhile_extractors.prose.lexicon import FIRMS
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, person_in
 from erstwhile_extractors.prose.lists.positions import titles_in
@@ -29,6 +31,13 @@ def read_person(entry: Entry) -> Iterator[Finding]:
         return
     referents = entry.referents
     in_attendance = any(_PRESENT.search(label) for label in entry.labels[:1])
+    # Minutes that give "Ana Ruiz, Acme" a line of its own say who was there.
+    is_bare = (
+        len(parts) == 2
+        and entry.text.plain[len(parts[0].plain) :].startswith((", ", " ("))
+        and not entry.passage.block.parent
+    )
+    in_attendance |= is_bare and referents.note.kind != Kind.PAGE and is_given_name(parts[0].plain.split()[0])
     if (person := person_in(parts[0])) and not titles_in(parts[0]):
         if in_attendance or referents.is_someone(person):
             is_speech = entry.text.plain[len(parts[0].plain) :].startswith(":")

@@ -3,73 +3,107 @@
 import re
 from collections.abc import Iterator
 
+from erstwhile_extractors.dates.mentions import find_dates, mention_at
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.markdown.page_names import without_qualifier
+from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, parts_of, periods_in, person_in
 from erstwhile_extractors.prose.titles import is_title_word, leads, singular
-from erstwhile_extractors.words import FUNCTION_WORDS, words_in
+from erstwhile_extractors.words import FUNCTION_WORDS, word_set, words_in
 
-_LIST_OF = re.compile(r"(?i)^.*?\b(?:list|history|timeline) of |^(?:the|our|former|past|previous) ")
-_ONE_SORT_OF_LEADER = ("leadership", "management", "managerial history", "heads of")
-_HOLDERS = re.compile(r"(?i)\b(?:office ?holders?|incumbents|holders)\b")
-_LONGEST = 12  # words of an entry
+_LIST_OF = re.compile(r"(?i)^.*?\b(?:list|history|timeline|succession) of |^(?:the|our|former|past|previous|notable) ")
+_LEADERS = re.compile(
+    r"(?i)\b(?:leadership|management|(?:managerial|coaching) history|heads? of|office ?-?holders?|incumbents|holders"
+    r"|commanded by|command|administration)\b"
+)
+_UNDER_ANOTHER = word_set("""
+    advisor adviser assistant associate captain deputy fellow honorary member patron player student treasurer trustee
+    vice vice-chair vice-president
+""")
+_NUMBERING = re.compile(r"^\W*(?:(?:\d{1,3}(?:st|nd|rd|th)?|[IVX]+)[.):] +)?")
+_YEAR = re.compile(r"(?<![\w.-])(?:1\d|20)\d\d(?![\w-]|\.\d)")
+_KEY = re.compile(r"([^:\d]{3,40}): ")
+_LONGEST = 22  # words of an entry
 
 
 def read_roster(entry: Entry) -> Iterator[Finding]:
-    if not entry.period:
+    note, plain = entry.referents.note, entry.text.plain
+    if note.topic != note.name or entry.referents.page_is_person or not re.search(r"\d{4}", plain):
         return
-    key, *_ = entry.parts or [None]
-    periods = periods_in(entry.text)
-    is_keyed = key is not None and entry.text.plain.startswith(f"{key.plain}:") and _office_in(key.plain) is not None
-    office = next(filter(None, map(_office_in, [key.plain] if key and is_keyed else entry.labels[:2])), None)
-    if not office or (len(periods) == 1 and entry.passage.block.kind == "heading"):
+    key = _KEY.match(plain)
+    own_office = key and _office_in(key[1])
+    office = own_office or next(filter(None, map(_office_in, entry.labels[:3])), None)
+    if not office or entry.passage.block.kind in ("heading", "row"):
         return
-    for person, period in _holders(entry, periods, skips_key=is_keyed):
-        yield from _findings(entry, office, person, period)
+    text = entry.text.cut(key.end()) if key and own_office else entry.text
+    for person, period in _holders(text, entry):
+        yield _finding(entry, office, person, period)
 
 
-def _holders(entry: Entry, periods: list[PeriodPhrase], skips_key: bool) -> Iterator[tuple[str, PeriodPhrase]]:
-    if len(periods) == 1 or (not skips_key and periods[0].start > 0 and "," not in entry.text.plain):
-        parts = entry.parts[skips_key:]
-        if parts and len(entry.text.plain.split()) <= _LONGEST + 4 and (person := person_in(parts[0])):
-            yield person, periods[0]
+def _holders(text: Text, entry: Entry) -> Iterator[tuple[str, PeriodPhrase]]:
+    periods = periods_in(text)
+    around = text.around((period.start, period.end) for period in periods)
+    in_a_row = [
+        (_last_person(before), period)
+        for before, period in zip(around, periods, strict=False)
+        if before.plain.endswith("(")
+    ]
+    if len(in_a_row) > 1 and all(person for person, _ in in_a_row):  # "Ana Ruiz (2015–2019), Raj Patel (2019–2023)"
+        yield from ((person, period) for person, period in in_a_row if person)
         return
-    for before, period in zip(entry.text.around((p.start, p.end) for p in periods), periods, strict=False):
-        parts = parts_of(before)
-        if (
-            parts
-            and before.plain.endswith("(")
-            and (person := person_in(parts[-1].cut(4 if parts[-1].plain.startswith("and ") else 0)))
-        ):
-            yield person, period
+    is_sentence = entry.passage.block.kind != "item" and text.plain.endswith(".")
+    if len(text.plain.split()) > _LONGEST or is_sentence or not (term := periods[0] if periods else _bare_term(text)):
+        return
+    parts = [part for half in text.around([(term.start, term.end)]) for part in parts_of(half)]
+    if parts and (person := person_in(parts[0].cut(len(parts[0].plain) - len(_NUMBERING.sub("", parts[0].plain))))):
+        yield person, term
+
+
+def _last_person(text: Text) -> str | None:
+    parts = parts_of(text)
+    return person_in(parts[-1].cut(len("and ") * parts[-1].plain.startswith("and "))) if parts else None
+
+
+def _bare_term(text: Text) -> PeriodPhrase | None:
+    """A start, and perhaps an end, with nothing that joins them: "1894", "elected 1878, died 1904"."""
+    years = (mention_at(text.plain[: year.end()], year.start()) for year in _YEAR.finditer(text.plain))
+    dates = [date for date in find_dates(text.plain) if date.has_year and not date.weak] or list(filter(None, years))
+    if not 0 < len(dates) <= 2 or re.search(r"\b(?:born|b\.|until|to)\b", text.plain[: dates[0].start]):
+        return None
+    if len(dates) == 1 and re.search(r"\b(?:died|d\.)", text.plain):
+        return None
+    return PeriodPhrase(dates[0].start, dates[-1].end, since=dates[0], until=dates[1] if dates[1:] else None)
 
 
 def _office_in(label: str) -> str | None:
     """The title that a label lists the holders of, in the singular."""
-    label = _LIST_OF.sub("", _LIST_OF.sub("", label.partition("(")[0].strip(" :")))
-    if label.casefold() in _ONE_SORT_OF_LEADER or _HOLDERS.search(label):
-        return "leader"
-    words = label.split()
-    reach = next((i for i, word in enumerate(words) if word.casefold() in FUNCTION_WORDS), len(words))
-    last = re.sub(r"ies$", "y", words[reach - 1].casefold()) if reach else ""
+    label = re.sub(r"\([^()]*\)", "", label.rpartition(". ")[2]).strip(" :")
+    words = _LIST_OF.sub("", _LIST_OF.sub("", label)).casefold().split()
+    reach = next((i for i, word in enumerate(words) if word in FUNCTION_WORDS or word[0].isdigit()), len(words))
+    last = re.sub(r"ies$", "y", words[reach - 1]) if reach else ""
     head = singular(re.sub(r"s(?=-(?:general|in-chief)$)|(?<=chief)s$", "", last))
-    is_office = is_title_word(head) or head.endswith("-general")
-    return " ".join([*words[: reach - 1], head]).casefold() if is_office and reach <= 3 else None
+    if is_title_word(head) and reach <= 3:
+        return " ".join([*words[: reach - 1], head])
+    if words[1:2] == ["general"] and is_title_word(first := singular(re.sub(r"ies$", "y", words[0]))):
+        return f"{first}-general"
+    is_lead_in = len(words) > 4 and any(
+        leads(word) and singular(word) != word for word in words
+    )  # "…has had these mayors"
+    return "leader" if is_lead_in or (len(words) <= 4 and _LEADERS.search(label)) else None
 
 
-def _findings(entry: Entry, office: str, person: str, period: PeriodPhrase) -> Iterator[Finding]:
-    note, setting = entry.referents.note, entry.passage.setting
-    if note.topic != note.name or entry.referents.page_is_person:
-        return
-    page = setting.topic if setting.topic and setting.topic_is_marked else note.name
-    own_title = _office_in(page)
+def _finding(entry: Entry, office: str, person: str, period: PeriodPhrase) -> Finding:
+    referents, setting = entry.referents, entry.passage.setting
+    page = setting.topic if setting.topic and setting.topic_is_marked else referents.note.name
+    own_title, head = _office_in(page), office.rpartition(" ")[2]
     if own_title and (office in (own_title, "leader") or words_in(own_title)[-1:] == words_in(office)):
-        yield Finding(person, "role", without_qualifier(page), "roster", period)  # the page is about the office itself
-    elif leads(office):
-        yield Finding(page, "led_by", person, "roster", period)
-    elif office.rpartition(" ")[2] == "member":
-        yield Finding(person, "member_of", page, "roster", period)
-    elif office in ("maintainer", "owner"):
-        yield Finding(page, "owned_by", person, "roster", period)
-    else:
-        yield Finding(person, "role", office, "roster", period, qualifier=page)
+        return Finding(person, "role", without_qualifier(page), "roster", period)  # the page is about the office itself
+    if head == "member":
+        return Finding(person, "member_of", page, "roster", period)
+    if office in ("maintainer", "owner"):
+        return Finding(page, "owned_by", person, "roster", period)
+    # An article lists the terms only of those at the top, whatever they are called: abbots, conductors, editors.
+    is_at_the_top = referents.portrait.name_words and _UNDER_ANOTHER.isdisjoint(office.split()) and not own_title
+    if (leads(office) and office != "captain") or is_at_the_top:
+        return Finding(page, "led_by", person, "roster", period)
+    return Finding(person, "role", office, "roster", period, qualifier=page)
