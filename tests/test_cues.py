@@ -23,6 +23,7 @@ BY_SORT = {
 }
 BY_GUARD = {
     "association": ("the Open Parcel Foundation",) * 2,
+    "band": ("Fellside Rovers",) * 2,
     "body": ("Wickerwork",) * 2,
     "club": ("Fellside Rovers",) * 2,
     "geography": ("Lisbon", "Leeds"),
@@ -52,7 +53,7 @@ BY_SLOT = {
     "_": "we",
 }
 
-
+ARTICLE = "Wickerwork was a regiment of the army. " + "It marched a long way in 1890, and rested in 1891. " * 4
 # For the cues that leave their object unsaid.
 LEAD_INS = {"works_at": "Ottilie Varnhagen joined Oakline Ltd. ", "married_to": "Ottilie Varnhagen married Raj Patel. "}
 
@@ -88,6 +89,7 @@ def test_cue(cue, read):
     for verb in sorted(pattern.verbs):
         sentence = example_of(pattern, verb)
         lead_in = LEAD_INS.get(cue.predicate, "") if pattern.doer.name == "S" and "{O" not in cue.pattern else ""
-        claims = read("services/Wickerwork.md", f"## 2025-06-10\n{lead_in}{sentence}").claims
+        text = f"{ARTICLE} In 1921, {sentence}" if cue.of_the_page else f"## 2025-06-10\n{lead_in}{sentence}"
+        claims = read("services/Wickerwork.md", text).claims
         claims = [claim for claim in claims if not lead_in or claim.stance == "ended"]
         assert cue.predicate in {name for claim in claims for name in (claim.predicate, claim.unsure)}, sentence

@@ -102,8 +102,8 @@ def test_dates_and_confidence_count(notes, site):
     assert notes.facts(history=True) == []
     (fact,) = notes.facts(history=True, min_confidence=0.5)
     assert (fact.predicate, fact.valid_from, fact.valid_to) == ("owned_by", "2024-Q2", "2025-01-02")
-    ((finding,), (reason,)) = (line := notes.explain("Log")[0]).findings, line.reasons
-    assert (finding.fact_id, reason.kind) == (None, "low confidence")
+    ((finding,), reasons) = (line := notes.explain("Log")[0]).findings, line.reasons
+    assert (finding.fact_id, {reason.kind for reason in reasons}) == (None, {"low confidence", "no cue"})
     assert notes.explain("Log", min_confidence=0.5)[0].findings[0].fact_id == fact.id
 
 

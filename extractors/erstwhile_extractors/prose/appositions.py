@@ -80,6 +80,8 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     phrase = read_phrase(sentence, post.end + comma)
     if not phrase or not phrase.proper or phrase.determiner or phrase.text.isupper():
         return None
+    if phrase.text.islower() and referents.english.is_plain(phrase.text):
+        return None  # a link on a common noun
     closed = not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
     if post.title[0].isupper() and referents.english.is_plain(phrase.text):
         return None  # "our VP, Legal", "their Contributor Ladder"
@@ -142,7 +144,7 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
         statements = list(statements_of_post(person, post, Aspect.STATE, referents)) if person else []
         return _clause(statements, "job at", index, post.end, tense) if statements else None
     phrase = read_name(sentence, after + 1) if noun in _A_JOB and joiner == "at" else None
-    return phrase and _job(pronoun, phrase, "firm", referents, tense)
+    return _job(pronoun, phrase, "firm", referents, tense) if phrase else None
 
 
 def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: Tense) -> Clause | None:
@@ -164,7 +166,7 @@ def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clau
     if sentence[second.end].word == "'s":
         return None
     statement = _BESIDE[sentence[at].word](sentence, first, second, referents)
-    return statement and _clause([statement], f"name {sentence[at].word} name", index, second.end)
+    return _clause([statement], f"name {sentence[at].word} name", index, second.end) if statement else None
 
 
 def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:

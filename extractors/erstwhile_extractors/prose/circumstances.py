@@ -115,20 +115,25 @@ def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tup
         return index + 1, tensed("past" if word == "had" else "present", "perfect")
     if word in ("does", "do", "did") and following not in ("a", "an", "her", "his", "my"):
         return index + 1, tensed("past" if word == "did" else "present", "do")
-    if (word == "will" and not sentence[index].text.istitle()) or (
-        word == "will" and index == 0 and following.islower()
-    ):
+    if word == "will" and (not sentence[index].text.istitle() or (index == 0 and following.islower())):
         return index + 1, tensed("future")
+    if sentence[index].text[1:] == "d" and following == "been":  # "I'd been"
+        return index + 1, tensed("past", "perfect")
+    return _read_verb_before_a_verb(sentence, index, known)
+
+
+def _read_verb_before_a_verb(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances] | None:
+    """ "Decided to use", "stopped using", "is happy to announce"."""
+    word, following = sentence[index].word, sentence[index + 1].word
     if following == "to" and _says_it(sentence, index + 2) and ((word in _GLAD and "be" in known) or word == "like"):
         return index + 2, replace(known, tense="present", flags=known.flags - {"be"} | {"performed"})
     if word == "would" and following == "like":
         return (index + 1, known) if sentence[index + 2].word == "to" and _says_it(sentence, index + 3) else None
-    if sentence[index].text[1:] == "d" and following == "been":  # "I'd been"
-        return index + 1, tensed("past", "perfect")
     if (word == "going" and "be" in known) or word in _DECISIONS:
         flags = known.flags - {"be", "perfect"} | ({"decided"} if word != "going" else set())
         return (index + 2, replace(known, tense="future", flags=flags)) if following == "to" else None
     if word in _PHASES and (following.endswith("ing") or following == "to"):
-        phased = tensed("past" if word in _PAST_PHASES else "present", _PHASES[word], "phased")
+        tense = known.tense or ("past" if word in _PAST_PHASES else "present")
+        phased = replace(known.flagged(_PHASES[word], "phased"), tense=tense)
         return index + 1 + (following == "to"), phased.flagged("be") if following == "being" else phased
     return None

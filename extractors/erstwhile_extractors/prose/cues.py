@@ -35,7 +35,7 @@ class Cue:
     repeats: bool = False  # to do it again is no second start
     of_anyone: bool = False  # said alike of a person and of a firm: "is based in"
     ours: bool = False  # of what has no name, it is said of `we`: "alerts are sent via PagerDuty"
-    replaces: bool = False  # the old value is `replaced_by` the new
+    replaces: bool = False  # where `we` did it, the old value is `replaced_by` the new
     of_the_page: bool = False  # counts only in an article on what is led, which is its subject
     literal: bool = False  # its words stand as they are, and the first need not be a verb
     written: str = ""  # as it stands in the vault's settings, if it comes from there
@@ -65,7 +65,8 @@ CUES = (
             {S:someone} be part of {O:group}
             {S:someone} belong to {O:group}
             {S} sit|serve|work on|in {O:group}
-            {S} play|sing|row for|in|with {O}
+            {S} play|sing|row for|in {O}
+            {S} play|sing with {O:band}
             {S} volunteer at|for|with {O:group}
             {S:someone} play {FIELD} in|for|with {O:group}
             {S} spend {FIELD} with|at {O:club}
@@ -145,7 +146,7 @@ CUES = (
             {S:person} come [over] to {O:firm} from {OLD:firm}
             {S:person} move [from {OLD}] to {O:employer} as {POST:known}""",
         end="""
-            {S} resign|retire from {O}
+            {S} resign|retire from {O:employer}
             {S} be fired|dismissed|sacked from|by {O}
             {S} be laid|let off|go from|by {O}
             {S} quit|leave|lose my|his|her|their job at {O}"""),
@@ -163,10 +164,12 @@ CUES = (
             {S} become {POST:known}
             {S} be promoted|demoted [from {OLD}] to {POST}
             {S:someone} be promoted|commissioned|ordained [as] {POST:known}
-            {S:someone} be named|appointed|announced|chosen [as] the|his|her successor|replacement to|of|for {OLD:predecessor} as {POST}
+            {S:someone} be named|appointed|announced|chosen [as] the|his|her successor|replacement to|of|for \
+                {OLD:predecessor} as {POST}
             {S:someone} rise to [become] {POST:known}
             {S:someone} rise to the rank|position of {POST}
-            {S} be appointed|elected|hired [as] {POST}
+            {S} be appointed|elected [as] {POST}
+            {S} be hired as {POST}
             {S} be welcomed|confirmed|chosen|selected|announced|unveiled|re-elected|reappointed as {POST:known}
             {S} be sworn in as {POST}
             {S:someone} be appointed|elected|promoted to the post|position|office|role|rank of {POST}
@@ -181,14 +184,15 @@ CUES = (
             {S} replace|succeed {OLD:predecessor} as {POST}
             {S} be appointed|chosen|elected|hired|named to replace|succeed {OLD:predecessor} as {POST}
             {S:someone} debut as {POST:known}
-            {_} promote|appoint {S} to|as {POST}
+            {_} promote {S:someone} to {POST}
+            {_} appoint {S} to|as {POST}
             {_} name|appoint|elect|make {S:before_title} [as] {POST:known}
             {_} hire|welcome|introduce|announce|choose|select {S:someone} as {POST:known}
             {_} bring in {S:someone} as {POST:known}""",
         end="""
             {S} step|stand down|aside|back as {POST}
             {S} resign|retire as {POST}
-            {S} resign|retire from {POST:known}
+            {S} resign|retire from the|his|her post|position|office|role of|as {POST}
             {S:someone} be removed|dismissed|sacked|fired|ousted as {POST:known}"""),
     *_cues("reports_to",
         state="""
@@ -216,7 +220,9 @@ CUES = (
         state="""
             {S:someone} be based in {O}
             {S:someone} be based out of {O}""",
-        start="{S:resident} move|relocate|emigrate [house|home|back|over|north|south|east|west] [from {OLD}] to {O:place} [from {OLD}]",
+        start="""
+            {S:resident} move|relocate|emigrate [house|home|back|over|north|south|east|west] [from {OLD}] to {O:place} \
+                [from {OLD}]""",
         end="{S:resident} move away|out from|of {O}"),
     *_cues("lives_in", end="{S} leave {O:geography}", also="lives_in works_at"),
     *_cues("married_to",
@@ -239,7 +245,7 @@ CUES = (
             {O} head [up] {S:led}
             {O:person} run|manage {S:group}
             {O:person} run {S:company}
-            {O:full_name} run|manage {S:led}
+            {O:full_name} run|manage {S:distinct}
             {O} be in charge of {S}
             {O:someone} coach|manage {S:club}
             {O:someone} command {S:group}
@@ -374,7 +380,8 @@ CUES = (
             {S:chooser} integrate with {O:technology}
             {O:technology} be used by|in {S:named}
             {S} write|code|program in {O:technology}
-            {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} with|using|via|through|in|on {O:technology}
+            {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} \
+                with|using|via|through|in|on {O:technology}
             {O:technology} power {S:named}""",
         start="""
             {S} adopt|choose {O}
@@ -414,7 +421,9 @@ CUES = (
     *_cues("uses", replaces=True, start="{S} replace {OLD} with|by {O}"),
     *_cues("uses", ours=True,
         state="""
-            {S} be managed|configured|provisioned|generated|sent|tested|handled|stored|done|monitored|deployed|rendered with|using|via|by|through|in {O:technology}"""),
+            {S} be managed|configured|provisioned|generated|sent|tested|handled|stored with|using|via|by|through|in \
+                {O:technology}
+            {S} be done|monitored|deployed|rendered with|using|via|by|through|in {O:technology}"""),
     *_cues("depends_on",
         state="""
             {S} depend|rely on|upon {O:dependency}
@@ -462,8 +471,7 @@ CUES = (
         start="""
             {S:named} be replaced|succeeded by|with {O:named}
             {S:named} be retired|dropped|abandoned in favour|favor of {O}
-            {O:named} replace|supersede {S:named}
-"""),
+            {O:named} replace|supersede {S:named}"""),
     *_cues("@renamed",
         start="""
             {S} be renamed|rebranded [to|as] {O}

@@ -95,17 +95,15 @@ class EmbeddedReader:
         return clause and replace(clause, start=head, found_by="parser")
 
     def _is_sure(self, phrase: Phrase) -> bool:
+        if self.sentence[phrase.start - 1].word == "," and phrase.determiner in ("my", "our"):
+            return False  # it describes the name before it
         name = self.referents.resolve(phrase, Sort.ANY)
         return name is not None and (self.referents.is_distinct(name) or phrase.head in THINGS | GROUPS)
 
     def _is_attached(self, syntax: Syntax, frame: Frame, subject: Phrase, start: int) -> bool:
         """The parser often hangs a participle on the wrong noun, unless it follows right after."""
-        is_next = (
-            skip_circumstances(self.sentence, subject.end + (self.sentence[subject.end].word == ","), Circumstances())[
-                0
-            ]
-            >= start
-        )
+        after = subject.end + (self.sentence[subject.end].word == ",")
+        is_next = skip_circumstances(self.sentence, after, Circumstances())[0] >= start
         return not frame.describes or is_next or self.sentence[syntax.heads[frame.subject]].word in _BE
 
     def _verbs(

@@ -60,8 +60,7 @@ def _employer(name: Name, referents: Referents) -> bool:
     other = (
         _group(name, referents)
         or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE
-        or name.text.casefold().split()[0] in BUILDING_BLOCKS
-        and not _company(name, referents)
+        or (name.text.casefold().split()[0] in BUILDING_BLOCKS and not _company(name, referents))
         or name.text.casefold() in ("home", "zoom")
     )
     return not (other or _is_numbered(name) or _geography(name, referents) or _surely_a_person(name, referents))
@@ -196,6 +195,17 @@ def _led(name: Name, referents: Referents) -> bool:
     return _group(name, referents) or (thing and not _surely_a_person(name, referents))
 
 
+def _distinct(name: Name, referents: Referents) -> bool:
+    """One runs a team or a named project, and tests or scripts in another sense."""
+    is_named = referents.is_distinct(name) and not is_technology(name.text)
+    return _led(name, referents) and (is_named or _group(name, referents) or _head(name) in ("project", "service"))
+
+
+def _band(name: Name, referents: Referents) -> bool:
+    """One also plays with a toy or a friend."""
+    return _club(name, referents) or _group(name, referents) or referents.portrait.is_person
+
+
 def _site(name: Name, referents: Referents) -> bool:
     return (
         (name.is_proper and not _SITES.isdisjoint(words_in(name.text)))
@@ -229,6 +239,8 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "component": lambda name, referents: _body(name, referents) and not name.text[0].isdigit(),
     "dependency": _dependency,
     "employer": _employer,
+    "band": _band,
+    "distinct": _distinct,
     "firm": _firm,
     "full_name": lambda name, referents: _someone(name, referents) or first_name_of(name.text) is not None,
     "geography": _geography,

@@ -70,7 +70,8 @@ ABSTRACT = re.compile(
 LONG_AGO = re.compile(
     r"\b(?:as an? (?:child|kid|baby|boy|girl|teen(?:ager)?|student)|when (?:i|he|she|we|they) (?:was|were)"
     r"|in (?:the )?(?:early |mid-?|late )?(?:'?\d+0s|fy ?\d+)|that (?:year|spring|summer|autumn|winter)"
-    r"|(?:years|ages|long) ago|in (?:the past|a (?:past|previous) life)|back then|at the time|at some point|(?:during|before) the (?:war|pandemic)"
+    r"|(?:years|ages|long) ago|in (?:the past|a (?:past|previous) life)|back then|at the time|at some point"
+    r"|(?:during|before) the (?:war|pandemic)"
     r"|after (?:university|uni|college|school|graduat\w+))\b",
     re.IGNORECASE,
 )

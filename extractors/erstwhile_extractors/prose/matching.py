@@ -13,6 +13,7 @@ from erstwhile_extractors.prose.patterns import Optional, Slot, Step
 from erstwhile_extractors.prose.phrases import Phrase, is_release, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
@@ -79,7 +80,7 @@ class Matcher:
         if slot.name == "POST" or sort == Sort.TITLE:
             post = read_post(sentence, index, self.referents, known=slot.guard == "known", bare=slot.guard == "bare")
             is_kept = slot.name in ("POST", "O")
-            return post and replace(so_far, post=post if is_kept else so_far.post, end=post.end)
+            return replace(so_far, post=post if is_kept else so_far.post, end=post.end) if post else None
         if slot.name == "FIELD":
             end = _past_field(sentence, index)
             fits = end > index and (not slot.guard or _FIELDS[slot.guard].search(sentence.words(index, end)))
@@ -173,9 +174,9 @@ class Matcher:
             noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
             phrase = read_phrase(sentence, index, noun)
             return [replace(phrase, end=noun + 1)] if phrase and phrase.end == noun else []
-        if slot.guard == "before_title" and phrase and not phrase.pronoun:  # "named Ana Ruiz President"
-            if any(is_title_word(token.word) for token in sentence.tokens[index + 2 : phrase.end]):
-                return list(filter(None, [read_phrase(sentence, index, index + 2)]))
+        rest = sentence.tokens[index + 2 : phrase.end] if phrase and not phrase.pronoun else []
+        if slot.guard == "before_title" and any(is_title_word(token.word) for token in rest):
+            return list(filter(None, [read_phrase(sentence, index, index + 2)]))  # "named Ana Ruiz President"
         if slot.guard == "made_with":  # "a Scala application"
             described = read_described(sentence, index)
             return (
@@ -210,7 +211,7 @@ def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     ):
         return True  # "the Code of Conduct"
     if following.kind in (Kind.LINK, Kind.CODE):
-        return not phrase.proper
+        return not phrase.proper or is_technology(following.text)  # "Hashicorp [Terraform](…)"
     if following.kind == Kind.BLANK:
         return following.start == sentence[phrase.end - 1].end
     if following.word in ("a", "an"):  # "left Acme a voicemail"
@@ -245,7 +246,7 @@ def _past_field(sentence: Sentence, start: int) -> int:
             and not (word in ("more", "than") and end < start + 2)
         ):
             break
-        if end > start and sentence.tag(end) in ("VBZ", "VBD", "VBG") and not sentence[end - 1].word == "a":
+        if end > start and sentence.tag(end) in ("VBZ", "VBD", "VBG") and sentence[end - 1].word != "a":
             break
         end += 1
     return end

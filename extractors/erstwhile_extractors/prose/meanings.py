@@ -55,11 +55,8 @@ def _can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bo
     if cue.predicate in _NEEDS_A_NAME:
         return _is_named(subject, referents)
     if cue.predicate == "runs_on" and not subject.is_inferred:
-        return (
-            referents.is_distinct(subject)
-            or GUARDS["owned"](subject, referents)
-            and subject.text.casefold() not in GENERIC
-        )
+        is_a_system = GUARDS["owned"](subject, referents) and subject.text.casefold() not in GENERIC
+        return is_a_system or referents.is_distinct(subject)
     if cue.predicate == "role":
         return GUARDS["resident"](subject, referents)
     if cue.predicate == "status" and not _has_a_status(subject, match, referents):
@@ -82,6 +79,7 @@ def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
         return False  # with another
     if subject.is_inferred:
         is_labelled = subject.phrase is None and referents.topic_is_sure and first_name_of(subject.text) is not None
+        is_labelled |= subject.text == referents.speaker
         return not referents.is_someone(subject.text, strictly=not is_labelled)
     is_dated = referents.note.date is not None or referents.in_dated_entry or bool(flags.times)
     is_a_step = bool(states & _STEPS) and flags.tense == "present" and "perfect" not in flags and "now" not in flags
@@ -128,7 +126,7 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, sort: Sort) ->
         yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
         for old in match.names.get("OLD", ()):
             yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
-    if cue.replaces and len(olds := match.names["OLD"]) == len(names) == 1:
+    if cue.replaces and subject == WE and len(olds := match.names["OLD"]) == len(names) == 1:
         yield Statement(olds[0].text, "replaced_by", names[0], aspect)
     if cue.status:
         yield Statement(subject, "status", cue.status, aspect, named=False)

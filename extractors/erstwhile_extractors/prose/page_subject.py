@@ -8,6 +8,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
 from erstwhile_graph.names import ME, snake_case
 
@@ -15,6 +16,7 @@ _DOCUMENTS = word_set("""
     agents analysis brief checklist claude context docs documentation how howto overview patterns plan policy process
     readme reference retro roadmap runbook status summary template
 """)
+_NUMBERED = re.compile(r"^(?:19|20)\d\d\b|^0\d|[ _-]0\d$|^[a-z]{3}\d\d$")  # "2024-Q1 report", "Plugins 01"
 _SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|nominees?|testimonials?)(?:$|[/ _.-])")
 
 
@@ -39,16 +41,27 @@ def names_a_thing(note: Note, english: English) -> bool:
         return True
     stem = PurePosixPath(note.path).stem
     is_shouted = stem.isupper() and len(stem) > 5 and stem != "README"
-    if is_shouted or len(words) > 4 or not _DOCUMENTS.isdisjoint(words) or note.name.count(".") > 1:
+    if is_shouted or len(words) > 4 or _names_a_document(note.name) or note.name.count(".") > 1:
         return False
     is_a_kind = _names_a_kind(words)
     is_coined = not english.is_plain(words[0]) and len(words) <= 2 + note.name.istitle()
     return len(words) == 1 or is_a_kind or is_coined or (len(words) == 2 and not english.is_plural(words[1]))
 
 
+def names_a_topic(note: Note, english: English) -> bool:
+    """Those who write "we" in webpack.md or onboarding.md are neither Webpack nor an onboarding."""
+    words = snake_case(note.name).split("_")
+    if note.is_about_one_thing or _names_a_kind(words):
+        return False
+    is_a_file_name = note.name.islower() and (len(words) > 1 or english.is_plain(note.name))
+    return is_a_file_name or is_technology(note.name.title())
+
+
 def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
     """Whether a heading or a parent bullet that looks like a name is one: "Atlas", but not "Last Cycle" or "Votes"."""
     words = words_in(label.rpartition("/")[2])
+    if _names_a_document(label):
+        return False
     if not words or not english.is_plain(" ".join(words)) or re.search(r"\d", label) or _names_a_kind(words):
         return bool(words)
     is_common = english.is_plural(words[0]) or words[0].endswith(("ed", "y")) or words[0] in GENERIC | COMMON_SUBJECTS
@@ -57,3 +70,8 @@ def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
 
 def _names_a_kind(words: list[str]) -> bool:
     return len(words) > 1 and (words[-1] in THINGS | GROUPS | ORGANISATIONS or words[0] in ("project", "team"))
+
+
+def _names_a_document(name: str) -> bool:
+    words = snake_case(name.rpartition("/")[2]).split("_")
+    return not _DOCUMENTS.isdisjoint(words) or bool(_NUMBERED.search(name)) or name.endswith(".html")

@@ -45,7 +45,7 @@ class Pattern:
 
     @property
     def rule(self) -> str:
-        return self.cue.written or self.cue.pattern
+        return self.cue.written or " ".join(self.cue.pattern.split())
 
 
 def compile_cue(cue: Cue, rank: int, vocabulary: Vocabulary = DEFAULT_VOCABULARY) -> Pattern:

@@ -78,7 +78,7 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
 
 def _tie(post: Post, holder: Name, referents: Referents) -> str | None:
     if post.head == "student":
-        return "studied_at"
+        return None if referents.is_surely_someone(holder) else "studied_at"
     if GUARDS["group"](holder, referents):
         return "member_of"
     is_employed = post.preposition == "at" or re.fullmatch(r"c\wo", post.head) or GUARDS["company"](holder, referents)

@@ -13,7 +13,7 @@ from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
-from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_thing
+from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_thing, names_a_topic
 from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
@@ -44,7 +44,9 @@ _NEVER_A_HEAD = word_set("""
 """)
 _DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural
 _IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
-_NO_TOOL = re.compile(r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+")
+_NO_TOOL = re.compile(
+    r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+|AI|API|CI(?:/CD)?|ML|UI|URL|dev|prod(?:uction)?|staging"
+)
 _OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
@@ -101,7 +103,8 @@ class Referents:
 
     @property
     def we(self) -> str:
-        return self.note.we if self.note.we == WE or self.page_is_a_thing else WE
+        is_ours = self.note.we != WE and self.page_is_a_thing and not names_a_topic(self.note, self.english)
+        return self.note.we if is_ours else WE
 
     def _collect(self, passage: Passage) -> None:
         text = passage.text
@@ -224,24 +227,16 @@ class Referents:
             return ME  # as an agent's memory calls the owner of the notes
         if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
             return self.note.name if sort != Sort.PERSON or self.page_is_person else None
-        if sort == Sort.TOOL and not phrase.marked and _NO_TOOL.fullmatch(phrase.text):
+        if sort == Sort.TOOL and name_key(phrase.text) not in self._linked and _NO_TOOL.fullmatch(phrase.text):
+            return None
+        if sort == Sort.TOOL and is_well_known_place(phrase.text) and not is_technology(phrase.text):
             return None
         if sort == Sort.TOOL and phrase.name_part:
             return _tool_in(phrase)
-        if (
-            phrase.marked
-            and sort in (Sort.TOOL, Sort.PLACE)
-            and _IN_CODE.search(phrase.text)
-            and name_key(phrase.text) not in self._linked
-        ):
+        if sort in (Sort.TOOL, Sort.PLACE) and self._is_code(phrase):
             return phrase.text if is_technology(phrase.text) else None
         if sort == Sort.TASTE:
-            is_a_clause = len(words) > 1 and words[0].endswith("ing") and phrase.head in GENERIC
-            return (
-                None
-                if is_a_clause or phrase.determiner or (phrase.head in GENERIC and len(words) == 1)
-                else phrase.text
-            )
+            return _taste_in(phrase)
         if phrase.determiner in ("the", "this") and len(words) <= 2 and phrase.head in self.portrait.nouns:
             is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
             if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
@@ -255,6 +250,14 @@ class Referents:
         if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
             own = phrase.determiner in ("the", "this", "our") and sort not in (Sort.PERSON, Sort.TOOL, Sort.PLACE)
             return self._page_called(words[0], sort) if own else None
+        return self._as_written(phrase, sort)
+
+    def _is_code(self, phrase: Phrase) -> bool:
+        return phrase.marked and bool(_IN_CODE.search(phrase.text)) and name_key(phrase.text) not in self._linked
+
+    def _as_written(self, phrase: Phrase, sort: Sort) -> str | None:
+        """A phrase that stands for nothing else."""
+        words = phrase.words
         if sort.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
             return self._person(phrase.text, sort)
         if sort == Sort.PERSON and len(words) == 1 and not phrase.determiner and words[0].isalpha():
@@ -346,3 +349,9 @@ def _tool_in(phrase: Phrase) -> str | None:
     if phrase.determiner in ("a", "an") or _DESCRIPTION.search(name):
         return None
     return name if head in KINDS_OF_TOOL | THINGS else None
+
+
+def _taste_in(phrase: Phrase) -> str | None:
+    is_a_clause = len(phrase.words) > 1 and phrase.words[0].endswith("ing")
+    is_vague = phrase.head in GENERIC and (is_a_clause or len(phrase.words) == 1)
+    return None if is_vague or phrase.determiner else phrase.text

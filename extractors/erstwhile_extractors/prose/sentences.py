@@ -116,6 +116,8 @@ class SentenceReader:
             self.referents.pronouns.position = 0 if is_first else begun
             clause = reader.read(begun, known, carried) or read_change_of_attribute(reader.matcher, begun, known)
             clause = clause or read_first_day(reader.matcher, begun, known)
+            if clause and clause.tense == "present" and sentence[begun - 1].word == "after":
+                return  # "after the review is complete"
             if clause:
                 yield clause
                 yield from self._relative_clauses(reader, begun, clause.end)
@@ -232,6 +234,8 @@ class SentenceReader:
         if not phrase or sentence[phrase.start - 1].word in ("of", "from", "at", "in", "for", "on"):
             return ()  # "the owner of Atlas, who…"
         name = self.referents.resolve(phrase, Sort.PERSON if sentence[pronoun].word == "who" else Sort.THING)
+        if name and sentence[pronoun].word == "who" and self.referents.english.is_plural(name.text.casefold()):
+            return ()  # "the Director of Sales and Operations, who…"
         return (name.text,) if name else ()
 
 

@@ -1,5 +1,6 @@
 """Asks a sentence's dependency tree who does a verb, and whether the sentence asserts it."""
 
+import re
 from dataclasses import dataclass
 
 from erstwhile_extractors.prose.lexicon import REPORTING
@@ -16,6 +17,8 @@ _CARRY_OUT = word_set("""
 """)
 _SPEND_TIME = word_set("began continued continues ended enjoyed kept spent started")
 _TELLS = REPORTING | word_set("announce announcing know report say share")
+# "Discussed using Redis" does not say that it is used.
+_WEIGHING = re.compile(r"avoid|consider|debat|discuss|evaluat|explor|investigat|propos|recommend|suggest|test|tri|try")
 _DENYING = word_set("almost hardly nearly neither never no nobody none rarely seldom sometimes")
 _TRUE_AFTER = word_set("after although as because since though whereas while")
 _TRUE_IN_THE_PAST = word_set("before until when where")
@@ -142,6 +145,8 @@ class Syntax:
         sentence, role, head = self.sentence, self.roles[verb], self.heads[verb]
         modals = (i for i in self.children(verb, "aux") if sentence.tag(i) == "MD" and sentence[i].word != "will")
         if any(modals) or self._is_denied(verb) or not self._is_marked_as_true(verb):
+            return False
+        if sentence[verb].word.endswith("ing") and _WEIGHING.match(sentence[verb - 1].word):
             return False
         is_infinitive = "to" in self._words(verb, "aux")
         if role == "ROOT":

@@ -23,8 +23,10 @@ _AGAIN = ("has done", "has been", "and has done", "and has been", "has", "and ha
 
 
 def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bool) -> Match | None:
-    """None where a condition follows."""
+    """None where what follows undoes the cue, as a condition does."""
     sentence, index = matcher.sentence, match.end
+    if predicate.name == "status" and sentence.after(index, "as a"):
+        return None  # "proposed as a lead"
     adjacent, comma = True, False
     match = replace(match, circumstances=match.circumstances.flagged(*_colouring(sentence, match)))
     while index < len(sentence):
@@ -52,9 +54,8 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
             if predicate.object == Sort.PLACE and (
                 region := read_name(sentence, index + (sentence[index].word == "the"))
             ):
-                index, comma = (
-                    (index, comma) if starts_verb(sentence, region.end) else (region.end, False)
-                )  # "Austin, Texas"
+                # "Austin, Texas"
+                index, comma = (index, comma) if starts_verb(sentence, region.end) else (region.end, False)
         elif comma or _ends_the_clause(sentence, index, happened and not match.circumstances.times):
             break
         else:

@@ -43,12 +43,7 @@ def singular(word: str) -> str:
 
 def is_title_word(word: str) -> bool:
     word = word.rpartition("/")[2]
-    return (
-        word in _TITLE_WORDS
-        or word.endswith("-general")
-        or singular(word) in RELATIONAL_NOUNS
-        or word.endswith(("ologist", "ician"))
-    )
+    return word in _TITLE_WORDS or singular(word) in RELATIONAL_NOUNS or word.endswith(("-general", "ologist", "ician"))
 
 
 def leads(title: str) -> bool:

@@ -105,7 +105,11 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
     if subject in ("we", "i"):
         return _clause(referents.pronoun(subject), tool, "we handle a tool", tense)
     is_made = sentence.tag(verb) == "VBN" and sentence[verb].word != "hosted" and syntax.is_passive(frame.tensed)
-    if not is_made or sentence[tool.start - 1].word not in _MEANS - {"to", "into", "on"}:
+    if (
+        not is_made
+        or sentence[verb].word == "used"
+        or sentence[tool.start - 1].word not in _MEANS - {"to", "into", "on"}
+    ):
         return None
     names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
     return _clause(names[0].text, tool, "made with a tool", tense) if len(names) == 1 and names[0] else None

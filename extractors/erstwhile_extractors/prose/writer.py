@@ -12,6 +12,7 @@ from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.portraits import Portrait
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.sections import Mood
 from erstwhile_graph.ids import content_id
@@ -87,6 +88,8 @@ class SentenceWriter:
                 self.claims.name(Naming.RENAMED, statement.subject, value, self.lines[0], when, "prose")
             return
         flags, rule = clause.circumstances, clause.rule + _HOW[clause.found_by]
+        if statement.predicate == "uses" and not is_technology(value):
+            rule += " (unknown tool)"
         is_repeat = "repeats" in flags and self.speaks is not None and timing.valid_from == self.speaks
         # An article's "is a chemist" is no rival to the posts that it goes on to tell of.
         is_calling = self.portrait.is_person and statement.predicate == "role" and clause.tense == "present"
@@ -108,7 +111,7 @@ class SentenceWriter:
             statement=content_id(self.words, clause.start),
             extractor="prose",
             rule=rule,
-            confidence=confidence_of(rule),
+            confidence=confidence_of(statement.predicate, rule),
         )
         self.claims.add(claim, self.setting, self.lines, self.words, is_field=False)
 

@@ -137,7 +137,7 @@ def _code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
     digest = blake2b(digest_size=12)
     packages = (Path(package.__path__[0]) for package in (erstwhile_graph, erstwhile_extractors))
-    files = [file for package in packages for file in sorted(package.rglob("*.py"))]
+    files = [file for package in packages for file in sorted((*package.rglob("*.py"), *package.rglob("*.tsv")))]
     for file in (*files, Path(getfile(derive)), Path(getfile(Plugin))):
         digest.update(file.read_bytes())
     return digest.hexdigest()

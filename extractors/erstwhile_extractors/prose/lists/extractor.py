@@ -19,9 +19,10 @@ from erstwhile_extractors.words import HEDGES, words_in
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim
 from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.vocabulary import Vocabulary
 
 _READERS = (read_roster, read_position, read_person, read_inventory, read_mark)
-_READ_ALREADY = BUILT_IN.keys() - {"member_of", "version"}  # a list of members may go on to give their titles
+_READ_ON = ("member_of", "version")  # a list of members may go on to give their titles
 _LONGEST = 600  # characters of an entry
 _BOLD_LINE = 7  # the level of a line that serves as a heading
 
@@ -33,7 +34,7 @@ def read_lists(referents: Referents, passages: list[Passage]) -> None:
         by_line[claim.lines[0]].append(claim)
     for entry in _entries(referents, passages):
         passage, plain = entry.passage, entry.text.plain
-        is_field = any(c.extractor == "fields" and c.predicate in _READ_ALREADY for c in by_line[passage.line])
+        is_field = any(_settles_its_line(claim, claims.note.vocabulary) for claim in by_line[passage.line])
         if passage.task or is_field or len(plain) > _LONGEST or passage.block.quoted == "quote":
             continue
         findings = (
@@ -43,6 +44,10 @@ def read_lists(referents: Referents, passages: list[Passage]) -> None:
             for finding in findings:
                 if passage.setting.mood < Mood.PLANNED or finding.predicate == "due":
                     _write(entry, finding, by_line[passage.line])
+
+
+def _settles_its_line(claim: Claim, vocabulary: Vocabulary) -> bool:
+    return claim.extractor == "fields" and claim.predicate not in _READ_ON and claim.predicate in vocabulary.known
 
 
 def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
@@ -80,6 +85,6 @@ def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
         statement=content_id(entry.text.plain, finding.period and finding.period.start),
         extractor="prose",
         rule=finding.rule,
-        confidence=confidence_of(finding.rule),
+        confidence=confidence_of(finding.predicate, finding.rule),
     )
     claims.add(claim, passage.setting, passage.lines, entry.text.plain, is_field=False)

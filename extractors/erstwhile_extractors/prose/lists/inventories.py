@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.page_subject import heads_a_thing
 from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
 from erstwhile_extractors.words import FUNCTION_WORDS
 from erstwhile_graph.names import ME
@@ -15,14 +16,16 @@ _STACK = re.compile(
 )
 _TECHNICAL = re.compile(
     r"(?i)^(?:\w+ )?(?:architecture|back-?end|front-?end|frameworks?|infrastructure|libraries|tooling|databases?"
-    r"|build tools?|languages?|deployment|hosting|layer|auth\w*|cach(?:e|ing)|storage|logging|monitoring|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
+    r"|build tools?|languages?|deployment|hosting|layer|auth\w*|cach(?:e|ing)|storage|logging"
+    r"|monitoring|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
 )
 _NOT_IN_USE = re.compile(
     r"(?i)\b(?:avoid|banned|compar\w+|don't|evaluat\w+|never|not|removed|support\w*|unused|vs|wish\w*|no|without"
-    r"|recommended|optional|instead|planned|future|considering|learning|requirements|prerequisites|or)\b"
+    r"|decision|recommended|optional|instead|planned|future|considering|learning|requirements|prerequisites|or)\b"
 )
 _NOT_A_LAYER = re.compile(
-    r"(?i)\b(?:features?|constraints?|patterns?|notes?|rules?|commands?|password|user\w*|url|port|host|token|secret|key|status|why|pros|cons)\b"
+    r"(?i)\b(?:features?|constraints?|patterns?|notes?|rules?|commands?|password|user\w*|url|port|host|token|secret"
+    r"|key|status|why|pros|cons)\b"
 )
 _KEY = re.compile(r"((?:(?! [-–—] )[^:\n]){1,40}): +")
 _COLUMN = re.compile(r"(?i)^(?:tools?|technolog(?:y|ies)|librar(?:y|ies)|packages?|frameworks?|choice|tech)$")
@@ -30,6 +33,9 @@ _BETWEEN = re.compile(r", +(?:and )?|; | (?:and|with|via|using|[+&/]) ")
 _COMMENT = re.compile(r"\s[-–—] |: |\. ")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _VERSION = re.compile(r"[ @][v^~]?\d\d?(?:\.[\dx]+)*\+?$")
+_CODE_OR_PATH = re.compile(
+    r"[=<>{}]|^\W?[\w-]*/.*/|/$|^(?:apps|docs|lib|packages|src|tests)/|\.(?:md|json|ya?ml|tsx?|toml)$"
+)
 _LONGEST = 4  # words of a name
 
 
@@ -58,8 +64,10 @@ def _user(entry: Entry) -> str:
     note = referents.note
     if note.topic == ME or any(re.search(r"\bI use\b|(?i:^my )", label) for label in (*entry.labels, note.name)):
         return ME
-    if setting.topic and (setting.topic_is_marked or not referents.english.is_plain(setting.topic.rpartition("/")[2])):
-        return setting.topic if not (_STACK.search(setting.topic) or is_technology(setting.topic)) else referents.we
+    topic, english = setting.topic, referents.english
+    if topic and (setting.topic_is_marked or not english.is_plain(topic.rpartition("/")[2])):
+        is_a_thing = setting.topic_is_marked or heads_a_thing(topic, english, may_be_a_word=False)
+        return topic if is_a_thing and not (_STACK.search(topic) or is_technology(topic)) else referents.we
     return note.name if note.is_about_one_thing or referents.portrait.name_words else referents.we
 
 
@@ -72,9 +80,8 @@ def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
     if not parts or _NOT_IN_USE.search(text.plain):
         return
     # A sentence may hold a tool's name for any reason.
-    starts_a_list = is_only_a_technology(words[0].rstrip(",")) or len(parts[0].plain.split()) == 1 < text.plain.count(
-        ","
-    )
+    has_commas = len(parts[0].plain.split()) == 1 and text.plain.count(",") > 1
+    starts_a_list = has_commas or is_only_a_technology(words[0].rstrip(","))
     if len(words) > _LONGEST + 1 and entry.referents.english.is_plain(words[0]) and not starts_a_list:
         return
     for index, part in enumerate(parts):
@@ -90,23 +97,15 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
         return None
     own = 1 + next((i for i, word in enumerate(words[1:]) if word[0].islower()), len(words) - 1)
     name = _VERSION.sub("", " ".join(words[:own]))
-    if (
-        len(words) > own + (3 if is_only_a_technology(words[0]) else 1)
-        or own > _LONGEST
-        or re.search(
-            r"[=<>{}]|^\W?[\w-]*/.*/|/$|^(?:apps|docs|lib|packages|src|tests)/|\.(?:md|json|ya?ml|tsx?|toml)$", name
-        )
-    ):
+    most_words_after = 3 if is_only_a_technology(words[0]) else 1
+    if len(words) > own + most_words_after or own > _LONGEST or _CODE_OR_PATH.search(name):
         return None
     if is_technology(name):
         return name
-    is_plain = entry.referents.english.is_plain(name)
-    if re.search(r"://|_", name):
+    if not is_sure or re.search(r"://|_", name):
         return None
+    is_plain = entry.referents.english.is_plain(name)
     is_a_project = head[0].whole("url") and "-" in name  # a link to a repository is as likely one of our own
-    is_named = (
-        (head[0].whole("link", "url", "code") or not is_plain)
-        and not is_a_project
-        or (own > 1 and entry.referents.note.is_about_me)
-    )
-    return name if is_sure and is_named and (own == len(words) or not is_plain) else None
+    is_marked = (head[0].whole("link", "url") or not is_plain) and not is_a_project
+    is_named = is_marked or (own > 1 and entry.referents.note.is_about_me)
+    return name if is_named and (own == len(words) or not is_plain) else None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Span, Text
 from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.sections import is_name_like, only_divides
 
@@ -32,12 +33,10 @@ def completed_lead_in(passage: Passage) -> Completed | None:
         return None
     head = next(iter(passage.text.split(_AFTER_A_NAME)), passage.text).strip("[].")
     is_name = head.whole("link", "url", "code") or (is_name_like(head.plain) and not only_divides(head.plain))
-    if (
-        not head
-        or head.plain.startswith("#")
-        or not (is_name or is_technology(head.plain))
-        or len(head.plain.split()) > 5
-    ):
+    words = head.plain.casefold().split()
+    if not 0 < len(words) <= 5 or words[0].startswith("#") or (len(words) > 1 and words[0] in INSTRUCTIONS):
+        return None
+    if not (is_name or is_technology(head.plain)):
         return None
     before, after = around
     name, start = head.name, len(before.plain)

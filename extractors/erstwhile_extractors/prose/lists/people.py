@@ -45,7 +45,7 @@ def read_person(entry: Entry) -> Iterator[Finding]:
     elif len(parts) == 2 and (person := person_in(parts[1])) and referents.is_someone(person):
         is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
         for title in titles_in(parts[0]) if entry.text.plain.startswith(f"{parts[0].plain}:") else ():
-            if _is_a_role(title) and (is_election or words_in(title)[-1] not in _FOR_THE_DAY) and is_election:
+            if is_election and _is_a_role(title):
                 yield Finding(person, "role", title, "title: name")
 
 
@@ -56,7 +56,7 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
         return
     firm = next((half.name for half in halves[:2] if _is_a_firm(half, entry, in_attendance)), "")
     if firm:
-        yield Finding(person, "works_at", firm, "name (firm)")
+        yield Finding(person, "works_at", firm, "name, firm")
     for title in filter(_is_a_role, titles):
         if words_in(title)[-1] not in _FOR_THE_DAY or not in_attendance:
             yield Finding(person, "role", title, "name, title", qualifier=firm)
@@ -78,7 +78,7 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
         return False
     if name.casefold() in FIRMS or (is_organisation(name) and len(words) > 1):
         return True
-    is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or part.whole("url", "link", "code")
+    is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or bool(part.whole("url", "link", "code"))
     # An acronym in the note's own name is the body that meets, and initials or a handle are no firm.
     is_own = set(words) & set(words_in(f"{entry.referents.note.name} {entry.parts[0].plain}"))
     initials = "".join(word[0] for word in entry.parts[0].plain.split())
@@ -86,4 +86,5 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
         word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
     )
     is_colleague = entry.referents.is_someone(name) or re.search(r"[\[\]]|\w- ", name)
+    is_other |= name.isupper() and len(name) <= 4 and name.endswith(("C", "WG", "SIG"))  # a committee or a council
     return in_attendance and not (is_other or is_own or is_handle or is_colleague)
