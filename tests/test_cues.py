@@ -39,6 +39,8 @@ BY_GUARD = {
     "membership": ("Search team member",) * 2,
     "moved": ("to 4 July",) * 2,
     "platform": ("Heroku", "Fargate"),
+    "product": ("[Ledgerly](https://example.com)",) * 2,
+    "system": ("the billing service",) * 2,
     "runtime": ("Node",) * 2,
     "company": ("Fernwick Labs",) * 2,
     "school": ("Westmarch University",) * 2,
@@ -67,7 +69,7 @@ def example_of(pattern: Pattern, verb: str) -> str:
         if not isinstance(step, Slot):
             return min(step)
         if step.name == "FIELD":
-            return {"degree": "a degree", "years": "two years"}.get(step.guard, "the work")
+            return {"copy": "an instance", "degree": "a degree", "years": "two years"}.get(step.guard, "the work")
         if step.name in BY_SLOT:
             return BY_SLOT[step.name]
         choices = BY_GUARD.get(step.guard) or BY_SORT[sort_of(step, pattern.predicate)]

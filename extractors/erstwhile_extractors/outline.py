@@ -25,7 +25,7 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.times import When
 
 _TASK = re.compile(r"\[[ xX/>!-]\] +|(?:TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)\b:? +(?:\[#[ABC]\] *)?")
-_CATEGORY = re.compile(r"\[([A-Za-z][\w -]{0,30}|salience [\d.]+)\] +")
+_CATEGORY = re.compile(r"\[([A-Za-z][\w -]{0,30}|salience [\d.]+)\] +(?![-–—] )")
 _CLOCK = re.compile(r"\[?[0-2]?\d:[0-5]\d(?::\d\d)?(?: ?[ap]m)?\]?(?: ?[-–—:|])? +", re.IGNORECASE)
 _AFTER_STAMP = re.compile(r"(?: \(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?)?[\])]?(?P<gap> *(?:[:|]|[-–—] |$))? *")
 _STARTS_ANEW = re.compile(r"[^\s:]+(?: [^\s:]+){0,3}::? |\[?\d{4}-\d\d-\d\d")
@@ -96,7 +96,8 @@ class _Outline:
                 yield Passage(block.text, block.line, replace(block, kind="heading"), self.headings[-1][1])
                 continue
             setting = (block.parent and self.below.get(block.parent)) or self.headings[-1][1]
-            if block.quoted in _HEDGED_CALLOUTS or _is_template(block):
+            is_a_status = block.quoted == "quote" and name_key(setting.label) == "status"
+            if (block.quoted in _HEDGED_CALLOUTS and not is_a_status) or _is_template(block):
                 setting = replace(setting, mood=Mood.HEDGED)
             passages = [Passage(block.text, block.line, block, setting)]
             if block.kind != "row":
@@ -277,7 +278,8 @@ def _logical_lines(block: Block, source: list[str]) -> Iterator[tuple[Text, int]
     for index, (this, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         offset += len(this) + 1
         is_full = len(source[block.line + index - 1]) >= _WRAPPED_WIDTH
-        if not _continues(this, following, is_full, punctuated):
+        is_in_a_link = bool(following) and block.text.is_literal(offset - 1)
+        if not (is_in_a_link or _continues(this, following, is_full, punctuated)):
             yield block.text.cut(start, offset - 1).strip(), line
             start, line = offset, block.line + index + 1
 

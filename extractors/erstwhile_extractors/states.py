@@ -4,8 +4,9 @@ import re
 
 _STATES = re.compile(
     r"""(?: abandoned | accepted | active | approved | archived | at\ risk | blocked | cancell?ed | closed | completed?
-        | decommissioned | deferred | delayed | deprecated | discontinued | done | dormant | end.of.life | finished
-        | frozen | generally\ available | in\ (?:alpha|beta|draft|maintenance(?:\ mode)?|progress|review|the\ works)
+        | decommissioned | deferred | delayed | deprecated | disbanded | discontinued | dissolved | done | dormant
+        | end.of.life | finished | frozen | generally\ available
+        | in\ (?:alpha|beta|draft|maintenance(?:\ mode)?|progress|review|the\ works)
         | inactive | launched | live | merged | mothballed | not\ started | obsolete | off\ track | on\ hold | on\ ice
         | on\ track | parked | paused | postponed | proposed | published | rejected | reopened | resolved | retired
         | scrapped | shelved | shipped | shut\ down | stalled | submitted | sunset | super[sc]eded | suspended

@@ -65,7 +65,10 @@ def read_circumstance(sentence: Sentence, index: int, known: Circumstances) -> t
             end = place + 1 + (sentence[place + 1].word in ("environment", "env", "cluster"))
             if place == index + 1 or end > place + 1:
                 return end, replace(known, qualifier=environment)
-    return (index + 1, known) if token.word in ADVERBS else None
+    is_adverb = token.word == "instead" and sentence[index + 1].word != "of"
+    if sentence.after(index, "for free"):
+        return index + 2, known
+    return (index + 1, known) if is_adverb or token.word in ADVERBS else None
 
 
 def skip_circumstances(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances]:

@@ -67,6 +67,7 @@ CUES = (
             {S} sit|serve|work on|in {O:group}
             {S} play|sing|row for|in {O}
             {S} play|sing with {O:band}
+            {S:someone} be involved|active in|with {O:group}
             {S} volunteer at|for|with {O:group}
             {S:someone} play {FIELD} in|for|with {O:group}
             {S} spend {FIELD} with|at {O:club}
@@ -106,7 +107,7 @@ CUES = (
             {S} attend {O:school}
             {S} go to {O:school}
             {S} be educated|enrolled at {O}
-            {S:someone} receive|earn|obtain|get|complete|finish|do|hold {FIELD:degree} at|from {O}""",
+            {S:someone} receive|earn|obtain|get|complete|finish|do|hold|have {FIELD:degree} at|from {O}""",
         start="""
             {S:someone} enrol|enroll|matriculate|enter [at|in] {O:school}
             {S:someone} begin|start his|her|my studies at {O}""",
@@ -120,6 +121,7 @@ CUES = (
             {S} work at|for {O:employer}
             {S} work as {POST:bare} at|for|with {O:employer}
             {S:someone} teach|lecture [{FIELD}] at {O:firm}
+            {S:someone} teach|lecture as {POST:bare} [in {FIELD}] at {O:firm}
             {S:someone} lead|manage|run|build|head {FIELD} at {O:firm}
             {S:someone} work on|in {FIELD} at {O:firm}
             {S:someone} be on the faculty|staff of|at {O}
@@ -129,6 +131,7 @@ CUES = (
             {O:firm} employ {S}""",
         start="""
             {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
+            {S:someone} join the team|folks|crew at {O:employer} [as {POST}]
             {S} start work|working with {O:employer} [as {POST}]
             {S} start [work|working] at {O:employer} [as {POST}]
             {S} go|leave to work at|for {O:employer} [as {POST}]
@@ -207,6 +210,7 @@ CUES = (
         state="""
             {S} live|reside in {O:place}
             {S:someone} be located in {O}
+            {S:someone} be a|an [new|longtime|long-time] resident of {O:place}
             {S:someone} grow up in {O:place}
             {S:someone} be raised|stationed in {O:place}
             {S:someone} serve in {O:geography}
@@ -289,7 +293,9 @@ CUES = (
             {S} be owned|maintained|co-owned by {O}
             {S} be looked after by {O}
             {S} be managed|run|operated|supported by {O:group}
+            {O:group} run|operate|manage {S:system}
             {O:group} run|operate {S:named}
+            {O:party} retain|keep [full|sole] ownership|responsibility of|for {S:owned}
             {S} be the responsibility of {O:party}
             {S} be wholly|majority owned by {O}
             {S:work} belong to {O:party}""",
@@ -297,7 +303,8 @@ CUES = (
             {O} take over [ownership|maintenance] [of] {S} [from {OLD}]
             {O} take {S} over [from {OLD}]
             {O} take over [from {OLD}]
-            {O} take|assume [on] ownership of {S} [from {OLD}]
+            {O} take|assume [on] [full|complete|sole] ownership of {S} [from {OLD}]
+            {O:party} take|assume [on|over] [full|sole] responsibility for {S:owned} [from {OLD}]
             {O} inherit {S:work} [from {OLD}]
             {O:buyer} acquire|buy|purchase {S:buyer} [from {OLD}]
             {S} be taken over by {O}
@@ -351,6 +358,10 @@ CUES = (
             {S} be served|deployed with|via|from|by|in {O:platform}
             {S} be hosted on|at|in {O:host}
             {S} be hosted by|with|using {O:platform}
+            {S:system} be hosted by {O:firm}
+            {S} run at|as {O:platform}
+            {S} be deployed|hosted|run [via|with|from {FIELD}] as {O:platform}
+            {_} use {O:platform} to host|run|serve|deploy {S}
             {O:platform} host {S:named}
             {S} be on {O:platform}
             {_} host|run {S} on {O:platform}""",
@@ -370,6 +381,7 @@ CUES = (
     *_cues("uses",
         state="""
             {S} use|utilise|utilize|leverage {O}
+            {S} use|utilise|utilize|run {FIELD:copy} of {O}
             {S} make [heavy|extensive] use of {O}
             {S} be powered|backed by {O:tool}
             {S} be a|an [early|avid|heavy|happy|daily|long-time|longtime] adopter|user of {O}
@@ -382,10 +394,12 @@ CUES = (
             {S} write|code|program in {O:technology}
             {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} \
                 with|using|via|through|in|on {O:technology}
+            {S:chooser} manage|monitor|track|secure|store|handle|send|schedule {FIELD} with|using|via|through {O:product}
             {O:technology} power {S:named}""",
         start="""
             {S} adopt|choose {O}
             {S} install|integrate|implement {O:technology}
+            {S:chooser} add {O:technology}
             {S} switch|move|migrate|transition to using {O}
             {S} transition [from {OLD}] to {O:tool}
             {S:chooser} pick|select {O:tool}
@@ -403,7 +417,8 @@ CUES = (
             {S} swap [out] {OLD} [out] for|with {O}
             {S} drop|ditch|abandon {OLD} for {O}
             {S} drop|ditch|abandon|retire {OLD} in favour|favor of {O}
-            {_} migrate|switch|port {S} [over] [from {OLD}] to {O} [from {OLD}]
+            {_} migrate|switch|port {S} [over|back] [from {OLD}] to {O} [from {OLD}]
+            {_} move {S} [over|back] to {O:technology} [from {OLD}]
             {_} move {S} [over] from|off {OLD:unplaced} to {O:unplaced}
             {_} rewrite {S} in {O}""",
         end="""
@@ -451,6 +466,7 @@ CUES = (
     *_cues("part_of",
         state="""
             {S} be [a] part|component|module|subproject|division of {O:whole}
+            {S:named} be a|an [official|graduated|incubating|sandbox|top-level] project of|under|within {O:whole}
             {S} belong to {O:whole}
             {S} sit|fall under|within {O:whole}
             {O:whole} consist of {S:component}
@@ -460,6 +476,7 @@ CUES = (
             {O:whole} be organised|organized|divided|split into {S:component}""",
         start="""
             {S} be merged|folded|absorbed into {O:whole}
+            {S:component} be moved|adopted|incorporated into {O:component}
             {S} become [a] part of {O:whole}
             {_} merge|fold {S:named} into {O:whole}"""),
     *_cues("part_of", also="owned_by",

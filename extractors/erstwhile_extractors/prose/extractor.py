@@ -34,7 +34,7 @@ _UNDECIDED = re.compile(
 _ACCEPTED = re.compile(r"accepted|approved|adopted|decided", re.IGNORECASE)
 _RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
 _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
-_NUMBERING = re.compile(r"(?:ADR[- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
+_NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
 _MET = word_set("with met saw called asked told visited emailed")
 _SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
@@ -99,7 +99,7 @@ class _ProseReader:
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood, (text, validity) = self.mood_of(passage), split_validity(passage, self.note)
         is_heading = passage.block.kind == "heading"
-        if is_heading and self.accepted and self.is_record and passage.block is self.note.blocks[0]:
+        if is_heading and self.accepted and self.is_record and passage.line == self.note.blocks[0].line:
             numbering = _NUMBERING.match(text.plain)  # the title of an accepted record is its decision
             text, mood, is_heading = text.cut(numbering.end() if numbering else 0), Mood.DECIDED, False
         if completed := completed_lead_in(passage):

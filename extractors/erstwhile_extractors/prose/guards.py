@@ -7,7 +7,7 @@ from erstwhile_extractors.prose.descriptions import SIDES
 from erstwhile_extractors.prose.lexicon import ABSTRACT, FIRMS
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
-from erstwhile_extractors.prose.technologies import BUILDING_BLOCKS, PLATFORMS, RUNTIMES, is_technology
+from erstwhile_extractors.prose.technologies import BUILDING_BLOCKS, KINDS_OF_TOOL, PLATFORMS, RUNTIMES, is_technology
 from erstwhile_extractors.words import (
     ENVIRONMENTS,
     EVENTS,
@@ -206,6 +206,17 @@ def _band(name: Name, referents: Referents) -> bool:
     return _club(name, referents) or _group(name, referents) or referents.portrait.is_person
 
 
+def _system(name: Name, referents: Referents) -> bool:
+    is_of_a_kind = _head(name) in THINGS or bool(name.phrase and name.phrase.kind in THINGS | KINDS_OF_TOOL)
+    return (is_of_a_kind or is_technology(name.text)) and _owned(name, referents)
+
+
+def _product(name: Name, referents: Referents) -> bool:
+    """What is linked to on the web, and is neither a person nor a document."""
+    is_linked = name.phrase is not None and name.phrase.marked and not name.phrase.determiner
+    return is_linked and len(name.text.split()) <= 2 and not _party(name, referents) and name.text[0].isupper()
+
+
 def _site(name: Name, referents: Referents) -> bool:
     return (
         (name.is_proper and not _SITES.isdisjoint(words_in(name.text)))
@@ -256,6 +267,8 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "person": _person,
     "place": _place,
     "platform": _platform,
+    "product": _product,
+    "system": _system,
     "resident": _resident,
     "runtime": lambda name, referents: name.text.casefold().split()[0] in RUNTIMES,
     "task": _task,

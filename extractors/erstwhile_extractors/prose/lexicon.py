@@ -34,10 +34,10 @@ OPENERS = word_set("""
 """)
 ADVERBS = word_set("""
     actually again all already automatically both centrally completely continuously currently definitely directly
-    entirely eventually extensively finally formally fully gradually happily heavily immediately indeed internally
-    jointly just largely later locally mainly mostly normally officially originally permanently presently primarily
-    promptly quickly quietly really simply solely still subsequently successfully temporarily then traditionally
-    typically unanimously very
+    entirely eventually exclusively extensively finally formally fully gradually happily heavily immediately indeed
+    internally jointly just largely later locally mainly manually mostly natively normally officially originally
+    permanently presently primarily promptly quickly quietly really regularly simply solely still subsequently
+    successfully temporarily then traditionally typically unanimously very
 """)
 # Verbs after which a clause is told as true.
 REPORTING = word_set("""

@@ -10,7 +10,7 @@ from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.lexicon import ADVERBS
 from erstwhile_extractors.prose.literals import read_due_date, read_state, read_value, read_version
 from erstwhile_extractors.prose.patterns import Optional, Slot, Step
-from erstwhile_extractors.prose.phrases import Phrase, is_release, read_name, read_phrase, starts_verb
+from erstwhile_extractors.prose.phrases import Phrase, is_name_word, is_release, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.technologies import is_technology
@@ -21,7 +21,11 @@ from erstwhile_graph.predicates import Predicate, Sort
 
 _NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
 _DEGREE = re.compile(r"(?i)\b(?:degree|doctorate|diploma|masters?|bachelors?|ph\.?d|[bmj]\.?(?:sc|a|s|d|ba))\b")
-_FIELDS = {"degree": _DEGREE, "years": re.compile(r"\b(?:years?|childhood|youth)\b")}
+_FIELDS = {
+    "copy": re.compile(r"\b(?:copy|deployment|fork|instance|version)$"),
+    "degree": _DEGREE,
+    "years": re.compile(r"\b(?:years?|childhood|youth)\b"),
+}
 _IN_A_FIELD = word_set("a all an her his its my our own the their these this")
 _LONGEST_FIELD = 8
 _PROGRAMS = word_set("api app application backend frontend service site website")
@@ -148,6 +152,12 @@ class Matcher:
             if sort == Sort.PLACE or sentence[end].word not in (",", "and", "&", "+") or (closed and len(names) > 1):
                 break
             index = sentence.after(end, ", and") or end + 1
+            if (
+                sentence[index].text.islower()
+                and sentence[index].word.endswith("ing")
+                and is_name_word(sentence, index + 1)
+            ):
+                break  # ", joining Atlas"
             closed = sentence[index - 1].word != ","
             index += many and sentence[index].word == preposition and preposition in _GAPPED  # "at Yale and at MIT"
         return settled
@@ -186,6 +196,8 @@ class Matcher:
             )
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
+            if owned and owned.marked and sort == Sort.TOOL and not sentence.english.is_plain(owned.text):
+                return [replace(owned, start=index)]  # "Ana Ruiz's [gantry](…)"
             text = owned and sentence.words(index, owned.end)
             phrase = Phrase(text, index, owned.end) if owned and text and is_group(text) and sort != Sort.TOOL else None
         is_whole = phrase and (

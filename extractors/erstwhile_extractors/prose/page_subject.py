@@ -17,6 +17,7 @@ _DOCUMENTS = word_set("""
     readme reference retro roadmap runbook status summary template
 """)
 _NUMBERED = re.compile(r"^(?:19|20)\d\d\b|^0\d|[ _-]0\d$|^[a-z]{3}\d\d$")  # "2024-Q1 report", "Plugins 01"
+_MEMORY_FILE = re.compile(r"^(?:(?:active|product|tech)_context|system_patterns|decision_log|project_brief)")
 _SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|nominees?|testimonials?)(?:$|[/ _.-])")
 
 
@@ -32,6 +33,11 @@ def writer_of(claims: Claims) -> str | None:
     names = (Text.of_value(entry.value, note.path).name for entry in note.values("name"))
     people = (re.sub(r"(?i)(?:'s)? bio(?:graphy)?$", "", name) for name in (*names, *note.titles))
     return next((name for name in people if first_name_of(name)), None)
+
+
+def is_agents_memory(note: Note) -> bool:
+    """The files in which coding agents keep what they know of a project."""
+    return bool(_MEMORY_FILE.search(snake_case(PurePosixPath(note.path).stem))) or "memory-bank/" in note.path
 
 
 def names_a_thing(note: Note, english: English) -> bool:

@@ -9,7 +9,7 @@ from erstwhile_extractors.prose.inflections import Form
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.patterns import BY_VERB
-from erstwhile_extractors.prose.technologies import is_only_a_technology
+from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
 
@@ -17,7 +17,7 @@ PRONOUNS = word_set("i me we us he him she her it they them")
 POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}
 _DETERMINERS = word_set("the a an this") | POSSESSIVES.keys()
 _PARTICLES = NAME_PARTICLES | {"&", "upon"}
-_JOINERS = _PARTICLES | word_set("and for of the")
+_JOINERS = _PARTICLES | word_set("and for of on the")
 _TAKES_OF = GROUPS | SCHOOLS
 _TAKES_OF |= word_set("""
     agency army bank board center centre chamber church city commission congress court federation foundation friends
@@ -155,7 +155,9 @@ def _joins(sentence: Sentence, body: int, index: int) -> bool:
     previous, token = sentence[index - 1], sentence[index]
     following = sentence[index + 1 + (sentence[index + 1].word == "the")]
     is_joiner = token.word in _PARTICLES or (token.word == "of" and previous.word in _TAKES_OF)
-    if token.word == "for" and previous.word in _TAKES_OF:  # but not "Search Team for Atlas"
+    if sentence.after(index - 1, "ruby on rails"):
+        is_joiner = True
+    elif token.word == "for" and previous.word in _TAKES_OF:  # but not "Search Team for Atlas"
         is_joiner = _is_plain(sentence, sentence[index + 1]) and previous.word != "team"
     elif token.word == "and" and any(t.word in ("of", "for") for t in sentence.tokens[body:index]):
         is_joiner = _is_plain(sentence, previous, sentence[index + 1])  # "School of Art and Design"
@@ -248,6 +250,10 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
         return False
     if token.word in OPENERS:
         return True
+    if is_technology(token.text) and (
+        following.text[:1].isdigit() or following.word in ("+", "query", "router", "native")
+    ):
+        return False
     if token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB":
         return token.word.endswith("ally") or not (is_release(following) or following.word in ("is", "has", "uses"))
     if following.kind == Kind.MARK or not _is_proper(following):

@@ -47,6 +47,7 @@ _IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag 
 _NO_TOOL = re.compile(
     r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+|AI|API|CI(?:/CD)?|ML|UI|URL|dev|prod(?:uction)?|staging"
 )
+_OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", "site", "website")}
 _OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
@@ -65,7 +66,13 @@ class Name:
 
     @property
     def is_proper(self) -> bool:
-        return self.phrase is None or self.is_page or self.phrase.proper or bool(self.phrase.pronoun)
+        return (
+            self.phrase is None
+            or self.is_page
+            or self.text in _OWN_SITES
+            or self.phrase.proper
+            or bool(self.phrase.pronoun)
+        )
 
 
 class Referents:
@@ -241,6 +248,12 @@ class Referents:
             is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
             if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
                 return self.note.name
+        if (
+            (site := f"{phrase.determiner} {phrase.text}") in _OWN_SITES
+            and sort in (Sort.THING, Sort.ANY)
+            and self._is_a_post
+        ):
+            return site
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
             return None
         if not phrase.marked and (self._is_plain_word(phrase) or is_demonym(phrase.text)):
@@ -249,8 +262,14 @@ class Referents:
             return phrase.text
         if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
             own = phrase.determiner in ("the", "this", "our") and sort not in (Sort.PERSON, Sort.TOOL, Sort.PLACE)
-            return self._page_called(words[0], sort) if own else None
+            is_ours = words[0] == "team" and sort == Sort.ANY and phrase.determiner in ("the", "our")
+            return (self._page_called(words[0], sort) or (self.pronoun("we") if is_ours else None)) if own else None
         return self._as_written(phrase, sort)
+
+    @property
+    def _is_a_post(self) -> bool:
+        note = self.note
+        return note.kind == Kind.PAGE and not note.is_about_one_thing and (note.date is not None or note.is_about_me)
 
     def _is_code(self, phrase: Phrase) -> bool:
         return phrase.marked and bool(_IN_CODE.search(phrase.text)) and name_key(phrase.text) not in self._linked

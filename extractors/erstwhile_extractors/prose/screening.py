@@ -51,7 +51,11 @@ def told_as_true(sentence: Sentence) -> int:
         or not HEDGES.isdisjoint(aside_words)
     ):
         return 0
-    hedges = [i for i, token in enumerate(tokens) if token.word in HEDGES and (i == 0 or not token.text.istitle())]
+    hedges = [
+        i
+        for i, token in enumerate(tokens)
+        if token.word in HEDGES and (sentence[i - 1].kind == Kind.MARK or not token.text.istitle())
+    ]
     hedges += [text.count(" ", 0, doubt.start()) for doubt in DOUBT.finditer(text)]
     if not hedges:
         return len(tokens)

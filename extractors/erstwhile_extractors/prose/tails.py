@@ -9,6 +9,8 @@ from erstwhile_extractors.prose.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.matching import Match, Matcher
 from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import PRONOUNS, read_name, starts_verb
+from erstwhile_extractors.prose.referents import Name
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.predicates import Predicate, Sort
@@ -142,6 +144,11 @@ def _in_another_environment(matcher: Matcher, match: Match, predicate: Predicate
     return replace(match, end=place[0], elsewhere=match.elsewhere + values)
 
 
+def _is_a_purpose(sentence: Sentence, found: tuple[list[Name], int]) -> bool:
+    names, end = found
+    return sentence[end].word == "to" and all(is_technology(name.text) for name in names)
+
+
 def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match | None:
     sentence, index = matcher.sentence, match.end
     if predicate.object.is_literal or "O" not in match.names:
@@ -154,6 +161,8 @@ def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match
     if predicate.name == "uses" and sentence[index].word in ("and", ","):
         start = sentence.after(index, ", and") or index + 1
         more = matcher.names_at(start, Sort.TOOL, Slot("O"), False)
-        if more and sentence[more[1]].word in ("for", "as"):  # "Redis for queues and S3 for files"
+        if more and (
+            sentence[more[1]].word in ("for", "as") or _is_a_purpose(sentence, more)
+        ):  # "Redis for queues and S3 for files"
             return match.filled("O", [*match.names["O"], *more[0]], more[1] + 1)
     return None

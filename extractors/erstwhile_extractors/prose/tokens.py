@@ -10,13 +10,16 @@ from erstwhile_extractors.dates.periods import PeriodPhrase, period_at, year_of_
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Span, Text
 from erstwhile_extractors.prose.language import English, Tree
+from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.words import FUNCTION_WORDS, MARKS, word_set
 
 _LETTER = rf"[\w{MARKS}]"
 _TOKEN = re.compile(
     rf"""(?P<blank>{MARK}|\[REDACTED\]|\{{\{{.{{0,200}}?\}}\}}|<[\w /-]{{1,60}}>|\w+://\S*[\w/])
     | (?P<styling>\{{:[^{{}}]{{1,80}}\}})
-    | \[(?P<reference>[^\W\d_][^\[\]]{{1,80}}) (?: \]\[[^\[\]]*\] | \](?=\ [a-z]{{2}}) )
+    | \[(?P<reference>"?[^\W\d_][^\[\]]{{1,80}}) (?: \]\[[^\[\]]*\] | \](?=\ [a-z]{{2}}|\ [-–—]\ ) )
+    | (?:(?<=\b(?:at|by|in|of|on|to)\ )|(?<=\b(?:the|use|and|via)\ )|(?<=\b(?:with|uses|from)\ )|(?<=using\ ))
+        \[(?P<shortcut>[^\W\d_][^\[\]]{{1,40}})\]
     | (?P<quote>["“][^"“”]{{1,2000}}["”] | (?<!\w)['‘][^'‘’]{{1,200}}['’](?!\w))
     | (?P<clitic>n['’]t\b | (?<=\S)['’](?:s|ve|m|re|ll|d)\b | (?<=s)['’](?=\s))
     | (?P<word>[@\#$€£~]?(?:(?<!\S)\.(?=[A-Z]))?
@@ -30,6 +33,7 @@ _ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx cf")
 _ENDS_A_NAME = word_set("co corp inc jr ltd sr")
 _INITIALS = re.compile(r"[A-Z]|[A-Z][a-z]{0,3}(?:\.[A-Za-z])+")
 _LETTERED = word_set("appendix block building class group option phase plan series team tier type")
+_GOES_ON = word_set("has is via was which")
 _TIME_OPENERS = word_set("""
     after as at back before beginning between by during effective ever from in on since starting through thru til till
     until up with
@@ -161,26 +165,36 @@ def _tokens(text: Text) -> Iterator[Token]:
             starts.pop()
         span = spans[starts[-1]] if starts and starts[-1] <= start else None
         limit = starts[-1] if starts and not span and match.lastgroup == "word" else len(plain)
-        if not span and (match["styling"] or match["reference"]):
+        if not span and match.lastgroup in ("styling", "reference", "shortcut"):
             position = match.end()
-            yield from [Token(Kind.LINK, match["reference"], "", start, position)] if match["reference"] else []
+            yield from () if match["styling"] else _reference(text, match)
             continue
         token = _time(plain, match, span) or (_literal(plain, span) if span else _simple(match, limit))
         position = max(token.end, position + 1)
         yield token
 
 
+def _reference(text: Text, match: re.Match[str]) -> Iterator[Token]:
+    """A link whose address is not in the note, as in an excerpt: `[Atlas][1]`."""
+    start, end = match.span(match.lastgroup or 0)
+    if _runs_on(text.plain[start:end], match.start()):
+        inside = _tokens(Text(text.plain[start:end]))
+        yield from (replace(t, start=t.start + start, end=t.end + start) for t in inside if not t.time)
+    else:
+        yield Token(Kind.LINK, " ".join(text.plain[start:end].strip('"').split()), "", match.start(), match.end())
+
+
 def _is_one_token(span: Span, plain: str) -> bool:
+    return span.kind != "strong" and not (span.kind == "url" and _runs_on(plain[span.start : span.end], span.start))
+
+
+def _runs_on(shown: str, start: int) -> bool:
     """A link to the web may lie over any words of its sentence: "Atlas [joined the foundation](…)"."""
-    words = plain[span.start : span.end].split()
-    runs_on = (
-        span.kind == "url"
-        and span.start > 0
-        and (len(words) > 1 or plain[span.end - 2 : span.end] == "ed")
-        and words[0].isalpha()
-        and words[0].islower()
-    )
-    return span.kind != "strong" and not runs_on
+    first, *rest = shown.split() or [""]
+    if start > 0 and first.isalpha() and first.islower():
+        return bool(rest) or first.endswith("ed")
+    is_a_list = rest[:1] == ["and"] and is_technology(first)
+    return is_a_list or (start > 0 and not _GOES_ON.isdisjoint(rest[:4]))
 
 
 def _time(plain: str, match: re.Match[str], span: Span | None) -> Token | None:

@@ -1,16 +1,23 @@
 """A well-known tool that the writers handle as their own is in use: "our Redis cluster", "Added Sentry alerts"."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
 
 from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.embedded import subject_phrases_at
 from erstwhile_extractors.prose.inflections import inflections
+from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.lexicon import UNREAL
+from erstwhile_extractors.prose.page_subject import is_agents_memory
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.syntax import Syntax
-from erstwhile_extractors.prose.technologies import KINDS_OF_TOOL, is_technology
+from erstwhile_extractors.prose.technologies import KINDS_OF_TOOL, MAKERS, is_only_a_technology, is_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence
 from erstwhile_extractors.words import EVENTS, GROUPS, THINGS, word_set
 from erstwhile_graph.names import ME
@@ -41,16 +48,48 @@ _NO_TOOL = (
 )
 _OF_A_TOOL = KINDS_OF_TOOL | THINGS | word_set("chart code codebase config configuration deployment organization vpn")
 _MAKING = frozenset(form for verb in ("build", "create", "develop", "write") for form in inflections(verb))
+_WEIGHED = (
+    UNREAL | _NOT_IN_USE | word_set("but deferred future later legacy old previous previously stop")
+) - word_set("as from that where when")
+_IN_ANOTHER_ROLE = re.compile(
+    r"(?:abandon|avoid|compar|deprecat|decommission|drop|evaluat|explor|investigat|migrat|mov|reject|remov|replac|research"
+    r"|retir|swap|switch)\w*"
+)
+_IN_A_PRODUCT = word_set("""
+    actions boot cloud compose core drive functions hook form manager native on pages projects query rails router server
+    start workers
+""")
+_TOO_GENERAL = word_set("cloud css html markdown npm paas serverless sql vm vms")
 _REACH = 4  # how far before a name a word can put it out of use
 
 
 def read_tool_use(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    for tool in _tools_in(sentence):
+        clauses = (read(sentence, tool, referents) for read in (_owned, _handled, _in_own_work))
+        yield from islice(filter(None, clauses), 1)
+
+
+def tools_at_work(sentence: Sentence) -> list[str]:
+    """Those that it names with no sign of weighing or leaving them."""
+    return [_name_of(tool, sentence.english) for tool in _tools_in(sentence) if _is_at_work(sentence, tool)]
+
+
+def _tools_in(sentence: Sentence) -> Iterator[Phrase]:
     index = 0
     while index < len(sentence):
-        tool = _tool_at(sentence, index)
-        if tool and (clause := _owned(sentence, tool, referents) or _handled(sentence, tool, referents)):
-            yield clause
+        if tool := _tool_at(sentence, index):
+            yield tool
         index = tool.end if tool else index + 1
+
+
+def _name_of(tool: Phrase, english: English) -> str:
+    """Without a version, or the plain words that a heading goes on with: "Docker Container Layout"."""
+    words = re.sub(r" v?\d[\d.]*$", "", tool.text).split()
+    is_a_maker = words[0].casefold() in MAKERS
+    own = takewhile(
+        lambda word: word.casefold() in _IN_A_PRODUCT or not english.is_plain(word), words[1 + is_a_maker :]
+    )
+    return tool.text if tool.marked else " ".join([*words[: 1 + is_a_maker], *own])
 
 
 def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
@@ -113,6 +152,24 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         return None
     names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
     return _clause(names[0].text, tool, "made with a tool", tense) if len(names) == 1 and names[0] else None
+
+
+def _in_own_work(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause | None:
+    """A decision, or a coding agent's notes on its project, names a tool because it is used."""
+    if not (referents.is_decided or is_agents_memory(referents.note)) or not _is_at_work(sentence, tool):
+        return None
+    rule = "tool in a decision" if referents.is_decided else "tool in an agent's memory"
+    return _clause(referents.we, replace(tool, text=_name_of(tool, sentence.english)), rule, "present")
+
+
+def _is_at_work(sentence: Sentence, tool: Phrase) -> bool:
+    words = [token.word for token in sentence.tokens]
+    is_a_word = tool.start == 0 and not is_only_a_technology(tool.text.split()[0])
+    is_described = sentence[tool.end].word in COPULAS | {"has", "does", "offers", "provides"}
+    is_weighed = not _WEIGHED.isdisjoint(words) or any(map(_IN_ANOTHER_ROLE.fullmatch, words))
+    is_a_command = sentence[tool.start].kind == Kind.CODE and " " in tool.text
+    is_vague = tool.text.casefold() in _TOO_GENERAL | MAKERS or is_a_command
+    return is_technology(tool.text) and not (is_a_word or is_described or is_weighed or is_vague)
 
 
 def _whose_log(referents: Referents) -> str | None:

@@ -41,7 +41,7 @@ class SentenceWriter:
         main = clause.statements[0].aspect
         clause = self._in_a_story(clause) if clause.tense == "past" else clause
         if (
-            clause.tense == "under_way"
+            (clause.tense == "under_way" or (clause.tense == "future" and "be" in clause.circumstances))
             and self.note.kind == Kind.PAGE
             and self.note.date
             and _is_an_announcement(clause)
@@ -76,6 +76,8 @@ class SentenceWriter:
     def _is_repeated(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> bool:
         """The parser may find again what the plain reading found, and knows less of its time."""
         key = statement.subject, statement.predicate, value
+        if clause.rule.startswith("tool in") and any(known[1:3] == key[1:] for known in self.written):
+            return True  # its user was named
         if clause.found_by == "parser" and any(known[:3] == key for known in self.written):
             return (*key, timing.valid_from) in self.written or not (timing.valid_from or timing.valid_to)
         self.written.add((*key, timing.valid_from))
@@ -147,8 +149,11 @@ _HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)
 
 def _is_an_announcement(clause: Clause) -> bool:
     """A post that says "Ana is stepping down" or "we are joining" tells of what is settled, as of its day."""
-    is_of_people = clause.statements[0].predicate in ("led_by", "member_of", "role", "works_at")
-    return is_of_people and not clause.circumstances.times and "not" not in clause.circumstances
+    first = clause.statements[0]
+    is_settled = (
+        first.predicate in ("led_by", "member_of", "replaced_by", "role", "works_at") or first.object == "deprecated"
+    )
+    return is_settled and not clause.circumstances.times and "not" not in clause.circumstances
 
 
 def _is_narrative(phrase: PeriodPhrase) -> bool:

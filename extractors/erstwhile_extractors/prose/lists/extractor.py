@@ -8,7 +8,7 @@ from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
-from erstwhile_extractors.prose.lists.inventories import read_inventory
+from erstwhile_extractors.prose.lists.inventories import read_inventory, read_work_log
 from erstwhile_extractors.prose.lists.marks import read_mark
 from erstwhile_extractors.prose.lists.people import read_person
 from erstwhile_extractors.prose.lists.positions import read_position
@@ -21,7 +21,7 @@ from erstwhile_graph.model import Claim
 from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.vocabulary import Vocabulary
 
-_READERS = (read_roster, read_position, read_person, read_inventory, read_mark)
+_READERS = (read_roster, read_position, read_person, read_inventory, read_work_log, read_mark)
 _READ_ON = ("member_of", "version")  # a list of members may go on to give their titles
 _LONGEST = 600  # characters of an entry
 _BOLD_LINE = 7  # the level of a line that serves as a heading
@@ -35,11 +35,10 @@ def read_lists(referents: Referents, passages: list[Passage]) -> None:
     for entry in _entries(referents, passages):
         passage, plain = entry.passage, entry.text.plain
         is_field = any(_settles_its_line(claim, claims.note.vocabulary) for claim in by_line[passage.line])
-        if passage.task or is_field or len(plain) > _LONGEST or passage.block.quoted == "quote":
+        if is_field or len(plain) > _LONGEST or passage.block.quoted == "quote":
             continue
-        findings = (
-            [finding for read in _READERS for finding in read(entry)] if passage.setting.mood < Mood.HEDGED else []
-        )
+        readers = () if passage.setting.mood == Mood.HEDGED else (read_work_log,) if passage.task else _READERS
+        findings = [finding for read in readers for finding in read(entry)]
         if findings and "?" not in plain and HEDGES.isdisjoint(words_in(plain)):
             for finding in findings:
                 if passage.setting.mood < Mood.PLANNED or finding.predicate == "due":

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
-from erstwhile_extractors.prose.page_subject import heads_a_thing
+from erstwhile_extractors.prose.page_subject import heads_a_thing, is_agents_memory
 from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
+from erstwhile_extractors.prose.tokens import sentences_of
+from erstwhile_extractors.prose.tool_use import tools_at_work
 from erstwhile_extractors.words import FUNCTION_WORDS
 from erstwhile_graph.names import ME
 
@@ -81,7 +83,9 @@ def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
         return
     # A sentence may hold a tool's name for any reason.
     has_commas = len(parts[0].plain.split()) == 1 and text.plain.count(",") > 1
-    starts_a_list = has_commas or is_only_a_technology(words[0].rstrip(","))
+    starts_a_list = (
+        has_commas or sum(is_technology(part.plain) for part in parts) > 1 or is_only_a_technology(words[0].rstrip(","))
+    )
     if len(words) > _LONGEST + 1 and entry.referents.english.is_plain(words[0]) and not starts_a_list:
         return
     for index, part in enumerate(parts):
@@ -109,3 +113,12 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
     is_marked = (head[0].whole("link", "url") or not is_plain) and not is_a_project
     is_named = is_marked or (own > 1 and entry.referents.note.is_about_me)
     return name if is_named and (own == len(words) or not is_plain) else None
+
+
+def read_work_log(entry: Entry) -> Iterator[Finding]:
+    """The headings and finished tasks of an agent's memory, which the sentence rules pass over."""
+    block, referents = entry.passage.block, entry.referents
+    is_done = entry.passage.task and block.text.plain[:3].casefold() == "[x]"
+    if (is_done or block.kind == "heading") and is_agents_memory(referents.note):
+        for sentence in sentences_of(entry.text, referents.english):
+            yield from (Finding(referents.we, "uses", tool, "tool in a work log") for tool in tools_at_work(sentence))

@@ -44,8 +44,9 @@ def read_person(entry: Entry) -> Iterator[Finding]:
             yield from () if is_speech else _described(entry, person, parts[1:3], in_attendance)
     elif len(parts) == 2 and (person := person_in(parts[1])) and referents.is_someone(person):
         is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
-        for title in titles_in(parts[0]) if entry.text.plain.startswith(f"{parts[0].plain}:") else ():
-            if is_election and _is_a_role(title):
+        for title in titles_in(parts[0]):
+            is_a_job = " " in title and title.istitle() and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
+            if (is_election or is_a_job) and _is_a_role(title):
                 yield Finding(person, "role", title, "title: name")
 
 
