@@ -29,7 +29,7 @@ BY_GUARD = {
     "geography": ("Lisbon", "Leeds"),
     "made_with": ("a Scala application",) * 2,
     "numbered": ("RFC 12",) * 2,
-    "technology": ("Postgres",) * 2,
+    "technology": ("Postgres", "MariaDB"),
     "buyer": ("Fernwick Labs", "Oakline Ltd"),
     "childhood_school": ("Moorgate Primary",) * 2,
     "chooser": ("we",) * 2,

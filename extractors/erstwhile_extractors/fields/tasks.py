@@ -34,8 +34,9 @@ _VERBS = word_set("""
     upgrade write
 """)
 _CHORES = word_set("""
-    add announce ask check contact create draft email file fix follow investigate look open organise organize ping post
-    prepare publish reach review schedule send set share submit talk update write
+    add announce ask check circulate confirm contact coordinate create document draft email file finalise finalize find
+    fix follow investigate look merge open organise organize ping post prepare propose publish raise reach research
+    review schedule send set share submit talk test update write
 """)
 _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
@@ -46,9 +47,9 @@ def is_task(passage: Passage, note: Note) -> bool:
 
 
 def _is_undertaken(passage: Passage) -> bool:
-    """ "Ana will send the invite", as an item of the minutes."""
+    """ "Ana will send the invite" or "Ana to send it", as an item of the minutes."""
     doer = _DOER.match(passage.text.plain)
-    if not doer or passage.block.kind != "item" or not doer[0].endswith(" will "):
+    if not doer or passage.block.kind != "item" or not doer[0].endswith((" will ", " to ")):
         return False
     verb, *rest = passage.text.plain[doer.end() :].split() or [""]
     people = passage.text.cut(0, doer.end(1))
@@ -124,4 +125,5 @@ def _are_people(text: Text, with_joiner: str, listed: bool) -> bool:
             return False
     # Before a colon or a dash, one word or a link is as likely the task's topic.
     is_full_name = listed and all(first_name_of(name.name) for name in names)
+    is_full_name |= not with_joiner.endswith(": ") and all(is_given_name(name.plain) for name in names)
     return bool(names) and (with_joiner.endswith((" to ", " will ")) or text.plain.startswith("@") or is_full_name)

@@ -21,7 +21,7 @@ from erstwhile_graph.predicates import Sort
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")
 _BEFORE_A_PERSON = word_set(", . - : and by thanks welcome with")
-_A_JOB = word_set("career colleagues internship job position role team tenure work")
+_A_JOB = word_set("career colleagues days internship job position role stint team tenure time work years")
 _NO_WORK = word_set("cover demo image intro photo picture presentation review talk update")
 _EVENT_NAME = re.compile(r"[a-z](?:Con|Conf|Camp|Fest)\b|\b(?:Conference|Congress|Expo|Festival|Summit|Symposium)\b")
 
@@ -144,7 +144,8 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
         statements = list(statements_of_post(person, post, Aspect.STATE, referents)) if person else []
         return _clause(statements, "job at", index, post.end, tense) if statements else None
     phrase = read_name(sentence, after + 1) if noun in _A_JOB and joiner == "at" else None
-    return _job(pronoun, phrase, "firm", referents, tense) if phrase else None
+    guard = "company" if noun in ("days", "time", "years") else "firm"  # one also spends time at a school or a fair
+    return _job(pronoun, phrase, guard, referents, tense) if phrase else None
 
 
 def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: Tense) -> Clause | None:

@@ -26,6 +26,8 @@ CHANGES = word_set("""
     adjusted bumped capped changed cut decreased doubled dropped extended fell gone grew handed increased lowered moved
     passed pushed raised reduced revised rose set shortened slipped switched transferred updated went
 """)
+_EQUIPMENT = word_set("browser camera distro editor ide keyboard laptop os phone shell smartphone terminal")
+_OF_EQUIPMENT = word_set("code daily default everyday main primary text web")
 _LONGEST = 9
 _AFTER_A_VALUE = word_set("and but so because after for with due")
 _SAME_LABEL = {"ownership": "owner", "leadership": "lead"}
@@ -145,6 +147,8 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
     owner, label = attribute.owner, attribute.label.casefold()
     label = "prefers" if label.startswith(("favourite ", "favorite ")) else _SAME_LABEL.get(label, label)
     label = "lead" if leads(label) and label != "manager" else label
+    is_equipment = label.split()[-1] in _EQUIPMENT and _OF_EQUIPMENT.issuperset(label.split()[:-1])
+    label = "uses" if is_equipment and owner.text in (ME, WE) else label
     may_be_person = referents.may_be_person(owner.text)
     is_person = may_be_person and label in ("team", "location") and referents.is_someone(owner.text)
     if not (meaning := meaning_of(label, is_person, may_be_person, referents.note.vocabulary)) or meaning.inverse:

@@ -170,7 +170,8 @@ CUES = (
             {S:someone} be named|appointed|announced|chosen [as] the|his|her successor|replacement to|of|for \
                 {OLD:predecessor} as {POST}
             {S:someone} rise to [become] {POST:known}
-            {S:someone} rise to the rank|position of {POST}
+            {S:someone} rise|advance to the rank|position|post of {POST}
+            {S:someone} attain|reach|achieve the rank of {POST}
             {S} be appointed|elected [as] {POST}
             {S} be hired as {POST}
             {S} be welcomed|confirmed|chosen|selected|announced|unveiled|re-elected|reappointed as {POST:known}
@@ -211,6 +212,7 @@ CUES = (
             {S} live|reside in {O:place}
             {S:someone} be located in {O}
             {S:someone} be a|an [new|longtime|long-time] resident of {O:place}
+            {S:someone} work remotely from {O:geography}
             {S:someone} grow up in {O:place}
             {S:someone} be raised|stationed in {O:place}
             {S:someone} serve in {O:geography}
@@ -231,7 +233,7 @@ CUES = (
     *_cues("lives_in", end="{S} leave {O:geography}", also="lives_in works_at"),
     *_cues("married_to",
         state="{S} be married [for {FIELD}] to {O}",
-        start="{S} marry|wed [for {FIELD}] [,] [to] {O}",
+        start="{S} marry|wed [for {FIELD}] [a second|third|fourth time] [,] [to] {O}",
         end="""
             {S} divorce {O}
             {S} divorce [him|her]
@@ -414,6 +416,7 @@ CUES = (
             {S:thing} move [over|back] to {O:unplaced} [from {OLD}]
             {S} be migrated|ported|switched [over] [from {OLD}] to {O}
             {S} be rewritten [from {OLD}] in {O}
+            {S} be moved|converted from {OLD:technology} to {O:technology}
             {S} swap [out] {OLD} [out] for|with {O}
             {S} drop|ditch|abandon {OLD} for {O}
             {S} drop|ditch|abandon|retire {OLD} in favour|favor of {O}
@@ -425,6 +428,7 @@ CUES = (
             {S} drop|ditch|abandon|uninstall {O}
             {S} move|migrate|switch away|off [from|of] {O}
             {S} get rid of {O}
+            {S:chooser} remove {O:technology}
             {S} give up on {O}
             {S} phase out {O}""",
         lasting="""
@@ -459,6 +463,7 @@ CUES = (
             {S} be located|headquartered|situated|housed|garrisoned in|at {O}
             {S:named} be in {O:geography}""",
         start="""
+            {S:body} be founded|established|formed in {O:geography}
             {S} move|relocate its|their [head] headquarters|hq|office|offices|operations [from {OLD}] to {O}""",
         lasting="""
             {S} be held in|at {O}

@@ -38,7 +38,7 @@ def read_described(sentence: Sentence, start: int, limit: int | None = None) -> 
         return None
     name, end = _last_name(sentence, body, limit)
     if end < limit - 1 and (called := _name_after(sentence, end, limit)):
-        return replace(called, start=start, kind=kind_of(sentence[end - 1].word))
+        return replace(called, start=start, kind=kind_of(sentence[end - 1].word) or sentence[end - 1].word)
     if not name or any(token.word.partition("-")[0] in _NOT_THE_THING for token in sentence.tokens[body:end]):
         return None
     article = sentence[start].word if body > start else ""
@@ -89,7 +89,7 @@ def _modifies(sentence: Sentence, index: int, is_first: bool, after_name: bool) 
 def _name_after(sentence: Sentence, end: int, limit: int) -> Phrase | None:
     """For "a tool called Atlas" and "the retail chain, Lowes"."""
     joiner = sentence[end].word
-    if joiner not in ("called", "named", ",") or not kind_of(sentence[end - 1].word):
+    if joiner != "called" and (joiner not in ("named", ",") or not kind_of(sentence[end - 1].word)):
         return None
     name = read_name(sentence, end + 1, limit)
     if not name or joiner != ",":

@@ -11,7 +11,9 @@ from erstwhile_extractors.prose.lexicon import JOBS
 from erstwhile_extractors.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_graph.times import When
 
-_OPENING = re.compile(r"(?P<subject>.{2,300}?)(?<![\w-])(?P<verb>is|was) (?:an?|the|one) (?P<kind>[^.;]{2,120})", re.S)
+_OPENING = re.compile(
+    r"(?P<subject>.{2,300}?)(?<![\w-])(?P<verb>is|was) (?:(?:an?|the|one) |(?=[A-Z]))(?P<kind>[^.;]{2,120})", re.S
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 _LIFE = re.compile(r"\bborn\b|\d{4}\b[^()]{0,30}[–-][^()]{0,20}\d{4}")
 _PLAYERS = word_set("""
@@ -57,7 +59,7 @@ class Portrait:
             return False
         if self.is_person:
             return words[-1] == self.surname
-        return self.tells_a_story and (words[0] == self.name_words[0] or len(words) > 1 or name.isupper())
+        return name.isupper() or (self.tells_a_story and (words[0] == self.name_words[0] or len(words) > 1))
 
 
 def portrait_of(note: Note, passages: list[Passage]) -> Portrait:

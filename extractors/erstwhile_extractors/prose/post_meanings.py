@@ -81,7 +81,8 @@ def _tie(post: Post, holder: Name, referents: Referents) -> str | None:
         return None if referents.is_surely_someone(holder) else "studied_at"
     if GUARDS["group"](holder, referents):
         return "member_of"
-    is_employed = post.preposition == "at" or re.fullmatch(r"c\wo", post.head) or GUARDS["company"](holder, referents)
+    is_an_officer = re.search(r"\b(?:c\wo|chief \w+ officer)$", post.title.casefold())
+    is_employed = post.preposition == "at" or is_an_officer or GUARDS["company"](holder, referents)
     return "works_at" if is_employed and post.head not in _UNPAID else None
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from erstwhile_extractors.prose.lexicon import JOBS, REPORTING
+from erstwhile_extractors.prose.lexicon import REPORTING
 from erstwhile_extractors.prose.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.statements import Clause, Statement
+from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.words import THINGS, could_be_person, is_organisation
 from erstwhile_graph.names import ME, WE
@@ -200,7 +201,7 @@ def _names_by_itself(phrase: Phrase) -> bool:
 
 def _could_be_meant(name: str, mentions: Mentions) -> bool:
     known_otherwise = name in mentions.others or (name in mentions.things and name not in mentions.doers)
-    is_title = name.casefold().rpartition(" ")[2] in JOBS
+    is_title = is_title_word(name.casefold().rpartition(" ")[2])
     return could_be_person(name) and not (
         known_otherwise or is_title or is_organisation(name) or is_well_known_place(name)
     )

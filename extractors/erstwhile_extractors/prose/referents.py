@@ -269,7 +269,11 @@ class Referents:
     @property
     def _is_a_post(self) -> bool:
         note = self.note
-        return note.kind == Kind.PAGE and not note.is_about_one_thing and (note.date is not None or note.is_about_me)
+        return (
+            note.kind == Kind.PAGE
+            and not note.is_about_one_thing
+            and (note.date is not None or note.topic in (ME, None))
+        )
 
     def _is_code(self, phrase: Phrase) -> bool:
         return phrase.marked and bool(_IN_CODE.search(phrase.text)) and name_key(phrase.text) not in self._linked

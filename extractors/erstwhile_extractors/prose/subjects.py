@@ -121,6 +121,7 @@ def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
     ):
         return sentence.words(start, end), False  # "last day at Acme"
     is_new = sentence[start].word == "new"
+    end -= 2 * bool(sentence.after(end - 2, "of choice"))
     start += sentence[start].word in _TIME_WORDS or (
         sentence[start].word == "first" and leads(sentence.words(start + 1, end))
     )

@@ -21,7 +21,7 @@ _HONORIFICS = word_set("""
 """)
 _LETTERS_AFTER = re.compile(r"(?: (?:[A-Z]{2,5}|Bt))+$")  # "OBE", "USN"
 _LONGEST_NAME = 6
-_PARTICLES = NAME_PARTICLES | word_set("af do dos zu zur")
+_PARTICLES = NAME_PARTICLES | word_set("af do dos of und zu zur")
 
 
 class Finding(NamedTuple):

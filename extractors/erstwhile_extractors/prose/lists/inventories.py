@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
 from erstwhile_extractors.prose.page_subject import heads_a_thing, is_agents_memory
 from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
@@ -45,7 +46,7 @@ def read_inventory(entry: Entry) -> Iterator[Finding]:
     note, block, text = entry.referents.note, entry.passage.block, entry.text
     key = _KEY.match(text.plain) if block.kind != "row" else None
     labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
-    is_stack = any(map(_STACK.search, (*labels[:3], labels[-1])))
+    is_stack = any(map(_STACK.search, (*labels[:-1][:3], labels[-1] if note.kind == Kind.PAGE else "")))
     if not (is_stack or any(map(_TECHNICAL.search, labels[:2]))) or block.kind == "heading":
         return
     if (block.kind == "paragraph" and not key) or any(map(_NOT_IN_USE.search, labels[:-1])):

@@ -27,7 +27,7 @@ _NO_FIRM = word_set("""
 
 def read_person(entry: Entry) -> Iterator[Finding]:
     parts = entry.parts
-    if entry.period or entry.passage.block.kind != "item" or len(parts) < 2:
+    if entry.period or not (entry.passage.block.kind == "item" or _is_a_signature(entry)) or len(parts) < 2:
         return
     referents = entry.referents
     in_attendance = any(_PRESENT.search(label) for label in entry.labels[:1])
@@ -48,6 +48,12 @@ def read_person(entry: Entry) -> Iterator[Finding]:
             is_a_job = " " in title and title.istitle() and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
             if (is_election or is_a_job) and _is_a_role(title):
                 yield Finding(person, "role", title, "title: name")
+
+
+def _is_a_signature(entry: Entry) -> bool:
+    """A line of its own: "Ana Ruiz, Staff Engineer, Acme"."""
+    is_short = entry.passage.block.kind == "paragraph" and 2 <= len(entry.parts) <= 3
+    return is_short and not entry.text.plain.endswith(".") and bool(titles_in(entry.parts[1].split(_AT)[0]))
 
 
 def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:

@@ -7,7 +7,8 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.titles import is_title_word
-from erstwhile_extractors.words import FUNCTION_WORDS, SCHOOLS, words_in
+from erstwhile_extractors.sections import SECTION_WORDS
+from erstwhile_extractors.words import FUNCTION_WORDS, SCHOOLS, word_set, words_in
 from erstwhile_graph.names import ME
 
 _CAREER = re.compile(r"(?i)\b(?:career|education|employment|experience|jobs|positions|posts|roles|work history)\b")
@@ -15,12 +16,18 @@ _AT = re.compile(r" (?:at|@) ")
 _TITLES = re.compile(r" (?:&|/|and) ")
 _IN_A_NAME = ("and", "for", "of", "on", "the", "to")
 _DEGREE = re.compile(r"(?i)\b(?:ph\.?d|[bm]\.?(?:sc|a|s|eng)|mba|bachelor|master)\b")
+_RETURN = re.compile(r"^(?:Return to|Loan to|Back to|Second (?:stint|spell) (?:at|with)) (?:the )?")
+_NO_CLUB = SECTION_WORDS | word_set(
+    "breakthrough coaching college comeback injuries injury retirement season seasons years youth"
+)
 _LONGEST = 10  # words of a title
 
 
 def read_position(entry: Entry) -> Iterator[Finding]:
     if not entry.period or not (person := _whose(entry)) or not entry.parts:
         return
+    if entry.passage.block.kind == "heading" and entry.referents.portrait.is_sporting and len(entry.parts) == 1:
+        yield from _spell_at_a_club(entry, person)
     parts = [half.strip(".") for part in entry.parts[:3] for half in part.split(_AT)]
     title = next((part for part in parts[:2] if titles_in(part) or _DEGREE.search(part.plain)), None)
     if title is None:
@@ -32,6 +39,18 @@ def read_position(entry: Entry) -> Iterator[Finding]:
         yield Finding(person, "studied_at" if is_study else "works_at", body, "position", entry.period)
     for one in titles_in(title):
         yield Finding(person, "role", one, "position", entry.period, qualifier=body)
+
+
+def _spell_at_a_club(entry: Entry, player: str) -> Iterator[Finding]:
+    """An article heads each with the club and its years."""
+    club = _RETURN.sub("", entry.parts[0].name)
+    words = words_in(club)
+    if all(word[0].isupper() or word[0].isdigit() for word in club.split()) and _NO_CLUB.isdisjoint(words):
+        is_coaching = any(re.search(r"(?i)coach|manager", label) for label in entry.labels[:1])
+        if is_coaching:
+            yield Finding(club, "led_by", player, "heading with years", entry.period)
+        else:
+            yield Finding(player, "member_of", club, "heading with years", entry.period)
 
 
 def titles_in(text: Text) -> list[str]:

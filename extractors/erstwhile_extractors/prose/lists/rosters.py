@@ -56,7 +56,9 @@ def _holders(text: Text, entry: Entry) -> Iterator[tuple[str, PeriodPhrase]]:
         return
     parts = [part for half in text.around([(term.start, term.end)]) for part in parts_of(half)]
     if parts and (person := person_in(parts[0].cut(len(parts[0].plain) - len(_NUMBERING.sub("", parts[0].plain))))):
-        yield person, term
+        # "(1995–1999, 2002–2004)"
+        is_listed = all(gap.plain in (",", ";", "and") for gap in around[1:-1])
+        yield from ((person, one) for one in (periods if periods and is_listed else [term]))
 
 
 def _last_person(text: Text) -> str | None:
