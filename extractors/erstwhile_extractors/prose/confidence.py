@@ -14,6 +14,7 @@ from erstwhile_graph.predicates import BUILT_IN
 
 COUNTS = Path(__file__).with_name("precision.tsv")
 _PRIOR_WEIGHT = 5  # judgements that the wider group counts for
+_OF_A_VAULTS_OWN_CUE = 0.9  # not measured: its writer vouches for it, as for a field
 _MANNER = re.compile(r"(?: \([^()]+\))*$")
 
 _Group = tuple[str, ...]
@@ -21,6 +22,8 @@ _Group = tuple[str, ...]
 
 @cache
 def confidence_of(predicate: str, rule: str) -> float:
+    if "{subject}" in rule or "{object}" in rule:
+        return _OF_A_VAULTS_OWN_CUE
     right, judged = _counts()
     share = 0.5
     for group in _groups(predicate, rule):

@@ -71,8 +71,11 @@ def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
         context = note.dates_at(note.date, line, Lean.NEAREST)
         period = finding.period.read(context, lambda mention, error: note.report_date(mention, error, line))
     said = finding.subject, finding.predicate, finding.object
-    if period.vague or any((c.subject, c.predicate, c.object) == said for c in on_its_line):
+    same = [claim for claim in on_its_line if (claim.subject, claim.predicate, claim.object) == said]
+    if period.vague or any(not period.since or claim.valid_from or claim.extractor != "prose" for claim in same):
         return
+    if same:  # the sentence rules found it too, but not its dates
+        claims.found[:] = [claim for claim in claims.found if claim not in same]
     claim = Claim(
         subject=finding.subject,
         predicate=finding.predicate,
