@@ -50,6 +50,25 @@ def test_each_line_that_gives_nothing_says_why(notes):
     assert "Secret" not in str(notes.explain("Atlas.md"))
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Atlas might use Redis.", "hedged"),
+        ("## Options\nAtlas uses Redis.", "hedged"),
+        ("Does Atlas use Redis?", "question"),
+        ("A quiet morning.", "no cue"),
+        ("Atlas nutzt seit dem Umzug eine Redis Instanz.", "not English"),
+        ("Ana Ruiz met Ana Costa. Ana works at Fernwick.", "ambiguous name"),
+        ("Someone uses something.", "no match"),
+        ("Atlas will use Redis.", "not yet"),
+    ],
+)
+def test_why_a_sentence_gives_nothing(notes, text, kind):
+    notes.write({"meetings/2025-06-02 Sync.md": text})
+    last = notes.explain("2025-06-02 Sync")[-1]
+    assert (last.findings, last.reasons[-1].kind) == ([], kind)
+
+
 def test_a_finding_names_its_rule_and_its_fact(notes):
     notes.write({"Atlas.md": "status:: active\n\nAtlas uses Redis.\n\nWhat a day."})
     status, uses, other = notes.explain("atlas")

@@ -1,11 +1,15 @@
-"""Sentences and the claims that they must give. The examples are in `prose_examples.yaml`."""
+"""Sentences and the claims that they must give.
+
+Each file of `prose_examples` has, for each note, a text and its claims as `subject | predicate | object @qualifier |
+STANCE from..to`. A text with nothing after it must give no claim. Dates that a line only implies are not shown.
+"""
 
 from pathlib import Path
 
 import pytest
 import yaml
 
-EXAMPLES = yaml.safe_load((Path(__file__).parent / "prose_examples.yaml").read_text("utf-8"))
+EXAMPLES = [yaml.safe_load(file.read_text("utf-8")) for file in sorted(Path(__file__).parent.glob("prose_examples/*"))]
 
 
 def spelled(claim):
@@ -22,7 +26,7 @@ def spelled(claim):
 
 @pytest.mark.parametrize(
     ("path", "text", "expected"),
-    [(path, text, claims) for path, cases in EXAMPLES.items() for text, claims in cases.items()],
+    [(path, text, claims) for notes in EXAMPLES for path, cases in notes.items() for text, claims in cases.items()],
 )
 def test_example(path, text, expected, read):
     claims = [c for c in read(path, text).claims if not c.only_ends and (not c.is_naming or c.predicate == "@renamed")]

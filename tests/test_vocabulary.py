@@ -39,6 +39,21 @@ def test_every_form_of_field_gives_a_declared_predicate(notes, text):
     assert notes.values("Ana", "coach") == ["Raj Patel"]
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Raj Patel mentors Ana Ruiz.", ["Raj Patel"]),
+        ("Raj Patel has mentored Ana Ruiz since March.", ["Raj Patel"]),
+        ("Raj Patel mentors Ana Ruiz.\n\n## 2025-06-09\nRaj Patel no longer mentors Ana Ruiz.", []),
+        ("Raj Patel might mentor Ana Ruiz.", []),
+        ("Does Raj Patel mentor Ana Ruiz?", []),
+    ],
+)
+def test_a_cue_of_the_settings_is_read_like_a_built_in_one(notes, text, values):
+    notes.write({"erstwhile.toml": DOCUMENTED, "meetings/2025-06-02 Sync.md": text})
+    assert notes.values("Ana Ruiz", "mentored_by") == values
+
+
 def test_its_kinds_link_first_names_in_every_view(notes):
     notes.write({"erstwhile.toml": DOCUMENTED, "Ana Ruiz.md": "mentor:: Raj", "people/Raj Patel.md": "Hello."})
     for view in ({}, {"known_at": notes.now}, {"scope": "default"}, {"min_confidence": 0}):

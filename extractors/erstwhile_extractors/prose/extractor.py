@@ -37,6 +37,7 @@ _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
 _MET = word_set("with met saw called asked told visited emailed")
+_MODALS = word_set("could hope hopes might must propose proposes should want wants would")
 _SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
 
 
@@ -182,8 +183,9 @@ def _obstacle(sentence: Sentence, mood: Mood, referents: Referents) -> tuple[str
 
 
 def _why_unmatched(reader: SentenceReader, trusted: int) -> tuple[str, str]:
-    if reader.mood == Mood.HEDGED or trusted < len(reader.sentence):
-        return "hedged", "It is told as doubtful, or as an option."
+    is_unreal = any(token.word in _MODALS for token in reader.sentence.tokens)
+    if reader.mood == Mood.HEDGED or trusted < len(reader.sentence) or is_unreal:
+        return "hedged", "It is told as doubtful, as a wish or as an option."
     if reader.referents.doubts:
         return "ambiguous name", reader.referents.doubts[0]
-    return "no match", "No rule fits it: it names no subject and value that are sure, or is a wish or an order."
+    return "no match", "No rule fits it: it names no subject and value that are sure, or is an order."

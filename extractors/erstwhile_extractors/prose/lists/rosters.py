@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from erstwhile_extractors.dates.mentions import find_dates, mention_at
 from erstwhile_extractors.dates.periods import PeriodPhrase
@@ -88,9 +89,9 @@ def _office_in(label: str) -> str | None:
         return " ".join([*words[: reach - 1], head])
     if words[1:2] == ["general"] and is_title_word(first := singular(re.sub(r"ies$", "y", words[0]))):
         return f"{first}-general"
-    is_lead_in = len(words) > 4 and any(
-        leads(word) and singular(word) != word for word in words
-    )  # "…has had these mayors"
+    # "…has had these mayors", "…have served as mayor"
+    named = (word for before, word in pairwise(words) if singular(word) != word or before == "as")
+    is_lead_in = len(words) > 4 and any(map(leads, named))
     return "leader" if is_lead_in or (len(words) <= 4 and _LEADERS.search(label)) else None
 
 

@@ -1,5 +1,4 @@
-# For each note: a line, and its claims as `subject | predicate | object @qualifier | STANCE from..to`.
-# A line with nothing after it must give no claim. Dates that a line only implies are not shown.
+# Plain clauses: their verbs, tenses, negations and pronouns.
 
 meetings/2025-06-10 sync.md:
   Leads SHOULD answer within a week.:
