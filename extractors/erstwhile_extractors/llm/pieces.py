@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.decision_records import Standing
 from erstwhile_extractors.fields.extractor import read_fields
-from erstwhile_extractors.fields.frontmatter import DECISION_FOLDERS
 from erstwhile_extractors.llm.wording import find_name, sentences_in
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.private import MARK
@@ -20,13 +20,10 @@ from erstwhile_extractors.note import Note
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.validity import split_validity
-from erstwhile_graph.names import name_key
 
 LONGEST_PIECE = 2000  # characters
 _LONGEST_CONTEXT = 200  # of one heading or parent item
 _BOLD_HEADING = 7
-_UNDECIDED = re.compile(r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|(?:under|in) review", re.IGNORECASE)
-_BACKGROUND = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +55,11 @@ def pieces_of(note: Note, passages: list[Passage]) -> list[Piece]:
     """Without what can give no fact: tasks, templates, hedged sections, and what an undecided record proposes."""
     fields = Claims(replace(note, flaws=[]))
     prose = {passage.line for passage in read_fields(fields, passages)}
-    own = (claim for claim in fields.found if name_key(claim.subject) == name_key(note.name))
-    is_record = bool(note.labels & DECISION_FOLDERS) or any(p.setting.mood == Mood.DECIDED for p in passages)
-    undecided = is_record and any(claim.predicate == "status" and _UNDECIDED.fullmatch(claim.object) for claim in own)
+    standing = Standing(fields, passages)
     pieces: list[Piece] = []
     seen: Counter[str] = Counter()
     for passage, context in _in_context(note, passages):
-        is_proposed = undecided and not _BACKGROUND.search(passage.setting.label)
-        if passage.task or passage.setting.mood == Mood.HEDGED or is_proposed or _has_validity(passage, note):
+        if passage.task or standing.mood_of(passage) == Mood.HEDGED or _has_validity(passage, note):
             continue
         for part in _parts(passage):
             words = _digest(*context, " ".join(part.text.plain.split()))

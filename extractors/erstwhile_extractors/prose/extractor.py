@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.periods import Period
-from erstwhile_extractors.fields.frontmatter import DECISION_FOLDERS
+from erstwhile_extractors.decision_records import Standing
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
@@ -26,14 +26,7 @@ from erstwhile_extractors.prose.writer import SentenceWriter
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.validity import split_validity
 from erstwhile_extractors.words import word_set
-from erstwhile_graph.names import name_key
 
-_UNDECIDED = re.compile(
-    r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|under review|in review", re.IGNORECASE
-)
-_ACCEPTED = re.compile(r"accepted|approved|adopted|decided", re.IGNORECASE)
-_RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
-_CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
 _MET = word_set("with met saw called asked told visited emailed")
@@ -48,12 +41,9 @@ def read_prose(claims: Claims, passages: list[Passage], outline: list[Passage], 
     """
     reader = _ProseReader(claims, passages, english)
     reader.read()
-    read_lists(
-        reader.referents,
-        [replace(p, setting=replace(p.setting, mood=reader.mood_of(p))) for p in outline]
-        if reader.undecided
-        else outline,
-    )
+    if reader.standing.is_undecided:
+        outline = [replace(p, setting=replace(p.setting, mood=reader.standing.mood_of(p))) for p in outline]
+    read_lists(reader.referents, outline)
     close_careers(claims, reader.referents.portrait)
 
 
@@ -61,14 +51,7 @@ class _ProseReader:
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.passages, self.english = claims, claims.note, passages, english
         self.referents = Referents(claims, passages, english)
-        own = [
-            c.object
-            for c in claims.found
-            if c.predicate == "status" and name_key(c.subject) == name_key(self.note.name)
-        ]
-        self.undecided, self.accepted = (any(map(states.fullmatch, own)) for states in (_UNDECIDED, _ACCEPTED))
-        headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
-        self.is_record = bool(self.note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
+        self.standing = Standing(claims, passages)
         self.writer = writer_of(claims)
         self.last_in: dict[Block, list[Mentions]] = {}
 
@@ -84,12 +67,6 @@ class _ProseReader:
             self._read_passage(passage)
             self.last_in[block], previous = pronouns.earlier, block
 
-    def mood_of(self, passage: Passage) -> Mood:
-        """In a record that was not accepted, only its account of how things stand is true."""
-        setting = passage.setting
-        is_proposed = setting.mood == Mood.DECIDED or (self.is_record and not _CONTEXT.search(setting.label))
-        return Mood.HEDGED if self.undecided and is_proposed else setting.mood
-
     def _read_passage(self, passage: Passage) -> None:
         referents, pronouns, setting = self.referents, self.referents.pronouns, passage.setting
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
@@ -98,9 +75,9 @@ class _ProseReader:
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
         referents.topic_is_sure = setting.topic_is_marked
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
-        mood, (text, validity) = self.mood_of(passage), split_validity(passage, self.note)
+        mood, (text, validity) = self.standing.mood_of(passage), split_validity(passage, self.note)
         is_heading = passage.block.kind == "heading"
-        if is_heading and self.accepted and self.is_record and passage.line == self.note.blocks[0].line:
+        if is_heading and self.standing.is_an_accepted_record and passage.line == self.note.blocks[0].line:
             numbering = _NUMBERING.match(text.plain)  # the title of an accepted record is its decision
             text, mood, is_heading = text.cut(numbering.end() if numbering else 0), Mood.DECIDED, False
         if completed := completed_lead_in(passage):
