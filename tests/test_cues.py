@@ -33,6 +33,8 @@ BY_GUARD = {
     "buyer": ("Fernwick Labs", "Oakline Ltd"),
     "childhood_school": ("Moorgate Primary",) * 2,
     "chooser": ("we",) * 2,
+    "crew": ("the Search team",) * 2,
+    "just_a_technology": ("Postgres",) * 2,
     "firm": ("Fernwick Labs",) * 2,
     "group": ("the Search team", "the Growth team"),
     "live": ("live",) * 2,

@@ -19,12 +19,12 @@ class Standing:
         note = fields.note
         own = [c.object for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]
         headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
-        self._is_a_record = bool(note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
+        self.is_a_record = bool(note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
         self.is_undecided = any(map(_UNDECIDED.fullmatch, own))
-        self.is_an_accepted_record = self._is_a_record and any(map(_ACCEPTED.fullmatch, own))
+        self.is_an_accepted_record = self.is_a_record and any(map(_ACCEPTED.fullmatch, own))
 
     def mood_of(self, passage: Passage) -> Mood:
         """In a record that was not accepted, only its account of how things stand is true."""
         setting = passage.setting
-        is_proposed = setting.mood == Mood.DECIDED or (self._is_a_record and not _CONTEXT.search(setting.label))
+        is_proposed = setting.mood == Mood.DECIDED or (self.is_a_record and not _CONTEXT.search(setting.label))
         return Mood.HEDGED if self.is_undecided and is_proposed else setting.mood

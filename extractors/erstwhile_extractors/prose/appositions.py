@@ -7,7 +7,7 @@ from erstwhile_extractors.note import Kind as NoteKind
 from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.lexicon import UNREAL
+from erstwhile_extractors.prose.lexicon import FIRMS, UNREAL
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.post_meanings import statements_of_post
@@ -95,7 +95,7 @@ def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tu
     phrase = read_phrase(sentence, index)
     if not phrase or not phrase.proper or phrase.determiner or sentence[phrase.end].word != ",":
         return None
-    if is_title_word(phrase.head):
+    if is_title_word(phrase.head) or phrase.text.casefold() in FIRMS:
         return None
     is_someone = referents.is_someone(
         phrase.text, strictly=sentence[index - 1].word in ("at", "of", "in", "from", "for")

@@ -135,6 +135,8 @@ def _read_verb_before_a_verb(sentence: Sentence, index: int, known: Circumstance
     if (word == "going" and "be" in known) or word in _DECISIONS:
         flags = known.flags - {"be", "perfect"} | ({"decided"} if word != "going" else set())
         return (index + 2, replace(known, tense="future", flags=flags)) if following == "to" else None
+    if sentence.after(index, "ended up") and sentence[index + 2].word == "using":
+        return index + 2, replace(known.flagged("start", "phased"), tense=known.tense or "past")
     if word in _PHASES and (following.endswith("ing") or following == "to"):
         tense = known.tense or ("past" if word in _PAST_PHASES else "present")
         phased = replace(known.flagged(_PHASES[word], "phased"), tense=tense)

@@ -143,13 +143,16 @@ class ClauseReader:
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
         found = [name for name in names if name and passes(name, slot, self.referents)]
-        if verb.pattern.cue.ours and subject.is_said and not (found and all(name.is_proper for name in found)):
+        if verb.pattern.cue.ours and subject.is_said and not (found and all(map(self._is_a_name, found))):
             return match.filled("S", [Name(self.referents.we)]) if not phrases[0].pronoun else None
         if not found or len(found) < len(names) or (slot.guard == "renamed" and "now" not in match.circumstances):
             return None
         if slot.name == "PAIR":
             return match.filled("S", found[:1]).filled("O", found[1:]) if len(found) == 2 else None
         return match.filled("S" if slot.name == "RELEASE" else slot.name, found)
+
+    def _is_a_name(self, name: Name) -> bool:
+        return name.is_proper and not self.referents.is_any_such_thing(name)
 
     def _with_agents(self, match: Match, verb: Verb, phrases: list[Phrase]) -> Match | None:
         """It was done, or people do it. "The script upgrades X to 2.0" only tells what a script is for."""

@@ -249,7 +249,7 @@ CUES = (
         state="""
             {O} lead|chair|co-chair|co-lead|direct|captain {S:led}
             {O} head [up] {S:led}
-            {O:person} run|manage {S:group}
+            {O:person} run|manage {S:crew}
             {O:person} run {S:company}
             {O:full_name} run|manage {S:distinct}
             {O} be in charge of {S}
@@ -298,7 +298,7 @@ CUES = (
             {O:group} run|operate|manage {S:system}
             {O:group} run|operate {S:named}
             {O:party} retain|keep [full|sole] ownership|responsibility of|for {S:owned}
-            {S} be the responsibility of {O:party}
+            {S:said} be the responsibility of {O:party}
             {S} be wholly|majority owned by {O}
             {S:work} belong to {O:party}""",
         start="""
@@ -396,12 +396,12 @@ CUES = (
             {S} write|code|program in {O:technology}
             {S} manage|monitor|track|secure|store|handle|host|send|provision|run {FIELD} \
                 with|using|via|through|in|on {O:technology}
-            {S:chooser} manage|monitor|track|secure|store|handle|send|schedule {FIELD} with|using|via|through {O:product}
+            {S:chooser} manage|monitor|track|secure|store|handle|send {FIELD} with|using|via|through {O:product}
             {O:technology} power {S:named}""",
         start="""
             {S} adopt|choose {O}
             {S} install|integrate|implement {O:technology}
-            {S:chooser} add {O:technology}
+            {S:chooser} add {O:just_a_technology}
             {S} switch|move|migrate|transition to using {O}
             {S} transition [from {OLD}] to {O:tool}
             {S:chooser} pick|select {O:tool}
@@ -428,7 +428,7 @@ CUES = (
             {S} drop|ditch|abandon|uninstall {O}
             {S} move|migrate|switch away|off [from|of] {O}
             {S} get rid of {O}
-            {S:chooser} remove {O:technology}
+            {S:chooser} remove {O:just_a_technology}
             {S} give up on {O}
             {S} phase out {O}""",
         lasting="""
@@ -466,8 +466,8 @@ CUES = (
             {S:body} be founded|established|formed in {O:geography}
             {S} move|relocate its|their [head] headquarters|hq|office|offices|operations [from {OLD}] to {O}""",
         lasting="""
-            {S} be held in|at {O}
-            {S} take place in|at {O}"""),
+            {S} be held in|at {O:venue}
+            {S} take place in|at {O:venue}"""),
     *_cues("part_of",
         state="""
             {S} be [a] part|component|module|subproject|division of {O:whole}

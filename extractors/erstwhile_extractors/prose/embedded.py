@@ -18,6 +18,7 @@ from erstwhile_graph.predicates import Sort
 
 _BE = word_set("am are be been being is remained was were")
 _MOST_AUXILIARIES = 5
+_LASTING = word_set("always just recently since")
 _FEWEST_WORDS = 5
 _IN_THE_BACKGROUND = ("acl", "advcl", "pcomp", "relcl")
 
@@ -87,7 +88,8 @@ class EmbeddedReader:
         verbs, flags = self._verbs(syntax, frame, node, head, flags)
         times = tuple(time for index in frame.dated if (time := sentence[index].time))
         is_background = syntax.roles[node] in _IN_THE_BACKGROUND
-        flags = replace(flags, fallback=times).flagged("vague", *(["distant"] if is_background else []))
+        still_holds = not _LASTING.isdisjoint(token.word for token in sentence.tokens[max(0, start - 3) : head])
+        flags = replace(flags, fallback=times).flagged("vague", *["distant"] * (is_background and not still_holds))
         subject = Subject(phrases[0].start, phrases[-1].end, (), phrases)
         clause = self.reader.best(verbs, subject, flags)
         if clause and is_background and clause.statements[0].predicate in ("status", "prefers"):

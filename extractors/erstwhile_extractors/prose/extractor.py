@@ -52,6 +52,7 @@ class _ProseReader:
         self.claims, self.note, self.passages, self.english = claims, claims.note, passages, english
         self.referents = Referents(claims, passages, english)
         self.standing = Standing(claims, passages)
+        self.referents.keeps_decisions = self.standing.is_a_record or self.note.kind != Kind.PAGE
         self.writer = writer_of(claims)
         self.last_in: dict[Block, list[Mentions]] = {}
 
@@ -137,6 +138,7 @@ def _bears_on(clause: Clause, item: str) -> bool:
     is_a_need = "depends_on" in own and " " in item and not is_technology(item)
     return (
         bool(own)
+        and "works_at" not in own
         and "status" not in own
         and "attribute" not in clause.rule
         and not is_a_need

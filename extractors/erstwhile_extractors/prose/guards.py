@@ -197,8 +197,8 @@ def _led(name: Name, referents: Referents) -> bool:
 
 def _distinct(name: Name, referents: Referents) -> bool:
     """One runs a team or a named project, and tests or scripts in another sense."""
-    is_named = referents.is_distinct(name) and not is_technology(name.text)
-    return _led(name, referents) and (is_named or _group(name, referents) or _head(name) in ("project", "service"))
+    is_named = referents.is_distinct(name) and not _tool(name, referents)
+    return _led(name, referents) and (is_named or is_group(name.text) or _head(name) in ("project", "service"))
 
 
 def _band(name: Name, referents: Referents) -> bool:
@@ -215,6 +215,12 @@ def _product(name: Name, referents: Referents) -> bool:
     """What is linked to on the web, and is neither a person nor a document."""
     is_linked = name.phrase is not None and name.phrase.marked and not name.phrase.determiner
     return is_linked and len(name.text.split()) <= 2 and not _party(name, referents) and name.text[0].isupper()
+
+
+def _employee(name: Name, referents: Referents) -> bool:
+    is_a_thing = _company(name, referents) or is_technology(name.text) or _head(name) in THINGS
+    is_plural = " " not in name.text and referents.english.is_plural(name.text.casefold())
+    return referents.is_someone(name.text) or not (is_a_thing or is_plural)
 
 
 def _site(name: Name, referents: Referents) -> bool:
@@ -249,6 +255,12 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "company": _company,
     "component": lambda name, referents: _body(name, referents) and not name.text[0].isdigit(),
     "dependency": _dependency,
+    "employee": _employee,
+    "just_a_technology": lambda name, referents: (
+        is_technology(name.text) and name.phrase is not None and name.phrase.proper
+    ),
+    "said": lambda name, referents: not name.is_inferred,
+    "crew": lambda name, referents: is_group(name.text) or (_group(name, referents) and name.is_proper),
     "employer": _employer,
     "band": _band,
     "distinct": _distinct,
@@ -280,6 +292,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "ticket": lambda name, referents: bool(_TICKET.search(name.text)),
     "tool": _tool,
     "unplaced": _unplaced,
+    "venue": lambda name, referents: not name.text[0].isdigit() and _head(name) not in THINGS | {"folder", "folders"},
     "whole": _whole,
     "work": _work,
 }

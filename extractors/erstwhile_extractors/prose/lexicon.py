@@ -35,7 +35,7 @@ OPENERS = word_set("""
 ADVERBS = word_set("""
     actually again all already automatically both centrally completely continuously currently definitely directly
     entirely eventually exclusively extensively finally formally fully gradually happily heavily immediately indeed
-    internally jointly just largely later locally mainly manually mostly natively normally officially originally
+    internally jointly just largely later locally mainly manually mostly natively normally officially only originally
     permanently presently primarily promptly quickly quietly really regularly simply solely still subsequently
     successfully temporarily then traditionally typically unanimously very
 """)
@@ -58,6 +58,7 @@ INSTRUCTIONS = word_set("""
 """)
 DOUBT = re.compile(
     r"^(?:good|bad|neutral) , because"
+    r"|\b(?:(?:for|in) this (?:demo|example|tutorial))\b"
     r"|\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
     r"|not (?:sure|true|confirmed|certain|agreed|decided|final)|to be confirmed|subject to|or so|in theory|or not"
     r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",

@@ -226,6 +226,8 @@ def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
         return not phrase.proper or is_technology(following.text)  # "Hashicorp [Terraform](…)"
     if following.kind == Kind.BLANK:
         return following.start == sentence[phrase.end - 1].end
+    if sentence.after(phrase.end, "working group"):
+        return True
     if following.word in ("a", "an"):  # "left Acme a voicemail"
         return True
     # "The Atlas 2.1 release team" and "Atlas technical documentation" are not Atlas.

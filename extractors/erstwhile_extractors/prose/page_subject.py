@@ -13,8 +13,8 @@ from erstwhile_extractors.words import GROUPS, ORGANISATIONS, THINGS, first_name
 from erstwhile_graph.names import ME, snake_case
 
 _DOCUMENTS = word_set("""
-    agents analysis brief checklist claude context docs documentation how howto overview patterns plan policy process
-    readme reference retro roadmap runbook status summary template
+    agents analysis brief checklist claude context docs documentation guide handbook how howto manual overview patterns
+    plan policy process readme reference retro roadmap runbook status summary template
 """)
 _NUMBERED = re.compile(r"^(?:19|20)\d\d\b|^0\d|[ _-]0\d$|^[a-z]{3}\d\d$")  # "2024-Q1 report", "Plugins 01"
 _MEMORY_FILE = re.compile(r"^(?:(?:active|product|tech)_context|system_patterns|decision_log|project_brief)")
@@ -47,7 +47,7 @@ def names_a_thing(note: Note, english: English) -> bool:
         return True
     stem = PurePosixPath(note.path).stem
     is_shouted = stem.isupper() and len(stem) > 5 and stem != "README"
-    if is_shouted or len(words) > 4 or _names_a_document(note.name) or note.name.count(".") > 1:
+    if is_shouted or len(words) > 4 or names_a_document(note.name) or note.name.count(".") > 1:
         return False
     is_a_kind = _names_a_kind(words)
     is_coined = not english.is_plain(words[0]) and len(words) <= 2 + note.name.istitle()
@@ -66,7 +66,7 @@ def names_a_topic(note: Note, english: English) -> bool:
 def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
     """Whether a heading or a parent bullet that looks like a name is one: "Atlas", but not "Last Cycle" or "Votes"."""
     words = words_in(label.rpartition("/")[2])
-    if _names_a_document(label):
+    if names_a_document(label):
         return False
     if not words or not english.is_plain(" ".join(words)) or re.search(r"\d", label) or _names_a_kind(words):
         return bool(words)
@@ -78,6 +78,6 @@ def _names_a_kind(words: list[str]) -> bool:
     return len(words) > 1 and (words[-1] in THINGS | GROUPS | ORGANISATIONS or words[0] in ("project", "team"))
 
 
-def _names_a_document(name: str) -> bool:
+def names_a_document(name: str) -> bool:
     words = snake_case(name.rpartition("/")[2]).split("_")
     return not _DOCUMENTS.isdisjoint(words) or bool(_NUMBERED.search(name)) or name.endswith(".html")

@@ -11,11 +11,16 @@ from erstwhile_extractors.prose.posts import Post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.titles import OFFICES, ONLY_RELATIONS, OVER, singular
-from erstwhile_extractors.words import is_group, is_organisation
+from erstwhile_extractors.words import is_group, is_organisation, word_set
 from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import BUILT_IN
 
 _ROLES_BY_THEMSELVES = ("chair", "co-founder", "founder", "maintainer", "owner")
+# "A fantastic speaker" holds no post.
+_PRAISE = word_set("""
+    amazing avid awesome bad best better big brilliant excellent fantastic good great huge passionate strong terrible
+    wonderful
+""")
 _UNPAID = ("ambassador", "contributor", "fellow", "trustee", "volunteer")
 
 
@@ -52,6 +57,8 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     holder, head = post.holder, post.head
     title = re.sub(r"[\w-]+$", lambda last: last[0][: len(singular(last[0].casefold()))], post.title)
     is_only_a_relation = title.casefold() in ONLY_RELATIONS
+    if not _PRAISE.isdisjoint(title.split()) or (holder and head == "student" and referents.is_someone(holder.text)):
+        return []
     if holder is None or holder.text == WE:
         is_job = head in JOBS | OFFICES or head not in OVER.keys() | {"member"} or head in _ROLES_BY_THEMSELVES
         stands_alone = not is_only_a_relation or head.endswith("founder")
@@ -78,7 +85,7 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
 
 def _tie(post: Post, holder: Name, referents: Referents) -> str | None:
     if post.head == "student":
-        return None if referents.is_surely_someone(holder) else "studied_at"
+        return "studied_at"
     if GUARDS["group"](holder, referents):
         return "member_of"
     is_an_officer = re.search(r"\b(?:c\wo|chief \w+ officer)$", post.title.casefold())

@@ -13,7 +13,7 @@ from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
-from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_thing, names_a_topic
+from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_document, names_a_thing, names_a_topic
 from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
@@ -45,9 +45,14 @@ _NEVER_A_HEAD = word_set("""
 _DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural
 _IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
 _NO_TOOL = re.compile(
-    r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+|AI|API|CI(?:/CD)?|ML|UI|URL|dev|prod(?:uction)?|staging"
+    r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+"
+    r"|AI|API|CI(?:/CD)?|ML|UI|URL|dev|prod(?:uction)?|staging"
 )
 _OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", "site", "website")}
+_NO_SUBJECT = re.compile(
+    r"CLI|CMS|MVP|POC|PR|RFC|RFP|SDK|UI|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
+    r"|(?:Jan|Febr)uary|(?:Septem|Octo|Novem|Decem)ber|(?:adding|getting|keeping|making|using) .+"
+)
 _OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
@@ -87,6 +92,7 @@ class Referents:
         self.topic_is_sure = False  # a link, or on this same line
         self.in_dated_entry = False
         self.is_decided = False  # so an order is a fact: "Decision: use Redis"
+        self.keeps_decisions = False  # unlike a post, whose "Conclusion" decides nothing
         self.doubts: list[str] = []  # why names of the current sentence stand for nobody
         self.pronouns = Pronouns(self)
         self._full_names: dict[str, set[str]] = defaultdict(set)
@@ -100,6 +106,8 @@ class Referents:
 
     @cached_property
     def page_is_a_thing(self) -> bool:
+        if names_a_document(self.note.name) and not self.note.stated.keys() & {"type", "aliases", "alias"}:
+            return False  # even in a folder of projects
         has_fields = any(c.extractor == "fields" and c.predicate in _OF_A_THING for c in self.claims.found)
         return (
             bool(self.portrait.name_words)
@@ -164,6 +172,19 @@ class Referents:
         )
         is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
         return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
+
+    def is_any_such_thing(self, name: Name) -> bool:
+        """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
+        phrase = name.phrase
+        if not phrase or phrase.pronoun or name.is_page or name_key(name.text) in self._linked:
+            return False
+        if _NO_SUBJECT.fullmatch(phrase.text):
+            return True
+        is_in_a_manual = self.note.kind == Kind.PAGE and not self.in_dated_entry
+        is_plural = self.english.is_plural(phrase.head) and not is_group(name.text)
+        opens_sentence = phrase.start == 0 and not phrase.determiner and phrase.text not in self._words_within
+        is_lower_case = phrase.text[opens_sentence:].islower()
+        return is_in_a_manual and is_plural and is_lower_case and self.english.is_plain(phrase.text)
 
     def is_surely_someone(self, name: Name) -> bool:
         """From what the note says, and not from the look of the name."""
@@ -234,9 +255,7 @@ class Referents:
             return ME  # as an agent's memory calls the owner of the notes
         if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
             return self.note.name if sort != Sort.PERSON or self.page_is_person else None
-        if sort == Sort.TOOL and name_key(phrase.text) not in self._linked and _NO_TOOL.fullmatch(phrase.text):
-            return None
-        if sort == Sort.TOOL and is_well_known_place(phrase.text) and not is_technology(phrase.text):
+        if sort == Sort.TOOL and self._is_no_tool(phrase.text):
             return None
         if sort == Sort.TOOL and phrase.name_part:
             return _tool_in(phrase)
@@ -265,6 +284,11 @@ class Referents:
             is_ours = words[0] == "team" and sort == Sort.ANY and phrase.determiner in ("the", "our")
             return (self._page_called(words[0], sort) or (self.pronoun("we") if is_ours else None)) if own else None
         return self._as_written(phrase, sort)
+
+    def _is_no_tool(self, name: str) -> bool:
+        if name_key(name) not in self._linked and _NO_TOOL.fullmatch(name):
+            return True
+        return is_well_known_place(name) and not is_technology(name)
 
     @property
     def _is_a_post(self) -> bool:

@@ -82,6 +82,8 @@ class Syntax:
             noun = self.heads[verb]
             above = self.verb_above(noun)
             return self.tense_of(above) if above is not None and self.roles[noun] == "attr" else "present"
+        if self.roles[verb] == "conj" and self.sentence.tag(verb) == "VBN" and not auxiliaries:
+            return self.tense_of(self.heads[verb])  # "are set and rotated"
         was = auxiliaries & {"was", "were", "had", "did"} or self.sentence.tag(verb) == "VBD"
         return "past" if was or (self.sentence.tag(verb) == "VBN" and not auxiliaries) else "present"
 

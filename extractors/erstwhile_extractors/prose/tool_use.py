@@ -9,7 +9,6 @@ from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
 from erstwhile_extractors.prose.embedded import subject_phrases_at
 from erstwhile_extractors.prose.inflections import inflections
-from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import UNREAL
 from erstwhile_extractors.prose.page_subject import is_agents_memory
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name
@@ -19,7 +18,7 @@ from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.syntax import Syntax
 from erstwhile_extractors.prose.technologies import KINDS_OF_TOOL, MAKERS, is_only_a_technology, is_technology
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import EVENTS, GROUPS, THINGS, word_set
+from erstwhile_extractors.words import EVENTS, FUNCTION_WORDS, GROUPS, THINGS, word_set
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 
@@ -60,6 +59,7 @@ _IN_A_PRODUCT = word_set("""
     start workers
 """)
 _TOO_GENERAL = word_set("cloud css html markdown npm paas serverless sql vm vms")
+_TOOK_UP = word_set("added adopted enabled installed integrated updated upgraded")
 _REACH = 4  # how far before a name a word can put it out of use
 
 
@@ -71,7 +71,7 @@ def read_tool_use(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
 
 def tools_at_work(sentence: Sentence) -> list[str]:
     """Those that it names with no sign of weighing or leaving them."""
-    return [_name_of(tool, sentence.english) for tool in _tools_in(sentence) if _is_at_work(sentence, tool)]
+    return [_name_of(tool, sentence) for tool in _tools_in(sentence) if _is_at_work(sentence, tool)]
 
 
 def _tools_in(sentence: Sentence) -> Iterator[Phrase]:
@@ -82,14 +82,15 @@ def _tools_in(sentence: Sentence) -> Iterator[Phrase]:
         index = tool.end if tool else index + 1
 
 
-def _name_of(tool: Phrase, english: English) -> str:
-    """Without a version, or the plain words that a heading goes on with: "Docker Container Layout"."""
-    words = re.sub(r" v?\d[\d.]*$", "", tool.text).split()
-    is_a_maker = words[0].casefold() in MAKERS
-    own = takewhile(
-        lambda word: word.casefold() in _IN_A_PRODUCT or not english.is_plain(word), words[1 + is_a_maker :]
-    )
-    return tool.text if tool.marked else " ".join([*words[: 1 + is_a_maker], *own])
+def _name_of(tool: Phrase, sentence: Sentence) -> str:
+    """Without a version, or the plain words that a title goes on with: "Docker Container Layout"."""
+    first, *rest = re.sub(r" v?\d[\d.]*$", "", tool.text).split()
+    is_a_title = not any(token.text.islower() and token.word not in FUNCTION_WORDS for token in sentence.tokens)
+    if is_a_title and not tool.marked and first.casefold() not in MAKERS:
+        rest = list(
+            takewhile(lambda word: word.casefold() in _IN_A_PRODUCT or not sentence.english.is_plain(word), rest)
+        )
+    return " ".join([first, *rest])
 
 
 def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
@@ -142,6 +143,7 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         return _clause(referents.we, tool, "tool in a decision", "present") if is_order else None
     tense, subject = syntax.tense_of(frame.tensed), sentence[frame.subject].word
     if subject in ("we", "i"):
+        tense = "present" if tense == "past" and sentence[verb].word in _TOOK_UP else tense
         return _clause(referents.pronoun(subject), tool, "we handle a tool", tense)
     is_made = sentence.tag(verb) == "VBN" and sentence[verb].word != "hosted" and syntax.is_passive(frame.tensed)
     if (
@@ -151,15 +153,23 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
     ):
         return None
     names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
-    return _clause(names[0].text, tool, "made with a tool", tense) if len(names) == 1 and names[0] else None
+    user = names[0] if len(names) == 1 else None
+    is_named = (
+        user is not None
+        and user.is_proper
+        and not referents.is_any_such_thing(user)
+        and sentence[tool.start - 1].word != "by"
+    )
+    return _clause(user.text, tool, "made with a tool", tense) if user and is_named else None
 
 
 def _in_own_work(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause | None:
     """A decision, or a coding agent's notes on its project, names a tool because it is used."""
-    if not (referents.is_decided or is_agents_memory(referents.note)) or not _is_at_work(sentence, tool):
+    is_decided = referents.is_decided and referents.keeps_decisions
+    if not (is_decided or is_agents_memory(referents.note)) or not _is_at_work(sentence, tool):
         return None
-    rule = "tool in a decision" if referents.is_decided else "tool in an agent's memory"
-    return _clause(referents.we, replace(tool, text=_name_of(tool, sentence.english)), rule, "present")
+    rule = "tool in a decision" if is_decided else "tool in an agent's memory"
+    return _clause(referents.we, replace(tool, text=_name_of(tool, sentence)), rule, "present")
 
 
 def _is_at_work(sentence: Sentence, tool: Phrase) -> bool:

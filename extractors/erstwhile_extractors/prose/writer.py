@@ -63,7 +63,10 @@ class SentenceWriter:
     def _in_a_story(self, clause: Clause) -> Clause:
         """What a story tells without a date may have been undone since."""
         flags = clause.circumstances
-        if any(_is_narrative(time) for time in flags.times):
+        is_a_first_step = (
+            clause.rule.startswith("{S} start|join as") and not flags.times and self.note.kind == Kind.PAGE
+        )
+        if is_a_first_step or any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
         if not self.portrait.tells_a_story or self.speaks:
             return clause

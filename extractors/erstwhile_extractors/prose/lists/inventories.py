@@ -70,8 +70,13 @@ def _user(entry: Entry) -> str:
     topic, english = setting.topic, referents.english
     if topic and (setting.topic_is_marked or not english.is_plain(topic.rpartition("/")[2])):
         is_a_thing = setting.topic_is_marked or heads_a_thing(topic, english, may_be_a_word=False)
-        return topic if is_a_thing and not (_STACK.search(topic) or is_technology(topic)) else referents.we
-    return note.name if note.is_about_one_thing or referents.portrait.name_words else referents.we
+        return (
+            topic
+            if is_a_thing and not (_STACK.search(topic) or any(map(is_technology, topic.split())))
+            else referents.we
+        )
+    is_described = note.is_about_one_thing or referents.portrait.name_words
+    return note.name if is_described and referents.page_is_a_thing else referents.we
 
 
 def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
@@ -96,7 +101,7 @@ def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
 
 def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
     """The name that a part starts with, without its version or what it is for."""
-    head = part.split(re.compile(r" (?:for|as) "))[:1]
+    head = part.strip(":").split(re.compile(r" (?:for|as) "))[:1]
     words = _VERSION.sub("", head[0].name).split() if head else []
     if not words or words[0].casefold() in FUNCTION_WORDS | {"using", "uses"} or not re.search(r"[^\W\d]", words[0]):
         return None

@@ -66,7 +66,8 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
         yield Finding(person, "works_at", firm, "name, firm")
     for title in filter(_is_a_role, titles):
         if words_in(title)[-1] not in _FOR_THE_DAY or not in_attendance:
-            yield Finding(person, "role", title, "name, title", qualifier=firm)
+            has_own_body = title.split()[0].isupper() and " " in title  # "(Acme, TAC Chair)"
+            yield Finding(person, "role", title, "name, title", qualifier="" if has_own_body else firm)
 
 
 def _is_a_role(title: str) -> bool:
