@@ -30,7 +30,7 @@ def test_each_export_is_in_the_reference_with_its_fields(name):
 
 
 def test_each_method_command_and_predicate_is_documented():
-    names = [name for name in (*vars(erstwhile.Vault), *app) if name[0].isalpha()]
+    names = [name for name in (*dir(erstwhile.Vault), *app) if name[0].isalpha()]
     assert [name for name in names if not re.search(rf"`{name}\b", REFERENCE)] == []
     assert [name for name in BUILT_IN if f"| `{name}` |" not in (ROOT / "docs/facts.md").read_text("utf-8")] == []
 

@@ -13,24 +13,12 @@ from erstwhile_graph.errors import (
     StoreError,
     VaultError,
 )
-from erstwhile_graph.records import (
-    Blame,
-    Change,
-    Contradiction,
-    Entity,
-    Explanation,
-    Fact,
-    Finding,
-    Health,
-    LlmHealth,
-    LlmUsage,
-    Page,
-    Problem,
-    Reason,
-    Side,
-    Source,
-    TimelineEntry,
-)
+from erstwhile_graph.records.entities import Entity
+from erstwhile_graph.records.explanations import Explanation, Finding, Reason
+from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
+from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
+from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
 
 __all__ = [

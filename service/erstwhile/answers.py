@@ -19,7 +19,7 @@ from erstwhile.replies import (
 )
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
-from erstwhile_graph.records import Page
+from erstwhile_graph.records.pages import Page
 from erstwhile_graph.times import When
 
 

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from erstwhile.replies import Card, CardEntity, Edge, LastTouched, Thread
 from erstwhile_graph.predicates import Sort
-from erstwhile_graph.records import Entity, Fact, TimelineEntry
+from erstwhile_graph.records.entities import Entity
+from erstwhile_graph.records.facts import Fact, TimelineEntry
 from erstwhile_graph.vocabulary import Vocabulary
 
 RECENT = timedelta(days=90)

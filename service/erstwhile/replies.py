@@ -6,7 +6,9 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
-from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, LlmHealth, Problem, TimelineEntry
+from erstwhile_graph.records.explanations import Explanation
+from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
+from erstwhile_graph.records.health import LlmHealth, Problem
 
 PROTOCOL_VERSION = 1
 

@@ -8,7 +8,7 @@ from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Blame
+from erstwhile_graph.records.facts import Blame
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed

@@ -8,7 +8,8 @@ from typing import Literal
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Change, Page
+from erstwhile_graph.records.facts import Change
+from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.times import FOREVER, Instant, datetime_of
 

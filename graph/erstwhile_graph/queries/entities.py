@@ -12,7 +12,9 @@ from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records import Entity, Page, TimelineEntry
+from erstwhile_graph.records.entities import Entity
+from erstwhile_graph.records.facts import TimelineEntry
+from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.claims import PlacedExcerpt

@@ -10,7 +10,8 @@ from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import Claim, Naming, Remark, Revision
 from erstwhile_graph.queries.presenter import SAYS
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records import Explanation, Finding, Page, Reason
+from erstwhile_graph.records.explanations import Explanation, Finding, Reason
+from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.ledger import Ledger

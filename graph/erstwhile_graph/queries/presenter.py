@@ -5,7 +5,8 @@ from typing import Literal
 
 from erstwhile_graph.model import Revision, Stance
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Contradiction, Fact, Side, Source
+from erstwhile_graph.records.facts import Contradiction, Fact, Side
+from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt

@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 import apsw
 
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import column, rows
 
 OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors

@@ -1,5 +1,7 @@
 """The store's format, as the steps that build it. A released step never changes: a new format is a new step."""
 
+from erstwhile_graph.store.third_format import custody, decisions, history, jobs
+
 APPLICATION_ID = 0x45525354  # "ERST"
 
 _FIRST = """
@@ -113,4 +115,6 @@ CREATE TABLE llm_unread (mark INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NO
 CREATE TABLE llm_tallies (note INTEGER PRIMARY KEY, kept INTEGER NOT NULL, dropped TEXT NOT NULL) STRICT;
 """
 
-MIGRATIONS = [_FIRST, _LLM]  # the format's version is their number
+_THIRD = history.TABLES + jobs.TABLES + decisions.TABLES + custody.TABLES
+
+MIGRATIONS = [_FIRST, _LLM, _THIRD]  # the format's version is their number

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from erstwhile.cli import demo, doctor, llm, queries, upkeep
+from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, queries, upkeep
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
@@ -26,7 +26,7 @@ app = App(
 )
 _COMMANDS: tuple[Callable[..., int | None], ...] = (
     demo.demo,
-    upkeep.index,
+    index.index,
     queries.facts,
     queries.timeline,
     queries.entity,
@@ -34,8 +34,11 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     queries.blame,
     queries.changes,
     queries.explain,
+    *decisions.COMMANDS,
     llm.infer,
     upkeep.serve,
+    *jobs.COMMANDS,
+    *custody.COMMANDS,
     upkeep.health,
     doctor.doctor,
 )

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from erstwhile.cli.tables import place, short, stretch, valued
 from erstwhile.cli.terminal import console, plain
-from erstwhile_graph.records import Fact, TimelineEntry
+from erstwhile_graph.records.facts import Fact, TimelineEntry
 from erstwhile_graph.times import DAY, Instant, datetime_of, instant_of, start_of
 
 _LONGEST_QUOTE = 160

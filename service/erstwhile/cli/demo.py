@@ -14,9 +14,9 @@ from typing import Any
 from erstwhile.answers import Answers
 from erstwhile.cli import tables
 from erstwhile.cli.bars import show_timeline
+from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
-from erstwhile.cli.upkeep import run_indexer
 from erstwhile.replies import PROTOCOL_VERSION, ContradictionsReply, FactsReply, Reply, TimelineReply
 from erstwhile.store_location import FOLDER_NAME
 from erstwhile.vault import Vault

@@ -13,7 +13,7 @@ from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
 from erstwhile_extractors.prose.language import English
 from erstwhile_graph.errors import ErstwhileError
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
 
 

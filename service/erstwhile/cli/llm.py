@@ -11,7 +11,7 @@ from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.llm.report import InferReport, amount
 from erstwhile.replies import PROTOCOL_VERSION, as_json
 from erstwhile_graph.errors import StoreBusyError
-from erstwhile_graph.records import LlmHealth
+from erstwhile_graph.records.health import LlmHealth
 
 _SHOWN = 20  # paths or problems
 

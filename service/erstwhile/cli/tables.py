@@ -9,7 +9,10 @@ from rich.text import Text
 
 from erstwhile.cli.terminal import console, counted, plain, say
 from erstwhile.replies import BlameReply, Card
-from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Finding, Problem, Source
+from erstwhile_graph.records.explanations import Explanation, Finding
+from erstwhile_graph.records.facts import Change, Contradiction, Fact
+from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 240

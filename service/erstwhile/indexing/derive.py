@@ -14,7 +14,7 @@ from erstwhile_extractors.llm.extractor import LlmExtractor
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.model import Claim, Flaw, Lifetime, Naming, Reading, Revision
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes

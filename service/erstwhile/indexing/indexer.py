@@ -24,7 +24,7 @@ from erstwhile.plugins.running import Plugin
 from erstwhile.settings import Settings
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes

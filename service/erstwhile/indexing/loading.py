@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from erstwhile.indexing.scan import NoteFile, unreadable
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.log import digest_of
 
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))

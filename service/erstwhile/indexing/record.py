@@ -15,7 +15,7 @@ from erstwhile_extractors.markdown.private import Redacted, redact
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes

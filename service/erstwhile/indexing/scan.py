@@ -11,7 +11,7 @@ from pathspec import GitIgnoreSpec
 
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 
 _SUFFIXES = (".md", ".markdown")
 _NOT_NOTES = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from erstwhile.llm.config import LlmConfig
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.replies import Charge
 
 

@@ -13,7 +13,7 @@ from erstwhile.llm.queue import Waiting, update_queue
 from erstwhile.llm.report import Account, InferReport
 from erstwhile.llm.sender import Sender, StopRunError
 from erstwhile.llm.status import Status, load_status, save_status
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.times import Instant

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from erstwhile.plugins.interface import Extractor
 from erstwhile.plugins.running import Plugin, described
-from erstwhile_graph.records import Problem
+from erstwhile_graph.records.health import Problem
 
 GROUP = "erstwhile.extractors"
 _OWN_NAMES = ("fields", "prose", "llm", "text")

@@ -51,6 +51,10 @@ REPLIES = {
 }
 
 
+def hints_for(tool: str) -> dict[str, bool]:
+    return {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
+
+
 def result_of(reply: dict[str, Any]) -> ToolResult:
     text, failed = json.dumps(reply, ensure_ascii=False, separators=(",", ":")), "error" in reply
     return ToolResult(content=text, structured_content=None if failed else reply, is_error=failed)

@@ -1,0 +1,53 @@
+"""The command that builds the index."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.tables import described
+from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
+from erstwhile.indexing.indexer import IndexReport
+from erstwhile.replies import PROTOCOL_VERSION, as_json
+from erstwhile.vault import Vault
+from erstwhile_graph.errors import StoreBusyError
+
+_PROBLEMS_SHOWN = 20
+
+
+def index(
+    folder: Annotated[Path | None, Parameter(help="The same as --vault.")] = None,
+    /,
+    *,
+    allow_empty: Annotated[bool, Parameter(help="Accept that every known note is gone.")] = False,
+    options: Options = DEFAULTS,
+) -> None:
+    """Read what changed in the notes. The first run makes the store."""
+    with replace(options, vault=folder or options.vault).open() as vault:
+        report = run_indexer(vault, allow_empty)
+        if options.json:
+            print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
+            return
+        facts, disputes = vault.facts(history=True, limit=1).total or 0, vault.contradictions(limit=1).total or 0
+    for problem in report.problems[:_PROBLEMS_SHOWN]:
+        warn(described(problem))
+    if len(report.problems) > _PROBLEMS_SHOWN:
+        warn(f"`erstwhile doctor` lists {len(report.problems) - _PROBLEMS_SHOWN} more problems.")
+    for warning in report.warnings if report.notes else [f"There are no markdown notes in {vault.path}."]:
+        warn(warning)
+    if options.date_order:
+        warn(f'That holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.')
+    counts = {"added": report.added, "edited": report.edited, "moved": report.moved, "deleted": report.deleted}
+    changed = ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count) or "none changed"
+    say(f"{counted(report.notes, 'note')} ({changed}): {counted(facts, 'fact')}, {counted(disputes, 'contradiction')}.")
+
+
+def run_indexer(vault: Vault, allow_empty: bool = False) -> IndexReport:
+    with progress_bars() as progress:
+        try:
+            return vault.index(allow_empty=allow_empty, wait=1, progress=progress)
+        except StoreBusyError:
+            warn("Waiting for another process to finish indexing.")
+            return vault.index(allow_empty=allow_empty, progress=progress)

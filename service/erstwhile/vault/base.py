@@ -1,0 +1,95 @@
+"""What every method of a vault shares: its folder, settings, clock and store."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from erstwhile.arguments import (
+    Time,
+    read_confidence,
+    read_optional_text,
+    read_time,
+)
+from erstwhile.indexing.scan import require_folder
+from erstwhile.settings import load_settings
+from erstwhile.store_location import store_file
+from erstwhile_graph.errors import InvalidArgumentError, StoreError
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.store.claims import LATEST, Filter
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.times import DAWN, FOREVER, Instant, instant_of
+from erstwhile_graph.vocabulary import Vocabulary
+
+
+class VaultBase:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        clock: Callable[[], datetime] | None = None,
+        *,
+        db: str | os.PathLike[str] | None = None,
+        include_private: bool = True,
+        date_order: Literal["dmy", "mdy"] | None = None,
+    ) -> None:
+        self._root = Path(os.path.expanduser(path)).resolve()
+        require_folder(self._root)
+        self._clock = clock or (lambda: datetime.now(UTC))
+        self._private, self._date_order = include_private, date_order
+        self._settings = load_settings(self._root, date_order)
+        self._database = Database(store_file(self._root, db))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def path(self) -> Path:
+        return self._root
+
+    def _vocabulary(self) -> Vocabulary:
+        with self._view(None, None, None) as view:
+            return view.vocabulary
+
+    def _now(self) -> Instant:
+        now = self._clock()
+        if not isinstance(now, datetime) or now.tzinfo is None:
+            raise InvalidArgumentError("The clock gave no datetime with a time zone.", "Return datetime.now(UTC).")
+        return instant_of(now)
+
+    def _time(self, name: str, value: Time, edge: Literal["start", "end"]) -> Instant:
+        return read_time(name, value, edge, self._now(), self._settings.date_order)
+
+    def _period(self, first: str, start: Time | None, last: str, end: Time | None) -> tuple[Instant, Instant]:
+        period = (
+            DAWN if start is None else self._time(first, start, "start"),
+            FOREVER - 1 if end is None else self._time(last, end, "end"),
+        )
+        if period[0] > period[1]:
+            raise InvalidArgumentError(f"`{first}` is after `{last}`.", "Swap them.")
+        return period
+
+    @contextmanager
+    def _view(
+        self,
+        as_of: Time | None,
+        known_at: Time | None,
+        scope: str | None,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    ) -> Iterator[View]:
+        min_confidence = read_confidence(min_confidence)
+        valid = None if as_of is None else self._time("as_of", as_of, "end")
+        known = LATEST if known_at is None else self._time("known_at", known_at, "end")
+        scope = None if scope == "*" else read_optional_text("scope", scope)
+        if not self._database.file.exists():
+            raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
+        with self._database.reading() as db:
+            yield View(db, Filter(known, scope, self._private), self._now(), valid, min_confidence)

@@ -1,0 +1,68 @@
+"""The methods that bring the store up to date."""
+
+from functools import partial
+from typing import Literal
+
+from erstwhile.arguments import (
+    check_paging,
+)
+from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
+from erstwhile.indexing.scan import require_folder
+from erstwhile.llm.config import load_config
+from erstwhile.llm.estimate import estimate
+from erstwhile.llm.gate import Gate
+from erstwhile.llm.report import InferReport
+from erstwhile.settings import load_settings
+from erstwhile.store_location import prepare_folder
+from erstwhile.vault.base import VaultBase
+
+
+class Indexing(VaultBase):
+    def index(
+        self,
+        *,
+        allow_empty: bool = False,
+        download: bool = True,
+        wait: float | None = None,
+        progress: Progress | None = None,
+    ) -> IndexReport:
+        """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds."""
+        require_folder(self._root)
+        self._settings = load_settings(self._root, self._date_order)
+        prepare_folder(self._database.file)
+        indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
+        with self._database.indexing(wait):
+            return indexer.run(self._now(), allow_empty, self._private)
+
+    def infer(
+        self,
+        *,
+        dry_run: bool = False,
+        limit: int | None = None,
+        url: str | None = None,
+        model: str | None = None,
+        provider: Literal["openai", "anthropic"] | None = None,
+        cap: float | None = None,
+        unattended: bool = False,
+        wait: float | None = None,
+        progress: Progress | None = None,
+    ) -> InferReport:
+        """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
+        check_paging(limit, 0)
+        config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})
+        gate = Gate(self._root, partial(load_settings, self._root, self._date_order), config.exclude)
+        report = progress or (lambda *_: None)
+        index = partial(self.index, download=not unattended, progress=report)
+        if dry_run:
+            index(wait=wait)
+            return estimate(self._database, gate, config, limit, partial(report, "Estimating"))
+        config.require_endpoint()
+        from erstwhile.llm.run import Run  # no query pays for importing an HTTP client
+
+        prepare_folder(self._database.file)
+        with self._database.asking(wait):
+            index(wait=wait)
+            result = Run(self._database, gate, config, self._now, report, limit, unattended).work()
+        if result.answered:
+            index()
+        return result
