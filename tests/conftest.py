@@ -13,11 +13,12 @@ from notebook import Notebook
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_settings_only():
-    """A developer's own vault and store must never be touched. Where the model is kept may stay."""
+def own_settings_only(tmp_path_factory):
+    """A developer's own vault, store and backups must never be touched. Where the model is kept may stay."""
     for name in [name for name in os.environ if name.startswith("ERSTWHILE_")]:
         if name not in ("ERSTWHILE_CACHE", "ERSTWHILE_MODEL"):
             del os.environ[name]
+    os.environ["ERSTWHILE_DATA"] = str(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,6 +12,7 @@ from erstwhile import StoreBusyError, StoreError, Vault, VaultError
 from erstwhile_graph.store import schema
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
+from store_files import run_sql, store_of
 
 KILLED = """
 import os, signal, sys
@@ -28,17 +29,6 @@ def die_halfway(stage, done, total):
 Vault(sys.argv[1]).index(progress=die_halfway)
 """
 MANY = {f"Service {number}.md": f"---\nowner: Team {number}\n---\n" for number in range(40)}
-
-
-def store_of(notes):
-    return notes.path / ".erstwhile/store.sqlite"
-
-
-def run_sql(file, sql):
-    connection = apsw.Connection(str(file))
-    result = connection.execute(sql).get
-    connection.close()
-    return result
 
 
 def test_the_store_hides_itself_from_git(notes):

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 from erstwhile_graph.errors import StoreError
 
 FOLDER_NAME = ".erstwhile"
@@ -15,14 +17,16 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
         path = Path(os.path.expanduser(chosen)).absolute()
         return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
     folder = root / FOLDER_NAME
-    own = [
-        folder,
-        folder / ".gitignore",
-        *(folder / f"{_FILE_NAME}{suffix}" for suffix in ("", "-lock", "-llm-lock", "-wal", "-shm")),
-    ]
+    own = [folder, folder / ".gitignore", *folder.glob(f"{_FILE_NAME}*")]
     if link := next((path for path in own if path.is_symlink()), None):
         raise StoreError(f"{link} is a link, which could lead out of the vault.", "Remove it, or use --db.")
     return folder / _FILE_NAME
+
+
+def data_folder() -> Path:
+    """The user's own, outside every vault."""
+    chosen = os.environ.get("ERSTWHILE_DATA")
+    return Path(os.path.expanduser(chosen)).absolute() if chosen else user_data_path("erstwhile", appauthor=False)
 
 
 def prepare_folder(file: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Self
 
 import apsw
 
@@ -13,6 +13,15 @@ from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store import schema
 
 _PATIENCE = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
+
+
+class DamagedStoreError(StoreError):
+    """Unlike a store that is too new or locked, this one may be replaced."""
+
+    @classmethod
+    def at(cls, file: Path, cause: object) -> Self:
+        remedy = "Try `erstwhile rebuild`, and then `erstwhile restore`, which brings a backup back."
+        return cls(f"The store at {file} is damaged ({cause}).", remedy)
 
 
 class Database:
@@ -31,6 +40,22 @@ class Database:
             if (verdict := connection.execute("PRAGMA quick_check(1)").get) != "ok":
                 raise apsw.CorruptError(verdict)
 
+    def overwrite_with(self, other: "Database") -> None:
+        """In one transaction and in the same file, so that other processes' connections stay good."""
+        with (
+            other.reading() as source,
+            self._explained(),
+            closing(self._connect()) as target,
+            target.backup("main", source, "main") as copy,
+        ):
+            copy.step()
+
+    def compact(self) -> None:
+        """Leaves no byte of a deleted row in a free page or in the write-ahead log."""
+        with self._explained(), closing(self._connect()) as connection:
+            connection.execute("VACUUM")
+            connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
         """One snapshot, however many statements read it."""
@@ -43,14 +68,14 @@ class Database:
             yield connection
 
     def indexing(self, wait: float | None) -> AbstractContextManager[None]:
-        return self._alone("lock", "indexing this vault", wait)
+        return self.alone("lock", "indexing this vault", wait)
 
     def asking(self, wait: float | None) -> AbstractContextManager[None]:
         """Apart from the indexer's lock, since a call may take minutes."""
-        return self._alone("llm-lock", "asking the LLM about this vault", wait)
+        return self.alone("llm-lock", "asking the LLM about this vault", wait)
 
     @contextmanager
-    def _alone(self, name: str, work: str, wait: float | None) -> Iterator[None]:
+    def alone(self, name: str, work: str, wait: float | None) -> Iterator[None]:
         """One process at a time. The lock is SQLite's, so it works on every system and dies with its process."""
         deadline = None if wait is None else time.monotonic() + wait
         with self._explained(), closing(apsw.Connection(f"{self.file}-{name}")) as lock:
@@ -84,7 +109,7 @@ class Database:
                     connection.close()
 
     def _let_go_if_replaced(self) -> None:
-        """Deleting the store is how text is erased, so a running server must not go on with the deleted file."""
+        """The store may be deleted at any time, and a running server must not go on with the deleted file."""
         if self._identity != (identity := _identity_of(self.file)):
             self.close()
             self._identity = identity
@@ -133,8 +158,7 @@ class Database:
         try:
             yield
         except (apsw.CorruptError, apsw.NotADBError) as error:
-            remedy = "Restore it from a backup, or move it away and index again, which loses the notes' history."
-            raise StoreError(f"The store at {self.file} is damaged ({error}).", remedy) from error
+            raise DamagedStoreError.at(self.file, error) from error
         except apsw.BusyError as error:
             raise StoreBusyError(f"Another process has locked the store at {self.file}.", "Try again.") from error
         except apsw.FullError as error:
@@ -172,5 +196,5 @@ def get_meta(connection: apsw.Connection, key: str) -> Any:
     return connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).get
 
 
-def set_meta(connection: apsw.Connection, key: str, value: str | int) -> None:
+def set_meta(connection: apsw.Connection, key: str, value: str | int | bytes) -> None:
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))

@@ -10,3 +10,9 @@ class Tombstones:
     def without_purged(self, path: str, text: str) -> str | None:
         """The text as it may enter the log, with its lines in place. None if this version of the note may not."""
         return text
+
+    def bars(self, path: str) -> bool:
+        return False
+
+    def scrubbed(self, text: str) -> str:
+        return text

@@ -13,9 +13,10 @@ from erstwhile.arguments import (
     read_optional_text,
     read_time,
 )
+from erstwhile.backups import Backups
 from erstwhile.indexing.scan import require_folder
 from erstwhile.settings import load_settings
-from erstwhile.store_location import store_file
+from erstwhile.store_location import prepare_folder, store_file
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View
@@ -41,6 +42,7 @@ class VaultBase:
         self._private, self._date_order = include_private, date_order
         self._settings = load_settings(self._root, date_order)
         self._database = Database(store_file(self._root, db))
+        self._backups = Backups(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -54,6 +56,20 @@ class VaultBase:
     @property
     def path(self) -> Path:
         return self._root
+
+    @contextmanager
+    def _indexing(self, wait: float | None, may_start_anew: bool = False) -> Iterator[None]:
+        """Makes way for an indexer, which may add to the log."""
+        if not may_start_anew:
+            self._backups.offer_if_store_is_missing()
+        prepare_folder(self._database.file)
+        with self._database.indexing(wait):
+            yield
+
+    def _require_store(self) -> None:
+        if not self._database.file.exists():
+            self._backups.offer_if_store_is_missing()
+            raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
 
     def _vocabulary(self) -> Vocabulary:
         with self._view(None, None, None) as view:
@@ -89,7 +105,6 @@ class VaultBase:
         valid = None if as_of is None else self._time("as_of", as_of, "end")
         known = LATEST if known_at is None else self._time("known_at", known_at, "end")
         scope = None if scope == "*" else read_optional_text("scope", scope)
-        if not self._database.file.exists():
-            raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
+        self._require_store()
         with self._database.reading() as db:
             yield View(db, Filter(known, scope, self._private), self._now(), valid, min_confidence)

@@ -29,9 +29,8 @@ class Indexing(VaultBase):
         """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds."""
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
-        prepare_folder(self._database.file)
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
-        with self._database.indexing(wait):
+        with self._indexing(wait, allow_empty):
             return indexer.run(self._now(), allow_empty, self._private)
 
     def infer(

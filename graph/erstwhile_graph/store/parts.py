@@ -1,0 +1,74 @@
+"""Tells the log from what is derived, and copies, compares and empties each as a whole."""
+
+import zlib
+from collections.abc import Hashable
+
+import apsw
+
+from erstwhile_graph.store.database import column, rows
+from erstwhile_graph.store.lifetimes import Lifetimes
+from erstwhile_graph.store.log import digest_of
+
+# Any other table counts as log, so that a new one is backed up even if nobody thought of it.
+DERIVED = (
+    *("files", "progress", "problems", "claims", "excerpts", "excerpt_words", "shifts", "resolutions", "touched"),
+    *("llm_queue", "llm_unread", "llm_tallies"),
+)
+DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view")
+
+
+def log_tables(db: apsw.Connection) -> list[str]:
+    sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'"
+    return sorted(set(column(db, sql)) - set(DERIVED))
+
+
+def has_history(db: apsw.Connection) -> bool:
+    return bool(db.execute("SELECT EXISTS (SELECT * FROM revisions)").get)
+
+
+def log_size(db: apsw.Connection) -> tuple[int, int]:
+    """The notes that stand, and the revisions."""
+    standing = "SELECT count(r.digest) FROM notes n JOIN revisions r ON r.id = n.latest"
+    return db.execute(standing).get, db.execute("SELECT count(*) FROM revisions").get
+
+
+def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
+    """Into a new store."""
+    target.execute("PRAGMA defer_foreign_keys = ON")
+    for table in log_tables(target):
+        marks = ", ".join("?" * len(rows(target, "SELECT * FROM pragma_table_info(?)", table)))
+        target.executemany(f"INSERT INTO {table} VALUES ({marks})", source.execute(f"SELECT * FROM {table}"))
+    forget_derived(target)
+
+
+def forget_derived(db: apsw.Connection) -> None:
+    Lifetimes(db).forget_all()
+    for table in set(DERIVED) - {"excerpt_words", "touched"}:
+        db.execute(f"DELETE FROM {table}")
+    db.execute("DELETE FROM touched WHERE key != ''")
+    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in DERIVED_META])
+
+
+def flaw_in_log(db: apsw.Connection) -> str | None:
+    """What SQLite's own check cannot see."""
+    if broken := rows(db, "SELECT * FROM pragma_foreign_key_check LIMIT 1"):
+        return f"one of its {broken[0][0]} refers to {broken[0][2]} that are not there"
+    if rows(db, "SELECT 1 FROM notes n WHERE latest IS NOT (SELECT max(id) FROM revisions WHERE note = n.id) LIMIT 1"):
+        return "a note lacks its latest revision"
+    for digest, packed in db.execute("SELECT digest, zlib FROM texts"):
+        try:
+            if digest_of(zlib.decompress(packed).decode()) != digest:
+                return "a text does not match its digest"
+        except (zlib.error, UnicodeError):
+            return "a text cannot be unpacked"
+    return None
+
+
+def entries(db: apsw.Connection) -> set[Hashable]:
+    """A log only grows, so one is an earlier state of another if its entries are among the other's."""
+    return {
+        *db.execute("SELECT id, note, recorded_at, digest FROM revisions WHERE digest IS NOT NULL"),
+        *db.execute("SELECT id, note, recorded_at FROM revisions WHERE digest IS NULL"),
+        *db.execute("SELECT id, at, model FROM llm_calls"),
+        *db.execute("SELECT id, key FROM llm_answers"),
+    }

@@ -1,0 +1,202 @@
+"""Keeps copies of a store's log in the user's data folder, where `git clean` does not reach."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, TypeAlias, cast
+
+import apsw
+
+from erstwhile.store_location import data_folder
+from erstwhile_graph.errors import StoreError
+from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
+from erstwhile_graph.store.parts import copy_log, entries, flaw_in_log, has_history, log_size
+from erstwhile_graph.times import Instant, datetime_of, instant_of
+
+Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
+
+KEPT = 7
+BACKED_UP_FROM = "backed_up_from"
+_STAMP = "%Y-%m-%dT%H%M%SZ"
+_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-(backup|set-aside|damaged)\.sqlite")
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+_UNFINISHED = "unfinished.sqlite"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Backup:
+    """A copy of the log, or a store that a restore or an import replaced."""
+
+    name: str
+    kind: Kind
+    made_at: datetime
+    file: Path
+    notes: int | None  # None if it cannot be read
+    revisions: int | None
+
+
+class Backups:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @property
+    def folder(self) -> Path:
+        """Known by the store's path, since nothing else is left when the store is gone."""
+        return _folder_for(self.database.file)
+
+    def alone(self, wait: float | None = None) -> AbstractContextManager[None]:
+        return self.database.alone("backup-lock", "working on this vault's backups", wait)
+
+    def make(self, now: Instant) -> Backup | None:
+        """None if there is no history to keep. A damaged store raises, and changes no backup."""
+        if not self.database.file.exists():
+            return None
+        with self.alone():
+            self.database.check()
+            if made := self.copy(now, "backup"):
+                self._rotate(made)
+            return made
+
+    def copy(self, now: Instant, kind: Kind) -> Backup | None:
+        """The caller holds the lock."""
+        with self.database.reading() as db:
+            if not has_history(db):
+                return None
+        self.follow_store()
+        with self.explained(), scratch_store(self.prepare() / _UNFINISHED) as unfinished:
+            copy_sound_log(self.database, unfinished)
+            unfinished.close()
+            return _described(unfinished.file.rename(self._new_file(now, kind)))
+
+    def take_damaged(self, now: Instant) -> Backup:
+        """Moves the store's files here as they are, for whoever wants to salvage them."""
+        with self.explained():
+            self.prepare()
+            target = self._new_file(now, "damaged")
+            moves = [(Path(f"{self.database.file}{end}"), Path(f"{target}{end}")) for end in ("", "-wal")]
+            for source, copy in moves:
+                if source.exists():
+                    copy.touch(0o600)
+                    shutil.copyfile(source, copy)
+            self.database.close()
+            remove_store(self.database.file)
+        return _described(target)
+
+    def listed(self) -> list[Backup]:
+        """Newest first."""
+        return [_described(file) for file in self.files()]
+
+    def files(self) -> list[Path]:
+        return sorted((file for file in self.folder.glob("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)
+
+    def offer_if_store_is_missing(self) -> None:
+        if self.database.file.exists():
+            with self.database.reading() as db:
+                if has_history(db) or get_meta(db, "indexed_at") is not None:
+                    return
+        if newest := next((found for found in map(_described, self.files()) if found.revisions), None):
+            raise StoreError(
+                f"The store at {self.database.file} is missing, but there is a backup of "
+                f"{newest.made_at:%Y-%m-%d %H:%M} UTC (notes: {newest.notes:,}, revisions: {newest.revisions:,}).",
+                "Run `erstwhile restore` to bring it back, or `erstwhile index --allow-empty` to start a new history.",
+            )
+
+    def follow_store(self) -> None:
+        """The backups of a vault that was moved go with it, or a purge would miss them. A copy starts its own."""
+        here = os.fsencode(self.database.file.resolve())
+        with self.database.reading() as db:
+            former = get_meta(db, BACKED_UP_FROM)
+        if former == here:
+            return
+        if isinstance(former, bytes) and not os.path.exists(former):
+            with self.explained():
+                for file in (old := _folder_for(Path(os.fsdecode(former)))).glob("*"):
+                    file.rename(self.prepare() / file.name)
+                with suppress(FileNotFoundError):
+                    old.rmdir()
+        with self.database.writing() as db:
+            set_meta(db, BACKED_UP_FROM, here)
+
+    def prepare(self) -> Path:
+        self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self.folder.mkdir(exist_ok=True, mode=0o700)  # it holds the text of private notes
+        return self.folder
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            remedy = "Check that folder's permissions and free space, or set ERSTWHILE_DATA to another."
+            raise StoreError(f"The backups in {self.folder} cannot be written: {error.strerror}.", remedy) from error
+
+    def _new_file(self, now: Instant, kind: Kind) -> Path:
+        """Names give the order, even within one second or after the clock was set back."""
+        earliest = (instant_of(_parts_of(file)[0]) + 1_000_000 for file in self.files()[:1])
+        return self.folder / f"{datetime_of(max([now, *earliest])):{_STAMP}}-{kind}.sqlite"
+
+    def _rotate(self, newest: Backup) -> None:
+        """Only what the newest holds in full may go, so a new or a shrunken history never pushes out the old."""
+        older = [file for file in self.files() if _parts_of(file)[1] == "backup"][KEPT:]
+        with closing(Database(newest.file)) as database, database.reading() as db:
+            held = entries(db)
+        for file in older:
+            with suppress(StoreError), self.explained():
+                with closing(Database(file)) as database, database.reading() as db:
+                    is_held = entries(db) <= held
+                if is_held:
+                    remove_store(file)
+
+
+def copy_sound_log(source: Database, target: Database) -> None:
+    with source.reading() as db, target.writing() as copy:
+        try:
+            copy_log(db, copy)
+            flaw = flaw_in_log(copy)
+        except (apsw.ConstraintError, apsw.CorruptError, UnicodeError) as error:
+            flaw = str(error)
+        if flaw:
+            raise DamagedStoreError.at(source.file, flaw)
+
+
+@contextmanager
+def scratch_store(file: Path) -> Iterator[Database]:
+    """The caller holds a lock, so what is there already was left by a process that was killed."""
+    remove_store(file)
+    file.touch(0o600)
+    try:
+        with closing(Database(file)) as database:
+            yield database
+    finally:
+        remove_store(file)
+
+
+def remove_store(file: Path) -> None:
+    for end in (*_SIDE_FILES, ""):
+        Path(f"{file}{end}").unlink(missing_ok=True)
+
+
+def _folder_for(store: Path) -> Path:
+    store = store.resolve()
+    label = re.sub(r"[^\w-]+", "-", store.parent.parent.name, flags=re.ASCII).strip("-")[:40] or "vault"
+    return data_folder() / "backups" / f"{label}-{blake2b(os.fsencode(store), digest_size=8).hexdigest()}"
+
+
+def _parts_of(file: Path) -> tuple[datetime, Kind]:
+    stamp, _, kind = file.stem.partition("Z-")
+    return datetime.strptime(f"{stamp}Z", _STAMP).replace(tzinfo=UTC), cast(Kind, kind)
+
+
+def _described(file: Path) -> Backup:
+    made_at, kind = _parts_of(file)
+    notes = revisions = None
+    if kind != "damaged":
+        with suppress(apsw.Error), closing(apsw.Connection(str(file), apsw.SQLITE_OPEN_READWRITE)) as db:
+            notes, revisions = log_size(db)
+    return Backup(name=file.stem, kind=kind, made_at=made_at, file=file, notes=notes, revisions=revisions)
