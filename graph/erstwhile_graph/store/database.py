@@ -74,6 +74,13 @@ class Database:
         """Apart from the indexer's lock, since a call may take minutes."""
         return self.alone("llm-lock", "asking the LLM about this vault", wait)
 
+    def working(self, wait: float | None) -> AbstractContextManager[None]:
+        """Held for as long as a process watches the vault and keeps its schedule."""
+        return self.alone("work-lock", "working on this vault", wait)
+
+    def consolidating(self, wait: float | None) -> AbstractContextManager[None]:
+        return self.alone("jobs-lock", "running this vault's jobs", wait)
+
     @contextmanager
     def alone(self, name: str, work: str, wait: float | None) -> Iterator[None]:
         """One process at a time. The lock is SQLite's, so it works on every system and dies with its process."""
