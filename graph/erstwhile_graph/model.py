@@ -132,8 +132,9 @@ class Revision(Struct, frozen=True, kw_only=True):
     path: str
     digest: str | None  # of the text; None where the note was deleted
     recorded_at: Instant
-    modified_at: Instant | None = None  # the file's own time, kept only at the vault's first indexing
+    modified_at: Instant | None = None  # the file's own time, kept only at the vault's first indexing or commit
     conceals: bool = False  # more of the note is inside <private> than before
+    resumes: Instant | None = None  # at a change of branch: the note goes on from how it stood at this time
 
 
 class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -35,11 +35,23 @@ def track_claims(
         for lifetime in lifetimes:
             lifetime.known_to = min(lifetime.known_to, at)
         return
-    if previous and previous.digest is None and at - previous.recorded_at <= GRACE:
+    if revision.resumes is not None:
+        _go_back(lifetimes, revision.resumes, at)
+    elif previous and previous.digest is None and at - previous.recorded_at <= GRACE:
         deleted = [life for life in lifetimes if life.known_to == previous.recorded_at]
         lifetimes += [replace(life, known_from=at, known_to=FOREVER, row=0) for life in deleted]
     _Edit(lifetimes, reading, revision, born).apply()
     lifetimes[:] = [life for life in lifetimes if life.known_from < life.known_to]
+
+
+def _go_back(lifetimes: list[ClaimLifetime], to: Instant, at: Instant) -> None:
+    """What was said and unsaid on the branch that is left is retracted, so nothing ends by it."""
+    for life in list(lifetimes):
+        stood = life.known_from <= to < life.known_to
+        if stood and life.known_to != FOREVER:
+            lifetimes.append(replace(life, known_from=at, known_to=FOREVER, row=0))
+        elif not stood:
+            life.known_to = min(life.known_to, at)
 
 
 def track_excerpts(lifetimes: list[ExcerptLifetime], reading: Reading, at: Instant) -> None:

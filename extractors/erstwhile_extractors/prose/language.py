@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+
+from msgspec import msgpack
 
 from erstwhile_extractors.words import FUNCTION_WORDS, words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+_Parse = TypeVar("_Parse")
 
 
 class ModelMissingError(Exception):
@@ -21,14 +26,22 @@ class Tree(NamedTuple):
     roles: tuple[str, ...]
 
 
+class Parses(Protocol):
+    """Outlives the process, so that a sentence is parsed once. It is given no word, since one may become private."""
+
+    def get(self, key: bytes) -> bytes | None: ...
+
+    def put(self, key: bytes, payload: bytes) -> None: ...
+
+
 class English:
     """Loads the model when a sentence first needs it, since most edits touch none that does."""
 
-    def __init__(self, locate_model: Callable[[], Path | None]) -> None:
-        self._locate_model = locate_model
+    def __init__(self, locate_model: Callable[[], Path | None], parses: Parses | None = None) -> None:
+        self._locate_model, self._parses = locate_model, parses
         self.fault: str | None = None
-        self.tags = lru_cache(maxsize=20_000)(self._tags)
-        self.tree = lru_cache(maxsize=5_000)(self._tree)
+        self.tags = lru_cache(maxsize=20_000)(partial(self._once, self._tags, tuple[str, ...]))
+        self.tree = lru_cache(maxsize=5_000)(partial(self._once, self._tree, Tree))
 
     @property
     def is_available(self) -> bool:
@@ -66,6 +79,20 @@ class English:
     @cached_property
     def _dictionary(self) -> frozenset[str]:
         return _dictionary_of(self._pipeline)
+
+    def _once(self, parse: Callable[[tuple[str, ...]], _Parse], kind: type[_Parse], words: tuple[str, ...]) -> _Parse:
+        if self._parses is None:
+            return parse(words)
+        key = blake2b(ascii((self._model_name, kind.__name__, words)).encode(), digest_size=16).digest()
+        if payload := self._parses.get(key):
+            return msgpack.decode(payload, type=kind)
+        parsed = parse(words)
+        self._parses.put(key, msgpack.encode(parsed))
+        return parsed
+
+    @cached_property
+    def _model_name(self) -> str:
+        return "{lang}_{name} {version}".format_map(self._pipeline.meta)
 
     def _tags(self, words: tuple[str, ...]) -> tuple[str, ...]:
         """Penn Treebank tags."""

@@ -11,6 +11,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Change
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import FOREVER, Instant, datetime_of
 
 
@@ -25,9 +26,10 @@ def changes(
 
 def _changes(view: View, since: Instant, until: Instant, subject: str | None) -> Iterator[Callable[[], Change]]:
     wanted = None if subject is None else set(view.entities_for([name_key(subject)]))
+    switches = Log(view.db).changes_of_branch()  # looking at another branch is no news
     for at, edits in groupby(view.claims.edits(since - 1, until), key=lambda edit: edit[0]):
         keys = [key for _, key in edits if wanted is None or wanted & set(view.entities_for([key]))]
-        if keys:
+        if keys and at not in switches:
             yield from _Step(view.known_at(at - 1), view.known_at(at), at).changes(keys)
 
 

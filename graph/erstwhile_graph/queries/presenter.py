@@ -10,6 +10,7 @@ from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
+from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.shifts import Table, lines_at
 from erstwhile_graph.times import Instant, When, datetime_of, start_of
@@ -76,6 +77,7 @@ class Presenter:
         )
 
     def mention(self, found: PlacedExcerpt) -> Source:
+        commit, author = self._authorship(found.note, found.excerpt.quote, found.recorded_at)
         return Source(
             path=self.revision_of(found.note).path,
             lines=self._lines("excerpts", found.note, found.lines, found.known_to),
@@ -86,6 +88,8 @@ class Presenter:
             dated=found.excerpt.speaks,
             recorded_at=datetime_of(found.recorded_at),
             removed_at=None,
+            commit=commit,
+            author=author,
         )
 
     def _side(self, side: ResolvedSide) -> Side:
@@ -115,6 +119,7 @@ class Presenter:
 
     def _source(self, placed: Placed) -> Source:
         tracked, claim = placed.tracked, placed.tracked.claim
+        commit, author = self._authorship(tracked.note, claim.quote, tracked.recorded_at)
         return Source(
             path=self.revision_of(tracked.note).path,
             lines=placed.lines
@@ -127,7 +132,12 @@ class Presenter:
             dated=claim.speaks,
             recorded_at=datetime_of(tracked.recorded_at),
             removed_at=datetime_of(tracked.withdrawn_at) if tracked.withdrawn_at else None,
+            commit=commit,
+            author=author,
         )
+
+    def _authorship(self, note: int, quote: str, recorded_at: Instant) -> tuple[str | None, str | None]:
+        return Commits(self.view.db).authorship(note, quote, recorded_at, self.view.filter.known_at) or (None, None)
 
     def _revision_of(self, note: int) -> Revision:
         revision = self.log.revision_at(note, self.view.filter.known_at)

@@ -20,3 +20,5 @@ class Source:
     dated: When | None  # the date of its note, heading or list item
     recorded_at: datetime
     removed_at: datetime | None  # when an edit took the line out; `lines` are then where it last stood
+    commit: str | None = None  # the git commit that added the line
+    author: str | None = None  # of that commit

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import apsw
 
 from erstwhile_graph.model import Revision
-from erstwhile_graph.store.database import rows
+from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.times import Instant
 
-_COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals"
+_COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals, r.resumes"
 
 
 class Veil(NamedTuple):
@@ -45,6 +45,17 @@ class Log:
     def revision_at(self, note: int, known_at: Instant) -> Revision | None:
         clause = "WHERE r.note = ? AND r.recorded_at <= ? AND r.digest IS NOT NULL ORDER BY r.recorded_at DESC LIMIT 1"
         return next(iter(self._revisions(clause, note, known_at)), None)
+
+    def revisions_at(self, known_at: Instant) -> list[Revision]:
+        """The latest of each note at that time, deleted notes too."""
+        latest = "SELECT max(id) FROM revisions WHERE recorded_at <= ? GROUP BY note"
+        return self._revisions(f"WHERE r.id IN ({latest}) ORDER BY r.id", known_at)
+
+    def latest_of(self, note: int) -> Revision:
+        return self._revisions("JOIN notes n ON n.latest = r.id WHERE n.id = ?", note)[0]
+
+    def changes_of_branch(self) -> set[Instant]:
+        return set(column(self.db, "SELECT DISTINCT recorded_at FROM revisions WHERE resumes IS NOT NULL"))
 
     def last_recorded_at(self) -> Instant | None:
         at: Instant | None = self.db.execute("SELECT recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
@@ -83,6 +94,7 @@ class Log:
         at: Instant,
         modified_at: Instant | None = None,
         conceals: bool = False,
+        resumes: Instant | None = None,
     ) -> int:
         """Records a new note, a new text or path of a known one, or with no text its deletion. Returns the note."""
         digest = None if text is None else digest_of(text)
@@ -91,17 +103,24 @@ class Log:
         if note is None:
             self.db.execute("INSERT INTO notes VALUES (NULL, ?, 0, 0)", (path,))
             note = self.db.last_insert_rowid()
-        values = note, path, digest, at, modified_at, conceals
-        self.db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+        values = note, path, digest, at, modified_at, conceals, resumes
+        self.db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
         self.db.execute("UPDATE notes SET path = ?, latest = last_insert_rowid() WHERE id = ?", (path, note))
         return note
 
     def _revisions(self, clause: str, *values: int) -> list[Revision]:
         return [
             Revision(
-                id=id_, note=note, path=path, digest=digest, recorded_at=at, modified_at=mtime, conceals=bool(hides)
+                id=id_,
+                note=note,
+                path=path,
+                digest=digest,
+                recorded_at=at,
+                modified_at=mtime,
+                conceals=bool(hides),
+                resumes=resumes,
             )
-            for id_, note, path, digest, at, mtime, hides in rows(
+            for id_, note, path, digest, at, mtime, hides, resumes in rows(
                 self.db, f"SELECT {_COLUMNS} FROM revisions r {clause}", *values
             )
         ]

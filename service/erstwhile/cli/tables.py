@@ -116,6 +116,10 @@ def show_blame(blame: BlameReply) -> None:
     show_facts([blame.fact], most_sources=None)
     rules = dict.fromkeys(f"{source.extractor} ({source.rule})" for source in blame.fact.sources)
     say(f"Recorded {short(blame.fact.recorded_at)}, by {', '.join(rules)}.", "dim")
+    commits = dict.fromkeys((source.commit, source.author, source.path) for source in blame.fact.sources)
+    for commit, author, path in commits:
+        if commit:
+            say(f"Added to {path} in commit {commit[:12]}, by {author}.", "dim")
     _sections(("It replaced", blame.replaced), ("It was replaced by", blame.replaced_by), disputes=blame.contradictions)
 
 

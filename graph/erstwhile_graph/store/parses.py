@@ -1,0 +1,25 @@
+"""Keeps what the language model made of each sentence, under a digest of it."""
+
+import apsw
+
+from erstwhile_graph.store.database import Database
+
+
+class StoredParses:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._unsaved: dict[bytes, bytes] = {}
+
+    def get(self, key: bytes) -> bytes | None:
+        if key in self._unsaved:
+            return self._unsaved[key]
+        with self._database.reading() as db:
+            payload: bytes | None = db.execute("SELECT payload FROM parses WHERE key = ?", (key,)).get
+        return payload
+
+    def put(self, key: bytes, payload: bytes) -> None:
+        self._unsaved[key] = payload
+
+    def save(self, db: apsw.Connection) -> None:
+        db.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", self._unsaved.items())
+        self._unsaved.clear()
