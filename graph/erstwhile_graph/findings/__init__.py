@@ -1,0 +1,1 @@
+"""What the jobs look for in one view of the whole graph."""

@@ -1,0 +1,47 @@
+"""Every entity that the notes name as they stand, and the facts between them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from erstwhile_graph.model import Naming
+from erstwhile_graph.names import ME, WE
+from erstwhile_graph.queries.facts import facts_of
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.survey import Survey
+
+
+@dataclass(slots=True)
+class Named:
+    pages: list[int] = field(default_factory=list)
+    notes: set[int] = field(default_factory=set)
+    spellings: Counter[str] = field(default_factory=Counter)
+    facts: list[ResolvedFact] = field(default_factory=list)  # in both directions
+
+    @property
+    def name(self) -> str:
+        return max(sorted(self.spellings), key=self.spellings.__getitem__)
+
+
+class Census:
+    def __init__(self, view: View) -> None:
+        self.view, self.survey = view, Survey(view.db, view.filter)
+        standing = {placed.tracked.row: placed.tracked for placed in self.survey.standing()}
+        entities: dict[str, Named] = defaultdict(Named)
+        for tracked in standing.values():
+            if tracked.claim.predicate == Naming.PAGE:
+                named = entities[view.linker.entity(tracked.claim.subject)]
+                named.pages.append(tracked.note)
+                named.notes.add(tracked.note)
+                named.spellings[tracked.claim.subject] += 1
+        self.facts: list[ResolvedFact] = []
+        for fact in facts_of(view, view.subjects()):
+            if fact.echo or not (notes := {standing[row].note for row in fact.rows if row in standing}):
+                continue
+            self.facts.append(fact)
+            has_entity = fact.named and not view.vocabulary.named(fact.predicate).object.is_literal
+            for entity, name in [(fact.subject, fact.subject_name), (fact.object, fact.object_name)][: 1 + has_entity]:
+                entities[entity].notes |= notes
+                entities[entity].spellings[name] += 1
+                entities[entity].facts.append(fact)
+        self.entities = {entity: named for entity, named in entities.items() if entity not in (ME, WE, "")}

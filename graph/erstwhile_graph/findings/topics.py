@@ -1,0 +1,35 @@
+"""Shows stored communities as topics. A member that the notes no longer name is left out."""
+
+from itertools import islice
+
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.records.jobs import Topic
+from erstwhile_graph.store.claims import LATEST
+from erstwhile_graph.store.codec import decode
+from erstwhile_graph.store.job_results import JobResults
+
+_NAMED_AFTER = 3
+_ON_A_CARD = 10
+
+
+def topic_of(view: View, entity: str) -> Topic | None:
+    """As the job last found it. That was in all of the notes of today, so no other view has topics."""
+    if view.filter.known_at != LATEST or view.filter.scope is not None:
+        return None
+    stored = JobResults(view.db).get("topics", view.filter.private)
+    communities = decode(stored.findings, list[list[str]]) if stored and stored.findings else []
+    return next((topic(view, members, _ON_A_CARD) for members in communities if entity in members), None)
+
+
+def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
+    names = list(islice(filter(None, (_name(view, entity) for entity in entities)), most))
+    size = len(entities) if len(names) == most else len(names)
+    return Topic(name=", ".join(names[:_NAMED_AFTER]), size=size, members=names) if len(names) > 1 else None
+
+
+def _name(view: View, entity: str) -> str | None:
+    if name := view.linker.display(entity):
+        return name
+    spellings = [tracked.claim.subject for tracked in view.claims.about(entity) if not tracked.withdrawn_at]
+    spellings = spellings or [t.claim.object for t in view.claims.naming(entity) if not t.withdrawn_at]
+    return min(spellings, default=None)
