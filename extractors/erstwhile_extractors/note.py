@@ -14,6 +14,7 @@ from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.own_notes import own_kind
 from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import could_be_person, first_name_of, is_placeholder, word_set, words_in
 from erstwhile_graph.model import Flaw
@@ -149,6 +150,8 @@ def parse_note(
     written_on: Callable[[str], date | None] = lambda line: None,
     vocabulary: Vocabulary = DEFAULT_VOCABULARY,
 ) -> Note:
+    if own_kind(path, text):
+        text = ""  # for every extractor, an LLM too
     front, lines = read_frontmatter(text), text.split("\n")
     blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
     order = order_shown_by(f"{path}\n{text}") or date_order

@@ -11,11 +11,16 @@ _FRONTMATTER = re.compile(r"\s{0,20}(---|\+\+\+)[^\S\n]*\n.*?(?:\n\1[^\S\n]*$|\Z
 _AS_PROPERTY = re.compile(r"^[ \t-]*visibility:: *(?:\[\[)?private\b", re.IGNORECASE | re.MULTILINE)
 
 
+def frontmatter_of(text: str) -> str:
+    front = _FRONTMATTER.match(text)
+    return front[0] if front else ""
+
+
 def is_private(text: str) -> bool:
     if _AS_PROPERTY.search(text):
         return True
-    front = _FRONTMATTER.match(text)
-    if not front or "visibility" not in front[0].casefold():
+    front = frontmatter_of(text)
+    if "visibility" not in front.casefold():
         return False
     stated = (entry.value.casefold() for entry in read_frontmatter(text).entries if entry.key == "visibility")
-    return bool(_MARKED.search(front[0])) or "private" in stated
+    return bool(_MARKED.search(front)) or "private" in stated

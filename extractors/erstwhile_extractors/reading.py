@@ -13,11 +13,12 @@ from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
 from erstwhile_extractors.outline import Passage, Setting, read_outline
+from erstwhile_extractors.own_notes import own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.language import English, ModelMissingError
 from erstwhile_extractors.unread_lines import remark_on_unread_lines
-from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading
+from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
@@ -47,6 +48,9 @@ class NoteReader:
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """`text` must already be without its private parts."""
+        if own_kind(path, text):
+            whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
+            return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())
         claims, passages, pending = self._find(parse_note(path, text, self.date_order, written_on, self.vocabulary))
         failed = tuple(extractor.name for extractor in self.added if not extractor.read(claims, passages))
         if self.explaining:

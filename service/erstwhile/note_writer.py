@@ -1,0 +1,179 @@
+"""The one way in which Erstwhile writes to a vault. What it reports as written is on disk, and nothing else changes."""
+
+import codecs
+import errno
+import os
+import secrets
+import stat
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, VaultError
+
+_PATIENCE = 60.0  # seconds
+_THREADS = threading.Lock()  # for systems that cannot lock a folder
+_PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
+_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+@contextmanager
+def writing_notes(root: Path, wait: float | None = None) -> Iterator["NoteWriter"]:
+    """One writer at a time, so that what it has read still stands when it writes. It cannot be nested."""
+    deadline = time.monotonic() + (_PATIENCE if wait is None else wait)
+    with ExitStack() as held:
+        with _explained(root):
+            acquire = _lock_for(root, held)
+        while not acquire():
+            if time.monotonic() >= deadline:
+                raise StoreBusyError("Another process is writing to this vault.", "Try again.")
+            time.sleep(0.01)
+        yield NoteWriter(root)
+
+
+class NoteWriter:
+    """Paths count from the vault's folder, with `/` between their parts."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def read(self, path: str) -> bytes | None:
+        with _explained(path):
+            file = self._file(path)
+            if not file.exists():
+                return None
+            with open(os.open(file, os.O_RDONLY | _PLAIN_FILE), "rb") as stream:
+                data = stream.read(MAX_NOTE_BYTES + 1)
+        _check_size(path, len(data))
+        return data
+
+    def append(self, path: str, lines: Sequence[str], heading: str = "") -> None:
+        """In the note's own encoding and line ends. `heading` begins a note that is new or empty."""
+        before = self.read(path)
+        text = "".join(f"{line}\n" for line in lines)
+        if before is None:
+            self.replace(path, heading + text)
+            return
+        encoding = next((name for mark, name in _ENCODINGS if before.startswith(mark)), "utf-8")
+        old = before.decode(encoding, errors="replace").lstrip("\ufeff")
+        if "\0" in old:
+            raise VaultError(f"{path} is not plain text, so nothing was added to it.", "Save it as UTF-8.")
+        text = ("" if old.endswith(("\n", "\r")) else "\n" if old else heading) + text
+        line_end = "\r\n" if "\r\n" in old else "\r" if "\r" in old and "\n" not in old else "\n"
+        data = text.replace("\n", line_end).encode(encoding)
+        _check_size(path, len(before) + len(data))
+        with _explained(path), _opened(self._file(path), os.O_WRONLY | os.O_APPEND) as descriptor:
+            size = os.fstat(descriptor).st_size
+            try:
+                _write(descriptor, data)
+            except BaseException:
+                os.ftruncate(descriptor, size)  # half a line would spoil the next one too
+                raise
+
+    def replace(self, path: str, content: str | bytes) -> None:
+        """A reader, or a crash, finds the old note or the new one and never a part."""
+        data = content.encode() if isinstance(content, str) else content
+        _check_size(path, len(data))
+        with _explained(path):
+            file = self._file(path)
+            mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None
+            if mode is not None and not os.access(file, os.W_OK):  # a rename would not ask
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            new_folders = [folder for folder in file.parents if not folder.exists()]
+            file.parent.mkdir(parents=True, exist_ok=True)
+            draft = file.with_name(f".erstwhile-{secrets.token_hex(6)}.tmp")
+            try:
+                with _opened(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
+                    if mode is not None:
+                        draft.chmod(mode)
+                    _write(descriptor, data)
+                draft.replace(file)
+            finally:
+                with suppress(OSError):
+                    draft.unlink()
+            for entry in (file, *new_folders):
+                _sync_folder(entry.parent)
+
+    def _file(self, path: str) -> Path:
+        parts = PurePosixPath(path).parts
+        strays = any(part.startswith((".", "/")) or "\\" in part or "\0" in part for part in parts)
+        file = self.root.joinpath(*parts)
+        if strays or not file.is_relative_to(self.root) or not path.lower().endswith((".md", ".markdown")):
+            remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
+            raise InvalidArgumentError(f"“{path[:200]}” is no place for a note.", remedy)
+        if os.path.normcase(os.path.realpath(file)) != os.path.normcase(file) or file.is_symlink():
+            message = f"{path} is a link or lies behind one, which could lead out of the vault. Nothing was written."
+            raise VaultError(message, "Put the real file or folder in its place.")
+        if file.exists() and not file.is_file():
+            raise VaultError(f"{path} is not an ordinary file.", "Move it away.")
+        return file
+
+
+def _lock_for(root: Path, held: ExitStack) -> Callable[[], bool]:
+    """The folder itself is locked: that leaves no file in the vault, and holds whichever store a process uses."""
+
+    def among_threads() -> bool:
+        if acquired := _THREADS.acquire(blocking=False):
+            held.callback(_THREADS.release)
+        return acquired
+
+    if sys.platform == "win32":
+        return among_threads
+    import fcntl
+
+    lock = partial(fcntl.flock, held.enter_context(_opened(root, os.O_RDONLY)), fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def among_processes() -> bool:
+        try:
+            lock()
+        except BlockingIOError:
+            return False
+        except OSError:  # some network file systems
+            return among_threads()
+        return True
+
+    return among_processes
+
+
+@contextmanager
+def _opened(path: Path, flags: int) -> Iterator[int]:
+    descriptor = os.open(path, flags | _PLAIN_FILE, 0o666)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+    os.fsync(descriptor)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError), _opened(folder, os.O_RDONLY) as descriptor:  # not every system can
+        os.fsync(descriptor)
+
+
+def _check_size(path: str, size: int) -> None:
+    if size > MAX_NOTE_BYTES:
+        message = f"{path} would be larger than {MAX_NOTE_BYTES // 1_000_000} MB, and such a note is not read."
+        raise VaultError(message, "Split it.")
+
+
+@contextmanager
+def _explained(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = "Nothing was changed. Check that the vault is not read-only and that its disk has room."
+        raise VaultError(f"{path} cannot be written: {error.strerror}.", remedy) from error

@@ -1,0 +1,128 @@
+"""Writing to a vault harms nothing in it, and nothing outside it."""
+
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+
+from erstwhile import InvalidArgumentError, StoreBusyError, VaultError
+from erstwhile.note_writer import writing_notes
+from erstwhile_graph.markdown_text import markdown_text, plain_text
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "vault").mkdir()
+    return tmp_path / "vault"
+
+
+def append(root, path="Log.md"):
+    with writing_notes(root) as writer:
+        writer.append(path, ["- née"], heading="# Log\n")
+
+
+@pytest.mark.parametrize(
+    ("before", "added"),
+    [
+        (b"a\n", "- née\n".encode()),
+        (b"a", "\n- née\n".encode()),
+        (b"a\r\nb", "\r\n- née\r\n".encode()),
+        (b"a\rb\r", "- née\r".encode()),
+        (b"\xef\xbb\xbfa\r\n", "- née\r\n".encode()),
+        (b"caf\xe9\n", "- née\n".encode()),
+        ("\ufeffa\r\n".encode("utf-16-le"), "- née\r\n".encode("utf-16-le")),
+        ("\ufeffa".encode("utf-16-be"), "\n- née\n".encode("utf-16-be")),
+        (b"", "# Log\n- née\n".encode()),
+    ],
+)
+def test_appending_keeps_every_byte_and_follows_the_files_habits(before, added, root):
+    (root / "Log.md").write_bytes(before)
+    append(root)
+    assert (root / "Log.md").read_bytes() == before + added
+
+
+def test_a_new_note_gets_its_heading_and_folders_and_nothing_else_is_left(root):
+    append(root, "a/b/Log.md")
+    assert [path.read_text("utf-8") for path in root.rglob("*") if path.is_file()] == ["# Log\n- née\n"]
+
+
+def test_replacing_keeps_the_files_permissions(root):
+    (root / "Log.md").write_text("old")
+    (root / "Log.md").chmod(0o600)
+    with writing_notes(root) as writer:
+        writer.replace("Log.md", "new")
+        assert (writer.read("Log.md"), writer.read("Other.md")) == (b"new", None)
+    assert (root / "Log.md").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "path", ["../Log.md", "a/../../Log.md", "{outside}/Log.md", ".obsidian/Log.md", "erstwhile.toml", "", "a\0.md"]
+)
+def test_only_notes_inside_the_vault_are_written(path, root, tmp_path):
+    with pytest.raises(InvalidArgumentError, match="no place for a note"):
+        append(root, path.format(outside=tmp_path))
+    assert list(tmp_path.rglob("*")) == [root]
+
+
+@pytest.mark.parametrize(("link", "target"), [("a/Log.md", "Log.md"), ("a/Log.md", "Missing.md"), ("a", ".")])
+def test_a_link_is_not_followed(link, target, root, tmp_path):
+    (tmp_path / "Log.md").write_text("theirs")
+    (root / link).parent.mkdir(exist_ok=True)
+    (root / link).symlink_to(tmp_path / target)
+    with pytest.raises(VaultError, match="link"):
+        append(root, "a/Log.md")
+    assert [path.read_text() for path in tmp_path.glob("*.md")] == ["theirs"]
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: path.write_bytes("ab".encode("utf-16-le"))])
+def test_what_is_no_text_file_is_refused(make, root):
+    make(root / "Log.md")
+    with pytest.raises(VaultError, match=r"Log\.md is not"):
+        append(root)
+
+
+@pytest.mark.parametrize("before", [{}, {"Log.md": b"a\n"}])
+def test_a_full_disk_leaves_no_part_of_a_line(before, root, monkeypatch):
+    def write_two_bytes(descriptor, data, write=os.write):
+        write(descriptor, data[:2])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    for name, data in before.items():
+        (root / name).write_bytes(data)
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "write", write_two_bytes)
+        with pytest.raises(VaultError, match="No space left"):
+            append(root)
+    assert {path.name: path.read_bytes() for path in root.iterdir()} == before
+
+
+def test_a_writer_waits_for_another_but_not_for_ever(root):
+    with writing_notes(root), pytest.raises(StoreBusyError), writing_notes(root, wait=0.05):
+        pass
+
+
+def test_processes_that_write_at_once_lose_nothing(root):
+    program = """if True:
+        import pathlib, sys
+        from erstwhile.note_writer import writing_notes
+        sys.stdin.read()
+        for _ in range(40):
+            with writing_notes(pathlib.Path(sys.argv[1])) as writer:
+                writer.append("Log.md", [str(len((writer.read("Log.md") or b"#").split()))], heading="#\\n")"""
+    writers = [subprocess.Popen([sys.executable, "-c", program, root], stdin=subprocess.PIPE) for _ in range(3)]
+    for writer in writers:
+        writer.stdin.close()
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert (root / "Log.md").read_text().split() == ["#", *map(str, range(1, 121))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['say "hi" \\', "[[a]] ![b](c) `d` *e* _f_ ~~g~~ ==h==", "<private>x", "&lt; & &#60;", "%%a%% $b$ #c k:: v {{d}}"],
+)
+def test_any_text_stays_text_in_markdown(text, read):
+    assert plain_text(markdown_text(text)) == text
+    reading = read("Atlas.md", f"- Before {markdown_text(text)} after\n")
+    assert [(excerpt.links, excerpt.words[-5:]) for excerpt in reading.excerpts] == [((), "after")]
