@@ -17,7 +17,8 @@ from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 LATEST = FOREVER - 1
 
-_ALLOWED = "(:scope IS NULL OR c.scope = :scope) AND (:private OR NOT (c.private OR n.private))"
+# A decision has the empty scope, and holds in all.
+_ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.private OR n.private))"
 _VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {_ALLOWED}"
 _CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
 _IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
@@ -86,7 +87,10 @@ class VisibleClaims:
         ]
 
     def scopes(self) -> list[str]:
-        return [scope for (scope,) in self._run(f"SELECT DISTINCT c.scope {_CLAIMS} {_VISIBLE} ORDER BY 1")]
+        return [
+            scope
+            for (scope,) in self._run(f"SELECT DISTINCT c.scope {_CLAIMS} c.scope != '' AND {_VISIBLE} ORDER BY 1")
+        ]
 
     def pages(self, keys: Iterable[str]) -> list[int]:
         sql = f"SELECT c.note {_CLAIMS} c.subject {_IN_LIST} AND c.predicate = :page AND {_VISIBLE} ORDER BY n.path"
@@ -109,7 +113,8 @@ class VisibleClaims:
         """When a claim came or went in that period, and the key of its subject. Newest first."""
         select = f"SELECT c.{{0}}, c.subject {_CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
         selects = (
-            f"{select.format(edge)} AND NOT ({_IS_NAMING}) AND {_ALLOWED}" for edge in ("known_from", "known_to")
+            f"{select.format(edge)} AND (NOT ({_IS_NAMING}) OR c.predicate = '@settled') AND {_ALLOWED}"
+            for edge in ("known_from", "known_to")
         )
         return self._run(
             f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, DAWN), until=min(until, LATEST)

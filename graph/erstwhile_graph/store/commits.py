@@ -7,7 +7,6 @@ from zlib import crc32
 import apsw
 
 from erstwhile_graph.store.database import rows
-from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import Instant
 
 _CHECKSUM_BYTES = 4
@@ -61,10 +60,10 @@ class Commits:
         return replaced or brought_it
 
     def leave(self, branch: str, left: LeftBranch) -> None:
-        self.db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?)", (digest_of(branch), *left))
+        self.db.execute("INSERT OR REPLACE INTO branches VALUES (?, ?, ?)", (branch, *left))
 
     def left(self, branch: str) -> LeftBranch | None:
-        found = rows(self.db, "SELECT tip, left_at FROM branches WHERE name = ?", digest_of(branch))
+        found = rows(self.db, "SELECT tip, left_at FROM branches WHERE name = ?", branch)
         return LeftBranch(*found[0]) if found else None
 
 

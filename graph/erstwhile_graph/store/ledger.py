@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import astuple
+from enum import IntEnum
 
 import apsw
 
@@ -9,8 +10,15 @@ from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import column, rows
 
 OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors
+CONFLICT_COPY = "conflict-copy"  # a kind of problem
 
 _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision IS NOT n.latest"
+
+
+class Prose(IntEnum):
+    READ = 0
+    AWAITS_MODEL = 1
+    PUT_OFF = 2  # so that the fields of a long history are there first
 
 
 class Ledger:
@@ -28,14 +36,24 @@ class Ledger:
         """Each note with revisions still to derive, and the last that was."""
         return rows(self.db, f"SELECT n.id, coalesce(p.revision, 0) {_BEHIND} ORDER BY n.id")
 
-    def notes_awaiting_model(self) -> list[int]:
-        return column(self.db, "SELECT note FROM progress WHERE prose_pending")
+    def earlier_revisions_behind(self) -> int:
+        """Those still to derive, apart from each note's latest."""
+        each = "SELECT count(*) - 1 FROM revisions WHERE note = n.id AND id > coalesce(p.revision, 0)"
+        return int(self.db.execute(f"SELECT total(({each})) {_BEHIND}").get)
 
-    def set_progress(self, note: int, revision: int, prose_pending: bool) -> None:
+    def notes_whose_prose(self, state: Prose) -> list[int]:
+        """Those with the shortest history first."""
+        length = "SELECT count(*) FROM revisions WHERE note = p.note"
+        return column(self.db, f"SELECT note FROM progress p WHERE prose_pending = ? ORDER BY ({length})", state)
+
+    def move_prose(self, old: Prose, new: Prose) -> None:
+        self.db.execute("UPDATE progress SET prose_pending = ? WHERE prose_pending = ?", (new, old))
+
+    def set_progress(self, note: int, revision: int, prose: Prose) -> None:
         self.db.execute(
             "INSERT INTO progress VALUES (?1, ?2, ?3) "
-            "ON CONFLICT DO UPDATE SET revision = ?2, prose_pending = prose_pending OR ?3",
-            (note, revision, prose_pending),
+            "ON CONFLICT DO UPDATE SET revision = ?2, prose_pending = max(prose_pending, ?3)",
+            (note, revision, prose),
         )
 
     def file_problems(self) -> list[Problem]:
@@ -53,14 +71,22 @@ class Ledger:
         sql = """SELECT p.path, line, kind, message, remedy FROM problems p LEFT JOIN notes n ON n.id = p.note
             WHERE ? OR NOT coalesce(n.private, (SELECT max(private) FROM notes WHERE path = p.path), 0)
             ORDER BY p.path, line"""
-        return [Problem(*row) for row in rows(self.db, sql, private)]
+        problems = [Problem(*row) for row in rows(self.db, sql, private)]
+        if private or all(problem.kind != CONFLICT_COPY for problem in problems):
+            return problems
+        # A copy's name begins with that of its note.
+        hidden = tuple(path.rpartition(".")[0] for path in column(self.db, "SELECT path FROM notes WHERE private"))
+        return [
+            problem for problem in problems if not (problem.kind == CONFLICT_COPY and problem.path.startswith(hidden))
+        ]
 
     def counts(self, private: bool) -> tuple[int, int, int, int]:
         """Notes, revisions, notes still to derive, and notes whose prose awaits the model."""
         sql = """SELECT count(*) FILTER (WHERE r.digest IS NOT NULL),
                 coalesce(sum((SELECT count(*) FROM revisions WHERE note = n.id)), 0),
-                count(*) FILTER (WHERE p.revision IS NOT n.latest), count(*) FILTER (WHERE p.prose_pending)
+                count(*) FILTER (WHERE p.revision IS NOT n.latest OR p.prose_pending = ?2),
+                count(*) FILTER (WHERE p.prose_pending = ?3)
             FROM notes n JOIN revisions r ON r.id = n.latest LEFT JOIN progress p ON p.note = n.id
-            WHERE ? OR NOT n.private"""
-        notes, revisions, behind, awaiting = rows(self.db, sql, private)[0]
-        return notes, revisions, behind, awaiting
+            WHERE ?1 OR NOT n.private"""
+        notes, revisions, behind, awaiting = rows(self.db, sql, private, Prose.PUT_OFF, Prose.AWAITS_MODEL)[0]
+        return notes, revisions, min(behind, max(notes, 1)), awaiting  # deleted notes are derived too

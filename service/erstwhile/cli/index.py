@@ -22,11 +22,15 @@ def index(
     /,
     *,
     allow_empty: Annotated[bool, Parameter(help="Accept that every known note is gone.")] = False,
+    git: Annotated[
+        bool | None,
+        Parameter(negative="--no-git", help="Follow the vault's git history, as by default. The choice is remembered."),
+    ] = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Read what changed in the notes. The first run makes the store."""
     with replace(options, vault=folder or options.vault).open() as vault:
-        report = run_indexer(vault, allow_empty)
+        report = run_indexer(vault, allow_empty, git)
         if options.json:
             print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
             return
@@ -41,13 +45,14 @@ def index(
         warn(f'That holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.')
     counts = {"added": report.added, "edited": report.edited, "moved": report.moved, "deleted": report.deleted}
     changed = ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count) or "none changed"
+    changed += f"; {counted(report.commits, 'commit')} read" if report.commits else ""
     say(f"{counted(report.notes, 'note')} ({changed}): {counted(facts, 'fact')}, {counted(disputes, 'contradiction')}.")
 
 
-def run_indexer(vault: Vault, allow_empty: bool = False) -> IndexReport:
+def run_indexer(vault: Vault, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
     with progress_bars() as progress:
         try:
-            return vault.index(allow_empty=allow_empty, wait=1, progress=progress)
+            return vault.index(allow_empty=allow_empty, git=git, wait=1, progress=progress)
         except StoreBusyError:
             warn("Waiting for another process to finish indexing.")
-            return vault.index(allow_empty=allow_empty, progress=progress)
+            return vault.index(allow_empty=allow_empty, git=git, progress=progress)

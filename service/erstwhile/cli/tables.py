@@ -16,7 +16,7 @@ from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 240
-_KINDS = {
+KINDS = {
     "value": "two values for the same time",
     "polarity": "one note denies what another says",
     "date": "the notes give different dates",
@@ -95,11 +95,13 @@ def show_facts(facts: Iterable[Fact], most_sources: int | None = 2) -> None:
 def show_contradictions(contradictions: Iterable[Contradiction]) -> None:
     for index, found in enumerate(contradictions):
         heading = plain(found.kind, "bold red") + plain(f"  {found.subject} {found.predicate}", "bold")
-        console().print(plain("\n" if index else "") + heading + plain(f": {_KINDS[found.kind]}"))
+        console().print(
+            plain("\n" if index else "") + heading + plain(f": {KINDS[found.kind]}") + plain(f"  id {found.id}", "dim")
+        )
         shown = table("Says", "Source", ratios=(3, 8))
         shown.show_header = False
-        for side in found.sides:
-            shown.add_row(plain(side.says), quoted(side.sources))
+        for number, side in enumerate(found.sides, 1):
+            shown.add_row(plain(f"{number}. ", "dim") + plain(side.says), quoted(side.sources))
         console().print(shown)
 
 

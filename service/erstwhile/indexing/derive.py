@@ -2,24 +2,28 @@
 
 import dataclasses
 import logging
+import math
 import time
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Collection
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from erstwhile.llm.stored import extractor_for
 from erstwhile_extractors.llm.extractor import LlmExtractor
+from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
-from erstwhile_graph.model import Claim, Flaw, Lifetime, Naming, Reading, Revision
+from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Reading, Revision
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.ledger import Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.replies import Replies
 from erstwhile_graph.store.shifts import Table, shifts_between
 from erstwhile_graph.times import FOREVER, datetime_of
@@ -40,33 +44,48 @@ class _Derived:
     inferred: LlmExtractor | None  # as it read the latest revision
 
 
-def derive(database: Database, reader: NoteReader, notes: dict[int, int], report: Callable[[int, int], None]) -> None:
+def derive(
+    database: Database,
+    reader: NoteReader,
+    parses: StoredParses,
+    notes: dict[int, int],
+    report: Callable[[int, int], None],
+    without_prose: Collection[int] = (),
+    seconds: float = math.inf,
+) -> None:
     """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced."""
-    queue = list(notes.items())[::-1]
+    queue, end = list(notes.items())[::-1], time.monotonic() + seconds
+    hasty = dataclasses.replace(reader, english=English(lambda: None))
     while queue:
         batch: list[_Derived] = []
         deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
             unread = LlmProgress(db).unread()
             while queue and (not batch or time.monotonic() < deadline):
-                report(len(notes) - len(queue), len(notes))
+                still_at_it = partial(report, len(notes) - len(queue), len(notes))
                 note, derived = queue.pop()
                 derived = 0 if note in unread else derived  # a new answer speaks of earlier revisions too
                 lifetimes = Lifetimes(db).load(note) if derived else NoteLifetimes(note)
-                batch.append(_Replay(Log(db), reader, lifetimes).after(derived))
+                batch.append(
+                    _Replay(Log(db), hasty if note in without_prose else reader, lifetimes).after(derived, still_at_it)
+                )
         with database.writing() as db:
+            parses.save(db)
             for result in batch:
                 note, path = result.lifetimes.note, result.latest.path
                 if result.afresh:
                     Lifetimes(db).forget(note)
                 Lifetimes(db).save(result.lifetimes)
-                Ledger(db).set_progress(note, result.latest.id, result.prose_pending)
+                pending = Prose.PUT_OFF if note in without_prose else Prose.AWAITS_MODEL
+                Ledger(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
                 flaws = result.flaws[:_MOST_PROBLEMS]
                 Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
                 kept, dropped = (result.inferred.kept, result.inferred.dropped) if result.inferred else (0, {})
                 LlmProgress(db).set_tally(note, kept, dropped)
                 if note in unread:
                     LlmProgress(db).clear_mark(unread[note])
+        if time.monotonic() >= end:
+            return
 
 
 def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:
@@ -84,11 +103,12 @@ class _Replay:
         self.inferred: LlmExtractor | None = None
         self._lines = cache(lambda index: {line.strip() for line in self.text(self.revisions[index]).split("\n")})
 
-    def after(self, derived: int) -> _Derived:
+    def after(self, derived: int, still_at_it: Callable[[], None]) -> _Derived:
         reading, pending = Reading(), False
         for index, revision in enumerate(self.revisions):
             if revision.id <= derived:
                 continue
+            still_at_it()
             self.inferred = None
             reading = self.read(index) if revision.digest else Reading()
             pending |= reading.prose_pending
@@ -98,7 +118,7 @@ class _Replay:
     def _track(self, reading: Reading, index: int) -> None:
         lifetimes, revision = self.lifetimes, self.revisions[index]
         in_text = [
-            life for life in lifetimes.claims if not life.tracked.withdrawn_at and not life.tracked.claim.is_naming
+            life for life in lifetimes.claims if not life.tracked.withdrawn_at and _is_quoted(life.tracked.claim)
         ]
         before: dict[Table, list[tuple[Lifetime, int]]] = {
             "claims": [(life, life.lines[0]) for life in in_text],
@@ -153,7 +173,21 @@ class _Replay:
 
     def _written_on(self, line: str, index: int) -> date | None:
         """None for a line that was already there at the first indexing, which says nothing of its age."""
-        while index and (not self.revisions[index - 1].digest or line.strip() in self._lines(index - 1)):
-            index -= 1
-        revision = next(revision for revision in self.revisions[index:] if revision.digest)
+        revision = self.revisions[index]
+        while (index := self._parent(index)) >= 0:
+            if self.revisions[index].digest:
+                if line.strip() not in self._lines(index):
+                    break
+                revision = self.revisions[index]
         return None if revision.modified_at is not None else datetime_of(revision.recorded_at).date()
+
+    def _parent(self, index: int) -> int:
+        """The revision that one follows on its branch, or -1."""
+        resumes = self.revisions[index].resumes
+        if resumes is None:
+            return index - 1
+        return bisect_right(self.revisions, resumes, hi=index, key=lambda revision: revision.recorded_at) - 1
+
+
+def _is_quoted(claim: Claim) -> bool:
+    return not claim.is_naming or claim.authority == Authority.RESOLVED

@@ -15,8 +15,7 @@ import erstwhile_extractors
 import erstwhile_graph
 from erstwhile import language_model
 from erstwhile.indexing.derive import derive
-from erstwhile.indexing.record import record
-from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.record import Recorded, Recording
 from erstwhile.llm.queue import update_queue
 from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
@@ -26,9 +25,10 @@ from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger
+from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.resolutions import refresh_resolutions
 from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 from erstwhile_graph.times import Instant
@@ -38,6 +38,8 @@ Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it
 _logger = logging.getLogger("erstwhile")
 _DERIVED_BY = "derived_by"
 _PLUGINS = "plugins"
+_LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
+_ROUND_SECONDS = 5.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,9 +53,10 @@ class IndexReport:
     deleted: int
     problems: list[Problem]
     warnings: list[str]
+    commits: int = 0  # taken in from git
 
 
-@dataclass(slots=True)
+@dataclass
 class Indexer:
     database: Database
     root: Path
@@ -62,20 +65,72 @@ class Indexer:
     download: bool
     why_no_model: str = "it is not installed"
 
-    def run(self, now: Instant, allow_empty: bool, private: bool) -> IndexReport:
+    def __post_init__(self) -> None:
+        self._parses = StoredParses(self.database)
+        self._english = English(self._locate_model, self._parses)
+        self._reader: NoteReader | None = None
+
+    def run(
+        self, clock: Callable[[], Instant], allow_empty: bool, private: bool, git: bool | None, finish: bool
+    ) -> IndexReport:
         if self.settings.model:
             language_model.find_model(self.settings)  # a wrong setting is reported even if no note needs it yet
-        scan = scan_vault(self.root, self.settings.ignore)
-        recorded = record(self.database, self.root, scan, now, allow_empty, partial(self.progress, "Reading files"))
-        english = English(self._locate_model)
-        notes_to_derive, plugins = self._plan(english)
-        reader = NoteReader(english, self.settings.date_order, self.settings.vocabulary, tuple(plugins))
-        derive(self.database, reader, notes_to_derive, partial(self.progress, "Finding claims"))
+        recording, recorded = (
+            Recording(self.database, self.root, self.settings.ignore, allow_empty, self.progress),
+            Recorded(),
+        )
+        self._derive_all(lambda: recording.run(clock(), git, recorded), finish)
+        return self._report(recorded, private)
+
+    def derive_only(self, private: bool) -> IndexReport:
+        """From the log alone, with no look at the files."""
+        self._derive_all(lambda: None, finish=True)
+        return self._report(Recorded(), private)
+
+    def _derive_all(self, record: Callable[[], None], finish: bool) -> None:
+        """Prose that was put off is read in rounds, and the edits made meanwhile are taken in between them."""
+        total = 0
+        while True:
+            record()
+            backlog = self._derive_edits()
+            if backlog:
+                total = max(total, len(backlog))
+                self._read_prose(backlog, total)
+            if not (backlog and finish):
+                return
+
+    def _derive_edits(self) -> list[int]:
+        """Returns the notes whose prose can be read next."""
+        notes = self._plan()
+        with self.database.reading() as db:
+            put_off = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF))
+            if notes and Ledger(db).earlier_revisions_behind() > _LONG_HISTORY:
+                put_off.update(note for note, derived in notes.items() if not derived)
+        if notes and self._reader:
+            derive(self.database, self._reader, self._parses, notes, partial(self.progress, "Finding claims"), put_off)
         self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
+            backlog = Ledger(db).notes_whose_prose(Prose.PUT_OFF) if put_off else []
+        if backlog and not self._english.is_available:
+            with self.database.writing() as db:
+                Ledger(db).move_prose(Prose.PUT_OFF, Prose.AWAITS_MODEL)
+            return []
+        return backlog
+
+    def _read_prose(self, backlog: list[int], total: int) -> None:
+        def report(done: int, _: int) -> None:
+            self.progress("Reading prose (field facts are ready)", total - len(backlog) + done, total)
+
+        assert self._reader is not None, "the plan makes one wherever prose is put off"
+        derive(self.database, self._reader, self._parses, dict.fromkeys(backlog, 0), report, seconds=_ROUND_SECONDS)
+        refresh_resolutions(self.database, lambda *_: None)
+
+    def _report(self, recorded: Recorded, private: bool) -> IndexReport:
+        with self.database.reading() as db:
             (notes, _, _, awaiting), problems = Ledger(db).counts(private), Ledger(db).problems(private)
-        warnings = [awaiting_model(awaiting, english.fault or self.why_no_model)] if awaiting else []
+        warnings = [awaiting_model(awaiting, self._english.fault or self.why_no_model)] if awaiting else []
+        warnings += recorded.warnings
         for warning in warnings:
             _logger.warning(warning)
         return IndexReport(
@@ -86,30 +141,41 @@ class Indexer:
             deleted=recorded.deleted,
             problems=problems,
             warnings=warnings,
+            commits=recorded.commits,
         )
 
-    def _plan(self, english: English) -> tuple[dict[int, int], list[Plugin]]:
-        """The notes to derive, and other packages' extractors. With nothing to derive, those are not imported."""
+    def _plan(self) -> dict[int, int]:
+        """The notes to derive. With none, and no prose put off, other packages' extractors are not imported."""
         recipe, installed = f"{_code_digest()} {self.settings.date_order}", Installed()
         with self.database.reading() as db:
+            ledger = Ledger(db)
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
             roster = json.decode(get_meta(db, _PLUGINS) or "{}", type=Roster)
-            is_behind, awaiting = bool(Ledger(db).notes_behind()), Ledger(db).notes_awaiting_model()
-            unread = dict.fromkeys(LlmProgress(db).unread(), 0)
-            had_problems = Ledger(db).has_problems(OF_EXTRACTORS)
-        readable = dict.fromkeys(awaiting, 0) if awaiting and english.is_available else {}
-        if not (is_outdated or is_behind or readable or unread or had_problems) and installed.looks_like(roster):
-            return {}, []
+            behind, unread = dict(ledger.notes_behind()), dict.fromkeys(LlmProgress(db).unread(), 0)
+            awaiting, put_off = ledger.notes_whose_prose(Prose.AWAITS_MODEL), ledger.notes_whose_prose(Prose.PUT_OFF)
+            had_problems = ledger.has_problems(OF_EXTRACTORS)
+        if self._reader:
+            return behind | unread
+        readable = bool(awaiting) and self._english.is_available
+        if not (is_outdated or behind or readable or put_off or unread or had_problems) and installed.looks_like(
+            roster
+        ):
+            return {}
         loaded = installed.load(roster)
+        self._reader = NoteReader(
+            self._english, self.settings.date_order, self.settings.vocabulary, tuple(loaded.plugins)
+        )
         with self.database.writing() as db:
             if is_outdated or loaded.differs_from(roster):
                 Lifetimes(db).forget_all()
                 LlmProgress(db).forget_queue()
                 set_meta(db, _DERIVED_BY, recipe)
                 store_vocabulary(db, self.settings.vocabulary)
+            if readable:
+                Ledger(db).move_prose(Prose.AWAITS_MODEL, Prose.PUT_OFF)
             set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
             Ledger(db).set_problems(OF_EXTRACTORS, loaded.problems)
-            return dict(Ledger(db).notes_behind()) | readable | unread, loaded.plugins
+            return dict(Ledger(db).notes_behind()) | unread
 
     def _count_llm_queue(self) -> None:
         with self.database.reading() as db:

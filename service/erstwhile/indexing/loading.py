@@ -5,11 +5,14 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from erstwhile.digest_marks import without_digests
 from erstwhile.indexing.scan import NoteFile, unreadable
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
+from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.log import digest_of
+from erstwhile_graph.store.tombstones import Tombstones
 
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
@@ -22,6 +25,13 @@ class Loaded:
     digest: str
     whole: str  # with its private text, to recognise a moved note by; never stored
 
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.redacted.hidden) or is_private(self.whole)
+
+    def with_text(self, text: str) -> "Loaded":
+        return Loaded(self.redacted._replace(text=text), digest_of(text), self.whole)
+
 
 def load(path: str, file: NoteFile) -> Loaded | Problem:
     try:
@@ -29,7 +39,17 @@ def load(path: str, file: NoteFile) -> Loaded | Problem:
             data = stream.read(MAX_NOTE_BYTES + 1 if file.size <= MAX_NOTE_BYTES else 0)
     except OSError as error:
         return unreadable(path, error)
-    if max(file.size, len(data)) > MAX_NOTE_BYTES:
+    return loaded_from(path, data, file.size)
+
+
+def admitted(path: str, loaded: Loaded, tombstones: Tombstones) -> Loaded | None:
+    """Without what was purged. Every text goes through this on its way to the log."""
+    text = tombstones.without_purged(path, loaded.redacted.text)
+    return None if text is None else loaded if text == loaded.redacted.text else loaded.with_text(text)
+
+
+def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
+    if max(size, len(data)) > MAX_NOTE_BYTES:
         message = f"The note is larger than {MAX_NOTE_BYTES // 1_000_000} MB, so it was not read."
         return Problem(path, 1, "limit", message, "Split it, or add it to `ignore`.")
     text = _decode(data)
@@ -41,6 +61,7 @@ def load(path: str, file: NoteFile) -> Loaded | Problem:
         "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     )
     redacted = redact(text)
+    redacted = redacted._replace(text=without_digests(redacted.text))
     return Loaded(redacted, digest_of(redacted.text), without_tags(text) if redacted.hidden else text)
 
 

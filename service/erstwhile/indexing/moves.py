@@ -6,8 +6,12 @@ from pathlib import PurePosixPath
 _COMMON_LINE = 50  # in more vanished notes than this, a line comes from a template and tells nothing
 
 
-def match_moves(gone: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-    """From the texts of paths that vanished and paths that appeared, the old path of each new one that is a move."""
+def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False) -> dict[str, str]:
+    """From the texts of paths that vanished and paths that appeared, the old path of each new one that is a move.
+
+    `lenient` is for the two halves of one commit, where git too takes half the lines for enough.
+    """
+    fewest, least_like = (2, 0.5) if lenient else (3, 0.75)
     lines = {path: _lines(text) for path, text in gone.items()}
     by_name: dict[str, list[str]] = defaultdict(list)
     by_text: dict[str, list[str]] = defaultdict(list)
@@ -27,7 +31,11 @@ def match_moves(gone: dict[str, str], new: dict[str, str]) -> dict[str, str]:
             shared, same_name = len(own & lines[old]), _name(old) == _name(path)
             likeness = 1.0 if text == gone[old] else shared / max(len(own), len(lines[old]), 1)
             is_copy = text == gone[old] and (same_name or old in twins)
-            if is_copy or (same_name and likeness >= 0.3) or (text != gone[old] and shared >= 3 and likeness >= 0.75):
+            if (
+                is_copy
+                or (same_name and likeness >= 0.3)
+                or (text != gone[old] and shared >= fewest and likeness >= least_like)
+            ):
                 candidates.append((-(likeness + same_name), -_shared_folders(old, path), old, path))
     moves: dict[str, str] = {}
     taken: set[str] = set()

@@ -5,10 +5,12 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.records.health import Problem
@@ -20,7 +22,6 @@ _NOT_NOTES = (
     "logseq/bak/",
     "logseq/version-files/",
     "*.excalidraw.md",
-    "*.sync-conflict-*",
 )
 # "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
 _TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
@@ -41,8 +42,56 @@ class NoteFile:
         return f"{self.size} {self.modified_ns} {self.changed_ns} {self.inode}"
 
 
+class Rules:
+    """Which paths are notes."""
+
+    def __init__(self, root: Path, ignore: tuple[str, ...]) -> None:
+        own = [composed(pattern) for pattern in ignore]
+        try:
+            self._patterns = GitIgnoreSpec.from_lines([*_NOT_NOTES, *_template_folders(root), *own])
+            self._own = GitIgnoreSpec.from_lines(own)
+        except (ValueError, re.error) as error:
+            raise InvalidArgumentError(
+                f"An `ignore` pattern is not valid: {error}.", "Write it as in .gitignore."
+            ) from error
+        self._wants = cache(self._wants_all_of)
+
+    def wants(self, path: str) -> bool:
+        """For a file that need not exist."""
+        return path.lower().endswith(_SUFFIXES) and self._wants(path, False)
+
+    def ignores(self, path: str) -> bool:
+        """Whether it would be a note, but for the user's `ignore`."""
+        return path.lower().endswith(_SUFFIXES) and self._own.match_file(path)
+
+    def wants_entry(self, name: str, path: str, is_folder: bool) -> bool:
+        if (
+            name.startswith(".")
+            or not (is_folder or name.lower().endswith(_SUFFIXES))
+            or ("<" in name and redact(name).hidden)
+        ):
+            return False
+        ignored = self._patterns.check_file(f"{path}/" if is_folder else path).include
+        is_template = (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
+        return not (is_template if ignored is None else ignored)  # so that `!pattern` brings a template back
+
+    def brings_back(self, path: str) -> bool:
+        return self._own.check_file(path).include is False
+
+    def _wants_all_of(self, path: str, is_folder: bool) -> bool:
+        folder, _, name = path.rpartition("/")
+        return (
+            (not folder or self._wants(folder, True))
+            and path.encode(errors="replace").decode() == path
+            and self.wants_entry(name, path, is_folder)
+            and (not is_marked_as_a_copy(name) or self.brings_back(path + "/" * is_folder))
+        )
+
+
 @dataclass(slots=True)
 class Scan:
+    root: Path
+    rules: Rules
     files: dict[str, NoteFile] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)  # folders and files whose notes must not count as deleted
     problems: list[Problem] = field(default_factory=list)
@@ -59,13 +108,7 @@ def require_folder(root: Path) -> None:
 
 def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
     require_folder(root)
-    try:
-        patterns = GitIgnoreSpec.from_lines([*_NOT_NOTES, *_template_folders(root), *(_composed(p) for p in ignore)])
-    except (ValueError, re.error) as error:
-        raise InvalidArgumentError(
-            f"An `ignore` pattern is not valid: {error}.", "Write it as in .gitignore."
-        ) from error
-    scan, folders = Scan(), [(str(root), "")]
+    scan, folders, numbers_copies = Scan(root, Rules(root, ignore)), [(str(root), "")], is_in_icloud(root)
     while folders:
         location, prefix = folders.pop()
         try:
@@ -79,32 +122,23 @@ def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
             continue
         for entry in entries:
             path, is_folder = (
-                prefix + _composed(entry.name),
+                prefix + composed(entry.name),
                 os.path.isdir(entry) if entry.is_symlink() else entry.is_dir(),
             )
-            if _is_wanted(entry.name, path, is_folder, patterns) and _is_safe(scan, root, entry, path):
-                if is_folder:
+            if scan.rules.wants_entry(entry.name, path, is_folder) and _is_safe(scan, root, entry, path):
+                is_copy = is_marked_as_a_copy(entry.name) or (numbers_copies and is_numbered_copy(Path(entry)))
+                if is_copy and not scan.rules.brings_back(path + "/" * is_folder):
+                    scan.problems.append(conflict_copy(path))
+                elif is_folder:
                     folders.append((entry.path, f"{path}/"))
                 else:
                     _add(scan, entry, path)
     return scan
 
 
-def _composed(name: str) -> str:
+def composed(name: str) -> str:
     # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
-
-
-def _is_wanted(name: str, path: str, is_folder: bool, patterns: GitIgnoreSpec) -> bool:
-    if (
-        name.startswith(".")
-        or not (is_folder or name.lower().endswith(_SUFFIXES))
-        or ("<" in name and redact(name).hidden)
-    ):
-        return False
-    ignored = patterns.check_file(f"{path}/" if is_folder else path).include
-    is_template = (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
-    return not (is_template if ignored is None else ignored)  # so that `!pattern` brings a template back
 
 
 def _is_safe(scan: Scan, root: Path, entry: os.DirEntry[str], path: str) -> bool:
@@ -156,5 +190,5 @@ def _template_folders(root: Path) -> list[str]:
             folder = json.loads(file.read_bytes())[key].strip("/") if file.is_file() else ""
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             continue  # Obsidian's own business
-        folders += ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", _composed(folder)) + "/"] if folder else []
+        folders += ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", composed(folder)) + "/"] if folder else []
     return folders

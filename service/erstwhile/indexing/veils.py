@@ -4,7 +4,8 @@ Nothing is erased: a half-typed tag hides the whole rest of a note, and all must
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 
 from erstwhile_extractors.markdown.private import MARK, Redacted
 from erstwhile_extractors.words import FUNCTION_WORDS, words_in
@@ -33,6 +34,23 @@ def veils_after(log: Log, earlier: list[Revision], now: Redacted, whole: str, mo
                 anchor = known.anchor if known else _anchor_of(line, public) if lasting else _UNTIL_NEXT_EDIT
                 veils[digest_of(line)] = Veil(digest_of(line), MARK if known else shown, anchor, earlier[-1].id)
     return set(veils.values())
+
+
+def veil_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
+    """What may be shown of a line from an earlier version of the note, for one that is not in the log yet."""
+    public = _Public(now.text)
+    secrets = _Secrets(now.hidden, whole, public, moved_out)
+
+    @lru_cache(maxsize=10_000)
+    def shown_of(line: str) -> str:
+        return line if line in public.lines or not re.search(r"\w", line) else secrets.shown_of(line)
+
+    return shown_of
+
+
+def telling_lines(lines: Iterable[str]) -> set[str]:
+    """Those that are long enough to be recognised in another note."""
+    return {bare(line) for line in lines if len(line.split()) > 1}
 
 
 def bare(line: str) -> str:

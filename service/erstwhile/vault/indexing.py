@@ -22,16 +22,27 @@ class Indexing(VaultBase):
         self,
         *,
         allow_empty: bool = False,
+        git: bool | None = None,
+        finish: bool = True,
         download: bool = True,
         wait: float | None = None,
         progress: Progress | None = None,
     ) -> IndexReport:
-        """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds."""
+        """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds.
+
+        `git=False` leaves the vault's git history alone, from now until a call with `git=True`. With `finish=False`,
+        the prose of a long history gets only a few seconds, and later calls go on with it.
+        """
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
         with self._indexing(wait, allow_empty):
-            return indexer.run(self._now(), allow_empty, self._private)
+            report = indexer.run(self._now, allow_empty, self._private, git, finish)
+            self._after_indexing()
+            return report
+
+    def _after_indexing(self) -> None:
+        """Runs while the indexer's lock is still held."""
 
     def infer(
         self,

@@ -1,0 +1,1 @@
+"""Takes a vault's git history into the log."""

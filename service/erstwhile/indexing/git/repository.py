@@ -1,0 +1,230 @@
+"""Reads a git repository, which may be a stranger's: git must neither write to it nor run what it configures.
+
+So only plumbing is used, which has no pager, filter, text conversion, signature check or hook.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple, Self
+
+from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_graph.times import Instant
+
+_SETTINGS = ("core.fsmonitor=", "safe.bareRepository=explicit", "i18n.logOutputEncoding=UTF-8")
+_VARIABLES = {
+    "GIT_ALLOW_PROTOCOL": "none",  # a partial clone would fetch what it lacks, by a command of its own choice
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_USERS_OWN = ("GIT_CONFIG_", "GIT_EXEC_PATH")  # any other may be a hook's, and point at another repository
+_ABANDONED_LOCK = 60  # seconds
+
+
+class GitError(Exception):
+    """Git is missing, or cannot read the repository."""
+
+
+class Head(NamedTuple):
+    branch: str | None  # None if detached
+    tip: str | None  # None before the first commit
+
+
+class Commit(NamedTuple):
+    hash: str
+    parent: str | None  # the first
+    time: Instant
+    author: str
+
+
+class Change(NamedTuple):
+    path: str  # relative to the vault
+    old: str | None  # the blobs
+    new: str | None
+
+
+class Repository:
+    def __init__(self, top: Path, vault: Path) -> None:
+        self.top = top
+        self._prefix = b"".join(os.fsencode(part) + b"/" for part in vault.relative_to(top).parts)
+        # In a linked work tree or a submodule, `.git` is a file that names the folder.
+        self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
+        self._common = self._own / _small_file(self._own / "commondir")
+        self._running = ExitStack()
+        self._reader: _Process | None = None
+
+    @classmethod
+    def around(cls, vault: Path) -> Self | None:
+        for folder in (vault, *vault.parents):
+            if os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD"):
+                return cls(folder, vault)
+        return None
+
+    def close(self) -> None:
+        self._running.close()
+        self._reader = None
+
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.isfile(self._common / "shallow")
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether git may be halfway through changing the files."""
+        with suppress(OSError, ValueError):
+            in_a_hook = "GIT_INDEX_FILE" in os.environ
+            return not in_a_hook and time.time() - (self._own / "index.lock").stat().st_mtime < _ABANDONED_LOCK
+        return False
+
+    def fingerprint(self) -> str:
+        """Differs whenever the head may have moved. It costs no process."""
+        head = _small_file(self._own / "HEAD")
+        loose = _small_file(self._common / head.removeprefix("ref:").strip()) if head.startswith("ref:") else ""
+        lists = (self._common / "packed-refs", *(f / "reftable/tables.list" for f in (self._own, self._common)))
+        return ascii((head, loose, *map(_signature, lists)))
+
+    def head(self) -> Head:
+        branch = self._answer("symbolic-ref", "--quiet", "HEAD")
+        return Head(branch, self._answer("rev-parse", "--quiet", "--verify", "HEAD"))
+
+    def first_parents(self, tip: str | None) -> Iterator[Commit]:
+        """Newest first, and read only as far as it is wanted."""
+        if tip is None:
+            return
+        walk = self._running.enter_context(
+            self._git("rev-list", "--first-parent", "--format=%ct%x00%P%x00%an", tip, "--")
+        )
+        for heading in walk.output:
+            seconds, parents, author = walk.output.readline().decode(errors="replace").rstrip("\n").split("\0", 2)
+            at = int(seconds) * 1_000_000 if seconds.isdecimal() else 0
+            yield Commit(heading.split()[-1].decode(), parents.partition(" ")[0] or None, at, author)
+        walk.finish()
+
+    def changes(self, commits: Sequence[Commit]) -> Iterator[tuple[str, Change]]:
+        """What each commit did to the files of the vault. A rename is a deletion and an addition."""
+        options = "--stdin", "--root", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules"
+        with tempfile.TemporaryFile() as pairs:
+            pairs.writelines(f"{c.hash} {c.parent or ''}".strip().encode() + b"\n" for c in commits)
+            pairs.seek(0)
+            folder = [os.fsdecode(self._prefix)] if self._prefix else []
+            with self._git("diff-tree", *options, "--", *folder, stdin=pairs) as diff:
+                fields, commit = _fields(diff.output), ""
+                for field in fields:
+                    if not field.startswith(b":"):
+                        commit = field.decode()
+                        continue
+                    old_mode, new_mode, old, new, _ = field[1:].decode().split()
+                    path = next(fields, b"").removeprefix(self._prefix).decode(errors="surrogateescape")
+                    change = Change(path, _if_a_file(old_mode, old), _if_a_file(new_mode, new))
+                    if change.old != change.new:
+                        yield commit, change
+                diff.finish()
+
+    def blob(self, name: str) -> bytes | None:
+        """None if the clone lacks it. One that is too large for a note is cut off past the limit."""
+        if self._reader is None:
+            self._reader = self._running.enter_context(self._git("cat-file", "--batch", stdin=subprocess.PIPE))
+        reader = self._reader
+        heading = reader.ask(name).split()
+        if not heading:  # some versions of git exit when they may not fetch
+            self._reader = None
+            if not any(self._common.glob("objects/pack/*.promisor")):
+                reader.finish()
+            reader.stop()
+        if len(heading) != 3:
+            return None
+        size = int(heading[2])
+        data = reader.output.read(min(size, MAX_NOTE_BYTES + 1))
+        left = size + 1 - len(data)
+        while left and (skipped := reader.output.read(min(left, MAX_NOTE_BYTES))):
+            left -= len(skipped)
+        if left:
+            reader.finish()
+            raise GitError("git stopped in the middle of a file")
+        return data
+
+    def _answer(self, *arguments: str) -> str | None:
+        with self._git(*arguments) as process:
+            answer = process.output.read().decode(errors="replace").strip()
+            process.finish(accepted=(0, 1))
+        return answer or None
+
+    @contextmanager
+    def _git(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> Iterator["_Process"]:
+        program = shutil.which("git")
+        if not (program and os.path.isabs(program)):  # one in the current folder may be the vault's
+            raise GitError("git is not installed")
+        variables = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_USERS_OWN)}
+        variables |= _VARIABLES | {"GIT_CEILING_DIRECTORIES": str(self.top.parent)}
+        command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+        with tempfile.TemporaryFile() as errors:
+            try:
+                child = subprocess.Popen(
+                    command, cwd=self.top, env=variables, stdin=stdin, stdout=subprocess.PIPE, stderr=errors
+                )
+            except OSError as error:
+                raise GitError(f"git cannot be started: {error.strerror}") from error
+            process = _Process(child, errors)
+            try:
+                yield process
+            finally:
+                process.stop()
+
+
+class _Process:
+    def __init__(self, child: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
+        assert child.stdout is not None
+        self._child, self._errors, self.output = child, errors, child.stdout
+
+    def ask(self, line: str) -> bytes:
+        assert self._child.stdin is not None
+        with suppress(OSError):  # its silence tells that it has gone
+            os.write(self._child.stdin.fileno(), f"{line}\n".encode())
+        return self.output.readline()
+
+    def finish(self, accepted: tuple[int, ...] = (0,)) -> None:
+        if (code := self._child.wait()) not in accepted:
+            self._errors.seek(0)
+            said = self._errors.read(4096).decode(errors="replace").splitlines()
+            cause = next((line for line in said if line.startswith("fatal: ")), said[0] if said else "")
+            raise GitError(cause.removeprefix("fatal: ")[:300] or f"git exited with {code}")
+
+    def stop(self) -> None:
+        self._errors.close()
+        with self._child:
+            self._child.kill()
+
+
+def _fields(stream: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    while chunk := stream.read(1 << 16):
+        *whole, rest = (rest + chunk).split(b"\0")
+        yield from whole
+
+
+def _if_a_file(mode: str, blob: str) -> str | None:
+    """And not a link or a submodule."""
+    return blob if mode.startswith("100") else None
+
+
+def _small_file(file: Path) -> str:
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with file.open("rb") as stream:
+                return os.fsdecode(stream.read(4096).replace(b"\0", b"")).strip()
+    return ""
+
+
+def _signature(file: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ino
+    return None

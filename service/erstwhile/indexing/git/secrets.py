@@ -1,0 +1,76 @@
+"""Keeps what is private in the notes today out of the versions that git has of them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+from erstwhile.indexing.git.repository import Change
+from erstwhile.indexing.loading import Loaded
+from erstwhile.indexing.moves import match_moves
+from erstwhile.indexing.today import Today
+from erstwhile.indexing.veils import bare, telling_lines, veil_for
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.privacy import is_private
+
+
+class Secrets:
+    def __init__(self, today: Today, changes: Iterable[Change], text_of: Callable[[str, str], str]) -> None:
+        """`text_of` gives a blob of a path with its private text."""
+        self._today, self._text_of = today, text_of
+        self._births: dict[str, list[str]] = defaultdict(list)
+        self._deaths: dict[str, str] = {}
+        last: dict[str, str | None] = {}
+        for path, old, new in changes:
+            if path not in last and old:
+                self._births[path].append(old)
+            if new and not old:
+                self._births[path].append(new)
+            if old and not new:
+                self._deaths[path] = old
+            last[path] = new
+        scan = today.scan
+        self._deaths |= {path: blob for path, blob in last.items() if blob and not scan.may_still_hold(path)}
+        self._last_texts = cache(lambda: {path: text_of(path, blob) for path, blob in self._deaths.items()})
+        notes = today.load(scan.files)
+        closed = {path for path, note in notes.items() if is_private(note.whole)}
+        # What cannot be read may be private, and a folder is often ignored because it is.
+        unknown = {path for path in last if scan.may_still_hold(path) and path not in notes}
+        ignored = {path for path in last if scan.rules.ignores(path) and os.path.isfile(scan.root / path)}
+        self._withheld = {old for path in closed | unknown | ignored for old in self._paths_of(path)}
+        self._heirs: dict[str, list[str]] = defaultdict(list)
+        for path in (path for path, note in notes.items() if note.redacted.hidden and path not in closed):
+            for old in self._paths_of(path):
+                self._heirs[old].append(path)
+        hidden = (
+            span for path, note in notes.items() for span in ([note.whole] if path in closed else note.redacted.hidden)
+        )
+        self._lines = telling_lines(line for span in hidden for line in span.split("\n"))
+        for path in notes.keys() - closed if self._lines else ():
+            self._lines.difference_update(map(bare, notes[path].redacted.text.split("\n")))
+        self._veil_of = cache(self._veil)
+
+    def withholds(self, path: str) -> bool:
+        return path in self._withheld
+
+    def removed_from(self, path: str, version: Loaded) -> Loaded:
+        heirs = self._heirs.get(path) or ([path] if self._lines else [])
+        text = version.redacted.text
+        for heir in heirs:
+            text = "\n".join(map(self._veil_of(heir), text.split("\n")))
+        return version if text == version.redacted.text else version.with_text(text)
+
+    def _veil(self, path: str) -> Callable[[str], str]:
+        note = self._today.get(path)
+        return veil_for(*((note.redacted, note.whole) if note else (redact(""), "")), self._lines)
+
+    def _paths_of(self, path: str) -> list[str]:
+        """With every path that it may have had: hiding too much is the lesser harm."""
+        paths = [path]
+        for name in paths:
+            note = self._today.get(name) if name == path else None
+            texts = [*map(partial(self._text_of, name), self._births[name]), *([note.whole] if note else [])]
+            for text in texts:
+                others = {old: last for old, last in self._last_texts().items() if old not in paths}
+                paths += match_moves(others, {name: text}, lenient=True).values()
+        return paths

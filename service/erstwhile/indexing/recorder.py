@@ -1,0 +1,113 @@
+"""Adds versions of notes to the log: which note each belongs to, and what it hides of that note's past."""
+
+from collections.abc import Collection, Mapping
+
+import apsw
+
+from erstwhile.indexing.loading import Loaded
+from erstwhile.indexing.moves import match_moves
+from erstwhile.indexing.veils import telling_lines, veils_after
+from erstwhile_extractors.markdown.private import Redacted, redact
+from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.model import Revision
+from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.lifetimes import Lifetimes
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import Instant
+from erstwhile_graph.track import GRACE
+
+
+class Recorder:
+    """Lasts for one transaction."""
+
+    def __init__(
+        self, db: apsw.Connection, latest: Collection[Revision], newly_private: Mapping[str, int | None]
+    ) -> None:
+        self.log, self.lifetimes, self.ledger = Log(db), Lifetimes(db), Ledger(db)
+        self.newly_private = newly_private  # lines, and the note that holds each
+        self.live = {revision.path: revision for revision in latest if revision.digest}
+        self.deleted = {revision.path: revision for revision in latest if not revision.digest}
+        self._veiled_for: dict[int, tuple[str, ...]] = {}
+
+    def predecessors(
+        self, texts: dict[str, Loaded], gone: Collection[str], at: Instant, lenient: bool = False
+    ) -> dict[str, Revision | None]:
+        """The revision that each text follows. `gone` are the paths that vanished as these appeared."""
+        new = {path: text for path, text in texts.items() if path not in self.live}
+        origins = self._origins({path: self.live[path] for path in gone}, new, at, lenient) if new else {}
+        return {path: self.live.get(path) or origins.get(path) or self.deleted.get(path) for path in texts}
+
+    def private_lines(self, loaded: Loaded, last: Revision | None) -> set[str]:
+        """Those that may just have been cut from another note."""
+        if is_private(loaded.whole):
+            return telling_lines(set(loaded.whole.split("\n")) - set(self._last_text(last).split("\n") if last else ()))
+        return telling_lines(line for span in loaded.redacted.hidden for line in span.split("\n"))
+
+    def write(self, path: str, loaded: Loaded, last: Revision | None, at: Instant, modified_at: Instant | None) -> None:
+        conceals = last is not None and self._veil(last.note, loaded.redacted, loaded.whole)
+        if not last or (last.path, last.digest) != (path, loaded.digest):
+            self._note_down(
+                last, self.log.append(last and last.note, path, loaded.redacted.text, at, modified_at, conceals)
+            )
+        note = self.live[path].note
+        if self.log.set_private(note, is_private(loaded.whole)) and last:
+            self.lifetimes.forget(note)
+
+    def delete(self, paths: Collection[str], at: Instant) -> None:
+        """Those that have not just moved."""
+        for last in [self.live[path] for path in paths if path in self.live]:
+            self._veil(last.note, redact(""), "")
+            self._note_down(last, self.log.append(last.note, last.path, None, at))
+
+    def resume(self, last: Revision, earlier: Revision | None, since: Instant, at: Instant) -> None:
+        """Takes a note back to the revision that it had at `since`, if any."""
+        text = self.log.visible_text(earlier) if earlier and earlier.digest else None
+        self._note_down(last, self.log.append(last.note, (earlier or last).path, text, at, resumes=since))
+
+    def _note_down(self, last: Revision | None, note: int) -> None:
+        revision = self.log.latest_of(note)
+        if last and (before := self.live if last.digest else self.deleted).get(last.path) == last:
+            del before[last.path]
+        (self.live if revision.digest else self.deleted)[revision.path] = revision
+        # A file is taken as recorded while its signature is known, but this text may have come from git.
+        self.ledger.update_signatures({}, {revision.path, (last or revision).path})
+
+    def _origins(
+        self, gone: dict[str, Revision], new: dict[str, Loaded], at: Instant, lenient: bool
+    ) -> dict[str, Revision]:
+        """A sync may delete a note on one run and deliver it elsewhere on the next."""
+        recent = {path: r for path, r in self.deleted.items() if at - r.recorded_at <= GRACE and path not in new}
+        candidates = recent | gone
+        texts = {path: self._last_text(revision) for path, revision in candidates.items()}
+        if not texts:
+            return {}
+        moves = match_moves(texts, {path: loaded.redacted.text for path, loaded in new.items()})
+        # If it gained a <private> tag as it moved, only its whole text still resembles the old.
+        unmatched = {path: loaded.whole for path, loaded in new.items() if loaded.redacted.hidden and path not in moves}
+        moves |= match_moves({path: text for path, text in texts.items() if path not in moves.values()}, unmatched)
+        if lenient:
+            unmatched = {path: loaded.whole for path, loaded in new.items() if path not in moves}
+            moves |= match_moves({path: texts[path] for path in gone.keys() - moves.values()}, unmatched, lenient)
+        return {path: candidates[old] for path, old in moves.items()}
+
+    def _last_text(self, revision: Revision) -> str:
+        last = revision if revision.digest else self.log.revision_at(revision.note, revision.recorded_at)
+        return self.log.text(last.digest if last else None)
+
+    def _veil(self, note: int, now: Redacted, whole: str) -> bool:
+        """Returns whether more of the note's past is hidden than was."""
+        if now.hidden and self._veiled_for.get(note) == now.hidden:  # or each commit would read the note's whole past
+            return False
+        self._veiled_for[note] = now.hidden
+        before = self.log.veils(note)
+        moved_out = (
+            set() if is_private(whole) else {line for line, holder in self.newly_private.items() if holder != note}
+        )
+        if not (before or now.hidden or moved_out):
+            return False
+        after = veils_after(self.log, self.log.revisions_of(note), now, whole, moved_out)
+        if after != before:
+            self.log.set_veils(note, after)
+            # In this same transaction, so that no reader sees the text again even if the indexer is killed next.
+            self.lifetimes.forget(note)
+        return bool({veil.line for veil in after} - {veil.line for veil in before})
