@@ -12,10 +12,9 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from erstwhile.server.bounds import BUDGET
+from erstwhile.server.tools import REPLIES
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
-
-TOOLS = ["blame", "changes", "contradictions", "entity", "explain", "facts", "health", "timeline"]
 
 
 def command(notes):
@@ -87,10 +86,10 @@ def test_the_tools_are_described_and_answer(notes):
 
     async def conversation(agent):
         tools = (await agent.session.list_tools()).tools
-        assert sorted(tool.name for tool in tools) == TOOLS
+        assert sorted(tool.name for tool in tools) == sorted(REPLIES)
         for tool in tools:
             assert tool.description
-            assert tool.annotations.read_only_hint
+            assert tool.annotations.read_only_hint == (tool.name != "resolve")
             assert tool.output_schema["type"] == "object"
             assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
             assert f"`{tool.name}`" in agent.greeting.instructions

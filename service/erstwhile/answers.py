@@ -10,12 +10,16 @@ from erstwhile.replies import (
     BlameReply,
     ChangesReply,
     ContradictionsReply,
+    DigestReply,
+    DuplicatesReply,
     EntityReply,
     ExplainReply,
     FactsReply,
     HealthReply,
+    ProposalsReply,
     Suggestion,
     TimelineReply,
+    TopicsReply,
 )
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
@@ -57,6 +61,21 @@ class Answers:
         page = self.vault.explain(**query)
         return ExplainReply(explanations=page, **self._listing(page, query))
 
+    def proposals(self, **query: Any) -> ProposalsReply:
+        page = self.vault.proposals(**query)
+        return ProposalsReply(proposals=page, **self._listing(page, query))
+
+    def duplicates(self, **query: Any) -> DuplicatesReply:
+        page = self.vault.duplicates(**query)
+        return DuplicatesReply(duplicates=page, **self._listing(page, query))
+
+    def topics(self, **query: Any) -> TopicsReply:
+        page = self.vault.topics(**query)
+        return TopicsReply(topics=page, **self._listing(page, query))
+
+    def digest(self, since: str | None) -> DigestReply:
+        return DigestReply(markdown=self.vault.digest(since))
+
     def blame(self, **query: Any) -> BlameReply:
         found = self.vault.blame(**query)
         return BlameReply(
@@ -97,11 +116,12 @@ class Answers:
             problems=health.problems,
             problem_count=health.problem_count,
             llm=health.llm,
+            jobs=health.jobs,
         )
 
     def gaps(self) -> list[str]:
         """Why an answer may lack something that the notes say."""
-        health = self.vault.health()
+        health = self.vault._index_health()
         gaps = ["The vault has not been indexed yet."] if health.indexed_at is None else []
         if health.notes_to_index:
             gaps.append(

@@ -40,6 +40,7 @@ def card_of(entity: Entity, recent: list[TimelineEntry], vocabulary: Vocabulary)
         facts=entity.facts,
         incoming=entity.incoming,
         contradictions=entity.contradictions,
+        topic=entity.topic,
     )
 
 

@@ -9,6 +9,7 @@ from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoun
 from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
 from erstwhile_graph.records.health import LlmHealth, Problem
+from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 
 PROTOCOL_VERSION = 1
 
@@ -49,6 +50,26 @@ class ExplainReply(Listing, kw_only=True):
     explanations: list[Explanation]
 
 
+class ProposalsReply(Listing, kw_only=True):
+    proposals: list[Proposal]
+
+
+class DuplicatesReply(Listing, kw_only=True):
+    duplicates: list[Duplicate]
+
+
+class TopicsReply(Listing, kw_only=True):
+    topics: list[Topic]
+
+
+class DigestReply(Reply, kw_only=True):
+    markdown: str
+
+
+class JobsReply(Reply, kw_only=True):
+    jobs: list[Job]
+
+
 class BlameReply(Reply, kw_only=True):
     fact: Fact
     replaced: list[Fact]
@@ -68,6 +89,7 @@ class HealthReply(Reply, kw_only=True):
     problems: list[Problem]
     problem_count: int
     llm: LlmHealth | None = None
+    jobs: list[Job] = []
     next_offset: int | None = None
 
 
@@ -109,6 +131,7 @@ class Card(Struct, kw_only=True):
     facts: list[Fact]
     incoming: list[Fact]
     contradictions: list[Contradiction]
+    topic: Topic | None
 
 
 class Suggestion(Struct):

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
+from erstwhile.jobs.schedules import Schedule, read_schedules
 from erstwhile.predicate_settings import hint, read_vocabulary
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
-_KEYS = ("ignore", "date_order", "model", "predicates", "llm")
+_KEYS = ("ignore", "date_order", "model", "predicates", "llm", "jobs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Settings:
     offline: bool
     vocabulary: Vocabulary
     llm_exclude: tuple[str, ...]
+    schedules: dict[str, Schedule]
 
 
 def load_settings(root: Path, date_order: str | None) -> Settings:
@@ -38,7 +40,9 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
         model = Path(os.path.expanduser(folder))
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no")
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
-    return Settings(ignore, cast(DateOrder, order.lower()) if order else None, model, offline, vocabulary, unsent)
+    schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
+    day_order = cast(DateOrder, order.lower()) if order else None
+    return Settings(ignore, day_order, model, offline, vocabulary, unsent, schedules)
 
 
 def read_toml(file: Path) -> dict[str, Any]:

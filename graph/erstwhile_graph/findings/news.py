@@ -65,11 +65,16 @@ def _compare(found: News, view: View, old: list[ResolvedFact], new: list[Resolve
         if earlier := [by_id[id_] for id_ in fact.supersedes if id_ in by_id and value(by_id[id_]) in ended]:
             found.changed.append((fact, earlier))
             replaced.update(fact.supersedes)
-        elif began or value(fact) not in known:
+        elif began or (value(fact) not in known and still_stands(view, fact)):
             found.learned.append(fact)
     found.ended += [fact for fact in ended.values() if fact.id not in replaced]
     if old is not new:
         found.withdrawn += len(known - set(map(value, new)))
+
+
+def still_stands(view: View, fact: ResolvedFact) -> bool:
+    """Whether one of its lines is still in a note."""
+    return any(not placed.tracked.withdrawn_at for placed in view.claims.placed(fact.rows).values())
 
 
 def _near_end(fact: ResolvedFact, siblings: list[ResolvedFact], now: Instant) -> Instant | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
+from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Sort
@@ -88,6 +89,7 @@ def entity(view: View, name: str) -> Entity:
         updated_at=datetime_of(max(recorded)) if recorded else None,
         last_mentioned=max(spoken, key=start_of, default=None),
         suggestions=[] if found else similar_names(view, name),
+        topic=topic_of(view, subject.entities[0]) if found else None,
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from erstwhile_graph.records.facts import Contradiction, Fact
+from erstwhile_graph.records.jobs import Topic
 from erstwhile_graph.times import When
 
 
@@ -23,3 +24,4 @@ class Entity:
     updated_at: datetime | None
     last_mentioned: When | None
     suggestions: list[str]
+    topic: Topic | None = None  # as the job last found it

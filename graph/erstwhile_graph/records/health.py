@@ -1,7 +1,9 @@
 """The state of the index."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+
+from erstwhile_graph.records.jobs import Job
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +59,4 @@ class Health:
     problems: list[Problem]
     problem_count: int
     llm: LlmHealth | None = None  # until an LLM is first used
+    jobs: list[Job] = field(default_factory=list)

@@ -29,6 +29,12 @@ class Result(NamedTuple):
     findings: bytes | None = None
 
 
+def failure(cause: str) -> dict[bool, Result]:
+    """By whether private notes are in view, since a cause may name one. It rests on no note, so it always shows."""
+    nothing = Basis(0, 0, content_id([], []))
+    return {True: Result(nothing, cause), False: Result(nothing, "`erstwhile jobs` says why.")}
+
+
 class JobResults:
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
@@ -51,6 +57,14 @@ class JobResults:
     def put(self, job: str, private: bool, result: Result) -> None:
         values = job, private, *result.basis, result.summary, result.findings
         self.db.execute("INSERT OR REPLACE INTO job_results VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+
+    def put_failure(self, job: str, run: Run, cause: str) -> None:
+        self.put_run(job, run)
+        for private, result in failure(cause).items():
+            self.put(job, private, result)
+
+    def notes_changed_since(self, revision: int, private: bool) -> list[int]:
+        return column(self.db, "SELECT id FROM notes WHERE latest > ? AND (? OR NOT private)", revision, private)
 
     def forget_all(self) -> None:
         self.db.execute("DELETE FROM job_results")

@@ -1,5 +1,114 @@
 """The commands that run and show jobs."""
 
+import json
+import signal
 from collections.abc import Callable
+from functools import partial
+from threading import Event
+from typing import Annotated, Literal
 
-COMMANDS: tuple[Callable[..., int | None], ...] = ()
+from cyclopts import Parameter
+
+from erstwhile.cli import findings
+from erstwhile.cli.index import run_indexer
+from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.queries import Limit, Offset, _answer, _page
+from erstwhile.cli.terminal import print_json, progress_bars, say, warn
+from erstwhile.llm.config import load_config
+from erstwhile.replies import JobsReply, as_json
+from erstwhile_graph.errors import StoreBusyError
+from erstwhile_graph.records.jobs import Job
+
+JobName = Literal["rescan", "names", "duplicates", "topics", "digest", "upkeep"]
+Infer = Annotated[bool, Parameter(help="Also send this vault's prose to the LLM.")]
+WriteDigest = Annotated[bool, Parameter(help="Write the digest to “Erstwhile digest.md” in the vault.")]
+
+
+def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: Options = DEFAULTS) -> None:
+    """Follow edits and run each job when it is due, until stopped. With --json, each run is one line."""
+    if infer:
+        load_config({}).require_endpoint()
+
+    def report(job: Job) -> None:
+        if options.json:
+            print(json.dumps(as_json(JobsReply(jobs=[job]))), flush=True)
+        else:
+            findings.show_run(job)
+
+    stop = Event()
+    with options.open() as vault:
+        if vault._has_worker():
+            warn(f"Another process is working on {vault.path}. This one takes over when it ends.", style="")
+        else:
+            run_indexer(vault)
+            warn(f"Watching {vault.path}. Stop with Ctrl-C.", style="")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        vault.worker(stop, infer=infer, write_digest=write_digest, report=report)
+
+
+def consolidate(
+    *jobs: Annotated[JobName, Parameter(help="The jobs to run. By default, all that are not off.")],
+    dry_run: Annotated[bool, Parameter(help="Say what each would find or do, and change nothing.")] = False,
+    due: Annotated[bool, Parameter(help="Run only those that their schedule calls for, as from cron.")] = False,
+    infer: Infer = False,
+    write_digest: WriteDigest = False,
+    options: Options = DEFAULTS,
+) -> int:
+    """Run the jobs once. Exits with 1 if one fails."""
+    with options.open() as vault, progress_bars() as progress:
+        run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
+        try:
+            ran = run(wait=1, progress=progress)
+        except StoreBusyError as error:
+            warn(f"{error.message} Waiting for it to finish.")
+            ran = run(progress=progress)
+    if options.json:
+        print_json(JobsReply(jobs=ran))
+    else:
+        findings.show_round(ran, dry_run)
+    return int(any(job.failed for job in ran))
+
+
+def jobs(*, options: Options = DEFAULTS) -> None:
+    """Show the last result and the next run of each job."""
+    with options.open() as vault:
+        reply = JobsReply(jobs=vault.jobs())
+        if not vault._has_worker():
+            reply.notices.append("No server or worker is running, so no job will run by itself.")
+    if options.json:
+        print_json(reply)
+        return
+    findings.show_jobs(reply.jobs)
+    say(findings.WHERE_TO_LOOK, "dim")
+    for notice in reply.notices:
+        warn(notice)
+
+
+def proposals(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the names that look like one, with the lines that use them."""
+    _answer(options, lambda answers: answers.proposals(**_page(options, limit, offset)), findings.show_proposals)
+
+
+def duplicates(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the facts and passages that stand in several notes."""
+    _answer(options, lambda answers: answers.duplicates(**_page(options, limit, offset)), findings.show_duplicates)
+
+
+def topics(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the groups of entities that facts and links tie together."""
+    _answer(options, lambda answers: answers.topics(**_page(options, limit, offset)), findings.show_topics)
+
+
+def digest(
+    since: Annotated[
+        str | None, Parameter(help="Where it begins. By default a week ago, or as the job's last.")
+    ] = None,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Print what changed and what needs a look, as markdown."""
+    _answer(options, lambda answers: answers.digest(since), lambda reply: say(reply.markdown.rstrip()))
+
+
+COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs, proposals, duplicates, topics, digest)

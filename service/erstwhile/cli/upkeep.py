@@ -1,10 +1,8 @@
 """The commands that check and serve the index."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from erstwhile.answers import Answers
+from erstwhile.cli.findings import show_briefly
+from erstwhile.cli.jobs import Infer, WriteDigest
 from erstwhile.cli.llm import show_health
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
@@ -28,19 +26,23 @@ def health(*, options: Options = DEFAULTS) -> None:
         say(f"{', '.join(counts)}. Indexed at {reply.indexed_at[:19]} UTC.")
     if reply.llm:
         show_health(reply.llm)
+    if reply.indexed_at:
+        say("Jobs, with times in UTC:")
+        show_briefly(reply.jobs)
     for gap in gaps:
         warn(gap)
 
 
 def serve(
     *,
-    infer: Annotated[bool, Parameter(help="Also send this vault's prose to the LLM, in the background.")] = False,
+    infer: Infer = False,
+    write_digest: WriteDigest = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Answer an agent over MCP, on standard input and output. Private notes are left out."""
+    """Answer an agent over MCP, on standard input and output, and run the jobs. Private notes are left out."""
     if infer:
         load_config({}).require_endpoint()
     with options.open(include_private=False) as vault:
         from erstwhile.server import app  # FastMCP takes seconds to import
 
-        app.serve(vault, infer)
+        app.serve(vault, infer, write_digest)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from threading import Event, Thread
 from typing import Any
 
 import msgspec
@@ -14,27 +15,33 @@ from pydantic import ValidationError as PydanticError
 
 from erstwhile.answers import Answers
 from erstwhile.replies import envelope
-from erstwhile.server.inferrer import Inferrer
 from erstwhile.server.instructions import INSTRUCTIONS
 from erstwhile.server.refresher import Refresher
 from erstwhile.server.tools import REPLIES, Tools, hints_for, result_of
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 
+_HEAD_START = 1.0  # seconds for the handshake, before the worker's imports share the interpreter with it
 
-def build_server(vault: Vault, infer: bool = False) -> FastMCP:
-    refresher = Refresher(vault)
-    workers: list[Refresher | Inferrer] = [refresher, Inferrer(vault)] if infer else [refresher]
+
+def build_server(vault: Vault, infer: bool = False, write_digest: bool = False) -> FastMCP:
+    refresher, stop = Refresher(vault), Event()
+
+    def work() -> None:
+        if not stop.wait(_HEAD_START):
+            vault.worker(stop, infer=infer, write_digest=write_digest)
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
-        for worker in workers:
-            worker.start()
+        worker = Thread(target=work, name="worker", daemon=True)
+        refresher.start()
+        worker.start()
         try:
             yield
         finally:
-            for worker in workers:
-                worker.stop()
+            stop.set()
+            refresher.stop()
+            worker.join(timeout=4)
 
     server = FastMCP(
         "erstwhile",
@@ -50,9 +57,9 @@ def build_server(vault: Vault, infer: bool = False) -> FastMCP:
     return server
 
 
-def serve(vault: Vault, infer: bool) -> None:
+def serve(vault: Vault, infer: bool, write_digest: bool) -> None:
     # The banner would first ask the network for the latest version.
-    build_server(vault, infer).run("stdio", show_banner=False, log_level="WARNING")
+    build_server(vault, infer, write_digest).run("stdio", show_banner=False, log_level="WARNING")
 
 
 def _schema_of(reply: type) -> dict[str, Any]:

@@ -1,12 +1,34 @@
-"""The methods that run jobs and report on the state of the index."""
+"""The methods that run jobs, show what they find, and report on the state of the index."""
 
-from erstwhile.arguments import check_paging
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from threading import Event
+
+from erstwhile.arguments import Time, check_paging
+from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.record import INDEXED_AT
+from erstwhile.indexing.scan import require_folder
+from erstwhile.jobs.digest import Digest
+from erstwhile.jobs.digest_file import DigestFile, is_unwritten, last_start
+from erstwhile.jobs.inferrer import Inferrer
+from erstwhile.jobs.rounds import StoppedError, run_round
+from erstwhile.jobs.schedules import JOBS, read_jobs
+from erstwhile.jobs.status import statuses
+from erstwhile.jobs.tasks import Tasks
+from erstwhile.llm.config import load_config
 from erstwhile.llm.status import llm_health
+from erstwhile.settings import load_settings
+from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
+from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
+from erstwhile_graph.findings.topics import topic
+from erstwhile_graph.queries.view import window
 from erstwhile_graph.records.health import Health
-from erstwhile_graph.records.jobs import Proposal
+from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.ledger import Ledger
@@ -15,14 +37,125 @@ from erstwhile_graph.times import datetime_of
 
 
 class Upkeep(Indexing):
+    def consolidate(
+        self,
+        jobs: Sequence[str] | None = None,
+        *,
+        dry_run: bool = False,
+        due: bool = False,
+        infer: bool = False,
+        write_digest: bool = False,
+        download: bool = True,
+        wait: float | None = None,
+        progress: Progress | None = None,
+    ) -> list[Job]:
+        """Runs the named jobs, or all that are not off. A job that fails says so in its record, and raises nothing."""
+        require_folder(self._root)
+        self._settings = load_settings(self._root, self._date_order)
+        names = read_jobs(jobs) if jobs else [job for job in JOBS if not self._settings.schedules[job].is_off]
+        if infer:
+            load_config({}).require_endpoint()
+        if due and not self._due(names, write_digest):
+            return []
+        if dry_run:
+            self._require_store()
+        else:
+            prepare_folder(self._database.file)
+        tasks = Tasks(
+            database=self._database,
+            backups=self._backups,
+            root=self._root,
+            settings=self._settings,
+            now=self._now,
+            index=partial(self.index, download=download, wait=wait, progress=progress),
+            infer=partial(self.infer, wait=wait, progress=progress) if infer else None,
+            dry_run=dry_run,
+            write_digest=write_digest,
+        )
+        with nullcontext() if dry_run else self._database.consolidating(wait):
+            names = self._due(names, write_digest) if due else names  # another process may just have run them
+            return run_round(tasks, names, self._private, progress or (lambda *_: None)) if names else []
+
+    def worker(
+        self,
+        stop: Event | None = None,
+        *,
+        infer: bool = False,
+        write_digest: bool = False,
+        report: Callable[[Job], None] | None = None,
+    ) -> None:
+        """Follows edits and runs each job when it is due, until `stop` is set. It stands by while another does so."""
+        from erstwhile.jobs.worker import Worker  # no query pays for importing a scheduler and a watcher
+
+        stopped = stop or Event()
+
+        def check_stopped(stage: str, done: int, total: int) -> None:
+            if stopped.is_set():
+                raise StoppedError
+
+        def run_due(jobs: list[str] | None = None) -> None:
+            for job in self.consolidate(
+                jobs, due=True, write_digest=write_digest, download=False, wait=0.5, progress=check_stopped
+            ):
+                if report:
+                    report(job)
+                if job.failed and self._due([job.name], write_digest):  # or it would be tried again without a pause
+                    raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
+
+        worker = Worker(
+            database=self._database,
+            root=self._root,
+            stop=stopped,
+            index=partial(self.index, download=False, wait=0, progress=check_stopped),
+            run_due=run_due,
+            stand_by=partial(run_due, ["digest"]) if write_digest else lambda: None,
+        )
+        if infer:
+            load_config({}).require_endpoint()
+        with (
+            Inferrer(partial(self.infer, unattended=True, wait=0, progress=check_stopped), stopped)
+            if infer
+            else nullcontext()
+        ):
+            worker.run()
+
+    def jobs(self) -> list[Job]:
+        """The last result and the next run of each job. This works before there is a store, too."""
+        with self._database.reading() if self._database.file.exists() else nullcontext() as db:
+            return statuses(db, self._settings.schedules, self._now(), self._private)
+
     def proposals(self, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:
         """Pairs of names that look like one and that nobody has decided on, the likeliest first."""
         check_paging(limit, offset)
         with self._view(None, None, None) as view:
             return proposals(view, limit, offset)
 
+    def duplicates(self, *, limit: int | None = None, offset: int = 0) -> Page[Duplicate]:
+        """The facts, and then the passages, that stand in several notes."""
+        check_paging(limit, offset)
+        with self._view(None, None, None) as view:
+            return duplicates(view, limit, offset)
+
+    def topics(self, *, limit: int | None = None, offset: int = 0) -> Page[Topic]:
+        """The communities of the graph of facts and links, the largest first."""
+        from erstwhile_graph.findings.communities import communities  # NetworkX is slow to import
+
+        check_paging(limit, offset)
+        with self._view(None, None, None) as view:
+            shown, total, has_more = window(communities(view), limit, offset)
+            return Page(filter(None, (topic(view, members) for members in shown)), total, has_more)
+
+    def digest(self, since: Time | None = None) -> str:
+        """What changed and what needs a look, as markdown. By default it begins where the job's last one did."""
+        start = None if since is None else self._period("since", since, "now", "now")[0]
+        with self._view(None, None, None) as view:
+            return Digest(view, last_start(view.db, view.now) if start is None else start).markdown()
+
     def health(self) -> Health:
-        """How far indexing has got, and each problem that it met. This works before there is a store, too."""
+        """How far indexing has got, each problem that it met, and the jobs. This works before there is a store, too."""
+        return replace(self._index_health(), jobs=self.jobs())
+
+    def _index_health(self) -> Health:
         counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
         if self._database.file.exists():
             with self._database.reading() as db:
@@ -41,3 +174,18 @@ class Upkeep(Indexing):
             problem_count=len(problems),
             llm=llm,
         )
+
+    def _due(self, names: list[str], write_digest: bool) -> list[str]:
+        jobs = [job for job in self.jobs() if job.name in names and job.next_run]
+        now, wants_file = datetime_of(self._now()), write_digest and is_unwritten(self._database)
+        return [job.name for job in jobs if (job.next_run or now) <= now or (wants_file and job.name == "digest")]
+
+    def _has_worker(self) -> bool:
+        try:
+            with self._database.working(wait=0):
+                return False
+        except StoreError as error:
+            return isinstance(error, StoreBusyError)
+
+    def _after_indexing(self) -> None:
+        DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()

@@ -1,9 +1,11 @@
-"""Works off the LLM's queue in the background, on a thread that no reply waits for."""
+"""Works off the LLM's queue in the background, on a thread that no reply and no job waits for."""
 
 import logging
 import threading
+from collections.abc import Callable
 
-from erstwhile.vault import Vault
+from erstwhile.jobs.rounds import StoppedError
+from erstwhile.llm.report import InferReport
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 
 _logger = logging.getLogger("erstwhile")
@@ -12,20 +14,15 @@ _AFTER_TROUBLE = 900.0
 _HEAD_START = 5.0  # for the handshake and the first indexing
 
 
-class _StoppedError(Exception):
-    pass
-
-
 class Inferrer:
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
-        self._stopped = threading.Event()
+    def __init__(self, infer: Callable[..., InferReport], stopped: threading.Event) -> None:
+        self._infer, self._stopped = infer, stopped
         self._thread = threading.Thread(target=self._work, name="llm", daemon=True)
 
-    def start(self) -> None:
+    def __enter__(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         """A call that is under way is given a moment, since it is paid for either way."""
         self._stopped.set()
         self._thread.join(timeout=3)
@@ -37,15 +34,11 @@ class Inferrer:
 
     def _goes_well(self) -> bool:
         try:
-            return not self.vault.infer(unattended=True, wait=0, progress=self._check_stopped).stopped
-        except (StoreBusyError, _StoppedError):
+            return not self._infer().stopped
+        except (StoreBusyError, StoppedError):
             return True
         except ErstwhileError as error:
             _logger.error("The LLM was not asked: %s", error)
         except Exception:
             _logger.exception("Asking the LLM failed")
         return False
-
-    def _check_stopped(self, stage: str, done: int, total: int) -> None:
-        if self._stopped.is_set():
-            raise _StoppedError

@@ -1,0 +1,160 @@
+"""What each job does. Each gives one result for those who may see private notes, and one for those who may not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from erstwhile.backups import Backups
+from erstwhile.indexing.loading import Loaded, load
+from erstwhile.indexing.record import INDEXED_AT
+from erstwhile.indexing.scan import scan_vault
+from erstwhile.jobs.digest import Digest
+from erstwhile.jobs.digest_file import NAME, DigestFile, keep_start, next_start
+from erstwhile.llm.report import InferReport
+from erstwhile.settings import Settings
+from erstwhile.wording import counted
+from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.findings.duplicates import duplicates
+from erstwhile_graph.findings.proposals import proposals
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.store.claims import Filter
+from erstwhile_graph.store.codec import encode
+from erstwhile_graph.store.database import Database, get_meta
+from erstwhile_graph.store.job_results import JobResults, Result
+from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import Instant
+
+Results: TypeAlias = dict[bool, Result]  # by whether private notes are in view
+
+_ANYTHING_PRIVATE = "SELECT EXISTS (SELECT 1 FROM notes WHERE private UNION ALL SELECT 1 FROM claims WHERE private)"
+
+
+@dataclass(slots=True, kw_only=True)
+class Tasks:
+    """For one round of jobs. A dry run changes nothing, in the store or out of it."""
+
+    database: Database
+    backups: Backups
+    root: Path
+    settings: Settings
+    now: Callable[[], Instant]
+    index: Callable[[], object]
+    infer: Callable[[], InferReport] | None
+    dry_run: bool
+    write_digest: bool
+    _revision_before: int | None = field(default=None, init=False)
+
+    def catch_up(self) -> None:
+        if self.dry_run:
+            return
+        if self._revision_before is None:
+            self._revision_before = 0
+            if self.database.file.exists():
+                with self.database.reading() as db:
+                    self._revision_before = JobResults(db).basis(True).newest_revision
+        self.index()
+
+    def has_index(self) -> bool:
+        if not self.database.file.exists():
+            return False
+        with self.database.reading() as db:
+            return get_meta(db, INDEXED_AT) is not None
+
+    def rescan(self) -> Results:
+        if self.dry_run:
+            return self._in_each_view(lambda view: f"Would pick up {counted(self._unseen_edits(view), 'note')}.", False)
+        report = self.infer() if self.infer else None
+        if report and (why := report.stopped or next((problem.message for problem in report.problems), None)):
+            raise ErstwhileError(
+                f"Edits were picked up, but the LLM's queue is not done: {why}", "See `erstwhile infer`."
+            )
+        answered = f" The LLM answered {counted(report.answered, 'chunk')}." if report else ""
+
+        def summary(view: View) -> str:
+            edited = JobResults(view.db).notes_changed_since(self._revision_before or 0, view.filter.private)
+            return (f"Picked up {counted(len(edited), 'note')}." if edited else "No edit was missed.") + answered
+
+        return self._in_each_view(summary)
+
+    def names(self) -> Results:
+        return self._in_each_view(lambda view: f"{counted(proposals(view, 0, 0).total or 0, 'open proposal')}.")
+
+    def duplicates(self) -> Results:
+        return self._in_each_view(lambda view: f"{counted(duplicates(view, 0, 0).total or 0, 'repeated statement')}.")
+
+    def topics(self) -> Results:
+        from erstwhile_graph.findings.communities import communities  # NetworkX is slow to import
+
+        def find(view: View) -> tuple[str, bytes]:
+            found = communities(view)
+            return f"{counted(len(found), 'topic')}, of {counted(sum(map(len, found)), 'name')}.", encode(found)
+
+        return self._in_each_view(find)
+
+    def digest(self) -> Results:
+        now = self.now()
+        with self.database.reading() as db:
+            since = next_start(db, now)
+        written = f" {'Would write' if self.dry_run else 'Wrote'} {NAME}." if self.write_digest else ""
+        results = self._in_each_view(lambda view: Digest(view, since).summary() + written)
+        if self.dry_run:
+            if self.write_digest:
+                DigestFile(self.database, self.root, now).check()
+            return results
+        with self.database.writing() as db:
+            keep_start(db, since, now)
+        if self.write_digest:
+            self.index()  # if this fails, text may have become private unseen
+            with self.database.indexing(wait=None):
+                DigestFile(self.database, self.root, now).write()
+        return results
+
+    def upkeep(self) -> Results:
+        if self.dry_run:
+            self.database.check()
+            backed_up, where = "It would be optimised and backed up", f" in {self.backups.folder}"
+        else:
+            made = self.backups.make(self.now())  # which checks the store first
+            self._optimise()
+            backed_up = "It was optimised and backed up" if made else "It has no history to back up"
+            where = f" as {made.file}" if made else ""
+        return self._in_each_view(lambda view: f"The store is sound. {backed_up}{where * view.filter.private}.", False)
+
+    def _optimise(self) -> None:
+        """The word index is merged in small steps, so that no writer waits long."""
+        is_merged = False
+        while not is_merged:
+            with self.database.writing() as db:
+                before = db.total_changes()
+                db.execute("INSERT INTO excerpt_words (excerpt_words, rank) VALUES ('merge', -200)")
+                is_merged = db.total_changes() - before < 2
+        with self.database.writing() as db:
+            db.execute("PRAGMA optimize = 0x10002").fetchall()
+
+    def _unseen_edits(self, view: View) -> int:
+        scan, signatures = scan_vault(self.root, self.settings.ignore), Ledger(view.db).signatures()
+        known = {revision.path: revision.digest for revision in Log(view.db).standing_revisions(view.filter.private)}
+        touched = (
+            (path, load(path, file)) for path, file in scan.files.items() if signatures.get(path) != file.signature
+        )
+        return sum(not scan.may_still_hold(path) for path in known) + sum(
+            isinstance(text, Loaded)
+            and text.digest != known.get(path)
+            and (view.filter.private or not is_private(text.whole))
+            for path, text in touched
+        )
+
+    def _in_each_view(self, find: Callable[[View], str | tuple[str, bytes]], costly: bool = True) -> Results:
+        """What is `costly` must come from the store alone, so that it is found only once if no note is private."""
+        results = {}
+        with self.database.reading() as db:
+            has_private_notes = db.execute(_ANYTHING_PRIVATE).get
+            for private in (True, False):
+                if private or has_private_notes or not costly:
+                    found = find(View(db, Filter(private=private), self.now()))
+                summary, findings = (found, None) if isinstance(found, str) else found
+                results[private] = Result(JobResults(db).basis(private), summary, findings)
+        return results
