@@ -1,6 +1,9 @@
 """Looks into a store and its backups, and harms them, from outside the product."""
 
-from contextlib import closing
+import re
+import subprocess
+import zlib
+from contextlib import closing, suppress
 
 import apsw
 
@@ -24,3 +27,40 @@ def damage(notes, table="revisions"):
     with store_of(notes).open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
+
+
+def files_with(words, notes):
+    """Each file of the store and its backups that holds one of the words, in any case, as it is or packed."""
+    wanted = re.compile("|".join(words).encode(), re.IGNORECASE)
+    files = [file for folder in (notes._database.file.parent, notes._backups.folder) for file in folder.rglob("*")]
+    # All are read before any is opened as a store, and by another process: closing a file here drops its locks.
+    raw = {file: subprocess.run(["cat", file], capture_output=True, check=True).stdout for file in files}
+    return sorted(file.name for file in files if any(map(wanted.search, _contents(file, raw[file]))))
+
+
+def _contents(file, raw):
+    """Streams are unpacked wherever they start, in free pages too, and values that span pages are read whole."""
+    for data in (raw, *(_values(file) if raw.startswith(b"SQLite format 3") else ())):
+        yield data
+        for start in re.finditer(rb"\x78\x9c", data):
+            yield _unpacked(data[start.start() : start.start() + 100_000])
+
+
+def _values(file):
+    with suppress(apsw.CorruptError), closing(apsw.Connection(str(file))) as db:
+        # The word index stores a word as what it adds to the word before.
+        db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, excerpt_words, row)")
+        for (table,) in db.execute("SELECT name FROM pragma_table_list WHERE name != 'excerpt_words'").fetchall():
+            for value in (value for row in db.execute(f"SELECT * FROM {table}") for value in row):
+                yield value if isinstance(value, bytes) else str(value).encode()
+
+
+def _unpacked(data):
+    """As much as there is of it."""
+    stream, parts = zlib.decompressobj(), []
+    with suppress(zlib.error):
+        for start in range(0, len(data), 16):
+            parts.append(stream.decompress(data[start : start + 16]))
+            if stream.eof:
+                break
+    return b"".join(parts)

@@ -1,11 +1,13 @@
 import shutil
 import stat
+from datetime import timedelta
 
 import pytest
 
-from erstwhile import StoreError
+from erstwhile import ErstwhileError, StoreBusyError, StoreError
 from erstwhile.backups import KEPT
-from notebook import Notebook, billing_story
+from notebook import FIRST_DAY, Notebook, billing_story
+from random_vaults import answers
 from store_files import back_up, damage, run_sql, store_of
 
 
@@ -16,7 +18,7 @@ def fees(notes, days):
 
 
 def sizes(notes):
-    return [backup.revisions for backup in notes._backups.listed()]
+    return [backup.revisions for backup in notes.backups()]
 
 
 def test_a_backup_is_outside_the_vault_and_only_its_user_can_read_it(notes):
@@ -85,3 +87,105 @@ def test_a_data_folder_that_cannot_be_written_is_named(notes, tmp_path, monkeypa
     monkeypatch.setenv("ERSTWHILE_DATA", str(tmp_path / "file"))
     with pytest.raises(StoreError, match=r"cannot be written.*ERSTWHILE_DATA"):
         back_up(billing_story(notes))
+
+
+def test_restore_brings_the_history_back_after_git_clean_and_then_reads_the_notes(notes):
+    fees(notes, 2)
+    then = notes.now
+    shutil.rmtree(notes.path / ".erstwhile")
+    notes.put({"Borealis.md": "status:: active"})
+    notes.now += timedelta(days=3)
+    report = notes.restore()
+    assert (report.revisions, report.set_aside, report.warnings) == (2, None, [])
+    assert notes.values("Atlas", history=True) == ["0", "1"]
+    assert (notes.values("Borealis"), notes.values("Borealis", known_at=then)) == (["active"], [])
+    assert (notes.path / ".erstwhile/.gitignore").exists()
+
+
+def test_restore_sets_the_present_store_aside_and_an_open_vault_sees_both(notes):
+    fees(notes, 1)
+    for fee in (5, 6):
+        notes.write({"Atlas.md": f"fee:: {fee}"}, days=2)
+    before = answers(notes)
+    with notes.outsider() as server:
+        assert len(server.facts(history=True)) == 3
+        aside = notes.restore().set_aside
+        assert sorted(fact.object for fact in server.facts(history=True)) == ["0", "6"]
+        for _ in range(KEPT + 1):
+            back_up(notes)
+        notes.restore(aside.name)
+        assert answers(server) == before
+
+
+def test_a_restored_log_does_not_show_what_became_private_since(notes):
+    notes.write({"Atlas.md": "fee:: 100\nstatus:: active"})
+    back_up(notes)
+    notes.write({"Atlas.md": "<private>fee:: 100</private>\nstatus:: active"}, days=2)
+    notes.restore()
+    assert notes.values("Atlas", history=True, known_at=FIRST_DAY) == ["active"]
+
+
+@pytest.mark.parametrize("harm", ["a table", "its header"])
+def test_a_damaged_store_is_kept_as_it_is_and_replaced(harm, notes):
+    fees(notes, 2)
+    notes.close()
+    damage(notes) if harm == "a table" else store_of(notes).write_bytes(b"junk" * 2000)
+    damaged = store_of(notes).read_bytes()
+    with pytest.raises(StoreError, match="damaged"):
+        notes.rebuild()
+    aside = notes.restore().set_aside
+    assert (aside.kind, aside.file.read_bytes()) == ("damaged", damaged)
+    assert notes.values("Atlas", history=True) == ["0", "1"]
+
+
+def test_restore_passes_over_a_damaged_backup_and_refuses_what_is_no_backup(notes, tmp_path):
+    fees(notes, 2)
+    newest, older = notes.backups()
+    newest.file.write_bytes(newest.file.read_bytes()[:8192])
+    (tmp_path / "empty").touch()
+    run_sql(shutil.copy(older.file, tmp_path / "newer"), "PRAGMA user_version = 99")
+    refused = {
+        newest.name: "damaged",
+        tmp_path / "empty": "no backup",
+        notes.path / "Atlas.md": "no backup",
+        tmp_path / "newer": "newer has format 99",
+        store_of(notes): "itself",
+        "yesterday": "There is no backup",
+    }
+    for name, cause in refused.items():
+        with pytest.raises(ErstwhileError, match=cause):
+            notes.restore(name)
+    assert (len(notes.backups()), notes.health().revisions, (tmp_path / "empty").read_bytes()) == (2, 2, b"")
+    assert notes.restore().source == older.file
+
+
+def test_restore_waits_for_an_indexer(notes):
+    fees(notes, 1)
+    with notes._database.indexing(0), pytest.raises(StoreBusyError):
+        notes.restore(wait=0)
+
+
+@pytest.mark.parametrize("harm", ["wrong rows", "damaged pages"])
+def test_rebuild_derives_everything_again_and_keeps_the_log(harm, notes):
+    def seen():
+        return answers(notes), answers(notes, known_at="2025-05-01"), notes.health().revisions
+
+    billing_story(notes)
+    before = seen()
+    damage(notes, "claims") if harm == "damaged pages" else run_sql(store_of(notes), "DELETE FROM claims")
+    notes.rebuild()
+    assert seen() == before
+
+
+def test_the_commands(cli, notes):
+    assert "No backups" in cli("restore", "--list")
+    assert "There is no backup" in cli("restore", code=2)
+    name = back_up(billing_story(notes)).name
+    shutil.rmtree(notes.path / ".erstwhile")
+    for command, code in (("index", 2), ("facts", 2), ("doctor", 1)):
+        assert "erstwhile restore" in cli(command, code=code)
+    assert [backup["name"] for backup in cli("restore", "--list", "--json")["backups"]] == [name]
+    assert "Restored 4 notes and 4 revisions" in cli("restore")
+    assert cli("restore", name, "--json")["set_aside"]["revisions"] == 4
+    assert "from 4 revisions" in cli("rebuild")
+    assert cli("rebuild", "--json")["notes"] == 4

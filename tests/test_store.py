@@ -10,9 +10,11 @@ import pytest
 
 from erstwhile import StoreBusyError, StoreError, Vault, VaultError
 from erstwhile_graph.store import schema
+from erstwhile_graph.store.database import column
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
-from store_files import run_sql, store_of
+from random_vaults import answers
+from store_files import back_up, run_sql, store_of
 
 KILLED = """
 import os, signal, sys
@@ -56,14 +58,41 @@ def test_a_migration_keeps_the_history(notes, monkeypatch):
     )
 
 
-def test_a_store_of_the_first_format_keeps_its_history_and_takes_an_llms_replies(notes, llm):
-    billing_story(notes).close()
+def make_older(notes, version):
+    """Builds the store again as that format's release did, with the same rows."""
+    notes.close()
+    newer = store_of(notes).rename(store_of(notes).with_name("newer"))
     with closing(apsw.Connection(str(store_of(notes)))) as db:
-        for (table,) in db.execute(
-            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'llm_*'"
-        ).fetchall():
-            db.execute(f"DROP TABLE {table}")
-        db.pragma("user_version", 1)
+        db.execute("".join(schema.MIGRATIONS[:version])).fetchall()
+        db.execute("ATTACH ? AS newer", (str(newer),))
+        for table in column(db, "SELECT name FROM pragma_table_list WHERE schema = 'main' AND strict"):
+            columns = ", ".join(column(db, "SELECT name FROM pragma_table_info(?, 'main')", table))
+            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
+        db.execute("DELETE FROM meta WHERE key = 'derived_by'")
+        db.pragma("application_id", schema.APPLICATION_ID)
+        db.pragma("user_version", version)
+    newer.unlink()
+
+
+def test_a_store_of_the_second_format_opens_whole(notes, llm):
+    billing_story(notes).write({"Log.md": f"{MINDS}\n\nfee:: 100"}, days=1)
+    notes.infer()
+    notes.write({"Log.md": f"{MINDS}\n\n<private>fee:: 100</private>"}, days=2)
+
+    def seen():
+        days = ("2025-02-01", "2025-06-10", "2025-06-11", None)
+        return [answers(notes, known_at=day) for day in days], notes.health().llm, notes.health().revisions
+
+    before = seen()
+    make_older(notes, 2)
+    assert seen() == before
+    notes.index()
+    assert seen() == before
+    assert (inferred(notes), back_up(notes).revisions) == (["Atlas | owned_by | Ana Ruiz"], 6)
+
+
+def test_a_store_of_the_first_format_keeps_its_history_and_takes_an_llms_replies(notes, llm):
+    make_older(billing_story(notes), 1)
     assert (notes.values("billing", known_at="2025-05-01"), notes.health().llm) == (["Platform team"], None)
     notes.put({"Log.md": MINDS})
     notes.infer()

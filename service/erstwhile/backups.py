@@ -79,11 +79,7 @@ class Backups:
         with self.explained():
             self.prepare()
             target = self._new_file(now, "damaged")
-            moves = [(Path(f"{self.database.file}{end}"), Path(f"{target}{end}")) for end in ("", "-wal")]
-            for source, copy in moves:
-                if source.exists():
-                    copy.touch(0o600)
-                    shutil.copyfile(source, copy)
+            copy_store(self.database.file, target)
             self.database.close()
             remove_store(self.database.file)
         return _described(target)
@@ -92,15 +88,32 @@ class Backups:
         """Newest first."""
         return [_described(file) for file in self.files()]
 
+    def newest(self) -> Backup | None:
+        """That can be read. A store that was set aside was not wanted, so it comes last."""
+        in_order = sorted(self.listed(), key=lambda backup: backup.kind != "backup")
+        return next((backup for backup in in_order if backup.revisions and is_sound(backup.file)), None)
+
     def files(self) -> list[Path]:
-        return sorted((file for file in self.folder.glob("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)
+        return sorted((file for file in self.matching("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)
+
+    def matching(self, pattern: str) -> list[Path]:
+        return list(self.folder.glob(pattern)) if os.path.isdir(self.folder) else []
+
+    def remove_unfinished(self) -> None:
+        """What a process that was killed left of a backup, an import or a restore."""
+        remove_store(self.folder / _UNFINISHED)
+        remove_store(self.staging_file)
+
+    @property
+    def staging_file(self) -> Path:
+        return Path(f"{self.database.file}-incoming")
 
     def offer_if_store_is_missing(self) -> None:
         if self.database.file.exists():
             with self.database.reading() as db:
                 if has_history(db) or get_meta(db, "indexed_at") is not None:
                     return
-        if newest := next((found for found in map(_described, self.files()) if found.revisions), None):
+        if newest := self.newest():
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
                 f"{newest.made_at:%Y-%m-%d %H:%M} UTC (notes: {newest.notes:,}, revisions: {newest.revisions:,}).",
@@ -109,11 +122,10 @@ class Backups:
 
     def follow_store(self) -> None:
         """The backups of a vault that was moved go with it, or a purge would miss them. A copy starts its own."""
-        here = os.fsencode(self.database.file.resolve())
+        if not self.is_elsewhere():
+            return
         with self.database.reading() as db:
             former = get_meta(db, BACKED_UP_FROM)
-        if former == here:
-            return
         if isinstance(former, bytes) and not os.path.exists(former):
             with self.explained():
                 for file in (old := _folder_for(Path(os.fsdecode(former)))).glob("*"):
@@ -121,7 +133,11 @@ class Backups:
                 with suppress(FileNotFoundError):
                     old.rmdir()
         with self.database.writing() as db:
-            set_meta(db, BACKED_UP_FROM, here)
+            set_meta(db, BACKED_UP_FROM, os.fsencode(self.database.file.resolve()))
+
+    def is_elsewhere(self) -> bool:
+        with self.database.reading() as db:
+            return bool(get_meta(db, BACKED_UP_FROM) != os.fsencode(self.database.file.resolve()))
 
     def prepare(self) -> Path:
         self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -154,6 +170,19 @@ class Backups:
                     remove_store(file)
 
 
+def is_sound(file: Path) -> bool:
+    """A store that is locked, or from a newer release, raises."""
+    if _NAME.fullmatch(file.name) and _parts_of(file)[1] == "damaged":
+        return False
+    try:
+        with closing(Database(file)) as database:
+            database.check()
+            with database.reading() as db:
+                return flaw_in_log(db) is None
+    except DamagedStoreError:
+        return False
+
+
 def copy_sound_log(source: Database, target: Database) -> None:
     with source.reading() as db, target.writing() as copy:
         try:
@@ -175,6 +204,14 @@ def scratch_store(file: Path) -> Iterator[Database]:
             yield database
     finally:
         remove_store(file)
+
+
+def copy_store(source: Path, target: Path) -> None:
+    """Byte for byte, so nobody may be writing to it."""
+    for end in ("", "-wal"):
+        if os.path.exists(f"{source}{end}"):
+            Path(f"{target}{end}").touch(0o600)
+            shutil.copyfile(f"{source}{end}", f"{target}{end}")
 
 
 def remove_store(file: Path) -> None:

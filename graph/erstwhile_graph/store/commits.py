@@ -66,6 +66,14 @@ class Commits:
         found = rows(self.db, "SELECT tip, left_at FROM branches WHERE name = ?", branch)
         return LeftBranch(*found[0]) if found else None
 
+    def renew_lines(self, note: int, renewed: Iterable[tuple[str, str]]) -> None:
+        """For lines that a purge rewrote, before and after, so that each keeps its commit."""
+        after = {checksum: _checksums([new]) for old, new in renewed for checksum in _checksums([old])}
+        for id_, added in rows(self.db, "SELECT id, lines FROM commit_edits WHERE note = ?", note):
+            before = (added[start : start + _CHECKSUM_BYTES] for start in range(0, len(added), _CHECKSUM_BYTES))
+            checksums = b"".join(sorted({new for old in before for new in after.get(old, [old])}))
+            self.db.execute("UPDATE commit_edits SET lines = ? WHERE id = ?", (checksums, id_))
+
 
 def _checksums(lines: Iterable[str]) -> set[bytes]:
     return {crc32(line.strip().encode()).to_bytes(_CHECKSUM_BYTES) for line in lines if line.strip()}

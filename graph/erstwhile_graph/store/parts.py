@@ -12,7 +12,7 @@ from erstwhile_graph.store.log import digest_of
 # Any other table counts as log, so that a new one is backed up even if nobody thought of it.
 DERIVED = (
     *("files", "progress", "problems", "claims", "excerpts", "excerpt_words", "shifts", "resolutions", "touched"),
-    *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results"),
+    *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
 )
 DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view")
 

@@ -5,9 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from erstwhile import language_model
+from erstwhile.backups import Backups
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say
+from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
+from erstwhile.custody.purges import Purges
+from erstwhile.indexing.scan import scan_vault
 from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
@@ -15,6 +19,9 @@ from erstwhile_extractors.prose.language import English
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.tombstones import Tombstones
+
+_MOST_SHOWN, _LONGEST_SHOWN = 50, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,28 +35,35 @@ class _Check:
 def doctor(*, options: Options = DEFAULTS) -> int:
     """Name each problem of the vault, its store and its notes, with the remedy. Exits with 1 if there is any."""
     problems: list[Problem] = []
+    hidden: list[HiddenLine] = []
     checks: list[_Check] = []
     try:
-        checks.extend(_checks(options, problems))
+        checks.extend(_checks(options, problems, hidden))
     except ErstwhileError as error:
         checks.append(_Check("store" if checks else "vault", False, error.message, error.remedy))
     healthy = all(check.ok for check in checks)
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, "ok": healthy, "checks": checks, "problems": problems})
+        found = {"checks": checks, "problems": problems, "private_in_log": hidden}
+        print_json({"protocol_version": PROTOCOL_VERSION, "ok": healthy, **found})
         return int(not healthy)
     for check in checks:
         say(
             f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.message} {check.remedy}".rstrip(),
             "" if check.ok else "red",
         )
+        for line in hidden[:_MOST_SHOWN] if check.name == "privacy" else ():
+            say(f"      {line.path}:{line.line} on {line.recorded_at:%Y-%m-%d}: {line.text[:_LONGEST_SHOWN]}")
+        if check.name == "privacy" and len(hidden) > _MOST_SHOWN:
+            say(f"      … and {len(hidden) - _MOST_SHOWN:,} more, which --json lists.")
     for problem in problems:
         say(f"      {described(problem)}")
     return int(not healthy)
 
 
-def _checks(options: Options, problems: list[Problem]) -> Iterator[_Check]:
+def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine]) -> Iterator[_Check]:
     with options.open() as vault:
-        model = language_model.find_model(load_settings(vault.path, options.date_order))
+        settings = load_settings(vault.path, options.date_order)
+        model = language_model.find_model(settings)
         yield _Check("vault", True, f"{vault.path}")
         english = English(lambda: model)
         if english.is_available:
@@ -60,6 +74,7 @@ def _checks(options: Options, problems: list[Problem]) -> Iterator[_Check]:
                 "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
             )
         if not options.has_store():
+            Backups(Database(store_file(vault.path, options.db))).offer_if_store_is_missing()
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
             return
         with closing(Database(store_file(vault.path, options.db))) as database:
@@ -68,6 +83,28 @@ def _checks(options: Options, problems: list[Problem]) -> Iterator[_Check]:
             vault.index(download=False, wait=5, progress=progress)
         health = vault.health()
     yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
+    with closing(Database(store_file(vault.path, options.db))) as database, database.reading() as db:
+        hidden += hidden_in_log(db)
+        standing = list(purged_in_files(Tombstones(db), scan_vault(vault.path, settings.ignore)))
+    yield from _custody_checks(Backups(database), hidden, standing)
     problems += health.problems
     summary = f"{counted(health.notes, 'note')}, {counted(health.problem_count, 'problem')}"
     yield _Check("notes", not problems, summary + (":" if problems else ""))
+
+
+def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:
+    """Private text in the log is no fault, since it is kept on purpose, and so leaves the exit code alone."""
+    if newest := backups.newest():
+        yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")
+    else:
+        yield _Check("backups", True, "There is none yet.", "`erstwhile consolidate` makes one, as a server does.")
+    if hidden:
+        message = f"The log still holds {counted(len(hidden), 'line')} that became private, hidden from all answers."
+        yield _Check("privacy", True, message, "`erstwhile purge --phrase TEXT` erases text.")
+    if Purges(backups).is_under_way():
+        remedy = "Stop other programs that have them open, check their disks, and run `erstwhile index`."
+        yield _Check("purge", False, "A purge is not complete in the store's files or in the backups.", remedy)
+    if standing:
+        places = ", ".join(standing[:_MOST_SHOWN]) + (", …" if len(standing) > _MOST_SHOWN else "")
+        remedy = "Remove it there. If such a note is a new one, give it another name."
+        yield _Check("purge", False, f"What was purged still stands in {places}, and is not read.", remedy)

@@ -52,6 +52,10 @@ def warn(text: object, style: str = "yellow") -> None:
     console(stderr=True).print(plain(text, style), soft_wrap=True)
 
 
+def is_attended() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def print_json(reply: object) -> None:
     print(json.dumps(as_json(reply), indent=2))
 

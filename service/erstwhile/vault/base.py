@@ -14,6 +14,7 @@ from erstwhile.arguments import (
     read_time,
 )
 from erstwhile.backups import Backups
+from erstwhile.custody.purges import Purges
 from erstwhile.indexing.scan import require_folder
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
@@ -64,6 +65,7 @@ class VaultBase:
             self._backups.offer_if_store_is_missing()
         prepare_folder(self._database.file)
         with self._database.indexing(wait):
+            Purges(self._backups).catch_up()
             yield
 
     def _require_store(self) -> None:

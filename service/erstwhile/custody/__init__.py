@@ -1,0 +1,1 @@
+"""Carries, replaces and erases the log."""
