@@ -8,12 +8,13 @@ from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.claims import Claims, quote_of
 from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.decisions import read_decisions
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
 from erstwhile_extractors.outline import Passage, Setting, read_outline
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes import DECISIONS, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.language import English, ModelMissingError
@@ -48,7 +49,9 @@ class NoteReader:
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """`text` must already be without its private parts."""
-        if own_kind(path, text):
+        if (kind := own_kind(path, text)) == DECISIONS:
+            return read_decisions(text, self.explaining)
+        if kind:
             whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())
         claims, passages, pending = self._find(parse_note(path, text, self.date_order, written_on, self.vocabulary))

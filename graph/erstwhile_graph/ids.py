@@ -13,6 +13,7 @@ def content_id(*parts: object) -> str:
 
 
 def claim_id(claim: Claim) -> str:
+    """The decisions in users' vaults cite these, so the same claim must keep its id in every release."""
     return content_id(
         name_key(claim.subject),
         claim.predicate,

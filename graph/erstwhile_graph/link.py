@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from erstwhile_graph.model import Claim, Naming
 from erstwhile_graph.names import name_key, value_key
+from erstwhile_graph.rulings import APART, MERGED, SETTLED
 from erstwhile_graph.times import Instant
 from erstwhile_graph.vocabulary import Vocabulary
 
@@ -18,9 +19,13 @@ class NameLink(NamedTuple):
     object: str
     speaks: Instant = 0
 
+    def other_than(self, key: str) -> str:
+        return name_key(self.object if name_key(self.subject) == key else self.subject)
+
 
 # A name that several pages answer to goes to the one with the best right to it.
 _PAGE_NAMES = (Naming.ALIAS, Naming.TITLE, Naming.FORMER)
+_JOINS = (Naming.RENAMED, MERGED)
 
 
 class Linker:
@@ -37,7 +42,7 @@ class Linker:
     def entity_of_key(self, key: str, may_be_person: bool = False) -> str:
         if (key, may_be_person) not in self._entities:
             page = self._page(key)
-            people = self._people(key) if may_be_person and page is None else set()
+            people = self._people(key) if may_be_person and self._is_free(key) else set()
             found = people.pop() if len(people) == 1 else self._newest_name(page or key)
             self._entities[key, may_be_person] = found
         return self._entities[key, may_be_person]
@@ -60,7 +65,7 @@ class Linker:
 
     def display(self, entity: str) -> str | None:
         """None where no page, rename or full name settles the spelling."""
-        renamed = (link.object for link in self._to(entity, Naming.RENAMED))
+        renamed = (link.object for kind in _JOINS for link in self._to(entity, kind))
         return (
             min((link.subject for link in self._from(entity, Naming.PAGE)), default=None)
             or min(renamed, default=None)
@@ -69,15 +74,30 @@ class Linker:
 
     def other_names(self, entity: str) -> list[str]:
         keys = set(self.keys_of(entity)) - {entity}
-        links = [link for key in keys for link in self._links(key) if link.kind != Naming.PERSON]
+        links = [link for key in keys for link in self._links(key) if link.kind not in (Naming.PERSON, APART, SETTLED)]
         spellings = sorted({name for link in links for name in (link.subject, link.object)}, reverse=True)
         return sorted({name_key(name): name for name in spellings if name_key(name) in keys}.values())
 
     def namesakes(self, first_name: str) -> list[str]:
         """The people that a first name could stand for, if there are several, so that it stands for none."""
         key = name_key(first_name)
-        people = set() if self._page(key) else self._people(key)
+        people = self._people(key) if self._is_free(key) else set()
         return sorted(self.display(person) or person for person in people) if len(people) > 1 else []
+
+    def kept_apart(self, entity: str, other: str) -> bool:
+        """Whether a person has ruled that they are two."""
+        return any(self.entity_of_key(key) == other for key in self.strangers_to(entity))
+
+    def strangers_to(self, entity: str) -> set[str]:
+        keys = (key for key in self.keys_of(entity) if self.entity_of_key(key) == entity)
+        return {link.other_than(key) for key in keys for link in self._links(key) if link.kind == APART}
+
+    def merged_away(self, name: str) -> list[NameLink]:
+        """The rulings by which a name, or its page, stands for another."""
+        key = name_key(name)
+        if self.entity_of_key(key) == key:
+            return []
+        return [link for same in sorted(self._page_keys(self._node(name))) for link in self._from(same, MERGED)]
 
     def is_person(self, entity: str) -> bool:
         return bool(self._from(entity, Naming.PERSON)) or (self.page_type(entity) or "").casefold() == "person"
@@ -86,14 +106,18 @@ class Linker:
         pages = (link for key in self.keys_of(entity) for link in self._from(key, Naming.PAGE))
         return min((link.object for link in pages if link.object), default=None)
 
+    def _is_free(self, key: str) -> bool:
+        """Whether it is left to stand for whoever has it as a first name."""
+        return self._page(key) is None and not self._from(key, MERGED)
+
     def _plain(self, key: str) -> str:
         # A field may name an entity without linking it, so only numbers are folded further.
         return key if key[:1].isalpha() or self._from(key, Naming.PAGE) else value_key(key)
 
-    def _from(self, key: str, kind: Naming) -> list[NameLink]:
+    def _from(self, key: str, kind: str) -> list[NameLink]:
         return [link for link in self._links(key) if link.kind == kind and name_key(link.subject) == key]
 
-    def _to(self, key: str, kind: Naming) -> list[NameLink]:
+    def _to(self, key: str, kind: str) -> list[NameLink]:
         return [link for link in self._links(key) if link.kind == kind and name_key(link.object) == key]
 
     def _page(self, key: str) -> str | None:
@@ -120,7 +144,7 @@ class Linker:
         while queue:
             node = queue.pop()
             for link in (link for key in self._page_keys(node) for link in self._links(key)):
-                if link.kind != Naming.RENAMED:
+                if link.kind not in _JOINS:
                     continue
                 old, new = self._node(link.subject), self._node(link.object)
                 if old != new and node in (old, new):

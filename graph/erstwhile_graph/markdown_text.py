@@ -5,7 +5,7 @@ import unicodedata
 
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 # Links, emphasis, code, comments, formulas, tags, table cells, inline fields, entities and templates.
-_MARKUP = re.compile(r"""[\\"`*\[\]~%$#|^{}]|(?<![^\W_])_|_(?![^\W_])|(?<=:):|(?<==)=|&(?=#?\w+;)""")
+_MARKUP = re.compile(r"""[\\"`*\[\]~%$#|^{}]|(?<![^\W_])_|_(?![^\W_])|(?<=:):|(?<==)=|(?<=#)\+|&(?=#?\w+;)""")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;")
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -13,6 +14,8 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of
 
 Time: TypeAlias = date | datetime | str
+
+DEEPEST = 6
 
 _EXAMPLES = "Write it as 2025-03-01, 2025-03, 2025-03-01T09:30Z, “yesterday” or “last March”."
 _AGO = re.compile(r"(\d{1,4}) ?(m|mins?|minutes?|h|hours?|d|w)(?: ago)?", re.IGNORECASE)
@@ -46,6 +49,18 @@ def read_time(name: str, value: Time, edge: Literal["start", "end"], now: Instan
     return start if edge == "start" else now if is_coarse(when) and start <= now < end else end
 
 
+def read_when(name: str, value: Time, now: Instant, order: DateOrder | None) -> When:
+    """A date that keeps the precision with which it was given."""
+    start = read_time(name, value, "start", now, order)
+    if start >= instant_of(date(date.max.year, 1, 1)) or start < instant_of(date.min):
+        raise InvalidArgumentError(f"`{name}` is at the end of the calendar.", _EXAMPLES)
+    if not isinstance(value, datetime):
+        with suppress(ValueError):
+            if (when := _period(str(value).strip(), now, order)).precision != "instant":
+                return when
+    return When.of(datetime_of(start))
+
+
 def _period(text: str, now: Instant, order: DateOrder | None) -> When:
     if re.fullmatch(r"\d{4}(?:-\d\d-\d\d)?", text):
         return When(text)
@@ -66,6 +81,18 @@ def read_text(name: str, value: str) -> str:
 
 def read_optional_text(name: str, value: str | None) -> str | None:
     return None if value is None else read_text(name, value)
+
+
+def read_reason(value: str | None) -> str:
+    if value is not None and (not isinstance(value, str) or len(value) > _LONGEST_NAME):
+        raise InvalidArgumentError(f"`reason` must be text of at most {_LONGEST_NAME} characters.", "Shorten it.")
+    return value or ""
+
+
+def read_depth(value: int | None, default: int) -> int:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= DEEPEST):
+        raise InvalidArgumentError(f"`depth` is {value!r}.", f"Give a whole number from 1 to {DEEPEST}.")
+    return value or default
 
 
 def read_confidence(value: float) -> float:

@@ -3,6 +3,7 @@
 import codecs
 import errno
 import os
+import re
 import secrets
 import stat
 import sys
@@ -56,6 +57,11 @@ class NoteWriter:
         _check_size(path, len(data))
         return data
 
+    def text(self, path: str) -> str | None:
+        """With line feeds, whatever the note has."""
+        data = self.read(path)
+        return None if data is None else re.sub(r"\r\n?", "\n", _decoded(data)[0])
+
     def append(self, path: str, lines: Sequence[str], heading: str = "") -> None:
         """In the note's own encoding and line ends. `heading` begins a note that is new or empty."""
         before = self.read(path)
@@ -63,8 +69,7 @@ class NoteWriter:
         if before is None:
             self.replace(path, heading + text)
             return
-        encoding = next((name for mark, name in _ENCODINGS if before.startswith(mark)), "utf-8")
-        old = before.decode(encoding, errors="replace").lstrip("\ufeff")
+        old, encoding = _decoded(before)
         if "\0" in old:
             raise VaultError(f"{path} is not plain text, so nothing was added to it.", "Save it as UTF-8.")
         text = ("" if old.endswith(("\n", "\r")) else "\n" if old else heading) + text
@@ -116,6 +121,11 @@ class NoteWriter:
         if file.exists() and not file.is_file():
             raise VaultError(f"{path} is not an ordinary file.", "Move it away.")
         return file
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    encoding = next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
+    return data.decode(encoding, errors="replace").lstrip("\ufeff"), encoding
 
 
 def _lock_for(root: Path, held: ExitStack) -> Callable[[], bool]:

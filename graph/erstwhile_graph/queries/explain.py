@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import Claim, Naming, Remark, Revision
+from erstwhile_graph.queries.overruled import rulings_against
 from erstwhile_graph.queries.presenter import SAYS
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.explanations import Explanation, Finding, Reason
@@ -136,6 +137,9 @@ class _Lines:
 
     def _why_unseen(self, placed: Placed, fact: ResolvedFact | None) -> Reason:
         claim, least = placed.tracked.claim, self.view.min_confidence
+        if (rulings := rulings_against(self.view, placed.tracked)) is not None:
+            places = "".join(f" at {source.path}:{source.lines[0]}" for source in rulings[-1:])
+            return Reason("overruled", f"A decision{places} set “{_said(claim)}” aside.")
         confidence = fact.confidence if fact else claim.confidence
         if confidence < least and (fact or claim.is_weak):
             return Reason("low confidence", f"“{_said(claim)}” has {confidence:g}, and `min_confidence` is {least:g}.")

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 import apsw
+from msgspec import structs
 
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
@@ -38,6 +39,10 @@ class View:
         self.resolution = cache(self._resolution)
         self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
 
+    @property
+    def hides_nothing(self) -> bool:
+        return self.filter.private and self.filter.scope is None
+
     def known_at(self, instant: Instant) -> "View":
         return View(self.db, replace(self.filter, known_at=instant), self.now, min_confidence=self.min_confidence)
 
@@ -58,9 +63,14 @@ class View:
 
     def _resolution(self, entity: str) -> Resolution:
         found = self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
-        return Resolution(
-            [fact for fact in found.facts if fact.confidence >= self.min_confidence], found.contradictions
-        )
+        facts = [fact for fact in found.facts if fact.confidence >= self.min_confidence]
+        return Resolution([self._with_rulings(fact) for fact in facts], found.contradictions)
+
+    def _with_rulings(self, fact: ResolvedFact) -> ResolvedFact:
+        """A ruling's line names each of its sides, so a reader from whom one may be hidden is not shown it."""
+        if fact.partial_rulings and self.hides_nothing:
+            return structs.replace(fact, backing=fact.backing + fact.partial_rulings)
+        return fact
 
     def _present(self) -> Instant:
         """East of Greenwich, today's journal is written while it is still yesterday in UTC."""

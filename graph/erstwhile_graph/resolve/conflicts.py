@@ -1,7 +1,7 @@
 """Finds where the claims of one history disagree."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -23,6 +23,7 @@ class Side:
     says: str
     testimonies: list[Testimony]
     spell: Spell | None = None
+    rivals: tuple[int, ...] = ()  # the sides that it disputes, where there are more than two
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +36,19 @@ class Conflict:
 def conflicts_in(ranked: RankedHistory) -> list[Conflict]:
     firm = [history for history in ranked.histories if not history.is_weak]
     found = [conflict for kind in (_polarities, _dates, _intervals, _stale) for h in firm for conflict in kind(h)]
-    return [*(knot for pairs in _disputes(ranked) for knot in _values(pairs)), *_objections(ranked), *found]
+    found = [*(knot for pairs in _disputes(ranked) for knot in _values(pairs)), *_objections(ranked), *found]
+    return [conflict for conflict in found if not _are_accepted(side.testimonies for side in conflict.sides)]
+
+
+def _are_accepted(sides: Iterable[list[Testimony]]) -> bool:
+    return bool(set.intersection(*({ruling for t in side for ruling in t.acceptances} for side in sides)))
 
 
 def settled_disputes(ranked: RankedHistory) -> dict[Spell, list[Window]]:
     """Where two values overlapped until an edit or a later note ended the disagreement."""
     windows: dict[Spell, list[Window]] = defaultdict(list)
     for pair in chain.from_iterable(_disputes(ranked)):
-        if _is_settled(*pair):
+        if _is_settled(*pair) and not _are_accepted(spell.support for spell in pair):
             for spell in pair:
                 windows[spell].append((max(s.begins for s in pair), min(s.ends for s in pair)))
     return windows
@@ -79,17 +85,19 @@ def _values(disputes: list[tuple[Spell, Spell]]) -> Iterator[Conflict]:
     """One contradiction for each knot of values that dispute each other."""
     rivals: dict[Spell, list[Spell]] = defaultdict(list)
     for one, other in disputes:
-        if not _is_settled(one, other):
+        if not (_is_settled(one, other) or _are_accepted([one.support, other.support])):
             rivals[one].append(other)
             rivals[other].append(one)
     while rivals:
         knot = [next(iter(rivals))]
-        seen = set(knot)
+        places = {knot[0]: 0}
         for spell in knot:
-            fresh = [rival for rival in dict.fromkeys(rivals.pop(spell)) if rival not in seen]
-            knot += fresh
-            seen.update(fresh)
-        yield Conflict("value", [Side(_name(spell), _standing(spell), spell) for spell in knot])
+            for rival in (rival for rival in rivals[spell] if rival not in places):
+                places[rival] = len(knot)
+                knot.append(rival)
+        against = [tuple(sorted({places[rival] for rival in rivals.pop(spell)})) for spell in knot]
+        sides = zip(knot, against, strict=True)
+        yield Conflict("value", [Side(_name(s), _standing(s), s, some if knot[2:] else ()) for s, some in sides])
 
 
 def _objections(ranked: RankedHistory) -> Iterator[Conflict]:
@@ -162,7 +170,8 @@ def _can_go_stale(testimony: Testimony) -> bool:
     claim = testimony.claim
     # A dated report's table was right on its day; only what a dated note says of itself is meant to be kept up.
     kept_up = claim.speaks is None or name_key(claim.subject) == name_key(claim.page)
-    return claim.editable and claim.stance == Stance.HOLDS and testimony.stands and kept_up and not testimony.retired
+    known_to_be_old = testimony.retired or testimony.is_outdated
+    return claim.editable and claim.stance == Stance.HOLDS and testimony.stands and kept_up and not known_to_be_old
 
 
 def _newer_sides(spell: Spell, stale: list[Testimony]) -> list[Side]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from erstwhile_graph.model import Stance
+from erstwhile_graph.model import Authority, Stance
 from erstwhile_graph.resolve.history import History, ending_of
 from erstwhile_graph.resolve.kinds import join_short_team_names, take_team_names_from
 from erstwhile_graph.resolve.spell import Spell
@@ -56,6 +56,22 @@ def ranked_history(
         ranked.spells += history.spells
         higher += own
     return ranked
+
+
+def overturning(ranked: RankedHistory) -> set[Testimony]:
+    """The claims that end a value before a day on which a person found that it held. They may only dispute it."""
+    upheld: dict[tuple[str, str], tuple[Spell, int]] = {}
+    for spell in sorted(ranked.spells, key=lambda spell: spell.ends):
+        if days := [t.amendment.upheld_on for t in spell.support if t.amendment and t.amendment.upheld_on is not None]:
+            upheld[spell.value, spell.qualifier] = spell, max(days)
+    return {
+        testimony
+        for spell, day in upheld.values()
+        if spell.ends < day
+        for testimony in (*spell.testimonies, *(t for s in spell.successors for t in s.support if t.begins < day))
+        if testimony.rank >= Authority.STATED and not testimony.amendment
+        if testimony not in spell.support or testimony.claim.valid_to
+    }
 
 
 class _LowerRank:

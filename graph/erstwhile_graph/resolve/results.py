@@ -25,7 +25,8 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     start_stated: bool = False
     window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
     rows: tuple[int, ...]  # its claims
-    backing: tuple[int, ...] = ()  # claims of a lower authority that agree
+    backing: tuple[int, ...] = ()  # claims of a lower authority that agree, and the rulings that shaped it
+    partial_rulings: tuple[int, ...] = ()  # rulings that shaped it, and name a side that is not in view
     confidence: float = 1.0
     disputed: bool = False
     was_disputed: tuple[Window, ...] = ()  # where pages disagreed that agree by now
@@ -44,6 +45,7 @@ class ResolvedSide(Struct, frozen=True, kw_only=True, omit_defaults=True):
     says: str
     rows: tuple[int, ...]
     fact_id: str | None = None
+    rivals: tuple[int, ...] = ()  # the sides that it disputes; empty for all the others
 
 
 class ResolvedContradiction(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -84,7 +84,8 @@ class Spell:
         self.last_word = max(self.last_word, testimony.speaks)
         self.only_on_pages &= testimony.undated
         until = testimony.withdrawn
-        self.statements[testimony.statement] = max(self.statements.get(testimony.statement, DAWN), until)
+        for statement in testimony.statements:
+            self.statements[statement] = max(self.statements.get(statement, DAWN), until)
         if testimony.undated:
             self.pages[testimony.tracked.note] = max(self.pages.get(testimony.tracked.note, DAWN), until)
         if testimony.claim.editable or testimony.claim.speaks is None:

@@ -1,40 +1,38 @@
 """Gathers the claims that bear on one subject, and writes out what they add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
-from typing import Protocol
 
 from erstwhile_graph.ids import content_id, repeated_id
-from erstwhile_graph.link import Linker, NameLink
+from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Authority, Stance, TrackedClaim
+from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
+from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
 from erstwhile_graph.resolve.kinds import predicate_of
 from erstwhile_graph.resolve.loops import loop_through
-from erstwhile_graph.resolve.ranks import RankedHistory, ranked_history
+from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
+from erstwhile_graph.resolve.ruled_names import RuledNames
+from erstwhile_graph.resolve.source import ClaimSource
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.testimony import Testimony
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.rulings import MERGED
 
 SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symmetric)
-
-
-class ClaimSource(Protocol):
-    """The claims of one view, by the keys of their names as written."""
-
-    vocabulary: Vocabulary
-
-    def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]: ...
-    def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]: ...
-    def links_touching(self, key: str) -> Sequence[NameLink]: ...
 
 
 class Resolver:
     def __init__(self, source: ClaimSource, with_weak: bool = False) -> None:
         self.source, self.with_weak = source, with_weak
-        self.linker = Linker(source.links_touching, source.vocabulary)
+        self.names = RuledNames(source)
+        self.linker = Linker(self.names.links_touching, source.vocabulary)
+        self.citations = Citations(self.names, self.linker)
+        self._merge_rows = cache(self._read_merge_rows)
         self._replacements = cache(self._read_replacements)
 
     def resolve(self, entity: str) -> Resolution:
@@ -55,22 +53,39 @@ class Resolver:
             if predicate in SYMMETRIC:
                 self._end_with_other_side(entity, predicate, history)
             conflicts = conflicts_in(history) + (self._loop(entity, history) if predicate == "replaced_by" else [])
-            _Writer(entity, name, predicate, history, conflicts).write(resolution)
+            _Writer(entity, name, predicate, history, conflicts, self._merge_rows).write(resolution)
         return resolution
 
-    def _testimonies(self, entity: str, predicate: str | None = None) -> list[Testimony]:
+    def claims_of(self, entity: str, predicate: str | None = None) -> list[tuple[TrackedClaim, bool]]:
+        """Each with whether it is read from the far end of a symmetric predicate."""
         linker, found = self.linker, []
         for key in linker.keys_of(entity):
-            about = self.source.about(key, predicate)
-            found += [self._testimony(t) for t in about if linker.subject_of(t.claim) == entity]
+            found += [(t, False) for t in self.source.about(key, predicate) if linker.subject_of(t.claim) == entity]
             for symmetric in (name for name in SYMMETRIC if predicate in (None, name)):
-                naming = self.source.naming(key, symmetric)
-                found += [self._testimony(t, mirrored=True) for t in naming if linker.object_of(t.claim) == entity]
+                found += [(t, True) for t in self.source.naming(key, symmetric) if linker.object_of(t.claim) == entity]
+        return found
+
+    def amendments(self, entity: str, claims: list[tuple[TrackedClaim, bool]]) -> dict[int, Amendment]:
+        links = (t.claim for t, _ in claims if t.claim.predicate in RULED_AT_EITHER_END and t.claim.object)
+        ends = {end for claim in links for end in (self.linker.subject_of(claim), self.linker.object_of(claim))}
+        cases = {case.row: case for end in {entity, *ends} for case in self.citations.cases_about(end)}
+        return amendments_by_row(cases.values(), self.linker)
+
+    def _testimonies(self, entity: str, predicate: str | None = None) -> list[Testimony]:
+        claims = self.claims_of(entity, predicate)
+        amendments = self.amendments(entity, claims) if claims else {}
+        found = [self._testimony(tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
+        found = [t for t in found if not (t.amendment and t.amendment.set_aside)]
         return [
             t for t in found if (self.with_weak or not t.claim.is_weak) and not (t.claim.named and t.value == entity)
         ]
 
-    def _testimony(self, tracked: TrackedClaim, mirrored: bool = False) -> Testimony:
+    def _read_merge_rows(self, name: str) -> list[int]:
+        pairs = {(link.subject, link.object) for link in self.linker.merged_away(name)}
+        rulings = (t for key in {name_key(subject) for subject, _ in pairs} for t in self.source.about(key, MERGED))
+        return [t.row for t in rulings if (t.claim.subject, t.claim.object) in pairs]
+
+    def _testimony(self, tracked: TrackedClaim, mirrored: bool, amendment: Amendment | None) -> Testimony:
         claim, linker = tracked.claim, self.linker
         value = linker.subject_of(claim) if mirrored else linker.object_of(claim)
         literal = linker.vocabulary.named(claim.predicate).object.is_literal
@@ -78,17 +93,22 @@ class Resolver:
             claim.subject if mirrored else claim.object
         )
         qualifier = claim.qualifier and linker.entity(claim.qualifier)
-        return Testimony(tracked, value, name, qualifier, claim.page and linker.entity(claim.page), mirrored)
+        page = claim.page and linker.entity(claim.page)
+        return Testimony(tracked, value, name, qualifier, page, mirrored, amendment=amendment)
 
     def _history(self, predicate: str, testimonies: list[Testimony]) -> RankedHistory:
         known = self.source.vocabulary.known.get(predicate)
-        return ranked_history(
-            testimonies, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
-        )
+        while True:
+            history = ranked_history(
+                testimonies, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
+            )
+            if not (overruled := overturning(history)):
+                return history
+            testimonies = [replace(t, overruled=t.overruled or t in overruled) for t in testimonies]
 
     def _read_replacements(self, entity: str) -> list[Testimony]:
         """Explicit links only. A dated line that says "went back to X" is a change over time, not a loop."""
-        links = self._testimonies(entity, "replaced_by")
+        links = (t for t in self._testimonies(entity, "replaced_by") if not t.is_outdated)
         explicit = (t for t in links if t.stands and t.claim.stance == Stance.HOLDS and t.rank >= Authority.STATED)
         return sorted((t for t in explicit if t.claim.editable or t.claim.extractor == "fields"), key=lambda t: t.order)
 
@@ -128,8 +148,15 @@ class _Writer:
     """Gives one history's spells and conflicts their ids and their stored form."""
 
     def __init__(
-        self, entity: str, name: str, predicate: str, history: RankedHistory, conflicts: list[Conflict]
+        self,
+        entity: str,
+        name: str,
+        predicate: str,
+        history: RankedHistory,
+        conflicts: list[Conflict],
+        merge_rows: Callable[[str], list[int]],
     ) -> None:
+        self.merge_rows = merge_rows
         self.entity, self.name, self.predicate = entity, name, predicate
         self.history, self.conflicts = history, conflicts
         self.spells = sorted(history.spells, key=lambda s: (s.opened, s.ends, s.value, s.qualifier, -s.rank))
@@ -154,6 +181,10 @@ class _Writer:
     def _fact(self, spell: Spell, disputed: bool, settled: list[Window], predecessors: list[Spell]) -> ResolvedFact:
         first = self.firsts[spell]
         valid_from = spell.valid_from
+        own = [t for t in spell.testimonies if t.value in (spell.value, "")]
+        cases = {case for t in own if t.amendment for case in t.amendment.cases}
+        names = {name for t in own for name in (t.claim.subject, t.claim.object) if name}
+        rulings = {case.row for case in cases if case.is_whole}.union(*map(self.merge_rows, names))
         return ResolvedFact(
             id=self.ids[spell],
             subject=self.entity,
@@ -168,7 +199,8 @@ class _Writer:
             start_stated=valid_from is not None and any(t.claim.valid_from == valid_from for t in spell.support),
             window=(spell.begins, spell.ends),
             rows=tuple(t.tracked.row for t in spell.testimonies),
-            backing=tuple(t.tracked.row for t in spell.backing),
+            backing=(*(t.tracked.row for t in spell.backing), *sorted(rulings)),
+            partial_rulings=tuple(sorted(case.row for case in cases if not case.is_whole)),
             confidence=max(t.claim.confidence for t in spell.support or spell.endings if t.rank == spell.rank),
             disputed=disputed,
             was_disputed=tuple(settled),
@@ -191,6 +223,7 @@ class _Writer:
                     says=side.says,
                     rows=tuple(t.tracked.row for t in side.testimonies),
                     fact_id=side.spell and self.ids[side.spell],
+                    rivals=side.rivals,
                 )
                 for side in conflict.sides
             ),

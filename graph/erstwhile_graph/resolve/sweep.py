@@ -126,9 +126,9 @@ class Sweep:
             news = rival.news
             if not (news and rival.is_open and rival.value != testimony.value):
                 continue
-            if not rival.shares_ground_with(testimony.qualifier) or testimony.statement in rival.statements:
+            if not rival.shares_ground_with(testimony.qualifier) or news.claim.adds:
                 continue
-            if news.claim.adds:
+            if any(statement in rival.statements for statement in testimony.statements):
                 continue
             if ended and (testimony.unknown_age or news.knows_better_than(testimony)):
                 return ended
@@ -272,6 +272,8 @@ def _overrules(overruling: Overruling, spell: Spell) -> bool:
         return testimony.value in (spell.value, "") and spell.is_wholly_met_by(testimony)
     if overruling.same_value or higher.value == spell.value:
         return overruling.same_value and higher.value == spell.value
+    if testimony.amendment and any(t.overruled for t in spell.support):
+        return False  # news that goes against a ruling stays in dispute until someone looks at it
     # To say an old value again overrules only what was said before, and not what was added to it.
     is_new = higher.opened == overruling.instant
     return is_new or (spell.last_word < testimony.speaks and not any(t.claim.adds for t in spell.support))

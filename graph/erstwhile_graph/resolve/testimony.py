@@ -5,9 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import final
 
-from erstwhile_graph.model import Claim, Stance, TrackedClaim
+from erstwhile_graph.model import Authority, Claim, Stance, TrackedClaim
+from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of
 from erstwhile_graph.track import GRACE
+
+_OVERRULED = Authority.STATED - 0.5
 
 
 @final
@@ -22,6 +25,8 @@ class Testimony:
     page: str = ""  # the entity of its note
     mirrored: bool = False  # read from the far end of a symmetric predicate
     retired: bool = False  # another note supersedes its note
+    amendment: Amendment | None = None
+    overruled: bool = False  # it would end a value before the day on which a person found that it held
     claim: Claim = field(init=False)
     speaks: Instant = field(init=False)
     begins: Instant = field(init=False)
@@ -29,11 +34,13 @@ class Testimony:
     unknown_age: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.claim = claim = self.tracked.claim
+        self.claim = claim = self.amendment.claim if self.amendment else self.tracked.claim
         self.speaks = start_of(claim.speaks) if claim.speaks else self.tracked.written_at
         self.begins = start_of(claim.valid_from) if claim.valid_from else self.speaks
         if claim.ahead and claim.valid_from and is_coarse(claim.valid_from) and self.begins <= self.speaks:
             self.begins = end_of(claim.valid_from)  # "will join later this month" is sure only once the month is over
+        if self.amendment and self.undated:
+            self.speaks = self.begins = min(self.begins, self.amendment.before - 1)
         self.withdrawn = self.tracked.withdrawn_at or FOREVER
         self.unknown_age = self.tracked.unknown_age and claim.speaks is None
 
@@ -46,7 +53,13 @@ class Testimony:
     @property
     def rank(self) -> float:
         """Its authority. Weak claims lie below them all, in the order of their confidence."""
-        return self.claim.confidence - 1 if self.claim.is_weak else self.claim.authority
+        if self.claim.is_weak:
+            return self.claim.confidence - 1
+        return _OVERRULED if self.overruled else self.claim.authority
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.amendment is not None and self.amendment.outdated
 
     @property
     def stated(self) -> bool:
@@ -64,6 +77,15 @@ class Testimony:
     @property
     def statement(self) -> tuple[int, str]:
         return self.tracked.note, self.claim.statement
+
+    @property
+    def statements(self) -> list[tuple[int, str]]:
+        """Values that a person accepted together are as if one statement had named them."""
+        return [self.statement, *self.acceptances]
+
+    @property
+    def acceptances(self) -> list[tuple[int, str]]:
+        return [(-1, str(row)) for row in self.amendment.accepted] if self.amendment else []
 
     @property
     def spoken(self) -> When:

@@ -13,6 +13,7 @@ from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
 from erstwhile_graph.store.lifetimes import Reach
+from erstwhile_graph.store.rulings import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 
 _HAS_PUBLIC_VIEW = "has_public_view"
@@ -58,7 +59,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
     """Until its last transaction clears `touched`, readers resolve on demand, so a half-done refresh is never seen."""
     with database.reading() as db:
         touched = rows(db, "SELECT key, reach FROM touched")
-        if not touched:
+        if not touched and rulings_are_checked(db):
             return
         any_private = db.execute(
             "SELECT EXISTS (SELECT 1 FROM claims WHERE private UNION ALL SELECT 1 FROM notes WHERE private)"
@@ -76,6 +77,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
     with database.writing() as db:
         db.execute("DELETE FROM resolutions WHERE NOT private AND NOT ?; DELETE FROM touched", (any_private,))
         set_meta(db, _HAS_PUBLIC_VIEW, any_private)
+        check_rulings(db)
 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
@@ -100,7 +102,8 @@ class _Spread:
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
         if any(reach == Reach.EVERYTHING for _, reach in touched):
             return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
-        renamed = _connected({key for key, reach in touched if reach == Reach.NAME}, self._other_names)
+        names = {key for key, reach in touched if reach == Reach.NAME}
+        renamed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
         replaced = _connected(
             renamed | {key for key, reach in touched if reach == Reach.REPLACEMENT}, self._replacements
         )

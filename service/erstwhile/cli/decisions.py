@@ -1,5 +1,74 @@
-"""The commands that settle contradictions and names."""
+"""The commands that settle contradictions and names, and that follow facts from one thing to another."""
 
 from collections.abc import Callable
+from typing import Annotated
 
-COMMANDS: tuple[Callable[..., int | None], ...] = ()
+from cyclopts import Parameter
+from rich.text import Text
+
+from erstwhile import decision_answers
+from erstwhile import parameters as about
+from erstwhile.cli import tables
+from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.queries import AsOf, KnownAt, Limit, MinConfidence, Offset, Scope, Subject, _answer, _page
+from erstwhile.cli.review import review, show_outcome
+from erstwhile.cli.terminal import console, plain, say
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
+from erstwhile_graph.records.connections import Connection, Link
+from erstwhile_graph.rulings import Action
+
+
+def resolve(
+    action: Annotated[Action, Parameter(help=about.ACTION)],
+    target: Annotated[str, Parameter(help=about.TARGET)],
+    choice: Annotated[str | None, Parameter(help=about.CHOICE)] = None,
+    *,
+    on: Annotated[str | None, Parameter(help=about.ON)] = None,
+    reason: Annotated[str | None, Parameter(help=about.REASON)] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """Settle a contradiction, reject a fact, or merge or separate two names."""
+    asked = {"action": action, "target": target, "choice": choice, "on": on, "reason": reason}
+    _answer(options, lambda answers: decision_answers.resolve(answers, **asked), show_outcome)
+
+
+def related(
+    name: Subject,
+    to: Annotated[str | None, Parameter(help=about.TO)] = None,
+    *,
+    depth: Annotated[int | None, Parameter(help=about.DEPTH)] = None,
+    predicate: Annotated[str | None, Parameter(help=about.FOLLOWED)] = None,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    scope: Scope = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+    min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    options: Options = DEFAULTS,
+) -> None:
+    """Show one thing's neighbours, or the paths between two."""
+    query = {"name": name, "to": to, "depth": depth, "predicate": predicate, "as_of": as_of, "known_at": known_at}
+    _answer(
+        options,
+        lambda answers: decision_answers.related(
+            answers, **query, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
+        ),
+        lambda reply: _show(reply.connections) if reply.connections else say("No connections."),
+    )
+
+
+def _show(connections: list[Connection]) -> None:
+    shown = tables.table("Path", "Facts", ratios=(2, 3))
+    for connection in connections:
+        path = plain("".join(f"{name} > " for name in connection.path[:-1]), "dim") + plain(connection.name, "bold")
+        shown.add_row(path, Text("\n").join(map(_stated, connection.links)))
+    console().print(shown)
+
+
+def _stated(link: Link) -> Text:
+    stated = plain(f"{link.subject} ") + plain(f"{link.predicate} ", "dim") + plain(link.object)
+    stated += plain(f" ({link.qualifier})" if link.qualifier else "") + plain(" disputed" * link.disputed, "red")
+    return stated + plain(f"  id {link.fact_id}", "dim")
+
+
+COMMANDS: tuple[Callable[..., int | None], ...] = (related, resolve, review)

@@ -6,7 +6,7 @@ from typing import Any
 BUDGET = 24_000  # characters, about 6,000 tokens
 _QUOTE = 400
 _TEXT = 300
-_SHORT_TEXTS = ("subject", "predicate", "object", "says", "qualifier", "rule")
+_SHORT_TEXTS = ("subject", "predicate", "object", "says", "qualifier", "rule", "name")
 _LIST_LIMITS = {
     "sources": 3,
     "sides": 6,
@@ -15,8 +15,9 @@ _LIST_LIMITS = {
     "aka": 20,
     "findings": 10,
     "reasons": 5,
+    "links": 12,
 }
-_PAGED = ("facts", "entries", "contradictions", "changes", "explanations", "problems")
+_PAGED = ("facts", "entries", "contradictions", "changes", "explanations", "problems", "connections")
 _NESTED = {
     "facts": "`facts` with this subject",
     "incoming": "`facts` with this object",
@@ -39,8 +40,12 @@ def bounded(reply: dict[str, Any], offset: int) -> dict[str, Any]:
         reply["notices"].append("Only the first sides of a contradiction are shown; `facts` gives every value.")
     if trimmer.cut & {"findings", "reasons"}:
         reply["notices"].append("Only the first findings and reasons of a line are shown; the command gives them all.")
-    if "card" in reply or "fact" in reply:
+    if "links" in trimmer.cut:
+        reply["notices"].append("Only the first links of a path are shown; `facts` gives them all.")
+    if "card" in reply or "fact" in reply or "action" in reply:
         _shorten_nested(reply, reply.get("card", reply))
+    if "action" in reply:
+        return reply  # to call `resolve` again would give no next page
     pages: list[Any] = (
         reply["fact"]["sources"] if "fact" in reply else next((reply[key] for key in _PAGED if key in reply), [])
     )

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from fastmcp.tools import ToolResult
 from pydantic import Field
 
+from erstwhile import decision_answers
 from erstwhile import parameters as about
 from erstwhile.answers import Answers
+from erstwhile.arguments import DEEPEST
+from erstwhile.decision_answers import RelatedReply, ResolveReply
 from erstwhile.replies import (
     BlameReply,
     ChangesReply,
@@ -29,6 +33,7 @@ from erstwhile.server.refresher import Refresher
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind
+from erstwhile_graph.rulings import Action
 
 Subject = Annotated[str, Field(description=about.SUBJECT)]
 AnySubject = Annotated[str | None, Field(description=about.SUBJECT)]
@@ -39,11 +44,15 @@ MinConfidence = Annotated[float, Field(description=about.MIN_CONFIDENCE, ge=0, l
 Limit = Annotated[int, Field(description=about.LIMIT, ge=1, le=200)]
 Offset = Annotated[int, Field(description=about.OFFSET, ge=0)]
 
+_WAIT = 10.0  # seconds, for another process to finish with the vault
+
 REPLIES = {
     "facts": FactsReply,
     "timeline": TimelineReply,
     "entity": EntityReply,
+    "related": RelatedReply,
     "contradictions": ContradictionsReply,
+    "resolve": ResolveReply,
     "blame": BlameReply,
     "changes": ChangesReply,
     "explain": ExplainReply,
@@ -52,7 +61,8 @@ REPLIES = {
 
 
 def hints_for(tool: str) -> dict[str, bool]:
-    return {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
+    reads = tool != "resolve"  # which only ever adds a line
+    return {"readOnlyHint": reads, "destructiveHint": False, "idempotentHint": reads, "openWorldHint": False}
 
 
 def result_of(reply: dict[str, Any]) -> ToolResult:
@@ -136,6 +146,24 @@ class Tools:
             self._answers.entity, name=name, as_of=as_of, known_at=known_at, scope=scope, min_confidence=min_confidence
         )
 
+    def related(
+        self,
+        name: Subject,
+        to: Annotated[str | None, Field(description=about.TO)] = None,
+        depth: Annotated[int | None, Field(description=about.DEPTH, ge=1, le=DEEPEST)] = None,
+        predicate: Annotated[str | None, Field(description=about.FOLLOWED)] = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        scope: Scope = None,
+        limit: Limit = 20,
+        offset: Offset = 0,
+        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    ) -> ToolResult:
+        """What one thing is connected to, or how two are, along facts in either direction. Nearest first."""
+        asked = {"name": name, "to": to, "depth": depth, "predicate": predicate, "as_of": as_of, "known_at": known_at}
+        ask = partial(decision_answers.related, self._answers)
+        return self._reply(ask, **asked, scope=scope, min_confidence=min_confidence, limit=limit, offset=offset)
+
     def contradictions(
         self,
         subject: AnySubject = None,
@@ -148,6 +176,21 @@ class Tools:
         """Where notes disagree or a page is stale, with the lines on each side. A change over time is not listed."""
         asked = {"subject": subject, "kind": kind, "known_at": known_at, "scope": scope}
         return self._reply(self._answers.contradictions, **asked, limit=limit, offset=offset)
+
+    def resolve(
+        self,
+        action: Annotated[Action, Field(description=about.ACTION)],
+        target: Annotated[str, Field(description=about.TARGET)],
+        reason: Annotated[str, Field(description=about.REASON)],
+        choice: Annotated[str | int | None, Field(description=about.CHOICE)] = None,
+        on: Annotated[str | None, Field(description=about.ON)] = None,
+    ) -> ToolResult:
+        """Records the user's decision on a contradiction, a wrong fact or two names, as a line in their notes.
+
+        It outranks the notes, so use it only for what the user has told you. Deleting the line undoes it.
+        """
+        asked = {"action": action, "target": target, "choice": choice, "on": on, "reason": reason}
+        return self._reply(partial(decision_answers.resolve, self._answers), **asked, wait=_WAIT)
 
     def blame(
         self,

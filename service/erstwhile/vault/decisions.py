@@ -1,7 +1,107 @@
 """The methods by which a person settles what the notes leave open."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import get_args
+
+from erstwhile.arguments import Time, read_reason, read_text, read_when
+from erstwhile.decision_notes import add_ruling
+from erstwhile.note_writer import writing_notes
 from erstwhile.vault.indexing import Indexing
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, VaultError
+from erstwhile_graph.queries import fact_rulings, facts, name_rulings
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.records.decisions import Decision
+from erstwhile_graph.rulings import Action, Ruling, claim_of
+from erstwhile_graph.store.rulings import rulings_in
+from erstwhile_graph.times import When, datetime_of
 
 
 class Decisions(Indexing):
-    pass
+    def resolve(
+        self,
+        action: Action,
+        target: str,
+        choice: str | int | None = None,
+        *,
+        on: Time | None = None,
+        reason: str | None = None,
+        wait: float | None = None,
+    ) -> Decision:
+        """Settles a contradiction, rejects a fact, or merges or separates two names, by a line in the vault.
+
+        It indexes first, and waits at most `wait` seconds for another process to finish with the vault.
+        """
+        draft = self._drafter(action, read_text("target", target), choice, on)
+        reason = read_reason(reason)
+        # Under the writers' lock, so that of two who settle one contradiction the second finds it settled.
+        with writing_notes(self._root, wait) as writer:
+            self.index(download=False, wait=wait)
+            with self._view(None, None, None) as view:
+                ruling, show = draft(view), Presenter(view)
+                private = self._private and not _is_public(ruling, draft, view)
+                known = sorted({show.revision_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
+            ruling = ruling._replace(reason=reason)
+            path = add_ruling(writer, ruling, known, private, self._private, self._settings.ignore)
+        self.index(download=False)
+        with self._view(None, None, None) as view:
+            return _outcome(view, ruling, path, private)
+
+    def _drafter(
+        self, action: Action, target: str, choice: str | int | None, on: Time | None
+    ) -> Callable[[View], Ruling]:
+        if action not in get_args(Action):
+            raise InvalidArgumentError(
+                f"`action` is “{str(action)[:80]}”.", f"Use one of {', '.join(get_args(Action))}."
+            )
+        if action == "replace" and on is None:
+            raise InvalidArgumentError("`replace` needs the date of the change.", "Give it as `on`.")
+        if action != "replace" and on is not None:
+            raise InvalidArgumentError(f"`{action}` takes no date.", "Leave `on` out, or use `replace`.")
+        now = self._now()
+        at = When.of(datetime_of(now))
+        if action in ("merge", "separate"):
+            if choice is None:
+                raise InvalidArgumentError(f"`{action}` needs two names.", "Give the second as `choice`.")
+            draft = name_rulings.draft_merge if action == "merge" else name_rulings.draft_separation
+            other = read_text("choice", str(choice))
+            return lambda view: draft(view, target, other, at)
+        if choice is not None and type(choice) is not int:
+            choice = read_text("choice", str(choice))
+        day = None if on is None else read_when("on", on, now, self._settings.date_order)
+        return partial(fact_rulings.draft, action=action, target=target.lower(), choice=choice, on=day, at=at)
+
+
+def _is_public(ruling: Ruling, draft: Callable[[View], Ruling], view: View) -> bool:
+    """Whether one who sees nothing private would have written the very same line."""
+    with suppress(InvalidArgumentError, NotFoundError):
+        return draft(View(view.db, replace(view.filter, private=False), view.now)) == ruling
+    return False
+
+
+def _outcome(view: View, ruling: Ruling, path: str, private: bool) -> Decision:
+    show, mark = Presenter(view), claim_of(ruling, "", 1).qualifier
+    written = [placed for placed in rulings_in(view.claims) if placed.tracked.claim.qualifier == mark]
+    if not written:
+        raise VaultError(f"The decision was added to {path}, but is no longer read there.", "See `erstwhile health`.")
+    last = max(written, key=lambda placed: placed.lines)
+    if ruling.name:
+        names = {view.linker.entity(name): name for name in (ruling.subject, ruling.name)}.values()
+        found = [fact for name in names for fact in facts.facts(view, name, None, None, False, None, 0)]
+    else:
+        names = {"": ruling.subject}.values()
+        found = facts.facts(view, ruling.subject, None, None, True, None, 0)
+    disputes = [each for name in names for each in facts.contradictions(view, name, None, None, 0)]
+    return Decision(
+        action=ruling.action,
+        decided_at=datetime_of(ruling.instant),
+        path=show.revision_of(last.tracked.note).path,
+        line=last.lines[0],
+        text=last.tracked.claim.quote,
+        private=private,
+        facts=[fact for fact in found if ruling.predicate in ("", fact.predicate)],
+        contradictions=[each for each in disputes if ruling.predicate in ("", each.predicate)],
+    )

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from erstwhile.arguments import (
     Time,
     check_paging,
+    read_depth,
     read_optional_text,
     read_place,
     read_text,
@@ -13,11 +14,13 @@ from erstwhile.arguments import (
 from erstwhile.indexing.derive import read_latest
 from erstwhile.language_model import find_model
 from erstwhile.vault.base import VaultBase
+from erstwhile_extractors.own_notes import own_kind
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
-from erstwhile_graph.queries import blame, changes, entities, explain, facts
+from erstwhile_graph.queries import changes, entities, explain, facts, overruled
+from erstwhile_graph.records.connections import Connection
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, TimelineEntry
@@ -80,6 +83,29 @@ class Queries(VaultBase):
         with self._view(as_of, known_at, scope, min_confidence) as view:
             return entities.entity(view, read_text("name", name))
 
+    def related(
+        self,
+        name: str,
+        to: str | None = None,
+        *,
+        depth: int | None = None,
+        predicate: str | None = None,
+        as_of: Time | None = None,
+        known_at: Time | None = None,
+        scope: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    ) -> Page[Connection]:
+        """A name's neighbours, or with `to` the paths between two, along the facts that hold at `as_of`."""
+        from erstwhile_graph.queries.related import related  # no other query pays for importing NetworkX
+
+        check_paging(limit, offset)
+        name, to = read_text("name", name), read_optional_text("to", to)
+        depth, predicate = read_depth(depth, 1 if to is None else 4), read_optional_text("predicate", predicate)
+        with self._view(as_of, known_at, scope, min_confidence) as view:
+            return related(view, name, to, depth, predicate, limit, offset)
+
     def contradictions(
         self,
         subject: str | None = None,
@@ -100,7 +126,7 @@ class Queries(VaultBase):
     def blame(self, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
         """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
         with self._view(None, known_at, scope, min_confidence=0) as view:
-            return blame.blame(view, read_text("fact_id", fact_id).lower())
+            return overruled.blame_with_rulings(view, read_text("fact_id", fact_id).lower())
 
     def changes(
         self,
@@ -133,6 +159,9 @@ class Queries(VaultBase):
         name, line = read_place(self._root, note, line)
         with self._view(None, None, None, min_confidence) as view:
             revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
+            if not self._private and own_kind(revision.path, Log(view.db).visible_text(revision)):
+                # Its lines repeat those of other notes, which may have become private since.
+                raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
             reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)
             remarks = read_latest(Log(view.db), reader, revision.note).remarks
             return explain.explain(view, revision, remarks, line, limit, offset)

@@ -1,0 +1,34 @@
+"""Reads a note of decisions. Each line is read by itself, so that a damaged one harms no other."""
+
+import re
+
+from erstwhile_extractors.markdown.blocks import lines_of_kind
+from erstwhile_extractors.markdown.comments import without_comments
+from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_graph.model import Flaw, Reading, Remark
+from erstwhile_graph.rulings import EVERY_SCOPE, claim_of, read_ruling
+
+# The user's own headings, remarks and struck-out lines are no damage.
+_MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT|(?![\s*+-]*~~).*?(?:[a-z2-7]{12}\)|\b(?:merge|separate) [\"“])")
+_DAMAGED = "This decision cannot be read, so it changes nothing. It was edited, or a newer Erstwhile wrote it."
+_REMEDY = "Undo the edit, or delete the line and decide again."
+
+
+def read_decisions(text: str, explaining: bool = False) -> Reading:
+    skipped = frontmatter_of(text).count("\n")
+    body = without_comments("\n".join(text.split("\n")[skipped:]))
+    code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
+    claims, flaws, remarks = [], [], []
+    for number, line in enumerate(body.split("\n"), skipped + 1):
+        if number not in code and (ruling := read_ruling(line)):
+            claims.append(claim_of(ruling, line, number))
+            remarks.append(Remark((number, number), "decision", "It rules on other lines, and gives no fact itself."))
+        elif number not in code and _MEANT_AS_ONE.match(line):
+            flaws.append(Flaw(number, "damaged-decision", _DAMAGED, _REMEDY))
+    return Reading(
+        scope=EVERY_SCOPE,
+        private=is_private(text),
+        claims=tuple(claims),
+        flaws=tuple(flaws),
+        remarks=tuple(remarks) if explaining else (),
+    )

@@ -1,0 +1,242 @@
+"""Drafts the ruling that settles a contradiction or rejects a fact, and tries it before anything is written."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
+from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.model import Stance, TrackedClaim
+from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.trial import resolver_with
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.kinds import stored_as
+from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
+from erstwhile_graph.rulings import Action, Edge, Party, Ruling
+from erstwhile_graph.times import When, overlap, runs_backwards, start_of
+
+SENSIBLE: dict[ContradictionKind, tuple[Action, ...]] = {
+    "value": ("keep", "replace", "accept", "reject"),
+    "polarity": ("keep", "replace", "reject"),
+    "date": ("keep", "accept", "reject"),
+    "interval": ("keep", "reject"),
+    "stale": ("keep", "replace", "accept", "reject"),
+    "cycle": ("keep", "replace", "reject"),
+}
+_WHY_NOT = {
+    "polarity": "A thing cannot both hold and not hold.",
+    "date": "There is one value here, with different dates.",
+    "interval": "There is one line here, which ends before it starts.",
+    "cycle": "Notes cannot all supersede one another.",
+}
+_ASSERTING = (Stance.HOLDS, Stance.PAST)
+_DATED = re.compile(r"(.*) (from|until) (\S+)", re.DOTALL)
+_LONGEST_LABEL = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    says: str
+    claims: list[TrackedClaim] = field(compare=False)
+    fact: ResolvedFact | None = None
+    edge: Edge | None = None
+    when: When | None = None
+
+    @property
+    def rows(self) -> set[int]:
+        return {tracked.row for tracked in self.claims}
+
+    @property
+    def party(self) -> Party:
+        says = self.says[:_LONGEST_LABEL] + "…" * (len(self.says) > _LONGEST_LABEL)
+        return Party(says, tuple(sorted({tracked.id for tracked in self.claims})), self.edge, self.when)
+
+
+def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> Ruling:
+    subjects = view.subjects_that_may_disagree()
+    same = [c for entity in subjects for c in view.resolution(entity).contradictions if c.id == target]
+    if found := min(same, key=lambda c: c.echo, default=None):
+        return _Dispute(view, found).draft(action, choice, on, at)
+    everything = View(view.db, view.filter, view.now, min_confidence=0)
+    fact = _fact_with_id(view, target) or _fact_with_id(everything, target)
+    if fact is None:
+        what = "No fact or open contradiction" if action == "reject" else "No open contradiction"
+        remedy = "It may be settled already. Take an id from `contradictions`, or to reject a fact from `facts`."
+        raise NotFoundError(f"{what} has the id “{target[:80]}”.", remedy)
+    if action != "reject":
+        remedy = "Take an id from `contradictions`, or use `reject` if the fact is wrong."
+        raise InvalidArgumentError(f"“{target}” is a fact, and `{action}` settles a contradiction.", remedy)
+    if choice is not None:
+        raise InvalidArgumentError("A fact has no sides to choose from.", "Leave `choice` out.")
+    return _rejection(everything, fact, at)
+
+
+def _fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
+    subjects = {view.linker.subject_of(p.tracked.claim) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
+    return next((f for entity in sorted(subjects) for f in view.resolution(entity).facts if f.id == fact_id), None)
+
+
+def _rejection(view: View, fact: ResolvedFact, at: When) -> Ruling:
+    own = [tracked for tracked in _claims_behind(view, fact) if tracked.claim.object]
+    several = view.vocabulary.named(fact.predicate).many
+    side = _Side(fact.object_name, own + ([] if several else _endings_said_with(view, fact.subject, own)))
+    ruling = Ruling(at, "reject", fact.subject_name, fact.predicate, others=(side.party,))
+    after = resolver_with(ruling, view.claims, with_weak=True).resolve(fact.subject)
+    if not own or any(other.object == fact.object and side.rows.intersection(other.rows) for other in after.facts):
+        message = "A later fact is said in the same words, and a decision could not tell the two apart."
+        raise InvalidArgumentError(message, "Nothing was written. Reject the later one, or leave both.")
+    return ruling
+
+
+def _claims_behind(view: View, fact: ResolvedFact) -> list[TrackedClaim]:
+    """Not those of another fact that merely ended this one, as a job's end does a role."""
+    rows, claims = {*fact.rows, *fact.backing}, view.resolver.claims_of(fact.subject)
+    return [t for t, _ in claims if t.row in rows and t.claim.predicate in stored_as(fact.predicate)]
+
+
+def _endings_said_with(view: View, entity: str, claims: list[TrackedClaim]) -> list[TrackedClaim]:
+    """If "Raj took over from Ana" is wrong about Raj, it does not end Ana's time either."""
+    said = {(t.note, t.claim.statement, t.claim.predicate) for t in claims if t.claim.stance == Stance.HOLDS}
+    endings = (t for t, _ in view.resolver.claims_of(entity) if t.claim.stance == Stance.ENDED and t.claim.statement)
+    return [t for t in endings if (t.note, t.claim.statement, t.claim.predicate) in said]
+
+
+class _Dispute:
+    def __init__(self, view: View, found: ResolvedContradiction) -> None:
+        self.view, self.found, self.kind = view, found, found.kind
+        self.entity, self.name = found.subject, found.subject_name
+        self.facts = {fact.id: fact for fact in view.resolution(found.subject).facts}
+        self.sides = [self._side(side) for side in found.sides]
+
+    def draft(self, action: Action, choice: str | int | None, on: When | None, at: When) -> Ruling:
+        sensible: Iterable[str] = SENSIBLE[self.kind]
+        why_not = _WHY_NOT.get(self.kind)
+        if action == "accept" and self.kind != "date" and any(map(_only_ends, self.sides)):
+            sensible, why_not = ("keep", "replace", "reject"), _WHY_NOT["polarity"]
+        if action not in sensible:
+            message = f"`{action}` makes no sense for this `{self.kind}` contradiction. {why_not}"
+            raise InvalidArgumentError(message, f"Use {' or '.join(f'`{other}`' for other in sensible)}.")
+        chosen, others = self._parts(action, choice)
+        if on:
+            _check_handover(chosen, others, on)
+        winners, losers = (tuple(side.party for side in sides) for sides in (chosen, others))
+        ruling = Ruling(at, action, self.name, self.found.predicate, winners, losers, on)
+        after = resolver_with(ruling, self.view.claims).resolve(self.entity)
+        if any(self._is_the_same(other, chosen + others) for other in after.contradictions):
+            message = f"The notes would still disagree in the same way after this `{action}`, so nothing was written."
+            raise InvalidArgumentError(message, "Try another date or action, or mend one of the lines.")
+        # A ruling on dates or on links does not vouch for the present.
+        now = [f for f in after.facts if f.holds_at(self.view.as_of) and self.kind in ("value", "polarity", "stale")]
+        current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
+        return ruling._replace(chosen=tuple(p._replace(current=c) for p, c in zip(ruling.chosen, current, strict=True)))
+
+    def _side(self, side: ResolvedSide) -> _Side:
+        claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]
+        fact = self.facts.get(side.fact_id or "")
+        behind = _claims_behind(self.view, fact) if fact else []
+        if self.kind in ("date", "interval") and (dated := _DATED.fullmatch(side.says)):
+            edge: Edge = "from" if dated[2] == "from" else "until"
+            when = When(dated[3])
+            dates = ((t, t.claim.valid_from if edge == "from" else t.claim.valid_to) for t in behind)
+            claims += [t for t, date in dates if date and not t.claim.implied and overlap(date, when)]
+            return _Side(dated[1], claims, fact, edge, when)
+        # A side quotes only some of its lines, and the rest would raise the same quarrel again.
+        more = [] if self.kind == "cycle" else [t for t in behind if t.claim.stance in _ASSERTING]
+        return _Side(side.says, claims + more, fact)
+
+    def _parts(self, action: Action, choice: str | int | None) -> tuple[list[_Side], list[_Side]]:
+        """The sides that the ruling chooses, and those that it overrules."""
+        if action == "accept":
+            if choice is not None:
+                raise InvalidArgumentError("`accept` takes every side.", "Leave `choice` out.")
+            return self.sides, []
+        if action == "reject" and self.kind == "interval":
+            return [], [replace(self.sides[0], edge=None, when=None)]
+        place = self._place_of(choice, action)
+        side, rivals = self.sides[place], self.found.sides[place].rivals or range(len(self.sides))
+        others = [self.sides[other] for other in rivals if other != place]
+        if self.kind == "cycle":
+            return self._parts_of_loop(action, side)
+        if action == "reject":
+            return [], [self._with_endings(replace(side, edge=None, when=None))]
+        if self.kind == "date":
+            return [side], [other for other in others if other.edge == side.edge]
+        if self.kind == "stale" and place:
+            return self.sides[1:], [self._until_it_ended(self.sides[0]) if action == "keep" else self.sides[0]]
+        if self.kind == "stale" and action == "replace":  # the page's value came back
+            line = replace(side, claims=[t for t in side.claims if t.row in self.found.sides[0].rows])
+            return [line], [other for other in others if other.fact] or others
+        if action == "keep" and self.kind == "value" and side.fact is None:
+            return [side], [_against_objection(self.view, side, others[0])]
+        return [side], [self._with_endings(other) for other in others] if action == "keep" else others
+
+    def _parts_of_loop(self, action: Action, side: _Side) -> tuple[list[_Side], list[_Side]]:
+        """A link that is kept leads to the note that stands, so the links that leave that note go."""
+        linker, link = self.view.linker, side.claims[0].claim
+
+        def links(subject: str, to: str | None) -> list[_Side]:
+            leaving = (other for other in self.sides if linker.subject_of(other.claims[0].claim) == subject)
+            return list({s.party: s for s in leaving if to in (None, linker.object_of(s.claims[0].claim))}.values())
+
+        same = links(linker.subject_of(link), linker.object_of(link))
+        self.entity = linker.subject_of(link) if action == "reject" else linker.object_of(link)
+        self.name = linker.display(self.entity) or (link.subject if action == "reject" else link.object)
+        return ([], same) if action == "reject" else (same, links(self.entity, None))
+
+    def _until_it_ended(self, stale: _Side) -> _Side:
+        assert stale.fact is not None, "only a fact's line goes stale"
+        lines = [tracked for tracked in stale.claims if tracked.row in self.found.sides[0].rows]
+        return replace(stale, claims=lines, edge="until", when=stale.fact.valid_to or When.at(stale.fact.window[1]))
+
+    def _with_endings(self, side: _Side) -> _Side:
+        if side.edge or self.view.vocabulary.named(self.found.predicate).many:
+            return side
+        return replace(side, claims=side.claims + _endings_said_with(self.view, self.entity, side.claims))
+
+    def _place_of(self, choice: str | int | None, action: Action) -> int:
+        sides = self.found.sides
+        text = "" if choice is None else str(choice)
+        numbered = [int(text) - 1] if re.fullmatch(r"[0-9]{1,9}", text) and 0 < int(text) <= len(sides) else []
+        named = [i for i, side in enumerate(sides) if name_key(text) in (name_key(side.says), side.fact_id)]
+        places = numbered if isinstance(choice, int) else named + numbered
+        if len({(sides[place].says, sides[place].fact_id) for place in places}) == 1:
+            return places[0]
+        listed = ", ".join(f"{number} “{side.says[:80]}”" for number, side in enumerate(sides[:10], 1))
+        if choice is None:
+            message = f"`{action}` needs a side as its `choice`."
+        else:
+            message = (
+                f"“{text[:80]}” {'could be more than one side' if places else 'is no side'} of this contradiction."
+            )
+        raise InvalidArgumentError(message, f"Give the number, the words or the fact id of one: {listed}.")
+
+    def _is_the_same(self, found: ResolvedContradiction, ruled: list[_Side]) -> bool:
+        rows = set().union(*(side.rows for side in ruled))
+        return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in found.sides) > 1
+
+
+def _only_ends(side: _Side) -> bool:
+    return all(tracked.claim.stance not in _ASSERTING for tracked in side.claims)
+
+
+def _against_objection(view: View, objection: _Side, side: _Side) -> _Side:
+    """To grant that a value ended, or does not, is not to say that it never held."""
+    claim = objection.claims[0].claim
+    if claim.stance == Stance.STAYS and side.fact:
+        return replace(side, claims=[t for t in _claims_behind(view, side.fact) if t.claim.stance == Stance.ENDED])
+    if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
+        return side
+    return replace(side, edge="until", when=claim.valid_to or claim.speaks or When.at(objection.claims[0].written_at))
+
+
+def _check_handover(new: list[_Side], old: list[_Side], on: When) -> None:
+    for side in old:
+        start = side.fact.valid_from if side.fact and side.fact.start_stated else None
+        if start and start_of(on) <= start_of(start):
+            message = f"“{side.says}” began on {start}, so it cannot have been replaced on {on}."
+            raise InvalidArgumentError(message, "Give a later date, or use `keep` if it never held.")
+    for side in new:
+        ends = (t.claim.valid_to for t in side.claims if t.claim.stance == Stance.HOLDS)
+        if end := next((end for end in ends if end and runs_backwards(on, end)), None):
+            message = f"“{side.says}” ended on {end}, so it cannot have begun on {on}."
+            raise InvalidArgumentError(message, "Give an earlier date.")

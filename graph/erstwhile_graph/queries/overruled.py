@@ -1,0 +1,41 @@
+"""Finds the rulings that set a claim aside, for those who ask where its fact went."""
+
+from dataclasses import replace
+
+from erstwhile_graph.errors import NotFoundError
+from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.queries.blame import blame
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.records.facts import Blame
+from erstwhile_graph.records.sources import Source
+from erstwhile_graph.resolve.results import ResolvedSide
+
+
+def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
+    """None if the claim counts. The list leaves out lines that may name what this reader cannot see."""
+    subject = view.linker.subject_of(tracked.claim)
+    amendment = view.resolver.amendments(subject, [(tracked, False)]).get(tracked.row)
+    if not (amendment and amendment.set_aside):
+        return None
+    rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
+    return [
+        replace(source, says="denied") for source in Presenter(view)._side(ResolvedSide(says="", rows=rows)).sources
+    ]
+
+
+def blame_with_rulings(view: View, fact_id: str) -> Blame:
+    found = (rulings_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
+    rulings = next((sources for sources in found if sources), [])
+    try:
+        blamed = blame(view, fact_id)
+    except NotFoundError:
+        if not rulings:
+            raise
+        place = f"{rulings[-1].path}:{rulings[-1].lines[0]}"
+        raise NotFoundError(f"The decision at {place} set this fact aside.", "Delete that line to undo it.") from None
+    if not (rulings and blamed.fact.retracted_at):
+        return blamed
+    sources = blamed.fact.sources + rulings
+    return replace(blamed, fact=replace(blamed.fact, sources=sources, source_count=len(sources)))

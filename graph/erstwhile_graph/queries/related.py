@@ -1,0 +1,133 @@
+"""An entity's neighbours, and the paths between two. A fact is followed in either direction."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice, pairwise, takewhile
+
+import networkx as nx
+
+from erstwhile_graph.predicates import Sort
+from erstwhile_graph.queries.view import View, window
+from erstwhile_graph.records.connections import Connection, Link
+from erstwhile_graph.records.pages import Page
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.resolve.subject import SYMMETRIC
+
+MOST_READ = 2000  # entities whose facts one question may read
+MOST_JOINED = 10_000  # entities that it may reach, since one subject may name thousands
+MOST_PATHS = 200
+
+
+def related(
+    view: View, name: str, to: str | None, depth: int, predicate: str | None, limit: int | None, offset: int
+) -> Page[Connection]:
+    """Nearest first. `total` is None where a bound cut the search short."""
+    search = _Search(view, None if predicate is None else view.vocabulary.meant_by(predicate))
+    start = view.linker.entity(name, may_be_person=True)
+    if to is None:
+        paths = search.neighbours(start, depth)
+    else:
+        paths = search.paths(start, view.linker.entity(to, may_be_person=True), depth)
+    shown, total, has_more = window(paths, limit, offset)
+    return Page(map(search.connection, shown), None if search.is_cut else total, has_more)
+
+
+class _Search:
+    def __init__(self, view: View, predicates: frozenset[str] | None) -> None:
+        self.view, self.predicates = view, predicates
+        self.graph: nx.Graph[str] = nx.Graph()
+        self.facts: dict[frozenset[str], dict[str, ResolvedFact]] = {}
+        self.names: dict[str, str] = {}
+        self.is_cut = False
+        self._read: set[str] = set()
+        self._naming = cache(self._keys_naming)
+
+    def neighbours(self, start: str, depth: int) -> list[list[str]]:
+        reached, frontier = {start}, {start}
+        for _ in range(depth):
+            frontier = self._widen(frontier, reached)
+        paths = nx.single_source_shortest_path(self._in_order(), start, depth) if start in self.graph else {}
+        return sorted((path for path in paths.values() if path[1:]), key=lambda path: (len(path), path))
+
+    def paths(self, start: str, end: str, depth: int) -> list[list[str]]:
+        """The search grows from whichever end is cheaper, so a way through a hub is found without reading the hub."""
+        reached, frontiers = [{start}, {end}], [{start}, {end}]
+        for _ in range(depth):
+            side = min((0, 1), key=lambda side: sum(len(self._naming(entity)) + 1 for entity in frontiers[side]))
+            frontiers[side] = self._widen(frontiers[side], reached[side]) - {start, end}
+        if start == end or start not in self.graph or end not in self.graph or not nx.has_path(self.graph, start, end):
+            return []
+        shortest_first = nx.shortest_simple_paths(self._in_order(), start, end)
+        paths = list(islice(takewhile(lambda path: len(path) <= depth + 1, shortest_first), MOST_PATHS + 1))
+        self.is_cut |= len(paths) > MOST_PATHS
+        return sorted(paths[:MOST_PATHS], key=lambda path: (len(path), path))
+
+    def connection(self, path: list[str]) -> Connection:
+        links = [
+            Link(
+                fact_id=fact.id,
+                subject=fact.subject_name,
+                predicate=fact.predicate,
+                object=fact.object_name,
+                qualifier=fact.qualifier or None,
+                valid_from=fact.valid_from,
+                valid_to=fact.valid_to,
+                disputed=fact.is_disputed_at(self.view.as_of),
+            )
+            for step in pairwise(path)
+            for _, fact in sorted(self.facts[frozenset(step)].items())
+        ]
+        names = [self.names[entity] for entity in path]
+        return Connection(name=names[-1], distance=len(path) - 1, path=names, links=links)
+
+    def _widen(self, frontier: set[str], reached: set[str]) -> set[str]:
+        """Hubs come last, so that it is they that a bound cuts short."""
+        fewest_first = sorted(frontier, key=lambda entity: (len(self._naming(entity)), entity))
+        for entity in fewest_first:
+            self._take_facts_of(entity)
+        for key in (key for entity in fewest_first for key in self._naming(entity)):
+            if self.is_cut:
+                break
+            for subject in self.view.entities_for([key]):
+                self._take_facts_of(subject)
+        fresh = {other for entity in frontier if entity in self.graph for other in self.graph[entity]} - reached
+        reached |= fresh
+        return fresh
+
+    def _keys_naming(self, entity: str) -> list[str]:
+        keys = () if self.is_cut else self.view.linker.keys_of(entity)
+        return sorted({subject for key in keys for subject in self.view.claims.subjects_where("object", key)})
+
+    def _take_facts_of(self, entity: str) -> None:
+        if entity in self._read:
+            return
+        if len(self._read) >= MOST_READ:
+            self.is_cut = True
+            return
+        self._read.add(entity)
+        for fact in self._joining(self.view.resolution(entity).facts):
+            if len(self.graph) >= MOST_JOINED:
+                self.is_cut = True
+                return
+            self.graph.add_edge(entity, fact.object)
+            self.names[entity] = fact.subject_name
+            self.names.setdefault(fact.object, fact.object_name)
+            # A marriage is listed under both, and is one link.
+            key = fact.predicate if fact.predicate in SYMMETRIC else f"{fact.predicate} {fact.id}"
+            known = self.facts.setdefault(frozenset((entity, fact.object)), {})
+            if not (fact.echo and key in known):
+                known[key] = fact
+
+    def _joining(self, facts: list[ResolvedFact]) -> Iterable[ResolvedFact]:
+        """Two things with the same status or the same budget are not related by that."""
+        for fact in facts:
+            sort = self.view.vocabulary.named(fact.predicate).object
+            is_wanted = self.predicates is None or fact.predicate in self.predicates
+            if not (is_wanted and fact.holds_at(self.view.as_of)) or sort.is_literal or fact.object == fact.subject:
+                continue
+            if fact.named or sort not in (Sort.VALUE, Sort.TASTE) or self.view.linker.display(fact.object):
+                yield fact
+
+    def _in_order(self) -> "nx.Graph[str]":
+        """Among equally short ways, NetworkX takes the first that it was given."""
+        return nx.Graph(sorted((min(edge), max(edge)) for edge in self.graph.edges))

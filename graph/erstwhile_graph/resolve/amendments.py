@@ -1,0 +1,90 @@
+"""What rulings do to the claims that they cite. The sweep then treats those like any others, and new evidence too."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from erstwhile_graph.link import Linker
+from erstwhile_graph.model import Authority, Claim, Stance
+from erstwhile_graph.resolve.citations import Case
+from erstwhile_graph.rulings import Party
+from erstwhile_graph.times import DAY, FOREVER, Instant, When, runs_backwards, start_of
+
+
+@dataclass(slots=True)
+class Amendment:
+    claim: Claim  # as the rulings leave it
+    cases: list[Case] = field(default_factory=list)
+    set_aside: bool = False
+    outdated: bool = False  # known to be over, so that its page is not stale
+    before: Instant = FOREVER  # an undated line speaks of the time before this
+    accepted: list[int] = field(default_factory=list)  # the rulings that let it stand beside its rivals
+    upheld_on: Instant | None = None  # the start of the last day on which a person found that it held
+
+
+def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendment]:
+    """Where rulings disagree, the later has the last word."""
+    amendments: dict[int, Amendment] = {}
+    for case in sorted(cases, key=lambda case: (case.ruling.instant, case.ruling.statement)):
+        asserted = {linker.object_of(t.claim) for t in case.chosen if t.claim.stance == Stance.HOLDS}
+        for party, claims in case.claims.items():
+            for tracked in claims:
+                amendment = amendments.setdefault(tracked.row, Amendment(tracked.claim))
+                amendment.cases.append(case)
+                if party in case.ruling.chosen:
+                    _uphold(amendment, party, case)
+                else:
+                    amendment.upheld_on = None
+                if on := case.ruling.on:
+                    _hand_over(amendment, on, party in case.ruling.chosen, linker.object_of(tracked.claim) in asserted)
+                elif party not in case.ruling.chosen:
+                    _overrule(amendment, party, case)
+    return amendments
+
+
+def _uphold(amendment: Amendment, party: Party, case: Case) -> None:
+    amendment.set_aside = False
+    if party.current:
+        amendment.upheld_on = case.ruling.instant // DAY * DAY
+    if case.ruling.action == "accept":
+        amendment.accepted.append(case.row)
+    else:  # what an LLM inferred now counts as stated
+        amendment.claim = replace(amendment.claim, authority=max(amendment.claim.authority, Authority.STATED))
+
+
+def _overrule(amendment: Amendment, party: Party, case: Case) -> None:
+    claim, kept = amendment.claim, next(iter(case.ruling.chosen), None)
+    if kept is None or party.when is None:
+        amendment.set_aside = True
+    elif kept.when is None:  # it was right until then
+        amendment.outdated = True
+        amendment.before = start_of(party.when) if case.chosen else FOREVER
+    else:
+        # Of two starts or two ends, the kept one stands for both. A start and an end that cannot both be right part.
+        when = kept.when if kept.edge == party.edge else None
+        mended = replace(claim, valid_from=when) if party.edge == "from" else replace(claim, valid_to=when)
+        backwards = mended.valid_from and mended.valid_to and runs_backwards(mended.valid_from, mended.valid_to)
+        amendment.claim, amendment.set_aside = mended, bool(backwards) or not case.chosen
+
+
+def _hand_over(amendment: Amendment, on: When, is_new: bool, has_new_value: bool) -> None:
+    claim = amendment.claim
+    ended = replace(claim, stance=Stance.ENDED, valid_from=None, valid_to=on, implied=False, past=False)
+    if claim.stance in (Stance.ENDED, Stance.DENIED, Stance.NEVER):
+        if not has_new_value:
+            amendment.claim = ended
+        elif claim.stance != Stance.ENDED:  # an ending is still true of the time before the value came back
+            amendment.set_aside = True
+    elif claim.stance != Stance.HOLDS:
+        return
+    elif is_new:
+        is_over = claim.valid_to is not None and runs_backwards(on, claim.valid_to)
+        valid_to = None if is_over else claim.valid_to
+        amendment.claim = replace(claim, valid_from=on, valid_to=valid_to, implied=False, ahead=False)
+        amendment.outdated, amendment.before = False, FOREVER
+    else:
+        begins = claim.valid_from or claim.speaks
+        too_late = begins is not None and start_of(begins) >= start_of(on)
+        amendment.claim = ended if too_late else replace(claim, valid_to=on, past=False)
+        amendment.outdated, amendment.before = True, start_of(on)

@@ -1,0 +1,106 @@
+"""Finds the claims that a ruling speaks of."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+
+from msgspec.structs import replace
+
+from erstwhile_graph.ids import claim_id
+from erstwhile_graph.link import Linker
+from erstwhile_graph.model import Claim, TrackedClaim
+from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.resolve.ruled_names import RuledNames
+from erstwhile_graph.rulings import SETTLED, Party, Ruling, ruling_in
+from erstwhile_graph.times import FOREVER, Instant
+from erstwhile_graph.track import GRACE
+
+RULED_AT_EITHER_END = (*(name for name, predicate in BUILT_IN.items() if predicate.symmetric), "replaced_by")
+_MOST_SPELLINGS = 2000  # of one claim, with each name of its subject, its value and its qualifier
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A ruling, with those of its claims that are in view."""
+
+    row: int
+    ruling: Ruling
+    claims: dict[Party, list[TrackedClaim]]
+
+    @cached_property
+    def chosen(self) -> list[TrackedClaim]:
+        return [tracked for party in self.ruling.chosen for tracked in self.claims[party]]
+
+    @property
+    def is_whole(self) -> bool:
+        return all(self.claims.values())
+
+    @property
+    def is_idle(self) -> bool:
+        if self.ruling.action == "accept":
+            return sum(map(bool, self.claims.values())) < 2
+        overruled = any(self.claims[party] for party in self.ruling.others)
+        return not (overruled or (self.ruling.action == "replace" and self.chosen))
+
+
+class Citations:
+    def __init__(self, names: RuledNames, linker: Linker) -> None:
+        self.names, self.linker, self.source = names, linker, names.source
+        self.cases_about = cache(self._cases_about)
+        self._by_id = cache(self._claims_by_id)
+        self._spellings = cache(self._read_spellings)
+
+    def case_of(self, tracked: TrackedClaim) -> Case:
+        ruling = ruling_in(tracked.claim)
+        by_id = self._by_id(name_key(ruling.subject))
+        claims = {
+            party: list(
+                {t.row: t for id_ in party.ids for t in _meant(by_id.get(id_, []), tracked.recorded_at)}.values()
+            )
+            for party in (*ruling.chosen, *ruling.others)
+        }
+        return Case(tracked.row, ruling, claims)
+
+    def _cases_about(self, entity: str) -> list[Case]:
+        keys = (key for key in self.linker.keys_of(entity) if self.names.has_ruling(key, SETTLED))
+        return [self.case_of(tracked) for key in keys for tracked in self.source.about(key, SETTLED)]
+
+    def _claims_by_id(self, subject: str) -> dict[str, list[TrackedClaim]]:
+        """Each under every id that it may have had, since renaming a page renames what it says."""
+        by_id: dict[str, list[TrackedClaim]] = defaultdict(list)
+        for key in self._spellings(subject):
+            incoming = (tracked for name in RULED_AT_EITHER_END for tracked in self.source.naming(key, name))
+            for tracked in (*self.source.about(key), *incoming):
+                for id_ in {tracked.id, *self._other_ids(tracked.claim)}:
+                    by_id[id_].append(tracked)
+        return by_id
+
+    def _other_ids(self, claim: Claim) -> set[str]:
+        names = (self._spellings(name_key(name)) for name in (claim.subject, claim.object, claim.qualifier))
+        spellings = zip(range(_MOST_SPELLINGS), product(*names), strict=False)
+        return {claim_id(replace(claim, subject=s, object=o, qualifier=q)) for _, (s, o, q) in spellings}
+
+    def _read_spellings(self, key: str) -> list[str]:
+        entities = {self.linker.entity_of_key(key, person) for person in (False, True)} if key else ()
+        return sorted({key, *(other for entity in entities for other in self.linker.keys_of(entity))})
+
+
+def _meant(same: list[TrackedClaim], ruled_at: Instant) -> list[TrackedClaim]:
+    """An undated line has one id whenever it is written. One that is written after the ruling is new evidence."""
+    lines = [t for t in same if t.claim.editable]
+    if len(lines) < 2:
+        return same
+    ruled_at = max(ruled_at, min(t.recorded_at for t in lines))  # a sync may deliver the ruling first
+    known = [t for t in lines if t.recorded_at <= ruled_at]
+    meant = [t for t in known if (t.withdrawn_at or FOREVER) > ruled_at] or known
+    meant += [t for t in known if t not in meant and any(_was_moved(t, other) for other in meant)]
+    for later in sorted((t for t in lines if t.recorded_at > ruled_at), key=lambda t: t.recorded_at):
+        if any(_was_moved(t, later) and later.recorded_at >= (t.withdrawn_at or 0) - GRACE for t in meant):
+            meant.append(later)
+    return [t for t in same if not t.claim.editable] + meant
+
+
+def _was_moved(line: TrackedClaim, to: TrackedClaim) -> bool:
+    return line.note != to.note and line.withdrawn_at is not None and to.recorded_at <= line.withdrawn_at + GRACE

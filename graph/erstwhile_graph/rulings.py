@@ -1,0 +1,153 @@
+"""A person's decision, and the line of markdown that records it.
+
+The line is a stored format, described in docs/resolving.md: every later release must read what this one writes.
+"""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias, cast
+
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.markdown_text import markdown_text, plain_text
+from erstwhile_graph.model import Authority, Claim
+from erstwhile_graph.times import Instant, When, end_of, instant_of, start_of
+
+Action: TypeAlias = Literal["keep", "replace", "accept", "reject", "merge", "separate"]
+Edge: TypeAlias = Literal["from", "until"]
+
+# The predicates of the claims that carry rulings. Like those of `Naming`, they give no fact.
+SETTLED, MERGED, APART = "@settled", "@merged", "@apart"
+RULINGS = (SETTLED, MERGED, APART)
+EXTRACTOR = "decisions"
+EVERY_SCOPE = ""
+
+_TEXT = r'"(?:[^"\\]|\\.)*+"'
+_DATE = r"\d{4}[-+:.\dTHQWZ]{0,30}"
+_PARTY = rf"(current )?({_TEXT})(?: (from|until) ({_DATE}))? \(([a-z2-7]{{12}}(?: [a-z2-7]{{12}})*+)\)"
+_PARTIES = rf"{_PARTY}(?: and {_PARTY})*"
+_ABOUT = rf'(?P<subject>{_TEXT}) (?P<predicate>[^\s":]+):'
+_BODIES: dict[Action, str] = {
+    "keep": rf"{_ABOUT} keep (?P<chosen>{_PARTIES}) over (?P<others>{_PARTIES})",
+    "replace": rf"{_ABOUT} replace (?P<others>{_PARTIES}) with (?P<chosen>{_PARTIES}) on (?P<on>{_DATE})",
+    "accept": rf"{_ABOUT} accept (?P<chosen>{_PARTY}(?: and {_PARTY})+)",
+    "reject": rf"{_ABOUT} reject (?P<others>{_PARTIES})",
+    "merge": rf"merge (?P<subject>{_TEXT}) into (?P<name>{_TEXT})",
+    "separate": rf"separate (?P<subject>{_TEXT}) from (?P<name>{_TEXT})",
+}
+_LINE = r"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[\d:]{{5,8}}Z) {body}(?:, because (?P<reason>{text}))?"
+
+
+class Party(NamedTuple):
+    """One side, and the ids of the claims that make it up."""
+
+    says: str  # for the reader only
+    ids: tuple[str, ...]
+    edge: Edge | None = None
+    when: When | None = None
+    current: bool = False  # it held when the ruling was made
+
+    def __str__(self) -> str:
+        dated = f" {self.edge} {self.when}" if self.edge else ""
+        return f"{'current ' * self.current}{quoted(self.says)}{dated} ({' '.join(self.ids)})"
+
+
+class Ruling(NamedTuple):
+    at: When
+    action: Action
+    subject: str
+    predicate: str = ""  # for the reader only
+    chosen: tuple[Party, ...] = ()
+    others: tuple[Party, ...] = ()
+    on: When | None = None
+    name: str = ""  # that `subject` is merged into, or kept apart from
+    reason: str = ""
+
+    @property
+    def instant(self) -> Instant:
+        return start_of(self.at)
+
+    @property
+    def statement(self) -> str:
+        """The line, up to its reason."""
+        chosen, others = (" and ".join(map(str, parties)) for parties in (self.chosen, self.others))
+        predicate = markdown_text(re.sub(r'[\s":]', "_", self.predicate))
+        about = f"{quoted(self.subject)} {predicate}:"
+        bodies = {
+            "keep": f"{about} keep {chosen} over {others}",
+            "replace": f"{about} replace {others} with {chosen} on {self.on}",
+            "accept": f"{about} accept {chosen}",
+            "reject": f"{about} reject {others}",
+            "merge": f"merge {quoted(self.subject)} into {quoted(self.name)}",
+            "separate": f"separate {quoted(self.subject)} from {quoted(self.name)}",
+        }
+        return f"- {self.at} {bodies[self.action]}"
+
+
+def quoted(text: str) -> str:
+    return f'"{markdown_text(text)}"'
+
+
+@lru_cache(maxsize=4096)
+def read_ruling(line: str) -> Ruling | None:
+    """None unless the whole line is in order, since half a decision may say the opposite."""
+    line = " ".join(line.split())
+    for action, body in _BODIES.items():
+        if match := re.fullmatch(_LINE.format(body=body, text=_TEXT), line):
+            try:
+                return _ruling(action, match.groupdict(""))
+            except (ValueError, OverflowError):
+                return None
+    return None
+
+
+def claim_of(ruling: Ruling, line: str, number: int) -> Claim:
+    """As a claim, a ruling gets recorded time and visibility like any other line. Its quote is all that it holds."""
+    return Claim(
+        subject=ruling.subject,
+        predicate={"merge": MERGED, "separate": APART}.get(ruling.action, SETTLED),
+        object=ruling.name or ruling.subject,
+        qualifier=content_id(ruling.statement),  # so that tracking never takes one ruling for another
+        speaks=ruling.at,
+        quote=line.strip(),
+        lines=(number, number),
+        extractor=EXTRACTOR,
+        rule=ruling.action,
+        authority=Authority.RESOLVED,
+    )
+
+
+def ruling_in(claim: Claim) -> Ruling:
+    ruling = read_ruling(claim.quote)
+    assert ruling is not None, "the claim was made from this line"
+    return ruling
+
+
+def _ruling(action: Action, parts: dict[str, str]) -> Ruling:
+    subject, name, reason = (plain_text(parts.get(key, "")[1:-1]).strip() for key in ("subject", "name", "reason"))
+    if not subject or ("name" in parts and not name):
+        raise ValueError("a name is missing")
+    return Ruling(
+        at=When.of(datetime.fromisoformat(parts["at"])),
+        action=action,
+        subject=subject,
+        predicate=plain_text(parts.get("predicate", "")),
+        chosen=_parties(parts.get("chosen", "")),
+        others=_parties(parts.get("others", "")),
+        on=_when(parts.get("on", "")),
+        name=name,
+        reason=reason,
+    )
+
+
+def _parties(text: str) -> tuple[Party, ...]:
+    return tuple(
+        Party(plain_text(says[1:-1]), tuple(ids.split()), cast(Edge, edge) or None, _when(when), bool(current))
+        for current, says, edge, when, ids in re.findall(_PARTY, text)
+    )
+
+
+def _when(text: str) -> When | None:
+    if text and end_of(When(text)) > instant_of(datetime.max):  # noqa: DTZ901
+        raise ValueError("the calendar ends before it")
+    return When(text) if text else None

@@ -1,0 +1,64 @@
+"""Adds a ruling to the vault's note of decisions."""
+
+from pathspec import GitIgnoreSpec
+
+from erstwhile.note_writer import NoteWriter
+from erstwhile_extractors.decisions import read_decisions
+from erstwhile_extractors.markdown.private import MARK, redact
+from erstwhile_extractors.own_notes import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
+from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.errors import VaultError
+from erstwhile_graph.markdown_text import markdown_text, on_one_line
+from erstwhile_graph.rulings import Ruling
+
+_HEADING = """\
+---
+erstwhile: {kind}
+{visibility}---
+# Decisions
+
+`erstwhile resolve` adds a line here for each decision. Delete a line to undo it.
+
+"""
+
+
+def line_of(ruling: Ruling) -> str:
+    """What the reason marks as private stays so. All else in it is only text."""
+    reason = redact(on_one_line(ruling.reason).replace(MARK, ""))
+    first, *rest = reason.text.split(MARK)
+    pieces = (
+        f"<private>{markdown_text(hidden)}</private>{_spaced(shown)}"
+        for hidden, shown in zip(reason.hidden, rest, strict=True)
+    )
+    text = _spaced(first) + "".join(pieces)
+    return f'{ruling.statement}, because "{text}"' if text else ruling.statement
+
+
+def add_ruling(
+    writer: NoteWriter, ruling: Ruling, known: list[str], private: bool, sees_private: bool, ignore: tuple[str, ...]
+) -> str:
+    """Gives the note's path. `known` are those that hold decisions already, since the user may have moved them."""
+    usual = PRIVATE_DECISIONS_FILE if private else DECISIONS_FILE
+    fitting = (path for path in known if is_private(writer.text(path) or "") == private)
+    path = min(fitting, key=lambda path: (not path.endswith(usual), path), default=usual)
+    heading = _HEADING.format(kind=DECISIONS, visibility="visibility: private\n" * private)
+    text, line = writer.text(path) or heading, line_of(ruling)
+    if private and not is_private(text):
+        message = f"This decision rests on something private, and {path} is not private. Nothing was written."
+        raise VaultError(message, "Put `visibility: private` in its frontmatter.")
+    if is_private(text) and not sees_private:
+        raise VaultError("The note of decisions is closed to this client.", "Decide with `erstwhile resolve` instead.")
+    if GitIgnoreSpec.from_lines(ignore).match_file(path):
+        raise VaultError(
+            f"`ignore` covers {path}, so a decision in it would not be read.", f"Add `!{path}` to `ignore`."
+        )
+    whole = text.removesuffix("\n") + f"\n{line}"
+    if whole.count("\n") + 1 not in (claim.lines[0] for claim in read_decisions(redact(whole).text).claims):
+        message = f"{path} ends inside a comment, a code block or a <private> tag, where a decision would not be read."
+        raise VaultError(message, "Close that, and decide again.")
+    writer.append(path, [line], heading)
+    return path
+
+
+def _spaced(text: str) -> str:
+    return " " * text.startswith(" ") + markdown_text(text) + " " * (text.endswith(" ") and text != " ")
