@@ -41,6 +41,7 @@ def news(view: View, since: Instant) -> News:
         _compare(found, view, old, facts, since)
         ends += [(end, fact) for fact in facts if (end := _near_end(fact, facts, view.as_of))]
         lapses += [(last, fact) for fact in facts if (last := _lapsed(fact, show))]
+    found.learned.sort(key=lambda fact: not fact.holds_at(view.as_of))
     found.ending = [fact for _, fact in sorted(ends, key=lambda end: end[0])]
     found.unconfirmed = [fact for _, fact in sorted(lapses, key=lambda lapse: -lapse[0])]
     for entity in view.subjects_that_may_disagree():

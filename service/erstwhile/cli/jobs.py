@@ -3,8 +3,8 @@
 import json
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from threading import Event
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -35,16 +35,15 @@ def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: 
         else:
             findings.show_run(job)
 
-    stop = Event()
     with options.open() as vault:
         if vault._has_worker():
             warn(f"Another process is working on {vault.path}. This one takes over when it ends.", style="")
         else:
             run_indexer(vault)
             warn(f"Watching {vault.path}. Stop with Ctrl-C.", style="")
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
-        vault.worker(stop, infer=infer, write_digest=write_digest, report=report)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            vault.worker(infer=infer, write_digest=write_digest, report=report)
 
 
 def consolidate(

@@ -68,6 +68,9 @@ class Worker:
         scheduler.start()
         try:
             yield
+        except KeyboardInterrupt:
+            self.stop.set()  # so that a round that is under way ends too
+            raise
         finally:
             scheduler.shutdown()
 
