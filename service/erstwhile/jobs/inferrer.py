@@ -15,7 +15,7 @@ _HEAD_START = 5.0  # for the handshake and the first indexing
 
 
 class Inferrer:
-    def __init__(self, infer: Callable[..., InferReport], stopped: threading.Event) -> None:
+    def __init__(self, infer: Callable[[], InferReport], stopped: threading.Event) -> None:
         self._infer, self._stopped = infer, stopped
         self._thread = threading.Thread(target=self._work, name="llm", daemon=True)
 

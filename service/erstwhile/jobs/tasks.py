@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from erstwhile.backups import Backups
-from erstwhile.indexing.loading import Loaded, load
+from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.jobs.digest import Digest
@@ -25,6 +25,7 @@ from erstwhile_graph.store.database import Database, get_meta
 from erstwhile_graph.store.job_results import JobResults, Result
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import Instant
 
 Results: TypeAlias = dict[bool, Result]  # by whether private notes are in view
@@ -137,15 +138,12 @@ class Tasks:
     def _unseen_edits(self, view: View) -> int:
         scan, signatures = scan_vault(self.root, self.settings.ignore), Ledger(view.db).signatures()
         known = {revision.path: revision.digest for revision in Log(view.db).standing_revisions(view.filter.private)}
-        touched = (
-            (path, load(path, file)) for path, file in scan.files.items() if signatures.get(path) != file.signature
-        )
-        return sum(not scan.may_still_hold(path) for path in known) + sum(
-            isinstance(text, Loaded)
-            and text.digest != known.get(path)
-            and (view.filter.private or not is_private(text.whole))
-            for path, text in touched
-        )
+        edits, tombstones = sum(not scan.may_still_hold(path) for path in known), Tombstones(view.db)
+        for path, file in scan.files.items():
+            text = load(path, file) if signatures.get(path) != file.signature else None
+            if isinstance(text, Loaded) and (kept := admitted(path, text, tombstones)):
+                edits += kept.digest != known.get(path) and (view.filter.private or not is_private(text.whole))
+        return edits
 
     def _in_each_view(self, find: Callable[[View], str | tuple[str, bytes]], costly: bool = True) -> Results:
         """What is `costly` must come from the store alone, so that it is found only once if no note is private."""

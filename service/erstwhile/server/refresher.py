@@ -10,6 +10,9 @@ from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 _logger = logging.getLogger("erstwhile")
 _PATIENCE = 8.0  # seconds from the start of a run: enough for an edit, even if the model must be loaded first
 _HEAD_START = 0.5  # for the handshake, which would otherwise share the interpreter with spaCy's import
+_BETWEEN_ROUNDS = 0.1  # so that another process can get the lock
+_SHORTEST_ROUND = 1.5  # enough to store a batch, however often an agent asks
+_PROSE = "Reading prose"  # the indexer's stage
 
 
 class _StoppedError(Exception):
@@ -23,7 +26,9 @@ class Refresher:
         self._state = threading.Condition()
         self._wanted, self._done = 1, 0  # counts of requests, so that a reply can tell that a run began after it asked
         self._began: float | None = None
-        self._stopped = False
+        self._serving = 0  # the last request before this run
+        self._prose_began: float | None = None
+        self._has_backlog = self._stopped = False
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
 
     def start(self) -> None:
@@ -48,29 +53,41 @@ class Refresher:
             self._state.wait_for(lambda: self._wanted > 1 or self._stopped, timeout=_HEAD_START)
         while True:
             with self._state:
-                self._state.wait_for(lambda: self._wanted > self._done or self._stopped)
+                pause = _BETWEEN_ROUNDS if self._has_backlog else None
+                self._state.wait_for(lambda: self._wanted > self._done or self._stopped, timeout=pause)
                 if self._stopped:
                     return
-                wanted, self._began = self._wanted, self._began or time.monotonic()
+                self._serving, self._prose_began = self._wanted, None
+                if self._wanted > self._done:
+                    self._began = self._began or time.monotonic()
             if self._index():
-                with self._state:
-                    self._done, self._began = wanted, None
-                    self._state.notify_all()
+                self._release_replies()
+
+    def _release_replies(self) -> None:
+        with self._state:
+            self._done, self._began = self._serving, None
+            self._state.notify_all()
 
     def _index(self) -> bool:
         try:
             # Only the first run tries the network, or every reply of an offline server would wait for it.
-            self.vault.index(download=self._done == 0, wait=0.5, progress=self._check_stopped)
-            self.failure = None
+            self.vault.index(download=self._done == 0, finish=False, wait=0.5, progress=self._follow)
+            self.failure, self._has_backlog = None, self.vault._has_backlog()
         except (StoreBusyError, _StoppedError):
             return False
         except ErstwhileError as error:
-            self.failure = error
+            self.failure, self._has_backlog = error, False
         except Exception as error:
             _logger.exception("Indexing failed")
             self.failure = ErstwhileError(f"Indexing failed ({type(error).__name__}).", "Run `erstwhile doctor`.")
+            self._has_backlog = False
         return True
 
-    def _check_stopped(self, stage: str, done: int, total: int) -> None:
-        if self._stopped:
+    def _follow(self, stage: str, done: int, total: int) -> None:
+        """A long history's prose is read once the edits are in. No reply waits for that, and a new one cuts it short."""
+        if stage.startswith(_PROSE) and self._prose_began is None:
+            self.failure, self._has_backlog, self._prose_began = None, True, time.monotonic()
+            self._release_replies()
+        has_had_its_turn = self._prose_began is not None and time.monotonic() - self._prose_began > _SHORTEST_ROUND
+        if self._stopped or (has_had_its_turn and self._wanted > self._done):
             raise _StoppedError

@@ -18,6 +18,7 @@ from erstwhile.jobs.schedules import JOBS, read_jobs
 from erstwhile.jobs.status import statuses
 from erstwhile.jobs.tasks import Tasks
 from erstwhile.llm.config import load_config
+from erstwhile.llm.report import InferReport
 from erstwhile.llm.status import llm_health
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
@@ -45,7 +46,7 @@ class Upkeep(Indexing):
         due: bool = False,
         infer: bool = False,
         write_digest: bool = False,
-        download: bool = True,
+        unattended: bool = False,
         wait: float | None = None,
         progress: Progress | None = None,
     ) -> list[Job]:
@@ -67,8 +68,8 @@ class Upkeep(Indexing):
             root=self._root,
             settings=self._settings,
             now=self._now,
-            index=partial(self.index, download=download, wait=wait, progress=progress),
-            infer=partial(self.infer, wait=wait, progress=progress) if infer else None,
+            index=partial(self._index_for_jobs, unattended, wait, progress),
+            infer=partial(self.infer, unattended=unattended, wait=wait, progress=progress) if infer else None,
             dry_run=dry_run,
             write_digest=write_digest,
         )
@@ -95,28 +96,28 @@ class Upkeep(Indexing):
 
         def run_due(jobs: list[str] | None = None) -> None:
             for job in self.consolidate(
-                jobs, due=True, write_digest=write_digest, download=False, wait=0.5, progress=check_stopped
+                jobs, due=True, write_digest=write_digest, unattended=True, wait=0, progress=check_stopped
             ):
                 if report:
                     report(job)
                 if job.failed and self._due([job.name], write_digest):  # or it would be tried again without a pause
                     raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
 
+        def ask_llm() -> InferReport:
+            self._refuse_backlog()
+            return self.infer(unattended=True, wait=0, progress=check_stopped)
+
         worker = Worker(
             database=self._database,
             root=self._root,
             stop=stopped,
-            index=partial(self.index, download=False, wait=0, progress=check_stopped),
+            index=partial(self.index, download=False, finish=False, wait=0, progress=check_stopped),
             run_due=run_due,
             stand_by=partial(run_due, ["digest"]) if write_digest else lambda: None,
         )
         if infer:
             load_config({}).require_endpoint()
-        with (
-            Inferrer(partial(self.infer, unattended=True, wait=0, progress=check_stopped), stopped)
-            if infer
-            else nullcontext()
-        ):
+        with Inferrer(ask_llm, stopped) if infer else nullcontext():
             worker.run()
 
     def jobs(self) -> list[Job]:
@@ -174,6 +175,22 @@ class Upkeep(Indexing):
             problem_count=len(problems),
             llm=llm,
         )
+
+    def _index_for_jobs(self, unattended: bool, wait: float | None, progress: Progress | None) -> None:
+        """Unattended, it never holds the indexer's lock for long, since a server's replies wait for that."""
+        self.index(download=not unattended, finish=not unattended, wait=wait, progress=progress)
+        if unattended:
+            self._refuse_backlog()
+
+    def _has_backlog(self) -> bool:
+        if not self._database.file.exists():
+            return False
+        with self._database.reading() as db:
+            return bool(Ledger(db).counts(True)[2])
+
+    def _refuse_backlog(self) -> None:
+        if self._has_backlog():
+            raise StoreBusyError("The vault is still being indexed.", "Try again when that has finished.")
 
     def _due(self, names: list[str], write_digest: bool) -> list[str]:
         jobs = [job for job in self.jobs() if job.name in names and job.next_run]
