@@ -84,7 +84,7 @@ class Refresher:
         return True
 
     def _follow(self, stage: str, done: int, total: int) -> None:
-        """A long history's prose is read once the edits are in. No reply waits for that, and a new one cuts it short."""
+        """A long history's prose is read once the edits are in. No reply waits for it, and a new one cuts it short."""
         if stage.startswith(_PROSE) and self._prose_began is None:
             self.failure, self._has_backlog, self._prose_began = None, True, time.monotonic()
             self._release_replies()
