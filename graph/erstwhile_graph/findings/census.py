@@ -7,6 +7,7 @@ from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.view import View
+from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.survey import Survey
 
@@ -21,6 +22,11 @@ class Named:
     @property
     def name(self) -> str:
         return max(sorted(self.spellings), key=self.spellings.__getitem__)
+
+
+def is_stated(source: Source) -> bool:
+    """By a line that is still in its note, and is not a person's decision about the fact."""
+    return source.says == "holds" and not source.removed_at and source.extractor != "decisions"
 
 
 class Census:

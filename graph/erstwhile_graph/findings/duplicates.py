@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from erstwhile_graph.findings.census import is_stated
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.presenter import SAYS, Presenter
 from erstwhile_graph.queries.view import View, window
@@ -46,7 +47,7 @@ def _shared_passages(survey: Survey) -> Iterator[list[list[PlacedExcerpt]]]:
 
 def _of_fact(show: Presenter, resolved: ResolvedFact) -> Duplicate:
     fact = show.fact(resolved)
-    stating = [source for source in fact.sources if source.says == "holds" and not source.removed_at]
+    stating = [source for source in fact.sources if is_stated(source)]
     sources = sorted({source.path: source for source in reversed(stating)}.values(), key=lambda source: source.path)
     said = f"{fact.subject} {fact.predicate} {fact.object}" + (f" ({fact.qualifier})" if fact.qualifier else "")
     return Duplicate(statement=said, fact_id=fact.id, passages=1, sources=sources)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from erstwhile_graph.findings.census import Census, Named
+from erstwhile_graph.findings.census import Census, Named, is_stated
 from erstwhile_graph.findings.likeness import Likeness, Strength, lookalikes
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.queries.presenter import Presenter
@@ -36,7 +36,9 @@ class _Pair:
         self.both = [named[key] for key in self.keys]
 
     def is_likely(self) -> bool:
-        strength = self.likeness.strength
+        strength, names = self.likeness.strength, self.census.view.resolver.names
+        if self.linker.kept_apart(*self.keys) or not all(names.is_known(named.name) for named in self.both):
+            return False
         if strength > Strength.SAME_WORDS and all(named.pages for named in self.both):
             return False
         if (strength == Strength.LOOSE and not self._stand_alike()) or (strength == Strength.GUESS and not self.shared):
@@ -91,6 +93,6 @@ class _Pair:
 
     def _sources(self, named: Named, show: Presenter) -> Iterator[Source]:
         for fact in named.facts:
-            yield from (s for s in show.fact(fact).sources if s.says == "holds" and not s.removed_at)
+            yield from (s for s in show.fact(fact).sources if is_stated(s))
         for page in named.pages:
             yield from map(show.mention, islice(self.census.survey.excerpts(page), 1))
