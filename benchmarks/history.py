@@ -10,8 +10,9 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partialmethod
 from pathlib import Path
 from random import Random
 
@@ -58,13 +59,14 @@ class Stopwatch:
 def count_parses() -> Counter[object]:
     """How often the model is run on each sentence."""
     counts: Counter[object] = Counter()
+
+    def counting(english: English, parse: Callable[..., object], words: tuple[str, ...]) -> object:
+        parsed = parse(english, words)
+        counts[parse, hash(words)] += 1
+        return parsed
+
     for name in ("_tags", "_tree"):
-
-        def counting(english: English, words: tuple[str, ...], parse=getattr(English, name)):  # noqa: B008
-            counts[parse, hash(words)] += 1
-            return parse(english, words)
-
-        setattr(English, name, counting)
+        setattr(English, name, partialmethod(counting, getattr(English, name)))
     return counts
 
 

@@ -6,10 +6,12 @@ import subprocess
 
 import pytest
 
+from erstwhile import VaultError
 from erstwhile.indexing.git import replay
 from erstwhile.indexing.git.instants import instants_for
 from git_notebook import THREE_OWNERS, GitNotebook, page, three_owners
 from notebook import moment
+from test_mcp import converse
 
 BODY = "\nThe first line.\n\nThe second line.\n"
 
@@ -39,6 +41,17 @@ def test_the_command_line_names_the_commit_and_its_author(notes, cli):
     assert f"Added to Atlas.md in commit {commits[1][:12]}, by Raj Patel." in cli("blame", fact["id"])
     source = cli("blame", fact["id"], "--json")["fact"]["sources"][0]
     assert (source["commit"], source["author"]) == (commits[1], "Raj Patel")
+
+
+def test_a_server_replays_a_new_vault_and_its_blame_names_the_commit(notes):
+    commits = three_owners(notes)
+
+    async def conversation(agent):
+        (fact,) = (await agent.settled("facts", subject="Atlas", known_at="2025-02-20"))["facts"]
+        source = (await agent.ask("blame", fact_id=fact["id"]))["fact"]["sources"][0]
+        assert (fact["object"], source["commit"], source["author"]) == ("Blue team", commits[1], "Raj Patel")
+
+    converse(notes, conversation)
 
 
 def test_a_vault_in_a_subfolder_takes_only_its_own_notes(notes):
@@ -84,6 +97,23 @@ def test_an_interrupted_replay_resumes(notes, monkeypatch):
     assert (notes.health().complete, notes.health().revisions) == (False, 2)
     assert notes.later().commits == 1
     assert (notes.story(), notes.health().revisions) == (THREE_OWNERS, 3)
+
+
+def test_a_git_that_is_killed_costs_no_history(notes, monkeypatch):
+    def kill_git(stage, done, total):
+        if (stage, done) == ("Replaying git history", 1):
+            started[-1].kill()
+            started[-1].wait()
+
+    three_owners(notes)
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *given, **more: started.append(start(*given, **more)) or started[-1]
+    )
+    with pytest.raises(VaultError, match="Git was stopped"):
+        notes.later(progress=kill_git)
+    notes.later()
+    assert notes.story() == THREE_OWNERS
 
 
 def test_with_nothing_committed_git_is_not_started(notes, monkeypatch):
@@ -358,6 +388,16 @@ def test_an_uncommitted_edit_is_carried_across_a_switch(notes):
     notes.git("switch", "main")
     notes.later()
     assert (notes.story()[-1], notes.values("Bolt")) == (("Gold team", "2025-04-01", None), [])
+
+
+def test_an_untracked_note_belongs_to_no_branch(notes):
+    three_owners(notes)
+    notes.git("branch", "old", "HEAD~1")
+    for owner, at in (("Red team", "2025-04-01"), ("Blue team", "2025-05-01")):
+        notes.write({"Bolt.md": page(owner)}, at=at)
+    notes.git("switch", "old")
+    notes.write({"Bolt.md": page("Gold team")}, at="2025-06-01")
+    assert [owner for owner, *_ in notes.story("Bolt")] == ["Red team", "Blue team", "Gold team"]
 
 
 def test_files_that_git_is_still_checking_out_are_no_edits(notes):

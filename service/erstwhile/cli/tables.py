@@ -152,6 +152,8 @@ def show_card(card: Card) -> None:
     details += [f"linked from {counted(card.backlink_count, 'note')}"] if card.backlink_count else []
     details += [f"last mentioned {date}"] if (date := card.last_touched.last_timeline_date) else []
     say("; ".join(details), "dim")
+    if card.topic:
+        say(f"Topic: {card.topic.name} ({counted(card.topic.size, 'name')})", "dim")
     if not card.facts and not card.incoming:
         say("No fact about it holds at this time. Its timeline may show more.")
     _sections(("Facts", card.facts), ("Facts that name it", card.incoming), disputes=card.contradictions)

@@ -1,42 +1,20 @@
 """Recognises a moved or renamed note by its content, so that it keeps its history."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 _COMMON_LINE = 50  # in more vanished notes than this, a line comes from a template and tells nothing
 
 
 def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False) -> dict[str, str]:
-    """From the texts of paths that vanished and paths that appeared, the old path of each new one that is a move.
-
-    `lenient` is for the two halves of one commit, where git too takes half the lines for enough.
-    """
-    fewest, least_like = (2, 0.5) if lenient else (3, 0.75)
-    lines = {path: _lines(text) for path, text in gone.items()}
-    by_name: dict[str, list[str]] = defaultdict(list)
-    by_text: dict[str, list[str]] = defaultdict(list)
-    by_line: dict[str, list[str]] = defaultdict(list)
-    for path, text in gone.items():
-        by_name[_name(path)].append(path)
-        by_text[text].append(path)
-        for line in lines[path]:
-            by_line[line].append(path)
-    candidates = []
-    for path, text in new.items():
-        own = _lines(text)
-        sharing = Counter(old for line in own if len(by_line[line]) <= _COMMON_LINE for old in by_line[line])
-        # Identical notes under other names could be any of one another.
-        twins = by_text[text] if own and len(by_text[text]) == 1 else []
-        for old in {*by_name[_name(path)], *twins, *(old for old, _ in sharing.most_common(3))}:
-            shared, same_name = len(own & lines[old]), _name(old) == _name(path)
-            likeness = 1.0 if text == gone[old] else shared / max(len(own), len(lines[old]), 1)
-            is_copy = text == gone[old] and (same_name or old in twins)
-            if (
-                is_copy
-                or (same_name and likeness >= 0.3)
-                or (text != gone[old] and shared >= fewest and likeness >= least_like)
-            ):
-                candidates.append((-(likeness + same_name), -_shared_folders(old, path), old, path))
+    """From the texts of paths that vanished and paths that appeared, the old path of each new one that is a move."""
+    vanished = Vanished(gone)
+    candidates = [
+        (-score, -_shared_folders(old, path), old, path)
+        for path, text in new.items()
+        for old, score in vanished.like(path, text, lenient)
+    ]
     moves: dict[str, str] = {}
     taken: set[str] = set()
     for _, _, old, path in sorted(candidates):
@@ -44,6 +22,38 @@ def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False
             moves[path] = old
             taken.add(old)
     return moves
+
+
+class Vanished:
+    def __init__(self, texts: dict[str, str]) -> None:
+        self._texts = texts
+        self._lines = {path: _lines(text) for path, text in texts.items()}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_text: dict[str, list[str]] = defaultdict(list)
+        self._by_line: dict[str, list[str]] = defaultdict(list)
+        for path, text in texts.items():
+            self._by_name[_name(path)].append(path)
+            self._by_text[text].append(path)
+            for line in self._lines[path]:
+                self._by_line[line].append(path)
+
+    def like(self, path: str, text: str, lenient: bool) -> Iterator[tuple[str, float]]:
+        """Each that a note may have come from. `lenient` takes half the lines for enough, as git does in a commit."""
+        fewest, least_like = (2, 0.5) if lenient else (3, 0.75)
+        own, by_line = _lines(text), self._by_line
+        sharing = Counter(old for line in own if len(by_line[line]) <= _COMMON_LINE for old in by_line[line])
+        # Identical notes under other names could be any of one another.
+        twins = self._by_text[text] if own and len(self._by_text[text]) == 1 else []
+        for old in {*self._by_name[_name(path)], *twins, *(old for old, _ in sharing.most_common(3))}:
+            shared, same_name, same_text = (
+                len(own & self._lines[old]),
+                _name(old) == _name(path),
+                text == self._texts[old],
+            )
+            likeness = 1.0 if same_text else shared / max(len(own), len(self._lines[old]), 1)
+            is_alike = old in twins if same_text else shared >= fewest and likeness >= least_like
+            if is_alike or (same_name and likeness >= 0.3):
+                yield old, likeness + same_name
 
 
 def _name(path: str) -> str:

@@ -11,12 +11,11 @@ import apsw
 
 from erstwhile.indexing.git.instants import instants_for
 from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.repository import Change, Commit, Repository
+from erstwhile.indexing.git.repository import Change, Commit, Head, Repository
 from erstwhile.indexing.git.route import Route, find_route
 from erstwhile.indexing.git.secrets import Secrets
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
 from erstwhile.indexing.recorder import Recorder
-from erstwhile.indexing.scan import composed
 from erstwhile.indexing.today import Today
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.model import Revision
@@ -59,7 +58,7 @@ class Replay:
             with database.writing() as db:
                 self._begin(db)
                 if batch == 0:
-                    self._set_out(position, branch, route, after, switch)
+                    self._set_out(position, Head(branch, head.tip), route, after, switch)
                 if tip := self._take_in_some(queue, total):
                     Position(branch=branch, tip=tip, is_first=self.is_first, overlaps=self.overlaps).save(db)
                 else:
@@ -83,28 +82,32 @@ class Replay:
         """Those of ignored notes too, which tell where such a note came from."""
         changes, rules = defaultdict(list), self.today.scan.rules
         for commit, change in self.repository.changes(route.commits) if route.commits else ():
-            path = composed(change.path)
-            if rules.wants(path) or rules.ignores(path):
-                changes[commit].append(change._replace(path=path))
+            if rules.wants(change.path) or rules.ignores(change.path):
+                changes[commit].append(change)
         return dict(changes)
 
     def _begin(self, db: apsw.Connection) -> None:
         self.log, self.known, self.tombstones = Log(db), Commits(db), Tombstones(db)
         self.recorder = Recorder(db, self.log.latest_revisions(), self.newly_private)
 
-    def _set_out(self, position: Position, branch: str | None, route: Route, left_at: Instant, at: Instant) -> None:
-        if position.branch and position.tip and position.branch != branch:
+    def _set_out(self, position: Position, head: Head, route: Route, left_at: Instant, at: Instant) -> None:
+        if position.branch and position.tip and position.branch != head.branch:
             self.known.leave(position.branch, LeftBranch(position.tip, left_at))
         if route.rewritten is not None and not self.repository.is_shallow:
             self.known.drop_all_but(route.rewritten, at)
         if route.resumes is not None:
-            self._resume(route.resumes, at)
+            self._resume(route.resumes, at, self.repository.files(position.tip) | self.repository.files(head.tip))
 
-    def _resume(self, since: Instant, at: Instant) -> None:
-        """Takes the notes back to how they stood, but for an edit that was carried across the switch."""
+    def _resume(self, since: Instant, at: Instant, tracked: set[str]) -> None:
+        """Takes the notes back to how they stood, but for untracked ones and edits carried across the switch."""
         then = {revision.note: revision for revision in self.log.revisions_at(since)}
         changed = [last for last in self.log.latest_revisions() if last.recorded_at > since]
-        carried = [last for last in changed if self._is_settled(last.path) and _differ(last, then.get(last.note))]
+        carried = [
+            last
+            for last in changed
+            if tracked.isdisjoint((last.path, then.get(last.note, last).path))
+            or (self._is_settled(last.path) and _differ(last, then.get(last.note)))
+        ]
         taken = {last.path for last in carried if last.digest}
         for last in sorted(set(changed) - set(carried), key=lambda revision: revision.id):
             earlier = then.get(last.note)

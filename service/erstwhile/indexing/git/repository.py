@@ -13,7 +13,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
+from erstwhile.indexing.scan import composed
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_graph.errors import VaultError
 from erstwhile_graph.times import Instant
 
 _SETTINGS = ("core.fsmonitor=", "safe.bareRepository=explicit", "i18n.logOutputEncoding=UTF-8")
@@ -55,6 +57,7 @@ class Repository:
     def __init__(self, top: Path, vault: Path) -> None:
         self.top = top
         self._prefix = b"".join(os.fsencode(part) + b"/" for part in vault.relative_to(top).parts)
+        self._folder = [os.fsdecode(self._prefix)] if self._prefix else []
         # In a linked work tree or a submodule, `.git` is a file that names the folder.
         self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
         self._common = self._own / _small_file(self._own / "commondir")
@@ -103,7 +106,10 @@ class Repository:
             self._git("rev-list", "--first-parent", "--format=%ct%x00%P%x00%an", tip, "--")
         )
         for heading in walk.output:
-            seconds, parents, author = walk.output.readline().decode(errors="replace").rstrip("\n").split("\0", 2)
+            details = walk.output.readline().decode(errors="replace")
+            if not details.endswith("\n"):
+                break
+            seconds, parents, author = details[:-1].split("\0", 2)
             at = int(seconds) * 1_000_000 if seconds.isdecimal() else 0
             yield Commit(heading.split()[-1].decode(), parents.partition(" ")[0] or None, at, author)
         walk.finish()
@@ -114,19 +120,26 @@ class Repository:
         with tempfile.TemporaryFile() as pairs:
             pairs.writelines(f"{c.hash} {c.parent or ''}".strip().encode() + b"\n" for c in commits)
             pairs.seek(0)
-            folder = [os.fsdecode(self._prefix)] if self._prefix else []
-            with self._git("diff-tree", *options, "--", *folder, stdin=pairs) as diff:
+            with self._git("diff-tree", *options, "--", *self._folder, stdin=pairs) as diff:
                 fields, commit = _fields(diff.output), ""
                 for field in fields:
                     if not field.startswith(b":"):
                         commit = field.decode()
                         continue
                     old_mode, new_mode, old, new, _ = field[1:].decode().split()
-                    path = next(fields, b"").removeprefix(self._prefix).decode(errors="surrogateescape")
-                    change = Change(path, _if_a_file(old_mode, old), _if_a_file(new_mode, new))
+                    change = Change(self._path(next(fields, b"")), _if_a_file(old_mode, old), _if_a_file(new_mode, new))
                     if change.old != change.new:
                         yield commit, change
                 diff.finish()
+
+    def files(self, commit: str | None) -> set[str]:
+        """Those in the vault. A commit that has been pruned has none."""
+        if commit is None:
+            return set()
+        with self._git("ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit, *self._folder) as listing:
+            paths = set(map(self._path, _fields(listing.output)))
+            listing.finish(accepted=(0, 128))
+        return paths
 
     def blob(self, name: str) -> bytes | None:
         """None if the clone lacks it. One that is too large for a note is cut off past the limit."""
@@ -151,6 +164,9 @@ class Repository:
             raise GitError("git stopped in the middle of a file")
         return data
 
+    def _path(self, name: bytes) -> str:
+        return composed(name.removeprefix(self._prefix).decode(errors="surrogateescape"))
+
     def _answer(self, *arguments: str) -> str | None:
         with self._git(*arguments) as process:
             answer = process.output.read().decode(errors="replace").strip()
@@ -168,7 +184,13 @@ class Repository:
         with tempfile.TemporaryFile() as errors:
             try:
                 child = subprocess.Popen(
-                    command, cwd=self.top, env=variables, stdin=stdin, stdout=subprocess.PIPE, stderr=errors
+                    command,
+                    cwd=self.top,
+                    env=variables,
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=True,
                 )
             except OSError as error:
                 raise GitError(f"git cannot be started: {error.strerror}") from error
@@ -191,7 +213,9 @@ class _Process:
         return self.output.readline()
 
     def finish(self, accepted: tuple[int, ...] = (0,)) -> None:
-        if (code := self._child.wait()) not in accepted:
+        if (code := self._child.wait()) < 0:  # no fault of the repository, whose history must not be given up
+            raise VaultError("Git was stopped while it read the vault's history.", "Index again, to go on from there.")
+        if code not in accepted:
             self._errors.seek(0)
             said = self._errors.read(4096).decode(errors="replace").splitlines()
             cause = next((line for line in said if line.startswith("fatal: ")), said[0] if said else "")

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from erstwhile.indexing.git.repository import Change
 from erstwhile.indexing.loading import Loaded
-from erstwhile.indexing.moves import match_moves
+from erstwhile.indexing.moves import Vanished
 from erstwhile.indexing.today import Today
 from erstwhile.indexing.veils import bare, telling_lines, veil_for
 from erstwhile_extractors.markdown.private import redact
@@ -31,7 +31,7 @@ class Secrets:
             last[path] = new
         scan = today.scan
         self._deaths |= {path: blob for path, blob in last.items() if blob and not scan.may_still_hold(path)}
-        self._last_texts = cache(lambda: {path: text_of(path, blob) for path, blob in self._deaths.items()})
+        self._vanished = cache(lambda: Vanished({path: text_of(path, blob) for path, blob in self._deaths.items()}))
         notes = today.load(scan.files)
         closed = {path for path, note in notes.items() if is_private(note.whole)}
         # What cannot be read may be private, and a folder is often ignored because it is.
@@ -70,7 +70,5 @@ class Secrets:
         for name in paths:
             note = self._today.get(name) if name == path else None
             texts = [*map(partial(self._text_of, name), self._births[name]), *([note.whole] if note else [])]
-            for text in texts:
-                others = {old: last for old, last in self._last_texts().items() if old not in paths}
-                paths += match_moves(others, {name: text}, lenient=True).values()
+            paths += {old for text in texts for old, _ in self._vanished().like(name, text, lenient=True)} - {*paths}
         return paths
