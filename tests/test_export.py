@@ -12,15 +12,14 @@ import networkx
 import pytest
 
 from erstwhile import InvalidArgumentError, StoreError
-from erstwhile.backups import BACKED_UP_FROM
 from erstwhile.custody.log_format import EXPORTED_STATE, RECORDS
 from erstwhile_graph.store.database import column
-from erstwhile_graph.store.parts import DERIVED_META, log_tables
+from erstwhile_graph.store.parts import DERIVED_META, LOCAL_META, log_tables
 from git_notebook import GitNotebook, page, three_owners
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers, live
-from store_files import back_up, store_of
+from store_files import store_of
 
 FIRST_VERSION = Path(__file__).parent / "exports/version-1.jsonl"
 PRIVATE = "---\nvisibility: private\nowner: Ana Ruiz\n---\n"
@@ -51,12 +50,12 @@ def sealed(lines):
 def test_every_table_column_and_state_is_exported_or_declared_derived(notes, llm):
     notes.put({"Log.md": MINDS})
     notes.infer()
-    back_up(notes)
+    assert not any(job.failed for job in notes.consolidate(write_digest=True))
     with closing(apsw.Connection(str(store_of(notes)))) as db:
         in_store = {table: set(column(db, "SELECT name FROM pragma_table_info(?)", table)) for table in log_tables(db)}
         keys = set(column(db, "SELECT key FROM meta"))
     assert {kind.table: set(kind.columns()) for kind in RECORDS} == in_store
-    assert keys <= {*EXPORTED_STATE, *DERIVED_META, BACKED_UP_FROM}
+    assert keys <= {*EXPORTED_STATE, *DERIVED_META, *LOCAL_META}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -262,6 +262,30 @@ def test_a_purge_that_is_killed_is_completed_by_the_next_index(step, notes):
     assert (traces(notes), notes.values("Atlas")) == ([], ["active"])
 
 
+def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_later(cli, notes, monkeypatch):
+    monkeypatch.setattr("erstwhile_graph.store.database._PATIENCE", 0)
+    notes.write({"Atlas.md": f"owner:: {SECRET}\nstatus:: active"})
+    notes.put({"Atlas.md": "status:: active"})
+    with notes._database.reading():
+        assert "the purge is not complete" in cli("purge", "--phrase", SECRET, "--yes", code=2)
+        assert "FAIL  purge: A purge is not complete" in cli("doctor", code=1)
+        assert (notes.values("Atlas", known_at=FIRST_DAY), bool(traces(notes))) == (["active"], True)
+    cli("doctor")
+    assert traces(notes) == []
+
+
+def test_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import(notes, tmp_path):
+    notes.write({"Atlas.md": f"owner:: [[{SECRET}]]", "Borealis.md": f"owner:: [[{SECRET} team]]\nstatus:: active"})
+    notes.export(tmp_path / "log.jsonl")
+    notes.consolidate(write_digest=True)
+    notes.import_(tmp_path / "log.jsonl", replace=True)
+    notes.consolidate(["names", "topics", "duplicates"])
+    digest = notes.path / "Erstwhile digest.md"
+    assert SECRET in digest.read_text("utf-8")
+    notes.purge(phrase=SECRET, confirm=True)
+    assert (traces(notes), SECRET in digest.read_text("utf-8")) == ([], False)
+
+
 def test_bad_requests_and_a_preview_erase_nothing(notes):
     notes.write({"a/Diary.md": DIARY, "b/Diary.md": "status:: active"})
     for request in ({}, {"note": "a/Diary", "phrase": "x"}, {"phrase": " ?! "}, {"note": "Diary"}, {"note": "../x"}):

@@ -15,6 +15,8 @@ DERIVED = (
     *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
 )
 DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view")
+# These tell of files around the store, so they stay with it when its log is replaced, and are not exported.
+LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at")
 
 
 def log_tables(db: apsw.Connection) -> list[str]:

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from erstwhile.indexing.indexer import Progress as Report
 from erstwhile.replies import as_json
+from erstwhile.wording import counted as counted
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 140
@@ -58,10 +59,6 @@ def is_attended() -> bool:
 
 def print_json(reply: object) -> None:
     print(json.dumps(as_json(reply), indent=2))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager

@@ -47,6 +47,8 @@ class Purges:
 
     def catch_up(self) -> None:
         """Before anything is added to a store, which may be new, or an old copy that somebody put back."""
+        with suppress(OSError):  # an import that was killed may have left what was purged
+            remove_store(self.backups.staging_file)
         if self.backups.is_elsewhere():
             with self.backups.alone():
                 self.backups.follow_store()

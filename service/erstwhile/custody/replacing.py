@@ -11,8 +11,8 @@ from erstwhile.custody.erasure import erase
 from erstwhile.custody.exporting import path_of
 from erstwhile.custody.purges import Purges
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
-from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.parts import entries, forget_derived, has_history
+from erstwhile_graph.store.database import Database, get_meta, set_meta
+from erstwhile_graph.store.parts import LOCAL_META, entries, forget_derived, has_history
 from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import Instant
 
@@ -72,8 +72,16 @@ class Replacement:
             aside = self.backups.copy(now, "set-aside")
         with self.staged.writing() as db:
             forget_derived(db)
+            for key, value in self._local_state().items():
+                set_meta(db, key, value)
         self.store.overwrite_with(self.staged)
         return aside
+
+    def _local_state(self) -> dict[str, int | bytes]:
+        if not self._is_readable():
+            return {}
+        with self.store.reading() as db:
+            return {key: value for key in LOCAL_META if (value := get_meta(db, key)) is not None}
 
     def _is_readable(self) -> bool:
         return self.store.file.exists() and not self.is_damaged
