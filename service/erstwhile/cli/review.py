@@ -48,7 +48,7 @@ def review(
     with options.open() as vault, redirect_stdout(sys.stderr) if options.json else nullcontext():
         if options.has_store():
             with progress_bars() as progress:
-                vault.index(download=False, progress=progress)
+                vault.index(download=False, finish=False, progress=progress)
         walk = _Walk(vault)
         try:
             for found, left in walk.through(lambda limit: vault.contradictions(subject, kind, limit=limit)):

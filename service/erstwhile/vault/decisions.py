@@ -39,14 +39,14 @@ class Decisions(Indexing):
         reason = read_reason(reason)
         # Under the writers' lock, so that of two who settle one contradiction the second finds it settled.
         with writing_notes(self._root, wait) as writer:
-            self.index(download=False, wait=wait)
+            self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
                 ruling, show = draft(view), Presenter(view)
                 private = self._private and not _is_public(ruling, draft, view)
                 known = sorted({show.revision_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
             ruling = ruling._replace(reason=reason)
             path = add_ruling(writer, ruling, known, private, self._private, self._settings.ignore)
-        self.index(download=False)
+        self.index(download=False, finish=False)
         with self._view(None, None, None) as view:
             return _outcome(view, ruling, path, private)
 
