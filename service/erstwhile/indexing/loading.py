@@ -44,6 +44,10 @@ def load(path: str, file: NoteFile) -> Loaded | Problem:
 
 def admitted(path: str, loaded: Loaded, tombstones: Tombstones) -> Loaded | None:
     """Without what was purged. Every text goes through this on its way to the log."""
+    spans = loaded.redacted.hidden
+    # The log has these as the purge left them, and must veil that form too. The last span may be the unclosed one.
+    if blanked := tuple(kept for span in spans if (kept := tombstones.scrubbed(span)) != span):
+        loaded = Loaded(loaded.redacted._replace(hidden=(*blanked, *spans)), loaded.digest, loaded.whole)
     text = tombstones.without_purged(path, loaded.redacted.text)
     return None if text is None else loaded if text == loaded.redacted.text else loaded.with_text(text)
 
