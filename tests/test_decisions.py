@@ -140,6 +140,30 @@ def test_every_note_that_gives_the_wrong_date_is_overruled_at_once(notes):
     assert (history(notes), notes.disputes()) == ([("Acme", "2020-06", None)], [])
 
 
+def test_the_starts_can_be_settled_before_the_ends(notes):
+    lines = {"03": "from 2019-03-01 to 2022-05-01", "04": "from 2020-06-01 to 2023-02-01"}
+    notes.write({f"daily/2025-{month}-01.md": f"Ana Ruiz worked at Acme {dates}." for month, dates in lines.items()})
+    for side in ("Acme from 2020-06-01", "Acme until 2022-05-01"):
+        notes.resolve("keep", notes.contradictions()[0].id, side)
+    assert (history(notes), notes.disputes()) == ([("Acme", "2020-06-01", "2022-05-01")], [])
+
+
+def test_a_stale_page_that_is_kept_holds_again_after_a_stated_end(notes):
+    target = quarrel(notes, "stale", {"daily/2025-01-05.md": f"[[{ANA}]] owned Atlas from 2024-01-01 to 2024-06-01."})
+    with pytest.raises(InvalidArgumentError, match="2025-04-01"):
+        notes.resolve("replace", target, ANA, on="2024-03-01")
+    notes.resolve("keep", target, ANA)
+    assert (notes.values("Atlas"), notes.disputes()) == ([ANA], [])
+
+
+def test_a_value_can_come_back_after_an_undated_ending(notes):
+    notes.write(
+        {"Ana Ruiz.md": "employer:: Acme", "Alumni.md": "Ana Ruiz left Acme.", "2025-01-11.md": "Ana Ruiz left Acme."}
+    )
+    notes.resolve("replace", notes.contradictions()[0].id, 1, on="2025-03-05")
+    assert (history(notes)[-1], notes.disputes()) == (("Acme", "2025-03-05", None), [])
+
+
 def test_keeping_a_link_of_a_longer_loop_leaves_the_note_that_it_leads_to(notes):
     pages = {"Borealis.md": "---\nsupersedes: Cirrus\n---\n", "Cirrus.md": "---\nsupersedes: Atlas\n---\n"}
     notes.resolve("keep", quarrel(notes, "cycle", pages), "Borealis replaced by Atlas")

@@ -13,7 +13,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.rulings import Action, Edge, Party, Ruling
-from erstwhile_graph.times import When, overlap, runs_backwards, start_of
+from erstwhile_graph.times import When, end_of, overlap, runs_backwards, start_of
 
 SENSIBLE: dict[ContradictionKind, tuple[Action, ...]] = {
     "value": ("keep", "replace", "accept", "reject"),
@@ -41,6 +41,7 @@ class _Side:
     fact: ResolvedFact | None = None
     edge: Edge | None = None
     when: When | None = None
+    current: bool = False
 
     @property
     def rows(self) -> set[int]:
@@ -49,7 +50,7 @@ class _Side:
     @property
     def party(self) -> Party:
         says = self.says[:_LONGEST_LABEL] + "…" * (len(self.says) > _LONGEST_LABEL)
-        return Party(says, tuple(sorted({tracked.id for tracked in self.claims})), self.edge, self.when)
+        return Party(says, tuple(sorted({tracked.id for tracked in self.claims})), self.edge, self.when, self.current)
 
 
 def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> Ruling:
@@ -119,6 +120,8 @@ class _Dispute:
         chosen, others = self._parts(action, choice)
         if on:
             _check_handover(chosen, others, on)
+            if self.kind == "stale" and chosen[0].rows & set(self.found.sides[0].rows):
+                _check_return(self.sides[0], on)
         winners, losers = (tuple(side.party for side in sides) for sides in (chosen, others))
         ruling = Ruling(at, action, self.name, self.found.predicate, winners, losers, on)
         after = resolver_with(ruling, self.view.claims).resolve(self.entity)
@@ -166,6 +169,8 @@ class _Dispute:
         if self.kind == "stale" and action == "replace":  # the page's value came back
             line = replace(side, claims=[t for t in side.claims if t.row in self.found.sides[0].rows])
             return [line], [other for other in others if other.fact] or others
+        if self.kind == "stale":
+            side = replace(side, current=True)
         if action == "keep" and self.kind == "value" and side.fact is None:
             return [side], [_against_objection(self.view, side, others[0])]
         return [side], [self._with_endings(other) for other in others] if action == "keep" else others
@@ -186,7 +191,7 @@ class _Dispute:
     def _until_it_ended(self, stale: _Side) -> _Side:
         assert stale.fact is not None, "only a fact's line goes stale"
         lines = [tracked for tracked in stale.claims if tracked.row in self.found.sides[0].rows]
-        return replace(stale, claims=lines, edge="until", when=stale.fact.valid_to or When.at(stale.fact.window[1]))
+        return replace(stale, claims=lines, edge="until", when=_end_of(stale.fact))
 
     def _with_endings(self, side: _Side) -> _Side:
         if side.edge or self.view.vocabulary.named(self.found.predicate).many:
@@ -212,7 +217,9 @@ class _Dispute:
 
     def _is_the_same(self, found: ResolvedContradiction, ruled: list[_Side]) -> bool:
         rows = set().union(*(side.rows for side in ruled))
-        return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in found.sides) > 1
+        edges = {side.edge for side in ruled}  # the starts may be settled while the ends are not
+        sides = (side for side in found.sides if self.kind != "date" or edges & {None, side.says.split()[-2]})
+        return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in sides) > 1
 
 
 def _only_ends(side: _Side) -> bool:
@@ -227,6 +234,16 @@ def _against_objection(view: View, objection: _Side, side: _Side) -> _Side:
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
     return replace(side, edge="until", when=claim.valid_to or claim.speaks or When.at(objection.claims[0].written_at))
+
+
+def _check_return(stale: _Side, on: When) -> None:
+    if stale.fact and end_of(on) <= stale.fact.window[1]:
+        message = f"“{stale.says}” held until {_end_of(stale.fact)}, so it cannot have come back on {on}."
+        raise InvalidArgumentError(message, "Give a later date, or use `keep` if it never ended.")
+
+
+def _end_of(fact: ResolvedFact) -> When:
+    return fact.valid_to or When.at(fact.window[1])
 
 
 def _check_handover(new: list[_Side], old: list[_Side], on: When) -> None:

@@ -74,7 +74,9 @@ def _hand_over(amendment: Amendment, on: When, is_new: bool, has_new_value: bool
     if claim.stance in (Stance.ENDED, Stance.DENIED, Stance.NEVER):
         if not has_new_value:
             amendment.claim = ended
-        elif claim.stance != Stance.ENDED:  # an ending is still true of the time before the value came back
+        elif claim.stance == Stance.ENDED:  # it is still true of the time before the value came back
+            amendment.before = start_of(on)
+        else:
             amendment.set_aside = True
     elif claim.stance != Stance.HOLDS:
         return

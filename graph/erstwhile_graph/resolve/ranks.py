@@ -62,7 +62,7 @@ def overturning(ranked: RankedHistory) -> set[Testimony]:
     """The claims that end a value before a day on which a person found that it held. They may only dispute it."""
     upheld: dict[tuple[str, str], tuple[Spell, int]] = {}
     for spell in sorted(ranked.spells, key=lambda spell: spell.ends):
-        if days := [t.amendment.upheld_on for t in spell.support if t.amendment and t.amendment.upheld_on is not None]:
+        if days := [t.upheld_on for t in spell.support if t.upheld_on is not None]:
             upheld[spell.value, spell.qualifier] = spell, max(days)
     return {
         testimony

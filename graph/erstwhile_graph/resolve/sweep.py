@@ -116,6 +116,8 @@ class Sweep:
         if testimony.stated:
             return None
         said_to_end = ended and ended.end
+        if said_to_end and said_to_end.amendment and testimony.upheld_on is not None:
+            return None  # a person saw that end, and found that the value held again
         if said_to_end and not said_to_end.claim.implied and said_to_end.knows_better_than(testimony):
             return ended
         if said_to_end and testimony.unknown_age and said_to_end.claim.stance != Stance.DENIED:

@@ -58,6 +58,10 @@ class Testimony:
         return _OVERRULED if self.overruled else self.claim.authority
 
     @property
+    def upheld_on(self) -> Instant | None:
+        return self.amendment.upheld_on if self.amendment else None
+
+    @property
     def is_outdated(self) -> bool:
         return self.amendment is not None and self.amendment.outdated
 
