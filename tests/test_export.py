@@ -43,13 +43,17 @@ def log_of(notes):
 
 
 def sealed(lines):
-    body = b"".join(lines[:-1])
-    return body + json.dumps({"record": "end", "records": len(lines) - 2, "sha256": sha256(body).hexdigest()}).encode()
+    """With the checksum that the manual describes."""
+    records = [json.loads(line.replace(b'"cost":0.0', b'"cost":0')) for line in lines[:-1]]
+    canonical = "".join(json.dumps(record, sort_keys=True, separators=(",", ":")) + "\n" for record in records)
+    end = {"record": "end", "records": len(lines) - 2, "sha256": sha256(canonical.encode()).hexdigest()}
+    return b"".join(lines[:-1]) + json.dumps(end, separators=(",", ":")).encode()
 
 
 def test_every_table_column_and_state_is_exported_or_declared_derived(notes, llm):
     notes.put({"Log.md": MINDS})
     notes.infer()
+    notes.resolve("merge", "Atlas", "Log")
     assert not any(job.failed for job in notes.consolidate(write_digest=True))
     with closing(apsw.Connection(str(store_of(notes)))) as db:
         in_store = {table: set(column(db, "SELECT name FROM pragma_table_info(?)", table)) for table in log_tables(db)}
@@ -61,6 +65,9 @@ def test_every_table_column_and_state_is_exported_or_declared_derived(notes, llm
 @pytest.mark.parametrize("seed", range(6))
 def test_a_round_trip_gives_the_same_answers_at_every_known_at(seed, notes, other, file):
     times = [notes.now for _ in live(notes, Random(seed), 12)]
+    for dispute in notes.contradictions(kind="value")[:1]:
+        notes.resolve("accept", dispute.id)
+    notes.resolve("reject", notes.facts(history=True)[0].id)
     notes.export(file)
     other.now = notes.now
     assert "from the log alone" in other.import_(file).warnings[0]
@@ -172,9 +179,10 @@ def test_a_file_that_is_not_whole_is_refused_and_changes_nothing(spoil, cause, n
     assert not list(store_of(notes).parent.glob("*incoming*"))
 
 
-def test_line_endings_and_a_byte_order_mark_do_no_harm(notes, other, file):
+def test_line_endings_a_byte_order_mark_and_another_spelling_of_the_json_do_no_harm(notes, other, file):
     billing_story(notes).export(file)
-    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    lines = [json.dumps(json.loads(line), sort_keys=True) for line in file.read_bytes().splitlines()]
+    file.write_text("\n".join(lines) + "\n\n", "utf-8-sig", newline="\r\n")
     other.import_(file)
     assert log_of(other) == log_of(notes)
 

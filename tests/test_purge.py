@@ -274,8 +274,10 @@ def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_l
     assert traces(notes) == []
 
 
-def test_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import(notes, tmp_path):
+def test_decisions_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import(notes, tmp_path):
     notes.write({"Atlas.md": f"owner:: [[{SECRET}]]", "Borealis.md": f"owner:: [[{SECRET} team]]\nstatus:: active"})
+    notes.resolve("merge", SECRET, "Atlas", reason=f"Ask {SECRET}.")
+    notes.resolve("reject", notes.facts("Borealis", "owner")[0].id)
     notes.export(tmp_path / "log.jsonl")
     notes.consolidate(write_digest=True)
     notes.import_(tmp_path / "log.jsonl", replace=True)
@@ -284,6 +286,7 @@ def test_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import
     assert SECRET in digest.read_text("utf-8")
     notes.purge(phrase=SECRET, confirm=True)
     assert (traces(notes), SECRET in digest.read_text("utf-8")) == ([], False)
+    assert notes.triples() == ["Borealis | status | active"]
 
 
 def test_bad_requests_and_a_preview_erase_nothing(notes):
@@ -316,7 +319,8 @@ def test_the_command_asks_first(cli, notes, monkeypatch):
     assert "Atlas.md:1" in cli("purge", "--phrase", SECRET)
     assert traces(notes) == []
     monkeypatch.setattr("sys.stdin", io.StringIO("active\n"))
-    assert cli("purge", "--phrase", "-", "--yes", "--json")["rewritten"] == ["Atlas.md"]
+    report = cli("purge", "--phrase", "-", "--yes", "--json")
+    assert (report["rewritten"], report["still_in"]) == (["Atlas.md"], ["Atlas.md:2"])
 
 
 def test_doctor_lists_private_text_in_the_log_and_purged_text_in_notes(cli, notes):

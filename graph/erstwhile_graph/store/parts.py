@@ -14,7 +14,8 @@ DERIVED = (
     *("files", "progress", "problems", "claims", "excerpts", "excerpt_words", "shifts", "resolutions", "touched"),
     *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
 )
-DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view")
+RULINGS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
+DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
 # These tell of files around the store, so they stay with it when its log is replaced, and are not exported.
 LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at")
 

@@ -53,6 +53,11 @@ class Tombstones:
     def all(self) -> set[Tombstone]:
         return self._more | {Tombstone(*row) for row in rows(self.db, "SELECT * FROM tombstones")}
 
+    def without_stored(self) -> "Tombstones":
+        others = Tombstones(self.db)
+        others.all = self._more
+        return others
+
     def save(self) -> None:
         self.db.executemany("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?, ?)", map(astuple, self._more))
 

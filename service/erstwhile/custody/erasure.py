@@ -17,7 +17,7 @@ from erstwhile_graph.store.database import Database, column
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log, Veil, digest_of
-from erstwhile_graph.store.parts import DERIVED
+from erstwhile_graph.store.parts import DERIVED, RULINGS_META
 from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_of
 
 # What these hold of a note comes from that note alone. All other derived tables are emptied.
@@ -159,6 +159,7 @@ def _forget_derived(db: apsw.Connection, plan: Plan) -> None:
     db.execute("DELETE FROM problems WHERE note IS NULL")
     for table in set(DERIVED) - _BY_NOTE:
         db.execute(f"DELETE FROM {table}")
+    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in RULINGS_META])
     Lifetimes(db).touch_everything()
     # The word index only marks a row as deleted, and keeps its words.
     db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")

@@ -1,6 +1,7 @@
 """Writes a log as JSON Lines, and reads one back, a line at a time."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from functools import partial, reduce
 from hashlib import sha256
@@ -34,7 +35,7 @@ def write_log(db: apsw.Connection, stream: BinaryIO, now: Instant) -> int:
         for character in _OTHER_LINE_BREAKS:
             line = line.replace(character.encode(), b"\\u%04x" % ord(character))
         stream.write(line)
-        checksum.update(line)
+        checksum.update(_canonical(line))
         count += 1
     stream.write(msgspec.json.encode(End(count, checksum.hexdigest())) + b"\n")
     return count
@@ -68,7 +69,7 @@ def _read(file: Path, stream: BinaryIO) -> Iterator[tuple[int, Record]]:
     lines = ((number, line) for number, whole in raw if (line := whole.removeprefix(codecs.BOM_UTF8).strip()))
     _, first = next(lines, (1, b""))
     _check_header(file, first)
-    checksum, decoder = sha256(first + b"\n"), msgspec.json.Decoder(reduce(or_, RECORDS, End))
+    checksum, decoder = sha256(_canonical(first)), msgspec.json.Decoder(reduce(or_, RECORDS, End))
     for count, (number, line) in enumerate(lines):
         try:
             record = decoder.decode(line)
@@ -81,9 +82,15 @@ def _read(file: Path, stream: BinaryIO) -> Iterator[tuple[int, Record]]:
             if following := next(lines, None):
                 raise _damaged(file, f"line {following[0]} comes after its end")
             return
-        checksum.update(line + b"\n")
+        checksum.update(_canonical(line))
         yield number, record
     raise _damaged(file, "it is cut off before its end")
+
+
+def _canonical(line: bytes) -> bytes:
+    """So that a file which went through jq or a database, and says the same, has the same checksum."""
+    value = json.loads(line, parse_float=lambda text: int(number) if (number := float(text)).is_integer() else number)
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode() + b"\n"
 
 
 def _check_header(file: Path, line: bytes) -> None:

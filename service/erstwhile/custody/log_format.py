@@ -35,7 +35,7 @@ class Line(Struct, tag_field="record", forbid_unknown_fields=True):
 
 class End(Line, tag="end"):
     records: int
-    sha256: str  # of the lines before it, each ended by a line feed
+    sha256: str  # of the lines before it, in their canonical form
 
 
 class Record(Line):

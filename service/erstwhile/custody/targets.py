@@ -35,8 +35,8 @@ def plan_purge(
     known, copies, file = Purges(backups).remembered(), backups.files(), backups.database.file
     with closing(Database(file if file.exists() else Path(":memory:"))) as store, store.reading() as db:
         target = _note_target(db, backups, note, known) if note else _phrase_target(db, phrase or "", known)
-        tombstones = Tombstones(db, known | target.stones)
-        plan, still_in = plan_erasure(db, tombstones), list(purged_in_files(tombstones, scan_vault(root, ())))
+        plan = plan_erasure(db, Tombstones(db, known | target.stones))
+        still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, ())))
     if lost := [copy.stem for copy in copies if not is_sound(copy)]:
         target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
     return target.stones, PurgeReport(
