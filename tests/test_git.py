@@ -1,8 +1,11 @@
 """Git history as recorded time, against real repositories."""
 
 import os
+import re
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -484,8 +487,19 @@ def test_a_store_from_before_git_was_read_keeps_its_answers_and_gains_blame(note
     notes.later()
     (notes.path.parent / "aside").rename(notes.path / ".git")
     then, before = notes.now, notes.answers_until(notes.now)
-    notes.later()
+    assert "made without the git history" in notes.later().warnings[0]
+    assert notes.later().warnings == []
     assert (notes.answers_until(then), notes.health().revisions, notes.blamed()[0]) == (before, 1, commits[2])
+
+
+def test_the_benchmark_compares_a_field_with_git(notes):
+    for status, at in (("Draft", "2025-01-10"), ("Final", "2025-02-10"), ("Final\nsuperseded-by: 2", "2025-03-10")):
+        notes.commit({"EIPS/eip-1.md": f"---\nstatus: {status}\n---\n"}, at)
+    notes.commit({}, "2025-04-10")
+    script = Path(__file__).parents[1] / "benchmarks/history.py"
+    printed = subprocess.check_output([sys.executable, script, notes.path, "--dates", "20"], text=True)
+    right, missed = re.search(r"(\d+) of 20 values equal", printed), re.search(r"(\d+) times .*superseded", printed)
+    assert (0 < int(right[1]) < 20, int(right[1]) + int(missed[1])) == (True, 20)
 
 
 def test_a_vault_that_becomes_a_repository_goes_on_from_there(notes):

@@ -42,9 +42,11 @@ class Ledger:
         return int(self.db.execute(f"SELECT total(({each})) {_BEHIND}").get)
 
     def notes_whose_prose(self, state: Prose) -> list[int]:
-        """Those with the shortest history first."""
+        """Those that stand come before deleted ones, and a short history before a long one."""
         length = "SELECT count(*) FROM revisions WHERE note = p.note"
-        return column(self.db, f"SELECT note FROM progress p WHERE prose_pending = ? ORDER BY ({length})", state)
+        sql = f"""SELECT p.note FROM progress p JOIN revisions r ON r.id = p.revision
+            WHERE prose_pending = ? ORDER BY r.digest IS NULL, ({length})"""
+        return column(self.db, sql, state)
 
     def move_prose(self, old: Prose, new: Prose) -> None:
         self.db.execute("UPDATE progress SET prose_pending = ? WHERE prose_pending = ?", (new, old))

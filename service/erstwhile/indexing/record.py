@@ -124,6 +124,11 @@ class Recording:
             with self.database.writing() as db:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)
         recorded.commits += replay.commits
+        if replay.came_late:
+            recorded.warnings.append(
+                "This store was made without the git history, and follows it from now on. "
+                "For `known_at` to reach back to the first commit, index into a new one with --db."
+            )
         if replay.missing:
             recorded.warnings.append(
                 f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."

@@ -22,7 +22,7 @@ from erstwhile_graph.model import Revision
 from erstwhile_graph.store.commits import Commits, LeftBranch
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import DAWN, DAY, Instant
 
 _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 
@@ -34,6 +34,7 @@ class Replay:
     newly_private: Mapping[str, int | None]
     report: Callable[[int, int], None]
     commits: int = 0  # taken in
+    came_late: bool = False  # the store was made without the history that the repository had by then
     missing: int = 0  # versions that the clone lacks
     versions: dict[str, tuple[str, Loaded | None]] = field(default_factory=dict)  # by path, with the blob
     written: set[str] = field(default_factory=set)  # paths
@@ -54,6 +55,7 @@ class Replay:
         self.last_changed = {change.path: commit for commit, changes in self.changes.items() for change in changes}
         queue = deque((c, at) for c, at in zip(route.commits, instants, strict=True) if c.hash in self.changes)
         total = len(queue)
+        self.came_late = position.tip is None and not self.is_first and any(c.time < after - DAY for c, _ in queue)
         for batch in itertools.count():
             with database.writing() as db:
                 self._begin(db)
