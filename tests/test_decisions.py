@@ -6,6 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError
+from git_notebook import GitNotebook
 from quarrels import FILE, QUARRELS, history, quarrel
 from random_vaults import answers
 
@@ -299,3 +300,30 @@ def test_a_decision_holds_in_every_scope(notes):
     notes.write({path: f"---\nscope: work\n---\n{text}" for path, text in QUARRELS["value"].items()})
     notes.resolve("keep", notes.contradictions()[0].id, ANA)
     assert (notes.values("Atlas", scope="work"), notes.suggest("other", "scope")) == ([ANA], ["work"])
+
+
+def test_a_rebuild_keeps_each_decision_and_when_it_was_made(notes):
+    target, undecided = quarrel(notes, "value"), answers(notes)
+    notes.resolve("replace", target, RAJ, on="2025-04-01")
+    decided = answers(notes)
+    notes.rebuild()
+    assert (answers(notes), answers(notes, known_at="2025-06-10T09:30Z")) == (decided, undecided)
+
+
+def test_git_brings_back_a_decisions_time_and_a_former_name(tmp_path):
+    with GitNotebook(tmp_path / "vault").init() as notes:
+        notes.commit(QUARRELS["value"], at="2025-01-10")
+        notes.later()
+        notes.resolve("keep", notes.contradictions()[0].id, RAJ)
+        commit = notes.commit({}, at="2025-02-10")
+        notes.commit({"Atlas.md": None, "Titan.md": QUARRELS["value"]["Atlas.md"]}, at="2025-03-10")
+        forget_store(notes)
+        assert (notes.values("Atlas", known_at="2025-01-11"), notes.values("Titan")) == ([ANA, RAJ], [RAJ])
+        assert notes.facts("Titan")[0].sources[-1].commit == commit
+
+
+def test_purging_a_name_takes_it_out_of_the_decisions_too(notes):
+    notes.resolve("keep", quarrel(notes, "value", {"Catalogue.md": f"Atlas is owned by [[{RAJ}]]."}), ANA)
+    notes.purge(phrase=RAJ, confirm=True)
+    assert notes.values("Atlas") == [ANA]
+    assert RAJ not in str([answers(notes), notes.explain(FILE)])
