@@ -49,7 +49,7 @@ class _Pair:
         sides = []
         for named in self.both:
             by_line = {(source.path, source.lines): source for source in self._sources(named, show)}
-            sources = list(by_line.values())
+            sources = sorted(by_line.values(), key=lambda source: named.name.casefold() not in source.quote.casefold())
             sides.append(Side(says=named.name, fact_id=None, sources=sources[:_QUOTES], source_count=len(sources)))
         return Proposal(
             id=content_id(*sorted(self.keys)),

@@ -41,7 +41,7 @@ def build_server(vault: Vault, infer: bool = False, write_digest: bool = False) 
         finally:
             stop.set()
             refresher.stop()
-            worker.join(timeout=4)
+            worker.join(timeout=4 if infer else 1)  # a job that is cut off runs again, but a call is paid for
 
     server = FastMCP(
         "erstwhile",
