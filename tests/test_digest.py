@@ -151,3 +151,13 @@ def test_a_note_s_text_stays_text_in_it(notes):
     written = write_digest(notes)
     assert (written.count("<"), written.count("**"), "::" in written) == (2, 2, False)
     assert r"(\#a \[b\].md:2)" in written
+
+
+def test_a_purge_reaches_the_stored_results_and_the_written_digest(notes):
+    notes.write({"Atlas.md": "depends_on:: [[Zebra]], [[Vega]]", "Vega.md": "depends_on:: [[Zebra]]"})
+    notes.consolidate(write_digest=True)
+    assert "Zebra" in notes.entity("Atlas").topic.members
+    notes.put({"Atlas.md": "depends_on:: [[Vega]]", "Vega.md": "text"})
+    notes.purge(phrase="Zebra")
+    assert [job.result for job in notes.jobs()] == [None] * 6
+    assert "zebra" not in (notes.path / NAME).read_text("utf-8").lower()

@@ -219,3 +219,16 @@ def test_the_commands(notes, cli, monkeypatch):
     assert "nams" in cli("consolidate", "nams", code=2)
     monkeypatch.setattr(Tasks, "topics", lambda _: 1 / 0)
     assert "topics     Failed: " in cli("consolidate", code=1)
+
+
+def test_upkeep_reports_a_damaged_store_and_backs_nothing_up(notes):
+    billing_story(notes)
+    with notes._database.reading() as db:
+        page = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'llm_failures'").get
+        size = db.pragma("page_size")
+    notes.close()
+    with notes._database.file.open("r+b") as store:
+        store.seek((page - 1) * size)
+        store.write(b"\xff" * 64)
+    (job,) = notes.consolidate(["upkeep"])
+    assert (job.failed, "is damaged" in job.result, notes._backups.listed()) == (True, True, [])
