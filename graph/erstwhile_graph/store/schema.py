@@ -1,7 +1,5 @@
 """The store's format, as the steps that build it. A released step never changes: a new format is a new step."""
 
-from erstwhile_graph.store.third_format import custody, decisions, history, jobs
-
 APPLICATION_ID = 0x45525354  # "ERST"
 
 _FIRST = """
@@ -115,6 +113,57 @@ CREATE TABLE llm_unread (mark INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NO
 CREATE TABLE llm_tallies (note INTEGER PRIMARY KEY, kept INTEGER NOT NULL, dropped TEXT NOT NULL) STRICT;
 """
 
-_THIRD = history.TABLES + jobs.TABLES + decisions.TABLES + custody.TABLES
+_UPKEEP = """
+-- The log.
+ALTER TABLE revisions ADD COLUMN resumes INTEGER;  -- at a change of branch, the recorded time that it goes on from
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    author TEXT NOT NULL,
+    recorded_at INTEGER NOT NULL,
+    dropped_at INTEGER  -- when a rewritten history was seen to lack it
+) STRICT;
+CREATE TABLE commit_edits (
+    id INTEGER PRIMARY KEY,
+    note INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    commit_id INTEGER NOT NULL REFERENCES commits,
+    at INTEGER NOT NULL,
+    lines BLOB NOT NULL  -- a checksum of each line that the commit added
+) STRICT;
+CREATE INDEX commit_edits_by_note ON commit_edits (note, at);
+CREATE TABLE branches (
+    name TEXT PRIMARY KEY,  -- its digest
+    tip TEXT NOT NULL,
+    left_at INTEGER NOT NULL
+) STRICT;
+CREATE TABLE tombstones (
+    salt TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    words INTEGER NOT NULL, cue INTEGER NOT NULL,  -- of a phrase: its length, and one byte of its first word's hash
+    PRIMARY KEY (salt, kind, digest)
+) STRICT, WITHOUT ROWID;
 
-MIGRATIONS = [_FIRST, _LLM, _THIRD]  # the format's version is their number
+-- Neither log nor derived: when each job last ran. Losing it only makes every job due.
+CREATE TABLE job_runs (
+    job TEXT PRIMARY KEY, at INTEGER NOT NULL, seconds REAL NOT NULL, failed INTEGER NOT NULL
+) STRICT;
+
+-- Derived from the log.
+CREATE TABLE parses (
+    key BLOB PRIMARY KEY,  -- a digest of the sentence
+    payload BLOB NOT NULL  -- tags or a tree, without the words
+) STRICT, WITHOUT ROWID;
+CREATE TABLE job_results (
+    job TEXT NOT NULL,
+    private INTEGER NOT NULL,  -- whether private notes were in view
+    newest_note INTEGER NOT NULL, newest_revision INTEGER NOT NULL, hidden TEXT NOT NULL,  -- the log, as the job saw it
+    summary TEXT NOT NULL,
+    findings BLOB,  -- keys and rows, never a quote
+    PRIMARY KEY (job, private)
+) STRICT;
+-- Decisions are lines of a note, so the log holds them; as claims, they alone have no scope.
+CREATE INDEX claims_of_decisions ON claims (note) WHERE scope = '';
+"""
+
+MIGRATIONS = [_FIRST, _LLM, _UPKEEP]  # the format's version is their number
