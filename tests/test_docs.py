@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import erstwhile
-from erstwhile.cli import queries
 from erstwhile.cli.app import app
 from erstwhile.server.tools import REPLIES, Tools
 from erstwhile_graph.predicates import BUILT_IN
@@ -18,7 +17,7 @@ REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
 
 
 def parameters(function):
-    return set(inspect.signature(function).parameters) - {"self", "options", "check"}
+    return set(inspect.signature(function).parameters) - {"self", "options", "check", "wait"}
 
 
 @pytest.mark.parametrize("name", sorted(set(erstwhile.__all__) - {"__version__"}))
@@ -38,7 +37,7 @@ def test_each_method_command_and_predicate_is_documented():
 @pytest.mark.parametrize("name", sorted(set(REPLIES) - {"health"}))
 def test_a_query_has_the_same_parameters_everywhere(name):
     in_python = parameters(getattr(erstwhile.Vault, name))
-    assert parameters(getattr(queries, name)) == in_python
+    assert parameters(app[name].default_command) == in_python
     assert parameters(getattr(Tools, name)) - ({"limit", "offset"} if name == "blame" else set()) == in_python
 
 

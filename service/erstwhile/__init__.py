@@ -1,5 +1,7 @@
 """A temporal knowledge graph for markdown notes. What this module exports is the whole public Python API."""
 
+from erstwhile.backups import Backup
+from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
 from erstwhile.plugins.interface import Extractor, Note, Statement
@@ -13,34 +15,47 @@ from erstwhile_graph.errors import (
     StoreError,
     VaultError,
 )
+from erstwhile_graph.records.connections import Connection, Link
+from erstwhile_graph.records.decisions import Decision
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
 from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
+from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
 
 __all__ = [
+    "Backup",
     "Blame",
     "Change",
+    "Connection",
     "Contradiction",
+    "Decision",
+    "Duplicate",
     "Entity",
     "ErstwhileError",
     "Explanation",
+    "ExportReport",
     "Extractor",
     "Fact",
     "Finding",
     "Health",
+    "ImportReport",
     "IndexReport",
     "InferReport",
     "InvalidArgumentError",
+    "Job",
+    "Link",
     "LlmHealth",
     "LlmUsage",
     "NotFoundError",
     "Note",
     "Page",
     "Problem",
+    "Proposal",
+    "PurgeReport",
     "Reason",
     "Side",
     "Source",
@@ -48,6 +63,7 @@ __all__ = [
     "StoreBusyError",
     "StoreError",
     "TimelineEntry",
+    "Topic",
     "Vault",
     "VaultError",
     "When",
