@@ -9,11 +9,12 @@ import pytest
 
 import erstwhile
 from erstwhile.cli.app import app
-from erstwhile.server.tools import REPLIES, Tools
+from erstwhile.server.tools import GROUPS
 from erstwhile_graph.predicates import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
+TOOLS = {tool.name: getattr(group, tool.name) for group in GROUPS for tool in group.tools()}
 
 
 def parameters(function):
@@ -34,11 +35,11 @@ def test_each_method_command_and_predicate_is_documented():
     assert [name for name in BUILT_IN if f"| `{name}` |" not in (ROOT / "docs/facts.md").read_text("utf-8")] == []
 
 
-@pytest.mark.parametrize("name", sorted(set(REPLIES) - {"health"}))
+@pytest.mark.parametrize("name", sorted(set(TOOLS) - {"health"}))
 def test_a_query_has_the_same_parameters_everywhere(name):
     in_python = parameters(getattr(erstwhile.Vault, name))
     assert parameters(app[name].default_command) == in_python
-    assert parameters(getattr(Tools, name)) - ({"limit", "offset"} if name == "blame" else set()) == in_python
+    assert parameters(TOOLS[name]) - ({"limit", "offset"} if name == "blame" else set()) == in_python
 
 
 def test_links_between_the_docs_lead_somewhere():

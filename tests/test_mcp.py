@@ -12,7 +12,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from erstwhile.server.bounds import BUDGET
-from erstwhile.server.tools import REPLIES
+from erstwhile.server.tools import TOOLS
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
 
@@ -86,10 +86,10 @@ def test_the_tools_are_described_and_answer(notes):
 
     async def conversation(agent):
         tools = (await agent.session.list_tools()).tools
-        assert sorted(tool.name for tool in tools) == sorted(REPLIES)
+        assert sorted(tool.name for tool in tools) == sorted(name for name in TOOLS if TOOLS[name].is_on("default"))
         for tool in tools:
             assert tool.description
-            assert tool.annotations.read_only_hint == (tool.name != "resolve")
+            assert tool.annotations.read_only_hint == (tool.name not in ("resolve", "remember", "forget", "write_note"))
             assert tool.output_schema["type"] == "object"
             assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
             assert f"`{tool.name}`" in agent.greeting.instructions

@@ -21,6 +21,10 @@ class NotFoundError(ErstwhileError, LookupError):
     """No fact has the given id, or no note the given path."""
 
 
+class DeniedError(ErstwhileError):
+    """The caller is kept to one scope or to reading, and asked for more."""
+
+
 class VaultError(ErstwhileError):
     """The vault folder is missing, unreadable or suddenly empty."""
 

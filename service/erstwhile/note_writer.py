@@ -76,6 +76,15 @@ class NoteWriter:
         line_end = "\r\n" if "\r\n" in old else "\r" if "\r" in old and "\n" not in old else "\n"
         data = text.replace("\n", line_end).encode(encoding)
         _check_size(path, len(before) + len(data))
+        self._extend(path, data)
+
+    def replace(self, path: str, content: str | bytes) -> None:
+        """A reader, or a crash, finds the old note or the new one and never a part."""
+        data = content.encode() if isinstance(content, str) else content
+        _check_size(path, len(data))
+        self._put(path, data)
+
+    def _extend(self, path: str, data: bytes) -> None:
         with _explained(path), _opened(self._file(path), os.O_WRONLY | os.O_APPEND) as descriptor:
             size = os.fstat(descriptor).st_size
             try:
@@ -84,10 +93,7 @@ class NoteWriter:
                 os.ftruncate(descriptor, size)  # half a line would spoil the next one too
                 raise
 
-    def replace(self, path: str, content: str | bytes) -> None:
-        """A reader, or a crash, finds the old note or the new one and never a part."""
-        data = content.encode() if isinstance(content, str) else content
-        _check_size(path, len(data))
+    def _put(self, path: str, data: bytes) -> None:
         with _explained(path):
             file = self._file(path)
             mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
+from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError
 from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
 from erstwhile_graph.records.health import LlmHealth, Problem
@@ -152,7 +152,7 @@ def envelope(code: str, message: str, suggestion: str) -> dict[str, Any]:
 
 
 def envelope_of(error: ErstwhileError) -> dict[str, Any]:
-    codes = {InvalidArgumentError: "invalid_params", NotFoundError: "not_found"}
+    codes = {InvalidArgumentError: "invalid_params", NotFoundError: "not_found", DeniedError: "scope_denied"}
     return envelope(codes.get(type(error), "unavailable"), error.message, error.remedy)
 
 

@@ -1,5 +1,7 @@
 """The commands that check and serve the index."""
 
+from typing import Literal
+
 from erstwhile.answers import Answers
 from erstwhile.cli.findings import show_briefly
 from erstwhile.cli.jobs import Infer, WriteDigest
@@ -35,6 +37,7 @@ def health(*, options: Options = DEFAULTS) -> None:
 
 def serve(
     *,
+    surface: Literal["verbs", "default", "full"] = "default",
     infer: Infer = False,
     write_digest: WriteDigest = False,
     options: Options = DEFAULTS,
@@ -45,4 +48,4 @@ def serve(
     with options.open(include_private=False) as vault:
         from erstwhile.server import app  # FastMCP takes seconds to import
 
-        app.serve(vault, infer, write_digest)
+        app.serve(vault, infer, write_digest, surface)

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from threading import Event, Thread
 from typing import Any
 
-import msgspec
 from fastmcp import FastMCP
 from fastmcp.exceptions import NotFoundError, ValidationError
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
@@ -15,16 +14,21 @@ from pydantic import ValidationError as PydanticError
 
 from erstwhile.answers import Answers
 from erstwhile.replies import envelope
-from erstwhile.server.instructions import INSTRUCTIONS
+from erstwhile.server.instructions import instructions_for
 from erstwhile.server.refresher import Refresher
-from erstwhile.server.tools import REPLIES, Tools, hints_for, result_of
+from erstwhile.server.schemas import output_schema
+from erstwhile.server.toolkit import Surface, Tool, result_of
+from erstwhile.server.tools import GROUPS, TOOLS
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 
 _HEAD_START = 1.0  # seconds for the handshake, before the worker's imports share the interpreter with it
 
 
-def build_server(vault: Vault, infer: bool = False, write_digest: bool = False) -> FastMCP:
+def build_server(
+    vault: Vault, infer: bool = False, write_digest: bool = False, surface: Surface = "default"
+) -> FastMCP:
+    offered = {name: tool for name, tool in TOOLS.items() if tool.is_on(surface)}
     refresher, stop = Refresher(vault), Event()
 
     def work() -> None:
@@ -45,43 +49,43 @@ def build_server(vault: Vault, infer: bool = False, write_digest: bool = False) 
 
     server = FastMCP(
         "erstwhile",
-        INSTRUCTIONS,
+        instructions_for(offered.values()),
         version=__version__,
         lifespan=lifespan,
-        middleware=[_Envelopes()],
+        middleware=[_Envelopes(offered)],
         mask_error_details=True,
     )
-    tools = Tools(Answers(vault), refresher)
-    for name, reply in REPLIES.items():
-        server.tool(getattr(tools, name), name=name, output_schema=_schema_of(reply), annotations=hints_for(name))
+    for group in GROUPS:
+        methods = group(Answers(vault), refresher)
+        for tool in (tool for tool in group.tools() if tool.name in offered):
+            method = getattr(methods, tool.name)
+            server.tool(method, name=tool.name, output_schema=output_schema(tool.reply), annotations=_hints(tool))
     return server
 
 
-def serve(vault: Vault, infer: bool, write_digest: bool) -> None:
+def serve(vault: Vault, infer: bool, write_digest: bool, surface: Surface) -> None:
     # The banner would first ask the network for the latest version.
-    build_server(vault, infer, write_digest).run("stdio", show_banner=False, log_level="WARNING")
+    build_server(vault, infer, write_digest, surface).run("stdio", show_banner=False, log_level="WARNING")
 
 
-def _schema_of(reply: type) -> dict[str, Any]:
-    schema = msgspec.json.schema(reply, schema_hook=lambda _: {"type": "string"})
-    definitions = schema["$defs"]
-    for definition in definitions.values():
-        # A pair of lines as a plain array, since clients disagree on how tuples are written.
-        if "lines" in definition["properties"]:
-            definition["properties"]["lines"] = {"type": "array", "items": {"type": "integer"}}
-    return {**definitions.pop(reply.__name__), "$defs": definitions}  # MCP wants an object at the top
+def _hints(tool: Tool) -> dict[str, bool]:
+    reads = not tool.writes
+    return {"readOnlyHint": reads, "destructiveHint": tool.destroys, "idempotentHint": reads, "openWorldHint": False}
 
 
 class _Envelopes(Middleware):
+    def __init__(self, offered: dict[str, Tool]) -> None:
+        self._offered = offered
+
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
         # Some clients send an empty string for what was left out.
-        context.message.arguments = {
-            key: value for key, value in (context.message.arguments or {}).items() if value != ""
-        }
+        tool, given = self._offered.get(context.message.name), context.message.arguments or {}
+        required = tool.required if tool else ()
+        context.message.arguments = {key: value for key, value in given.items() if value != "" or key in required}
         try:
             return await call_next(context)
         except NotFoundError:
-            return result_of(envelope("not_found", "There is no such tool.", f"Use one of {', '.join(REPLIES)}."))
+            return result_of(envelope("not_found", "There is no such tool.", f"Use one of {', '.join(self._offered)}."))
         except (ValidationError, PydanticError) as error:
             cause = error if isinstance(error, PydanticError) else error.__cause__
             faults = cause.errors() if isinstance(cause, PydanticError) else []

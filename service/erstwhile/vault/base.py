@@ -16,9 +16,11 @@ from erstwhile.arguments import (
 from erstwhile.backups import Backups
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.scan import require_folder
+from erstwhile.note_writer import NoteWriter, writing_notes
+from erstwhile.review.rehearsal import RehearsingWriter
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
-from erstwhile_graph.errors import InvalidArgumentError, StoreError
+from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import LATEST, Filter
@@ -44,6 +46,9 @@ class VaultBase:
         self._settings = load_settings(self._root, date_order)
         self._database = Database(store_file(self._root, db))
         self._backups = Backups(self._database)
+        self._scope: str | None = None  # the only one that the caller may read and write
+        self._proposed_at: Instant | None = None  # while a write that waits for review is tried or approved
+        self._rehearses = False
 
     def __enter__(self) -> Self:
         return self
@@ -67,6 +72,23 @@ class VaultBase:
         with self._database.indexing(wait):
             Purges(self._backups).catch_up()
             yield
+
+    @contextmanager
+    def _writing(self, wait: float | None) -> Iterator[NoteWriter]:
+        """For whatever a caller asks to have written. In a rehearsal, the first write raises `Rehearsed` instead."""
+        with writing_notes(self._root, wait) as writer:
+            yield RehearsingWriter(self._root) if self._rehearses else writer
+
+    def _asked_at(self) -> Instant:
+        """What dates a write, and what "yesterday" in it counts from, however late it is approved."""
+        return self._proposed_at or self._now()
+
+    def _scope_of(self, asked: str | None) -> str | None:
+        """The scope to read or write. None is all."""
+        scope = None if asked == "*" else read_optional_text("scope", asked)
+        if self._scope is not None and scope not in (None, self._scope):
+            raise DeniedError(f"This server is kept to the scope “{self._scope}”.", "Leave `scope` out.")
+        return self._scope or scope
 
     def _require_store(self) -> None:
         if not self._database.file.exists():
@@ -106,7 +128,7 @@ class VaultBase:
         min_confidence = read_confidence(min_confidence)
         valid = None if as_of is None else self._time("as_of", as_of, "end")
         known = LATEST if known_at is None else self._time("known_at", known_at, "end")
-        scope = None if scope == "*" else read_optional_text("scope", scope)
+        scope = self._scope_of(scope)
         self._require_store()
         with self._database.reading() as db:
             yield View(db, Filter(known, scope, self._private), self._now(), valid, min_confidence)

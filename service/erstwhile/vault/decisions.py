@@ -8,7 +8,7 @@ from typing import get_args
 
 from erstwhile.arguments import Time, read_reason, read_text, read_when
 from erstwhile.decision_notes import add_ruling
-from erstwhile.note_writer import writing_notes
+from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, VaultError
 from erstwhile_graph.queries import fact_rulings, facts, name_rulings
@@ -21,6 +21,7 @@ from erstwhile_graph.times import When, datetime_of
 
 
 class Decisions(Indexing):
+    @reviewable
     def resolve(
         self,
         action: Action,
@@ -38,7 +39,7 @@ class Decisions(Indexing):
         draft = self._drafter(action, read_text("target", target), choice, on)
         reason = read_reason(reason)
         # Under the writers' lock, so that of two who settle one contradiction the second finds it settled.
-        with writing_notes(self._root, wait) as writer:
+        with self._writing(wait) as writer:
             self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
                 ruling, show = draft(view), Presenter(view)
@@ -61,7 +62,7 @@ class Decisions(Indexing):
             raise InvalidArgumentError("`replace` needs the date of the change.", "Give it as `on`.")
         if action != "replace" and on is not None:
             raise InvalidArgumentError(f"`{action}` takes no date.", "Leave `on` out, or use `replace`.")
-        now = self._now()
+        now = self._asked_at()
         at = When.of(datetime_of(now))
         if action in ("merge", "separate"):
             if choice is None:

@@ -1,7 +1,5 @@
-"""The tools. A docstring here is what an agent reads to choose between them."""
+"""The tools that ask about facts and the index."""
 
-import json
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
@@ -11,69 +9,34 @@ from pydantic import Field
 
 from erstwhile import decision_answers
 from erstwhile import parameters as about
-from erstwhile.answers import Answers
 from erstwhile.arguments import DEEPEST
-from erstwhile.decision_answers import RelatedReply, ResolveReply
+from erstwhile.decision_answers import RelatedReply
 from erstwhile.replies import (
     BlameReply,
     ChangesReply,
-    ContradictionsReply,
-    EntityReply,
     ExplainReply,
     FactsReply,
     HealthReply,
     Reply,
     TimelineReply,
-    as_json,
-    envelope,
-    envelope_of,
 )
-from erstwhile.server.bounds import bounded
-from erstwhile.server.refresher import Refresher
-from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+from erstwhile.server.toolkit import (
+    AnySubject,
+    AsOf,
+    KnownAt,
+    Limit,
+    MinConfidence,
+    Offset,
+    Scope,
+    Subject,
+    ToolGroup,
+    tool,
+)
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
-from erstwhile_graph.resolve.results import ContradictionKind
-from erstwhile_graph.rulings import Action
-
-Subject = Annotated[str, Field(description=about.SUBJECT)]
-AnySubject = Annotated[str | None, Field(description=about.SUBJECT)]
-AsOf = Annotated[str | None, Field(description=about.AS_OF)]
-KnownAt = Annotated[str | None, Field(description=about.KNOWN_AT)]
-Scope = Annotated[str | None, Field(description=about.SCOPE)]
-MinConfidence = Annotated[float, Field(description=about.MIN_CONFIDENCE, ge=0, le=1)]
-Limit = Annotated[int, Field(description=about.LIMIT, ge=1, le=200)]
-Offset = Annotated[int, Field(description=about.OFFSET, ge=0)]
-
-_WAIT = 10.0  # seconds, for another process to finish with the vault
-
-REPLIES = {
-    "facts": FactsReply,
-    "timeline": TimelineReply,
-    "entity": EntityReply,
-    "related": RelatedReply,
-    "contradictions": ContradictionsReply,
-    "resolve": ResolveReply,
-    "blame": BlameReply,
-    "changes": ChangesReply,
-    "explain": ExplainReply,
-    "health": HealthReply,
-}
 
 
-def hints_for(tool: str) -> dict[str, bool]:
-    reads = tool != "resolve"  # which only ever adds a line
-    return {"readOnlyHint": reads, "destructiveHint": False, "idempotentHint": reads, "openWorldHint": False}
-
-
-def result_of(reply: dict[str, Any]) -> ToolResult:
-    text, failed = json.dumps(reply, ensure_ascii=False, separators=(",", ":")), "error" in reply
-    return ToolResult(content=text, structured_content=None if failed else reply, is_error=failed)
-
-
-class Tools:
-    def __init__(self, answers: Answers, refresher: Refresher) -> None:
-        self._answers, self._refresher = answers, refresher
-
+class QueryTools(ToolGroup):
+    @tool(FactsReply, "what is true now, or was at `as_of`. `known_at` gives what the notes said at a time")
     def facts(
         self,
         subject: AnySubject = None,
@@ -102,6 +65,7 @@ class Tools:
             offset=offset,
         )
 
+    @tool(TimelineReply, "how something changed, and dated mentions that gave no fact")
     def timeline(
         self,
         subject: Subject,
@@ -130,22 +94,7 @@ class Tools:
             offset=offset,
         )
 
-    def entity(
-        self,
-        name: Subject,
-        as_of: AsOf = None,
-        known_at: KnownAt = None,
-        scope: Scope = None,
-        min_confidence: MinConfidence = DEFAULT_MIN_CONFIDENCE,
-    ) -> ToolResult:
-        """A card for one name: its aliases, its current facts in both directions, and its contradictions.
-
-        An unknown name gives `found: false` and suggestions.
-        """
-        return self._reply(
-            self._answers.entity, name=name, as_of=as_of, known_at=known_at, scope=scope, min_confidence=min_confidence
-        )
-
+    @tool(RelatedReply, "what is connected to something, or how two things are")
     def related(
         self,
         name: Subject,
@@ -164,34 +113,7 @@ class Tools:
         ask = partial(decision_answers.related, self._answers)
         return self._reply(ask, **asked, scope=scope, min_confidence=min_confidence, limit=limit, offset=offset)
 
-    def contradictions(
-        self,
-        subject: AnySubject = None,
-        kind: Annotated[ContradictionKind | None, Field(description=about.KIND)] = None,
-        known_at: KnownAt = None,
-        scope: Scope = None,
-        limit: Limit = 10,
-        offset: Offset = 0,
-    ) -> ToolResult:
-        """Where notes disagree or a page is stale, with the lines on each side. A change over time is not listed."""
-        asked = {"subject": subject, "kind": kind, "known_at": known_at, "scope": scope}
-        return self._reply(self._answers.contradictions, **asked, limit=limit, offset=offset)
-
-    def resolve(
-        self,
-        action: Annotated[Action, Field(description=about.ACTION)],
-        target: Annotated[str, Field(description=about.TARGET)],
-        reason: Annotated[str, Field(description=about.REASON)],
-        choice: Annotated[str | int | None, Field(description=about.CHOICE)] = None,
-        on: Annotated[str | None, Field(description=about.ON)] = None,
-    ) -> ToolResult:
-        """Records the user's decision on a contradiction, a wrong fact or two names, as a line in their notes.
-
-        It outranks the notes, so use it only for what the user has told you. Deleting the line undoes it.
-        """
-        asked = {"action": action, "target": target, "choice": choice, "on": on, "reason": reason}
-        return self._reply(partial(decision_answers.resolve, self._answers), **asked, wait=_WAIT)
-
+    @tool(BlameReply, "why a fact is believed")
     def blame(
         self,
         fact_id: Annotated[str, Field(description=about.FACT_ID)],
@@ -213,6 +135,7 @@ class Tools:
 
         return self._reply(ask, fact_id=fact_id, known_at=known_at, scope=scope, offset=offset)
 
+    @tool(ChangesReply, "what is new since a date")
     def changes(
         self,
         since: Annotated[str, Field(description=about.SINCE)],
@@ -227,6 +150,7 @@ class Tools:
         asked = {"since": since, "until": until, "subject": subject, "scope": scope, "min_confidence": min_confidence}
         return self._reply(self._answers.changes, **asked, limit=limit, offset=offset)
 
+    @tool(ExplainReply, "why a line of a note gave no fact, or a wrong one")
     def explain(
         self,
         note: Annotated[str, Field(description=about.NOTE)],
@@ -242,6 +166,7 @@ class Tools:
         asked = {"note": note, "line": line, "min_confidence": min_confidence}
         return self._reply(self._answers.explain, **asked, limit=limit, offset=offset)
 
+    @tool(HealthReply, "if answers seem to lack something")
     def health(self, limit: Limit = 10, offset: Offset = 0) -> ToolResult:
         """Whether the index is complete, and each note that could not be read, with its line and remedy."""
 
@@ -252,20 +177,3 @@ class Tools:
             return reply
 
         return self._reply(ask, offset=offset)
-
-    def _reply(self, ask: Callable[..., Reply], **query: Any) -> ToolResult:
-        caught_up, failure = self._refresher.catch_up(), self._refresher.failure
-        if isinstance(failure, InvalidArgumentError):  # with broken settings, newly private text would stay in view
-            return result_of(envelope("unavailable", failure.message, failure.remedy))
-        try:
-            gaps = self._answers.gaps()  # first: if indexing ends in between, the reply errs towards "incomplete"
-            reply = ask(**query)
-        except ErstwhileError as error:
-            unavailable = envelope_of(error)["error"] == "unavailable"
-            return result_of(envelope_of(failure if failure and unavailable else error))
-        if failure:
-            gaps.append(f"Recent edits are missing from this answer. {failure}")
-        elif not caught_up:
-            gaps.append("Indexing is under way, so this answer may be incomplete. Ask again shortly.")
-        reply.admit(gaps)
-        return result_of(bounded(as_json(reply), query.get("offset", 0)))

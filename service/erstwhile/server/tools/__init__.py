@@ -1,0 +1,13 @@
+"""The tools, a module for each group."""
+
+from erstwhile.server.toolkit import ToolGroup
+from erstwhile.server.tools.decisions import DecisionTools
+from erstwhile.server.tools.entities import EntityTools
+from erstwhile.server.tools.queries import QueryTools
+
+GROUPS: tuple[type[ToolGroup], ...] = (
+    QueryTools,
+    EntityTools,
+    DecisionTools,
+)
+TOOLS = {tool.name: tool for group in GROUPS for tool in group.tools()}
