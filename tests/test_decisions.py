@@ -327,3 +327,13 @@ def test_purging_a_name_takes_it_out_of_the_decisions_too(notes):
     notes.purge(phrase=RAJ, confirm=True)
     assert notes.values("Atlas") == [ANA]
     assert RAJ not in str([answers(notes), notes.explain(FILE)])
+
+
+def test_of_two_decisions_in_one_second_the_later_wins(notes):
+    notes.resolve("replace", quarrel(notes, "value"), "Raj Patel", on="2025-04-01")
+    notes.resolve("reject", notes.facts("Atlas")[0].id)
+    decided = history(notes)
+    assert [value for value, *_ in decided] == ["Ana Ruiz"]
+    shutil.rmtree(notes.path / ".erstwhile")
+    notes.index()
+    assert history(notes) == decided

@@ -26,7 +26,7 @@ class Amendment:
 def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendment]:
     """Where rulings disagree, the later has the last word."""
     amendments: dict[int, Amendment] = {}
-    for case in sorted(cases, key=lambda case: (case.ruling.instant, case.ruling.statement)):
+    for case in sorted(cases, key=lambda case: case.order):
         asserted = {linker.object_of(t.claim) for t in case.chosen if t.claim.stance == Stance.HOLDS}
         for party, claims in case.claims.items():
             for tracked in claims:

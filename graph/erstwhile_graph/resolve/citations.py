@@ -28,6 +28,7 @@ class Case:
     row: int
     ruling: Ruling
     claims: dict[Party, list[TrackedClaim]]
+    order: tuple[Instant, Instant, int, str]  # a line gives its time to the second, and several may share one
 
     @cached_property
     def chosen(self) -> list[TrackedClaim]:
@@ -61,7 +62,8 @@ class Citations:
             )
             for party in (*ruling.chosen, *ruling.others)
         }
-        return Case(tracked.row, ruling, claims)
+        order = ruling.instant, tracked.recorded_at, tracked.claim.lines[0], ruling.statement
+        return Case(tracked.row, ruling, claims, order)
 
     def _cases_about(self, entity: str) -> list[Case]:
         keys = (key for key in self.linker.keys_of(entity) if self.names.has_ruling(key, SETTLED))
