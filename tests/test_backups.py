@@ -66,6 +66,7 @@ def test_a_missing_store_offers_a_restore_before_a_new_history_starts(notes):
     for attempt in (notes.index, notes.facts):
         with pytest.raises(StoreError, match=r"missing.*revisions: 2.*erstwhile restore"):
             attempt()
+    assert "erstwhile restore" in notes.health().problems[0].remedy
     assert not store_of(notes).exists()
     notes.index(allow_empty=True)
     assert notes.index().notes == 1
@@ -123,6 +124,19 @@ def test_a_restored_log_does_not_show_what_became_private_since(notes):
     notes.write({"Atlas.md": "<private>fee:: 100</private>\nstatus:: active"}, days=2)
     notes.restore()
     assert notes.values("Atlas", history=True, known_at=FIRST_DAY) == ["active"]
+
+
+@pytest.mark.parametrize("hidden", ["<private>fee:: 100</private>", "---\nvisibility: private\n---\nfee:: 100"])
+@pytest.mark.parametrize("way_back", ["restore", "import"])
+def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, notes, tmp_path):
+    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active"})
+    back_up(notes)
+    notes.export(tmp_path / "log.jsonl")
+    notes.write({"Atlas.md": hidden}, days=2)
+    notes.write({"Atlas.md": None}, days=2)
+    notes.restore() if way_back == "restore" else notes.import_(tmp_path / "log.jsonl", replace=True)
+    with notes.outsider() as agent:
+        assert [fact.object for fact in agent.facts(known_at=FIRST_DAY)] == ["active"]
 
 
 @pytest.mark.parametrize("harm", ["a table", "its header"])

@@ -158,6 +158,6 @@ def test_a_purge_reaches_the_stored_results_and_the_written_digest(notes):
     notes.consolidate(write_digest=True)
     assert "Zebra" in notes.entity("Atlas").topic.members
     notes.put({"Atlas.md": "depends_on:: [[Vega]]", "Vega.md": "text"})
-    notes.purge(phrase="Zebra")
+    notes.purge(phrase="Zebra", confirm=True)
     assert [job.result for job in notes.jobs()] == [None] * 6
     assert "zebra" not in (notes.path / NAME).read_text("utf-8").lower()

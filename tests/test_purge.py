@@ -276,6 +276,7 @@ def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_l
 
 def test_decisions_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import(notes, tmp_path):
     notes.write({"Atlas.md": f"owner:: [[{SECRET}]]", "Borealis.md": f"owner:: [[{SECRET} team]]\nstatus:: active"})
+    notes.write({"Comet.md": f"owner:: [[{SECRET} Ltd]]"})
     notes.resolve("merge", SECRET, "Atlas", reason=f"Ask {SECRET}.")
     notes.resolve("reject", notes.facts("Borealis", "owner")[0].id)
     notes.export(tmp_path / "log.jsonl")
@@ -287,6 +288,24 @@ def test_decisions_what_jobs_found_and_a_written_digest_lose_the_text_even_after
     notes.purge(phrase=SECRET, confirm=True)
     assert (traces(notes), SECRET in digest.read_text("utf-8")) == ([], False)
     assert notes.triples() == ["Borealis | status | active"]
+
+
+def test_the_statistics_that_upkeep_gathers_lose_the_text(notes):
+    notes.write({"Atlas.md": f"owner:: {SECRET}", "Borealis.md": "owner:: Red team"})
+    notes.consolidate(["upkeep"])
+    notes.purge(phrase=SECRET, confirm=True)
+    assert traces(notes) == []
+
+
+def test_a_written_digest_loses_the_text_even_if_it_outlived_its_store(notes):
+    notes.write({"Atlas.md": f"owner:: {SECRET}"})
+    notes.consolidate(["digest"], write_digest=True)
+    digest = notes.path / "Erstwhile digest.md"
+    assert SECRET in digest.read_text("utf-8")
+    shutil.rmtree(notes.path / ".erstwhile")
+    notes.index()
+    notes.purge(phrase=SECRET, confirm=True)
+    assert SECRET not in digest.read_text("utf-8")
 
 
 def test_bad_requests_and_a_preview_erase_nothing(notes):

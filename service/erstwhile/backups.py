@@ -23,6 +23,9 @@ Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
 
 KEPT = 7
 BACKED_UP_FROM = "backed_up_from"
+RESTORE_OR_START_ANEW = (
+    "Run `erstwhile restore` to bring it back, or `erstwhile index --allow-empty` to start a new history."
+)
 _STAMP = "%Y-%m-%dT%H%M%SZ"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-(backup|set-aside|damaged)\.sqlite")
 _SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -117,7 +120,7 @@ class Backups:
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
                 f"{newest.made_at:%Y-%m-%d %H:%M} UTC (notes: {newest.notes:,}, revisions: {newest.revisions:,}).",
-                "Run `erstwhile restore` to bring it back, or `erstwhile index --allow-empty` to start a new history.",
+                RESTORE_OR_START_ANEW,
             )
 
     def follow_store(self) -> None:

@@ -33,6 +33,8 @@ def health(*, options: Options = DEFAULTS) -> None:
         show_briefly(reply.jobs)
     for gap in gaps:
         warn(gap)
+    for problem in () if reply.indexed_at else reply.problems:
+        warn(f"{problem.message} {problem.remedy}")
 
 
 def serve(

@@ -161,6 +161,8 @@ def _forget_derived(db: apsw.Connection, plan: Plan) -> None:
         db.execute(f"DELETE FROM {table}")
     db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in RULINGS_META])
     Lifetimes(db).touch_everything()
+    if db.table_exists("main", "sqlite_stat4"):  # the upkeep job's statistics hold sample keys of each index
+        db.execute("DELETE FROM sqlite_stat4")
     # The word index only marks a row as deleted, and keeps its words.
     db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
     words = ((row, decode(payload, Excerpt).words) for row, payload in db.execute("SELECT row, payload FROM excerpts"))

@@ -1,10 +1,12 @@
 """The one file that a job may write to the vault. It is for anyone who has the vault, so it has nothing private."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import apsw
 
+from erstwhile.backups import Backups
 from erstwhile.digest_marks import with_digest_replaced
 from erstwhile.jobs.digest import Digest
 from erstwhile.note_writer import NoteWriter, writing_notes
@@ -20,6 +22,7 @@ NAME = "Erstwhile digest.md"
 
 _FRONTMATTER = "---\nerstwhile: digest\n---\n"
 _SINCE, _MADE_AT, _WRITTEN_AT = "digest_since", "digest_made_at", "digest_written_at"
+_WAS_WRITTEN = "digest-written"  # a file beside the backups, since the digest may outlive the store
 _WEEK = 7 * DAY
 
 
@@ -64,11 +67,13 @@ class DigestFile:
         self._write()
         with self.database.writing() as db:
             set_meta(db, _WRITTEN_AT, self.now)
+        with suppress(OSError):
+            (Backups(self.database).prepare() / _WAS_WRITTEN).touch()
 
     def rewrite_if_outdated(self) -> None:
         """What it says must not outlive the lines that said it. If that cannot be helped, the job shows as failed."""
         with self.database.reading() as db:
-            if get_meta(db, _WRITTEN_AT) is None or not (self.root / NAME).exists():
+            if not ((self.root / NAME).exists() and self._was_asked_for(db)):
                 return
             results = JobResults(db)
             if (written := results.get(NAME, False)) and written.findings is not None:
@@ -81,6 +86,10 @@ class DigestFile:
             cause = f"{NAME} may show text that has since been deleted or made private. {error}"
             with self.database.writing() as db:
                 JobResults(db).put_failure("digest", Run(self.now, 0, True), cause)
+
+    def _was_asked_for(self, db: apsw.Connection) -> bool:
+        """One that came with a clone is somebody else's."""
+        return get_meta(db, _WRITTEN_AT) is not None or bool(Backups(self.database).matching(_WAS_WRITTEN))
 
     def _write(self) -> None:
         self.check()

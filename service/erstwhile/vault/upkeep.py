@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event
 
 from erstwhile.arguments import Time, check_paging
+from erstwhile.backups import RESTORE_OR_START_ANEW
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
@@ -28,7 +29,7 @@ from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.findings.topics import topic
 from erstwhile_graph.queries.view import window
-from erstwhile_graph.records.health import Health
+from erstwhile_graph.records.health import Health, Problem
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.store.database import get_meta
@@ -154,7 +155,12 @@ class Upkeep(Indexing):
 
     def health(self) -> Health:
         """How far indexing has got, each problem that it met, and the jobs. This works before there is a store, too."""
-        return replace(self._index_health(), jobs=self.jobs())
+        health = replace(self._index_health(), jobs=self.jobs())
+        if health.indexed_at is None and not health.revisions and (backup := self._backups.newest()):
+            message = f"The store is missing, but there is a backup of {backup.made_at:%Y-%m-%d %H:%M} UTC."
+            problem = Problem(".erstwhile", 1, "missing-store", message, RESTORE_OR_START_ANEW)
+            return replace(health, problems=[problem], problem_count=1)
+        return health
 
     def _index_health(self) -> Health:
         counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
