@@ -49,8 +49,10 @@ def _contents(file, raw):
 def _values(file):
     with suppress(apsw.CorruptError), closing(apsw.Connection(str(file))) as db:
         # The word index stores a word as what it adds to the word before.
-        db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, excerpt_words, row)")
-        for (table,) in db.execute("SELECT name FROM pragma_table_list WHERE name != 'excerpt_words'").fetchall():
+        for (index,) in db.execute("SELECT name FROM pragma_table_list WHERE type = 'virtual'").fetchall():
+            db.execute(f"CREATE VIRTUAL TABLE temp.words_of_{index} USING fts5vocab (main, {index}, row)")
+        tables = "SELECT name FROM pragma_table_list WHERE type != 'virtual' OR schema = 'temp'"
+        for (table,) in db.execute(tables).fetchall():
             for value in (value for row in db.execute(f"SELECT * FROM {table}") for value in row):
                 yield value if isinstance(value, bytes) else str(value).encode()
 

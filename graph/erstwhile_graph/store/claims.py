@@ -105,6 +105,12 @@ class VisibleClaims:
         found = self._placed(f"c.note = :note AND {_VISIBLE} ORDER BY c.row", note=note)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
+    def on_lines(self, note: int, first: int, last: int) -> list[Placed]:
+        """For the latest view, in which each claim is where it last stood."""
+        condition = f"c.note = :note AND c.first_line <= :last AND c.last_line >= :first AND {_VISIBLE} ORDER BY c.row"
+        found = self._placed(condition, note=note, first=first, last=last)
+        return [placed for placed in found if not placed.tracked.withdrawn_at]
+
     def ever_with_id(self, claim_id: str) -> list[Placed]:
         condition = f"c.id = :id AND NOT ({_IS_NAMING}) AND c.known_from <= :known_at AND {_ALLOWED}"
         return self._placed(f"{condition} ORDER BY c.known_to DESC", id=claim_id)

@@ -81,6 +81,9 @@ class Log:
         self.db.execute("DELETE FROM veils WHERE note = ?", (note,))
         self.db.executemany("INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *veil) for veil in veils])
 
+    def is_private(self, note: int) -> bool:
+        return bool(self.db.execute("SELECT private FROM notes WHERE id = ?", (note,)).get)
+
     def set_private(self, note: int, private: bool) -> bool:
         """Returns whether that changed it."""
         self.db.execute("UPDATE notes SET private = ?1 WHERE id = ?2 AND private != ?1", (private, note))

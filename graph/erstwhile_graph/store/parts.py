@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 import apsw
 
+from erstwhile_graph.store.blocks import SEARCH_TABLES, BlockIndex
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import digest_of
@@ -13,6 +14,8 @@ from erstwhile_graph.store.log import digest_of
 DERIVED = (
     *("files", "progress", "problems", "claims", "excerpts", "excerpt_words", "shifts", "resolutions", "touched"),
     *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
+    *SEARCH_TABLES,
+    *("vectors", "vector_progress"),
 )
 RULINGS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
 DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
@@ -46,7 +49,8 @@ def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
 
 def forget_derived(db: apsw.Connection) -> None:
     Lifetimes(db).forget_all()
-    for table in set(DERIVED) - {"excerpt_words", "touched"}:
+    BlockIndex(db).forget_all()
+    for table in set(DERIVED) - {"excerpt_words", "touched", *SEARCH_TABLES}:
         db.execute(f"DELETE FROM {table}")
     db.execute("DELETE FROM touched WHERE key != ''")
     db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in DERIVED_META])

@@ -166,4 +166,45 @@ CREATE TABLE job_results (
 CREATE INDEX claims_of_decisions ON claims (note) WHERE scope = '';
 """
 
-MIGRATIONS = [_FIRST, _LLM, _UPKEEP]  # the format's version is their number
+_MEMORY = """
+-- Derived from the log: the search index.
+CREATE TABLE blocks (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    note INTEGER NOT NULL,
+    known_from INTEGER NOT NULL, known_to INTEGER NOT NULL, scope TEXT NOT NULL, private INTEGER NOT NULL,
+    place INTEGER NOT NULL, first_line INTEGER NOT NULL, last_line INTEGER NOT NULL,
+    starts INTEGER, ends INTEGER, date TEXT,
+    session TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    digest BLOB NOT NULL,  -- of what its vector is made from
+    context TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX blocks_by_place ON blocks (note, place);
+CREATE INDEX blocks_by_session ON blocks (session) WHERE session != '';
+CREATE VIRTUAL TABLE public_terms USING fts5 (
+    own, context, content='', contentless_delete=1, tokenize="ascii tokenchars '+#'"
+);
+CREATE VIRTUAL TABLE private_terms USING fts5 (
+    own, context, content='', contentless_delete=1, tokenize="ascii tokenchars '+#'"
+);
+CREATE VIRTUAL TABLE past_terms USING fts5 (
+    own, context, content='', contentless_delete=1, tokenize="ascii tokenchars '+#'"
+);
+CREATE TABLE shelf_sizes (shelf TEXT PRIMARY KEY, blocks INTEGER NOT NULL) STRICT;
+CREATE TABLE facets (
+    note INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
+    known_from INTEGER NOT NULL, known_to INTEGER NOT NULL
+) STRICT;
+CREATE INDEX facets_by_note ON facets (note);
+CREATE INDEX facets_by_value ON facets (name, value, known_to, known_from, note);
+CREATE TABLE block_progress (note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, lacks_past INTEGER NOT NULL) STRICT;
+CREATE INDEX notes_without_past ON block_progress (note) WHERE lacks_past;
+CREATE TABLE vectors (note INTEGER NOT NULL, digest BLOB NOT NULL, vector BLOB NOT NULL, UNIQUE (note, digest)) STRICT;
+CREATE TABLE vector_progress (
+    model TEXT PRIMARY KEY,
+    through INTEGER NOT NULL  -- the last row of `blocks` that was looked at
+) STRICT;
+"""
+
+MIGRATIONS = [_FIRST, _LLM, _UPKEEP, _MEMORY]  # the format's version is their number

@@ -11,6 +11,7 @@ import msgspec
 
 from erstwhile_extractors.llm.answers import Answer, names_in
 from erstwhile_graph.model import Excerpt, Revision
+from erstwhile_graph.store.blocks import SEARCH_TABLES, BlockIndex
 from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import Database, column
@@ -22,6 +23,7 @@ from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_
 
 # What these hold of a note comes from that note alone. All other derived tables are emptied.
 _BY_NOTE = {"claims", "excerpts", "excerpt_words", "shifts", "progress", "problems", "llm_tallies", "llm_unread"}
+_BY_NOTE |= {"vectors", "vector_progress"}
 
 
 @dataclass(slots=True)
@@ -153,11 +155,13 @@ def _remove(db: apsw.Connection, note: int) -> None:
 def _forget_derived(db: apsw.Connection, plan: Plan) -> None:
     for note in (*plan.erased, *plan.rewritten):
         Lifetimes(db).forget(note)
+        BlockIndex(db).forget(note)
         db.execute("DELETE FROM llm_unread WHERE note = ?", (note,))
     for note in column(db, "SELECT note FROM llm_tallies") if plan.answers else ():
         LlmProgress(db).mark_unread(note)  # it may have shared an answer that is gone
     db.execute("DELETE FROM problems WHERE note IS NULL")
-    for table in set(DERIVED) - _BY_NOTE:
+    BlockIndex(db).forget_all()
+    for table in set(DERIVED) - _BY_NOTE - set(SEARCH_TABLES):
         db.execute(f"DELETE FROM {table}")
     db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in RULINGS_META])
     Lifetimes(db).touch_everything()

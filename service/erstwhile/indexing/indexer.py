@@ -1,6 +1,7 @@
 """One run of the indexer. Each stage commits what the next needs, so a run that is killed is completed by the next."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,6 +17,7 @@ import erstwhile_graph
 from erstwhile import language_model
 from erstwhile.indexing.derive import derive
 from erstwhile.indexing.record import Recorded, Recording
+from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.llm.queue import update_queue
 from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
@@ -24,6 +26,8 @@ from erstwhile.settings import Settings
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.records.health import Problem
+from erstwhile_graph.search import terms
+from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
@@ -40,6 +44,7 @@ _DERIVED_BY = "derived_by"
 _PLUGINS = "plugins"
 _LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
 _ROUND_SECONDS = 5.0
+_PAST_SECONDS = 1.0  # for the search index of earlier revisions, in a run that need not finish
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,12 +101,18 @@ class Indexer:
             if backlog:
                 total = max(total, len(backlog))
                 self._read_prose(backlog, total)
+            else:
+                report = partial(self.progress, "Indexing earlier words")
+                index_past_blocks(
+                    self.database, self.settings.date_order, report, math.inf if finish else _PAST_SECONDS
+                )
             if not (backlog and finish):
                 return
 
     def _derive_edits(self) -> list[int]:
         """Returns the notes whose prose can be read next."""
         notes = self._plan()
+        index_blocks(self.database, self.settings.date_order, partial(self.progress, "Indexing words"))
         with self.database.reading() as db:
             put_off = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF))
             if notes and Ledger(db).earlier_revisions_behind() > _LONG_HISTORY:
@@ -146,7 +157,7 @@ class Indexer:
 
     def _plan(self) -> dict[int, int]:
         """The notes to derive. With none, and no prose put off, other packages' extractors are not imported."""
-        recipe, installed = f"{_code_digest()} {self.settings.date_order}", Installed()
+        recipe, installed = f"{_code_digest()} {terms.VERSION} {self.settings.date_order}", Installed()
         with self.database.reading() as db:
             ledger = Ledger(db)
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
@@ -168,6 +179,7 @@ class Indexer:
         with self.database.writing() as db:
             if is_outdated or loaded.differs_from(roster):
                 Lifetimes(db).forget_all()
+                BlockIndex(db).forget_all()
                 LlmProgress(db).forget_queue()
                 set_meta(db, _DERIVED_BY, recipe)
                 store_vocabulary(db, self.settings.vocabulary)

@@ -10,6 +10,7 @@ from erstwhile.indexing.veils import telling_lines, veils_after
 from erstwhile_extractors.markdown.private import Redacted, redact
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.model import Revision
+from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import Log
@@ -51,7 +52,7 @@ class Recorder:
             )
         note = self.live[path].note
         if self.log.set_private(note, is_private(loaded.whole)) and last:
-            self.lifetimes.forget(note)
+            self._forget(note)
 
     def delete(self, paths: Collection[str], at: Instant) -> None:
         """Those that have not just moved."""
@@ -63,6 +64,10 @@ class Recorder:
         """Takes a note back to the revision that it had at `since`, if any."""
         text = self.log.visible_text(earlier) if earlier and earlier.digest else None
         self._note_down(last, self.log.append(last.note, (earlier or last).path, text, at, resumes=since))
+
+    def _forget(self, note: int) -> None:
+        self.lifetimes.forget(note)
+        BlockIndex(self.log.db).forget(note)
 
     def _note_down(self, last: Revision | None, note: int) -> None:
         revision = self.log.latest_of(note)
@@ -109,5 +114,5 @@ class Recorder:
         if after != before:
             self.log.set_veils(note, after)
             # In this same transaction, so that no reader sees the text again even if the indexer is killed next.
-            self.lifetimes.forget(note)
+            self._forget(note)
         return bool({veil.line for veil in after} - {veil.line for veil in before})

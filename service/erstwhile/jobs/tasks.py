@@ -19,6 +19,7 @@ from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.queries.view import View
+from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import encode
 from erstwhile_graph.store.database import Database, get_meta
@@ -125,13 +126,14 @@ class Tasks:
         return self._in_each_view(lambda view: f"The store is sound. {backed_up}{where * view.filter.private}.", False)
 
     def _optimise(self) -> None:
-        """The word index is merged in small steps, so that no writer waits long."""
-        is_merged = False
-        while not is_merged:
-            with self.database.writing() as db:
-                before = db.total_changes()
-                db.execute("INSERT INTO excerpt_words (excerpt_words, rank) VALUES ('merge', -200)")
-                is_merged = db.total_changes() - before < 2
+        """The word indexes are merged in small steps, so that no writer waits long."""
+        for index in ("excerpt_words", *Shelf):
+            is_merged = False
+            while not is_merged:
+                with self.database.writing() as db:
+                    before = db.total_changes()
+                    db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', -200)")
+                    is_merged = db.total_changes() - before < 2
         with self.database.writing() as db:
             db.execute("PRAGMA optimize = 0x10002").fetchall()
 

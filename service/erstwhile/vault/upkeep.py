@@ -32,6 +32,7 @@ from erstwhile_graph.queries.view import window
 from erstwhile_graph.records.health import Health, Problem
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.pages import Page
+from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.schema import MIGRATIONS
@@ -192,7 +193,7 @@ class Upkeep(Indexing):
         if not self._database.file.exists():
             return False
         with self._database.reading() as db:
-            return bool(Ledger(db).counts(True)[2])
+            return bool(Ledger(db).counts(True)[2] or BlockIndex(db).notes_without_past())
 
     def _refuse_backlog(self) -> None:
         if self._has_backlog():

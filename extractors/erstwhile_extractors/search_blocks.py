@@ -1,0 +1,128 @@
+"""Cuts a note into the blocks that search finds. Unlike the extractors, it leaves out no line, and needs no model."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, Note, parse_note
+from erstwhile_extractors.outline import Passage, read_outline
+from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock
+from erstwhile_graph.search.terms import folded
+from erstwhile_graph.times import When
+
+_FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag")}  # and the frontmatter keys that give each
+_NESTED_FACETS = ("tag", "folder")  # `a` finds `a/b` too
+_HASHTAG = re.compile(r"(?<!\S)#(?!\d+\b)(\w[\w/-]*)")
+_SESSION_HEADING = re.compile(r"\d\d?:\d\d session (\S+)$", re.IGNORECASE)
+_HAS_CONTENT = re.compile(r"[^\W_]|[^\x00-\xff]")
+_FENCE = re.compile(r"\s*(?:```|~~~)\s*[\w+-]*\s*$")
+_MONTHS = "January February March April May June July August September October November December"
+_MOST_LINES = 20  # of code, in one block
+_LONGEST_LABEL = 120
+
+
+def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteBlocks:
+    """`text` must already be without its private parts."""
+    if own_kind(path, text):
+        return NoteBlocks()
+    note = parse_note(path, text, date_order)
+    passages, scopes = read_outline(note), note.values(*note.scope_keys)
+    blocks = tuple(_Cutter(note).blocks(passages))
+    return NoteBlocks(blocks, _facets(note, passages), scopes[0].value if scopes else DEFAULT_SCOPE, is_private(text))
+
+
+def facet(name: str, value: str) -> Facet:
+    return name, folded(value.strip().lstrip("#").strip("/"))
+
+
+class _Cutter:
+    def __init__(self, note: Note) -> None:
+        self.note = note
+        self.title = next(iter(note.titles), note.name)
+        names = (note.name, *(entry.value for entry in note.values("aliases", "alias")[:5]))
+        self.other_names = [name for name in names if name != self.title]
+        self.date = note.date or (None if note.is_about_one_thing else note.created)
+        self.session = next((entry.value for entry in note.values("session_id")), "")
+        self.headings: list[tuple[int, Passage]] = []
+
+    def blocks(self, passages: list[Passage]) -> Iterator[TextBlock]:
+        front = self.note.front
+        starts = [n for n in range(1, front.line_count + 1) if re.match(r"[^\s-]|---", self.note.lines[n - 1])]
+        for first, following in zip(starts, [*starts[1:], front.line_count + 1], strict=False):
+            yield from self._block("field", first, following - 1, self.date)
+        done = front.line_count
+        for passage in passages:
+            first, last = max(passage.lines[0], done + 1), passage.lines[1]
+            is_first_row = passage.block.kind == "row" and first - done > 2
+            yield from self._unparsed(done + 1, first - (3 if is_first_row else 1))  # a table's head is context
+            if passage.block.kind == "heading":
+                level = passage.block.level or 7
+                self.headings = [*(outer for outer in self.headings if outer[0] < level), (level, passage)]
+            date = passage.setting.speaks or self.date
+            yield from self._block(passage.block.kind, first, last, date, _labels(passage.block))
+            done = max(done, last)
+        yield from self._unparsed(done + 1, len(self.note.lines))
+
+    def _unparsed(self, first: int, last: int) -> Iterator[TextBlock]:
+        """Code, HTML, comments, and whatever else gives no facts."""
+        date = (self.headings[-1][1].setting.speaks if self.headings else None) or self.date
+        run: list[int] = []
+        for number in range(first, last + 2):
+            line = self.note.lines[number - 1] if number <= last else ""
+            is_a_break = not line.strip() or _FENCE.match(line)
+            if run and (is_a_break or len(run) == _MOST_LINES):
+                yield from self._block("code", run[0], run[-1], date)
+                run = []
+            run += [] if is_a_break else [number]
+
+    def _block(
+        self, kind: BlockKind, first: int, last: int, date: When | None, labels: Iterable[str] = ()
+    ) -> Iterator[TextBlock]:
+        text = "\n".join(self.note.lines[first - 1 : last]).rstrip()
+        if not _HAS_CONTENT.search(text):
+            return
+        above = [passage.text.plain for _, passage in self.headings if passage.text.plain != self.title]
+        sessions = (found[1] for heading in above if (found := _SESSION_HEADING.match(heading)))
+        rest = " | ".join(map(_short, (*self.other_names, *above[:-1], *labels, *_in_words(date))))
+        context = "\n".join([_short(self.title), _short(above[-1] if above else ""), rest])
+        yield TextBlock(text, context, kind, date, next(sessions, self.session), first, first + text.count("\n"))
+
+
+def _labels(block: Block) -> Iterator[str]:
+    yield from (cell.plain for cell in block.header[:12])
+    if block.parent:
+        yield block.parent.text.plain
+
+
+def _short(label: str) -> str:
+    return " ".join(label[:_LONGEST_LABEL].split())
+
+
+def _in_words(date: When | None) -> list[str]:
+    """So that "in March 2025" finds what was written then."""
+    parts = re.match(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", date or "")
+    if not parts:
+        return []
+    year, month, day = parts.groups()
+    return [f"{int(day) if day else ''} {_MONTHS.split()[int(month) - 1] if month else ''} {year}"]
+
+
+def _facets(note: Note, passages: list[Passage]) -> frozenset[Facet]:
+    found = [("folder", PurePosixPath(note.path).parent.as_posix()), ("type", note.type)]
+    found += [] if note.kind == Kind.PAGE else [("type", note.kind.name)]
+    found += [("type", "person")] if note.is_person else []
+    for name, keys in _FACET_FIELDS.items():
+        values = [Text.of_value(entry.value, note.path).plain for entry in note.values(*keys)]
+        if name == "tag":
+            values += [tag for value in values for tag in re.split(r"\s*,\s*|\s+(?=#)", value)]
+        found += [(name, value) for value in values]
+    found += [("tag", tag[1]) for passage in passages for tag in passage.text.find_all(_HASHTAG)]
+    nested = [(name, value.split("/")) for name, value in found if name in _NESTED_FACETS]
+    found += [(name, "/".join(parts[:depth])) for name, parts in nested for depth in range(1, len(parts))]
+    return frozenset(facet(name, value) for name, value in found if value)

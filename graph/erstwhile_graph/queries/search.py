@@ -1,0 +1,150 @@
+"""Finds the blocks that match a query, and puts what is current before what it replaced."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Literal, Protocol
+
+from erstwhile_graph.queries.ordering import Ordering
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.statements import Statements
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.records.hits import Hit, Hits, Method
+from erstwhile_graph.search.blocks import StoredBlock
+from erstwhile_graph.search.question import Question
+from erstwhile_graph.search.scoring import NEIGHBOURS, Scorer, lent, rarity
+from erstwhile_graph.store.block_lookup import BlockLookup, Narrowing
+from erstwhile_graph.times import When
+
+_CANDIDATES = 60  # at the least, and four times as many for as long as they give too few hits
+_WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks around it
+_MEANING = 0.5  # its weight beside that of words
+
+
+class Likeness(Protocol):
+    """How near in meaning the blocks are to the query."""
+
+    def nearest(self, limit: int) -> list[int]: ...
+
+    def of(self, rows: Iterable[int]) -> Mapping[int, float]:
+        """From 0 for a block that is no nearer than most, to 1 for the nearest."""
+
+
+class Search:
+    def __init__(self, view: View, narrowing: Narrowing) -> None:
+        self.lookup = BlockLookup(view.db, view.filter, narrowing)
+        self._presenter, self._as_of = Presenter(view), narrowing.as_of
+        self._statements = Statements(self._presenter)
+
+    def ranked(self, query: str, limit: int, offset: int, method: Method, likeness: Likeness | None) -> Hits:
+        question, size = Question.of(query), self.lookup.size()
+        counts = {term: self.lookup.blocks_with(term) for term in question.terms}
+        scorer = Scorer(question, {term: rarity(count, size) for term, count in counts.items()})
+        wanted, breadth = offset + limit + 1, _CANDIDATES
+        ranking: dict[int, StoredBlock] = {}
+        while True:
+            # A wider round only adds to the end, so that pages neither repeat a hit nor skip one.
+            rows, may_be_more = (
+                self.lookup.matching(counts, breadth) if counts and method != "semantic" else (set(), False)
+            )
+            nearest = likeness.nearest(breadth) if likeness else []
+            may_be_more |= len(nearest) == breadth
+            scores = self._scores(self.lookup.get(rows.union(nearest)), scorer, breadth, method, likeness)
+            ordered = Ordering(scores, scorer, self._statements, self._presenter, by_meaning=likeness is not None)
+            fresh = (block for block in ordered if block.row not in ranking and self._is_of_the_time(block))
+            room = min(wanted, breadth // 2) if may_be_more else wanted
+            ranking |= {block.row: block for block in islice(fresh, room - len(ranking))}
+            if len(ranking) == wanted or not may_be_more:
+                break
+            breadth *= 4
+        shown = list(ranking.values())[offset : offset + limit]
+        hits = (self._hit(block, "words" if scorer.matched(block) else "meaning") for block in shown)
+        has_more = len(ranking) == wanted
+        return Hits(hits, None if has_more else len(ranking), has_more, method)
+
+    def listed(self, limit: int, offset: int) -> Hits:
+        """With no query, a hit is as long a stretch of a note as passes the filters."""
+        stretches = list(islice(self._stretches(), offset + limit + 1))
+        has_more = len(stretches) > offset + limit
+        return Hits(
+            map(self._whole, stretches[offset : offset + limit]), None if has_more else len(stretches), has_more
+        )
+
+    def _scores(
+        self, blocks: list[StoredBlock], scorer: Scorer, breadth: int, method: Method, likeness: Likeness | None
+    ) -> dict[StoredBlock, float]:
+        def scored(around: Mapping[StoredBlock, list[StoredBlock]]) -> dict[StoredBlock, float]:
+            by_words = {b: 0.0 if method == "semantic" else scorer.score(b, near) for b, near in around.items()}
+            if likeness is None:
+                return by_words
+            best, alike = max(by_words.values(), default=0) or 1, likeness.of(block.row for block in around)
+
+            def by_meaning(block: StoredBlock) -> float:
+                borrowed = (lent(other, block) * alike[other.row] for other in around[block])
+                return alike[block.row] and alike[block.row] + max(borrowed, default=0)
+
+            return {block: by_words[block] / best + _MEANING * by_meaning(block) for block in around}
+
+        alone = scored({block: [] for block in blocks})
+        leading = sorted(alone, key=lambda block: (-alone[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
+        at = {(block.note, block.place): block for block in blocks}
+        beside = {(block.note, block.place + step) for block in leading for step in NEIGHBOURS}
+        at |= {(block.note, block.place): block for block in self.lookup.at_places(beside - at.keys())}
+        around = {
+            block: [near for step in NEIGHBOURS if (near := at.get((block.note, block.place + step)))]
+            for block in (*blocks, *at.values())
+        }
+        return {block: score for block, score in scored(around).items() if score > 0}
+
+    def _is_of_the_time(self, block: StoredBlock) -> bool:
+        """A later line counts if it tells of `as_of`, and an undated one unless all that it states began later."""
+        if self._as_of is None or (block.starts is not None and block.starts <= self._as_of):
+            return True
+        facts = self._statements.of(block).facts.values()
+        if block.starts is None:
+            return not facts or any(fact.window[0] <= self._as_of for fact in facts)
+        return any(fact.holds_at(self._as_of) for fact in facts) and not any(f.window[0] > self._as_of for f in facts)
+
+    def _stretches(self) -> Iterator[list[StoredBlock]]:
+        for note in self.lookup.notes_newest_first():
+            blocks = [block for block in self.lookup.in_note(note) if self._is_of_the_time(block)]
+            runs = groupby(enumerate(blocks), key=lambda numbered: numbered[1].place - numbered[0])
+            yield from ([block for _, block in run] for _, run in runs)
+
+    def _whole(self, stretch: list[StoredBlock]) -> Hit:
+        parts = sorted((self._hit(block, "filters") for block in stretch), key=lambda part: part.lines)
+        text, line = "", parts[0].lines[0]
+        for part in parts:
+            text, line = text + "\n" * (part.lines[0] - line) + part.text, part.lines[1]
+        return replace(
+            parts[0],
+            lines=(parts[0].lines[0], line),
+            text=text,
+            date=next((part.date for part in parts if part.date), None),
+            outdated=any(part.outdated for part in parts),
+            replaced_by=list({fact.id: fact for part in parts for fact in part.replaced_by}.values()),
+            facts=list({fact.id: fact for part in parts for fact in part.facts}.values()),
+        )
+
+    def _hit(self, block: StoredBlock, matched: Literal["words", "meaning", "filters"]) -> Hit:
+        standing, path = self._statements.of(block), self._presenter.revision_of(block.note).path
+        title, heading, _ = block.context.split("\n", 2)
+        return Hit(
+            path=path,
+            lines=self._statements.lines(block),
+            text=block.text,
+            title=title,
+            heading=heading or None,
+            folder=path.rpartition("/")[0],
+            date=When(block.date) if block.date else None,
+            matched=matched,
+            outdated=standing.outdated,
+            replaced_by=[self._presenter.fact(fact) for fact in standing.replaced_by.values()],
+            facts=[self._presenter.fact(fact) for fact in standing.facts.values()],
+        )
+
+
+def by_folder(hits: Hits) -> Hits:
+    """The folder of the best hit comes first."""
+    folders = list(dict.fromkeys(hit.folder for hit in hits))
+    return Hits(sorted(hits, key=lambda hit: folders.index(hit.folder)), hits.total, hits.has_more, hits.method)

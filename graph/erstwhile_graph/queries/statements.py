@@ -1,0 +1,103 @@
+"""What the lines of a block state, and whether that still holds."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.resolve.results import Resolution, ResolvedFact
+from erstwhile_graph.search.blocks import StoredBlock
+from erstwhile_graph.store.claims import LATEST, Placed
+from erstwhile_graph.store.shifts import lines_at
+
+
+@dataclass(slots=True)
+class Standing:
+    facts: dict[str, ResolvedFact] = field(default_factory=dict)  # by id
+    outdated: bool = False
+    replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
+    ended: list[ResolvedFact] = field(default_factory=list)  # those of `facts` that it still asserts
+
+
+class Statements:
+    def __init__(self, presenter: Presenter) -> None:
+        self._presenter, self._view = presenter, presenter.view
+        self.of = cache(self._standing)
+        self._lines_of_note = cache(self._read_note)
+        self._resolutions = cache(self._resolutions_of)
+        self._past_claims = cache(self._view.claims.in_note)
+
+    def lines(self, block: StoredBlock) -> tuple[int, int]:
+        """A block keeps only where it stood last, so an earlier view looks for it in the note of that time."""
+        if self._view.filter.known_at == LATEST:
+            return block.first_line, block.last_line
+        opening = block.text.partition("\n")[0].strip()
+        places = (n for n, line in enumerate(self._lines_of_note(block.note), 1) if line.strip() == opening)
+        first = min(places, key=lambda n: abs(n - block.first_line), default=block.first_line)
+        return first, first + block.last_line - block.first_line
+
+    def notes_that_correct(self, standing: Standing) -> set[int]:
+        rows = (row for fact in (*standing.replaced_by.values(), *standing.ended) for row in fact.rows)
+        return {placed.tracked.note for placed in self._view.claims.placed(rows).values()}
+
+    def _standing(self, block: StoredBlock) -> Standing:
+        standing, as_of = Standing(), self._view.as_of
+        for placed in self._claims_in(block):
+            claim, row = placed.tracked.claim, placed.tracked.row
+            for resolution in self._resolutions(name_key(claim.subject)):
+                for fact in (f for f in resolution.facts if row in f.rows or row in f.backing):
+                    standing.facts[fact.id] = fact
+                    if _asserts(claim) and fact.window[1] <= as_of:
+                        standing.outdated = True
+                        standing.ended.append(fact)
+                        standing.replaced_by |= self._successors(fact, resolution)
+                for stale in (c for c in resolution.contradictions if c.kind == "stale" and c.opens_at <= as_of):
+                    if row in stale.sides[0].rows:
+                        newer = {side.fact_id for side in stale.sides[1:]}
+                        standing.outdated = True
+                        standing.replaced_by |= {
+                            f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)
+                        }
+        return standing
+
+    def _successors(self, fact: ResolvedFact, resolution: Resolution) -> dict[str, ResolvedFact]:
+        """The last in each line of succession that had begun by then."""
+        begun = {f.id: f for f in resolution.facts if f.predicate == fact.predicate and f.window[0] <= self._view.as_of}
+        reached: dict[str, ResolvedFact] = {}
+        queue = list(fact.superseded_by)
+        while queue:
+            if (successor := begun.get(queue.pop(0))) and successor.id not in reached:
+                reached[successor.id] = successor
+                queue += successor.superseded_by
+        return {id_: f for id_, f in reached.items() if reached.keys().isdisjoint(f.superseded_by)}
+
+    def _claims_in(self, block: StoredBlock) -> list[Placed]:
+        view, (first, last) = self._view, self.lines(block)
+        if view.filter.known_at == LATEST:
+            found = view.claims.on_lines(block.note, first, last)
+        else:
+            found = [
+                placed
+                for placed in self._past_claims(block.note)
+                if first
+                <= lines_at(view.db, "claims", block.note, placed.lines, view.filter.known_at, placed.known_to)[0]
+                <= last
+            ]
+        # Blocks are indexed before claims, which may still stand at the lines of the revision before.
+        return [p for p in found if not p.tracked.claim.is_naming and _overlap(p.tracked.claim.quote, block.text)]
+
+    def _resolutions_of(self, key: str) -> list[Resolution]:
+        return [self._view.resolution(entity) for entity in self._view.entities_for([key])]
+
+    def _read_note(self, note: int) -> list[str]:
+        return self._presenter.log.visible_text(self._presenter.revision_of(note)).split("\n")
+
+
+def _asserts(claim: Claim) -> bool:
+    """A line that tells of something as over is history, and does not go out of date."""
+    return claim.stance == Stance.HOLDS and not (claim.past and claim.valid_to)
+
+
+def _overlap(quote: str, text: str) -> bool:
+    return any(line.strip() in text for line in quote.split("\n") if line.strip())

@@ -1,0 +1,130 @@
+"""Reads the search index through a view's filter and a search's own. Both apply before any limit."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import apsw
+from msgspec import json
+
+from erstwhile_graph.search.blocks import Facet, StoredBlock
+from erstwhile_graph.store.blocks import Shelf
+from erstwhile_graph.store.claims import LATEST, Filter
+from erstwhile_graph.times import Instant
+
+_COLUMNS = ", ".join(f"b.{name}" for name in StoredBlock._fields)
+_MOST_COUNTED = 50_000  # blocks with one term. Beyond that, it is just common.
+_MOST_RANKED = 3_000  # blocks that FTS5 scores for one query, unless its rarest term is in more
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Narrowing:
+    facets: tuple[Facet, ...] = ()
+    period: tuple[Instant, Instant] | None = None  # both ends included; only dated blocks lie in one
+    session: str | None = None
+    as_of: Instant | None = None
+
+    def __bool__(self) -> bool:
+        return self != Narrowing()
+
+
+class BlockLookup:
+    def __init__(self, connection: apsw.Connection, filter_: Filter, narrowing: Narrowing) -> None:
+        self.db = connection
+        self._standing = [Shelf.PUBLIC, *([Shelf.PRIVATE] if filter_.private else [])]
+        self._shelves = [*self._standing, *([] if filter_.known_at == LATEST else [Shelf.PAST])]
+        self._values: dict[str, Any] = {"known_at": filter_.known_at, "scope": filter_.scope}
+        self._values |= {"session": narrowing.session, "as_of": narrowing.as_of}
+        conditions = ["b.known_from <= :known_at AND b.known_to > :known_at"]
+        conditions += [] if filter_.private else ["NOT b.private"]
+        conditions += [] if filter_.scope is None else ["b.scope = :scope"]
+        conditions += [] if narrowing.session is None else ["b.session = :session AND b.session != ''"]
+        if narrowing.as_of is not None:
+            # A later line may tell of that time.
+            tells = "SELECT 1 FROM claims c WHERE c.note = b.note AND c.first_line BETWEEN b.first_line AND b.last_line"
+            conditions.append(f"(b.starts IS NULL OR b.starts <= :as_of OR EXISTS ({tells}))")
+        if narrowing.period:
+            conditions.append("b.ends > :since AND b.starts <= :until")
+            self._values |= {"since": narrowing.period[0], "until": narrowing.period[1]}
+        for n, (name, value) in enumerate(narrowing.facets):
+            conditions.append(
+                f"""b.note IN (SELECT note FROM facets WHERE name = :name{n} AND value = :value{n}
+                    AND known_from <= :known_at AND known_to > :known_at)"""
+            )
+            self._values |= {f"name{n}": name, f"value{n}": value}
+        self._passes = " AND ".join(conditions)
+        self.is_narrowed = bool(narrowing) or filter_.scope is not None or filter_.known_at != LATEST
+
+    def size(self) -> int:
+        sizes = dict(self.db.execute("SELECT shelf, blocks FROM shelf_sizes"))
+        return sum(sizes.get(shelf.value, 0) for shelf in self._standing)
+
+    def blocks_with(self, term: str) -> int:
+        sql = "SELECT count(*) FROM (SELECT 1 FROM {0} WHERE {0} MATCH ? LIMIT ?)"
+        return sum(self.db.execute(sql.format(shelf), (_any([term]), _MOST_COUNTED)).get for shelf in self._standing)
+
+    def matching(self, counts: Mapping[str, int], limit: int) -> tuple[set[int], bool]:
+        """The rows that match best, and whether there may be more.
+
+        Scoring costs time for each block with a term, so common terms only choose among the blocks with rare ones,
+        unless those are too few.
+        """
+        rare, common, ranked = [], [], 0
+        for term in sorted(counts, key=counts.__getitem__):
+            is_affordable = not ranked or ranked + counts[term] <= _MOST_RANKED
+            (rare if is_affordable else common).append(term)
+            ranked += counts[term]
+        found, cut = self._search(_any(rare), limit, by_rank=True)
+        if common and cut:
+            found |= self._search(f"({_any(rare)}) AND ({_any(common)})", limit, by_rank=True)[0]
+        elif common:
+            every = " AND ".join(_any([term]) for term in common)
+            for expression in dict.fromkeys((every, _any(common))):
+                newest, cut = self._search(expression, limit, by_rank=False)
+                found |= newest
+        return found, cut
+
+    def get(self, rows: Iterable[int]) -> list[StoredBlock]:
+        return self._blocks("json_each(:list) j CROSS JOIN blocks b ON b.row = j.value", list=_listed(rows))
+
+    def at_places(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
+        """Each is a note, and a place in it."""
+        source = "json_each(:list) j CROSS JOIN blocks b ON b.note = j.value ->> 0 AND b.place = j.value ->> 1"
+        return self._blocks(source, list=_listed(places))
+
+    def in_note(self, note: int) -> list[StoredBlock]:
+        return self._blocks("blocks b", "AND b.note = :note ORDER BY b.place", note=note)
+
+    def notes_newest_first(self) -> Iterator[int]:
+        sql = f"""SELECT b.note FROM blocks b JOIN notes n ON n.id = b.note WHERE {self._passes}
+            GROUP BY b.note ORDER BY max(b.starts) DESC, n.path"""
+        return iter([note for (note,) in self.db.execute(sql, self._values)])
+
+    def rows(self) -> list[int]:
+        return [row for (row,) in self.db.execute(f"SELECT b.row FROM blocks b WHERE {self._passes}", self._values)]
+
+    def _search(self, expression: str, limit: int, by_rank: bool) -> tuple[set[int], bool]:
+        found, cut = set(), False
+        for shelf in self._shelves:
+            # A standing shelf holds just what an unfiltered view may see.
+            join = f"CROSS JOIN blocks b ON b.row = {shelf}.rowid AND {self._passes}" if self.is_narrowed else ""
+            order = f"bm25({shelf}, 1, 0.4), " if by_rank else ""
+            sql = f"""SELECT {shelf}.rowid FROM {shelf} {join} WHERE {shelf} MATCH :expression
+                ORDER BY {order}{shelf}.rowid DESC LIMIT :limit"""
+            best = self.db.execute(sql, self._values | {"expression": expression, "limit": limit}).fetchall()
+            found.update(row for (row,) in best)
+            cut |= len(best) == limit
+        return found, cut
+
+    def _blocks(self, source: str, more: str = "", **values: Any) -> list[StoredBlock]:
+        sql = f"SELECT {_COLUMNS} FROM {source} WHERE {self._passes} {more}"
+        return list(map(StoredBlock._make, self.db.execute(sql, self._values | values)))
+
+
+def _any(terms: Iterable[str]) -> str:
+    """No term holds a quotation mark."""
+    return " OR ".join(f'"{term}"' for term in terms)
+
+
+def _listed(values: Iterable[object]) -> str:
+    return json.encode(list(values)).decode()
