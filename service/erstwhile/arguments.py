@@ -83,6 +83,11 @@ def read_optional_text(name: str, value: str | None) -> str | None:
     return None if value is None else read_text(name, value)
 
 
+def read_scope(value: str | None) -> str | None:
+    """None is every scope."""
+    return None if value == "*" else read_optional_text("scope", value)
+
+
 def read_reason(value: str | None) -> str:
     if value is not None and (not isinstance(value, str) or len(value) > _LONGEST_NAME):
         raise InvalidArgumentError(f"`reason` must be text of at most {_LONGEST_NAME} characters.", "Shorten it.")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, queries, upkeep
+from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, queries, serving, tokens, upkeep
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
@@ -24,7 +24,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_COMMANDS: tuple[Callable[..., int | None], ...] = (
+_COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     demo.demo,
     index.index,
     queries.facts,
@@ -36,14 +36,19 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     queries.explain,
     *decisions.COMMANDS,
     llm.infer,
-    upkeep.serve,
+    serving.serve,
+    tokens.token,
     *jobs.COMMANDS,
     *custody.COMMANDS,
     upkeep.health,
     doctor.doctor,
 )
 for _order, _command in enumerate(_COMMANDS):
-    app.command(_command, sort_key=_order)
+    if isinstance(_command, App):
+        _command.sort_key = _order
+        app.command(_command)
+    else:
+        app.command(_command, sort_key=_order)
 
 
 def run(arguments: Sequence[str]) -> int:

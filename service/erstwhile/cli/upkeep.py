@@ -1,14 +1,10 @@
-"""The commands that check and serve the index."""
-
-from typing import Literal
+"""The command that shows the state of the index."""
 
 from erstwhile.answers import Answers
 from erstwhile.cli.findings import show_briefly
-from erstwhile.cli.jobs import Infer, WriteDigest
 from erstwhile.cli.llm import show_health
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
-from erstwhile.llm.config import load_config
 
 
 def health(*, options: Options = DEFAULTS) -> None:
@@ -35,19 +31,3 @@ def health(*, options: Options = DEFAULTS) -> None:
         warn(gap)
     for problem in () if reply.indexed_at else reply.problems:
         warn(f"{problem.message} {problem.remedy}")
-
-
-def serve(
-    *,
-    surface: Literal["verbs", "default", "full"] = "default",
-    infer: Infer = False,
-    write_digest: WriteDigest = False,
-    options: Options = DEFAULTS,
-) -> None:
-    """Answer an agent over MCP, on standard input and output, and run the jobs. Private notes are left out."""
-    if infer:
-        load_config({}).require_endpoint()
-    with options.open(include_private=False) as vault:
-        from erstwhile.server import app  # FastMCP takes seconds to import
-
-        app.serve(vault, infer, write_digest, surface)

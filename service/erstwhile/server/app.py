@@ -15,6 +15,7 @@ from pydantic import ValidationError as PydanticError
 from erstwhile.answers import Answers
 from erstwhile.replies import envelope
 from erstwhile.server.instructions import instructions_for
+from erstwhile.server.permissions import Permissions
 from erstwhile.server.refresher import Refresher
 from erstwhile.server.schemas import output_schema
 from erstwhile.server.toolkit import Surface, Tool, result_of
@@ -29,6 +30,7 @@ def build_server(
     vault: Vault, infer: bool = False, write_digest: bool = False, surface: Surface = "default"
 ) -> FastMCP:
     offered = {name: tool for name, tool in TOOLS.items() if tool.is_on(surface)}
+    read_only = vault._writes == "none"
     refresher, stop = Refresher(vault), Event()
 
     def work() -> None:
@@ -49,10 +51,10 @@ def build_server(
 
     server = FastMCP(
         "erstwhile",
-        instructions_for(offered.values()),
+        instructions_for(tool for tool in offered.values() if not (read_only and tool.writes)),
         version=__version__,
         lifespan=lifespan,
-        middleware=[_Envelopes(offered)],
+        middleware=[Permissions(offered, read_only), _Envelopes(offered)],
         mask_error_details=True,
     )
     for group in GROUPS:
@@ -61,11 +63,6 @@ def build_server(
             method = getattr(methods, tool.name)
             server.tool(method, name=tool.name, output_schema=output_schema(tool.reply), annotations=_hints(tool))
     return server
-
-
-def serve(vault: Vault, infer: bool, write_digest: bool, surface: Surface) -> None:
-    # The banner would first ask the network for the latest version.
-    build_server(vault, infer, write_digest, surface).run("stdio", show_banner=False, log_level="WARNING")
 
 
 def _hints(tool: Tool) -> dict[str, bool]:

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from erstwhile.arguments import (
     Time,
     read_confidence,
-    read_optional_text,
+    read_scope,
     read_time,
 )
 from erstwhile.backups import Backups
@@ -27,6 +27,8 @@ from erstwhile_graph.store.claims import LATEST, Filter
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.times import DAWN, FOREVER, Instant, instant_of
 from erstwhile_graph.vocabulary import Vocabulary
+
+Writes = Literal["made", "held", "none"]  # a write that is held waits for review
 
 
 class VaultBase:
@@ -47,6 +49,7 @@ class VaultBase:
         self._database = Database(store_file(self._root, db))
         self._backups = Backups(self._database)
         self._scope: str | None = None  # the only one that the caller may read and write
+        self._writes: Writes = "made"
         self._proposed_at: Instant | None = None  # while a write that waits for review is tried or approved
         self._rehearses = False
 
@@ -63,6 +66,10 @@ class VaultBase:
     def path(self) -> Path:
         return self._root
 
+    def _restrict(self, scope: str | None, writes: Writes) -> None:
+        """For a server. Every query passes `_view` and every write `_writing`, so no tool has to think of it."""
+        self._scope, self._writes = scope, writes
+
     @contextmanager
     def _indexing(self, wait: float | None, may_start_anew: bool = False) -> Iterator[None]:
         """Makes way for an indexer, which may add to the log."""
@@ -76,6 +83,8 @@ class VaultBase:
     @contextmanager
     def _writing(self, wait: float | None) -> Iterator[NoteWriter]:
         """For whatever a caller asks to have written. In a rehearsal, the first write raises `Rehearsed` instead."""
+        if self._writes != "made":
+            raise DeniedError("This server may not write to the vault.", "Tell the user what you would have written.")
         with writing_notes(self._root, wait) as writer:
             yield RehearsingWriter(self._root) if self._rehearses else writer
 
@@ -85,7 +94,7 @@ class VaultBase:
 
     def _scope_of(self, asked: str | None) -> str | None:
         """The scope to read or write. None is all."""
-        scope = None if asked == "*" else read_optional_text("scope", asked)
+        scope = read_scope(asked)
         if self._scope is not None and scope not in (None, self._scope):
             raise DeniedError(f"This server is kept to the scope “{self._scope}”.", "Leave `scope` out.")
         return self._scope or scope

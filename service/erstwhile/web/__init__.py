@@ -1,0 +1,1 @@
+"""Serving over HTTP. Every route stands behind the same guards."""

@@ -1,0 +1,82 @@
+"""The checks around the whole ASGI app, so that no route can forget one."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from erstwhile.replies import envelope
+from erstwhile.web.address import Address
+from erstwhile.web.tokens import VARIABLE, Access, Tokens
+from erstwhile_graph.errors import InvalidArgumentError
+
+HEALTH = "/healthz"
+MAX_REQUEST_BYTES = 2_000_000  # the longest section that `write_note` takes, with every character escaped
+_ACCESS = "erstwhile.access"
+_FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
+_ON_EVERY_REPLY = {"cache-control": "no-store", "x-content-type-options": "nosniff", "x-frame-options": "DENY"}
+
+
+def guarded(app: ASGIApp, address: Address, tokens: Tokens) -> ASGIApp:
+    app = _TokenCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), address, tokens)
+    # A browser sends no token when it asks what it may send.
+    app = CORSMiddleware(app, allow_origins=sorted(address.origins), allow_methods=["*"], allow_headers=["*"])
+    return _SiteCheck(app, address)
+
+
+def may_write(scope: Scope) -> bool:
+    """For a route that writes."""
+    return scope.get(_ACCESS) == "write"
+
+
+class _SiteCheck:
+    def __init__(self, app: ASGIApp, address: Address) -> None:
+        self._app, self._address = app, address
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_ON_EVERY_REPLY)
+            await send(message)
+
+        refusal = None if scope["type"] == "lifespan" else self._objection(Headers(scope=scope))
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _objection(self, headers: Headers) -> JSONResponse | None:
+        hosts = headers.getlist("host")
+        if len(hosts) != 1 or not self._address.answers_to(hosts[0]):
+            return _refusal(421, "This server does not answer to that name.", "Start it with --allow-host NAME.")
+        if not all(self._address.trusts(origin, hosts[0]) for origin in headers.getlist("origin")):
+            return _refusal(403, "Pages of that origin may not call this server.", "Start it with --allow-origin URL.")
+        return None
+
+
+class _TokenCheck:
+    def __init__(self, app: ASGIApp, address: Address, tokens: Tokens) -> None:
+        self._app, self._tokens, self._is_closed = app, tokens, tokens.exist()
+        if not address.is_local and not self._is_closed:
+            message = "Other machines could reach this server, so it needs a token, and this vault has none."
+            raise InvalidArgumentError(message, f"Run `erstwhile token create NAME`, or set {VARIABLE}.")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or scope["path"] == HEALTH:
+            await self._app(scope, receive, send)
+        elif access := self._access(Headers(scope=scope)):
+            await self._app({**scope, _ACCESS: access}, receive, send)
+        else:
+            remedy = "Send one from `erstwhile token create` as `Authorization: Bearer TOKEN`."
+            refusal = _refusal(401, "This server needs a valid token.", remedy)
+            refusal.headers["www-authenticate"] = 'Bearer realm="erstwhile"'
+            await refusal(scope, receive, send)
+
+    def _access(self, headers: Headers) -> Access | None:
+        self._is_closed = self._is_closed or self._tokens.exist()  # and revoking the last one does not open it
+        if "authorization" in headers:
+            scheme, _, secret = headers["authorization"].partition(" ")
+            return self._tokens.access_of(secret.strip()) if scheme.lower() == "bearer" else None
+        return None if self._is_closed or any(name in headers for name in _FROM_A_PROXY) else "write"
+
+
+def _refusal(status: int, message: str, remedy: str) -> JSONResponse:
+    return JSONResponse(envelope("scope_denied", message, remedy), status)
