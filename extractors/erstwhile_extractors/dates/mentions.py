@@ -149,6 +149,7 @@ def whole_date(text: str) -> Mention | None:
 
 def order_shown_by(text: str) -> DateOrder | None:
     """The order of day and month, if the numeric dates that can be read only one way all agree."""
-    pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(in_ascii_digits(text))]
+    text = "\n".join(map(in_ascii_digits, text.split("\n")))  # by line, since few of a long note's need it
+    pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(text)]
     day_first, month_first = any(a > 12 >= b for a, b in pairs), any(b > 12 >= a for a, b in pairs)
     return None if day_first == month_first else "dmy" if day_first else "mdy"
