@@ -99,3 +99,9 @@ def test_an_agent_resolves_and_follows_connections(notes):
         assert (await agent.settled("contradictions"))["total"] == 1
 
     converse(notes, conversation)
+
+
+def test_resolving_in_a_folder_that_was_never_indexed_makes_no_store(notes, cli):
+    notes.put({"Atlas.md": "owner:: [[Ana Ruiz]]"})
+    assert "has not been indexed" in cli("resolve", "merge", "Atlas", ANA, code=2)
+    assert [file.name for file in notes.path.iterdir()] == ["Atlas.md"]

@@ -337,3 +337,9 @@ def test_of_two_decisions_in_one_second_the_later_wins(notes):
     shutil.rmtree(notes.path / ".erstwhile")
     notes.index()
     assert history(notes) == decided
+
+
+def test_purging_a_note_names_the_decisions_that_quote_it(notes):
+    notes.resolve("keep", quarrel(notes, "value", {"Bolt.md": "status:: active"}), ANA)
+    assert notes.purge("Bolt.md", confirm=False).warnings == []
+    assert f"{FILE}:8" in notes.purge("Catalogue.md", confirm=True).warnings[0]

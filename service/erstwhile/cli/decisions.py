@@ -8,11 +8,13 @@ from rich.text import Text
 
 from erstwhile import decision_answers
 from erstwhile import parameters as about
+from erstwhile.answers import Answers
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.queries import AsOf, KnownAt, Limit, MinConfidence, Offset, Scope, Subject, _answer, _page
 from erstwhile.cli.review import review, show_outcome
 from erstwhile.cli.terminal import console, plain, say
+from erstwhile.decision_answers import ResolveReply
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.records.connections import Connection, Link
 from erstwhile_graph.rulings import Action
@@ -29,7 +31,12 @@ def resolve(
 ) -> None:
     """Settle a contradiction, reject a fact, or merge or separate two names."""
     asked = {"action": action, "target": target, "choice": choice, "on": on, "reason": reason}
-    _answer(options, lambda answers: decision_answers.resolve(answers, **asked), show_outcome)
+
+    def decide(answers: Answers) -> ResolveReply:
+        answers.vault._require_store()  # or a command in the wrong folder would index it
+        return decision_answers.resolve(answers, **asked)
+
+    _answer(options, decide, show_outcome)
 
 
 def related(

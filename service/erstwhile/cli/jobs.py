@@ -35,15 +35,14 @@ def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: 
         else:
             findings.show_run(job)
 
-    with options.open() as vault:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with options.open() as vault, suppress(KeyboardInterrupt):
         if vault._has_worker():
             warn(f"Another process is working on {vault.path}. This one takes over when it ends.", style="")
         else:
             run_indexer(vault)
             warn(f"Watching {vault.path}. Stop with Ctrl-C.", style="")
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
-            vault.worker(infer=infer, write_digest=write_digest, report=report)
+        vault.worker(infer=infer, write_digest=write_digest, report=report)
 
 
 def consolidate(

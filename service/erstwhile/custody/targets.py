@@ -1,6 +1,6 @@
 """Turns what a user asks to purge into tombstones, and says what they would leave."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +14,10 @@ from erstwhile.custody.purges import Purges
 from erstwhile.custody.reports import PurgeReport
 from erstwhile.indexing.scan import scan_vault
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
-from erstwhile_graph.store.database import Database, rows
+from erstwhile_graph.store.claims import Filter, VisibleClaims
+from erstwhile_graph.store.database import Database, column, rows
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.rulings import rulings_in
 from erstwhile_graph.store.tombstones import MARK, TELLING_WORDS, Tombstone, Tombstones, lines_of, words_of
 
 _LONGEST_PHRASE = 10_000  # words
@@ -36,6 +38,8 @@ def plan_purge(
     with closing(Database(file if file.exists() else Path(":memory:"))) as store, store.reading() as db:
         target = _note_target(db, backups, note, known) if note else _phrase_target(db, phrase or "", known)
         plan = plan_erasure(db, Tombstones(db, known | target.stones))
+        if citing := _decisions_about(db, plan.erased):
+            target.warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
         still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, ())))
     if lost := [copy.stem for copy in copies if not is_sound(copy)]:
         target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
@@ -115,6 +119,16 @@ def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> Target:
     stones |= tombstones.of("line", unshared) | tombstones.of("text", texts - {""})
     warning = f"Some of its lines are also in {_named(sharing)}, and stay there. Purge them with --phrase."
     return Target(stones, [warning] if sharing else [])
+
+
+def _decisions_about(db: apsw.Connection, notes: Collection[int]) -> set[str]:
+    """As PATH:LINE. They are lines of another note, so they stay."""
+    ids = {id_ for note in notes for id_ in column(db, "SELECT id FROM claims WHERE note = ?", note)}
+    return {
+        f"{Log(db).latest_of(placed.tracked.note).path}:{placed.lines[0]}"
+        for placed in rulings_in(VisibleClaims(db, Filter()))
+        if placed.tracked.note not in notes and not ids.isdisjoint(words_of(placed.tracked.claim.quote))
+    }
 
 
 def _versions(db: apsw.Connection) -> Iterator[tuple[str, str, str]]:
