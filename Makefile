@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-llm lint
+.PHONY: demo test test-llm test-neo4j lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
@@ -13,7 +13,10 @@ test: .venv/has-dev
 test-llm: .venv/has-test-llm
 	$(BIN)/pytest --quiet tests/llama
 
-lint: .venv/has-dev
+test-neo4j: .venv/has-neo4j
+	$(BIN)/pytest --quiet tests/mirror
+
+lint: .venv/has-neo4j
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -33,4 +36,8 @@ lint: .venv/has-dev
 
 .venv/has-test-llm: .venv/has-dev
 	$(INSTALL) --editable '.[test-llm]'
+	@touch $@
+
+.venv/has-neo4j: .venv/has-dev
+	$(INSTALL) --editable '.[neo4j]'
 	@touch $@

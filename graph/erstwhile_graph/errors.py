@@ -35,3 +35,7 @@ class StoreError(ErstwhileError):
 
 class StoreBusyError(StoreError):
     """Another process is writing, and the caller would not wait any longer."""
+
+
+class MirrorError(ErstwhileError):
+    """Neo4j cannot be reached or refuses, or the group there is somebody else's."""

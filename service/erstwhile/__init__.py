@@ -10,6 +10,7 @@ from erstwhile.version import __version__
 from erstwhile_graph.errors import (
     ErstwhileError,
     InvalidArgumentError,
+    MirrorError,
     NotFoundError,
     StoreBusyError,
     StoreError,
@@ -22,6 +23,7 @@ from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
 from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
+from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
@@ -50,6 +52,10 @@ __all__ = [
     "Link",
     "LlmHealth",
     "LlmUsage",
+    "MirrorError",
+    "MirrorHit",
+    "MirrorReport",
+    "MirrorStatus",
     "NotFoundError",
     "Note",
     "Page",

@@ -117,6 +117,7 @@ class Answers:
             problem_count=health.problem_count,
             llm=health.llm,
             jobs=health.jobs,
+            mirror=health.mirror,
         )
 
     def gaps(self) -> list[str]:

@@ -10,6 +10,7 @@ from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
 from erstwhile_graph.records.health import LlmHealth, Problem
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
+from erstwhile_graph.records.mirror import MirrorStatus
 
 PROTOCOL_VERSION = 1
 
@@ -90,6 +91,7 @@ class HealthReply(Reply, kw_only=True):
     problem_count: int
     llm: LlmHealth | None = None
     jobs: list[Job] = []
+    mirror: MirrorStatus | None = None
     next_offset: int | None = None
 
 

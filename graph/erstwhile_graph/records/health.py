@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records.mirror import MirrorStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +61,4 @@ class Health:
     problem_count: int
     llm: LlmHealth | None = None  # until an LLM is first used
     jobs: list[Job] = field(default_factory=list)
+    mirror: MirrorStatus | None = None  # until a sync is first tried

@@ -27,10 +27,10 @@ SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symm
 
 
 class Resolver:
-    def __init__(self, source: ClaimSource, with_weak: bool = False) -> None:
+    def __init__(self, source: ClaimSource, with_weak: bool = False, linker: Linker | None = None) -> None:
         self.source, self.with_weak = source, with_weak
         self.names = RuledNames(source)
-        self.linker = Linker(self.names.links_touching, source.vocabulary)
+        self.linker = linker or Linker(self.names.links_touching, source.vocabulary)
         self.citations = Citations(self.names, self.linker)
         self._merge_rows = cache(self._read_merge_rows)
         self._replacements = cache(self._read_replacements)

@@ -30,9 +30,13 @@ class Result(NamedTuple):
 
 
 def failure(cause: str) -> dict[bool, Result]:
-    """By whether private notes are in view, since a cause may name one. It rests on no note, so it always shows."""
-    nothing = Basis(0, 0, content_id([], []))
-    return {True: Result(nothing, cause), False: Result(nothing, "`erstwhile jobs` says why.")}
+    """By whether private notes are in view, since a cause may name one."""
+    return {True: groundless(cause), False: groundless("`erstwhile jobs` says why.")}
+
+
+def groundless(summary: str) -> Result:
+    """It rests on no note, so it always shows."""
+    return Result(Basis(0, 0, content_id([], [])), summary)
 
 
 class JobResults:

@@ -8,6 +8,7 @@ import apsw
 
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import column, rows
+from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 
 OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors
 CONFLICT_COPY = "conflict-copy"  # a kind of problem
@@ -57,6 +58,7 @@ class Ledger:
             "ON CONFLICT DO UPDATE SET revision = ?2, prose_pending = max(prose_pending, ?3)",
             (note, revision, prose),
         )
+        MirrorQueue(self.db).add(Changed.NOTE, [str(note)])
 
     def file_problems(self) -> list[Problem]:
         sql = "SELECT path, line, kind, message, remedy FROM problems WHERE note IS NULL ORDER BY rowid"

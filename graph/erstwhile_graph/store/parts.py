@@ -16,11 +16,12 @@ DERIVED = (
     *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
     *SEARCH_TABLES,
     *("vectors", "vector_progress"),
+    *("mirror_cursor", "mirror_queue", "mirror_pasts"),
 )
 RULINGS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
 DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
 # These tell of files around the store, so they stay with it when its log is replaced, and are not exported.
-LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at")
+LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at", "mirror")
 
 
 def log_tables(db: apsw.Connection) -> list[str]:

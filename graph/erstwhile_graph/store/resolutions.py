@@ -13,6 +13,7 @@ from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
 from erstwhile_graph.store.lifetimes import Reach
+from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.store.rulings import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 
@@ -64,10 +65,12 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
         any_private = db.execute(
             "SELECT EXISTS (SELECT 1 FROM claims WHERE private UNION ALL SELECT 1 FROM notes WHERE private)"
         ).get
-        work = [(True, entity) for entity in _Spread(db, True).entities(touched)]
+        is_afresh = any(reach == Reach.EVERYTHING for _, reach in touched)
+        whole, public = _Spread(db, True), _Spread(db, False)
+        work = [(True, entity) for entity in whole.entities(touched)]
         if any_private:
             touched = touched if get_meta(db, _HAS_PUBLIC_VIEW) else [("", Reach.EVERYTHING)]
-            work += [(False, entity) for entity in _Spread(db, False).entities(touched)]
+            work += [(False, entity) for entity in public.entities(touched)]
     for start in range(0, len(work), _BATCH):
         report(start, len(work))
         with database.writing() as db:
@@ -78,6 +81,10 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
         db.execute("DELETE FROM resolutions WHERE NOT private AND NOT ?; DELETE FROM touched", (any_private,))
         set_meta(db, _HAS_PUBLIC_VIEW, any_private)
         check_rulings(db)
+        if is_afresh:
+            MirrorQueue(db).start_over()
+        MirrorQueue(db).add(Changed.SUBJECT, {entity for _, entity in work})
+        MirrorQueue(db).add(Changed.NAME, whole.relinked | public.relinked)
 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
@@ -98,6 +105,7 @@ class _Spread:
         self.stored = StoredResolutions(connection, private)
         self.claims = VisibleClaims(connection, Filter(private=private))
         self.resolver = Resolver(self.claims)
+        self.relinked: set[str] = set()  # the names whose links changed
 
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
         if any(reach == Reach.EVERYTHING for _, reach in touched):
@@ -107,7 +115,7 @@ class _Spread:
         replaced = _connected(
             renamed | {key for key, reach in touched if reach == Reach.REPLACEMENT}, self._replacements
         )
-        keys = {key for key, _ in touched} | replaced
+        keys, self.relinked = {key for key, _ in touched} | replaced, replaced
         for key in renamed:
             keys.update(self.claims.subjects_where("object", key), self.claims.subjects_where("qualifier", key))
         for key in replaced:

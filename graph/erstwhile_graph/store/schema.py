@@ -205,6 +205,13 @@ CREATE TABLE vector_progress (
     model TEXT PRIMARY KEY,
     through INTEGER NOT NULL  -- the last row of `blocks` that was looked at
 ) STRICT;
+
+-- Derived, and empty unless the store has a Neo4j mirror.
+CREATE TABLE mirror_cursor (run TEXT NOT NULL, complete INTEGER NOT NULL) STRICT;
+CREATE TABLE mirror_queue (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (kind, key)
+) STRICT;
+CREATE TABLE mirror_pasts (entity TEXT PRIMARY KEY, payload BLOB NOT NULL) STRICT;
 """
 
 MIGRATIONS = [_FIRST, _LLM, _UPKEEP, _MEMORY]  # the format's version is their number

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, queries, serving, tokens, upkeep
+from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, mirror, queries, serving, tokens, upkeep
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
@@ -49,6 +49,8 @@ for _order, _command in enumerate(_COMMANDS):
         app.command(_command)
     else:
         app.command(_command, sort_key=_order)
+mirror.app.sort_key = len(_COMMANDS)
+app.command(mirror.app)
 
 
 def run(arguments: Sequence[str]) -> int:

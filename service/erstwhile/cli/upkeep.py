@@ -3,6 +3,7 @@
 from erstwhile.answers import Answers
 from erstwhile.cli.findings import show_briefly
 from erstwhile.cli.llm import show_health
+from erstwhile.cli.mirror import show_status
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
 
@@ -24,6 +25,8 @@ def health(*, options: Options = DEFAULTS) -> None:
         say(f"{', '.join(counts)}. Indexed at {reply.indexed_at[:19]} UTC.")
     if reply.llm:
         show_health(reply.llm)
+    if reply.mirror:
+        show_status(reply.mirror)
     if reply.indexed_at:
         say("Jobs, with times in UTC:")
         show_briefly(reply.jobs)

@@ -37,7 +37,7 @@ def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress)
                 raise fault
             results, failed = getattr(tasks, name)(), False
         except Exception as error:
-            results, failed = failure(_cause_of(name, error)), True
+            results, failed = failure(cause_of(name, error)), True
         run, began = Run(at, round(time.monotonic() - began, 2), failed), time.monotonic()
         if not tasks.dry_run:
             _record(tasks, name, run, results)
@@ -47,7 +47,7 @@ def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress)
     return jobs
 
 
-def _cause_of(name: str, error: Exception) -> str:
+def cause_of(name: str, error: Exception) -> str:
     if isinstance(error, ErstwhileError):
         return str(error)
     _logger.error("The job %s failed", name, exc_info=error)

@@ -10,8 +10,10 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 
 JOBS = ("rescan", "names", "duplicates", "topics", "digest", "upkeep")  # in the order in which they run
+MIRROR = "mirror"  # it waits for a server, so it runs apart from those, and only where one is named
 
-_DEFAULTS = dict.fromkeys(JOBS, "daily") | {"rescan": "every 5 minutes"}
+_NAMES = (*JOBS, MIRROR)
+_DEFAULTS = dict.fromkeys(JOBS, "daily") | {MIRROR: "after each edit", "rescan": "every 5 minutes"}
 _NAMED = {"hourly": "1 hour", "daily": "1 day", "weekly": "1 week"}
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
 _INTERVAL = re.compile(r"(?:every )?(\d{1,4})? ?(m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
@@ -48,12 +50,15 @@ class Schedule:
         return instant_of(trigger.get_next_fire_time(None, last + timedelta(seconds=1)))
 
 
+AFTER_EACH_EDIT = Schedule("after each edit", 300)  # with no edit, it still notices a server that was wiped
+
+
 def read_jobs(names: Sequence[str]) -> list[str]:
     asked = [names] if isinstance(names, str) else names
     for name in asked:
-        if name not in JOBS:
-            raise InvalidArgumentError(f"There is no job “{str(name)[:80]}”.", hint(str(name), JOBS, "The jobs are"))
-    return [job for job in JOBS if job in asked]
+        if name not in _NAMES:
+            raise InvalidArgumentError(f"There is no job “{str(name)[:80]}”.", hint(str(name), _NAMES, "The jobs are"))
+    return [job for job in _NAMES if job in asked]
 
 
 def read_schedules(stated: object, file_name: str) -> dict[str, Schedule]:
@@ -62,14 +67,15 @@ def read_schedules(stated: object, file_name: str) -> dict[str, Schedule]:
             f"`jobs` in {file_name} is not a table.", 'Write [jobs], and below it names = "daily".'
         )
     for key in stated:
-        if key not in JOBS:
+        if key not in _NAMES:
             writes = "A vault cannot switch on writes; use --write-digest." if "write" in key else None
             raise InvalidArgumentError(
-                f"{file_name} has an unknown job, `{key}`.", writes or hint(key, JOBS, "The jobs are")
+                f"{file_name} has an unknown job, `{key}`.", writes or hint(key, _NAMES, "The jobs are")
             )
     schedules = {}
     for job, value in (_DEFAULTS | stated).items():
-        if not (schedule := _read("off" if value is False else _DEFAULTS[job] if value is True else value)):
+        text = "off" if value is False else _DEFAULTS[job] if value is True else value
+        if not (schedule := AFTER_EACH_EDIT if (job, text) == (MIRROR, AFTER_EACH_EDIT.text) else _read(text)):
             raise InvalidArgumentError(
                 f"`jobs.{job}` in {file_name} is not a schedule: “{str(value)[:80]}”.", _EXAMPLES
             )

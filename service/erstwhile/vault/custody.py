@@ -16,6 +16,7 @@ from erstwhile.custody.replacing import Relation, Replacement, backup_named, rep
 from erstwhile.custody.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
 from erstwhile.custody.targets import plan_purge
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
+from erstwhile.mirror.state import load_state
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
@@ -141,7 +142,9 @@ class Custody(Indexing):
             stones, report = plan_purge(self._backups, self._root, name, phrase)
             Purges(self._backups).carry_out(stones)
         with self._database.reading() as db:
-            is_in_use = has_history(db)
+            is_in_use, mirror = has_history(db), load_state(db)
+        if mirror:
+            report.warnings.append(f"The mirror at {mirror.host} keeps the text until `erstwhile mirror sync` runs.")
         if is_in_use:
             report.warnings.extend(self._derive(progress).warnings)
         return dataclasses.replace(report, done=True)

@@ -15,15 +15,18 @@ from erstwhile.jobs.digest import Digest
 from erstwhile.jobs.digest_file import DigestFile, is_unwritten, last_start
 from erstwhile.jobs.inferrer import Inferrer
 from erstwhile.jobs.rounds import StoppedError, run_round
-from erstwhile.jobs.schedules import JOBS, read_jobs
+from erstwhile.jobs.schedules import JOBS, MIRROR, read_jobs
 from erstwhile.jobs.status import statuses
 from erstwhile.jobs.tasks import Tasks
 from erstwhile.llm.config import load_config
 from erstwhile.llm.report import InferReport
 from erstwhile.llm.status import llm_health
+from erstwhile.mirror.config import is_configured, load_address
+from erstwhile.mirror.job import MirrorThread
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
+from erstwhile.vault.mirroring import Mirroring
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
@@ -39,7 +42,7 @@ from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
 
-class Upkeep(Indexing):
+class Upkeep(Indexing, Mirroring):
     def consolidate(
         self,
         jobs: Sequence[str] | None = None,
@@ -56,6 +59,26 @@ class Upkeep(Indexing):
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
         names = read_jobs(jobs) if jobs else [job for job in JOBS if not self._settings.schedules[job].is_off]
+        if MIRROR in names:
+            load_address()
+        wants_mirror = MIRROR in names if jobs else is_configured() and not self._settings.schedules[MIRROR].is_off
+        names = [name for name in names if name != MIRROR]
+        ran = self._run_jobs(names, dry_run, due, infer, write_digest, unattended, wait, progress) if names else []
+        if wants_mirror and not (ran or dry_run):
+            self._index_for_jobs(unattended, wait, progress)
+        return ran + (self._run_mirror_job(due, dry_run, wait, progress) if wants_mirror else [])
+
+    def _run_jobs(
+        self,
+        names: list[str],
+        dry_run: bool,
+        due: bool,
+        infer: bool,
+        write_digest: bool,
+        unattended: bool,
+        wait: float | None,
+        progress: Progress | None,
+    ) -> list[Job]:
         if infer:
             load_config({}).require_endpoint()
         if due and not self._due(names, write_digest):
@@ -98,12 +121,17 @@ class Upkeep(Indexing):
 
         def run_due(jobs: list[str] | None = None) -> None:
             for job in self.consolidate(
-                jobs, due=True, write_digest=write_digest, unattended=True, wait=0, progress=check_stopped
+                jobs or JOBS, due=True, write_digest=write_digest, unattended=True, wait=0, progress=check_stopped
             ):
                 if report:
                     report(job)
                 if job.failed and self._due([job.name], write_digest):  # or it would be tried again without a pause
                     raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
+
+        def run_mirror() -> None:
+            for job in self._run_mirror_job(due=True, dry_run=False, wait=0, progress=check_stopped):
+                if report:
+                    report(job)
 
         def ask_llm() -> InferReport:
             self._refuse_backlog()
@@ -119,13 +147,16 @@ class Upkeep(Indexing):
         )
         if infer:
             load_config({}).require_endpoint()
-        with Inferrer(ask_llm, stopped) if infer else nullcontext():
+        with (
+            Inferrer(ask_llm, stopped) if infer else nullcontext(),
+            MirrorThread(run_mirror, stopped) if is_configured() else nullcontext(),
+        ):
             worker.run()
 
     def jobs(self) -> list[Job]:
         """The last result and the next run of each job. This works before there is a store, too."""
         with self._database.reading() if self._database.file.exists() else nullcontext() as db:
-            return statuses(db, self._settings.schedules, self._now(), self._private)
+            return statuses(db, self._settings.schedules, self._now(), self._private) + self._mirror_jobs()
 
     def proposals(self, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:
         """Pairs of names that look like one and that nobody has decided on, the likeliest first."""
@@ -156,7 +187,7 @@ class Upkeep(Indexing):
 
     def health(self) -> Health:
         """How far indexing has got, each problem that it met, and the jobs. This works before there is a store, too."""
-        health = replace(self._index_health(), jobs=self.jobs())
+        health = replace(self._index_health(), jobs=self.jobs(), mirror=self.mirror_status())
         if health.indexed_at is None and not health.revisions and (backup := self._backups.newest()):
             message = f"The store is missing, but there is a backup of {backup.made_at:%Y-%m-%d %H:%M} UTC."
             problem = Problem(".erstwhile", 1, "missing-store", message, RESTORE_OR_START_ANEW)

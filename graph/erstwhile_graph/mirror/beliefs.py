@@ -1,0 +1,170 @@
+"""Every form that a subject's facts have had in recorded time, under the names that things have now."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import apsw
+from msgspec import Struct
+from msgspec.structs import replace
+
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.link import Linker, NameLink
+from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
+from erstwhile_graph.resolve.subject import Resolver
+from erstwhile_graph.rulings import SETTLED
+from erstwhile_graph.store.codec import decode, encode
+from erstwhile_graph.store.database import rows
+from erstwhile_graph.store.mirror_queue import MirrorQueue
+from erstwhile_graph.times import DAWN, FOREVER, Instant
+
+_Lookup: TypeAlias = tuple[Literal["subject", "object"], str, str | None]  # a side, its key and a predicate
+
+_LONG_PAST = 12  # edits to one subject, from which its past is kept and not resolved again
+
+
+class Belief(Struct):
+    """One form of a fact, and the recorded time for which it was the answer."""
+
+    fact: ResolvedFact
+    known_from: Instant
+    known_to: Instant = FOREVER
+    retracted: bool = False  # it went altogether, where others only got new dates or a dispute
+
+
+class Past(Struct):
+    beliefs: list[Belief] = []
+    contradictions: list[ResolvedContradiction] = []  # as they are at `through`
+    through: Instant = DAWN
+    edits: int = 0
+    lookups: list[_Lookup] = []
+    basis: str = ""  # a digest of all that it rests on
+
+
+class _Life(NamedTuple):
+    known_from: Instant
+    known_to: Instant
+    tracked: TrackedClaim
+
+
+class Beliefs:
+    """For one snapshot of the store."""
+
+    def __init__(self, db: apsw.Connection, linker: Linker, reuse: bool) -> None:
+        self.db, self.linker, self.reuse = db, linker, reuse
+        self.claims: dict[int, TrackedClaim] = {}  # by row
+        self.long_pasts: dict[str, bytes] = {}
+
+    def of(self, entity: str) -> Past:
+        """Resolves it again at each instant at which a claim that the resolver looked at came or went."""
+        source = _ClaimsThen(self.db, self.linker, self.claims)
+        past = self._kept(entity, source) or Past()
+        for key in self.linker.keys_of(entity):
+            source.about(key)
+        source.at, edits_before = past.through, past.edits
+        if source.next_edit() is None:  # it may still be the far end of a marriage
+            Resolver(source, linker=self.linker).claims_of(entity)
+        while (at := source.next_edit()) is not None:
+            source.at = past.through = at
+            resolution = Resolver(source, linker=self.linker).resolve(entity)
+            _advance(past.beliefs, resolution.facts, at)
+            past.contradictions, past.edits = resolution.contradictions, past.edits + 1
+        if past.edits >= _LONG_PAST and past.edits > edits_before:
+            past.lookups = list(source.lives)
+            past.basis = self._basis(entity, source, past)
+            self.long_pasts[entity] = encode(past)
+        return past
+
+    def _kept(self, entity: str, source: "_ClaimsThen") -> Past | None:
+        if not (self.reuse and (payload := MirrorQueue(self.db).past(entity))):
+            return None
+        past = decode(payload, Past)
+        return past if past.basis == self._basis(entity, source, past) else None
+
+    def _basis(self, entity: str, source: "_ClaimsThen", past: Past) -> str:
+        """A claim that is derived again, as when text becomes private, has a new row."""
+        linker, through = self.linker, past.through
+        lives = [life for lookup in past.lookups for life in source.load(lookup) if life.known_from <= through]
+        claims = [life.tracked.claim for life in lives]
+        names = sorted({name for c in claims for name in (c.subject, c.object, c.qualifier, c.page) if name})
+        meanings = [linker.entity(name, person) for name in names for person in (False, True)]
+        return content_id(
+            sorted((life.tracked.row, min(life.known_to, through + 1)) for life in lives),
+            [(meant, linker.display(meant), linker.page_type(meant), linker.is_person(meant)) for meant in meanings],
+            linker.keys_of(entity),
+        )
+
+
+class _ClaimsThen:
+    """The public claims at one recorded time. It notes when each claim that it is asked for came and went."""
+
+    def __init__(self, db: apsw.Connection, linker: Linker, by_row: dict[int, TrackedClaim]) -> None:
+        self.db, self.vocabulary, self.by_row = db, linker.vocabulary, by_row
+        self.at = DAWN
+        self.lives: dict[_Lookup, list[_Life]] = {}
+        self._edits: set[Instant] = set()
+
+    def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        found = self._standing(("subject", key, None))
+        return [t for t in found if t.claim.predicate == predicate or not (predicate or t.claim.is_naming)]
+
+    def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        return self._standing(("object", key, predicate))
+
+    def links_touching(self, key: str) -> Sequence[NameLink]:
+        """Only the rulings on facts: the linker is today's."""
+        return [NameLink(SETTLED, t.claim.subject, t.claim.object) for t in self.about(key, SETTLED)]
+
+    def excerpts_with(self, phrases: Iterable[str]) -> Sequence[object]:
+        return ()
+
+    def next_edit(self) -> Instant | None:
+        return min((at for at in self._edits if self.at < at < FOREVER), default=None)
+
+    def load(self, lookup: _Lookup) -> list[_Life]:
+        if lookup not in self.lives:
+            side, key, predicate = lookup
+            wanted = "c.predicate = ?" if predicate else "(c.predicate NOT GLOB '@*' OR c.predicate = ?)"
+            sql = f"""SELECT c.row, c.known_from, c.known_to, c.payload FROM claims c JOIN notes n ON n.id = c.note
+                WHERE c.{side} = ? AND {wanted} AND NOT (c.private OR n.private)"""
+            self.lives[lookup] = []
+            for row, known_from, known_to, payload in rows(self.db, sql, key, predicate or SETTLED):
+                tracked = self.by_row[row] = replace(decode(payload, TrackedClaim), row=row)
+                self.lives[lookup].append(_Life(known_from, known_to, tracked))
+                self._edits.update((known_from, known_to))
+        return self.lives[lookup]
+
+    def _standing(self, lookup: _Lookup) -> list[TrackedClaim]:
+        return [life.tracked for life in self.load(lookup) if life.known_from <= self.at < life.known_to]
+
+
+def _advance(beliefs: list[Belief], facts: list[ResolvedFact], at: Instant) -> None:
+    standing = [belief for belief in beliefs if belief.known_to == FOREVER]
+    unmatched = dict(zip(_forms(belief.fact for belief in standing), standing, strict=True))
+    fresh = []
+    for form, fact in zip(_forms(facts), facts, strict=True):
+        if same := unmatched.pop(form, None):
+            same.fact = fact
+        else:
+            fresh.append(fact)
+    for gone in unmatched.values():
+        gone.known_to, gone.retracted = at, not any(_goes_on(gone.fact, fact) for fact in facts)
+    beliefs += (Belief(fact, at) for fact in fresh)
+
+
+def _forms(facts: Iterable[ResolvedFact]) -> list[Hashable]:
+    """What an answer depends on. A further source makes no new form."""
+    seen: Counter[Hashable] = Counter()
+    forms: list[Hashable] = []
+    for f in facts:
+        form = f.predicate, f.object, f.qualifier, f.window, f.valid_from, f.valid_to, f.disputed, f.echo
+        seen[form] += 1
+        forms.append((form, seen[form]))
+    return forms
+
+
+def _goes_on(was: ResolvedFact, fact: ResolvedFact) -> bool:
+    if (was.predicate, was.object) != (fact.predicate, fact.object):
+        return False
+    return was.id == fact.id or (was.window[0] <= fact.window[1] and fact.window[0] <= was.window[1])

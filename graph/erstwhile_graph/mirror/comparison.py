@@ -1,0 +1,184 @@
+"""Compares a part of the graph, or all of it, with the mirror, and gives the writes that would mend each difference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from msgspec import to_builtins
+
+from erstwhile_graph.mirror import cypher
+from erstwhile_graph.mirror.elements import Edge, Elements, Name, Node
+from erstwhile_graph.mirror.held import HeldEdge, HeldNode
+from erstwhile_graph.mirror.server import Server, Write
+from erstwhile_graph.times import datetime_of
+
+_Item = TypeVar("_Item")
+_BATCH = 250  # subjects or notes that are compared at a time
+_ROWS = 5000  # in one statement
+_EXAMPLES = 10
+
+
+@dataclass
+class Tally:
+    facts: int = 0  # that were compared
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: list[str] = field(default_factory=list)
+
+    def add(self, kind: Literal["missing", "different", "extra"], what: object) -> None:
+        self.counts[kind] += 1
+        if len(self.examples) < _EXAMPLES:
+            self.examples.append(f"{kind}: {str(what)[:200]}")
+
+
+@dataclass(kw_only=True)
+class Comparison:
+    """Each batch has a snapshot of its own, so a slow server holds nothing up in the store."""
+
+    server: Server
+    snapshot: Callable[[], AbstractContextManager[Elements]]
+    thorough: bool  # it trusts no digest, and counts what others have put into the group
+    progress: Callable[[str, int, int], None]
+    tally: Tally = field(default_factory=Tally)
+
+    def __post_init__(self) -> None:
+        self._checked: set[str] = set()  # nodes
+        self._sources: set[str] = set()  # nodes whose outgoing relationships were compared
+        self._unsettled: set[str] = set()  # nodes that gained or lost one
+        self._cited: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)  # for each episode, facts and ends
+        self._redone: set[str] = set()  # facts that were held for the subjects compared
+        self._notes: dict[str, int] = {}
+        self._episodes: set[str] = set()  # that may have to change
+
+    def facts(self, subjects: Collection[str]) -> Iterator[list[Write]]:
+        for done, batch in _batches(sorted(subjects), _BATCH):
+            self.progress("Comparing facts with the mirror", done, len(subjects))
+            yield self._subjects(batch)
+
+    def episodes(self, notes: Iterable[int] | None) -> Iterator[list[Write]]:
+        """Those of the notes, and of the facts that differed. With None, all."""
+        with self.snapshot() as elements:
+            edited = {elements.uuid("note", note): note for note in notes or ()}
+        self._notes |= edited
+        uuids = sorted(self._cited if notes is None else self._episodes | edited.keys())
+        for done, batch in _batches(uuids, _BATCH):
+            self.progress("Comparing notes with the mirror", done, len(uuids))
+            yield self._notes_of(batch, whole=notes is None)
+
+    def leftovers(self) -> Iterator[list[Write]]:
+        """After everything that should be there was compared."""
+        held = [uuid for (uuid,) in self.server.read(cypher.HELD_UUIDS)]
+        self._unsettled.update(held)
+        for _, batch in _batches([uuid for uuid in held if uuid not in self._sources], _ROWS):
+            yield self._edges([], self._held_edges(batch))
+        if self.thorough:
+            for find, remove in (
+                (cypher.STRAY_EDGES, cypher.DELETE_EDGES),
+                (cypher.STRAY_NODES, cypher.RELABEL["Gone"]),
+            ):
+                strays = [id_ for (id_,) in self.server.read(find)]
+                for _ in strays:
+                    self.tally.add("extra", "something that Erstwhile did not write")
+                yield _writes(remove, strays)
+
+    def standing(self) -> Iterator[list[Write]]:
+        """It goes by the relationships that the server holds, so those must be written first."""
+        for _, batch in _batches(list(self._unsettled), _ROWS):
+            by_label: dict[str, list[str]] = defaultdict(list)
+            for id_, label in self.server.read(cypher.MISPLACED, uuids=batch):
+                self.tally.add("extra" if label == "Gone" else "different", "a node, by the facts that name it")
+                by_label[label].append(id_)
+            yield [Write(cypher.RELABEL[label], ids) for label, ids in by_label.items()]
+
+    def _subjects(self, keys: list[str]) -> list[Write]:
+        edges: list[Edge] = []
+        names: dict[str, Name] = {}
+        with self.snapshot() as elements:
+            sources = {elements.uuid("entity", key): key for key in keys}
+            for subject in map(elements.subject, keys):
+                edges += subject.edges
+                names.update((uuid, name) for uuid, name in subject.ends.items() if uuid not in names)
+                self._notes |= subject.notes
+            nodes = [elements.node(uuid, name) for uuid, name in names.items() if uuid not in self._checked]
+        bare = sources.keys() - names.keys() - self._checked  # a page with no fact of its own may still be an object
+        held_nodes, held = self._held_nodes([*bare, *(node.uuid for node in nodes)]), self._held_edges(sources)
+        with self.snapshot() as elements:
+            for uuid in bare & held_nodes.keys():
+                nodes.append(
+                    elements.node(uuid, Name(sources[uuid], False, str(held_nodes[uuid].name), datetime_of(0)))
+                )
+        self._redone.update(str(edge.uuid) for edge in held)
+        for edge in (edge for edge in edges if edge.type == "RELATES_TO"):
+            self.tally.facts += 1
+            for episode in edge.properties["episodes"]:
+                self._cited[episode][edge.uuid] = edge.source, edge.target
+        return self._nodes(cypher.PUT_NAMES, nodes, held_nodes) + self._edges(edges, held)
+
+    def _notes_of(self, uuids: list[str], whole: bool) -> list[Write]:
+        held_nodes = self._held_nodes(uuids)
+        # The facts of the subjects that were not compared are as the server has them.
+        kept = {uuid: set(node.edges or ()) - self._redone for uuid, node in held_nodes.items() if not whole}
+        others = list({edge for edges in kept.values() for edge in edges})
+        ends = {uuid: (s, t) for uuid, s, t in self.server.read(cypher.ENDS, uuids=others)} if others else {}
+        nodes, mentions = [], []
+        with self.snapshot() as elements:
+            for uuid in uuids:
+                cited = {edge: ends[edge] for edge in kept.get(uuid, ()) if edge in ends} | self._cited.get(uuid, {})
+                note = self._notes.get(uuid) or (held_nodes[uuid].note if uuid in held_nodes else None)
+                if note and (node := elements.episode(uuid, note, sorted(cited))):
+                    nodes.append(node)
+                    mentions += elements.mentions(node, note, {end for pair in cited.values() for end in pair})
+        return self._nodes(cypher.PUT_EPISODES, nodes, held_nodes) + self._edges(mentions, self._held_edges(uuids))
+
+    def _nodes(self, statement: str, wanted: list[Node], held: dict[str, HeldNode]) -> list[Write]:
+        rows = []
+        for node in wanted:
+            self._checked.add(node.uuid)
+            if not ((was := held.get(node.uuid)) and was.matches(node)):
+                self.tally.add("different" if was else "missing", node.properties["name"])
+                self._unsettled.add(node.uuid)
+                rows.append(to_builtins(node.properties) | {"digest": node.digest})
+        return _writes(statement, rows)
+
+    def _edges(self, wanted: list[Edge], held: list[HeldEdge]) -> list[Write]:
+        """One that differs is deleted and made anew, since its ends cannot be changed."""
+        unsent, replaced, deleted = {edge.uuid: edge for edge in wanted}, set(), []
+        for was in held:
+            edge = unsent.get(str(was.uuid))
+            if edge and was.matches(edge):
+                del unsent[edge.uuid]
+                continue
+            if edge:
+                replaced.add(edge.uuid)
+            else:
+                self.tally.add("extra", f"{was.type} {was.uuid}")
+            deleted.append(was.id)
+            self._unsettled.update((was.source, str(was.target)))
+            self._episodes.update(was.episodes if isinstance(was.episodes, list) else ())
+        rows: dict[str, list[Any]] = defaultdict(list)
+        for uuid, edge in unsent.items():
+            self.tally.add("different" if uuid in replaced else "missing", edge.properties.get("fact", edge.type))
+            self._unsettled.update((edge.source, edge.target))
+            self._episodes.update(edge.properties.get("episodes", ()))
+            present = {key: value for key, value in edge.properties.items() if value is not None}
+            rows[edge.type].append([edge.source, edge.target, to_builtins(present) | {"digest": edge.digest}])
+        created = (write for kind, of_kind in rows.items() for write in _writes(cypher.create_edges(kind), of_kind))
+        return [*_writes(cypher.DELETE_EDGES, deleted), *created]
+
+    def _held_nodes(self, uuids: list[str]) -> dict[str, HeldNode]:
+        found = self.server.read(cypher.HELD_NODES, uuids=uuids, thorough=self.thorough)
+        return {row[0]: HeldNode(*row) for row in found}
+
+    def _held_edges(self, sources: Collection[str]) -> list[HeldEdge]:
+        self._sources.update(sources)
+        found = self.server.read(cypher.HELD_EDGES, uuids=list(sources), thorough=self.thorough)
+        return [HeldEdge(*row) for row in found]
+
+
+def _batches(items: list[_Item], size: int) -> Iterator[tuple[int, list[_Item]]]:
+    return ((start, items[start : start + size]) for start in range(0, len(items), size))
+
+
+def _writes(statement: str, rows: list[Any]) -> list[Write]:
+    return [Write(statement, batch) for _, batch in _batches(rows, _ROWS)]

@@ -1,0 +1,69 @@
+"""What has changed since the mirror's last sync. Nothing is queued for a store that has no mirror."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+import apsw
+
+from erstwhile_graph.store.database import column, rows
+from erstwhile_graph.store.lifetimes import Reach
+
+
+class Changed(StrEnum):
+    SUBJECT = "subject"
+    NAME = "name"  # it may stand for another entity now
+    NOTE = "note"
+
+
+class Cursor(NamedTuple):
+    run: str  # the server holds the same token, unless it was wiped, restored or written by another store
+    is_complete: bool
+
+
+class MirrorQueue:
+    def __init__(self, connection: apsw.Connection) -> None:
+        self.db = connection
+
+    def cursor(self) -> Cursor | None:
+        found = rows(self.db, "SELECT run, complete FROM mirror_cursor")
+        return Cursor(found[0][0], bool(found[0][1])) if found else None
+
+    def begin(self, run: str) -> None:
+        self.db.execute("DELETE FROM mirror_cursor; INSERT INTO mirror_cursor VALUES (?, 0)", (run,))
+
+    def complete(self, run: str, through: int) -> None:
+        """A purge or a rebuild during the run has dropped the cursor, and it stays dropped."""
+        self.db.execute("UPDATE mirror_cursor SET complete = 1 WHERE run = ?", (run,))
+        self.db.execute("DELETE FROM mirror_queue WHERE sequence <= ?", (through,))
+
+    def add(self, kind: Changed, keys: Iterable[str]) -> None:
+        if self.cursor():
+            sql = "INSERT OR REPLACE INTO mirror_queue VALUES (NULL, ?, ?)"
+            self.db.executemany(sql, [(kind.value, key) for key in keys])
+
+    def start_over(self) -> None:
+        """The next sync compares everything."""
+        self.db.execute("DELETE FROM mirror_cursor; DELETE FROM mirror_queue")
+
+    def last(self) -> int:
+        return int(self.db.execute("SELECT coalesce(max(sequence), 0) FROM mirror_queue").get)
+
+    def keys(self, kind: Changed) -> list[str]:
+        return column(self.db, "SELECT key FROM mirror_queue WHERE kind = ?", kind.value)
+
+    def is_in_step(self) -> bool:
+        cursor = self.cursor()
+        return bool(cursor and cursor.is_complete) and not self.last()
+
+    def is_being_derived_afresh(self) -> bool:
+        return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value))
+
+    def past(self, entity: str) -> bytes | None:
+        payload: bytes | None = self.db.execute("SELECT payload FROM mirror_pasts WHERE entity = ?", (entity,)).get
+        return payload
+
+    def keep_pasts(self, run: str, pasts: dict[str, bytes]) -> None:
+        """Not after a purge, since they were read before it."""
+        sql = "INSERT OR REPLACE INTO mirror_pasts SELECT ?, ? FROM mirror_cursor WHERE run = ?"
+        self.db.executemany(sql, [(entity, payload, run) for entity, payload in pasts.items()])

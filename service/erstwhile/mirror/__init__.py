@@ -1,0 +1,1 @@
+"""Where a vault's Neo4j mirror is, how far it has got, and the job that keeps it up."""

@@ -1,0 +1,91 @@
+"""The job that syncs the mirror. It has a thread and a lock of its own, so that no other work waits for a server."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import apsw
+
+from erstwhile.jobs.rounds import StoppedError, cause_of
+from erstwhile.jobs.schedules import AFTER_EACH_EDIT, MIRROR, Schedule
+from erstwhile.jobs.status import job_of, next_due
+from erstwhile.wording import counted
+from erstwhile_graph.errors import StoreBusyError
+from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records.mirror import MirrorReport
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.job_results import JobResults, Run, failure, groundless
+from erstwhile_graph.store.mirror_queue import MirrorQueue
+from erstwhile_graph.times import HOUR, Instant
+
+_logger = logging.getLogger("erstwhile")
+_TICK = 1.0  # seconds
+_AFTER_TROUBLE = 60.0
+_AFTER_A_FAILURE = HOUR // 120
+
+
+@dataclass(kw_only=True)
+class MirrorJob:
+    database: Database
+    schedule: Schedule
+    now: Callable[[], Instant]
+    private: bool
+
+    def status(self, db: apsw.Connection | None) -> Job:
+        run = JobResults(db).runs().get(MIRROR) if db else None
+        result = JobResults(db).get(MIRROR, self.private) if db else None
+        due = next_due(self.schedule, run, now := self.now())
+        if due and run and run.failed:
+            due = min(due, run.at + _AFTER_A_FAILURE)
+        elif due and db and self.schedule == AFTER_EACH_EDIT and not MirrorQueue(db).is_in_step():
+            due = min(due, now)
+        return job_of(MIRROR, self.schedule, run, result.summary if result else None, due)
+
+    def run(self, sync: Callable[[], MirrorReport]) -> Job:
+        at, began = self.now(), time.monotonic()
+        try:
+            results, failed = dict.fromkeys((True, False), groundless(summary_of(sync()))), False
+        except StoreBusyError:
+            raise
+        except Exception as error:
+            results, failed = failure(cause_of(MIRROR, error)), True
+        with self.database.writing() as db:
+            JobResults(db).put_run(MIRROR, Run(at, round(time.monotonic() - began, 2), failed))
+            for private, result in results.items():
+                JobResults(db).put(MIRROR, private, result)
+            return self.status(db)
+
+
+def summary_of(report: MirrorReport) -> str:
+    if not report.differences:
+        return "The mirror was in step."
+    counts = f"{report.missing:,} added, {report.different:,} replaced, {report.extra:,} removed"
+    return f"Sent {counted(report.differences, 'change')}: {counts}."
+
+
+class MirrorThread:
+    def __init__(self, run_if_due: Callable[[], object], stopped: threading.Event) -> None:
+        self._run_if_due, self._stopped = run_if_due, stopped
+        self._thread = threading.Thread(target=self._work, name="mirror", daemon=True)
+
+    def __enter__(self) -> None:
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        """A sync that is cut off is completed by the next."""
+        self._stopped.set()
+        self._thread.join(timeout=0.5)
+
+    def _work(self) -> None:
+        pause = _TICK
+        while not self._stopped.wait(pause):
+            pause = _TICK
+            try:
+                with suppress(StoreBusyError, StoppedError):
+                    self._run_if_due()
+            except Exception as error:
+                _logger.error("The mirror's job did not run: %s", error)
+                pause = _AFTER_TROUBLE

@@ -1,0 +1,53 @@
+"""After each edit of each story, and of vaults that are edited at random, Cypher answers as the store does."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import yaml
+
+from erstwhile_graph.names import name_key
+from mirrored import synced
+from notebook import moment
+
+STORIES = sorted((Path(__file__).parent.parent / "stories").glob("*.yaml"))
+_TICK = timedelta(microseconds=1)
+
+
+def folded(triples):
+    """A name with no page keeps the spelling with which it reached the mirror."""
+    return sorted(map(name_key, triples))
+
+
+def moments_around(notes, graph):
+    """Both sides of every start and end that the mirror has, and of every one that the store prints."""
+    held = graph.run("MATCH ()-[f:RELATES_TO {group_id: $group}]->() RETURN f.valid_at, f.invalid_at")
+    edges = {edge.to_native() for pair in held for edge in pair if edge}
+    printed = {when for fact in notes.facts(history=True) for when in (fact.valid_from, fact.valid_to) if when}
+    edges |= {datetime.fromisoformat(when).replace(tzinfo=UTC) for when in printed if when.precision == "day"}
+    return {notes.now, *edges, *(edge - _TICK for edge in edges)}
+
+
+@pytest.mark.parametrize("path", STORIES, ids=lambda path: path.stem)
+def test_cypher_answers_as_the_store_does(path, notes, graph):
+    story = yaml.safe_load(path.read_text("utf-8"))
+    for number, step in enumerate(story["steps"]):
+        notes.write({name: text and text.encode() for name, text in step["files"].items()}, at=step["at"])
+        assert notes.mirror_sync().whole == (number == 0)
+    assert synced(notes).differences == 0
+
+    for at in moments_around(notes, graph):
+        assert folded(graph.triples(at)) == folded(notes.triples(as_of=at)), at
+    for known_at in (moment(step["at"]) for step in story["steps"]):
+        then = notes.facts(as_of=known_at, known_at=known_at)
+        today = [
+            f"{named_today(notes, fact.subject)} | {fact.predicate} | {named_today(notes, fact.object)}"
+            for fact in then
+        ]
+        held = [triple.split(" | ") for triple in graph.triples(known_at, known_at)]
+        assert folded(f"{s} | {p} | {named_today(notes, o)}" for s, p, o in held) == folded(today), known_at
+
+
+def named_today(notes, name):
+    entity = notes.entity(name)
+    return entity.name if entity.found else name
