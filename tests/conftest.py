@@ -18,6 +18,7 @@ def own_settings_only(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("ERSTWHILE_")]:
         if name not in ("ERSTWHILE_CACHE", "ERSTWHILE_MODEL"):
             del os.environ[name]
+    os.environ["ERSTWHILE_SEARCH_METHOD"] = "keyword"  # even where the `semantic` extra is installed
     os.environ["ERSTWHILE_DATA"] = str(tmp_path_factory.mktemp("data"))
 
 

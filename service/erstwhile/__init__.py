@@ -5,6 +5,7 @@ from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
 from erstwhile.plugins.interface import Extractor, Note, Statement
+from erstwhile.synthesis.records import Citation, Cost, Synthesis
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 from erstwhile_graph.errors import (
@@ -22,6 +23,7 @@ from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
 from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
+from erstwhile_graph.records.hits import Hit, Hits
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.records.pages import Page
@@ -32,8 +34,10 @@ __all__ = [
     "Backup",
     "Blame",
     "Change",
+    "Citation",
     "Connection",
     "Contradiction",
+    "Cost",
     "Decision",
     "Duplicate",
     "Entity",
@@ -44,6 +48,8 @@ __all__ = [
     "Fact",
     "Finding",
     "Health",
+    "Hit",
+    "Hits",
     "ImportReport",
     "IndexReport",
     "InferReport",
@@ -68,6 +74,7 @@ __all__ = [
     "Statement",
     "StoreBusyError",
     "StoreError",
+    "Synthesis",
     "TimelineEntry",
     "Topic",
     "Vault",

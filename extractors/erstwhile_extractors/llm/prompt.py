@@ -86,10 +86,14 @@ def prompt_for(note: Note, chunk: Chunk) -> Prompt:
     return Prompt(_INSTRUCTIONS.format(predicates=predicates), f"{heading}\n\n{chunk.text}", _schema(note.vocabulary))
 
 
+def unwrapped(reply: str) -> str:
+    return _WRAPPING.sub("", reply)
+
+
 def statements_in(reply: str) -> list[Statement]:
     """A server may ignore the schema, so a code fence, a model's thinking and null for "" are put up with."""
     try:
-        facts = msgspec.json.decode(_WRAPPING.sub("", reply), type=_Reply).facts
+        facts = msgspec.json.decode(unwrapped(reply), type=_Reply).facts
         stated = [{key: value for key, value in fact.items() if value is not None} for fact in facts]
         return list(dict.fromkeys(msgspec.convert(stated, list[Statement])))
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:

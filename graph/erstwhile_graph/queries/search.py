@@ -19,6 +19,7 @@ from erstwhile_graph.times import When
 _CANDIDATES = 60  # at the least, and four times as many for as long as they give too few hits
 _WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks around it
 _MEANING = 0.5  # its weight beside that of words
+_LENT_MEANING = 1.0
 
 
 class Likeness(Protocol):
@@ -27,7 +28,7 @@ class Likeness(Protocol):
     def nearest(self, limit: int) -> list[int]: ...
 
     def of(self, rows: Iterable[int]) -> Mapping[int, float]:
-        """From 0 for a block that is no nearer than most, to 1 for the nearest."""
+        """For those that have a vector: 0 if unrelated, and about 1 if alike."""
 
 
 class Search:
@@ -36,8 +37,8 @@ class Search:
         self._presenter, self._as_of = Presenter(view), narrowing.as_of
         self._statements = Statements(self._presenter)
 
-    def ranked(self, query: str, limit: int, offset: int, method: Method, likeness: Likeness | None) -> Hits:
-        question, size = Question.of(query), self.lookup.size()
+    def ranked(self, question: Question, limit: int, offset: int, method: Method, likeness: Likeness | None) -> Hits:
+        size = self.lookup.size()
         counts = {term: self.lookup.blocks_with(term) for term in question.terms}
         scorer = Scorer(question, {term: rarity(count, size) for term, count in counts.items()})
         wanted, breadth = offset + limit + 1, _CANDIDATES
@@ -49,7 +50,7 @@ class Search:
             )
             nearest = likeness.nearest(breadth) if likeness else []
             may_be_more |= len(nearest) == breadth
-            scores = self._scores(self.lookup.get(rows.union(nearest)), scorer, breadth, method, likeness)
+            scores = self._scores(rows, set(nearest), scorer, breadth, method, likeness)
             ordered = Ordering(scores, scorer, self._statements, self._presenter, by_meaning=likeness is not None)
             fresh = (block for block in ordered if block.row not in ranking and self._is_of_the_time(block))
             room = min(wanted, breadth // 2) if may_be_more else wanted
@@ -71,7 +72,7 @@ class Search:
         )
 
     def _scores(
-        self, blocks: list[StoredBlock], scorer: Scorer, breadth: int, method: Method, likeness: Likeness | None
+        self, rows: set[int], nearest: set[int], scorer: Scorer, breadth: int, method: Method, likeness: Likeness | None
     ) -> dict[StoredBlock, float]:
         def scored(around: Mapping[StoredBlock, list[StoredBlock]]) -> dict[StoredBlock, float]:
             by_words = {b: 0.0 if method == "semantic" else scorer.score(b, near) for b, near in around.items()}
@@ -80,11 +81,15 @@ class Search:
             best, alike = max(by_words.values(), default=0) or 1, likeness.of(block.row for block in around)
 
             def by_meaning(block: StoredBlock) -> float:
-                borrowed = (lent(other, block) * alike[other.row] for other in around[block])
-                return alike[block.row] and alike[block.row] + max(borrowed, default=0)
+                if block.row not in alike:  # what was just written must not lose for want of a vector
+                    return by_words[block] / best
+                borrowed = (lent(other, block) * alike.get(other.row, 0) for other in around[block])
+                return alike[block.row] + _LENT_MEANING * max(borrowed, default=0)
 
-            return {block: by_words[block] / best + _MEANING * by_meaning(block) for block in around}
+            matching = (block for block in around if by_words[block] or block.row in nearest)
+            return {block: by_words[block] / best + _MEANING * by_meaning(block) for block in matching}
 
+        blocks = self.lookup.get(rows | nearest)
         alone = scored({block: [] for block in blocks})
         leading = sorted(alone, key=lambda block: (-alone[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
         at = {(block.note, block.place): block for block in blocks}
@@ -147,4 +152,5 @@ class Search:
 def by_folder(hits: Hits) -> Hits:
     """The folder of the best hit comes first."""
     folders = list(dict.fromkeys(hit.folder for hit in hits))
-    return Hits(sorted(hits, key=lambda hit: folders.index(hit.folder)), hits.total, hits.has_more, hits.method)
+    hits.sort(key=lambda hit: folders.index(hit.folder))
+    return hits

@@ -34,3 +34,4 @@ class Hits(Page[Hit]):
     ) -> None:
         super().__init__(hits, total, has_more)
         self.method = method  # the one that was used
+        self.notices: list[str] = []  # why meaning counted for less than it could

@@ -100,8 +100,14 @@ class BlockLookup:
             GROUP BY b.note ORDER BY max(b.starts) DESC, n.path"""
         return iter([note for (note,) in self.db.execute(sql, self._values)])
 
-    def rows(self) -> list[int]:
-        return [row for (row,) in self.db.execute(f"SELECT b.row FROM blocks b WHERE {self._passes}", self._values)]
+    def passing(self, rows: Iterable[int]) -> list[int]:
+        """In the order given."""
+        sql = f"SELECT b.row FROM json_each(:list) j CROSS JOIN blocks b ON b.row = j.value WHERE {self._passes}"
+        return [row for (row,) in self.db.execute(sql, self._values | {"list": _listed(rows)})]
+
+    def has_rows_after(self, row: int) -> bool:
+        sql = f"SELECT EXISTS (SELECT 1 FROM blocks b WHERE b.row > :row AND {self._passes})"
+        return bool(self.db.execute(sql, self._values | {"row": row}).get)
 
     def _search(self, expression: str, limit: int, by_rank: bool) -> tuple[set[int], bool]:
         found, cut = set(), False

@@ -78,6 +78,7 @@ class BlockIndex:
             self.db.execute(f"INSERT INTO {shelf} ({shelf}) VALUES ('delete-all')")
         for table in _PLAIN_TABLES:
             self.db.execute(f"DELETE FROM {table}")
+        self.db.execute("UPDATE vector_progress SET epoch = random(), through = 0")
 
     def _add(self, note: int, block: TextBlock, of: NoteBlocks, place: int, at: Instant) -> None:
         period = (start_of(block.date), end_of(block.date)) if block.date else (None, None)

@@ -203,6 +203,7 @@ CREATE INDEX notes_without_past ON block_progress (note) WHERE lacks_past;
 CREATE TABLE vectors (note INTEGER NOT NULL, digest BLOB NOT NULL, vector BLOB NOT NULL, UNIQUE (note, digest)) STRICT;
 CREATE TABLE vector_progress (
     model TEXT PRIMARY KEY,
+    epoch INTEGER NOT NULL,  -- changes when the rows of `blocks` are made anew
     through INTEGER NOT NULL  -- the last row of `blocks` that was looked at
 ) STRICT;
 

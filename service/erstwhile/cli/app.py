@@ -8,7 +8,21 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from erstwhile.cli import custody, decisions, demo, doctor, index, jobs, llm, mirror, queries, serving, tokens, upkeep
+from erstwhile.cli import (
+    custody,
+    decisions,
+    demo,
+    doctor,
+    index,
+    jobs,
+    llm,
+    mirror,
+    queries,
+    search,
+    serving,
+    tokens,
+    upkeep,
+)
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
@@ -34,6 +48,7 @@ _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     queries.blame,
     queries.changes,
     queries.explain,
+    *search.COMMANDS,
     *decisions.COMMANDS,
     llm.infer,
     serving.serve,

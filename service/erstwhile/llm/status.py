@@ -26,7 +26,7 @@ class Status(Struct, kw_only=True):
 
 
 def load_status(db: apsw.Connection) -> Status | None:
-    """None if no LLM was ever used on this store."""
+    """None if no LLM was ever asked for this store's claims."""
     stored = get_meta(db, _KEY)
     return msgspec.json.decode(stored, type=Status) if stored else None
 
@@ -36,9 +36,9 @@ def save_status(db: apsw.Connection, status: Status) -> None:
 
 
 def llm_health(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> LlmHealth | None:
-    if not (status := load_status(db)):
-        return None
     progress, replies = LlmProgress(db), Replies(db)
+    if not (status := load_status(db) or (Status() if replies.ledger() else None)):  # `synthesize` leaves no status
+        return None
     excluded = Exclusions(root, settings.llm_exclude, status.exclude)
     claims, dropped = progress.tally(private)
     return LlmHealth(

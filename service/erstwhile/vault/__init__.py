@@ -2,12 +2,11 @@
 
 from erstwhile.vault.custody import Custody
 from erstwhile.vault.decisions import Decisions
-from erstwhile.vault.queries import Queries
-from erstwhile.vault.searching import Searching
+from erstwhile.vault.synthesizing import Synthesizing
 from erstwhile.vault.upkeep import Upkeep
 
 
-class Vault(Queries, Searching, Decisions, Upkeep, Custody):
+class Vault(Synthesizing, Decisions, Upkeep, Custody):
     """A folder of markdown notes, and the facts in it. It may be shared between threads.
 
     Queries answer from the store as the last `index` left it. `as_of` is a time in the world, and `known_at` a time

@@ -13,6 +13,7 @@ from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
 from erstwhile.jobs.digest import Digest
 from erstwhile.jobs.digest_file import DigestFile, is_unwritten, last_start
+from erstwhile.jobs.embedder import embedding_meanwhile
 from erstwhile.jobs.inferrer import Inferrer
 from erstwhile.jobs.rounds import StoppedError, run_round
 from erstwhile.jobs.schedules import JOBS, MIRROR, read_jobs
@@ -27,6 +28,7 @@ from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile.vault.mirroring import Mirroring
+from erstwhile.vault.searching import Searching
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
@@ -42,7 +44,7 @@ from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
 
-class Upkeep(Indexing, Mirroring):
+class Upkeep(Indexing, Mirroring, Searching):
     def consolidate(
         self,
         jobs: Sequence[str] | None = None,
@@ -150,6 +152,7 @@ class Upkeep(Indexing, Mirroring):
         with (
             Inferrer(ask_llm, stopped) if infer else nullcontext(),
             MirrorThread(run_mirror, stopped) if is_configured() else nullcontext(),
+            embedding_meanwhile(partial(self._embed_unattended, check_stopped), stopped),
         ):
             worker.run()
 

@@ -4,9 +4,11 @@ from erstwhile.server.toolkit import ToolGroup
 from erstwhile.server.tools.decisions import DecisionTools
 from erstwhile.server.tools.entities import EntityTools
 from erstwhile.server.tools.queries import QueryTools
+from erstwhile.server.tools.search import SearchTools
 
 GROUPS: tuple[type[ToolGroup], ...] = (
     QueryTools,
+    SearchTools,
     EntityTools,
     DecisionTools,
 )

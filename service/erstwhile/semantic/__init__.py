@@ -1,0 +1,1 @@
+"""Search by meaning. Only `choice` may be imported without the `semantic` extra."""
