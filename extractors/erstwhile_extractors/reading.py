@@ -97,6 +97,10 @@ class NoteReader:
         return _Found(claims, passages, prose_pending=False)
 
 
+def scope_in(path: str, text: str) -> str:
+    return _scope(parse_note(path, text, None))
+
+
 def _scope(note: Note) -> str:
     stated = note.values(*note.scope_keys)
     return stated[0].value if stated else DEFAULT_SCOPE

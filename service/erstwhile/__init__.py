@@ -2,6 +2,7 @@
 
 from erstwhile.backups import Backup
 from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
+from erstwhile.editing.sections import WrittenNote
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
 from erstwhile.plugins.interface import Extractor, Note, Statement
@@ -9,6 +10,7 @@ from erstwhile.synthesis.records import Citation, Cost, Synthesis
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 from erstwhile_graph.errors import (
+    DeniedError,
     ErstwhileError,
     InvalidArgumentError,
     MirrorError,
@@ -39,6 +41,7 @@ __all__ = [
     "Contradiction",
     "Cost",
     "Decision",
+    "DeniedError",
     "Duplicate",
     "Entity",
     "ErstwhileError",
@@ -80,5 +83,6 @@ __all__ = [
     "Vault",
     "VaultError",
     "When",
+    "WrittenNote",
     "__version__",
 ]

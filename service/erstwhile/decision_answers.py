@@ -22,6 +22,8 @@ class ResolveReply(Reply, kw_only=True):
 
 class ReviewReply(Reply, kw_only=True):
     decisions: list[ResolveReply]
+    approved: int  # of the writes that waited
+    declined: int
     skipped: int
 
 

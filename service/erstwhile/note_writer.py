@@ -84,6 +84,12 @@ class NoteWriter:
         _check_size(path, len(data))
         self._put(path, data)
 
+    def replace_unless_changed(self, path: str, before: bytes | None, after: bytes) -> None:
+        """An editor does not wait for the writers' lock."""
+        if self.read(path) != before:
+            raise VaultError(f"{path} was saved by another program just now, so nothing was written.", "Try again.")
+        self.replace(path, after)
+
     def _extend(self, path: str, data: bytes) -> None:
         with _explained(path), _opened(self._file(path), os.O_WRONLY | os.O_APPEND) as descriptor:
             size = os.fstat(descriptor).st_size
@@ -129,8 +135,12 @@ class NoteWriter:
         return file
 
 
+def encoding_of(data: bytes) -> str:
+    return next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
+
+
 def _decoded(data: bytes) -> tuple[str, str]:
-    encoding = next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
+    encoding = encoding_of(data)
     return data.decode(encoding, errors="replace").lstrip("\ufeff"), encoding
 
 

@@ -1,4 +1,4 @@
-"""Walks through the open contradictions and name proposals, and asks what to do with each."""
+"""Walks through the writes that wait, the open contradictions and the name proposals, and asks what to do with each."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from erstwhile import decision_answers
 from erstwhile import parameters as about
 from erstwhile.answers import Answers
 from erstwhile.cli import tables
+from erstwhile.cli.approvals import Approvals
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.decision_answers import ResolveReply, ReviewReply
@@ -44,23 +45,32 @@ def review(
     kind: Annotated[ContradictionKind | None, Parameter(help=about.KIND)] = None,
     options: Options = DEFAULTS,
 ) -> None:
-    """Go through the open contradictions and the names that look like one, and decide each."""
+    """Go through agents' proposed writes, the open contradictions and the names that look like one."""
     with options.open() as vault, redirect_stdout(sys.stderr) if options.json else nullcontext():
         if options.has_store():
             with progress_bars() as progress:
                 vault.index(download=False, finish=False, progress=progress)
-        walk = _Walk(vault)
+        walk, writes = _Walk(vault), Approvals(vault, _line)
         try:
+            if not (subject or kind or writes.walk()):
+                raise _QuitError
             for found, left in walk.through(lambda limit: vault.contradictions(subject, kind, limit=limit)):
                 walk.settle(found, left)
             for proposal, left in () if subject or kind else walk.through(lambda limit: vault.proposals(limit=limit)):
                 walk.name(proposal, left)
         except _QuitError:
             say()
-        tally = f"\n{counted(len(walk.made), 'decision')} made, {len(walk.skipped)} skipped."
-        say(tally if walk.has_asked else "There is nothing to review.")
+        approved, declined, skipped = (writes.tally[choice] for choice in ("approve", "decline", "skip"))
+        if writes.has_asked:
+            say(f"\n{counted(approved, 'write')} approved, {declined} declined, {skipped} skipped.")
+        if walk.has_asked:
+            say(f"\n{counted(len(walk.made), 'decision')} made, {len(walk.skipped)} skipped.")
+        elif not writes.has_asked:
+            say("There is nothing to review.")
     if options.json:
-        print_json(ReviewReply(decisions=walk.made, skipped=len(walk.skipped)))
+        print_json(
+            ReviewReply(decisions=walk.made, approved=approved, declined=declined, skipped=len(walk.skipped) + skipped)
+        )
 
 
 def show_outcome(reply: ResolveReply) -> None:

@@ -14,6 +14,7 @@ import msgspec
 from erstwhile.backups import Backups, is_sound, remove_store
 from erstwhile.custody.erasure import erase
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.review.pending import PendingWrites
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.tombstones import Tombstone, Tombstones
@@ -71,7 +72,11 @@ class Purges:
 
     def _complete(self) -> None:
         self.database.compact()
+        with self.database.reading() as db:
+            proposals = PendingWrites(self.database.file).covered_by(Tombstones(db))
         with self.backups.explained():
+            for file in proposals:
+                file.unlink(missing_ok=True)
             self.backups.remove_unfinished()
             for file in self.backups.files():
                 self._erase_from(file)

@@ -13,6 +13,8 @@ from erstwhile.custody.leftovers import purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.reports import PurgeReport
 from erstwhile.indexing.scan import scan_vault
+from erstwhile.review.pending import PendingWrites
+from erstwhile.wording import counted
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import Database, column, rows
@@ -40,6 +42,8 @@ def plan_purge(
         plan = plan_erasure(db, Tombstones(db, known | target.stones))
         if citing := _decisions_about(db, plan.erased):
             target.warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
+        if proposals := PendingWrites(file).covered_by(Tombstones(db, target.stones)):
+            target.warnings.append(f"It also takes {counted(len(proposals), 'write')} that waited for review.")
         still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, ())))
     if lost := [copy.stem for copy in copies if not is_sound(copy)]:
         target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")

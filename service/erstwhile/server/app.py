@@ -16,6 +16,7 @@ from erstwhile.answers import Answers
 from erstwhile.replies import envelope
 from erstwhile.server.instructions import instructions_for
 from erstwhile.server.permissions import Permissions
+from erstwhile.server.proposals import proposing, schema_under_review
 from erstwhile.server.refresher import Refresher
 from erstwhile.server.schemas import output_schema
 from erstwhile.server.toolkit import Surface, Tool, result_of
@@ -60,8 +61,10 @@ def build_server(
     for group in GROUPS:
         methods = group(Answers(vault), refresher)
         for tool in (tool for tool in group.tools() if tool.name in offered):
-            method = getattr(methods, tool.name)
-            server.tool(method, name=tool.name, output_schema=output_schema(tool.reply), annotations=_hints(tool))
+            method, schema = getattr(methods, tool.name), output_schema(tool.reply)
+            if tool.writes and vault._writes == "held":
+                method, schema = proposing(method), schema_under_review(tool.reply)
+            server.tool(method, name=tool.name, output_schema=schema, annotations=_hints(tool))
     return server
 
 

@@ -75,16 +75,12 @@ class ToolGroup:
     def tools(cls) -> Iterator[Tool]:
         return (member.tool for member in vars(cls).values() if isinstance(getattr(member, "tool", None), Tool))
 
-    def _reply(
-        self,
-        ask: Callable[..., Reply],
-        /,
-        *,
-        bound: Callable[[dict[str, Any], int], dict[str, Any]] = bounded,
-        catch_up: bool = True,
-        **query: Any,
-    ) -> ToolResult:
-        """Picks up edits, asks, and says what the answer may lack. A write that indexes by itself need not catch up."""
+    def _reply(self, ask: Callable[..., Reply], /, **query: Any) -> ToolResult:
+        """Picks up edits, asks, and says what the answer may lack.
+
+        `bound` shortens the reply in its own way, and a write that indexes by itself passes `catch_up=False`.
+        """
+        bound, catch_up = query.pop("bound", bounded), query.pop("catch_up", True)
         caught_up, failure = not catch_up or self._refresher.catch_up(), self._refresher.failure if catch_up else None
         if isinstance(failure, InvalidArgumentError):  # with broken settings, newly private text would stay in view
             return result_of(envelope("unavailable", failure.message, failure.remedy))

@@ -17,7 +17,7 @@ from erstwhile.backups import Backups
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.scan import require_folder
 from erstwhile.note_writer import NoteWriter, writing_notes
-from erstwhile.review.rehearsal import RehearsingWriter
+from erstwhile.review.rehearsal import Draft, Rehearsed, RehearsingWriter
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
@@ -51,7 +51,7 @@ class VaultBase:
         self._scope: str | None = None  # the only one that the caller may read and write
         self._writes: Writes = "made"
         self._proposed_at: Instant | None = None  # while a write that waits for review is tried or approved
-        self._rehearses = False
+        self._after_rehearsal: Callable[[NoteWriter, list[Draft]], None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -82,11 +82,18 @@ class VaultBase:
 
     @contextmanager
     def _writing(self, wait: float | None) -> Iterator[NoteWriter]:
-        """For whatever a caller asks to have written. In a rehearsal, the first write raises `Rehearsed` instead."""
+        """For whatever a caller asks to have written. A rehearsal writes nothing, and ends in `Rehearsed`."""
         if self._writes != "made":
             raise DeniedError("This server may not write to the vault.", "Tell the user what you would have written.")
         with writing_notes(self._root, wait) as writer:
-            yield RehearsingWriter(self._root) if self._rehearses else writer
+            if self._after_rehearsal is None:
+                yield writer
+                return
+            rehearsal = RehearsingWriter(self._root)
+            yield rehearsal
+            if drafts := list(rehearsal.drafts.values()):
+                self._after_rehearsal(writer, drafts)
+                raise Rehearsed(drafts)
 
     def _asked_at(self) -> Instant:
         """What dates a write, and what "yesterday" in it counts from, however late it is approved."""

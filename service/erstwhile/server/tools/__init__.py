@@ -3,6 +3,7 @@
 from erstwhile.server.toolkit import ToolGroup
 from erstwhile.server.tools.decisions import DecisionTools
 from erstwhile.server.tools.entities import EntityTools
+from erstwhile.server.tools.notes import NoteTools
 from erstwhile.server.tools.queries import QueryTools
 from erstwhile.server.tools.search import SearchTools
 
@@ -11,5 +12,6 @@ GROUPS: tuple[type[ToolGroup], ...] = (
     SearchTools,
     EntityTools,
     DecisionTools,
+    NoteTools,
 )
 TOOLS = {tool.name: tool for group in GROUPS for tool in group.tools()}

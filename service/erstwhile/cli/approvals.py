@@ -1,0 +1,105 @@
+"""Shows each write that waits for review as the change that it would make, and asks."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+
+from erstwhile.cli.terminal import console, plain, say, warn
+from erstwhile.note_writer import encoding_of
+from erstwhile.review.approval import approve, pending_in, preview
+from erstwhile.review.pending import PendingWrite
+from erstwhile.review.rehearsal import Draft
+from erstwhile.vault import Vault
+from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.times import datetime_of
+
+_USAGE = {"approve": "approve", "decline": "decline", "skip": "skip (Enter)", "quit": "quit"}
+_STYLES = {"+": "green", "-": "red"}
+_JOINERS = "\u200c\u200d"  # which some scripts and emoji need
+
+
+class Approvals:
+    def __init__(self, vault: Vault, read_line: Callable[[str], str]) -> None:
+        self._vault, self._read_line, self._pending = vault, read_line, pending_in(vault)
+        self.tally: Counter[str] = Counter()
+        self.has_asked = False
+
+    def walk(self) -> bool:
+        """False if the person quit."""
+        writes, damaged = self._pending.listed()
+        for file in damaged:
+            warn(f"{file} cannot be read, so that write is left out. Delete the file.")
+        for done, write in enumerate(writes):
+            if (choice := self._decide(write, len(writes) - done)) == "quit":
+                return False
+            self.tally[choice] += 1
+        return True
+
+    def _decide(self, write: PendingWrite, left: int) -> str:
+        while self._pending.holds(write):
+            scope = f" in the scope “{write.scope}”" if write.scope else ""
+            said = f"  An agent proposed this{scope} at {datetime_of(write.at):%Y-%m-%d %H:%M} UTC"
+            console().print(plain(f"\n{write.method}", "bold red") + plain(said) + plain(f"  ({left} left)", "dim"))
+            drafts = self._shown(write)
+            choice = self._choice([choice for choice in _USAGE if drafts or choice != "approve"])
+            if choice == "decline":
+                self._pending.remove(write)
+            if choice != "approve" or self._is_made(write, drafts):
+                return choice
+        return "gone"
+
+    def _shown(self, write: PendingWrite) -> list[Draft]:
+        try:
+            drafts = preview(self._vault, write)
+        except ErstwhileError as error:
+            warn(f"It can no longer be made. {error}")
+            for name, value in write.arguments.items():
+                if value:
+                    say(f"{name}: {value}", "dim")
+            return []
+        for draft in drafts:
+            _show(draft)
+        if not drafts:
+            say("It would change nothing any more.")
+        return drafts
+
+    def _choice(self, choices: list[str]) -> str:
+        self.has_asked = True
+        while True:
+            say(" | ".join(_USAGE[choice] for choice in choices), "dim")
+            word = self._read_line("> ").casefold() or "skip"
+            if meant := [choice for choice in choices if choice.startswith(word)]:
+                return meant[0]
+            warn(f"“{word[:80]}” is none of these.")
+
+    def _is_made(self, write: PendingWrite, drafts: list[Draft]) -> bool:
+        try:
+            if not approve(self._vault, write, drafts):
+                warn("Something changed meanwhile, so nothing was written.")
+                return False
+        except ErstwhileError as error:
+            warn(error)
+            return False
+        say(f"Written to {' and '.join(draft.path for draft in drafts)}.")
+        self._vault.index(download=False, finish=False)
+        return True
+
+
+def _show(draft: Draft) -> None:
+    """All of it, since what is approved must have been seen."""
+    say(draft.path + " (new)" * (draft.before is None), "cyan")
+    for line in list(difflib.unified_diff(_lines(draft.before or b""), _lines(draft.after), n=2, lineterm=""))[2:]:
+        say("".join(map(_visible, line)), _STYLES.get(line[0], "dim"))
+
+
+def _lines(data: bytes) -> list[str]:
+    text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff")
+    return re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n") if text else []
+
+
+def _visible(character: str) -> str:
+    """A model reads characters that a terminal does not draw."""
+    is_unseen = unicodedata.category(character) in ("Cf", "Zl", "Zp") or "\U000e0100" <= character <= "\U000e01ef"
+    return f"<U+{ord(character):04X}>" if is_unseen and character not in _JOINERS else character

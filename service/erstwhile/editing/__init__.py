@@ -1,0 +1,1 @@
+"""Adds or replaces one section of a note."""

@@ -1,0 +1,25 @@
+"""The reply of `write_note`, for MCP and for `--json`, and what its parameters mean."""
+
+from typing import Any
+
+from erstwhile.answers import Answers
+from erstwhile.editing.sections import Status
+from erstwhile.replies import Reply
+
+PATH = "The note, from the vault's folder, such as projects/Atlas.md."
+SECTION = "The words of a ## heading."
+CONTENT = "Markdown, with no # or ## heading."
+REPLACE = "Replace the section's text and subsections."
+FRONTMATTER = "Fields for a new note."
+SCOPE = "The note's scope."
+
+
+class WriteNoteReply(Reply, kw_only=True):
+    path: str
+    status: Status
+    lines: list[int]
+
+
+def write_note(answers: Answers, **asked: Any) -> WriteNoteReply:
+    written = answers.vault.write_note(**asked)
+    return WriteNoteReply(path=written.path, status=written.status, lines=list(written.lines), notices=written.warnings)

@@ -1,0 +1,37 @@
+"""What a tool that writes says while writes wait for review."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal
+
+from fastmcp.tools import ToolResult
+
+from erstwhile.replies import Reply, as_json
+from erstwhile.review.approval import Proposed
+from erstwhile.server.schemas import output_schema
+from erstwhile.server.toolkit import result_of
+
+_WAITS = "Nothing is written yet, and no query shows it. It waits until the user approves it in `erstwhile review`."
+
+
+class ProposedReply(Reply, kw_only=True):
+    status: Literal["proposed"]
+    proposal_id: str
+
+
+def proposing(method: Callable[..., ToolResult]) -> Callable[..., ToolResult]:
+    @wraps(method)
+    def call(**arguments: Any) -> ToolResult:
+        try:
+            return method(**arguments)
+        except Proposed as held:
+            return result_of(as_json(ProposedReply(status="proposed", proposal_id=held.write.id, notices=[_WAITS])))
+
+    call.__doc__ = f"{inspect.getdoc(method)}\n\nHere it is only proposed, and waits for the user's approval."
+    return call
+
+
+def schema_under_review(reply: type[Reply]) -> dict[str, Any]:
+    """The usual reply still comes where there was nothing to write."""
+    return {"type": "object", "anyOf": [output_schema(ProposedReply), output_schema(reply)]}
