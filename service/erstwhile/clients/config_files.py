@@ -1,0 +1,79 @@
+"""Another program's configuration file, of which one value is changed and nothing else."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from erstwhile.clients import json_text, toml_text
+from erstwhile.custody.whole_files import written_whole
+from erstwhile.note_writer import encoding_of
+from erstwhile_graph.errors import InvalidArgumentError
+
+
+class ConfigFile:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._real = Path(os.path.realpath(file))  # a link into somebody's dotfiles stays one
+        self._syntax = toml_text if file.suffix == ".toml" else json_text
+        with self._explained("read"):
+            self._before = self._read()
+            self._encoding = encoding_of(self._before)
+            text = self._before.decode(self._encoding)
+            self._mark, self._text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+            self._syntax.parse(self._text)
+
+    def table(self, keys: Sequence[str]) -> dict[str, Any]:
+        """Empty if it is missing."""
+        found = self._syntax.parse(self._text)
+        for depth in range(len(keys) + 1):
+            if not isinstance(found, dict):
+                what = f"`{'.'.join(keys[:depth])}` in {self.file}" if depth else self.file
+                raise InvalidArgumentError(f"{what} does not hold named settings.", "Nothing was changed. Mend it.")
+            if depth < len(keys):
+                found = {} if found.get(keys[depth]) is None else found[keys[depth]]
+        return dict(found)
+
+    def set(self, keys: Sequence[str], value: Any) -> None:
+        """In memory, until `save`."""
+        self.table(keys[:-1])
+        expected = holder = self._syntax.parse(self._text)
+        for key in keys[:-1]:
+            holder[key] = holder.get(key) or {}
+            holder = holder[key]
+        holder[keys[-1]] = value
+        with self._explained("changed"):
+            text = self._syntax.with_value(self._text, keys, value, "\r\n" if "\r\n" in self._text else "\n")
+            if self._syntax.parse(text) != expected:
+                raise ValueError("another setting would change too")
+            text.encode(self._encoding)
+        self._text = text
+
+    def save(self) -> None:
+        with self._explained("written"):
+            if self._real.exists() and not os.access(self._real, os.W_OK):  # a rename would not ask
+                raise ValueError("it is read-only")
+            self._real.parent.mkdir(parents=True, exist_ok=True)
+            mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
+            with written_whole(self._real) as stream:
+                stream.write((self._mark + self._text).encode(self._encoding))
+                if self._read() != self._before:
+                    raise ValueError("its program saved it just now")
+            with suppress(OSError):  # not every file system has modes
+                self._real.chmod(mode)
+
+    def _read(self) -> bytes:
+        with suppress(FileNotFoundError):
+            return self._real.read_bytes()
+        return b""
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, RecursionError) as error:
+            cause = "it is not in UTF-8" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
+            remedy = "Nothing was changed. Mend that and try again, or add the server by hand."
+            raise InvalidArgumentError(f"{self.file} cannot be {verb}: {cause}.", remedy) from error
