@@ -41,7 +41,8 @@ def only_gained(before, after):
 
 @pytest.mark.parametrize(
     ("client", "table"),
-    [(name, "mcpServers") for name in ("claude-code", "claude-desktop", "cursor", "gemini")] + [("codex", "mcp_servers")],
+    [(name, "mcpServers") for name in ("claude-code", "claude-desktop", "cursor", "gemini")]
+    + [("codex", "mcp_servers")],
 )
 def test_a_dry_run_changes_nothing_and_a_second_run_no_more(client, table, cli, notes, home):
     assert "would be added" in cli("install", client, "--dry-run")
@@ -120,7 +121,10 @@ def test_the_entry_is_laid_out_like_its_neighbours(home):
     ("client", "before"),
     [
         ("gemini", '{"mcpServers": {"erstwhile": {"url": "x", "env": {"KEY": "hush"}, "timeout": 5}}}\n// end\n'),
-        ("codex", '[mcp_servers.erstwhile]\nurl = "x"\ntimeout = 5\n[mcp_servers.erstwhile.env]\nKEY = "hush"\n# end\n'),
+        (
+            "codex",
+            '[mcp_servers.erstwhile]\nurl = "x"\ntimeout = 5\n[mcp_servers.erstwhile.env]\nKEY = "hush"\n# end\n',
+        ),
         ("codex", '[mcp_servers]\nerstwhile = { url = "x", timeout = 5, env = { KEY = "hush" } }\n# end\n'),
     ],
 )

@@ -15,6 +15,7 @@ from erstwhile.cli import (
     doctor,
     editing,
     index,
+    install,
     jobs,
     llm,
     mirror,
@@ -54,6 +55,7 @@ _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     editing.write_note,
     llm.infer,
     serving.serve,
+    install.install,
     tokens.token,
     *jobs.COMMANDS,
     *custody.COMMANDS,
@@ -65,7 +67,9 @@ for _order, _command in enumerate(_COMMANDS):
         _command.sort_key = _order
         app.command(_command)
     else:
-        app.command(_command, sort_key=_order)
+        # As in Python and MCP, and as a shell would have it.
+        _names = dict.fromkeys([_name := _command.__name__.rstrip("_"), _name.replace("_", "-")])
+        app.command(_command, name=list(_names), sort_key=_order)
 mirror.app.sort_key = len(_COMMANDS)
 app.command(mirror.app)
 

@@ -20,20 +20,19 @@ def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str
             parse(appended)
             return appended
     document: Any = tomlkit.parse(text)
-    if name not in document[outer]:
-        document[outer][name] = tomlkit.inline_table()
-    entry = document[outer][name]
-    for key in [key for key in entry if key not in value]:
-        del entry[key]
-    for key in (key for key in value if entry.get(key) != value[key]):
-        entry[key] = _inline(value[key]) if key not in entry or not isinstance(value[key], dict) else value[key]
+    _update(document[outer], {**document[outer].unwrap(), name: value})
     changed = tomlkit.dumps(document)
     return changed if re.search(r"(?<!\r)\n", text) else re.sub(r"\r?\n", line_end, changed)
 
 
-def _inline(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    table = tomlkit.inline_table()
-    table.update(value)
-    return table
+def _update(table: Any, wanted: dict[str, Any]) -> None:
+    """Key by key, since the comments in and below a table would go with it."""
+    for key in [key for key in table if key not in wanted]:
+        del table[key]
+    for key, value in wanted.items():
+        if isinstance(value, dict):
+            if not isinstance(table.get(key), dict):
+                table[key] = tomlkit.inline_table()
+            _update(table[key], value)
+        elif table.get(key) != value:
+            table[key] = value
