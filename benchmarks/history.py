@@ -106,11 +106,15 @@ def main() -> None:
     parser.add_argument("--dates", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--prose", action="store_true", help="read all the prose before checking")
+    parser.add_argument("--rounds", type=int, default=0, help="or index this often more, a few seconds of prose each")
     parser.add_argument("--db", type=Path, help="keep the store here, or go on with it")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Vault(given.repository, db=given.db or scratch) as vault:
         parses = count_parses()
         index(vault, given.prose)
+        for _ in range(given.rounds):
+            vault.index(finish=False)
+        print(f"{vault.health().notes_to_index} notes still have prose to read")
         print(f"{len(parses)} parses, {parses.total() - len(parses)} of them repeated")
         if not vault.health().notes_to_index:
             watch = Stopwatch()

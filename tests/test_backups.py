@@ -6,6 +6,7 @@ import pytest
 
 from erstwhile import ErstwhileError, StoreBusyError, StoreError
 from erstwhile.backups import KEPT
+from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers
 from store_files import back_up, damage, run_sql, store_of
@@ -203,3 +204,17 @@ def test_the_commands(cli, notes):
     assert cli("restore", name, "--json")["set_aside"]["revisions"] == 4
     assert "from 4 revisions" in cli("rebuild")
     assert cli("rebuild", "--json")["notes"] == 4
+
+
+def test_commits_since_a_backup_get_their_own_times_back(tmp_path):
+    with GitNotebook(tmp_path / "vault") as notes:
+        notes.init().commit({"Atlas.md": page("Red team")}, "2025-01-10")
+        notes.index()
+        back_up(notes)
+        notes.commit({"Atlas.md": page("Blue team")}, "2025-02-10")
+        notes.commit({"Atlas.md": page("Green team")}, "2025-03-10")
+        notes.later()
+        notes.close()
+        notes.git("clean", "-fdx")
+        notes.restore()
+        assert notes.story() == THREE_OWNERS

@@ -24,7 +24,7 @@ class Life:
         self.notes, self.random, self.scratch = notes, random, scratch
         self.codes = 0
         self.past = {}  # answers, by the time at which they were given
-        self.purged = set()
+        self.purged, self.private = set(), set()
 
     def page(self):
         name = self.random.choice(NAMES)
@@ -100,11 +100,11 @@ class Life:
         texts = [file.read_text() for file in self.notes.path.rglob("*.md") if file.stem in NAMES]
         return {code for text in texts if "private" in text for code in CODE.findall(text)}
 
-    def check(self, was_private):
+    def check(self):
         notes, private = self.notes, self.private_codes()
         assert notes.index().notes == len(list(notes.path.rglob("*.md")))
-        if any("private" in file.read_text() for file in notes.path.rglob("*.md")) or was_private:
-            self.past = {at: answers(notes, known_at=at) for at in self.past}
+        if private != self.private:  # which may change what the past shows
+            self.past, self.private = {at: answers(notes, known_at=at) for at in self.past}, private
         assert {at: answers(notes, known_at=at) for at in self.past} == self.past
         self.past[notes.now] = answers(notes, known_at=notes.now)
         digest = notes.path / "Erstwhile digest.md"
@@ -133,8 +133,9 @@ def test_any_upkeep(tmp_path, seed):
         ]
         for _ in range(30):
             notes.now += timedelta(hours=random.choice([1, 50]))
-            was_private = life.private_codes()
             random.choice(writing + keeping)()
             notes.now += timedelta(minutes=1)
-            life.check(was_private)
+            if random.random() < 0.7 or life.private_codes() != life.private:
+                life.check()
+        life.check()
         assert not life.purged or files_with(life.purged, notes) == []
