@@ -42,12 +42,12 @@ class Agent:
         pytest.fail(f"never complete: {reply}")
 
 
-def converse(notes, conversation, servers=1):
+def converse(notes, conversation, servers=1, flags=()):
     async def run():
         async with AsyncExitStack() as stack:
             agents = []
             for _ in range(servers):
-                program, *arguments = command(notes)
+                program, *arguments = *command(notes), *flags
                 streams = await stack.enter_async_context(
                     stdio_client(
                         StdioServerParameters(command=program, args=arguments, env=dict(os.environ)),
@@ -94,7 +94,7 @@ def test_the_tools_are_described_and_answer(notes):
             assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
             assert f"`{tool.name}`" in agent.greeting.instructions
 
-        (fact,) = (await agent.settled("facts", subject="billing", predicate="owner", as_of=""))["facts"]
+        (fact,) = (await agent.settled("facts", subject="billing", predicate="owner", as_of="", scope=None))["facts"]
         assert (fact["object"], fact["sources"][0]["lines"]) == ("Payments team", [1, 1])
         assert (await agent.ask("facts", subject="billing", known_at="2025-05-01"))["facts"][0][
             "object"

@@ -27,6 +27,9 @@ _FENCE = Reason("markup", "It holds no text to read.")
 def note_named(view: View, name: str) -> Revision:
     """By its path, or by the end of that. Only the log is searched, so a hidden note is like one that is not there."""
     notes = Log(view.db).standing_revisions(view.filter.private)
+    if view.filter.scope is not None:
+        in_scope = view.claims.notes_in_scope()
+        notes = [note for note in notes if note.note in in_scope]
     wanted = f"/{name.casefold()}"
     found = [note for note in notes if note.path == name] or [
         note for note in notes if any(path.endswith(wanted) for path in _spellings(note.path))

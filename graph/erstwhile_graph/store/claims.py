@@ -92,6 +92,11 @@ class VisibleClaims:
             for (scope,) in self._run(f"SELECT DISTINCT c.scope {_CLAIMS} c.scope != '' AND {_VISIBLE} ORDER BY 1")
         ]
 
+    def notes_in_scope(self) -> dict[int, str]:
+        """The path of each note that says something in this view's scope."""
+        select = f"SELECT n.id, n.path FROM {{}} c JOIN notes n ON n.id = c.note WHERE c.scope = :scope AND {_VISIBLE}"
+        return dict(self._run(" UNION ".join(map(select.format, ("claims", "blocks")))))
+
     def pages(self, keys: Iterable[str]) -> list[int]:
         sql = f"SELECT c.note {_CLAIMS} c.subject {_IN_LIST} AND c.predicate = :page AND {_VISIBLE} ORDER BY n.path"
         return [note for (note,) in self._run(sql, list=_listed(keys), page=Naming.PAGE.value)]

@@ -9,7 +9,8 @@ from typing import Any
 from fastmcp import FastMCP
 from fastmcp.exceptions import NotFoundError, ValidationError
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from fastmcp.tools import ToolResult
+from fastmcp.tools import FunctionTool, ToolResult
+from mcp.types import ToolAnnotations
 from pydantic import ValidationError as PydanticError
 
 from erstwhile.answers import Answers
@@ -18,7 +19,7 @@ from erstwhile.server.instructions import instructions_for
 from erstwhile.server.permissions import Permissions
 from erstwhile.server.proposals import proposing, schema_under_review
 from erstwhile.server.refresher import Refresher
-from erstwhile.server.schemas import output_schema
+from erstwhile.server.schemas import output_schema, without_nulls
 from erstwhile.server.toolkit import Surface, Tool, result_of
 from erstwhile.server.tools import GROUPS, TOOLS
 from erstwhile.vault import Vault
@@ -64,13 +65,17 @@ def build_server(
             method, schema = getattr(methods, tool.name), output_schema(tool.reply)
             if tool.writes and vault._writes == "held":
                 method, schema = proposing(method), schema_under_review(tool.reply)
-            server.tool(method, name=tool.name, output_schema=schema, annotations=_hints(tool))
+            listed = FunctionTool.from_function(method, name=tool.name, output_schema=schema, annotations=_hints(tool))
+            listed.parameters = without_nulls(listed.parameters)
+            server.add_tool(listed)
     return server
 
 
-def _hints(tool: Tool) -> dict[str, bool]:
+def _hints(tool: Tool) -> ToolAnnotations:
     reads = not tool.writes
-    return {"readOnlyHint": reads, "destructiveHint": tool.destroys, "idempotentHint": reads, "openWorldHint": False}
+    return ToolAnnotations(
+        read_only_hint=reads, destructive_hint=tool.destroys, idempotent_hint=reads, open_world_hint=False
+    )
 
 
 class _Envelopes(Middleware):
@@ -78,10 +83,12 @@ class _Envelopes(Middleware):
         self._offered = offered
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
-        # Some clients send an empty string for what was left out.
+        # Some clients send an empty string or a null for what was left out.
         tool, given = self._offered.get(context.message.name), context.message.arguments or {}
         required = tool.required if tool else ()
-        context.message.arguments = {key: value for key, value in given.items() if value != "" or key in required}
+        context.message.arguments = {
+            key: value for key, value in given.items() if value not in ("", None) or key in required
+        }
         try:
             return await call_next(context)
         except NotFoundError:

@@ -1,4 +1,4 @@
-"""The output schemas of the tools."""
+"""The schemas of the tools, which each client reads into its context."""
 
 from typing import Any
 
@@ -6,8 +6,7 @@ import msgspec
 
 
 def output_schema(reply: type) -> dict[str, Any]:
-    """Only a reply's own fields are spelled out. Each client reads all schemas into its context, and a fact's with
-    its sources would be repeated in nearly every one."""
+    """Only a reply's own fields are spelled out. A fact's, with its sources, would be in nearly every schema."""
     schema = msgspec.json.schema(reply, schema_hook=lambda _: {"type": "string"})
     own = schema["$defs"][reply.__name__]
     return {"type": "object", "properties": _shallow(own["properties"]), "required": own["required"]}
@@ -20,4 +19,20 @@ def _shallow(schema: Any) -> Any:
         return schema
     if "$ref" in schema:
         return {"type": "object"}
-    return {key: _shallow(value) for key, value in schema.items() if key != "default"}
+    shallow = {key: _shallow(value) for key, value in schema.items() if key != "default"}
+    if set(shallow) == {"anyOf"} and all(set(choice) == {"type"} for choice in shallow["anyOf"]):
+        return {"type": list(dict.fromkeys(choice["type"] for choice in shallow["anyOf"]))}
+    return shallow
+
+
+def without_nulls(inputs: dict[str, Any]) -> dict[str, Any]:
+    """A null is still taken for a parameter that is left out, but saying so of each would take a tenth of the list."""
+
+    def plain(parameter: dict[str, Any]) -> dict[str, Any]:
+        if parameter.get("default", "") is not None or "anyOf" not in parameter:
+            return parameter
+        choices = [choice for choice in parameter["anyOf"] if choice != {"type": "null"}]
+        rest = {key: value for key, value in parameter.items() if key not in ("anyOf", "default")}
+        return (choices[0] if len(choices) == 1 else {"anyOf": choices}) | rest
+
+    return inputs | {"properties": {name: plain(parameter) for name, parameter in inputs["properties"].items()}}

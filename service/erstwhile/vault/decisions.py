@@ -10,7 +10,7 @@ from erstwhile.arguments import Time, read_reason, read_text, read_when
 from erstwhile.decision_notes import add_ruling
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
-from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, VaultError
+from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, VaultError
 from erstwhile_graph.queries import fact_rulings, facts, name_rulings
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
@@ -65,6 +65,8 @@ class Decisions(Indexing):
         now = self._asked_at()
         at = When.of(datetime_of(now))
         if action in ("merge", "separate"):
+            if self._scope is not None:
+                raise DeniedError(f"`{action}` holds in every scope, and this server is kept to one.", "Ask the user.")
             if choice is None:
                 raise InvalidArgumentError(f"`{action}` needs two names.", "Give the second as `choice`.")
             draft = name_rulings.draft_merge if action == "merge" else name_rulings.draft_separation

@@ -40,6 +40,7 @@ from erstwhile_graph.records.pages import Page
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
@@ -195,7 +196,18 @@ class Upkeep(Indexing, Mirroring, Searching):
             message = f"The store is missing, but there is a backup of {backup.made_at:%Y-%m-%d %H:%M} UTC."
             problem = Problem(".erstwhile", 1, "missing-store", message, RESTORE_OR_START_ANEW)
             return replace(health, problems=[problem], problem_count=1)
-        return health
+        return self._within_scope(health) if self._scope and health.indexed_at else health
+
+    def _within_scope(self, health: Health) -> Health:
+        """Without the paths, counts and findings that come from other scopes."""
+        with self._view(None, None, None) as view:
+            notes = view.claims.notes_in_scope()
+            revisions = sum(len(Log(view.db).revisions_of(note)) for note in notes)
+        paths = set(notes.values())
+        problems = [problem for problem in health.problems if problem.path in paths]
+        jobs = [replace(job, result=None) for job in health.jobs]
+        counts = replace(health, notes=len(notes), revisions=revisions, problem_count=len(problems))
+        return replace(counts, problems=problems, jobs=jobs, llm=None, mirror=None)
 
     def _index_health(self) -> Health:
         counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
