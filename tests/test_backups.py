@@ -65,7 +65,7 @@ def test_a_missing_store_offers_a_restore_before_a_new_history_starts(notes):
     fees(notes, 2)
     shutil.rmtree(notes.path / ".erstwhile")
     for attempt in (notes.index, notes.facts):
-        with pytest.raises(StoreError, match=r"missing.*revisions: 2.*erstwhile restore"):
+        with pytest.raises(StoreError, match=r"missing.*backup of 2025-06-.. 09:00 UTC\..*erstwhile restore"):
             attempt()
     assert "erstwhile restore" in notes.health().problems[0].remedy
     assert not store_of(notes).exists()

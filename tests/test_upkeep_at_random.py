@@ -110,6 +110,7 @@ class Life:
         digest = notes.path / "Erstwhile digest.md"
         with notes.outsider() as agent:
             seen = [answers(agent, known_at=at) for at in self.past], agent.changes("2025-01-01"), agent.digest("2025")
+            seen += tuple(agent.search("code", 50, known_at=at) for at in self.past)
         assert not (private | self.purged) & set(CODE.findall(f"{seen} {digest.exists() and digest.read_text()}"))
 
 

@@ -119,7 +119,7 @@ class Backups:
         if newest := self.newest():
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
-                f"{newest.made_at:%Y-%m-%d %H:%M} UTC (notes: {newest.notes:,}, revisions: {newest.revisions:,}).",
+                f"{newest.made_at:%Y-%m-%d %H:%M} UTC.",  # and no size, which would count private notes for an agent
                 RESTORE_OR_START_ANEW,
             )
 
