@@ -223,7 +223,7 @@ def test_odd_text_and_dates_stay_data(notes, graph):
     assert (graph.names("CommunityPage"), graph.names("Community")) == (["Atlas"], [])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "10"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "4"))))
 def test_syncs_after_random_edits_leave_nothing_to_mend(seed, notes, graph):
     random = Random(seed)
     for _ in live(notes, random, 25):

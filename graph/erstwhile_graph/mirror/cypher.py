@@ -1,6 +1,9 @@
 """The statements that the mirror sends. Text from notes travels only in their parameters."""
 
-_TIMES = ("created_at", "valid_at", "invalid_at", "expired_at", "known_from", "known_to", "retracted_at")
+_TIMES = (
+    *("created_at", "valid_at", "invalid_at", "expired_at", "reference_time"),
+    *("known_from", "known_to", "retracted_at"),
+)
 _OWN = "RELATES_TO|BELIEVED|MENTIONS {group_id: $group}"
 
 # Those of Graphiti have its names and definitions, so that it finds them there.

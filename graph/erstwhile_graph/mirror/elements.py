@@ -17,7 +17,7 @@ from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.resolutions import entities_for
-from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, instant_of
+from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, instant_of, start_of
 
 Properties: TypeAlias = dict[str, Any]  # None stands for one that must be absent
 EdgeType: TypeAlias = Literal["RELATES_TO", "BELIEVED", "MENTIONS"]
@@ -130,6 +130,9 @@ class Elements:
             subject.notes.update(notes)
             properties |= {
                 "episodes": list(notes),
+                "reference_time": _moment(
+                    min(start_of(t.claim.speaks) if t.claim.speaks else t.written_at for t in claims)
+                ),
                 "quotes": list(dict.fromkeys(tracked.claim.quote for tracked in claims))[:_QUOTES],
                 "confidence": fact.confidence,
                 "supersedes": list(fact.supersedes) or None,

@@ -1,5 +1,6 @@
 """Talks to Neo4j about one group, and turns the driver's faults into errors that hold no secret and no note's text."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from erstwhile_graph.mirror.address import Address
 
 _OLDEST = (5, 26)
 _CATCHES_UP = "The next sync catches up."
+
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # or its notices would reach the terminal
 
 
 class Write(NamedTuple):

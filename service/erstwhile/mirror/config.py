@@ -22,6 +22,7 @@ def load_address() -> Address:
     if not is_configured():
         remedy = "Set ERSTWHILE_NEO4J_URL, as in bolt://localhost:7687, and ERSTWHILE_NEO4J_PASSWORD."
         raise InvalidArgumentError("No Neo4j server is named.", remedy)
+    chosen_group()
     database = _variable("DATABASE") or "neo4j"
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]{0,62}", database):
         raise InvalidArgumentError("ERSTWHILE_NEO4J_DATABASE is no database's name.", "Unset it to use “neo4j”.")
