@@ -26,6 +26,7 @@ def files(folder):
         ("", "## Plan\n\nnew\n"),
         ("a", "a\n\n## Plan\n\nnew\n"),
         ("## Plan", "## Plan\n\nnew\n"),
+        ("## Plan\nold\n\n%% kanban:settings\n{}\n%%", "## Plan\nnew\n\n%% kanban:settings\n{}\n%%"),
         ("## Plan\n## B\n", "## Plan\n\nnew\n\n## B\n"),
         ("# T  \n## Plan\nold\n### Sub\nold\n\n\n## B\nb ", "# T  \n## Plan\nnew\n\n\n## B\nb "),
         ("##  **plan** ##\n\nold\n# Top\n", "##  **plan** ##\n\nnew\n\n# Top\n"),

@@ -66,7 +66,7 @@ def serve(
         from erstwhile.server.app import build_server  # FastMCP takes seconds to import
 
         vault._restrict(read_scope(limits.scope), "none" if limits.read_only else "held" if limits.review else "made")
-        server = build_server(vault, infer, write_digest, limits.surface)
+        server = build_server(vault, infer, write_digest, limits.surface, network.http)
         if address is None:
             # The banner would first ask the network for the latest version.
             server.run("stdio", show_banner=False, log_level="WARNING")

@@ -17,6 +17,7 @@ Status: TypeAlias = Literal["created", "added", "extended", "replaced", "unchang
 LONGEST_CONTENT = 100_000
 _LONGEST_NAME = 200
 _LEVEL = 2
+_BOARD_SETTINGS = "%% kanban:settings"  # Obsidian keeps them below the last column
 _DEFINITION = re.compile(r" {0,3}(\[[^\]]+\]):")  # of a footnote or a link
 _ITEM = re.compile(r"\s*(?:(?P<list>[-*+]|\d+[.)]) |(?P<table>\|))")
 
@@ -141,6 +142,7 @@ def _end_of(layout: Layout, heading: Heading, level: int) -> int:
     """Blank lines at its end are not part of a section, and nor are footnotes there that other sections cite."""
     later = (other.first for other in layout.headings if other.first > heading.first and other.level <= level)
     end = next(later, len(layout.lines))
+    end = next((n for n in range(heading.body, end) if layout.lines[n].startswith(_BOARD_SETTINGS)), end)
     elsewhere = "".join(layout.lines[: heading.body] + layout.lines[end:]).casefold()
     for number in range(end - 1, heading.body - 1, -1):
         line = layout.lines[number]

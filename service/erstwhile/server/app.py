@@ -29,7 +29,7 @@ _HEAD_START = 1.0  # seconds for the handshake, before the worker's imports shar
 
 
 def build_server(
-    vault: Vault, infer: bool = False, write_digest: bool = False, surface: Surface = "default"
+    vault: Vault, infer: bool = False, write_digest: bool = False, surface: Surface = "default", over_http: bool = False
 ) -> FastMCP:
     offered = {name: tool for name, tool in TOOLS.items() if tool.is_on(surface)}
     read_only = vault._writes == "none"
@@ -56,7 +56,7 @@ def build_server(
         instructions_for(tool for tool in offered.values() if not (read_only and tool.writes)),
         version=__version__,
         lifespan=lifespan,
-        middleware=[Permissions(offered, read_only), _Envelopes(offered)],
+        middleware=[Permissions(offered, read_only, over_http), _Envelopes(offered)],
         mask_error_details=True,
     )
     for group in GROUPS:

@@ -14,8 +14,9 @@ from erstwhile.web.guards import may_write
 
 
 class Permissions(Middleware):
-    def __init__(self, offered: dict[str, Tool], read_only: bool) -> None:
-        self._writers, self._read_only = {name for name, tool in offered.items() if tool.writes}, read_only
+    def __init__(self, offered: dict[str, Tool], read_only: bool, over_http: bool) -> None:
+        self._writers = {name for name, tool in offered.items() if tool.writes}
+        self._read_only, self._over_http = read_only, over_http
 
     async def on_list_tools(
         self, context: MiddlewareContext[Any], call_next: CallNext[Any, Sequence[ListedTool]]
@@ -32,8 +33,4 @@ class Permissions(Middleware):
             return None
         if self._read_only:
             return "This server is read-only."
-        try:
-            request = get_http_request()
-        except RuntimeError:  # on stdio
-            return None
-        return None if may_write(request.scope) else "This token may only read."
+        return "This token may only read." if self._over_http and not may_write(get_http_request().scope) else None
