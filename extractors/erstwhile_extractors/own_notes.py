@@ -1,4 +1,4 @@
-"""Tells the notes that Erstwhile wrote from the user's own. Their text gives no claims and no mentions."""
+"""Tells the notes that Erstwhile wrote from the user's own. The ordinary extractors do not read them."""
 
 import re
 from pathlib import PurePosixPath
@@ -7,10 +7,12 @@ from erstwhile_extractors.privacy import frontmatter_of
 
 DECISIONS = "decisions"
 DIGEST = "digest"
+MEMORY = "memory"
+MEMORY_FOLDER = "Erstwhile memory"
 DECISIONS_FILE = "Erstwhile decisions.md"
 PRIVATE_DECISIONS_FILE = "Erstwhile private decisions.md"
 
-_MARK = re.compile(rf"""^erstwhile:[ \t]*["']?({DECISIONS}|{DIGEST})["']?[ \t]*$""", re.MULTILINE)
+_MARK = re.compile(rf"""^erstwhile:[ \t]*["']?({DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE)
 
 
 def own_kind(path: str, text: str) -> str | None:

@@ -7,10 +7,12 @@ from pathlib import PurePosixPath
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.note import Kind, Note, parse_note
 from erstwhile_extractors.outline import Passage, read_outline
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes import MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.memories import bare_name
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock
 from erstwhile_graph.search.terms import folded
@@ -29,8 +31,8 @@ _LONGEST_LABEL = 120
 
 def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteBlocks:
     """`text` must already be without its private parts."""
-    if own_kind(path, text):
-        return NoteBlocks()
+    if kind := own_kind(path, text):
+        return _remembered(path, text) if kind == MEMORY else NoteBlocks()
     note = parse_note(path, text, date_order)
     passages, scopes = read_outline(note), note.values(*note.scope_keys)
     blocks = tuple(_Cutter(note).blocks(passages))
@@ -39,6 +41,17 @@ def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteB
 
 def facet(name: str, value: str) -> Facet:
     return name, folded(value.strip().lstrip("#").strip("/"))
+
+
+def _remembered(path: str, text: str) -> NoteBlocks:
+    blocks = []
+    for number, _, memory in memory_lines(text):
+        if memory and memory.verb == "remember":
+            rest = " | ".join(map(_short, (memory.subject, memory.object, *memory.tags, *_in_words(memory.at))))
+            context = f"{_short(bare_name(memory.entity))}\n\n{rest}"
+            blocks.append(TextBlock(memory.text, context, "memory", memory.at, memory.session, number, number))
+    folders = (facet("folder", folder.as_posix()) for folder in PurePosixPath(path).parents[:-1])
+    return NoteBlocks(tuple(blocks), frozenset({("type", MEMORY), *folders}), scope_of(text), is_private(text))
 
 
 class _Cutter:

@@ -17,6 +17,10 @@ class InvalidArgumentError(ErstwhileError, ValueError):
     """An argument or a setting cannot be understood."""
 
 
+class ProvenanceError(InvalidArgumentError):
+    """A fact to remember came with a blank source."""
+
+
 class NotFoundError(ErstwhileError, LookupError):
     """No fact has the given id, or no note the given path."""
 

@@ -49,6 +49,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     qualifier: str = ""
     valid_from: When | None = None
     valid_to: When | None = None
+    expires: When | None = None  # a remembered line vouches for it no longer, though others may
     implied: bool = False  # the line reports a change and gives no date, so its own date stands in
     past: bool = False  # told as already over
     ahead: bool = False  # told as still to come
@@ -87,6 +88,7 @@ class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     quote: str
     words: str  # what it reads as, with the targets of its links
     links: tuple[str, ...] = ()
+    memory: str = ""  # the id of the remembered fact that it is
     speaks: When | None = None
     lines: tuple[int, int] = (1, 1)
 

@@ -10,10 +10,12 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, plain_text
+from erstwhile_graph.memories import moment_of
 from erstwhile_graph.model import Authority, Claim
 from erstwhile_graph.times import Instant, When, end_of, instant_of, start_of
 
 Action: TypeAlias = Literal["keep", "replace", "accept", "reject", "merge", "separate"]
+Expiry: TypeAlias = Literal["forget", "restore"]  # written by `forget`, and no action of `resolve`
 Edge: TypeAlias = Literal["from", "until"]
 
 # The predicates of the claims that carry rulings. Like those of `Naming`, they give no fact.
@@ -27,15 +29,17 @@ _DATE = r"\d{4}[-+:.\dTHQWZ]{0,30}"
 _PARTY = rf"(current )?({_TEXT})(?: (from|until) ({_DATE}))? \(([a-z2-7]{{12}}(?: [a-z2-7]{{12}})*+)\)"
 _PARTIES = rf"{_PARTY}(?: and {_PARTY})*"
 _ABOUT = rf'(?P<subject>{_TEXT}) (?P<predicate>[^\s":]+):'
-_BODIES: dict[Action, str] = {
+_BODIES: dict[Action | Expiry, str] = {
     "keep": rf"{_ABOUT} keep (?P<chosen>{_PARTIES}) over (?P<others>{_PARTIES})",
     "replace": rf"{_ABOUT} replace (?P<others>{_PARTIES}) with (?P<chosen>{_PARTIES}) on (?P<on>{_DATE})",
     "accept": rf"{_ABOUT} accept (?P<chosen>{_PARTY}(?: and {_PARTY})+)",
     "reject": rf"{_ABOUT} reject (?P<others>{_PARTIES})",
+    "forget": rf"{_ABOUT} forget (?P<others>{_PARTIES})(?: on (?P<on>{_DATE}))?",
+    "restore": rf"{_ABOUT} restore (?P<others>{_PARTIES})",
     "merge": rf"merge (?P<subject>{_TEXT}) into (?P<name>{_TEXT})",
     "separate": rf"separate (?P<subject>{_TEXT}) from (?P<name>{_TEXT})",
 }
-_LINE = r"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[\d:]{{5,8}}Z) {body}(?:, because (?P<reason>{text}))?"
+_LINE = r"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[\d:.]{{5,15}}Z) {body}(?:, because (?P<reason>{text}))?"
 
 
 class Party(NamedTuple):
@@ -54,7 +58,7 @@ class Party(NamedTuple):
 
 class Ruling(NamedTuple):
     at: When
-    action: Action
+    action: Action | Expiry
     subject: str
     predicate: str = ""  # for the reader only
     chosen: tuple[Party, ...] = ()
@@ -78,6 +82,8 @@ class Ruling(NamedTuple):
             "replace": f"{about} replace {others} with {chosen} on {self.on}",
             "accept": f"{about} accept {chosen}",
             "reject": f"{about} reject {others}",
+            "forget": f"{about} forget {others}{f' on {self.on}' * bool(self.on)}",
+            "restore": f"{about} restore {others}",
             "merge": f"merge {quoted(self.subject)} into {quoted(self.name)}",
             "separate": f"separate {quoted(self.subject)} from {quoted(self.name)}",
         }
@@ -123,12 +129,12 @@ def ruling_in(claim: Claim) -> Ruling:
     return ruling
 
 
-def _ruling(action: Action, parts: dict[str, str]) -> Ruling:
+def _ruling(action: Action | Expiry, parts: dict[str, str]) -> Ruling:
     subject, name, reason = (plain_text(parts.get(key, "")[1:-1]).strip() for key in ("subject", "name", "reason"))
     if not subject or ("name" in parts and not name):
         raise ValueError("a name is missing")
     return Ruling(
-        at=When.of(datetime.fromisoformat(parts["at"])),
+        at=moment_of(instant_of(datetime.fromisoformat(parts["at"]))),
         action=action,
         subject=subject,
         predicate=plain_text(parts.get("predicate", "")),

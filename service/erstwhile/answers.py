@@ -1,7 +1,7 @@
 """Asks the vault, and wraps what it says as a reply: with paging, and with "did you mean" where nothing came back."""
 
 import time
-from datetime import UTC, datetime
+from datetime import timedelta
 from typing import Any, Literal
 
 from erstwhile.cards import RECENT, card_of, slug_of
@@ -24,7 +24,7 @@ from erstwhile.replies import (
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 from erstwhile_graph.records.pages import Page
-from erstwhile_graph.times import When
+from erstwhile_graph.times import datetime_of, instant_of
 
 
 class Answers:
@@ -96,10 +96,10 @@ class Answers:
         ):
             reply.notices.append(f"No note has the scope “{view['scope']}”.")
         if entity.found:
-            now = datetime.now(UTC)
-            entries = self.vault.timeline(entity.name, now - RECENT, now, **view)
-            recent = [entry for entry in entries if entry.when and entry.when >= When.of((now - RECENT).date())]
-            reply.card = card_of(entity, recent, self.vault._vocabulary())
+            since = datetime_of(self.vault._now()) - RECENT
+            entries = self.vault.timeline(entity.name, since, since + RECENT + timedelta(seconds=1), **view)
+            memories = self.vault._remembered_about(entity.name, **view)
+            reply.card = card_of(entity, entries, instant_of(since), self.vault._vocabulary(), memories)
         reply.latency_ms = round((time.monotonic() - began) * 1000)
         return reply
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError
+from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError, ProvenanceError
 from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
 from erstwhile_graph.records.health import LlmHealth, Problem
@@ -134,6 +134,7 @@ class Card(Struct, kw_only=True):
     incoming: list[Fact]
     contradictions: list[Contradiction]
     topic: Topic | None
+    remembered: list[dict[str, Any]]
 
 
 class Suggestion(Struct):
@@ -155,6 +156,7 @@ def envelope(code: str, message: str, suggestion: str) -> dict[str, Any]:
 
 def envelope_of(error: ErstwhileError) -> dict[str, Any]:
     codes = {InvalidArgumentError: "invalid_params", NotFoundError: "not_found", DeniedError: "scope_denied"}
+    codes[ProvenanceError] = "provenance_required"
     return envelope(codes.get(type(error), "unavailable"), error.message, error.remedy)
 
 

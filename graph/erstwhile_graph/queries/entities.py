@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from rapidfuzz import fuzz, process
 
 from erstwhile_graph.findings.topics import topic_of
+from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
+from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.entities import Entity
@@ -47,7 +50,21 @@ class _Subject:
     @cached_property
     def name(self) -> str:
         spellings = (*(fact.subject_name for fact in self.own), *(fact.object_name for fact in self.incoming))
-        return self.view.linker.display(self.entities[0]) or next(iter(spellings), self.asked)
+        remembered = (bare_name(held.memory.entity) for held in reversed(self.filed))
+        return self.view.linker.display(self.entities[0]) or next(chain(spellings, remembered), self.asked)
+
+    @cached_property
+    def memories(self) -> Memories:
+        return Memories(self.view)
+
+    @cached_property
+    def filed(self) -> list[Held]:
+        """The memories that were given as about it, newest first."""
+        return self.memories.about({key for entity in self.entities for key in self.view.linker.keys_of(entity)})
+
+    @cached_property
+    def current(self) -> list[Held]:
+        return [h for h in self.filed if start_of(h.memory.at) <= self.view.as_of and h.state == "current"]
 
     @cached_property
     def aliases(self) -> list[str]:
@@ -59,6 +76,12 @@ class _Subject:
 
     @cached_property
     def mentions(self) -> list[PlacedExcerpt]:
+        return [
+            m for m in self.naming_it if not m.excerpt.memory or self.memories.state_of(m.excerpt.memory) == "current"
+        ]
+
+    @cached_property
+    def naming_it(self) -> list[PlacedExcerpt]:
         # The index ignores punctuation, so `C` would match `C++` without a second look.
         exact = re.compile("|".join(rf"(?<![\w.+#]){re.escape(key)}(?![\w+#]|[.-]\d)" for key in self.keys))
         found = self.view.claims.excerpts_with([*self.keys, *([self.name] if self.keys else [])])
@@ -70,9 +93,10 @@ def entity(view: View, name: str) -> Entity:
     pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
     contradictions = contradictions_of(view, subject.entities)
     linking = {m.note for m in subject.mentions if subject.keys & set(map(name_key, m.excerpt.links))} - set(pages)
-    found = bool(pages or subject.own or subject.incoming or contradictions or linking)
+    found = bool(pages or subject.own or subject.incoming or contradictions or linking or subject.current)
     recorded = [p.known_from for p in view.claims.placed(row for fact in subject.own for row in fact.rows).values()]
     recorded += [show.revision_of(note).recorded_at for note in pages]
+    recorded += [held.placed.known_from for held in subject.current[:1]]
     spoken = (
         m.excerpt.speaks for m in subject.mentions if m.excerpt.speaks and start_of(m.excerpt.speaks) <= view.as_of
     )
@@ -117,6 +141,36 @@ def timeline(
     return Page(records, total, has_more)
 
 
+def name_meant(view: View, name: str) -> str:
+    """A slug or a note's path stands for its last part, unless the whole is a name, as `CI/CD` is."""
+    if "/" not in name or is_known(view, name):
+        return name
+    if (bare := bare_name(name)) != name:
+        return bare
+    path = name.casefold().removesuffix(".md")
+    last = path.rpartition("/")[2]
+    pages = view.claims.pages(view.linker.keys_of(view.linker.entity(last)))
+    paths = (Presenter(view).revision_of(note).path.rpartition(".")[0] for note in pages)
+    return last if name_key(path) in map(name_key, paths) else name
+
+
+def knowledge_of(view: View, name: str) -> tuple[list[ResolvedFact], list[Held]]:
+    """Its facts in both directions and of any time, the memories about it, and those about nothing that name it."""
+    subject = _Subject(view, name)
+    naming = (subject.memories.with_id(m.excerpt.memory) for m in subject.naming_it if m.excerpt.memory)
+    loose = [held for held in naming if held and not held.memory.entity]
+    return [*subject.own, *subject.incoming], [*subject.filed, *loose]
+
+
+def current_memories(view: View, name: str) -> list[Held]:
+    return _Subject(view, name).current
+
+
+def notes_about(view: View, name: str) -> set[int]:
+    subject = _Subject(view, name)
+    return {*view.claims.pages(view.linker.keys_of(subject.entities[0])), *(m.note for m in subject.mentions)}
+
+
 def is_known(view: View, name: str) -> bool:
     key = name_key(name)
     return bool(
@@ -129,6 +183,7 @@ def similar_names(view: View, name: str) -> list[str]:
         *view.claims.keys(),
         *view.claims.keys([Naming.PAGE, Naming.PERSON]),
         *view.claims.keys([Naming.ALIAS], "object"),
+        *view.claims.keys([MEMORY], "qualifier"),
     }
     naming = (p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != Sort.VALUE)
     keys.update(view.claims.keys(naming, "object"))

@@ -6,6 +6,7 @@ from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.queries.blame import blame
+from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Blame
@@ -26,6 +27,11 @@ def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
 
 
 def blame_with_rulings(view: View, fact_id: str) -> Blame:
+    if held := Memories(view).with_id(fact_id):
+        if not held.facts:
+            message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
+            raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
+        fact_id = held.facts[0].id
     found = (rulings_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
     rulings = next((sources for sources in found if sources), [])
     try:

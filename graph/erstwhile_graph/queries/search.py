@@ -103,6 +103,8 @@ class Search:
 
     def _is_of_the_time(self, block: StoredBlock) -> bool:
         """A later line counts if it tells of `as_of`, and an undated one unless all that it states began later."""
+        if self._statements.state_of(block) not in ("current", "superseded"):
+            return False
         if self._as_of is None or (block.starts is not None and block.starts <= self._as_of):
             return True
         facts = self._statements.of(block).facts.values()

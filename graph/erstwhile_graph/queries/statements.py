@@ -5,6 +5,7 @@ from functools import cache
 
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.memories import Memories, State
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.search.blocks import StoredBlock
@@ -23,6 +24,7 @@ class Standing:
 class Statements:
     def __init__(self, presenter: Presenter) -> None:
         self._presenter, self._view = presenter, presenter.view
+        self._memories = Memories(self._view)
         self.of = cache(self._standing)
         self._lines_of_note = cache(self._read_note)
         self._resolutions = cache(self._resolutions_of)
@@ -59,7 +61,13 @@ class Statements:
                         standing.replaced_by |= {
                             f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)
                         }
+        standing.outdated |= self.state_of(block) == "superseded"
         return standing
+
+    def state_of(self, block: StoredBlock) -> State:
+        """Of a remembered fact. Any other block is current."""
+        held = self._memories.at_line(block.note, block.first_line) if block.kind == "memory" else None
+        return held.state if held else "current"
 
     def _successors(self, fact: ResolvedFact, resolution: Resolution) -> dict[str, ResolvedFact]:
         """The last in each line of succession that had begun by then."""
@@ -85,7 +93,8 @@ class Statements:
                 <= last
             ]
         # Blocks are indexed before claims, which may still stand at the lines of the revision before.
-        return [p for p in found if not p.tracked.claim.is_naming and _overlap(p.tracked.claim.quote, block.text)]
+        stating = (p for p in found if not p.tracked.claim.is_naming)
+        return [p for p in stating if block.kind == "memory" or _overlap(p.tracked.claim.quote, block.text)]
 
     def _resolutions_of(self, key: str) -> list[Resolution]:
         return [self._view.resolution(entity) for entity in self._view.entities_for([key])]

@@ -21,6 +21,14 @@ class Amendment:
     before: Instant = FOREVER  # an undated line speaks of the time before this
     accepted: list[int] = field(default_factory=list)  # the rulings that let it stand beside its rivals
     upheld_on: Instant | None = None  # the start of the last day on which a person found that it held
+    forgotten_by: Case | None = None
+
+    @property
+    def forgotten_at(self) -> Instant:
+        if self.forgotten_by is None:
+            return FOREVER
+        ruling = self.forgotten_by.ruling
+        return max(ruling.instant, start_of(ruling.on or ruling.at))
 
 
 def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendment]:
@@ -32,6 +40,11 @@ def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendm
             for tracked in claims:
                 amendment = amendments.setdefault(tracked.row, Amendment(tracked.claim))
                 amendment.cases.append(case)
+                if case.ruling.action in ("forget", "restore"):
+                    amendment.forgotten_by = (
+                        (amendment.forgotten_by or case) if case.ruling.action == "forget" else None
+                    )
+                    continue
                 if party in case.ruling.chosen:
                     _uphold(amendment, party, case)
                 else:

@@ -65,6 +65,8 @@ def _disputes(ranked: RankedHistory) -> list[list[tuple[Spell, Spell]]]:
 
 def _is_settled(one: Spell, other: Spell) -> bool:
     """A page is only a witness to the present, so its quarrel is over once either value has ended."""
+    if one.forgotten or other.forgotten:
+        return True
     if one.rank > other.rank and one.last_word > other.last_word and not other.is_open:
         return True  # the higher rank had the last word
     if any(spell.endings and spell.ends == spell.opened for spell in (one, other)):

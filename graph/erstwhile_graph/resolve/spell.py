@@ -30,6 +30,7 @@ class Spell:
     backing: list[Testimony] = field(default_factory=list)  # claims of a lower rank that agree, and change nothing
     objections: list[Testimony] = field(default_factory=list)  # newer ones that would have ended it
     goes_on: bool = False  # it stops only because a higher spell of its value takes over
+    forgotten: bool = False  # it stops only because someone asked for that
     only_on_pages: bool = True  # nothing but undated lines supports it
     kept_until: Instant = DAWN  # while any page still states it
     statements: dict[tuple[int, str], Instant] = field(default_factory=dict)  # each until it was withdrawn

@@ -7,6 +7,7 @@ from functools import cache
 
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.link import Linker
+from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import Authority, Stance, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import BUILT_IN
@@ -14,6 +15,7 @@ from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
 from erstwhile_graph.resolve.kinds import predicate_of
+from erstwhile_graph.resolve.lapses import lapse_of
 from erstwhile_graph.resolve.loops import loop_through
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
@@ -75,7 +77,7 @@ class Resolver:
         claims = self.claims_of(entity, predicate)
         amendments = self.amendments(entity, claims) if claims else {}
         found = [self._testimony(tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
-        found = [t for t in found if not (t.amendment and t.amendment.set_aside)]
+        found = [t for t in found if not ((t.amendment and t.amendment.set_aside) or t.lapses_unfulfilled)]
         return [
             t for t in found if (self.with_weak or not t.claim.is_weak) and not (t.claim.named and t.value == entity)
         ]
@@ -94,7 +96,8 @@ class Resolver:
         )
         qualifier = claim.qualifier and linker.entity(claim.qualifier)
         page = claim.page and linker.entity(claim.page)
-        return Testimony(tracked, value, name, qualifier, page, mirrored, amendment=amendment)
+        lapse = lapse_of(self.source, claim.page) if claim.page.startswith(KEY_PREFIX) else None
+        return Testimony(tracked, value, name, qualifier, page, mirrored, amendment=amendment, lapse=lapse)
 
     def _history(self, predicate: str, testimonies: list[Testimony]) -> RankedHistory:
         known = self.source.vocabulary.known.get(predicate)
@@ -185,6 +188,7 @@ class _Writer:
         cases = {case for t in own if t.amendment for case in t.amendment.cases}
         names = {name for t in own for name in (t.claim.subject, t.claim.object) if name}
         rulings = {case.row for case in cases if case.is_whole}.union(*map(self.merge_rows, names))
+        rulings.update(t.lapse.mark.row for t in own if t.lapse)
         return ResolvedFact(
             id=self.ids[spell],
             subject=self.entity,

@@ -6,10 +6,11 @@ from enum import Enum, IntEnum, auto
 from itertools import groupby
 from typing import NamedTuple
 
+from erstwhile_graph.memories import moment_of
 from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.testimony import Testimony
-from erstwhile_graph.times import DAWN, Instant, When, end_of, is_finer, overlap, start_of
+from erstwhile_graph.times import DAWN, FOREVER, Instant, When, end_of, is_finer, overlap, start_of
 
 
 class _Step(IntEnum):
@@ -21,6 +22,7 @@ class _Step(IntEnum):
     END = auto()
     OBEY = auto()  # an ending of a higher rank
     WITHDRAW = auto()
+    LAPSE = auto()
 
 
 class _Outcome(Enum):
@@ -54,7 +56,12 @@ class Sweep:
             overruled[moment].append(overruling)
             events.append((*moment, overruling.testimony))
         events.sort(key=lambda event: event[:2])
-        handlers = {_Step.EXPIRE: self._expire, _Step.END: self._end, _Step.WITHDRAW: self._withdraw}
+        handlers = {
+            _Step.EXPIRE: self._expire,
+            _Step.END: self._end,
+            _Step.WITHDRAW: self._withdraw,
+            _Step.LAPSE: self._lapse,
+        }
         for (instant, step), group in groupby(events, key=lambda event: event[:2]):
             batch = [testimony for _, _, testimony in group]
             if step == _Step.ASSERT:
@@ -195,6 +202,12 @@ class Sweep:
         if spell.is_open and spell.kept_until <= instant and spell.last_word <= max(instant, testimony.speaks):
             self._close(spell, instant, When.at(instant))
 
+    def _lapse(self, testimony: Testimony, instant: Instant) -> None:
+        spell = self._spell_of[testimony]
+        if spell.is_open and all(min(t.lapses, t.withdrawn) <= instant for t in spell.support):
+            self._close(spell, instant, moment_of(instant))
+            spell.forgotten = testimony.forgotten == instant
+
     def _end(self, testimony: Testimony, instant: Instant) -> None:
         if testimony.claim.stance == Stance.HOLDS:  # an interval that ends where it starts
             self._expire(testimony, instant)
@@ -262,6 +275,8 @@ def _events(testimony: Testimony) -> list[tuple[Instant, _Step, Testimony]]:
                 events.append((closes, _Step.EXPIRE if closes > begins else _Step.END, testimony))
             if not testimony.stands:
                 events.append((max(testimony.withdrawn, begins), _Step.WITHDRAW, testimony))
+            if testimony.lapses < FOREVER:
+                events.append((max(testimony.lapses, begins), _Step.LAPSE, testimony))
             return events
     return []
 

@@ -7,6 +7,7 @@ from typing import final
 
 from erstwhile_graph.model import Authority, Claim, Stance, TrackedClaim
 from erstwhile_graph.resolve.amendments import Amendment
+from erstwhile_graph.resolve.lapses import Lapse
 from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of
 from erstwhile_graph.track import GRACE
 
@@ -27,7 +28,10 @@ class Testimony:
     retired: bool = False  # another note supersedes its note
     amendment: Amendment | None = None
     overruled: bool = False  # it would end a value before the day on which a person found that it held
+    lapse: Lapse | None = None  # of the remembered fact that it is from
     claim: Claim = field(init=False)
+    forgotten: Instant = field(init=False)
+    lapses: Instant = field(init=False)  # from then on it vouches for nothing, and denies nothing either
     speaks: Instant = field(init=False)
     begins: Instant = field(init=False)
     withdrawn: Instant = field(init=False)
@@ -39,8 +43,11 @@ class Testimony:
         self.begins = start_of(claim.valid_from) if claim.valid_from else self.speaks
         if claim.ahead and claim.valid_from and is_coarse(claim.valid_from) and self.begins <= self.speaks:
             self.begins = end_of(claim.valid_from)  # "will join later this month" is sure only once the month is over
+        ruled_out = self.amendment.forgotten_at if self.amendment else FOREVER
+        self.forgotten = min(ruled_out, self.lapse.at) if self.lapse else ruled_out
+        self.lapses = min(self.forgotten, start_of(claim.expires)) if claim.expires else self.forgotten
         if self.amendment and self.undated:
-            self.speaks = self.begins = min(self.begins, self.amendment.before - 1)
+            self.speaks = self.begins = min(self.begins, self.amendment.before - 1, ruled_out - 1)
         self.withdrawn = self.tracked.withdrawn_at or FOREVER
         self.unknown_age = self.tracked.unknown_age and claim.speaks is None
 
@@ -63,7 +70,14 @@ class Testimony:
 
     @property
     def is_outdated(self) -> bool:
-        return self.amendment is not None and self.amendment.outdated
+        return self.amendment is not None and (self.amendment.outdated or self.forgotten < FOREVER)
+
+    @property
+    def lapses_unfulfilled(self) -> bool:
+        """It was a plan, and lapsed before its day."""
+        return self.lapses < FOREVER and self.lapses <= (
+            self.closes if self.claim.stance == Stance.ENDED else self.begins
+        )
 
     @property
     def stated(self) -> bool:

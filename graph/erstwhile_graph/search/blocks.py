@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.times import When
 
-BlockKind: TypeAlias = Literal["heading", "paragraph", "item", "row", "field", "code"]
+BlockKind: TypeAlias = Literal["heading", "paragraph", "item", "row", "field", "code", "memory"]
 Facet: TypeAlias = tuple[str, str]  # something to filter notes by, such as a tag, and its folded value
 
 

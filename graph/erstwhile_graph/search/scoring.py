@@ -22,7 +22,7 @@ def rarity(blocks_with_term: int, blocks: int) -> float:
 
 
 def lent(neighbour: StoredBlock, block: StoredBlock) -> float:
-    if neighbour.context != block.context and neighbour.kind != "heading":
+    if block.kind == "memory" or (neighbour.context != block.context and neighbour.kind != "heading"):
         return 0.0
     return NEIGHBOURS[neighbour.place - block.place] * (1 if neighbour.kind == "paragraph" else _BETWEEN_ITEMS)
 

@@ -81,6 +81,10 @@ class VisibleClaims:
         sql = f"SELECT DISTINCT c.subject {_CLAIMS} c.{column} = :key AND c.{column} != '' AND {_VISIBLE}"
         return [subject for (subject,) in self._run(sql, key=key)]
 
+    def subjects_newest_first(self) -> list[str]:
+        sql = f"SELECT c.subject {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE} GROUP BY 1"
+        return [subject for (subject,) in self._run(f"{sql} ORDER BY max(coalesce(c.speaks, c.known_from)) DESC, 1")]
+
     def predicates(self) -> list[str]:
         return [
             name for (name,) in self._run(f"SELECT DISTINCT c.predicate {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE}")
@@ -116,6 +120,10 @@ class VisibleClaims:
         found = self._placed(condition, note=note, first=first, last=last)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
+    def where(self, condition: str, order: str = "c.row", limit: int = -1, **values: Any) -> list[Placed]:
+        """`condition` and `order` are SQL about the claim `c`, and never hold a caller's text."""
+        return self._placed(f"{condition} AND {_VISIBLE} ORDER BY {order} LIMIT :limit", limit=limit, **values)
+
     def ever_with_id(self, claim_id: str) -> list[Placed]:
         condition = f"c.id = :id AND NOT ({_IS_NAMING}) AND c.known_from <= :known_at AND {_ALLOWED}"
         return self._placed(f"{condition} ORDER BY c.known_to DESC", id=claim_id)
@@ -124,7 +132,7 @@ class VisibleClaims:
         """When a claim came or went in that period, and the key of its subject. Newest first."""
         select = f"SELECT c.{{0}}, c.subject {_CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
         selects = (
-            f"{select.format(edge)} AND (NOT ({_IS_NAMING}) OR c.predicate = '@settled') AND {_ALLOWED}"
+            f"{select.format(edge)} AND (NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
             for edge in ("known_from", "known_to")
         )
         return self._run(

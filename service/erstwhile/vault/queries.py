@@ -14,7 +14,7 @@ from erstwhile.arguments import (
 from erstwhile.indexing.derive import read_latest
 from erstwhile.language_model import find_model
 from erstwhile.vault.base import VaultBase
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes import MEMORY, own_kind
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import InvalidArgumentError
@@ -81,7 +81,7 @@ class Queries(VaultBase):
     ) -> Entity:
         """What is known about a name. An unknown one is no error: `found` is false, and there are suggestions."""
         with self._view(as_of, known_at, scope, min_confidence) as view:
-            return entities.entity(view, read_text("name", name))
+            return entities.entity(view, entities.name_meant(view, read_text("name", name)))
 
     def related(
         self,
@@ -159,7 +159,7 @@ class Queries(VaultBase):
         name, line = read_place(self._root, note, line)
         with self._view(None, None, None, min_confidence) as view:
             revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
-            if not self._private and own_kind(revision.path, Log(view.db).visible_text(revision)):
+            if not self._private and own_kind(revision.path, Log(view.db).visible_text(revision)) not in (None, MEMORY):
                 # Its lines repeat those of other notes, which may have become private since.
                 raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
             reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)

@@ -3,6 +3,7 @@
 from erstwhile.server.toolkit import ToolGroup
 from erstwhile.server.tools.decisions import DecisionTools
 from erstwhile.server.tools.entities import EntityTools
+from erstwhile.server.tools.memory import MemoryTools
 from erstwhile.server.tools.notes import NoteTools
 from erstwhile.server.tools.queries import QueryTools
 from erstwhile.server.tools.search import SearchTools
@@ -11,6 +12,7 @@ GROUPS: tuple[type[ToolGroup], ...] = (
     QueryTools,
     SearchTools,
     EntityTools,
+    MemoryTools,
     DecisionTools,
     NoteTools,
 )

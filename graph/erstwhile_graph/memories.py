@@ -1,0 +1,194 @@
+"""A remembered fact, and the line of markdown that records it.
+
+The line is a stored format, described in docs/memory.md: every later release must read what this one writes.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias, cast, get_args
+
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.markdown_text import markdown_text, plain_text
+from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.names import name_key
+from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of
+
+Kind: TypeAlias = Literal["event", "preference", "commitment", "belief", "fact"]
+Verb: TypeAlias = Literal["remember", "forget", "restore"]
+Cause: TypeAlias = Literal["forgotten", "restored", "superseded", "archived"]
+
+# The predicates of the claims that carry a memory, and what ends or revives one. They give no fact.
+MEMORY, EXPIRY = "@memory", "@expiry"
+EXTRACTOR = "memory"
+KEY_PREFIX = "memory:"
+
+_TEXT = r'"(?:[^"\\]|\\.)*+"'
+_FIELD = rf", ([a-z][a-z_]*) ({_TEXT})"
+_LINE = re.compile(
+    rf"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[-+:.\dZ]{{5,25}}) (?P<verb>remember|forget|restore) (?P<text>{_TEXT}) "
+    rf"\((?P<id>[a-z2-7]{{12}})\)(?P<fields>(?:{_FIELD})*+)"
+)
+_BREAK = "<br>"  # text never holds a bare "<"
+_TEXTS = ("source", "about", "subject", "predicate", "object", "session", "because")
+_TIMES = {"valid_from": "from", "valid_to": "until", "expires": "expires", "archived": "archived"}
+_IN_FOLDER = re.compile(
+    r"(?:people|persons?|compan(?:ies|y)|orgs|organi[sz]ations|projects?|teams?|services|products|places|topics"
+    r"|concepts|deals|entities)/([^/]*\w[^/]*?)(?:\.md)?",
+    re.IGNORECASE,
+)
+
+
+class Memory(NamedTuple):
+    """One line. With `forget` or `restore` it names an earlier one by `id`, and its text is only for the reader."""
+
+    at: When
+    verb: Verb
+    text: str
+    id: str
+    source: str = ""
+    about: str = ""
+    kind: Kind = "fact"
+    subject: str = ""
+    predicate: str = ""
+    object: str = ""
+    valid_from: When | None = None
+    valid_to: When | None = None
+    expires: When | None = None
+    archived: When | None = None
+    supersedes: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    session: str = ""
+    because: str = ""
+
+    @property
+    def entity(self) -> str:
+        return self.about or self.subject
+
+    @property
+    def wording(self) -> str:
+        """Equal for memories that differ only in letter case, spacing or a full stop."""
+        words = " ".join(self.text.casefold().split()).rstrip(". ")
+        return f"said:{content_id(words, name_key(self.subject), self.predicate, name_key(self.object))}"
+
+    def line(self, escaped: Callable[[str], str] = markdown_text) -> str:
+        def quoted(text: str) -> str:
+            return '"' + escaped(text) + '"'
+
+        fields: list[tuple[str, str | None]] = [(name, getattr(self, name)) for name in _TEXTS]
+        fields.insert(2, ("kind", None if self.kind == "fact" else self.kind))
+        fields += [(key, getattr(self, name)) for name, key in _TIMES.items()]
+        fields += [*(("supersedes", id_) for id_ in self.supersedes), *(("tag", tag) for tag in self.tags)]
+        rest = "".join(f", {key} {quoted(value)}" for key, value in fields if value)
+        return f"- {self.at} {self.verb} {quoted(self.text)} ({self.id}){rest}"
+
+
+def with_breaks(text: str) -> str:
+    """Like `markdown_text`, for text that keeps its lines."""
+    return _BREAK.join(map(markdown_text, text.split("\n")))
+
+
+def moment_of(instant: Instant) -> When:
+    """With as many decimals as it needs, since two things may be remembered in one second."""
+    digits = "microseconds" if instant % 1000 else "milliseconds" if instant % 1_000_000 else "seconds"
+    return When(datetime_of(instant).isoformat(timespec=digits).replace("+00:00", "Z"))
+
+
+def key_of(memory_id: str) -> str:
+    """The subject of the claims that carry a memory, and the page of those that it states."""
+    return f"{KEY_PREFIX}{memory_id}"
+
+
+def bare_name(name: str) -> str:
+    """Other memory servers call a person `people/ana-ruiz`."""
+    return match[1] if (match := _IN_FOLDER.fullmatch(name)) else name
+
+
+@lru_cache(maxsize=8192)
+def read_memory(line: str) -> Memory | None:
+    """None unless the whole line is in order. A field that this release does not know is passed over."""
+    if not (match := _LINE.fullmatch(" ".join(line.split()))):
+        return None
+    fields: dict[str, list[str]] = defaultdict(list)
+    for key, value in re.findall(_FIELD, match["fields"]):
+        fields[key].append(_unquoted(value))
+    first = defaultdict(str, {key: values[0] for key, values in fields.items()})
+    triple = [first[part] for part in ("subject", "predicate", "object")]
+    if not (text := _unquoted(match["text"])) or (any(triple) and not all(triple)):
+        return None
+    with suppress(ValueError, OverflowError):
+        at = instant_of(datetime.fromisoformat(match["at"]))
+        return Memory(
+            at=moment_of(at),
+            verb=cast(Verb, match["verb"]),
+            text=text,
+            id=match["id"],
+            source=first["source"],
+            about=first["about"],
+            kind=cast(Kind, first["kind"]) if first["kind"] in get_args(Kind) else "fact",
+            subject=triple[0],
+            predicate=triple[1],
+            object=triple[2],
+            valid_from=_when(first["from"]),
+            valid_to=_when(first["until"]),
+            expires=_when(first["expires"]),
+            archived=_when(first["archived"]),
+            supersedes=tuple(fields["supersedes"]),
+            tags=tuple(fields["tag"]),
+            session=first["session"],
+            because=first["because"],
+        )
+    return None
+
+
+def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
+    """As claims, a memory and whatever ends one get recorded time, scope and visibility like any other line."""
+
+    def mark(target: str, cause: Cause, at: When, on: When | None = None) -> Claim:
+        return Claim(
+            subject=key_of(target),
+            predicate=EXPIRY,
+            object=key_of(target),
+            stance=Stance.HOLDS if cause == "restored" else Stance.ENDED,
+            qualifier=f"{cause} {memory.id}",  # so that tracking never takes one for another
+            valid_to=on,
+            speaks=at,
+            quote=line,
+            lines=(number, number),
+            extractor=EXTRACTOR,
+            rule=cause,
+        )
+
+    if memory.verb != "remember":
+        return [mark(memory.id, "forgotten" if memory.verb == "forget" else "restored", memory.at)]
+    own = Claim(
+        subject=key_of(memory.id),
+        predicate=MEMORY,
+        object=memory.wording,
+        qualifier=bare_name(memory.entity),
+        speaks=memory.at,
+        quote=line,
+        lines=(number, number),
+        extractor=EXTRACTOR,
+    )
+    marks = [mark(old, "superseded", memory.at, memory.valid_from) for old in memory.supersedes if old != memory.id]
+    return [own, *marks, *([mark(memory.id, "archived", memory.archived)] if memory.archived else [])]
+
+
+def memory_in(claim: Claim) -> Memory:
+    memory = read_memory(claim.quote)
+    assert memory is not None, "the claim was made from this line"
+    return memory
+
+
+def _unquoted(text: str) -> str:
+    return "\n".join(map(plain_text, text[1:-1].split(_BREAK))).strip()
+
+
+def _when(text: str) -> When | None:
+    if text and end_of(When(text)) > instant_of(datetime.max.replace(tzinfo=UTC)):
+        raise ValueError("the calendar ends before it")
+    return When(text) if text else None

@@ -1,0 +1,55 @@
+"""Drafts the rulings that make a fact of the notes expire, and that bring it back."""
+
+from erstwhile_graph.errors import NotFoundError
+from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.queries.fact_rulings import _claims_behind, _endings_said_with, _fact_with_id, _Side
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.rulings import Ruling
+from erstwhile_graph.times import When
+
+
+def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
+    """Of any confidence."""
+    return _fact_with_id(view, fact_id) or _fact_with_id(_everything(view), fact_id)
+
+
+def draft_forgetting(view: View, fact_id: str, at: When, on: When | None = None) -> Ruling | None:
+    """None if the fact is over already."""
+    fact = fact_with_id(view, fact_id)
+    if fact is None and _forgetting(view, fact_id) is None:
+        raise no_such_fact(fact_id)
+    if fact is None or fact.window[1] <= view.as_of:
+        return None
+    own = [tracked for tracked in _claims_behind(view, fact) if tracked.claim.object]
+    # If Raj is not to take over after all, Ana does not hand over either.
+    endings = _endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
+    party = _Side(fact.object_name, own + endings).party
+    return Ruling(at, "forget", fact.subject_name, fact.predicate, others=(party,), on=on)
+
+
+def draft_restoring(view: View, fact_id: str, at: When) -> Ruling | None:
+    """None if the fact is not forgotten."""
+    forgetting = _forgetting(view, fact_id)
+    if forgetting is None and fact_with_id(view, fact_id) is None:
+        raise no_such_fact(fact_id)
+    return forgetting and forgetting._replace(at=at, action="restore", on=None, reason="")
+
+
+def no_such_fact(fact_id: str) -> NotFoundError:
+    return NotFoundError(
+        f"No fact has the id “{fact_id[:80]}”.", "Take a `fact_id` from `recall`, or an id from `facts`."
+    )
+
+
+def _forgetting(view: View, fact_id: str) -> Ruling | None:
+    for placed in view.claims.ever_with_id(claim_id_in(fact_id)):
+        tracked = placed.tracked
+        amendment = view.resolver.amendments(view.linker.subject_of(tracked.claim), [(tracked, False)]).get(tracked.row)
+        if amendment and amendment.forgotten_by:
+            return amendment.forgotten_by.ruling
+    return None
+
+
+def _everything(view: View) -> View:
+    return View(view.db, view.filter, view.now, min_confidence=0)

@@ -1,0 +1,136 @@
+"""The remembered facts of a view, and what has become of each."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal, TypeAlias, cast
+
+from msgspec import json
+
+from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
+from erstwhile_graph.model import Stance, TrackedClaim
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.lapses import Lapse, lapse_of
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.database import column
+from erstwhile_graph.times import DAWN, DAY, FOREVER, Instant, closing_of, start_of
+
+State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived"]
+
+# A range of subjects, so that the index on them is used.
+_IS_MEMORY = f"c.subject > '{KEY_PREFIX}' AND c.subject < '{KEY_PREFIX}~' AND c.predicate = '{MEMORY}'"
+_SAYS_MORE = re.compile(r"[.;!?]\s+\S|,\s|\n| [-–—] |\b(?:and|but|because|who|which|while)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A memory, as one view holds it."""
+
+    memories: "Memories"
+    placed: Placed
+
+    @cached_property
+    def memory(self) -> Memory:
+        return memory_in(self.placed.tracked.claim)
+
+    @cached_property
+    def claims(self) -> list[TrackedClaim]:
+        return [p.tracked for p in self.memories.view.claims.where("c.page = :key", key=key_of(self.memory.id))]
+
+    @cached_property
+    def facts(self) -> list[ResolvedFact]:
+        """Those that it supports or ends."""
+        return list({fact.id: fact for tracked in self.claims for fact in self.memories.facts_with(tracked)}.values())
+
+    @cached_property
+    def lapse(self) -> Lapse | None:
+        return lapse_of(self.memories.view.claims, key_of(self.memory.id))
+
+    @cached_property
+    def overtaken(self) -> list[ResolvedFact]:
+        """What it says still holds, and other lines have ended."""
+        claims = (t for t in self.claims if t.claim.stance == Stance.HOLDS)
+        open_ended = (t for t in claims if not t.claim.past and not t.claim.is_weak)
+        return [
+            fact
+            for tracked in open_ended
+            for fact in self.memories.facts_with(tracked)
+            if fact.window[1] <= self.memories.view.as_of and fact.window[1] < _own_end(tracked)
+        ]
+
+    @cached_property
+    def state(self) -> State:
+        memory, lapse, now = self.memory, self.lapse, self.memories.now
+        if lapse and lapse.at <= self.memories.view.as_of:
+            return cast(State, lapse.mark.claim.rule)
+        ends = (memory.expires and start_of(memory.expires), memory.valid_to and closing_of(memory.valid_to))
+        if any(isinstance(end, int) and end <= now for end in ends):
+            return "expired"
+        # The rules may have read only a part of free text, and the rest must not go with it.
+        is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text))
+        if is_all_it_says and self.overtaken and all(f.window[1] <= self.memories.view.as_of for f in self.facts):
+            return "superseded" if any(fact.superseded_by for fact in self.overtaken) else "expired"
+        return "current"
+
+
+class Memories:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        # The view's present runs ahead of the clock once a note is dated tomorrow, and a short `ttl` must not.
+        self.now = view.now if view.now <= view.as_of < view.now + DAY else view.as_of
+        self.with_id = cache(self._with_id)
+        self._by_row = cache(self._facts_by_row)
+
+    def state_of(self, memory_id: str) -> State | None:
+        return held.state if (held := self.with_id(memory_id)) else None
+
+    def at_line(self, note: int, line: int) -> Held | None:
+        condition = f"c.note = :note AND c.first_line = :line AND c.predicate = '{MEMORY}'"
+        return next(iter(self._where(condition, note=note, line=line)), None)
+
+    def in_file(self, path: str, line: int) -> Held | None:
+        notes = column(self.view.db, "SELECT id FROM notes WHERE path = ?", path)
+        return next(filter(None, (self.at_line(note, line) for note in notes)), None)
+
+    def newest(self, since: Instant = DAWN) -> list[Held]:
+        return self._where(f"{_IS_MEMORY} AND c.speaks >= :since", since=since)
+
+    def about(self, keys: Iterable[str]) -> list[Held]:
+        listed = "c.qualifier != '' AND c.qualifier IN (SELECT value FROM json_each(:keys))"
+        return self._where(f"{listed} AND c.predicate = '{MEMORY}'", keys=json.encode(list(keys)).decode())
+
+    def worded_like(self, memory: Memory) -> list[Held]:
+        return self._where(f"c.object = :wording AND c.predicate = '{MEMORY}'", wording=memory.wording)
+
+    def behind(self, fact: ResolvedFact) -> list[Held]:
+        """Those that say that it holds."""
+        claims = (placed.tracked.claim for placed in self.view.claims.placed(fact.rows).values())
+        pages = {c.page for c in claims if c.page.startswith(KEY_PREFIX) and c.stance in (Stance.HOLDS, Stance.PAST)}
+        return [held for page in sorted(pages) if (held := self.with_id(page.removeprefix(KEY_PREFIX)))]
+
+    def facts_with(self, tracked: TrackedClaim) -> list[ResolvedFact]:
+        return self._by_row(self.view.linker.subject_of(tracked.claim)).get(tracked.row, [])
+
+    def _facts_by_row(self, entity: str) -> dict[int, list[ResolvedFact]]:
+        by_row: dict[int, list[ResolvedFact]] = {}
+        for fact in self.view.resolution(entity).facts:
+            for row in fact.rows:
+                by_row.setdefault(row, []).append(fact)
+        return by_row
+
+    def _with_id(self, memory_id: str) -> Held | None:
+        return next(iter(self._where(f"c.subject = :key AND c.predicate = '{MEMORY}'", key=key_of(memory_id))), None)
+
+    def _where(self, condition: str, **values: str | int) -> list[Held]:
+        """Newest first. A line that a sync has doubled counts once."""
+        found = self.view.claims.where(condition, "c.speaks DESC, c.subject, n.path", **values)
+        return [Held(self, placed) for placed in {p.tracked.claim.subject: p for p in found}.values()]
+
+
+def _own_end(tracked: TrackedClaim) -> Instant:
+    claim = tracked.claim
+    return min(
+        closing_of(claim.valid_to) if claim.valid_to else FOREVER, start_of(claim.expires) if claim.expires else FOREVER
+    )

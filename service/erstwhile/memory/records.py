@@ -1,0 +1,149 @@
+"""What the memory verbs give. A field that has a default is left out of a JSON reply while it has that value."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from erstwhile_graph.memories import Kind
+from erstwhile_graph.queries.memories import State
+from erstwhile_graph.records.facts import Contradiction, Fact
+
+Visibility = Literal["world", "private"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecalledFact:
+    """Something that was remembered, or a fact that the notes state."""
+
+    id: int  # the protocol's older id; nothing takes it
+    fact_id: str
+    fact: str
+    kind: Kind
+    provenance: str
+    entity_slug: str | None
+    valid_from: str | None = None
+    valid_until: str | None
+    visibility: Visibility
+    confidence: float = 1.0
+    state: State = "current"
+    extracted: bool = False  # a note states it, and nobody asked to have it remembered
+    outdated: bool = False  # later lines have ended some of what it says
+    disputed: bool = False
+    superseded_by: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    source_session: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remembered:
+    id: str
+    status: Literal["inserted", "duplicate", "superseded"]
+    status_text: str
+    entity_slug: str | None
+    valid_until: str | None
+    degraded_dedup: bool  # duplicates are found by their words, and not by their meaning
+    path: str | None = None
+    line: int | None = None
+    facts: list[Fact]
+    superseded: list[RecalledFact]
+    contradictions: list[Contradiction]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Forgotten:
+    id: str
+    expired: bool
+    restored: bool
+    reason: str | None
+    status_text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecalledPassage:
+    slug: str
+    title: str | None
+    chunk: str
+    evidence: Literal["alias_hit", "exact_title_match", "high_vector_match", "keyword_exact", "weak_semantic"]
+    create_safety: Literal["exists", "probable", "unknown"]
+    provenance: str
+    path: str
+    lines: tuple[int, int]
+    date: str | None
+    outdated: bool
+    replaced_by: tuple[str, ...] = ()
+    fact_id: str | None = None  # if it was remembered
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Budgeted:
+    budget_tokens: int | None = None
+    budget_used: int | None = None
+    dropped_count: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recall(Budgeted):
+    facts: list[RecalledFact]
+    total: int
+    next_offset: int | None = None
+    results: list[RecalledPassage] | None = None
+    search_degraded: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OpenThread:
+    kind: Literal["commitment", "recent_event"]
+    text: str
+    date: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PackedCard:
+    slug: str
+    title: str
+    type: str | None
+    summary: str
+    open_threads: list[OpenThread]
+    backlink_count: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ContextPack(Budgeted):
+    entities: list[str]
+    cards: list[PackedCard]
+    open_threads: list[OpenThread]
+    facts: list[RecalledFact]
+    text: str
+    degraded_reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChangedPage:
+    slug: str
+    title: str
+    path: str
+    updated_at: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cursor:
+    since: str
+    slug: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Delta(Budgeted):
+    since: str
+    pages: list[ChangedPage]
+    facts: list[RecalledFact]
+    threads: list[OpenThread]
+    has_more: bool
+    next_cursor: Cursor
+
+
+def as_fields(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(as_fields, value))
+    if type(value).__module__ != __name__:
+        return value
+    own = ((field, getattr(value, field.name)) for field in fields(value))
+    return {field.name: as_fields(item) for field, item in own if item != field.default}
