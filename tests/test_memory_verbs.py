@@ -205,7 +205,7 @@ def test_22_and_23_forget(got):
 
 def test_26_context_pack(got):
     assert (got[26]["cards"], got[26]["budget_tokens"]) == ([], 500)
-    assert ([card["title"] for card in got["pack"]["cards"]], len(got["pack"]["facts"])) == (["conformance-k3x9"], 1)
+    assert ([card["title"] for card in got["pack"]["cards"]], len(got["pack"]["facts"])) == (["Conformance k3x9"], 1)
 
 
 def test_27_delta(got):

@@ -9,7 +9,7 @@ from typing import TypeVar
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.records import RecalledFact, RecalledPassage
 from erstwhile_graph.names import name_key
-from erstwhile_graph.queries.entities import knowledge_of
+from erstwhile_graph.queries.entities import knowledge_of, name_meant
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.resolve.results import ResolvedFact
@@ -70,7 +70,7 @@ class Selection:
 
     def about(self, name: str) -> Iterator[Held | ResolvedFact]:
         """Newest first."""
-        facts, remembered = knowledge_of(self.recaller.view, name)
+        facts, remembered = knowledge_of(self.recaller.view, name_meant(self.recaller.view, name))
         behind = (held for fact in facts for held in self.recaller.memories.behind(fact))
         remembered = list({held.memory.id: held for held in (*remembered, *behind)}.values())
         items = [*remembered, *([] if self.session else facts)]

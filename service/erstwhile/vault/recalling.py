@@ -55,7 +55,7 @@ class Recalling(Searching):
         budget = Budget(tokens)
         with self._view(None, None, scope) as view:
             selection = Selection(Recaller(view), start, session, include_expired)
-            items = selection.about(name_meant(view, name)) if name else selection.of_anything(query is None)
+            items = selection.about(name) if name else selection.of_anything(query is None)
             facts, has_more = selection.page(items, count, offset)
             found = passages_of(selection.recaller, query or "", hits or (), include_expired)
             passages = [passage for passage, _, _ in found][:count]
@@ -131,7 +131,7 @@ class Recalling(Searching):
         recent = self.search("", _RECENT_SESSIONS, scope=scope, type="session")
         budget = Budget(tokens or priming.DEFAULT_BUDGET)
         with self._view(None, None, scope) as view:
-            session, names = self._session(session_id, view), [name_meant(view, name)] if name else []
+            session, names = self._session(session_id, view), [name] if name else []
             given = session.given() if session else set()
             selection = Selection(Recaller(view), since)
             facts, results = priming.prime(selection, task, names, [*hits, *recent], given, limit, budget)
