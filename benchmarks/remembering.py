@@ -19,7 +19,11 @@ def facts_of(client, count):
     """Every other one is a value that supersedes the client's last."""
     for number in range(count):
         stated = {"predicate": "step", "object": f"step {number}"} if number % 2 else {}
-        yield {"fact": f"Client {client} saw thing {number}", "provenance": "benchmark", "entity": f"c{client}"} | stated
+        yield {
+            "fact": f"Client {client} saw thing {number}",
+            "provenance": "benchmark",
+            "entity": f"c{client}",
+        } | stated
 
 
 def through_python(folder, client, count):
@@ -97,7 +101,9 @@ def main():
     failures = [*filter(None, errors), *["The indexer failed."] * bool(indexer.exitcode)]
     print(f"{len(recalled)} of {len(ids)} recalled, {len(failures)} errors, {len(rebuilt)} after deleting the store")
     print(f"{sum(late)} replies came before their fact was indexed; the store is {size / 1e6:.1f} MB")
-    print(f"{took:.0f} s, {cpu:.0f} s of CPU; a call: median {statistics.median(seconds):.2f} s, most {max(seconds):.1f} s")
+    print(
+        f"{took:.0f} s, {cpu:.0f} s of CPU; a call: median {statistics.median(seconds):.2f} s, most {max(seconds):.1f} s"
+    )
     print(*set(failures), sep="\n", end="")
     return int(bool(failures) or not len(recalled) == len(rebuilt) == len(ids))
 

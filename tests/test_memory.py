@@ -43,7 +43,12 @@ def test_the_line_is_readable_and_the_next_query_sees_it(notes):
     )
     assert (done.status, done.entity_slug, done.path, done.line) == ("inserted", "ana-ruiz", FILE, 6)
     (fact,) = notes.recall("ana-ruiz").facts
-    assert (fact.fact_id, fact.kind, fact.provenance, fact.valid_until) == (done.id, "preference", "chat", done.valid_until)
+    assert (fact.fact_id, fact.kind, fact.provenance, fact.valid_until) == (
+        done.id,
+        "preference",
+        "chat",
+        done.valid_until,
+    )
     assert notes.entity("people/ana-ruiz").name == ANA
     assert [hit.text for hit in notes.search("tea")] == ["Takes her tea black."]
     assert said(notes, session_id="s1") == ["Takes her tea black."]
@@ -67,12 +72,19 @@ def test_lines_as_an_importer_writes_them_are_read_for_ever(notes):
         """
     notes.write({"imported/mnemo.md": lines})
     facts = {fact.fact_id[0]: fact for fact in notes.recall(include_expired=True).facts}
-    assert {key: fact.state for key, fact in facts.items()} == {"d": "current", "c": "archived", "b": "current", "a": "superseded"}
+    assert {key: fact.state for key, fact in facts.items()} == {
+        "d": "current",
+        "c": "archived",
+        "b": "current",
+        "a": "superseded",
+    }
     assert (facts["a"].tags, facts["a"].valid_from) == (("tools", "old"), "2024-01-02T03:04:05.500Z")
     assert (facts["a"].superseded_by, facts["a"].valid_until) == (("b" * 12,), "2024-02-01T00:00:00Z")
     assert (facts["c"].fact, facts["b"].kind) == ("Two\nlines", "fact")
     assert notes.spans("Kite", "status") == [("paused", "2024-Q1", None)]
-    assert [(problem.kind, problem.line) for problem in notes.health().problems] == [("damaged-memory", n) for n in (10, 11)]
+    assert [(problem.kind, problem.line) for problem in notes.health().problems] == [
+        ("damaged-memory", n) for n in (10, 11)
+    ]
     assert notes.forget("c" * 12, undo=True).restored
     assert states(notes)["c" * 12] == "current"
 
@@ -195,7 +207,9 @@ def test_a_forgotten_fact_that_is_said_again_is_a_new_one(notes):
 
 
 def test_a_forgotten_plan_never_happens(notes):
-    notes.write({"Atlas.md": f"owner:: [[{ANA}]]", "2025-06-09 Sync.md": f"{RAJ} takes over Atlas from {ANA} on 1 July."})
+    notes.write(
+        {"Atlas.md": f"owner:: [[{ANA}]]", "2025-06-09 Sync.md": f"{RAJ} takes over Atlas from {ANA} on 1 July."}
+    )
     (plan,) = (fact for fact in notes.facts(history=True) if fact.state == "future")
     assert [notes.forget(plan.id).expired for _ in range(2)] == [True, False]
     assert notes.values("Atlas", as_of="2025-08-01") == [ANA]

@@ -22,7 +22,14 @@ BUDGET = {"budget_tokens?": int, "budget_used?": int, "dropped_count?": int}
 FACT = {"id": int, "fact_id": str, "fact": str, "kind": KINDS, "provenance": str}
 FACT |= {"entity_slug?": MAYBE, "valid_until?": MAYBE, "visibility?": {"world"}}
 EVIDENCE = {"alias_hit", "exact_title_match", "high_vector_match", "keyword_exact", "weak_semantic"}
-RESULT = {"slug": str, "title": MAYBE, "chunk?": MAYBE, "evidence": EVIDENCE, "create_safety": SAFETY, "provenance": str}
+RESULT = {
+    "slug": str,
+    "title": MAYBE,
+    "chunk?": MAYBE,
+    "evidence": EVIDENCE,
+    "create_safety": SAFETY,
+    "provenance": str,
+}
 CARD = {
     "entity": {"slug": str, "title": str, "type": MAYBE},
     "aka": [str],
@@ -198,7 +205,10 @@ def test_21_nothing_private_shows(got):
 
 
 def test_22_and_23_forget(got):
-    assert [(got[check]["expired"], got[check]["reason"]) for check in (22, 23)] == [(True, "Back early."), (False, None)]
+    assert [(got[check]["expired"], got[check]["reason"]) for check in (22, 23)] == [
+        (True, "Back early."),
+        (False, None),
+    ]
     assert ([fact["fact"] for fact in got["forgotten"]["facts"]], got["forgotten"]["results"]) == (["Keeps bees."], [])
     assert (got["undone"]["restored"], got["restored"]["facts"][0]["fact_id"]) == (True, got[13]["id"])
 
@@ -210,7 +220,10 @@ def test_26_context_pack(got):
 
 def test_27_delta(got):
     assert got[27]["since"] == "1970-01-01T00:00:00.000Z"
-    assert ([page["slug"] for page in got[27]["pages"]], [f["fact"] for f in got[27]["facts"]]) == ([E], ["Keeps bees."])
+    assert ([page["slug"] for page in got[27]["pages"]], [f["fact"] for f in got[27]["facts"]]) == (
+        [E],
+        ["Keeps bees."],
+    )
 
 
 def test_an_expired_fact_is_not_recalled(got):

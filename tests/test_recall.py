@@ -20,8 +20,14 @@ def test_since_limit_and_offset(notes):
     for day in (2, 3, 4):
         notes.now += timedelta(days=1)
         notes.remember(f"Day {day}.", "chat", entity="Atlas")
-    assert texts(notes.recall("Atlas")) == texts(notes.recall()) == ["Day 4.", "Day 3.", "Day 2.", "Atlas: status paused"]
-    assert texts(notes.recall("Atlas", since="2025-06-03")) == texts(notes.recall(since="2025-06-03")) == ["Day 4.", "Day 3."]
+    assert (
+        texts(notes.recall("Atlas")) == texts(notes.recall()) == ["Day 4.", "Day 3.", "Day 2.", "Atlas: status paused"]
+    )
+    assert (
+        texts(notes.recall("Atlas", since="2025-06-03"))
+        == texts(notes.recall(since="2025-06-03"))
+        == ["Day 4.", "Day 3."]
+    )
     page = notes.recall("Atlas", limit=2, offset=1)
     assert (texts(page), page.total, page.next_offset) == (["Day 3.", "Day 2."], 2, 3)
     assert notes.recall(budget_tokens=0).budget_tokens is None
@@ -110,8 +116,12 @@ def test_a_session_starts_empty_and_keeps_its_cursor(notes):
 
 
 def test_the_commands(notes, cli):
-    done = cli("remember", "Ana [red]has[/] it.", "--entity", "Atlas", "--predicate", "owner", "--object", "Ana", "--json")
-    assert "It supersedes" in cli("remember", "Raj has it.", "--subject", "Atlas", "--predicate", "owner", "--object", "Raj")
+    done = cli(
+        "remember", "Ana [red]has[/] it.", "--entity", "Atlas", "--predicate", "owner", "--object", "Ana", "--json"
+    )
+    assert "It supersedes" in cli(
+        "remember", "Raj has it.", "--subject", "Atlas", "--predicate", "owner", "--object", "Raj"
+    )
     assert "Ana [red]has[/] it. superseded" in cli("recall", "Atlas", "--include-expired")
     assert "Raj has it." in cli("recall", "--task", "ship Atlas")
     assert "Raj has it." in cli("context_pack", "Atlas") == cli("context-pack", "Atlas")

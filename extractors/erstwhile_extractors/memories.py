@@ -22,9 +22,7 @@ from erstwhile_graph.predicates import Sort
 from erstwhile_graph.vocabulary import Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
-_DAMAGED = (
-    "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
-)
+_DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
 _REMEDY = "Undo the edit, or delete the line and remember it again."
 _MOST_KEPT = 4096
 # Each new line makes a new revision of its note, and the rules need not read the earlier ones again.

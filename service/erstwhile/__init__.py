@@ -5,6 +5,7 @@ from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
 from erstwhile.editing.sections import WrittenNote
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
+from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, RecalledFact, RecalledPassage, Remembered
 from erstwhile.plugins.interface import Extractor, Note, Statement
 from erstwhile.synthesis.records import Citation, Cost, Synthesis
 from erstwhile.vault import Vault
@@ -38,9 +39,11 @@ __all__ = [
     "Change",
     "Citation",
     "Connection",
+    "ContextPack",
     "Contradiction",
     "Cost",
     "Decision",
+    "Delta",
     "DeniedError",
     "Duplicate",
     "Entity",
@@ -50,6 +53,7 @@ __all__ = [
     "Extractor",
     "Fact",
     "Finding",
+    "Forgotten",
     "Health",
     "Hit",
     "Hits",
@@ -72,6 +76,10 @@ __all__ = [
     "Proposal",
     "PurgeReport",
     "Reason",
+    "Recall",
+    "RecalledFact",
+    "RecalledPassage",
+    "Remembered",
     "Side",
     "Source",
     "Statement",

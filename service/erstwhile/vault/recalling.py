@@ -14,7 +14,6 @@ from erstwhile.memory.records import ContextPack, Delta, Recall, RecalledFact
 from erstwhile.memory.sessions import Session
 from erstwhile.vault.searching import Searching
 from erstwhile_graph.errors import InvalidArgumentError
-from erstwhile_graph.queries.entities import name_meant
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import DAWN, Instant
