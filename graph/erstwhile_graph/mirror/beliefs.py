@@ -11,12 +11,15 @@ from msgspec.structs import replace
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
-from erstwhile_graph.resolve.subject import Resolver
+from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
 from erstwhile_graph.rulings import SETTLED
+from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.store.mirror_queue import MirrorQueue
+from erstwhile_graph.store.resolutions import StoredResolutions
 from erstwhile_graph.times import DAWN, FOREVER, Instant
 
 _Lookup: TypeAlias = tuple[Literal["subject", "object"], str, str | None]  # a side, its key and a predicate
@@ -53,6 +56,7 @@ class Beliefs:
 
     def __init__(self, db: apsw.Connection, linker: Linker, reuse: bool) -> None:
         self.db, self.linker, self.reuse = db, linker, reuse
+        self.stored = StoredResolutions.matching(db, Filter(private=False)) if reuse else None
         self.claims: dict[int, TrackedClaim] = {}  # by row
         self.long_pasts: dict[str, bytes] = {}
 
@@ -60,14 +64,14 @@ class Beliefs:
         """Resolves it again at each instant at which a claim that the resolver looked at came or went."""
         source = _ClaimsThen(self.db, self.linker, self.claims)
         past = self._kept(entity, source) or Past()
-        for key in self.linker.keys_of(entity):
-            source.about(key)
+        stored = self.stored if self._stands_alone(entity, source) else None
         source.at, edits_before = past.through, past.edits
-        if source.next_edit() is None:  # it may still be the far end of a marriage
-            Resolver(source, linker=self.linker).claims_of(entity)
         while (at := source.next_edit()) is not None:
             source.at = past.through = at
-            resolution = Resolver(source, linker=self.linker).resolve(entity)
+            if stored and source.next_edit() is None:
+                resolution = stored.get(entity)
+            else:
+                resolution = Resolver(source, linker=self.linker).resolve(entity)
             _advance(past.beliefs, resolution.facts, at)
             past.contradictions, past.edits = resolution.contradictions, past.edits + 1
         if past.edits >= _LONG_PAST and past.edits > edits_before:
@@ -75,6 +79,17 @@ class Beliefs:
             past.basis = self._basis(entity, source, past)
             self.long_pasts[entity] = encode(past)
         return past
+
+    def _stands_alone(self, entity: str, source: "_ClaimsThen") -> bool:
+        """Whether only its own claims bear on it, so that its last edit left it as the stored view has it."""
+        keys = self.linker.keys_of(entity)
+        own = [life.tracked.claim for key in keys for life in source.load(("subject", key, None))]
+        far_ends = [life for key in keys for name in SYMMETRIC for life in source.load(("object", key, name))]
+        if far_ends or any(claim.predicate in (*RULED_AT_EITHER_END, SETTLED) for claim in own):
+            return False
+        pages = {self.linker.entity(page) for page in {claim.page for claim in own} if page} - {entity}
+        others = (key for page in pages for key in self.linker.keys_of(page))
+        return not any(source.load(("subject", key, "replaced_by")) for key in others)
 
     def _kept(self, entity: str, source: "_ClaimsThen") -> Past | None:
         if not (self.reuse and (payload := MirrorQueue(self.db).past(entity))):
