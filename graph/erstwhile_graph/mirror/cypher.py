@@ -78,7 +78,7 @@ SET n:Episodic, n += row, n.created_at = datetime(row.created_at), n.valid_at = 
 
 def create_edges(kind: str) -> str:
     """Times travel as text, which the driver packs many times faster."""
-    times = ", ".join(f"{name}: datetime(p.{name})" for name in _TIMES)
+    times = ", ".join(f"{name}: datetime(p.{name})" for name in (["created_at"] if kind == "MENTIONS" else _TIMES))
     return f"""
         UNWIND $rows AS row MATCH (s:Erstwhile {{uuid: row[0]}}) MATCH (t:Erstwhile {{uuid: row[1]}})
         WITH s, t, row[2] AS p CREATE (s)-[e:{kind}]->(t) SET e = p {{.*, {times}}}"""
