@@ -89,7 +89,7 @@ class Custody(Indexing):
                 state = "is damaged" if incoming.is_damaged else f"has a history that {path} does not continue"
                 remedy = "Pass --replace to set the store aside, among its backups. Nothing was changed."
                 raise StoreError(f"The store at {self._database.file} {state}.", remedy)
-            report = self._take_in(incoming, path, replace or relation != Relation.HELD, replace)
+            report = self._install(incoming, path, replace or relation != Relation.HELD, replace)
         return self._indexed(report, progress)
 
     def backups(self) -> list[Backup]:
@@ -108,7 +108,7 @@ class Custody(Indexing):
             path = backup_named(self._backups, None if backup is None else os.fspath(backup))
             incoming.stage_copy_of(path)
             incoming.leave_out_purged()
-            report = self._take_in(incoming, path, True, True)
+            report = self._install(incoming, path, True, True)
         return self._indexed(report, progress)
 
     def rebuild(self, *, wait: float | None = None, progress: Progress | None = None) -> IndexReport:
@@ -166,7 +166,7 @@ class Custody(Indexing):
         with self._database.consolidating(wait), self._database.asking(wait), self._database.indexing(wait):
             yield
 
-    def _take_in(self, incoming: Replacement, source: Path, changed: bool, set_aside: bool) -> ImportReport:
+    def _install(self, incoming: Replacement, source: Path, changed: bool, set_aside: bool) -> ImportReport:
         with incoming.staged.reading() as db:
             notes, revisions = log_size(db)
         aside = incoming.install(self._now(), set_aside) if changed else None
