@@ -98,6 +98,14 @@ def test_a_decision_is_dated_when_it_was_proposed(notes, propose, review):
     assert notes.values("Atlas", "status") == []
 
 
+def test_a_write_to_two_notes_is_shown_and_made_as_one(notes, propose, review):
+    triple = {"subject": "Atlas", "predicate": "status", "object": "paused"}
+    propose("Atlas is paused.", "chat", method="remember", **triple, supersedes=notes.facts("Atlas")[0].id)
+    assert len(list(notes.path.rglob("*.md"))) == 1
+    assert review("approve").count(".md (new)") == 2
+    assert (notes.values("Atlas", "status"), notes.disputes()) == (["paused"], [])
+
+
 def test_a_purge_reaches_what_waits_and_an_export_says_that_it_does_not(notes, propose, tmp_path):
     propose("B.md", "S", "The code is Blue Heron.")
     propose("Atlas", "S", "more")

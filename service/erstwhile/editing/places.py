@@ -35,8 +35,8 @@ def note_path(root: Path, asked: str | os.PathLike[str]) -> str:
 
 def _existing(folder: Path, name: str) -> str | None:
     try:
-        entries = [] if folder.is_symlink() else sorted(os.listdir(folder))
-    except (OSError, ValueError):  # the writer says what is wrong with it
+        entries = sorted(os.listdir(folder)) if folder.resolve() == folder else []  # never through a link
+    except (OSError, ValueError, RuntimeError):  # the writer says what is wrong with it
         return None
     alike = [entry for entry in entries if composed(entry).casefold() == name.casefold()]
     return min(alike, key=lambda entry: composed(entry) != name, default=None)

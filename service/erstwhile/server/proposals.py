@@ -34,4 +34,5 @@ def proposing(method: Callable[..., ToolResult]) -> Callable[..., ToolResult]:
 
 def schema_under_review(reply: type[Reply]) -> dict[str, Any]:
     """The usual reply still comes where there was nothing to write."""
-    return {"type": "object", "anyOf": [output_schema(ProposedReply), output_schema(reply)]}
+    proposed = {"status": {"type": "string"}, "proposal_id": {"type": "string"}}
+    return {"type": "object", "properties": output_schema(reply)["properties"] | proposed}
