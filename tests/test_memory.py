@@ -66,7 +66,7 @@ def test_lines_as_an_importer_writes_them_are_read_for_ever(notes):
         - 2024-01-02T04:04:05.5+01:00 remember "Ada uses vim" (aaaaaaaaaaaa), tag "tools", tag "old", mood "new"
         - 2024-02-01T00:00:00Z remember "Ada uses Helix" (bbbbbbbbbbbb), supersedes "aaaaaaaaaaaa", kind "unheard"
         - 2024-03-01T00:00:00Z remember "Two<br>lines" (cccccccccccc), archived "2024-04-01", source "mnemo"
-        - 2024-03-02T00:00:00Z remember "x" (dddddddddddd), subject "Kite", predicate "status", object "paused", from "2024-Q1"
+        - 2024-03-02T00:00:00Z remember "x" (dddddddddddd), subject "K", predicate "v", object "2", from "2024-Q1"
         - 2024-03-03T00:00:00Z remember "Half a (eeeeeeeeeeee)
         - 2024-03-04T00:00:00Z ponder "A later verb" (ffffffffffff)
         """
@@ -81,7 +81,7 @@ def test_lines_as_an_importer_writes_them_are_read_for_ever(notes):
     assert (facts["a"].tags, facts["a"].valid_from) == (("tools", "old"), "2024-01-02T03:04:05.500Z")
     assert (facts["a"].superseded_by, facts["a"].valid_until) == (("b" * 12,), "2024-02-01T00:00:00Z")
     assert (facts["c"].fact, facts["b"].kind) == ("Two\nlines", "fact")
-    assert notes.spans("Kite", "status") == [("paused", "2024-Q1", None)]
+    assert notes.spans("K", "v") == [("2", "2024-Q1", None)]
     assert [(problem.kind, problem.line) for problem in notes.health().problems] == [
         ("damaged-memory", n) for n in (10, 11)
     ]

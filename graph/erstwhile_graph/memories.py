@@ -71,8 +71,7 @@ class Memory(NamedTuple):
     @property
     def wording(self) -> str:
         """Equal for memories that differ only in letter case, spacing or a full stop."""
-        words = " ".join(self.text.casefold().split()).rstrip(". ")
-        return f"said:{content_id(words, name_key(self.subject), self.predicate, name_key(self.object))}"
+        return _wording(self.text, self.subject, self.predicate, self.object)
 
     def line(self, escaped: Callable[[str], str] = markdown_text) -> str:
         def quoted(text: str) -> str:
@@ -182,6 +181,12 @@ def memory_in(claim: Claim) -> Memory:
     memory = read_memory(claim.quote)
     assert memory is not None, "the claim was made from this line"
     return memory
+
+
+@lru_cache(maxsize=1024)
+def _wording(text: str, subject: str, predicate: str, value: str) -> str:
+    words = " ".join(text.casefold().split()).rstrip(". ")
+    return f"said:{content_id(words, name_key(subject), predicate, name_key(value))}"
 
 
 def _unquoted(text: str) -> str:

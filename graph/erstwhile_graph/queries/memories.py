@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 from msgspec import json
 
@@ -80,8 +80,12 @@ class Memories:
         self.view = view
         # The view's present runs ahead of the clock once a note is dated tomorrow, and a short `ttl` must not.
         self.now = view.now if view.now <= view.as_of < view.now + DAY else view.as_of
-        self.with_id = cache(self._with_id)
+        self._held: dict[str, Held] = {}  # by key, so that each one's state is worked out once
         self._by_row = cache(self._facts_by_row)
+
+    def with_id(self, memory_id: str) -> Held | None:
+        key, condition = key_of(memory_id), f"c.subject = :key AND c.predicate = '{MEMORY}'"
+        return self._held.get(key) or next(iter(self._where(condition, key=key)), None)
 
     def state_of(self, memory_id: str) -> State | None:
         return held.state if (held := self.with_id(memory_id)) else None
@@ -120,13 +124,11 @@ class Memories:
                 by_row.setdefault(row, []).append(fact)
         return by_row
 
-    def _with_id(self, memory_id: str) -> Held | None:
-        return next(iter(self._where(f"c.subject = :key AND c.predicate = '{MEMORY}'", key=key_of(memory_id))), None)
-
-    def _where(self, condition: str, **values: str | int) -> list[Held]:
+    def _where(self, condition: str, **values: Any) -> list[Held]:
         """Newest first. A line that a sync has doubled counts once."""
         found = self.view.claims.where(condition, "c.speaks DESC, c.subject, n.path", **values)
-        return [Held(self, placed) for placed in {p.tracked.claim.subject: p for p in found}.values()]
+        once = {placed.tracked.claim.subject: placed for placed in found}
+        return [self._held.setdefault(key, Held(self, placed)) for key, placed in once.items()]
 
 
 def _own_end(tracked: TrackedClaim) -> Instant:

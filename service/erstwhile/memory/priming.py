@@ -12,7 +12,9 @@ from erstwhile_extractors.words import FUNCTION_WORDS, words_in
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.entities import is_known
 from erstwhile_graph.queries.forgetting import fact_with_id
+from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.records.hits import Hit
+from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import digest_of
 
 DEFAULT_BUDGET = 4000
@@ -35,7 +37,8 @@ def prime(
     stated = (fact_with_id(recaller.view, fact.id) for _, hit, _ in found for fact in (*hit.facts, *hit.replaced_by))
     current = [fact for fact in stated if fact]
     behind = [*(held for _, _, held in found if held), *(h for f in current for h in recaller.memories.behind(f))]
-    searched = [recaller.recalled(item) for item in (*behind, *current) if selection.shows(item)]
+    items: list[Held | ResolvedFact] = [*behind, *current]
+    searched = [recaller.recalled(item) for item in items if selection.shows(item)]
     named = map(relevant_first, [*names, *_names_in(recaller, task)][:_MOST_NAMES])
     in_turns = filter(None, chain(*zip_longest(*named, searched)))
     facts = [fact for digest, fact in {digest_for(f): f for f in in_turns}.items() if digest not in given][:limit]

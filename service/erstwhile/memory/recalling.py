@@ -73,7 +73,7 @@ class Selection:
         facts, remembered = knowledge_of(self.recaller.view, name_meant(self.recaller.view, name))
         behind = (held for fact in facts for held in self.recaller.memories.behind(fact))
         remembered = list({held.memory.id: held for held in (*remembered, *behind)}.values())
-        items = [*remembered, *([] if self.session else facts)]
+        items: list[Held | ResolvedFact] = [*remembered, *([] if self.session else facts)]
         dated = sorted(((self._said_at(item), item) for item in items), key=lambda pair: -pair[0])
         return (item for at, item in dated if at >= self.since and self.shows(item))
 

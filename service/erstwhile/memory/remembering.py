@@ -13,6 +13,8 @@ from erstwhile_graph.times import Instant, start_of
 
 _MOMENT = 1000  # microseconds
 _MINUTE = 60_000_000
+_NOT_READ_YET = "It is saved, and will show once the indexer has read it."
+_PRIVATE = "It is private, so no MCP client can read it back."
 
 
 def after_all(now: Instant, *earlier: Instant) -> Instant:
@@ -48,12 +50,11 @@ def adds_nothing(new: Memory, old: Memory) -> bool:
     return lasts_as_long and same_dates and new.kind in ("fact", old.kind)
 
 
-def outcome(
-    recaller: Recaller, memory: Memory, is_new: bool, place: tuple[str, int] | None, why_unseen: str
-) -> Remembered:
-    """`place` is the note and the line, for a caller who may know them."""
-    view, held = recaller.view, None if place is None else recaller.memories.with_id(memory.id)
-    facts = held.facts if held else []
+def outcome(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, is_hidden: bool) -> Remembered:
+    """`place` is the note and the line that it was just written to, and None for a duplicate."""
+    is_new = place is not None
+    view, held = recaller.view, None if is_hidden else recaller.memories.with_id(memory.id)
+    facts, place = held.facts if held else [], None if is_hidden else place
     rows = {tracked.row for tracked in held.claims} if held else set()
     disputes = contradictions_of(view, sorted({view.linker.subject_of(t.claim) for t in held.claims}) if held else [])
     disputes = [found for found in disputes if any(rows.intersection(side.rows) for side in found.sides)]
@@ -72,7 +73,7 @@ def outcome(
     return Remembered(
         id=memory.id,
         status="superseded" if replaces else "inserted" if is_new else "duplicate",
-        status_text=" ".join([*told, *[why_unseen] * (held is None)]),
+        status_text=" ".join([*told, *[_PRIVATE if is_hidden else _NOT_READ_YET] * (held is None)]),
         entity_slug=recaller.slug(memory.entity or next((fact.subject_name for fact in facts), "")),
         valid_until=memory.expires or memory.valid_to,
         degraded_dedup=True,
@@ -95,7 +96,9 @@ def _ended_by(recaller: Recaller, new: Held) -> list[Held | ResolvedFact]:
             elif fact.id.startswith(tracked.id):  # else it only confirms what was known
                 earlier = (other for other in view.resolution(fact.subject).facts if other.id in fact.supersedes)
                 ended += [other for other in earlier if other.window[1] >= fact.window[0]]
-    shown = (item for fact in ended for item in memories.behind(fact) or [fact])
+    shown: list[Held | ResolvedFact] = []
+    for fact in ended:
+        shown.extend(memories.behind(fact) or [fact])
     return [*filter(None, named), *(item for item in shown if not isinstance(item, Held) or item.memory != new.memory)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import get_args
+from typing import cast, get_args
 
 from erstwhile.arguments import Time, read_reason, read_text, read_when
 from erstwhile.decision_notes import add_ruling
@@ -99,7 +99,7 @@ def _outcome(view: View, ruling: Ruling, path: str, private: bool) -> Decision:
         found = facts.facts(view, ruling.subject, None, None, True, None, 0)
     disputes = [each for name in names for each in facts.contradictions(view, name, None, None, 0)]
     return Decision(
-        action=ruling.action,
+        action=cast(Action, ruling.action),
         decided_at=datetime_of(ruling.instant),
         path=show.revision_of(last.tracked.note).path,
         line=last.lines[0],

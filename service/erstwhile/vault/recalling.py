@@ -135,7 +135,7 @@ class Recalling(Searching):
             selection = Selection(Recaller(view), since)
             facts, results = priming.prime(selection, task, names, [*hits, *recent], given, limit, budget)
         if session:
-            session.give(map(priming.digest_for, (*facts, *results)))
+            session.give([*map(priming.digest_for, facts), *map(priming.digest_for, results)])
         degraded = _KEYWORDS_ONLY if hits.method == "keyword" else None
         return Recall(facts=facts, total=len(facts), results=results, search_degraded=degraded, **budget.fields)
 

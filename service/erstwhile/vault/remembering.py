@@ -33,8 +33,6 @@ from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import DAWN, Instant, When, runs_backwards, start_of
 
 _WRITERS_WAIT = 60.0  # seconds; each holds the lock only while it adds a line
-_NOT_READ_YET = "It is saved, and will show once the indexer has read it."
-_PRIVATE = "It is private, so no MCP client can read it back."
 
 
 class Remembering(Indexing):
@@ -83,12 +81,11 @@ class Remembering(Indexing):
         scope, old = self._scope_of(scope), checks.read_name("supersedes", supersedes).lower()
         self._catch_up(wait, needs_all=bool(old))
         with self._writing(max(wait or 0, _WRITERS_WAIT)) as writer:
-            memory, is_new, place = self._add(writer, draft, old, scope or DEFAULT_SCOPE, private)
+            memory, place = self._add(writer, draft, old, scope or DEFAULT_SCOPE, private)
         is_hidden = private and not self._private
-        self._take_in(wait, None if is_hidden or old else memory.id)
+        self._index_written(wait, None if is_hidden or old else memory.id)
         with self._view(None, None, scope) as view:
-            why_unseen = _PRIVATE if is_hidden else _NOT_READ_YET
-            return outcome(Recaller(view), memory, is_new, None if is_hidden else place, why_unseen)
+            return outcome(Recaller(view), memory, place, is_hidden)
 
     @reviewable
     def forget(self, id: str, reason: str | None = None, *, undo: bool = False, wait: float | None = None) -> Forgotten:
@@ -107,7 +104,7 @@ class Remembering(Indexing):
                     draft = partial(draft_restoring if undo else draft_forgetting, fact_id=target, at=at)
                     changed, remark = self._rule(writer, view, draft, why, private=False)
             if changed:
-                self._take_in(wait, None)
+                self._index_written(wait, None)
         told = (("It had expired already.", "Forgotten."), ("It was not forgotten.", "Restored."))[bool(undo)][changed]
         return Forgotten(
             id=target,
@@ -135,8 +132,8 @@ class Remembering(Indexing):
 
     def _add(
         self, writer: NoteWriter, draft: Memory, old: str, scope: str, private: bool
-    ) -> tuple[Memory, bool, tuple[str, int]]:
-        """Gives the memory that now says it, whether that is new, and its place."""
+    ) -> tuple[Memory, tuple[str, int] | None]:
+        """Gives the memory that now says it, and its place if it is new."""
         with self._view(None, None, scope) as view, self._view(None, None, None) as whole:
             shelf = shelf_for(writer, draft.at, scope, private, self._settings.ignore, Tombstones(view.db).bars)
             at = self._moment(view, *(start_of(line.at) for line in shelf.recent))
@@ -148,7 +145,7 @@ class Remembering(Indexing):
                 raise no_such_fact(old)
             has_ended = not old or any(old in twin.supersedes for twin in twins)
             if has_ended and (twin := next((twin for twin in twins if adds_nothing(memory, twin)), None)):
-                return twin, False, (shelf.path, shelf.next_line - 1)
+                return twin, None
             memory = memory._replace(
                 id=content_id(memory.at, redact(memory.text).text, scope, private),
                 supersedes=tuple(dict.fromkeys([*filter(None, [old]), *(twin.id for twin in twins)])),
@@ -157,7 +154,7 @@ class Remembering(Indexing):
             if old and not Memories(whole).with_id(old):
                 ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from)
                 self._rule(writer, whole, ending, f"The remembered fact {memory.id} supersedes it.", private)
-            return memory, True, (shelf.path, shelf.next_line)
+            return memory, (shelf.path, shelf.next_line)
 
     def _mark(self, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> bool:
         if held.lapse is None if undo else held.state != "current":
@@ -205,7 +202,7 @@ class Remembering(Indexing):
             return True
         return False
 
-    def _take_in(self, wait: float | None, memory_id: str | None) -> None:
+    def _index_written(self, wait: float | None, memory_id: str | None) -> None:
         """The line is on disk by now, so no fault here may make the caller think that it is lost."""
         deadline = None if wait is None else time.monotonic() + wait
         while deadline is None or time.monotonic() <= deadline:
