@@ -1,89 +1,107 @@
 """Gives scored blocks best first, but never a statement before the one that replaced it."""
 
+from bisect import insort
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from erstwhile_graph.queries.presenter import Presenter
-from erstwhile_graph.queries.statements import Statements
+from erstwhile_graph.queries.statements import Standing, Statements
 from erstwhile_graph.search.blocks import StoredBlock
-from erstwhile_graph.search.restatements import differ_in_value
+from erstwhile_graph.search.restatements import differ_in_value, edge_terms
 from erstwhile_graph.search.scoring import Scorer
-from erstwhile_graph.times import DAWN
+from erstwhile_graph.store.block_lookup import BlockLookup
+from erstwhile_graph.times import DAWN, Instant
 
 _OUTDATED = 0.7  # of its score, which an outdated block keeps
+_SOUGHT_FURTHER = 2  # for so many dated blocks, restatements are also sought beyond the candidates
+_MOST_RESTATEMENTS = 20  # that such a search looks at
 
 
+@dataclass(kw_only=True)
 class Ordering:
     """Facts are looked up only for the blocks whose turn has come."""
 
-    def __init__(
-        self,
-        scores: Mapping[StoredBlock, float],
-        scorer: Scorer,
-        statements: Statements,
-        presenter: Presenter,
-        by_meaning: bool,
-    ) -> None:
-        self._scorer, self._statements, self._by_meaning = scorer, statements, by_meaning
-        self._scores = dict(scores)
-        self._waiting = sorted(scores, key=self._merit)
+    scores: Mapping[StoredBlock, float]
+    scorer: Scorer
+    statements: Statements
+    lookup: BlockLookup
+    as_of: Instant
+    by_meaning: bool
+    is_partial: bool  # more blocks match than were scored
+
+    def __post_init__(self) -> None:
+        self._scores = {block.row: score for block, score in self.scores.items()}
+        self._waiting = sorted(self.scores, key=self._merit)
+        self._given: set[int] = set()
         self._demoted: set[int] = set()
-        self._as_of = presenter.view.as_of
+        self._further = _SOUGHT_FURTHER if self.is_partial else 0
 
     def __iter__(self) -> Iterator[StoredBlock]:
         shown: set[int] = set()  # notes
         while self._waiting:
             block = self._waiting.pop()
             # Every block of a note matches its title, and one is enough to show that.
-            if block.note in shown and self._matches_only_by_context(block):
+            if block.row in self._given or (block.note in shown and self._matches_only_by_context(block)):
                 continue
             for due in self._with_its_betters(block):
-                shown.add(due.note)
-                yield due
+                if due.row not in self._given:
+                    self._given.add(due.row)
+                    shown.add(due.note)
+                    yield due
 
     def _with_its_betters(self, block: StoredBlock) -> Iterator[StoredBlock]:
-        standing = self._statements.of(block)
-        betters = self._corrections(block) if standing.outdated else []
-        betters += [other for other in self._restatements(block) if other not in betters]
-        for better in betters:
-            self._waiting.remove(better)
-        yield from betters
+        standing = self.statements.of(block)
+        if block.row not in self._demoted:
+            yield from self._corrections(standing) if standing.outdated else ()
+            yield from self._restatements(block)
         if standing.outdated and block.row not in self._demoted:
             self._demoted.add(block.row)
-            self._scores[block] *= _OUTDATED
-            self._waiting = sorted([*self._waiting, block], key=self._merit)
+            self._scores[block.row] *= _OUTDATED
+            insort(self._waiting, block, key=self._merit)
         else:
             yield block
 
-    def _corrections(self, block: StoredBlock) -> list[StoredBlock]:
-        """The blocks that state what replaced it, or that it ended."""
-        standing = self._statements.of(block)
-        notes, ended = self._statements.notes_that_correct(standing), {fact.id for fact in standing.ended}
-        others = ((other, self._statements.of(other)) for other in reversed(self._waiting) if other.note in notes)
-        return [
+    def _corrections(self, standing: Standing) -> list[StoredBlock]:
+        """The blocks that state what replaced it, or that it ended. One may match too poorly to be a candidate."""
+        places = self.statements.places_that_correct(standing)
+        notes, facts = {note for note, _ in places}, standing.replaced_by or {fact.id for fact in standing.ended}
+        matching = [other for other in self.lookup.at_lines(places) if self.by_meaning or self.scorer.matched(other)]
+        others = {other.row: other for other in (*matching, *self._waiting) if other.note in notes}
+        stating = (
             other
-            for other, its in others
-            if not its.outdated and not its.facts.keys().isdisjoint(standing.replaced_by or ended)
-        ]
+            for other in others.values()
+            if other.row not in self._given
+            and not (its := self.statements.of(other)).outdated
+            and not its.facts.keys().isdisjoint(facts)
+        )
+        of_successor = [other for other in self._waiting if other.note in standing.successors][-1:]
+        return [*of_successor, *sorted(stating, key=self._merit, reverse=True)]
 
     def _restatements(self, block: StoredBlock) -> list[StoredBlock]:
         """The later blocks that say the same with another value, newest first. Where rules made facts, those decide."""
-        if block.starts is None or block.kind == "heading":
+        starts, own = block.starts, self.scorer.own_terms(block)
+        if starts is None or block.kind == "heading" or not (own or self.by_meaning):
             return []
-        matched, own = self._scorer.matched(block), self._scorer.own_terms(block)
+        matched, others = self.scorer.matched(block), self._waiting
+        if self._further and own:
+            self._further -= 1
+            period = starts, self.as_of
+            others = [*others, *self.lookup.newest_with(matched, edge_terms(block.text), period, _MOST_RESTATEMENTS)]
         later = (
             other
-            for other in self._waiting
+            for other in others
             if other.starts is not None
-            and block.starts < other.starts <= self._as_of
-            and matched <= self._scorer.matched(other)
+            and starts < other.starts <= self.as_of
+            and other.row not in self._given
+            and own.keys() <= self.scorer.own_terms(other).keys()
+            and matched <= self.scorer.matched(other)
             and differ_in_value(block.text, other.text, own)
-            and not self._statements.of(other).outdated
+            and not self.statements.of(other).outdated
         )
         return sorted(later, key=lambda other: (other.starts, self._merit(other)), reverse=True)
 
     def _matches_only_by_context(self, block: StoredBlock) -> bool:
-        return not self._by_meaning and not self._scorer.own_terms(block)
+        return not self.by_meaning and not self.scorer.own_terms(block)
 
     def _merit(self, block: StoredBlock) -> tuple[float, int, int, str]:
         """Of equals, the newer wins, and then the one nearer the top of its note."""
-        return self._scores[block], DAWN if block.starts is None else block.starts, -block.place, block.context
+        return self._scores.get(block.row, 0), DAWN if block.starts is None else block.starts, -block.place, block.context

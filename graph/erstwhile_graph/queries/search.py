@@ -16,10 +16,9 @@ from erstwhile_graph.search.scoring import NEIGHBOURS, Scorer, lent, rarity
 from erstwhile_graph.store.block_lookup import BlockLookup, Narrowing
 from erstwhile_graph.times import When
 
-_CANDIDATES = 60  # at the least, and four times as many for as long as they give too few hits
+_CANDIDATES = 36  # at the least, and four times as many for as long as they give too few hits
 _WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks around it
 _MEANING = 0.5  # its weight beside that of words
-_LENT_MEANING = 1.0
 
 
 class Likeness(Protocol):
@@ -51,7 +50,15 @@ class Search:
             nearest = likeness.nearest(breadth) if likeness else []
             may_be_more |= len(nearest) == breadth
             scores = self._scores(rows, set(nearest), scorer, breadth, method, likeness)
-            ordered = Ordering(scores, scorer, self._statements, self._presenter, by_meaning=likeness is not None)
+            ordered = Ordering(
+                scores=scores,
+                scorer=scorer,
+                statements=self._statements,
+                lookup=self.lookup,
+                as_of=self._presenter.view.as_of,
+                by_meaning=likeness is not None,
+                is_partial=may_be_more,
+            )
             fresh = (block for block in ordered if block.row not in ranking and self._is_of_the_time(block))
             room = min(wanted, breadth // 2) if may_be_more else wanted
             ranking |= {block.row: block for block in islice(fresh, room - len(ranking))}
@@ -84,13 +91,15 @@ class Search:
                 if block.row not in alike:  # what was just written must not lose for want of a vector
                     return by_words[block] / best
                 borrowed = (lent(other, block) * alike.get(other.row, 0) for other in around[block])
-                return alike[block.row] + _LENT_MEANING * max(borrowed, default=0)
+                return alike[block.row] + max(borrowed, default=0)
 
             matching = (block for block in around if by_words[block] or block.row in nearest)
             return {block: by_words[block] / best + _MEANING * by_meaning(block) for block in matching}
 
         blocks = self.lookup.get(rows | nearest)
         alone = scored({block: [] for block in blocks})
+        if scorer.has_one_term and likeness is None:  # then a neighbour has nothing to lend
+            return {block: score for block, score in alone.items() if score > 0}
         leading = sorted(alone, key=lambda block: (-alone[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
         at = {(block.note, block.place): block for block in blocks}
         beside = {(block.note, block.place + step) for block in leading for step in NEIGHBOURS}

@@ -1,16 +1,20 @@
 """What the lines of a block state, and whether that still holds."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Memories, State
+from erstwhile_graph.queries.overruled import rulings_against
 from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.superseded_pages import supersession_of
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.store.claims import LATEST, Placed
 from erstwhile_graph.store.shifts import lines_at
+
+_MOST_CORRECTIONS = 3  # lines for each fact
 
 
 @dataclass(slots=True)
@@ -19,16 +23,19 @@ class Standing:
     outdated: bool = False
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
     ended: list[ResolvedFact] = field(default_factory=list)  # those of `facts` that it still asserts
+    successors: set[int] = field(default_factory=set)  # the notes that superseded its own
 
 
 class Statements:
     def __init__(self, presenter: Presenter) -> None:
         self._presenter, self._view = presenter, presenter.view
         self._memories = Memories(self._view)
-        self.of = cache(self._standing)
+        self.of = cache(self._judged)
         self._lines_of_note = cache(self._read_note)
         self._resolutions = cache(self._resolutions_of)
         self._past_claims = cache(self._view.claims.in_note)
+        self._supersession = cache(partial(supersession_of, self._view))
+        self._placed = cache(self._view.claims.placed)
 
     def lines(self, block: StoredBlock) -> tuple[int, int]:
         """A block keeps only where it stood last, so an earlier view looks for it in the note of that time."""
@@ -39,15 +46,31 @@ class Statements:
         first = min(places, key=lambda n: abs(n - block.first_line), default=block.first_line)
         return first, first + block.last_line - block.first_line
 
-    def notes_that_correct(self, standing: Standing) -> set[int]:
-        rows = (row for fact in (*standing.replaced_by.values(), *standing.ended) for row in fact.rows)
-        return {placed.tracked.note for placed in self._view.claims.placed(rows).values()}
+    def places_that_correct(self, standing: Standing) -> set[tuple[int, int]]:
+        """The notes and lines that last stated what replaced it, or else that it ended."""
+        places = set()
+        for fact in standing.replaced_by.values() or standing.ended:
+            claims = (placed for placed in self._placed(fact.rows).values() if not placed.tracked.withdrawn_at)
+            telling = [p for p in claims if (p.tracked.claim.stance == Stance.HOLDS) == bool(standing.replaced_by)]
+            telling.sort(key=lambda p: (p.tracked.claim.speaks or "", p.tracked.row))
+            places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
+        return places
+
+    def _judged(self, block: StoredBlock) -> Standing:
+        standing, whole = self._standing(block), self._supersession(block.note, block.date is not None)
+        if whole and standing.facts.keys().isdisjoint(fact.id for fact in whole.facts):
+            standing.outdated, standing.successors = True, whole.successors
+            standing.replaced_by |= {fact.id: fact for fact in whole.facts if fact.predicate == "replaced_by"}
+        return standing
 
     def _standing(self, block: StoredBlock) -> Standing:
         standing, as_of = Standing(), self._view.as_of
         for placed in self._claims_in(block):
             claim, row = placed.tracked.claim, placed.tracked.row
-            for resolution in self._resolutions(name_key(claim.subject)):
+            resolutions = self._resolutions(name_key(claim.subject))
+            if not any(row in f.rows or row in f.backing for resolution in resolutions for f in resolution.facts):
+                standing.outdated |= _asserts(claim) and rulings_against(self._view, placed.tracked) is not None
+            for resolution in resolutions:
                 for fact in (f for f in resolution.facts if row in f.rows or row in f.backing):
                     standing.facts[fact.id] = fact
                     if _asserts(claim) and fact.window[1] <= as_of:

@@ -21,7 +21,7 @@ _MOST_TERMS = 64
 @dataclass(frozen=True, slots=True)
 class Question:
     terms: tuple[str, ...]
-    pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it, stop words too
+    pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it
 
     @classmethod
     def of(cls, text: str) -> "Question":

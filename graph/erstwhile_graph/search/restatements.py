@@ -17,7 +17,7 @@ _LONGEST_NAME, _LONGEST_PHRASE = 12, 3
 def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
     """They are alike but for one stretch, and every term of `asked` that `one` has is outside it."""
     (written, a), (other_written, b) = _words(one), _words(other)
-    if a == b or max(len(a), len(b)) > _LONGEST_STATEMENT:
+    if a == b or (a[:1] != b[:1] and a[-1:] != b[-1:]) or max(len(a), len(b)) > _LONGEST_STATEMENT:
         return False
     before = _shared_start(a, b)
     after = _shared_start(a[before:][::-1], b[before:][::-1])
@@ -30,6 +30,12 @@ def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
         and not _share_a_word(a[before : len(a) - after], b[before : len(b) - after])
         and set(terms_of(" ".join(a))).intersection(asked) <= set(terms_of(" ".join(frame)))
     )
+
+
+def edge_terms(text: str) -> list[str]:
+    """A statement that differs from it only in its value has one of these."""
+    words = _words(text)[1]
+    return terms_of(" ".join((*words[:1], *words[-1:])))
 
 
 def _shared_start(a: tuple[str, ...], b: tuple[str, ...]) -> int:

@@ -13,7 +13,7 @@ _SATURATION, _LENGTH_MATTERS = 0.9, 0.3  # BM25's k1 and b
 _USUAL_LENGTH = 25  # terms. A vault's own mean would let hidden notes shape the order.
 _IN_CONTEXT = 0.7
 _IN_ORDER = 0.25
-NEIGHBOURS = {-2: 0.3, -1: 0.6, 1: 0.4, 2: 0.3}  # how much of a block's score is lent, by where it stands
+NEIGHBOURS = {-2: 0.5, -1: 0.7, 1: 0.5, 2: 0.4}  # how much of a block's score is lent, by where it stands
 _BETWEEN_ITEMS = 0.3  # of that: a list's items have less to do with each other than paragraphs
 
 
@@ -30,7 +30,7 @@ def lent(neighbour: StoredBlock, block: StoredBlock) -> float:
 class Scorer:
     def __init__(self, question: Question, rarities: Mapping[str, float]) -> None:
         self._question, self._rarities = question, rarities
-        self._asked = frozenset(rarities)
+        self._asked, self.has_one_term = frozenset(rarities), len(rarities) == 1
         self._read: dict[int, tuple[dict[str, float], float]] = {}
 
     def own_terms(self, block: StoredBlock) -> Mapping[str, float]:
@@ -47,9 +47,10 @@ class Scorer:
         for term in self._asked & _context_terms(block.context):
             worth[term] = max(worth.get(term, 0), _IN_CONTEXT * self._rarities[term])
         for neighbour in neighbours if worth else ():
-            share = lent(neighbour, block)
-            for term, value in self.own_terms(neighbour).items():
-                worth[term] = max(worth.get(term, 0), share * value)
+            if (theirs := self._reading(neighbour)[0]) and (share := lent(neighbour, block)):
+                for term, value in theirs.items():
+                    if share * value > worth.get(term, 0):
+                        worth[term] = share * value
         return math.fsum(worth.values()) + _IN_ORDER * in_order
 
     def _reading(self, block: StoredBlock) -> tuple[dict[str, float], float]:
@@ -58,7 +59,7 @@ class Scorer:
             damping = _SATURATION * (1 - _LENGTH_MATTERS + _LENGTH_MATTERS * len(terms) / _USUAL_LENGTH)
             counts = ((term, terms.count(term)) for term in self._asked.intersection(terms))
             own = {term: rarities[term] * n * (_SATURATION + 1) / (n + damping) for term, n in counts}
-            pairs = self._question.pairs.intersection(pairwise(terms)) if own else ()
+            pairs = self._question.pairs.intersection(pairwise(terms)) if len(own) > 1 else ()
             self._read[block.row] = own, math.fsum(min(own.get(a, 0), own.get(b, 0)) for a, b in pairs)
         return self._read[block.row]
 

@@ -14,7 +14,7 @@ from erstwhile_graph.times import Instant
 
 _COLUMNS = ", ".join(f"b.{name}" for name in StoredBlock._fields)
 _MOST_COUNTED = 50_000  # blocks with one term. Beyond that, it is just common.
-_MOST_RANKED = 3_000  # blocks that FTS5 scores for one query, unless its rarest term is in more
+_MOST_RANKED = 2_000  # blocks that FTS5 scores for one query, unless its rarest term is in more
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,6 +91,24 @@ class BlockLookup:
         """Each is a note, and a place in it."""
         source = "json_each(:list) j CROSS JOIN blocks b ON b.note = j.value ->> 0 AND b.place = j.value ->> 1"
         return self._blocks(source, list=_listed(places))
+
+    def at_lines(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
+        """Each is a note, and a line in it."""
+        holds = "b.note = j.value ->> 0 AND j.value ->> 1 BETWEEN b.first_line AND b.last_line"
+        return self._blocks(f"json_each(:list) j CROSS JOIN blocks b ON {holds}", list=_listed(places))
+
+    def newest_with(
+        self, every: Iterable[str], some: Collection[str], period: tuple[Instant, Instant], limit: int
+    ) -> list[StoredBlock]:
+        """Those with all of some terms and one of others, dated after the period's start and by its end."""
+        expression = " AND ".join([*(_any([term]) for term in every), *([f"({_any(some)})"] if some else [])])
+        values = {"expression": expression, "after": period[0], "by": period[1], "limit": limit}
+        found = []
+        for shelf in self._shelves:
+            more = f"AND {shelf} MATCH :expression AND b.starts > :after AND b.starts <= :by"
+            source = f"{shelf} CROSS JOIN blocks b ON b.row = {shelf}.rowid"
+            found += self._blocks(source, f"{more} ORDER BY b.starts DESC LIMIT :limit", **values)
+        return found
 
     def in_note(self, note: int) -> list[StoredBlock]:
         return self._blocks("blocks b", "AND b.note = :note ORDER BY b.place", note=note)

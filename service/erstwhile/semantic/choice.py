@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import cast, get_args
@@ -29,6 +30,7 @@ class ModelPlace:
         return next((file for file in files if file.is_file()), None)
 
 
+@cache
 def has_extra() -> bool:
     return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
 
