@@ -3,8 +3,8 @@
 locomo: `{sessions: [{date, turns: [{id, speaker, text}]}], ask: [{question, evidence}]}`. A session is a dated note,
 and a turn a paragraph. The figure is the mean share of a question's evidence that is among its first ten hits.
 
-consolidation: `{id, lines, ask: [{question, any_of}]}`, of which only single-hop rows (`sh_`) count. Each line is a list
-item, dated a day after the one before. The figure is how often the first hit holds the current answer.
+consolidation: `{id, lines, ask: [{question, any_of}]}`, of which only single-hop rows (`sh_`) count. Each line is a
+list item, dated a day after the one before. The figure is how often the first hit holds the current answer.
 """
 
 import argparse

@@ -53,6 +53,13 @@ def test_titles_and_headings_count_but_do_not_flood(notes):
     notes.write({"Ledger.md": page, "Atlas.md": "Reports run nightly.\n\nIt feeds the ledger."})
     assert texts(notes.search("when do ledger backups run"))[0] == "They run nightly."
     assert sorted(paths(notes.search("ledger"))) == ["Atlas.md", "Ledger.md"]
+    assert texts(notes.search("backups")) == ["## Backups", "They run nightly."]
+
+
+def test_a_field_is_found_by_the_verb_for_it(notes):
+    notes.write({"Ana.md": "---\naliases: [Annie]\nemployer: Acme\nmanager: Raj\n---\nShe sings."})
+    assert texts(notes.search("where does Annie work", 1)) == ["employer: Acme"]
+    assert texts(notes.search("who does Ana report to", 1)) == ["manager: Raj"]
 
 
 @pytest.mark.parametrize(

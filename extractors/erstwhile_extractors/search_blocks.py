@@ -1,7 +1,8 @@
 """Cuts a note into the blocks that search finds. Unlike the extractors, it leaves out no line, and needs no model."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateOrder
@@ -17,11 +18,13 @@ from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock
 from erstwhile_graph.search.terms import folded
 from erstwhile_graph.times import When
+from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 _FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag")}  # and the frontmatter keys that give each
 _NESTED_FACETS = ("tag", "folder")  # `a` finds `a/b` too
 _HASHTAG = re.compile(r"(?<!\S)#(?!\d+\b)(\w[\w/-]*)")
 _SESSION_HEADING = re.compile(r"\d\d?:\d\d session (\S+)$", re.IGNORECASE)
+_FIELD_KEY = re.compile(r"[\s*>-]*([^\W\d][\w -]{0,30}?)\**::?[\s*]")
 _HAS_CONTENT = re.compile(r"[^\W_]|[^\x00-\xff]")
 _FENCE = re.compile(r"\s*(?:```|~~~)\s*[\w+-]*\s*$")
 _MONTHS = "January February March April May June July August September October November December"
@@ -78,7 +81,7 @@ class _Cutter:
                 level = passage.block.level or 7
                 self.headings = [*(outer for outer in self.headings if outer[0] < level), (level, passage)]
             date = passage.setting.speaks or self.date
-            yield from self._block(passage.block.kind, first, last, date, _labels(passage.block))
+            yield from self._block(passage.block.kind, first, last, date, list(_labels(passage.block)))
             done = max(done, last)
         yield from self._unparsed(done + 1, len(self.note.lines))
 
@@ -95,13 +98,15 @@ class _Cutter:
             run += [] if is_a_break else [number]
 
     def _block(
-        self, kind: BlockKind, first: int, last: int, date: When | None, labels: Iterable[str] = ()
+        self, kind: BlockKind, first: int, last: int, date: When | None, labels: Sequence[str] = ()
     ) -> Iterator[TextBlock]:
         text = "\n".join(self.note.lines[first - 1 : last]).rstrip()
         if not _HAS_CONTENT.search(text):
             return
         above = [passage.text.plain for _, passage in self.headings if passage.text.plain != self.title]
         sessions = (found[1] for heading in above if (found := _SESSION_HEADING.match(heading)))
+        key = _FIELD_KEY.match(text)
+        labels = [*labels, *filter(None, map(_predicate_in_words, (*labels, key[1] if key else "")))]
         rest = " | ".join(map(_short, (*self.other_names, *above[:-1], *labels, *_in_words(date))))
         context = "\n".join([_short(self.title), _short(above[-1] if above else ""), rest])
         yield TextBlock(text, context, kind, date, next(sessions, self.session), first, first + text.count("\n"))
@@ -111,6 +116,13 @@ def _labels(block: Block) -> Iterator[str]:
     yield from (cell.plain for cell in block.header[:12])
     if block.parent:
         yield block.parent.text.plain
+
+
+@lru_cache(maxsize=4096)
+def _predicate_in_words(label: str) -> str:
+    """So that "who owns it" finds `owner:`, and "where does she work" `employer:`."""
+    name = DEFAULT_VOCABULARY.labelled(label).name if len(label) <= 30 else ""
+    return name if name in DEFAULT_VOCABULARY.known else ""
 
 
 def _short(label: str) -> str:

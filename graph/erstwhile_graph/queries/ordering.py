@@ -36,16 +36,16 @@ class Ordering:
         self._further = _SOUGHT_FURTHER if self.is_partial else 0
 
     def __iter__(self) -> Iterator[StoredBlock]:
-        shown: set[int] = set()  # notes
+        shown: dict[int, list[frozenset[str]]] = {}  # for each note, the terms that its hits matched
         while self._waiting:
             block = self._waiting.pop()
-            # Every block of a note matches its title, and one is enough to show that.
-            if block.row in self._given or (block.note in shown and self._matches_only_by_context(block)):
+            if block.row in self._given or self._adds_nothing(block, shown.get(block.note, [])):
                 continue
             for due in self._with_its_betters(block):
                 if due.row not in self._given:
                     self._given.add(due.row)
-                    shown.add(due.note)
+                    if due.kind != "heading":
+                        shown.setdefault(due.note, []).append(self.scorer.matched(due))
                     yield due
 
     def _with_its_betters(self, block: StoredBlock) -> Iterator[StoredBlock]:
@@ -99,9 +99,12 @@ class Ordering:
         )
         return sorted(later, key=lambda other: (other.starts, self._merit(other)), reverse=True)
 
-    def _matches_only_by_context(self, block: StoredBlock) -> bool:
-        return not self.by_meaning and not self.scorer.own_terms(block)
+    def _adds_nothing(self, block: StoredBlock, shown: list[frozenset[str]]) -> bool:
+        """Every block of a note matches its title, and one is enough to show that."""
+        matched = self.scorer.matched(block)
+        return bool(matched) and not self.scorer.own_terms(block) and any(matched <= terms for terms in shown)
 
-    def _merit(self, block: StoredBlock) -> tuple[float, int, int, str]:
-        """Of equals, the newer wins, and then the one nearer the top of its note."""
-        return self._scores.get(block.row, 0), DAWN if block.starts is None else block.starts, -block.place, block.context
+    def _merit(self, block: StoredBlock) -> tuple[float, int, bool, int, str]:
+        """Of equals, the newer wins, and then the one nearer the top of its note's body."""
+        starts = DAWN if block.starts is None else block.starts
+        return self._scores.get(block.row, 0), starts, block.kind != "field", -block.place, block.context
