@@ -100,29 +100,28 @@ def test_words_in_the_order_asked_come_first(notes):
     assert paths(notes.search('"rate limit"')) == ["b.md", "a.md"]
 
 
-@pytest.mark.parametrize(
-    "narrowed",
-    [
-        {"folder": "work"},
-        {"folder": "Work/Plans/"},
-        {"tag": "#ops"},
-        {"tag": "ops/db"},
-        {"tag": "Urgent"},
-        {"type": "Decision"},
-        {"scope": "acme"},
-        {"session_id": "7f3a"},
-        {"since": "2024-02", "until": "2024-02"},
-        {"until": "2024-02-29"},
-        {"as_of": "2024-06-01"},
-        {"known_at": "2025-06-10"},
-    ],
-)
-def test_a_filter_applies_before_the_limit(notes, narrowed):
+FILTERS = [
+    {"folder": "work"},
+    {"folder": "Work/Plans/"},
+    {"tag": "#ops"},
+    {"tag": "ops/db"},
+    {"tag": "Urgent"},
+    {"type": "Decision"},
+    {"scope": "acme"},
+    {"session_id": "7f3a"},
+    {"since": "2024-02", "until": "2024-02"},
+    {"until": "2024-02-29"},
+    {"as_of": "2024-06-01"},
+    {"known_at": "2025-06-10"},
+]
+
+
+def test_a_filter_applies_before_the_limit(notes):
     front = "date: 2024-02-29\ntype: decision\ntags: [ops/db]\nscope: acme\nsession_id: 7f3a"
     notes.write({"work/plans/One.md": f"---\n{front}\n---\nA long line that has walrus only once, #urgent or not."})
     notes.write({"workshop/2025-01-01.md": "".join(f"- walrus walrus {n}\n" for n in range(300))}, days=2)
     assert paths(notes.search("walrus", 1)) == ["workshop/2025-01-01.md"]
-    assert paths(notes.search("walrus", 1, **narrowed)) == ["work/plans/One.md"]
+    assert [each for each in FILTERS if paths(notes.search("walrus", 1, **each)) != ["work/plans/One.md"]] == []
 
 
 def test_known_at_finds_the_text_path_lines_and_tags_of_that_time(notes):

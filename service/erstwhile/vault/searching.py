@@ -73,7 +73,11 @@ class Searching(VaultBase):
 
     def embed(self, *, wait: float | None = None, progress: Progress | None = None) -> int:
         """Gives a vector to each indexed block that has none, and returns their number. It needs `semantic`."""
-        return self._embed(wait, progress=progress)
+        count = self._embed(wait, progress=progress)
+        from erstwhile.semantic.model import embedder_for
+
+        embedder_for(chosen_model(), download=False)  # even with nothing to embed, it tells of a broken model
+        return count
 
     def _embed(
         self, wait: float | None, seconds: float | None = None, download: bool = True, progress: Progress | None = None

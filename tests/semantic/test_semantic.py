@@ -1,0 +1,147 @@
+"""Search by meaning, with the real model. The first run fetches it."""
+
+import asyncio
+import random
+import shutil
+from contextlib import suppress
+
+import pytest
+
+from erstwhile import ErstwhileError
+from erstwhile.semantic.choice import chosen_model
+from notebook import Notebook
+from test_mcp import converse
+
+CAR, SOUP = "The car would not start this morning.", "Lentil soup needs more salt."
+PRIVATE = "---\nvisibility: private\n---\n"
+
+
+@pytest.fixture(autouse=True)
+def no_method(monkeypatch):
+    monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")
+
+
+def texts(hits):
+    return [hit.text for hit in hits]
+
+
+def vectors(notes):
+    with notes._database.reading() as db:
+        return db.execute("SELECT count(*) FROM vectors").get
+
+
+def test_meaning_finds_what_words_cannot_and_indexing_does_not_wait_for_it(notes):
+    notes.write({"Day.md": CAR, "Food.md": SOUP})
+    early = notes.search("automobile broke down")
+    assert (early, early.method, vectors(notes), "erstwhile embed" in early.notices[0]) == ([], "keyword", 0, True)
+    assert (notes.embed(), notes.embed()) == (2, 0)
+    hits = notes.search("automobile broke down")
+    assert (texts(hits), hits[0].matched, hits.method, hits.notices) == ([CAR], "meaning", "hybrid", [])
+    assert notes.search("automobile broke down", method="keyword") == notes.search("") == notes.search('"*') == []
+    assert texts(notes.search("\ud800\0 automobile broke down", method="semantic")) == [CAR]
+
+
+def test_new_text_is_found_by_its_words_and_alone_is_embedded(notes):
+    notes.write({"Day.md": f"{CAR}\n\n{SOUP}"})
+    notes.embed()
+    notes.write({"Day.md": f"Car keys.\n\n{CAR}\n\n{SOUP}"}, days=1)
+    hits = notes.search("car keys")
+    assert (hits[0].text, "not embedded yet" in hits.notices[0]) == ("Car keys.", True)
+    assert notes.embed() == 1
+    notes.write({"Cat.md": "The kitten sleeps all day."})
+    assert texts(notes.search("feline naps", 1, method="hybrid")) == ["The kitten sleeps all day."]
+
+
+def test_filters_apply_before_the_limit(notes):
+    notes.write({"work/2024-01-01.md": "The bicycle has a flat tyre."})
+    notes.write({"2025-01-01.md": "".join(f"- My vehicle has a puncture {n}.\n" for n in range(120))}, days=2)
+    for narrowed in ({"folder": "work"}, {"until": "2024"}, {"as_of": "2024-06"}, {"known_at": "2025-06-10"}):
+        (hit,) = notes.search("vehicle puncture", 1, method="semantic", **narrowed)
+        assert hit.path == "work/2024-01-01.md"
+
+
+@pytest.mark.parametrize("method", ["semantic", "hybrid"])
+def test_what_is_current_comes_first(notes, method):
+    old, new = "Atlas is owned by Ana Ruiz.", "After a long search for someone willing, Raj Patel took over Atlas."
+    notes.write({"2025-01-06.md": old, "2025-02-06.md": new})
+    hits = notes.search("who is Atlas owned by", method=method)
+    assert [(hit.text, hit.outdated) for hit in hits] == [(new, False), (old, True)]
+
+
+def test_private_notes_change_nothing_for_an_outsider(notes, tmp_path):
+    chance, words = random.Random(2), ["car", "engine", "soup", "salt", "garden", "rose", "loan", "bank"]
+    public = {f"n{n}.md": "\n\n".join(" ".join(chance.sample(words, 3)) for _ in range(20)) for n in range(3)}
+    notes.write(public | {"Secret.md": PRIVATE + "\n\n".join(words), "Part.md": f"Tea. <private>{CAR}</private>"})
+    (tmp_path / "twin").mkdir()
+    with Notebook(tmp_path / "twin") as twin, notes.outsider() as outsider:
+        twin.write(public | {"Part.md": "Tea. <private>Other.</private>"})
+        for query in ("automobile", "mortgage", "flowers salt"):
+            assert outsider.search(query, 30, method="hybrid") == twin.search(query, 30, method="hybrid") != []
+    assert "Secret.md" in [hit.path for hit in notes.search("automobile", 100)]
+
+
+def test_vectors_go_with_text_that_is_hidden_or_purged(notes):
+    notes.write({"Day.md": CAR, "Food.md": SOUP, "Cat.md": "The kitten sleeps all day."})
+    assert texts(notes.search("automobile broke down", method="semantic")) == [CAR]
+    notes.write({"Day.md": f"<private>{CAR}</private>"}, days=1)
+    assert (vectors(notes), notes.search("automobile broke down", known_at="2025-06-10")) == (2, [])
+    notes.put({"Food.md": None})
+    notes.purge("Food.md", confirm=True)
+    assert (vectors(notes), notes.search("seasoning a broth", known_at="2025-06-10", method="semantic")) == (1, [])
+    assert texts(notes.search("feline naps", 1)) == ["The kitten sleeps all day."]
+
+
+def test_text_that_is_purged_while_the_model_runs_gets_no_vector(notes):
+    notes.write({"Day.md": CAR, "Food.md": SOUP})
+
+    def purge(*_):
+        with suppress(FileNotFoundError):
+            notes.put({"Day.md": None})
+            notes.purge("Day.md", confirm=True)
+
+    notes.embed(progress=purge)
+    assert (vectors(notes), texts(notes.search("seasoning a broth"))) == (1, [SOUP])
+
+
+def test_a_server_embeds_in_the_background(notes):
+    notes.put({"Day.md": CAR, "Food.md": SOUP})
+
+    async def conversation(agent):
+        for _ in range(600):
+            if (reply := await agent.settled("search", query="automobile broke down"))["hits"]:
+                break
+            await asyncio.sleep(0.2)
+        assert ([hit["text"] for hit in reply["hits"]], reply["method"]) == ([CAR], "hybrid")
+
+    converse(notes, conversation)
+
+
+def test_the_commands(notes, cli):
+    notes.put({"Day.md": CAR, "Food.md": SOUP})
+    assert cli("embed", "--json")["embedded"] == 2
+    notes.put({"Cat.md": "The kitten sleeps all day."})
+    assert "Cat.md:1" in cli("search", "feline naps", "--method", "semantic")
+
+
+def test_a_model_in_a_folder_is_used_and_a_bad_one_is_named(notes, monkeypatch, tmp_path):
+    notes.write({"Day.md": CAR})
+    notes.embed()
+    shutil.copytree(chosen_model().folder, tmp_path / "own")
+    monkeypatch.setenv("ERSTWHILE_EMBEDDING_MODEL", str(tmp_path / "own"))
+    assert (notes.embed(), texts(notes.search("automobile broke down"))) == (1, [CAR])
+    chosen_model().weights.unlink()
+    (tmp_path / "own/model.onnx").write_text("no model")
+    hits = notes.search("car")
+    assert (texts(hits), hits.method, "model fails" in hits.notices[0]) == ([CAR], "keyword", True)
+    for ask in (notes.embed, lambda: notes.search("car", method="hybrid")):
+        with pytest.raises(ErstwhileError, match="cannot be run"):
+            ask()
+
+
+def test_offline_nothing_is_fetched(notes, monkeypatch, tmp_path):
+    monkeypatch.setenv("ERSTWHILE_OFFLINE", "1")
+    notes.write({"Day.md": CAR})
+    monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty"))
+    with pytest.raises(ErstwhileError, match="has not been fetched"):
+        notes.embed()
+    assert not (tmp_path / "empty").exists()
