@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-llm test-neo4j lint
+.PHONY: demo test test-llm test-semantic test-neo4j lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
@@ -12,6 +12,9 @@ test: .venv/has-dev
 
 test-llm: .venv/has-test-llm
 	$(BIN)/pytest --quiet tests/llama
+
+test-semantic: .venv/has-semantic
+	$(BIN)/pytest --quiet tests/semantic
 
 test-neo4j: .venv/has-neo4j
 	$(BIN)/pytest --quiet tests/mirror
@@ -36,6 +39,10 @@ lint: .venv/has-neo4j
 
 .venv/has-test-llm: .venv/has-dev
 	$(INSTALL) --editable '.[test-llm]'
+	@touch $@
+
+.venv/has-semantic: .venv/has-dev
+	$(INSTALL) --editable '.[semantic]'
 	@touch $@
 
 .venv/has-neo4j: .venv/has-dev

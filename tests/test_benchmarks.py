@@ -176,3 +176,20 @@ def test_the_seed_decides_the_sample(run, vault):
     assert first[0] == "3 of 6 prose facts"
     assert first == again
     assert any(other != first for other in others)
+
+
+def test_retrieval(run, tmp_path):
+    def chat(*evidence):
+        turns = [{"id": n, "speaker": "Ana", "text": text} for n, text in enumerate(["I row.", "Tea?"])]
+        return {
+            "sessions": [{"date": "2024-01-01", "turns": turns}],
+            "ask": [{"question": "row", "evidence": evidence}],
+        }
+
+    asks = [{"question": "spare key", "any_of": [answer]} for answer in ("map", "clock")]
+    log = {"id": "sh_1", "lines": ["The spare key is by the clock.", "The spare key is by the map."], "ask": asks}
+    (tmp_path / "locomo").write_text(f"{json.dumps(chat(0))}\n{json.dumps(chat(0, 1))}")
+    (tmp_path / "consolidation").write_text(f"{json.dumps(log)}\n{json.dumps({'id': 'mh_1'})}")
+    chats, logs = (json.loads(run("retrieval", name, tmp_path / name)[0]) for name in ("locomo", "consolidation"))
+    assert [chats[part]["score"] for part in ("tuned", "aside", "all")] == [1, 0.5, 0.75]
+    assert logs["all"] == {"questions": 2, "score": 0.5}
