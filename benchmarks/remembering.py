@@ -99,11 +99,10 @@ def main():
         shutil.rmtree(folder / ".erstwhile")
         rebuilt = set(ids) & remembered_in(folder)
     failures = [*filter(None, errors), *["The indexer failed."] * bool(indexer.exitcode)]
+    middle = statistics.median(seconds)
     print(f"{len(recalled)} of {len(ids)} recalled, {len(failures)} errors, {len(rebuilt)} after deleting the store")
     print(f"{sum(late)} replies came before their fact was indexed; the store is {size / 1e6:.1f} MB")
-    print(
-        f"{took:.0f} s, {cpu:.0f} s of CPU; a call: median {statistics.median(seconds):.2f} s, most {max(seconds):.1f} s"
-    )
+    print(f"{took:.0f} s, {cpu:.0f} s of CPU; a call: median {middle:.2f} s, most {max(seconds):.1f} s")
     print(*set(failures), sep="\n", end="")
     return int(bool(failures) or not len(recalled) == len(rebuilt) == len(ids))
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError, VaultError
+from erstwhile.review.approval import Proposed, approve, preview
 from erstwhile_graph.markdown_text import on_one_line
 
 FILE = "Erstwhile memory/2025-06-10.md"
@@ -311,6 +312,31 @@ def test_no_llm_is_sent_a_private_fact(notes, llm):
     notes.infer()
     assert llm.requests
     assert "Zorro" not in str(llm.requests)
+
+
+def test_a_purge_reaches_a_remembered_phrase_and_a_log_carries_the_rest(notes, tmp_path):
+    kept = remember(notes, "Keeps bees.", entity=ANA)
+    notes.forget(remember(notes, "Sees Doctor Zorro on Mondays.", entity=ANA).id)
+    notes.purge(phrase="Doctor Zorro", confirm=True)
+    assert "Zorro" not in str([notes.recall(include_expired=True), notes.search("Zorro Mondays")])
+    notes.export(tmp_path / "log.jsonl")
+    notes.import_(tmp_path / "log.jsonl", replace=True)
+    assert [fact.fact_id for fact in notes.recall().facts] == [kept.id]
+
+
+def test_a_memory_that_waits_for_review_is_written_as_it_was_shown(notes):
+    notes.write({"Atlas.md": "uses:: [[Redis]]"})
+    agent = notes.outsider()
+    agent._restrict(None, "held")
+    with pytest.raises(Proposed) as proposed:
+        remember(agent, "No cache any more.", entity="Atlas", ttl="30d", supersedes=notes.facts()[0].id)
+    assert said(notes) == ["Atlas: uses Redis"]
+    notes.now += timedelta(days=1)
+    assert approve(notes, proposed.value.write, preview(notes, proposed.value.write))
+    notes.index()
+    assert [(fact.fact, fact.valid_until[:10]) for fact in notes.recall().facts] == [
+        ("No cache any more.", "2025-07-10")
+    ]
 
 
 def test_scopes_are_kept_apart(notes):

@@ -36,8 +36,22 @@ def test_since_limit_and_offset(notes):
 def test_a_list_stops_at_the_first_that_does_not_fit_and_facts_go_before_results(notes):
     for text in ("Tea.", "Tea, " + "and more " * 10, "Tea too."):
         notes.remember(text, "chat")
-    found = notes.recall(query="tea", budget_tokens=3)
-    assert (texts(found), found.budget_used + found.dropped_count + len(found.results)) == (["Tea too."], 3 + 4 + 1)
+    notes.write({"Shop.md": "Coffee."})
+    found = notes.recall(query="coffee", budget_tokens=5)
+    assert (texts(found), [passage.chunk for passage in found.results]) == (["Tea too."], ["Coffee."])
+    assert (found.budget_used, found.dropped_count) == (2 + 3, 2)
+
+
+def test_a_query_filters_no_fact_but_puts_those_that_it_finds_first(notes):
+    for text in ("Keeps bees.", "Drinks tea.", "Rides a bike."):
+        notes.remember(text, "chat")
+    assert texts(notes.recall(query="bees")) == ["Keeps bees.", "Rides a bike.", "Drinks tea."]
+
+
+def test_a_path_names_its_page_and_a_synonym_its_predicate(notes):
+    notes.write({"Folks/Ana Ruiz.md": "lives in:: Oslo"})
+    notes.remember("Moved.", "chat", entity="Folks/Ana Ruiz.md", predicate="moved to", object="Porto")
+    assert (notes.triples(), texts(notes.recall("Ana Ruiz"))) == (["Ana Ruiz | lives_in | Porto"], ["Moved."])
 
 
 def test_a_memory_about_nothing_is_found_by_a_name_in_it(notes):
@@ -53,6 +67,7 @@ def test_a_task_gets_current_facts_first_and_nothing_twice(notes):
     twice = "The billing service retries a failed invoice three times before it pages anyone."
     session = "---\ntype: session\ncreated: 2025-06-09\n---\nTidied the rota."
     notes.write({"Runbook.md": twice, "Copy.md": f"- {twice}", "sessions/2025-06-09.md": session})
+    notes.write({"Advice.md": "Any change of habit takes a month of patient work."})
     notes.remember("Never deploy it on a Friday.", "chat", entity="billing")
     notes.remember("Keeps bees.", "chat", entity="Ana Ruiz")
     task = "Who should review my change to the billing service's invoice retries?"
@@ -60,7 +75,7 @@ def test_a_task_gets_current_facts_first_and_nothing_twice(notes):
     assert sorted(texts(bundle)) == ["Billing service: owned by Payments team", "Never deploy it on a Friday."]
     chunks = [passage.chunk for passage in bundle.results]
     assert (sum(twice in chunk for chunk in chunks), sum("Tidied" in chunk for chunk in chunks)) == (1, 1)
-    assert not any("Platform" in chunk or "Friday" in chunk for chunk in chunks)
+    assert not any(word in chunk for word in ("Platform", "Friday", "habit", "aliases") for chunk in chunks)
     assert bundle.budget_used <= bundle.budget_tokens == 4000
 
     tight = notes.recall(task=task, budget_tokens=18)

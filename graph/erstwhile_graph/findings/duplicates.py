@@ -34,7 +34,7 @@ def duplicates(view: View, limit: int | None, offset: int) -> Page[Duplicate]:
 def _shared_passages(survey: Survey) -> Iterator[list[list[PlacedExcerpt]]]:
     """Grouped by the notes that share them, so that a copied note is one finding."""
     places: dict[str, dict[int, PlacedExcerpt]] = defaultdict(dict)
-    for placed in survey.excerpts():
+    for placed in (placed for placed in survey.excerpts() if not placed.excerpt.memory):  # which may be forgotten
         text = placed.excerpt.words.partition(" | ")[0]  # the rest names its links and its page
         if len(words := re.findall(r"[\w+#]+(?:[.,]\d+)*|[<>=%$€£?]", text.casefold())) >= _FEWEST_WORDS:
             places[" ".join(words)].setdefault(placed.note, placed)

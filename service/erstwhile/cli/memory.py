@@ -142,7 +142,8 @@ def _show_recall(found: Recall) -> None:
     if found.facts:
         _show_facts(found.facts)
     for passage in found.results or ():
-        say(f"{passage.path}:{passage.lines[0]}{' (outdated)' * passage.outdated}", "dim")
+        under = f", under {passage.heading}" if passage.heading else ""
+        say(f"{passage.path}:{passage.lines[0]}{under}{' (outdated)' * passage.outdated}", "dim")
         say(passage.chunk)
     if not (found.facts or found.results):
         say("Nothing.")

@@ -40,6 +40,7 @@ def passages_of(
             provenance=page_slug(hit.path),
             path=hit.path,
             lines=hit.lines,
+            heading=hit.heading,
             date=hit.date,
             outdated=hit.outdated or bool(held and (held.overtaken or held.state != "current")),
             replaced_by=tuple(map(sentence_of, hit.replaced_by)),

@@ -13,7 +13,7 @@ from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Fact
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.times import When, closing_of
+from erstwhile_graph.times import When, closing_of, start_of
 
 _ON_A_CARD = 7
 _KINDS: dict[str, Kind] = {"prefers": "preference", "due": "commitment", "assigned_to": "commitment"}
@@ -56,6 +56,7 @@ class Recaller:
             else []
         )
         successors += [other for fact in held.overtaken for other in self._successors(fact)]
+        starts = [t.claim.valid_from for t in held.claims if t.claim.valid_from and not t.claim.is_weak]
         return RecalledFact(
             id=_number_of(memory.id),
             fact_id=memory.id,
@@ -63,7 +64,7 @@ class Recaller:
             kind=memory.kind,
             provenance=memory.source or self.show.revision_of(held.placed.tracked.note).path,
             entity_slug=self.slug(memory.entity or next((fact.subject_name for fact in held.facts), "")),
-            valid_from=memory.valid_from or memory.at,
+            valid_from=min(starts, key=start_of, default=memory.valid_from or memory.at),
             valid_until=min((end for end in ends if isinstance(end, When)), key=closing_of, default=None),
             visibility=self._visibility((held.placed.tracked.row,)),
             state=held.state,

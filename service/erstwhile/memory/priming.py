@@ -15,6 +15,7 @@ from erstwhile_graph.queries.forgetting import fact_with_id
 from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.records.hits import Hit
 from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.search.question import Question
 from erstwhile_graph.store.log import digest_of
 
 DEFAULT_BUDGET = 4000
@@ -27,7 +28,8 @@ def prime(
 ) -> tuple[list[RecalledFact], list[RecalledPassage]]:
     """`given` holds the digests of what this session has had."""
     recaller, asked = selection.recaller, set(words_in(task)) - FUNCTION_WORDS
-    found = list(passages_of(recaller, task, hits))
+    names = [*names, *_names_in(recaller, task)][:_MOST_NAMES]
+    found = [each for each in passages_of(recaller, task, hits) if _bears_on(each[1], task, names)]
 
     def relevant_first(name: str) -> list[RecalledFact]:
         own = map(recaller.recalled, islice(selection.about(name), _MOST_OF_ONE))
@@ -39,11 +41,11 @@ def prime(
     behind = [*(held for _, _, held in found if held), *(h for f in current for h in recaller.memories.behind(f))]
     items: list[Held | ResolvedFact] = [*behind, *current]
     searched = [recaller.recalled(item) for item in items if selection.shows(item)]
-    named = map(relevant_first, [*names, *_names_in(recaller, task)][:_MOST_NAMES])
+    named = map(relevant_first, names)
     in_turns = filter(None, chain(*zip_longest(*named, searched)))
     facts = [fact for digest, fact in {digest_for(f): f for f in in_turns}.items() if digest not in given][:limit]
     facts = budget.fitting(facts)
-    adding = (passage for passage, hit, held in found if not (held or passage.outdated or _is_only_facts(hit)))
+    adding = (passage for passage, hit, held in found if not (held or passage.outdated or _adds_nothing(hit)))
     passages = [p for digest, p in {digest_for(p): p for p in adding}.items() if digest not in given][:limit]
     return facts, budget.fitting(passages)
 
@@ -53,11 +55,18 @@ def digest_for(item: RecalledFact | RecalledPassage) -> str:
     return digest_of(" ".join(text.casefold().split()))
 
 
-def _is_only_facts(hit: Hit) -> bool:
-    """Whether the facts that it states leave hardly a word of it unsaid."""
+def _bears_on(hit: Hit, task: str, names: list[str]) -> bool:
+    """Search gives the best that there is, however poor. One shared word that is no name is chance."""
+    text, asked = f"{hit.title} {hit.text}", set(Question.of(task).terms)
+    is_named = any(f" {name_key(name)} " in f" {' '.join(words_in(text))} " for name in names if name not in (ME, WE))
+    return hit.matched != "words" or is_named or len(asked.intersection(Question.of(text).terms)) >= min(2, len(asked))
+
+
+def _adds_nothing(hit: Hit) -> bool:
+    """Whether its note's title and the facts that it states leave hardly a word of it unsaid."""
     said = " ".join(f"{fact.subject} {fact.predicate.replace('_', ' ')} {fact.object}" for fact in hit.facts)
-    rest = set(words_in(hit.text)) - set(words_in(said)) - FUNCTION_WORDS
-    return bool(hit.facts) and len(rest) <= len(hit.facts) + 1
+    rest = set(words_in(hit.text)) - set(words_in(f"{hit.title} {said}")) - FUNCTION_WORDS
+    return len(rest) <= len(hit.facts) + 1
 
 
 def _names_in(recaller: Recaller, task: str) -> list[str]:

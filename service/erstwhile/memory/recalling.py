@@ -77,9 +77,10 @@ class Selection:
         dated = sorted(((self._said_at(item), item) for item in items), key=lambda pair: -pair[0])
         return (item for at, item in dated if at >= self.since and self.shows(item))
 
-    def of_anything(self, with_notes: bool) -> Iterator[Held | ResolvedFact]:
+    def of_anything(self, leading: list[Held], with_notes: bool) -> Iterator[Held | ResolvedFact]:
         """What was remembered comes first, or a vault's notes would bury it."""
-        yield from filter(self.shows, self.recaller.memories.newest(self.since))
+        leading = [held for held in leading if self._said_at(held) >= self.since]
+        yield from filter(self.shows, dict.fromkeys([*leading, *self.recaller.memories.newest(self.since)]))
         if with_notes and not self.session:
             view, seen = self.recaller.view, set[str]()
             for key in view.claims.subjects_newest_first():

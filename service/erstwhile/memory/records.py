@@ -67,6 +67,7 @@ class RecalledPassage:
     provenance: str
     path: str
     lines: tuple[int, int]
+    heading: str | None  # "Considered options" changes what a line means
     date: str | None
     outdated: bool
     replaced_by: tuple[str, ...] = ()

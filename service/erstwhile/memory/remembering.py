@@ -3,14 +3,24 @@
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.records import Remembered
 from erstwhile.wording import counted
+from erstwhile_extractors.words import word_set
 from erstwhile_graph.memories import Memory, bare_name
 from erstwhile_graph.model import Stance
+from erstwhile_graph.predicates import Predicate
+from erstwhile_graph.queries.entities import name_meant
 from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.forgetting import fact_with_id
 from erstwhile_graph.queries.memories import Held
+from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.times import Instant, start_of
+from erstwhile_graph.vocabulary import Vocabulary
 
+# Of the words that a query may use for a predicate, those that neither turn it round nor say that it is over.
+_PHRASES = word_set("""
+    adopted attended chose city handed_to hired_by loves managed_by married member migrated_to moved_to promoted_to
+    relocated_to run_by slipped_to team upgraded_to works_as
+""")
 _MOMENT = 1000  # microseconds
 _MINUTE = 60_000_000
 _NOT_READ_YET = "It is saved, and will show once the indexer has read it."
@@ -21,6 +31,18 @@ def after_all(now: Instant, *earlier: Instant) -> Instant:
     """Of two values that start together neither supersedes, so each line comes a moment after those just before."""
     latest = max([now, *(at + 1 for at in earlier if at < now + _MINUTE)])
     return -(-latest // _MOMENT) * _MOMENT
+
+
+def named_for_good(view: View, name: str) -> str:
+    """A note's path would stop naming it when the note moves."""
+    return name if bare_name(name) != name else name_meant(view, name)
+
+
+def predicate_meant(vocabulary: Vocabulary, words: str) -> Predicate:
+    labelled = vocabulary.labelled(words)
+    others = vocabulary.meant_by(words) - {labelled.name}
+    is_phrase = labelled.name in _PHRASES and labelled.name not in vocabulary.known and len(others) == 1
+    return vocabulary.named(min(others)) if is_phrase else labelled
 
 
 def same_as(recaller: Recaller, new: Memory, private: bool, recent: list[Memory]) -> list[Memory]:

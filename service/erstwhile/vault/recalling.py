@@ -54,9 +54,10 @@ class Recalling(Searching):
         budget = Budget(tokens)
         with self._view(None, None, scope) as view:
             selection = Selection(Recaller(view), start, session, include_expired)
-            items = selection.about(name) if name else selection.of_anything(query is None)
+            found = list(passages_of(selection.recaller, query or "", hits or (), include_expired))
+            leading = [held for _, _, held in found if held]
+            items = selection.about(name) if name else selection.of_anything(leading, with_notes=query is None)
             facts, has_more = selection.page(items, count, offset)
-            found = passages_of(selection.recaller, query or "", hits or (), include_expired)
             passages = [passage for passage, _, _ in found][:count]
         given, results = budget.leading(facts), budget.leading(passages)
         return Recall(

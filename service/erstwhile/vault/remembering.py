@@ -12,7 +12,7 @@ from erstwhile.memory import arguments as checks
 from erstwhile.memory.notes import add_beside, line_of, shelf_for
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.records import Forgotten, Remembered, Visibility
-from erstwhile.memory.remembering import adds_nothing, after_all, outcome, same_as
+from erstwhile.memory.remembering import adds_nothing, after_all, named_for_good, outcome, predicate_meant, same_as
 from erstwhile.note_writer import NoteWriter
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
@@ -122,8 +122,7 @@ class Remembering(Indexing):
         if not (predicate and value and (subject or draft.about)):
             message = "`subject`, `predicate` and `object` are given together. `entity` may stand for the first."
             raise InvalidArgumentError(message, "Give all three, or only `fact`.")
-        vocabulary = self._settings.vocabulary
-        meant = vocabulary.labelled(predicate)
+        meant = predicate_meant(self._settings.vocabulary, predicate)
         if not meant.name[:1].isalpha():
             raise InvalidArgumentError(f"`predicate` “{predicate[:80]}” does not start with a letter.", "Use a word.")
         if meant.object == Sort.DATE:
@@ -137,7 +136,8 @@ class Remembering(Indexing):
         with self._view(None, None, scope) as view, self._view(None, None, None) as whole:
             shelf = shelf_for(writer, draft.at, scope, private, self._settings.ignore, Tombstones(view.db).bars)
             at = self._moment(view, *(start_of(line.at) for line in shelf.recent))
-            memory = draft._replace(at=moment_of(at))
+            about, subject = (named_for_good(view, name) for name in (draft.about, draft.subject))
+            memory = draft._replace(at=moment_of(at), about=about, subject=subject)
             # What cannot be read back cannot be compared, or the reply would tell what it says.
             is_open = (self._private or not private) and not redact(memory.text).hidden
             twins = same_as(Recaller(view), memory, private, shelf.recent) if is_open else []
