@@ -69,7 +69,9 @@ class BlockLookup:
         Scoring costs time for each block with a term, so common terms only choose among the blocks with rare ones,
         unless those are too few.
         """
-        rare, common, ranked = [], [], 0
+        rare: list[str] = []
+        common: list[str] = []
+        ranked = 0
         for term in sorted(counts, key=counts.__getitem__):
             is_affordable = not ranked or ranked + counts[term] <= _MOST_RANKED
             (rare if is_affordable else common).append(term)
@@ -128,7 +130,7 @@ class BlockLookup:
         return bool(self.db.execute(sql, self._values | {"row": row}).get)
 
     def _search(self, expression: str, limit: int, by_rank: bool) -> tuple[set[int], bool]:
-        found, cut = set(), False
+        found, cut = set[int](), False
         for shelf in self._shelves:
             # A standing shelf holds just what an unfiltered view may see.
             join = f"CROSS JOIN blocks b ON b.row = {shelf}.rowid AND {self._passes}" if self.is_narrowed else ""

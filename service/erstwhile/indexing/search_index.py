@@ -42,7 +42,8 @@ def _take_in(
 ) -> None:
     queue, end = list(notes.items())[::-1], time.monotonic() + seconds
     while queue and time.monotonic() < end:
-        batch, deadline = [], time.monotonic() + _BATCH_SECONDS
+        batch: list[tuple[int, list[tuple[Revision, NoteBlocks]], bool]] = []
+        deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
             while queue and (not batch or time.monotonic() < deadline):
                 report(len(notes) - len(queue), len(notes))

@@ -105,7 +105,7 @@ class Searching(VaultBase):
             return not ((reach := vectors.reach()) and reach.through >= vectors.last_row() and place.weights)
 
     def _ranked(self, search: Search, query: str, limit: int, offset: int, method: Method | None) -> Hits:
-        question, nearness, notices = Question.of(query), None, []
+        question, nearness, notices = Question.of(query), None, list[str]()
         if method != "keyword" and question.terms and has_extra():
             try:
                 nearness, notices = self._nearness(search, query)
