@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from datetime import timedelta
+from itertools import product
 from random import Random
 
 import pytest
@@ -93,6 +95,31 @@ def test_private_facts_never_arrive_and_those_made_private_leave(hidden, notes, 
     notes.write(hidden, days=2)
     synced(notes)
     assert "patel" not in graph.dump().lower()
+
+
+def test_remembered_facts_are_forgotten_and_expire_there_too_on_both_clocks(notes, graph):
+    notes.write(TEAM)
+    stated = {"provenance": "chat", "entity": "Atlas", "predicate": "depends_on"}
+    kept = notes.remember("It needs Ledger.", object="Ledger", **stated)
+    notes.remember("It needs Relay for now.", object="Relay", ttl="3d", **stated)
+    notes.remember("It needs Quokka.", object="Quokka", visibility="private", **stated)
+    (kafka,), times = notes.facts("Borealis", "uses"), []
+    for step in (
+        notes.index,
+        lambda: notes.forget(kept.id),
+        lambda: notes.forget(kafka.id),
+        lambda: notes.forget(kept.id, undo=True),
+    ):
+        notes.write({}, days=2)
+        step()
+        synced(notes)
+        times.append(notes.now + timedelta(hours=1))
+    with notes.outsider() as public:
+        for known_at, at in product(times, times):
+            facts = public.facts(as_of=at, known_at=known_at)
+            assert graph.triples(at, known_at) == sorted(f"{f.subject} | {f.predicate} | {f.object}" for f in facts)
+    assert ["Atlas | depends_on | Ledger" in graph.triples(at, at) for at in times] == [True, False, False, True]
+    assert "Quokka" not in graph.dump()
 
 
 def test_a_purge_and_a_rebuild_reach_the_mirror(notes, graph):

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.link import Linker, NameLink
+from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
 from erstwhile_graph.rulings import SETTLED
-from erstwhile_graph.store.claims import Filter
+from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.store.mirror_queue import MirrorQueue
@@ -38,7 +39,7 @@ class Belief(Struct):
 
 class Past(Struct):
     beliefs: list[Belief] = []
-    contradictions: list[ResolvedContradiction] = []  # as they are at `through`
+    contradictions: list[ResolvedContradiction] = []  # as they are now
     through: Instant = DAWN
     edits: int = 0
     lookups: list[_Lookup] = []
@@ -54,38 +55,45 @@ class _Life(NamedTuple):
 class Beliefs:
     """For one snapshot of the store."""
 
-    def __init__(self, db: apsw.Connection, linker: Linker, reuse: bool) -> None:
-        self.db, self.linker, self.reuse = db, linker, reuse
-        self.stored = StoredResolutions.matching(db, Filter(private=False)) if reuse else None
-        self.claims: dict[int, TrackedClaim] = {}  # by row
+    def __init__(self, claims: VisibleClaims, resolver: Resolver, reuse: bool) -> None:
+        self.db, self.linker, self.reuse = claims.db, resolver.linker, reuse
+        stored = StoredResolutions.matching(self.db, Filter(private=False)) if reuse else None
+        self._present = stored.get if stored else resolver.resolve
+        self._visible = claims
+        self._by_row: dict[int, TrackedClaim] = {}
         self.long_pasts: dict[str, bytes] = {}
 
     def of(self, entity: str) -> Past:
         """Resolves it again at each instant at which a claim that the resolver looked at came or went."""
-        source = _ClaimsThen(self.db, self.linker, self.claims)
+        source = _ClaimsThen(self.db, self.linker, self._by_row)
         past = self._kept(entity, source) or Past()
-        stored = self.stored if self._stands_alone(entity, source) else None
+        stands_alone = self._stands_alone(entity, source)
         source.at, edits_before = past.through, past.edits
         while (at := source.next_edit()) is not None:
-            source.at = past.through = at
-            if stored and source.next_edit() is None:
-                resolution = stored.get(entity)
-            else:
-                resolution = Resolver(source, linker=self.linker).resolve(entity)
-            _advance(past.beliefs, resolution.facts, at)
-            past.contradictions, past.edits = resolution.contradictions, past.edits + 1
+            source.at, past.through, past.edits = at, at, past.edits + 1
+            if not stands_alone or source.next_edit() is not None:
+                _advance(past.beliefs, Resolver(source, linker=self.linker).resolve(entity).facts, at)
+        # What holds now is always what a query would get.
+        present = self._present(entity)
+        _advance(past.beliefs, present.facts, past.through)
+        past.contradictions = present.contradictions
         if past.edits >= _LONG_PAST and past.edits > edits_before:
             past.lookups = list(source.lives)
             past.basis = self._basis(entity, source, past)
             self.long_pasts[entity] = encode(past)
         return past
 
+    def claims_of(self, fact: ResolvedFact) -> list[TrackedClaim]:
+        return [self._by_row.get(row) or self._visible.placed([row])[row].tracked for row in fact.rows]
+
     def _stands_alone(self, entity: str, source: "_ClaimsThen") -> bool:
-        """Whether only its own claims bear on it, so that its last edit left it as the stored view has it."""
+        """Whether only its own claims bear on it, so that the resolver need not be asked what else does."""
         keys = self.linker.keys_of(entity)
         own = [life.tracked.claim for key in keys for life in source.load(("subject", key, None))]
         far_ends = [life for key in keys for name in SYMMETRIC for life in source.load(("object", key, name))]
-        if far_ends or any(claim.predicate in (*RULED_AT_EITHER_END, SETTLED) for claim in own):
+        if far_ends or any(
+            c.predicate in (*RULED_AT_EITHER_END, SETTLED) or c.page.startswith(KEY_PREFIX) for c in own
+        ):
             return False
         pages = {self.linker.entity(page) for page in {claim.page for claim in own} if page} - {entity}
         others = (key for page in pages for key in self.linker.keys_of(page))
@@ -121,7 +129,8 @@ class _ClaimsThen:
         self._edits: set[Instant] = set()
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
-        found = self._standing(("subject", key, None))
+        is_apart = predicate is not None and predicate.startswith("@") and predicate != SETTLED
+        found = self._standing(("subject", key, predicate if is_apart else None))
         return [t for t in found if t.claim.predicate == predicate or not (predicate or t.claim.is_naming)]
 
     def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
@@ -165,7 +174,7 @@ def _advance(beliefs: list[Belief], facts: list[ResolvedFact], at: Instant) -> N
             fresh.append(fact)
     for gone in unmatched.values():
         gone.known_to, gone.retracted = at, not any(_goes_on(gone.fact, fact) for fact in facts)
-    beliefs += (Belief(fact, at) for fact in fresh)
+    beliefs[:] = [*(b for b in beliefs if b.known_from < b.known_to), *(Belief(fact, at) for fact in fresh)]
 
 
 def _forms(facts: Iterable[ResolvedFact]) -> list[Hashable]:

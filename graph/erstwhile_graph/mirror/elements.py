@@ -82,9 +82,10 @@ class Elements:
 
     def __init__(self, db: apsw.Connection, group: str, reuse: bool) -> None:
         self.db, self.group = db, group
-        self.resolver = Resolver(VisibleClaims(db, Filter(private=False)))
+        claims = VisibleClaims(db, Filter(private=False))
+        self.resolver = Resolver(claims)
         self.linker = self.resolver.linker
-        self.beliefs = Beliefs(db, self.linker, reuse)
+        self.beliefs = Beliefs(claims, self.resolver, reuse)
 
     def uuid(self, *parts: object) -> str:
         text = blake2b("\x1f".join(map(str, (self.group, *parts))).encode(), digest_size=16).hexdigest()
@@ -114,7 +115,7 @@ class Elements:
         source, disputes = self.uuid("entity", entity), _disputes(past)
         for belief in (belief for belief in past.beliefs if not belief.fact.echo):
             fact = belief.fact
-            claims = [self.beliefs.claims[row] for row in fact.rows]
+            claims = self.beliefs.claims_of(fact)
             recorded_at = _moment(min(tracked.recorded_at for tracked in claims))
             is_value = self._is_value(fact)
             key = fact.object_name if is_value else fact.object
