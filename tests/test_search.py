@@ -56,6 +56,11 @@ def test_titles_and_headings_count_but_do_not_flood(notes):
     assert texts(notes.search("backups")) == ["## Backups", "They run nightly."]
 
 
+def test_a_heading_in_a_list_is_the_heading_of_its_items(notes):
+    notes.write({"Log.md": "## Beta 2\n\n- ## Beta 1 2024-02-01\n\t- Mended the gate.\n\t  ```\n\t  oil\n\t  ```"})
+    assert [(hit.heading, hit.date) for hit in notes.search("gate oil")] == [("Beta 1 2024-02-01", "2024-02-01")] * 2
+
+
 def test_a_field_is_found_by_the_verb_for_it(notes):
     notes.write({"Ana.md": "---\naliases: [Annie]\nemployer: Acme\nmanager: Raj\n---\nShe sings."})
     assert texts(notes.search("where does Annie work", 1)) == ["employer: Acme"]

@@ -64,6 +64,7 @@ class _Cutter:
         names = (note.name, *(entry.value for entry in note.values("aliases", "alias")[:5]))
         self.other_names = [name for name in names if name != self.title]
         self.date = note.date or (None if note.is_about_one_thing else note.created)
+        self.last_date = self.date
         self.session = next((entry.value for entry in note.values("session_id")), "")
         self.headings: list[tuple[int, Passage]] = []
 
@@ -77,23 +78,23 @@ class _Cutter:
             first, last = max(passage.lines[0], done + 1), passage.lines[1]
             is_first_row = passage.block.kind == "row" and first - done > 2
             yield from self._unparsed(done + 1, first - (3 if is_first_row else 1))  # a table's head is context
-            if passage.block.kind == "heading":
+            # Logseq writes its headings as list items.
+            if passage.block.kind == "heading" or (passage.block.level and passage.line == passage.block.line):
                 level = passage.block.level or 7
                 self.headings = [*(outer for outer in self.headings if outer[0] < level), (level, passage)]
-            date = passage.setting.speaks or self.date
-            yield from self._block(passage.block.kind, first, last, date, list(_labels(passage.block)))
+            self.last_date = passage.setting.speaks or self.date
+            yield from self._block(passage.block.kind, first, last, self.last_date, list(_labels(passage.block)))
             done = max(done, last)
         yield from self._unparsed(done + 1, len(self.note.lines))
 
     def _unparsed(self, first: int, last: int) -> Iterator[TextBlock]:
-        """Code, HTML, comments, and whatever else gives no facts."""
-        date = (self.headings[-1][1].setting.speaks if self.headings else None) or self.date
+        """Code, HTML, comments, and whatever else gives no facts. It takes the date of the block before it."""
         run: list[int] = []
         for number in range(first, last + 2):
             line = self.note.lines[number - 1] if number <= last else ""
             is_a_break = not line.strip() or _FENCE.match(line)
             if run and (is_a_break or len(run) == _MOST_LINES):
-                yield from self._block("code", run[0], run[-1], date)
+                yield from self._block("code", run[0], run[-1], self.last_date)
                 run = []
             run += [] if is_a_break else [number]
 
