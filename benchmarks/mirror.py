@@ -1,5 +1,6 @@
 """Times the Neo4j mirror on made-up vaults, on an empty server that it starts: python benchmarks/mirror.py [FACTS]"""
 
+import math
 import os
 import statistics
 import sys
@@ -39,16 +40,24 @@ def timed(action: Callable[[], _Result]) -> tuple[_Result, float, float]:
     return action(), time.perf_counter() - began, time.process_time() - used
 
 
-def measure(root: Path, facts: int) -> None:
+def server_cpu(server: Server) -> float:
+    """Where the system tells it."""
+    stat = Path(f"/proc/{server.process.pid}/stat")
+    return sum(map(int, stat.read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK") if stat.exists() else math.nan
+
+
+def measure(root: Path, facts: int, server: Server) -> None:
     random, pages = Random(0), facts // _FACTS_A_PAGE
     root.mkdir()
     for number in range(pages):
         (root / f"Service {number}.md").write_text(page(random, number, pages), "utf-8")
     with Vault(root, db=root / ".erstwhile") as vault:
         vault.index()
+        before = server_cpu(server)
         report, seconds, cpu = timed(vault.mirror_sync)
         print(f"{report.facts:,} facts, as {report.missing:,} nodes and relationships")
-        print(f"  first sync: {seconds:.1f} s, {report.facts / seconds:,.0f} facts a second ({cpu:.1f} s of own CPU)")
+        print(f"  first sync: {seconds:.1f} s, {report.facts / seconds:,.0f} facts a second")
+        print(f"  its CPU time: {cpu:.1f} s here, {server_cpu(server) - before:.1f} s in the server", flush=True)
         times = []
         for number in random.sample(range(pages), _EDITS):
             note = root / f"Service {number}.md"
@@ -68,7 +77,7 @@ def main(facts: int) -> None:
     for size in (facts, facts // 100):
         with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch, "neo4j"), java_options=()) as server:
             os.environ.update(ERSTWHILE_NEO4J_URL=server.url, ERSTWHILE_NEO4J_PASSWORD=server.password)
-            measure(Path(scratch, "vault"), size)
+            measure(Path(scratch, "vault"), size, server)
 
 
 if __name__ == "__main__":

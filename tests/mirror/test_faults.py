@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import socketserver
 import subprocess
 import sys
 import threading
@@ -102,7 +103,7 @@ def test_a_refused_password_is_reported_and_shown_nowhere(notes, graph, server, 
     synced(notes)
     monkeypatch.setenv("ERSTWHILE_NEO4J_PASSWORD", "wrong-quokka")
     shown = [cli("mirror", "sync", code=2), cli("health"), cli("mirror", "search", "atlas", code=2)]
-    shown += [cli("consolidate", "mirror", code=1), str(cli("health", "--json")), cli("jobs")]
+    shown += [cli("consolidate", "mirror", code=1), str(cli("health", "--json")), cli("jobs"), cli("doctor", code=1)]
     with notes.outsider() as agent:
         shown.append(str(agent.health()))
     assert [text for text in shown if "refused the password" not in " ".join(text.split())] == []
@@ -111,6 +112,39 @@ def test_a_refused_password_is_reported_and_shown_nowhere(notes, graph, server, 
     monkeypatch.setenv("ERSTWHILE_NEO4J_PASSWORD", server.password)
     assert "in step" in cli("consolidate", "mirror")
     assert "In step" in cli("mirror", "status")
+
+
+@pytest.mark.parametrize("reply", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"SSH-2.0-x\r\n", b"\0\0\0\0", b"", None])
+def test_a_port_that_is_not_bolt_is_an_error_like_any_other(reply, notes, cli, monkeypatch):
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            while self.request.recv(1024) and reply is None:
+                pass
+            self.request.sendall(reply or b"")
+
+    notes.write({"Atlas.md": "status:: active"})
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as other:
+        threading.Thread(target=other.serve_forever, args=[0.01]).start()
+        for name, value in {
+            "URL": f"bolt://127.0.0.1:{other.server_address[1]}",
+            "TIMEOUT": "0.1",
+            "GROUP": "x",
+        }.items():
+            monkeypatch.setenv(f"ERSTWHILE_NEO4J_{name}", value)
+        try:
+            shown = [cli("mirror", *command, code=2) for command in (["sync"], ["verify"], ["search", "atlas"])]
+        finally:
+            other.shutdown()
+    assert [text for text in shown if "cannot be reached" not in text] == []
+
+
+def test_a_dropped_index_is_found_and_made_again(own_server, notes, graph):
+    notes.write({"Atlas.md": "status:: active"})
+    synced(notes)
+    graph.run("DROP INDEX edge_name_and_fact")
+    assert notes.mirror_verify().examples == ["missing: the index edge_name_and_fact"]
+    notes.mirror_verify(repair=True)
+    assert [hit.fact for hit in notes.mirror_search("atlas")] == ["Atlas status active"]
 
 
 def test_a_missing_database_is_named(notes, graph, monkeypatch):

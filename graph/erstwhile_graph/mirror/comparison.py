@@ -121,7 +121,8 @@ class Comparison:
         kept = {uuid: set(node.edges or ()) - self._redone for uuid, node in held_nodes.items() if not whole}
         others = list({edge for edges in kept.values() for edge in edges})
         ends = {uuid: (s, t) for uuid, s, t in self.server.read(cypher.ENDS, uuids=others)} if others else {}
-        nodes, mentions = [], []
+        nodes: list[Node] = []
+        mentions: list[Edge] = []
         with self.snapshot() as elements:
             for uuid in uuids:
                 cited = {edge: ends[edge] for edge in kept.get(uuid, ()) if edge in ends} | self._cited.get(uuid, {})

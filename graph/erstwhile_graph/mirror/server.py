@@ -45,11 +45,13 @@ class Server:
         (version,) = self.read("CALL dbms.components() YIELD versions RETURN versions[0] LIMIT 1")[0]
         if tuple(int(part) for part in version.replace("-", ".").split(".")[:2]) < _OLDEST:
             raise MirrorError(f"Neo4j at {self.address.host} has version {version}.", "Graphiti needs 5.26 or later.")
-        present = {name for (name,) in self.read("SHOW INDEXES YIELD name")}
-        for name in (missing := cypher.INDEXES.keys() - present):
+        for name in (missing := self.missing_indexes()):
             self.read(f"CREATE {cypher.INDEXES[name].format(f'{name} IF NOT EXISTS')}")
         if missing:
             self.read("CALL db.awaitIndexes(600)")
+
+    def missing_indexes(self) -> set[str]:
+        return cypher.INDEXES.keys() - {name for (name,) in self.read("SHOW INDEXES YIELD name")}
 
     def _session(self) -> neo4j.Session:
         return self.driver.session(database=self.address.database, bookmark_manager=self._bookmarks, fetch_size=-1)
@@ -92,6 +94,8 @@ def explained(address: Address) -> Iterator[None]:
         else:
             fault = f"{where} failed ({code}).", "Its log says why; `erstwhile mirror verify --repair` may mend it."
         raise MirrorError(*fault) from None
-    except (DriverError, TimeoutError):
+    except (DriverError, TimeoutError, ValueError) as error:
+        if isinstance(error, ValueError) and not isinstance(error.__cause__, OSError):  # else a failed name lookup
+            raise
         remedy = f"Check that it runs and that ERSTWHILE_NEO4J_URL names its Bolt port. {_CATCHES_UP}"
         raise MirrorError(f"{where} cannot be reached, or does not answer in time.", remedy) from None

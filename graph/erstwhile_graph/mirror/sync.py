@@ -5,12 +5,14 @@ do not, or the last sync did not end, everything is. Either way only differences
 """
 
 import secrets
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Thread
 
-from erstwhile_graph.errors import MirrorError, StoreBusyError
+from erstwhile_graph.errors import MirrorError
 from erstwhile_graph.mirror import cypher
 from erstwhile_graph.mirror.comparison import Comparison, Tally
 from erstwhile_graph.mirror.elements import Elements
@@ -38,7 +40,10 @@ class Sync:
 
     def compare(self) -> Tally:
         """Changes nothing on either side."""
-        return self._compare(lambda batches: all(True for _ in batches))
+        tally = self._compare(lambda batches: deque(batches, maxlen=0))
+        for name in sorted(self.server.missing_indexes()):
+            tally.add("missing", f"the index {name}")
+        return tally
 
     def send(self, take_over: bool) -> Tally:
         held_run = self._claim(take_over)
@@ -49,8 +54,6 @@ class Sync:
                 return Tally()
         if self.is_whole:
             self.server.prepare()
-        with self._snapshot():  # which refuses half an index before anything is changed
-            pass
         with self.database.writing() as db:
             MirrorQueue(db).begin(self._run)
             through = MirrorQueue(db).last()
@@ -93,19 +96,26 @@ class Sync:
     def _write(self, batches: Iterable[list[Write]]) -> None:
         """The server writes one transaction while the next is worked out."""
         under_way: Future[None] | None = None
-        with ThreadPoolExecutor(1) as writer:
-            for writes in _transactions(batches):
-                if under_way:
-                    under_way.result()
-                under_way = writer.submit(self.server.write, self._run, writes)
+        for writes in _transactions(batches):
             if under_way:
                 under_way.result()
+            under_way = Future()
+            # Python would wait at exit for a pool's thread, and so for a server that hangs.
+            Thread(target=self._commit, args=(writes, under_way), daemon=True).start()
+        if under_way:
+            under_way.result()
+
+    def _commit(self, writes: list[Write], outcome: Future[None]) -> None:
+        try:
+            self.server.write(self._run, writes)
+            outcome.set_result(None)
+        except Exception as error:
+            outcome.set_exception(error)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Elements]:
         with self.database.reading() as db:
-            if MirrorQueue(db).is_being_derived_afresh():  # the mirror would lose facts that are about to come back
-                raise StoreBusyError("The vault is still being indexed.", "Run `erstwhile index`, and sync again.")
+            MirrorQueue(db).refuse_half_an_index()
             elements = Elements(db, self.server.group, reuse=not self.thorough)
             yield elements
             self._long_pasts |= elements.beliefs.long_pasts

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import apsw
 
+from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.lifetimes import Reach
 
@@ -56,8 +57,10 @@ class MirrorQueue:
         cursor = self.cursor()
         return bool(cursor and cursor.is_complete) and not self.last()
 
-    def is_being_derived_afresh(self) -> bool:
-        return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value))
+    def refuse_half_an_index(self) -> None:
+        """While all is derived afresh, the mirror would lose facts that are about to come back."""
+        if rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value):
+            raise StoreBusyError("The vault is still being indexed.", "Run `erstwhile index`, and sync again.")
 
     def past(self, entity: str) -> bytes | None:
         payload: bytes | None = self.db.execute("SELECT payload FROM mirror_pasts WHERE entity = ?", (entity,)).get

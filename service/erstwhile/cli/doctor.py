@@ -87,6 +87,9 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
         hidden += hidden_in_log(db)
         standing = list(purged_in_files(Tombstones(db), scan_vault(vault.path, settings.ignore)))
     yield from _custody_checks(Backups(database), hidden, standing)
+    if mirror := health.mirror:
+        state = "in step" if mirror.in_step else "behind until the next sync"
+        yield _Check("mirror", not mirror.last_error, mirror.last_error or f"{state}, at {mirror.host}")
     problems += health.problems
     summary = f"{counted(health.notes, 'note')}, {counted(health.problem_count, 'problem')}"
     yield _Check("notes", not problems, summary + (":" if problems else ""))

@@ -19,6 +19,7 @@ from erstwhile_graph.mirror.address import Address
 from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.store.database import get_meta
+from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import datetime_of
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ class Mirroring(VaultBase):
         with self._database.reading() as db:
             if get_meta(db, INDEXED_AT) is None:
                 raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
+            MirrorQueue(db).refuse_half_an_index()
             state = own_state(db, self._root, self._database.file)
             revision = db.execute("SELECT coalesce(max(id), 0) FROM revisions").get
         place = address.host, address.database, chosen_group() or state.group

@@ -132,6 +132,7 @@ class Upkeep(Indexing, Mirroring, Searching):
                     raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
 
         def run_mirror() -> None:
+            self._settings = load_settings(self._root, self._date_order)  # a worker that stands by never indexes
             for job in self._run_mirror_job(due=True, dry_run=False, wait=0, progress=check_stopped):
                 if report:
                     report(job)
