@@ -1,4 +1,4 @@
-"""Client processes remember facts at once, beside an indexer that never rests. Exits with 1 if any is lost or fails."""
+"""Client processes remember facts at once, beside a busy indexer. Exits with 1 if any is lost or fails."""
 
 import argparse
 import asyncio

@@ -132,6 +132,12 @@ def test_free_text_goes_through_the_prose_rules(notes):
     assert facts[mixed.id].outdated
 
 
+def test_a_date_in_free_text_follows_the_vault_s_order(notes):
+    notes.put({"erstwhile.toml": 'date_order = "dmy"'})
+    done = remember(notes, "Ana Ruiz joined Acme on 03/04/2025.")
+    assert [fact.valid_from for fact in (*done.facts, *notes.recall().facts)] == ["2025-04-03"] * 2
+
+
 def test_a_duplicate_gives_the_stored_id_and_a_longer_life_supersedes(notes):
     first = remember(notes, "Likes tea.", entity=ANA, ttl="30d")
     notes.now += timedelta(hours=1)

@@ -127,10 +127,13 @@ def test_a_session_starts_empty_and_keeps_its_cursor(notes):
     notes.write({"New.md": "Text."}, hours=1)
     for session in ("s1", "s2"):
         assert [[page.slug for page in notes.delta(session_id=session).pages] for _ in range(2)] == [["New"], []]
+    assert len(notes.delta("0001-01-01T00:00:00+05:00").pages) == 2
     assert notes.delta("2025-01-01", scope="other").pages == []
 
 
 def test_the_commands(notes, cli):
+    assert "has not been indexed" in cli("remember", "In the wrong folder.", code=2)
+    assert cli("forget", "nothing", "--vault", notes.path, "--json", code=2)["error"] == "not_found"
     done = cli(
         "remember", "Ana [red]has[/] it.", "--entity", "Atlas", "--predicate", "owner", "--object", "Ana", "--json"
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.frontmatter import read_frontmatter
@@ -26,7 +27,7 @@ _DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, o
 _REMEDY = "Undo the edit, or delete the line and remember it again."
 _MOST_KEPT = 4096
 # Each new line makes a new revision of its note, and the rules need not read the earlier ones again.
-_kept: dict[tuple[Memory, Vocabulary], list[Claim]] = {}
+_kept: dict[tuple[Memory, Vocabulary, DateOrder | None], list[Claim]] = {}
 
 
 def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
@@ -44,7 +45,9 @@ def scope_of(text: str) -> str:
     return next(stated, DEFAULT_SCOPE)
 
 
-def read_memories(text: str, english: English, vocabulary: Vocabulary, explaining: bool = False) -> Reading:
+def read_memories(
+    text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
+) -> Reading:
     claims: list[Claim] = []
     flaws, remarks, excerpts, pending = [], [], {}, False
     for number, line, memory in memory_lines(text):
@@ -57,7 +60,7 @@ def read_memories(text: str, english: English, vocabulary: Vocabulary, explainin
             continue
         excerpts[memory.id] = _excerpt(memory, number)
         try:
-            stated = _stated(memory, english, vocabulary)
+            stated = _stated(memory, english, vocabulary, order)
         except ModelMissingError:
             stated, pending = [], True
         claims += [c if c.is_naming else replace(c, quote=line, lines=(number, number)) for c in stated]
@@ -82,18 +85,18 @@ def _excerpt(memory: Memory, number: int) -> Excerpt:
     )
 
 
-def _stated(memory: Memory, english: English, vocabulary: Vocabulary) -> list[Claim]:
-    if (found := _kept.get((memory, vocabulary))) is None:
+def _stated(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+    if (found := _kept.get((memory, vocabulary, order))) is None:
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()
-        found = _kept[memory, vocabulary] = _read(memory, english, vocabulary)
+        found = _kept[memory, vocabulary, order] = _read(memory, english, vocabulary, order)
     return found
 
 
-def _read(memory: Memory, english: English, vocabulary: Vocabulary) -> list[Claim]:
+def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
     """Only the prose rules see the text, so that nothing in it is a field, a heading or a date of the note."""
     blocks = read_blocks(memory.text, "", 1)[0]
-    empty = parse_note("Memory.md", "", None, vocabulary=vocabulary)
+    empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=[memory.text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
     claims, topic = Claims(note), bare_name(memory.about) or None
     setting = Setting(speaks=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)

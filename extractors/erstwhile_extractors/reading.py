@@ -53,7 +53,7 @@ class NoteReader:
         if (kind := own_kind(path, text)) == DECISIONS:
             return read_decisions(text, self.explaining)
         if kind == MEMORY:
-            return read_memories(text, self.english, self.vocabulary, self.explaining)
+            return read_memories(text, self.english, self.vocabulary, self.date_order, self.explaining)
         if kind:
             whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())

@@ -1,5 +1,6 @@
 """The commands that remember, recall and forget."""
 
+import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -112,6 +113,8 @@ def _run(verb: str, options: Options, show: Callable[[Any], None], /, **asked: o
     records = []
 
     def ask(answers: Answers) -> Reply:
+        if not (options.vault or os.environ.get("ERSTWHILE_VAULT")):
+            answers.vault._require_store()  # or a command in the wrong folder would write there
         records.append(getattr(answers.vault, verb)(**asked))
         return reply_of(verb, records[0])
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 
 from erstwhile.arguments import Time, check_paging
 from erstwhile.memory import arguments as checks
@@ -16,8 +17,9 @@ from erstwhile.vault.searching import Searching
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.log import digest_of
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import DAWN, Instant, instant_of
 
+_EARLIEST, _LATEST = instant_of(date.min), instant_of(date.max)  # a zone can put a time off the calendar
 _DEFAULT_LIMIT = 50
 _PASSAGES_FOR_A_TASK, _RECENT_SESSIONS = 20, 3
 _KEYWORDS_ONLY = "keyword_only_no_embedding_provider"
@@ -107,7 +109,7 @@ class Recalling(Searching):
         with self._shared_view(scope, include_private) as view:
             session = self._session(session_id, view)
             if since is not None:
-                start = deltas.Position(self._time("since", since, "start"), since_slug or "")
+                start = deltas.Position(min(max(self._since(since), _EARLIEST), _LATEST), since_slug or "")
             elif session:
                 start = deltas.resumed(view, *cursor) if (cursor := session.cursor()) else deltas.present(view)
             else:

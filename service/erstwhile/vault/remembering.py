@@ -1,8 +1,8 @@
 """The methods by which an agent or a person adds a fact to the vault, and lets one expire."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -79,8 +79,8 @@ class Remembering(Indexing):
         draft = self._with_triple(draft, subject, predicate, object)
         private = checks.read_choice("visibility", visibility, Visibility) == "private"
         scope, old = self._scope_of(scope), checks.read_name("supersedes", supersedes).lower()
-        self._catch_up(wait, needs_all=bool(old))
-        with self._writing(max(wait or 0, _WRITERS_WAIT)) as writer:
+        self._catch_up(wait, old)
+        with self._adding(max(wait or 0, _WRITERS_WAIT)) as writer:
             memory, place = self._add(writer, draft, old, scope or DEFAULT_SCOPE, private)
         is_hidden = private and not self._private
         self._index_written(wait, None if is_hidden or old else memory.id)
@@ -91,8 +91,9 @@ class Remembering(Indexing):
     def forget(self, id: str, reason: str | None = None, *, undo: bool = False, wait: float | None = None) -> Forgotten:
         """Lets a fact expire now, whether it was remembered or a note states it. `undo` brings it back."""
         target, why = read_text("id", id).lower(), on_one_line(read_reason(reason))
+        self._catch_up(wait, "")  # the lock needs a store
         # Under the writers' lock, so that of two who forget one fact the second finds it forgotten.
-        with self._writing(wait) as writer:
+        with self._adding(wait) as writer:
             self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
                 if held := Memories(view).with_id(target):
@@ -113,6 +114,12 @@ class Remembering(Indexing):
             reason=redact(why).text or None,
             status_text=f"{told} {remark * changed}".strip(),
         )
+
+    @contextmanager
+    def _adding(self, wait: float | None) -> Iterator[NoteWriter]:
+        """The store's lock holds between processes also where a folder cannot be locked, as on Windows."""
+        with self._writing(wait) as writer, self._database.alone("memory-lock", "adding to the memory", wait):
+            yield writer
 
     def _with_triple(self, draft: Memory, subject: str | None, predicate: str | None, value: str | None) -> Memory:
         parts = map(checks.read_name, ("subject", "predicate", "object"), (subject, predicate, value))
@@ -187,19 +194,17 @@ class Remembering(Indexing):
         recorded = [] if self._proposed_at else [Log(view.db).last_recorded_at() or DAWN]
         return after_all(self._asked_at(), *recorded, *earlier)
 
-    def _catch_up(self, wait: float | None, needs_all: bool) -> None:
+    def _catch_up(self, wait: float | None, needed_id: str) -> None:
         """If another process is indexing, it will do; waiting for each other is what makes many writers slow."""
         try:
-            self.index(download=False, finish=False, wait=wait if needs_all else 0)
+            self.index(download=False, finish=False, wait=0)
         except StoreBusyError:
-            if needs_all:
-                raise
-            if not self._is_indexed():
+            if not self._can_go_on(needed_id):
                 self.index(download=False, finish=False, wait=None if wait is None else max(wait, _WRITERS_WAIT))
 
-    def _is_indexed(self) -> bool:
-        with suppress(StoreError), self._view(None, None, None):
-            return True
+    def _can_go_on(self, needed_id: str) -> bool:
+        with suppress(StoreError), self._view(None, None, None) as view:
+            return not needed_id or bool(Memories(view).with_id(needed_id) or fact_with_id(view, needed_id))
         return False
 
     def _index_written(self, wait: float | None, memory_id: str | None) -> None:
