@@ -2,7 +2,9 @@
 
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.model import Stance
 from erstwhile_graph.queries.fact_rulings import _claims_behind, _endings_said_with, _fact_with_id, _Side
+from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.rulings import Ruling
@@ -10,8 +12,12 @@ from erstwhile_graph.times import When
 
 
 def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
-    """Of any confidence."""
-    return _fact_with_id(view, fact_id) or _fact_with_id(_everything(view), fact_id)
+    """Of any confidence, and by the id of any of its claims: another reader may know it by another."""
+    if found := _fact_with_id(view, fact_id) or _fact_with_id(_everything(view), fact_id):
+        return found
+    memories = Memories(view)
+    saying = (p.tracked for p in view.claims.ever_with_id(fact_id) if p.tracked.claim.stance == Stance.HOLDS)
+    return max((f for t in saying for f in memories.facts_with(t)), key=lambda fact: fact.window, default=None)
 
 
 def draft_forgetting(view: View, fact_id: str, at: When, on: When | None = None) -> Ruling | None:
