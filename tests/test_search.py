@@ -159,6 +159,16 @@ def test_common_words_still_count_where_they_are_too_many_to_rank(notes, monkeyp
     assert texts(notes.search("unique common", 3)) == ["- unique", "- common", "- common"]
 
 
+def test_old_text_is_found_where_every_word_is_too_common_to_score(notes, monkeypatch):
+    monkeypatch.setattr("erstwhile_graph.store.block_lookup._MOST_RANKED", 40)
+    monkeypatch.setattr("erstwhile_graph.store.block_lookup._MOST_SCORED", 40)
+    notes.write({"Otter.md": "Otter, otter.", "old/Note.md": "An otter, a heron and a lynx."})
+    notes.write({"New.md": "- otter and heron\n- heron or lynx\n- lynx or otter\n" * 60})
+    assert paths(notes.search("otter", 1)) == ["Otter.md"]
+    assert paths(notes.search("lynx heron otter", 1)) == paths(notes.search("otter", folder="old")) == ["old/Note.md"]
+    assert notes.search("lynx", 500).total == 121
+
+
 def test_with_no_query_filters_list_notes_newest_first(notes):
     notes.write(
         {

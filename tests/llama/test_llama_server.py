@@ -40,3 +40,13 @@ def test_its_own_faults_are_told_apart(notes, monkeypatch, setting, error):
     assert notes.infer().queued == 1
     assert error in notes.health().llm.last_error
     assert notes.triples() == rule_facts != []
+
+
+def test_it_takes_the_form_of_a_synthesis(notes):
+    """So small a model may cite nothing or ramble on, and then the hits are quoted."""
+    notes.write({"Shed.md": "The ladder is in the shed."})
+    made = notes.synthesize("Where is the ladder?")
+    (usage,) = notes.health().llm.ledger
+    assert (usage.calls, usage.estimated, usage.input_tokens) == (1, 0, made.cost.input_tokens)
+    assert made.cost.output_tokens > 0
+    assert made.sources == ["Shed"] or made.gaps

@@ -14,7 +14,8 @@ from erstwhile_graph.times import Instant
 
 _COLUMNS = ", ".join(f"b.{name}" for name in StoredBlock._fields)
 _MOST_COUNTED = 50_000  # blocks with one term. Beyond that, it is just common.
-_MOST_RANKED = 2_000  # blocks that FTS5 scores for one query, unless its rarest term is in more
+_MOST_RANKED = 2_000  # blocks with the rarer terms. A term that would take them beyond this counts as common.
+_MOST_SCORED = 5_000  # for one FTS5 query, which takes the latest to be indexed of those that pass the filters
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,11 +78,13 @@ class BlockLookup:
             (rare if is_affordable else common).append(term)
             ranked += counts[term]
         found, cut = self._search(_any(rare), limit, by_rank=True)
+        if counts[rare[-1]] > _MOST_SCORED:  # or an old page about it, or an old full match, would be missed
+            found |= self._search(f"context: ({_any(rare)}) AND own: ({_any(rare)})", limit, by_rank=True)[0]
+            found |= self._search(_every(counts), limit, by_rank=True)[0] if len(common) > 1 else set()
         if common and cut:
             found |= self._search(f"({_any(rare)}) AND ({_any(common)})", limit, by_rank=True)[0]
         elif common:
-            every = " AND ".join(_any([term]) for term in common)
-            for expression in dict.fromkeys((every, _any(common))):
+            for expression in dict.fromkeys((_every(common), _any(common))):
                 newest, cut = self._search(expression, limit, by_rank=False)
                 found |= newest
         return found, cut
@@ -103,14 +106,18 @@ class BlockLookup:
         self, every: Iterable[str], some: Collection[str], period: tuple[Instant, Instant], limit: int
     ) -> list[StoredBlock]:
         """Those with all of some terms and one of others, dated after the period's start and by its end."""
-        expression = " AND ".join([*(_any([term]) for term in every), *([f"({_any(some)})"] if some else [])])
+        expression = f"{_every(every)} AND ({_any(some)})" if some else _every(every)
         values = {"expression": expression, "after": period[0], "by": period[1], "limit": limit}
         found = []
         for shelf in self._shelves:
-            more = f"AND {shelf} MATCH :expression AND b.starts > :after AND b.starts <= :by"
-            source = f"{shelf} CROSS JOIN blocks b ON b.row = {shelf}.rowid"
-            found += self._blocks(source, f"{more} ORDER BY b.starts DESC LIMIT :limit", **values)
-        return found
+            latest = f"""SELECT b.row, b.starts FROM {shelf} CROSS JOIN blocks b ON b.row = {shelf}.rowid
+                WHERE {shelf} MATCH :expression AND {self._passes}
+                ORDER BY {shelf}.rowid DESC LIMIT {_MOST_RANKED}"""
+            sql = (
+                f"SELECT row FROM ({latest}) WHERE starts > :after AND starts <= :by ORDER BY starts DESC LIMIT :limit"
+            )
+            found += [row for (row,) in self.db.execute(sql, self._values | values)]
+        return self.get(found)
 
     def in_note(self, note: int) -> list[StoredBlock]:
         return self._blocks("blocks b", "AND b.note = :note ORDER BY b.place", note=note)
@@ -134,10 +141,12 @@ class BlockLookup:
         for shelf in self._shelves:
             # A standing shelf holds just what an unfiltered view may see.
             join = f"CROSS JOIN blocks b ON b.row = {shelf}.rowid AND {self._passes}" if self.is_narrowed else ""
-            order = f"bm25({shelf}, 1, 0.4), " if by_rank else ""
-            sql = f"""SELECT {shelf}.rowid FROM {shelf} {join} WHERE {shelf} MATCH :expression
-                ORDER BY {order}{shelf}.rowid DESC LIMIT :limit"""
-            best = self.db.execute(sql, self._values | {"expression": expression, "limit": limit}).fetchall()
+            score = f"bm25({shelf}, 1, 0.4)" if by_rank else "0"
+            latest = f"""SELECT {shelf}.rowid AS row, {score} AS score FROM {shelf} {join}
+                WHERE {shelf} MATCH :expression ORDER BY {shelf}.rowid DESC LIMIT :scored"""
+            values = {"expression": expression, "limit": limit, "scored": max(limit, _MOST_SCORED * by_rank)}
+            sql = f"SELECT row FROM ({latest}) ORDER BY score, row DESC LIMIT :limit"
+            best = self.db.execute(sql, self._values | values).fetchall()
             found.update(row for (row,) in best)
             cut |= len(best) == limit
         return found, cut
@@ -150,6 +159,10 @@ class BlockLookup:
 def _any(terms: Iterable[str]) -> str:
     """No term holds a quotation mark."""
     return " OR ".join(f'"{term}"' for term in terms)
+
+
+def _every(terms: Iterable[str]) -> str:
+    return " AND ".join(f'"{term}"' for term in terms)
 
 
 def _listed(values: Iterable[object]) -> str:
