@@ -1,13 +1,17 @@
 """Search by meaning, with the real model. The first run fetches it."""
 
 import asyncio
+import os
 import random
 import shutil
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
 
 from erstwhile import ErstwhileError
+from erstwhile.language_model import cache_folder
 from erstwhile.semantic.choice import chosen_model
 from notebook import Notebook
 from test_mcp import converse
@@ -145,3 +149,14 @@ def test_offline_nothing_is_fetched(notes, monkeypatch, tmp_path):
     with pytest.raises(ErstwhileError, match="has not been fetched"):
         notes.embed()
     assert not (tmp_path / "empty").exists()
+
+
+def test_the_runtime_keeps_no_telemetry(notes, tmp_path):
+    notes.write({"Day.md": CAR})
+    notes.embed()
+    (home := tmp_path / "home").mkdir()
+    own = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "CI")}
+    own |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "ERSTWHILE_CACHE": str(cache_folder())}
+    command = [sys.executable, "-m", "erstwhile", "search", "automobile broke down", "--vault", notes.path]
+    assert CAR in subprocess.run(command, env=own, capture_output=True, text=True, check=True).stdout
+    assert list(home.rglob("*onnx*")) == []

@@ -1,11 +1,11 @@
 """Fetches and runs the embedding model, on this machine."""
 
+import os
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from erstwhile.semantic.choice import DEFAULT_MODEL, TOKENIZER, WEIGHTS, ModelPlace
@@ -20,7 +20,10 @@ class Embedder:
     """For models that take the mean of their tokens, as most of sentence-transformers' do."""
 
     def __init__(self, folder: Path, weights: Path) -> None:
-        onnxruntime.disable_telemetry_events()
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for Windows
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the other cores are for answers
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
