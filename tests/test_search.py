@@ -61,6 +61,12 @@ def test_a_heading_in_a_list_is_the_heading_of_its_items(notes):
     assert [(hit.heading, hit.date) for hit in notes.search("gate oil")] == [("Beta 1 2024-02-01", "2024-02-01")] * 2
 
 
+def test_each_memory_about_a_name_is_found_by_that_name(notes):
+    for text in ("Likes tea.", "Rows at dawn."):
+        notes.remember(text, provenance="chat", entity="Ana Ruiz")
+    assert sorted(texts(notes.search("Ana"))) == ["Likes tea.", "Rows at dawn."]
+
+
 def test_a_field_is_found_by_the_verb_for_it(notes):
     notes.write({"Ana.md": "---\naliases: [Annie]\nemployer: Acme\nmanager: Raj\n---\nShe sings."})
     assert texts(notes.search("where does Annie work", 1)) == ["employer: Acme"]

@@ -44,6 +44,8 @@ def test_text_that_becomes_private_is_gone_at_once_and_from_the_past(notes):
     notes.index(progress=look)
     look()
     assert seen == notes.search("quokka", known_at="2025-06-10") == []
+    notes.write({"All.md": "<private>Otter.</private>"}, days=1)
+    assert "All.md" not in [hit.path for hit in notes.search("private otter")]
     assert len(notes.search("walrus heron", known_at="2025-06-10")) == 2
 
 

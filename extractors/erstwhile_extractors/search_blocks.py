@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.note import Kind, Note, parse_note
@@ -102,7 +103,7 @@ class _Cutter:
         self, kind: BlockKind, first: int, last: int, date: When | None, labels: Sequence[str] = ()
     ) -> Iterator[TextBlock]:
         text = "\n".join(self.note.lines[first - 1 : last]).rstrip()
-        if not _HAS_CONTENT.search(text):
+        if not _HAS_CONTENT.search(text.replace(MARK, "")):
             return
         above = [passage.text.plain for _, passage in self.headings if passage.text.plain != self.title]
         sessions = (found[1] for heading in above if (found := _SESSION_HEADING.match(heading)))

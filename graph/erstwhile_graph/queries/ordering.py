@@ -12,6 +12,7 @@ from erstwhile_graph.store.block_lookup import BlockLookup
 from erstwhile_graph.times import DAWN, Instant
 
 _OUTDATED = 0.7  # of its score, which an outdated block keeps
+_ALIKE_IN_A_NOTE = 4  # hits with the same terms, after which meaning alone adds no more
 _SOUGHT_FURTHER = 2  # for so many dated blocks, restatements are also sought beyond the candidates
 _MOST_RESTATEMENTS = 20  # that such a search looks at
 
@@ -102,7 +103,9 @@ class Ordering:
     def _adds_nothing(self, block: StoredBlock, shown: list[frozenset[str]]) -> bool:
         """Every block of a note matches its title, and one is enough to show that."""
         matched = self.scorer.matched(block)
-        return bool(matched) and not self.scorer.own_terms(block) and any(matched <= terms for terms in shown)
+        if not matched or self.scorer.own_terms(block) or block.kind == "memory":  # a memory has a title of its own
+            return False
+        return sum(matched <= terms for terms in shown) >= (_ALIKE_IN_A_NOTE if self.by_meaning else 1)
 
     def _merit(self, block: StoredBlock) -> tuple[float, int, bool, int, str]:
         """Of equals, the newer wins, and then the one nearer the top of its note's body."""
