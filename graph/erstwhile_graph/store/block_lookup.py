@@ -146,7 +146,7 @@ class BlockLookup:
                 WHERE {shelf} MATCH :expression ORDER BY {shelf}.rowid DESC LIMIT :scored"""
             values = {"expression": expression, "limit": limit, "scored": max(limit, _MOST_SCORED * by_rank)}
             sql = f"SELECT row FROM ({latest}) ORDER BY score, row DESC LIMIT :limit"
-            best = self.db.execute(sql, self._values | values).fetchall()
+            best: list[Any] = self.db.execute(sql, self._values | values).fetchall()
             found.update(row for (row,) in best)
             cut |= len(best) == limit
         return found, cut
