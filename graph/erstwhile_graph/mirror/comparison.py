@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from msgspec import to_builtins
@@ -38,14 +39,18 @@ class Comparison:
 
     server: Server
     snapshot: Callable[[], AbstractContextManager[Elements]]
+    whole: bool
     thorough: bool  # it trusts no digest, and counts what others have put into the group
     progress: Callable[[str, int, int], None]
     tally: Tally = field(default_factory=Tally)
 
     def __post_init__(self) -> None:
+        # Where everything is compared, one listing spares asking about each node that is not there.
+        self._listed = {uuid for (uuid,) in self.server.read(cypher.HELD_UUIDS)} if self.whole else None
         self._checked: set[str] = set()  # nodes
         self._sources: set[str] = set()  # nodes whose outgoing relationships were compared
         self._unsettled: set[str] = set()  # nodes that gained or lost one
+        self._made: set[str] = set()  # nodes that were missing
         self._cited: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)  # for each episode, facts and ends
         self._redone: set[str] = set()  # facts that were held for the subjects compared
         self._notes: dict[str, int] = {}
@@ -56,19 +61,19 @@ class Comparison:
             self.progress("Comparing facts with the mirror", done, len(subjects))
             yield self._subjects(batch)
 
-    def episodes(self, notes: Iterable[int] | None) -> Iterator[list[Write]]:
-        """Those of the notes, and of the facts that differed. With None, all."""
+    def episodes(self, notes: Iterable[int]) -> Iterator[list[Write]]:
+        """Those of the notes, and of the facts that differed, unless all are compared."""
         with self.snapshot() as elements:
-            edited = {elements.uuid("note", note): note for note in notes or ()}
+            edited = {elements.uuid("note", note): note for note in notes}
         self._notes |= edited
-        uuids = sorted(self._cited if notes is None else self._episodes | edited.keys())
+        uuids = sorted(self._cited if self.whole else self._episodes | edited.keys())
         for done, batch in _batches(uuids, _BATCH):
             self.progress("Comparing notes with the mirror", done, len(uuids))
-            yield self._notes_of(batch, whole=notes is None)
+            yield self._notes_of(batch)
 
     def leftovers(self) -> Iterator[list[Write]]:
         """After everything that should be there was compared."""
-        held = [uuid for (uuid,) in self.server.read(cypher.HELD_UUIDS)]
+        held = self._listed or ()
         self._unsettled.update(held)
         for _, batch in _batches([uuid for uuid in held if uuid not in self._sources], _ROWS):
             yield self._edges([], self._held_edges(batch))
@@ -84,12 +89,13 @@ class Comparison:
 
     def standing(self) -> Iterator[list[Write]]:
         """It goes by the relationships that the server holds, so those must be written first."""
-        for _, batch in _batches(list(self._unsettled), _ROWS):
+        named = {uuid for episode, facts in self._cited.items() for ends in facts.values() for uuid in (episode, *ends)}
+        for _, batch in _batches(list(self._unsettled - (self._made & named)), _ROWS):
             by_label: dict[str, list[str]] = defaultdict(list)
             for id_, label in self.server.read(cypher.MISPLACED, uuids=batch):
                 self.tally.add("extra" if label == "Gone" else "different", "a node, by the facts that name it")
                 by_label[label].append(id_)
-            yield [Write(cypher.RELABEL[label], ids) for label, ids in by_label.items()]
+            yield [Write(cypher.RELABEL[label], ids, len(ids)) for label, ids in by_label.items()]
 
     def _subjects(self, keys: list[str]) -> list[Write]:
         edges: list[Edge] = []
@@ -115,10 +121,10 @@ class Comparison:
                 self._cited[episode][edge.uuid] = edge.source, edge.target
         return self._nodes(cypher.PUT_NAMES, nodes, held_nodes) + self._edges(edges, held)
 
-    def _notes_of(self, uuids: list[str], whole: bool) -> list[Write]:
+    def _notes_of(self, uuids: list[str]) -> list[Write]:
         held_nodes = self._held_nodes(uuids)
         # The facts of the subjects that were not compared are as the server has them.
-        kept = {uuid: set(node.edges or ()) - self._redone for uuid, node in held_nodes.items() if not whole}
+        kept = {uuid: set(node.edges or ()) - self._redone for uuid, node in held_nodes.items() if not self.whole}
         others = list({edge for edges in kept.values() for edge in edges})
         ends = {uuid: (s, t) for uuid, s, t in self.server.read(cypher.ENDS, uuids=others)} if others else {}
         nodes: list[Node] = []
@@ -139,6 +145,7 @@ class Comparison:
             if not ((was := held.get(node.uuid)) and was.matches(node)):
                 self.tally.add("different" if was else "missing", node.properties["name"])
                 self._unsettled.add(node.uuid)
+                self._made.update(() if was else [node.uuid])
                 rows.append(to_builtins(node.properties) | {"digest": node.digest})
         return _writes(statement, rows)
 
@@ -157,24 +164,25 @@ class Comparison:
             deleted.append(was.id)
             self._unsettled.update((was.source, str(was.target)))
             self._episodes.update(was.episodes if isinstance(was.episodes, list) else ())
-        rows: dict[str, list[Any]] = defaultdict(list)
+        by_type: dict[str, list[Edge]] = defaultdict(list)
         for uuid, edge in unsent.items():
             self.tally.add("different" if uuid in replaced else "missing", edge.properties.get("fact", edge.type))
             self._unsettled.update((edge.source, edge.target))
             self._episodes.update(edge.properties.get("episodes", ()))
-            present = {key: value for key, value in edge.properties.items() if value is not None}
-            rows[edge.type].append([edge.source, edge.target, to_builtins(present) | {"digest": edge.digest}])
-        created = (write for kind, of_kind in rows.items() for write in _writes(cypher.create_edges(kind), of_kind))
+            by_type[edge.type].append(edge)
+        created = (_creation(batch) for edges in by_type.values() for _, batch in _batches(edges, _ROWS))
         return [*_writes(cypher.DELETE_EDGES, deleted), *created]
 
     def _held_nodes(self, uuids: list[str]) -> dict[str, HeldNode]:
-        found = self.server.read(cypher.HELD_NODES, uuids=uuids, thorough=self.thorough)
-        return {row[0]: HeldNode(*row) for row in found}
+        return {row[0]: HeldNode(*row) for row in self._held(cypher.HELD_NODES, uuids)}
 
     def _held_edges(self, sources: Collection[str]) -> list[HeldEdge]:
         self._sources.update(sources)
-        found = self.server.read(cypher.HELD_EDGES, uuids=list(sources), thorough=self.thorough)
-        return [HeldEdge(*row) for row in found]
+        return [HeldEdge(*row) for row in self._held(cypher.HELD_EDGES, sources)]
+
+    def _held(self, statement: str, uuids: Iterable[str]) -> list[list[Any]]:
+        uuids = [uuid for uuid in uuids if self.thorough or self._listed is None or uuid in self._listed]
+        return self.server.read(statement, uuids=uuids, thorough=self.thorough) if uuids else []
 
 
 def _batches(items: list[_Item], size: int) -> Iterator[tuple[int, list[_Item]]]:
@@ -182,4 +190,15 @@ def _batches(items: list[_Item], size: int) -> Iterator[tuple[int, list[_Item]]]
 
 
 def _writes(statement: str, rows: list[Any]) -> list[Write]:
-    return [Write(statement, batch) for _, batch in _batches(rows, _ROWS)]
+    return [Write(statement, batch, len(batch)) for _, batch in _batches(rows, _ROWS)]
+
+
+def _creation(edges: list[Edge]) -> Write:
+    """Of one type, and so with the same properties."""
+    times: dict[datetime, int] = {}
+    by_source: dict[str, list[list[Any]]] = defaultdict(list)
+    for edge in edges:
+        values = (times.setdefault(v, len(times)) if isinstance(v, datetime) else v for v in edge.properties.values())
+        by_source[edge.source].append([edge.target, *values, edge.digest])
+    statement = cypher.create_edges(edges[0].type, [*edges[0].properties, "digest"])
+    return Write(statement, [list(row) for row in by_source.items()], len(edges), list(times))

@@ -1,6 +1,8 @@
 """The statements that the mirror sends. Text from notes travels only in their parameters."""
 
-_TIMES = (
+from collections.abc import Sequence
+
+TIMES = (
     *("created_at", "valid_at", "invalid_at", "expired_at", "reference_time"),
     *("known_from", "known_to", "retracted_at"),
 )
@@ -76,9 +78,14 @@ UNWIND $rows AS row MERGE (n:Erstwhile {uuid: row.uuid})
 SET n:Episodic, n += row, n.created_at = datetime(row.created_at), n.valid_at = datetime(row.valid_at)"""
 
 
-def create_edges(kind: str) -> str:
-    """Times travel as text, which the driver packs many times faster."""
-    times = ", ".join(f"{name}: datetime(p.{name})" for name in (["created_at"] if kind == "MENTIONS" else _TIMES))
+def create_edges(kind: str, names: Sequence[str]) -> str:
+    """A row is a source and its relationships, and each of those its target and the values of `names`.
+
+    A time is its place in `$times`: most are shared, and they are slow to pack and to parse.
+    """
+    values = (f"$times[edge[{at}]]" if name in TIMES else f"edge[{at}]" for at, name in enumerate(names, 1))
+    properties = ", ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
     return f"""
-        UNWIND $rows AS row MATCH (s:Erstwhile {{uuid: row[0]}}) MATCH (t:Erstwhile {{uuid: row[1]}})
-        WITH s, t, row[2] AS p CREATE (s)-[e:{kind}]->(t) SET e = p {{.*, {times}}}"""
+        UNWIND $rows AS row MATCH (s:Erstwhile {{uuid: row[0]}})
+        UNWIND row[1] AS edge MATCH (t:Erstwhile {{uuid: edge[0]}})
+        CREATE (s)-[:{kind} {{{properties}}}]->(t)"""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import neo4j
@@ -21,6 +22,8 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())  # or its notices w
 class Write(NamedTuple):
     statement: str
     rows: list[Any]
+    size: int  # the nodes or relationships in them
+    times: Sequence[datetime] = ()
 
 
 class Server:
@@ -38,8 +41,8 @@ class Server:
         with self._session() as session, session.begin_transaction() as transaction:
             if transaction.run(cypher.FENCE, group=self.group).value() != [run]:
                 raise MirrorError(f"The group “{self.group}” was changed during the sync.", _CATCHES_UP)
-            for statement, rows in writes:
-                transaction.run(statement, rows=rows, group=self.group).consume()
+            for write in writes:
+                transaction.run(write.statement, rows=write.rows, times=write.times, group=self.group).consume()
 
     def prepare(self) -> None:
         (version,) = self.read("CALL dbms.components() YIELD versions RETURN versions[0] LIMIT 1")[0]

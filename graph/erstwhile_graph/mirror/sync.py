@@ -77,14 +77,18 @@ class Sync:
     def _compare(self, take: Callable[[Iterable[list[Write]]], object]) -> Tally:
         with self._snapshot() as elements:
             queue = MirrorQueue(elements.db)
-            notes = None if self.is_whole else list(map(int, queue.keys(Changed.NOTE)))
+            notes = list(map(int, queue.keys(Changed.NOTE)))
             subjects = (
                 elements.all_subjects()
                 if self.is_whole
                 else elements.subjects_reached(queue.keys(Changed.SUBJECT), queue.keys(Changed.NAME))
             )
         comparison = Comparison(
-            server=self.server, snapshot=self._snapshot, thorough=self.thorough, progress=self.progress
+            server=self.server,
+            snapshot=self._snapshot,
+            whole=self.is_whole,
+            thorough=self.thorough,
+            progress=self.progress,
         )
         take(comparison.facts(subjects))
         take(comparison.episodes(notes))
@@ -126,7 +130,7 @@ def _transactions(batches: Iterable[list[Write]]) -> Iterator[list[Write]]:
         writes: list[Write] = []
         for write in batch:
             writes.append(write)
-            if sum(len(rows) for _, rows in writes) >= _ROWS:
+            if sum(write.size for write in writes) >= _ROWS:
                 yield writes
                 writes = []
         if writes:
