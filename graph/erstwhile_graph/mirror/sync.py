@@ -33,6 +33,7 @@ class Sync:
     thorough: bool
     progress: Callable[[str, int, int], None]
     is_whole: bool = True
+    revision: int = 0  # the newest that the mirror is sure to have afterwards
 
     def __post_init__(self) -> None:
         self._run = secrets.token_hex(12)
@@ -49,6 +50,7 @@ class Sync:
         held_run = self._claim(take_over)
         with self.database.reading() as db:
             queue = MirrorQueue(db)
+            self.revision = queue.newest_revision()
             self.is_whole = self.thorough or queue.cursor() != Cursor(held_run, True)
             if not self.is_whole and queue.is_in_step():
                 return Tally()
@@ -56,7 +58,7 @@ class Sync:
             self.server.prepare()
         with self.database.writing() as db:
             MirrorQueue(db).begin(self._run)
-            through = MirrorQueue(db).last()
+            through, self.revision = MirrorQueue(db).last(), MirrorQueue(db).newest_revision()
         self.server.read(cypher.BEGIN, owner=self.owner, run=self._run)
         tally = self._compare(self._write)
         with self.database.writing() as db:

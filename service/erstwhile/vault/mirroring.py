@@ -76,7 +76,7 @@ class Mirroring(VaultBase):
 
         self._require_store()
         with self._database.alone("mirror-lock", "syncing this vault's mirror", wait):
-            state, revision = self._mirror_state(address)
+            state = self._mirror_state(address)
             if send:
                 self._keep(state)
             try:
@@ -95,22 +95,20 @@ class Mirroring(VaultBase):
                     self._keep(state)
                 raise
             if send:
-                state.synced_at, state.revision, state.last_error = self._now(), revision, None
+                state.synced_at, state.revision, state.last_error = self._now(), sync.revision, None
                 self._keep(state)
         return _report(tally, state.group, sync.is_whole, send, time.monotonic() - began)
 
-    def _mirror_state(self, address: Address) -> tuple[State, int]:
-        """With the newest revision."""
+    def _mirror_state(self, address: Address) -> State:
         with self._database.reading() as db:
             if get_meta(db, INDEXED_AT) is None:
                 raise StoreError(f"The vault {self._root} has not been indexed.", "Run `erstwhile index` there first.")
             MirrorQueue(db).refuse_half_an_index()
             state = own_state(db, self._root, self._database.file)
-            revision = db.execute("SELECT coalesce(max(id), 0) FROM revisions").get
         place = address.host, address.database, chosen_group() or state.group
         if place != (state.host, state.database, state.group):
             state = State(owner=state.owner, store=state.store, host=place[0], database=place[1], group=place[2])
-        return state, revision
+        return state
 
     def _keep(self, state: State) -> None:
         with self._database.writing() as db:
