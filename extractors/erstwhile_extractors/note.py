@@ -91,7 +91,11 @@ class Note:
 
     @property
     def is_about_one_thing(self) -> bool:
-        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS or self.stated.keys() & {"aliases", "alias"})
+        return self.is_declared_a_thing or (self.kind == Kind.PAGE and bool(self.stated.keys() & {"aliases", "alias"}))
+
+    @property
+    def is_declared_a_thing(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS)
 
     @property
     def is_about_me(self) -> bool:

@@ -34,7 +34,7 @@ THINGS = word_set("""
     account api app application audit backend bot campaign cli cluster component contract daemon dashboard database db
     engine epic feature framework frontend gateway initiative integration job launch library migration module package
     pilot pipeline platform plugin portal product program programme project proxy queue redesign release repo report
-    repository review rollout sdk server service site store suite system ticket tool website worker workstream
+    repository review rollout sdk server service site store suite svc system ticket tool website worker workstream
 """)
 EVENTS = word_set("""
     call chat conference demo dinner discussion festival hackathon interview kickoff lunch meeting meetup offsite

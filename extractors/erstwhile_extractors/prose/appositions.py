@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from erstwhile_extractors.note import Kind as NoteKind
 from erstwhile_extractors.prose.circumstances import Circumstances
 from erstwhile_extractors.prose.cues import Aspect
-from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.lexicon import FIRMS, UNREAL
+from erstwhile_extractors.prose.guards import EVENT_NAME, GUARDS, is_any_work
+from erstwhile_extractors.prose.lexicon import FIRMS, GENERIC, UNREAL
+from erstwhile_extractors.prose.patterns import BY_VERB
 from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_name_word, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.post_meanings import statements_of_post
 from erstwhile_extractors.prose.posts import FIELDS, Post, read_post
-from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.titles import is_title_word
 from erstwhile_extractors.prose.tokens import Kind, Sentence
@@ -23,7 +24,6 @@ _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "i
 _BEFORE_A_PERSON = word_set(", . - : and by thanks welcome with")
 _A_JOB = word_set("career colleagues days internship job position role stint team tenure time work years")
 _NO_WORK = word_set("cover demo image intro photo picture presentation review talk update")
-_EVENT_NAME = re.compile(r"[a-z](?:Con|Conf|Camp|Fest)\b|\b(?:Conference|Congress|Expo|Festival|Summit|Symposium)\b")
 
 
 def read_appositions(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
@@ -80,6 +80,8 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     phrase = read_phrase(sentence, post.end + comma)
     if not phrase or not phrase.proper or phrase.determiner or phrase.text.isupper():
         return None
+    if post.head == "co-founder" and sentence[index].word in ("my", "his", "her"):
+        return None  # they founded something together, which is not said
     if phrase.text.islower() and referents.english.is_plain(phrase.text):
         return None  # a link on a common noun
     closed = not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
@@ -182,15 +184,19 @@ def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: R
     in_minutes = referents.note.kind == NoteKind.MEETING and GUARDS["firm"](firm, referents)
     in_minutes &= sentence[first.end].word == "from"
     is_firm = GUARDS["company"](firm, referents) or (in_minutes and not referents.english.is_word(firm.text))
-    is_person = referents.is_someone(person.text) or (in_minutes and " " not in person.text)
+    is_person = referents.is_someone(person.text) or (in_minutes and _is_a_lone_name(person.text, referents))
     is_moving = sentence[second.end].word == "to"
     return (
         Statement(person.text, "works_at", firm.text, Aspect.STATE) if is_firm and is_person and not is_moving else None
     )
 
 
+def _is_a_lone_name(name: str, referents: Referents) -> bool:
+    return " " not in name and not referents.english.is_plain(name)
+
+
 def _venue(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
-    is_event = _EVENT_NAME.search(first.text) or sentence[first.end].word in ("conference", "summit")
+    is_event = EVENT_NAME.search(first.text) or sentence[first.end].word in ("conference", "summit")
     # Only an event that is named with its year or its region is always in one place.
     is_one_event = re.search(r"\d\d|\b(?:EU|NA|Europe|Asia|America)\b", first.text)
     is_sure = is_event and is_one_event and is_well_known_place(second.text)
@@ -201,9 +207,16 @@ def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Re
     stands_alone = sentence[first.start - 1].word in (".", ",", "read", "reading", "book", "novel")
     is_work = (first.marked or first.start == 0) and not first.text.endswith("ed") and stands_alone
     is_work &= sentence[first.start].word not in _NO_WORK and sentence[second.end].word != "and"
+    is_work &= first.marked or not (referents.english.is_plain(first.text) and _is_any_work(sentence, first))
+    is_work &= sentence[first.end].word == "by" and not is_any_work(Name(first.text, first), referents)
     if not is_work or not referents.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
         return None
     return Statement(first.text, "created_by", second.text, Aspect.LASTING)
+
+
+def _is_any_work(sentence: Sentence, title: Phrase) -> bool:
+    """ "Built by Ana", "First PR by Ana"."""
+    return title.head in GENERIC or title.head in BY_VERB or sentence.tag(title.start).startswith("VB")
 
 
 _BESIDE = {"from": _affiliation, "of": _affiliation, "in": _venue, "by": _authorship}

@@ -14,11 +14,11 @@ from erstwhile_extractors.prose.phrases import starts_verb
 from erstwhile_extractors.prose.posts import read_post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Tense, tense_of
-from erstwhile_extractors.prose.subjects import Attribute, attribute_of, read_attribute
+from erstwhile_extractors.prose.subjects import MEASURES, Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.tails import read_tail
 from erstwhile_extractors.prose.titles import leads
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.words import EVENTS, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
 
@@ -125,6 +125,8 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     if not meaning or not match or not (match := read_tail(matcher, match, meaning.predicate, verb.tense == "past")):
         return None
     owner, name, values = attribute.owner.text, meaning.predicate.name, match.names.get("O", [])
+    if attribute.is_guessed and not meaning.is_known and not _is_a_measure(attribute.label, matcher.referents):
+        return None
     if attribute.is_guessed and not meaning.is_known and not re.match(r"[$€£~]?\d", values[0].text):
         return None
     aspect = Aspect.LASTING if name == "created_by" else verb.aspect
@@ -134,6 +136,11 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     found_by: FoundBy = "context" if attribute.owner.is_inferred or attribute.is_guessed else "name"
     rule = "attribute" if meaning.is_known else "open attribute"
     return Clause(statements, verb.tense, flags, rule, start, match.end, found_by=found_by, verb=value_at)
+
+
+def _is_a_measure(label: str, referents: Referents) -> bool:
+    """ "Budget is $40k" tells of the page's subject. "Business is $36" names a tier of it."""
+    return " " in label or referents.note.date is not None or label.casefold() in MEASURES
 
 
 def _may_be_value(sentence: Sentence, index: int) -> bool:
@@ -155,7 +162,14 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
         return None
     if not meaning.is_known:
         is_named = owner.is_proper or " " in owner.text or "-" in owner.text or not attribute.is_guessed
-        return meaning if is_named and owner.text != WE else None
+        is_a_word = (
+            owner.text.islower()
+            and owner.text.isalpha()
+            and owner.text != ME
+            and referents.english.is_plain(owner.text)
+        )
+        is_an_event = label.split()[-1] in EVENTS
+        return meaning if is_named and owner.text != WE and not (is_a_word or is_an_event) else None
     fits = {Sort.PERSON: may_be_person, Sort.THING: owner.text != ME}.get(meaning.predicate.subject, True)
     return meaning if fits else None
 

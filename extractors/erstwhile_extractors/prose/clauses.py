@@ -29,6 +29,7 @@ from erstwhile_graph.predicates import Sort
 Carried: TypeAlias = tuple[str, ...] | None
 
 _LONGEST_SUBJECT = 14
+_PARTLY = word_set("almost gets largely mostly nearly pending")
 _LEADS_ON = word_set("the and of for my our")
 _IN_A_SUBJECT = _LEADS_ON | word_set(
     "all at both each most from he her his i it its on she their they this we will may"
@@ -99,7 +100,11 @@ class ClauseReader:
             and sentence[match.end].word in ("for", "the", "to")
         ):
             return None  # "Ana: advocate for more tests"
+        if verb.aspect == Aspect.LASTING and predicate.name == "uses" and self._is_a_description(subject):
+            return None
         if predicate.name == "reports_to" and sentence[match.end].word == "that":
+            return None
+        if predicate.name == "status" and self._is_no_report_of_a_state(subject, match):
             return None
         words_read = match.end
         match = self._with_doers(match, verb, subject)
@@ -113,6 +118,22 @@ class ClauseReader:
             return None
         parallels = (self._clause(verb, other.end, other) for other in read_parallels(self.matcher, pattern, match))
         return replace(clause, parallels=tuple(filter(None, parallels))), (words_read, -pattern.rank)
+
+    def _is_no_report_of_a_state(self, subject: Subject, match: Match) -> bool:
+        """ "Done:" heads a list, "get X merged" is a task, and "mostly done" is not done."""
+        sentence = self.sentence
+        words = {token.word for token in sentence.tokens[subject.end : match.end + 1]}
+        is_a_label = not subject.is_said and sentence[match.end].word in (":", "/")
+        is_a_task = sentence[subject.start].word == "get" or sentence[subject.start - 1].word == "get"
+        return is_a_label or is_a_task or not _PARTLY.isdisjoint(words)
+
+    def _is_a_description(self, subject: Subject) -> bool:
+        """ "Fast data engine written in Rust" says what something is, and not which."""
+        words = self.sentence.tokens[subject.start : subject.end]
+        is_plain = all(token.kind == Kind.WORD and self.referents.english.is_plain(token.text) for token in words)
+        is_definite = self.sentence[subject.start].word in ("the", "our")
+        has_a_verb = self.sentence[subject.end].word in ("is", "was", "has")
+        return is_plain and len(words) > 1 and words[-1].text.islower() and not (is_definite or has_a_verb)
 
     def _clause(self, verb: Verb, start: int, match: Match) -> Clause | None:
         pattern = verb.pattern
@@ -142,6 +163,7 @@ class ClauseReader:
         )
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
+        names = names[-1:] if _share_a_noun(phrases, self.sentence[subject.end].word) else names
         found = [name for name in names if name and passes(name, slot, self.referents)]
         if verb.pattern.cue.ours and subject.is_said and not (found and all(map(self._is_a_name, found))):
             return match.filled("S", [Name(self.referents.we)]) if not phrases[0].pronoun else None
@@ -213,6 +235,14 @@ class ClauseReader:
         return (
             len(phrases) > 1 or bool(is_plural) or (is_collective and not self.referents.english.is_plain(first.text))
         )
+
+
+def _share_a_noun(phrases: list[Phrase], verb: str) -> bool:
+    """In "the Atlas and Borealis work is done", Atlas is not."""
+    if len(phrases) != 2 or verb in ("are", "were", "have"):
+        return False
+    first, last = phrases
+    return len(first.words) == 1 and not first.pronoun and len(last.words) > 1 and last.text.split()[-1].islower()
 
 
 def _names_a_tool(match: Match) -> bool:

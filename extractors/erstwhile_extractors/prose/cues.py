@@ -117,18 +117,19 @@ CUES = (
             {S} leave|finish [at] {O:childhood_school}"""),
     *_cues("works_at",
         state="""
-            {S} work at|for|with {O:employer} as {POST}
+            {S} work at|for {O:employer} as {POST}
+            {S} work with {O:firm} as {POST}
             {S} work at|for {O:employer}
             {S} work as {POST:bare} at|for|with {O:employer}
             {S:someone} teach|lecture [{FIELD}] at {O:firm}
             {S:someone} teach|lecture as {POST:bare} [in {FIELD}] at {O:firm}
-            {S:someone} lead|manage|run|build|head {FIELD} at {O:firm}
+            {S:someone} lead|manage|run|build|head {FIELD:function} at {O:firm}
             {S:someone} work on|in {FIELD} at {O:firm}
             {S:someone} be on the faculty|staff of|at {O}
             {S} be employed by|at {O}
             {S:someone} be at|with {O:firm}
             {S:person} be at|with {O:company}
-            {O:firm} employ {S}""",
+            {O:firm} employ {S:full_name}""",
         start="""
             {S} join|rejoin {O:employer} [from {OLD}] [as {POST}]
             {S:someone} join the team|folks|crew at {O:employer} [as {POST}]
@@ -182,7 +183,8 @@ CUES = (
             {OLD:predecessor} be replaced|succeeded as {POST} by {S}
             {OLD:predecessor} be replaced|succeeded by {S} as {POST}
             {S} be named|made [as] {POST:known}
-            {S} start|join as {POST}
+            {S:someone} start|join as {POST}
+            {S} start|join as {POST:known}
             {S} take over [from {OLD:predecessor}] as {POST:known} [from {OLD:predecessor}]
             {S} step up|in as {POST}
             {S} replace|succeed {OLD:predecessor} as {POST}
@@ -332,7 +334,8 @@ CUES = (
         start="""
             {S} slip|move|shift [back|out|up|forward] {O:moved}
             {S} be pushed|moved|postponed|delayed|rescheduled|extended|bumped|brought [back|out|up|forward] {O:moved}
-            {_} push|move|postpone|reschedule|extend {S} [back|out|up|forward] {O:moved}"""),
+            {_} push|move|postpone|schedule|reschedule|extend {S} \
+                [back|out|up|forward] {O:moved}"""),
     *_cues("version",
         state="""
             {S} be [back] on|at {O:marked}
@@ -358,7 +361,9 @@ CUES = (
             {S} run on {O}
             {S} run|live|reside in|on {O:platform}
             {S} be served|deployed with|via|from|by|in {O:platform}
-            {S} be hosted on|at|in {O:host}
+            {S} be hosted on {O:host}
+            {S} be hosted at|in {O:platform}
+            {S:system} be hosted at|in {O:host}
             {S} be hosted by|with|using {O:platform}
             {S:system} be hosted by {O:firm}
             {S} run at|as {O:platform}
@@ -434,7 +439,8 @@ CUES = (
         lasting="""
             {S} be written|implemented in {O}
             {S} be built|made with|using {O}
-            {S} be built on|in [top of] {O}
+            {S} be built on [top of] {O}
+            {S} be built in {O:technology}
             {S} build|write|develop|create {FIELD} with|in {O:technology}
             {S} build|write|develop|create|make {FIELD} using {O}"""),
     *_cues("uses", replaces=True, start="{S} replace {OLD} with|by {O}"),
@@ -448,7 +454,7 @@ CUES = (
             {S} depend|rely on|upon {O:dependency}
             {S} require {O:dependency}
             {S:owned} need {O:named}
-            {S} be blocked by|on {O}
+            {S} be blocked by|on {O:dependency}
             {S} be dependent on {O:dependency}
             {S} have a [hard] dependency on {O:dependency}
             {O:named} block {S:named}"""),

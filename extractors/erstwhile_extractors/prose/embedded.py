@@ -31,7 +31,7 @@ class EmbeddedReader:
     def clauses(self, taken: set[int]) -> Iterator[Clause]:
         """`taken` are the verbs that were read already. The parser runs only once a cue has matched to the right."""
         for head in range(1, len(self.sentence)) if len(self.sentence) >= _FEWEST_WORDS else ():
-            if head in taken or not self._may_be_cue(head):
+            if head in taken or not self._may_be_cue(head) or self._follows_would(head):
                 continue
             start, flags = self._auxiliaries_of(head)
             if "not" in flags or "never" in flags or not any(map(self._fits, self._candidates(head, flags))):
@@ -43,6 +43,10 @@ class EmbeddedReader:
         token = self.sentence[head]
         after_be = self.sentence[head - 1].word in _BE or self.sentence[head - 2].word in _BE
         return after_be or (token.text.islower() and token.word in self.grammar.cue_words)
+
+    def _follows_would(self, head: int) -> bool:
+        """The parser reads the "I'd" of "I'd run it" as "I had"."""
+        return any(token.word == "would" for token in self.sentence.tokens[max(0, head - 2) : head])
 
     def _auxiliaries_of(self, head: int) -> tuple[int, Circumstances]:
         sentence = self.sentence
@@ -97,6 +101,8 @@ class EmbeddedReader:
         return clause and replace(clause, start=head, found_by="parser")
 
     def _is_sure(self, phrase: Phrase) -> bool:
+        if phrase.head.endswith("s") and phrase.head in self.grammar.by_verb and not phrase.proper:
+            return False  # the parser took a verb for a noun
         if self.sentence[phrase.start - 1].word == "," and phrase.determiner in ("my", "our"):
             return False  # it describes the name before it
         name = self.referents.resolve(phrase, Sort.ANY)

@@ -19,6 +19,7 @@ from erstwhile_extractors.prose.pronouns import Mentions
 from erstwhile_extractors.prose.referents import Referents
 from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as_true
 from erstwhile_extractors.prose.sentences import SentenceReader
+from erstwhile_extractors.prose.speakers import read_speaker
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.tokens import Sentence, sentences_of
@@ -77,6 +78,8 @@ class _ProseReader:
         referents.topic_is_sure = setting.topic_is_marked
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood, (text, validity) = self.standing.mood_of(passage), split_validity(passage, self.note)
+        if spoken := read_speaker(text, referents):
+            referents.speaker, text = spoken
         is_heading = passage.block.kind == "heading"
         if is_heading and self.standing.is_an_accepted_record and passage.line == self.note.blocks[0].line:
             numbering = _NUMBERING.match(text.plain)  # the title of an accepted record is its decision

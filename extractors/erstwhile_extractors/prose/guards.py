@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from erstwhile_extractors.prose.descriptions import SIDES
-from erstwhile_extractors.prose.lexicon import ABSTRACT, FIRMS
+from erstwhile_extractors.prose.lexicon import ABSTRACT, EVERYDAY, FIRMS
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.technologies import BUILDING_BLOCKS, KINDS_OF_TOOL, PLATFORMS, RUNTIMES, is_technology
@@ -36,6 +36,22 @@ _STAGES = word_set("alpha beta ga lts preview rc stable")
 _BRANCHES = word_set("main master trunk develop head core")
 
 
+_KINDS_OF_WORK = word_set("article book essay issue paper poc post pr source talk thread video")
+EVENT_NAME = re.compile(r"[a-zA-Z](?:Con|Conf|Camp|Fest|Summit)\b|\b(?:Conference|Expo|Festival|Summit|Symposium)\b")
+
+
+def is_any_work(name: Name, referents: Referents) -> bool:
+    """ "Book", "a great talk" and "the Leeds-based company" say what kind of thing was made, and not which."""
+    if name.is_page or name.is_inferred:
+        return False
+    words = name.text.split()
+    is_described = len(words) > 1 and referents.english.is_plain(name.text) and words[-1].islower()
+    is_a_kind = _head(name) in _KINDS_OF_WORK and (len(words) <= 2 or words[-1].islower())
+    is_wiki_page = name.phrase is not None and name.phrase.marked and referents.is_linked(name.text)
+    is_vague = is_described and _head(name) in EVERYDAY | {"tool"}
+    return (is_a_kind or is_vague or "talk" in words) and not is_wiki_page
+
+
 def _head(name: Name) -> str:
     return (words_in(name.text) or [""])[-1]
 
@@ -59,9 +75,10 @@ def _geography(name: Name, referents: Referents) -> bool:
 def _employer(name: Name, referents: Referents) -> bool:
     other = (
         _group(name, referents)
-        or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE
+        or _head(name) in EVENTS | THINGS | _PUPILS_LEAVE | {"camp", "conf", "expo", "week"}
         or (name.text.casefold().split()[0] in BUILDING_BLOCKS and not _company(name, referents))
         or name.text.casefold() in ("home", "zoom")
+        or EVENT_NAME.search(name.text)
     )
     return not (other or _is_numbered(name) or _geography(name, referents) or _surely_a_person(name, referents))
 
@@ -153,7 +170,8 @@ def _dependency(name: Name, referents: Referents) -> bool:
 
 
 def _company(name: Name, referents: Referents) -> bool:
-    return (is_organisation(name.text) and not is_group(name.text)) or name.text.casefold() in FIRMS | {"red hat"}
+    is_a_firm = is_organisation(name.text) and not is_group(name.text) and not name.text.islower()
+    return is_a_firm or name.text.casefold() in FIRMS | {"red hat"}
 
 
 def _task(name: Name, referents: Referents) -> bool:
@@ -197,7 +215,7 @@ def _led(name: Name, referents: Referents) -> bool:
 
 def _distinct(name: Name, referents: Referents) -> bool:
     """One runs a team or a named project, and tests or scripts in another sense."""
-    is_named = referents.is_distinct(name) and not _tool(name, referents)
+    is_named = referents.is_distinct(name) and not _tool(name, referents) and not name.text.islower()
     return _led(name, referents) and (is_named or is_group(name.text) or _head(name) in ("project", "service"))
 
 
@@ -243,51 +261,51 @@ def _whole(name: Name, referents: Referents) -> bool:
 
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "association": _association,
-    "made_with": lambda name, referents: name.text.casefold().split()[0].removesuffix("-on-rails") in BUILDING_BLOCKS,
+    "band": _band,
     "before_title": _someone,
     "body": _body,
-    "club": _club,
-    "numbered": lambda name, referents: name.is_proper and bool(re.fullmatch(r"[A-Z]{2,5}[ -]?\d+", name.text)),
-    "technology": _technology,
     "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
     "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
+    "club": _club,
     "company": _company,
     "component": lambda name, referents: _body(name, referents) and not name.text[0].isdigit(),
-    "dependency": _dependency,
-    "employee": _employee,
-    "just_a_technology": lambda name, referents: (
-        is_technology(name.text) and name.phrase is not None and name.phrase.proper
-    ),
-    "said": lambda name, referents: not name.is_inferred,
     "crew": lambda name, referents: is_group(name.text) or (_group(name, referents) and name.is_proper),
-    "employer": _employer,
-    "band": _band,
+    "dependency": _dependency,
     "distinct": _distinct,
+    "employee": _employee,
+    "employer": _employer,
     "firm": _firm,
     "full_name": lambda name, referents: _someone(name, referents) or first_name_of(name.text) is not None,
     "geography": _geography,
     "group": _group,
     "host": lambda name, referents: name.text.casefold() not in ENVIRONMENTS and not _surely_a_person(name, referents),
+    "just_a_technology": lambda name, referents: (
+        is_technology(name.text) and name.phrase is not None and name.phrase.proper
+    ),
     "led": _led,
     "linked": lambda name, referents: name.phrase is not None and name.phrase.marked,
-    "membership": _group,
+    "made_with": lambda name, referents: name.text.casefold().split()[0].removesuffix("-on-rails") in BUILDING_BLOCKS,
     "maker": _maker,
+    "membership": lambda name, referents: _group(name, referents) and not name.text.islower(),
     "named": _named,
+    "numbered": lambda name, referents: name.is_proper and bool(re.fullmatch(r"[A-Z]{2,5}[ -]?\d+", name.text)),
     "owned": _owned,
     "party": _party,
     "person": _person,
     "place": _place,
     "platform": _platform,
     "product": _product,
-    "system": _system,
     "resident": _resident,
     "runtime": lambda name, referents: name.text.casefold().split()[0] in RUNTIMES,
-    "task": _task,
+    "said": lambda name, referents: not name.is_inferred,
     "school": lambda name, referents: not SCHOOLS.isdisjoint(words_in(name.text)),
     "site": _site,
     "someone": _someone,
+    "system": _system,
+    "task": _task,
     "team": lambda name, referents: _group(name, referents) and _head(name) not in ("rota", "rotation"),
+    "technology": _technology,
     "thing": lambda name, referents: not _resident(name, referents) and name.text != WE,
     "ticket": lambda name, referents: bool(_TICKET.search(name.text)),
     "tool": _tool,

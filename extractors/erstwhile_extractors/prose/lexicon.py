@@ -33,11 +33,11 @@ OPENERS = word_set("""
     well wow yay yep yes
 """)
 ADVERBS = word_set("""
-    actually again all already automatically both centrally completely continuously currently definitely directly
-    entirely eventually exclusively extensively finally formally fully gradually happily heavily immediately indeed
-    internally jointly just largely later locally mainly manually mostly natively normally officially only originally
-    permanently presently primarily promptly quickly quietly really regularly simply solely still subsequently
-    successfully temporarily then traditionally typically unanimously very
+    actually again all already automatically both centrally commonly completely continuously currently definitely
+    directly entirely eventually exclusively extensively finally formally fully gradually happily heavily immediately
+    indeed internally jointly just largely later locally mainly manually mostly natively normally officially only
+    originally permanently presently primarily promptly quickly quietly really regularly simply solely still
+    subsequently successfully temporarily then traditionally typically unanimously very
 """)
 # Verbs after which a clause is told as true.
 REPORTING = word_set("""
@@ -61,7 +61,8 @@ DOUBT = re.compile(
     r"|\b(?:(?:for|in) this (?:demo|example|tutorial))\b"
     r"|\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
     r"|not (?:sure|true|confirmed|certain|agreed|decided|final)|to be confirmed|subject to|or so|in theory|or not"
-    r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as|pending (?:approval|confirmation))\b",
+    r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as"
+    r"|only \w+ (?:while|when)|pending (?:approval|confirmation))\b",
     re.IGNORECASE,
 )
 ABSTRACT = re.compile(
@@ -107,4 +108,20 @@ JOBS = word_set("""
     spokesman spokesperson spokeswoman sre steward strategist student stylist superintendent supervisor surgeon swe
     sysadmin teacher technologist tester therapist trainee trainer translator treasurer trustee tutor vet vice-chair
     vice-chancellor vice-president volunteer vp warden wrangler writer
+""")
+# Everyday nouns of an organisation's handbook, which it capitalises freely and which name nothing in particular.
+EVERYDAY = word_set("""
+    ability action activity advice agreement answer applicant application approval asset assignment attendee audience
+    award benefit board body branch candidate capacity category certificate chair challenge channel check choice client
+    collaboration company concept condition conflict content context contract contribution conversation cost course
+    credential criteria culture decision definition description detail device discussion document effort element
+    employee engagement engineer entry environment equipment event evidence expense experience failure feedback fund
+    funding grant group guidance guideline hardware incident individual information initiative interface iteration job
+    knowledge label language leader leadership level library license licence machine maintainer manager material measure
+    media membership message metric model money network nomination objective office operation opportunity organisation
+    organization owner package participant partner payment performance permission policy position practice presentation
+    principle priority procedure product program progress project purpose quality record reference relationship
+    repository requirement resource responsibility risk role room sample scope section security service session skill
+    software solution source space specification sponsor standard statement status storage story strategy structure
+    subject system table target team technology term training travel unit visitor volunteer website workflow
 """)

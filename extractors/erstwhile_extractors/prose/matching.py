@@ -24,6 +24,7 @@ _DEGREE = re.compile(r"(?i)\b(?:degree|doctorate|diploma|masters?|bachelors?|ph\
 _FIELDS = {
     "copy": re.compile(r"\b(?:copy|deployment|fork|instance|version)$"),
     "degree": _DEGREE,
+    "function": re.compile(r"^(?!an? \d)"),
     "years": re.compile(r"\b(?:years?|childhood|youth)\b"),
 }
 _IN_A_FIELD = word_set("a all an her his its my our own the their these this")
@@ -107,6 +108,8 @@ class Matcher:
         if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
             slot = Slot(slot.name)  # a denial gives no fact, so a loose one does no harm
         found = self.names_at(index, sort, slot, predicate.many)
+        if found and sort == Sort.TOOL and "not" in so_far.circumstances and _is_only_a_part(found[0][0]):
+            return None
         if found and sort == Sort.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
             region = read_name(sentence, found[1] + 1)  # "from Redding, California to Chico"
             found = found[0], region.end if region and sentence[region.end].word == "to" else found[1]
@@ -140,6 +143,7 @@ class Matcher:
             names.append(name)
             end += 2 * (sentence[end].word == "," and sentence[end + 1].word in ("inc", "llc", "ltd"))
             last = sentence[end].word not in (",", "and", "&") and sentence[end].kind == Kind.MARK
+            last &= not name.text.islower() or is_technology(name.text) or sort != Sort.TOOL
             if closed or (many and (last or len(names) > 2)):
                 settled = list(names), end
             two_places = sort == Sort.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
@@ -211,6 +215,11 @@ class Matcher:
         return [reading for reading in (phrase, described) if reading and sentence[reading.end].word != "'s"]
 
 
+def _is_only_a_part(tool: Name) -> bool:
+    """Who does not use "CSS modules" may well use CSS."""
+    return tool.phrase is not None and tool.phrase.text != tool.text and tool.phrase.head.endswith("s")
+
+
 def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     following, next_but_one = sentence[phrase.end], sentence[phrase.end + 1]
     if phrase.pronoun:
@@ -228,6 +237,8 @@ def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
         return following.start == sentence[phrase.end - 1].end
     if sentence.after(phrase.end, "working group"):
         return True
+    if following.word == "the" and next_but_one.text.istitle() and phrase.text.istitle():
+        return sentence.english.is_plain(phrase.text)  # "Read the Docs"
     if following.word in ("a", "an"):  # "left Acme a voicemail"
         return True
     # "The Atlas 2.1 release team" and "Atlas technical documentation" are not Atlas.

@@ -16,6 +16,7 @@ _DOCUMENTS = word_set("""
     agents analysis brief checklist claude context docs documentation guide handbook how howto manual overview patterns
     plan policy process readme reference retro roadmap runbook status summary template
 """)
+_TASKS = word_set("configuration install installation setup troubleshooting usage")
 _NUMBERED = re.compile(r"^(?:19|20)\d\d\b|^0\d|[ _-]0\d$|^[a-z]{3}\d\d$")  # "2024-Q1 report", "Plugins 01"
 _MEMORY_FILE = re.compile(r"^(?:(?:active|product|tech)_context|system_patterns|decision_log|project_brief)")
 _SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|nominees?|testimonials?)(?:$|[/ _.-])")
@@ -57,21 +58,31 @@ def names_a_thing(note: Note, english: English) -> bool:
 def names_a_topic(note: Note, english: English) -> bool:
     """Those who write "we" in webpack.md or onboarding.md are neither Webpack nor an onboarding."""
     words = snake_case(note.name).split("_")
-    if note.is_about_one_thing or _names_a_kind(words):
+    if note.is_declared_a_thing or _names_a_kind(words):
         return False
-    is_a_file_name = note.name.islower() and (len(words) > 1 or english.is_plain(note.name))
-    return is_a_file_name or is_technology(note.name.title())
+    is_a_project = PurePosixPath(note.path).stem.casefold() == "readme" and not english.is_plain(note.name)
+    is_a_name = is_a_project or not any(word.islower() for word in note.name.split())
+    return not is_a_name or is_technology(note.name.title())
 
 
 def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
     """Whether a heading or a parent bullet that looks like a name is one: "Atlas", but not "Last Cycle" or "Votes"."""
     words = words_in(label.rpartition("/")[2])
-    if names_a_document(label):
+    if names_a_document(label) or _names_a_task(words, english):
         return False
     if not words or not english.is_plain(" ".join(words)) or re.search(r"\d", label) or _names_a_kind(words):
         return bool(words)
     is_common = english.is_plural(words[0]) or words[0].endswith(("ed", "y")) or words[0] in GENERIC | COMMON_SUBJECTS
     return len(words) == 1 and may_be_a_word and not is_common
+
+
+def _names_a_task(words: list[str], english: English) -> bool:
+    """ "Installing Ubuntu", "Atlas Setup"."""
+    if words and words[-1] in ("roundtable", "update", "updates"):
+        return True
+    if len(words) < 2 or _names_a_kind(words):
+        return False
+    return (words[0].endswith("ing") and english.is_plain(words[0])) or words[-1] in _TASKS
 
 
 def _names_a_kind(words: list[str]) -> bool:

@@ -209,7 +209,8 @@ def _fits_a_subject(sentence: Sentence, index: int, length: int) -> bool:
     word, tag = sentence[index].word, sentence.tag(index)
     if (tag.startswith("RB") and word.endswith("ly")) or (tag == "VBN" and sentence[index - 1].word == "and"):
         return False
-    return length == 1 or not tag.startswith(("VBZ", "VBD", "MD", "RB")) or not sentence.english.is_word(word)
+    is_a_verb = tag.startswith(("VBZ", "VBD", "MD", "RB")) and sentence.english.is_word(word)
+    return length == 1 or not (is_a_verb or word in ("got", "gets"))
 
 
 def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
@@ -255,7 +256,8 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
     ):
         return False
     if token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB":
-        return token.word.endswith("ally") or not (is_release(following) or following.word in ("is", "has", "uses"))
+        is_an_adverb = token.word.endswith("ally") or sentence.english.is_word(token.word)
+        return is_an_adverb or not (is_release(following) or following.word in ("is", "has", "uses"))
     if following.kind == Kind.MARK or not _is_proper(following):
         return following.word == "sure"
     is_word = sentence.english.is_word

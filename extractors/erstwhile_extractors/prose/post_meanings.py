@@ -18,8 +18,8 @@ from erstwhile_graph.predicates import BUILT_IN
 _ROLES_BY_THEMSELVES = ("chair", "co-founder", "founder", "maintainer", "owner")
 # "A fantastic speaker" holds no post.
 _PRAISE = word_set("""
-    amazing avid awesome bad best better big brilliant excellent fantastic good great huge passionate strong terrible
-    wonderful
+    amazing avid awesome bad best better big brilliant excellent fantastic good great huge mediocre passionate prolific
+    strong terrible wonderful
 """)
 _UNPAID = ("ambassador", "contributor", "fellow", "trustee", "volunteer")
 
@@ -69,6 +69,8 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
         is_faculty = title.casefold() == "faculty member"
         role = [_Relation(person, "role", title, holder.text)] * is_faculty
         return [_Relation(person, "works_at" if is_faculty else "member_of", holder.text), *role]
+    if not holder.is_proper and referents.english.is_plural(holder.text.split()[-1]) and not is_group(holder.text):
+        return []  # "a creator of software licenses"
     over = _predicate_over(post, holder.text, referents)
     relations = [_Relation(holder.text, over, person)] if over else []
     is_a_role = not is_only_a_relation and (not over or head in OFFICES or head in JOBS or title.istitle())

@@ -19,8 +19,8 @@ FIELDS = word_set("""
     sales science security staff state strategy support talent technology
 """)
 _FILLERS = word_set("""
-    active current dedicated early experienced first founding good great happy keen latest long-time longtime new newest
-    next occasional official original passionate professional proud real recent seasoned sole
+    acclaimed active current dedicated early experienced first founding good great happy keen latest long-time longtime
+    new newest next occasional official original passionate professional proud real recent seasoned sole young
 """)
 _DESCRIBES = re.compile(r"\d+(?:st|nd|rd|th)|second|third|(?:four|fif|six|seven|eigh|nin|ten)th|.+-(?:based|born)")
 _OF_A_DEPARTMENT = word_set("chief dean director head minister officer professor secretary vice-president vp")

@@ -12,14 +12,15 @@ from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC, POINTING
+from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, EVERYDAY, GENERIC, POINTING
 from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_document, names_a_thing, names_a_topic
 from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
 from erstwhile_extractors.prose.portraits import portrait_of
 from erstwhile_extractors.prose.pronouns import Pronouns
-from erstwhile_extractors.prose.technologies import KINDS_OF_TOOL, is_only_a_technology, is_technology
+from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
+from erstwhile_extractors.prose.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
 from erstwhile_extractors.words import (
     EVENTS,
     FUNCTION_WORDS,
@@ -42,17 +43,14 @@ _NEVER_A_HEAD = word_set("""
     idea item items line link method mode name number object one option part people point problem property question
     result section setting settings step stuff text thing things time type value version way word
 """)
-_DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural
 _IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
-_NO_TOOL = re.compile(
-    r"[A-Z]{2,}s|(?:Chapter|Figure|Option|Section|Step|Table) \w+"
-    r"|AI|API|CI(?:/CD)?|ML|UI|URL|dev|prod(?:uction)?|staging"
-)
 _OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", "site", "website")}
 _NO_SUBJECT = re.compile(
-    r"CLI|CMS|MVP|POC|PR|RFC|RFP|SDK|UI|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
+    r"CLI|CMS|CSS|DNS|HTML|ID|JSX|MVP|POC|PR|RFC|RFP|SDK|UI"
+    r"|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
     r"|(?:Jan|Febr)uary|(?:Septem|Octo|Novem|Decem)ber|(?:adding|getting|keeping|making|using) .+"
 )
+_ANYONE = word_set("admin client contributor customer developer maintainer member user")
 _OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
 _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
@@ -153,6 +151,13 @@ class Referents:
         coined = [not self.english.is_plain(part) for part in (parts[0], parts[-1])]
         return all(coined) if strictly else any(coined) and not is_well_known_place(name)
 
+    def is_linked(self, name: str) -> bool:
+        return name_key(name) in self._linked
+
+    def is_a_first_name(self, name: str) -> bool:
+        """Of someone whom the note also names in full."""
+        return any(map(self.is_someone, self._full_names.get(name_key(name), ())))
+
     def is_distinct(self, name: Name) -> bool:
         """Surely a name, and not words that any text might have."""
         phrase, text = name.phrase, name.text
@@ -180,11 +185,25 @@ class Referents:
             return False
         if _NO_SUBJECT.fullmatch(phrase.text):
             return True
+        if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in _ANYONE and not phrase.determiner:
+            return phrase.text.endswith("s")
         is_in_a_manual = self.note.kind == Kind.PAGE and not self.in_dated_entry
+        if is_in_a_manual and not phrase.marked and self._is_everyday(phrase):
+            return True
         is_plural = self.english.is_plural(phrase.head) and not is_group(name.text)
         opens_sentence = phrase.start == 0 and not phrase.determiner and phrase.text not in self._words_within
-        is_lower_case = phrase.text[opens_sentence:].islower()
-        return is_in_a_manual and is_plural and is_lower_case and self.english.is_plain(phrase.text)
+        is_lower_case = phrase.text[opens_sentence:].islower() and self.english.is_plain(phrase.text)
+        is_a_kind = " " in phrase.text and phrase.text.split()[-1].islower() and not phrase.marked  # "HTML files"
+        return is_in_a_manual and is_plural and (is_lower_case or is_a_kind)
+
+    def _is_everyday(self, phrase: Phrase) -> bool:
+        stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
+        if stems.isdisjoint(EVERYDAY) or name_key(phrase.text) == name_key(self.note.name):
+            return False
+        is_described = (
+            phrase.text.islower() and self.english.is_plain(phrase.text) and stems.isdisjoint(THINGS | GROUPS)
+        )
+        return is_described or (len(phrase.words) == 1 and (phrase.text.istitle() or not phrase.determiner))
 
     def is_surely_someone(self, name: Name) -> bool:
         """From what the note says, and not from the look of the name."""
@@ -255,10 +274,10 @@ class Referents:
             return ME  # as an agent's memory calls the owner of the notes
         if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
             return self.note.name if sort != Sort.PERSON or self.page_is_person else None
-        if sort == Sort.TOOL and self._is_no_tool(phrase.text):
+        if sort == Sort.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
             return None
-        if sort == Sort.TOOL and phrase.name_part:
-            return _tool_in(phrase)
+        if sort == Sort.TOOL and (phrase.name_part or is_described_tool(phrase)):
+            return tool_in(phrase)
         if sort in (Sort.TOOL, Sort.PLACE) and self._is_code(phrase):
             return phrase.text if is_technology(phrase.text) else None
         if sort == Sort.TASTE:
@@ -285,11 +304,6 @@ class Referents:
             return (self._page_called(words[0], sort) or (self.pronoun("we") if is_ours else None)) if own else None
         return self._as_written(phrase, sort)
 
-    def _is_no_tool(self, name: str) -> bool:
-        if name_key(name) not in self._linked and _NO_TOOL.fullmatch(name):
-            return True
-        return is_well_known_place(name) and not is_technology(name)
-
     @property
     def _is_a_post(self) -> bool:
         note = self.note
@@ -313,7 +327,8 @@ class Referents:
         if sort == Sort.PERSON or phrase.determiner == "this":
             return None
         if phrase.proper:
-            return phrase.text
+            is_anyone = sort == Sort.PARTY and phrase.head.removesuffix("s") in _ANYONE and len(words) == 1
+            return None if is_anyone or (sort == Sort.PARTY and words == ["team"]) else phrase.text
         return (
             None if words[0] in POINTING and sort != Sort.TOOL and words[0] != "legacy" else self._common(phrase, sort)
         )
@@ -373,7 +388,7 @@ class Referents:
                 len(words) == 1 and is_technology(head.title()) and not phrase.determiner
             ):
                 return head
-            if len(words) > 1 or phrase.determiner or not head[0].isalnum() or _DESCRIPTION.search(head):
+            if len(words) > 1 or phrase.determiner or not head[0].isalnum() or DESCRIPTION.search(head):
                 return None
             is_coined = not all(map(self.english.is_word, head.split("-")))
             return phrase.text if is_coined or name_key(head) in self._linked else None
@@ -383,19 +398,6 @@ class Referents:
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
-
-
-def _tool_in(phrase: Phrase) -> str | None:
-    """ "The Redis cluster" is Redis. Of a name that is not known, "a Gantry server" may be any server."""
-    name, head = phrase.name_part, phrase.head.removesuffix("s")
-    if name.endswith(("-style", "-like")):
-        return None
-    name = name.removesuffix("-based") if is_technology(name.removesuffix("-based")) else name
-    if is_technology(name):
-        return name if head in KINDS_OF_TOOL | THINGS or head not in GROUPS | EVENTS | GENERIC else None
-    if phrase.determiner in ("a", "an") or _DESCRIPTION.search(name):
-        return None
-    return name if head in KINDS_OF_TOOL | THINGS else None
 
 
 def _taste_in(phrase: Phrase) -> str | None:

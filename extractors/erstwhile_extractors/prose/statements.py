@@ -95,7 +95,7 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
             return None
     if aspect != Aspect.END and ("start" in flags or "stop" in flags):
         aspect = Aspect.START if "start" in flags else Aspect.END
-    if "formerly" in flags and aspect != Aspect.END and not period.since:
+    if "formerly" in flags and aspect not in (Aspect.END, Aspect.LASTING) and not period.since:
         return Timing(Stance.ENDED, valid_to=period.until, past=True)
     is_wedding = clause.statements[0].predicate == "married_to" and tense == "past" and period.at is not None
     if aspect == Aspect.STATE and (tense == "future" or is_wedding):

@@ -1,6 +1,6 @@
 """Reads the words before a verb as its subject: names, or an attribute such as "Atlas's budget"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from erstwhile_extractors.prose.descriptions import KIN, read_described
 from erstwhile_extractors.prose.lexicon import GENERIC, JOBS, POINTING
@@ -8,13 +8,16 @@ from erstwhile_extractors.prose.phrases import POSSESSIVES, Phrase, is_release, 
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.titles import RELATIONAL_NOUNS, leads
 from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set
+from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
 _KIN = KIN | word_set("dr mr mrs ms prof professor")
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
 _DESCRIBING = word_set("annual average daily max maximum min minimum monthly project team tech total weekly")
-_MEASURES = word_set("budget capacity fee headcount limit port price quota rate rent retention sla target timeout")
+MEASURES = word_set("""
+    budget capacity cost fee headcount latency limit population port price quota rate rent retention revenue salary size
+    sla slo target timeout uptime
+""")
 _TIME_WORDS = word_set("new current present sole")
 
 
@@ -45,10 +48,18 @@ def subject_phrases(sentence: Sentence, start: int, end: int) -> list[Phrase] | 
             return phrases if len(phrases) == 1 or sentence[phrase.start - 1].word != "," else None
         if joiner == "from" and phrase.proper and (origin := read_phrase(sentence, phrase.end + 1, end)):
             return phrases if origin.end == end else None  # "Ana from Finance"
+        if joiner in ("and", "&") and _is_one_group(sentence, phrase, end):
+            return [replace(phrase, text=sentence.words(phrase.start + 1, end), end=end, proper=False)]
         if joiner not in (",", "and", "&", "+"):
             break
         start = sentence.after(phrase.end, ", and") or phrase.end + 1
     return None
+
+
+def _is_one_group(sentence: Sentence, first: Phrase, end: int) -> bool:
+    """ "The Research and Design team"."""
+    is_short = first.determiner == "the" and len(first.words) == 1 and end == first.end + 3
+    return is_short and sentence[end - 1].word in GROUPS and first.head not in GROUPS
 
 
 def _subject_phrase(sentence: Sentence, start: int, end: int) -> Phrase | None:
@@ -101,7 +112,7 @@ def _splits_there(sentence: Sentence, attribute: Attribute, body: int) -> bool:
         return True
     # At the start of a sentence, "Atlas budget" has the shape of "Total cost".
     describes = owner.text.casefold() in POINTING | _DESCRIBING or sentence.tag(0).startswith("JJ")
-    return not describes and (known or attribute.label.split()[-1] in _MEASURES)
+    return not describes and (known or attribute.label.split()[-1] in MEASURES)
 
 
 def attribute_of(
@@ -128,7 +139,7 @@ def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
     tokens = sentence.tokens[start:end]
     if not 0 < len(tokens) <= 3 or any(t.kind != Kind.WORD or t.word in FUNCTION_WORDS | {"'s"} for t in tokens):
         return None
-    if tokens[-1].word in ("value", "result", "answer", "number"):
+    if tokens[-1].word in ("value", "result", "answer", "number") or tokens[-1].word.endswith("self"):
         return None
     vague = tokens[0].word in POINTING - {"default", "main"} or (
         len(tokens) == 1 and tokens[0].word in GENERIC - {"version", "author"}

@@ -41,8 +41,8 @@ _NO_TOOL = (
     GROUPS
     | EVENTS
     | word_set("""
-    article blog book colleagues course developers engineers experience friends knowledge maintainers partners post
-    skills support tutorial users
+    article blog book colleagues course developers engineers experience friends knowledge maintainers note notes page
+    partners post skills support tutorial users
 """)
 )
 _OF_A_TOOL = KINDS_OF_TOOL | THINGS | word_set("chart code codebase config configuration deployment organization vpn")
@@ -60,6 +60,7 @@ _IN_A_PRODUCT = word_set("""
 """)
 _TOO_GENERAL = word_set("cloud css html markdown npm paas serverless sql vm vms")
 _TOOK_UP = word_set("added adopted enabled installed integrated updated upgraded")
+_PUT_TO_WORK = _TOOK_UP | word_set("built configured deployed implemented set")
 _REACH = 4  # how far before a name a word can put it out of use
 
 
@@ -102,6 +103,7 @@ def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
         return None
     following = sentence[name.end].word
     is_tool = is_technology(name.text) or (name.marked and following in KINDS_OF_TOOL and " " not in name.text)
+    is_tool &= not name.text.startswith("@")
     is_other = following in _NO_TOOL | {"or"} or name.head in _NO_TOOL | {"foundation"}
     before = (token.word for token in sentence.tokens[max(0, index - _REACH) : index])
     return name if is_tool and not is_other and _NOT_IN_USE.isdisjoint(before) else None
@@ -128,7 +130,8 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         return None
     if verbs[0] == 0 and sentence[0].word.endswith(("ed", "built", "set", "wrote")) and verbs[-1] < 3:
         is_logged = referents.note.date is not None or referents.in_dated_entry
-        return _clause(_whose_log(referents), tool, "tool in a log", "present") if is_logged else None
+        is_taken_up = sentence[0].word in _PUT_TO_WORK and _is_what_was_put_to_work(sentence, tool)
+        return _clause(_whose_log(referents), tool, "tool in a log", "present") if is_logged and is_taken_up else None
     syntax = Syntax(sentence)
     verb = syntax.verb_above(tool.end - 1)
     if (
@@ -180,6 +183,12 @@ def _is_at_work(sentence: Sentence, tool: Phrase) -> bool:
     is_a_command = sentence[tool.start].kind == Kind.CODE and " " in tool.text
     is_vague = tool.text.casefold() in _TOO_GENERAL | MAKERS or is_a_command
     return is_technology(tool.text) and not (is_a_word or is_described or is_weighed or is_vague)
+
+
+def _is_what_was_put_to_work(sentence: Sentence, tool: Phrase) -> bool:
+    """ "Added Sentry", or "added alerts with Sentry", but not "added a link to Sentry"."""
+    before = [token.word for token in sentence.tokens[1 : tool.start]]
+    return not before or before[-1] in ("using", "via", "with") or {"to", "for", "on", "of", "in"}.isdisjoint(before)
 
 
 def _whose_log(referents: Referents) -> str | None:

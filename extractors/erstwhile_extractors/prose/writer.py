@@ -63,9 +63,7 @@ class SentenceWriter:
     def _in_a_story(self, clause: Clause) -> Clause:
         """What a story tells without a date may have been undone since."""
         flags = clause.circumstances
-        is_a_first_step = (
-            clause.rule.startswith("{S} start|join as") and not flags.times and self.note.kind == Kind.PAGE
-        )
+        is_a_first_step = "} start|join as" in clause.rule and not flags.times and self.note.kind == Kind.PAGE
         if is_a_first_step or any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
         if not self.portrait.tells_a_story or self.speaks:

@@ -64,6 +64,12 @@ def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
             headings.append((block.level or _BOLD_LINE, passage.text.plain.strip(": ")))
 
 
+def _is_read_better(finding: Finding, claim: Claim) -> bool:
+    """The sentence rules can tell where a title ends and what it is held at begins."""
+    is_its_role = claim.predicate == finding.predicate == "role" and claim.subject == finding.subject
+    return is_its_role and finding.object.startswith(claim.object)
+
+
 def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
     claims, passage = entry.referents.claims, entry.passage
     note, line, period = claims.note, passage.line, Period()
@@ -73,6 +79,8 @@ def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
     said = finding.subject, finding.predicate, finding.object
     same = [claim for claim in on_its_line if (claim.subject, claim.predicate, claim.object) == said]
     if period.vague or any(not period.since or claim.valid_from or claim.extractor != "prose" for claim in same):
+        return
+    if not (same or period.since) and any(_is_read_better(finding, claim) for claim in on_its_line):
         return
     if same:  # the sentence rules found it too, but not its dates
         claims.found[:] = [claim for claim in claims.found if claim not in same]

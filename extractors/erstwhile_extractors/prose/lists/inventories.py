@@ -14,13 +14,18 @@ from erstwhile_extractors.words import FUNCTION_WORDS
 from erstwhile_graph.names import ME
 
 _STACK = re.compile(
-    r"(?i)(?:^|\s)stack(?: additions)?$|^(?:[\w-]+ )?(?:tech|technologies)(?: used)?$|^built with$|^/?uses$"
+    r"(?i)(?:^|(?<!network)(?<!protocol)(?<!/ip)(?<!call)(?<!internet)\s)stack(?: additions)?$|^built with$|^/?uses$"
+    r"|^(?:(?:back-?end|core|front-?end|key|main|my|our|primary) )?(?:tech|technologies)(?: used)?$"
     r"|^(?:\w+ ){0,2}(?:i|we) use$|^tech ?context\b"
 )
 _TECHNICAL = re.compile(
     r"(?i)^(?:\w+ )?(?:architecture|back-?end|front-?end|frameworks?|infrastructure|libraries|tooling|databases?"
     r"|build tools?|languages?|deployment|hosting|layer|auth\w*|cach(?:e|ing)|storage|logging"
     r"|monitoring|package manager|orm|styling|testing|ci(?:/cd)?|state management|runtime)$"
+)
+_OF_A_PROJECT = re.compile(
+    r"(?i)(?<![a-z])(?:agents|architecture|claude|contributing|decisions?|design|development|overview|projects?|readme"
+    r"|setup|spec|tech\w*)(?![a-z])"
 )
 _NOT_IN_USE = re.compile(
     r"(?i)\b(?:avoid|banned|compar\w+|don't|evaluat\w+|never|not|removed|support\w*|unused|vs|wish\w*|no|without"
@@ -47,9 +52,13 @@ def read_inventory(entry: Entry) -> Iterator[Finding]:
     key = _KEY.match(text.plain) if block.kind != "row" else None
     labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
     is_stack = any(map(_STACK.search, (*labels[:-1][:3], labels[-1] if note.kind == Kind.PAGE else "")))
+    if key and text.is_literal(0):
+        return  # a link's title is no label
     if not (is_stack or any(map(_TECHNICAL.search, labels[:2]))) or block.kind == "heading":
         return
     if (block.kind == "paragraph" and not key) or any(map(_NOT_IN_USE.search, labels[:-1])):
+        return
+    if not is_stack and not _tells_of_own_work(entry):
         return
     is_sure = is_stack and not any(map(_NOT_A_LAYER.search, labels[:2]))
     if block.kind == "row":
@@ -60,6 +69,14 @@ def read_inventory(entry: Entry) -> Iterator[Finding]:
         lists = [text]
     for name in (name for listed in lists for name in _names_in(listed, entry, is_sure)):
         yield Finding(_user(entry), "uses", name, "inventory" if is_technology(name) else "inventory (unknown name)")
+
+
+def _tells_of_own_work(entry: Entry) -> bool:
+    """Under "Frameworks", a reading list names many, and a project's notes name the ones that it is built on."""
+    referents = entry.referents
+    note = referents.note
+    is_technical = any(_OF_A_PROJECT.search(label) for label in (*entry.labels, note.path))
+    return is_technical or is_agents_memory(note) or note.is_about_one_thing or bool(referents.portrait.name_words)
 
 
 def _user(entry: Entry) -> str:

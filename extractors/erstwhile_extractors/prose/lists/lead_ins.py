@@ -17,6 +17,7 @@ _DESCRIBED = re.compile(r"[A-Z][a-z]+s(?= \w+ed (?:by|on|in|to|with) )")
 _ARE = re.compile(r"(?P<title>(?:The|Our) [\w -]+)s are")
 _LAST_SENTENCE = re.compile(r"(?:.*[.!?]\s+)?(?=\S)", re.DOTALL)
 _AFTER_A_NAME = re.compile(r":|,| [-–—] | *\(| (?:and|is|for|to) ")
+_MORE_VERBS = re.compile(r"(?:,| and| for| to) [a-z]")  # "Plan, run and judge…"
 _LONGEST = 200
 
 
@@ -36,7 +37,8 @@ def completed_lead_in(passage: Passage) -> Completed | None:
     words = head.plain.casefold().split()
     if not 0 < len(words) <= 5 or words[0].startswith("#") or (len(words) > 1 and words[0] in INSTRUCTIONS):
         return None
-    if not (is_name or is_technology(head.plain)):
+    is_one_of_several_verbs = len(words) == 1 and _MORE_VERBS.match(passage.text.plain, len(head.plain))
+    if not ((is_name and not is_one_of_several_verbs) or is_technology(head.plain)):
         return None
     before, after = around
     name, start = head.name, len(before.plain)

@@ -45,7 +45,12 @@ def read_person(entry: Entry) -> Iterator[Finding]:
     elif len(parts) == 2 and (person := person_in(parts[1])) and referents.is_someone(person):
         is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
         for title in titles_in(parts[0]):
-            is_a_job = " " in title and title.istitle() and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
+            is_a_job = (
+                " " in title
+                and not is_given_name(title.split()[0])
+                and title.istitle()
+                and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
+            )
             if (is_election or is_a_job) and _is_a_role(title):
                 yield Finding(person, "role", title, "title: name")
 
@@ -58,6 +63,8 @@ def _is_a_signature(entry: Entry) -> bool:
 
 def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:
     halves = [half for part in parts for half in part.split(_AT)]
+    if person.startswith("@") and is_given_name(halves[0].plain.split()[0]):
+        return  # a handle, and the name behind it
     titles = [title for half in halves[:2] for title in titles_in(half)]
     if not titles and not _is_a_firm(halves[0], entry, in_attendance):
         return
@@ -71,7 +78,8 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
 
 
 def _is_a_role(title: str) -> bool:
-    return singular(title.casefold()) not in ONLY_RELATIONS and words_in(title)[-1] not in ("member", "members")
+    is_a_relation = singular(title.casefold().partition(" of ")[0]) in ONLY_RELATIONS
+    return not is_a_relation and words_in(title)[-1] not in ("member", "members")
 
 
 def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:

@@ -64,7 +64,9 @@ def titles_in(text: Text) -> list[str]:
 
 def _is_title(title: str) -> bool:
     words = re.split(r" (?:of|for|to) ", title.casefold())[0].split()
-    if not 0 < len(words) <= 6 or words[0] in FUNCTION_WORDS:
+    if not 0 < len(words) <= 6 or words[0] in FUNCTION_WORDS or re.fullmatch(r"\w\.", words[0]):
+        return False
+    if "member" in words[:-1]:
         return False
     return is_title_word(words[-1]) or (any(map(is_title_word, words[1:3])) and title.istitle())
 

@@ -1,0 +1,60 @@
+# Lines that have the shape of a fact, each beside the nearest one that states it.
+meetings/2025-06-10 sync.md:
+  "[name=Ana Ruiz] I use Redis.": Ana Ruiz | uses | Redis
+  "**Ana Ruiz** Hello, I am a nurse.": Ana Ruiz | role | nurse
+  "Ana here: I use Redis.": Ana | uses | Redis
+  "`aruiz77` — I am a nurse.":
+  "Help from Globex on the docs.":
+  "Zorana from Globex asked about it.": Zorana | works_at | Globex
+  "The tutorial started as a project.":
+  "Ana Ruiz is working with Raj Patel as Faculty Director.":
+  "I'd gladly run Night Crew as a collective.":
+  "Deadline extended to August 15.":
+  "Election done.":
+  "Michael merged.":
+  "Atlas has submitted.":
+  "The planning meeting is cancelled.":
+  "Get the Atlas refactor merged.":
+  "The Atlas refactor is mostly done.":
+  "The Atlas refactor is done.": Atlas refactor | status | done
+  "Borealis and Atlas refactor is done.": Atlas refactor | status | done
+  "Shipped early Q1.":
+  "We need [Atlas](https://example.com/a).":
+  "Raj is at KestraneSummit.":
+  "Ana from [[Acme]] is in Berlin this week.":
+  "Added a link to Grafana.":
+  "Enabled Grafana.": we | uses | Grafana
+  "The call moved to 3h later.":
+  "The billing svc uses Kafka.": billing svc | uses | Kafka
+  "## Atlas\n- Done:\n  - the tests":
+  "## Team Updates\n- Moved from Jenkins to Travis":
+  "## Attendees\n- @jcarp (Jay Carpenter, Phoenix)":
+handbook/styleguide.md:
+  "We use [Gantry](https://example.com) to check style.": we | uses | Gantry
+  "We use the [Gantry hiring platform](https://example.com).": we | uses | Gantry
+  "We use **Axes** and **Levels**.":
+  "We use GitHub, tada.": we | uses | GitHub
+  "Acme deploys it using Read the Docs.":
+  "Equipment belongs to Acme.":
+  "The HTML files are built with Hugo.":
+  "The Research and Design team maintains the Atlas API.": Atlas API | owned_by | Research and Design team
+  "The counter is only active while a ticket is open.":
+  "The Atlas committee is responsible for:\n\n- Plan, run and judge the elections":
+  "Atlas does not use CSS modules.":
+  "The source of truth is the IP Policy.":
+Gantry.md:
+  "Built by [[Ana Ruiz]]": Gantry | created_by | Ana Ruiz
+  "Book by Ana Ruiz":
+  "Commonly uses [[Borealis]].": Gantry | uses | Borealis
+  "Business is $36 a month.":
+  "Fast data engine written in Rust.":
+  "Hosted at Beaumont Studios.":
+  "It was built in Alexandria.":
+  "## Installing Ubuntu\nUsed LVM.":
+  "Ana Ruiz previously co-founded Kestrane Rail.": Kestrane Rail | created_by | Ana Ruiz
+  "Ana Ruiz is a creator of software licenses.":
+  "- A. Chander, D. Dean, J. C. Mitchell":
+  "I picked up [[The Long Road]] at a bookshop.":
+reading/survey notes.md:
+  "## Frameworks\n- Svelte and React tie for the top spot":
+  "## Network protocol stack\n- [[Transport Layer]]":
