@@ -104,6 +104,16 @@ def could_be_person(name: str) -> bool:
     return shaped and 0 < len(parts) <= 4 and _NOT_IN_A_PERSONS_NAME.isdisjoint((words or [""])[:: len(words) - 1 or 1])
 
 
+def are_initials_of(letters: str, name: str) -> bool:
+    """With or without a middle name."""
+    return (
+        letters.isupper()
+        and 2 <= len(letters) <= 4
+        and letters[0] == name[0]
+        and letters[-1] in re.findall(r"\b\w", name)[1:]
+    )
+
+
 def first_name_of(name: str) -> str | None:
     parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
     return (

@@ -58,3 +58,21 @@ Gantry.md:
 reading/survey notes.md:
   "## Frameworks\n- Svelte and React tie for the top spot":
   "## Network protocol stack\n- [[Transport Layer]]":
+meetings/2025-07-01 community.md:
+  "## Attendees\n- Megan Young (MCY)\n- Paul Ivers (PI)\n- Dan Mead (Globex)": Dan Mead | works_at | Globex
+  "AO: Written in Rust, to filter the index.":
+  "Ana Ruiz: the main branch is 55.":
+  "`atlas/keys` preferred naming.":
+  "Gantry moved to acme-incubator.":
+handbook/Team Norms.md:
+  "We use Notion.": we | uses | Notion
+  "We use [Terraform](deployments.md) to sync it.": we | uses | Terraform
+  "We use [tracking codes](marketing-ops.md) on links.":
+  "## Slack Integration\nUses Redis.":
+  "A guide using Redis as an example.":
+  "Atlas uses `CGO_ENABLED=0`.":
+  "We use `render` here.":
+  "We use the term Gantry for it.":
+  "I ran Burp Suite.":
+  "Getting started at Acme involves a lot.":
+  "Shipped 700+ pull requests.":

@@ -126,7 +126,7 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
         and (phrase := read_name(sentence, 1))
         and sentence.after(phrase.end, ", i")
     ):
-        return _job("i", phrase, "company", referents, "past")
+        return _job("i", phrase, "company", referents, "past") if _is_told_as_past(sentence) else None
     if sentence[index].word not in ("my", "his", "her"):
         return None
     pronoun, is_current = POSSESSIVES[sentence[index].word], sentence[index + 1].word in ("current", "new")

@@ -15,6 +15,7 @@ from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.prose.verbs import is_participle
+from erstwhile_extractors.words import are_initials_of
 from erstwhile_graph.predicates import Sort
 
 _LONGEST_NAME = 5
@@ -48,6 +49,8 @@ def _of_anchor(aside: Sentence, anchor: Name, referents: Referents) -> Clause | 
         is_a_change = clause is not None and clause.statements[0].aspect == Aspect.START
         return None if is_a_change or not referents.is_distinct(anchor) else clause
     if " " not in anchor.text or not referents.is_someone(anchor.text):
+        return None
+    if are_initials_of(aside.words(0, len(aside)), anchor.text):
         return None
     statements: list[Statement] = []
     if (post := read_post(aside, 0, referents, known=True)) and post.end == len(aside):

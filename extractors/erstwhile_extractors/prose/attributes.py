@@ -125,6 +125,8 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     if not meaning or not match or not (match := read_tail(matcher, match, meaning.predicate, verb.tense == "past")):
         return None
     owner, name, values = attribute.owner.text, meaning.predicate.name, match.names.get("O", [])
+    if attribute.is_guessed and not attribute.owner.phrase and owner == matcher.referents.speaker != ME:
+        return None  # "Ana: the limit is 5" is not about Ana
     if attribute.is_guessed and not meaning.is_known and not _is_a_measure(attribute.label, matcher.referents):
         return None
     if attribute.is_guessed and not meaning.is_known and not re.match(r"[$€£~]?\d", values[0].text):

@@ -21,10 +21,10 @@ _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
 _OF_SYSTEMS = ("uses", "runs_on")
 _NEVER_OF_A_PERSON = ("runs_on", "version")
 _STEPS = word_set("accepted approved closed complete completed done merged published rejected resolved submitted")
-_NO_MORE_THAN_A_NUMBER = re.compile(r"v?\d[\d./]*(?:-\w+| \(\w+\))?|(?:\w+ )?Q[1-4]")
+_NO_MORE_THAN_A_NUMBER = re.compile(r"v?\d[\d./]*(?:-\w+| \(\w+\)|k?\+.*)?|(?:\w+ )?Q[1-4]")
 _RECURRING = word_set("call meeting session standup sync")
 _BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING
-_BUSINESS |= word_set("ci conflict core deadline dev discussion flag nomination refactoring tag voting")
+_BUSINESS |= word_set("ci conflict core deadline dev discussion flag move nicely nomination refactoring tag voting")
 _PROGRAMS_TOO = word_set("assistant controller driver editor inspector manager planner reporter")
 _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")
 
@@ -70,9 +70,21 @@ def _is_located(subject: Name, cue: Cue, match: Match, referents: Referents) -> 
     return not (is_a_visit or is_well_known_place(subject.text) or subject.text == WE)
 
 
+def _prefers(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
+    name = subject.text
+    is_a_party = name in (ME, WE) or GUARDS["party"](subject, referents) or GUARDS["company"](subject, referents)
+    is_a_name = subject.is_proper and name[0].isupper() and not referents.english.is_plural(name.casefold())
+    is_a_name &= referents.is_distinct(subject) or is_given_name(name)
+    return is_a_party or is_a_name
+
+
 def _has_a_role(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     is_plain = subject.text.islower() or any(map(referents.english.is_plural, subject.text.casefold().split()))
-    if subject.is_inferred and is_plain and not GUARDS["someone"](subject, referents):
+    if (
+        subject.is_inferred
+        and (is_plain or names_a_document(subject.text))
+        and not GUARDS["someone"](subject, referents)
+    ):
         return False
     if subject.is_inferred and subject.text == referents.note.name and not _is_a_persons_name(subject, referents):
         return False
@@ -107,8 +119,11 @@ def _is_any_business(name: Name, referents: Referents) -> bool:
 
 def _is_a_person(name: Name, referents: Referents) -> bool:
     words = name.text.split()
-    return referents.is_surely_someone(name) or (
-        len(words) > 1 and is_given_name(words[0]) and referents.is_someone(name.text)
+    is_a_first_name = is_given_name(name.text) and not referents.english.is_word(name.text)
+    return (
+        referents.is_surely_someone(name)
+        or is_a_first_name
+        or (len(words) > 1 and is_given_name(words[0]) and referents.is_someone(name.text))
     )
 
 
@@ -173,6 +188,7 @@ _TESTS: dict[str, Callable[[Name, Cue, Match, Referents], bool]] = {
     "depends_on": _depends,
     "due": _is_due,
     "located_in": _is_located,
+    "prefers": _prefers,
     "role": _has_a_role,
     "runs_on": _runs,
     "status": _is_in_a_state,

@@ -418,7 +418,7 @@ CUES = (
             {S} move|migrate off {OLD} and onto|to {O}
             {_} choose|pick|adopt {O} [over {FIELD}] for {S:linked}
             {S} move [over|back] to {O:tool} [from {OLD}]
-            {S:thing} move [over|back] to {O:unplaced} [from {OLD}]
+            {S:thing} move [over|back] to {O:successor} [from {OLD}]
             {S} be migrated|ported|switched [over] [from {OLD}] to {O}
             {S} be rewritten [from {OLD}] in {O}
             {S} be moved|converted from {OLD:technology} to {O:technology}

@@ -58,7 +58,8 @@ def _head(name: Name) -> str:
 
 def _group(name: Name, referents: Referents) -> bool:
     articled = name.phrase is not None and name.phrase.determiner == "the"
-    plural = articled and name.text.endswith("s") and not is_organisation(name.text)  # "the Fellside Runners"
+    plural = articled and name.text.endswith("s") and name.text[0].isupper()
+    plural = plural and not is_organisation(name.text)  # "the Fellside Runners"
     page_is_team = name.text == referents.note.name and bool({"team", "teams"} & referents.note.labels)
     # "The Compost Working Group" is joined, but "Corvane Group" is a firm.
     firm = (
@@ -216,6 +217,7 @@ def _led(name: Name, referents: Referents) -> bool:
 def _distinct(name: Name, referents: Referents) -> bool:
     """One runs a team or a named project, and tests or scripts in another sense."""
     is_named = referents.is_distinct(name) and not _tool(name, referents) and not name.text.islower()
+    is_named &= _head(name) not in ("suite", "test", "tests", "tool")
     return _led(name, referents) and (is_named or is_group(name.text) or _head(name) in ("project", "service"))
 
 
@@ -238,7 +240,8 @@ def _product(name: Name, referents: Referents) -> bool:
 def _employee(name: Name, referents: Referents) -> bool:
     is_a_thing = _company(name, referents) or is_technology(name.text) or _head(name) in THINGS
     is_plural = " " not in name.text and referents.english.is_plural(name.text.casefold())
-    return referents.is_someone(name.text) or not (is_a_thing or is_plural)
+    is_a_verb = name.text.split()[0].endswith("ing") and referents.english.is_plain(name.text)
+    return referents.is_someone(name.text) or not (is_a_thing or is_plural or is_a_verb)
 
 
 def _site(name: Name, referents: Referents) -> bool:
@@ -302,6 +305,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "school": lambda name, referents: not SCHOOLS.isdisjoint(words_in(name.text)),
     "site": _site,
     "someone": _someone,
+    "successor": lambda name, referents: _unplaced(name, referents) and not name.text.islower(),
     "system": _system,
     "task": _task,
     "team": lambda name, referents: _group(name, referents) and _head(name) not in ("rota", "rotation"),

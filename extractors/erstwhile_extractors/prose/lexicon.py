@@ -61,7 +61,7 @@ DOUBT = re.compile(
     r"|\b(?:(?:for|in) this (?:demo|example|tutorial))\b"
     r"|\b(?:for (?:example|instance)|e\.g|such as|(?:i|we) (?:think|guess|believe|suspect|hope|wish|reckon|thought|bet)"
     r"|not (?:sure|true|confirmed|certain|agreed|decided|final)|to be confirmed|subject to|or so|in theory|or not"
-    r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as long as"
+    r"|(?:is|was) (?:wrong|false)|just kidding|iirc|afaik|in case|as an example|as long as"
     r"|only \w+ (?:while|when)|pending (?:approval|confirmation))\b",
     re.IGNORECASE,
 )
@@ -116,12 +116,13 @@ EVERYDAY = word_set("""
     collaboration company concept condition conflict content context contract contribution conversation cost course
     credential criteria culture decision definition description detail device discussion document effort element
     employee engagement engineer entry environment equipment event evidence expense experience failure feedback fund
-    funding grant group guidance guideline hardware incident individual information initiative interface iteration job
-    knowledge label language leader leadership level library license licence machine maintainer manager material measure
-    media membership message metric model money network nomination objective office operation opportunity organisation
-    organization owner package participant partner payment performance permission policy position practice presentation
-    principle priority procedure product program progress project purpose quality record reference relationship
-    repository requirement resource responsibility risk role room sample scope section security service session skill
-    software solution source space specification sponsor standard statement status storage story strategy structure
-    subject system table target team technology term training travel unit visitor volunteer website workflow
+    funding grant group guidance guideline hardware incident individual information instance logo initiative interface
+    iteration job knowledge label language leader leadership level library license licence machine maintainer manager
+    material measure media membership message metric model money network nomination objective office operation
+    opportunity organisation organization owner package participant partner payment performance permission policy
+    position practice presentation principle priority procedure product program progress project purpose quality record
+    reference relationship repository requirement resource responsibility risk role room sample scope section security
+    service session skill software solution source space specification sponsor standard statement status storage story
+    strategy structure subject system table target team technology term training travel unit visitor volunteer website
+    workflow
 """)

@@ -15,8 +15,9 @@ from erstwhile_extractors.prose.posts import Post, read_post
 from erstwhile_extractors.prose.referents import Name, Referents
 from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.prose.titles import is_title_word
-from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
+from erstwhile_extractors.prose.tokens import Kind, Sentence, Token
+from erstwhile_extractors.prose.tool_names import is_an_identifier
+from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set, words_in
 from erstwhile_graph.predicates import Predicate, Sort
 
 _NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
@@ -176,6 +177,13 @@ class Matcher:
             following = sentence[phrase.end]
             if (following.word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
                 continue
+            last = sentence[phrase.end - 1]
+            is_code = last.kind == Kind.CODE and is_an_identifier(last.text, sentence.english)
+            if sort == Sort.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
+                return None
+            if sort == Sort.TOOL and _leads_to_a_page_about_it(last, phrase):
+                phrase = replace(phrase, text=last.text, marked=False, proper=False)
+                return Name(phrase.text, phrase) if is_technology(phrase.text) else None
             if name := self.referents.resolve(phrase, sort):
                 return name if passes(name, slot, self.referents) else None
         return None
@@ -213,6 +221,12 @@ class Matcher:
         if described and not (described.name_part and sort == Sort.TOOL) and described.determiner in ("a", "an"):
             described = None
         return [reading for reading in (phrase, described) if reading and sentence[reading.end].word != "'s"]
+
+
+def _leads_to_a_page_about_it(link: Token, phrase: Phrase) -> bool:
+    """`[Gantry](deployments.md)` names Gantry, and not the file that tells of it."""
+    is_a_file_name = phrase.text == link.target and link.target.islower() and not is_technology(link.target)
+    return is_a_file_name and set(words_in(link.target)).isdisjoint(words_in(link.text))
 
 
 def _is_only_a_part(tool: Name) -> bool:

@@ -4,10 +4,11 @@ import re
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, GENERIC
+from erstwhile_extractors.prose.lexicon import ABSTRACT, COMMON_SUBJECTS, GENERIC
 from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
 from erstwhile_graph.names import ME, snake_case
@@ -58,6 +59,8 @@ def names_a_thing(note: Note, english: English) -> bool:
 def names_a_topic(note: Note, english: English) -> bool:
     """Those who write "we" in webpack.md or onboarding.md are neither Webpack nor an onboarding."""
     words = snake_case(note.name).split("_")
+    if names_an_aspect(note.name, english):
+        return not note.is_declared_a_thing or words[0] in ("our", "team")
     if note.is_declared_a_thing or _names_a_kind(words):
         return False
     is_a_project = PurePosixPath(note.path).stem.casefold() == "readme" and not english.is_plain(note.name)
@@ -74,6 +77,14 @@ def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
         return bool(words)
     is_common = english.is_plural(words[0]) or words[0].endswith(("ed", "y")) or words[0] in GENERIC | COMMON_SUBJECTS
     return len(words) == 1 and may_be_a_word and not is_common
+
+
+def names_an_aspect(label: str, english: English) -> bool:
+    """ "Team Norms" and "Redis Integration" head a side of something, whose name they leave out."""
+    *before, last = words_in(label.rpartition("/")[2]) or [""]
+    is_abstract = english.is_plural(last) or (ABSTRACT.fullmatch(last) and english.is_plain(last))
+    is_a_name = last in GROUPS | ORGANISATIONS | THINGS - {"integration"} or before[:1] == ["project"]
+    return bool(before and is_abstract) and not is_a_name and not is_given_name(label.split()[0])
 
 
 def _names_a_task(words: list[str], english: English) -> bool:

@@ -185,7 +185,9 @@ def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
     ):
         return True
     is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
-    if sentence.tag(start) == "VBZ" and not is_title_word(first):
+    if any(
+        sentence.tag(i) == "VBZ" and not is_title_word(sentence[i].word) for i in range(start, max(start + 1, end - 1))
+    ):
         return True
     is_machine = re.search(
         r"\b(?:ai|code|coding|file|package|password|task|text|window) (?:assistant|editor|manager)$", words

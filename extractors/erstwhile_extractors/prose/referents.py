@@ -13,7 +13,13 @@ from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, EVERYDAY, GENERIC, POINTING
-from erstwhile_extractors.prose.page_subject import heads_a_thing, names_a_document, names_a_thing, names_a_topic
+from erstwhile_extractors.prose.page_subject import (
+    heads_a_thing,
+    names_a_document,
+    names_a_thing,
+    names_a_topic,
+    names_an_aspect,
+)
 from erstwhile_extractors.prose.patterns import grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
@@ -181,8 +187,10 @@ class Referents:
     def is_any_such_thing(self, name: Name) -> bool:
         """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
         phrase = name.phrase
-        if not phrase or phrase.pronoun or name.is_page or name_key(name.text) in self._linked:
+        if name.is_page or name_key(name.text) in self._linked:
             return False
+        if not phrase or phrase.pronoun:
+            return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
         if _NO_SUBJECT.fullmatch(phrase.text):
             return True
         if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in _ANYONE and not phrase.determiner:
@@ -222,6 +230,8 @@ class Referents:
         """The subject of a line that has none."""
         topic = self.topic
         if topic is None or (topic == self.note.name and not self.page_is_a_thing):
+            return None
+        if not (self.is_linked(topic) or self.note.is_declared_a_thing) and names_an_aspect(topic, self.english):
             return None
         may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self._words_within
         if not (

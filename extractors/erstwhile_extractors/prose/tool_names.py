@@ -13,16 +13,23 @@ DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a lon
 _NO_TOOL = re.compile(
     r"[A-Z]{2,}s|AI|API|CI(?:/CD)?|ML|OS|UI|URL|UTC|UX|dev|i\.e\.?|localhost|prod(?:uction)?|staging|[a-z]+/[a-z]+s"
     r"|(?:Chapter|Figure|Option|Section|Step|Table) \w+"
-    r"|[$€£]\d.*|\d+h|\S*@\S+|\S+#\d+|github\.com/\S+"  # amounts, addresses and tickets
+    r"|[$€£]\d.*|\d+h|.*=.*|\S*@\S+|\S+#\d+|github\.com/\S+"  # amounts, addresses and tickets
 )
 
 
 def is_no_tool(name: str, english: English) -> bool:
-    if _NO_TOOL.fullmatch(name):
+    first = name.split()[0]
+    if _NO_TOOL.fullmatch(name) or (first.istitle() and first.casefold() in ("if", "only", "when")):
         return True
     last = name.split()[-1].casefold()
     is_a_term = english.is_plain(name) and (english.is_plural(last) or last in EVERYDAY - THINGS)
     return (is_a_term or is_well_known_place(name)) and not is_technology(name)
+
+
+def is_an_identifier(code: str, english: English) -> bool:
+    """A tutorial "uses" functions, commands and keys."""
+    is_called = " " in code or "(" in code or "*" in code
+    return not is_technology(code) and (is_called or english.is_plain(code))
 
 
 def is_described_tool(phrase: Phrase) -> bool:

@@ -104,6 +104,7 @@ def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
     following = sentence[name.end].word
     is_tool = is_technology(name.text) or (name.marked and following in KINDS_OF_TOOL and " " not in name.text)
     is_tool &= not name.text.startswith("@")
+    is_tool &= name.text.casefold() != "cloud"
     is_other = following in _NO_TOOL | {"or"} or name.head in _NO_TOOL | {"foundation"}
     before = (token.word for token in sentence.tokens[max(0, index - _REACH) : index])
     return name if is_tool and not is_other and _NOT_IN_USE.isdisjoint(before) else None

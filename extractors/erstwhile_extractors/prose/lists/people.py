@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.posts import FIELDS
 from erstwhile_extractors.prose.titles import ONLY_RELATIONS, singular
 from erstwhile_extractors.sections import is_name_like
-from erstwhile_extractors.words import is_group, is_organisation, word_set, words_in
+from erstwhile_extractors.words import are_initials_of, is_group, is_organisation, word_set, words_in
 
 _PRESENT = re.compile(r"(?i)\b(?:attend(?:ees|ance|ing)|participants|present|guests|speakers|roll call)\b")
 _AT = re.compile(r" (?:at|@) ")
@@ -65,7 +65,7 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
     halves = [half for part in parts for half in part.split(_AT)]
     if person.startswith("@") and is_given_name(halves[0].plain.split()[0]):
         return  # a handle, and the name behind it
-    titles = [title for half in halves[:2] for title in titles_in(half)]
+    titles = [title for half in halves[:2] for title in titles_in(half) if not are_initials_of(title, person)]
     if not titles and not _is_a_firm(halves[0], entry, in_attendance):
         return
     firm = next((half.name for half in halves[:2] if _is_a_firm(half, entry, in_attendance)), "")
@@ -97,8 +97,7 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
     is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or bool(part.whole("url", "link", "code"))
     # An acronym in the note's own name is the body that meets, and initials or a handle are no firm.
     is_own = set(words) & set(words_in(f"{entry.referents.note.name} {entry.parts[0].plain}"))
-    initials = "".join(word[0] for word in entry.parts[0].plain.split())
-    is_handle = name == initials or any(
+    is_handle = are_initials_of(name, entry.parts[0].plain) or any(
         word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
     )
     is_colleague = entry.referents.is_someone(name) or re.search(r"[\[\]]|\w- ", name)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from erstwhile_extractors.dates.mentions import find_dates, mention_at
 from erstwhile_extractors.dates.periods import PeriodPhrase
+from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, parts_of, periods_in, person_in
@@ -38,7 +39,8 @@ def read_roster(entry: Entry) -> Iterator[Finding]:
         return
     text = entry.text.cut(key.end()) if key and own_office else entry.text
     for person, period in _holders(text, entry):
-        yield _finding(entry, office, person, period)
+        if not entry.referents.english.is_plain(person) or is_given_name(person.split()[0]):  # "Effective Date: 2022"
+            yield _finding(entry, office, person, period)
 
 
 def _holders(text: Text, entry: Entry) -> Iterator[tuple[str, PeriodPhrase]]:
