@@ -107,7 +107,7 @@ def could_be_person(name: str) -> bool:
 def are_initials_of(letters: str, name: str) -> bool:
     """With or without a middle name."""
     return (
-        letters.isupper()
+        letters[-1:].isupper()
         and 2 <= len(letters) <= 4
         and letters[0] == name[0]
         and letters[-1] in re.findall(r"\b\w", name)[1:]

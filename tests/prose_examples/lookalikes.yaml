@@ -76,3 +76,10 @@ handbook/Team Norms.md:
   "I ran Burp Suite.":
   "Getting started at Acme involves a lot.":
   "Shipped 700+ pull requests.":
+meetings/2025-08-05 review.md:
+  "The Atlas Summit was held in early September.":
+  "Internally, we are on v0.3.6.":
+  "## Attendees\n- @aruiz (Xiomara Quispe)\n- @rpatel (Globex)": "@rpatel | works_at | Globex"
+  "**Verdict:** On hold":
+docs/architecture.md:
+  "## Tech stack\n- **API Schemas**\n- **Zorblax**": we | uses | Zorblax

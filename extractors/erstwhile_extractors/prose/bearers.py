@@ -24,7 +24,9 @@ _STEPS = word_set("accepted approved closed complete completed done merged publi
 _NO_MORE_THAN_A_NUMBER = re.compile(r"v?\d[\d./]*(?:-\w+| \(\w+\)|k?\+.*)?|(?:\w+ )?Q[1-4]")
 _RECURRING = word_set("call meeting session standup sync")
 _BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING
-_BUSINESS |= word_set("ci conflict core deadline dev discussion flag move nicely nomination refactoring tag voting")
+_BUSINESS |= word_set(
+    "ci conflict core deadline dev discussion flag kinda move nicely nomination refactoring tag verdict voting"
+)
 _PROGRAMS_TOO = word_set("assistant controller driver editor inspector manager planner reporter")
 _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")
 
@@ -35,6 +37,8 @@ def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> boo
     if referents.is_any_such_thing(subject) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):
         return False
     if cue.predicate in _NEVER_OF_A_PERSON and _is_a_person(subject, referents):
+        return False
+    if subject.text.endswith(("self", "selves")) or (cue.predicate == "version" and subject.text == WE):
         return False
     if subject.text in EVENTS:  # "the meeting" has a day and a place, but whoever takes it over does not own it
         return cue.predicate in ("due", "located_in") and not _is_any_business(subject, referents)

@@ -13,7 +13,7 @@ from pathlib import Path
 from erstwhile_graph.predicates import BUILT_IN
 
 COUNTS = Path(__file__).with_name("precision.tsv")
-_PRIOR_WEIGHT = 5  # judgements that the wider group counts for
+_PRIOR_WEIGHT = 20  # judgements that the wider group counts for. With fewer, one repository's quirks decide.
 _OF_A_VAULTS_OWN_CUE = 0.9  # not measured: its writer vouches for it, as for a field
 _MANNER = re.compile(r"(?: \([^()]+\))*$")
 

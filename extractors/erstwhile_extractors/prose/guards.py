@@ -33,6 +33,9 @@ _ASSOCIATIONS = word_set("alliance association confederation consortium federati
 _CLUBS = word_set("afc albion athletic fc rovers united wanderers")
 _HOSTS = word_set("cloud cluster clusters environment host infrastructure instance instances node nodes server servers")
 _STAGES = word_set("alpha beta ga lts preview rc stable")
+_NO_VENUE = word_set("""
+    april august december february folder folders january july june march may november october september
+""")
 _BRANCHES = word_set("main master trunk develop head core")
 
 
@@ -217,7 +220,7 @@ def _led(name: Name, referents: Referents) -> bool:
 def _distinct(name: Name, referents: Referents) -> bool:
     """One runs a team or a named project, and tests or scripts in another sense."""
     is_named = referents.is_distinct(name) and not _tool(name, referents) and not name.text.islower()
-    is_named &= _head(name) not in ("suite", "test", "tests", "tool")
+    is_named &= _head(name) not in ("suite", "test", "tests", "tool") and not name.is_inferred
     return _led(name, referents) and (is_named or is_group(name.text) or _head(name) in ("project", "service"))
 
 
@@ -314,7 +317,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "ticket": lambda name, referents: bool(_TICKET.search(name.text)),
     "tool": _tool,
     "unplaced": _unplaced,
-    "venue": lambda name, referents: not name.text[0].isdigit() and _head(name) not in THINGS | {"folder", "folders"},
+    "venue": lambda name, referents: not name.text[0].isdigit() and _head(name) not in THINGS | _NO_VENUE,
     "whole": _whole,
     "work": _work,
 }

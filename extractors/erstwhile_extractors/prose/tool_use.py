@@ -143,7 +143,7 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
     ):
         return None
     if not (frame := syntax.frame(verb)):
-        is_order = syntax.is_order(verb) and referents.is_decided
+        is_order = syntax.is_order(verb) and referents.is_decided and referents.keeps_decisions
         return _clause(referents.we, tool, "tool in a decision", "present") if is_order else None
     tense, subject = syntax.tense_of(frame.tensed), sentence[frame.subject].word
     if subject in ("we", "i"):

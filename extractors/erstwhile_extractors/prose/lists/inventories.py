@@ -10,7 +10,7 @@ from erstwhile_extractors.prose.page_subject import heads_a_thing, is_agents_mem
 from erstwhile_extractors.prose.technologies import is_only_a_technology, is_technology
 from erstwhile_extractors.prose.tokens import sentences_of
 from erstwhile_extractors.prose.tool_use import tools_at_work
-from erstwhile_extractors.words import FUNCTION_WORDS
+from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.names import ME
 
 _STACK = re.compile(
@@ -44,6 +44,7 @@ _VERSION = re.compile(r"[ @][v^~]?\d\d?(?:\.[\dx]+)*\+?$")
 _CODE_OR_PATH = re.compile(
     r"[=<>{}]|^\W?[\w-]*/.*/|/$|^(?:apps|docs|lib|packages|src|tests)/|\.(?:md|json|ya?ml|tsx?|toml)$"
 )
+_A_PART_OF_ONES_OWN = word_set("app component endpoint model module page route schema service type")
 _LONGEST = 4  # words of a name
 
 
@@ -130,6 +131,8 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
     if is_technology(name):
         return name
     if not is_sure or re.search(r"://|_", name):
+        return None
+    if words[own - 1].casefold().removesuffix("s") in _A_PART_OF_ONES_OWN:
         return None
     is_plain = entry.referents.english.is_plain(name)
     is_a_project = head[0].whole("url") and "-" in name  # a link to a repository is as likely one of our own

@@ -11,9 +11,9 @@ from erstwhile_extractors.prose.lists.entries import Entry, Finding, person_in
 from erstwhile_extractors.prose.lists.positions import titles_in
 from erstwhile_extractors.prose.places import is_well_known_place
 from erstwhile_extractors.prose.posts import FIELDS
-from erstwhile_extractors.prose.titles import ONLY_RELATIONS, singular
+from erstwhile_extractors.prose.titles import ONLY_RELATIONS, is_title_word, singular
 from erstwhile_extractors.sections import is_name_like
-from erstwhile_extractors.words import are_initials_of, is_group, is_organisation, word_set, words_in
+from erstwhile_extractors.words import are_initials_of, could_be_person, is_group, is_organisation, word_set, words_in
 
 _PRESENT = re.compile(r"(?i)\b(?:attend(?:ees|ance|ing)|participants|present|guests|speakers|roll call)\b")
 _AT = re.compile(r" (?:at|@) ")
@@ -63,7 +63,7 @@ def _is_a_signature(entry: Entry) -> bool:
 
 def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:
     halves = [half for part in parts for half in part.split(_AT)]
-    if person.startswith("@") and is_given_name(halves[0].plain.split()[0]):
+    if person.startswith("@") and _is_a_persons_name(halves[0].plain):
         return  # a handle, and the name behind it
     titles = [title for half in halves[:2] for title in titles_in(half) if not are_initials_of(title, person)]
     if not titles and not _is_a_firm(halves[0], entry, in_attendance):
@@ -75,6 +75,11 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
         if words_in(title)[-1] not in _FOR_THE_DAY or not in_attendance:
             has_own_body = title.split()[0].isupper() and " " in title  # "(Acme, TAC Chair)"
             yield Finding(person, "role", title, "name, title", qualifier="" if has_own_body else firm)
+
+
+def _is_a_persons_name(name: str) -> bool:
+    is_shaped = " " in name and could_be_person(name) and not any(map(is_title_word, words_in(name)))
+    return is_given_name(name.split()[0]) or (is_shaped and name.casefold() not in FIRMS | {"red hat"})
 
 
 def _is_a_role(title: str) -> bool:
