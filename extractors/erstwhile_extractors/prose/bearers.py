@@ -23,10 +23,10 @@ _NEVER_OF_A_PERSON = ("runs_on", "version")
 _STEPS = word_set("accepted approved closed complete completed done merged published rejected resolved submitted")
 _NO_MORE_THAN_A_NUMBER = re.compile(r"v?\d[\d./]*(?:-\w+| \(\w+\)|k?\+.*)?|(?:\w+ )?Q[1-4]")
 _RECURRING = word_set("call meeting session standup sync")
-_BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING
-_BUSINESS |= word_set(
-    "ci conflict core deadline dev discussion flag kinda move nicely nomination refactoring tag verdict voting"
-)
+_IN_ANY_MINUTES = word_set("""
+    ci conflict core deadline dev discussion flag kinda move nicely nomination refactoring tag verdict voting
+""")
+_BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING | _IN_ANY_MINUTES
 _PROGRAMS_TOO = word_set("assistant controller driver editor inspector manager planner reporter")
 _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")
 
