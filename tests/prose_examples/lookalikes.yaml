@@ -83,3 +83,6 @@ meetings/2025-08-05 review.md:
   "**Verdict:** On hold":
 docs/architecture.md:
   "## Tech stack\n- **API Schemas**\n- **Zorblax**": we | uses | Zorblax
+reading/books.md:
+  "- Andrew Grove, [High Output Management](https://example.com)":
+  "---\naliases: [Zig lang]\n---\n## Language\n- [[Zig Comptime]]":

@@ -17,6 +17,7 @@ from erstwhile_extractors.prose.tokens import Sentence
 from erstwhile_extractors.sections import Mood
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim, Naming, Stance
+from erstwhile_graph.names import WE
 from erstwhile_graph.times import When, day_of
 
 
@@ -90,7 +91,8 @@ class SentenceWriter:
                 when = timing.valid_from or self.speaks
                 self.claims.name(Naming.RENAMED, statement.subject, value, self.lines[0], when, "prose")
             return
-        flags, rule = clause.circumstances, clause.rule + _HOW[clause.found_by]
+        is_our_own = clause.found_by == "context" and statement.subject == WE  # far surer than a heading or an "it"
+        flags, rule = clause.circumstances, clause.rule + ("" if is_our_own else _HOW[clause.found_by])
         if statement.predicate == "uses" and not is_technology(value):
             rule += " (unknown tool)"
         is_repeat = "repeats" in flags and self.speaks is not None and timing.valid_from == self.speaks

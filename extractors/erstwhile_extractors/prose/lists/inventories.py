@@ -77,7 +77,7 @@ def _tells_of_own_work(entry: Entry) -> bool:
     referents = entry.referents
     note = referents.note
     is_technical = any(_OF_A_PROJECT.search(label) for label in (*entry.labels, note.path))
-    return is_technical or is_agents_memory(note) or note.is_about_one_thing or bool(referents.portrait.name_words)
+    return is_technical or is_agents_memory(note) or note.is_declared_a_thing
 
 
 def _user(entry: Entry) -> str:

@@ -87,6 +87,11 @@ def _is_a_role(title: str) -> bool:
     return not is_a_relation and words_in(title)[-1] not in ("member", "members")
 
 
+def _may_be_a_title(part: Text, entry: Entry) -> bool:
+    """A reading list gives an author, and a link on "High Output Management"."""
+    return bool(part.whole("url")) and entry.referents.english.is_plain(part.name)
+
+
 def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
     name, words = part.name, words_in(part.name)
     if (
@@ -97,7 +102,7 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
         or is_well_known_place(name)
     ):
         return False
-    if name.casefold() in FIRMS or (is_organisation(name) and len(words) > 1):
+    if name.casefold() in FIRMS or (is_organisation(name) and len(words) > 1 and not _may_be_a_title(part, entry)):
         return True
     is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or bool(part.whole("url", "link", "code"))
     # An acronym in the note's own name is the body that meets, and initials or a handle are no firm.
