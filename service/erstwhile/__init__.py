@@ -1,96 +1,23 @@
-"""A temporal knowledge graph for markdown notes. What this module exports is the whole public Python API."""
+"""A temporal knowledge graph for markdown notes. What `erstwhile.public` lists is the whole public Python API.
 
-from erstwhile.backups import Backup
-from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
-from erstwhile.editing.sections import WrittenNote
-from erstwhile.indexing.indexer import IndexReport
-from erstwhile.llm.report import InferReport
-from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, RecalledFact, RecalledPassage, Remembered
-from erstwhile.plugins.interface import Extractor, Note, Statement
-from erstwhile.synthesis.records import Citation, Cost, Synthesis
-from erstwhile.vault import Vault
-from erstwhile.version import __version__
-from erstwhile_graph.errors import (
-    DeniedError,
-    ErstwhileError,
-    InvalidArgumentError,
-    MirrorError,
-    NotFoundError,
-    StoreBusyError,
-    StoreError,
-    VaultError,
-)
-from erstwhile_graph.records.connections import Connection, Link
-from erstwhile_graph.records.decisions import Decision
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.explanations import Explanation, Finding, Reason
-from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
-from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
-from erstwhile_graph.records.hits import Hit, Hits
-from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
-from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
-from erstwhile_graph.records.pages import Page
-from erstwhile_graph.records.sources import Source
-from erstwhile_graph.times import When
+It is imported at its first use, since a hook has to end sooner than that import would.
+"""
 
-__all__ = [
-    "Backup",
-    "Blame",
-    "Change",
-    "Citation",
-    "Connection",
-    "ContextPack",
-    "Contradiction",
-    "Cost",
-    "Decision",
-    "Delta",
-    "DeniedError",
-    "Duplicate",
-    "Entity",
-    "ErstwhileError",
-    "Explanation",
-    "ExportReport",
-    "Extractor",
-    "Fact",
-    "Finding",
-    "Forgotten",
-    "Health",
-    "Hit",
-    "Hits",
-    "ImportReport",
-    "IndexReport",
-    "InferReport",
-    "InvalidArgumentError",
-    "Job",
-    "Link",
-    "LlmHealth",
-    "LlmUsage",
-    "MirrorError",
-    "MirrorHit",
-    "MirrorReport",
-    "MirrorStatus",
-    "NotFoundError",
-    "Note",
-    "Page",
-    "Problem",
-    "Proposal",
-    "PurgeReport",
-    "Reason",
-    "Recall",
-    "RecalledFact",
-    "RecalledPassage",
-    "Remembered",
-    "Side",
-    "Source",
-    "Statement",
-    "StoreBusyError",
-    "StoreError",
-    "Synthesis",
-    "TimelineEntry",
-    "Topic",
-    "Vault",
-    "VaultError",
-    "When",
-    "WrittenNote",
-    "__version__",
-]
+from erstwhile.version import __version__ as __version__
+
+TYPE_CHECKING = False  # importing `typing` for it would cost a hook a fifth of its time
+if TYPE_CHECKING:
+    from erstwhile.public import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        # Every public name is a class. Python also asks here for a module, before it imports that.
+        if name == "__all__" or name[:1].isupper():
+            from erstwhile import public
+
+            if hasattr(public, name):
+                return getattr(public, name)
+        raise AttributeError(f"module 'erstwhile' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__getattr__("__all__")} - {"TYPE_CHECKING"})

@@ -1,5 +1,7 @@
 """The command line."""
 
-from erstwhile.cli.app import main
 
-__all__ = ["main"]
+def main() -> None:
+    from erstwhile.cli import app
+
+    app.main()

@@ -1,0 +1,24 @@
+"""The package is cheap to enter, and still hands out every public name."""
+
+import subprocess
+import sys
+
+import pytest
+
+import erstwhile
+from erstwhile import public
+
+
+def test_entering_the_package_imports_none_of_its_parts():
+    code = "import sys, erstwhile.cli; print(*sorted(name for name in sys.modules if name.startswith('erstwhile')))"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert loaded.split() == ["erstwhile", "erstwhile.cli", "erstwhile.version"]
+
+
+def test_every_public_name_is_handed_out():
+    starred = {}
+    exec("from erstwhile import *", starred)
+    assert {name: starred[name] for name in public.__all__} == {name: getattr(public, name) for name in public.__all__}
+    assert set(public.__all__) <= set(dir(erstwhile))
+    with pytest.raises(AttributeError, match="'erstwhile' has no attribute 'Valut'"):
+        erstwhile.Valut  # noqa: B018
