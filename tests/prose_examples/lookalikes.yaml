@@ -86,3 +86,9 @@ docs/architecture.md:
 reading/books.md:
   "- Andrew Grove, [High Output Management](https://example.com)":
   "---\naliases: [Zig lang]\n---\n## Language\n- [[Zig Comptime]]":
+Customer Notifications.md:
+  "Owned by the Growth team.": Customer Notifications | owned_by | Growth team
+  "Payments uses Stripe.": Payments | uses | Stripe
+  "Payments use Stripe.":
+journal/2025-04-02.md:
+  "Switched to `fish`.": me | uses | fish

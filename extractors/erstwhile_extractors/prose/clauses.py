@@ -11,6 +11,7 @@ from erstwhile_extractors.prose.guards import GUARDS
 from erstwhile_extractors.prose.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.matching import Match, Matcher, passes, sort_of
 from erstwhile_extractors.prose.meanings import statements_of
+from erstwhile_extractors.prose.page_subject import names_a_document
 from erstwhile_extractors.prose.parallels import read_parallels
 from erstwhile_extractors.prose.patterns import Slot
 from erstwhile_extractors.prose.phrases import Phrase, is_name_word, starts_verb
@@ -199,7 +200,7 @@ class ClauseReader:
             doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
             carried = (doer,) if doer else ()
         if carried is None:
-            topic = self.referents.unsaid(sort)
+            topic = self.referents.unsaid(sort) or self._owned_topic(verb, sort)
             if not topic and is_our_own and self.referents.topic in (None, self.referents.note.name):
                 was_done = verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past"
                 topic = Name(WE) if was_done or (verb.third_person and self.referents.topic) else None
@@ -207,6 +208,14 @@ class ClauseReader:
         if sort == Sort.PERSON:
             return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
         return [None if sort == Sort.THING and name == ME else Name(name) for name in carried]
+
+    def _owned_topic(self, verb: Verb, sort: Sort) -> Name | None:
+        """A line that opens with "Owned by" shows that its page or heading names a thing."""
+        topic = self.referents.topic
+        is_its_owner = verb.pattern.predicate.name == "owned_by" and self.sentence.after(0, "owned by")
+        if not topic or topic == ME or sort != Sort.THING or not is_its_owner:
+            return None
+        return None if names_a_document(topic) else Name(topic)
 
     def _with_what_is_unsaid(self, match: Match, has_value: bool) -> Match | None:
         """For "Raj took over" and "Ana left", unless words follow that were not understood."""

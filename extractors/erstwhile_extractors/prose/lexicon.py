@@ -122,7 +122,7 @@ EVERYDAY = word_set("""
     opportunity organisation organization owner package participant partner payment performance permission policy
     position practice presentation principle priority procedure product program progress project purpose quality record
     reference relationship repository requirement resource responsibility risk role room sample scope section security
-    service session skill software solution source space specification sponsor standard statement status storage story
+    service session skill software solution source space specification sponsor standard statement status story
     strategy structure subject system table target team technology term training travel unit visitor volunteer website
     workflow
 """)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.mentions import Mention
+from erstwhile_extractors.note import Kind as NoteKind
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.descriptions import read_described
 from erstwhile_extractors.prose.guards import GUARDS
@@ -178,7 +179,8 @@ class Matcher:
             if (following.word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
                 continue
             last = sentence[phrase.end - 1]
-            is_code = last.kind == Kind.CODE and is_an_identifier(last.text, sentence.english)
+            is_in_a_guide = self.referents.note.kind == NoteKind.PAGE
+            is_code = is_in_a_guide and last.kind == Kind.CODE and is_an_identifier(last.text, sentence.english)
             if sort == Sort.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
                 return None
             if sort == Sort.TOOL and _leads_to_a_page_about_it(last, phrase):

@@ -11,6 +11,7 @@ from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.inflections import Form
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.prose.lexicon import COMMON_SUBJECTS, EVERYDAY, GENERIC, POINTING
 from erstwhile_extractors.prose.page_subject import (
@@ -20,7 +21,7 @@ from erstwhile_extractors.prose.page_subject import (
     names_a_topic,
     names_an_aspect,
 )
-from erstwhile_extractors.prose.patterns import grammar_of
+from erstwhile_extractors.prose.patterns import BY_VERB, grammar_of
 from erstwhile_extractors.prose.phrases import Phrase
 from erstwhile_extractors.prose.places import is_demonym, is_well_known_place
 from erstwhile_extractors.prose.portraits import portrait_of
@@ -195,6 +196,8 @@ class Referents:
             return True
         if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in _ANYONE and not phrase.determiner:
             return phrase.text.endswith("s")
+        if self._is_plural_with_a_singular_verb(phrase):
+            return False
         is_in_a_manual = self.note.kind == Kind.PAGE and not self.in_dated_entry
         if is_in_a_manual and not phrase.marked and self._is_everyday(phrase):
             return True
@@ -203,6 +206,15 @@ class Referents:
         is_lower_case = phrase.text[opens_sentence:].islower() and self.english.is_plain(phrase.text)
         is_a_kind = " " in phrase.text and phrase.text.split()[-1].islower() and not phrase.marked  # "HTML files"
         return is_in_a_manual and is_plural and (is_lower_case or is_a_kind)
+
+    def _is_plural_with_a_singular_verb(self, phrase: Phrase) -> bool:
+        """ "Payments uses Stripe" makes a name of the word."""
+        if not self.pronouns.current or not self.english.is_plural(phrase.head) or not phrase.proper:
+            return False
+        sentence = self.pronouns.current.sentence
+        verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
+        is_singular = verb in ("is", "was", "has") or any(form == Form.THIRD for _, form in BY_VERB.get(verb, ()))
+        return is_singular and sentence[phrase.end - 1].word == phrase.head
 
     def _is_everyday(self, phrase: Phrase) -> bool:
         stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
