@@ -58,15 +58,17 @@ def measure(root: Path, facts: int, server: Server) -> None:
         print(f"{report.facts:,} facts, as {report.missing:,} nodes and relationships")
         print(f"  first sync: {seconds:.1f} s, {report.facts / seconds:,.0f} facts a second")
         print(f"  its CPU time: {cpu:.1f} s here, {server_cpu(server) - before:.1f} s in the server", flush=True)
-        times = []
+        times, cpus = [], []
         for number in random.sample(range(pages), _EDITS):
             note = root / f"Service {number}.md"
             note.write_text(note.read_text("utf-8").replace("[[Team ", "[[Team 1"), "utf-8")
             vault.index()
-            report, seconds, _ = timed(vault.mirror_sync)
+            report, seconds, cpu = timed(vault.mirror_sync)
             assert report.differences, "the edit was sent"
             times.append(seconds)
+            cpus.append(cpu)
         print(f"  sync after one changed owner: {1000 * statistics.median(times):.0f} ms (median of {_EDITS})")
+        print(f"  its CPU time: {1000 * statistics.median(cpus):.0f} ms here", flush=True)
         report, seconds, _ = timed(vault.mirror_verify)
         print(f"  verify: {seconds:.1f} s, {report.differences} differences", flush=True)
 

@@ -1,6 +1,7 @@
 """What a sync sends, what it leaves alone, and what `verify` finds."""
 
 import os
+import re
 import shutil
 from datetime import timedelta
 from itertools import product
@@ -9,6 +10,7 @@ from random import Random
 import pytest
 
 from erstwhile import MirrorError
+from erstwhile_graph.mirror.server import Server
 from mirrored import synced
 from notebook import Notebook, billing_story, moment
 from random_vaults import live
@@ -52,6 +54,41 @@ def test_only_what_changed_is_sent_and_a_second_sync_sends_nothing(notes, graph)
     # The value, the fact and its mention are new, and the note has another text.
     assert (report.whole, report.facts, report.missing, report.different, report.extra) == (False, 3, 3, 1, 0)
     assert set(before) < set(graph.column(ids))
+
+
+def test_an_edit_is_synced_without_a_scan_on_either_side(notes, graph, monkeypatch):
+    """So its time does not grow with the graph."""
+    notes.write(TEAM | {f"Service {number}.md": f"uses:: [[Tool {number}]]" for number in range(100)})
+    notes.mirror_sync()
+    graph.run("CALL db.prepareForReplanning()")  # with the sizes as they are now
+    notes.write({"Atlas.md": TEAM["Atlas.md"].replace("Falcon", "Osprey").replace("Kafka", "Pulsar")}, hours=1)
+    sent, asked, read, write = {}, {}, Server.read, Server.write
+
+    def reading(self, statement, **parameters):
+        sent[statement] = parameters
+        return read(self, statement, **parameters)
+
+    def writing(self, run, writes):
+        sent.update({one.statement: {"rows": one.rows, "times": one.times} for one in writes})
+        write(self, run, writes)
+
+    def operators(plan):
+        return [plan["operatorType"], *(name for child in plan.get("children", []) for name in operators(child))]
+
+    monkeypatch.setattr(Server, "read", reading)
+    monkeypatch.setattr(Server, "write", writing)
+    with notes._database.reading() as db:
+        db.exec_trace = lambda _, sql, values: asked.update({sql: values}) or True
+    assert notes.mirror_sync().differences
+    db.exec_trace = None
+    for statement, parameters in sent.items():
+        plan = graph.driver.execute_query(f"EXPLAIN {statement}", parameters, group=graph.group).summary.plan
+        assert [name for name in operators(plan) if "Scan" in name] == [], statement
+    steps = [
+        step[3] for sql in asked if "SELECT" in sql for step in db.execute(f"EXPLAIN QUERY PLAN {sql}", asked[sql])
+    ]
+    assert len(steps) > 20
+    assert [step for step in steps if re.match(r"SCAN (c|n|r|claims|notes|revisions|resolutions)\b", step)] == []
 
 
 def test_a_deleted_note_leaves_nothing_that_graphiti_reads(notes, graph):
