@@ -16,7 +16,7 @@ class Score:
 
 
 def read_rows(path: Path, part: Part) -> list[Row]:
-    """One JSON object a line. Every third row is set aside: the rules are not tuned on it."""
+    """One JSON object a line. Every third row is set aside."""
     rows = []
     for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
         if not line.strip():
