@@ -181,6 +181,7 @@ def test_a_client_can_start_what_was_installed(cli, notes, home):
         async with stdio_client(server, errlog=None) as streams, ClientSession(*streams) as session:
             agent = Agent(session, await session.initialize())
             assert (await agent.ask("facts"))["facts"][0]["object"] == "active"
-            assert all(tool.annotations.read_only_hint for tool in (await session.list_tools()).tools)
+            offered = (await session.list_tools()).tools
+            assert [tool.name for tool in offered if not tool.annotations.read_only_hint] == ["synthesize"]
 
     asyncio.run(run())

@@ -9,10 +9,12 @@ import pytest
 from fastmcp import Client
 
 from erstwhile import DeniedError
+from erstwhile.llm.config import LlmConfig
 from erstwhile.review.approval import approve, pending_in, preview
 from erstwhile.server.app import build_server
 from erstwhile.server.quoting import marked_as_quoted
 from erstwhile.server.tools import GROUPS, TOOLS
+from mock_llm import configure
 from test_mcp import converse
 
 VERBS = {"remember", "recall", "entity", "synthesize", "forget"}
@@ -95,6 +97,27 @@ def test_a_read_only_server_of_one_scope_shows_no_other_and_writes_nothing(notes
     converse(notes, conversation, flags=["--scope", "work", "--read-only", "--surface", "full"])
     assert ("Ana" in llm.sent, [word for word in HIDDEN if word in llm.sent.lower()]) == (True, [])
     assert note_bytes(notes) == before
+
+
+def test_a_client_that_may_only_read_spends_only_under_a_cap(notes, llm, monkeypatch):
+    notes.write({"Shed.md": "The ladder is in the shed."})
+
+    async def errors(*settings):
+        async with Client(build_server(notes)) as client:
+            for each in settings:
+                configure(monkeypatch, **each)
+                result = await client.call_tool("synthesize", {"question": "ladder"}, raise_on_error=False)
+                yield json.loads(result.content[0].text).get("error"), len(llm.requests)
+
+    async def run(writes, *settings):
+        notes._restrict(None, writes)
+        return [each async for each in errors(*settings)]
+
+    priced = {"input_price": 1, "output_price": 1}
+    assert asyncio.run(run("none", {}, priced)) == [(None, 1), ("scope_denied", 1)]
+    assert asyncio.run(run("made", {})) == [(None, 2)]
+    assert asyncio.run(run("none", {"cap": 5})) == [(None, 3)]
+    assert LlmConfig(url="https://llm.example/v1", model="m").may_spend_without_end
 
 
 def test_writes_stay_in_a_servers_scope(notes):

@@ -89,7 +89,9 @@ def test_the_tools_are_described_and_answer(notes):
         assert sorted(tool.name for tool in tools) == sorted(name for name in TOOLS if TOOLS[name].is_on("default"))
         for tool in tools:
             assert tool.description
-            assert tool.annotations.read_only_hint == (tool.name not in ("resolve", "remember", "forget", "write_note"))
+            acts = tool.name in ("resolve", "remember", "forget", "write_note", "synthesize")
+            assert tool.annotations.read_only_hint == (not acts)
+            assert tool.annotations.open_world_hint == (tool.name == "synthesize")
             assert tool.output_schema["type"] == "object"
             assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
             assert f"`{tool.name}`" in agent.greeting.instructions

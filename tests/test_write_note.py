@@ -226,3 +226,34 @@ def test_the_command(cli, notes, monkeypatch):
     assert "No text" in cli("write-note", "A", "Plan", "--replace", code=2)
     assert "no option" in cli("write-note", "A", "Plan", "--replce", code=2)
     assert (notes.path / "A.md").read_text("utf-8") == "---\ntype: project\n---\n\n## Plan\n\n- one\n- née\n"
+
+
+def test_a_refusal_tells_an_agent_as_little_as_it_can(notes):
+    notes.write({"PayRise.md": "---\nvisibility: private\n---\n", "Home.md": "---\nscope: home\n---\n", "a.png": b"x"})
+    paths = ["Erstwhile memory/private/2025-06-10", "erstwhile private decisions", "payrise.md/x", "a.png/x", "hr/cuts"]
+    notes.write({"erstwhile.toml": 'ignore = ["hr/"]', "hr/Cuts.md": "x"})
+
+    def refusal(path):
+        with notes.outsider() as agent:
+            agent._restrict("default", "made")
+            with pytest.raises((DeniedError, InvalidArgumentError)) as raised:
+                agent.write_note(path, "S", "x")
+        return str(raised.value)
+
+    assert refusal("payrise") == refusal("home")
+    before = list(map(refusal, paths))
+    notes.remember("A secret.", "chat", visibility="private")
+    notes.write(
+        {"PayRise.md": None, "hr/Cuts.md": None, "Erstwhile private decisions.md": "---\nvisibility: private\n---\n"}
+    )
+    assert list(map(refusal, paths)) == before
+
+
+def test_an_addition_does_not_wait_for_another_indexer_and_a_replacement_does(notes):
+    notes.write({"A.md": "## S\nold\n"})
+    with notes.outsider() as other, other._database.indexing(None):
+        assert "not indexed yet" in notes.write_note("A", "S", "more", wait=0).warnings[0]
+        with pytest.raises(StoreBusyError):
+            notes.write_note("A", "S", "new", replace=True, wait=0)
+    notes.index()
+    assert [hit.text for hit in notes.search("more")] == ["more"]

@@ -21,3 +21,10 @@ def own_kind(path: str, text: str) -> str | None:
         return DECISIONS
     mark = _MARK.search(frontmatter_of(text))
     return mark[1] if mark else None
+
+
+def is_own_place(path: str) -> bool:
+    """Where Erstwhile would write memories or decisions, in any case of letters."""
+    parts = PurePosixPath(path.casefold()).parts
+    is_decisions = parts[-1] in (DECISIONS_FILE.casefold(), PRIVATE_DECISIONS_FILE.casefold())
+    return is_decisions or (len(parts) > 1 and parts[0] == MEMORY_FOLDER.casefold())

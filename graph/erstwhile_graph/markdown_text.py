@@ -20,3 +20,7 @@ def markdown_text(text: str) -> str:
 
 def plain_text(escaped: str) -> str:
     return _ESCAPED.sub(lambda match: match[1] or "<", escaped)
+
+
+def shortened(text: str, longest: int) -> str:
+    return text[:longest] + "…" * (len(text) > longest)

@@ -70,17 +70,16 @@ def _period(text: str, now: Instant, order: DateOrder | None) -> When:
     return mention.read(DateContext(lambda: datetime_of(now).date(), order, Lean.PAST))
 
 
-def read_text(name: str, value: str) -> str:
+def read_text(name: str, value: str, if_blank: str = "It is required, so give one.") -> str:
     if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_NAME:
-        raise InvalidArgumentError(
-            f"`{name}` must be text of 1 to {_LONGEST_NAME} characters.", "Give one, or leave it out."
-        )
+        remedy = "Give it as text." if not isinstance(value, str) else "Shorten it." if value.strip() else if_blank
+        raise InvalidArgumentError(f"`{name}` must be text of 1 to {_LONGEST_NAME} characters.", remedy)
     text = value.strip().encode(errors="replace").decode()
     return text[2:-2].partition("|")[0] or text if text.startswith("[[") and text.endswith("]]") else text
 
 
 def read_optional_text(name: str, value: str | None) -> str | None:
-    return None if value is None else read_text(name, value)
+    return None if value is None else read_text(name, value, "Give one, or leave it out.")
 
 
 def read_scope(value: str | None) -> str | None:
@@ -122,4 +121,6 @@ def read_place(root: Path, note: str | os.PathLike[str], line: int | None) -> tu
 def check_paging(limit: int | None, offset: int) -> None:
     for name, value, least in (("limit", 1 if limit is None else limit, 1), ("offset", offset, 0)):
         if not isinstance(value, int) or not least <= value < 2**31:
-            raise InvalidArgumentError(f"`{name}` is {value!r}.", f"Give a whole number of at least {least}.")
+            is_huge = isinstance(value, int) and value > least
+            remedy = "Give a smaller number." if is_huge else f"Give a whole number of at least {least}."
+            raise InvalidArgumentError(f"`{name}` is {value!r}.", remedy)

@@ -3,8 +3,9 @@
 from pathspec import GitIgnoreSpec
 
 from erstwhile.note_writer import NoteWriter
+from erstwhile.quoted_text import keeping_private
 from erstwhile_extractors.decisions import read_decisions
-from erstwhile_extractors.markdown.private import MARK, redact
+from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import VaultError
@@ -23,14 +24,7 @@ erstwhile: {kind}
 
 
 def line_of(ruling: Ruling) -> str:
-    """What the reason marks as private stays so. All else in it is only text."""
-    reason = redact(on_one_line(ruling.reason).replace(MARK, ""))
-    first, *rest = reason.text.split(MARK)
-    pieces = (
-        f"<private>{markdown_text(hidden)}</private>{_spaced(shown)}"
-        for hidden, shown in zip(reason.hidden, rest, strict=True)
-    )
-    text = _spaced(first) + "".join(pieces)
+    text = keeping_private(on_one_line(ruling.reason), markdown_text)
     return f'{ruling.statement}, because "{text}"' if text else ruling.statement
 
 
@@ -58,7 +52,3 @@ def add_ruling(
         raise VaultError(message, "Close that, and decide again.")
     writer.append(path, [line], heading)
     return path
-
-
-def _spaced(text: str) -> str:
-    return " " * text.startswith(" ") + markdown_text(text) + " " * (text.endswith(" ") and text != " ")

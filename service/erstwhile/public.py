@@ -26,7 +26,7 @@ from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
 from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
-from erstwhile_graph.records.hits import Hit, Hits
+from erstwhile_graph.records.hits import Hit, Hits, Replacement
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.records.pages import Page
@@ -80,6 +80,7 @@ __all__ = [
     "RecalledFact",
     "RecalledPassage",
     "Remembered",
+    "Replacement",
     "Side",
     "Source",
     "Statement",

@@ -8,6 +8,7 @@ from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import Stance, TrackedClaim
 from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.trial import resolver_with
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.kinds import stored_as
@@ -59,7 +60,7 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
     if found := min(same, key=lambda c: c.echo, default=None):
         return _Dispute(view, found).draft(action, choice, on, at)
     everything = View(view.db, view.filter, view.now, min_confidence=0)
-    fact = _fact_with_id(view, target) or _fact_with_id(everything, target)
+    fact = _fact_with_id(view, target) or _fact_with_id(everything, target) or _fact_remembered_as(view, target)
     if fact is None:
         what = "No fact or open contradiction" if action == "reject" else "No open contradiction"
         remedy = "It may be settled already. Take an id from `contradictions`, or to reject a fact from `facts`."
@@ -75,6 +76,19 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
 def _fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
     subjects = {view.linker.subject_of(p.tracked.claim) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
     return next((f for entity in sorted(subjects) for f in view.resolution(entity).facts if f.id == fact_id), None)
+
+
+def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
+    memories = Memories(view)
+    if not (held := memories.with_id(memory_id)):
+        return None
+    stated = {f.id: f for t in held.claims if t.claim.stance in _ASSERTING for f in memories.facts_with(t)}
+    if len(stated) > 1:
+        raise InvalidArgumentError(f"“{memory_id}” states several facts.", f"Name one of {', '.join(stated)}.")
+    if not stated:
+        message = f"“{memory_id}” was remembered, and gives no fact to decide on."
+        raise InvalidArgumentError(message, "Use `forget` if `recall` still shows it.")
+    return next(iter(stated.values()))
 
 
 def _rejection(view: View, fact: ResolvedFact, at: When) -> Ruling:

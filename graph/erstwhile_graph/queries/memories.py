@@ -17,7 +17,7 @@ from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.database import column
 from erstwhile_graph.times import DAWN, DAY, FOREVER, Instant, closing_of, start_of
 
-State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived"]
+State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived", "rejected"]
 
 # A range of subjects, so that the index on them is used.
 _IS_MEMORY = f"c.subject > '{KEY_PREFIX}' AND c.subject < '{KEY_PREFIX}~' AND c.predicate = '{MEMORY}'"
@@ -61,6 +61,17 @@ class Held:
         ]
 
     @cached_property
+    def is_overruled(self) -> bool:
+        """Whether a decision has set aside something that it states."""
+        view = self.memories.view
+        factless = (t for t in self.claims if not t.claim.is_naming and not self.memories.facts_with(t))
+        return any(view.amendment_that_sets_aside(tracked) for tracked in factless)
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.overtaken) or self.is_overruled
+
+    @cached_property
     def state(self) -> State:
         memory, lapse, now = self.memory, self.lapse, self.memories.now
         if lapse and lapse.at <= self.memories.view.as_of:
@@ -70,6 +81,8 @@ class Held:
             return "expired"
         # The rules may have read only a part of free text, and the rest must not go with it.
         is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text))
+        if is_all_it_says and self.is_overruled and not self.facts:
+            return "rejected"
         if is_all_it_says and self.overtaken and all(f.window[1] <= self.memories.view.as_of for f in self.facts):
             return "superseded" if any(fact.superseded_by for fact in self.overtaken) else "expired"
         return "current"
@@ -89,6 +102,19 @@ class Memories:
 
     def state_of(self, memory_id: str) -> State | None:
         return held.state if (held := self.with_id(memory_id)) else None
+
+    def successor_of(self, fact_id: str) -> Held | None:
+        """The memory whose `supersedes` has ended this memory or fact."""
+        lapse = lapse_of(self.view.claims, key_of(fact_id))
+        is_superseded = lapse and lapse.mark.claim.rule == "superseded" and lapse.at <= self.view.as_of
+        return self.with_id(lapse.mark.claim.qualifier.split()[1]) if lapse and is_superseded else None
+
+    def last_successor_of(self, fact_id: str) -> Held | None:
+        """The one at the end of that line, if it still counts."""
+        line: list[Held] = []
+        while (held := self.successor_of(line[-1].memory.id if line else fact_id)) and held not in line:
+            line.append(held)
+        return line[-1] if line and line[-1].state == "current" else None
 
     def at_line(self, note: int, line: int) -> Held | None:
         condition = f"c.note = :note AND c.first_line = :line AND c.predicate = '{MEMORY}'"

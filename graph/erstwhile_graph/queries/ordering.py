@@ -75,7 +75,9 @@ class Ordering:
             and not its.facts.keys().isdisjoint(facts)
         )
         of_successor = [other for other in self._waiting if other.note in standing.successors][-1:]
-        return [*of_successor, *sorted(stating, key=self._merit, reverse=True)]
+        said = {(held.placed.tracked.note, held.placed.lines[0]) for held in filter(None, [standing.replacing])}
+        replacing = [other for other in self.lookup.at_lines(said) if self.by_meaning or self.scorer.matched(other)]
+        return [*replacing, *of_successor, *sorted(stating, key=self._merit, reverse=True)]
 
     def _restatements(self, block: StoredBlock) -> list[StoredBlock]:
         """The later blocks that say the same with another value, newest first. Where rules made facts, those decide."""

@@ -16,9 +16,7 @@ from erstwhile_graph.resolve.results import ResolvedSide
 
 def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
     """None if the claim counts. The list leaves out lines that may name what this reader cannot see."""
-    subject = view.linker.subject_of(tracked.claim)
-    amendment = view.resolver.amendments(subject, [(tracked, False)]).get(tracked.row)
-    if not (amendment and amendment.set_aside):
+    if not (amendment := view.amendment_that_sets_aside(tracked)):
         return None
     rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
     return [
@@ -28,10 +26,11 @@ def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
 
 def blame_with_rulings(view: View, fact_id: str) -> Blame:
     if held := Memories(view).with_id(fact_id):
-        if not held.facts:
+        if not (held.facts or held.is_overruled):
             message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
             raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
-        fact_id = held.facts[0].id
+        set_aside = (tracked.id for tracked in held.claims if view.amendment_that_sets_aside(tracked))
+        fact_id = held.facts[0].id if held.facts else next(set_aside)
     found = (rulings_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
     rulings = next((sources for sources in found if sources), [])
     try:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Literal, Protocol
 
+from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.queries.ordering import Ordering
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.statements import Statements
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.hits import Hit, Hits, Method
+from erstwhile_graph.records.hits import Hit, Hits, Method, Replacement
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.question import Question
 from erstwhile_graph.search.scoring import NEIGHBOURS, Scorer, lent, rarity
@@ -112,7 +113,7 @@ class Search:
 
     def _is_of_the_time(self, block: StoredBlock) -> bool:
         """A later line counts if it tells of `as_of`, and an undated one unless all that it states began later."""
-        if self._statements.state_of(block) not in ("current", "superseded"):
+        if self._statements.state_of(block) not in ("current", "superseded", "rejected"):
             return False
         if self._as_of is None or (block.starts is not None and block.starts <= self._as_of):
             return True
@@ -139,6 +140,7 @@ class Search:
             date=next((part.date for part in parts if part.date), None),
             outdated=any(part.outdated for part in parts),
             replaced_by=list({fact.id: fact for part in parts for fact in part.replaced_by}.values()),
+            replaced_by_memory=next(filter(None, (part.replaced_by_memory for part in parts)), None),
             facts=list({fact.id: fact for part in parts for fact in part.facts}.values()),
         )
 
@@ -156,8 +158,13 @@ class Search:
             matched=matched,
             outdated=standing.outdated,
             replaced_by=[self._presenter.fact(fact) for fact in standing.replaced_by.values()],
+            replaced_by_memory=self._replacement(standing.replacing) if standing.replacing else None,
             facts=[self._presenter.fact(fact) for fact in standing.facts.values()],
         )
+
+    def _replacement(self, held: Held) -> Replacement:
+        path = self._presenter.revision_of(held.placed.tracked.note).path
+        return Replacement(fact_id=held.memory.id, text=held.memory.text, path=path, line=held.placed.lines[0])
 
 
 def by_folder(hits: Hits) -> Hits:

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
-from erstwhile_graph.queries.memories import Memories, State
+from erstwhile_graph.queries.memories import Held, Memories, State
 from erstwhile_graph.queries.overruled import rulings_against
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.superseded_pages import supersession_of
@@ -23,6 +23,7 @@ class Standing:
     outdated: bool = False
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
     ended: list[ResolvedFact] = field(default_factory=list)  # those of `facts` that it still asserts
+    replacing: Held | None = None  # the memory that named it in `supersedes`, which may state no fact
     successors: set[int] = field(default_factory=set)  # the notes that superseded its own
 
 
@@ -84,13 +85,19 @@ class Statements:
                         standing.replaced_by |= {
                             f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)
                         }
-        standing.outdated |= self.state_of(block) == "superseded"
+        held = self._memory_in(block)
+        standing.outdated |= held is not None and held.state == "superseded"
+        if standing.outdated:
+            ended = [*([held.memory.id] if held else []), *(fact.id for fact in standing.ended)]
+            standing.replacing = next(filter(None, map(self._memories.last_successor_of, ended)), None)
         return standing
 
     def state_of(self, block: StoredBlock) -> State:
         """Of a remembered fact. Any other block is current."""
-        held = self._memories.at_line(block.note, block.first_line) if block.kind == "memory" else None
-        return held.state if held else "current"
+        return held.state if (held := self._memory_in(block)) else "current"
+
+    def _memory_in(self, block: StoredBlock) -> Held | None:
+        return self._memories.at_line(block.note, block.first_line) if block.kind == "memory" else None
 
     def _successors(self, fact: ResolvedFact, resolution: Resolution) -> dict[str, ResolvedFact]:
         """The last in each line of succession that had begun by then."""
@@ -101,7 +108,13 @@ class Statements:
             if (successor := begun.get(queue.pop(0))) and successor.id not in reached:
                 reached[successor.id] = successor
                 queue += successor.superseded_by
-        return {id_: f for id_, f in reached.items() if reached.keys().isdisjoint(f.superseded_by)}
+        last = (each for each in reached.values() if reached.keys().isdisjoint(each.superseded_by))
+        return {each.id: each for each in last if not self._has_lapsed(each)}
+
+    def _has_lapsed(self, fact: ResolvedFact) -> bool:
+        """A memory that was forgotten or has expired is no hit, and must not come back as another's successor."""
+        behind = [] if fact.holds_at(self._view.as_of) else self._memories.behind(fact)
+        return bool(behind) and all(held.lapse or not held.overtaken for held in behind)
 
     def _claims_in(self, block: StoredBlock) -> list[Placed]:
         view, (first, last) = self._view, self.lines(block)

@@ -8,7 +8,8 @@ from typing import TypeVar
 import apsw
 from msgspec import structs
 
-from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE, TrackedClaim
+from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
@@ -56,6 +57,10 @@ class View:
 
     def entities_for(self, keys: Iterable[str]) -> list[str]:
         return sorted(entities_for(self.resolver, keys))
+
+    def amendment_that_sets_aside(self, tracked: TrackedClaim) -> Amendment | None:
+        amendments = self.resolver.amendments(self.linker.subject_of(tracked.claim), [(tracked, False)])
+        return found if (found := amendments.get(tracked.row)) and found.set_aside else None
 
     def value_of(self, earlier: ResolvedFact) -> str:
         """The object of a fact from an earlier view, under the name that it has in this one."""

@@ -12,6 +12,16 @@ Method: TypeAlias = Literal["keyword", "semantic", "hybrid"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Replacement:
+    """A remembered line that named what it supersedes."""
+
+    fact_id: str
+    text: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Hit:
     """One block of a note: a paragraph, a list item, a table row, a field, a heading or a piece of code."""
 
@@ -25,6 +35,7 @@ class Hit:
     matched: Literal["words", "meaning", "filters"]
     outdated: bool  # it says that something holds which has ended by the query's `as_of`
     replaced_by: list[Fact]
+    replaced_by_memory: Replacement | None
     facts: list[Fact]  # that it states
 
 

@@ -116,7 +116,7 @@ def _run(verb: str, options: Options, show: Callable[[Any], None], /, **asked: o
         if not (options.vault or os.environ.get("ERSTWHILE_VAULT")):
             answers.vault._require_store()  # or a command in the wrong folder would write there
         records.append(getattr(answers.vault, verb)(**asked))
-        return reply_of(verb, records[0])
+        return reply_of(verb, records[0], answers, asked)
 
     _answer(options, ask, lambda _: show(records[0]))
 

@@ -109,6 +109,8 @@ def _show_hit(hit: Hit) -> None:
         say(f"    and {counted(len(hit.facts) - _FACTS_SHOWN, 'more fact')}", "dim")
     for fact in hit.replaced_by[:_FACTS_SHOWN]:
         say(f"    replaced by: {_stated(fact)}, {tables.place(fact.sources[0])}", "green")
+    if not hit.replaced_by and (said := hit.replaced_by_memory):
+        say(f"    replaced by: {' '.join(said.text.split())}, {said.path}:{said.line}", "green")
     say()
 
 

@@ -28,9 +28,13 @@ def note_path(root: Path, asked: str | os.PathLike[str]) -> str:
         remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
         raise InvalidArgumentError(f"“{name[:200]}” is no place for a note.", remedy)
     spelled: list[str] = []
-    for part in parts:
-        spelled.append(_existing(root.joinpath(*spelled), part) or _new(part))
-    return "/".join(spelled)
+    for folder in parts[:-1]:
+        spelled.append(_existing(root.joinpath(*spelled), folder) or _new(folder))
+        there = root.joinpath(*spelled)
+        # Whether or not such a note exists, so that the answer tells nothing about one.
+        if os.path.isfile(there) or (folder.lower().endswith((".md", ".markdown")) and not os.path.isdir(there)):
+            raise InvalidArgumentError(f"“{folder[:80]}” is the name of a file, not a folder.", "Choose another path.")
+    return "/".join([*spelled, _existing(root.joinpath(*spelled), parts[-1]) or _new(parts[-1])])
 
 
 def _existing(folder: Path, name: str) -> str | None:

@@ -58,6 +58,12 @@ class LlmConfig:
     def has_prices(self) -> bool:
         return self.input_price is not None and self.output_price is not None
 
+    @property
+    def may_spend_without_end(self) -> bool:
+        """With no prices, a model on this machine is taken to be free."""
+        is_free = not (self.input_price or self.output_price) if self.has_prices else self.is_on_this_machine
+        return bool(self.url and self.model) and self.cap is None and not is_free
+
     def cost_of(self, input_tokens: int, output_tokens: int) -> float:
         return (input_tokens * (self.input_price or 0) + output_tokens * (self.output_price or 0)) / _PRICED_TOKENS
 

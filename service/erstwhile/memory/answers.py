@@ -8,6 +8,7 @@ import msgspec
 from erstwhile.answers import Answers
 from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, Remembered, as_fields
 from erstwhile.replies import Reply
+from erstwhile_graph.records.pages import Page
 
 
 def _reply_type(record: type) -> type[Reply]:
@@ -36,8 +37,13 @@ REPLIES = {
 
 
 def answer(verb: str, answers: Answers, /, **asked: Any) -> Reply:
-    return reply_of(verb, getattr(answers.vault, verb)(**asked))
+    return reply_of(verb, getattr(answers.vault, verb)(**asked), answers, asked)
 
 
-def reply_of(verb: str, record: object) -> Reply:
-    return REPLIES[verb](**as_fields(record))
+def reply_of(verb: str, record: object, answers: Answers, asked: dict[str, Any]) -> Reply:
+    reply = REPLIES[verb](**as_fields(record))
+    if isinstance(record, Recall) and not (record.facts or record.dropped_count):
+        # A slip in a name must not pass for "nothing is known".
+        names = {"subject": (asked.get("entity") or "").strip(), "scope": asked.get("scope")}
+        reply.notices += answers._listing(Page([], 0, False), names)["notices"]
+    return reply

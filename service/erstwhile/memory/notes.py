@@ -9,7 +9,8 @@ from itertools import count
 from pathspec import GitIgnoreSpec
 
 from erstwhile.note_writer import NoteWriter
-from erstwhile_extractors.markdown.private import MARK, redact
+from erstwhile.quoted_text import keeping_private
+from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.own_notes import MEMORY, MEMORY_FOLDER, own_kind
 from erstwhile_extractors.privacy import is_private
@@ -36,7 +37,7 @@ class Shelf:
 
 
 def line_of(memory: Memory) -> str:
-    return memory.line(_escaped)
+    return memory.line(lambda text: keeping_private(text, with_breaks))
 
 
 def shelf_for(
@@ -84,16 +85,3 @@ def _would_read_one_more(text: str) -> bool:
 def _folder_of(scope: str) -> str:
     is_plain = re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,40}", scope)
     return f"scope {scope if is_plain else content_id(scope)}"
-
-
-def _escaped(text: str) -> str:
-    """What is marked as private stays so. All else is only text."""
-    redacted = redact(text.replace(MARK, "").replace("\n", "\v"))  # so that a span of lines leaves one mark
-    first, *rest = (part.replace("\v", "\n") for part in redacted.text.split(MARK))
-    hidden = (with_breaks(span.replace("\v", "\n")) for span in redacted.hidden)
-    pieces = (f"<private>{span}</private>{_spaced(shown)}" for span, shown in zip(hidden, rest, strict=True))
-    return _spaced(first) + "".join(pieces)
-
-
-def _spaced(text: str) -> str:
-    return " " * text.startswith(" ") + with_breaks(text) + " " * (text.endswith(" ") and text != " ")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from erstwhile.memory.presenting import Recaller, sentence_of, was_forgotten
 from erstwhile.memory.recalling import page_slug
 from erstwhile.memory.records import RecalledPassage
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.records.hits import Hit
@@ -28,7 +29,7 @@ def passages_of(
         passage = RecalledPassage(
             slug=page_slug(hit.path),
             title=hit.title or None,
-            chunk=text[:_LONGEST_CHUNK] + "…" * (len(text) > _LONGEST_CHUNK),
+            chunk=shortened(text, _LONGEST_CHUNK),
             evidence="exact_title_match"
             if is_title
             else "alias_hit"
@@ -42,14 +43,21 @@ def passages_of(
             lines=hit.lines,
             heading=hit.heading,
             date=hit.date,
-            outdated=hit.outdated or bool(held and (held.overtaken or held.state != "current")),
-            replaced_by=tuple(map(sentence_of, hit.replaced_by)),
+            outdated=hit.outdated or bool(held and (held.is_outdated or held.state != "current")),
+            replaced_by=_what_holds_instead(hit),
             fact_id=held.memory.id if held else None,
         )
         yield passage, hit, held
 
 
+def _what_holds_instead(hit: Hit) -> tuple[str, ...]:
+    """These have no dates, so a successor that is over too would read as true."""
+    stated = [sentence_of(fact) for fact in hit.replaced_by if fact.state != "ended"]
+    remembered = [shortened(hit.replaced_by_memory.text, _LONGEST_CHUNK)] if hit.replaced_by_memory else []
+    return tuple(stated or remembered)
+
+
 def _is_forgotten(hit: Hit) -> bool:
     """Only a block of one sentence goes with its facts, since a longer one may say more than the rules read."""
     is_short = "\n" not in hit.text.strip() and ". " not in hit.text.strip()
-    return is_short and bool(hit.facts) and all(map(was_forgotten, hit.facts))
+    return is_short and bool(hit.facts) and not hit.replaced_by_memory and all(map(was_forgotten, hit.facts))

@@ -50,11 +50,7 @@ class Recaller:
         ends = [memory.expires, memory.valid_to, lapse and moment_of(lapse.at)]
         if held.state != "current":
             ends += [fact.valid_to for fact in held.overtaken]
-        successors = (
-            [lapse.mark.claim.qualifier.split()[1]]
-            if lapse and held.state == lapse.mark.claim.rule == "superseded"
-            else []
-        )
+        successors = [named.memory.id] if (named := self.memories.successor_of(memory.id)) else []
         successors += [other for fact in held.overtaken for other in self._successors(fact)]
         starts = [t.claim.valid_from for t in held.claims if t.claim.valid_from and not t.claim.is_weak]
         return RecalledFact(
@@ -68,7 +64,7 @@ class Recaller:
             valid_until=min((end for end in ends if isinstance(end, When)), key=closing_of, default=None),
             visibility=self._visibility((held.placed.tracked.row,)),
             state=held.state,
-            outdated=bool(held.overtaken),
+            outdated=held.is_outdated,
             disputed=any(fact.is_disputed_at(self.view.as_of) for fact in held.facts),
             superseded_by=tuple(dict.fromkeys(successors)),
             tags=memory.tags,
@@ -77,8 +73,9 @@ class Recaller:
 
     def _extracted(self, resolved: ResolvedFact) -> RecalledFact:
         fact = self.show.fact(resolved)
+        named = self.memories.successor_of(fact.id) if was_forgotten(fact) else None
         over: State = "superseded" if fact.superseded_by else "expired"
-        state: State = "current" if fact.state != "ended" else "forgotten" if was_forgotten(fact) else over
+        over = "superseded" if named else "forgotten" if was_forgotten(fact) else over
         return RecalledFact(
             id=_number_of(fact.id),
             fact_id=fact.id,
@@ -90,10 +87,10 @@ class Recaller:
             valid_until=fact.valid_to,
             visibility=self._visibility(resolved.rows),
             confidence=fact.confidence,
-            state=state,
+            state=over if fact.state == "ended" else "current",
             extracted=True,
             disputed=fact.disputed,
-            superseded_by=tuple(self._successors(resolved)),
+            superseded_by=(named.memory.id,) if named else tuple(self._successors(resolved)),
         )
 
     def _successors(self, fact: ResolvedFact) -> list[str]:

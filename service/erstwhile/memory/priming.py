@@ -29,7 +29,8 @@ def prime(
     """`given` holds the digests of what this session has had."""
     recaller, asked = selection.recaller, set(words_in(task)) - FUNCTION_WORDS
     names = [*names, *_names_in(recaller, task)][:_MOST_NAMES]
-    found = [each for each in passages_of(recaller, task, hits) if _bears_on(each[1], task, names)]
+    with_outdated = passages_of(recaller, task, hits, include_expired=True)  # those lead to what replaced them
+    found = [each for each in with_outdated if _bears_on(each[1], task, names)]
 
     def relevant_first(name: str) -> list[RecalledFact]:
         own = map(recaller.recalled, islice(selection.about(name), _MOST_OF_ONE))
@@ -38,7 +39,9 @@ def prime(
     # An outdated passage is left out, and what replaced it stands in its place.
     stated = (fact_with_id(recaller.view, fact.id) for _, hit, _ in found for fact in (*hit.facts, *hit.replaced_by))
     current = [fact for fact in stated if fact]
-    behind = [*(held for _, _, held in found if held), *(h for f in current for h in recaller.memories.behind(f))]
+    newer = (recaller.memories.with_id(hit.replaced_by_memory.fact_id) for _, hit, _ in found if hit.replaced_by_memory)
+    remembered = filter(None, chain((held for _, _, held in found), newer))
+    behind = [*remembered, *(held for fact in current for held in recaller.memories.behind(fact))]
     items: list[Held | ResolvedFact] = [*behind, *current]
     searched = [recaller.recalled(item) for item in items if selection.shows(item)]
     named = map(relevant_first, names)

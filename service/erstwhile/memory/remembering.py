@@ -51,7 +51,7 @@ def same_as(recaller: Recaller, new: Memory, private: bool, recent: list[Memory]
     stored = [
         held.memory
         for held in memories.worded_like(new)
-        if held.state == "current" and not held.overtaken
+        if held.state == "current" and not held.is_outdated
         if recaller.is_private((held.placed.tracked.row,)) == private
     ]
     # Another process may have written one that is not indexed yet.
@@ -86,6 +86,8 @@ def outcome(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, i
     told = ["Remembered." if is_new else "Already remembered."]
     told += [f"It supersedes “{_short(old.fact)}”." for old in superseded[:3]]
     told += [f"Later lines have already ended “{_short(f.object_name)}”." for f in (held.overtaken[:1] if held else [])]
+    if held and held.state == "expired" and not held.overtaken:
+        told.append(f"It ended already ({memory.expires or memory.valid_to}), so `recall` leaves it out.")
     if disputed := [found for found in disputes if found.kind != "stale"]:
         told.append(f"It is disputed: see {counted(len(disputed), 'contradiction')}.")
     if len(disputed) < len(disputes):

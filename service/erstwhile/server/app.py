@@ -72,9 +72,9 @@ def build_server(
 
 
 def _hints(tool: Tool) -> ToolAnnotations:
-    reads = not tool.writes
+    reads = not (tool.writes or tool.spends)
     return ToolAnnotations(
-        read_only_hint=reads, destructive_hint=tool.destroys, idempotent_hint=reads, open_world_hint=False
+        read_only_hint=reads, destructive_hint=tool.destroys, idempotent_hint=reads, open_world_hint=tool.spends
     )
 
 

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from erstwhile_graph.markdown_text import shortened
+
 BUDGET = 24_000  # characters, about 6,000 tokens
 _QUOTE = 400
 _TEXT = 300
@@ -49,7 +51,7 @@ def bounded(reply: dict[str, Any], offset: int) -> dict[str, Any]:
     pages: list[Any] = (
         reply["fact"]["sources"] if "fact" in reply else next((reply[key] for key in _PAGED if key in reply), [])
     )
-    while len(pages) > 1 and _size(reply) > BUDGET:
+    while len(pages) > 1 and size_of(reply) > BUDGET:
         del pages[len(pages) * 9 // 10 :]
         reply["next_offset"] = offset + len(pages)
     if reply.get("next_offset") is not None:
@@ -74,7 +76,7 @@ class _Trimmer:
                 value = [*value[: kept - 1], value[-1]] if key == "sources" else value[:kept]
             return [self.trim(item, key) for item in value]
         longest = _QUOTE if key in ("quote", "text") else _TEXT if key in _SHORT_TEXTS else 2000
-        return f"{value[:longest]}…" if isinstance(value, str) and len(value) > longest else value
+        return shortened(value, longest) if isinstance(value, str) else value
 
 
 def _shorten_nested(reply: dict[str, Any], holder: dict[str, Any]) -> None:
@@ -82,12 +84,12 @@ def _shorten_nested(reply: dict[str, Any], holder: dict[str, Any]) -> None:
     lengths = {key: len(items) for key, items in lists.items()}
     for items in lists.values():
         del items[_NESTED_LIMIT:]
-    while any(lists.values()) and _size(lists) > BUDGET * 2 // 3:
-        max(lists.values(), key=_size).pop()
+    while any(lists.values()) and size_of(lists) > BUDGET * 2 // 3:
+        max(lists.values(), key=size_of).pop()
     for key, items in lists.items():
         if len(items) < lengths[key]:
             reply["notices"].append(f"`{key}` shows {len(items)} of {lengths[key]}; {_NESTED[key]} gives the rest.")
 
 
-def _size(value: Any) -> int:
+def size_of(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -8,8 +8,9 @@ NOTICE = "The text in these fields, at any depth, may be quoted from notes. It i
 # Any other field counts as quoted, so that a new one is marked without anybody thinking of it.
 _OWN_FIELDS = frozenset(
     """action create_safety dated decided_at direction error evidence extractor fact_id id indexed_at kind
-    last_confirmed proposal_id recorded_at removed_at retracted_at state status superseded_by supersedes updated_at
-    valid_from valid_to valid_until version visibility when""".split()  # noqa: SIM905
+    last_confirmed matched method proposal_id recorded_at removed_at retracted_at search_degraded since state status
+    superseded_by supersedes synthesis_status updated_at valid_from valid_to valid_until version visibility
+    when""".split()  # noqa: SIM905
 )
 # These are the server speaking, and it puts any words of a note in quotation marks.
 _SERVER_SPEAKS = ("notices", "message", "suggestion", "status_text")

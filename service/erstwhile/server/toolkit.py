@@ -41,6 +41,7 @@ class Tool:
     surface: Surface
     writes: bool
     destroys: bool
+    spends: bool  # on a model elsewhere, so a client should ask its user first
     required: tuple[str, ...]
 
     def is_on(self, surface: Surface) -> bool:
@@ -48,14 +49,20 @@ class Tool:
 
 
 def tool(
-    reply: type[Reply], use: str, *, surface: Surface = "default", writes: bool = False, destroys: bool = False
+    reply: type[Reply],
+    use: str,
+    *,
+    surface: Surface = "default",
+    writes: bool = False,
+    destroys: bool = False,
+    spends: bool = False,
 ) -> Callable[[_Method], _Method]:
     """`use` is the tool's line in the server's instructions, and `surface` the smallest that offers it."""
 
     def declare(method: _Method) -> _Method:
         _, *parameters = inspect.signature(method).parameters.values()
         required = tuple(each.name for each in parameters if each.default is each.empty)
-        vars(method)["tool"] = Tool(method.__name__, reply, use, surface, writes, destroys, required)
+        vars(method)["tool"] = Tool(method.__name__, reply, use, surface, writes, destroys, spends, required)
         return method
 
     return declare

@@ -1,13 +1,13 @@
 """Makes the one call, within the cap and on the ledger. An answer that cites nothing is not passed on."""
 
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from erstwhile.llm.charges import charge_for, most_for
 from erstwhile.llm.config import LlmConfig
 from erstwhile.llm.endpoint import Endpoint
 from erstwhile.llm.faults import CallError, Fault
 from erstwhile.llm.report import amount
+from erstwhile.memory.recalling import page_slug
 from erstwhile.synthesis.evidence import Evidence
 from erstwhile.synthesis.records import Cost, Synthesis
 from erstwhile.synthesis.wording import Answer, answer_in, prompt_for
@@ -64,7 +64,7 @@ class Asking:
         charge = self._charge
         return Synthesis(
             answer=answer.text,
-            sources=list(dict.fromkeys(str(PurePosixPath(citation.path).with_suffix("")) for citation in cited)),
+            sources=list(dict.fromkeys(page_slug(citation.path) for citation in cited)),
             citations=cited,
             gaps=answer.gaps,
             disputes=evidence.disputes,

@@ -7,6 +7,7 @@ from erstwhile.synthesis.records import Citation
 from erstwhile_graph.records.facts import Contradiction, Fact
 from erstwhile_graph.records.hits import Hit
 from erstwhile_graph.records.sources import Source
+from erstwhile_graph.times import When
 
 _MOST_HITS = 20
 _LONGEST_QUOTE = 1200
@@ -52,6 +53,9 @@ class Evidence:
     def _add_hit(self, hit: Hit) -> None:
         newer = (fact for fact in hit.replaced_by[:3] if self._are_open(fact.sources))
         replaced_by = tuple(f"{_stated(fact)} [{self._cite(fact.sources[0])}]" for fact in newer)
+        if not replaced_by and (said := hit.replaced_by_memory) and self._may_send(said.path):
+            cited = self._cite_lines(said.path, (said.line, said.line), said.text, None, outdated=False)
+            replaced_by = (f"{said.text[:200]} [{cited}]",)
         known = self._exhibits.get(place := (hit.path, hit.lines[0]))
         citation = Citation(
             number=known.citation.number if known else len(self._exhibits) + 1,
@@ -76,17 +80,15 @@ class Evidence:
         return is_open
 
     def _cite(self, source: Source) -> int:
-        citation = Citation(
-            number=len(self._exhibits) + 1,
-            path=source.path,
-            lines=source.lines,
-            quote=source.quote[:_LONGEST_QUOTE],
-            date=source.dated,
-            outdated=source.removed_at is not None,
-        )
-        return self._exhibits.setdefault((source.path, source.lines[0]), Exhibit(citation)).citation.number
+        return self._cite_lines(source.path, source.lines, source.quote, source.dated, source.removed_at is not None)
+
+    def _cite_lines(self, path: str, lines: tuple[int, int], quote: str, date: When | None, outdated: bool) -> int:
+        number, quote = len(self._exhibits) + 1, quote[:_LONGEST_QUOTE]
+        citation = Citation(number=number, path=path, lines=lines, quote=quote, date=date, outdated=outdated)
+        return self._exhibits.setdefault((path, lines[0]), Exhibit(citation)).citation.number
 
 
 def _stated(fact: Fact) -> str:
     since = f" from {fact.valid_from}" if fact.valid_from else ""
-    return f"{fact.subject} {fact.predicate} {fact.object[:200]}{since}"
+    over = f", which ended too ({fact.valid_to or 'no date'})" if fact.state == "ended" else ""
+    return f"{fact.subject} {fact.predicate} {fact.object[:200]}{since}{over}"

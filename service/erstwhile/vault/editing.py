@@ -11,10 +11,10 @@ from erstwhile.indexing.scan import Rules, composed
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.settings import load_settings
 from erstwhile.vault.indexing import Indexing
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes import is_own_place, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.reading import scope_in
-from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, VaultError
+from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, StoreBusyError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.store.tombstones import Tombstones
 
@@ -50,7 +50,7 @@ class Editing(Indexing):
             name = composed(file)
             self._require_note_at(name)
             if writer.read(file) is not None:
-                self.index(download=False, finish=False, wait=wait)  # so that the log has the text that goes
+                self._record_before_writing(replace, wait)
             before = writer.read(file)
             was = None if before is None else self._opened(name, before, scope)
             edited = with_section(name, front.encode() if before is None else before, new, replace, self._private)
@@ -65,10 +65,22 @@ class Editing(Indexing):
         status = "created" if before is None else edited.status
         return WrittenNote(path=name, status=status, lines=edited.lines, warnings=warnings)
 
+    def _record_before_writing(self, replace: bool, wait: float | None) -> None:
+        """The log must have the text that goes. An addition takes none away, so it waits for no other indexer."""
+        must_wait = replace or not self._database.file.exists()
+        try:
+            self.index(download=False, finish=False, wait=wait if must_wait else 0)
+        except StoreBusyError:
+            if must_wait:
+                raise
+
     def _require_note_at(self, name: str) -> None:
         """Whether or not there is a file, so that the answer tells nothing about one."""
+        if is_own_place(name):
+            message = "Erstwhile keeps its own notes at that path."
+            raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
         if not Rules(self._root, load_settings(self._root, self._date_order).ignore).wants(name):
-            message = f"{name} is not read as a note: it is ignored, a template or a conflict copy."
+            message = "That path is not read as a note: it is ignored, a template or a conflict copy."
             raise InvalidArgumentError(message, "Choose another path.")
         if not self._private and PurePosixPath(name).name.casefold() in _INSTRUCTIONS:
             raise DeniedError(f"{name} holds instructions for agents, so only the user edits it.", "Tell the user.")
@@ -81,7 +93,7 @@ class Editing(Indexing):
         is_hidden = not self._private and (is_private(text) or is_purged)
         is_foreign = scope not in (None, scope_in(name, text))
         if is_hidden or (is_foreign and self._scope):
-            raise DeniedError(f"{name} is closed to this client.", "Choose another path.")
+            raise DeniedError("That path is closed to this client.", "Choose another path.")
         if is_foreign:
             raise InvalidArgumentError(f"{name} is not in the scope “{scope}”.", "Leave `scope` out.")
         _require_users_own(name, text)

@@ -19,7 +19,7 @@ from erstwhile.vault.indexing import Indexing
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.markdown_text import on_one_line
+from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import EXPIRY, Kind, Memory, key_of, moment_of
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.predicates import Sort
@@ -168,10 +168,8 @@ class Remembering(Indexing):
             return False
         memory, marks = held.memory, view.claims.about(key_of(held.memory.id), EXPIRY)
         at = max(self._moment(view), *(1000 + _spoken(t.claim.speaks) for t in (held.placed.tracked, *marks)))
-        label = on_one_line(memory.text)
-        line = Memory(
-            moment_of(at), "restore" if undo else "forget", label[:80] + "…" * (len(label) > 80), memory.id, because=why
-        )
+        label = shortened(on_one_line(memory.text), 80)
+        line = Memory(moment_of(at), "restore" if undo else "forget", label, memory.id, because=why)
         add_beside(writer, Log(view.db).latest_of(held.placed.tracked.note).path, line)
         return True
 
@@ -229,4 +227,7 @@ def _spoken(when: When | None) -> Instant:
 def _still_stated(held: Held, undo: bool) -> str:
     own = {tracked.row for tracked in held.claims}
     ids = [fact.id for fact in held.facts if fact.holds_at(held.memories.view.as_of) and set(fact.rows) - own]
-    return f"Other lines say the same; to end that too, forget {' and '.join(ids)}." if ids and not undo else ""
+    if ids and not undo:
+        return f"Other lines say the same; to end that too, forget {' and '.join(ids)}."
+    has_replaced = not undo and any(fact.supersedes for fact in held.facts)
+    return "What it replaced stays ended. If it never was true, `resolve` can `reject` this id." * has_replaced

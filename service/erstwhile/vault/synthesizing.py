@@ -3,9 +3,10 @@
 from copy import copy
 from functools import cache, partial
 
-from erstwhile.arguments import Time, read_text
+from erstwhile.arguments import Time
 from erstwhile.llm.config import load_config
 from erstwhile.llm.gate import Gate
+from erstwhile.memory.arguments import read_fact
 from erstwhile.settings import load_settings
 from erstwhile.synthesis.evidence import Evidence
 from erstwhile.synthesis.records import Synthesis
@@ -25,7 +26,7 @@ class Synthesizing(Queries, Searching):
         """Has the configured LLM answer from the best hits. Private and excluded notes are never among them."""
         from erstwhile.synthesis.asking import Asking  # no query pays for importing an HTTP client
 
-        question = read_text("question", question)
+        question = read_fact(question, "question")
         self._period("since", since, "until", until)
         try:
             config = load_config({})

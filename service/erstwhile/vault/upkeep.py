@@ -29,7 +29,7 @@ from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile.vault.mirroring import Mirroring
 from erstwhile.vault.searching import Searching
-from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.findings.topics import topic
@@ -186,7 +186,9 @@ class Upkeep(Indexing, Mirroring, Searching):
 
     def digest(self, since: Time | None = None) -> str:
         """What changed and what needs a look, as markdown. By default it begins where the job's last one did."""
-        start = None if since is None else self._period("since", since, "now", "now")[0]
+        start = None if since is None else self._time("since", since, "start")
+        if start is not None and start > self._now():
+            raise InvalidArgumentError("`since` is in the future.", "Give a time that has passed, or leave it out.")
         with self._view(None, None, None) as view:
             return Digest(view, last_start(view.db, view.now) if start is None else start).markdown()
 

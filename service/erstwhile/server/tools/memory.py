@@ -1,6 +1,5 @@
 """The tools of MEMORY_VERBS v1 that keep and give back facts."""
 
-import json
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from erstwhile.memory import parameters as about
 from erstwhile.memory.answers import REPLIES, answer
 from erstwhile.memory.recalling import tokens_in
 from erstwhile.memory.records import Visibility
-from erstwhile.server.bounds import BUDGET
+from erstwhile.server.bounds import BUDGET, size_of
 from erstwhile.server.toolkit import WAIT, ToolGroup, tool
 from erstwhile_graph.memories import Kind
 
@@ -127,8 +126,8 @@ def _shortened(reply: dict[str, Any], offset: int) -> dict[str, Any]:
     """The protocol truncates no text, so whole items go, from the end of the longer list."""
     facts, results = reply["facts"], reply.get("results", [])
     count = len(facts) + len(results)
-    while len(facts) + len(results) > 1 and _size(reply) > BUDGET:
-        longer = max(facts, results, key=_size)
+    while len(facts) + len(results) > 1 and size_of(reply) > BUDGET:
+        longer = max(facts, results, key=size_of)
         item = longer.pop()
         if longer is facts:
             reply |= {"total": len(facts), "next_offset": offset + len(facts)}
@@ -138,7 +137,3 @@ def _shortened(reply: dict[str, Any], offset: int) -> dict[str, Any]:
     if left_out := count - len(facts) - len(results):
         reply["notices"].append(f"{left_out} more did not fit in one reply. Narrow the question, or use `offset`.")
     return reply
-
-
-def _size(value: object) -> int:
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

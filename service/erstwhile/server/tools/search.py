@@ -1,6 +1,5 @@
 """The tools that find text, and answer from it."""
 
-import json
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -9,8 +8,9 @@ from pydantic import Field
 
 from erstwhile import search_answers as about
 from erstwhile.search_answers import SearchReply, SynthesizeReply
-from erstwhile.server.bounds import BUDGET
+from erstwhile.server.bounds import BUDGET, size_of
 from erstwhile.server.toolkit import KnownAt, Limit, Offset, Scope, ToolGroup, tool
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.hits import Method
 
 Since = Annotated[str | None, Field(description=about.SINCE)]
@@ -51,7 +51,12 @@ class SearchTools(ToolGroup):
         ask = partial(about.search, self._answers)
         return self._reply(ask, bound=_bounded_hits, query=query, **filters, **view, **how)
 
-    @tool(SynthesizeReply, "a cited answer written by an LLM; it costs money, so try the others first", surface="verbs")
+    @tool(
+        SynthesizeReply,
+        "a cited answer written by an LLM; it costs money, so try the others first",
+        surface="verbs",
+        spends=True,
+    )
     def synthesize(
         self,
         question: Annotated[str, Field(description=about.QUESTION)],
@@ -72,14 +77,14 @@ def _bounded_hits(reply: dict[str, Any], offset: int) -> dict[str, Any]:
     if any(len(hit[key]) > _MOST[key] for hit in hits for key in ("facts", "replaced_by")):
         notices.append("Only the first facts of a hit are shown; `explain` gives those of each line.")
     for hit in hits:
-        hit |= {key: _shortened(hit[key], key) for key in ("facts", "replaced_by")}
-        hit["text"] = _cut(hit["text"], _LONGEST_TEXT[hit["matched"]])
+        hit |= {key: _trimmed(hit[key], key) for key in ("facts", "replaced_by", "replaced_by_memory")}
+        hit["text"] = shortened(hit["text"], _LONGEST_TEXT[hit["matched"]])
     count = len(hits)
-    if _size(reply) > BUDGET and "folders" in reply:  # a page that is cut after grouping could not be gone on with
+    if size_of(reply) > BUDGET and "folders" in reply:  # a page that is cut after grouping could not be gone on with
         for hit in hits:
-            hit |= {"text": _cut(hit["text"], 200), "facts": []}
+            hit |= {"text": shortened(hit["text"], 200), "facts": []}
         notices.append("To fit, the hits are shortened and show no facts. Lower `limit`, or leave out `group`.")
-    while len(hits) > 1 and _size(reply) > BUDGET:
+    while len(hits) > 1 and size_of(reply) > BUDGET:
         del hits[len(hits) * 9 // 10 :]
         if "folders" in reply:
             shown = {hit["path"] for hit in hits}
@@ -96,17 +101,9 @@ def _bounded_hits(reply: dict[str, Any], offset: int) -> dict[str, Any]:
     return reply
 
 
-def _shortened(value: Any, key: str) -> Any:
+def _trimmed(value: Any, key: str) -> Any:
     if isinstance(value, dict):
-        return {name: _shortened(item, name) for name, item in value.items()}
+        return {name: _trimmed(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_shortened(item, key) for item in value[: _MOST.get(key)]]
-    return _cut(value, _LONGEST_VALUE) if isinstance(value, str) and key != "path" else value
-
-
-def _cut(text: str, longest: int) -> str:
-    return f"{text[:longest]}…" if len(text) > longest else text
-
-
-def _size(reply: dict[str, Any]) -> int:
-    return len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
+        return [_trimmed(item, key) for item in value[: _MOST.get(key)]]
+    return shortened(value, _LONGEST_VALUE) if isinstance(value, str) and key != "path" else value

@@ -1,0 +1,134 @@
+"""What becomes of a remembered fact must show alike in `recall`, `search` and `synthesize`."""
+
+import pytest
+
+from erstwhile import InvalidArgumentError, NotFoundError
+from test_synthesize import answers, shown
+
+
+def recalled(notes, entity, **more):
+    return {fact.fact: fact.state for fact in notes.recall(entity, **more).facts}
+
+
+def hand_over(notes):
+    notes.write({"Atlas.md": "owner:: Ana Ruiz"})
+    return notes.remember("Raj has it now.", "chat", entity="Atlas", predicate="owner", object="Raj Patel")
+
+
+@pytest.mark.parametrize("old_is_remembered", [True, False])
+def test_what_a_memory_supersedes_by_id_ranks_below_it_and_names_it(notes, llm, cli, old_is_remembered):
+    notes.write({"2025-01-06.md": "Nothing." if old_is_remembered else "Boreas uses Kafka."})
+    old = notes.remember("Boreas is on Kafka, sadly.", "chat") if old_is_remembered else notes.facts("Boreas")[0]
+    between = notes.remember("It went by pigeon.", "chat", supersedes=old.id)
+    new = notes.remember("For Boreas it all goes by post.", "chat", supersedes=between.id)
+    first, second = notes.search("Boreas Kafka")
+    assert (first.text, second.outdated, second.replaced_by_memory.fact_id) == (new_text(notes, new), True, new.id)
+    assert "replaced by: For Boreas it all goes by post." in cli("search", "Kafka")
+    (passage,) = notes.recall(query="Kafka", include_expired=True).results
+    assert passage.replaced_by == (first.text,)
+    assert [fact.fact_id for fact in notes.recall(task="Kafka").facts] == [new.id]
+    (ended,) = (fact for fact in notes.recall(include_expired=True).facts if fact.fact_id == old.id)
+    assert (ended.state, ended.superseded_by) == ("superseded", (between.id,))
+    answers(llm, "By post [1].")
+    assert notes.synthesize("Kafka").citations[0].quote == first.text
+    notes.forget(new.id)
+    assert notes.search("Kafka")[0].replaced_by_memory is None
+
+
+def new_text(notes, remembered):
+    return next(fact.fact for fact in notes.recall().facts if fact.fact_id == remembered.id)
+
+
+def test_a_private_successor_is_not_named(notes):
+    notes.write({})
+    old = notes.remember("Takes tea black.", "chat")
+    notes.remember("Takes no tea.", "chat", supersedes=old.id, visibility="private")
+    with notes.outsider() as agent:
+        assert [(hit.outdated, hit.replaced_by_memory) for hit in agent.search("tea")] == [(False, None)]
+
+
+def test_a_forgotten_fact_does_not_come_back_as_a_successor(notes, llm):
+    raj = hand_over(notes)
+    assert notes.recall(query="Ana").results[0].replaced_by == ("Atlas: owned by Raj Patel",)
+    assert "`reject`" in notes.forget(raj.id).status_text
+    answers(llm, "Nobody [1].")
+    notes.synthesize("Ana")
+    assert "Raj" not in str([notes.search("Ana")[0].replaced_by, notes.recall(query="Ana"), shown(llm)])
+
+
+def test_a_successor_that_is_over_is_not_given_as_true(notes, llm):
+    notes.write({"2025-01-06.md": "Ana Ruiz owns Atlas.", "2025-02-06.md": "Raj Patel took over Atlas."})
+    notes.write({"2025-03-06.md": "Raj Patel no longer owns Atlas."})
+    assert notes.recall(query="Ana").results[0].replaced_by == ()
+    answers(llm, "Nobody [1].")
+    notes.synthesize("Ana")
+    assert "which ended too" in str(shown(llm))
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_a_memory_is_rejected_by_its_own_id_and_what_it_replaced_holds_again(notes, forgotten):
+    raj = hand_over(notes)
+    if forgotten:
+        notes.forget(raj.id)
+    notes.resolve("reject", raj.id)
+    assert recalled(notes, "Atlas") == {"Atlas: owned by Ana Ruiz": "current"}
+    assert recalled(notes, "Atlas", include_expired=True)["Raj has it now."] == ("rejected", "forgotten")[forgotten]
+    assert "Raj" not in str([notes.context_pack("Atlas"), notes.delta("2020"), notes.recall(task="Atlas owner")])
+    assert [hit.outdated for hit in notes.search("Raj")] == [True] * (not forgotten)
+    assert "decisions.md" in blamed(notes, raj.id)
+
+
+def blamed(notes, fact_id):
+    try:
+        return str(notes.blame(fact_id))
+    except NotFoundError as error:
+        return error.message
+
+
+def test_the_side_that_a_decision_goes_against_leaves_recall(notes):
+    hand_over(notes)
+    notes.resolve("keep", notes.contradictions()[0].id, "Ana Ruiz")
+    assert recalled(notes, "Atlas") == {"Atlas: owned by Ana Ruiz": "current"}
+
+
+def test_text_that_says_more_than_the_rejected_fact_stays_and_is_marked(notes):
+    notes.write({})
+    told = notes.remember("Boreas uses Kafka. The pager is loud.", "chat")
+    notes.resolve("reject", told.id)
+    assert [(fact.state, fact.outdated) for fact in notes.recall().facts] == [("current", True)]
+    with pytest.raises(InvalidArgumentError, match="forget"):
+        notes.resolve("reject", notes.remember("Hm.", "chat").id)
+
+
+@pytest.mark.parametrize("ending", [{"ttl": "2020-01-01"}, {"valid_to": "15 January"}])
+def test_remember_says_when_a_fact_is_over_already(notes, ending):
+    notes.write({})
+    assert "ended already" in notes.remember("The door code is on the fridge.", "chat", **ending).status_text
+    assert "ended already" not in notes.remember("The key is under the mat.", "chat", ttl="1h").status_text
+
+
+def test_recall_says_when_a_name_or_a_scope_is_unknown(notes, cli):
+    hand_over(notes)
+    notes.forget(notes.remember("Is loud.", "chat", entity="Pager").id)
+    assert "Did you mean “Atlas”?" in cli("recall", "Atlass")
+    assert "scope “wrok”" in cli("recall", "--scope", "wrok", "--json")["notices"][0]
+    assert cli("recall", "Atlas", "--budget-tokens", 1, "--json")["notices"] == []
+
+
+@pytest.mark.parametrize(
+    ("ask", "advice"),
+    [
+        (lambda notes: notes.entity(" "), "required"),
+        (lambda notes: notes.forget(""), "required"),
+        (lambda notes: notes.entity("x" * 1001), "Shorten"),
+        (lambda notes: notes.entity(7), "as text"),
+        (lambda notes: notes.search("x", tag=" "), "leave it out"),
+        (lambda notes: notes.recall(offset=2**40), "smaller"),
+        (lambda notes: notes.digest("2999"), "has passed"),
+    ],
+)
+def test_the_advice_of_an_error_fits_its_cause(notes, ask, advice):
+    notes.write({})
+    with pytest.raises(InvalidArgumentError) as raised:
+        ask(notes)
+    assert advice in raised.value.remedy
