@@ -17,8 +17,8 @@ def test_version():
 
 def test_a_query_loads_no_heavy_library(notes):
     billing_story(notes)
-    heavy = {"spacy", "fastmcp", "httpx2"}
-    code = f"import sys, erstwhile.cli as cli; cli.app.run(sys.argv[1:]); print({heavy} & set(sys.modules))"
+    heavy = {"spacy", "fastmcp", "httpx2", "yaml", "rapidfuzz", "erstwhile_extractors.note", "erstwhile.cli.app"}
+    code = f"import sys, erstwhile.cli as cli\ntry: cli.main()\nfinally: print({heavy} & set(sys.modules))"
     result = subprocess.run(
         [sys.executable, "-c", code, "facts", "--vault", notes.path], capture_output=True, text=True, check=True
     )

@@ -2,8 +2,6 @@
 
 import re
 
-from erstwhile_extractors.markdown.frontmatter import read_frontmatter
-
 _MARKED = re.compile(
     r"""(?:^|[{,])[ \t-]*["']?visibility["']?\s*(?:::?|=)[\s"'\[-]*private\b""", re.IGNORECASE | re.MULTILINE
 )
@@ -22,5 +20,7 @@ def is_private(text: str) -> bool:
     front = frontmatter_of(text)
     if "visibility" not in front.casefold():
         return False
+    from erstwhile_extractors.markdown.frontmatter import read_frontmatter
+
     stated = (entry.value.casefold() for entry in read_frontmatter(text).entries if entry.key == "visibility")
     return bool(_MARKED.search(front)) or "private" in stated

@@ -16,8 +16,7 @@ from erstwhile_extractors.own_notes import MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.memories import bare_name
 from erstwhile_graph.model import DEFAULT_SCOPE
-from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock
-from erstwhile_graph.search.terms import folded
+from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock, facet
 from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
@@ -41,10 +40,6 @@ def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteB
     passages, scopes = read_outline(note), note.values(*note.scope_keys)
     blocks = tuple(_Cutter(note).blocks(passages))
     return NoteBlocks(blocks, _facets(note, passages), scopes[0].value if scopes else DEFAULT_SCOPE, is_private(text))
-
-
-def facet(name: str, value: str) -> Facet:
-    return name, folded(value.strip().lstrip("#").strip("/"))
 
 
 def _remembered(path: str, text: str) -> NoteBlocks:

@@ -122,6 +122,8 @@ class Answers:
 
     def gaps(self) -> list[str]:
         """Why an answer may lack something that the notes say."""
+        if self.vault._is_complete():
+            return []
         health = self.vault._index_health()
         gaps = ["The vault has not been indexed yet."] if health.indexed_at is None else []
         if health.notes_to_index:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
-from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of
 
@@ -62,6 +61,8 @@ def read_when(name: str, value: Time, now: Instant, order: DateOrder | None) -> 
 
 
 def _period(text: str, now: Instant, order: DateOrder | None) -> When:
+    from erstwhile_extractors.dates.mentions import mention_at
+
     if re.fullmatch(r"\d{4}(?:-\d\d-\d\d)?", text):
         return When(text)
     mention = mention_at(text)

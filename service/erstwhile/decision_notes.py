@@ -4,7 +4,6 @@ from pathspec import GitIgnoreSpec
 
 from erstwhile.note_writer import NoteWriter
 from erstwhile.quoted_text import keeping_private
-from erstwhile_extractors.decisions import read_decisions
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.privacy import is_private
@@ -32,6 +31,8 @@ def add_ruling(
     writer: NoteWriter, ruling: Ruling, known: list[str], private: bool, sees_private: bool, ignore: tuple[str, ...]
 ) -> str:
     """Gives the note's path. `known` are those that hold decisions already, since the user may have moved them."""
+    from erstwhile_extractors.decisions import read_decisions
+
     usual = PRIVATE_DECISIONS_FILE if private else DECISIONS_FILE
     fitting = (path for path in known if is_private(writer.text(path) or "") == private)
     path = min(fitting, key=lambda path: (not path.endswith(usual), path), default=usual)

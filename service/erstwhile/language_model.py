@@ -8,8 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
-from platformdirs import user_cache_path
-
 from erstwhile.settings import Settings
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -32,6 +30,8 @@ class DownloadError(Exception):
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("ERSTWHILE_CACHE") or user_cache_path("erstwhile", appauthor=False))
 
 

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rapidfuzz import process
-
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
@@ -47,6 +45,8 @@ def read_vocabulary(tables: object, file_name: str) -> Vocabulary:
 
 
 def hint(word: str, known: Collection[str], otherwise: str) -> str:
+    from rapidfuzz import process
+
     close = process.extractOne(word, list(known), score_cutoff=70)
     return f"Did you mean `{close[0]}`?" if close else f"{otherwise} {', '.join(known)}."
 

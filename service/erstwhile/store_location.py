@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from erstwhile_graph.errors import StoreError
 
 FOLDER_NAME = ".erstwhile"
@@ -25,6 +23,8 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
 
 def data_folder() -> Path:
     """The user's own, outside every vault."""
+    from platformdirs import user_data_path
+
     chosen = os.environ.get("ERSTWHILE_DATA")
     return Path(os.path.expanduser(chosen)).absolute() if chosen else user_data_path("erstwhile", appauthor=False)
 

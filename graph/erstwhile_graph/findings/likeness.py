@@ -8,8 +8,6 @@ from enum import IntEnum
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from rapidfuzz.distance import OSA, LCSseq
-
 Words: TypeAlias = tuple[str, ...]
 
 _WORD = re.compile(r"\d+(?:[.-]\d+)*|(?:(?!\d)[^\s.,:;'\"“”()\[\]/_–—-])+")
@@ -104,6 +102,8 @@ def _one_word_apart(words: dict[str, Words]) -> Iterator[Likeness]:
 
 
 def _why_alike(short: str, long: str, alone: bool) -> tuple[str, Strength] | None:
+    from rapidfuzz.distance import OSA, LCSseq
+
     if long in _SHORT_FOR.get(short, "").split():
         return f"“{short}” is short for “{long}”.", Strength.LOOSE if alone else Strength.SAME_WORDS
     if not (short.isalpha() and long.isalpha() and short[0] == long[0]):

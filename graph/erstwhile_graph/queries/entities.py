@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from rapidfuzz import fuzz, process
-
 from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
@@ -179,6 +177,8 @@ def is_known(view: View, name: str) -> bool:
 
 
 def similar_names(view: View, name: str) -> list[str]:
+    from rapidfuzz import process
+
     keys = {
         *view.claims.keys(),
         *view.claims.keys([Naming.PAGE, Naming.PERSON]),
@@ -194,6 +194,8 @@ def similar_names(view: View, name: str) -> list[str]:
 
 def similar_predicates(view: View, words: str) -> list[str] | None:
     """None if the vault knows the predicate."""
+    from rapidfuzz import process
+
     known = {*view.vocabulary.known, *view.claims.predicates()}
     if view.vocabulary.meant_by(words) & known:
         return None
@@ -204,6 +206,8 @@ def similar_predicates(view: View, words: str) -> list[str] | None:
 
 def _likeness(asked: str, known: str, **_: object) -> float:
     """A slip of the finger, or a part of the name. A short name inside a long question is neither."""
+    from rapidfuzz import fuzz
+
     part = 0.9 * fuzz.partial_ratio(asked, known) if 3 <= len(asked) < len(known) else 0
     whole_words = 80 if f" {known} " in f" {asked} " and 3 * len(known) >= len(asked) else 0
     return max(fuzz.ratio(asked, known), part if part > 76 else 0, whole_words)

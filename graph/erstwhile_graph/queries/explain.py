@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from rapidfuzz import fuzz, process
-
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import Claim, Naming, Remark, Revision
 from erstwhile_graph.queries.overruled import rulings_against
@@ -26,6 +24,8 @@ _FENCE = Reason("markup", "It holds no text to read.")
 
 def note_named(view: View, name: str) -> Revision:
     """By its path, or by the end of that. Only the log is searched, so a hidden note is like one that is not there."""
+    from rapidfuzz import fuzz, process
+
     notes = Log(view.db).standing_revisions(view.filter.private)
     if view.filter.scope is not None:
         in_scope = view.claims.notes_in_scope()

@@ -40,6 +40,10 @@ def facts(
 def contradictions(
     view: View, subject: str | None, kind: str | None, limit: int | None, offset: int
 ) -> Page[Contradiction]:
+    if subject is None and view.stored:
+        places, total = view.stored.disputes(view.as_of, kind, limit, offset)
+        listed = (view.resolution(entity).contradictions[place] for entity, place in places)
+        return Page(map(Presenter(view).contradiction, listed), total, offset + len(places) < total)
     if subject is None:
         found = [c for c in contradictions_of(view, view.subjects_that_may_disagree()) if not c.echo]
     else:

@@ -36,7 +36,7 @@ class View:
         with_weak = min_confidence < DEFAULT_MIN_CONFIDENCE
         self.resolver = Resolver(self.claims, with_weak)
         self.linker = self.resolver.linker
-        self._stored = None if with_weak else StoredResolutions.matching(connection, filter_)
+        self.stored = None if with_weak else StoredResolutions.matching(connection, filter_)
         self.resolution = cache(self._resolution)
         self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
 
@@ -48,12 +48,12 @@ class View:
         return View(self.db, replace(self.filter, known_at=instant), self.now, min_confidence=self.min_confidence)
 
     def subjects(self, predicates: Iterable[str] | None = None) -> list[str]:
-        if self._stored and predicates is None:
-            return sorted(self._stored.entities())
+        if self.stored and predicates is None:
+            return sorted(self.stored.entities())
         return sorted(subjects_in(self.claims, self.resolver, predicates))
 
     def subjects_that_may_disagree(self) -> list[str]:
-        return sorted(self._stored.entities(disagreeing=True)) if self._stored else self.subjects()
+        return sorted(self.stored.entities(disagreeing=True)) if self.stored else self.subjects()
 
     def entities_for(self, keys: Iterable[str]) -> list[str]:
         return sorted(entities_for(self.resolver, keys))
@@ -67,7 +67,7 @@ class View:
         return self.linker.entity_of_key(earlier.object) if earlier.named else earlier.object
 
     def _resolution(self, entity: str) -> Resolution:
-        found = self._stored.get(entity) if self._stored else self.resolver.resolve(entity)
+        found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
         facts = [fact for fact in found.facts if fact.confidence >= self.min_confidence]
         return Resolution([self._with_rulings(fact) for fact in facts], found.contradictions)
 

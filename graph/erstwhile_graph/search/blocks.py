@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.search.terms import folded
 from erstwhile_graph.times import When
 
 BlockKind: TypeAlias = Literal["heading", "paragraph", "item", "row", "field", "code", "memory"]
@@ -37,3 +38,7 @@ class StoredBlock(NamedTuple):
     starts: int | None  # the first instant of its date
     context: str
     text: str
+
+
+def facet(name: str, value: str) -> Facet:
+    return name, folded(value.strip().lstrip("#").strip("/"))

@@ -46,7 +46,7 @@ class Ledger:
         """Those that stand come before deleted ones, and a short history before a long one."""
         length = "SELECT count(*) FROM revisions WHERE note = p.note"
         sql = f"""SELECT p.note FROM progress p JOIN revisions r ON r.id = p.revision
-            WHERE prose_pending = ? ORDER BY r.digest IS NULL, ({length})"""
+            WHERE prose_pending > 0 AND prose_pending = ? ORDER BY r.digest IS NULL, ({length})"""
         return column(self.db, sql, state)
 
     def move_prose(self, old: Prose, new: Prose) -> None:
@@ -84,10 +84,16 @@ class Ledger:
             problem for problem in problems if not (problem.kind == CONFLICT_COPY and problem.path.startswith(hidden))
         ]
 
+    def is_up_to_date(self) -> bool:
+        """Whether `counts` would find nothing left to derive, at a fraction of its cost."""
+        sql = f"SELECT 1 FROM progress WHERE prose_pending > 0 UNION ALL SELECT 1 {_BEHIND} LIMIT 1"
+        return not column(self.db, sql)
+
     def counts(self, private: bool) -> tuple[int, int, int, int]:
         """Notes, revisions, notes still to derive, and notes whose prose awaits the model."""
         sql = """SELECT count(*) FILTER (WHERE r.digest IS NOT NULL),
-                coalesce(sum((SELECT count(*) FROM revisions WHERE note = n.id)), 0),
+                (SELECT count(*) FROM revisions) - (SELECT count(*) FROM revisions
+                    WHERE NOT ?1 AND note IN (SELECT id FROM notes WHERE private)),
                 count(*) FILTER (WHERE p.revision IS NOT n.latest OR p.prose_pending = ?2),
                 count(*) FILTER (WHERE p.prose_pending = ?3)
             FROM notes n JOIN revisions r ON r.id = n.latest LEFT JOIN progress p ON p.note = n.id

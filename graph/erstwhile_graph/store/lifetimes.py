@@ -88,6 +88,7 @@ class Lifetimes:
         self.db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
         for table in ("claims", "excerpts", "shifts", "progress", "problems WHERE note IS NOT NULL", "resolutions"):
             self.db.execute(f"DELETE FROM {table}")
+        self.db.execute("DELETE FROM disputes")
         self.touch_everything()
 
     def touch_everything(self) -> None:

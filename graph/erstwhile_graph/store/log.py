@@ -30,9 +30,9 @@ class Log:
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
-    def latest_revisions(self) -> list[Revision]:
-        """One for each note, deleted notes too, oldest first."""
-        return self._revisions("JOIN notes n ON n.latest = r.id ORDER BY r.id")
+    def latest_revisions(self, after: int = 0) -> list[Revision]:
+        """One for each note with a revision later than `after`, deleted notes too, oldest first."""
+        return self._revisions("JOIN notes n ON n.id = r.note AND n.latest = r.id WHERE r.id > ? ORDER BY r.id", after)
 
     def standing_revisions(self, private: bool) -> list[Revision]:
         """The latest of each note that is not deleted, by path."""

@@ -14,6 +14,7 @@ from erstwhile_graph.store.log import digest_of
 DERIVED = (
     *("files", "progress", "problems", "claims", "excerpts", "excerpt_words", "shifts", "resolutions", "touched"),
     *("llm_queue", "llm_unread", "llm_tallies", "job_runs", "job_results", "parses"),
+    *("disputes", "dispute_counts"),
     *SEARCH_TABLES,
     *("vectors", "vector_progress"),
     *("mirror_cursor", "mirror_queue", "mirror_pasts"),

@@ -16,6 +16,7 @@ from erstwhile_graph.store.lifetimes import Reach
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.store.rulings import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.vocabulary import stored_vocabulary
+from erstwhile_graph.times import Instant
 
 _HAS_PUBLIC_VIEW = "has_public_view"
 _BATCH = 500
@@ -49,8 +50,27 @@ class StoredResolutions:
         sql = "SELECT entity FROM resolutions WHERE private = ? AND disagrees >= ?"
         return column(self.db, sql, self.private, disagreeing)
 
+    def disputes(
+        self, as_of: Instant, kind: str | None, limit: int | None, offset: int
+    ) -> tuple[list[tuple[str, int]], int]:
+        """A page of the open contradictions, each as an entity and a place among its own, and how many there are."""
+        wanted = "private = ?1 AND (?2 IS NULL OR kind = ?2)"
+        total: int = self.db.execute(
+            f"""SELECT (SELECT coalesce(sum(disputes), 0) FROM dispute_counts WHERE {wanted})
+                - (SELECT count(*) FROM disputes INDEXED BY disputes_by_opening WHERE {wanted} AND opens_at > ?3)""",
+            (self.private, kind, as_of),
+        ).get
+        sql = f"SELECT entity, place FROM disputes WHERE {wanted} AND +opens_at <= ?3 ORDER BY 1, 2 LIMIT ?4 OFFSET ?5"
+        shown = total if limit is None else min(limit, total)
+        return rows(self.db, sql, self.private, kind, as_of, shown, min(offset, total)), total
+
     def put(self, entity: str, resolution: Resolution) -> None:
-        self.db.execute("DELETE FROM resolutions WHERE private = ? AND entity = ?", (self.private, entity))
+        for table in ("resolutions", "disputes"):
+            self.db.execute(f"DELETE FROM {table} WHERE private = ? AND entity = ?", (self.private, entity))
+        for place, found in enumerate(resolution.contradictions):
+            if not found.echo:
+                dispute = self.private, entity, place, found.kind, found.opens_at
+                self.db.execute("INSERT INTO disputes VALUES (?, ?, ?, ?, ?)", dispute)
         if resolution.facts or resolution.contradictions:
             values = self.private, entity, bool(resolution.contradictions), encode(resolution)
             self.db.execute("INSERT INTO resolutions VALUES (?, ?, ?, ?)", values)
@@ -78,7 +98,9 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
             for private, entity in work[start : start + _BATCH]:
                 StoredResolutions(db, private).put(entity, resolvers[private].resolve(entity))
     with database.writing() as db:
-        db.execute("DELETE FROM resolutions WHERE NOT private AND NOT ?; DELETE FROM touched", (any_private,))
+        for table in () if any_private else ("resolutions", "disputes"):
+            db.execute(f"DELETE FROM {table} WHERE private = 0")
+        db.execute("DELETE FROM touched")
         set_meta(db, _HAS_PUBLIC_VIEW, any_private)
         check_rulings(db)
         if is_afresh:

@@ -207,6 +207,26 @@ CREATE TABLE vector_progress (
     through INTEGER NOT NULL  -- the last row of `blocks` that was looked at
 ) STRICT;
 
+-- Derived: the contradictions in `resolutions`, each once, so that a page of them costs no more than it shows.
+CREATE TABLE disputes (
+    private INTEGER NOT NULL, entity TEXT NOT NULL, place INTEGER NOT NULL,
+    kind TEXT NOT NULL, opens_at INTEGER NOT NULL,
+    PRIMARY KEY (private, entity, place)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX disputes_by_opening ON disputes (private, opens_at);
+CREATE TABLE dispute_counts (
+    private INTEGER NOT NULL, kind TEXT NOT NULL, disputes INTEGER NOT NULL, PRIMARY KEY (private, kind)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER dispute_added AFTER INSERT ON disputes BEGIN
+    INSERT INTO dispute_counts VALUES (new.private, new.kind, 1) ON CONFLICT DO UPDATE SET disputes = disputes + 1;
+END;
+CREATE TRIGGER dispute_removed AFTER DELETE ON disputes BEGIN
+    UPDATE dispute_counts SET disputes = disputes - 1 WHERE private = old.private AND kind = old.kind;
+END;
+CREATE INDEX private_claims ON claims (note) WHERE private;
+CREATE INDEX private_notes ON notes (id) WHERE private;
+CREATE INDEX notes_with_unread_prose ON progress (prose_pending) WHERE prose_pending > 0;
+
 -- Derived, and empty unless the store has a Neo4j mirror.
 CREATE TABLE mirror_cursor (run TEXT NOT NULL, complete INTEGER NOT NULL) STRICT;
 CREATE TABLE mirror_queue (

@@ -1,7 +1,26 @@
 """The command line."""
 
+import gc
+import sys
+from importlib import import_module
+
+# The commands that are run most, by module. They start without importing the others.
+_QUICK = {
+    "index": "index",
+    "search": "search",
+    **dict.fromkeys(("facts", "timeline", "entity", "contradictions", "blame", "changes"), "queries"),
+}
+
 
 def main() -> None:
-    from erstwhile.cli import app
+    gc.disable()  # imports make much that stays, and next to no garbage
+    from erstwhile.cli import running
 
-    app.main()
+    if (name := sys.argv[1] if sys.argv[1:] else "") in _QUICK:
+        app = running.empty_app()
+        app.command(getattr(import_module(f"erstwhile.cli.{_QUICK[name]}"), name))
+    else:
+        from erstwhile.cli.app import app
+    gc.freeze()
+    gc.enable()
+    running.main(app)

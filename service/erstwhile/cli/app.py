@@ -1,12 +1,8 @@
-"""Joins the commands, and turns errors into messages and exit codes."""
+"""Joins the commands."""
 
-import io
-import logging
-import os
-import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App
 
 from erstwhile.cli import (
     custody,
@@ -21,26 +17,14 @@ from erstwhile.cli import (
     memory,
     mirror,
     queries,
+    running,
     search,
     serving,
     tokens,
     upkeep,
 )
-from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
-from erstwhile.replies import envelope_of
-from erstwhile.version import __version__
-from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 
-_FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
-
-app = App(
-    name="erstwhile",
-    help="Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree.",
-    help_format="plaintext",
-    version=__version__,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
+app = running.empty_app()
 _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     demo.demo,
     index.index,
@@ -77,36 +61,4 @@ app.command(mirror.app)
 
 
 def run(arguments: Sequence[str]) -> int:
-    try:
-        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
-    except CycloptsError as error:
-        return _fail(InvalidArgumentError(str(error).strip(), "See `erstwhile COMMAND --help`."), arguments)
-    except ErstwhileError as error:
-        return _fail(error, arguments)
-    except KeyboardInterrupt:
-        warn("Stopped. The next run goes on from here.")
-        return _INTERRUPTED
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=PLAIN_PUNCTUATION)
-    logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
-    try:
-        code = run(sys.argv[1:])
-        if sys.stdout and not sys.stdout.closed:
-            sys.stdout.flush()
-    except OSError as error:
-        code = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _FAILED
-        if code == _FAILED:
-            warn(f"error: {error}", "red")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it exits
-    sys.exit(code)
-
-
-def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:
-    if {"--json", "--json=true"} & set(arguments) and "serve" not in arguments[:1]:
-        print_json(envelope_of(error))
-    warn(f"error: {error}", "red")
-    return _FAILED
+    return running.run(app, arguments)

@@ -202,7 +202,7 @@ def _answer(
             if options.has_store():
                 with progress_bars() as progress:
                     vault.index(download=False, finish=wait is None, wait=wait, progress=progress)
-                if vault.health().notes_to_index:
+                if not vault._is_complete() and vault.health().notes_to_index:
                     gaps.append("The fields are read, but not all the prose; `erstwhile index` reads the rest.")
         except StoreError as error:
             if wait is None or not (isinstance(error, StoreBusyError) or vault.health().indexed_at):

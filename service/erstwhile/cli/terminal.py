@@ -7,14 +7,18 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import cache
+from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 from rich.text import Text
 
 from erstwhile.indexing.indexer import Progress as Report
 from erstwhile.replies import as_json
 from erstwhile.wording import counted as counted
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 140
@@ -65,21 +69,28 @@ def print_json(reply: object) -> None:
 def progress_bars() -> Iterator[Report]:
     """On standard error, and only once there is work. In a log, each long stage gets one line instead."""
     screen = console(stderr=True)
-    bars = Progress(TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), console=screen, transient=True)
-    tasks: dict[str, TaskID] = {}
+    tasks: dict[str, TaskID | None] = {}
+
+    @cache
+    def bars() -> "Progress":
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
+        return Progress(*columns, console=screen, transient=True)
 
     def report(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
-            tasks[stage] = bars.add_task(stage, total=total)
+            tasks[stage] = bars().add_task(stage, total=total) if screen.is_terminal else None
             if screen.is_terminal:
-                bars.start()
+                bars().start()
             elif total > 200:
                 warn(f"{stage}…", style="")
-        bars.update(tasks[stage], completed=min(done + 1, total))
+        if (task := tasks[stage]) is not None:
+            bars().update(task, completed=min(done + 1, total))
 
     try:
         with redirect_stdout(sys.stderr):  # another package's extractor may print, which would spoil --json
             yield report
     finally:
-        if screen.is_terminal:
-            bars.stop()
+        if tasks and screen.is_terminal:
+            bars().stop()

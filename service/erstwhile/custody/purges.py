@@ -12,7 +12,6 @@ from pathlib import Path
 import msgspec
 
 from erstwhile.backups import Backups, is_sound, remove_store
-from erstwhile.custody.erasure import erase
 from erstwhile.custody.whole_files import written_whole
 from erstwhile.review.pending import PendingWrites
 from erstwhile_graph.errors import StoreError
@@ -36,6 +35,8 @@ class Purges:
         return bool(self._files(_UNDER_WAY))
 
     def carry_out(self, stones: Collection[Tombstone]) -> None:
+        from erstwhile.custody.erasure import erase
+
         with self.backups.alone():
             self.backups.follow_store()
             self._write(stones, _UNDER_WAY)
@@ -60,6 +61,8 @@ class Purges:
             with suppress(StoreError):  # a data folder that cannot be written must not stop indexing
                 self._write(stored - remembered, _DONE)
         if is_behind := bool(remembered - stored):
+            from erstwhile.custody.erasure import erase
+
             erase(self.database, remembered)
         try:
             if self.is_under_way():
@@ -85,6 +88,8 @@ class Purges:
 
     def _erase_from(self, file: Path) -> None:
         """A damaged copy cannot be searched, so it goes whole."""
+        from erstwhile.custody.erasure import erase
+
         if not is_sound(file):
             remove_store(file)
             return

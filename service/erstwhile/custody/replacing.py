@@ -8,7 +8,6 @@ from enum import Enum, auto
 from pathlib import Path
 
 from erstwhile.backups import Backup, Backups, copy_store, is_sound, scratch_store
-from erstwhile.custody.erasure import erase
 from erstwhile.custody.exporting import path_of
 from erstwhile.custody.purges import Purges
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
@@ -49,6 +48,8 @@ class Replacement:
             raise StoreError(f"{file} is damaged, or is no backup.", remedy)
 
     def leave_out_purged(self) -> None:
+        from erstwhile.custody.erasure import erase
+
         stones = Purges(self.backups).remembered()
         for database in (self.staged, *([self.store] if self._is_readable() else [])):
             with database.reading() as db:

@@ -8,7 +8,6 @@ from pathlib import Path
 import apsw
 
 from erstwhile.backups import Backups, is_sound
-from erstwhile.custody.erasure import plan_erasure
 from erstwhile.custody.leftovers import purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.reports import PurgeReport
@@ -36,6 +35,8 @@ def plan_purge(
     backups: Backups, root: Path, note: str | None, phrase: str | None
 ) -> tuple[set[Tombstone], PurgeReport]:
     """Changes nothing. With no store, a purge still reaches the backups, and the git history that is to come."""
+    from erstwhile.custody.erasure import plan_erasure
+
     known, copies, file = Purges(backups).remembered(), backups.files(), backups.database.file
     with closing(Database(file if file.exists() else Path(":memory:"))) as store, store.reading() as db:
         target = _note_target(db, backups, note, known) if note else _phrase_target(db, phrase or "", known)

@@ -12,7 +12,6 @@ from pyromark import Markdown
 
 from erstwhile.digest_marks import without_digests
 from erstwhile_extractors.markdown.comments import without_comments
-from erstwhile_extractors.markdown.frontmatter import read_frontmatter
 from erstwhile_extractors.markdown.private import redact
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -41,6 +40,8 @@ class Layout:
     @cached_property
     def read(self) -> list[str]:
         """Each line without its private parts and comments. The frontmatter is blank."""
+        from erstwhile_extractors.markdown.frontmatter import read_frontmatter
+
         text = without_digests(self._redacted)
         front = read_frontmatter(text).line_count
         body = without_comments("\n".join(text.split("\n")[front:])).split("\n")

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple, TypeAlias
 
-import yaml
-
 from erstwhile.editing.layout import Heading, Layout
 from erstwhile.note_writer import encoding_of
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, VaultError
@@ -67,6 +65,8 @@ def read_section(section: str, content: str) -> Section:
 
 
 def frontmatter_text(stated: Mapping[str, object] | None, scope: str | None) -> str:
+    import yaml
+
     def is_plain(value: object) -> bool:
         return isinstance(value, int | float | date) or (isinstance(value, str) and not re.search("[\r\n]", value))
 

@@ -29,7 +29,9 @@ _ICLOUD_FOLDERS = {"Mobile Documents", "iCloudDrive", "iCloud Drive"}
 
 
 def is_marked_as_a_copy(name: str) -> bool:
-    return _MARKED.search(name) is not None
+    # Each mark has a bracket, an underscore or this word. Most names have none, and the search is slow.
+    may_be = "(" in name or "[" in name or "_" in name or "sync-" in name.casefold()
+    return may_be and _MARKED.search(name) is not None
 
 
 def is_in_icloud(root: Path) -> bool:

@@ -6,25 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import blake2b
-from inspect import getfile
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import json
 
 import erstwhile_extractors
 import erstwhile_graph
 from erstwhile import language_model
-from erstwhile.indexing.derive import derive
 from erstwhile.indexing.record import Recorded, Recording
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
-from erstwhile.llm.queue import update_queue
 from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
-from erstwhile.plugins.running import Plugin
 from erstwhile.settings import Settings
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
@@ -36,6 +31,10 @@ from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.resolutions import refresh_resolutions
 from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 from erstwhile_graph.times import Instant
+
+# The rules are imported once there is a note to read, so that a query of an unchanged vault starts quickly.
+if TYPE_CHECKING:
+    from erstwhile_extractors.reading import NoteReader
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it is done, and of how much
 
@@ -118,6 +117,8 @@ class Indexer:
             if notes and Ledger(db).earlier_revisions_behind() > _LONG_HISTORY:
                 put_off.update(note for note, derived in notes.items() if not derived)
         if notes and self._reader:
+            from erstwhile.indexing.derive import derive
+
             derive(self.database, self._reader, self._parses, notes, partial(self.progress, "Finding claims"), put_off)
         self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
@@ -130,6 +131,8 @@ class Indexer:
         return backlog
 
     def _read_prose(self, backlog: list[int], total: int) -> None:
+        from erstwhile.indexing.derive import derive
+
         def report(done: int, _: int) -> None:
             self.progress("Reading prose (field facts are ready)", total - len(backlog) + done, total)
 
@@ -172,6 +175,8 @@ class Indexer:
             roster
         ):
             return {}
+        from erstwhile_extractors.reading import NoteReader
+
         loaded = installed.load(roster)
         self._reader = NoteReader(
             self._english, self.settings.date_order, self.settings.vocabulary, tuple(loaded.plugins)
@@ -192,7 +197,10 @@ class Indexer:
     def _count_llm_queue(self) -> None:
         with self.database.reading() as db:
             notes = LlmProgress(db).notes_to_survey() if load_status(db) else []
-        update_queue(self.database, notes, self.settings, partial(self.progress, "Queueing for the LLM"))
+        if notes:
+            from erstwhile.llm.queue import update_queue
+
+            update_queue(self.database, notes, self.settings, partial(self.progress, "Queueing for the LLM"))
 
     def _locate_model(self) -> Path | None:
         found = language_model.find_model(self.settings)
@@ -213,9 +221,9 @@ def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
 @cache
 def _code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
-    digest = blake2b(digest_size=12)
+    digest, here = blake2b(digest_size=12), Path(__file__).parent
     packages = (Path(package.__path__[0]) for package in (erstwhile_graph, erstwhile_extractors))
     files = [file for package in packages for file in sorted((*package.rglob("*.py"), *package.rglob("*.tsv")))]
-    for file in (*files, Path(getfile(derive)), Path(getfile(Plugin))):
+    for file in (*files, here / "derive.py", here.parent / "plugins" / "running.py"):
         digest.update(file.read_bytes())
     return digest.hexdigest()

@@ -78,8 +78,8 @@ class Recording:
             _keep_books(db, today, signatures)
             set_meta(db, INDEXED_AT, now)
             set_meta(db, _VAULT, _printable(self.root))
-            if latest is not before or Log(db).last_recorded_at() != last_recorded:
-                _count([] if indexed_at is None else before, Log(db).latest_revisions(), recorded)
+            if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
+                _count([] if indexed_at is None else before, newer, recorded)
 
     def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[Today, str]:
         """Git changes the files before it moves its head, and those of one branch are no edits of another."""
@@ -140,7 +140,7 @@ def _stale(scan: Scan, signatures: dict[str, str]) -> list[str]:
 
 
 def _gone(recorder: Recorder, scan: Scan) -> list[str]:
-    return [path for path in recorder.live if not scan.may_still_hold(path)]
+    return [path for path in recorder.live if path not in scan.files and not scan.may_still_hold(path)]
 
 
 def _record_files(recorder: Recorder, today: Today, signatures: dict[str, str], at: Instant, is_first: bool) -> None:

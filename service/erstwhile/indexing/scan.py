@@ -4,9 +4,11 @@ import json
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
@@ -26,20 +28,23 @@ _NOT_NOTES = (
 # "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
 _TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
 _TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:md|markdown)|template(?: -|_|-).*", re.IGNORECASE)
+_MOST_VERDICTS = 200_000
 _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
 
 
-@dataclass(frozen=True, slots=True)
-class NoteFile:
+class NoteFile(NamedTuple):
     location: str
     size: int
     modified_ns: int
     changed_ns: int
-    inode: int
+    signature: str  # changes whenever the file may have
 
-    @property
-    def signature(self) -> str:
-        return f"{self.size} {self.modified_ns} {self.changed_ns} {self.inode}"
+
+@lru_cache(maxsize=2)
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
+    """It keeps its verdicts, since a server lists the same paths before each reply."""
+    spec = GitIgnoreSpec.from_lines(patterns)
+    return lru_cache(maxsize=_MOST_VERDICTS)(lambda path: spec.check_file(path).include)
 
 
 class Rules:
@@ -48,7 +53,7 @@ class Rules:
     def __init__(self, root: Path, ignore: tuple[str, ...]) -> None:
         own = [composed(pattern) for pattern in ignore]
         try:
-            self._patterns = GitIgnoreSpec.from_lines([*_NOT_NOTES, *_template_folders(root), *own])
+            self._is_ignored = _matcher((*_NOT_NOTES, *_template_folders(root), *own))
             self._own = GitIgnoreSpec.from_lines(own)
         except (ValueError, re.error) as error:
             raise InvalidArgumentError(
@@ -71,8 +76,8 @@ class Rules:
             or ("<" in name and redact(name).hidden)
         ):
             return False
-        ignored = self._patterns.check_file(f"{path}/" if is_folder else path).include
-        is_template = (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
+        ignored = self._is_ignored(f"{path}/" if is_folder else path)
+        is_template = "templat" in name.lower() and (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
         return not (is_template if ignored is None else ignored)  # so that `!pattern` brings a template back
 
     def brings_back(self, path: str) -> bool:
@@ -137,11 +142,15 @@ def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
 
 
 def composed(name: str) -> str:
+    if name.isascii():
+        return name
     # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 
 def _is_safe(scan: Scan, root: Path, entry: os.DirEntry[str], path: str) -> bool:
+    if path.isascii() and not entry.is_symlink():
+        return True
     printable = path.encode(errors="replace").decode()
     if printable != path:
         scan.problems.append(
@@ -168,7 +177,8 @@ def _add(scan: Scan, entry: os.DirEntry[str], path: str) -> None:
         message = "Two files have this name, with accents encoded differently; one was skipped."
         scan.problems.append(Problem(path, 1, "file-name", message, "Rename one."))
     elif entry.is_file():
-        scan.files[path] = NoteFile(entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        scan.files[path] = NoteFile(entry.path, size, modified, changed, f"{size} {modified} {changed} {status.st_ino}")
 
 
 def _unreadable(scan: Scan, path: str, error: OSError) -> None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.search_blocks import read_for_search
 from erstwhile_graph.model import Revision
 from erstwhile_graph.search.blocks import NoteBlocks
 from erstwhile_graph.store.blocks import BlockIndex
@@ -62,6 +61,8 @@ def _take_in(
 
 
 def _read(log: Log, revision: Revision, date_order: DateOrder | None) -> NoteBlocks:
+    from erstwhile_extractors.search_blocks import read_for_search
+
     if revision.digest is None:
         return NoteBlocks()
     text = log.visible_text(revision)

@@ -1,11 +1,16 @@
 """What a call costs: at most, probably, and in fact."""
 
+from __future__ import annotations
+
 import json
+from typing import TYPE_CHECKING
 
 from erstwhile.llm.config import LlmConfig
 from erstwhile.llm.dialects import Completion
-from erstwhile_extractors.llm.prompt import Prompt
 from erstwhile_graph.store.replies import Charge
+
+if TYPE_CHECKING:
+    from erstwhile_extractors.llm.prompt import Prompt
 
 _BYTES_A_TOKEN = 3  # English takes about four, and JSON and other scripts fewer
 _FRAMING = 500  # tokens that a provider may add around the messages and the schema

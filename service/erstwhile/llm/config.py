@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from platformdirs import user_config_path
-
 from erstwhile.settings import patterns_in_variable, read_patterns, read_toml, refuse_unknown
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -77,6 +75,8 @@ class LlmConfig:
 
 
 def config_file() -> Path:
+    from platformdirs import user_config_path
+
     chosen = os.environ.get("ERSTWHILE_CONFIG")
     return (
         Path(os.path.expanduser(chosen)) if chosen else user_config_path("erstwhile", appauthor=False) / "config.toml"

@@ -1,13 +1,17 @@
 """The two APIs: how each is asked for JSON of a given form, and how it says what became of that."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from erstwhile.llm.config import LlmConfig
-from erstwhile_extractors.llm.prompt import Prompt
+
+if TYPE_CHECKING:
+    from erstwhile_extractors.llm.prompt import Prompt
 
 Ending: TypeAlias = Literal["whole", "cut off", "refused"]
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.recalling import Budget, Selection, cost_of, page_slug, tokens_in
 from erstwhile.memory.records import ChangedPage, Cursor, Delta, OpenThread, RecalledFact
-from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.own_notes import own_kind
 from erstwhile_graph.memories import MEMORY, moment_of
 from erstwhile_graph.model import Revision
@@ -110,6 +109,8 @@ def _revisions(view: View, since: Instant) -> list[Revision]:
 
 
 def _pages(view: View, start: Position, names: list[str]) -> Iterator[tuple[Position, ChangedPage | RecalledFact]]:
+    from erstwhile_extractors.markdown.page_names import name_of_path
+
     wanted = {note for name in names for note in notes_about(view, name)}
     placed = [(Position(r.recorded_at, page_slug(r.path)), r) for r in _revisions(view, start.at)]
     for position, revision in sorted(placed, key=lambda pair: pair[0].order):

@@ -1,5 +1,7 @@
 """Finds the installed extractors, and tells whether they have changed, mostly without importing them."""
 
+from __future__ import annotations
+
 import logging
 import os
 from contextlib import suppress
@@ -7,11 +9,13 @@ from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from erstwhile.plugins.interface import Extractor
-from erstwhile.plugins.running import Plugin, described
 from erstwhile_graph.records.health import Problem
+
+if TYPE_CHECKING:
+    from erstwhile.plugins.running import Plugin
 
 GROUP = "erstwhile.extractors"
 _OWN_NAMES = ("fields", "prose", "llm", "text")
@@ -46,6 +50,8 @@ class Installed:
             for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
                 self.entries.setdefault(entry.name, []).append(entry)
         except Exception as error:  # a damaged file of any package at all
+            from erstwhile.plugins.running import described
+
             message = f"The installed packages' entry points cannot be read ({described(error)})."
             self.problems.append(Problem(GROUP, 1, "extractor", message, "Install the damaged package again."))
 
@@ -54,6 +60,8 @@ class Installed:
         return not self.problems and stamps == {name: seen.stamp for name, seen in before.items()}
 
     def load(self, before: Roster) -> Loaded:
+        from erstwhile.plugins.running import Plugin, described
+
         loaded = Loaded(problems=list(self.problems))
         for name in before if self.problems else ():
             loaded.plugins.append(Plugin(name, None))

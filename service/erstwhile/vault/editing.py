@@ -13,7 +13,6 @@ from erstwhile.settings import load_settings
 from erstwhile.vault.indexing import Indexing
 from erstwhile_extractors.own_notes import is_own_place, own_kind
 from erstwhile_extractors.privacy import is_private
-from erstwhile_extractors.reading import scope_in
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, StoreBusyError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.store.tombstones import Tombstones
@@ -87,6 +86,8 @@ class Editing(Indexing):
 
     def _opened(self, name: str, data: bytes, scope: str | None) -> str:
         """The note's text, if the caller may write to it."""
+        from erstwhile_extractors.reading import scope_in
+
         text = _text_of(name, data)
         with self._database.reading() as db:
             is_purged = Tombstones(db).without_purged(name, text) is None
@@ -115,6 +116,8 @@ def _require_users_own(name: str, text: str) -> None:
 
 def _require_same_kind(name: str, was: str | None, text: str, scope: str | None) -> None:
     """A line such as `visibility:: private` speaks for the whole note, wherever it stands."""
+    from erstwhile_extractors.reading import scope_in
+
     _require_users_own(name, text)
     if was is None and scope not in (None, scope_in(name, text)):
         raise InvalidArgumentError(f"The note would not be in the scope “{scope}”.", "Leave it out of `frontmatter`.")

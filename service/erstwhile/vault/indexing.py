@@ -9,7 +9,6 @@ from erstwhile.arguments import (
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.scan import require_folder
 from erstwhile.llm.config import load_config
-from erstwhile.llm.estimate import estimate
 from erstwhile.llm.gate import Gate
 from erstwhile.llm.report import InferReport
 from erstwhile.settings import load_settings
@@ -58,6 +57,8 @@ class Indexing(VaultBase):
         progress: Progress | None = None,
     ) -> InferReport:
         """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
+        from erstwhile.llm.estimate import estimate
+
         check_paging(limit, 0)
         config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})
         gate = Gate(self._root, partial(load_settings, self._root, self._date_order), config.exclude)

@@ -11,12 +11,10 @@ from erstwhile.arguments import (
     read_place,
     read_text,
 )
-from erstwhile.indexing.derive import read_latest
 from erstwhile.language_model import find_model
 from erstwhile.vault.base import VaultBase
 from erstwhile_extractors.own_notes import MEMORY, own_kind
 from erstwhile_extractors.prose.language import English
-from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries import changes, entities, explain, facts, overruled
@@ -155,6 +153,9 @@ class Queries(VaultBase):
         min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     ) -> Page[Explanation]:
         """What each line of a note gave and by which rule, or why it gave nothing. `note` may end in `:LINE`."""
+        from erstwhile.indexing.derive import read_latest
+        from erstwhile_extractors.reading import NoteReader
+
         check_paging(limit, offset)
         name, line = read_place(self._root, note, line)
         with self._view(None, None, None, min_confidence) as view:

@@ -8,10 +8,10 @@ from erstwhile.arguments import Time, check_paging, read_optional_text
 from erstwhile.indexing.indexer import Progress
 from erstwhile.semantic.choice import chosen_method, chosen_model, has_extra, require_extra
 from erstwhile.vault.base import VaultBase
-from erstwhile_extractors.search_blocks import facet
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
 from erstwhile_graph.queries.search import Search, by_folder
 from erstwhile_graph.records.hits import Hits, Method
+from erstwhile_graph.search.blocks import facet
 from erstwhile_graph.search.question import Question
 from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.store.vectors import Vectors

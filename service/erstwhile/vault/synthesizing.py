@@ -8,7 +8,6 @@ from erstwhile.llm.config import load_config
 from erstwhile.llm.gate import Gate
 from erstwhile.memory.arguments import read_fact
 from erstwhile.settings import load_settings
-from erstwhile.synthesis.evidence import Evidence
 from erstwhile.synthesis.records import Synthesis
 from erstwhile.vault.queries import Queries
 from erstwhile.vault.searching import Searching
@@ -25,6 +24,7 @@ class Synthesizing(Queries, Searching):
     ) -> Synthesis:
         """Has the configured LLM answer from the best hits. Private and excluded notes are never among them."""
         from erstwhile.synthesis.asking import Asking  # no query pays for importing an HTTP client
+        from erstwhile.synthesis.evidence import Evidence
 
         question = read_fact(question, "question")
         self._period("since", since, "until", until)

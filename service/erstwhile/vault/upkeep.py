@@ -242,7 +242,15 @@ class Upkeep(Indexing, Mirroring, Searching):
         if not self._database.file.exists():
             return False
         with self._database.reading() as db:
-            return bool(Ledger(db).counts(True)[2] or BlockIndex(db).notes_without_past())
+            is_behind = not Ledger(db).is_up_to_date() and Ledger(db).counts(True)[2]
+            return bool(is_behind or BlockIndex(db).notes_without_past())
+
+    def _is_complete(self) -> bool:
+        """Every reply asks, so this spares it the counts of `health`."""
+        if not self._database.file.exists():
+            return False
+        with self._database.reading() as db:
+            return get_meta(db, INDEXED_AT) is not None and Ledger(db).is_up_to_date()
 
     def _refuse_backlog(self) -> None:
         if self._has_backlog():
