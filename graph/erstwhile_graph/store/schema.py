@@ -223,6 +223,9 @@ END;
 CREATE TRIGGER dispute_removed AFTER DELETE ON disputes BEGIN
     UPDATE dispute_counts SET disputes = disputes - 1 WHERE private = old.private AND kind = old.kind;
 END;
+INSERT OR IGNORE INTO touched SELECT '', 'everything' FROM resolutions LIMIT 1;  -- for a store that has some
+
+-- So that an edit costs no look at every claim or note.
 CREATE INDEX private_claims ON claims (note) WHERE private;
 CREATE INDEX private_notes ON notes (id) WHERE private;
 CREATE INDEX notes_with_unread_prose ON progress (prose_pending) WHERE prose_pending > 0;
