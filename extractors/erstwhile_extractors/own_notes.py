@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.privacy import frontmatter_of
 
+CONVERSATION = "conversation"
 DECISIONS = "decisions"
 DIGEST = "digest"
 MEMORY = "memory"
@@ -12,7 +13,9 @@ MEMORY_FOLDER = "Erstwhile memory"
 DECISIONS_FILE = "Erstwhile decisions.md"
 PRIVATE_DECISIONS_FILE = "Erstwhile private decisions.md"
 
-_MARK = re.compile(rf"""^erstwhile:[ \t]*["']?({DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE)
+_MARK = re.compile(
+    rf"""^erstwhile:[ \t]*["']?({CONVERSATION}|{DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE
+)
 
 
 def own_kind(path: str, text: str) -> str | None:

@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.claims import Claims, quote_of
+from erstwhile_extractors.conversations import read_conversation
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.decisions import read_decisions
 from erstwhile_extractors.fields.extractor import read_fields
@@ -15,7 +16,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.memories import read_memories
 from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
 from erstwhile_extractors.outline import Passage, Setting, read_outline
-from erstwhile_extractors.own_notes import DECISIONS, MEMORY, own_kind
+from erstwhile_extractors.own_notes import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.language import English, ModelMissingError
@@ -54,6 +55,8 @@ class NoteReader:
             return read_decisions(text, self.explaining)
         if kind == MEMORY:
             return read_memories(text, self.english, self.vocabulary, self.date_order, self.explaining)
+        if kind == CONVERSATION:
+            return read_conversation(path, text, self.english, self.vocabulary, self.date_order, self.explaining)
         if kind:
             whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from erstwhile_extractors.conversation_layout import fields_of, paragraphs_of, parts_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.private import MARK
@@ -12,15 +13,19 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.note import Kind, Note, parse_note
 from erstwhile_extractors.outline import Passage, read_outline
-from erstwhile_extractors.own_notes import MEMORY, own_kind
+from erstwhile_extractors.own_notes import CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.conversations import file_name
+from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.memories import bare_name
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock, facet
 from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
-_FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag")}  # and the frontmatter keys that give each
+# And the frontmatter keys that give each.
+_FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag"), "workspace": ("workspace",)}
+_SPEAKERS = {"user": "User", "assistant": "Assistant"}
 _NESTED_FACETS = ("tag", "folder")  # `a` finds `a/b` too
 _HASHTAG = re.compile(r"(?<!\S)#(?!\d+\b)(\w[\w/-]*)")
 _SESSION_HEADING = re.compile(r"\d\d?:\d\d session (\S+)$", re.IGNORECASE)
@@ -34,7 +39,9 @@ _LONGEST_LABEL = 120
 
 def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteBlocks:
     """`text` must already be without its private parts."""
-    if kind := own_kind(path, text):
+    if (kind := own_kind(path, text)) == CONVERSATION:
+        return _conversation(path, text)
+    if kind:
         return _remembered(path, text) if kind == MEMORY else NoteBlocks()
     note = parse_note(path, text, date_order)
     passages, scopes = read_outline(note), note.values(*note.scope_keys)
@@ -51,6 +58,25 @@ def _remembered(path: str, text: str) -> NoteBlocks:
             blocks.append(TextBlock(memory.text, context, "memory", memory.at, memory.session, number, number))
     folders = (facet("folder", folder.as_posix()) for folder in PurePosixPath(path).parents[:-1])
     return NoteBlocks(tuple(blocks), frozenset({("type", MEMORY), *folders}), scope_of(text), is_private(text))
+
+
+def _conversation(path: str, text: str) -> NoteBlocks:
+    """The heading of each block says who spoke."""
+    fields, parts, blocks = fields_of(text), list(parts_of(text)), []
+    titles = (plain_text(part.lines[0][2:]) for part in parts if part.role == "title")
+    title, session = _short(next(titles, PurePosixPath(path).stem)), fields.get("session_id", [""])[0]
+    began = next((part.at for part in parts if part.at), None)
+    for part in parts:
+        at, is_title = part.at or began, part.role == "title"
+        context = "\n".join([title, _SPEAKERS.get(part.role, ""), *(_in_words(at) or [""])])
+        for line, words in paragraphs_of(part, _MOST_LINES):
+            if _HAS_CONTENT.search(words.replace(MARK, "")) and not _FENCE.match(words):
+                kind: BlockKind = "heading" if is_title else "paragraph"
+                blocks.append(TextBlock(words, context, kind, at, session, line, line + words.count("\n")))
+    found = [(name, value) for name, keys in _FACET_FIELDS.items() for key in keys for value in fields.get(key, ())]
+    found += [("type", CONVERSATION), ("folder", PurePosixPath(path).parent.as_posix())]
+    found += [("workspace", project) for project in fields.get("project", ())]
+    return NoteBlocks(tuple(blocks), _with_wider(found), scope_of(text), is_private(text))
 
 
 class _Cutter:
@@ -145,6 +171,12 @@ def _facets(note: Note, passages: list[Passage]) -> frozenset[Facet]:
             values += [tag for value in values for tag in re.split(r"\s*,\s*|\s+(?=#)", value)]
         found += [(name, value) for value in values]
     found += [("tag", tag[1]) for passage in passages for tag in passage.text.find_all(_HASHTAG)]
+    return _with_wider(found)
+
+
+def _with_wider(found: list[Facet]) -> frozenset[Facet]:
+    """A workspace also answers to the name of its folder."""
+    found += [(name, file_name(value.rstrip("/\\"))) for name, value in found if name == "workspace"]
     nested = [(name, value.split("/")) for name, value in found if name in _NESTED_FACETS]
     found += [(name, "/".join(parts[:depth])) for name, parts in nested for depth in range(1, len(parts))]
     return frozenset(facet(name, value) for name, value in found if value)

@@ -3,6 +3,7 @@
 from erstwhile.backups import Backup
 from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
 from erstwhile.editing.sections import WrittenNote
+from erstwhile.importing.report import SourceReport
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
 from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, RecalledFact, RecalledPassage, Remembered
@@ -83,6 +84,7 @@ __all__ = [
     "Replacement",
     "Side",
     "Source",
+    "SourceReport",
     "Statement",
     "StoreBusyError",
     "StoreError",

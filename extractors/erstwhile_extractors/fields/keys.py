@@ -18,7 +18,9 @@ _BOOKKEEPING = word_set("""
     sidebar_position slug started_at statement sticker tag tags template template_including_parent thumbnail toc todo
     type uid updated updated_at uuid valid_from valid_to valid_until visibility weight zettel
 """)
-_BOOKKEEPING_PREFIX = re.compile(r"(?:logseq|card|query|hl|ls|excalidraw|kanban|banner|sr|obsidian|og|twitter|seo)_")
+_BOOKKEEPING_PREFIX = re.compile(
+    r"(?:erstwhile|logseq|card|query|hl|ls|excalidraw|kanban|banner|sr|obsidian|og|twitter|seo)_"
+)
 _DISCOURSE = word_set("""
     a abstract action added agenda answer aside assistant attention background bonus bug but caption caution caveat
     changed comment con conclusion cons consequence consequences context correction decision default description details

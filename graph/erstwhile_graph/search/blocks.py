@@ -41,4 +41,5 @@ class StoredBlock(NamedTuple):
 
 
 def facet(name: str, value: str) -> Facet:
+    value = value.replace("\\", "/") if name == "workspace" else value
     return name, folded(value.strip().lstrip("#").strip("/"))

@@ -11,10 +11,12 @@ from typing import Annotated, TypeVar
 
 from cyclopts import Parameter
 
+from erstwhile.cli.importing import show_import
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, is_attended, print_json, progress_bars, say, warn
 from erstwhile.custody.reports import ExportFormat, ImportReport, PurgeReport
+from erstwhile.importing.report import read_kind
 from erstwhile.replies import PROTOCOL_VERSION, as_json
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 
@@ -56,15 +58,32 @@ def export(
 
 
 def import_(
-    file: Annotated[Path, Parameter(help="A .jsonl file from `erstwhile export`.")],
+    file: Annotated[Path, Parameter(help="A .jsonl file from `erstwhile export`; with --from, a file or a folder.")],
     /,
     *,
+    from_: Annotated[
+        str | None, Parameter(name="--from", help="claude-code, gemini, opencode, mnemo-mcp or mcp-memory.")
+    ] = None,
+    dry_run: Annotated[bool, Parameter(help="With --from: only show what would be added.")] = False,
+    scope: Annotated[str | None, Parameter(help="With --from: the scope of new notes.")] = None,
+    private: Annotated[bool, Parameter(help="With --from: hide what is added from MCP clients.")] = False,
+    again: Annotated[bool, Parameter(help="With --from: also bring back imported notes that you deleted.")] = False,
     replace: Annotated[bool, Parameter(help="If the store has another history, set that aside.")] = False,
     options: Options = DEFAULTS,
-) -> None:
-    """Take in an exported revision log."""
+) -> int:
+    """Take in an exported revision log, or with --from a coding agent's transcripts or another memory store."""
+    if from_ is None and (dry_run or scope or private or again):
+        raise InvalidArgumentError("--dry-run, --scope, --private and --again need --from.", "Add it, or drop them.")
+    if from_ is not None and replace:
+        raise InvalidArgumentError("--replace is for an exported log. --from only adds notes.", "Leave it out.")
     with options.open() as vault:
-        _show_incoming(_patiently(partial(vault.import_, file, replace=replace)), "Imported", options)
+        if from_ is None:
+            _show_incoming(_patiently(partial(vault.import_, file, replace=replace)), "Imported", options)
+            return 0
+        work = partial(vault.import_from, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
+        report = _patiently(partial(work, again=again))
+    (_print if options.json else show_import)(report)
+    return 1 if report.problems else 0
 
 
 def restore(

@@ -36,6 +36,7 @@ def search(
     type: Annotated[str | None, Parameter(help=about.TYPE)] = None,
     folder: Annotated[str | None, Parameter(help=about.FOLDER)] = None,
     tag: Annotated[str | None, Parameter(help=about.TAG)] = None,
+    workspace: Annotated[str | None, Parameter(help=about.WORKSPACE)] = None,
     session_id: Annotated[str | None, Parameter(help=about.SESSION_ID)] = None,
     as_of: Annotated[str | None, Parameter(help=about.AS_OF)] = None,
     known_at: KnownAt = None,
@@ -48,6 +49,7 @@ def search(
 ) -> None:
     """Find passages by their words or meaning, with what is outdated marked."""
     filters = {"since": since, "until": until, "type": type, "folder": folder, "tag": tag, "session_id": session_id}
+    filters["workspace"] = workspace
     view = {"as_of": as_of, "known_at": known_at, "scope": scope}
     how = {"method": method, "group": group, "limit": limit, "offset": offset}
 

@@ -13,7 +13,7 @@ from erstwhile.arguments import (
 )
 from erstwhile.language_model import find_model
 from erstwhile.vault.base import VaultBase
-from erstwhile_extractors.own_notes import MEMORY, own_kind
+from erstwhile_extractors.own_notes import CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.prose.language import English
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
@@ -160,7 +160,8 @@ class Queries(VaultBase):
         name, line = read_place(self._root, note, line)
         with self._view(None, None, None, min_confidence) as view:
             revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
-            if not self._private and own_kind(revision.path, Log(view.db).visible_text(revision)) not in (None, MEMORY):
+            kind = own_kind(revision.path, Log(view.db).visible_text(revision))
+            if not self._private and kind not in (None, MEMORY, CONVERSATION):
                 # Its lines repeat those of other notes, which may have become private since.
                 raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
             reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)

@@ -34,6 +34,7 @@ class Searching(VaultBase):
         type: str | None = None,
         folder: str | None = None,
         tag: str | None = None,
+        workspace: str | None = None,
         session_id: str | None = None,
         method: Method | None = None,
         group: Literal["folder"] | None = None,
@@ -51,7 +52,7 @@ class Searching(VaultBase):
         if group not in (None, "folder"):
             raise InvalidArgumentError(f"`group` is “{str(group)[:80]}”.", "Use folder, or leave it out.")
         query, method = query.encode(errors="replace").decode().strip(), chosen_method(method)
-        named = {"type": type, "folder": folder, "tag": tag}
+        named = {"type": type, "folder": folder, "tag": tag, "workspace": workspace}
         facets = [facet(name, text) for name, value in named.items() if (text := read_optional_text(name, value))]
         period = None if since is None and until is None else self._period("since", since, "until", until)
         if query and method in ("semantic", "hybrid"):

@@ -32,6 +32,7 @@ class SearchTools(ToolGroup):
         type: Annotated[str | None, Field(description=about.TYPE)] = None,
         folder: Annotated[str | None, Field(description=about.FOLDER)] = None,
         tag: Annotated[str | None, Field(description=about.TAG)] = None,
+        workspace: Annotated[str | None, Field(description=about.WORKSPACE)] = None,
         session_id: Annotated[str | None, Field(description=about.SESSION_ID)] = None,
         as_of: Annotated[str | None, Field(description=about.AS_OF)] = None,
         known_at: KnownAt = None,
@@ -46,6 +47,7 @@ class SearchTools(ToolGroup):
         One that is no longer true is marked `outdated`, ranks below the current one, and has `replaced_by`.
         """
         filters = {"since": since, "until": until, "type": type, "folder": folder, "tag": tag, "session_id": session_id}
+        filters["workspace"] = workspace
         view = {"as_of": as_of, "known_at": known_at, "scope": scope}
         how = {"method": method, "group": group, "limit": limit, "offset": offset, "wait": _EMBEDDING_SECONDS}
         ask = partial(about.search, self._answers)

@@ -1,0 +1,25 @@
+"""What joins an imported conversation to files and names. These claims give no fact, and only `related` reads them."""
+
+from erstwhile_graph.model import Authority, Claim
+from erstwhile_graph.times import When
+
+TOUCHED, MENTIONS = "@touched", "@mentions"
+EXTRACTOR = "conversation"
+
+
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def tie(conversation: str, kind: str, other: str, at: When | None, line: int) -> Claim:
+    return Claim(
+        subject=conversation,
+        predicate=kind,
+        object=other,
+        named=True,
+        qualifier=file_name(other) if kind == TOUCHED else "",  # so that the end of a path finds it by an index
+        speaks=at,
+        lines=(line, line),
+        extractor=EXTRACTOR,
+        authority=Authority.INFERRED,  # which keeps it from the linker
+    )

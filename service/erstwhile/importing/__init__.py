@@ -1,0 +1,1 @@
+"""Turns coding agents' transcripts and other memory stores into notes."""

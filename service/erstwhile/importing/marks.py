@@ -1,0 +1,42 @@
+"""What has been imported, so that a note or a line that the user deleted stays away. It holds only digests and times.
+
+The notes themselves say how far they reach, so losing this file repeats nothing that is still in the vault.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import apsw
+
+from erstwhile_graph.errors import StoreError
+
+
+class Marks:
+    def __init__(self, db: apsw.Connection, dry_run: bool) -> None:
+        self._db, self._dry_run = db, dry_run
+        self._unsaved: dict[str, str] = {}
+
+    def get(self, key: str) -> str | None:
+        return self._unsaved.get(key) or self._db.execute("SELECT value FROM marks WHERE key = ?", (key,)).get
+
+    def put(self, marks: Mapping[str, str]) -> None:
+        if self._dry_run:
+            self._unsaved.update(marks)
+            return
+        with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?)", marks.items())
+
+
+@contextmanager
+def marks_beside(store: Path, dry_run: bool) -> Iterator[Marks]:
+    file = Path(f"{store}-imports")
+    try:
+        with closing(apsw.Connection(":memory:" if dry_run and not file.exists() else str(file))) as db:
+            db.set_busy_timeout(30_000)
+            db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+            db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
+            yield Marks(db, dry_run)
+    except apsw.Error as error:
+        remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
+        raise StoreError(f"The record of imports cannot be used ({type(error).__name__}).", remedy) from error

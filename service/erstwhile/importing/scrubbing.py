@@ -1,0 +1,80 @@
+"""Takes private text, and keys and tokens of the common shapes, out of what is imported."""
+
+import re
+import unicodedata
+
+from erstwhile.importing.turns import Tally
+from erstwhile_extractors.markdown.private import MARK, redact
+
+REMOVED = "[REDACTED]"  # the prose rules take it for a blank
+
+_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_UNSEEN = re.compile(
+    r"\x1b\[[0-?]{0,30}[@-~]|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff"
+    r"\ufffe\uffff\U000e0000-\U000e007f]"
+)
+_SHAPES = re.compile(
+    r"""
+      -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}----- .*? (?:-----END\ [A-Z ]{0,50}-----|\Z)
+    | (?:(?<![A-Za-z0-9])|(?<=\\n)) (?:
+        sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,} | sk-ant-[\w-]{10,} | sk-[a-z]{20,}
+      | (?:[srp]k_(?:live|test)|whsec|gh[pousr]|github_pat|hf|gsk|r8|sbp|shp(?:at|ss|ca)|do[opr]_v1|lin_api|ntn)
+        _[A-Za-z0-9_]{0,30}[A-Za-z0-9]{16}\w*
+      | npm_[A-Za-z0-9]{30,}
+      | (?:glpat|glrt|xox[a-z]|xapp|GOCSPX)-[\w-]{10,}
+      | (?:xai|pplx|tvly)-[A-Za-z0-9]{24}[\w-]* | pypi-AgE[\w-]{20,} | AGE-SECRET-KEY-1\w{20,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | hvs\.[\w-]{20,}
+      | SG\.[\w-]{16,100}\.[\w-]{16,}
+      | (?<![_-])eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*
+      | \d{8,10}:AA[\w-]{30,}
+    )
+    | (?:(?<=hooks\.slack\.com/services/)|(?<=discord\.com/api/webhooks/)) [\w/-]{20,}
+    """,
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+# What stands before the value is kept, so that the sentence can still be read.
+_LABELLED = re.compile(
+    r"""
+      (?P<address> ://[^\s:/@]{0,100}: ) [^\s/]{1,300} (?=@)
+    | (?P<header> \b(?:bearer\ +(?=[\w.~+/-]{0,200}[\d_.-]\w|\w{24})
+                    |authorization["']?:\ *["']?(?:basic|token|bearer)\ +) )
+      [\w.~+/=-]{8,}
+    | (?P<setting>
+        (?:api[ _-]?key|(?:access|account|secret|private|signing|encryption)[_-]?key(?:_base)?|secret|token
+          |passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)
+        (?:\\?["'])? (?:[ \t]{0,9}(?:=>?|:=?)[ \t]{0,9}|\ is:?\ ) )
+      (?P<value> "[^"\n]{4,500}" | '[^'\n]{4,500}' | `[^`\n]{4,500}` | [^\s"'`,;)]{6,} )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_IS_CODE = re.compile(r"""["'`]?(?:\$\{?[A-Z_]+\b|[<{⟦]|\[REDACTED)|[A-Za-z_.]+[(\[]""")
+
+
+def scrub(text: str, tally: Tally | None = None) -> str:
+    """With line feeds as its only breaks. An unclosed `<private>` takes the rest of this text, and no more."""
+    tally = tally or Tally()
+    redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", _BREAK.sub("\n", text))))
+    text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text
+    before = text.count(REMOVED)
+    text = _LABELLED.sub(_without_value, _SHAPES.sub(REMOVED, text))
+    tally.private += len(redacted.hidden)
+    tally.secrets += max(0, text.count(REMOVED) - before)
+    return text.strip()
+
+
+def _without_value(found: re.Match[str]) -> str:
+    if not found["setting"]:
+        return (found["address"] or found["header"]) + REMOVED
+    return found["setting"] + REMOVED if _is_a_secret(found["setting"], found["value"]) else found[0]
+
+
+def _is_a_secret(label: str, value: str) -> bool:
+    """Not `token: string`, `token = lexer.next()` or "the password is required"."""
+    if _IS_CODE.match(value):
+        return False
+    is_random = bool(re.search(r"\d", value)) or bool(re.fullmatch(r"[A-Za-z+/=]{24,}", value))
+    if label.lower().endswith((" is ", " is: ")):
+        return is_random or (value[0] in "\"'" and "pass" in label.lower())
+    is_a_variable = label.endswith("=") and (label.isupper() or "pass" in label.lower())
+    return is_random or is_a_variable or value[0] in "\"'"

@@ -1,0 +1,99 @@
+"""The method that brings in transcripts and other memory stores."""
+
+import os
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from erstwhile.custody.exporting import path_of
+from erstwhile.importing.report import SourceKind, SourceReport, read_kind
+from erstwhile.indexing.indexer import Progress
+from erstwhile.indexing.scan import require_folder
+from erstwhile.settings import load_settings
+from erstwhile.store_location import prepare_folder
+from erstwhile.vault.indexing import Indexing
+from erstwhile_graph.errors import ErstwhileError, NotFoundError
+from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.store.tombstones import Tombstones
+
+
+class Importing(Indexing):
+    def import_from(
+        self,
+        kind: SourceKind,
+        path: str | os.PathLike[str],
+        *,
+        dry_run: bool = False,
+        scope: str | None = None,
+        private: bool = False,
+        again: bool = False,
+        index: bool = True,
+        wait: float | None = None,
+        progress: Progress | None = None,
+    ) -> SourceReport:
+        """Writes as notes what a file, or a folder of them, has that the vault has not. The source is only read.
+
+        `again` also writes the notes and facts that were imported before and then deleted.
+        """
+        from erstwhile.importing.run import files_of  # no query pays for importing the readers
+
+        kind, source = read_kind(kind), path_of("path", path)
+        if not (files := files_of(kind, source)):
+            remedy = "Name the file itself, or see docs/importing.md for where each program keeps them."
+            raise NotFoundError(f"{source} holds no file of {kind}.", remedy)
+        report = self._import_files(kind, source, files, scope, private, wait, progress, dry_run=dry_run, again=again)
+        if report.broken + sum(report.unknown.values()) and not (report.created or report.extended or report.deleted):
+            report.warnings.append(f"If this is its first import, check that {source.name} is from {kind}.")
+        if index and not dry_run and (report.created or report.extended):
+            try:
+                report.warnings.extend(self.index(wait=wait, progress=progress).warnings)
+            except ErstwhileError as error:
+                report.warnings.append(f"The notes are written, but not indexed yet. {error}")
+        return report
+
+    def _import_files(
+        self,
+        kind: SourceKind,
+        source: Path,
+        files: list[Path],
+        scope: str | None,
+        private: bool,
+        wait: float | None,
+        progress: Progress | None,
+        *,
+        dry_run: bool = False,
+        again: bool = False,
+        only_changed: bool = False,
+    ) -> SourceReport:
+        from erstwhile.importing.marks import marks_beside
+        from erstwhile.importing.run import import_files
+        from erstwhile.importing.target import Target
+
+        require_folder(self._root)
+        self._settings, store = load_settings(self._root, self._date_order), self._database.file
+        if not dry_run:
+            self._backups.offer_if_store_is_missing()
+            prepare_folder(store)
+        with (
+            nullcontext() if dry_run else self._database.alone("import-lock", "importing into this vault", wait),
+            marks_beside(store, dry_run) as marks,
+        ):
+            target = Target(
+                root=self._root,
+                ignore=self._settings.ignore,
+                marks=marks,
+                writing=partial(self._writing, None),
+                is_purged=self._is_purged,
+                scope=self._scope_of(scope) or DEFAULT_SCOPE,
+                private=private,
+                dry_run=dry_run,
+                again=again,
+            )
+            target.readers()  # a scope that cannot be written is refused before anything is
+            return import_files(kind, source, files, target, only_changed, progress or (lambda *_: None))
+
+    def _is_purged(self, path: str) -> bool:
+        if not self._database.file.exists():
+            return False
+        with self._database.reading() as db:
+            return Tombstones(db).bars(path)
