@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.conversation_layout import fields_of, paragraphs_of, parts_of
 from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
@@ -92,7 +93,8 @@ class _Cutter:
 
     def blocks(self, passages: list[Passage]) -> Iterator[TextBlock]:
         front = self.note.front
-        starts = [n for n in range(1, front.line_count + 1) if re.match(r"[^\s-]|---", self.note.lines[n - 1])]
+        last = 0 if front.flaw and front.line_count > MAX_FRONTMATTER_VALUES else front.line_count
+        starts = [n for n in range(1, last + 1) if re.match(r"[^\s-]|---", self.note.lines[n - 1])]
         for first, following in zip(starts, [*starts[1:], front.line_count + 1], strict=False):
             yield from self._block("field", first, following - 1, self.date)
         done = front.line_count

@@ -16,7 +16,7 @@ import apsw
 from erstwhile.store_location import data_folder
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
-from erstwhile_graph.store.parts import copy_log, entries, flaw_in_log, has_history, log_size
+from erstwhile_graph.store.parts import check_records, copy_log, entries, flaw_in_log, has_history, log_size
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 
 Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
@@ -86,6 +86,27 @@ class Backups:
             self.database.close()
             remove_store(self.database.file)
         return _described(target)
+
+    def take_if_beyond_mending(self, now: Instant) -> Backup | None:
+        """Makes way for a new history, unless `rebuild` could save this one."""
+        if not self.database.file.exists() or is_sound(self.database.file):
+            return None
+        with self.database.indexing(None), self.alone(), self.explained(), scratch_store(self.staging_file) as trial:
+            try:
+                copy_sound_log(self.database, trial)
+            except DamagedStoreError:
+                return self.take_damaged(now)
+        return None
+
+    def remedy_for_damage(self) -> str:
+        if newest := self.newest():
+            otherwise = f"`erstwhile restore` brings back {newest.name}, with all the history until then"
+        else:
+            otherwise = "there is no backup, and `erstwhile index --allow-empty` starts a new history from the notes"
+        return (
+            f"Run `erstwhile rebuild`, which loses nothing if the damage spared the log. If that fails, {otherwise}. "
+            f"Either way the damaged store is set aside in {self.folder}."
+        )
 
     def listed(self) -> list[Backup]:
         """Newest first."""
@@ -179,11 +200,19 @@ def is_sound(file: Path) -> bool:
         return False
     try:
         with closing(Database(file)) as database:
-            database.check()
-            with database.reading() as db:
-                return flaw_in_log(db) is None
+            check_whole(database)
     except DamagedStoreError:
         return False
+    return True
+
+
+def check_whole(database: Database) -> None:
+    """SQLite's own check does not look inside a value."""
+    database.check()
+    with database.reading() as db:
+        if flaw := flaw_in_log(db):
+            raise DamagedStoreError.at(database.file, flaw)
+        check_records(db)
 
 
 def copy_sound_log(source: Database, target: Database) -> None:

@@ -107,6 +107,9 @@ class NoteWriter:
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             new_folders = [folder for folder in file.parents if not folder.exists()]
             file.parent.mkdir(parents=True, exist_ok=True)
+            for left in file.parent.glob(f".erstwhile-{'[0-9a-f]' * 12}.tmp"):  # by a writer that was killed
+                with suppress(OSError):
+                    left.unlink()
             draft = file.with_name(f".erstwhile-{secrets.token_hex(6)}.tmp")
             try:
                 with _opened(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:

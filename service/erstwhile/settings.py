@@ -14,6 +14,7 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
+_MOST_BYTES = 1_000_000
 _KEYS = ("ignore", "date_order", "model", "predicates", "llm", "jobs")
 
 
@@ -47,6 +48,8 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
 
 def read_toml(file: Path) -> dict[str, Any]:
     try:
+        if file.is_file() and file.stat().st_size > _MOST_BYTES:
+            raise InvalidArgumentError(f"{file} is larger than 1 MB, so it holds no settings.", "Move it away.")
         return tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
     except (OSError, UnicodeError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InvalidArgumentError(f"{file} cannot be read: {error}.", "Mend it; it must be TOML in UTF-8.") from error

@@ -33,8 +33,11 @@ def prepare_folder(file: Path) -> None:
     try:
         is_new = not file.parent.exists()
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds the text of private notes
-        if (is_new or file.parent.name == FOLDER_NAME) and not (ignore := file.parent / ".gitignore").exists():
+        ignore = file.parent / ".gitignore"
+        # A full disk or a kill may have left it empty, and git would then take private text.
+        if (is_new or file.parent.name == FOLDER_NAME) and not (ignore.exists() and ignore.stat().st_size):
             ignore.write_text("*\n", "utf-8")
     except OSError as error:
         message = f"The store cannot be made in {file.parent}: {error.strerror}."
-        raise StoreError(message, "Keep it elsewhere with --db or ERSTWHILE_DB.") from error
+        remedy = "Check its permissions and free space, or keep it elsewhere with --db or ERSTWHILE_DB."
+        raise StoreError(message, remedy) from error

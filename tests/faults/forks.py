@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+pytest.register_assert_rewrite("scenarios")
+
 SOAK = bool(os.environ.get("SOAK"))
 SEED = int(os.environ.get("SOAK_SEED", "0"))
 

@@ -1,5 +1,6 @@
 """Each kind of write as a few steps, and what an undisturbed run leaves after each of them."""
 
+import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -95,6 +96,10 @@ SCENARIOS = (indexing, first_indexing, replay, remember, resolve, purge, migrati
 _ERASED = {purge: (["zq1v0x"], ["zq1v0x", "zq2v0x", "zq2v1x"])}  # after each step
 
 
+def _timeless(found):
+    return [re.sub(r"datetime\.datetime\(.*?\)", "", repr(part)) for part in found]
+
+
 @dataclass
 class State:
     files: dict
@@ -156,10 +161,12 @@ class Stage:
             assert files.get(name) in (before.files.get(name), after.files.get(name)), f"{name} is half written"
         if (found := self.answers(step)) != after.answers:
             assert confirmed == step, "a confirmed write is lost"
-            assert found == before.answers or files not in (before.files, after.files)
+            is_between_notes = files not in (before.files, after.files)
+            assert found == before.answers or is_between_notes
             with self.vault(step) as vault:
                 self.steps[step](vault)
-            assert self.answers(step) == after.answers
+            same = _timeless if is_between_notes else list  # its two lines were then recorded apart
+            assert same(self.answers(step)) == same(after.answers)
         assert self.files() == after.files
         assert (store.parent / ".gitignore").read_text() == "*\n"
         if erased := _ERASED.get(self.scenario):

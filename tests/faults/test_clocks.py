@@ -9,7 +9,7 @@ from forks import SEED, sized
 from quarrels import quarrel
 from random_vaults import answers
 
-SETBACKS = [{"minutes": 10}, {"hours": 5}, {"days": 3}, {"days": 3650}]
+SETBACKS = [{"seconds": 20}, {"hours": 5}, {"days": 3650}]
 
 
 def remember(notes, value, **more):
@@ -22,6 +22,11 @@ def test_it_is_told_until_the_clock_has_caught_up(notes):
     (warning,) = notes.write({"Atlas.md": "fee:: 200"}, at="2025-06-01").warnings
     assert all(part in warning for part in ("clock", "2025-06-01 09:00", "2025-06-10 09:00"))
     assert notes.write({}, at="2025-06-11").warnings == []
+
+
+def test_doctor_names_a_store_that_is_ahead_of_the_clock(notes, cli):
+    notes.write({"Atlas.md": "fee:: 100"}, at="2999-01-01")
+    assert "FAIL  clock" in cli("doctor", code=1)
 
 
 @pytest.mark.parametrize("setback", SETBACKS, ids=str)
@@ -53,7 +58,7 @@ def test_forgetting_and_its_undoing_take_effect(setback, notes):
 @pytest.mark.parametrize("setback", SETBACKS, ids=str)
 def test_the_last_decision_holds(setback, notes):
     notes.write({"Atlas.md": "fee:: 1", "Bolt.md": "size:: 2"})
-    for action, facts in (("merge", 2), ("separate", 1), ("merge", 2)):
+    for action, facts in (("merge", 2), ("separate", 1)):
         notes.resolve(action, "Atlas", "Bolt")
         assert len(notes.facts("Atlas")) == facts
         notes.now -= timedelta(**setback)

@@ -91,10 +91,7 @@ def test_the_draft_of_a_killed_writer_does_not_stay_in_the_vault(notes):
     with forked(killed) as fork:
         fork.finish()
     (draft,) = notes.path.iterdir()
-    notes.write(pages(1))
-    assert draft.exists(), "its writer may still be at work"
-    os.utime(draft, (0, 0))
-    notes.index()
+    notes.write_note("Atlas.md", "Fees", "fee:: 1")
     assert not draft.exists()
 
 

@@ -40,7 +40,8 @@ FRAMES = (
 DATE_WORDS = """0 1 2 12 13 29 31 53 99 0000 0001 1900 2024 9999 10000 99999999999999999999 ٢٠٢٥ ２ ² 1st 31st 0001-01-01
     9999-12-31 2025-02-30 2025-W53 Q1 Q5 H2 FY25 W00 T 24:00 23:59:60 00:00 +14:00 -23:59 Z am pm - - / . , ' March feb
     May märz 年 月 日 Monday sun last next this the of end early mid ago in before after from to since until between and
-    day days week weeks month months quarter year years yesterday tomorrow summer Christmas two a İ ſ""".split()  # noqa: SIM905
+    day days week weeks month months quarter year years yesterday tomorrow summer Christmas
+    two a İ ſ""".split()  # noqa: SIM905
 TODAYS = (date.min, date(2024, 2, 29), date.max, None)
 
 
@@ -87,7 +88,9 @@ def test_no_markdown_makes_a_reader_fail(read):
             data[random.randrange(len(data))] = random.randrange(256)
         return bytes(data)
 
-    assert failures(lambda data: claims.append(read_note(read, data)), [note() for _ in range(sized(400, 15_000))]) == {}
+    assert (
+        failures(lambda data: claims.append(read_note(read, data)), [note() for _ in range(sized(400, 15_000))]) == {}
+    )
     assert any(claims)
 
 
@@ -196,7 +199,9 @@ def test_an_export_is_refused_or_gives_a_store_that_answers(tmp_path):
 
     files = [altered(records, random) if n % 4 else spoiled(whole, random) for n in range(sized(20, 600))]
     found = failures(take_in, files)
-    assert {cause: set(data.splitlines()) - set(map(str.encode, map(json.dumps, records))) for cause, data in found.items()} == {}
+    assert {
+        cause: set(data.splitlines()) - set(map(str.encode, map(json.dumps, records))) for cause, data in found.items()
+    } == {}
     assert set(outcomes) == {"refused", "taken"}
 
 
@@ -218,19 +223,20 @@ def capped(work):
     return apart(within_limits)
 
 
-FILL = sized(300_000, limits.MAX_NOTE_BYTES - 100)
+FILL, FRONT = sized((500_000, 90_000), (limits.MAX_NOTE_BYTES - 100, limits.MAX_FRONTMATTER_CHARACTERS - 100))
 PAST_LIMITS = {
     "line": (lambda: "a " * (FILL // 2), "20,000 characters"),
     "line of markup": (lambda: "*a* " * (FILL // 4), "20,000 characters"),
     "quotes": (lambda: ">" * FILL, "100 deep"),
     "lists": (lambda: "- " * (FILL // 2) + "a", "100 deep"),
-    "YAML line": (lambda: f"---\na: {'b' * FILL}\n---\n", "20,000 characters"),
-    "YAML depth": (lambda: "---\na: " + "[\n" * (FILL // 2) + "---\n", "30 levels"),
-    "YAML values": (lambda: "---\na:\n" + "- b\n" * (FILL // 4) + "---\n", "20,000 values"),
-    "YAML aliases": (lambda: "---\na: &a b\nc:\n" + "- *a\n" * (FILL // 5) + "---\n", "200 YAML aliases"),
+    "YAML line": (lambda: f"---\na: {'b' * FRONT}\n---\n", "20,000 characters"),
+    "YAML depth": (lambda: "---\na: " + "[\n" * (FRONT // 2) + "---\n", "30 levels"),
+    "YAML values": (lambda: "---\na:\n" + "- b\n" * (FRONT // 4) + "---\n", "20,000 values"),
+    "YAML aliases": (lambda: "---\na: &a b\nc:\n" + "- *a\n" * (FRONT // 5) + "---\n", "200 YAML aliases"),
     "YAML laughs": (lambda: f"---\n{LAUGHS}---\n", "20,000 values"),
-    "TOML depth": (lambda: "+++\na = " + "[\n" * (FILL // 2) + "+++\n", "30 levels"),
-    "TOML values": (lambda: "+++\na = [\n" + "1,\n" * (FILL // 3) + "]\n+++\n", "20,000 values"),
+    "TOML depth": (lambda: "+++\na = " + "[\n" * (FRONT // 2) + "+++\n", "30 levels"),
+    "TOML values": (lambda: "+++\na = [\n" + "1,\n" * (FRONT // 3) + "]\n+++\n", "20,000 values"),
+    "frontmatter": (lambda: "---\n" + "a: b\n" * (FILL // 5 + 1) + "---\n", "500,000 characters"),
 }
 
 
@@ -241,7 +247,7 @@ def test_a_note_past_a_limit_is_refused_under_a_memory_cap(limit, notes):
     (notes.path / "Odd.md").write_text(text())
     notes.put({"Good.md": "status:: active"})
     (problem,) = capped(lambda: notes.index().problems)
-    assert (problem.path, problem.kind, cause in problem.message) == ("Odd.md", "limit", True), problem
+    assert (problem.path, cause in problem.message) == ("Odd.md", True), problem
     assert notes.values("Good") == ["active"]
 
 

@@ -78,7 +78,9 @@ def test_a_killed_write_is_whole_or_not_made(scenario, tmp_path, monkeypatch):
     (calls, seconds), kills = measured(stage), 0
     while kills < KILLS:
         stage.reset()
-        kill, when = (killed_after, random.uniform(0, seconds)) if kills % 2 else (killed_at_call, random.randrange(calls))
+        kill, when = (
+            (killed_after, random.uniform(0, seconds)) if kills % 2 else (killed_at_call, random.randrange(calls))
+        )
         confirmed, status = kill(stage, when)
         try:
             stage.check_after(len(confirmed))

@@ -15,6 +15,7 @@ from erstwhile_extractors.markdown.text import Span, Text, file_link_target, wik
 from erstwhile_graph.model import Flaw
 
 # pulldown-cmark, which reads a thousand notes about a hundred times as fast as markdown-it-py.
+_LONGEST_OPENING = 20 * MAX_NESTING
 _PARSER = Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES
 )
@@ -61,7 +62,16 @@ def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[in
 
 def _trimmed(body: str) -> str:
     """Trailing blanks mean nothing here, and would unmake a table."""
-    return "\n".join(line.rstrip() for line in body.split("\n"))
+    lines = (line.rstrip() for line in body.split("\n"))
+    return "\n".join(line if len(line) <= MAX_LINE_CHARACTERS else _defused(line) for line in lines)
+
+
+def _defused(line: str) -> str:
+    """The parser takes a kilobyte for each mark. A line far past the limits gives way to a plain one past them."""
+    opening = line[: len(line) - len(line.lstrip(" \t>*+-.)0123456789"))]
+    if len(opening) < _LONGEST_OPENING and sum(map(line.count, "*_`<>[]~&\\|$^")) < 2 * MAX_LINE_CHARACTERS:
+        return line
+    return opening[:_LONGEST_OPENING] + "x" * (MAX_LINE_CHARACTERS + 1)
 
 
 def _line_starts(data: bytes) -> list[int]:

@@ -5,11 +5,13 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 import yaml
 
 from erstwhile_extractors.limits import (
+    MAX_FRONTMATTER_CHARACTERS,
     MAX_FRONTMATTER_NESTING,
     MAX_FRONTMATTER_VALUES,
     MAX_LINE_CHARACTERS,
@@ -62,6 +64,8 @@ def read_frontmatter(text: str) -> Frontmatter:
     try:
         if any(len(line) > MAX_LINE_CHARACTERS for line in source.split("\n")):
             raise _OverLimitError(f"{MAX_LINE_CHARACTERS:,} characters on a line")
+        if len(source) > MAX_FRONTMATTER_CHARACTERS:
+            raise _OverLimitError(f"{MAX_FRONTMATTER_CHARACTERS:,} characters")
         entries = _read_yaml(source, first) if fenced[1] == "---" else _read_toml(source, first)
         return Frontmatter(entries or [], 0 if entries is None else line_count)
     except yaml.YAMLError as error:
@@ -85,13 +89,17 @@ def _flaw(line: int, cause: str, remedy: str) -> Flaw:
 def _salvage(source: str, first: int) -> list[Entry]:
     """A note must stay private, dated and in its scope even while another line is broken."""
     matches = ((first + i, _SIMPLE_ENTRY.match(line)) for i, line in enumerate(source.split("\n")))
-    return [Entry(m[1], m[2].partition(" #")[0].strip("\"' "), line, line) for line, m in matches if m]
+    entries = (Entry(m[1], m[2].partition(" #")[0].strip("\"' "), line, line) for line, m in matches if m)
+    return list(islice(entries, 2 * MAX_FRONTMATTER_VALUES))
 
 
 def _read_yaml(source: str, first: int) -> list[Entry] | None:
     """None where the dashes were only rules around ordinary text."""
     depth = aliases = 0
-    for event in yaml.parse(source, _LOADER):  # events first: composing deep nesting would overflow the C stack
+    # Events first: composing deep nesting would overflow the C stack.
+    for number, event in enumerate(yaml.parse(source, _LOADER)):
+        if number > 8 * MAX_FRONTMATTER_VALUES:  # a key with a bare wikilink takes six
+            raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
         if depth > MAX_FRONTMATTER_NESTING:
@@ -162,7 +170,7 @@ def _read_toml(source: str, first: int) -> list[Entry]:
             line = lines.get(".".join(keys)) or lines.get(keys[-1], first)
             yield Entry(" ".join(keys), spelled.lower() if isinstance(value, bool) else spelled, line, line, listed)
 
-    entries = list(walk(tomllib.loads(source, parse_float=str), (), False))
+    entries = list(islice(walk(tomllib.loads(source, parse_float=str), (), False), MAX_FRONTMATTER_VALUES + 1))
     if len(entries) > MAX_FRONTMATTER_VALUES:
         raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
     return entries

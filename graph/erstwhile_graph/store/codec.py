@@ -3,6 +3,8 @@
 from functools import cache
 from typing import Any, TypeVar
 
+import apsw
+from msgspec import DecodeError
 from msgspec.msgpack import Decoder, Encoder
 
 _Record = TypeVar("_Record")
@@ -12,10 +14,13 @@ encode = Encoder(enc_hook=str).encode
 
 
 def decode(payload: bytes, kind: type[_Record]) -> _Record:
-    record: _Record = _decoder(kind).decode(payload)  # type: ignore[arg-type]
+    try:
+        record: _Record = _decoder(kind).decode(payload)  # type: ignore[arg-type]
+    except (DecodeError, UnicodeError) as error:
+        raise apsw.CorruptError("a record cannot be read") from error
     return record
 
 
 @cache
 def _decoder(kind: type) -> Decoder[Any]:
-    return Decoder(kind, dec_hook=lambda wanted, text: wanted(text))
+    return Decoder(Any if kind is object else kind, dec_hook=lambda wanted, text: wanted(text))

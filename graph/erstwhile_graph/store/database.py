@@ -20,7 +20,7 @@ class DamagedStoreError(StoreError):
 
     @classmethod
     def at(cls, file: Path, cause: object) -> Self:
-        remedy = "Try `erstwhile rebuild`, and then `erstwhile restore`, which brings a backup back."
+        remedy = "Try `erstwhile rebuild`, and then `erstwhile restore`. `erstwhile doctor` names the backup."
         return cls(f"The store at {file} is damaged ({cause}).", remedy)
 
 

@@ -65,7 +65,10 @@ class Log:
         """As it was recorded. Whatever reaches a reader goes through `visible_text` instead."""
         if digest is None:
             return ""
-        return zlib.decompress(self.db.execute("SELECT zlib FROM texts WHERE digest = ?", (digest,)).get).decode()
+        try:
+            return zlib.decompress(self.db.execute("SELECT zlib FROM texts WHERE digest = ?", (digest,)).get).decode()
+        except (zlib.error, UnicodeError) as error:
+            raise apsw.CorruptError("a text cannot be unpacked") from error
 
     def visible_text(self, revision: Revision) -> str:
         text = self.text(revision.digest)

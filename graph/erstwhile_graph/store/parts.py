@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import apsw
 
 from erstwhile_graph.store.blocks import SEARCH_TABLES, BlockIndex
+from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import digest_of
@@ -71,6 +72,12 @@ def flaw_in_log(db: apsw.Connection) -> str | None:
         except (zlib.error, UnicodeError):
             return "a text cannot be unpacked"
     return None
+
+
+def check_records(db: apsw.Connection) -> None:
+    """Raises if one of those that answers are made from cannot be read."""
+    for (payload,) in db.execute("SELECT payload FROM claims UNION ALL SELECT payload FROM resolutions"):
+        decode(payload, object)
 
 
 def entries(db: apsw.Connection) -> set[Hashable]:

@@ -5,12 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from erstwhile import language_model
-from erstwhile.backups import Backups
+from erstwhile.backups import Backups, check_whole
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say
 from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.custody.purges import Purges
+from erstwhile.indexing.record import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.settings import load_settings
@@ -18,7 +19,7 @@ from erstwhile.store_location import store_file
 from erstwhile_extractors.prose.language import English
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records.health import Problem
-from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.database import DamagedStoreError, Database
 from erstwhile_graph.store.tombstones import Tombstones
 
 _MOST_SHOWN, _LONGEST_SHOWN = 50, 200
@@ -39,6 +40,9 @@ def doctor(*, options: Options = DEFAULTS) -> int:
     checks: list[_Check] = []
     try:
         checks.extend(_checks(options, problems, hidden))
+    except DamagedStoreError as error:
+        remedy = Backups(Database(store_file(options.root(), options.db))).remedy_for_damage()
+        checks.append(_Check("store", False, error.message, remedy))
     except ErstwhileError as error:
         checks.append(_Check("store" if checks else "vault", False, error.message, error.remedy))
     healthy = all(check.ok for check in checks)
@@ -78,10 +82,12 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
             return
         with closing(Database(store_file(vault.path, options.db))) as database:
-            database.check()
+            check_whole(database)
         with progress_bars() as progress:
             vault.index(download=False, wait=5, progress=progress)
         health = vault.health()
+        if (present := vault._present()) > (now := vault._now()) + CLOCK_SLACK:
+            yield _Check("clock", False, clock_behind(now, present))
     yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
     with closing(Database(store_file(vault.path, options.db))) as database, database.reading() as db:
         hidden += hidden_in_log(db)

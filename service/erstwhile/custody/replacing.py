@@ -41,7 +41,8 @@ class Replacement:
                 with self.staged.reading() as db:
                     is_usable = has_history(db)
         except OSError as error:
-            raise StoreError(f"{file} cannot be copied: {error.strerror}.", remedy) from error
+            message = f"{file} cannot be copied to {self.staged.file.parent}: {error.strerror}."
+            raise StoreError(message, "Check the permissions and free space. Nothing was changed.") from error
         except StoreError as error:
             raise StoreError(error.message.replace(str(self.staged.file), str(file)), remedy) from error
         if not is_usable:

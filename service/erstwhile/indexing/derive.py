@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from datetime import date
 from functools import cache, partial
 
+import apsw
 from msgspec.structs import replace
 
 from erstwhile.llm.stored import extractor_for
@@ -138,7 +139,7 @@ class _Replay:
             reader = dataclasses.replace(reader, added=(*reader.added, self.inferred))
         try:
             reading = reader.read(revision.path, self.text(revision), lambda line: self._written_on(line, index))
-        except ErstwhileError:
+        except (ErstwhileError, apsw.Error):
             raise
         except Exception as error:  # one note must not stop the rest
             _logger.debug("Reading %s failed", revision.path, exc_info=True)

@@ -1,6 +1,7 @@
 """Reads a note's file into the one form in which text is stored: composed Unicode, line feeds, nothing private."""
 
 import codecs
+import os
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from erstwhile_graph.store.tombstones import Tombstones
 
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_READINGS = 4
 _WINDOWS = "erstwhile-cp1252"
 
 
@@ -34,12 +36,22 @@ class Loaded:
 
 
 def load(path: str, file: NoteFile) -> Loaded | Problem:
-    try:
-        with open(file.location, "rb") as stream:
-            data = stream.read(MAX_NOTE_BYTES + 1 if file.size <= MAX_NOTE_BYTES else 0)
-    except OSError as error:
-        return unreadable(path, error)
-    return loaded_from(path, data, file.size)
+    """An editor may be writing in place, and a part of a note would end the facts of the rest."""
+    size, modified = file.size, file.modified_ns
+    for _ in range(_READINGS):
+        try:
+            with open(file.location, "rb") as stream:
+                data = stream.read(size + 1 if size <= MAX_NOTE_BYTES else 0)
+                status = os.fstat(stream.fileno())
+        except FileNotFoundError:
+            break
+        except OSError as error:
+            return unreadable(path, error)
+        if (status.st_size, status.st_mtime_ns) == (size, modified) and (len(data) == size or size > MAX_NOTE_BYTES):
+            return loaded_from(path, data, size)
+        size, modified = status.st_size, status.st_mtime_ns
+    message = "It changed while it was read, so what was known from it is kept."
+    return Problem(path, 1, "unreadable", message, "The next indexing reads it again.")
 
 
 def admitted(path: str, loaded: Loaded, tombstones: Tombstones) -> Loaded | None:

@@ -23,11 +23,12 @@ from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import DAWN, Instant, datetime_of
 
 INDEXED_AT = "indexed_at"
 _VAULT = "vault"
 _SETTLED_NS = 2_000_000_000  # a file may change again within one tick of its file system's clock
+CLOCK_SLACK = 60_000_000
 _CHECKOUT_SECONDS = 3.0  # to wait for git to finish changing the files
 
 
@@ -74,6 +75,8 @@ class Recording:
             last_recorded = Log(db).last_recorded_at()
             # Recorded time never runs backwards, even if the clock does.
             at = max(now, (last_recorded or now - 1) + 1)
+            if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in recorded.warnings:
+                recorded.warnings.append(warning)
             _record_files(Recorder(db, latest, newly_private), today, signatures, at, indexed_at is None)
             _keep_books(db, today, signatures)
             set_meta(db, INDEXED_AT, now)
@@ -133,6 +136,14 @@ class Recording:
             recorded.warnings.append(
                 f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."
             )
+
+
+def clock_behind(now: Instant, at: Instant) -> str:
+    return (
+        f"The clock says {datetime_of(now):%Y-%m-%d %H:%M} UTC, but the store has reached "
+        f"{datetime_of(at):%Y-%m-%d %H:%M}, so edits and writes get that later time and keep their order. "
+        "Check the clock. If it is right now, `erstwhile restore` can bring back a backup from before it ran ahead."
+    )
 
 
 def _stale(scan: Scan, signatures: dict[str, str]) -> list[str]:

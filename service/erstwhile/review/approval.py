@@ -26,7 +26,7 @@ def pending_in(vault: VaultBase) -> PendingWrites:
 def propose(vault: VaultBase, method: str, arguments: dict[str, Any]) -> Any:
     """A call that fails or that would write nothing is answered as ever."""
     wait = arguments.pop("wait", None)
-    write = PendingWrite(method, arguments, vault._scope, vault._now())
+    write = PendingWrite(method, arguments, vault._scope, vault._present())
     try:
         return _rehearse(vault, write, lambda *_: pending_in(vault).add(write), wait)
     except Rehearsed:

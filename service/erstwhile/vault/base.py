@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
@@ -25,10 +25,13 @@ from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import LATEST, Filter
 from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import DAWN, FOREVER, Instant, instant_of
 from erstwhile_graph.vocabulary import Vocabulary
 
 Writes = Literal["made", "held", "none"]  # a write that is held waits for review
+
+_SECOND = 1_000_000
 
 
 class VaultBase:
@@ -97,7 +100,16 @@ class VaultBase:
 
     def _asked_at(self) -> Instant:
         """What dates a write, and what "yesterday" in it counts from, however late it is approved."""
-        return self._proposed_at or self._now()
+        return self._proposed_at or self._present()
+
+    def _present(self) -> Instant:
+        """Under a clock that was set back, a write dated by it would lose to those that it follows."""
+        now = self._now()
+        if self._database.file.exists():
+            with suppress(StoreError), self._database.reading() as db:
+                if (last := Log(db).last_recorded_at() or now) > now + _SECOND:
+                    return last
+        return now
 
     def _scope_of(self, asked: str | None) -> str | None:
         """The scope to read or write. None is all."""

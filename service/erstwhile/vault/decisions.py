@@ -10,7 +10,7 @@ from erstwhile.arguments import Time, read_reason, read_text, read_when
 from erstwhile.decision_notes import add_ruling
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
-from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, VaultError
+from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, StoreError, VaultError
 from erstwhile_graph.queries import fact_rulings, facts, name_rulings
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
@@ -47,7 +47,11 @@ class Decisions(Indexing):
                 known = sorted({show.revision_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
             ruling = ruling._replace(reason=reason)
             path = add_ruling(writer, ruling, known, private, self._private, self._settings.ignore)
-        self.index(download=False, finish=False)
+        try:
+            self.index(download=False, finish=False)
+        except (StoreError, VaultError) as error:  # or the caller would take it for lost
+            message = f"The decision is saved in {path}, but not indexed yet. {error.message}"
+            raise type(error)(message.removesuffix(" Nothing was changed."), error.remedy) from error
         with self._view(None, None, None) as view:
             return _outcome(view, ruling, path, private)
 

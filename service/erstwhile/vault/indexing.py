@@ -35,8 +35,11 @@ class Indexing(VaultBase):
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
+        aside = self._backups.take_if_beyond_mending(self._now()) if allow_empty else None
         with self._indexing(wait, allow_empty):
             report = indexer.run(self._now, allow_empty, self._private, git, finish)
+            if aside:
+                report.warnings.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
             self._after_indexing()
             return report
 

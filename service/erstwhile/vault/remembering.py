@@ -150,18 +150,30 @@ class Remembering(Indexing):
             twins = same_as(Recaller(view), memory, private, shelf.recent) if is_open else []
             if old and not (Memories(whole).with_id(old) or fact_with_id(whole, old)):
                 raise no_such_fact(old)
-            has_ended = not old or any(old in twin.supersedes for twin in twins)
-            if has_ended and (twin := next((twin for twin in twins if adds_nothing(memory, twin)), None)):
+            ender = next((twin for twin in twins if old in twin.supersedes), None)
+            if (ender or not old) and (twin := next((twin for twin in twins if adds_nothing(memory, twin)), None)):
+                if ender:  # that call may have been cut off between its two lines
+                    self._end_stated(writer, whole, old, ender, private)
                 return twin, None
             memory = memory._replace(
                 id=content_id(memory.at, redact(memory.text).text, scope, private),
                 supersedes=tuple(dict.fromkeys([*filter(None, [old]), *(twin.id for twin in twins)])),
             )
             writer.append(shelf.path, [line_of(memory)], shelf.heading)
-            if old and not Memories(whole).with_id(old):
-                ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from)
-                self._rule(writer, whole, ending, f"The remembered fact {memory.id} supersedes it.", private)
+            self._end_stated(writer, whole, old, memory, private)
             return memory, (shelf.path, shelf.next_line)
+
+    def _end_stated(self, writer: NoteWriter, whole: View, old: str, memory: Memory, private: bool) -> None:
+        """A fact of the notes is superseded by a second line, among the decisions."""
+        if not old or Memories(whole).with_id(old):
+            return
+        ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from)
+        try:
+            self._rule(writer, whole, ending, f"The remembered fact {memory.id} supersedes it.", private)
+        except VaultError as error:
+            message = f"The fact is saved, but what it supersedes still stands. {error.message}"
+            remedy = error.remedy.removeprefix("Nothing was changed. ")
+            raise VaultError(message, f"{remedy} Then send the same again.") from error
 
     def _mark(self, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> bool:
         if held.lapse is None if undo else held.state != "current":
