@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-llm test-semantic test-neo4j lint
+.PHONY: demo test soak test-llm test-semantic test-neo4j lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
 
 test: .venv/has-dev
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+soak: .venv/has-dev
+	SOAK=1 $(BIN)/pytest --quiet --capture no tests/faults
 
 test-llm: .venv/has-test-llm
 	$(BIN)/pytest --quiet tests/llama
