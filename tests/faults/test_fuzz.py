@@ -37,11 +37,13 @@ FRAMES = (
     *("---\nowner: {}\n---\n", "+++\n{}\n+++\n", "---\nerstwhile: memory\n---\n- {}"),
     "---\nerstwhile: decisions\n---\n- {}",
 )
-DATE_WORDS = """0 1 2 12 13 29 31 53 99 0000 0001 1900 2024 9999 10000 99999999999999999999 ٢٠٢٥ ２ ² 1st 31st 0001-01-01
-    9999-12-31 2025-02-30 2025-W53 Q1 Q5 H2 FY25 W00 T 24:00 23:59:60 00:00 +14:00 -23:59 Z am pm - - / . , ' March feb
-    May märz 年 月 日 Monday sun last next this the of end early mid ago in before after from to since until between and
-    day days week weeks month months quarter year years yesterday tomorrow summer Christmas
-    two a İ ſ""".split()  # noqa: SIM905
+DATE_WORDS = """
+    0 1 2 12 13 29 31 53 99 0000 0001 1900 2024 9999 10000 99999999999999999999 ٢٠٢٥ ２ ² 1st 31st 0001-01-01
+    9999-12-31 2025-02-30 2025-W53 Q1 Q5 H2 FY25 W00 T 24:00 23:59:60 00:00 +14:00 -23:59 Z am pm - - / . , '
+    March feb May märz 年 月 日 Monday sun last next this the of end early mid ago in before after from to since
+    until between and day days week weeks month months quarter year years yesterday tomorrow summer Christmas
+    two a İ ſ
+""".split()  # noqa: SIM905
 TODAYS = (date.min, date(2024, 2, 29), date.max, None)
 
 
