@@ -47,10 +47,11 @@ def test_a_private_successor_is_not_named(notes):
         assert [(hit.outdated, hit.replaced_by_memory) for hit in agent.search("tea")] == [(False, None)]
 
 
-def test_a_forgotten_fact_does_not_come_back_as_a_successor(notes, llm):
+@pytest.mark.parametrize("by_its_fact", [False, True])
+def test_a_forgotten_fact_does_not_come_back_as_a_successor(notes, llm, by_its_fact):
     raj = hand_over(notes)
     assert notes.recall(query="Ana").results[0].replaced_by == ("Atlas: owned by Raj Patel",)
-    assert "`reject`" in notes.forget(raj.id).status_text
+    assert ("`reject`" in notes.forget(raj.facts[0].id if by_its_fact else raj.id).status_text) != by_its_fact
     answers(llm, "Nobody [1].")
     notes.synthesize("Ana")
     assert "Raj" not in str([notes.search("Ana")[0].replaced_by, notes.recall(query="Ana"), shown(llm)])
@@ -132,3 +133,38 @@ def test_the_advice_of_an_error_fits_its_cause(notes, ask, advice):
     with pytest.raises(InvalidArgumentError) as raised:
         ask(notes)
     assert advice in raised.value.remedy
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_is_forgotten_by_one_of_its_ids_is_restored_by_the_other(notes, order):
+    raj = hand_over(notes)
+    one, other = (raj.id, raj.facts[0].id)[::order]
+    notes.forget(one)
+    assert recalled(notes, "Atlas", include_expired=True)["Raj has it now."] == "forgotten"
+    assert notes.forget(other, undo=True).restored
+    assert (recalled(notes, "Atlas"), notes.values("Atlas")) == ({"Raj has it now.": "current"}, ["Raj Patel"])
+    assert not notes.forget(other, undo=True).restored
+
+
+def test_a_plan_that_is_forgotten_by_its_facts_id_leaves_recall_and_search(notes):
+    notes.write({})
+    plan = notes.remember("Raj gets it.", "chat", entity="Atlas", predicate="owner", object="Raj", valid_from="2025-09")
+    notes.forget(plan.facts[0].id)
+    assert (recalled(notes, "Atlas"), notes.search("Raj")) == ({}, [])
+    assert notes.forget(plan.id, undo=True).restored
+    assert recalled(notes, "Atlas") == {"Raj gets it.": "current"}
+
+
+def test_a_pack_says_that_a_fact_is_still_to_come(notes):
+    notes.write({})
+    notes.remember("Raj owns it.", "chat", entity="Atlas", predicate="owner", object="Raj", valid_from="2025-09")
+    notes.remember("It is loud.", "chat", entity="Atlas")
+    assert notes.context_pack("Atlas").text.splitlines()[-2:] == ["- It is loud.", "- Raj owns it. (from 2025-09)"]
+
+
+def test_the_verbs_work_without_the_language_model(notes, no_model):
+    notes.write({"2025-01-06.md": "Ana Ruiz moved to Quito after all."})
+    told = notes.remember("Ben Ito moved to Accra after all.", "chat")
+    found = notes.delta("2020")
+    assert ([page.slug for page in found.pages], [fact.fact_id for fact in found.facts]) == (["2025-01-06"], [told.id])
+    assert len(notes.search("moved")) == 2

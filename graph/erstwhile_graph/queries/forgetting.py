@@ -50,9 +50,7 @@ def no_such_fact(fact_id: str) -> NotFoundError:
 
 def _forgetting(view: View, fact_id: str) -> Ruling | None:
     for placed in view.claims.ever_with_id(claim_id_in(fact_id)):
-        tracked = placed.tracked
-        amendment = view.resolver.amendments(view.linker.subject_of(tracked.claim), [(tracked, False)]).get(tracked.row)
-        if amendment and amendment.forgotten_by:
+        if (amendment := view.amendment_of(placed.tracked)) and amendment.forgotten_by:
             return amendment.forgotten_by.ruling
     return None
 

@@ -11,6 +11,7 @@ from msgspec import json
 from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
 from erstwhile_graph.model import Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.lapses import Lapse, lapse_of
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
@@ -60,16 +61,25 @@ class Held:
             if fact.window[1] <= self.memories.view.as_of and fact.window[1] < _own_end(tracked)
         ]
 
+    @property
+    def set_aside(self) -> list[TrackedClaim]:
+        """Its claims that a decision went against."""
+        return [tracked for tracked, amendment in self._amended if amendment.set_aside]
+
+    @property
+    def forgotten(self) -> list[TrackedClaim]:
+        """Its claims that were forgotten by the id of their fact. If that was still to come, there is none now."""
+        return [tracked for tracked, amendment in self._amended if amendment.forgotten_at <= self.memories.view.as_of]
+
     @cached_property
-    def is_overruled(self) -> bool:
-        """Whether a decision has set aside something that it states."""
-        view = self.memories.view
-        factless = (t for t in self.claims if not t.claim.is_naming and not self.memories.facts_with(t))
-        return any(view.amendment_that_sets_aside(tracked) for tracked in factless)
+    def _amended(self) -> list[tuple[TrackedClaim, Amendment]]:
+        stating = (t for t in self.claims if not t.claim.is_naming)
+        unheld = (t for t in stating if self.overtaken or not self.memories.facts_with(t))
+        return [(tracked, found) for tracked in unheld if (found := self.memories.view.amendment_of(tracked))]
 
     @property
     def is_outdated(self) -> bool:
-        return bool(self.overtaken) or self.is_overruled
+        return bool(self.overtaken or self.set_aside or self.forgotten)
 
     @cached_property
     def state(self) -> State:
@@ -81,11 +91,11 @@ class Held:
             return "expired"
         # The rules may have read only a part of free text, and the rest must not go with it.
         is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text))
-        if is_all_it_says and self.is_overruled and not self.facts:
-            return "rejected"
-        if is_all_it_says and self.overtaken and all(f.window[1] <= self.memories.view.as_of for f in self.facts):
-            return "superseded" if any(fact.superseded_by for fact in self.overtaken) else "expired"
-        return "current"
+        if not (is_all_it_says and self.is_outdated) or any(f.window[1] > self.memories.view.as_of for f in self.facts):
+            return "current"
+        if self.forgotten or self.set_aside:
+            return "forgotten" if self.forgotten else "rejected"
+        return "superseded" if any(fact.superseded_by for fact in self.overtaken) else "expired"
 
 
 class Memories:

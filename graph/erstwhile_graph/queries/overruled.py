@@ -16,7 +16,7 @@ from erstwhile_graph.resolve.results import ResolvedSide
 
 def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
     """None if the claim counts. The list leaves out lines that may name what this reader cannot see."""
-    if not (amendment := view.amendment_that_sets_aside(tracked)):
+    if not ((amendment := view.amendment_of(tracked)) and amendment.set_aside):
         return None
     rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
     return [
@@ -26,11 +26,10 @@ def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
 
 def blame_with_rulings(view: View, fact_id: str) -> Blame:
     if held := Memories(view).with_id(fact_id):
-        if not (held.facts or held.is_overruled):
+        if not (held.facts or held.set_aside):
             message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
             raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
-        set_aside = (tracked.id for tracked in held.claims if view.amendment_that_sets_aside(tracked))
-        fact_id = held.facts[0].id if held.facts else next(set_aside)
+        fact_id = (held.facts or held.set_aside)[0].id
     found = (rulings_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
     rulings = next((sources for sources in found if sources), [])
     try:

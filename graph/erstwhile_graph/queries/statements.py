@@ -114,7 +114,7 @@ class Statements:
     def _has_lapsed(self, fact: ResolvedFact) -> bool:
         """A memory that was forgotten or has expired is no hit, and must not come back as another's successor."""
         behind = [] if fact.holds_at(self._view.as_of) else self._memories.behind(fact)
-        return bool(behind) and all(held.lapse or not held.overtaken for held in behind)
+        return bool(behind) and all(held.lapse or held.forgotten or not held.overtaken for held in behind)
 
     def _claims_in(self, block: StoredBlock) -> list[Placed]:
         view, (first, last) = self._view, self.lines(block)

@@ -58,9 +58,9 @@ class View:
     def entities_for(self, keys: Iterable[str]) -> list[str]:
         return sorted(entities_for(self.resolver, keys))
 
-    def amendment_that_sets_aside(self, tracked: TrackedClaim) -> Amendment | None:
-        amendments = self.resolver.amendments(self.linker.subject_of(tracked.claim), [(tracked, False)])
-        return found if (found := amendments.get(tracked.row)) and found.set_aside else None
+    def amendment_of(self, tracked: TrackedClaim) -> Amendment | None:
+        """What decisions have made of a claim."""
+        return self.resolver.amendments(self.linker.subject_of(tracked.claim), [(tracked, False)]).get(tracked.row)
 
     def value_of(self, earlier: ResolvedFact) -> str:
         """The object of a fact from an earlier view, under the name that it has in this one."""

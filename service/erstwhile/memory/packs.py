@@ -8,7 +8,7 @@ from erstwhile.memory.recalling import Budget, Selection, tokens_in
 from erstwhile.memory.records import ContextPack, OpenThread, PackedCard, RecalledFact
 from erstwhile_graph.markdown_text import on_one_line
 from erstwhile_graph.queries import entities
-from erstwhile_graph.times import DAY, Instant
+from erstwhile_graph.times import DAY, Instant, When, start_of
 
 MOST_ENTITIES = 8
 _MOST_FACTS = 50
@@ -32,7 +32,7 @@ def context_pack(recaller: Recaller, names: list[str], since: Instant, budget: B
     ]
     budget.dropped += len(facts) - len(fitting)
     given = budget.leading(fitting)
-    lines = [*map(_told, cards), *(f"- {line_for(fact)}" for fact in given)]
+    lines = [*map(_told, cards), *(f"- {line_for(fact, recaller.view.as_of)}" for fact in given)]
     return ContextPack(
         entities=names,
         cards=cards,
@@ -44,8 +44,10 @@ def context_pack(recaller: Recaller, names: list[str], since: Instant, budget: B
     )
 
 
-def line_for(fact: RecalledFact) -> str:
-    return on_one_line(fact.fact) + " (partly outdated)" * fact.outdated + " (disputed)" * fact.disputed
+def line_for(fact: RecalledFact, now: Instant) -> str:
+    is_to_come = not fact.extracted and fact.valid_from is not None and start_of(When(fact.valid_from)) > now
+    marks = {f"from {fact.valid_from}": is_to_come, "partly outdated": fact.outdated, "disputed": fact.disputed}
+    return on_one_line(fact.fact) + "".join(f" ({mark})" for mark, is_so in marks.items() if is_so)
 
 
 def _card(recaller: Recaller, name: str, since: Instant) -> PackedCard | None:

@@ -18,7 +18,7 @@ from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreBusyError, StoreError, VaultError
-from erstwhile_graph.ids import content_id
+from erstwhile_graph.ids import claim_id_in, content_id
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import EXPIRY, Kind, Memory, key_of, moment_of
 from erstwhile_graph.model import DEFAULT_SCOPE
@@ -96,14 +96,9 @@ class Remembering(Indexing):
         with self._adding(wait) as writer:
             self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
-                if held := Memories(view).with_id(target):
-                    changed, remark = self._mark(writer, view, held, undo, why), _still_stated(held, undo)
-                else:
-                    at = moment_of(
-                        self._moment(view, *(_spoken(p.tracked.claim.speaks) for p in rulings_in(view.claims)))
-                    )
-                    draft = partial(draft_restoring if undo else draft_forgetting, fact_id=target, at=at)
-                    changed, remark = self._rule(writer, view, draft, why, private=False)
+                changed, remark = self._forget_one(writer, view, target, undo, why)
+                for other in _other_ids(view, target) if undo and not changed else ():
+                    changed |= self._forget_one(writer, view, other, undo, why)[0]
             if changed:
                 self._index_written(wait, None)
         told = (("It had expired already.", "Forgotten."), ("It was not forgotten.", "Restored."))[bool(undo)][changed]
@@ -175,6 +170,14 @@ class Remembering(Indexing):
             remedy = error.remedy.removeprefix("Nothing was changed. ")
             raise VaultError(message, f"{remedy} Then send the same again.") from error
 
+    def _forget_one(self, writer: NoteWriter, view: View, target: str, undo: bool, why: str) -> tuple[bool, str]:
+        if held := Memories(view).with_id(target):
+            return self._mark(writer, view, held, undo, why), _still_stated(held, undo)
+        earlier = (*rulings_in(view.claims), *view.claims.ever_with_id(claim_id_in(target)))
+        at = moment_of(self._moment(view, *(_spoken(placed.tracked.claim.speaks) for placed in earlier)))
+        draft = partial(draft_restoring if undo else draft_forgetting, fact_id=target, at=at)
+        return self._rule(writer, view, draft, why, private=False)
+
     def _mark(self, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> bool:
         if held.lapse is None if undo else held.state != "current":
             return False
@@ -234,6 +237,16 @@ class Remembering(Indexing):
 
 def _spoken(when: When | None) -> Instant:
     return start_of(when) if when else DAWN
+
+
+def _other_ids(view: View, target: str) -> list[str]:
+    """A memory and its fact have an id each, and what was forgotten by one can be brought back by the other."""
+    memories = Memories(view)
+    if held := memories.with_id(target):
+        return [tracked.id for tracked in held.forgotten]
+    fact = fact_with_id(view, target)
+    behind = memories.behind(fact) if fact and not fact.holds_at(view.as_of) else []
+    return [held.memory.id for held in behind if held.state == "forgotten"]
 
 
 def _still_stated(held: Held, undo: bool) -> str:
