@@ -1,14 +1,12 @@
 """Shows each write that waits for review as the change that it would make, and asks."""
 
 import difflib
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
 from erstwhile.cli.terminal import console, plain, say, warn
-from erstwhile.note_writer import encoding_of
 from erstwhile.review.approval import approve, pending_in, preview
+from erstwhile.review.diffs import lines_of, made_visible
 from erstwhile.review.pending import PendingWrite
 from erstwhile.review.rehearsal import Draft
 from erstwhile.vault import Vault
@@ -17,7 +15,6 @@ from erstwhile_graph.times import datetime_of
 
 _USAGE = {"approve": "approve", "decline": "decline", "skip": "skip (Enter)", "quit": "quit"}
 _STYLES = {"+": "green", "-": "red"}
-_JOINERS = "\u200c\u200d"  # which some scripts and emoji need
 
 
 class Approvals:
@@ -90,16 +87,5 @@ class Approvals:
 def _show(draft: Draft) -> None:
     """All of it, since what is approved must have been seen."""
     say(draft.path + " (new)" * (draft.before is None), "cyan")
-    for line in list(difflib.unified_diff(_lines(draft.before or b""), _lines(draft.after), n=2, lineterm=""))[2:]:
-        say("".join(map(_visible, line)), _STYLES.get(line[0], "dim"))
-
-
-def _lines(data: bytes) -> list[str]:
-    text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff")
-    return re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n") if text else []
-
-
-def _visible(character: str) -> str:
-    """A model reads characters that a terminal does not draw."""
-    is_unseen = unicodedata.category(character) in ("Cf", "Zl", "Zp") or "\U000e0100" <= character <= "\U000e01ef"
-    return f"<U+{ord(character):04X}>" if is_unseen and character not in _JOINERS else character
+    for line in list(difflib.unified_diff(lines_of(draft.before or b""), lines_of(draft.after), n=2, lineterm=""))[2:]:
+        say(made_visible(line), _STYLES.get(line[0], "dim"))

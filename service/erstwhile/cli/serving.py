@@ -34,7 +34,7 @@ class Limits:
 @Parameter(name="*", group="HTTP")
 @dataclass(frozen=True, kw_only=True)
 class Http:
-    http: Annotated[bool, Parameter(help="Speak Streamable HTTP, at /mcp.")] = False
+    http: Annotated[bool, Parameter(help="Speak Streamable HTTP, at /mcp, and serve the explorer.")] = False
     host: Annotated[str | None, Parameter(help="By default 127.0.0.1. Any address but loopback needs a token.")] = None
     port: Annotated[int | None, Parameter(help=f"By default {DEFAULT_PORT}; 0 takes any that is free.")] = None
     allow_host: Annotated[tuple[str, ...], Parameter(help="A further name that clients call it by.")] = ()
@@ -64,13 +64,22 @@ def serve(
     address = read_address(*where) if network.http else None
     with options.open(include_private=False) as vault:
         from erstwhile.server.app import build_server  # FastMCP takes seconds to import
+        from erstwhile.server.refresher import Refresher
 
         vault._restrict(read_scope(limits.scope), "none" if limits.read_only else "held" if limits.review else "made")
-        server = build_server(vault, infer, write_digest, limits.surface, network.http)
+        refresher = Refresher(vault)
+        server = build_server(vault, infer, write_digest, limits.surface, network.http, refresher)
         if address is None:
             # The banner would first ask the network for the latest version.
             server.run("stdio", show_banner=False, log_level="WARNING")
             return
         from erstwhile.web import app
 
-        app.serve(server, address, Tokens(vault.path), lambda url: warn(f"Serving {vault.path} at {url}", style=""))
+        guarded = app.build_app(server, refresher, address, Tokens(vault.path))
+        with address.listen() as listener:
+            app.serve(
+                guarded,
+                address,
+                listener,
+                lambda url: warn(f"Serving {vault.path}: the explorer at {url}/ and MCP at {url}{app.MCP}", style=""),
+            )

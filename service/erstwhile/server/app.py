@@ -3,7 +3,6 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from threading import Event, Thread
 from typing import Any
 
 from fastmcp import FastMCP
@@ -15,6 +14,7 @@ from pydantic import ValidationError as PydanticError
 
 from erstwhile.answers import Answers
 from erstwhile.replies import envelope
+from erstwhile.server.background import keeping_up
 from erstwhile.server.instructions import instructions_for
 from erstwhile.server.permissions import Permissions
 from erstwhile.server.proposals import proposing, schema_under_review
@@ -25,31 +25,23 @@ from erstwhile.server.tools import GROUPS, TOOLS
 from erstwhile.vault import Vault
 from erstwhile.version import __version__
 
-_HEAD_START = 1.0  # seconds for the handshake, before the worker's imports share the interpreter with it
-
 
 def build_server(
-    vault: Vault, infer: bool = False, write_digest: bool = False, surface: Surface = "default", over_http: bool = False
+    vault: Vault,
+    infer: bool = False,
+    write_digest: bool = False,
+    surface: Surface = "default",
+    over_http: bool = False,
+    refresher: Refresher | None = None,
 ) -> FastMCP:
     offered = {name: tool for name, tool in TOOLS.items() if tool.is_on(surface)}
     read_only = vault._writes == "none"
-    refresher, stop = Refresher(vault), Event()
-
-    def work() -> None:
-        if not stop.wait(_HEAD_START):
-            vault.worker(stop, infer=infer, write_digest=write_digest)
+    refresher = refresher or Refresher(vault)
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
-        worker = Thread(target=work, name="worker", daemon=True)
-        refresher.start()
-        worker.start()
-        try:
+        with keeping_up(refresher, infer, write_digest):
             yield
-        finally:
-            stop.set()
-            refresher.stop()
-            worker.join(timeout=4 if infer else 1)  # a job that is cut off runs again, but a call is paid for
 
     server = FastMCP(
         "erstwhile",

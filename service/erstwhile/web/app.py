@@ -1,32 +1,45 @@
-"""Serves MCP over Streamable HTTP until a signal stops it."""
+"""Serves the explorer, and MCP over Streamable HTTP, until a signal stops it."""
 
 import signal
+import socket
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import uvicorn
-from fastmcp import FastMCP
+from starlette.applications import Starlette
 from starlette.responses import JSONResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from erstwhile.explorer.routes import Explorer
+from erstwhile.server.refresher import Refresher
 from erstwhile.web.address import Address
 from erstwhile.web.guards import HEALTH, guarded
 from erstwhile.web.tokens import Tokens
 
-_MCP = "/mcp"
+if TYPE_CHECKING:
+    from fastmcp import FastMCP  # the explorer alone does not wait for its import
+
+MCP = "/mcp"
 _LAST_REPLIES = 5  # seconds that a request under way may still take, once the server is told to stop
+_HEALTH = Route(HEALTH, lambda _: JSONResponse({"status": "ok"}))
 
 
-def build_app(server: FastMCP, address: Address, tokens: Tokens) -> ASGIApp:
+def build_app(server: "FastMCP", refresher: Refresher, address: Address, tokens: Tokens) -> ASGIApp:
     # With no sessions and no streams, each request shows its own token, and a restart breaks no client.
     # FastMCP's own checks are off: its tokens do not cover other routes, and it trusts every local page.
-    app = server.http_app(_MCP, json_response=True, stateless_http=True, host_origin_protection=False, auth=None)
-    app.add_route(HEALTH, lambda _: JSONResponse({"status": "ok"}), methods=["GET"])
+    app = server.http_app(MCP, json_response=True, stateless_http=True, host_origin_protection=False, auth=None)
+    app.router.routes += [_HEALTH, *Explorer(refresher, is_local=False).routes()]
     return guarded(app, address, tokens)
 
 
-def serve(server: FastMCP, address: Address, tokens: Tokens, announce: Callable[[str], None]) -> None:
+def explorer_app(refresher: Refresher, address: Address, tokens: Tokens) -> ASGIApp:
+    return guarded(Starlette(routes=[_HEALTH, *Explorer(refresher, is_local=True).routes()]), address, tokens)
+
+
+def serve(app: ASGIApp, address: Address, listener: socket.socket, announce: Callable[[str], None]) -> None:
     config = uvicorn.Config(
-        build_app(server, address, tokens),
+        app,
         lifespan="on",
         ws="none",
         log_level="warning",
@@ -38,7 +51,6 @@ def serve(server: FastMCP, address: Address, tokens: Tokens, announce: Callable[
     runner = uvicorn.Server(config)
     for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises them again when it is done, which is no failure
         signal.signal(stop, runner.handle_exit)
-    with address.listen() as listener:
-        host = f"[{address.host}]" if ":" in address.host else address.host
-        announce(f"http://{host}:{listener.getsockname()[1]}{_MCP}")
-        runner.run([listener])
+    host = f"[{address.host}]" if ":" in address.host else address.host
+    announce(f"http://{host}:{listener.getsockname()[1]}")
+    runner.run([listener])

@@ -12,6 +12,7 @@ from erstwhile.web.tokens import VARIABLE, Access, Tokens
 from erstwhile_graph.errors import InvalidArgumentError
 
 HEALTH = "/healthz"
+PAGE, PAGE_FILES = "/", "/page/"  # the same for every vault, and a browser needs them to ask for a token
 MAX_REQUEST_BYTES = 2_000_000  # the longest section that `write_note` takes, with every character escaped
 _ACCESS = "erstwhile.access"
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -60,7 +61,7 @@ class _TokenCheck:
             raise InvalidArgumentError(message, f"Run `erstwhile token create NAME`, or set {VARIABLE}.")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == HEALTH:
+        if scope["type"] == "lifespan" or scope["path"] in (HEALTH, PAGE) or scope["path"].startswith(PAGE_FILES):
             await self._app(scope, receive, send)
         elif access := self._access(Headers(scope=scope)):
             await self._app({**scope, _ACCESS: access}, receive, send)

@@ -1,0 +1,78 @@
+"""Finds names and dates by the store's indexes, without resolving anything."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Naming
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.subject import SYMMETRIC
+from erstwhile_graph.store.claims import _ALLOWED, _CLAIMS, _IN_LIST, _IS_NAMING, _VISIBLE, VisibleClaims, _listed
+from erstwhile_graph.store.job_results import JobResults
+from erstwhile_graph.times import Instant
+
+
+class Outline(VisibleClaims):
+    def __init__(self, view: View) -> None:
+        super().__init__(view.db, view.filter)
+
+    def keys_with(self, part: str, values_of: Iterable[str], limit: int) -> list[str]:
+        """Those that begin with it first, then those with a word that does."""
+        is_name = f"(c.predicate {_IN_LIST} OR c.predicate IN ('{Naming.ALIAS}', '{Naming.TITLE}', '{Naming.FORMER}'))"
+        is_said = f"(NOT ({_IS_NAMING}) OR c.predicate IN ('{Naming.PAGE}', '{Naming.PERSON}'))"
+        sql = f"""SELECT key FROM (
+                SELECT c.subject AS key {_CLAIMS} instr(c.subject, :part) AND {is_said} AND {_VISIBLE}
+                UNION SELECT c.object {_CLAIMS} instr(c.object, :part) AND {is_name} AND {_VISIBLE}
+            ) ORDER BY instr(key, :part) > 1, instr(key, ' ' || :part) = 0, length(key), key LIMIT :limit"""
+        return [key for (key,) in self._run(sql, part=part, list=_listed(values_of), limit=limit)]
+
+    def busiest(self, limit: int) -> list[str]:
+        sql = f"SELECT c.subject {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE} GROUP BY 1 ORDER BY count(*) DESC, 1"
+        return [key for (key,) in self._run(f"{sql} LIMIT :limit", limit=limit)]
+
+    def subjects_naming(self, keys: Iterable[str]) -> list[str]:
+        """The predicates take turns, so that a team's one lead is not lost behind its thousand members."""
+        sql = f"SELECT DISTINCT c.predicate, c.subject {_CLAIMS} c.object {_IN_LIST} AND NOT ({_IS_NAMING})"
+        by_predicate = defaultdict(list)
+        for predicate, subject in self._run(f"{sql} AND {_VISIBLE} ORDER BY 1, 2", list=_listed(keys)):
+            by_predicate[predicate].append(subject)
+        return [key for key in dict.fromkeys(chain(*zip_longest(*by_predicate.values()))) if key]
+
+    def subjects_after(self, key: str, limit: int) -> list[str]:
+        sql = f"SELECT DISTINCT c.subject {_CLAIMS} c.subject > :key AND NOT ({_IS_NAMING}) AND {_VISIBLE} ORDER BY 1"
+        return [subject for (subject,) in self._run(f"{sql} LIMIT :limit", key=key, limit=limit)]
+
+    def partners_of(self, keys: Iterable[str]) -> list[str]:
+        """A marriage is a fact of both, though only one of them may be a claim's subject."""
+        sql = f"""SELECT DISTINCT c.object {_CLAIMS} c.subject {_IN_LIST}
+            AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {_VISIBLE}"""
+        return [key for (key,) in self._run(sql, list=_listed(keys), mutual=_listed(SYMMETRIC))]
+
+    def last_edits(self, limit: int) -> list[tuple[Instant, str]]:
+        """As `edits` gives them, up to the view's time."""
+        counts = f"(NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
+        selects = (
+            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} <= :known_at AND {counts}"
+            for edge in ("known_from", "known_to")
+        )
+        return self._run(f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2 LIMIT :limit", limit=limit)
+
+    def beginnings(self) -> tuple[Instant | None, Instant | None]:
+        """When the first claim was recorded, and the earliest date at which one speaks."""
+        first: tuple[Instant | None, Instant | None]
+        (first,) = self._run(f"SELECT min(c.known_from), min(c.speaks) {_CLAIMS} {_ALLOWED}")
+        return first
+
+    def note_at(self, path: str) -> int | None:
+        """The one that had this path last, up to the view's time."""
+        sql = """SELECT r.note FROM revisions r JOIN notes n ON n.id = r.note
+            WHERE r.path = :path AND r.recorded_at <= :known_at AND r.digest IS NOT NULL AND (:private OR NOT n.private)
+            ORDER BY r.id DESC LIMIT 1"""
+        return next((note for (note,) in self._run(sql, path=path)), None)
+
+    def stamp(self) -> str:
+        """Changes whenever an answer may have."""
+        sql = """SELECT (SELECT max(row) FROM claims), (SELECT count(*) FROM claims), (SELECT count(*) FROM touched),
+            (SELECT max(at) FROM job_runs WHERE job = 'topics')"""
+        return content_id(list(JobResults(self.db).basis(bool(self._filter["private"]))), self._run(sql))

@@ -1,0 +1,59 @@
+"""The command that opens the web explorer."""
+
+import json
+import webbrowser
+from contextlib import suppress
+from dataclasses import replace
+from threading import Thread
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from erstwhile.arguments import read_scope
+from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.terminal import warn
+from erstwhile.replies import PROTOCOL_VERSION
+from erstwhile.web.address import Address, read_address
+from erstwhile.web.tokens import Tokens
+from erstwhile_graph.errors import InvalidArgumentError
+
+_PORT = 8766  # beside that of `serve --http`, and always the same, so that links keep working
+
+
+def ui(
+    *,
+    port: Annotated[int | None, Parameter(help=f"By default {_PORT}, or any that is free if that is taken.")] = None,
+    browser: Annotated[bool, Parameter(negative="--no-browser", help="Open the page in your browser.")] = True,
+    read_only: Annotated[bool, Parameter(help="Offer no decision and no approval.")] = False,
+    scope: Annotated[str | None, Parameter(help="Show only the notes of this scope.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """See timelines, the graph and contradictions in your browser. Private notes are left out."""
+    address = _address(port)
+    with options.open(include_private=False) as vault:
+        from erstwhile.server.background import keeping_up
+        from erstwhile.server.refresher import Refresher
+        from erstwhile.web import app  # no query pays for importing a web server
+
+        def announce(url: str) -> None:
+            if options.json:
+                print(json.dumps({"protocol_version": PROTOCOL_VERSION, "url": f"{url}/"}), flush=True)
+            warn(f"Showing {vault.path}, until Ctrl-C, at {url}/", style="")
+            if browser:  # some browsers do not return until they are closed
+                Thread(target=webbrowser.open, args=(f"{url}/",), daemon=True).start()
+
+        vault._restrict(read_scope(scope), "none" if read_only else "made")
+        refresher = Refresher(vault)
+        page = app.explorer_app(refresher, address, Tokens(vault.path))
+        with address.listen() as listener, keeping_up(refresher):
+            app.serve(page, address, listener, announce)
+
+
+def _address(port: int | None) -> Address:
+    """Always loopback: the variables of `serve --http` have no say."""
+    address = Address(port=read_address("127.0.0.1", _PORT if port is None else port, (), ()).port)
+    if port is not None:
+        return address
+    with suppress(InvalidArgumentError), address.listen():
+        return address
+    return replace(address, port=0)

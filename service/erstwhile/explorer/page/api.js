@@ -1,0 +1,36 @@
+// Calls the server. The token travels only in a header: never in an address, and never in a cookie,
+// which a browser would also send to every other port of this host.
+
+import { kept } from "./storage.js";
+
+export const TOKEN = "erstwhile-token";
+
+export class Refusal extends Error {
+  constructor(status, message, remedy) {
+    super(message);
+    Object.assign(this, { status, remedy });
+  }
+}
+
+export function read(route, query = {}, signal = undefined) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null);
+  return call(`api/${route}?${new URLSearchParams(given)}`, { signal });
+}
+
+export const write = (route, body) =>
+  call(`api/${route}`, { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } });
+
+async function call(url, options) {
+  const token = kept(TOKEN);
+  const headers = { ...options.headers, ...(token && { authorization: `Bearer ${token}` }) };
+  let response, reply;
+  try {
+    response = await fetch(url, { ...options, headers });
+    reply = await response.json();
+  } catch (error) {
+    if (error.name === "AbortError") throw error;
+    throw new Refusal(0, "The server does not answer.", "If it has stopped, start it again with `erstwhile ui`.");
+  }
+  if (!response.ok) throw new Refusal(response.status, reply.message, reply.suggestion);
+  return reply;
+}
