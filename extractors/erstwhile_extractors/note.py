@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
@@ -100,7 +101,7 @@ class Note:
     @property
     def is_about_me(self) -> bool:
         """An "About me", "Now" or CV page."""
-        return self.kind == Kind.PAGE and bool(_ABOUT_ME.fullmatch(PurePosixPath(self.path).stem))
+        return self.kind == Kind.PAGE and _is_named_about_me(self.path)
 
     @property
     def scope_keys(self) -> tuple[str, ...]:
@@ -145,6 +146,11 @@ class Note:
         except UnreadableDateError as error:
             self.report_date(mention, error, line)
             return None
+
+
+@lru_cache(maxsize=64)
+def _is_named_about_me(path: str) -> bool:
+    return bool(_ABOUT_ME.fullmatch(PurePosixPath(path).stem))
 
 
 def parse_note(
@@ -226,6 +232,7 @@ def _date_lines(note: Note) -> list[Entry]:
     )
 
 
+@lru_cache(maxsize=4096)  # each note is read for search too, and in each of its revisions
 def _date_in_path(path: str) -> tuple[Mention, int] | None:
     path = in_ascii_digits(path)
     file = PurePosixPath(path)

@@ -1,8 +1,11 @@
 """Classes of English words that both the field and the prose extractor go by."""
 
 import re
+from functools import lru_cache
 
 from erstwhile_extractors.markdown.private import MARK
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -10,7 +13,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+    return _WORD.findall(text.casefold())
 
 
 GROUPS = word_set("""
@@ -88,6 +91,7 @@ def is_organisation(name: str) -> bool:
     return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name or name.endswith(("omics", "onics"))
 
 
+@lru_cache(maxsize=4096)
 def could_be_person(name: str) -> bool:
     """By its shape alone: a handle, or up to four capitalised words of which none names a kind of thing."""
     if re.fullmatch(r"@[\w.-]+", name):

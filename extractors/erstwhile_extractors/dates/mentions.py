@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import final
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError, last_day_of, period_of
@@ -16,7 +16,7 @@ from erstwhile_extractors.dates.scripts import in_ascii_digits
 from erstwhile_graph.times import When, is_coarse
 
 _END_OF = re.compile(r"(?:the\s+)?end\s+of\s+", re.IGNORECASE)
-_NUMERIC = re.compile(r"(?<![\d./-])([0-3]?\d)(\u200f?[-/.]|\. )([0-3]?\d)(?:\2[12]\d{3}|/\d\d)(?![\d./-]\d|\d)")
+_NUMERIC = re.compile(r"(?=\d)(?<![\d./-])([0-3]?\d)(\u200f?[-/.]|\. )([0-3]?\d)(?:\2[12]\d{3}|/\d\d)(?![\d./-]\d|\d)")
 # Anything that a date must contain. Most lines have none of it.
 _HINT = re.compile(
     r"\d|day|week|month|quarter|year|night|morrow|morning|noon|evening|ago\b|back\b|spring|summer|autumn|fall|winter"
@@ -28,6 +28,7 @@ _TRAILING = re.compile(
     r"[\s,.(@-]*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?)?\s*(?:(?:at )?\d\d?[:.]\d\d.{0,20})?", re.IGNORECASE
 )
 _LONGEST_LONE_DATE = 30
+_LONGEST_KEPT = 80
 
 
 @final
@@ -72,6 +73,17 @@ class Mention:
 
 def mention_at(text: str, position: int = 0, forms: tuple[Form, ...] = FORMS) -> Mention | None:
     """The longest date that starts exactly there."""
+    is_a_value = forms is FORMS and len(text) <= _LONGEST_KEPT
+    return _kept_mention_at(text, position) if is_a_value else _mention_at(text, position, forms)
+
+
+@lru_cache(maxsize=16_384)
+def _kept_mention_at(text: str, position: int) -> Mention | None:
+    """Values, headings and folders recur in many notes, and in each revision of one."""
+    return _mention_at(text, position, FORMS)
+
+
+def _mention_at(text: str, position: int, forms: tuple[Form, ...]) -> Mention | None:
     plain = in_ascii_digits(text)
     weekday = _FIRST_WORD.match(plain) if position == 0 else None
     start = weekday.end() if weekday and is_weekday(weekday[1]) else position
@@ -149,7 +161,8 @@ def whole_date(text: str) -> Mention | None:
 
 def order_shown_by(text: str) -> DateOrder | None:
     """The order of day and month, if the numeric dates that can be read only one way all agree."""
-    text = "\n".join(map(in_ascii_digits, text.split("\n")))  # by line, since few of a long note's need it
+    if not text.isascii():
+        text = "\n".join(map(in_ascii_digits, text.split("\n")))  # by line, since few of a long note's need it
     pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(text)]
     day_first, month_first = any(a > 12 >= b for a, b in pairs), any(b > 12 >= a for a, b in pairs)
     return None if day_first == month_first else "dmy" if day_first else "mdy"

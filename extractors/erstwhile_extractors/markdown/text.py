@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -62,7 +63,9 @@ class Text:
 
     def cut(self, start: int, end: int | None = None) -> "Text":
         end = len(self.plain) if end is None else end
-        inside = (span for span in self.spans if span.start < end and span.end > start)
+        if not self.spans:
+            return Text(self.plain[start:end])
+        inside = [span for span in self.spans if span.start < end and span.end > start]
         spans = tuple(s._replace(start=max(s.start, start) - start, end=min(s.end, end) - start) for s in inside)
         return Text(self.plain[start:end], spans)
 
@@ -94,6 +97,7 @@ class Text:
         return [part for part in self.around(match.span() for match in self.find_all(separator)) if part]
 
 
+@lru_cache(maxsize=1024)
 def wikilink_target(destination: str, source: str) -> str:
     page = re.split(r"#\^?(?=\S)", destination.rstrip("\\"))[0].strip()  # a table escapes the bar; `C#` keeps its sign
     if not page or _IN_LOGSEQ.match(source):

@@ -20,6 +20,10 @@ class StoredParses:
     def put(self, key: bytes, payload: bytes) -> None:
         self._unsaved[key] = payload
 
+    def take_unsaved(self) -> dict[bytes, bytes]:
+        unsaved, self._unsaved = self._unsaved, {}
+        return unsaved
+
     def save(self, db: apsw.Connection) -> None:
         db.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", self._unsaved.items())
         self._unsaved.clear()

@@ -22,5 +22,6 @@ def main() -> None:
     else:
         from erstwhile.cli.app import app
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     running.main(app)

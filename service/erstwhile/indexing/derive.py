@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from functools import cache, partial
 
@@ -36,13 +36,13 @@ _MOST_PROBLEMS = 50  # for one note
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class _Derived:
+class Derived:
     lifetimes: NoteLifetimes
     latest: Revision
     flaws: tuple[Flaw, ...]
     prose_pending: bool
     afresh: bool
-    inferred: LlmExtractor | None  # as it read the latest revision
+    tally: tuple[int, Mapping[str, int]]  # how many of an LLM's claims the latest revision kept, and those dropped
 
 
 def derive(
@@ -53,18 +53,25 @@ def derive(
     report: Callable[[int, int], None],
     without_prose: Collection[int] = (),
     seconds: float = math.inf,
+    ready: Callable[[int, Callable[[], None]], Derived | None] = lambda *_: None,
 ) -> None:
-    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced."""
+    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced.
+
+    `ready` gives a note that another process has derived afresh.
+    """
     queue, end = list(notes.items())[::-1], time.monotonic() + seconds
     hasty = dataclasses.replace(reader, english=English(lambda: None))
     while queue:
-        batch: list[_Derived] = []
+        batch: list[Derived] = []
         deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
             unread = LlmProgress(db).unread()
             while queue and (not batch or time.monotonic() < deadline):
                 still_at_it = partial(report, len(notes) - len(queue), len(notes))
                 note, derived = queue.pop()
+                if (helped := ready(note, still_at_it)) and note not in unread:
+                    batch.append(helped)
+                    continue
                 derived = 0 if note in unread else derived  # a new answer speaks of earlier revisions too
                 lifetimes = Lifetimes(db).load(note) if derived else NoteLifetimes(note)
                 batch.append(
@@ -81,12 +88,16 @@ def derive(
                 Ledger(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
                 flaws = result.flaws[:_MOST_PROBLEMS]
                 Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
-                kept, dropped = (result.inferred.kept, result.inferred.dropped) if result.inferred else (0, {})
-                LlmProgress(db).set_tally(note, kept, dropped)
+                LlmProgress(db).set_tally(note, *result.tally)
                 if note in unread:
                     LlmProgress(db).clear_mark(unread[note])
         if time.monotonic() >= end:
             return
+
+
+def derive_afresh(db: apsw.Connection, reader: NoteReader, note: int) -> Derived:
+    """With nothing stored."""
+    return _Replay(Log(db), reader, NoteLifetimes(note)).after(0, lambda: None)
 
 
 def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:
@@ -104,7 +115,7 @@ class _Replay:
         self.inferred: LlmExtractor | None = None
         self._lines = cache(lambda index: {line.strip() for line in self.text(self.revisions[index]).split("\n")})
 
-    def after(self, derived: int, still_at_it: Callable[[], None]) -> _Derived:
+    def after(self, derived: int, still_at_it: Callable[[], None]) -> Derived:
         reading, pending = Reading(), False
         for index, revision in enumerate(self.revisions):
             if revision.id <= derived:
@@ -114,7 +125,8 @@ class _Replay:
             reading = self.read(index) if revision.digest else Reading()
             pending |= reading.prose_pending
             self._track(reading, index)
-        return _Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, not derived, self.inferred)
+        tally = (self.inferred.kept, self.inferred.dropped) if self.inferred else (0, {})
+        return Derived(self.lifetimes, self.revisions[-1], reading.flaws, pending, not derived, tally)
 
     def _track(self, reading: Reading, index: int) -> None:
         lifetimes, revision = self.lifetimes, self.revisions[index]

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import blake2b
@@ -34,6 +35,7 @@ from erstwhile_graph.times import Instant
 
 # The rules are imported once there is a note to read, so that a query of an unchanged vault starts quickly.
 if TYPE_CHECKING:
+    from erstwhile.indexing.helpers import Helpers
     from erstwhile_extractors.reading import NoteReader
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it is done, and of how much
@@ -42,6 +44,8 @@ _logger = logging.getLogger("erstwhile")
 _DERIVED_BY = "derived_by"
 _PLUGINS = "plugins"
 _LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
+_MANY_NOTES = 500  # the same for notes, in a run that need not finish
+_WORTH_HELPERS = 400  # revisions to derive, beyond which starting other processes pays
 _ROUND_SECONDS = 5.0
 _PAST_SECONDS = 1.0  # for the search index of earlier revisions, in a run that need not finish
 
@@ -96,7 +100,7 @@ class Indexer:
         total = 0
         while True:
             record()
-            backlog = self._derive_edits()
+            backlog = self._derive_edits(finish)
             if backlog:
                 total = max(total, len(backlog))
                 self._read_prose(backlog, total)
@@ -108,18 +112,22 @@ class Indexer:
             if not (backlog and finish):
                 return
 
-    def _derive_edits(self) -> list[int]:
+    def _derive_edits(self, finish: bool) -> list[int]:
         """Returns the notes whose prose can be read next."""
         notes = self._plan()
-        index_blocks(self.database, self.settings.date_order, partial(self.progress, "Indexing words"))
+        afresh = [note for note, derived in notes.items() if not derived]
         with self.database.reading() as db:
             put_off = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF))
-            if notes and Ledger(db).earlier_revisions_behind() > _LONG_HISTORY:
-                put_off.update(note for note, derived in notes.items() if not derived)
-        if notes and self._reader:
-            from erstwhile.indexing.derive import derive
+            earlier = Ledger(db).earlier_revisions_behind() if notes else 0
+        if earlier > _LONG_HISTORY or (len(afresh) > _MANY_NOTES and not finish):
+            put_off.update(afresh)
+        with self._helpers(afresh if len(afresh) + earlier > _WORTH_HELPERS else [], put_off) as helpers:
+            index_blocks(self.database, self.settings.date_order, partial(self.progress, "Indexing words"))
+            if notes and self._reader:
+                from erstwhile.indexing.derive import derive
 
-            derive(self.database, self._reader, self._parses, notes, partial(self.progress, "Finding claims"), put_off)
+                report, ready = partial(self.progress, "Finding claims"), helpers.take if helpers else lambda *_: None
+                derive(self.database, self._reader, self._parses, notes, report, put_off, ready=ready)
         self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
@@ -129,6 +137,16 @@ class Indexer:
                 Ledger(db).move_prose(Prose.PUT_OFF, Prose.AWAITS_MODEL)
             return []
         return backlog
+
+    def _helpers(self, notes: list[int], put_off: set[int]) -> AbstractContextManager["Helpers | None"]:
+        """None beside other packages' extractors, which were not written to run in several processes."""
+        if not notes or not self._reader or self._reader.added:
+            return nullcontext()
+        from erstwhile.indexing.helpers import Brief, Helpers
+
+        model, settings = language_model.find_model(self.settings), self.settings
+        brief = Brief(self.database.file, model, settings.date_order, settings.vocabulary, code_digest())
+        return Helpers(brief, notes, put_off, self._parses)
 
     def _read_prose(self, backlog: list[int], total: int) -> None:
         from erstwhile.indexing.derive import derive
@@ -160,7 +178,7 @@ class Indexer:
 
     def _plan(self) -> dict[int, int]:
         """The notes to derive. With none, and no prose put off, other packages' extractors are not imported."""
-        recipe, installed = f"{_code_digest()} {terms.VERSION} {self.settings.date_order}", Installed()
+        recipe, installed = f"{code_digest()} {terms.VERSION} {self.settings.date_order}", Installed()
         with self.database.reading() as db:
             ledger = Ledger(db)
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
@@ -219,7 +237,7 @@ def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
     digest, here = blake2b(digest_size=12), Path(__file__).parent
     packages = (Path(package.__path__[0]) for package in (erstwhile_graph, erstwhile_extractors))

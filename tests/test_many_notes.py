@@ -1,0 +1,87 @@
+"""With many notes to derive, other processes help, and a run that need not finish reads the fields first."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from erstwhile.indexing import helpers
+from notebook import Notebook
+
+FILES = {
+    **{f"Kiln {n}.md": f"owner:: Team {n}\n\n- [[Kiln {n + 1}]] is near\n\ndue:: 03/04/2025" for n in range(20)},
+    "meetings/2025-06-01 Sync.md": "The Payments team took over [[Kiln 3]] on 1 April.",
+    "Secret.md": "visibility:: private\nowner:: Mia Chen",
+}
+
+
+@pytest.fixture
+def helped(monkeypatch):
+    """The notes that a helper delivered, and the helpers."""
+    delivered, processes, take, start = [], [], helpers.Helpers.take, subprocess.Popen
+
+    def taking(self, note, still_at_it):
+        while not self._handed_out and all(thread.is_alive() for _, thread in self._running):
+            time.sleep(0.01)  # or the indexer would be done before a helper has started
+        delivered.extend([note] if (found := take(self, note, still_at_it)) else [])
+        return found
+
+    def starting(*arguments, **options):
+        processes.append(start(*arguments, **options))
+        return processes[-1]
+
+    monkeypatch.setattr("erstwhile.indexing.indexer._WORTH_HELPERS", 10)
+    monkeypatch.setattr(helpers, "spare_cores", lambda: 1)
+    monkeypatch.setattr(helpers, "_LEAD", 5)
+    monkeypatch.setattr(helpers, "_CHUNK", len(FILES))
+    monkeypatch.setattr(helpers.Helpers, "take", taking)
+    monkeypatch.setattr(subprocess, "Popen", starting)
+    return delivered, processes
+
+
+@pytest.fixture
+def alone(tmp_path_factory):
+    with Notebook(tmp_path_factory.mktemp("alone")) as notes:
+        return _all_of(notes, notes.write(FILES))
+
+
+def _all_of(notes, report):
+    return report, list(notes.facts(history=True)), list(notes.contradictions()), list(notes.timeline("Kiln 3"))
+
+
+def test_a_helper_changes_no_answer_and_imports_nothing_from_the_vault(alone, helped, notes, monkeypatch):
+    notes.put({"pickle.py": "raise SystemExit"})
+    monkeypatch.chdir(notes.path)
+    monkeypatch.setattr(sys, "path", ["", *(path for path in sys.path if path)])
+    assert _all_of(notes, notes.write(FILES)) == alone
+    delivered, processes = helped
+    assert len(delivered) == len(FILES) - 5
+    assert [process.poll() is None for process in processes] == [False]
+
+
+def test_the_indexer_does_what_a_dead_helper_left(alone, helped, notes, monkeypatch):
+    (delivered, processes), next_chunk = helped, helpers.Helpers._next_chunk
+
+    def dying(self):
+        processes[0].kill()
+        return next_chunk(self)
+
+    monkeypatch.setattr(helpers.Helpers, "_next_chunk", dying)
+    assert _all_of(notes, notes.write(FILES)) == alone
+    assert delivered == []
+
+
+def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypatch):
+    seen = []
+
+    def follow(stage, done, total):
+        if stage.startswith("Reading prose"):
+            seen.append((notes.values("Kiln 3", "owner"), notes.health().complete))
+
+    monkeypatch.setattr("erstwhile.indexing.indexer._MANY_NOTES", 10)
+    notes.put(FILES)
+    report = notes.index(finish=False, progress=follow)
+    assert seen[0] == (["Team 3"], False)
+    notes.index()
+    assert _all_of(notes, report) == alone
