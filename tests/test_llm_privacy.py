@@ -19,6 +19,33 @@ def all_that_shows(vault):
     return json.dumps(as_json([list(found) if isinstance(found, list) else found for found in lists]))
 
 
+def test_no_web_address_is_sent_or_becomes_a_name(notes, llm):
+    text = f"""
+        ## Call at https://meet.example/j?pwd=Secret1
+        See <https://a.example/Secret2>, [this](https://a.example/Secret3) and redis://ana:Secret4@db. {MINDS}
+
+        https://a.example/Secret5
+
+        Borealis sits at https://a.example/Secret6 these days.
+    """
+    notes.write({"Log.md": text})
+    llm.knows("Borealis sits at", "Borealis", "runs_on", "⟦url⟧")
+    llm.knows("Borealis sits at", "Borealis", "runs_on", "url")
+    notes.infer()
+    assert "Secret" not in llm.sent
+    assert llm.requests[0].asked == [f"See ⟦url⟧ , this and ⟦url⟧ . {MINDS}", "Borealis sits at ⟦url⟧ these days."]
+    assert inferred(notes) == ["Atlas | owned_by | Ana Ruiz"]
+
+
+def test_what_is_remembered_or_decided_is_never_sent(notes, llm):
+    notes.write({"Log.md": MINDS, "Atlas.md": "status:: paused"})
+    notes.remember("Secret one hangs his hat in Lisbon.", provenance="chat", visibility="private")
+    notes.remember("Secret two hangs her hat in Porto.", provenance="chat")
+    notes.forget(notes.facts("Atlas")[0].id, reason="Secret three said so.")
+    assert notes.infer().paths == ["Log.md"]
+    assert "Secret" not in llm.sent
+
+
 def test_private_text_and_private_notes_are_never_sent(notes, llm):
     notes.write(
         {

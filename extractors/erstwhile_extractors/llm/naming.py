@@ -5,7 +5,7 @@ from functools import cached_property
 
 from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.llm.drops import Cause, DroppedError
-from erstwhile_extractors.llm.pieces import Piece
+from erstwhile_extractors.llm.pieces import ADDRESS_MARK, Piece
 from erstwhile_extractors.llm.wording import find_name
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note import Kind
@@ -91,7 +91,7 @@ def _names_nothing(name: str) -> bool:
 def spelled_as_in(given: str, *texts: str) -> str:
     name = bare(given)
     if len(name) <= _LONGEST_NAME and re.search(r"\w", name):
-        for text in (text.replace(MARK, "\0") for text in texts):
+        for text in (text.replace(MARK, "\0").replace(ADDRESS_MARK, "\0") for text in texts):
             if found := find_name(name, text) or find_name(name.removeprefix("The "), text):
                 return " ".join(text[found[0] : found[1]].split())
     raise DroppedError(Cause.NAME)

@@ -24,6 +24,8 @@ from erstwhile_extractors.validity import split_validity
 LONGEST_PIECE = 2000  # characters
 _LONGEST_CONTEXT = 200  # of one heading or parent item
 _BOLD_HEADING = 7
+ADDRESS_MARK = "⟦url⟧"
+_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,20}://\S*[^\s.,;:!?)\]\"'”’。]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ class Piece:
 
     @property
     def text(self) -> str:
-        return self.passage.text.plain.replace("\n", " ")
+        return _without_addresses(self.passage.text.plain).replace("\n", " ")
 
     @property
     def digest(self) -> str:
@@ -84,7 +86,12 @@ def _parents(block: Block) -> list[str]:
 
 
 def _short(block: Block) -> str:
-    return " ".join(block.text.plain[:_LONGEST_CONTEXT].split())
+    return " ".join(_without_addresses(block.text.plain)[:_LONGEST_CONTEXT].split())
+
+
+def _without_addresses(text: str) -> str:
+    """An address may hold a token, or a meeting's password. Each other word keeps its place."""
+    return _ADDRESS.sub(lambda address: ADDRESS_MARK.ljust(len(address[0])), text)
 
 
 def _has_validity(passage: Passage, note: Note) -> bool:
@@ -93,9 +100,10 @@ def _has_validity(passage: Passage, note: Note) -> bool:
 
 
 def _parts(passage: Passage) -> Iterator[Passage]:
-    plain = passage.text.plain
+    plain = _without_addresses(passage.text.plain)
     for start, end in sentences_in(plain) if len(plain) > LONGEST_PIECE else [(0, len(plain))]:
-        if end - start <= LONGEST_PIECE and re.search(r"[^\W\d_]", plain[start:end].replace(MARK, "")):
+        words = plain[start:end].replace(MARK, "").replace(ADDRESS_MARK, "")
+        if end - start <= LONGEST_PIECE and re.search(r"[^\W\d_]", words):
             yield replace(passage, text=passage.text.cut(start, end), line=passage.line_at(start))
 
 
