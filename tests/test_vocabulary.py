@@ -54,6 +54,41 @@ def test_a_cue_of_the_settings_is_read_like_a_built_in_one(notes, text, values):
     assert notes.values("Ana Ruiz", "mentored_by") == values
 
 
+def test_a_cue_reads_its_words_once(notes):
+    text = "Raj Patel took on Mei Chen in March."  # in which the parser takes "Patel" for the subject
+    notes.write({"erstwhile.toml": DOCUMENTED, "meetings/2025-06-02 Sync.md": text})
+    assert notes.triples() == ["Mei Chen | mentored_by | Raj Patel"]
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("Atlas was audited on 3 May 2024.", ["Atlas | audited | 2024-05-03"]),
+        ("Atlas was audited on 1 November.", ["Atlas | audited | 2024-11-01"]),
+        ("Atlas was not audited on 3 May.", []),
+        ("Atlas was audited before 3 May.", []),
+        ("Atlas renews on 1 February.", ["Atlas | renewal | 2026-02-01"]),
+        ("Atlas has 1,200 seats.", ["Atlas | seats | 1,200"]),
+        ("Atlas has 40 tables.", []),
+        ("Atlas has no seats.", []),
+    ],
+)
+def test_a_cue_may_hold_the_preposition_of_its_date_or_the_unit_of_its_number(notes, text, facts):
+    settings = """
+        predicates.audited = { object = "date", cues = ["{subject} was audited on {object}"] }
+        predicates.renewal = { object = "date", cues = ["{subject} renews on {object}"] }
+        predicates.seats.cues = ["{subject} has {object} seats"]
+    """
+    notes.write({"erstwhile.toml": settings, "meetings/2025-06-02 Sync.md": text})
+    assert notes.triples() == facts
+
+
+def test_a_slip_in_a_key_is_given_the_nearest_one(notes):
+    with pytest.raises(InvalidArgumentError) as raised:
+        notes.write({"erstwhile.toml": 'predicates.seats.cue = ["{subject} seats {object}"]'})
+    assert raised.value.remedy == "Did you mean `cues`?"
+
+
 def test_its_kinds_link_first_names_in_every_view(notes):
     notes.write({"erstwhile.toml": DOCUMENTED, "Ana Ruiz.md": "mentor:: Raj", "people/Raj Patel.md": "Hello."})
     for view in ({}, {"known_at": notes.now}, {"scope": "default"}, {"min_confidence": 0}):

@@ -45,9 +45,10 @@ def read_vocabulary(tables: object, file_name: str) -> Vocabulary:
 
 
 def hint(word: str, known: Collection[str], otherwise: str) -> str:
-    from rapidfuzz import process
+    from rapidfuzz import fuzz, process
 
-    close = process.extractOne(word, list(known), score_cutoff=70)
+    close = process.extractOne(word, list(known), scorer=fuzz.ratio, score_cutoff=80)  # a slip, before a part of a name
+    close = close or process.extractOne(word, list(known), score_cutoff=70)
     return f"Did you mean `{close[0]}`?" if close else f"{otherwise} {', '.join(known)}."
 
 

@@ -60,11 +60,11 @@ class ClauseReader:
             subject = Subject(start, end, carried)
             if sentence[end].word in (";", ":", "-") or (subject.is_said and self._has_overrun(subject)):
                 break
+            head, circumstances = read_auxiliaries(sentence, end, leading)
             if subject.is_said and (
                 own := self.best(literal_verbs_at(sentence, end, self.referents), subject, leading)
             ):
-                return own
-            head, circumstances = read_auxiliaries(sentence, end, leading)
+                return replace(own, verb=head)
             verbs = verbs_at(sentence, head, circumstances, subject.is_said, self.referents)
             if clause := self.best(verbs, subject, circumstances):
                 return replace(clause, verb=head)

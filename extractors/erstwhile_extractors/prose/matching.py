@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from erstwhile_extractors.dates.mentions import Mention
+from erstwhile_extractors.dates.mentions import Mention, mention_at
 from erstwhile_extractors.note import Kind as NoteKind
 from erstwhile_extractors.prose.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.descriptions import read_described
@@ -75,11 +75,27 @@ class Matcher:
             advanced = replace(so_far, end=so_far.end + 1) if self.sentence[so_far.end].word in step else None
         if advanced and (matched := self.match(rest, predicate, advanced)):
             return matched
+        if rest and (both := self._word_and_slot(step, rest[0], predicate, so_far)):
+            return self.match(rest[1:], predicate, both)
         if not (so_far.names or so_far.post) and (sister := _past_sister_verb(self.sentence, so_far.end)):
             return self.match(steps, predicate, replace(so_far, end=sister))
         # "Moved last week to Ghent": a date or an adverb may stand between the words of a cue.
         if skipped := read_circumstance(self.sentence, so_far.end, so_far.circumstances):
             return self.match(steps, predicate, replace(so_far, end=skipped[0], circumstances=skipped[1]))
+        return None
+
+    def _word_and_slot(self, step: Step, following: Step, predicate: Predicate, so_far: Match) -> Match | None:
+        """A date takes in the "on" of a vault's "audited on {O}", and a number the unit of its "has {O} seats"."""
+        sentence, index = self.sentence, so_far.end
+        token = sentence[index]
+        if isinstance(step, frozenset) and isinstance(following, Slot) and sort_of(following, predicate) == Sort.DATE:
+            opener = re.match(r"(\w+)\s+", token.text) if token.time and not following.guard else None
+            is_the_word = opener and opener[1].casefold() in step
+            date = mention_at(sentence.source.plain, token.start + opener.end()) if opener and is_the_word else None
+            return replace(so_far, date=date, end=index + 1) if date and date.end == token.end else None
+        if isinstance(step, Slot) and isinstance(following, frozenset) and sort_of(step, predicate) == Sort.VALUE:
+            is_counted = read_value(sentence, index) and sentence[index + 1].word in following
+            return so_far.filled(step.name, [Name(token.text)], index + 2) if is_counted else None
         return None
 
     def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
@@ -171,8 +187,8 @@ class Matcher:
     def _name_at(self, index: int, sort: Sort, slot: Slot) -> Name | None:
         sentence, token = self.sentence, self.sentence[index]
         if token.kind == Kind.QUOTE:
-            quoted = token.text[1:-1].rstrip(",.")
-            named = sort == Sort.THING and len(quoted.split()) <= 4 and not slot.guard
+            quoted = token.text[1:-1].rstrip(",.").strip()
+            named = sort == Sort.THING and 0 < len(quoted.split()) <= 4 and not slot.guard
             return Name(quoted, Phrase(quoted, index, index + 1, proper=True)) if named else None
         for phrase in self._readings(index, sort, slot):
             following = sentence[phrase.end]

@@ -1,5 +1,6 @@
 """Turns a clause into claims: places it in time, and gives it its lines and its confidence."""
 
+import re
 from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
@@ -143,10 +144,13 @@ class SentenceWriter:
         if not isinstance(statement.object, Mention):
             return statement.object
         lean = Lean.NEAREST if clause.tense == "past" and statement.aspect == Aspect.STATE else Lean.DEADLINE
+        if _OWN_DAY.search(clause.rule) and any(self.sentence.tag(i) == "VBD" for i in range(clause.start, clause.end)):
+            lean = Lean.PAST
         line = self.lines[0]
         return self.note.read_date(statement.object, line, self.note.dates_at(self.speaks, line, lean))
 
 
+_OWN_DAY = re.compile(r"\b(?:at|in|on) \{object\}")  # of a vault's cue: "{subject} was audited on {object}"
 _HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
 
 
