@@ -142,3 +142,8 @@ def test_only_lines_of_indexed_notes_are_explained(notes, arguments, error, told
     assert notes.explain(notes.path / "Atlas.md")[0].text == "status:: active"
     with pytest.raises(error, match=told):
         notes.explain(*arguments)
+
+
+def test_a_line_is_told_of_each_part_that_is_not_read(notes):
+    notes.write({"Atlas.md": "Atlas uses ~~Redis~~ Valkey. <!-- since May -->"})
+    assert {reason.kind for reason in notes.explain("Atlas")[0].reasons} == {"comment", "struck out"}

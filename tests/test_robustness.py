@@ -1,5 +1,6 @@
 """No text makes an extractor fail. Seeded jumbles of the rules' own words reach corners that real notes rarely do."""
 
+import re
 from random import Random
 
 import pytest
@@ -43,3 +44,44 @@ def test_jumbles_give_claims_that_quote_their_lines(seed, read):
             claims += not claim.is_naming
             assert claim.is_naming or claim.quote in "\n".join(text.split("\n")[claim.lines[0] - 1 : claim.lines[1]])
     assert claims
+
+
+NAMELESS = (
+    "[]()",
+    "[ ](a.md)",
+    "[x](%20.md)",
+    "[[A| ]]",
+    "[[-]]",
+    "[[#]]",
+    "` `",
+    "`-`",
+    '" "',
+    "** **",
+    "__",
+    "🎉",
+    "\u3000",
+)
+SENTENCES = (
+    "N use Notion.",
+    "We use N.",
+    "Decision: use N",
+    "Ana Ruiz moved to N.",
+    "Raj Patel has taken over N.",
+    "Ana Ruiz handed the vendor list to N.",
+    "N is now on v2.3.",
+    "Senior Engineer at N since 2022",
+    "Atlas uses:\n- N",
+    "Attendees:\n- N (N)",
+    "## Tech stack\n- N: N",
+    "[name=N] I joined N last week.",
+    "**N** Hello, I am a nurse.",
+)
+
+
+@pytest.mark.parametrize("name", NAMELESS)
+def test_what_has_no_letter_is_no_name_and_breaks_no_rule(name, read):
+    for path in ("people/Ana Ruiz.md", "meetings/2025-06-10 Sync.md"):
+        for sentence in SENTENCES:
+            claims = read(path, re.sub(r"\bN\b", name, sentence)).claims
+            names = [end for claim in claims if claim.extractor == "prose" for end in (claim.subject, claim.object)]
+            assert all(any(map(str.isalnum, end)) for end in names), sentence

@@ -36,6 +36,9 @@ class Claims:
         if is_placeholder(claim.subject) or is_placeholder(claim.object) or not claim.subject:
             self.remark(lines, "placeholder", "Its subject or value is still to be filled in.")
             return
+        if claim.extractor == "prose" and (lack := self._lack_of(claim)):
+            self.remark(lines, lack, "A name needs a letter or a digit.")
+            return
         if claim.named and name_key(claim.subject) == name_key(claim.object):
             self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
             return
@@ -93,6 +96,13 @@ class Claims:
             self.people[name_key(name)] = name
             if first := first_name_of(name):
                 self.name(Naming.PERSON, name, first, extractor=extractor)
+
+    def _lack_of(self, claim: Claim) -> str | None:
+        """In a sentence, a dash or an emoji names nothing. A field may hold one, and a page be called so."""
+        for name, lack in ((claim.subject, "no subject"), (claim.object, "no value")):
+            if name and name != self.page and not any(map(str.isalnum, name)):
+                return lack
+        return None
 
     def _notice_people(self, claim: Claim) -> None:
         predicate = self.note.vocabulary.named(claim.predicate)

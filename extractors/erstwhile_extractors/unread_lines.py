@@ -27,11 +27,12 @@ def remark_on_unread_lines(claims: Claims) -> None:
     for line, (written, shown) in enumerate(zip(note.lines[skipped:], body.split("\n"), strict=True), skipped + 1):
         if line in kinds and line not in read:
             claims.remark((line, line), *_BY_KIND[kinds[line]])
-        elif written.strip() != shown.strip():
+            continue
+        if has_comment := written.strip() != shown.strip():
             claims.remark((line, line), "comment", "Comments, formulas and query blocks are not read.")
-        elif _STRUCK_OUT.search(shown):
+        if _STRUCK_OUT.search(shown):
             claims.remark((line, line), "struck out", "Struck-out text is not read.")
-        elif shown.strip() and line not in read and line not in private:
+        elif shown.strip() and not has_comment and line not in read and line not in private:
             claims.remark((line, line), "markup", "It holds no text to read.")
 
 

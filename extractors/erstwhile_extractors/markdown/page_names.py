@@ -23,7 +23,8 @@ _DOCUMENTS = word_set("conventions faq guide guidelines ideas log minutes notes 
 
 
 def name_of_path(path: PurePosixPath) -> str:
-    stem, folder = _decoded(path.stem), _telling_folders(path.parent.parts)
+    """Never blank."""
+    stem, folder = _decoded(path.stem) or path.name.strip(), _telling_folders(path.parent.parts).strip()
     if folder and stem.casefold() in _FOLDER_PAGES:
         return folder
     if folder and path.parent.name != "pages" and stem.casefold() in _RECURRING_PAGES:
@@ -50,4 +51,4 @@ def without_qualifier(name: str) -> str:
 
 def _decoded(stem: str) -> str:
     # Logseq writes the page `a/b?` as `a___b%3F.md`.
-    return unquote(stem.replace("___", "/")).strip("/ ") or stem
+    return unquote(stem.replace("___", "/")).strip("/ ").strip() or stem.strip()

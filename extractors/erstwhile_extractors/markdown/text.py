@@ -14,6 +14,7 @@ _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^(
 _NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
 _IN_LOGSEQ = re.compile(r"pages/[^/]+$|journals/\d{4}_")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # all that `str.split` splits at
 
 
 class Span(NamedTuple):
@@ -36,8 +37,9 @@ class Text:
             destination, _, label = (link[1] or "").partition("|")
             target = wikilink_target(destination, source) if link[1] else file_link_target(link[3], source)
             plain += value[position : link.start()]
-            shown = (link[2] or label or destination).strip()
-            spans.append(Span(len(plain), len(plain) + len(shown), "link" if target else "url", target))
+            shown = (link[2] or label).strip() or destination.strip()
+            if shown:
+                spans.append(Span(len(plain), len(plain) + len(shown), "link" if target else "url", target))
             plain, position = plain + shown, link.end()
         return cls(plain + value[position:], tuple(spans)).strip()
 
@@ -70,10 +72,10 @@ class Text:
         return Text(self.plain[start:end], spans)
 
     def strip(self, characters: str = "") -> "Text":
-        characters += " \t\n"
+        characters += _SPACES
         start, end = len(self.plain) - len(self.plain.lstrip(characters)), len(self.plain.rstrip(characters))
         for span in self.spans:  # the dot of [[Acme Inc.]] is part of its name
-            if span.kind == "link" and span.end > span.start:
+            if span.kind == "link" and self.plain[span.start : span.end].strip():
                 start, end = min(start, span.start), max(end, span.end)
         return self if (start, end) == (0, len(self.plain)) else self.cut(start, max(start, end))
 
