@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.privacy import frontmatter_of
 
+CHECKPOINT = "checkpoint"
 CONVERSATION = "conversation"
 DECISIONS = "decisions"
 DIGEST = "digest"
@@ -14,7 +15,7 @@ DECISIONS_FILE = "Erstwhile decisions.md"
 PRIVATE_DECISIONS_FILE = "Erstwhile private decisions.md"
 
 _MARK = re.compile(
-    rf"""^erstwhile:[ \t]*["']?({CONVERSATION}|{DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE
+    rf"""^erstwhile:[ \t]*["']?({CHECKPOINT}|{CONVERSATION}|{DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from erstwhile_extractors.checkpoints import checkpoint_blocks
 from erstwhile_extractors.conversation_layout import fields_of, paragraphs_of, parts_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.limits import MAX_FRONTMATTER_VALUES
@@ -14,7 +15,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.note import Kind, Note, parse_note
 from erstwhile_extractors.outline import Passage, read_outline
-from erstwhile_extractors.own_notes import CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.own_notes import CHECKPOINT, CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.conversations import file_name
 from erstwhile_graph.markdown_text import plain_text
@@ -42,6 +43,8 @@ def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteB
     """`text` must already be without its private parts."""
     if (kind := own_kind(path, text)) == CONVERSATION:
         return _conversation(path, text)
+    if kind == CHECKPOINT:
+        return _checkpoint(path, text)
     if kind:
         return _remembered(path, text) if kind == MEMORY else NoteBlocks()
     note = parse_note(path, text, date_order)
@@ -78,6 +81,13 @@ def _conversation(path: str, text: str) -> NoteBlocks:
     found += [("type", CONVERSATION), ("folder", PurePosixPath(path).parent.as_posix())]
     found += [("workspace", project) for project in fields.get("project", ())]
     return NoteBlocks(tuple(blocks), _with_wider(found), scope_of(text), is_private(text))
+
+
+def _checkpoint(path: str, text: str) -> NoteBlocks:
+    fields = fields_of(text)
+    found = [(name, value) for name, keys in _FACET_FIELDS.items() for key in keys for value in fields.get(key, ())]
+    found += [("type", CHECKPOINT), ("folder", PurePosixPath(path).parent.as_posix())]
+    return NoteBlocks(tuple(checkpoint_blocks(text, fields)), _with_wider(found), scope_of(text), is_private(text))
 
 
 class _Cutter:

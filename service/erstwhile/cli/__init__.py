@@ -13,6 +13,10 @@ _QUICK = {
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        from erstwhile.hooks import entry
+
+        entry.main(sys.argv[2:])  # it never returns, and is done before the other commands would be loaded
     gc.disable()  # imports make much that stays, and next to no garbage
     from erstwhile.cli import running
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from erstwhile import language_model
 from erstwhile.backups import Backups, check_whole
@@ -77,6 +78,7 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
             yield _Check(
                 "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
             )
+        yield from _hook_checks(vault.path)
         if not options.has_store():
             Backups(Database(store_file(vault.path, options.db))).offer_if_store_is_missing()
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
@@ -99,6 +101,12 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
     problems += health.problems
     summary = f"{counted(health.notes, 'note')}, {counted(health.problem_count, 'problem')}"
     yield _Check("notes", not problems, summary + (":" if problems else ""))
+
+
+def _hook_checks(root: Path) -> Iterator[_Check]:
+    from erstwhile.hooks.checks import findings  # no query pays for importing a TOML writer
+
+    return (_Check("hooks", *finding) for finding in findings(root))
 
 
 def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:

@@ -1,8 +1,8 @@
-"""Another program's configuration file, of which one value is changed and nothing else."""
+"""Another program's configuration file, of which the values asked for are changed and nothing else."""
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -44,12 +44,23 @@ class ConfigFile:
             holder[key] = holder.get(key) or {}
             holder = holder[key]
         holder[keys[-1]] = value
-        with self._explained("changed"):
-            text = self._syntax.with_value(self._text, keys, value, "\r\n" if "\r\n" in self._text else "\n")
-            if self._syntax.parse(text) != expected:
-                raise ValueError("another setting would change too")
-            text.encode(self._encoding)
-        self._text = text
+        self._take(lambda: self._syntax.with_value(self._text, keys, value, self._line_end), expected)
+
+    def change(self, keys: Sequence[str | int], value: Any) -> None:
+        """For JSON, as is `append`. The keys must lead somewhere, and a number is a place in a list."""
+        expected, holder = self._holder_of(keys)
+        holder[keys[-1]] = value
+        self._take(lambda: json_text.with_change(self._text, keys, value, self._line_end), expected)
+
+    def append(self, keys: Sequence[str | int], value: Any) -> None:
+        expected, holder = self._holder_of(keys)
+        holder[keys[-1]].append(value)
+        self._take(lambda: json_text.with_item(self._text, keys, value, self._line_end), expected)
+
+    def remove(self, keys: Sequence[str | int]) -> None:
+        expected, holder = self._holder_of(keys)
+        del holder[keys[-1]]
+        self._take(lambda: self._syntax.without(self._text, keys), expected)
 
     def save(self) -> None:
         with self._explained("written"):
@@ -64,6 +75,26 @@ class ConfigFile:
             with suppress(OSError):  # not every file system has modes
                 self._real.chmod(mode)
 
+    @property
+    def _line_end(self) -> str:
+        return "\r\n" if "\r\n" in self._text else "\n"
+
+    def _holder_of(self, keys: Sequence[str | int]) -> tuple[Any, Any]:
+        """All the settings, and the table or list in them that holds the last key."""
+        whole = holder = self._syntax.parse(self._text)
+        for key in keys[:-1]:
+            holder = holder[key]
+        return whole, holder
+
+    def _take(self, edit: Callable[[], str], expected: dict[str, Any]) -> None:
+        with self._explained("changed"):
+            found = self._syntax.parse(text := edit())
+            # TOML's `[servers.only]` takes `servers` with it.
+            if {key: value for key, value in expected.items() if value != {} or key in found} != found:
+                raise ValueError("another setting would change too")
+            text.encode(self._encoding)
+        self._text = text
+
     def _read(self) -> bytes:
         with suppress(FileNotFoundError):
             return self._real.read_bytes()
@@ -75,5 +106,5 @@ class ConfigFile:
             yield
         except (OSError, ValueError, RecursionError) as error:
             cause = "it is not in UTF-8" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
-            remedy = "Nothing was changed. Mend that and try again, or add the server by hand."
+            remedy = "Nothing was changed. Mend that and try again, or edit it by hand."
             raise InvalidArgumentError(f"{self.file} cannot be {verb}: {cause}.", remedy) from error

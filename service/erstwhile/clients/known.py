@@ -32,6 +32,11 @@ def client_named(name: ClientName) -> Client:
             return Client("Gemini CLI", _folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json", "mcpServers", {})
 
 
+def claude_code_settings() -> Path:
+    """Where its hooks are, apart from its servers."""
+    return _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json"
+
+
 def _desktop_folder(home: Path) -> Path:
     system: str = sys.platform
     if system == "darwin":

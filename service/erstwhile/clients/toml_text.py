@@ -1,4 +1,4 @@
-"""Sets one table in TOML text. Comments, spacing and order stay."""
+"""Sets or removes one table in TOML text. Comments, spacing and order stay."""
 
 import re
 import tomllib
@@ -23,6 +23,13 @@ def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str
     _update(document[outer], {**document[outer].unwrap(), name: value})
     changed = tomlkit.dumps(document)
     return changed if re.search(r"(?<!\r)\n", text) else re.sub(r"\r?\n", line_end, changed)
+
+
+def without(text: str, keys: Sequence[str | int]) -> str:
+    outer, name = keys
+    document: Any = tomlkit.parse(text)
+    del document[outer][name]
+    return tomlkit.dumps(document)
 
 
 def _update(table: Any, wanted: dict[str, Any]) -> None:

@@ -8,10 +8,6 @@ import time
 
 from erstwhile.hooks import state
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from pathlib import Path
-
 _QUEUE = "queue"
 
 
@@ -22,7 +18,7 @@ class Queued:
         from pathlib import Path
 
         self._file, self._fields = file, fields
-        self.transcript: Path = Path(str(fields["transcript"]))
+        self.transcript = Path(str(fields["transcript"]))
         self.scope = str(scope) if (scope := fields.get("scope")) else None
         self.at = at if isinstance(at := fields.get("at"), float) else 0.0  # seconds since 1970
         self.failure = str(fields.get("failure") or "")

@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from erstwhile_extractors.conversation_layout import Speaker
 from erstwhile_graph.times import Instant
+
+if TYPE_CHECKING:  # a hook needs `project_of`, and has no time to import a YAML parser
+    from erstwhile_extractors.conversation_layout import Speaker
 
 _HOME = re.compile(r"(?:[A-Za-z]:)?(?:/|/root|/tmp|(?:/var)?/(?:home|Users)(?:/[^/]+)?)?")
 # Every project has these, so the name alone would make them one.
@@ -23,7 +25,7 @@ class Turn(NamedTuple):
     """Already without secrets and private text."""
 
     at: Instant
-    speaker: Speaker
+    speaker: "Speaker"
     text: str = ""
     files: tuple[str, ...] = ()
     tasks: tuple[tuple[str, str], ...] | None = None  # a whole new list of tasks, each with its status
