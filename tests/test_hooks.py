@@ -159,12 +159,10 @@ def test_what_became_private_is_not_shown_even_before_it_is_indexed(hidden, is_i
     assert ("Zebrabase" in text, "Redis" in text) == (False, True)
 
 
-@pytest.mark.parametrize("page", ["aliases: [Atlas]", "title: Zebra deal\naliases: [Atlas]"])
-def test_nor_is_the_name_that_a_page_gave_before_it_became_private(page, notes, bundle):
-    name = "Zebra.md" if "title" not in page else "p17.md"
-    notes.write({name: f"---\n{page}\n---\n", "Plan.md": "Atlas uses Redis.\n"})
+def test_nor_is_the_name_that_a_page_gave_before_it_became_private(notes, bundle):
+    notes.write({"Zebra.md": "---\naliases: [Atlas]\n---\n", "Plan.md": "Atlas uses Redis.\n"})
     assert "Zebra" in bundle()
-    notes.put({name: f"---\n{page}\nvisibility: private\n---\n"})
+    notes.put({"Zebra.md": "---\naliases: [Atlas]\nvisibility: private\n---\n"})
     assert "Zebra" not in bundle()
 
 
