@@ -20,14 +20,14 @@ from erstwhile_extractors.outline import read_outline
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.language import English, ModelMissingError
-from erstwhile_graph.conversations import MENTIONS, TOUCHED, tie
+from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import Vocabulary
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_MOST_KEPT = 4096
+_MOST_KEPT, _MOST_CHARACTERS_KEPT = 4096, 2_000_000
 _LONGEST_EXCERPT = 600
 
 
@@ -42,6 +42,7 @@ class _Said(NamedTuple):
 
 # A conversation that grows makes a new revision of its note, and the rules need not read the earlier turns again.
 _kept: dict[tuple[Part, Vocabulary, DateOrder | None], _Said] = {}
+_sizes: list[int] = []
 
 
 def read_conversation(
@@ -49,7 +50,7 @@ def read_conversation(
 ) -> Reading:
     fields, name = fields_of(text), name_of_path(PurePosixPath(path))
     workspace, project = (fields.get(key, [""])[0] for key in ("workspace", "project"))
-    claims: list[Claim] = []
+    claims = [tie(name, CONVERSATION, name, None, 1)]
     excerpts, remarks, pending = [], [], False
     ties: dict[tuple[str, str], Claim] = {}
 
@@ -117,11 +118,13 @@ def _moved(lines: tuple[int, int], part: Part) -> tuple[int, int]:
 def _cached(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> _Said:
     key = part._replace(line=0), vocabulary, order
     if (said := _kept.get(key)) is None:
-        if len(_kept) >= _MOST_KEPT:
+        if len(_kept) >= _MOST_KEPT or sum(_sizes) > _MOST_CHARACTERS_KEPT:
             _kept.clear()
+            _sizes.clear()
         said = _read(part, english, vocabulary, order, False)
         if not said.is_pending:
             _kept[key] = said
+            _sizes.append(sum(map(len, part.lines)))
     return said
 
 

@@ -3,7 +3,7 @@
 from erstwhile_graph.model import Authority, Claim
 from erstwhile_graph.times import When
 
-TOUCHED, MENTIONS = "@touched", "@mentions"
+CONVERSATION, TOUCHED, MENTIONS = "@conversation", "@touched", "@mentions"  # the first says that a note is one
 EXTRACTOR = "conversation"
 
 

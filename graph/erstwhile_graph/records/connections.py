@@ -7,9 +7,9 @@ from erstwhile_graph.times import When
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
-    """A fact that joins two things. `blame` gives its lines."""
+    """A fact that joins two things, whose lines `blame` gives; or what joins a conversation to a file or a name."""
 
-    fact_id: str
+    fact_id: str | None
     subject: str
     predicate: str
     object: str
@@ -17,6 +17,7 @@ class Link:
     valid_from: When | None
     valid_to: When | None
     disputed: bool
+    path: str | None = None  # of the conversation's note
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -75,7 +75,7 @@ def _show(connections: list[Connection]) -> None:
 def _stated(link: Link) -> Text:
     stated = plain(f"{link.subject} ") + plain(f"{link.predicate} ", "dim") + plain(link.object)
     stated += plain(f" ({link.qualifier})" if link.qualifier else "") + plain(" disputed" * link.disputed, "red")
-    return stated + plain(f"  id {link.fact_id}", "dim")
+    return stated + plain(f"  id {link.fact_id}" if link.fact_id else f"  in {link.path}", "dim")
 
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (related, resolve, review)

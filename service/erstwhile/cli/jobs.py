@@ -19,7 +19,7 @@ from erstwhile.replies import JobsReply, as_json
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.jobs import Job
 
-JobName = Literal["rescan", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
+JobName = Literal["rescan", "imports", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
 Infer = Annotated[bool, Parameter(help="Also send this vault's prose to the LLM.")]
 WriteDigest = Annotated[bool, Parameter(help="Write the digest to “Erstwhile digest.md” in the vault.")]
 

@@ -2,7 +2,7 @@
 
 import re
 
-_FENCE = re.compile(r"([ >]*(?:[-*+] |\d+\. )? *)(`{3,}|~{3,})([^`]*)")
+_FENCE = re.compile(r"([ >]*+(?:[-*+] |\d+\. )? *+)(`{3,}|~{3,})([^`]*)")
 # Editors run these.
 _RUNS = re.compile(r"\s*(?:data(?:view|core)|query|tasks|js-engine|meta-bind|button|base\b|run-|ad-|\{)", re.IGNORECASE)
 _CODE_SPAN = re.compile(r"(?<![`\\])(`[^`]+`)(?!`)")

@@ -16,12 +16,13 @@ _UNSEEN = re.compile(
 _SHAPES = re.compile(
     r"""
       -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}----- .*? (?:-----END\ [A-Z ]{0,50}-----|\Z)
-    | (?:(?<![A-Za-z0-9])|(?<=\\n)) (?:
-        sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,} | sk-ant-[\w-]{10,} | sk-[a-z]{20,}
-      | (?:[srp]k_(?:live|test)|whsec|gh[pousr]|github_pat|hf|gsk|r8|sbp|shp(?:at|ss|ca)|do[opr]_v1|lin_api|ntn)
+    | (?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{20}|sk-ant-[\w-]{10}|(?:glpat|xox[abpr]|GOCSPX)-[\w-]{10}) [\w-]*
+    | (?:(?<![A-Za-z0-9])|(?<=\\n)|(?<=%[23][0-9A-F])) (?:
+        sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,} | sk-[a-z]{20,}
+      | (?:[srp]k_(?:live|test)|whsec|gh[pousr]|hf|gsk|r8|sbp|shp(?:at|ss|ca)|do[opr]_v1|lin_api|ntn)
         _[A-Za-z0-9_]{0,30}[A-Za-z0-9]{16}\w*
       | npm_[A-Za-z0-9]{30,}
-      | (?:glpat|glrt|xox[a-z]|xapp|GOCSPX)-[\w-]{10,}
+      | (?:glrt|xox[a-z]|xapp)-[\w-]{10,}
       | (?:xai|pplx|tvly)-[A-Za-z0-9]{24}[\w-]* | pypi-AgE[\w-]{20,} | AGE-SECRET-KEY-1\w{20,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b
       | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | hvs\.[\w-]{20,}

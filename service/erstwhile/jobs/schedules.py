@@ -9,11 +9,17 @@ from erstwhile.predicate_settings import hint
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 
-JOBS = ("rescan", "names", "duplicates", "topics", "digest", "upkeep")  # in the order in which they run
+JOBS = ("rescan", "names", "duplicates", "topics", "digest", "upkeep")  # those of every vault
+IMPORTS = "imports"  # it runs only where there is something to import
+ROUND = (JOBS[0], IMPORTS, *JOBS[1:])  # in the order in which they run
 MIRROR = "mirror"  # it waits for a server, so it runs apart from those, and only where one is named
 
-_NAMES = (*JOBS, MIRROR)
-_DEFAULTS = dict.fromkeys(JOBS, "daily") | {MIRROR: "after each edit", "rescan": "every 5 minutes"}
+_NAMES = (*ROUND, MIRROR)
+_DEFAULTS = dict.fromkeys(JOBS, "daily") | {
+    MIRROR: "after each edit",
+    "rescan": "every 5 minutes",
+    IMPORTS: "every 5 minutes",
+}
 _NAMED = {"hourly": "1 hour", "daily": "1 day", "weekly": "1 week"}
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
 _INTERVAL = re.compile(r"(?:every )?(\d{1,4})? ?(m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")

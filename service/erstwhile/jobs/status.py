@@ -2,7 +2,7 @@
 
 import apsw
 
-from erstwhile.jobs.schedules import JOBS, Schedule
+from erstwhile.jobs.schedules import ROUND, Schedule
 from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.store.job_results import JobResults, Run
 from erstwhile_graph.times import HOUR, Instant, datetime_of
@@ -15,7 +15,7 @@ def statuses(db: apsw.Connection | None, schedules: dict[str, Schedule], now: In
     """`db` is None where there is no store yet."""
     results = JobResults(db) if db else None
     runs, jobs = results.runs() if results else {}, []
-    for name, schedule in ((name, schedules[name]) for name in JOBS):
+    for name, schedule in ((name, schedules[name]) for name in ROUND):
         run, result = runs.get(name), results and results.get(name, private)
         # Cards show only stored topics. The other findings are worked out when they are asked for.
         is_missed = name == "topics" and not (results and results.get(name, True) and results.get(name, False))

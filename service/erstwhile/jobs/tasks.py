@@ -1,11 +1,13 @@
 """What each job does. Each gives one result for those who may see private notes, and one for those who may not."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
 from erstwhile.backups import Backups
+from erstwhile.importing.job import Outcome
 from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import scan_vault
@@ -15,7 +17,7 @@ from erstwhile.llm.report import InferReport
 from erstwhile.settings import Settings
 from erstwhile.wording import counted
 from erstwhile_extractors.privacy import is_private
-from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.queries.view import View
@@ -23,7 +25,7 @@ from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import encode
 from erstwhile_graph.store.database import Database, get_meta
-from erstwhile_graph.store.job_results import JobResults, Result
+from erstwhile_graph.store.job_results import JobResults, Result, groundless
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import Tombstones
@@ -45,6 +47,7 @@ class Tasks:
     now: Callable[[], Instant]
     index: Callable[[], object]
     infer: Callable[[], InferReport] | None
+    take_imports: Callable[[], Outcome]
     dry_run: bool
     write_digest: bool
     _revision_before: int | None = field(default=None, init=False)
@@ -80,6 +83,19 @@ class Tasks:
             return (f"Picked up {counted(len(edited), 'note')}." if edited else "No edit was missed.") + answered
 
         return self._in_each_view(summary)
+
+    def imports(self) -> Results:
+        try:
+            outcome = self.take_imports()
+        except StoreBusyError:
+            return dict.fromkeys((True, False), groundless("Another import is running."))
+        if outcome.notes and not self.dry_run:
+            with suppress(StoreBusyError):  # the watcher goes on with a long backlog
+                self.index()
+        if outcome.faults:
+            raise ErstwhileError(outcome.faults[0], "All else was imported.")
+        # A count could tell of a private conversation.
+        return {True: groundless(outcome.summary(self.dry_run)), False: groundless("Looked for new transcripts.")}
 
     def names(self) -> Results:
         return self._in_each_view(lambda view: f"{counted(proposals(view, 0, 0).total or 0, 'open proposal')}.")

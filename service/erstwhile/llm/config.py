@@ -131,6 +131,7 @@ def _from_file(file: Path) -> dict[str, Any]:
         raise InvalidArgumentError(f"ERSTWHILE_CONFIG names {file}, which is not a file.", "Correct it, or unset it.")
     stated = read_toml(file)
     section = stated.pop("llm", {})
+    stated.pop("import", None)
     if stated or not isinstance(section, dict):
         raise InvalidArgumentError(f"{file} has a setting outside [llm].", "Begin it with the line [llm].")
     refuse_unknown(section, (*_TEXTS, *_NUMBERS, "exclude"), file)

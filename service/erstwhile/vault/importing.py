@@ -1,11 +1,17 @@
-"""The method that brings in transcripts and other memory stores."""
+"""The methods that bring in transcripts and other memory stores."""
 
 import os
 from contextlib import nullcontext
+from copy import copy
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from erstwhile.custody.exporting import path_of
+from erstwhile.hooks.queue import waiting
+from erstwhile.importing.folders import Folder, has_sources
+from erstwhile.importing.job import Outcome, import_waiting
 from erstwhile.importing.report import SourceKind, SourceReport, read_kind
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
@@ -14,6 +20,7 @@ from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import ErstwhileError, NotFoundError
 from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.store.tombstones import Tombstones
 
 
@@ -91,6 +98,32 @@ class Importing(Indexing):
             )
             target.readers()  # a scope that cannot be written is refused before anything is
             return import_files(kind, source, files, target, only_changed, progress or (lambda *_: None))
+
+    def _has_imports(self) -> bool:
+        return self._writes != "none" and has_sources(self._root)
+
+    def _imports_job(self, job: Job) -> Job | None:
+        """It is listed only where there is something to import, or was. What a hook has queued does not wait long."""
+        if not self._has_imports():
+            return replace(job, next_run=None, schedule="nothing to import") if job.last_run else None
+        if job.next_run and job.last_run and any(not queued.failure for queued in waiting(self._root)):
+            return replace(job, next_run=min(job.next_run, job.last_run + timedelta(minutes=1)))
+        return job
+
+    def _import_waiting(self, dry_run: bool, wait: float | None, progress: Progress | None) -> Outcome:
+        """The user asked for these, so the limits that a server sets its clients do not hold for them."""
+        from erstwhile.importing.run import files_of
+
+        vault = copy(self)
+        vault._restrict(None, "made")
+
+        def take(source: Folder) -> SourceReport:
+            kind, path, scope, private = source
+            return vault._import_files(
+                kind, path, files_of(kind, path), scope, private, wait, progress, dry_run=dry_run, only_changed=True
+            )
+
+        return import_waiting(self._root, dry_run, take)
 
     def _is_purged(self, path: str) -> bool:
         if not self._database.file.exists():

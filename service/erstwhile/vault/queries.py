@@ -100,7 +100,7 @@ class Queries(VaultBase):
 
         check_paging(limit, offset)
         name, to = read_text("name", name), read_optional_text("to", to)
-        depth, predicate = read_depth(depth, 1 if to is None else 4), read_optional_text("predicate", predicate)
+        depth, predicate = None if depth is None else read_depth(depth, 1), read_optional_text("predicate", predicate)
         with self._view(as_of, known_at, scope, min_confidence) as view:
             return related(view, name, to, depth, predicate, limit, offset)
 

@@ -16,7 +16,7 @@ from erstwhile.jobs.digest_file import DigestFile, is_unwritten, last_start
 from erstwhile.jobs.embedder import embedding_meanwhile
 from erstwhile.jobs.inferrer import Inferrer
 from erstwhile.jobs.rounds import StoppedError, run_round
-from erstwhile.jobs.schedules import JOBS, MIRROR, read_jobs
+from erstwhile.jobs.schedules import IMPORTS, MIRROR, ROUND, read_jobs
 from erstwhile.jobs.status import statuses
 from erstwhile.jobs.tasks import Tasks
 from erstwhile.llm.config import load_config
@@ -26,7 +26,7 @@ from erstwhile.mirror.config import is_configured, load_address
 from erstwhile.mirror.job import MirrorThread
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
-from erstwhile.vault.indexing import Indexing
+from erstwhile.vault.importing import Importing
 from erstwhile.vault.mirroring import Mirroring
 from erstwhile.vault.searching import Searching
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError
@@ -45,7 +45,7 @@ from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
 
-class Upkeep(Indexing, Mirroring, Searching):
+class Upkeep(Importing, Mirroring, Searching):
     def consolidate(
         self,
         jobs: Sequence[str] | None = None,
@@ -61,7 +61,9 @@ class Upkeep(Indexing, Mirroring, Searching):
         """Runs the named jobs, or all that are not off. A job that fails says so in its record, and raises nothing."""
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
-        names = read_jobs(jobs) if jobs else [job for job in JOBS if not self._settings.schedules[job].is_off]
+        names = read_jobs(jobs) if jobs else [job for job in ROUND if not self._settings.schedules[job].is_off]
+        if IMPORTS in names and not (self._has_imports() if due or not jobs else self._writes != "none"):
+            names.remove(IMPORTS)
         if MIRROR in names:
             load_address()
         wants_mirror = MIRROR in names if jobs else is_configured() and not self._settings.schedules[MIRROR].is_off
@@ -98,6 +100,7 @@ class Upkeep(Indexing, Mirroring, Searching):
             now=self._now,
             index=partial(self._index_for_jobs, unattended, wait, progress),
             infer=partial(self.infer, unattended=unattended, wait=wait, progress=progress) if infer else None,
+            take_imports=partial(self._import_waiting, dry_run, wait, progress),
             dry_run=dry_run,
             write_digest=write_digest,
         )
@@ -124,7 +127,7 @@ class Upkeep(Indexing, Mirroring, Searching):
 
         def run_due(jobs: list[str] | None = None) -> None:
             for job in self.consolidate(
-                jobs or JOBS, due=True, write_digest=write_digest, unattended=True, wait=0, progress=check_stopped
+                jobs or ROUND, due=True, write_digest=write_digest, unattended=True, wait=0, progress=check_stopped
             ):
                 if report:
                     report(job)
@@ -161,7 +164,9 @@ class Upkeep(Indexing, Mirroring, Searching):
     def jobs(self) -> list[Job]:
         """The last result and the next run of each job. This works before there is a store, too."""
         with self._database.reading() if self._database.file.exists() else nullcontext() as db:
-            return statuses(db, self._settings.schedules, self._now(), self._private) + self._mirror_jobs()
+            jobs = statuses(db, self._settings.schedules, self._now(), self._private)
+        listed = (self._imports_job(job) if job.name == IMPORTS else job for job in jobs)
+        return [*filter(None, listed), *self._mirror_jobs()]
 
     def proposals(self, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:
         """Pairs of names that look like one and that nobody has decided on, the likeliest first."""

@@ -1,0 +1,55 @@
+"""The folders that are imported on a schedule. Only the user's own file names them: a vault may be someone else's."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from erstwhile.hooks.queue import waiting
+from erstwhile.importing.report import SourceKind, read_kind
+from erstwhile.llm.config import config_file
+from erstwhile.settings import read_toml, refuse_unknown
+from erstwhile_graph.errors import InvalidArgumentError
+
+_EXAMPLE = 'Write [[import]], and below it from = "claude-code", path = "~/.claude/projects" and vault = "~/notes".'
+
+
+class Folder(NamedTuple):
+    kind: SourceKind
+    path: Path
+    scope: str | None = None
+    private: bool = False
+
+
+def folders_for(root: Path) -> list[Folder]:
+    """Each names its vault, or every vault that is opened, a shared one too, would get the user's conversations."""
+    file, found = config_file(), []
+    entries = read_toml(file).get("import", [])
+    for entry in entries if isinstance(entries, list) else [entries]:
+        if not isinstance(entry, dict):
+            raise InvalidArgumentError(f"`import` in {file} is not a table.", _EXAMPLE)
+        if _path(entry, "vault", file) != root:
+            continue
+        refuse_unknown(entry, ("from", "path", "vault", "scope", "private"), file)
+        scope, private = entry.get("scope"), entry.get("private", False)
+        if "from" not in entry or not isinstance(scope, str | None) or not isinstance(private, bool):
+            raise InvalidArgumentError(f"An [[import]] in {file} lacks `from`, or has a wrong value.", _EXAMPLE)
+        found.append(Folder(read_kind(entry["from"]), _path(entry, "path", file), scope, private))
+    return found
+
+
+def has_sources(root: Path) -> bool:
+    """Also where they cannot be read, so that the job runs and says why."""
+    try:
+        return bool(waiting(root) or folders_for(root))
+    except InvalidArgumentError:
+        with suppress(OSError):
+            return b"[import]" in config_file().read_bytes()
+        return False
+
+
+def _path(entry: dict[str, object], key: str, file: Path) -> Path:
+    path = os.path.expanduser(value) if isinstance(value := entry.get(key), str) and "\0" not in value else ""
+    if not os.path.isabs(path):
+        raise InvalidArgumentError(f"An [[import]] in {file} has no full path as `{key}`.", _EXAMPLE)
+    return Path(os.path.realpath(path))
