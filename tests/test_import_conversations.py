@@ -8,8 +8,9 @@ import pytest
 
 import transcripts as made
 from erstwhile import InvalidArgumentError, NotFoundError
+from erstwhile.importing.records import records_in
 from erstwhile.importing.scrubbing import scrub
-from erstwhile.importing.turns import project_of
+from erstwhile.importing.turns import Tally, project_of
 from transcripts import claude, contents, edit, everything, minute, text, write_lines
 
 STORY = (
@@ -138,9 +139,6 @@ def test_only_what_was_said_on_the_live_branch_is_kept(notes, take):
 
 
 def test_a_line_that_is_too_long_is_skipped(tmp_path):
-    from erstwhile.importing.records import records_in
-    from erstwhile.importing.turns import Tally
-
     file, tally = write_lines(tmp_path / "a", [{"a": "x" * 500}, {"b": 1}]), Tally()
     assert (list(records_in(file, tally, 100)), tally.broken) == ([{"b": 1}], 1)
 
@@ -330,3 +328,26 @@ def test_the_command(cli, notes, tmp_path):
     assert "RabbitMQ" in cli("search", "rabbitmq", "--workspace", "atlas")
     assert not notes.outsider().search("rabbitmq")
     assert "need --from" in cli("import", file, "--dry-run", code=2)
+
+
+def test_the_project_is_the_workspace(notes, take):
+    take(claude(("assistant", "The retry module uses Redis. The project uses Poetry. This repo runs on Heroku.")))
+    assert notes.triples() == ["atlas | runs_on | Heroku", "atlas | uses | Poetry", "retry module | uses | Redis"]
+    assert notes.facts("atlas")[0].sources[0].quote.endswith("This repo runs on Heroku.")
+
+
+def test_a_private_import_adds_nothing_to_an_open_note_and_tells_of_it(notes, take):
+    take(claude(*STORY), index=False)
+    assert "is not private: 1 note" in take(claude(*STORY, ("user", "Zanzibar.")), private=True).warnings[0]
+    assert (bool(notes.search("Zanzibar")), bool(notes.outsider().search("Zanzibar"))) == (True, False)
+
+
+def test_an_import_that_was_stopped_goes_on_without_a_repeat(notes, take, monkeypatch):
+    monkeypatch.setattr("erstwhile.importing.conversation_notes.LONGEST_NOTE", 400)
+    turns = [("user", f"Turn {n}") for n in range(30)]
+    with monkeypatch.context() as between_note_and_mark:
+        between_note_and_mark.setattr("erstwhile.importing.marks.Marks.put", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            take(claude(*turns))
+    assert 0 < take(claude(*turns), index=False).turns < 30
+    assert sorted(said(notes)) == sorted(words for _, words in turns)

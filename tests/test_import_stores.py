@@ -103,7 +103,7 @@ def test_many_rows_of_one_day_fill_notes_of_a_hundred(take):
 
 def test_entities_become_pages_with_typed_links(notes, take):
     report = take("mcp-memory", [*GRAPH, {"type": "relation"}, {"type": "novelty"}])
-    assert (len(report.created), report.facts, report.broken, report.unknown) == (3, 4, 1, {"novelty": 1})
+    assert (len(report.created), report.facts, report.broken, report.unknown) == (2, 4, 1, {"novelty": 1})
     assert all(path.count("/") == 1 for path in report.created)
     assert [(fact.predicate, fact.object[:4]) for fact in notes.outsider().facts()] == [
         ("knows", "C " + notes.entity("../C#").name[2:4]),
@@ -114,12 +114,18 @@ def test_entities_become_pages_with_typed_links(notes, take):
 
 
 def test_a_graph_that_grew_adds_to_the_page_as_the_user_left_it(notes, take):
-    path = take("mcp-memory", GRAPH).created[0]
+    path, other = take("mcp-memory", GRAPH).created
     edited = contents(notes)[path].decode().replace("- Uses Redis\n", "- Mine\n") + "\n## Thoughts\nNone."
-    notes.write({path: None, "People/Ada Byron.md": edited, "Erstwhile entities/Acme.md": None})
+    notes.write({path: None, "People/Ada Byron.md": edited, other: None})
     assert (take("mcp-memory", GRAPH).deleted, take("mcp-memory", GRAPH).created) == (1, [])
     lose_store(notes)
     more = [GRAPH[0] | {"observations": ["Uses Redis", "Likes tea"]}, GRAPH[2] | {"relationType": "founded"}]
     assert take("mcp-memory", more).extended == ["People/Ada Byron.md"]
     expected = edited.replace("X\n", "X\n- Likes tea\n").replace("]]\n\n", "]]\n- founded [[Acme]]\n\n") + "\n"
     assert contents(notes)["People/Ada Byron.md"].decode().partition("\n# ")[2] == expected.partition("\n# ")[2]
+
+
+def test_an_entity_does_not_take_the_alias_of_the_users_page(notes, take):
+    notes.put({"Ada Lovelace.md": "---\naliases: [Ada Byron]\nrole: Analyst\n---\n"})
+    take("mcp-memory", GRAPH[:1])
+    assert notes.values("Ada Byron") == notes.values("Ada Lovelace") == ["Analyst", "Redis"]

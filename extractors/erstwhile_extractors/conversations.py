@@ -27,6 +27,12 @@ from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import Vocabulary
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+# In a note "the project" is the thing just named, but in a conversation it is the workspace.
+_THE_WORKSPACE = re.compile(
+    r"\b(?:the|this|our|your) (?:project|repo|repository|codebase)"
+    r"(?=['’]s\b| (?:is|was|has|uses|used|runs|depends|requires|now|no longer|also|currently|already|still)\b)",
+    re.IGNORECASE,
+)
 _MOST_KEPT, _MOST_CHARACTERS_KEPT = 4096, 2_000_000
 _LONGEST_EXCERPT = 600
 
@@ -129,7 +135,7 @@ def _cached(part: Part, english: English, vocabulary: Vocabulary, order: DateOrd
 
 
 def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
-    blocks = read_blocks("\n".join(part.lines), "", 1)[0]
+    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{WE}]]", "\n".join(part.lines)), "", 1)[0]
     empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=Kind.MEETING, date=part.at)
     outline, claims = read_outline(note), Claims(note, explaining)

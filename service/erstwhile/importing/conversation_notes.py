@@ -13,7 +13,7 @@ from erstwhile.importing.turns import Conversation, Turn, project_of, tidy_path
 from erstwhile_extractors.conversation_layout import files_line, label, parts_of
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes import CONVERSATION, own_kind
-from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.memories import moment_of
@@ -57,7 +57,7 @@ class _Writer:
         if recalled.part > self.reach.part:
             self.reach, self.path, self.text = recalled, "", ""
             target.counts["deleted"] += 1
-        elif not _would_read_more(self.path, self.text) or (target.private and not is_private(self.text)):
+        elif not _would_read_more(self.path, self.text) or target.is_too_open(self.text):
             self.path = self.text = ""
         self.listed = {file for part in parts_of(self.text) for file in part.files}
         self.blocks: list[str] = []
@@ -84,6 +84,7 @@ class _Writer:
         """A clock may be set back, so a turn counts as no earlier than those before it."""
         reached, at, count = self.reach[:2], 0, 0
         for turn in (turn for turn in self.conversation.turns if turn.text or turn.files):
+            self.target.counts["understood"] += 1
             at, count = (turn.at, 1) if turn.at > at else (at, count + 1)
             if (at, count) > reached:
                 yield turn, at, count
@@ -134,7 +135,8 @@ class _Writer:
         """A later part takes no words for its name from a conversation that the user may have made private."""
         day, is_first = datetime_of(self.began).date().isoformat(), self.reach.part == 1
         words = " ".join(re.findall(r"\w+(?:[.'-]\w+)*", self.intent)) if is_first else ""
-        words = words[: _LONGEST_NAME + 1].rpartition(" ")[0] if len(words) > _LONGEST_NAME else words
+        if len(words) > _LONGEST_NAME:
+            words = words[: _LONGEST_NAME + 1].rpartition(" ")[0] or words[:_LONGEST_NAME]
         name = [day, words or self.kind, self.key[:6], *([] if is_first else [f"part {self.reach.part}"])]
         folder = f"{FOLDER}{'/private' * self.target.private}/{day[:7]}"
         if self.target.is_purged(f"{folder}/{' '.join(name)}.md") or "conflict" in words.lower():

@@ -10,7 +10,7 @@ from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Tally
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
-from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.names import name_key, snake_case
@@ -28,6 +28,7 @@ _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)] )|(?=[-+>]))")
 class _Entity:
     name: str
     type: str = ""
+    is_listed: bool = False
     lines: dict[str, tuple[str, str]] = field(default_factory=dict)  # by digest, each with its section
 
 
@@ -37,11 +38,13 @@ def graphs_in(folder: Path) -> list[Path]:
 
 def import_mcp_memory(file: Path, target: Target, tally: Tally) -> None:
     for entity in _entities(file, tally):
-        _write(entity, target)
+        target.counts["understood"] += 1
+        if entity.is_listed or entity.lines or _page_name(entity.name) != entity.name:
+            _write(entity, target)
 
 
 def _entities(file: Path, tally: Tally) -> list[_Entity]:
-    """Either end of a relation gets a page, though the server may not list it."""
+    """With the ends of relations, which the server need not list."""
     entities: dict[str, _Entity] = {}
 
     def plain(value: object, longest: int = _LONGEST_NAME) -> str:
@@ -58,7 +61,7 @@ def _entities(file: Path, tally: Tally) -> list[_Entity]:
     for record in records_in(file, tally):
         if (kind := record.get("type")) == "entity" and (name := plain(record.get("name"))):
             entity = named(name)
-            entity.type = entity.type or plain(record.get("entityType"))
+            entity.type, entity.is_listed = entity.type or plain(record.get("entityType")), True
             for text in filter(None, (plain(text, _LONGEST_LINE) for text in texts_of(record.get("observations")))):
                 add(entity, _OBSERVATIONS, "- " + _OPENS_A_BLOCK.sub(r"\1\\", markdown_text(text)))
         elif kind == "relation" and all(ends := [plain(record.get(key)) for key in ("from", "relationType", "to")]):
@@ -89,15 +92,18 @@ def _write(entity: _Entity, target: Target) -> None:
         had = set((target.marks.get(key) or "").split()[1:])
         target.counts["deleted"] += 1
     new = {digest: line for digest, line in entity.lines.items() if digest not in had}
+    is_too_open = bool(path) and target.is_too_open(target.read(path))
     if not new and (path or is_deleted):
         return
     state = sorted(had | new.keys())
-    if path and not (target.private and not is_private(target.read(path))):
+    if path and not is_too_open:
         target.extend(path, lambda text, line_end: _with_lines(restamped(text, key, state), new, line_end))
     else:
-        page = _page_name(entity.name)
+        # A page called by another page's alias would take that name from it. Two pages of one name are one thing.
+        own = target.page_for(entity.name)
+        page = own if _page_name(own) == own else _page_name(entity.name)
         fields = [f"type: {yaml_text(entity.type)}"] * bool(entity.type)
-        fields += [f"aliases: [{yaml_text(entity.name)}]"] * (page != entity.name)
+        fields += [f"aliases: [{yaml_text(entity.name)}]"] * (page not in (entity.name, own))
         heading = [
             "---",
             *fields,

@@ -41,6 +41,7 @@ def exports_in(folder: Path) -> list[Path]:
 
 def import_mnemo(file: Path, target: Target, tally: Tally) -> None:
     rows = {row.id: row for record in _records(file, tally) if (row := _row_of(record, tally))}
+    target.counts["understood"] += len(rows)
     held, replaced = _Held(target), defaultdict(list)
     for row in rows.values():
         if row.successor in rows and row.successor != row.id:

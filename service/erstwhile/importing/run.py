@@ -14,6 +14,7 @@ from erstwhile.importing.report import SourceReport
 from erstwhile.importing.target import Target
 from erstwhile.importing.turns import Conversation, Tally
 from erstwhile.indexing.indexer import Progress
+from erstwhile.wording import counted
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, VaultError
 from erstwhile_graph.ids import content_id
 
@@ -98,8 +99,15 @@ def import_files(
         secrets=tally.secrets,
         private=tally.private,
         problems=problems,
-        warnings=[],
+        warnings=list(_warnings(kind, source, target, tally)),
     )
+
+
+def _warnings(kind: str, source: Path, target: Target, tally: Tally) -> Iterator[str]:
+    if (tally.broken or tally.unknown) and not target.counts["understood"]:
+        yield f"Nothing in it was understood; check that {source.name} is from {kind}."
+    if count := target.counts["open"]:
+        yield f"What was imported before is not private: {counted(count, 'note')}. Give each `visibility: private`."
 
 
 def _key_of(kind: str, file: Path) -> str:

@@ -57,6 +57,7 @@ class Target:
     marks: Marks
     writing: Callable[[], AbstractContextManager[NoteWriter]]
     is_purged: Callable[[str], bool]
+    page_for: Callable[[str], str]  # the vault's own name for a thing
     scope: str
     private: bool
     dry_run: bool
@@ -83,6 +84,11 @@ class Target:
         if scope_of(redact("\n".join(["---", *fields, "---", ""])).text) != scope:
             raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
         return fields
+
+    def is_too_open(self, text: str) -> bool:
+        """For what is to be private. A note that is there already is never made so, since it is the user's now."""
+        self.counts["open"] += (is_open := self.private and not is_private(text))
+        return is_open
 
     def remembers(self, key: str) -> bool:
         return not self.again and self.marks.get(key) is not None

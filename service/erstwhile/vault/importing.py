@@ -20,7 +20,10 @@ from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import ErstwhileError, NotFoundError
 from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.tombstones import Tombstones
 
 
@@ -48,9 +51,9 @@ class Importing(Indexing):
         if not (files := files_of(kind, source)):
             remedy = "Name the file itself, or see docs/importing.md for where each program keeps them."
             raise NotFoundError(f"{source} holds no file of {kind}.", remedy)
+        if index and not dry_run and kind == "mcp-memory":
+            self.index(wait=wait, progress=progress)  # to know the names that the vault has pages for
         report = self._import_files(kind, source, files, scope, private, wait, progress, dry_run=dry_run, again=again)
-        if report.broken + sum(report.unknown.values()) and not (report.created or report.extended or report.deleted):
-            report.warnings.append(f"If this is its first import, check that {source.name} is from {kind}.")
         if index and not dry_run and (report.created or report.extended):
             try:
                 report.warnings.extend(self.index(wait=wait, progress=progress).warnings)
@@ -91,6 +94,7 @@ class Importing(Indexing):
                 marks=marks,
                 writing=partial(self._writing, None),
                 is_purged=self._is_purged,
+                page_for=self._page_for,
                 scope=self._scope_of(scope) or DEFAULT_SCOPE,
                 private=private,
                 dry_run=dry_run,
@@ -124,6 +128,14 @@ class Importing(Indexing):
             )
 
         return import_waiting(self._root, dry_run, take)
+
+    def _page_for(self, name: str) -> str:
+        if not self._database.file.exists():
+            return name
+        with self._database.reading() as db:
+            linker = View(db, Filter(private=False), self._now()).linker  # a private name must not show in a file's
+            entity = linker.entity(name)
+            return name if entity == name_key(name) else linker.display(entity) or name
 
     def _is_purged(self, path: str) -> bool:
         if not self._database.file.exists():
