@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test soak test-llm test-semantic test-neo4j lint
+.PHONY: bench demo test soak test-llm test-semantic test-neo4j lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
@@ -21,6 +21,11 @@ test-semantic: .venv/has-semantic
 
 test-neo4j: .venv/has-neo4j
 	$(BIN)/pytest --quiet tests/mirror
+
+# make bench BENCH='search start --corpus ~/notes --notes 200'; BENCH=--help lists the rows
+bench: .venv/has-runtime
+	$(BIN)/erstwhile demo > /dev/null
+	$(BIN)/python benchmarks/speed.py $(BENCH)
 
 lint: .venv/has-neo4j
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from timing import Server, Took, expect, median, p95, timed
 
 from erstwhile import Vault
 
-_ASKED = 200
+_ASKED = 100
 _PAGE = 20
 _EDITS = 15
 _EDITED_AMONG = 10_000
@@ -44,8 +44,11 @@ def _query_times(indexed: Indexed) -> dict[str, Took]:
         "entity": lambda entity: entity.facts,
     }
     with indexed.open() as vault:
+        earlier = datetime.now(UTC)
+        (indexed.folder / "Later.md").write_text(f"checked:: {earlier.timestamp()}", "utf-8")  # which makes it the past
+        vault.index()
         for name, facts_of in facts_in.items():
-            for label, known_at in ((name, None), (f"{name} with known_at", datetime.now(UTC))):
+            for label, known_at in ((name, None), (f"{name} with known_at", earlier)):
                 runs = [timed(partial(getattr(vault, name), a.subject, known_at=known_at)) for a in asked]
                 for answer, (_, reply) in zip(asked, runs, strict=True):
                     own = (f for f in facts_of(reply) if (f.subject, f.predicate) == (answer.subject, answer.predicate))

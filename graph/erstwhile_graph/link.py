@@ -34,15 +34,18 @@ class Linker:
     def __init__(self, links_touching: Callable[[str], Sequence[NameLink]], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._links = cache(links_touching)
+        self._sorted_links = cache(self._by_kind_and_end)
         self._entities: dict[tuple[str, bool], str] = {}
 
     def entity(self, name: str, may_be_person: bool = False) -> str:
         return self.entity_of_key(name_key(name), may_be_person)
 
     def entity_of_key(self, key: str, may_be_person: bool = False) -> str:
+        if not self._links(key):
+            return key
         if (key, may_be_person) not in self._entities:
             page = self._page(key)
-            people = self._people(key) if may_be_person and self._is_free(key) else set()
+            people = self._people(key, most=2) if may_be_person and self._is_free(key) else set()
             found = people.pop() if len(people) == 1 else self._newest_name(page or key)
             self._entities[key, may_be_person] = found
         return self._entities[key, may_be_person]
@@ -115,10 +118,18 @@ class Linker:
         return key if key[:1].isalpha() or self._from(key, Naming.PAGE) else value_key(key)
 
     def _from(self, key: str, kind: str) -> list[NameLink]:
-        return [link for link in self._links(key) if link.kind == kind and name_key(link.subject) == key]
+        return self._sorted_links(key).get((kind, "subject"), [])
 
     def _to(self, key: str, kind: str) -> list[NameLink]:
-        return [link for link in self._links(key) if link.kind == kind and name_key(link.object) == key]
+        return self._sorted_links(key).get((kind, "object"), [])
+
+    def _by_kind_and_end(self, key: str) -> dict[tuple[str, str], list[NameLink]]:
+        found: dict[tuple[str, str], list[NameLink]] = {}
+        for link in self._links(key):
+            for end, name in (("subject", link.subject), ("object", link.object)):
+                if name_key(name) == key:
+                    found.setdefault((link.kind, end), []).append(link)
+        return found
 
     def _page(self, key: str) -> str | None:
         if self._from(key, Naming.PAGE):
@@ -132,8 +143,13 @@ class Linker:
         names = {name_key(link.object) for kind in _PAGE_NAMES for link in self._from(page, kind)}
         return {page} | {key for key in names if self._page(key) == page}
 
-    def _people(self, first_name: str) -> set[str]:
-        return {self.entity(link.subject) for link in self._to(first_name, Naming.PERSON)}
+    def _people(self, first_name: str, most: int | None = None) -> set[str]:
+        people: set[str] = set()
+        for link in self._to(first_name, Naming.PERSON):
+            people.add(self.entity(link.subject))
+            if len(people) == most:
+                break
+        return people
 
     def _node(self, name: str) -> str:
         return self._page(name_key(name)) or name_key(name)

@@ -16,6 +16,7 @@ from erstwhile_graph.times import DAWN, FOREVER, Instant, start_of
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 LATEST = FOREVER - 1
+_MOST_NAMESAKES = 25
 
 # A decision has the empty scope, and holds in all.
 _ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.private OR n.private))"
@@ -59,18 +60,22 @@ class VisibleClaims:
     def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
         return self._claims("object", key, predicate)
 
-    def links_touching(self, key: str) -> Sequence[NameLink]:
+    def links_touching(self, key: str, most_namesakes: int | None = _MOST_NAMESAKES) -> Sequence[NameLink]:
+        """A large vault has thousands of people with one first name, and a few show that it stands for none."""
         # A page's object is its type, and no name. Many notes give one person's name, and one of each is enough.
-        sql = f"""SELECT c.payload {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE} UNION ALL
-            SELECT c.payload {_CLAIMS} c.object = :key AND {_IS_NAMING} AND c.predicate != '@page' AND {_VISIBLE}"""
-        claims = (decode(payload, TrackedClaim).claim for (payload,) in self._run(sql, key=key))
-        return sorted(
-            {
-                NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0)
-                for c in claims
-                if c.sets_names
-            }
-        )
+        sql = f"""SELECT c.payload, 0 {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE} UNION ALL
+            SELECT c.payload, 0 {_CLAIMS} c.object = :key AND {_IS_NAMING}
+                AND c.predicate NOT IN ('@page', '@person') AND {_VISIBLE} UNION ALL
+            SELECT c.payload, c.subject {_CLAIMS} c.object = :key AND c.predicate = '@person' AND {_VISIBLE}"""
+        links, namesakes = set[NameLink](), set[str]()
+        for payload, person in (found := self.db.execute(sql, self._filter | {"key": key})):
+            if (c := decode(payload, TrackedClaim).claim).sets_names:
+                links.add(NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0))
+                namesakes.update([person] if person else [])
+            if len(namesakes) == most_namesakes:
+                found.close()
+                break
+        return sorted(links)
 
     def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
         condition = f"NOT ({_IS_NAMING})" if predicates is None else f"c.predicate {_IN_LIST}"

@@ -148,7 +148,7 @@ class _Spread:
         return sorted(keys | entities_for(self.resolver, keys))
 
     def _other_names(self, key: str) -> Iterator[str]:
-        for link in self.claims.links_touching(key):
+        for link in self.claims.links_touching(key, most_namesakes=None):
             yield from () if link.kind == Naming.PAGE else (name_key(link.subject), name_key(link.object))
 
     def _replacements(self, key: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from importlib import import_module
 _QUICK = {
     "index": "index",
     "search": "search",
+    "serve": "serving",
     **dict.fromkeys(("facts", "timeline", "entity", "contradictions", "blame", "changes"), "queries"),
 }
 
