@@ -80,18 +80,24 @@ def edit(bench: Bench) -> Iterator[str]:
     yield f"{indexed.notes:,} notes: median {median(times)}, p95 {p95(times)}"
 
 
-def extremes(bench: Bench) -> Iterator[str]:
-    cases = {
-        "values of one predicate": (_many_values, 10_000),
-        "edits of one note": (_many_edits, 1_000),
-        "bytes of one list": (_long_list, 4_990_000),
-    }
-    _long_list(bench.scratch / "warm", 2_000)  # so that no figure holds the loading of the model
-    for name, (case, full) in cases.items():
-        sizes = [int(full * bench.options.scale) // part for part in (10, 1)]
-        (small, lean), (large, fat) = (case(bench.scratch / f"{case.__name__}-{size}", size) for size in sizes)
-        yield f"{sizes[0]:,} and {sizes[1]:,} {name}: {small} and {large}: {large.over(small)}"
-        yield f"    store {lean:.1f} and {fat:.1f} MB: {fat / lean:.1f}×"
+def values(bench: Bench) -> Iterator[str]:
+    return _tenfold(bench, _many_values, 10_000, "values")
+
+
+def revisions(bench: Bench) -> Iterator[str]:
+    return _tenfold(bench, _many_edits, 1_000, "edits")
+
+
+def long_note(bench: Bench) -> Iterator[str]:
+    return _tenfold(bench, _long_list, 4_990_000, "bytes")
+
+
+def _tenfold(bench: Bench, case: Callable[[Path, int], tuple[Took, float]], full: int, unit: str) -> Iterator[str]:
+    case(bench.scratch / f"warm-{unit}", full // 500)  # so that no figure holds the loading of the rules or the model
+    sizes = [int(full * bench.options.scale) // part for part in (10, 1)]
+    (small, lean), (large, fat) = (case(bench.scratch / f"{size}-{unit}", size) for size in sizes)
+    yield f"{sizes[0]:,} and {sizes[1]:,} {unit}: {small} and {large}: {large.over(small)}"
+    yield f"store {lean:.1f} and {fat:.1f} MB: {fat / lean:.1f}×"
 
 
 def _many_values(folder: Path, count: int) -> tuple[Took, float]:

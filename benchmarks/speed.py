@@ -21,7 +21,9 @@ ROWS = {
     "indexing": (growth.indexing, "indexing ten times the notes"),
     "queries": (growth.queries, "queries in process, in a small vault and a large one"),
     "edit": (growth.edit, "from an edit to its answer, in a running server"),
-    "extremes": (growth.extremes, "one long history, one much edited note and one long note"),
+    "values": (growth.values, "indexing many values of one subject and predicate"),
+    "revisions": (growth.revisions, "editing one note many times, and indexing each edit"),
+    "long-note": (growth.long_note, "indexing one long list"),
 }
 
 
@@ -35,7 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--notes", type=int, default=1_000, help="of the corpus, and in the small generated vault")
     parser.add_argument("--large", type=int, default=100_000, help="notes in the large generated vault")
     parser.add_argument("--prose", type=float, default=0.01, help="the share of prose in those two")
-    parser.add_argument("--scale", type=float, default=1, help="of the extremes, from 0.01 to 1")
+    parser.add_argument("--scale", type=float, default=1, help="of the last three rows, from 0.01 to 1")
     peers = Path(__file__).parents[1] / ".venv" / "peers"
     parser.add_argument("--peers", type=lambda text: Path(text).absolute(), default=peers, help="where to install them")
     options = parser.parse_intermixed_args(arguments)

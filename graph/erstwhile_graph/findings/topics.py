@@ -1,5 +1,6 @@
 """Shows stored communities as topics. A member that the notes no longer name is left out."""
 
+from functools import lru_cache
 from itertools import islice
 
 from erstwhile_graph.queries.view import View
@@ -17,8 +18,14 @@ def topic_of(view: View, entity: str) -> Topic | None:
     if view.filter.known_at != LATEST or view.filter.scope is not None:
         return None
     stored = JobResults(view.db).get("topics", view.filter.private)
-    communities = decode(stored.findings, list[list[str]]) if stored and stored.findings else []
-    return next((topic(view, members, _ON_A_CARD) for members in communities if entity in members), None)
+    members = _by_member(stored.findings).get(entity) if stored and stored.findings else None
+    return topic(view, members, _ON_A_CARD) if members else None
+
+
+@lru_cache(maxsize=2)
+def _by_member(findings: bytes) -> dict[str, list[str]]:
+    """Every card asks, and the communities hold most names of the vault."""
+    return {member: members for members in reversed(decode(findings, list[list[str]])) for member in members}
 
 
 def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:

@@ -1,9 +1,11 @@
 """Everything about one name: its card, its timeline, and the names that it may be a slip for."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby, islice
+from operator import attrgetter, itemgetter
 
 from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.memories import MEMORY, bare_name
@@ -22,6 +24,7 @@ from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.claims import PlacedExcerpt
 from erstwhile_graph.times import DAWN, Instant, datetime_of, end_of, start_of
 
+_NOTE = attrgetter("note")
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
 
@@ -60,9 +63,12 @@ class _Subject:
         """The memories that were given as about it, newest first."""
         return self.memories.about({key for entity in self.entities for key in self.view.linker.keys_of(entity)})
 
-    @cached_property
-    def current(self) -> list[Held]:
-        return [h for h in self.filed if start_of(h.memory.at) <= self.view.as_of and h.state == "current"]
+    def current(self) -> Iterator[Held]:
+        """One by one, since the state of each takes some queries."""
+        return (h for h in self.filed if start_of(h.memory.at) <= self.view.as_of and h.state == "current")
+
+    def stands(self, mention: PlacedExcerpt) -> bool:
+        return not mention.excerpt.memory or self.memories.state_of(mention.excerpt.memory) == "current"
 
     @cached_property
     def aliases(self) -> list[str]:
@@ -74,9 +80,7 @@ class _Subject:
 
     @cached_property
     def mentions(self) -> list[PlacedExcerpt]:
-        return [
-            m for m in self.naming_it if not m.excerpt.memory or self.memories.state_of(m.excerpt.memory) == "current"
-        ]
+        return list(filter(self.stands, self.naming_it))
 
     @cached_property
     def naming_it(self) -> list[PlacedExcerpt]:
@@ -90,14 +94,16 @@ def entity(view: View, name: str) -> Entity:
     subject, show = _Subject(view, name), Presenter(view)
     pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
     contradictions = contradictions_of(view, subject.entities)
-    linking = {m.note for m in subject.mentions if subject.keys & set(map(name_key, m.excerpt.links))} - set(pages)
-    found = bool(pages or subject.own or subject.incoming or contradictions or linking or subject.current)
+    links = (m for m in subject.naming_it if subject.keys & set(map(name_key, m.excerpt.links)))
+    linking = {note for note, own in groupby(sorted(links, key=_NOTE), _NOTE) if any(map(subject.stands, own))}
+    linking -= set(pages)
+    newest = list(islice(subject.current(), 1))
+    found = bool(pages or subject.own or subject.incoming or contradictions or linking or newest)
     recorded = [p.known_from for p in view.claims.placed(row for fact in subject.own for row in fact.rows).values()]
     recorded += [show.revision_of(note).recorded_at for note in pages]
-    recorded += [held.placed.known_from for held in subject.current[:1]]
-    spoken = (
-        m.excerpt.speaks for m in subject.mentions if m.excerpt.speaks and start_of(m.excerpt.speaks) <= view.as_of
-    )
+    recorded += [held.placed.known_from for held in newest]
+    dated = [(start_of(m.excerpt.speaks), m) for m in subject.naming_it if m.excerpt.speaks]
+    dated.sort(key=itemgetter(0), reverse=True)
     return Entity(
         name=subject.name,
         found=found,
@@ -109,7 +115,7 @@ def entity(view: View, name: str) -> Entity:
         contradictions=[show.contradiction(found) for found in contradictions],
         backlink_count=len(linking),
         updated_at=datetime_of(max(recorded)) if recorded else None,
-        last_mentioned=max(spoken, key=start_of, default=None),
+        last_mentioned=next((m.excerpt.speaks for at, m in dated if at <= view.as_of and subject.stands(m)), None),
         suggestions=[] if found else similar_names(view, name),
         topic=topic_of(view, subject.entities[0]) if found else None,
     )
@@ -161,7 +167,7 @@ def knowledge_of(view: View, name: str) -> tuple[list[ResolvedFact], list[Held]]
 
 
 def current_memories(view: View, name: str) -> list[Held]:
-    return _Subject(view, name).current
+    return list(_Subject(view, name).current())
 
 
 def notes_about(view: View, name: str) -> set[int]:
