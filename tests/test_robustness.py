@@ -85,3 +85,9 @@ def test_what_has_no_letter_is_no_name_and_breaks_no_rule(name, read):
             claims = read(path, re.sub(r"\bN\b", name, sentence)).claims
             names = [end for claim in claims if claim.extractor == "prose" for end in (claim.subject, claim.object)]
             assert all(any(map(str.isalnum, end)) for end in names), sentence
+
+
+@pytest.mark.parametrize("line", ["\x1b[32mAna Ruiz owns Atlas.\x1b[0m", "owner:: \x1b[1;32mAna Ruiz\x1b[m\x1b[K"])
+def test_colour_codes_from_a_terminal_are_no_part_of_a_name(line, read):
+    claims = [claim for claim in read("Atlas.md", line).claims if not claim.is_naming]
+    assert [(claim.subject, claim.object) for claim in claims] == [("Atlas", "Ana Ruiz")]

@@ -22,6 +22,7 @@ _PARSER = Markdown(
 _CALLOUT = re.compile(r"\[!([\w-]+)\][+-]? *")
 _MUTING_TAG = re.compile(r"<(/?)(?:del|s|strike|code|pre|script|style)\b", re.IGNORECASE)
 _PLACEHOLDER_TAG = re.compile(r"</?(?!(?:a|b|i|u|em|strong|span|font|mark|img|su[bp]|small|kbd|ins|div|p)\b)", re.I)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # pasted from a terminal
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Superscript", "Subscript")
 
 
@@ -62,7 +63,7 @@ def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[in
 
 def _trimmed(body: str) -> str:
     """Trailing blanks mean nothing here, and would unmake a table."""
-    lines = (line.rstrip() for line in body.split("\n"))
+    lines = (line.rstrip() for line in _COLOUR_CODE.sub("", body).split("\n"))
     return "\n".join(line if len(line) <= MAX_LINE_CHARACTERS else _defused(line) for line in lines)
 
 

@@ -26,8 +26,8 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
         name, start, end = tag[1] or tag[2], tag.start(), tag.end()
         if tag[2] and not referents.is_someone(name):
             return None
-    elif referents.note.kind != Kind.PAGE and (end := _end_of_styled_tag(text, referents)):
-        name, start = text.plain[:end], 0
+    elif referents.note.kind != Kind.PAGE and (styled := _end_of_styled_tag(text, referents)):
+        name, start, end = text.plain[:styled], 0, styled
     else:
         return None
     person = referents.resolve(Phrase(name.strip(), 1, 2, proper=True), Sort.PERSON) if name.strip() else None
