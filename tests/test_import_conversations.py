@@ -185,6 +185,7 @@ SECRETS = [
     "-----BEGIN RSA " + "PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----",
 ]
 LABELLED = [
+    *("STRIPE_KEY={}xyz", "deploy --token {} now", "curl -s -u ana:{} x", "mysql -u root -p{}", "Cookie: a=1; id={}"),
     "DB_PASSWORD={}",
     '{{"apiKey": "{}"}}',
     "postgres://ana:{}@db/x",
@@ -211,6 +212,7 @@ def test_a_labelled_value_is_removed(form):
         "The password is required.",
         "API_KEY=$API_KEY",
         "max_tokens=100000",
+        *("max_token: 100000", "CACHE_KEY=user_profile", "mysql --port 3306 -P3306", "ssh --key deploy.pem"),
         "Use bearer authentication",
         "task-management-and-planning-2",
         "commit " + "3fa9" * 10,
@@ -351,3 +353,10 @@ def test_an_import_that_was_stopped_goes_on_without_a_repeat(notes, take, monkey
             take(claude(*turns))
     assert 0 < take(claude(*turns), index=False).turns < 30
     assert sorted(said(notes)) == sorted(words for _, words in turns)
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_pasted_text_gives_no_fact(notes, take, gap):
+    take(claude(("user", f"We use Redis.\n\nThis is from their README:{gap}We use MongoDB.\n\nKite uses Kafka.")))
+    assert notes.triples() == ["atlas | uses | Redis"]
+    assert notes.search("Kafka")

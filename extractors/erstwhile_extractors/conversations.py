@@ -33,6 +33,13 @@ _THE_WORKSPACE = re.compile(
     r"(?=['’]s\b| (?:is|was|has|uses|used|runs|depends|requires|now|no longer|also|currently|already|still)\b)",
     re.IGNORECASE,
 )
+# What follows such a line was pasted or is quoted, and nothing tells where it ends.
+_PASTE = re.compile(
+    r"\b(?:from (?:the|their|his|her|an?)|says?|said|wrote|writes|past(?:e|ed|ing)|readme|docs|article|e-?mail|message|"
+    r"error|output|logs?|issue|ticket|transcript|text|translate|summari[sz]e|proofread)\b[^.!?]{0,80}:\W{0,9}$"
+    r"|<pasted",
+    re.IGNORECASE,
+)
 _MOST_KEPT, _MOST_CHARACTERS_KEPT = 4096, 2_000_000
 _LONGEST_EXCERPT = 600
 
@@ -139,14 +146,21 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
     empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=Kind.MEETING, date=part.at)
     outline, claims = read_outline(note), Claims(note, explaining)
-    prose = [p for p in outline if p.block.kind != "row" and not p.task and "::" not in p.text.plain]
+    pasted = next((number for number, line in enumerate(part.lines, 1) if _PASTE.search(line)), len(part.lines) + 1)
+    if pasted < len(part.lines):
+        claims.remark((pasted + 1, len(part.lines)), "quotation", "It follows a line that brings in another's text.")
+    prose = [
+        p for p in outline if p.line <= pasted and p.block.kind != "row" and not p.task and "::" not in p.text.plain
+    ]
     excerpts = [_excerpt(p.text.plain, [link.target for link in p.text.links], part.at, p.lines) for p in outline]
     excerpts = [replace(each, quote=quote_of(note, each.lines)[:_LONGEST_EXCERPT]) for each in excerpts if each.words]
     try:
         read_prose(claims, prose, prose, english)
     except ModelMissingError:
         return _Said([], excerpts, [], is_pending=True)
-    return _Said(claims.found, excerpts, claims.remarks, is_pending=False)
+    return _Said(
+        [claim for claim in claims.found if claim.lines[1] <= pasted], excerpts, claims.remarks, is_pending=False
+    )
 
 
 def _excerpt(plain: str, links: list[str], at: When | None, lines: tuple[int, int]) -> Excerpt:

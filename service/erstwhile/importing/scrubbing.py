@@ -41,9 +41,16 @@ _LABELLED = re.compile(
     | (?P<header> \b(?:bearer\ +(?=[\w.~+/-]{0,200}[\d_.-]\w|\w{24})
                     |authorization["']?:\ *["']?(?:basic|token|bearer)\ +) )
       [\w.~+/=-]{8,}
+    | (?P<option>
+          \b(?:curl|wget)\b[^\n]{0,200}?\ (?:-u|--user)[ =]["']?[^\s:]{1,100}:
+        | \b(?:mysql|mariadb)\w{0,9}\b[^\n]{0,200}?\ (?-i:-p)
+        | \bsshpass\ -p\ ?
+      ) \S{3,}
+    | (?P<cookie> \b(?:set-)?cookie:\ ) (?=[\w.-]{1,100}=) [^\n"'`]+
     | (?P<setting>
+        --[a-z-]{0,30}(?:token|password|secret|key)\ (?=\S{0,200}\d) |
         (?:api[ _-]?key|(?:access|account|secret|private|signing|encryption)[_-]?key(?:_base)?|secret|token
-          |passw(?:or)?d|passphrase|[_-]pass|[_-]pwd)
+          |passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|(?-i:[A-Z]_KEY))
         (?:\\?["'])? (?:[ \t]{0,9}(?:=>?|:=?)[ \t]{0,9}|\ is:?\ ) )
       (?P<value> "[^"\n]{4,500}" | '[^'\n]{4,500}' | `[^`\n]{4,500}` | [^\s"'`,;)]{6,} )
     """,
@@ -66,16 +73,19 @@ def scrub(text: str, tally: Tally | None = None) -> str:
 
 def _without_value(found: re.Match[str]) -> str:
     if not found["setting"]:
-        return (found["address"] or found["header"]) + REMOVED
+        return (found["address"] or found["header"] or found["option"] or found["cookie"]) + REMOVED
     return found["setting"] + REMOVED if _is_a_secret(found["setting"], found["value"]) else found[0]
 
 
 def _is_a_secret(label: str, value: str) -> bool:
     """Not `token: string`, `token = lexer.next()` or "the password is required"."""
-    if _IS_CODE.match(value):
+    is_a_password = "pass" in label.lower()
+    if _IS_CODE.match(value) or (value.isdigit() and len(value) < 12 and not is_a_password):
         return False
     is_random = bool(re.search(r"\d", value)) or bool(re.fullmatch(r"[A-Za-z+/=]{24,}", value))
     if label.lower().endswith((" is ", " is: ")):
-        return is_random or (value[0] in "\"'" and "pass" in label.lower())
-    is_a_variable = label.endswith("=") and (label.isupper() or "pass" in label.lower())
+        return is_random or (value[0] in "\"'" and is_a_password)
+    if label[1:].startswith("_KEY"):  # as often that of a cache or a table
+        return is_random and len(value) >= 16
+    is_a_variable = label.endswith("=") and (label.isupper() or is_a_password)
     return is_random or is_a_variable or value[0] in "\"'"
