@@ -42,6 +42,8 @@ def serve(app: ASGIApp, address: Address, listener: socket.socket, announce: Cal
         app,
         lifespan="on",
         ws="none",
+        # Longer than clients keep an idle connection. If the server closed it first, a call sent just then would fail.
+        timeout_keep_alive=620,
         log_level="warning",
         access_log=False,
         server_header=False,
