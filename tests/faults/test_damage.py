@@ -41,7 +41,8 @@ def follow_doctor(capsys):
     said = " ".join(capsys.readouterr().out.split())
     commands = re.findall(r"`erstwhile (\w+)`", said)
     assert any(run([command]) == 0 for command in commands), said
-    assert run(["doctor"]) == 0, capsys.readouterr().out
+    code, last = run(["doctor"]), capsys.readouterr().out
+    assert code == 0, last
     return said
 
 

@@ -106,6 +106,7 @@ def test_no_text_makes_the_date_reader_fail():
 
     assert failures(read, [jumble(random, DATE_WORDS, 6, " " * 3 + "-") for _ in range(sized(2000, 100_000))]) == {}
     assert {"day", "month", "year"} <= set(found)
+    assert read_dates("this week", date.min) == ["0001-W01"]
 
 
 def processor_time(reader, text):
@@ -133,13 +134,10 @@ def test_the_measure_of_growth_tells_quadratic_from_linear():
     assert not outgrows(lambda text: [ord(each) for each in text * 100], "{}", "a")
 
 
-ONCE_SLOW = []
-
-
 def test_no_repeated_markup_takes_time_that_outgrows_it(read):
     random = Random(SEED)
     shapes = [(random.choice(FRAMES), jumble(random, MARKUP, 3)) for _ in range(sized(20, 900))]
-    slow = [s for s in (*ONCE_SLOW, *shapes) if outgrows(lambda text: read_note(read, text.encode()), *s, 2000)]
+    slow = [s for s in shapes if outgrows(lambda text: read_note(read, text.encode()), *s, 2000)]
     assert slow == []
 
 

@@ -76,7 +76,7 @@ def period_of(day: date, unit: str, offset: int = 0) -> When:
         return When.of(day + timedelta(days=offset))
     if unit == "week":
         year, week, _ = (day + timedelta(weeks=offset)).isocalendar()
-        return When(f"{year}-W{week:02}")
+        return When(f"{year:04}-W{week:02}")
     year, month = divmod(day.year * 12 + day.month - 1 + offset * _MONTHS_IN[unit], 12)
     date(year, 1, 1)  # raises past the ends of the calendar
     return When(

@@ -13,7 +13,7 @@ from erstwhile_extractors.dates.languages import is_weekday
 from erstwhile_extractors.dates.lookalikes import is_labelled, is_modal_may
 from erstwhile_extractors.dates.readers import Parts
 from erstwhile_extractors.dates.scripts import in_ascii_digits
-from erstwhile_graph.times import When, is_coarse
+from erstwhile_graph.times import When, is_coarse, start_of
 
 _END_OF = re.compile(r"(?:the\s+)?end\s+of\s+", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?=\d)(?<![\d./-])([0-3]?\d)(\u200f?[-/.]|\. )([0-3]?\d)(?:\2[12]\d{3}|/\d\d)(?![\d./-]\d|\d)")
@@ -56,6 +56,7 @@ class Mention:
     def read(self, context: DateContext) -> When:
         try:
             when = self.form.read(self.parts, context)
+            start_of(when)  # near the ends of the calendar, a form may spell a period that there is not
         except UnreadableDateError:
             raise
         except (ValueError, OverflowError) as error:
