@@ -65,7 +65,7 @@ class VisibleClaims:
         # A page's object is its type, and no name. Many notes give one person's name, and one of each is enough.
         sql = f"""SELECT c.payload, 0 {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE} UNION ALL
             SELECT c.payload, 0 {_CLAIMS} c.object = :key AND {_IS_NAMING}
-                AND c.predicate NOT IN ('@page', '@person') AND {_VISIBLE} UNION ALL
+                AND c.predicate NOT IN ('@page', '@person', '@mentions', '@touched') AND {_VISIBLE} UNION ALL
             SELECT c.payload, c.subject {_CLAIMS} c.object = :key AND c.predicate = '@person' AND {_VISIBLE}"""
         links, namesakes = set[NameLink](), set[str]()
         for payload, person in (found := self.db.execute(sql, self._filter | {"key": key})):
