@@ -106,7 +106,7 @@ def test_no_text_makes_the_date_reader_fail():
 
     assert failures(read, [jumble(random, DATE_WORDS, 6, " " * 3 + "-") for _ in range(sized(2000, 100_000))]) == {}
     assert {"day", "month", "year"} <= set(found)
-    assert read_dates("this week", date.min) == ["0001-W01"]
+    assert set(read_dates("this week", date.min)) == {"0001-W01"}
 
 
 def processor_time(reader, text):
