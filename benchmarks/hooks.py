@@ -64,6 +64,11 @@ def _measure(root: Path, data: str, runs: int, megabytes: int) -> None:
         "Stop": (hook("Stop"), sent, runs),
         "SessionStart, in one service's folder": (hook("SessionStart"), sent, runs),
         "SessionStart, in the vault": (hook("SessionStart"), sent | {"cwd": str(root)}, runs),
+        "SessionStart, in the vault, --scope": (
+            [*hook("SessionStart"), "--scope", "default"],
+            sent | {"cwd": str(root)},
+            runs,
+        ),
         f"PreCompact, {megabytes} MB": (hook("PreCompact"), sent, 3),
         "SessionStart, after a compaction": (hook("SessionStart"), sent | {"source": "compact"}, runs),
     }

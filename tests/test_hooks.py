@@ -305,3 +305,18 @@ def test_it_exits_with_0_even_where_nothing_can_be_recorded(notes, workspace):
     (file := workspace / "file").touch()
     done = hook("Stop", "--vault", notes.path, "--data", file, sent={"transcript_path": file})
     assert (done.stdout, b"cannot be used" in done.stderr) == (b"", True)
+
+
+def test_what_was_decided_in_one_session_reaches_the_next(notes, bundle, workspace, cli):
+    notes.index()
+    turns = ("user", "We switched from Redis to RabbitMQ."), ("assistant", "The Ledger service uses PostgreSQL.")
+    hook("Stop", "--vault", notes.path, sent={"transcript_path": transcript_of(workspace, *turns)})
+    cli("consolidate", "imports")
+    assert queue.waiting(notes.path) == []
+    text = bundle().casefold()
+    assert ("atlas: uses rabbitmq" in text, "uses postgresql (inferred)" in text, "redis" in text) == (
+        True,
+        True,
+        False,
+    )
+    assert bundle(cwd=workspace.parent / "elsewhere") == ""

@@ -1,5 +1,6 @@
 """`erstwhile hook EVENT`. Whatever happens, it ends soon and with 0: Claude Code takes a 2 as an order to go on."""
 
+import gc
 import json
 import os
 import sys
@@ -34,6 +35,7 @@ def _run(call: Call) -> None:
     if call.event == STOP:
         queue.add(folder, call.transcript, call.scope)
     elif call.event == SESSION_START:
+        gc.disable()  # the process is short, and most of it is imports, which leave no garbage
         from erstwhile.hooks.session_start import start_session
 
         start_session(call, folder, _add_context)
