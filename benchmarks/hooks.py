@@ -31,6 +31,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root, data = options.keep or Path(scratch, "vault"), os.path.join(scratch, "data")
         os.environ |= {"ERSTWHILE_DATA": data, "PYTHONPYCACHEPREFIX": os.path.join(scratch, "bytecode")}
+        os.environ["ERSTWHILE_CONFIG"] = os.path.join(scratch, "config.toml")
+        Path(os.environ["ERSTWHILE_CONFIG"]).touch()
         for name in ("PYTHONDONTWRITEBYTECODE", "CLAUDE_PROJECT_DIR", "ERSTWHILE_DB", "ERSTWHILE_HOOKS"):
             os.environ.pop(name, None)
         _measure(_indexed(root.resolve(), options.notes), data, options.runs, options.megabytes)

@@ -20,7 +20,7 @@ KEY = "ghp_" + "a1B2" * 9
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch, config_file):
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     monkeypatch.setenv("ERSTWHILE_DATA", str(tmp_path / "data"))
     (folder := tmp_path / "atlas").mkdir()
@@ -203,6 +203,16 @@ def test_a_checkpoint_holds_the_working_set_and_gives_no_facts(notes, call, work
     assert files == ["- src/retry.py"]
     assert [word for word in ("Pay band", KEY) if word in text] == []
     assert (notes.index().problems, notes.triples(min_confidence=0)) == ([], [])
+
+
+def test_a_transcript_in_a_private_folder_gives_a_private_checkpoint(notes, call, bundle, workspace, config_file):
+    places = f"path = {json.dumps(str(workspace.parent))}\nvault = {json.dumps(str(notes.path))}"
+    config_file.write_text(f'[[import]]\nfrom = "claude-code"\n{places}\nprivate = true\nscope = "work"\n', "utf-8")
+    write_checkpoint(call("PreCompact", transcript_path=working_session(workspace)))
+    notes.index()
+    assert [hit.folder for hit in notes.search(type="checkpoint", scope="work")] == ["Erstwhile checkpoints/private"]
+    with notes.outsider() as agent:
+        assert (agent.search(type="checkpoint"), bundle(source="compact")) == ([], "")
 
 
 def test_tasks_that_were_made_one_by_one_are_kept(notes, call, workspace):

@@ -18,16 +18,18 @@ class Checkpoint:
     session: str
     workspace: str
     scope: str | None
+    private: bool
     sections: dict[str, list[str]]
 
     @property
     def path(self) -> str:
-        return f"{FOLDER}/{self.at:%Y-%m-%d %H%M%S}{_ending(self.session)}"
+        return f"{FOLDER}/{'private/' * self.private}{self.at:%Y-%m-%d %H%M%S}{_ending(self.session)}"
 
     @property
     def text(self) -> str:
         fields = {"session_id": self.session, "workspace": self.workspace, "scope": self.scope}
         front = [f"{key}: {_yaml_text(value)}" for key, value in fields.items() if value]
+        front += ["visibility: private"] * self.private
         lines = [
             "---",
             "erstwhile: checkpoint",

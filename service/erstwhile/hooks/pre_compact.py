@@ -11,6 +11,7 @@ from erstwhile.hooks.calls import Call
 from erstwhile.hooks.checkpoints import Checkpoint
 from erstwhile.hooks.task_lists import tasks_in
 from erstwhile.importing.claude_code import read_claude_code
+from erstwhile.importing.folders import folders_for
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
 from erstwhile.note_writer import writing_notes
@@ -44,13 +45,21 @@ def write_checkpoint(call: Call) -> None:
         working.take(conversation.turns)
     working.tasks = {scrub(task): status for task, status in tasks_in(transcript)} or working.tasks
     sections = working.sections(scrub(call.sent("custom_instructions")))
-    if any(sections.values()):
-        session = call.sent("session_id") or transcript.stem
-        checkpoint = Checkpoint(
-            at=datetime.now(UTC), session=session, workspace=call.workspace, scope=call.scope, sections=sections
-        )
-        with writing_notes(Path(call.vault).resolve(), _WAIT) as writer:
-            writer.replace(checkpoint.path, checkpoint.text)
+    if not any(sections.values()):
+        return
+    # What the user set for importing a folder holds for all that is written from it.
+    vault = Path(call.vault).resolve()
+    around = [folder for folder in folders_for(vault) if transcript.resolve().is_relative_to(folder.path)]
+    checkpoint = Checkpoint(
+        at=datetime.now(UTC),
+        session=call.sent("session_id") or transcript.stem,
+        workspace=call.workspace,
+        scope=call.scope or next((folder.scope for folder in around if folder.scope), None),
+        private=any(folder.private for folder in around),
+        sections=sections,
+    )
+    with writing_notes(vault, _WAIT) as writer:
+        writer.replace(checkpoint.path, checkpoint.text)
 
 
 class WorkingSet:
