@@ -92,3 +92,5 @@ Customer Notifications.md:
   "Payments use Stripe.":
 journal/2025-04-02.md:
   "Switched to `fish`.": me | uses | fish
+meetings/2025-09-02 standup.md:
+  "The retry module uses Redis. The project uses Poetry.": retry module | uses | Redis

@@ -377,6 +377,8 @@ class Referents:
         if not name or name == ME or (sort in (Sort.GROUP, Sort.PARTY) and noun in THINGS):
             return None
         declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)
+        if noun in ("company", "project") and not declared and name != self.note.name and _ends_in_a_kind(name):
+            return None  # after "the retry module", "the project" is something else
         return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
 
     def _person(self, name: str, sort: Sort) -> str | None:
@@ -420,6 +422,10 @@ class Referents:
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
+
+
+def _ends_in_a_kind(name: str) -> bool:
+    return " " in name and name.casefold().split()[-1] in THINGS
 
 
 def _taste_in(phrase: Phrase) -> str | None:
