@@ -65,7 +65,7 @@ function dispute(context, { id, kind, subject, predicate, sides }) {
         h("div", quotes(side, 3)),
         h("div.actions",
           offer("keep", "Keep", `“${side.says}” is right.`, index + 1),
-          offer("replace", "It took over on…", `“${side.says}” replaced the other on a date.`, index + 1),
+          offer("replace", "Took over on…", `“${side.says}” replaced the other on a date.`, index + 1),
           offer("reject", "Reject", `The lines for “${side.says}” are wrong, or do not say that.`, index + 1))))),
     sides.length > MOST_SIDES && h("p.muted.fine", withCode(`\`erstwhile contradictions\` lists ${sides.length - MOST_SIDES} more sides.`)),
     h("div.actions", offer("accept", sides.length > 2 ? "All are right" : "Both are right", "Every side is right.")),

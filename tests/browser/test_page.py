@@ -1,0 +1,159 @@
+"""The explorer in real headless Chromium, against a real server."""
+
+import re
+from contextlib import suppress
+from urllib.parse import quote
+
+from playwright.sync_api import expect
+
+from erstwhile.review.approval import Proposed
+from erstwhile.web.tokens import Tokens
+from notebook import billing_story
+from quarrels import FILE
+
+MARKUP = "<img src=x onerror=alert(1)>"
+LINE = "<script>alert(2)</script> [go](javascript:alert(3)) <a href='javascript:alert(4)'>go</a>"
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def test_moving_either_clock_changes_the_owner_and_back_undoes_it(notes, start, page):
+    billing_story(notes)
+    page.goto(start()[1])
+    expect(page.locator(".change").first).to_contain_text("Billing service owned by")
+    page.keyboard.press("/")
+    page.keyboard.type("bill")
+    expect(page.get_by_role("option").first).to_have_text("Billing service")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    owner = page.locator("[data-predicate=owned_by] .holds .value")
+    expect(owner).to_have_text("Payments team")
+
+    page.get_by_label("True on", exact=True).fill("2025-04-01")
+    expect(page.locator(".cursor")).to_have_text("1 Apr 2025")
+    page.get_by_label("True on, slider").press("ArrowLeft")
+    expect(owner).to_have_text("Platform team")
+    expect(page).to_have_url(re.compile("as_of=2025-03-31"))
+    page.reload()
+    expect(owner).to_have_text("Platform team")
+    button(page, "Reset “True on”").click()
+    expect(owner).to_have_text("Payments team")
+    page.get_by_label("As the notes stood on", exact=True).fill("2025-05-01")
+    expect(page.locator(".bar .value")).to_have_text(["Platform team"])
+    page.go_back()
+    expect(owner).to_have_text("Payments team")
+
+    page.locator(".bar").first.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".panel blockquote")).to_contain_text("took over the billing service on 1 April")
+    expect(page.locator(".history")).to_contain_text("Platform team")
+    expect(page.locator(".bar").nth(1)).to_be_focused()
+    page.locator(".panel a.path").click()
+    expect(page.locator(".note .marked")).to_contain_text("took over")
+
+    page.get_by_role("link", name="Graph").click()
+    joined, node = page.locator(".node:not(.absent, .centre) > title"), page.locator(".node[data-key='platform team']")
+    expect(joined).to_have_text("Payments team")
+    place = node.bounding_box()
+    page.get_by_label("True on", exact=True).fill("2025-03-01")
+    expect(joined).to_have_text("Platform team")
+    expect(page.locator(".edge text")).to_have_text("owned by")
+    assert node.bounding_box() == place
+
+
+def test_decisions_and_an_approved_write_reach_the_vault(notes, start, page):
+    billing_story(notes).write({"Ledger.md": "depends on:: [[billing svc]]"})
+    with notes.outsider() as agent, suppress(Proposed):
+        agent._restrict(None, "held")
+        agent.write_note("Ledger", "Facts", "status:: paused")
+    page.goto(start()[1] + "#/contradictions")
+    expect(page.locator(".diff .added").last).to_contain_text("status:: paused")
+    button(page, "Approve").click()
+    expect(page.locator(".diff")).to_have_count(0)
+    assert "status:: paused" in (notes.path / "Ledger.md").read_text()
+
+    newer = page.get_by_role("group", name="Payments team")
+    button(newer, "Took over on…").click()
+    page.keyboard.type("soonish\n")
+    expect(page.get_by_role("alert")).to_contain_text("is not a time that can be read")
+    page.keyboard.press("Escape")
+    button(newer, "Keep").click()
+    page.keyboard.type("The page is behind.\n")
+    expect(page.get_by_text("The notes agree.")).to_be_visible()
+    assert re.search(r'keep current "Payments team".*because "The page is behind\."', (notes.path / FILE).read_text())
+
+    button(page.get_by_role("group", name="Billing service"), "Merge into this name").click()
+    button(page, "Write the decision").click()
+    expect(page.get_by_text("No two names look like one.")).to_be_visible()
+    assert 'merge "billing svc" into "Billing service"' in (notes.path / FILE).read_text()
+
+
+def test_markup_in_notes_stays_text_and_no_view_is_wider_than_a_phone(notes, start, page):
+    name, path = "javascript:alert(5)", "A&lt;b onload=x #1.md"
+    fields = f"---\nowner: '{MARKUP}'\ntype: '{MARKUP}'\naliases: ['{name}']\n---\n"
+    other = f"---\nowner: \"{LINE}\"\ndepends on: '{'long' * 15}'\n---\n"
+    notes.write({f"a/{path}": fields, f"b/{path}": other, "2025-03-01.md": f"[[{path[:-6]}]] stalled, {name}: {LINE}"})
+    page.set_viewport_size({"width": 360, "height": 700})
+    base, (fact, *_) = start()[1], notes.facts(name, "owner")
+    views = {
+        "": "onload=x",
+        f"entity?name={quote(name)}&fact={fact.id}": MARKUP,
+        f"graph?name={quote(name)}": "onload=x",
+        "contradictions": MARKUP,
+        "search?q=stalled": LINE,
+        "note?path=2025-03-01.md": LINE,
+        f"entity?name={quote(LINE + '!')}": LINE,
+        f"note?path={quote(MARKUP)}": MARKUP,
+    }
+    for view, text in views.items():
+        page.goto(f"{base}#/{view}")
+        page.reload()
+        expect(page.locator("main")).to_contain_text(text)
+        expect(page.locator("main :is(img, script, b)")).to_have_count(0)
+        expect(page.locator("main a:not([href^='#/'], [href^='vscode://file/'])")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+    parsed = "text => { try { document.body.innerHTML = text } catch (error) { return error.name } }"
+    with page.context.new_page() as second:  # whose console may report the breach
+        second.goto(base)
+        assert second.evaluate(parsed, "<b>text</b>") == "TypeError"
+
+
+def test_a_token_lets_a_browser_in_and_stays_out_of_addresses(notes, start, page):
+    billing_story(notes)
+    tokens, asked = Tokens(notes.path), []
+    secret = tokens.create("phone", "read")[1]
+    process, base = start("serve", "--http")
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{base}#/contradictions")
+    page.get_by_label("Token").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not valid")
+    page.get_by_label("Token").fill(secret)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("This token may only read.")).to_be_visible()
+    page.reload()
+    expect(button(page, "Keep").first).to_be_disabled()
+    assert secret not in "".join([*asked, page.url, page.content(), str(page.context.storage_state())])
+    tokens.revoke("phone")
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    process.kill()
+    assert secret not in process.stderr.read()
+
+
+def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):
+    process, base = start()
+    page.emulate_media(color_scheme="dark")
+    page.goto(base)
+    expect(page.get_by_text("There are no notes to show yet.")).to_be_visible()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(19, 22, 23)")
+    button(page, "Switch to the light theme").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 245, 241)")
+    notes.put({"Atlas.md": "---\nowner: Ana Ruiz\n---\n"})
+    expect(page.locator(".change")).to_contain_text("Atlas owned by Ana Ruiz")
+    process.terminate()
+    process.wait(30)
+    page.locator(".change a").click()
+    expect(page.get_by_role("alert")).to_have_text("The server does not answer.")
