@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: bench demo test soak test-llm test-semantic test-neo4j lint
+.PHONY: bench demo test soak test-browser test-llm test-semantic test-neo4j lint
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
@@ -12,6 +12,9 @@ test: .venv/has-dev
 
 soak: .venv/has-dev
 	SOAK=1 $(BIN)/pytest --quiet --capture no tests/faults
+
+test-browser: .venv/has-test-browser
+	$(BIN)/pytest --quiet tests/browser
 
 test-llm: .venv/has-test-llm
 	$(BIN)/pytest --quiet tests/llama
@@ -44,6 +47,10 @@ lint: .venv/has-neo4j
 .venv/has-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/has-runtime
+
+.venv/has-test-browser: .venv/has-dev
+	$(INSTALL) --editable '.[test-browser]'
+	@touch $@
 
 .venv/has-test-llm: .venv/has-dev
 	$(INSTALL) --editable '.[test-llm]'

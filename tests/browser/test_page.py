@@ -92,9 +92,9 @@ def test_decisions_and_an_approved_write_reach_the_vault(notes, start, page):
 
 def test_markup_in_notes_stays_text_and_no_view_is_wider_than_a_phone(notes, start, page):
     name, path = "javascript:alert(5)", "A&lt;b onload=x #1.md"
-    fields = f"---\nowner: '{MARKUP}'\ntype: '{MARKUP}'\naliases: ['{name}']\n---\n"
-    other = f"---\nowner: \"{LINE}\"\ndepends on: '{'long' * 15}'\n---\n"
-    notes.write({f"a/{path}": fields, f"b/{path}": other, "2025-03-01.md": f"[[{path[:-6]}]] stalled, {name}: {LINE}"})
+    fields = f"---\nowner: '{MARKUP}'\ntype: '{MARKUP}'\naliases: ['{name}']\ndepends on: {'long' * 15}\n---\n"
+    table = f"| Service | Owner |\n|---|---|\n| [[{name}]] | Raj <b onclick=alert(6)>Patel</b> |\n"
+    notes.write({path: fields, "Catalogue.md": table, "2025-03-01.md": f"[[{name}]] stalled: {LINE}"})
     page.set_viewport_size({"width": 360, "height": 700})
     base, (fact, *_) = start()[1], notes.facts(name, "owner")
     views = {

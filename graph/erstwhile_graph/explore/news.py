@@ -9,7 +9,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Change
 from erstwhile_graph.store.log import Log
 
-_EDITS_FOR_EACH = 30  # that are looked at, since most of a long history's leave every fact as it was
+_EDITS_FOR_EACH = 20  # that are looked at, since many leave every fact as it was
 
 
 def latest_changes(view: View, limit: int) -> list[Change]:

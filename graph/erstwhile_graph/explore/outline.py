@@ -49,14 +49,23 @@ class Outline(VisibleClaims):
             AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {_VISIBLE}"""
         return [key for (key,) in self._run(sql, list=_listed(keys), mutual=_listed(SYMMETRIC))]
 
-    def last_edits(self, limit: int) -> list[tuple[Instant, str]]:
-        """As `edits` gives them, up to the view's time."""
-        counts = f"(NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
-        selects = (
-            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} <= :known_at AND {counts}"
+    def last_edits(self, wanted: int) -> list[tuple[Instant, str]]:
+        """As `edits` gives them, up to the view's time. Only the notes that were edited last are read."""
+        latest = """SELECT r.note, r.recorded_at FROM revisions r JOIN notes n ON n.id = r.note
+            WHERE r.recorded_at <= :known_at AND (:private OR NOT n.private) ORDER BY r.id DESC LIMIT :limit"""
+        counts = f"c.note {_IN_LIST} AND (NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
+        sql = " UNION ".join(
+            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} BETWEEN :since AND :known_at AND {counts}"
             for edge in ("known_from", "known_to")
         )
-        return self._run(f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2 LIMIT :limit", limit=limit)
+        limit = wanted
+        while revisions := self._run(latest, limit=limit):
+            notes, since = _listed({note for note, _ in revisions}), min(at for _, at in revisions)
+            edits = self._run(f"{sql} ORDER BY 1 DESC, 2 LIMIT :limit", list=notes, since=since, limit=wanted)
+            if len(edits) == wanted or len(revisions) < limit:
+                return edits
+            limit *= 4
+        return []
 
     def beginnings(self) -> tuple[Instant | None, Instant | None]:
         """When the first claim was recorded, and the earliest date at which one speaks."""

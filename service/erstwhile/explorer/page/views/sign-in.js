@@ -9,6 +9,7 @@ export function signIn(refresh) {
   keep(TOKEN, ""); // whatever was kept has just been refused
   // With no name, the field could not reach an address even if the form were sent.
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const account = h("input", { value: "erstwhile", autocomplete: "username", hidden: true }); // for password managers
   const lasting = h("input", { type: "checkbox" });
   const outcome = h("div");
 
@@ -29,6 +30,7 @@ export function signIn(refresh) {
     h("h1", "Sign in"),
     h("p.muted", "This vault needs a token. Make one with ", h("code", "erstwhile token create NAME"),
       ", and add ", h("code", "--write"), " to settle contradictions here."),
+    account,
     h("label", "Token", token),
     h("label.check", lasting, "Stay signed in on this browser"),
     outcome,
