@@ -78,7 +78,10 @@ async def measure(vault: Vault, rounds: int) -> None:
         while rest != {"after": None}:
             reply = await ask("contradictions", **_TIMES["as the notes stood"], **rest)
             found, rest = found | set(reply["ids"]), {"after": reply["after"]}
-        print(f"all {len(found):,} contradictions as the notes stood: {time.process_time() - began:.1f} s of CPU")
+        print(
+            f"all {len(found):,} contradictions as the notes stood: {time.process_time() - began:.1f} s of CPU",
+            flush=True,
+        )
         for turn in ("first", "again"):
             began = time.process_time()
             await ask("proposals")
@@ -96,7 +99,7 @@ def main() -> None:
         if not root.exists():
             prepare(root, options.notes)
         with Vault(root, db=root / ".erstwhile", include_private=False) as vault:
-            print(f"{vault.health().notes:,} notes, {vault.contradictions(limit=1).total:,} contradictions")
+            print(f"{vault.health().notes:,} notes, {vault.contradictions(limit=1).total:,} contradictions", flush=True)
             asyncio.run(measure(vault, options.rounds))
 
 

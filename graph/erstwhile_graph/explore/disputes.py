@@ -9,7 +9,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Contradiction
 from erstwhile_graph.store.resolutions import StoredResolutions
 
-_AT_FIRST, _THEREAFTER = 100, 400  # subjects that one call resolves
+_AT_FIRST, _THEREAFTER = 20, 200  # subjects that one call resolves
 
 
 class Disputes(Struct):

@@ -21,7 +21,7 @@ from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import FOREVER
 
-_READ = 120  # of the subjects that name it
+_READ = 40  # of the subjects that name it
 _IN_A_COLUMN = 14
 _BEYOND_EACH = 3
 _TOPICS = 6

@@ -14,9 +14,15 @@ export function noteLink({ path, lines, removed_at }) {
   return h("a.path", { href, title: "Open the note" }, h("bdi", path), lines && `:${lines[0]}`);
 }
 
+// A line from deep in an outline is quoted without the indent that all of its lines share.
+export function unindented(text) {
+  const indent = text.match(/^[ \t]*/)[0];
+  return text.split("\n").map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)).join("\n");
+}
+
 export const quote = (source) =>
   h("figure.quote", { class: source.removed_at && "removed" },
-    h("blockquote", { dir: "auto" }, source.quote),
+    h("blockquote", { dir: "auto" }, unindented(source.quote)),
     h("figcaption", noteLink(source),
       source.dated && h("span", when(source.dated)),
       source.author && h("span", `by ${source.author}`),

@@ -10,7 +10,7 @@ export function axisOf(times) {
   const length = Math.max(last - first, 28 * DAY);
   const from = last - 1.1 * length, to = last + 0.08 * length;
   const at = (time) => Math.min(100, Math.max(0, (100 * (time - from)) / (to - from)));
-  return { at, marks: marks(from, to).map((mark) => ({ ...mark, at: at(mark.time) })).filter(({ at }) => at > 1 && at < 94) };
+  return { at, marks: marks(from, to).map((mark) => ({ ...mark, at: at(mark.time) })).filter(({ at }) => at > 1 && at < 92) };
 }
 
 function marks(from, to) {

@@ -4,19 +4,21 @@ import { linkTo } from "../address.js";
 import { svg } from "../dom.js";
 import { spoken } from "../words.js";
 
-const WIDTH = 156, HEIGHT = 32, GAP = 112, ROW = 52, MARGIN = 22;
-const RUN = 76; // the level stretch of an edge, which carries its label
+const WIDTH = 156, HEIGHT = 32, ROW = 52, MARGIN = 22;
+const BEND = 36; // of the gap between two columns. The rest is level, and carries the label.
 const ruler = document.createElement("canvas").getContext("2d");
 
 export const isDrawn = (node) => node.present || Math.abs(node.column) === 1;
 export const topicLetter = (number) => "ABCDEF"[number];
 
 export function drawing({ nodes, edges }) {
-  const placed = new Map(nodes.map((node) => [node.key, { ...node, x: node.column * (WIDTH + GAP), y: node.row * ROW }]));
+  const columns = new Set(nodes.map((node) => node.column)).size;
+  const gap = columns < 5 && innerWidth > 900 ? 164 : 112;
+  const placed = new Map(nodes.map((node) => [node.key, { ...node, x: node.column * (WIDTH + gap), y: node.row * ROW }]));
   const [xs, ys] = ["x", "y"].map((axis) => [...placed.values()].map((node) => node[axis]));
   const left = Math.min(...xs) - WIDTH / 2 - MARGIN, top = Math.min(...ys) - HEIGHT / 2 - MARGIN;
   const width = Math.max(...xs) + WIDTH / 2 + MARGIN - left, height = Math.max(...ys) + HEIGHT / 2 + MARGIN - top;
-  const lines = bundles(edges, placed).map((bundle) => ({ ...bundle, element: line(bundle) }));
+  const lines = bundles(edges, placed).map((bundle) => ({ ...bundle, element: line(bundle, gap - BEND) }));
   function light(key) {
     for (const { inner, outer, element } of lines) element.classList.toggle("lit", key === inner.key || key === outer.key);
   }
@@ -47,14 +49,14 @@ function bundles(edges, placed) {
   });
 }
 
-function line({ inner, outer, edges, isMain }) {
+function line({ inner, outer, edges, isMain }, run) {
   const side = Math.sign(outer.x - inner.x), disputed = edges.some((edge) => edge.disputed);
   const label = (disputed ? "≠ " : "") + [...new Set(edges.map((edge) => spoken(edge.predicate)))].join(", ");
   let d, x, y;
   if (side) {
-    const from = inner.x + (side * WIDTH) / 2, to = outer.x - (side * WIDTH) / 2, level = to - side * RUN, bend = (from + level) / 2 + side * 6;
+    const from = inner.x + (side * WIDTH) / 2, to = outer.x - (side * WIDTH) / 2, level = to - side * run, bend = (from + level) / 2 + side * 6;
     d = `M${from} ${inner.y}h${side * 10}C${bend} ${inner.y} ${bend} ${outer.y} ${level} ${outer.y}H${to}`;
-    [x, y] = isMain ? [to - (side * (RUN + 4)) / 2, outer.y - 6] : [(from + level) / 2, (inner.y + outer.y) / 2];
+    [x, y] = isMain ? [to - (side * (run + 4)) / 2, outer.y - 6] : [(from + level) / 2, (inner.y + outer.y) / 2];
   } else {
     const out = Math.sign(inner.column), edge = inner.x + (out * WIDTH) / 2, bulge = edge + out * 26;
     d = `M${edge} ${inner.y + 8}C${bulge} ${inner.y + 8} ${bulge} ${outer.y - 8} ${edge} ${outer.y - 8}`;
@@ -64,7 +66,7 @@ function line({ inner, outer, edges, isMain }) {
   return svg("g.edge", { class: [!isMain && "cross", disputed && "disputed"] },
     svg("title", `${inner.name} – ${outer.name}: ${label}`),
     svg("path", { d, "marker-start": arrow(inner), "marker-end": arrow(outer) }),
-    svg("text", { x, y }, fitted(label, isMain ? RUN : 2 * RUN, "11.5px")));
+    svg("text", { x, y }, fitted(label, isMain ? run : 2 * run, "11.5px")));
 }
 
 function box({ key, name, column, x, y, present, topic }, light) {

@@ -3,7 +3,7 @@
 import { go, linkTo, linkWith } from "../address.js";
 import { h } from "../dom.js";
 import { card, empty, showMore, tag } from "../parts.js";
-import { noteLink } from "../quotes.js";
+import { noteLink, unindented } from "../quotes.js";
 import { counted, when } from "../words.js";
 import { chart, spanOf } from "./chart.js";
 import { factPanel } from "./fact.js";
@@ -52,6 +52,6 @@ const mentionList = ({ mentions, later_mentions }) => [
   later_mentions > 0 && h("p.muted.fine", `${counted(later_mentions, "mention")} after the chosen day ${later_mentions > 1 ? "are" : "is"} left out.`),
   mentions.length
     ? h("ul.rows", mentions.map((source) =>
-        h("li.mention", h("time.muted", when(source.dated)), h("div", h("p.quoted", { dir: "auto" }, source.quote), h("p.fine", noteLink(source))))))
+        h("li.mention", h("time.muted", when(source.dated)), h("div", h("p.quoted", { dir: "auto" }, unindented(source.quote)), h("p.fine", noteLink(source))))))
     : !later_mentions && h("p.muted", "No journal, meeting or other dated note mentions it."),
 ];

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { chips, empty, showMore, statement, tag, withCode } from "../parts.js";
-import { noteLink } from "../quotes.js";
+import { noteLink, unindented } from "../quotes.js";
 import { when } from "../words.js";
 import { chooseName } from "./trouble.js";
 
@@ -24,7 +24,7 @@ export async function search({ here, ask }) {
 }
 
 const hit = (found) =>
-  h("li", h("figure.quote", h("blockquote", { dir: "auto" }, found.text),
+  h("li", h("figure.quote", h("blockquote", { dir: "auto" }, unindented(found.text)),
     h("figcaption", noteLink(found), found.date && h("span", when(found.date)),
       found.outdated && tag("outdated", "warn"),
       found.replaced_by.slice(0, 2).map((fact) => h("span", "now: ", statement(fact))))));
