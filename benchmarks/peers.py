@@ -20,7 +20,6 @@ _QUIET = {
     "BASIC_MEMORY_FORCE_LOCAL": "true",
     "BASIC_MEMORY_EXPLICIT_ROUTING": "true",
     "BASIC_MEMORY_DEFAULT_SEARCH_TYPE": "text",
-    "BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED": "false",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     **dict.fromkeys(("BASIC_MEMORY_CLOUD_HOST", "BASIC_MEMORY_CLOUD_DOMAIN", "BASIC_MEMORY_UMAMI_HOST"), _NOWHERE),
 }
@@ -81,8 +80,10 @@ class BasicMemory:
         self.variables |= {**_QUIET, "BASIC_MEMORY_HOME": str(self.vault)}
 
     def index(self) -> tuple[Took, int]:
-        """Also how many notes it took in."""
-        took = Process([self.bin / "bm", "reindex", "--search"], self.variables).finish()[0]
+        """Also how many notes it took in. It exits with 1 if it refused any."""
+        took = Process([self.bin / "bm", "reindex", "--search"], self.variables).finish(despite="could not be indexed")[
+            0
+        ]
         with closing(sqlite3.connect(self.vault.parent / ".basic-memory/memory.db")) as db:
             (notes,) = db.execute("SELECT count(*) FROM entity").fetchone()
         expect("whether Basic Memory indexed anything", notes > 0, True)

@@ -59,11 +59,11 @@ class Process:
             list(map(str, command)), stdin=pipe, stdout=pipe, stderr=self._errors, env=variables, cwd=variables["HOME"]
         )
 
-    def finish(self) -> tuple[Took, str]:
+    def finish(self, despite: str | None = None) -> tuple[Took, str]:
         output = self._process.stdout.read().decode()
         took = self._reap()
-        if self._process.returncode:
-            self._fail()
+        if self._process.returncode and not (despite and despite in " ".join(output.split())):
+            self._fail(output)
         return took, output
 
     def kill(self) -> Took:
@@ -82,9 +82,9 @@ class Process:
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
         return Took(time.perf_counter() - self._began, usage.ru_utime + usage.ru_stime, megabytes)
 
-    def _fail(self) -> None:
+    def _fail(self, output: str = "") -> None:
         self._errors.seek(0)
-        raise SystemExit(f"{' '.join(self._process.args)} failed:\n{self._errors.read()[-2000:]}")
+        raise SystemExit(f"{' '.join(self._process.args)} failed:\n{output[-2000:]}{self._errors.read()[-2000:]}")
 
 
 class Server(Process):
