@@ -1,6 +1,7 @@
 """The generator of fact-dense vaults in `benchmarks/`."""
 
 import importlib
+import os
 from pathlib import Path
 
 import pytest
@@ -35,3 +36,14 @@ def test_the_known_answers_are_given(write_vault, tmp_path, prose):
         assert given == [[answer.object] for answer in made.answers]
         assert {(c.subject, c.predicate, c.kind) for c in vault.contradictions()} == {(*s, "stale") for s in made.stale}
     assert {answer.in_prose for answer in made.answers} == {bool(prose)}
+
+
+@pytest.mark.skipif(not hasattr(os, "wait4"), reason="the benchmark is for Linux and macOS")
+def test_the_speed_benchmark_gives_no_figure_for_a_wrong_answer(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    main = importlib.import_module("speed").main
+    main(["values", "--scale", "0.01"])
+    assert "10 and 100 values: " in capsys.readouterr().out
+    monkeypatch.setattr(Vault, "facts", lambda *_, **__: [])
+    with pytest.raises(SystemExit, match="Wrong answer for the last value"):
+        main(["values", "--scale", "0.01"])

@@ -99,7 +99,7 @@ def entity(view: View, name: str) -> Entity:
     linking -= set(pages)
     newest = list(islice(subject.current(), 1))
     found = bool(pages or subject.own or subject.incoming or contradictions or linking or newest)
-    recorded = [p.known_from for p in view.claims.placed(row for fact in subject.own for row in fact.rows).values()]
+    recorded = [p.known_from for p in show.fetch(row for fact in subject.own for row in fact.rows).values()]
     recorded += [show.revision_of(note).recorded_at for note in pages]
     recorded += [held.placed.known_from for held in newest]
     dated = [(start_of(m.excerpt.speaks), m) for m in subject.naming_it if m.excerpt.speaks]
@@ -128,7 +128,7 @@ def timeline(
     subject, show = _Subject(view, name), Presenter(view)
     facts = [fact for fact in (*subject.own, *subject.incoming) if _meets(fact.window, period)]
     rows = (row for fact in facts for row in (*fact.rows, *fact.backing))
-    quoted = {(placed.tracked.note, placed.lines[0]) for placed in view.claims.placed(rows).values()}
+    quoted = {(placed.tracked.note, placed.lines[0]) for placed in show.fetch(rows).values()}
     entries: list[tuple[Instant, ResolvedFact | PlacedExcerpt]] = [(_place_of(fact), fact) for fact in facts]
     for found in subject.mentions:
         speaks = found.excerpt.speaks

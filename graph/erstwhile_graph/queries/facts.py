@@ -34,7 +34,9 @@ def facts(
         f for f in found if (predicates is None or f.predicate in predicates) and (history or f.holds_at(view.as_of))
     ]
     shown, total, has_more = window(found, limit, offset)
-    return Page(map(Presenter(view).fact, shown), total, has_more)
+    show = Presenter(view)
+    show.fetch(row for fact in shown for row in fact.rows)
+    return Page(map(show.fact, shown), total, has_more)
 
 
 def contradictions(
@@ -42,8 +44,9 @@ def contradictions(
 ) -> Page[Contradiction]:
     if subject is None and view.stored:
         places, total = view.stored.disputes(view.as_of, kind, limit, offset)
-        listed = (view.resolution(entity).contradictions[place] for entity, place in places)
-        return Page(map(Presenter(view).contradiction, listed), total, offset + len(places) < total)
+        listed, show = [view.resolution(entity).contradictions[place] for entity, place in places], Presenter(view)
+        show.fetch(row for each in listed for side in each.sides for row in side.rows)
+        return Page(map(show.contradiction, listed), total, offset + len(places) < total)
     if subject is None:
         found = [c for c in contradictions_of(view, view.subjects_that_may_disagree()) if not c.echo]
     else:

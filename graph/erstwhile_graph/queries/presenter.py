@@ -1,6 +1,7 @@
 """Turns resolved facts into records, with the quoted lines behind them."""
 
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, cached_property
 from typing import Literal
 
 from erstwhile_graph.model import Revision, Stance
@@ -11,6 +12,7 @@ from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
 from erstwhile_graph.store.commits import Commits
+from erstwhile_graph.store.database import column
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.shifts import Table, lines_at
 from erstwhile_graph.times import Instant, When, datetime_of, start_of
@@ -30,6 +32,14 @@ class Presenter:
     def __init__(self, view: View) -> None:
         self.view, self.log = view, Log(view.db)
         self.revision_of = cache(self._revision_of)
+        self._fetched: dict[int, Placed] = {}
+
+    def fetch(self, rows: Iterable[int]) -> dict[int, Placed]:
+        """Claims that will be shown. One query for a page costs far less than one for each fact."""
+        wanted = sorted(set(rows))
+        if missing := [row for row in wanted if row not in self._fetched]:
+            self._fetched |= self.view.claims.placed(missing)
+        return {row: self._fetched[row] for row in wanted if row in self._fetched}
 
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
@@ -97,7 +107,7 @@ class Presenter:
         return Side(says=side.says, fact_id=side.fact_id, sources=sources, source_count=len(sources))
 
     def _placed(self, rows: tuple[int, ...]) -> list[Placed]:
-        return list(self.view.claims.placed(rows).values())
+        return list(self.fetch(rows).values())
 
     def _sources(self, placed: list[Placed]) -> list[Source]:
         """Lines that still stand come first, the oldest of them leading."""
@@ -136,7 +146,13 @@ class Presenter:
             author=author,
         )
 
+    @cached_property
+    def _has_commits(self) -> bool:
+        return bool(column(self.view.db, "SELECT 1 FROM commit_edits LIMIT 1"))
+
     def _authorship(self, note: int, quote: str, recorded_at: Instant) -> tuple[str | None, str | None]:
+        if not self._has_commits:
+            return None, None
         return Commits(self.view.db).authorship(note, quote, recorded_at, self.view.filter.known_at) or (None, None)
 
     def _revision_of(self, note: int) -> Revision:
