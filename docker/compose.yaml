@@ -48,6 +48,7 @@ services:
       NEO4J_AUTH: neo4j/${GRAPH_PASSWORD:?run configure.py first}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
+      NEO4J_server_bolt_advertised__address: localhost:${BOLT_PORT:-7687}  # where Neo4j Browser connects
       NEO4J_server_memory_heap_max__size: 1500m
       NEO4J_server_memory_pagecache_size: 512m
     ports:

@@ -45,11 +45,12 @@ RETURN uuid, s.uuid, t.uuid"""
 STRAY_NODES = "MATCH (n:Entity|Episodic) WHERE n.group_id = $group AND NOT n:Erstwhile RETURN elementId(n)"
 STRAY_EDGES = f"MATCH (s)-[e:{_OWN}]->() WHERE NOT s:Erstwhile RETURN elementId(e)"
 # A name is an `Entity` only while a fact names it, so that Graphiti finds nothing that only a deleted note said.
+# A relationship with no digest is somebody else's, and must not keep a private name or note in the mirror.
 MISPLACED = f"""
 UNWIND $uuids AS uuid MATCH (n:Erstwhile {{uuid: uuid, group_id: $group}})
-WITH n, CASE WHEN NOT EXISTS {{ (n)-[:{_OWN}]-() }} THEN 'Gone'
+WITH n, CASE WHEN NOT EXISTS {{ (n)-[e:{_OWN}]-() WHERE e.digest IS NOT NULL }} THEN 'Gone'
     WHEN n:Episodic THEN 'Episodic'
-    WHEN EXISTS {{ (n)-[:RELATES_TO {{group_id: $group}}]-() }} THEN 'Entity'
+    WHEN EXISTS {{ (n)-[e:RELATES_TO {{group_id: $group}}]-() WHERE e.digest IS NOT NULL }} THEN 'Entity'
     ELSE 'Former' END AS label
 WHERE label = 'Gone' OR NOT label IN labels(n) OR (n:Entity AND n:Former)
 RETURN elementId(n), label"""
@@ -60,7 +61,7 @@ RELABEL = {
     "Former": f"{_EACH_NODE} REMOVE n:Entity SET n:Former",
     # Somebody's own relationship is not ours to delete, so its end stays, with nothing on it.
     "Gone": f"""{_EACH_NODE}
-        CALL (n) {{ MATCH (n)-[e:{_OWN}]-() DELETE e }}
+        CALL (n) {{ MATCH (n)-[e:{_OWN}]-() WHERE e.digest IS NOT NULL DELETE e }}
         WITH n, EXISTS {{ (n)--() }} AS is_wanted
         CALL (n, is_wanted) {{ WITH n WHERE is_wanted REMOVE n:$(labels(n)) SET n:Gone, n = {{group_id: $group}} }}
         WITH n WHERE NOT is_wanted DELETE n""",

@@ -10,6 +10,7 @@ import apsw
 from msgspec import msgpack
 
 from erstwhile_graph.mirror.beliefs import Belief, Beliefs, Past
+from erstwhile_graph.mirror.forgotten import may_quote, without_forgotten
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
@@ -82,10 +83,10 @@ class Elements:
 
     def __init__(self, db: apsw.Connection, group: str, reuse: bool) -> None:
         self.db, self.group = db, group
-        claims = VisibleClaims(db, Filter(private=False))
-        self.resolver = Resolver(claims)
+        self.claims = VisibleClaims(db, Filter(private=False))
+        self.resolver = Resolver(self.claims)
         self.linker = self.resolver.linker
-        self.beliefs = Beliefs(claims, self.resolver, reuse)
+        self.beliefs = Beliefs(self.claims, self.resolver, reuse)
 
     def uuid(self, *parts: object) -> str:
         text = blake2b("\x1f".join(map(str, (self.group, *parts))).encode(), digest_size=16).hexdigest()
@@ -129,12 +130,13 @@ class Elements:
             claims.sort(key=lambda t: (t.withdrawn_at is not None, t.recorded_at, t.note, t.claim.quote))
             notes = {self.uuid("note", tracked.note): tracked.note for tracked in claims}
             subject.notes.update(notes)
+            quotes = dict.fromkeys(t.claim.quote for t in claims if may_quote(self.claims, t.claim))
             properties |= {
                 "episodes": list(notes),
                 "reference_time": _moment(
                     min(start_of(t.claim.speaks) if t.claim.speaks else t.written_at for t in claims)
                 ),
-                "quotes": list(dict.fromkeys(tracked.claim.quote for tracked in claims))[:_QUOTES],
+                "quotes": list(quotes)[:_QUOTES],
                 "confidence": fact.confidence,
                 "supersedes": list(fact.supersedes) or None,
                 "superseded_by": list(fact.superseded_by) or None,
@@ -179,7 +181,7 @@ class Elements:
             "group_id": self.group,
             "created_at": _moment(revision.recorded_at),
             "name": revision.path,
-            "content": log.visible_text(revision),
+            "content": without_forgotten(self.claims, note, log.visible_text(revision)),
             "source": "text",
             "source_description": "markdown note",
             "valid_at": _moment(revision.recorded_at if speaks is None else speaks),

@@ -16,6 +16,7 @@ from erstwhile_graph.errors import MirrorError
 from erstwhile_graph.mirror import cypher
 from erstwhile_graph.mirror.comparison import Comparison, Tally
 from erstwhile_graph.mirror.elements import Elements
+from erstwhile_graph.mirror.forgotten import notes_of_memories
 from erstwhile_graph.mirror.server import Server, Write
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.mirror_queue import Changed, Cursor, MirrorQueue
@@ -79,11 +80,12 @@ class Sync:
     def _compare(self, take: Callable[[Iterable[list[Write]]], object]) -> Tally:
         with self._snapshot() as elements:
             queue = MirrorQueue(elements.db)
-            notes = list(map(int, queue.keys(Changed.NOTE)))
+            changed = queue.keys(Changed.SUBJECT)
+            notes = {*map(int, queue.keys(Changed.NOTE)), *notes_of_memories(elements.claims, changed)}
             subjects = (
                 elements.all_subjects()
                 if self.is_whole
-                else elements.subjects_reached(queue.keys(Changed.SUBJECT), queue.keys(Changed.NAME))
+                else elements.subjects_reached(changed, queue.keys(Changed.NAME))
             )
         comparison = Comparison(
             server=self.server,

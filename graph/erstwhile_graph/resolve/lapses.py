@@ -16,10 +16,20 @@ class Lapse(NamedTuple):
 def lapse_of(source: ClaimSource, key: str) -> Lapse | None:
     """The earliest since the memory was last restored."""
     lapses: list[Lapse] = []
-    for mark in sorted(source.about(key, EXPIRY), key=lambda t: (_spoken(t), t.claim.rule == "restored", t.id)):
+    for mark in _marks(source, key):
         begins = start_of(mark.claim.valid_to) if mark.claim.valid_to else DAWN  # its successor may still be to come
         lapses = [] if mark.claim.rule == "restored" else [*lapses, Lapse(max(_spoken(mark), begins), mark)]
     return min(lapses, key=lambda lapse: lapse.at, default=None)
+
+
+def is_forgotten(source: ClaimSource, key: str) -> bool:
+    """Even if it was superseded first."""
+    rules = [mark.claim.rule for mark in _marks(source, key) if mark.claim.rule in ("forgotten", "restored")]
+    return rules[-1:] == ["forgotten"]
+
+
+def _marks(source: ClaimSource, key: str) -> list[TrackedClaim]:
+    return sorted(source.about(key, EXPIRY), key=lambda t: (_spoken(t), t.claim.rule == "restored", t.id))
 
 
 def _spoken(mark: TrackedClaim) -> Instant:

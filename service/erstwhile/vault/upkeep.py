@@ -1,9 +1,9 @@
 """The methods that run jobs, show what they find, and report on the state of the index."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from threading import Event
 
 from erstwhile.arguments import Time, check_paging
@@ -29,7 +29,7 @@ from erstwhile.store_location import prepare_folder
 from erstwhile.vault.importing import Importing
 from erstwhile.vault.mirroring import Mirroring
 from erstwhile.vault.searching import Searching
-from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError
+from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.findings.topics import topic
@@ -134,7 +134,16 @@ class Upkeep(Importing, Mirroring, Searching):
                 if job.failed and self._due([job.name], write_digest):  # or it would be tried again without a pause
                     raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
 
+        index = partial(self.index, download=False, finish=False, wait=0, progress=check_stopped)
+
+        @cache
+        def catch_up() -> None:
+            """Once, since a note may have become private while nothing watched."""
+            with suppress(VaultError):
+                index()
+
         def run_mirror() -> None:
+            catch_up()
             self._settings = load_settings(self._root, self._date_order)  # a worker that stands by never indexes
             for job in self._run_mirror_job(due=True, dry_run=False, wait=0, progress=check_stopped):
                 if report:
@@ -148,7 +157,7 @@ class Upkeep(Importing, Mirroring, Searching):
             database=self._database,
             root=self._root,
             stop=stopped,
-            index=partial(self.index, download=False, finish=False, wait=0, progress=check_stopped),
+            index=index,
             run_due=run_due,
             stand_by=partial(run_due, ["digest"]) if write_digest else lambda: None,
         )

@@ -1,0 +1,30 @@
+"""Keeps the words of forgotten memories out of the mirror, where any search of notes would find them again."""
+
+from collections.abc import Iterable
+
+from erstwhile_graph.memories import EXPIRY, KEY_PREFIX, MEMORY, key_of, read_memory
+from erstwhile_graph.model import Claim
+from erstwhile_graph.resolve.lapses import is_forgotten
+from erstwhile_graph.store.claims import VisibleClaims
+from erstwhile_graph.store.database import column
+
+_CARRIES = f"predicate IN ('{MEMORY}', '{EXPIRY}')"
+
+
+def may_quote(claims: VisibleClaims, claim: Claim) -> bool:
+    return not (claim.page.startswith(KEY_PREFIX) and is_forgotten(claims, claim.page))
+
+
+def without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
+    """The line that forgets a memory repeats its words, so it goes too."""
+    keys = column(claims.db, f"SELECT DISTINCT subject FROM claims WHERE note = ? AND +{_CARRIES}", note)
+    if not (gone := {key for key in keys if is_forgotten(claims, key)}):
+        return text
+    lines = ((line, read_memory(line)) for line in text.split("\n"))
+    return "\n".join(line for line, memory in lines if not (memory and key_of(memory.id) in gone))
+
+
+def notes_of_memories(claims: VisibleClaims, keys: Iterable[str]) -> set[int]:
+    """A memory is often forgotten in a later note than its own, which then changes without an edit."""
+    sql = f"SELECT note FROM claims WHERE subject = ? AND {_CARRIES}"
+    return {note for key in keys if key.startswith(KEY_PREFIX) for note in column(claims.db, sql, key)}
