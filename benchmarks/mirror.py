@@ -77,7 +77,7 @@ def main(facts: int) -> None:
     for name in [name for name in os.environ if name.startswith("ERSTWHILE_NEO4J_")]:
         del os.environ[name]
     for size in (facts, facts // 100):
-        with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch, "neo4j"), java_options=()) as server:
+        with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch, "neo4j"), is_for_tests=False) as server:
             os.environ.update(ERSTWHILE_NEO4J_URL=server.url, ERSTWHILE_NEO4J_PASSWORD=server.password)
             measure(Path(scratch, "vault"), size, server)
 

@@ -1,10 +1,9 @@
 import os
 from types import SimpleNamespace
 
-import neo4j
 import pytest
 
-from mirrored import Graph
+from mirrored import own_group
 from neo4j_server import Server
 
 _NAMED = {key: os.environ.get(f"TEST_NEO4J_{key.upper()}") for key in ("url", "user", "password")}
@@ -21,13 +20,11 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def graph(server, monkeypatch):
-    with neo4j.GraphDatabase.driver(
-        server.url, auth=(server.user, server.password), notifications_min_severity="OFF", liveness_check_timeout=0
-    ) as driver:
-        graph = Graph(driver)
-        for key, value in {"URL": server.url, "USER": server.user, "PASSWORD": server.password}.items():
-            monkeypatch.setenv(f"ERSTWHILE_NEO4J_{key}", value)
-        monkeypatch.setenv("ERSTWHILE_NEO4J_GROUP", graph.group)
+def graph(server):
+    with own_group(server) as graph:
         yield graph
-        graph.run("MATCH (n) WHERE n.group_id STARTS WITH $group DETACH DELETE n")
+
+
+def pytest_collection_modifyitems(items):
+    """A server that was restarted is slow until it has compiled and planned everything again, so that comes last."""
+    items.sort(key=lambda item: "server_to_restart" in item.fixturenames)

@@ -25,8 +25,17 @@ server.http.enabled=false
 server.memory.pagecache.size=512m
 db.tx_log.preallocate=false
 dbms.usage_report.enabled=false
+client.allow_telemetry=false
 dbms.security.auth_max_failed_attempts=0
 """
+# For a short life: no optimising compiler, no checking of the jars, and no planning again as each test's graph grows.
+_SHORT_LIVED = (
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Xms600m",
+)
+_FEW_PLANS = {"dbms.cypher.min_replan_interval": "1h"}
 
 
 class Server:
@@ -34,13 +43,14 @@ class Server:
 
     user = "neo4j"
 
-    def __init__(self, home, java_options=("-XX:TieredStopAtLevel=1",)):
+    def __init__(self, home, is_for_tests=True):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.home, self.url, self.password = home, f"bolt://127.0.0.1:{port}", secrets.token_hex(12)
-        self.java_options, self.process = java_options, None
+        self.java_options, self.process = _SHORT_LIVED if is_for_tests else (), None
         (home / "conf").mkdir(parents=True)
-        (home / "conf/neo4j.conf").write_text(_SETTINGS.format(port=port), "utf-8")
+        further = "".join(f"{name}={value}\n" for name, value in (_FEW_PLANS if is_for_tests else {}).items())
+        (home / "conf/neo4j.conf").write_text(_SETTINGS.format(port=port) + further, "utf-8")
 
     def __enter__(self):
         self.start("neo4j")

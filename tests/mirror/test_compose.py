@@ -99,7 +99,7 @@ def test_the_full_profile_adopts_a_store_and_carries_an_edit_to_mcp_and_cypher(
         for container in (mcp, worker):
             running.append(stack.enter_context(container.start(stdout=subprocess.PIPE, stderr=subprocess.STDOUT)))
             stack.callback(running[-1].kill)
-            eventually(container.is_healthy)
+            eventually(container.is_healthy, pause=1)  # each check is a process
         eventually(lambda: mirrors("Payments"))
         (notes.path / "Atlas.md").write_text("owner:: [[Billing]]", "utf-8")
         eventually(lambda: mirrors("Billing"), seconds=60)  # before any query, which would pick the edit up itself

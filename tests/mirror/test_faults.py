@@ -18,6 +18,9 @@ from store_files import files_with
 _KILLED_SYNC = """
 import os, sys
 from erstwhile import Vault
+from erstwhile_graph.mirror import comparison
+
+comparison._BATCH = 10
 
 def progress(stage, done, total):
     if sys.argv[2] in stage and done >= int(sys.argv[3]):
@@ -28,13 +31,19 @@ Vault(sys.argv[1]).mirror_sync(progress=progress)
 
 
 def services(owner):
-    rows = "".join(f"| [[Service {number}]] | [[{owner} {number % 7}]] |\n" for number in range(510))
+    rows = "".join(f"| [[Service {number}]] | [[{owner} {number % 7}]] |\n" for number in range(25))
     return {"Catalogue.md": f"| Service | Owner |\n|---|---|\n{rows}"}
 
 
 def owned_by(graph, owner):
     statement = "MATCH ()-[f:RELATES_TO {group_id: $group}]->() WHERE f.object STARTS WITH $owner RETURN count(f)"
     return graph.column(statement, owner=owner)[0]
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    """So that a few facts make a sync of several transactions."""
+    monkeypatch.setattr("erstwhile_graph.mirror.comparison._BATCH", 10)
 
 
 @pytest.fixture
@@ -44,7 +53,12 @@ def own_server(server):
     return server
 
 
-@pytest.mark.parametrize(("stage", "done"), [("facts", 500), ("notes", 0)])
+@pytest.fixture
+def server_to_restart(own_server):
+    return own_server
+
+
+@pytest.mark.parametrize(("stage", "done"), [("facts", 20), ("notes", 0)])
 def test_the_next_sync_completes_one_that_was_killed(stage, done, notes, graph):
     for owner in ("Team", "Squad"):  # the first sync, and then one that has a cursor
         notes.write(services(owner), hours=1)
@@ -52,13 +66,13 @@ def test_the_next_sync_completes_one_that_was_killed(stage, done, notes, graph):
         assert owned_by(graph, owner) > 0
         assert not notes.mirror_status().in_step
         assert synced(notes).differences > 0
-        assert owned_by(graph, owner) == 510
+        assert owned_by(graph, owner) == 25
 
 
-def test_the_next_sync_completes_one_whose_server_was_killed(own_server, notes, graph):
+def test_the_next_sync_completes_one_whose_server_was_killed(server_to_restart, notes, graph):
     def kill(stage, done, total):
-        if done >= 500:
-            own_server.kill()
+        if done >= 20:
+            server_to_restart.kill()
 
     notes.write(services("Team"))
     try:
@@ -68,11 +82,11 @@ def test_the_next_sync_completes_one_whose_server_was_killed(own_server, notes, 
         assert notes.values("Atlas") == ["active"]
         assert "cannot be reached" in notes.health().mirror.last_error
     finally:
-        own_server.kill()
-        own_server.start()
-    assert 0 < owned_by(graph, "Team") < 510
+        server_to_restart.kill()
+        server_to_restart.start()
+    assert 0 < owned_by(graph, "Team") < 25
     synced(notes)
-    assert (owned_by(graph, "Team"), notes.health().mirror.last_error) == (510, None)
+    assert (owned_by(graph, "Team"), notes.health().mirror.last_error) == (25, None)
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="this system cannot freeze a process")
@@ -168,7 +182,7 @@ def test_the_job_follows_edits_unless_it_has_a_schedule(notes, graph):
 def test_an_edit_or_a_purge_during_a_sync_is_not_lost(notes, graph):
     def once(action):
         actions = [action]
-        return lambda stage, done, total: actions.pop()() if actions and done >= 500 else None
+        return lambda stage, done, total: actions.pop()() if actions and done >= 20 else None
 
     notes.write(services("Team") | {"Atlas.md": "owner:: [[Quokka Jones]]"})
     notes.mirror_sync(progress=once(lambda: notes.write({"Atlas.md": "lead:: [[Quokka Jones]]"}, hours=1)))
@@ -178,3 +192,17 @@ def test_an_edit_or_a_purge_during_a_sync_is_not_lost(notes, graph):
     assert not notes.mirror_status().in_step
     synced(notes)
     assert "Quokka" not in graph.dump()
+
+
+def test_a_worker_does_not_send_what_became_private_before_it_started(notes, graph):
+    notes.write({"Atlas.md": "status:: active", "Borealis.md": "owner:: [[Quokka]]"})
+    notes.put({"Borealis.md": "---\nvisibility: private\n---\nowner:: [[Quokka]]"})
+    stop, sent = threading.Event(), []
+
+    def report(job):
+        sent.append(graph.dump())
+        stop.set()
+
+    with notes._database.working(wait=0), notes.outsider() as standing_by:  # so nothing else indexes
+        standing_by.worker(stop, report=report)
+    assert ("Atlas" in sent[0], "Quokka" in sent[0]) == (True, False)

@@ -19,8 +19,8 @@ from graphiti_core.llm_client.client import LLMClient
 from graphiti_core.nodes import EntityNode, EpisodicNode
 
 from erstwhile_graph.mirror.cypher import INDEXES
-from mirrored import synced
-from notebook import billing_story, moment
+from mirrored import own_group, synced
+from notebook import Notebook, billing_story, moment
 
 DOCS = (Path(__file__).parents[2] / "docs/mirror.md").read_text("utf-8")
 
@@ -34,20 +34,28 @@ class Models(LLMClient, EmbedderClient, CrossEncoderClient):
         return [0.5] * 1024
 
 
-@pytest.fixture
-def story(notes, graph):
-    billing_story(notes).write(
-        {
-            "Checkout.md": "depends on:: [[Ledger]]\nstatus:: active",
-            "Catalogue.md": "| Service | Status |\n|---|---|\n| [[Checkout]] | retired |",
-            "Ledger.md": "---\ntype: service\n---\nuses:: [[Redis]]",
-            "daily/2025-06-11.md": "The billing service uses Mysql.",
-        },
-        days=1,
-    )
-    notes.write({"daily/2025-06-11.md": "Nothing."}, days=2)
-    synced(notes)
-    return notes
+@pytest.fixture(scope="module")
+def shared_group(server):
+    with own_group(server) as graph:
+        yield graph
+
+
+@pytest.fixture(scope="module")
+def story(shared_group, tmp_path_factory):
+    """Mirrored once, since its tests only read."""
+    with Notebook(tmp_path_factory.mktemp("story")) as notes:
+        billing_story(notes).write(
+            {
+                "Checkout.md": "depends on:: [[Ledger]]\nstatus:: active",
+                "Catalogue.md": "| Service | Status |\n|---|---|\n| [[Checkout]] | retired |",
+                "Ledger.md": "---\ntype: service\n---\nuses:: [[Redis]]",
+                "daily/2025-06-11.md": "The billing service uses Mysql.",
+            },
+            days=1,
+        )
+        notes.write({"daily/2025-06-11.md": "Nothing."}, days=2)
+        synced(notes)
+        yield notes
 
 
 @pytest.fixture
@@ -69,10 +77,10 @@ def application(server):
     return run
 
 
-def test_graphiti_loads_every_node_and_edge(story, graph, application):
+def test_graphiti_loads_every_node_and_edge(story, shared_group, application):
     async def load(graphiti):
         kinds = (EntityNode, EpisodicNode, EntityEdge, EpisodicEdge)
-        return [await kind.get_by_group_ids(graphiti.driver, [graph.group]) for kind in kinds]
+        return [await kind.get_by_group_ids(graphiti.driver, [shared_group.group]) for kind in kinds]
 
     entities, episodes, edges, mentions = application(load)
     names, paths = ({node.uuid: node.name for node in nodes} for nodes in (entities, episodes))
@@ -87,20 +95,20 @@ def test_graphiti_loads_every_node_and_edge(story, graph, application):
     assert ["Service" in node.labels for node in entities if node.name == "Ledger"] == [True]
 
 
-def test_the_example_in_the_docs_finds_the_fact_of_a_date_and_none_that_was_retracted(story, graph, application):
+def test_the_example_in_the_docs_finds_the_fact_of_a_date_and_none_that_was_retracted(story, shared_group, application):
     example = {}
     exec(re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1], example)
 
     def facts_at(day):
-        return application(lambda graphiti: example["facts_at"](graphiti, graph.group, "billing", moment(day)))
+        return application(lambda graphiti: example["facts_at"](graphiti, shared_group.group, "billing", moment(day)))
 
     assert facts_at("2025-03-01") == ["Billing service owned by Platform team"]
     assert facts_at("2025-06-12") == ["Billing service owned by Payments team"]
     assert "Mysql" in story.values("billing service", known_at="2025-06-12")
 
 
-def test_a_hybrid_search_works_without_embeddings(story, graph, application):
-    found = application(lambda graphiti: graphiti.search("Redis Mysql", group_ids=[graph.group]))
+def test_a_hybrid_search_works_without_embeddings(story, shared_group, application):
+    found = application(lambda graphiti: graphiti.search("Redis Mysql", group_ids=[shared_group.group]))
     assert [edge.fact for edge in found] == ["Ledger uses Redis"]
 
 
@@ -110,8 +118,8 @@ def test_the_indexes_are_graphitis_own():
     assert ours - theirs == set()
 
 
-def test_each_query_in_the_docs(story, graph):
-    answers = [graph.run(query) for query in re.findall(r"```cypher\n(.*?)```", DOCS, re.DOTALL)]
+def test_each_query_in_the_docs(story, shared_group):
+    answers = [shared_group.run(query) for query in re.findall(r"```cypher\n(.*?)```", DOCS, re.DOTALL)]
     assert answers == [
         [["owned_by", "Platform team"]],
         [["owned_by", "Platform team"]],

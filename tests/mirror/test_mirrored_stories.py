@@ -1,13 +1,13 @@
-"""After each edit of each story, and of vaults that are edited at random, Cypher answers as the store does."""
+"""For each story, synced after each edit, Cypher answers as the store does."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 import yaml
 
 from erstwhile_graph.names import name_key
-from mirrored import synced
 from notebook import moment
 
 STORIES = sorted((Path(__file__).parent.parent / "stories").glob("*.yaml"))
@@ -34,20 +34,19 @@ def test_cypher_answers_as_the_store_does(path, notes, graph):
     for number, step in enumerate(story["steps"]):
         notes.write({name: text and text.encode() for name, text in step["files"].items()}, at=step["at"])
         assert notes.mirror_sync().whole == (number == 0)
-    assert synced(notes).differences == 0
+    assert notes.mirror_verify().examples == []
 
-    for at in moments_around(notes, graph):
-        assert folded(graph.triples(at)) == folded(notes.triples(as_of=at)), at
+    moments = list(moments_around(notes, graph))
+    for at, triples in zip(moments, graph.triples_at((at, None) for at in moments), strict=True):
+        assert folded(triples) == folded(notes.triples(as_of=at)), at
+    named_today = cache(partial(name_of, notes))
     for known_at in (moment(step["at"]) for step in story["steps"]):
         then = notes.facts(as_of=known_at, known_at=known_at)
-        today = [
-            f"{named_today(notes, fact.subject)} | {fact.predicate} | {named_today(notes, fact.object)}"
-            for fact in then
-        ]
+        today = [f"{named_today(fact.subject)} | {fact.predicate} | {named_today(fact.object)}" for fact in then]
         held = [triple.split(" | ") for triple in graph.triples(known_at, known_at)]
-        assert folded(f"{s} | {p} | {named_today(notes, o)}" for s, p, o in held) == folded(today), known_at
+        assert folded(f"{s} | {p} | {named_today(o)}" for s, p, o in held) == folded(today), known_at
 
 
-def named_today(notes, name):
+def name_of(notes, name):
     entity = notes.entity(name)
     return entity.name if entity.found else name

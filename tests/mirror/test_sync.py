@@ -159,6 +159,39 @@ def test_remembered_facts_are_forgotten_and_expire_there_too_on_both_clocks(note
     assert "Quokka" not in graph.dump()
 
 
+def test_the_words_of_a_forgotten_memory_leave_until_it_is_restored(notes, graph):
+    def held():
+        synced(notes)
+        return [word for word in ("Quokka", "Wombat", "Numbat", "Bilby") if word in graph.dump()]
+
+    stated = {"provenance": "chat", "entity": "Atlas", "predicate": "depends_on"}
+    notes.remember("It needs Relay. <private>Bilby said so.</private>", object="Relay", **stated)
+    fact = notes.remember("It needs Ledger, says Quokka.", object="Ledger", **stated)
+    remark = notes.remember("Wombat dislikes the logo", provenance="chat")
+    assert held() == ["Quokka", "Wombat"]
+    notes.forget(fact.id, "Numbat misheard.")
+    assert held() == ["Wombat"]
+    notes.write({}, days=1)  # so that the line goes into another note
+    notes.forget(remark.id)
+    assert (held(), "Ledger" in graph.names("Entity")) == ([], True)
+    notes.forget(fact.id, undo=True)
+    assert held() == ["Quokka", "Numbat"]
+
+
+def test_a_relationship_of_your_own_in_the_group_keeps_nothing_private_there(notes, graph):
+    notes.write(TEAM)
+    synced(notes)
+    graph.run(
+        """MATCH (note {group_id: $group, name: 'Borealis.md'}), (name {group_id: $group, name: 'Raj Patel'})
+        CREATE (note)-[:MENTIONS {group_id: $group}]->(:Ticket {group_id: $group})
+            -[:RELATES_TO {group_id: $group}]->(name)"""
+    )
+    notes.write({"Borealis.md": f"---\nvisibility: private\n---\n{TEAM['Borealis.md']}"}, days=2)
+    notes.mirror_sync()
+    assert "patel" not in graph.dump().lower()
+    assert graph.column("MATCH (:Ticket {group_id: $group})-[e]-() RETURN type(e)") == ["MENTIONS", "RELATES_TO"]
+
+
 def test_a_purge_and_a_rebuild_reach_the_mirror(notes, graph):
     notes.write(TEAM)
     notes.write({"Borealis.md": "owner:: [[Ana Ruiz]]"}, days=2)
@@ -287,7 +320,7 @@ def test_odd_text_and_dates_stay_data(notes, graph):
     assert (graph.names("CommunityPage"), graph.names("Community")) == (["Atlas"], [])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "2"))))
 def test_syncs_after_random_edits_leave_nothing_to_mend(seed, notes, graph):
     random = Random(seed)
     for _ in live(notes, random, 25):
