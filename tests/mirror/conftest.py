@@ -26,5 +26,5 @@ def graph(server):
 
 
 def pytest_collection_modifyitems(items):
-    """A server that was restarted is slow until it has compiled and planned everything again, so that comes last."""
-    items.sort(key=lambda item: "server_to_restart" in item.fixturenames)
+    """A server plans everything again after a restart or a change of indexes, so the tests that do that come last."""
+    items.sort(key=lambda item: [name in item.fixturenames for name in ("own_server", "server_to_restart")])
