@@ -6,6 +6,7 @@ from itertools import islice
 from msgspec import Struct
 
 from erstwhile_graph.explore.outline import Outline
+from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.view import View
@@ -35,7 +36,12 @@ def spelling_of(view: View, entity: str) -> str | None:
     )
 
 
+def _type_of(view: View, entity: str) -> str | None:
+    """From the page of its main name alone: finding its other names would read everybody who shares a first name."""
+    return min(filter(None, (page.claim.object for page in view.claims.about(entity, Naming.PAGE.value))), default=None)
+
+
 def _named(view: View, keys: Iterable[str], limit: int) -> list[Name]:
     entities = dict.fromkeys(view.linker.entity_of_key(key, may_be_person=True) for key in keys if key)
-    names = (Name(name, view.linker.page_type(entity)) for entity in entities if (name := spelling_of(view, entity)))
+    names = (Name(name, _type_of(view, entity)) for entity in entities if (name := spelling_of(view, entity)))
     return list(islice(names, limit))

@@ -5,7 +5,7 @@ Who gets a place, and where, follows from the facts of all times as the notes st
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from typing import NamedTuple
 
 import networkx as nx
@@ -164,7 +164,15 @@ def _rows(seats: dict[str, _Seat]) -> dict[str, float]:
     places = nx.multipartite_layout(graph, subset_key=filled)
     longest = max(filled.values(), key=len)
     step = float(places[longest[1]][1] - places[longest[0]][1]) if longest[1:] else 1.0
-    return {key: round(float(places[key][1]) / step, 2) for key in seats}
+    rows = {key: round(float(places[key][1]) / step, 2) for key in seats}
+    for beyond in (columns[-2], columns[2]):  # each goes as near to its parent as the one above allows
+        free = -len(longest) / 2
+        for parent, group in groupby(beyond, key=lambda key: seats[key].parent or key):
+            children = list(group)
+            first = max(free, rows[parent] - (len(children) - 1) / 2)
+            rows |= {key: first + number for number, key in enumerate(children)}
+            free = first + len(children)
+    return rows
 
 
 def _mark_topics(latest: View, nodes: list[Node]) -> list[str]:

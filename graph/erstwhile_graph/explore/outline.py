@@ -69,9 +69,8 @@ class Outline(VisibleClaims):
 
     def beginnings(self) -> tuple[Instant | None, Instant | None]:
         """When the first claim was recorded, and the earliest date at which one speaks."""
-        first: tuple[Instant | None, Instant | None]
-        (first,) = self._run(f"SELECT min(c.known_from), min(c.speaks) {_CLAIMS} {_ALLOWED}")
-        return first
+        ((recorded, spoken),) = self._run(f"SELECT min(c.known_from), min(c.speaks) {_CLAIMS} {_ALLOWED}")
+        return recorded, spoken
 
     def note_at(self, path: str) -> int | None:
         """The one that had this path last, up to the view's time."""
