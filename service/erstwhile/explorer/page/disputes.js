@@ -9,6 +9,9 @@ export const KINDS = {
   cycle: "These notes supersede one another",
 };
 
+// While the index is incomplete, finding none proves nothing.
+export const verdict = (shared) => (shared.notices.length ? "None found so far" : "The notes agree");
+
 // Resolves once `show` has had the first stretch. It is called again with each of the others.
 export async function gatherDisputes(ask, query, show, fail) {
   const items = new Map(), ids = new Set();

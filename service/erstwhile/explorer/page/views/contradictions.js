@@ -2,7 +2,7 @@
 
 import { linkTo, linkWith } from "../address.js";
 import { decider } from "../decide.js";
-import { gatherDisputes, KINDS } from "../disputes.js";
+import { gatherDisputes, KINDS, verdict } from "../disputes.js";
 import { fill, h } from "../dom.js";
 import { empty, failure, nameLink, showMore, tag, withCode } from "../parts.js";
 import { quotes } from "../quotes.js";
@@ -19,7 +19,7 @@ export async function contradictions(context) {
   function show({ items, total, isWhole }) {
     cards.append(...items.filter(({ id }) => !drawn.has(id) && drawn.add(id)).map((item) => dispute(context, item)));
     fill(count, total > 0 && tag(`${total.toLocaleString("en")}${isWhole ? "" : " so far"}`));
-    fill(tail, !total && (isWhole ? agreement(here) : h("p.muted", "Looking…")), total > items.length && showMore("Show more", "limit", limit * 3));
+    fill(tail, !total && (isWhole ? agreement(here, shared) : h("p.muted", "Looking…")), total > items.length && showMore("Show more", "limit", limit * 3));
   }
   await gatherDisputes(ask, { name: here.about, limit }, show, (error) => fill(tail, failure(error)));
   const body = [
@@ -49,8 +49,8 @@ function section(context, title, route, draw, nothing = "None is left.") {
   return h("section", { "data-section": route }, h("h2.section", title, " ", count), list);
 }
 
-const agreement = ({ about, as_of }) =>
-  h("div.card", empty(`The notes agree${about ? ` about ${about}` : ""}${as_of ? ` on ${when(as_of)}` : ""}.`,
+const agreement = ({ about, as_of }, shared) =>
+  h("div.card", empty(`${verdict(shared)}${about ? ` about ${about}` : ""}${as_of ? ` on ${when(as_of)}` : ""}.`,
     h("p", "Two values for one time, a denial or a page that has gone stale would show here, with both lines.")));
 
 function dispute(context, { id, kind, subject, predicate, sides }) {

@@ -1,7 +1,7 @@
 // Names to start from, recent changes, open contradictions and the state of things.
 
 import { linkTo } from "../address.js";
-import { gatherDisputes, KINDS } from "../disputes.js";
+import { gatherDisputes, KINDS, verdict } from "../disputes.js";
 import { fill, h } from "../dom.js";
 import { card, chips, empty, failure, showMore, statement, tag } from "../parts.js";
 import { counted, day, spoken, stretch, when } from "../words.js";
@@ -13,7 +13,7 @@ export async function home({ here, shared, ask }) {
     ask("busiest"),
     ask("changes", { limit: limit + 1 }),
     ask("health"),
-    gatherDisputes(ask, { limit: 4 }, (found) => fill(open, disputes(found)), (error) => fill(open, failure(error))),
+    gatherDisputes(ask, { limit: 4 }, (found) => fill(open, disputes(found, shared)), (error) => fill(open, failure(error))),
   ]);
   const body = [
     h("div.heading", h("h1", { dir: "auto" }, shared.vault),
@@ -43,8 +43,8 @@ const change = ({ kind, fact, recorded_at }) =>
       h("p.muted.fine", [stretch(fact), fact.state === "current" ? "" : fact.state === "future" ? "not yet true" : "no longer true"].filter(Boolean).join(" · "))),
     h("time.muted.fine", { title: "When the notes said so" }, day(recorded_at)));
 
-function disputes({ items, total, isWhole }) {
-  if (!total) return isWhole ? empty("The notes agree.") : h("p.muted", "Looking…");
+function disputes({ items, total, isWhole }, shared) {
+  if (!total) return isWhole ? empty(`${verdict(shared)}.`) : h("p.muted", "Looking…");
   return [
     h("ul.rows", items.map(({ subject, predicate, kind, sides }) =>
       h("li", h("a.statement", { href: linkTo("contradictions", { about: subject }) }, h("bdi", subject), " ", h("span.muted", spoken(predicate))),
