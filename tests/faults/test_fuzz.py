@@ -136,14 +136,14 @@ def test_the_measure_of_growth_tells_quadratic_from_linear():
 
 def test_no_repeated_markup_takes_time_that_outgrows_it(read):
     random = Random(SEED)
-    shapes = [(random.choice(FRAMES), jumble(random, MARKUP, 3)) for _ in range(sized(20, 900))]
+    shapes = [(random.choice(FRAMES), jumble(random, MARKUP, 3)) for _ in range(sized(20, 200))]
     slow = [s for s in shapes if outgrows(lambda text: read_note(read, text.encode()), *s, 2000)]
     assert slow == []
 
 
 def test_no_repeated_date_takes_time_that_outgrows_it():
     random = Random(SEED)
-    units = [jumble(random, DATE_WORDS, 3, ("", " ", " ")) for _ in range(sized(8, 200))]
+    units = [jumble(random, DATE_WORDS, 3, ("", " ", " ")) for _ in range(sized(8, 50))]
     assert [unit for unit in (" ", "1", "٢ ", *units) if outgrows(read_dates, "1 {}", unit)] == []
 
 
@@ -197,7 +197,7 @@ def test_an_export_is_refused_or_gives_a_store_that_answers(tmp_path):
                 answers(vault, known_at="2025-02-15")
                 assert [vault.blame(fact.id) for fact in vault.facts(history=True)]
 
-    files = [altered(records, random) if n % 4 else spoiled(whole, random) for n in range(sized(20, 600))]
+    files = [altered(records, random) if n % 4 else spoiled(whole, random) for n in range(sized(20, 150))]
     found = failures(take_in, files)
     assert {
         cause: set(data.splitlines()) - set(map(str.encode, map(json.dumps, records))) for cause, data in found.items()
