@@ -88,7 +88,8 @@ def _waiting(vault: Vault) -> list[PendingWrite]:
 
 
 def _shown(vault: Vault, write: PendingWrite) -> dict[str, Any]:
-    shown = {"id": write.id, "method": write.method, "scope": write.scope, "at": write.at // 1000, "files": []}
+    shown: dict[str, Any] = {"id": write.id, "method": write.method, "scope": write.scope, "files": []}
+    shown["at"] = write.at // 1000
     try:
         drafts = preview(vault, write)
     except ErstwhileError:  # its message may quote the proposal

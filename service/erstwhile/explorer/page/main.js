@@ -1,11 +1,12 @@
 // Draws the view that the address names, and again whenever the address or the vault changes.
 
 import { onMove, place } from "./address.js";
-import { read } from "./api.js";
+import { read, TOKEN } from "./api.js";
 import { mountClocks } from "./clocks.js";
 import { fill } from "./dom.js";
 import { mountFinder } from "./finder.js";
 import { drawFrame } from "./frame.js";
+import { keep, kept } from "./storage.js";
 import { mountTheme } from "./theme.js";
 import { contradictions } from "./views/contradictions.js";
 import { entity } from "./views/entity.js";
@@ -37,6 +38,10 @@ async function draw() {
     view = await render({ here, shared, ask, refresh });
     isBroken = false;
   } catch (error) {
+    if (error.status === 401 && kept(TOKEN)) {
+      keep(TOKEN, ""); // it may be of another vault that had this port, and this one may need none
+      return refresh();
+    }
     if (error.status === 401) shared = undefined;
     view = error.status === 401 ? signIn(refresh) : trouble(error, refresh);
     isBroken = error.status !== 401 && error.status !== 400 && error.status !== 404;

@@ -6,7 +6,6 @@ import { failure } from "../parts.js";
 import { keep } from "../storage.js";
 
 export function signIn(refresh) {
-  keep(TOKEN, ""); // whatever was kept has just been refused
   // With no name, the field could not reach an address even if the form were sent.
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const account = h("input", { value: "erstwhile", autocomplete: "username", hidden: true }); // for password managers
