@@ -21,7 +21,7 @@ DIARY = "---\nowner: Zanzibar Ltd\n---\nThe quokka was moved to a safe place tod
 KILLED = """
 import os, signal, sys
 from erstwhile import Vault
-from erstwhile.custody import purges
+from erstwhile.custody import erasure
 from erstwhile_graph.store.database import Database
 
 calls = []
@@ -34,7 +34,7 @@ def dying(work):
         work(*arguments)
     return counted
 
-purges.erase, Database.compact = dying(purges.erase), dying(Database.compact)
+erasure.erase, Database.compact = dying(erasure.erase), dying(Database.compact)
 Vault(sys.argv[1]).purge(phrase="Zanzibar Quokka", confirm=True)
 """
 
