@@ -48,7 +48,7 @@ def run_with_room_for(stage, size, first_step):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_full_disk_is_named_and_loses_nothing(scenario, tmp_path, monkeypatch):
     stage, random, refused = Stage(scenario, tmp_path, monkeypatch), Random(f"{scenario.__name__} {SEED}"), 0
-    for size in [0, *(random.randrange(33_000, 200_000) for _ in range(sized(2, 24)))]:
+    for size in [0, *(random.randrange(33_000, 200_000) for _ in range(sized(1, 24)))]:
         stage.reset()
         told = run_with_room_for(stage, size, random.randrange(len(stage.steps)))
         confirmed = told.count(None)

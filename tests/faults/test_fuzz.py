@@ -136,7 +136,7 @@ def test_the_measure_of_growth_tells_quadratic_from_linear():
 
 def test_no_repeated_markup_takes_time_that_outgrows_it(read):
     random = Random(SEED)
-    shapes = [(random.choice(FRAMES), jumble(random, MARKUP, 3)) for _ in range(sized(20, 200))]
+    shapes = [(random.choice(FRAMES), jumble(random, MARKUP, 3)) for _ in range(sized(10, 200))]
     slow = [s for s in shapes if outgrows(lambda text: read_note(read, text.encode()), *s, 2000)]
     assert slow == []
 

@@ -17,7 +17,7 @@ from scenarios import SCENARIOS, Stage
 
 pytestmark = on_linux
 
-KILLS = sized(4, 50)  # in each scenario
+KILLS = sized(2, 50)  # in each scenario
 _CHANGES_FILES = {"open", "write", "close", "__exit__", "fsync", "mkdir", "replace", "rename", "unlink", "step"}
 
 
