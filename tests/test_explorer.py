@@ -9,6 +9,7 @@ import httpx2
 import pytest
 
 import erstwhile.explorer
+from erstwhile.digest_marks import marked
 from erstwhile.explorer.routes import Explorer
 from erstwhile.review.approval import Proposed, pending_in
 from erstwhile.server.refresher import Refresher
@@ -240,3 +241,21 @@ def test_the_page_names_no_other_site_and_parses_no_string():
     text = "".join(file.read_text("utf-8") for file in PAGE.rglob("*.*"))
     assert set(re.findall(r"https?://[\w./]+", text)) == {"http://www.w3.org/2000/svg"}
     assert not re.search(r"innerHTML|outerHTML|insertAdjacentHTML|document\.write|\beval\(", text)
+
+
+@pytest.mark.parametrize("beside", ["a decision", "a digest"])
+def test_a_waiting_write_is_shown_without_copies_of_what_became_private(beside, notes, visit):
+    secret = {"Zebra.md": "owner:: [[Ana Ruiz]]", "List.md": "[[Raj Patel]] owns Zebra."}
+    notes.write(secret | {"Plan.md": "## Log\n" + marked("Zebra is owned by Ana Ruiz.").replace("\n\n", "\n")})
+    notes.write({}, hours=1)
+    notes.resolve("keep", notes.contradictions()[0].id, 1)
+    notes.write({path: f"---\nvisibility: private\n---\n{text}" for path, text in secret.items()}, hours=1)
+    if beside == "a decision":
+        propose(notes, "resolve", "keep", quarrel(notes, "value"), 1)
+    else:
+        propose(notes, "write_note", "Plan", "Next", "Start on Atlas.")
+    page = visit()
+    (write,) = page.get("pending")["items"]
+    assert "Atlas" in str(write["files"])
+    assert "Zebra" not in str(write)
+    assert page.post("review", action="approve", id=write["id"], seen=write["seen"]).status_code == 200

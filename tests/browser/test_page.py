@@ -157,3 +157,24 @@ def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):
     process.wait(30)
     page.locator(".change a").click()
     expect(page.get_by_role("alert")).to_have_text("The server does not answer.")
+
+
+def test_home_claims_no_more_than_it_knows_and_a_read_only_page_cannot_write(notes, start, page):
+    billing_story(notes)
+    base, rows = start("ui", "--no-browser", "--read-only")[1], page.locator(".status")
+
+    def answer(name, **changes):
+        page.route(f"**/api/{name}?*", lambda route: route.fulfill(json=route.fetch().json() | changes))
+        page.reload()
+
+    page.goto(base)
+    expect(rows).to_contain_text("Up to date")
+    ruling = {"action": "keep", "target": notes.contradictions()[0].id, "choice": 1}
+    assert page.request.post(f"{base}api/resolve", data=ruling).json()["message"] == "This server is read-only."
+    assert not (notes.path / FILE).exists()
+    answer("health", mirror={"in_step": False, "notes_behind": 0, "synced_at": None, "last_error": None})
+    expect(rows).to_contain_text("needs a sync")
+    answer("state", scope="work", notices=["Recent edits are missing."])
+    expect(rows).to_contain_text("Not shown for one scope")
+    expect(rows).to_contain_text("incomplete")
+    page.unroute_all(behavior="ignoreErrors")

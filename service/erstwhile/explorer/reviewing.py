@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from erstwhile.digest_marks import without_digests
 from erstwhile.explorer.asking import Asked
 from erstwhile.review.approval import approve, pending_in, preview
 from erstwhile.review.diffs import lines_of, made_visible
@@ -14,6 +15,7 @@ from erstwhile.review.pending import PendingWrite
 from erstwhile.review.rehearsal import Draft
 from erstwhile.vault import Vault
 from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.own_notes import DECISIONS, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, NotFoundError, VaultError
 from erstwhile_graph.explore.outline import Outline
@@ -108,9 +110,11 @@ def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
         old, new = lines_of(draft.before or b""), lines_of(draft.after)
         if is_private("\n".join(old)) or is_private("\n".join(new)):
             return None
-        open_old, open_new = (redact("\n".join(lines)).text.split("\n") for lines in (old, new))
+        open_old, open_new = _open_lines(old), _open_lines(new)
+        # Earlier decisions repeat what other notes say, which may have become private since.
+        context = 0 if own_kind(draft.path, "\n".join(new)) == DECISIONS else _CONTEXT
         lines: list[tuple[str, str]] = []
-        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
             lines += [("gap", "")] * bool(lines)
             for kind, a, b, c, d in group:
                 if kind == "equal":
@@ -122,6 +126,12 @@ def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
         shown = [(kind, made_visible(line)) for kind, line in lines]
         files.append({"path": draft.path, "is_new": draft.before is None, "lines": shown})
     return files
+
+
+def _open_lines(lines: list[str]) -> list[str]:
+    """As the store would hold them: without private text, or a pasted digest, which may repeat some."""
+    kept = without_digests(redact("\n".join(lines)).text).split("\n")
+    return kept + [""] * (len(lines) - len(kept))
 
 
 def _digest(drafts: list[Draft]) -> str:

@@ -26,7 +26,7 @@ export async function home({ here, shared, ask }) {
       h("div.stack",
         card("Open contradictions", open,
           shared.pending > 0 && h("p", h("a", { href: linkTo("contradictions") }, `${counted(shared.pending, "write")} to review`))),
-        card("State", status(health, shared.now)))),
+        card("State", status(health, shared)))),
   ];
   return { title: "Home", body };
 }

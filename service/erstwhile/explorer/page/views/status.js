@@ -4,16 +4,17 @@ import { h } from "../dom.js";
 import { tag, withCode } from "../parts.js";
 import { ago, counted } from "../words.js";
 
-export function status(health, now) {
+export function status(health, { now, scope, notices }) {
   const behind = health.notes_to_index + health.notes_awaiting_model;
+  const standing = !health.indexed_at ? "Under way" : notices.length ? tag("incomplete", "warn") : "Up to date";
   const failed = health.jobs.filter((job) => job.failed).length;
   return h("div.status",
-    row("Index", behind ? tag(`${counted(behind, "note")} to read`, "warn") : health.indexed_at ? "Up to date" : "Under way",
+    row("Index", behind ? tag(`${counted(behind, "note")} to read`, "warn") : standing,
       `${counted(health.notes, "note")}, ${counted(health.revisions, "revision")}`),
     row("Problems", health.problem_count ? tag(String(health.problem_count), "warn") : "None", "", problems(health)),
     row("Jobs", failed ? tag(`${failed} failed`, "warn") : `${health.jobs.filter((job) => job.next_run).length} scheduled`, "",
       h("ul.rows", health.jobs.map((each) => job(each, now)))),
-    row("Mirror", ...mirror(health.mirror, now)),
+    row("Mirror", ...(scope ? ["Not shown for one scope"] : mirror(health.mirror, now))),
     health.llm && row("LLM", health.llm.last_error ? tag("failing", "warn") : `${counted(health.llm.queued, "chunk")} queued`, health.llm.last_error));
 }
 
@@ -38,5 +39,6 @@ function mirror(state, now) {
   if (!state) return ["Not in use"];
   const synced = state.synced_at ? `synced ${ago(state.synced_at, now)}` : "never synced";
   if (state.last_error) return [tag("failing", "warn"), `${synced}. ${state.last_error}`];
-  return [state.in_step ? "In step" : tag(`${counted(state.notes_behind, "note")} behind`, "warn"), synced];
+  const lag = state.notes_behind ? `${counted(state.notes_behind, "note")} behind` : "needs a sync";
+  return [state.in_step ? "In step" : tag(lag, "warn"), synced];
 }
