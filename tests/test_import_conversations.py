@@ -191,6 +191,11 @@ LABELLED = [
     "postgres://ana:{}@db/x",
     "Authorization: Bearer {}",
     "my password is {}",
+    *("**Password:** {}", "**API key**: `{}`", "The `API_KEY` is `{}xyz`", 'api_key: str = "{}"', "PASS={}"),
+    *('os.environ["TOKEN"] = "{}"', '{{\\"password\\": \\"{}\\"}}', "<password>{}</password>", "Authorization: {}xyz"),
+    *("DB_PASSWORD=a,b){}", "DB_PASSWORD=abcd12;{}", "PASSWORD=Pass({}", "POSTGRES_PASSWORD: hunterhunter"),
+    *("CREATE USER a WITH PASSWORD '{}';", "IDENTIFIED BY '{}'", '--password "a {}"', "https://{0}{0}@host/x"),
+    *('"auth": "{0}{0}=="', "https://host/x?sv=1&sig={0}{0}"),
 ]
 
 
@@ -214,6 +219,8 @@ def test_a_labelled_value_is_removed(form):
         "max_tokens=100000",
         *("max_token: 100000", "CACHE_KEY=user_profile", "mysql --port 3306 -P3306", "ssh --key deploy.pem"),
         "Use bearer authentication",
+        *("**Password:** required", "PASSWORD: string", "PASS=120 FAIL=0", 'TOKEN=os.getenv("A")', "BYPASS=true"),
+        *("token: str = lexer.next()", "Authorization: required", "ssh://git@host/x", "<password>${PW}</password>"),
         "task-management-and-planning-2",
         "commit " + "3fa9" * 10,
         "http://a:8080/x@y",
@@ -233,6 +240,26 @@ def test_nothing_secret_or_private_reaches_a_file(notes, take):
     stored = b"".join(bytes(file) + file.read_bytes() for file in notes.path.rglob("*") if file.is_file())
     assert (b"zebra" in stored, b"Ab1Ab1" in stored, report.secrets, report.private) == (False, False, 2, 2)
     assert notes.search("still here")
+
+
+def test_what_the_user_types_while_the_agent_works_is_kept(notes, take):
+    def queued(prompt, **fields):
+        attachment = {"type": "queued_command", "prompt": prompt, **fields}
+        return "attachment", "", {"attachment": attachment, "message": None}
+
+    turns = (
+        ("user", "Fix the retries."),
+        queued("Keep the old <private>zebra</private> limit.", commandMode="prompt"),
+        queued([text("And log it.")]),
+        queued("HIDDEN", commandMode="task-notification"),
+        queued("HIDDEN", origin={"kind": "peer"}),
+        queued("HIDDEN", isMeta=True),
+        queued("<task-notification>HIDDEN</task-notification>"),
+        ("assistant", [text("Done.")]),
+    )
+    assert take(claude(*turns)).broken == 0
+    assert said(notes) == ["Fix the retries.", "Keep the old ⟦private⟧ limit.", "And log it.", "Done."]
+    assert take(claude(*turns)).turns == 0
 
 
 def test_search_filters_by_workspace(notes, take):

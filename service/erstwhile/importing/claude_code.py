@@ -49,7 +49,7 @@ def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
     workspaces: dict[str, str] = {}
     session, at, leaf, last = key_of(file.stem), None, None, None
     with spooling() as db:
-        for record in records_in(file, tally):
+        for record in map(_as_a_turn, records_in(file, tally)):
             kind, turns = record.get("type"), []
             if record.get("isSidechain") or _row_of(db, record.get("uuid")):
                 continue
@@ -75,6 +75,15 @@ def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
         tally.abandoned += db.changes()
         for session, workspace in workspaces.items():
             yield Conversation(session, workspace, spooled(db, session))
+
+
+def _as_a_turn(record: Record) -> Record:
+    """What the user types while the agent works is kept only as an attachment."""
+    queued = object_of(record.get("attachment"))
+    if queued.get("type") != "queued_command" or queued.get("commandMode", "prompt") != "prompt":
+        return record
+    marks = {key: queued[key] for key in ("origin", "isMeta") if queued.get(key)}
+    return record | marks | {"type": "user", "message": {"content": queued.get("prompt")}}
 
 
 def _row_of(db: apsw.Connection, uuid: object) -> int | None:

@@ -37,9 +37,9 @@ _SHAPES = re.compile(
 # What stands before the value is kept, so that the sentence can still be read.
 _LABELLED = re.compile(
     r"""
-      (?P<address> ://[^\s:/@]{0,100}: ) [^\s/]{1,300} (?=@)
+      (?P<address> ://[^\s:/@]{0,100}: | ://(?=[a-z]{0,100}\d)(?=\w{24,300}@) ) [^\s/]{1,300} (?=@)
     | (?P<header> \b(?:bearer\ +(?=[\w.~+/-]{0,200}[\d_.-]\w|\w{24})
-                    |authorization["']?:\ *["']?(?:basic|token|bearer)\ +) )
+                    |authorization["']?:\ *["']?(?:(?:basic|token|bearer)\ +|(?=[\w-]{16})(?=[\w-]{0,200}\d))) )
       [\w.~+/=-]{8,}
     | (?P<option>
           \b(?:curl|wget)\b[^\n]{0,200}?\ (?:-u|--user)[ =]["']?[^\s:]{1,100}:
@@ -47,16 +47,22 @@ _LABELLED = re.compile(
         | \bsshpass\ -p\ ?
       ) \S{3,}
     | (?P<cookie> \b(?:set-)?cookie:\ ) (?=[\w.-]{1,100}=) [^\n"'`]+
+    | (?P<encoded> [?&](?:sig|x-amz-signature)= | "auth":\ ?" ) [\w%+/=-]{20,}
+    | (?P<element> <(?:password|secret|token|api_?key)> ) [^\s<$]{4,500} (?=</)
+    | (?P<variable> (?-i:PASS(?:WO?R?D)?|SECRET|TOKEN)=(?<!BYPASS=) )
+      (?![$<{\[⟦=\\]|\d+\b|[a-z_.]+[(\[]["')]) [^\s"'`]{4,}
     | (?P<setting>
         --[a-z-]{0,30}(?:token|password|secret|key)\ (?=\S{0,200}\d) |
+        (?:--password|(?-i:PASSWORD)|with\ password|identified\ by(?=\ '))\ (?=["']) |
         (?:api[ _-]?key|(?:access|account|secret|private|signing|encryption)[_-]?key(?:_base)?|secret|token
           |passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|(?-i:[A-Z]_KEY))
-        (?:\\?["'])? (?:[ \t]{0,9}(?:=>?|:=?)[ \t]{0,9}|\ is:?\ ) )
-      (?P<value> "[^"\n]{4,500}" | '[^'\n]{4,500}' | `[^`\n]{4,500}` | [^\s"'`,;)]{6,} )
+        (?:\\?["'`]\]?)? (?:\*\*)? (?::\ ?str(?:ing)?(?=\ ?=))?
+        (?:[ \t]{0,9}(?:=>?|:=?)(?:\*\*(?=\ ))?[ \t]{0,9}|\ is:?\ ) )
+      (?P<value> \\?"[^"\n]{4,500}" | '[^'\n]{4,500}' | `[^`\n]{4,500}` | [^\s"'`,;)]{6,} )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_IS_CODE = re.compile(r"""["'`]?(?:\$\{?[A-Z_]+\b|[<{⟦]|\[REDACTED)|[A-Za-z_.]+[(\[]""")
+_IS_CODE = re.compile(r"""\\?["'`]?(?:\$\{?[A-Z_]+\b|[<{⟦]|\[REDACTED)|[A-Za-z_.]+[(\[]""")
 
 
 def scrub(text: str, tally: Tally | None = None) -> str:
@@ -73,7 +79,7 @@ def scrub(text: str, tally: Tally | None = None) -> str:
 
 def _without_value(found: re.Match[str]) -> str:
     if not found["setting"]:
-        return (found["address"] or found["header"] or found["option"] or found["cookie"]) + REMOVED
+        return next(filter(None, found.groups())) + REMOVED
     return found["setting"] + REMOVED if _is_a_secret(found["setting"], found["value"]) else found[0]
 
 
@@ -88,4 +94,5 @@ def _is_a_secret(label: str, value: str) -> bool:
     if label[1:].startswith("_KEY"):  # as often that of a cache or a table
         return is_random and len(value) >= 16
     is_a_variable = label.endswith("=") and (label.isupper() or is_a_password)
-    return is_random or is_a_variable or value[0] in "\"'"
+    is_a_variable |= is_a_password and label.isupper() and value.lower() not in ("string", "required", "optional")
+    return is_random or is_a_variable or value.startswith(('"', "'", '\\"'))
