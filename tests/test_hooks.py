@@ -330,3 +330,11 @@ def test_what_was_decided_in_one_session_reaches_the_next(notes, bundle, workspa
         False,
     )
     assert bundle(cwd=workspace.parent / "elsewhere") == ""
+
+
+def test_an_edit_to_a_conversation_hides_only_the_lines_that_it_changed(notes, bundle, workspace):
+    turns = ("user", "We use RabbitMQ."), ("user", "We use Poetry.")
+    note = notes.path / notes.import_from("claude-code", transcript_of(workspace, *turns)).created[0]
+    assert "uses Poetry" in bundle()
+    note.write_bytes(note.read_bytes().replace(b"We use Poetry.", b"<private>We use Poetry.</private>"))
+    assert ("uses RabbitMQ" in (text := bundle()), "Poetry" in text) == (True, False)

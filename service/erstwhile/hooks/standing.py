@@ -55,6 +55,8 @@ class Standing:
             if text == (log := Log(self._view.db)).text(log.latest_of(note).digest):
                 return _Note(path, False, "")
             self.edited[path] = None
+            if "\nerstwhile: conversation\n" in text:  # a turn is read without the marks of its quote
+                text = text.replace("\n> ", "\n")
         return _Note(path, True, text and _trimmed(text))
 
 
