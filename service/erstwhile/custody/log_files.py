@@ -99,7 +99,10 @@ def _check_header(file: Path, line: bytes) -> None:
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         header = None
     if header is None or header.format != FORMAT or header.version < 1:
-        remedy = "Give a .jsonl file from `erstwhile export`, unpacked and in UTF-8. For a backup, use `restore`."
+        remedy = (
+            "Give a .jsonl file from `erstwhile export`, unpacked and in UTF-8. For a backup, use `restore`, "
+            "and for another program's file, `import --from KIND`."
+        )
         raise InvalidArgumentError(f"{file} is not an export of a log.", remedy)
     if header.version > VERSION:
         raise InvalidArgumentError(
