@@ -104,3 +104,13 @@ def test_a_vault_cannot_name_a_folder(notes, tmp_path):
     configure(notes.path / "erstwhile.toml", {"from": "claude-code", "path": tmp_path, "vault": notes.path})
     with pytest.raises(InvalidArgumentError, match="unknown setting, `import`"):
         notes.consolidate()
+
+
+def test_an_import_by_hand_keeps_a_configured_folder_private(notes, tmp_path, own_config):
+    file = talk(tmp_path / "in", "s1", "First.")
+    entry = {"from": "claude-code", "path": tmp_path / "in", "vault": notes.path}
+    configure(own_config, entry | {"private": True, "scope": "work"})
+    notes.import_from("claude-code", file)
+    (note,) = notes.path.rglob("*.md")
+    assert "private" in note.relative_to(notes.path).parts
+    assert {"visibility: private", "scope: work"} <= set(note.read_text().replace('"', "").splitlines())

@@ -11,7 +11,7 @@ from erstwhile.hooks.calls import Call
 from erstwhile.hooks.checkpoints import Checkpoint
 from erstwhile.hooks.task_lists import tasks_in
 from erstwhile.importing.claude_code import read_claude_code
-from erstwhile.importing.folders import folders_for
+from erstwhile.importing.folders import folders_around
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
 from erstwhile.note_writer import writing_notes
@@ -47,9 +47,8 @@ def write_checkpoint(call: Call) -> None:
     sections = working.sections(scrub(call.sent("custom_instructions")))
     if not any(sections.values()):
         return
-    # What the user set for importing a folder holds for all that is written from it.
     vault = Path(call.vault).resolve()
-    around = [folder for folder in folders_for(vault) if transcript.resolve().is_relative_to(folder.path)]
+    around = folders_around(vault, transcript)
     checkpoint = Checkpoint(
         at=datetime.now(UTC),
         session=call.sent("session_id") or transcript.stem,

@@ -38,6 +38,11 @@ def folders_for(root: Path) -> list[Folder]:
     return found
 
 
+def folders_around(root: Path, source: Path) -> list[Folder]:
+    """What the user set for importing a folder holds for all that is written from it."""
+    return [folder for folder in folders_for(root) if source.resolve().is_relative_to(folder.path)]
+
+
 def has_sources(root: Path) -> bool:
     """Also where they cannot be read, so that the job runs and says why."""
     try:
