@@ -11,7 +11,7 @@ from erstwhile.hooks.calls import Call
 from erstwhile.hooks.checkpoints import Checkpoint
 from erstwhile.hooks.task_lists import tasks_in
 from erstwhile.importing.claude_code import read_claude_code
-from erstwhile.importing.folders import folders_around
+from erstwhile.importing.folders import Folder, as_configured, folders_for
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
 from erstwhile.note_writer import writing_notes
@@ -48,13 +48,13 @@ def write_checkpoint(call: Call) -> None:
     if not any(sections.values()):
         return
     vault = Path(call.vault).resolve()
-    around = folders_around(vault, transcript)
+    source = as_configured(Folder("claude-code", transcript, call.scope), folders_for(vault))
     checkpoint = Checkpoint(
         at=datetime.now(UTC),
         session=call.sent("session_id") or transcript.stem,
         workspace=call.workspace,
-        scope=call.scope or next((folder.scope for folder in around if folder.scope), None),
-        private=any(folder.private for folder in around),
+        scope=source.scope,
+        private=source.private,
         sections=sections,
     )
     with writing_notes(vault, _WAIT) as writer:

@@ -38,9 +38,12 @@ def folders_for(root: Path) -> list[Folder]:
     return found
 
 
-def folders_around(root: Path, source: Path) -> list[Folder]:
-    """What the user set for importing a folder holds for all that is written from it."""
-    return [folder for folder in folders_for(root) if source.resolve().is_relative_to(folder.path)]
+def as_configured(source: Folder, folders: list[Folder]) -> Folder:
+    """What the user set for importing a folder holds for all that is written from it, whichever way it arrives."""
+    path = Path(os.path.realpath(source.path))
+    around = [folder for folder in folders if path.is_relative_to(folder.path)]
+    scope = source.scope or next((folder.scope for folder in around if folder.scope), None)
+    return Folder(source.kind, path, scope, source.private or any(folder.private for folder in around))
 
 
 def has_sources(root: Path) -> bool:

@@ -1,12 +1,11 @@
 """The job `imports`: the folders in the user's configuration, and the transcripts that a hook has queued."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.hooks.queue import waiting
-from erstwhile.importing.folders import Folder, folders_for
+from erstwhile.importing.folders import Folder, as_configured, folders_for
 from erstwhile.importing.report import SourceReport
 from erstwhile.wording import counted
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
@@ -48,11 +47,7 @@ def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceRep
         return outcome.faults[-1]
 
     for queued in waiting(root):
-        # What the user set for a folder holds whichever way a transcript in it arrives.
-        path = Path(os.path.realpath(queued.transcript))
-        around = [folder for folder in folders if path.is_relative_to(folder.path)]
-        scope = queued.scope or next((folder.scope for folder in around if folder.scope), None)
-        fault = fault_of(Folder("claude-code", path, scope, any(folder.private for folder in around)))
+        fault = fault_of(as_configured(Folder("claude-code", Path(queued.transcript), queued.scope), folders))
         if not dry_run:
             queued.failed(fault) if fault else queued.done()
     for folder in sorted(folders, key=lambda folder: (not folder.private, -len(folder.path.parts))):

@@ -45,16 +45,15 @@ class Importing(Indexing):
 
         `again` also writes the notes and facts that were imported before and then deleted.
         """
-        from erstwhile.importing.folders import folders_around
+        from erstwhile.importing.folders import Folder, as_configured, folders_for
         from erstwhile.importing.run import files_of  # no query pays for importing the readers
 
         kind, source = read_kind(kind), path_of("path", path)
         if not (files := files_of(kind, source)):
             remedy = "Name the file itself, or see docs/importing.md for where each program keeps them."
             raise NotFoundError(f"{source} holds no file of {kind}.", remedy)
-        around = folders_around(self.path, source)
-        scope = scope or next((folder.scope for folder in around if folder.scope), None)
-        private = private or any(folder.private for folder in around)
+        configured = as_configured(Folder(kind, source, scope, private), folders_for(self.path))
+        scope, private = configured.scope, configured.private
         if index and not dry_run and kind == "mcp-memory":
             self.index(wait=wait, progress=progress)  # to know the names that the vault has pages for
         report = self._import_files(kind, source, files, scope, private, wait, progress, dry_run=dry_run, again=again)
