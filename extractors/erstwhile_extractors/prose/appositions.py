@@ -207,14 +207,14 @@ def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Re
     stands_alone = sentence[first.start - 1].word in (".", ",", "read", "reading", "book", "novel")
     is_work = (first.marked or first.start == 0) and not first.text.endswith("ed") and stands_alone
     is_work &= sentence[first.start].word not in _NO_WORK and sentence[second.end].word != "and"
-    is_work &= first.marked or not (referents.english.is_plain(first.text) and _is_any_work(sentence, first))
+    is_work &= first.marked or not (referents.english.is_plain(first.text) and _is_no_title(sentence, first))
     is_work &= sentence[first.end].word == "by" and not is_any_work(Name(first.text, first), referents)
     if not is_work or not referents.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
         return None
     return Statement(first.text, "created_by", second.text, Aspect.LASTING)
 
 
-def _is_any_work(sentence: Sentence, title: Phrase) -> bool:
+def _is_no_title(sentence: Sentence, title: Phrase) -> bool:
     """ "Built by Ana", "First PR by Ana"."""
     return title.head in GENERIC or title.head in BY_VERB or sentence.tag(title.start).startswith("VB")
 

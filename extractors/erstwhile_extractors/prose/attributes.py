@@ -127,9 +127,7 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     owner, name, values = attribute.owner.text, meaning.predicate.name, match.names.get("O", [])
     if attribute.is_guessed and not attribute.owner.phrase and owner == matcher.referents.speaker != ME:
         return None  # "Ana: the limit is 5" is not about Ana
-    if attribute.is_guessed and not meaning.is_known and not _is_a_measure(attribute.label, matcher.referents):
-        return None
-    if attribute.is_guessed and not meaning.is_known and not re.match(r"[$€£~]?\d", values[0].text):
+    if attribute.is_guessed and not meaning.is_known and not _is_a_measure(attribute.label, values, matcher.referents):
         return None
     aspect = Aspect.LASTING if name == "created_by" else verb.aspect
     statements = [Statement(owner, name, v.text, aspect, named=bool(v.phrase) and name != "prefers") for v in values]
@@ -140,9 +138,10 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     return Clause(statements, verb.tense, flags, rule, start, match.end, found_by=found_by, verb=value_at)
 
 
-def _is_a_measure(label: str, referents: Referents) -> bool:
+def _is_a_measure(label: str, values: list[Name], referents: Referents) -> bool:
     """ "Budget is $40k" tells of the page's subject. "Business is $36" names a tier of it."""
-    return " " in label or referents.note.date is not None or label.casefold() in MEASURES
+    measures = " " in label or referents.note.date is not None or label.casefold() in MEASURES
+    return measures and bool(re.match(r"[$€£~]?\d", values[0].text))
 
 
 def _may_be_value(sentence: Sentence, index: int) -> bool:

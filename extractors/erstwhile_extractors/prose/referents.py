@@ -168,13 +168,7 @@ class Referents:
     def is_distinct(self, name: Name) -> bool:
         """Surely a name, and not words that any text might have."""
         phrase, text = name.phrase, name.text
-        if (
-            phrase is None
-            or phrase.marked
-            or phrase.pronoun
-            or text == self.note.name
-            or name_key(text) in self._linked
-        ):
+        if phrase is None or phrase.marked or phrase.pronoun or text == self.note.name or self.is_linked(text):
             return True
         if text.endswith("s") and text[:-1].isupper():  # "PRs"
             return False
@@ -188,7 +182,7 @@ class Referents:
     def is_any_such_thing(self, name: Name) -> bool:
         """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
         phrase = name.phrase
-        if name.is_page or name_key(name.text) in self._linked:
+        if name.is_page or self.is_linked(name.text):
             return False
         if not phrase or phrase.pronoun:
             return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
@@ -236,7 +230,7 @@ class Referents:
             return self.page_is_person or (self.note.may_be_person and not self.portrait.nouns)
         if is_only_a_technology(name):
             return False
-        return name == ME or could_be_person(name) or (name_key(name) in self._linked and name.isalpha())
+        return name == ME or could_be_person(name) or (self.is_linked(name) and name.isalpha())
 
     def unsaid(self, sort: Sort) -> Name | None:
         """The subject of a line that has none."""
@@ -336,7 +330,7 @@ class Referents:
         )
 
     def _is_code(self, phrase: Phrase) -> bool:
-        return phrase.marked and bool(_IN_CODE.search(phrase.text)) and name_key(phrase.text) not in self._linked
+        return phrase.marked and bool(_IN_CODE.search(phrase.text)) and not self.is_linked(phrase.text)
 
     def _as_written(self, phrase: Phrase, sort: Sort) -> str | None:
         """A phrase that stands for nothing else."""
@@ -391,8 +385,7 @@ class Referents:
                 for full in full_names
                 if self.is_someone(
                     full,
-                    strictly=name_key(full) not in self._linked
-                    and (full.count(" ") > 1 or self.english.is_plain(name)),
+                    strictly=not self.is_linked(full) and (full.count(" ") > 1 or self.english.is_plain(name)),
                 )
             }
         if len(full_names) > 1:
@@ -415,10 +408,10 @@ class Referents:
             if len(words) > 1 or phrase.determiner or not head[0].isalnum() or DESCRIPTION.search(head):
                 return None
             is_coined = not all(map(self.english.is_word, head.split("-")))
-            return phrase.text if is_coined or name_key(head) in self._linked else None
+            return phrase.text if is_coined or self.is_linked(head) else None
         if len(words) == 1:
             plural = self.english.is_plural(head)
-            known = name_key(head) in self._linked or name_key(head) == name_key(self.note.name)
+            known = self.is_linked(head) or name_key(head) == name_key(self.note.name)
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
