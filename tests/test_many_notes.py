@@ -21,10 +21,10 @@ def helped(monkeypatch):
     """The notes that a helper delivered, and the helpers."""
     delivered, processes, take, start = [], [], helpers.Helpers.take, subprocess.Popen
 
-    def taking(self, note, still_at_it):
+    def taking(self, note, *rest):
         while not self._handed_out and all(thread.is_alive() for _, thread in self._running):
             time.sleep(0.01)  # or the indexer would be done before a helper has started
-        delivered.extend([note] if (found := take(self, note, still_at_it)) else [])
+        delivered.extend([note] if (found := take(self, note, *rest)) else [])
         return found
 
     def starting(*arguments, **options):
@@ -33,7 +33,6 @@ def helped(monkeypatch):
 
     monkeypatch.setattr("erstwhile.indexing.indexer._WORTH_HELPERS", 10)
     monkeypatch.setattr(helpers, "spare_cores", lambda: 1)
-    monkeypatch.setattr(helpers, "_LEAD", 5)
     monkeypatch.setattr(helpers, "_CHUNK", len(FILES))
     monkeypatch.setattr(helpers.Helpers, "take", taking)
     monkeypatch.setattr(subprocess, "Popen", starting)
@@ -56,16 +55,16 @@ def test_a_helper_changes_no_answer_and_imports_nothing_from_the_vault(alone, he
     monkeypatch.setattr(sys, "path", ["", *(path for path in sys.path if path)])
     assert _all_of(notes, notes.write(FILES)) == alone
     delivered, processes = helped
-    assert len(delivered) == len(FILES) - 5
+    assert len(delivered) == len(FILES)
     assert [process.poll() is None for process in processes] == [False]
 
 
 def test_the_indexer_does_what_a_dead_helper_left(alone, helped, notes, monkeypatch):
     (delivered, processes), next_chunk = helped, helpers.Helpers._next_chunk
 
-    def dying(self):
+    def dying(self, wait):
         processes[0].kill()
-        return next_chunk(self)
+        return next_chunk(self, wait)
 
     monkeypatch.setattr(helpers.Helpers, "_next_chunk", dying)
     assert _all_of(notes, notes.write(FILES)) == alone

@@ -48,6 +48,7 @@ _ABOUT_RULES = re.compile(r"(?:policy|process|handbook|rules|principles)$", re.I
 _ABOUT_ME = re.compile(r"about[ _-]me|(?:my[ _-])?(?:cv|r[eé]sum[eé]|curriculum[ _-]vitae|bio)|now|uses", re.IGNORECASE)
 _DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
 _NAMED_MONTH = re.compile(r"(?:^|/)([12]\d{3})/([^\W\d_]{3,12})/([0-3]?\d)\.")
+_LONGEST_KEPT = 200_000  # characters of a note whose parse may stay in memory
 _DATE_ADVICE = {
     "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
     "impossible": ("is not a day of the calendar", "Correct it."),
@@ -162,12 +163,8 @@ def parse_note(
 ) -> Note:
     if own_kind(path, text):
         text = ""  # for every extractor, an LLM too
-    front, lines = read_frontmatter(text), text.split("\n")
-    blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
-    order = order_shown_by(f"{path}\n{text}") or date_order
-    note = Note(
-        path, lines, front, blocks, order, written_on, [front.flaw, *flaws] if front.flaw else flaws, vocabulary
-    )
+    lines, front, blocks, flaws, order = (_last_parsed if len(text) < _LONGEST_KEPT else _parsed)(path, text)
+    note = Note(path, lines, front, blocks, order or date_order, written_on, list(flaws), vocabulary)
     for entry in (*front.entries, *page_properties(lines, front.line_count)):
         if entry.value:
             note.stated.setdefault(entry.key, []).append(entry)
@@ -175,6 +172,15 @@ def parse_note(
     _date(note)
     _classify(note)
     return note
+
+
+def _parsed(path: str, text: str) -> tuple[list[str], Frontmatter, list[Block], list[Flaw], DateOrder | None]:
+    front, lines = read_frontmatter(text), text.split("\n")
+    blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
+    return lines, front, blocks, [front.flaw, *flaws] if front.flaw else flaws, order_shown_by(f"{path}\n{text}")
+
+
+_last_parsed = lru_cache(maxsize=1)(_parsed)  # a note is read for its claims and for search, one after the other
 
 
 def as_written(when: When) -> When:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.claims import Claims, quote_of
@@ -41,13 +42,19 @@ class _Found(NamedTuple):
     prose_pending: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class NoteReader:
     english: English
     date_order: DateOrder | None = None
     vocabulary: Vocabulary = DEFAULT_VOCABULARY
     added: tuple[AddedExtractor, ...] = ()
     explaining: bool = False  # whether to collect remarks
+    puts_off_prose: bool = False
+
+    @cached_property
+    def hasty(self) -> "NoteReader":
+        """Reads the fields, and leaves sentences as it would for want of the model."""
+        return replace(self, english=English(lambda: None), puts_off_prose=True)
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """`text` must already be without its private parts."""
@@ -92,6 +99,8 @@ class NoteReader:
     def _apply_rules(self, note: Note) -> _Found:
         claims, passages = Claims(note, self.explaining), read_outline(note)
         prose = [*_statements(note), *read_fields(claims, passages)]
+        if self.puts_off_prose and any(passage.block.kind != "heading" for passage in prose):
+            return _Found(claims, passages, prose_pending=True)
         from_fields = len(claims.found)
         try:
             read_prose(claims, prose, passages, self.english)

@@ -5,20 +5,22 @@ import logging
 import math
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache, partial
+from typing import NamedTuple, Protocol
 
 import apsw
 from msgspec.structs import replace
 
+from erstwhile.indexing.search_index import Cut, cut
 from erstwhile.llm.stored import extractor_for
 from erstwhile_extractors.llm.extractor import LlmExtractor
-from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Reading, Revision
 from erstwhile_graph.records.health import Problem
+from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.ledger import Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
@@ -43,6 +45,22 @@ class Derived:
     prose_pending: bool
     afresh: bool
     tally: tuple[int, Mapping[str, int]]  # how many of an LLM's claims the latest revision kept, and those dropped
+    blocks: Cut | None = None
+
+
+class Haste(NamedTuple):
+    """How notes are read so that search and their fields answer soon."""
+
+    without_prose: frozenset[int] = frozenset()
+    with_blocks: frozenset[int] = frozenset()  # cut for search in the same pass, which parses them once
+
+
+class Help(Protocol):
+    def take(self, note: int, derive_here: Callable[[int], Derived], still_at_it: Callable[[], None]) -> Derived | None:
+        """None if the note is left to the caller."""
+
+
+_NO_HASTE = Haste()
 
 
 def derive(
@@ -51,16 +69,12 @@ def derive(
     parses: StoredParses,
     notes: dict[int, int],
     report: Callable[[int, int], None],
-    without_prose: Collection[int] = (),
+    haste: Haste = _NO_HASTE,
     seconds: float = math.inf,
-    ready: Callable[[int, Callable[[], None]], Derived | None] = lambda *_: None,
+    helpers: Help | None = None,
 ) -> None:
-    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced.
-
-    `ready` gives a note that another process has derived afresh.
-    """
+    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced."""
     queue, end = list(notes.items())[::-1], time.monotonic() + seconds
-    hasty = dataclasses.replace(reader, english=English(lambda: None))
     while queue:
         batch: list[Derived] = []
         deadline = time.monotonic() + _BATCH_SECONDS
@@ -69,14 +83,11 @@ def derive(
             while queue and (not batch or time.monotonic() < deadline):
                 still_at_it = partial(report, len(notes) - len(queue), len(notes))
                 note, derived = queue.pop()
-                if (helped := ready(note, still_at_it)) and note not in unread:
-                    batch.append(helped)
-                    continue
-                derived = 0 if note in unread else derived  # a new answer speaks of earlier revisions too
-                lifetimes = Lifetimes(db).load(note) if derived else NoteLifetimes(note)
-                batch.append(
-                    _Replay(Log(db), hasty if note in without_prose else reader, lifetimes).after(derived, still_at_it)
-                )
+                derive_here = partial(derive_note, db, reader, haste, still_at_it=still_at_it)
+                helped = helpers.take(note, derive_here, still_at_it) if helpers else None
+                if note in unread:  # a new answer speaks of earlier revisions too
+                    helped, derived = None, 0
+                batch.append(helped or derive_here(note, derived))
         with database.writing() as db:
             parses.save(db)
             for result in batch:
@@ -84,7 +95,9 @@ def derive(
                 if result.afresh:
                     Lifetimes(db).forget(note)
                 Lifetimes(db).save(result.lifetimes)
-                pending = Prose.PUT_OFF if note in without_prose else Prose.AWAITS_MODEL
+                if result.blocks:
+                    result.blocks.store(BlockIndex(db))
+                pending = Prose.PUT_OFF if note in haste.without_prose else Prose.AWAITS_MODEL
                 Ledger(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
                 flaws = result.flaws[:_MOST_PROBLEMS]
                 Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
@@ -95,9 +108,18 @@ def derive(
             return
 
 
-def derive_afresh(db: apsw.Connection, reader: NoteReader, note: int) -> Derived:
-    """With nothing stored."""
-    return _Replay(Log(db), reader, NoteLifetimes(note)).after(0, lambda: None)
+def derive_note(
+    db: apsw.Connection,
+    reader: NoteReader,
+    haste: Haste,
+    note: int,
+    derived: int = 0,
+    still_at_it: Callable[[], None] = lambda: None,
+) -> Derived:
+    """Stores nothing."""
+    lifetimes, log = Lifetimes(db).load(note) if derived else NoteLifetimes(note), Log(db)
+    found = _Replay(log, reader.hasty if note in haste.without_prose else reader, lifetimes).after(derived, still_at_it)
+    return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if note in haste.with_blocks else found
 
 
 def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:

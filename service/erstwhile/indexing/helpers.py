@@ -11,13 +11,14 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Collection
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import IO, NamedTuple, Self
+from typing import IO, Any, NamedTuple, Self
 
-from erstwhile.indexing.derive import Derived, derive_afresh
+from erstwhile.indexing.derive import Derived, Haste, derive_note
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.prose.language import English
 from erstwhile_extractors.reading import NoteReader
@@ -27,8 +28,8 @@ from erstwhile_graph.vocabulary import Vocabulary
 
 _logger = logging.getLogger("erstwhile")
 _MOST_HELPERS = 3  # each holds a language model, and one indexer can store no more than they find
-_CHUNK = 4  # notes in one request
-_LEAD = 32  # notes left to the indexer, so that it seldom reaches those that a helper is still at
+_CHUNK = 6  # notes in one request
+_OPEN_REQUESTS = 3  # so that a helper has work while the indexer's busy interpreter is slow to take a reply
 _MOST_WAITING = 2_000  # delivered notes, which take memory
 
 
@@ -37,6 +38,7 @@ class Brief(NamedTuple):
     model: Path | None
     date_order: DateOrder | None
     vocabulary: Vocabulary
+    haste: Haste
     code_digest: str  # a package may be upgraded under a running server
 
 
@@ -46,14 +48,15 @@ def spare_cores() -> int:
 
 
 class Helpers:
-    def __init__(self, brief: Brief, notes: list[int], without_prose: Collection[int], parses: StoredParses) -> None:
+    def __init__(self, brief: Brief, notes: list[int], parses: StoredParses) -> None:
         """`notes` are in the order in which they will be taken."""
-        self._brief, self._notes, self._without_prose, self._parses = brief, notes, without_prose, parses
+        self._brief, self._notes, self._parses = brief, notes, parses
         self._places = {note: place for place, note in enumerate(notes)}
         self._state = threading.Condition()
-        self._reached = self._handed_out = 0
+        self._handed_out = 0
         self._in_hand: set[int] = set()
         self._delivered: dict[int, tuple[Derived, dict[bytes, bytes]]] = {}
+        self._derived_here: dict[int, Derived] = {}
         self._running: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
 
     def __enter__(self) -> Self:
@@ -80,52 +83,67 @@ class Helpers:
             thread.join()
             process.wait()
 
-    def take(self, note: int, still_at_it: Callable[[], None]) -> Derived | None:
-        """None if the caller is to derive it."""
+    def take(self, note: int, derive_here: Callable[[int], Derived], still_at_it: Callable[[], None]) -> Derived | None:
+        """None if the caller is to derive it. While a helper is at it, the caller derives later notes."""
         while True:
             still_at_it()
             with self._state:
-                self._reached = max(self._reached, self._places.get(note, -1) + 1)
-                if self._state.wait_for(lambda: note not in self._in_hand, timeout=0.2):
+                self._handed_out = max(self._handed_out, self._places.get(note, -1) + 1)
+                if note not in self._in_hand:
                     derived, parses = self._delivered.pop(note, (None, {}))
                     self._state.notify_all()
                     break
+                if not (later := self._hand_out(1)):
+                    self._state.wait(timeout=0.2)
+            self._derived_here.update({other: derive_here(other) for other in later})
         for key, payload in parses.items():
             self._parses.put(key, payload)
         # The indexer may fetch a model that the helper lacked, and says why if it cannot.
-        return None if derived and derived.prose_pending and note not in self._without_prose else derived
+        if derived and (not derived.prose_pending or note in self._brief.haste.without_prose):
+            return derived
+        return self._derived_here.pop(note, None)
 
     def _keep_busy(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stdin
         assert process.stdout
-        chunk: list[int] = []
+        asked: deque[list[int]] = deque()
         try:
             with process.stdin as requests, process.stdout as replies:
                 _send(self._brief, requests)
-                pickle.load(replies)  # it has started
-                while chunk := self._next_chunk():
-                    _send([(note, note in self._without_prose) for note in chunk], requests)
-                    delivered = dict(zip(chunk, pickle.load(replies), strict=True))
+                _receive(replies)  # it has started
+                while True:
+                    while len(asked) < _OPEN_REQUESTS and (chunk := self._next_chunk(wait=not asked)):
+                        asked.append(chunk)
+                        _send(chunk, requests)
+                    if not asked:
+                        return
+                    delivered = dict(zip(asked[0], _receive(replies), strict=True))
                     with self._state:
                         self._delivered |= delivered
-                        self._release(chunk)
+                        self._release(asked.popleft())
         except Exception:
             _logger.debug("A helper of the indexer stopped", exc_info=True)
         finally:
-            self._release(chunk)
+            self._release([note for chunk in asked for note in chunk])
 
-    def _next_chunk(self) -> list[int]:
+    def _next_chunk(self, wait: bool) -> list[int]:
         with self._state:
-            self._state.wait_for(lambda: len(self._delivered) < _MOST_WAITING)
-            first = self._handed_out if self._handed_out > self._reached + _CHUNK else self._reached + _LEAD
-            first = max(first, self._handed_out)
-            self._handed_out = first + _CHUNK
-            self._in_hand.update(chunk := self._notes[first : self._handed_out])
+            self._state.wait_for(lambda: not wait or self._has_room or self._handed_out >= len(self._notes))
+            self._in_hand.update(chunk := self._hand_out(_CHUNK))
             return chunk
 
-    def _release(self, chunk: list[int]) -> None:
+    @property
+    def _has_room(self) -> bool:
+        return len(self._delivered) + len(self._derived_here) < _MOST_WAITING
+
+    def _hand_out(self, most: int) -> list[int]:
+        notes = self._notes[self._handed_out : self._handed_out + most] if self._has_room else []
+        self._handed_out += len(notes)
+        return notes
+
+    def _release(self, notes: list[int]) -> None:
         with self._state:
-            self._in_hand.difference_update(chunk)
+            self._in_hand.difference_update(notes)
             self._state.notify_all()
 
 
@@ -135,24 +153,35 @@ def serve() -> None:
 
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     gc.set_threshold(50_000)
-    brief: Brief = pickle.load(requests)
+    brief: Brief = _receive(requests)
     if brief.code_digest != code_digest():
         return
     database = Database(brief.store)
     parses = StoredParses(database)
     reader = NoteReader(English(lambda: brief.model, parses), brief.date_order, brief.vocabulary)
-    hasty = replace(reader, english=English(lambda: None))
     _send(None, replies)
-    with suppress(EOFError):
-        while chunk := pickle.load(requests):
+    # A reply may be larger than the pipe, and the next notes need not wait until it is read.
+    with suppress(EOFError), ThreadPoolExecutor(1) as sender:
+        while chunk := _receive(requests):
             with database.reading() as db:
-                found = [
-                    (derive_afresh(db, hasty if in_haste else reader, note), parses.take_unsaved())
-                    for note, in_haste in chunk
-                ]
-            _send(found, replies)
+                found = [(derive_note(db, reader, brief.haste, note), parses.take_unsaved()) for note in chunk]
+            sender.submit(_send_packed, _packed(found), replies)
 
 
 def _send(message: object, stream: IO[bytes]) -> None:
-    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    _send_packed(_packed(message), stream)
+
+
+def _packed(message: object) -> bytes:
+    """With its length first, since `pickle.load` reads in small pieces, and each waits for the interpreter."""
+    packed = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(packed).to_bytes(8) + packed
+
+
+def _send_packed(packed: bytes, stream: IO[bytes]) -> None:
+    stream.write(packed)
     stream.flush()
+
+
+def _receive(stream: IO[bytes]) -> Any:
+    return pickle.loads(stream.read(int.from_bytes(stream.read(8))))

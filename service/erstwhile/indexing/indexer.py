@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
@@ -35,6 +35,7 @@ from erstwhile_graph.times import Instant
 
 # The rules are imported once there is a note to read, so that a query of an unchanged vault starts quickly.
 if TYPE_CHECKING:
+    from erstwhile.indexing.derive import Haste
     from erstwhile.indexing.helpers import Helpers
     from erstwhile_extractors.reading import NoteReader
 
@@ -114,39 +115,46 @@ class Indexer:
 
     def _derive_edits(self, finish: bool) -> list[int]:
         """Returns the notes whose prose can be read next."""
-        notes = self._plan()
-        afresh = [note for note, derived in notes.items() if not derived]
-        with self.database.reading() as db:
-            put_off = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF))
-            earlier = Ledger(db).earlier_revisions_behind() if notes else 0
-        if earlier > _LONG_HISTORY or (len(afresh) > _MANY_NOTES and not finish):
-            put_off.update(afresh)
-        with self._helpers(afresh if len(afresh) + earlier > _WORTH_HELPERS else [], put_off) as helpers:
-            index_blocks(self.database, self.settings.date_order, partial(self.progress, "Indexing words"))
-            if notes and self._reader:
-                from erstwhile.indexing.derive import derive
-
-                report, ready = partial(self.progress, "Finding claims"), helpers.take if helpers else lambda *_: None
-                derive(self.database, self._reader, self._parses, notes, report, put_off, ready=ready)
+        if notes := self._plan():
+            self._derive(notes, finish)
+        else:
+            self._index_blocks()
         self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
-            backlog = Ledger(db).notes_whose_prose(Prose.PUT_OFF) if put_off else []
-        if backlog and not self._english.is_available:
-            with self.database.writing() as db:
-                Ledger(db).move_prose(Prose.PUT_OFF, Prose.AWAITS_MODEL)
-            return []
-        return backlog
+            return Ledger(db).notes_whose_prose(Prose.PUT_OFF)
 
-    def _helpers(self, notes: list[int], put_off: set[int]) -> AbstractContextManager["Helpers | None"]:
+    def _derive(self, notes: dict[int, int], finish: bool) -> None:
+        from erstwhile.indexing.derive import Haste, derive
+
+        assert self._reader is not None, "the plan makes one wherever there are notes"
+        afresh = [note for note, derived in notes.items() if not derived]
+        with self.database.reading() as db:
+            put_off, earlier = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF)), Ledger(db).earlier_revisions_behind()
+            with_blocks: set[int] = set()
+            if earlier > _LONG_HISTORY:
+                put_off.update(afresh)
+            elif len(afresh) > _MANY_NOTES and not finish:
+                put_off.update(afresh)
+                with_blocks = {note for note, done in BlockIndex(db).notes_behind().items() if not done} & set(afresh)
+        haste = Haste(frozenset(put_off), frozenset(with_blocks))
+        with self._helpers(afresh if len(afresh) + earlier > _WORTH_HELPERS else [], haste) as helpers:
+            self._index_blocks(but=with_blocks)
+            report = partial(self.progress, "Finding claims")
+            derive(self.database, self._reader, self._parses, notes, report, haste, helpers=helpers)
+
+    def _index_blocks(self, but: Collection[int] = ()) -> None:
+        index_blocks(self.database, self.settings.date_order, partial(self.progress, "Indexing words"), but)
+
+    def _helpers(self, notes: list[int], haste: "Haste") -> AbstractContextManager["Helpers | None"]:
         """None beside other packages' extractors, which were not written to run in several processes."""
         if not notes or not self._reader or self._reader.added:
             return nullcontext()
         from erstwhile.indexing.helpers import Brief, Helpers
 
         model, settings = language_model.find_model(self.settings), self.settings
-        brief = Brief(self.database.file, model, settings.date_order, settings.vocabulary, code_digest())
-        return Helpers(brief, notes, put_off, self._parses)
+        brief = Brief(self.database.file, model, settings.date_order, settings.vocabulary, haste, code_digest())
+        return Helpers(brief, notes, self._parses)
 
     def _read_prose(self, backlog: list[int], total: int) -> None:
         from erstwhile.indexing.derive import derive

@@ -3,7 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.model import Revision
@@ -16,10 +17,30 @@ _logger = logging.getLogger("erstwhile")
 _BATCH_SECONDS = 0.5
 
 
-def index_blocks(database: Database, date_order: DateOrder | None, report: Callable[[int, int], None]) -> None:
+class Cut(NamedTuple):
+    """Revisions of one note, as blocks."""
+
+    readings: list[tuple[Revision, NoteBlocks]]
+    lacks_past: bool
+
+    def store(self, index: BlockIndex) -> None:
+        for revision, blocks in self.readings:
+            index.advance(revision.note, blocks, revision.recorded_at)
+        index.set_progress(revision.note, revision.id, self.lacks_past)
+
+
+def cut(log: Log, note: int, date_order: DateOrder | None, done: int = 0, with_past: bool = False) -> Cut:
+    revisions = [revision for revision in log.revisions_of(note) if revision.id > done]
+    taken = revisions if done or with_past else revisions[-1:]
+    return Cut([(revision, _read(log, revision, date_order)) for revision in taken], len(taken) < len(revisions))
+
+
+def index_blocks(
+    database: Database, date_order: DateOrder | None, report: Callable[[int, int], None], but: Collection[int] = ()
+) -> None:
     """Of a note that is new to the index, only the latest revision: the present does not wait for a long history."""
     with database.reading() as db:
-        notes = BlockIndex(db).notes_behind()
+        notes = {note: done for note, done in BlockIndex(db).notes_behind().items() if note not in but}
     _take_in(database, notes, date_order, report, with_past=False)
 
 
@@ -41,23 +62,19 @@ def _take_in(
 ) -> None:
     queue, end = list(notes.items())[::-1], time.monotonic() + seconds
     while queue and time.monotonic() < end:
-        batch: list[tuple[int, list[tuple[Revision, NoteBlocks]], bool]] = []
+        batch: dict[int, Cut] = {}
         deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
             while queue and (not batch or time.monotonic() < deadline):
                 report(len(notes) - len(queue), len(notes))
-                (note, done), log = queue.pop(), Log(db)
-                revisions = [revision for revision in log.revisions_of(note) if revision.id > done]
-                taken = revisions if done or with_past else revisions[-1:]
-                batch.append((note, [(r, _read(log, r, date_order)) for r in taken], len(taken) < len(revisions)))
+                note, done = queue.pop()
+                batch[note] = cut(Log(db), note, date_order, done, with_past)
         with database.writing() as db:
             index = BlockIndex(db)
-            for note, readings, lacks_past in batch:
+            for note, blocks in batch.items():
                 if with_past:
                     index.forget(note, keep_vectors=True)
-                for revision, blocks in readings:
-                    index.advance(note, blocks, revision.recorded_at)
-                index.set_progress(note, readings[-1][0].id, lacks_past)
+                blocks.store(index)
 
 
 def _read(log: Log, revision: Revision, date_order: DateOrder | None) -> NoteBlocks:
