@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from erstwhile_extractors.words import FUNCTION_WORDS, HEDGES, THINGS, is_group, word_set, words_in
 
@@ -13,6 +14,7 @@ class Mood(IntEnum):
     HEDGED = 3  # nothing counts
 
 
+_KEPT_LABELS = 1024  # the same headings recur in many notes
 _HEDGED = word_set("""
     alternative alternatives assumption assumptions brainstorm brainstorming candidates cons considered dream dreams
     example examples fiction hope hopes hypotheses hypothesis hypothetical idea ideas option options prediction
@@ -58,6 +60,7 @@ def names_a_part(label: str) -> bool:
     return label.casefold() in THINGS - _THE_WHOLE
 
 
+@lru_cache(maxsize=_KEPT_LABELS)
 def mood_of(label: str) -> Mood:
     lowered, words = label.casefold(), words_in(label)
     if words[:1] in (["chosen"], ["selected"]):
@@ -70,6 +73,7 @@ def mood_of(label: str) -> Mood:
     return Mood.DECIDED if ends & _DECIDED else Mood.PLAIN
 
 
+@lru_cache(maxsize=_KEPT_LABELS)
 def only_divides(label: str) -> bool:
     """Whether a label names a part of a page ("Background", "Deployment") and not a thing of its own."""
     words = words_in(label)
@@ -83,6 +87,7 @@ def only_divides(label: str) -> bool:
     return not SECTION_WORDS.isdisjoint(words) or all(_ABSTRACT.fullmatch(word) or word in THINGS for word in content)
 
 
+@lru_cache(maxsize=_KEPT_LABELS)
 def is_name_like(label: str) -> bool:
     """Whether a label has the shape of a name: `Atlas`, `Ana Ruiz`, `billing service`, `auth-svc`."""
     parts, words = label.split(), words_in(label)

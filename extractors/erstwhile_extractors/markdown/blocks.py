@@ -96,20 +96,22 @@ class _Builder:
         data = source.encode()
         line_starts = _line_starts(data)
         for event, extent in _PARSER.events_with_range(source):
-            line = first_line + bisect_right(line_starts, extent["start"])
-            name, content = _unpack(event)
-            if name == "Start":
-                self._open(*_unpack(content), data[extent["start"] : extent["start"] + 2], line)
-                if content == {"CodeBlock": "Indented"}:
-                    self._read_outline(data, extent["start"], extent["end"], line)
-            elif name == "End":
+            if isinstance(event, str):
+                continue  # a line break or a rule
+            start, ((name, content),) = extent["start"], event.items()
+            line = first_line + bisect_right(line_starts, start)
+            if name == "End":
                 self._close(_unpack(content)[0], line)
-            else:
+            elif name != "Start":
                 self._leaf(name, content, line)
-            if len(self.items) + len(self.quotes) > MAX_NESTING:
-                message = f"Lists or quotes nest more than {MAX_NESTING} deep, so the note was read only this far."
-                self.flaws.append(Flaw(line, "limit", message, "Flatten them."))
-                return
+            else:
+                self._open(*_unpack(content), data[start : start + 2], line)
+                if content == {"CodeBlock": "Indented"}:
+                    self._read_outline(data, start, extent["end"], line)
+                if len(self.items) + len(self.quotes) > MAX_NESTING:
+                    message = f"Lists or quotes nest more than {MAX_NESTING} deep, so the note was read only this far."
+                    self.flaws.append(Flaw(line, "limit", message, "Flatten them."))
+                    return
 
     def _read_outline(self, data: bytes, start: int, end: int, line: int) -> None:
         """Logseq indents bullets with tabs even under a heading, where markdown sees code."""
@@ -219,6 +221,9 @@ class _Builder:
 
     def _flush(self) -> None:
         line, level, self.level = self.line, self.level, 0
+        if not self.pieces:
+            self._start_text()
+            return
         text = self._take(line)
         if self.quotes and (callout := _CALLOUT.match(text.plain)):
             self.quotes[-1] = callout[1].lower()

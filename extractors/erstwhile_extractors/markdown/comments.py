@@ -3,15 +3,15 @@
 import re
 
 _HIDDEN = re.compile(
-    r"""
-      (?P<code> ^[ \t>*+-]{0,80}(?P<fence>`{3,20}|~{3,20})[^`\n]*\n .*? (?:^[ \t>]*(?P=fence)|\Z)
+    r"""(?=[`<%\#:]|^)  # which spares most characters the alternatives
+    (?: (?P<code> ^[ \t>*+-]{0,80}(?P<fence>`{3,20}|~{3,20})[^`\n]*\n .*? (?:^[ \t>]*(?P=fence)|\Z)
               | (?<!`)(?P<ticks>`{1,3})[^`\n]{1,1000}(?P=ticks) )
     | <!-- .*? (?:-->|\Z)
     | (?:^%%|%%(?=.*?%%)) .*? (?:%%|\Z)
     | ^[ \t]{0,80}\$\$[ \t]*$ .*? (?:\$\$|\Z)
     | \#\+BEGIN_(?P<block>SRC|QUERY|EXAMPLE|COMMENT|EXPORT) .*? (?:\#\+END_(?P=block)|\Z)
     | \#\+(?:BEGIN|END)_[A-Z]+
-    | :LOGBOOK:(?:\n[ \t]*(?:CLOCK:|\*\ State)[^\n]*)*\n[ \t]*:END:
+    | :LOGBOOK:(?:\n[ \t]*(?:CLOCK:|\*\ State)[^\n]*)*\n[ \t]*:END: )
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )

@@ -95,8 +95,17 @@ def _salvage(source: str, first: int) -> list[Entry]:
 
 def _read_yaml(source: str, first: int) -> list[Entry] | None:
     """None where the dashes were only rules around ordinary text."""
+    if "*" in source or sum(map(source.count, "[{-:?,")) > MAX_FRONTMATTER_NESTING:  # else it is within all limits
+        _check_limits(source)
+    root = yaml.compose(source, _LOADER)
+    if not isinstance(root, yaml.MappingNode):
+        return [] if root is None else None
+    return _YamlWalk(first).entries(root)
+
+
+def _check_limits(source: str) -> None:
+    """By events, since composing deep nesting would overflow the C stack."""
     depth = aliases = 0
-    # Events first: composing deep nesting would overflow the C stack.
     for number, event in enumerate(yaml.parse(source, _LOADER)):
         if number > 8 * MAX_FRONTMATTER_VALUES:  # a key with a bare wikilink takes six
             raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
@@ -106,10 +115,6 @@ def _read_yaml(source: str, first: int) -> list[Entry] | None:
             raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
         if aliases > MAX_YAML_ALIASES:
             raise _OverLimitError(f"{MAX_YAML_ALIASES} YAML aliases")
-    root = yaml.compose(source, _LOADER)
-    if not isinstance(root, yaml.MappingNode):
-        return [] if root is None else None
-    return _YamlWalk(first).entries(root)
 
 
 class _YamlWalk:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from erstwhile_extractors.markdown.page_names import name_of_path
 
@@ -24,8 +25,7 @@ class Span(NamedTuple):
     target: str = ""  # the name of the page that a link leads to
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(Struct, frozen=True, gc=False):
     plain: str
     spans: tuple[Span, ...] = ()
 
@@ -57,7 +57,10 @@ class Text:
         return link.target if link else " ".join(self.plain.split())
 
     def whole(self, *kinds: str) -> Span | None:
-        return next((s for s in self.spans if s.kind in kinds and s.start == 0 and s.end >= len(self.plain)), None)
+        for span in self.spans:
+            if span.start == 0 and span.kind in kinds and span.end >= len(self.plain):
+                return span
+        return None
 
     def is_literal(self, offset: int) -> bool:
         """Whether punctuation here belongs to a link or to code, and so separates nothing."""
@@ -65,11 +68,14 @@ class Text:
 
     def cut(self, start: int, end: int | None = None) -> "Text":
         end = len(self.plain) if end is None else end
-        if not self.spans:
-            return Text(self.plain[start:end])
-        inside = [span for span in self.spans if span.start < end and span.end > start]
-        spans = tuple(s._replace(start=max(s.start, start) - start, end=min(s.end, end) - start) for s in inside)
-        return Text(self.plain[start:end], spans)
+        if start == 0 and end == len(self.plain):
+            return self
+        spans = [
+            Span(max(first, start) - start, min(last, end) - start, kind, target)
+            for first, last, kind, target in self.spans
+            if first < end and last > start
+        ]
+        return Text(self.plain[start:end], tuple(spans))
 
     def strip(self, characters: str = "") -> "Text":
         characters += _SPACES
@@ -109,8 +115,8 @@ def wikilink_target(destination: str, source: str) -> str:
 
 def file_link_target(destination: str, source: str) -> str:
     """Empty unless a markdown link leads to a note."""
-    path = unquote(destination.strip("<> ").partition("#")[0])
-    if _SCHEME.match(path) or not _NOTE_SUFFIX.search(path):
+    path = destination.strip("<> ").partition("#")[0]
+    if _SCHEME.match(path) or _SCHEME.match(path := unquote(path)) or not _NOTE_SUFFIX.search(path):
         return ""
     parts: list[str] = []
     for part in (PurePosixPath(source).parent / path).parts:

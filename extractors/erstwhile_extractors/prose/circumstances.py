@@ -23,6 +23,7 @@ _FLAGS = {
     "never": "never",
     "yet": "yet",
 }
+_FLAG_OPENERS = frozenset(phrase.split()[0] for phrase in _FLAGS)
 _PHASES = {
     **dict.fromkeys(("started", "began", "begun", "starts", "begins", "start"), "start"),
     **dict.fromkeys(("stopped", "stops", "stop", "quit", "ceased"), "stop"),
@@ -56,7 +57,7 @@ def read_circumstance(sentence: Sentence, index: int, known: Circumstances) -> t
         return index + 1, replace(known, times=(*known.times, token.time))
     if not token.word:
         return None
-    for length in (3, 2, 1):
+    for length in (3, 2, 1) if token.word in _FLAG_OPENERS else ():
         if flag := _FLAGS.get(" ".join(sentence[index + i].word for i in range(length))):
             return index + length, known.flagged(flag)
     if token.word in ("in", "on", "for"):

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from erstwhile_extractors.dates.forms import BEGINNING
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at, year_of_an_event
@@ -50,8 +53,7 @@ class Kind(Enum):
     MARK = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(Struct, frozen=True):
     kind: Kind
     text: str
     word: str  # lower case for words and marks; empty for what no rule may match as a word
@@ -93,8 +95,11 @@ class Sentence:
 
     def after(self, index: int, phrase: str) -> int | None:
         """Where a run of words ends, if it starts at `index`."""
-        words = phrase.split()
-        return index + len(words) if all(self[index + i].word == word for i, word in enumerate(words)) else None
+        for word in phrase.split():
+            if self[index].word != word:
+                return None
+            index += 1
+        return index
 
     def index_at(self, offset: int) -> int:
         return next((i for i, token in enumerate(self.tokens) if token.start >= offset), len(self))

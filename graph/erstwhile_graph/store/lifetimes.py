@@ -80,7 +80,9 @@ class Lifetimes:
     def forget(self, note: int) -> None:
         """Drops all that was derived from a note, so that it is derived again from its first revision."""
         self._touch(life.tracked.claim for life in self.load(note).claims)
-        self.db.execute("DELETE FROM excerpt_words WHERE rowid IN (SELECT row FROM excerpts WHERE note = ?)", (note,))
+        # One by one, since a delete with a subquery makes the word index write out its buffer, even if it finds none.
+        excerpts = rows(self.db, "SELECT row FROM excerpts WHERE note = ?", note)
+        self.db.executemany("DELETE FROM excerpt_words WHERE rowid = ?", excerpts)
         for table in ("claims", "excerpts", "shifts", "progress", "problems", "llm_tallies"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
 

@@ -8,14 +8,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache, partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.search_index import Cut, cut
-from erstwhile.llm.stored import extractor_for
-from erstwhile_extractors.llm.extractor import LlmExtractor
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Reading, Revision
@@ -31,6 +29,9 @@ from erstwhile_graph.store.replies import Replies
 from erstwhile_graph.store.shifts import Table, shifts_between
 from erstwhile_graph.times import FOREVER, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
+
+if TYPE_CHECKING:
+    from erstwhile_extractors.llm.extractor import LlmExtractor
 
 _logger = logging.getLogger("erstwhile")
 _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
@@ -169,6 +170,8 @@ class _Replay:
     def read(self, index: int) -> Reading:
         revision, reader = self.revisions[index], self.reader
         if self.has_answers:
+            from erstwhile.llm.stored import extractor_for
+
             self.inferred = extractor_for(self.db, revision, self._standing())
             reader = dataclasses.replace(reader, added=(*reader.added, self.inferred))
         try:
