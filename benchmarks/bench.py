@@ -8,6 +8,7 @@ import time
 from argparse import Namespace
 from functools import cached_property
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ class Bench:
     def __init__(self, scratch: Path, options: Namespace) -> None:
         self.scratch, self.options = scratch, options
         self._generated: dict[int, Indexed] = {}
+        self._copies = count()
         if not (model := find_model(load_settings(scratch, None))):
             raise SystemExit("The English model is missing. `make demo` fetches it.")
         (scratch / "home").mkdir()
@@ -73,9 +75,9 @@ class Bench:
             self._generated[notes] = self.index(folder, write_vault(folder, notes, prose=self.options.prose))
         return self._generated[notes]
 
-    def corpus_copy(self, name: str) -> tuple[Path, Generated | None]:
+    def corpus_copy(self) -> tuple[Path, Generated | None]:
         """The first notes of the corpus by the SHA-256 of their paths, or without one, generated notes."""
-        folder, source = self.scratch / name, self.options.corpus
+        folder, source = self.scratch / f"corpus-{next(self._copies)}", self.options.corpus
         if source is None:
             return folder, write_vault(folder, self.options.notes)
         paths = (file.relative_to(source) for file in source.rglob("*.md") if file.is_file())
@@ -87,9 +89,13 @@ class Bench:
 
     @cached_property
     def corpus(self) -> Indexed:
-        return self.index(*self.corpus_copy("corpus"))
+        return self.index(*self.corpus_copy())
 
     @cached_property
-    def mneme(self) -> tuple[Mneme, Took]:
+    def mneme(self) -> Mneme:
         peer = Mneme(self.options.peers, self.corpus.folder, self.variables)
-        return peer, peer.index()
+        peer.index()
+        return peer
+
+    def fresh_mneme(self) -> Took:
+        return Mneme(self.options.peers, self.corpus_copy()[0], self.variables).index()

@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
 
 from bench import ERSTWHILE, Bench, Indexed
 from peers import BasicMemory
-from timing import Process, Server, Took, expect, median, p95, timed
+from timing import Process, Server, Took, expect, median, p95, spread, timed
 
 _RUNS = 5
 _EMPTY_SERVER = "from fastmcp import FastMCP; FastMCP('empty').run('stdio', show_banner=False)"
@@ -25,36 +25,47 @@ Vault(sys.argv[1]).index(finish=False, progress=follow)
 
 
 def first(bench: Bench) -> Iterator[str]:
-    ours, (_, theirs) = bench.corpus, bench.mneme
-    yield f"Erstwhile, {ours.notes:,} notes: {ours.took}, {ours.took.megabytes:.0f} MB, store {ours.megabytes:.0f} MB"
-    yield f"mneme: {theirs}. Erstwhile takes {ours.took.over(theirs)}"
+    corpus = bench.corpus
+    ours, theirs = _by_turns(lambda: bench.index(*bench.corpus_copy()).took, bench.fresh_mneme)
+    sizes = f"{corpus.took.megabytes:.0f} MB, store {corpus.megabytes:.0f} MB"
+    yield f"Erstwhile, {corpus.notes:,} notes: {spread(ours)}, {sizes}"
+    yield f"mneme: {spread(theirs)}. Erstwhile takes {median(ours).over(median(theirs))}"
 
 
 def basic_memory(bench: Bench) -> Iterator[str]:
-    ours = bench.corpus
-    theirs, notes = BasicMemory(bench.options.peers, ours.folder, bench.variables).index()
-    yield f"Erstwhile, {ours.notes:,} notes: {ours.took}"
-    yield f"Basic Memory, {notes:,} notes: {theirs}. It takes {theirs.over(ours.took)}"
+    before = bench.index(*bench.corpus_copy()).took
+    theirs, notes = BasicMemory(bench.options.peers, bench.corpus.folder, bench.variables).index()
+    ours = [bench.corpus.took, before, bench.index(*bench.corpus_copy()).took]
+    yield f"Erstwhile, {bench.corpus.notes:,} notes: {spread(ours)}"
+    yield f"Basic Memory, {notes:,} notes: {theirs}. It takes {theirs.over(median(ours))}"
 
 
 def fields(bench: Bench) -> Iterator[str]:
-    folder, known = bench.corpus_copy("fields")
-    took = Process([sys.executable, "-c", _UNTIL_FIELDS, folder], bench.variables).finish()[0]
-    with Indexed(folder, 0, took, known).open() as early, bench.corpus.open() as whole:
+    copies = [bench.corpus_copy() for _ in range(_RUNS)]
+    (folder, known), unread = copies[0], (folder for folder, _ in copies)
+    ours, theirs = _by_turns(
+        lambda: Process([sys.executable, "-c", _UNTIL_FIELDS, next(unread)], bench.variables).finish()[0],
+        bench.fresh_mneme,
+    )
+    with Indexed(folder, 0, ours[0], known).open() as early, bench.corpus.open() as whole:
         for query, _ in _queries(folder, 20):
             expect(f"whether “{query}” is found", bool(early.search(query)), bool(whole.search(query)))
         stated = (fact for fact in whole.facts() if fact.sources[0].extractor == "fields")
         lines = {(fact.sources[0].path, fact.sources[0].lines) for fact in stated}
         read = {(source.path, source.lines) for fact in early.facts(history=True) for source in fact.sources}
-    yield f"Erstwhile: {took}, with {len(lines & read):,} of the {len(lines):,} lines that give field facts in the end"
-    yield f"mneme: {bench.mneme[1]}. Erstwhile takes {took.over(bench.mneme[1])}"
+    share = f"{len(lines & read):,} of the {len(lines):,} lines that give field facts in the end"
+    yield f"Erstwhile: {spread(ours)}, with {share}"
+    yield f"mneme: {spread(theirs)}. Erstwhile takes {median(ours).over(median(theirs))}"
 
 
 def unchanged(bench: Bench) -> Iterator[str]:
-    runs = [bench.run("index", bench.corpus.folder) for _ in range(_RUNS)]
-    expect("the notes that changed", sum(report["added"] + report["edited"] for _, report in runs), 0)
-    ours, theirs = median(took for took, _ in runs), median(bench.mneme[0].index() for _ in range(3))
-    yield f"Erstwhile: {ours}. mneme: {theirs}, which is {theirs.over(ours)}"
+    def index_again() -> Took:
+        took, report = bench.run("index", bench.corpus.folder)
+        expect("the notes that changed", report["added"] + report["edited"], 0)
+        return took
+
+    ours, theirs = _by_turns(index_again, bench.mneme.index)
+    yield f"Erstwhile: {spread(ours)}. mneme: {spread(theirs)}, which is {median(theirs).over(median(ours))}"
 
 
 def search(bench: Bench) -> Iterator[str]:
@@ -62,7 +73,7 @@ def search(bench: Bench) -> Iterator[str]:
     with bench.corpus.open() as vault:
         found = [timed(partial(vault.search, query, method="keyword")) for query in queries]
     results = {"Erstwhile": [(took, [hit.path for hit in hits]) for took, hits in found]}
-    results["mneme"] = bench.mneme[0].search(list(queries))
+    results["mneme"] = bench.mneme.search(list(queries))
     slow = {name: p95(took for took, _ in each) for name, each in results.items()}
     for name, each in results.items():
         right = sum(source in paths for source, (_, paths) in zip(sources, each, strict=True))
@@ -98,6 +109,12 @@ def command(bench: Bench) -> Iterator[str]:
     for fact, (_, reply) in zip(facts, runs, strict=True):
         expect(f"whether {fact.subject} has {fact.id}", fact.id in [each["id"] for each in reply["facts"]], True)
     yield f"erstwhile facts, {bench.corpus.notes:,} notes: {median(took for took, _ in runs)}"
+
+
+def _by_turns(ours: Callable[[], Took], theirs: Callable[[], Took]) -> tuple[list[Took], list[Took]]:
+    """A shared machine's speed drifts, and both must meet the same."""
+    pairs = [(ours(), theirs()) for _ in range(_RUNS)]
+    return [own for own, _ in pairs], [other for _, other in pairs]
 
 
 def _queries(folder: Path, count: int) -> list[tuple[str, str]]:

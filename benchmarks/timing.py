@@ -35,6 +35,10 @@ def median(times: Iterable[Took]) -> Took:
     return Took(*map(statistics.median, zip(*times, strict=True)))
 
 
+def spread(times: Sequence[Took]) -> str:
+    return f"{median(times)}, the median of {len(times)} from {_duration(min(times)[0])} to {_duration(max(times)[0])}"
+
+
 def p95(times: Iterable[Took]) -> Took:
     return Took(*(statistics.quantiles(column, n=20, method="inclusive")[-1] for column in zip(*times, strict=True)))
 
