@@ -9,6 +9,7 @@ import pytest
 
 from erstwhile import language_model
 from erstwhile.settings import load_settings
+from erstwhile_extractors.prose.language import English
 
 TEXT = "owner:: Ana Ruiz\n\nThe billing service uses Redis.\n"
 
@@ -72,3 +73,12 @@ def test_a_damaged_model_is_named_and_costs_nothing(notes, model_folder, no_mode
     no_model.setenv("ERSTWHILE_MODEL", str(model_folder))
     notes.index()
     assert notes.values("billing service") == ["Redis"]
+
+
+def test_sentences_that_are_tagged_together_get_the_tags_that_each_would_alone(model_folder):
+    said = ("Ana runs the test", "The test runs", "runs", "We book flights in March", "The book flies", "Raj left")
+    sentences = [tuple(sentence.split()) for sentence in said]
+    alone, together, looked_ahead = English(lambda: model_folder), English(lambda: model_folder), []
+    together.begin_note(lambda: looked_ahead.append(True) or sentences)
+    assert list(map(together.tags, sentences)) == list(map(alone.tags, sentences))
+    assert len(looked_ahead) < len(sentences)

@@ -1,6 +1,7 @@
 """Runs the prose rules over a note's passages."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
@@ -30,6 +31,7 @@ from erstwhile_extractors.words import word_set
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3
+_LOOKED_AHEAD = 60  # passages
 _MET = word_set("with met saw called asked told visited emailed")
 _MODALS = word_set("could hope hopes might must propose proposes should want wants would")
 _SPOKE = word_set("said says told thinks asked called mentioned wants suggested")
@@ -56,11 +58,13 @@ class _ProseReader:
         self.referents.keeps_decisions = self.standing.is_a_record or self.note.kind != Kind.PAGE
         self.writer = writer_of(claims)
         self.last_in: dict[Block, list[Mentions]] = {}
+        self.reached = 0  # among the passages
 
     def read(self) -> None:
         pronouns, previous = self.referents.pronouns, None
-        for passage in self.passages:
-            block = passage.block
+        self.english.begin_note(self._upcoming)
+        for place, passage in enumerate(self.passages):
+            block, self.reached = passage.block, place
             if block is not previous:
                 # A pronoun looks back to the item that it stands under, or else to what came just before.
                 under_parent = block.parent is not None and (previous is None or previous.parent is not block.parent)
@@ -68,6 +72,12 @@ class _ProseReader:
                 pronouns.earlier = [] if block.kind == "heading" else [replace(m, same_block=False) for m in earlier]
             self._read_passage(passage)
             self.last_in[block], previous = pronouns.earlier, block
+
+    def _upcoming(self) -> Iterator[tuple[str, ...]]:
+        for passage in self.passages[self.reached : self.reached + _LOOKED_AHEAD]:
+            if passage.block.kind != "heading" and passage.setting.mood != Mood.HEDGED:
+                sentences = sentences_of(passage.text, self.english)
+                yield from (s.masked for s in sentences if has_cue(s, self.referents.grammar) and told_as_true(s))
 
     def _read_passage(self, passage: Passage) -> None:
         referents, pronouns, setting = self.referents, self.referents.pronouns, passage.setting

@@ -1,9 +1,11 @@
 """What the rules ask of spaCy: parts of speech, a dependency tree, and whether a word is plain English."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache, partial
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
@@ -13,8 +15,11 @@ from erstwhile_extractors.words import FUNCTION_WORDS, words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from threadpoolctl import ThreadpoolController
 
 _Parse = TypeVar("_Parse")
+_TAGGED_TOGETHER = 32
+_TAGS = tuple[str, ...]
 
 
 class ModelMissingError(Exception):
@@ -40,12 +45,19 @@ class English:
     def __init__(self, locate_model: Callable[[], Path | None], parses: Parses | None = None) -> None:
         self._locate_model, self._parses = locate_model, parses
         self.fault: str | None = None
-        self.tags = lru_cache(maxsize=20_000)(partial(self._once, self._tags, tuple[str, ...]))
+        self._upcoming: Callable[[], Iterable[tuple[str, ...]]] = tuple
+        self._tagged_ahead: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._runs = 0  # of the tagger, in this note
+        self.tags = lru_cache(maxsize=20_000)(partial(self._once, self._tags, _TAGS))
         self.tree = lru_cache(maxsize=5_000)(partial(self._once, self._tree, Tree))
 
     @property
     def is_available(self) -> bool:
         return self._loaded is not None
+
+    def begin_note(self, upcoming: Callable[[], Iterable[tuple[str, ...]]]) -> None:
+        """`upcoming` gives the sentences that may be asked about next. Many are tagged thrice as fast together."""
+        self._upcoming, self._tagged_ahead, self._runs = upcoming, {}, 0
 
     def is_word(self, word: str) -> bool:
         lowered = word.casefold()
@@ -83,12 +95,14 @@ class English:
     def _once(self, parse: Callable[[tuple[str, ...]], _Parse], kind: type[_Parse], words: tuple[str, ...]) -> _Parse:
         if self._parses is None:
             return parse(words)
-        key = blake2b(ascii((self._model_name, kind.__name__, words)).encode(), digest_size=16).digest()
-        if payload := self._parses.get(key):
+        if payload := self._parses.get(key := self._key(kind, words)):
             return msgpack.decode(payload, type=kind)
         parsed = parse(words)
         self._parses.put(key, msgpack.encode(parsed))
         return parsed
+
+    def _key(self, kind: type, words: tuple[str, ...]) -> bytes:
+        return blake2b(ascii((self._model_name, kind.__name__, words)).encode(), digest_size=16).digest()
 
     @cached_property
     def _model_name(self) -> str:
@@ -96,28 +110,55 @@ class English:
 
     def _tags(self, words: tuple[str, ...]) -> tuple[str, ...]:
         """Penn Treebank tags."""
-        pipeline = self._pipeline
-        from spacy.tokens import Doc
+        if words not in self._tagged_ahead:
+            pipeline = self._pipeline
+            from spacy.tokens import Doc
 
-        doc = pipeline(Doc(pipeline.vocab, words=list(words)), disable=["lemmatizer", "parser"])
-        return tuple(token.tag_ for token in doc)
+            self._runs += 1  # an edit seldom needs more than two
+            others = islice(self._upcoming(), _TAGGED_TOGETHER if self._runs > 2 else 0)
+            batch = list(dict.fromkeys([words, *filter(self._is_untagged, others)]))
+            docs = pipeline.pipe((Doc(pipeline.vocab, list(each)) for each in batch), disable=["lemmatizer", "parser"])
+            with _one_thread():
+                self._tagged_ahead |= {each: tuple(t.tag_ for t in doc) for each, doc in zip(batch, docs, strict=True)}
+        return self._tagged_ahead[words]
+
+    def _is_untagged(self, words: tuple[str, ...]) -> bool:
+        return words not in self._tagged_ahead and not (self._parses and self._parses.get(self._key(_TAGS, words)))
 
     def _tree(self, words: tuple[str, ...]) -> Tree:
         pipeline = self._pipeline
         from spacy.tokens import Doc
 
         one_sentence: list[bool | int | None] = [index == 0 for index in range(len(words))]
-        doc = pipeline(Doc(pipeline.vocab, list(words), sent_starts=one_sentence), disable=["lemmatizer", "tagger"])
+        with _one_thread():
+            doc = pipeline(Doc(pipeline.vocab, list(words), sent_starts=one_sentence), disable=["lemmatizer", "tagger"])
         return Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc))
 
 
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> "Language":
     import spacy
+    from thinc.api import NumpyOps
 
-    pipeline = spacy.load(folder, exclude=["senter", "attribute_ruler", "ner"])
+    pipeline = spacy.load(folder, exclude=["senter", "attribute_ruler", "ner", "tokenizer"])
     _dictionary_of(pipeline)  # a model without one is of no use, and must fail here
+    arithmetic = NumpyOps(use_blis=False)  # NumPy's own multiplies these matrices twice as fast as spaCy's default
+    for layer in pipeline.get_pipe("tok2vec").model.walk():  # type: ignore[attr-defined]
+        layer.ops = arithmetic
     return pipeline
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """More would only spin, on cores that the indexer's helpers need."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
+@lru_cache(maxsize=1)
+def _thread_pools() -> "ThreadpoolController":
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @lru_cache(maxsize=1)

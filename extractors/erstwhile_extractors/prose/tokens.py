@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from erstwhile_extractors.prose.language import English, Tree
 from erstwhile_extractors.prose.technologies import is_technology
 from erstwhile_extractors.words import FUNCTION_WORDS, MARKS, word_set
 
+_LONGEST_KEPT = 2_000
 _LETTER = rf"[\w{MARKS}]"
 _TOKEN = re.compile(
     rf"""(?P<blank>{MARK}|\[REDACTED\]|\{{\{{.{{0,200}}?\}}\}}|<[\w /-]{{1,60}}>|\w+://\S*[\w/])
@@ -108,19 +110,23 @@ class Sentence:
     def bracketed(self) -> list[Token]:
         return [token for aside in self.asides.values() for token in aside]
 
+    @property
+    def masked(self) -> tuple[str, ...]:
+        return tuple(map(_masked, self.tokens))
+
     def tag(self, index: int) -> str:
         if not 0 <= index < len(self):
             return "."
-        self._tags = self._tags or self.english.tags(tuple(map(_masked, self.tokens)))
+        self._tags = self._tags or self.english.tags(self.masked)
         return self._tags[index]
 
     def tree(self) -> Tree:
-        return self.english.tree((*map(_masked, self.tokens), "."))
+        return self.english.tree((*self.masked, "."))
 
 
 def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
     sentence, depth = Sentence(text, english), 0
-    tokens = list(_tokens(text))
+    tokens = _kept_tokens(text) if len(text.plain) <= _LONGEST_KEPT else list(_tokens(text))
     last_closer = max((token.start for token in tokens if token.word in (")", "]")), default=0)
     for index, token in enumerate(tokens):
         previous = tokens[index - 1] if index else END
@@ -158,6 +164,12 @@ def _is_abbreviated(tokens: list[Token], dot: int) -> bool:
     if len(token.text) == 1 and token.text in "ABCIKRX":  # these end names as often: "Plan B", "written in C"
         return (before.text.istitle() and before.word not in _LETTERED) or before.word == "."
     return bool(_INITIALS.fullmatch(token.text))
+
+
+@lru_cache(maxsize=512)
+def _kept_tokens(text: Text) -> list[Token]:
+    """Templates repeat lines, and the tagger looks ahead."""
+    return list(_tokens(text))
 
 
 def _tokens(text: Text) -> Iterator[Token]:
