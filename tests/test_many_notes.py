@@ -84,3 +84,20 @@ def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypat
     assert seen[0] == (["Team 3"], False)
     notes.index()
     assert _all_of(notes, report) == alone
+
+
+@pytest.mark.parametrize("finish", [True, False])
+def test_one_pass_for_search_and_claims_finds_what_two_do(finish, notes, tmp_path_factory, monkeypatch):
+    def hits(vault):
+        return [list(vault.search(words, method="keyword")) for words in ("Payments team", "kiln near", "Mia")]
+
+    with Notebook(tmp_path_factory.mktemp("two")) as other:
+        other.write(FILES)
+        expected = hits(other)
+    monkeypatch.setattr("erstwhile.indexing.indexer._MANY_NOTES", 10)
+    notes.put(FILES)
+    stages = set()
+    notes.index(finish=finish, progress=lambda stage, *_: stages.add(stage))
+    assert "Indexing words" not in stages
+    assert all(expected)
+    assert hits(notes) == expected

@@ -45,7 +45,7 @@ _logger = logging.getLogger("erstwhile")
 _DERIVED_BY = "derived_by"
 _PLUGINS = "plugins"
 _LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
-_MANY_NOTES = 500  # the same for notes, in a run that need not finish
+_MANY_NOTES = 500  # beyond which search and claims share a pass, and a run that need not finish puts off the prose
 _WORTH_HELPERS = 400  # revisions to derive, beyond which starting other processes pays
 _ROUND_SECONDS = 5.0
 _PAST_SECONDS = 1.0  # for the search index of earlier revisions, in a run that need not finish
@@ -134,8 +134,8 @@ class Indexer:
             with_blocks: set[int] = set()
             if earlier > _LONG_HISTORY:
                 put_off.update(afresh)
-            elif len(afresh) > _MANY_NOTES and not finish:
-                put_off.update(afresh)
+            elif len(afresh) > _MANY_NOTES:
+                put_off.update(() if finish else afresh)
                 with_blocks = {note for note, done in BlockIndex(db).notes_behind().items() if not done} & set(afresh)
         haste = Haste(frozenset(put_off), frozenset(with_blocks))
         with self._helpers(afresh if len(afresh) + earlier > _WORTH_HELPERS else [], haste) as helpers:

@@ -1,4 +1,4 @@
-"""Brings the search index up to the log. It comes before the claims, so keywords find notes while prose is read."""
+"""Brings the search index up to the log. It waits for no prose that is put off, so keywords find notes early."""
 
 import logging
 import math
