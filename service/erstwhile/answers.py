@@ -2,9 +2,8 @@
 
 import time
 from datetime import timedelta
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from erstwhile.cards import RECENT, card_of, slug_of
 from erstwhile.indexing.indexer import awaiting_model
 from erstwhile.replies import (
     BlameReply,
@@ -21,16 +20,19 @@ from erstwhile.replies import (
     TimelineReply,
     TopicsReply,
 )
-from erstwhile.vault import Vault
+from erstwhile.vault.answering import Answering
 from erstwhile.version import __version__
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.times import datetime_of, instant_of
 
+if TYPE_CHECKING:
+    from erstwhile.vault import Vault
 
-class Answers:
+
+class QueryAnswers:
     """Each method takes the arguments of the `Vault` method of its name."""
 
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Answering) -> None:
         self.vault = vault
 
     def facts(self, **query: Any) -> FactsReply:
@@ -61,21 +63,6 @@ class Answers:
         page = self.vault.explain(**query)
         return ExplainReply(explanations=page, **self._listing(page, query))
 
-    def proposals(self, **query: Any) -> ProposalsReply:
-        page = self.vault.proposals(**query)
-        return ProposalsReply(proposals=page, **self._listing(page, query))
-
-    def duplicates(self, **query: Any) -> DuplicatesReply:
-        page = self.vault.duplicates(**query)
-        return DuplicatesReply(duplicates=page, **self._listing(page, query))
-
-    def topics(self, **query: Any) -> TopicsReply:
-        page = self.vault.topics(**query)
-        return TopicsReply(topics=page, **self._listing(page, query))
-
-    def digest(self, since: str | None) -> DigestReply:
-        return DigestReply(markdown=self.vault.digest(since))
-
     def blame(self, **query: Any) -> BlameReply:
         found = self.vault.blame(**query)
         return BlameReply(
@@ -83,6 +70,8 @@ class Answers:
         )
 
     def entity(self, name: str, **view: Any) -> EntityReply:
+        from erstwhile.cards import RECENT, card_of, slug_of  # no other query needs the records of memory
+
         began = time.monotonic()
         entity = self.vault.entity(name, **view)
         if not entity.found and (last_part := name.removesuffix(".md").rpartition("/")[2].strip()) not in (name, ""):
@@ -102,23 +91,6 @@ class Answers:
             reply.card = card_of(entity, entries, instant_of(since), self.vault._vocabulary(), memories)
         reply.latency_ms = round((time.monotonic() - began) * 1000)
         return reply
-
-    def health(self) -> HealthReply:
-        health = self.vault.health()
-        return HealthReply(
-            version=__version__,
-            format_version=health.format_version,
-            indexed_at=health.indexed_at.isoformat() if health.indexed_at else None,
-            notes=health.notes,
-            revisions=health.revisions,
-            notes_to_index=health.notes_to_index,
-            notes_awaiting_model=health.notes_awaiting_model,
-            problems=health.problems,
-            problem_count=health.problem_count,
-            llm=health.llm,
-            jobs=health.jobs,
-            mirror=health.mirror,
-        )
 
     def gaps(self) -> list[str]:
         """Why an answer may lack something that the notes say."""
@@ -154,3 +126,44 @@ class Answers:
                 notices.append(f"No fact has the {argument} “{word}”.{hint}")
                 suggestions += close
         return {"total": page.total, "next_offset": next_offset, "notices": notices, "suggestions": suggestions}
+
+
+class Answers(QueryAnswers):
+    """Those too that need the whole vault."""
+
+    vault: "Vault"
+
+    def __init__(self, vault: "Vault") -> None:
+        super().__init__(vault)
+
+    def proposals(self, **query: Any) -> ProposalsReply:
+        page = self.vault.proposals(**query)
+        return ProposalsReply(proposals=page, **self._listing(page, query))
+
+    def duplicates(self, **query: Any) -> DuplicatesReply:
+        page = self.vault.duplicates(**query)
+        return DuplicatesReply(duplicates=page, **self._listing(page, query))
+
+    def topics(self, **query: Any) -> TopicsReply:
+        page = self.vault.topics(**query)
+        return TopicsReply(topics=page, **self._listing(page, query))
+
+    def digest(self, since: str | None) -> DigestReply:
+        return DigestReply(markdown=self.vault.digest(since))
+
+    def health(self) -> HealthReply:
+        health = self.vault.health()
+        return HealthReply(
+            version=__version__,
+            format_version=health.format_version,
+            indexed_at=health.indexed_at.isoformat() if health.indexed_at else None,
+            notes=health.notes,
+            revisions=health.revisions,
+            notes_to_index=health.notes_to_index,
+            notes_awaiting_model=health.notes_awaiting_model,
+            problems=health.problems,
+            problem_count=health.problem_count,
+            llm=health.llm,
+            jobs=health.jobs,
+            mirror=health.mirror,
+        )

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from erstwhile.answers import Answers
+from erstwhile.answers import Answers, QueryAnswers
 from erstwhile.replies import Listing, Reply
 from erstwhile.synthesis.records import Citation, Cost
 from erstwhile_graph.records.hits import Hit, Method
@@ -48,7 +48,7 @@ class SynthesizeReply(Reply, kw_only=True):
     warnings: list[str]
 
 
-def search(answers: Answers, **query: Any) -> SearchReply:
+def search(answers: QueryAnswers, **query: Any) -> SearchReply:
     hits = answers.vault.search(**query)
     reply = SearchReply(method=hits.method, hits=hits, **answers._listing(hits, query))
     reply.notices += hits.notices

@@ -29,4 +29,7 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-    running.main(app)
+    try:
+        running.main(app)
+    finally:
+        gc.freeze()  # or Python would go through all of spaCy once more as it exits

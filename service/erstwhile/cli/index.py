@@ -11,7 +11,7 @@ from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.replies import PROTOCOL_VERSION, as_json
-from erstwhile.vault import Vault
+from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import StoreBusyError
 
 _PROBLEMS_SHOWN = 20
@@ -29,7 +29,7 @@ def index(
     options: Options = DEFAULTS,
 ) -> None:
     """Read what changed in the notes. The first run makes the store."""
-    with replace(options, vault=folder or options.vault).open() as vault:
+    with replace(options, vault=folder or options.vault).open_to_ask() as vault:
         report = run_indexer(vault, allow_empty, git)
         if options.json:
             print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
@@ -49,7 +49,7 @@ def index(
     say(f"{counted(report.notes, 'note')} ({changed}): {counted(facts, 'fact')}, {counted(disputes, 'contradiction')}.")
 
 
-def run_indexer(vault: Vault, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
+def run_indexer(vault: Indexing, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
     with progress_bars() as progress:
         try:
             return vault.index(allow_empty=allow_empty, git=git, wait=1, progress=progress)

@@ -3,14 +3,17 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from erstwhile.settings import FILE_NAME
 from erstwhile.store_location import FOLDER_NAME, store_file
-from erstwhile.vault import Vault
+from erstwhile.vault.answering import Answering
 from erstwhile_graph.errors import VaultError
+
+if TYPE_CHECKING:
+    from erstwhile.vault import Vault
 
 
 @Parameter(name="*", group="Options of every command")
@@ -23,8 +26,14 @@ class Options:
     date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="How to read 03/04/2025.")] = None
     json: Annotated[bool, Parameter(help="Print one JSON object.")] = False
 
-    def open(self, include_private: bool = True) -> Vault:
+    def open(self, include_private: bool = True) -> "Vault":
+        from erstwhile.vault import Vault
+
         return Vault(self.root(), db=self.db, date_order=self.date_order, include_private=include_private)
+
+    def open_to_ask(self) -> Answering:
+        """It takes far fewer imports than the whole vault."""
+        return Answering(self.root(), db=self.db, date_order=self.date_order)
 
     def has_store(self) -> bool:
         return store_file(self.root(), self.db).exists()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -10,17 +11,17 @@ from cyclopts import Parameter
 from msgspec import UNSET
 
 from erstwhile import parameters as about
-from erstwhile.answers import Answers
+from erstwhile.answers import Answers, QueryAnswers
 from erstwhile.cli import tables
-from erstwhile.cli.bars import show_timeline
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import print_json, progress_bars, say, warn
-from erstwhile.replies import Listing, Reply
+from erstwhile.replies import Listing, Reply, TimelineReply
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind
 
 _Reply = TypeVar("_Reply", bound=Reply)
+_Answers = TypeVar("_Answers", bound=QueryAnswers)
 _WAIT = 5.0  # seconds, for another process to finish indexing
 
 Subject = Annotated[str, Parameter(help=about.SUBJECT)]
@@ -49,7 +50,7 @@ def facts(
 ) -> None:
     """Show what is true now, or was then."""
     query = {"subject": subject, "predicate": predicate, "object": object, "as_of": as_of, "known_at": known_at}
-    _answer(
+    _query(
         options,
         lambda answers: answers.facts(
             **query, history=history, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
@@ -73,13 +74,22 @@ def timeline(
 ) -> None:
     """Draw one thing's facts and dated mentions over time."""
     times = {"valid_from": valid_from, "valid_to": valid_to, "as_of": as_of, "known_at": known_at}
-    _answer(
+    _query(
         options,
         lambda answers: answers.timeline(
             subject=subject, **times, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
         ),
-        lambda reply: show_timeline(subject, reply.entries) if reply.entries else say("No facts or dated mentions."),
+        partial(_show_timeline, subject),
     )
+
+
+def _show_timeline(subject: str, reply: TimelineReply) -> None:
+    from erstwhile.cli.bars import show_timeline
+
+    if reply.entries:
+        show_timeline(subject, reply.entries)
+    else:
+        say("No facts or dated mentions.")
 
 
 def entity(
@@ -96,7 +106,7 @@ def entity(
     def unknown(close: list[str]) -> None:
         say(f"Nothing is known as “{name}”." + (f" Did you mean {' or '.join(close)}?" if close else ""))
 
-    _answer(
+    _query(
         options,
         lambda answers: answers.entity(
             name, as_of=as_of, known_at=known_at, scope=scope, min_confidence=min_confidence
@@ -122,7 +132,7 @@ def contradictions(
 ) -> int:
     """List the notes that disagree, and the pages that are stale."""
     query = {"subject": subject, "kind": kind, "known_at": known_at, "scope": scope}
-    reply = _answer(
+    reply = _query(
         options,
         lambda answers: answers.contradictions(**query, **_page(options, limit, offset)),
         lambda reply: tables.show_contradictions(reply.contradictions) if reply.total else say("No contradictions."),
@@ -139,7 +149,7 @@ def blame(
     options: Options = DEFAULTS,
 ) -> None:
     """Show the lines behind a fact, what it replaced and what replaced it."""
-    _answer(options, lambda answers: answers.blame(fact_id=fact_id, known_at=known_at, scope=scope), tables.show_blame)
+    _query(options, lambda answers: answers.blame(fact_id=fact_id, known_at=known_at, scope=scope), tables.show_blame)
 
 
 def changes(
@@ -155,7 +165,7 @@ def changes(
 ) -> None:
     """List what was learned, ended or corrected in a period."""
     query = {"since": since, "until": until, "subject": subject, "scope": scope, "min_confidence": min_confidence}
-    _answer(
+    _query(
         options,
         lambda answers: answers.changes(**query, **_page(options, limit, offset)),
         lambda reply: tables.show_changes(reply.changes) if reply.changes else say("No changes."),
@@ -173,7 +183,7 @@ def explain(
 ) -> None:
     """Show what each line of a note gave and by which rule, or why it gave nothing."""
     query = {"note": _as_the_shell_means(note, options), "line": line, "min_confidence": min_confidence}
-    _answer(
+    _query(
         options,
         lambda answers: answers.explain(**query, **_page(options, limit, offset)),
         lambda reply: tables.show_explanations(reply.explanations) if reply.explanations else say("No lines."),
@@ -193,19 +203,36 @@ def _page(options: Options, limit: int | None, offset: int) -> dict[str, int | N
     return {"limit": 50 if limit is None and not options.json else limit, "offset": offset}
 
 
+def _query(
+    options: Options, ask: Callable[[QueryAnswers], _Reply], show: Callable[[_Reply], None], wait: float | None = _WAIT
+) -> _Reply:
+    return _answer_from(QueryAnswers(options.open_to_ask()), options, ask, show, wait)
+
+
 def _answer(
     options: Options, ask: Callable[[Answers], _Reply], show: Callable[[_Reply], None], wait: float | None = _WAIT
 ) -> _Reply:
-    with options.open() as vault:
-        answers, gaps = Answers(vault), []
+    """For what needs more of the vault than `_query` loads."""
+    return _answer_from(Answers(options.open()), options, ask, show, wait)
+
+
+def _answer_from(
+    answers: _Answers,
+    options: Options,
+    ask: Callable[[_Answers], _Reply],
+    show: Callable[[_Reply], None],
+    wait: float | None,
+) -> _Reply:
+    with answers.vault as vault:
+        gaps = []
         try:
             if options.has_store():
                 with progress_bars() as progress:
                     vault.index(download=False, finish=wait is None, wait=wait, progress=progress)
-                if not vault._is_complete() and vault.health().notes_to_index:
+                if not vault._is_complete() and vault._index_health().notes_to_index:
                     gaps.append("The fields are read, but not all the prose; `erstwhile index` reads the rest.")
         except StoreError as error:
-            if wait is None or not (isinstance(error, StoreBusyError) or vault.health().indexed_at):
+            if wait is None or not (isinstance(error, StoreBusyError) or vault._index_health().indexed_at):
                 raise
             gaps.append(f"Recent edits may be missing. {error.message}")
         reply = ask(answers)

@@ -9,11 +9,11 @@ from cyclopts import Parameter
 from msgspec import UNSET
 
 from erstwhile import search_answers as about
-from erstwhile.answers import Answers
+from erstwhile.answers import QueryAnswers
 from erstwhile.cli import tables
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.queries import KnownAt, Offset, Scope, _answer
+from erstwhile.cli.queries import KnownAt, Offset, Scope, _answer, _query
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.llm.report import amount
 from erstwhile.parameters import LIMIT
@@ -53,13 +53,13 @@ def search(
     view = {"as_of": as_of, "known_at": known_at, "scope": scope}
     how = {"method": method, "group": group, "limit": limit, "offset": offset}
 
-    def ask(answers: Answers) -> SearchReply:
+    def ask(answers: QueryAnswers) -> SearchReply:
         if query and chosen_method(method) in ("semantic", "hybrid"):
             with progress_bars() as progress:
                 answers.vault.embed(progress=progress)
         return about.search(answers, query=" ".join(query), **filters, **view, **how)
 
-    _answer(options, ask, _show_hits)
+    _query(options, ask, _show_hits)
 
 
 def synthesize(

@@ -1,11 +1,10 @@
 """Shows replies as tables."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from datetime import datetime
-
-from rich import box
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from erstwhile.cli.terminal import console, counted, plain, say
 from erstwhile.replies import BlameReply, Card
@@ -14,6 +13,10 @@ from erstwhile_graph.records.facts import Change, Contradiction, Fact
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.times import When
+
+if TYPE_CHECKING:
+    from rich.table import Table
+    from rich.text import Text
 
 _LONGEST_QUOTE = 240
 KINDS = {
@@ -27,6 +30,9 @@ KINDS = {
 
 
 def table(*headers: str, ratios: tuple[int, ...]) -> Table:
+    from rich import box
+    from rich.table import Table
+
     made = Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, pad_edge=False, expand=True, border_style="dim")
     for header, ratio in zip(headers, ratios, strict=True):
         made.add_column(header, ratio=ratio, overflow="fold", width=12)  # an id is never split
@@ -66,7 +72,7 @@ def quoted(sources: list[Source], most: int | None = 2) -> Text:
         )
     if len(shown) < len(sources):
         lines.append(plain(f"and {len(sources) - len(shown)} more", "dim"))
-    return Text("\n").join(lines)
+    return plain("\n").join(lines)
 
 
 def valued(fact: Fact) -> Text:
@@ -75,14 +81,14 @@ def valued(fact: Fact) -> Text:
 
 
 def _stated(fact: Fact) -> Text:
-    return Text("\n").join([plain(fact.subject), plain(f"{fact.predicate} ", "dim") + valued(fact)])
+    return plain("\n").join([plain(fact.subject), plain(f"{fact.predicate} ", "dim") + valued(fact)])
 
 
 def _timed(fact: Fact) -> Text:
     lines = [plain(stretch(fact), "" if fact.state == "current" else "yellow")]
     lines += [plain(f"confirmed {short(fact.last_confirmed)}", "dim")] if fact.last_confirmed else []
     lines += [plain(f"retracted {short(fact.retracted_at)}", "red")] if fact.retracted_at else []
-    return Text("\n").join([*lines, plain(f"id {fact.id}", "dim")])
+    return plain("\n").join([*lines, plain(f"id {fact.id}", "dim")])
 
 
 def show_facts(facts: Iterable[Fact], most_sources: int | None = 2) -> None:
@@ -132,7 +138,7 @@ def show_explanations(explanations: list[Explanation]) -> None:
         text = line.text.strip()
         written = plain(f"{line.line} ", "cyan") + plain(text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE))
         reasons = (plain(reason.kind, "yellow") + plain(f": {reason.message}") for reason in line.reasons)
-        shown.add_row(written, Text("\n").join([*map(_found, line.findings), *reasons]))
+        shown.add_row(written, plain("\n").join([*map(_found, line.findings), *reasons]))
     console().print(shown)
 
 

@@ -1,5 +1,7 @@
 """Writes to the terminal. A note's text is never taken for markup or for a control sequence."""
 
+from __future__ import annotations
+
 import codecs
 import json
 import os
@@ -7,18 +9,18 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
-
-from rich.console import Console
-from rich.text import Text
 
 from erstwhile.indexing.indexer import Progress as Report
 from erstwhile.replies import as_json
 from erstwhile.wording import counted as counted
 
+# Rich is imported once there is something to draw, which for `--json` is never.
 if TYPE_CHECKING:
+    from rich.console import Console
     from rich.progress import Progress, TaskID
+    from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 140
@@ -27,18 +29,27 @@ _STAND_INS = {"“": '"', "”": '"', "’": "'", "…": "~"}
 
 
 def plain(text: object, style: str = "") -> Text:
+    from rich.text import Text
+
     return Text(_CONTROL.sub("\ufffd", str(text)).expandtabs(2), style)
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # rich would exit with 1, which here means that a check found something
+@cache
+def _console_class() -> type[Console]:
+    from rich.console import Console
+
+    class RaisingConsole(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # rich would exit with 1, which here means that a check found something
+
+    return RaisingConsole
 
 
 def console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     piped = not (stream and stream.isatty()) and "COLUMNS" not in os.environ
-    return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=_PIPED_WIDTH if piped else None)
+    width = _PIPED_WIDTH if piped else None
+    return _console_class()(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
 def _plain_punctuation(error: UnicodeError) -> tuple[str, int]:
@@ -68,20 +79,20 @@ def print_json(reply: object) -> None:
 @contextmanager
 def progress_bars() -> Iterator[Report]:
     """On standard error, and only once there is work. In a log, each long stage gets one line instead."""
-    screen = console(stderr=True)
+    screen = cache(partial(console, stderr=True))
     tasks: dict[str, TaskID | None] = {}
 
     @cache
-    def bars() -> "Progress":
+    def bars() -> Progress:
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
         columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
-        return Progress(*columns, console=screen, transient=True)
+        return Progress(*columns, console=screen(), transient=True)
 
     def report(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
-            tasks[stage] = bars().add_task(stage, total=total) if screen.is_terminal else None
-            if screen.is_terminal:
+            tasks[stage] = bars().add_task(stage, total=total) if screen().is_terminal else None
+            if screen().is_terminal:
                 bars().start()
             elif total > 200:
                 warn(f"{stage}…", style="")
@@ -92,5 +103,5 @@ def progress_bars() -> Iterator[Report]:
         with redirect_stdout(sys.stderr):  # another package's extractor may print, which would spoil --json
             yield report
     finally:
-        if tasks and screen.is_terminal:
+        if tasks and screen().is_terminal:
             bars().stop()

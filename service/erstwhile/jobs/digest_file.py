@@ -8,7 +8,6 @@ import apsw
 
 from erstwhile.backups import Backups
 from erstwhile.digest_marks import with_digest_replaced
-from erstwhile.jobs.digest import Digest
 from erstwhile.note_writer import NoteWriter, writing_notes
 from erstwhile_graph.errors import ErstwhileError, VaultError
 from erstwhile_graph.queries.view import View
@@ -92,6 +91,8 @@ class DigestFile:
         return get_meta(db, _WRITTEN_AT) is not None or bool(Backups(self.database).matching(_WAS_WRITTEN))
 
     def _write(self) -> None:
+        from erstwhile.jobs.digest import Digest  # each indexing asks whether to write, and few do
+
         self.check()
         with self.database.reading() as db:
             digest = Digest(View(db, Filter(private=False), self.now), last_start(db, self.now))

@@ -1,17 +1,17 @@
-"""The one facade. The command line, the MCP server and the jobs are thin callers of it."""
+"""The one facade. The command line, the MCP server and the jobs are thin callers of it.
 
-from erstwhile.vault.custody import Custody
-from erstwhile.vault.decisions import Decisions
-from erstwhile.vault.editing import Editing
-from erstwhile.vault.recalling import Recalling
-from erstwhile.vault.remembering import Remembering
-from erstwhile.vault.synthesizing import Synthesizing
-from erstwhile.vault.upkeep import Upkeep
+It is imported at its first use, so that a command that only asks can open `Answering` and load no other part.
+"""
 
+from typing import TYPE_CHECKING
 
-class Vault(Synthesizing, Recalling, Remembering, Decisions, Editing, Upkeep, Custody):
-    """A folder of markdown notes, and the facts in it. It may be shared between threads.
+if TYPE_CHECKING:
+    from erstwhile.vault.whole import Vault as Vault
+else:
 
-    Queries answer from the store as the last `index` left it. `as_of` is a time in the world, and `known_at` a time
-    in the notes' own history.
-    """
+    def __getattr__(name):
+        if name == "Vault":
+            from erstwhile.vault.whole import Vault
+
+            return Vault
+        raise AttributeError(f"module 'erstwhile.vault' has no attribute {name!r}")

@@ -7,13 +7,19 @@ from erstwhile.arguments import (
     check_paging,
 )
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
+from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
-from erstwhile.llm.config import load_config
-from erstwhile.llm.gate import Gate
+from erstwhile.jobs.digest_file import DigestFile
 from erstwhile.llm.report import InferReport
+from erstwhile.llm.status import llm_health
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.base import VaultBase
+from erstwhile_graph.records.health import Health
+from erstwhile_graph.store.database import get_meta
+from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.schema import MIGRATIONS
+from erstwhile_graph.times import datetime_of
 
 
 class Indexing(VaultBase):
@@ -40,11 +46,8 @@ class Indexing(VaultBase):
             report = indexer.run(self._now, allow_empty, self._private, git, finish)
             if aside:
                 report.warnings.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
-            self._after_indexing()
+            DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()
             return report
-
-    def _after_indexing(self) -> None:
-        """Runs while the indexer's lock is still held."""
 
     def infer(
         self,
@@ -60,7 +63,9 @@ class Indexing(VaultBase):
         progress: Progress | None = None,
     ) -> InferReport:
         """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
+        from erstwhile.llm.config import load_config
         from erstwhile.llm.estimate import estimate
+        from erstwhile.llm.gate import Gate
 
         check_paging(limit, 0)
         config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})
@@ -80,3 +85,30 @@ class Indexing(VaultBase):
         if result.answered:
             index()
         return result
+
+    def _index_health(self) -> Health:
+        counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
+        if self._database.file.exists():
+            with self._database.reading() as db:
+                counts, indexed_at = Ledger(db).counts(self._private), get_meta(db, INDEXED_AT)
+                problems = Ledger(db).problems(self._private)
+                llm = llm_health(db, self._root, self._settings, self._private)
+        return Health(
+            complete=indexed_at is not None and not (counts[2] or counts[3]),
+            indexed_at=None if indexed_at is None else datetime_of(indexed_at),
+            format_version=len(MIGRATIONS),
+            notes=counts[0],
+            revisions=counts[1],
+            notes_to_index=counts[2],
+            notes_awaiting_model=counts[3],
+            problems=problems,
+            problem_count=len(problems),
+            llm=llm,
+        )
+
+    def _is_complete(self) -> bool:
+        """Every reply asks, so this spares it the counts of `health`."""
+        if not self._database.file.exists():
+            return False
+        with self._database.reading() as db:
+            return get_meta(db, INDEXED_AT) is not None and Ledger(db).is_up_to_date()

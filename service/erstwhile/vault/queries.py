@@ -1,7 +1,7 @@
 """The methods that answer from the store."""
 
 import os
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from erstwhile.arguments import (
     Time,
@@ -25,6 +25,9 @@ from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Ti
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
+
+if TYPE_CHECKING:
+    from erstwhile.memory.records import RecalledFact
 
 
 class Queries(VaultBase):
@@ -179,3 +182,11 @@ class Queries(VaultBase):
             if of == "predicate":
                 return entities.similar_predicates(view, name)
             return None if entities.is_known(view, name) else entities.similar_names(view, name)
+
+    def _remembered_about(
+        self, name: str, as_of: Time | None = None, known_at: Time | None = None, scope: str | None = None, **_: object
+    ) -> "tuple[list[RecalledFact], int]":
+        from erstwhile.memory.presenting import Recaller
+
+        with self._view(as_of, known_at, scope) as view:
+            return Recaller(view).current_about(name)

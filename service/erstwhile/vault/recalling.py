@@ -11,7 +11,7 @@ from erstwhile.memory import deltas, packs, priming
 from erstwhile.memory.passages import passages_of
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.recalling import Budget, Selection
-from erstwhile.memory.records import ContextPack, Delta, Recall, RecalledFact
+from erstwhile.memory.records import ContextPack, Delta, Recall
 from erstwhile.memory.sessions import Session
 from erstwhile.vault.searching import Searching
 from erstwhile_graph.errors import InvalidArgumentError
@@ -119,12 +119,6 @@ class Recalling(Searching):
         if session:
             session.move_to(end.at, digest_of(end.slug))
         return found
-
-    def _remembered_about(
-        self, name: str, as_of: Time | None = None, known_at: Time | None = None, scope: str | None = None, **_: object
-    ) -> tuple[list[RecalledFact], int]:
-        with self._view(as_of, known_at, scope) as view:
-            return Recaller(view).current_about(name)
 
     def _prime(
         self, task: str, name: str, since: Instant, session_id: str, limit: int, tokens: int | None, scope: str | None

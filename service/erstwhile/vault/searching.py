@@ -9,15 +9,13 @@ from erstwhile.indexing.indexer import Progress
 from erstwhile.semantic.choice import chosen_method, chosen_model, has_extra, require_extra
 from erstwhile.vault.base import VaultBase
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
-from erstwhile_graph.queries.search import Search, by_folder
 from erstwhile_graph.records.hits import Hits, Method
 from erstwhile_graph.search.blocks import facet
-from erstwhile_graph.search.question import Question
-from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.store.vectors import Vectors
 
 if TYPE_CHECKING:
     from erstwhile.semantic.nearness import HeldVectors, Nearness
+    from erstwhile_graph.queries.search import Search
 
 
 class Searching(VaultBase):
@@ -46,6 +44,9 @@ class Searching(VaultBase):
         With no `method`, it uses what vectors there are. Asked to go by meaning, it first embeds what has no vector,
         for about `wait` seconds at most.
         """
+        from erstwhile_graph.queries.search import Search, by_folder
+        from erstwhile_graph.store.block_lookup import Narrowing
+
         check_paging(0 if limit is None else limit, offset)
         if not isinstance(query, str):
             raise InvalidArgumentError("`query` is not text.", "Give the words to look for.")
@@ -105,7 +106,9 @@ class Searching(VaultBase):
             vectors = Vectors(db, place.name)
             return not ((reach := vectors.reach()) and reach.through >= vectors.last_row() and place.weights)
 
-    def _ranked(self, search: Search, query: str, limit: int, offset: int, method: Method | None) -> Hits:
+    def _ranked(self, search: "Search", query: str, limit: int, offset: int, method: Method | None) -> Hits:
+        from erstwhile_graph.search.question import Question
+
         question, nearness, notices = Question.of(query), None, list[str]()
         if method != "keyword" and question.terms and has_extra():
             try:
@@ -118,7 +121,7 @@ class Searching(VaultBase):
         hits.notices = notices
         return hits
 
-    def _nearness(self, search: Search, query: str) -> tuple["Nearness | None", list[str]]:
+    def _nearness(self, search: "Search", query: str) -> tuple["Nearness | None", list[str]]:
         place, how = chosen_model(), "`erstwhile embed` does that, and so does a running server or worker."
         vectors = Vectors(search.lookup.db, place.name)
         if not (reach := vectors.reach()) or not reach.through:

@@ -9,8 +9,7 @@ from erstwhile.llm.gate import Gate
 from erstwhile.memory.arguments import read_fact
 from erstwhile.settings import load_settings
 from erstwhile.synthesis.records import Synthesis
-from erstwhile.vault.queries import Queries
-from erstwhile.vault.searching import Searching
+from erstwhile.vault.answering import Answering
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.store.log import Log
 
@@ -18,7 +17,7 @@ _HITS = 60  # more than are sent, since some may be excluded
 _EMBEDDING_SECONDS = 5.0
 
 
-class Synthesizing(Queries, Searching):
+class Synthesizing(Answering):
     def synthesize(
         self, question: str, since: Time | None = None, until: Time | None = None, *, scope: str | None = None
     ) -> Synthesis:

@@ -9,10 +9,9 @@ from threading import Event
 from erstwhile.arguments import Time, check_paging
 from erstwhile.backups import RESTORE_OR_START_ANEW
 from erstwhile.indexing.indexer import Progress
-from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
 from erstwhile.jobs.digest import Digest
-from erstwhile.jobs.digest_file import DigestFile, is_unwritten, last_start
+from erstwhile.jobs.digest_file import is_unwritten, last_start
 from erstwhile.jobs.embedder import embedding_meanwhile
 from erstwhile.jobs.inferrer import Inferrer
 from erstwhile.jobs.rounds import StoppedError, run_round
@@ -21,7 +20,6 @@ from erstwhile.jobs.status import statuses
 from erstwhile.jobs.tasks import Tasks
 from erstwhile.llm.config import load_config
 from erstwhile.llm.report import InferReport
-from erstwhile.llm.status import llm_health
 from erstwhile.mirror.config import is_configured, load_address
 from erstwhile.mirror.job import MirrorThread
 from erstwhile.settings import load_settings
@@ -38,10 +36,8 @@ from erstwhile_graph.records.health import Health, Problem
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.store.blocks import BlockIndex
-from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
 
@@ -226,26 +222,6 @@ class Upkeep(Importing, Mirroring, Searching):
         counts = replace(health, notes=len(notes), revisions=revisions, problem_count=len(problems))
         return replace(counts, problems=problems, jobs=jobs, llm=None, mirror=None)
 
-    def _index_health(self) -> Health:
-        counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
-        if self._database.file.exists():
-            with self._database.reading() as db:
-                counts, indexed_at = Ledger(db).counts(self._private), get_meta(db, INDEXED_AT)
-                problems = Ledger(db).problems(self._private)
-                llm = llm_health(db, self._root, self._settings, self._private)
-        return Health(
-            complete=indexed_at is not None and not (counts[2] or counts[3]),
-            indexed_at=None if indexed_at is None else datetime_of(indexed_at),
-            format_version=len(MIGRATIONS),
-            notes=counts[0],
-            revisions=counts[1],
-            notes_to_index=counts[2],
-            notes_awaiting_model=counts[3],
-            problems=problems,
-            problem_count=len(problems),
-            llm=llm,
-        )
-
     def _index_for_jobs(self, unattended: bool, wait: float | None, progress: Progress | None) -> None:
         """Unattended, it never holds the indexer's lock for long, since a server's replies wait for that."""
         self.index(download=not unattended, finish=not unattended, wait=wait, progress=progress)
@@ -258,13 +234,6 @@ class Upkeep(Importing, Mirroring, Searching):
         with self._database.reading() as db:
             is_behind = not Ledger(db).is_up_to_date() and Ledger(db).counts(True)[2]
             return bool(is_behind or BlockIndex(db).notes_without_past())
-
-    def _is_complete(self) -> bool:
-        """Every reply asks, so this spares it the counts of `health`."""
-        if not self._database.file.exists():
-            return False
-        with self._database.reading() as db:
-            return get_meta(db, INDEXED_AT) is not None and Ledger(db).is_up_to_date()
 
     def _refuse_backlog(self) -> None:
         if self._has_backlog():
@@ -281,6 +250,3 @@ class Upkeep(Importing, Mirroring, Searching):
                 return False
         except StoreError as error:
             return isinstance(error, StoreBusyError)
-
-    def _after_indexing(self) -> None:
-        DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()
