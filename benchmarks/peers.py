@@ -38,14 +38,20 @@ print(json.dumps(found))
 
 def _installed(folder: Path, requirement: str, least: tuple[int, int]) -> Path:
     if not (done := folder / f"has-{requirement}").exists():
-        newer = (shutil.which(f"python3.{minor}") for minor in range(least[1], least[1] + 4))
-        python = sys.executable if sys.version_info >= least else next(filter(None, newer), None)
-        if python is None:
-            raise SystemExit(f"{requirement} needs python3.{least[1]} or later on the PATH.")
-        subprocess.run([python, "-m", "venv", folder], check=True)
+        subprocess.run([_python(requirement, least), "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin/pip", "install", "-q", "--disable-pip-version-check", requirement], check=True)
         done.touch()
     return folder / "bin"
+
+
+def _python(requirement: str, least: tuple[int, int]) -> str:
+    """A version manager puts versions on the PATH that it then refuses to run."""
+    if sys.version_info >= least:
+        return sys.executable
+    for python in filter(None, (shutil.which(f"python3.{minor}") for minor in range(least[1], least[1] + 4))):
+        if subprocess.run([python, "--version"], capture_output=True, check=False).returncode == 0:
+            return python
+    raise SystemExit(f"{requirement} needs a working python3.{least[1]} or later on the PATH.")
 
 
 def _apart(name: str, vault: Path, variables: dict[str, str]) -> tuple[Path, dict[str, str]]:
