@@ -7,7 +7,7 @@ from datetime import datetime
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.search.blocks import BlockKind, TextBlock
-from erstwhile_graph.times import When, datetime_of, instant_of
+from erstwhile_graph.times import When, datetime_of, instant_of, when_of
 
 
 def checkpoint_blocks(text: str, fields: dict[str, list[str]]) -> Iterator[TextBlock]:
@@ -28,5 +28,5 @@ def checkpoint_blocks(text: str, fields: dict[str, list[str]]) -> Iterator[TextB
 
 def _time_of(stated: str) -> When | None:
     with suppress(ValueError, OverflowError):
-        return When.of(datetime_of(instant_of(datetime.fromisoformat(stated))))
+        return when_of(datetime_of(instant_of(datetime.fromisoformat(stated))))
     return None

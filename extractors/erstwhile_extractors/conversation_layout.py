@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.frontmatter import read_frontmatter
 from erstwhile_extractors.privacy import frontmatter_of
-from erstwhile_graph.times import Instant, When, datetime_of, instant_of
+from erstwhile_graph.times import Instant, When, datetime_of, instant_of, when_of
 
 Speaker: TypeAlias = Literal["user", "assistant"]
 Role: TypeAlias = Literal["user", "assistant", "unnamed", "files", "title", "own"]
@@ -38,7 +38,7 @@ class Part(NamedTuple):
 
 
 def label(speaker: Speaker, at: Instant) -> str:
-    return f"> **{speaker.title()}**, {When.of(datetime_of(at))}"
+    return f"> **{speaker.title()}**, {when_of(datetime_of(at))}"
 
 
 def files_line(paths: list[str]) -> str:
@@ -92,6 +92,6 @@ def _role_of(line: str) -> Role:
 def _read_label(line: str) -> tuple[Speaker, When] | None:
     if found := _LABEL.fullmatch(line):
         with suppress(ValueError, OverflowError):
-            at = When.of(datetime_of(instant_of(datetime.fromisoformat(found[2]))))
+            at = when_of(datetime_of(instant_of(datetime.fromisoformat(found[2]))))
             return ("user" if found[1] == "User" else "assistant", at) if "1970" <= at < "9000" else None
     return None

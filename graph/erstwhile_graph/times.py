@@ -7,7 +7,7 @@ import re
 from calendar import monthrange
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
 Instant: TypeAlias = int  # microseconds since 1970
 Precision: TypeAlias = Literal["year", "half", "quarter", "month", "week", "day", "instant"]
@@ -43,20 +43,20 @@ class When(str):
 
     __slots__ = ()
 
-    @classmethod
-    def of(cls, moment: date) -> Self:
-        if isinstance(moment, datetime):
-            return cls(moment.isoformat(timespec="seconds").replace("+00:00", "Z"))
-        return cls(moment.isoformat())
-
-    @classmethod
-    def at(cls, instant: Instant) -> Self:
-        moment = datetime_of(instant)
-        return cls.of(moment if instant % DAY else moment.date())
-
     @property
     def precision(self) -> Precision:
         return _extent(self)[0]
+
+
+def when_of(moment: date) -> When:
+    if isinstance(moment, datetime):
+        return When(moment.isoformat(timespec="seconds").replace("+00:00", "Z"))
+    return When(moment.isoformat())
+
+
+def when_at(instant: Instant) -> When:
+    moment = datetime_of(instant)
+    return when_of(moment if instant % DAY else moment.date())
 
 
 def start_of(when: When) -> Instant:

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
 from erstwhile_graph.errors import InvalidArgumentError
-from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of
+from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of, when_of
 
 Time: TypeAlias = date | datetime | str
 
@@ -57,7 +57,7 @@ def read_when(name: str, value: Time, now: Instant, order: DateOrder | None) -> 
         with suppress(ValueError):
             if (when := _period(str(value).strip(), now, order)).precision != "instant":
                 return when
-    return When.of(datetime_of(start))
+    return when_of(datetime_of(start))
 
 
 def _period(text: str, now: Instant, order: DateOrder | None) -> When:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from enum import Enum, auto
 from typing import Literal, TypeAlias
 
-from erstwhile_graph.times import DAY, When, datetime_of, day_of, end_of, instant_of, start_of
+from erstwhile_graph.times import DAY, When, datetime_of, day_of, end_of, instant_of, start_of, when_of
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
@@ -73,7 +73,7 @@ class DateContext:
 def period_of(day: date, unit: str, offset: int = 0) -> When:
     """The day, week, month, quarter or year that lies `offset` such periods from a day."""
     if unit == "day":
-        return When.of(day + timedelta(days=offset))
+        return when_of(day + timedelta(days=offset))
     if unit == "week":
         year, week, _ = (day + timedelta(weeks=offset)).isocalendar()
         return When(f"{year:04}-W{week:02}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from erstwhile_extractors.dates.calendar import UnreadableDateError, last_day_of, moved, period_of
 from erstwhile_extractors.dates.english import COUNT, FULL_WEEKDAY, ORDINAL, UNIT, WEEKDAYS, compiled, number_of
 from erstwhile_extractors.dates.readers import Parts
-from erstwhile_graph.times import When, day_of, is_coarse
+from erstwhile_graph.times import When, day_of, is_coarse, when_of
 
 
 class Compound(NamedTuple):
@@ -21,7 +21,7 @@ def _away_from(parts: Parts, base: When) -> When:
     if is_coarse(base):
         raise UnreadableDateError("vague")
     count = number_of(parts.get("count", "1")) * (-1 if "before" in parts else 1)
-    return When.of(moved(day_of(base), parts["unit"], count))
+    return when_of(moved(day_of(base), parts["unit"], count))
 
 
 def _nth_of(parts: Parts, base: When) -> When:

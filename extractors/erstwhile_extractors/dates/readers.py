@@ -8,7 +8,7 @@ from typing import TypeAlias
 from erstwhile_extractors.dates.calendar import DAYS_IN, DateContext, Lean, UnreadableDateError, moved, period_of
 from erstwhile_extractors.dates.english import HOLIDAYS, STEPS, WEEKDAYS, number_of
 from erstwhile_extractors.dates.languages import month_named
-from erstwhile_graph.times import When, day_of
+from erstwhile_graph.times import When, day_of, when_of
 
 Parts: TypeAlias = dict[str, str]
 
@@ -34,7 +34,7 @@ def _in_year(parts: Parts, context: DateContext, when: Callable[[int], When]) ->
 
 
 def calendar_day(parts: Parts, context: DateContext) -> When:
-    day = _in_year(parts, context, lambda year: When.of(date(year, _month(parts["month"]), number_of(parts["day"]))))
+    day = _in_year(parts, context, lambda year: when_of(date(year, _month(parts["month"]), number_of(parts["day"]))))
     if "clock" not in parts:
         return day
     hour, _, rest = parts["clock"].partition(":")
@@ -42,7 +42,7 @@ def calendar_day(parts: Parts, context: DateContext) -> When:
     zone = parts.get("zone", "").replace("utc", "z").upper()
     moment = datetime.fromisoformat(f"{day}T{hours:02}:{rest}{zone}")
     # Site generators stamp plain days with midnight.
-    return day if moment.time() == datetime.min.time() else When.of(moment)
+    return day if moment.time() == datetime.min.time() else when_of(moment)
 
 
 def numeric_day(parts: Parts, context: DateContext) -> When:
@@ -80,7 +80,7 @@ def counted(parts: Parts, context: DateContext) -> When:
     if unit not in DAYS_IN:
         return period_of(context.anchor, unit, count)
     day = moved(context.exact_anchor, unit, count)
-    return When.of(_in_week_of(day, parts["weekday"]) if "weekday" in parts else day)
+    return when_of(_in_week_of(day, parts["weekday"]) if "weekday" in parts else day)
 
 
 def _in_week_of(day: date, weekday: str) -> date:
@@ -90,7 +90,7 @@ def _in_week_of(day: date, weekday: str) -> date:
 def stepped(parts: Parts, context: DateContext) -> When:
     step = STEPS[parts.get("step", "this")] * (2 if "twice" in parts else 1)
     when = period_of(context.exact_anchor if parts["unit"] == "day" else context.anchor, parts["unit"], step)
-    return When.of(day_of(when).replace(day=number_of(parts["day"]))) if "day" in parts else when
+    return when_of(day_of(when).replace(day=number_of(parts["day"]))) if "day" in parts else when
 
 
 def holiday(parts: Parts, context: DateContext) -> When:
@@ -133,7 +133,7 @@ def weekday(parts: Parts, context: DateContext) -> When:
 
 def day_of_month(parts: Parts, context: DateContext) -> When:
     return _without_grace(context).choose(
-        lambda offset: When.of(day_of(period_of(context.anchor, "month", offset)).replace(day=number_of(parts["day"])))
+        lambda offset: when_of(day_of(period_of(context.anchor, "month", offset)).replace(day=number_of(parts["day"])))
     )
 
 

@@ -10,7 +10,7 @@ from erstwhile_extractors.dates.calendar import DAYS_IN, UnreadableDateError, la
 from erstwhile_extractors.dates.english import COUNT, ENDS, ROUGHLY, SEASON, STEP, UNIT, compiled, number_of
 from erstwhile_extractors.dates.forms import PHRASE_FORMS, Form
 from erstwhile_extractors.dates.mentions import Mention, mention_at, parts_of
-from erstwhile_graph.times import When, day_of, is_coarse
+from erstwhile_graph.times import When, day_of, is_coarse, when_of
 
 _YEARS = compiled(
     rf"(?:(?:the )?(?:(?P<start>start|beginning)|(?P<end>end|close)) of )?(?P<lead>{ROUGHLY}(?:the )?(?:{SEASON} of )?)"
@@ -116,12 +116,12 @@ def _measured(text: str, position: int) -> Stretch | None:
         if not edge:
             return when
         day = day_of(when) if edge == "first" else moved(last_day_of(when) + timedelta(days=1), unit, -count)
-        return When.of(day)
+        return when_of(day)
 
     def finish(when: When) -> When:
         first = start(when)
         if not is_coarse(first):
-            return When.of(moved(day_of(first), unit, count))
+            return when_of(moved(day_of(first), unit, count))
         if unit in DAYS_IN or first.precision not in ("month", unit):
             raise UnreadableDateError("vague")
         return period_of(moved(day_of(first), unit, count), first.precision)
@@ -133,7 +133,7 @@ def _week(text: str, position: int) -> Stretch | None:
     if match := _WORKING_WEEK.match(text, position):
         week = Mention(position, match.end(), match[0], Form("", readers.stepped), parts_of(match))
         saturday = week.reckoned(lambda when: period_of(day_of(when), "day", 5))
-        return Stretch(week.reckoned(lambda when: When.of(day_of(when))), saturday, week.end)
+        return Stretch(week.reckoned(lambda when: when_of(day_of(when))), saturday, week.end)
     day = (lead := _WEEK_OF.match(text, position)) and mention_at(text, lead.end())
     if not day or not day.is_calendar_day:
         return None

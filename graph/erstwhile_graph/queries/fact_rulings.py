@@ -14,7 +14,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.rulings import Action, Edge, Party, Ruling
-from erstwhile_graph.times import When, end_of, overlap, runs_backwards, start_of
+from erstwhile_graph.times import When, end_of, overlap, runs_backwards, start_of, when_at
 
 SENSIBLE: dict[ContradictionKind, tuple[Action, ...]] = {
     "value": ("keep", "replace", "accept", "reject"),
@@ -247,7 +247,7 @@ def _against_objection(view: View, objection: _Side, side: _Side) -> _Side:
         return replace(side, claims=[t for t in _claims_behind(view, side.fact) if t.claim.stance == Stance.ENDED])
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
-    return replace(side, edge="until", when=claim.valid_to or claim.speaks or When.at(objection.claims[0].written_at))
+    return replace(side, edge="until", when=claim.valid_to or claim.speaks or when_at(objection.claims[0].written_at))
 
 
 def _check_return(stale: _Side, on: When) -> None:
@@ -257,7 +257,7 @@ def _check_return(stale: _Side, on: When) -> None:
 
 
 def _end_of(fact: ResolvedFact) -> When:
-    return fact.valid_to or When.at(fact.window[1])
+    return fact.valid_to or when_at(fact.window[1])
 
 
 def _check_handover(new: list[_Side], old: list[_Side], on: When) -> None:

@@ -15,7 +15,7 @@ from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import column
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.shifts import Table, lines_at
-from erstwhile_graph.times import Instant, When, datetime_of, start_of
+from erstwhile_graph.times import Instant, datetime_of, start_of, when_of
 
 SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
     Stance.HOLDS: "holds",
@@ -45,7 +45,7 @@ class Presenter:
         placed, as_of = self._placed(fact.rows), self.view.as_of
         own = [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
         confirmations = [
-            t.claim.speaks or When.of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
+            t.claim.speaks or when_of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
         ]
         sources = self._sources(placed)
         if fact.backing:
@@ -113,7 +113,7 @@ class Presenter:
         """Lines that still stand come first, the oldest of them leading."""
 
         def order(source: Source) -> tuple[object, ...]:
-            spoken = source.dated or When.of(source.recorded_at)
+            spoken = source.dated or when_of(source.recorded_at)
             return (
                 source.says != "holds",
                 source.removed_at is not None,

@@ -10,7 +10,7 @@ from erstwhile_graph.memories import moment_of
 from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.testimony import Testimony
-from erstwhile_graph.times import DAWN, FOREVER, Instant, When, end_of, is_finer, overlap, start_of
+from erstwhile_graph.times import DAWN, FOREVER, Instant, When, end_of, is_finer, overlap, start_of, when_at
 
 
 class _Step(IntEnum):
@@ -200,7 +200,7 @@ class Sweep:
     def _withdraw(self, testimony: Testimony, instant: Instant) -> None:
         spell = self._spell_of[testimony]
         if spell.is_open and spell.kept_until <= instant and spell.last_word <= max(instant, testimony.speaks):
-            self._close(spell, instant, When.at(instant))
+            self._close(spell, instant, when_at(instant))
 
     def _lapse(self, testimony: Testimony, instant: Instant) -> None:
         spell = self._spell_of[testimony]
@@ -338,6 +338,6 @@ def _contest(rival: Spell, spell: Spell, instant: Instant) -> _Outcome:
         return _Outcome.DISPUTE
     if rival.news and all(t.unknown_age and not t.stated for t in spell.support):
         return _Outcome.DISPUTE
-    if rival_end and spell.end and end_of(spell.valid_from or When.at(instant)) <= start_of(rival_end):
+    if rival_end and spell.end and end_of(spell.valid_from or when_at(instant)) <= start_of(rival_end):
         return _Outcome.DISPUTE
     return _Outcome.SUPERSEDE

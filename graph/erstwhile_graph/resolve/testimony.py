@@ -8,7 +8,7 @@ from typing import final
 from erstwhile_graph.model import Authority, Claim, Stance, TrackedClaim
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.lapses import Lapse
-from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of
+from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is_coarse, is_finer, start_of, when_at
 from erstwhile_graph.track import GRACE
 
 _OVERRULED = Authority.STATED - 0.5
@@ -107,7 +107,7 @@ class Testimony:
 
     @property
     def spoken(self) -> When:
-        return self.claim.speaks or When.at(self.speaks)
+        return self.claim.speaks or when_at(self.speaks)
 
     @property
     def closes(self) -> Instant:

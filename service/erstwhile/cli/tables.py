@@ -12,7 +12,7 @@ from erstwhile_graph.records.explanations import Explanation, Finding
 from erstwhile_graph.records.facts import Change, Contradiction, Fact
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.records.sources import Source
-from erstwhile_graph.times import When
+from erstwhile_graph.times import When, when_of
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -40,7 +40,7 @@ def table(*headers: str, ratios: tuple[int, ...]) -> Table:
 
 
 def short(when: When | datetime) -> str:
-    text = When.of(when) if isinstance(when, datetime) else when
+    text = when_of(when) if isinstance(when, datetime) else when
     return f"{text[:10]} {text[11:16]}" if "T" in text else text
 
 

@@ -17,7 +17,7 @@ from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.memories import moment_of
-from erstwhile_graph.times import Instant, When, datetime_of, instant_of
+from erstwhile_graph.times import Instant, datetime_of, instant_of, when_of
 
 FOLDER = "Erstwhile conversations"
 LONGEST_NOTE = 500_000  # characters; the log keeps the whole note each time that it grows
@@ -146,7 +146,7 @@ class _Writer:
     def _heading(self) -> str:
         session, workspace = tidy_path(scrub(self.conversation.session)), self.conversation.workspace
         named = {"workspace": workspace, "project": project_of(workspace), "session_id": session}
-        fields = [f"erstwhile: {CONVERSATION}", f"date: {When.of(datetime_of(self.began))}", f"agent: {self.kind}"]
+        fields = [f"erstwhile: {CONVERSATION}", f"date: {when_of(datetime_of(self.began))}", f"agent: {self.kind}"]
         fields += [f"{key}: {yaml_text(value)}" for key, value in named.items() if value]
         fields += [*self.target.readers(frontmatter_of(self.like)), stamp_line(self.key, self.reach.words)]
         return "\n".join(["---", *fields, "---", f"# {markdown_text(self.intent) or 'Conversation'}", ""])

@@ -14,7 +14,7 @@ from erstwhile_extractors.note import Note as ParsedNote
 from erstwhile_extractors.outline import Passage, Setting
 from erstwhile_graph.model import Claim, Flaw, Stance
 from erstwhile_graph.predicates import Sort
-from erstwhile_graph.times import When, end_of
+from erstwhile_graph.times import When, end_of, when_of
 
 _MOST_STATEMENTS = 20_000  # from one note
 _LONGEST_TEXT = 300
@@ -125,7 +125,7 @@ def _text(field: str, value: object) -> str:
 def _when(field: str, value: object) -> When | None:
     if value is None:
         return None
-    when = When.of(value) if isinstance(value, date) else When(value)
+    when = when_of(value) if isinstance(value, date) else When(value)
     with suppress(ValueError, OverflowError):
         if _ISO.fullmatch(when):
             end_of(when)  # raises unless the calendar has it

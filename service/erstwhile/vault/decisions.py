@@ -17,7 +17,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.decisions import Decision
 from erstwhile_graph.rulings import Action, Ruling, claim_of
 from erstwhile_graph.store.rulings import rulings_in
-from erstwhile_graph.times import When, datetime_of
+from erstwhile_graph.times import datetime_of, when_of
 
 
 class Decisions(Indexing):
@@ -67,7 +67,7 @@ class Decisions(Indexing):
         if action != "replace" and on is not None:
             raise InvalidArgumentError(f"`{action}` takes no date.", "Leave `on` out, or use `replace`.")
         now = self._asked_at()
-        at = When.of(datetime_of(now))
+        at = when_of(datetime_of(now))
         if action in ("merge", "separate"):
             if self._scope is not None:
                 raise DeniedError(f"`{action}` holds in every scope, and this server is kept to one.", "Ask the user.")
