@@ -33,6 +33,7 @@ _HANDLING = frozenset(
     for form in inflections(verb)
 )
 _MEANS = word_set("by in into on through to using via with")
+_MADE_WITH = word_set("in through using via with")
 _NOT_IN_USE = word_set("""
     about against alternative as between compatibility compatible except from instead like no not or over rather
     replace similar support supports than unlike versus vs without
@@ -133,6 +134,10 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         is_logged = referents.note.date is not None or referents.in_dated_entry
         is_taken_up = sentence[0].word in _PUT_TO_WORK and _is_what_was_put_to_work(sentence, tool)
         return _clause(_whose_log(referents), tool, "tool in a log", "present") if is_logged and is_taken_up else None
+    may_be_an_order = referents.is_decided and referents.keeps_decisions
+    may_be_made_with = sentence[tool.start - 1].word in _MADE_WITH
+    if not (may_be_an_order or may_be_made_with or any(token.word in ("we", "i") for token in sentence.tokens)):
+        return None  # which spares the parser
     syntax = Syntax(sentence)
     verb = syntax.verb_above(tool.end - 1)
     if (
@@ -143,27 +148,18 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
     ):
         return None
     if not (frame := syntax.frame(verb)):
-        is_order = syntax.is_order(verb) and referents.is_decided and referents.keeps_decisions
+        is_order = may_be_an_order and syntax.is_order(verb)
         return _clause(referents.we, tool, "tool in a decision", "present") if is_order else None
     tense, subject = syntax.tense_of(frame.tensed), sentence[frame.subject].word
     if subject in ("we", "i"):
         tense = "present" if tense == "past" and sentence[verb].word in _TOOK_UP else tense
         return _clause(referents.pronoun(subject), tool, "we handle a tool", tense)
     is_made = sentence.tag(verb) == "VBN" and sentence[verb].word != "hosted" and syntax.is_passive(frame.tensed)
-    if (
-        not is_made
-        or sentence[verb].word == "used"
-        or sentence[tool.start - 1].word not in _MEANS - {"to", "into", "on"}
-    ):
+    if not is_made or sentence[verb].word == "used" or not may_be_made_with:
         return None
     names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
     user = names[0] if len(names) == 1 else None
-    is_named = (
-        user is not None
-        and user.is_proper
-        and not referents.is_any_such_thing(user)
-        and sentence[tool.start - 1].word != "by"
-    )
+    is_named = user is not None and user.is_proper and not referents.is_any_such_thing(user)
     return _clause(user.text, tool, "made with a tool", tense) if user and is_named else None
 
 
