@@ -209,6 +209,16 @@ def test_a_labelled_value_is_removed(form):
     assert "hunter" not in scrub(form.format("hunter2hunter"))
 
 
+@pytest.mark.parametrize("user", ["ana", "", "ana@example.org"])
+@pytest.mark.parametrize(
+    "password", ["ab/cd", "/ab", "ab/", "a+b/c/d==", "a@b", "a/b@c", "a@b/c", "a#b?c:d", "12/ab", "1234"]
+)
+def test_a_password_in_an_address_goes_whole_whatever_is_in_it(user, password):
+    address = f"Use postgres://{user}:{{}}@db.example:5432/x, or ask raj@example.org."
+    for form in (address, "https://a:{0}@db:81/@x/y@1", "redis://:{0}@db/0,redis://a:{0}@db/1"):
+        assert scrub(form.format(password)) == form.format("[REDACTED]")
+
+
 @pytest.mark.parametrize(
     "plain",
     [
@@ -223,7 +233,9 @@ def test_a_labelled_value_is_removed(form):
         *("token: str = lexer.next()", "Authorization: required", "ssh://git@host/x", "<password>${PW}</password>"),
         "task-management-and-planning-2",
         "commit " + "3fa9" * 10,
-        "http://a:8080/x@y",
+        *("http://a:8080/x@y", "http://localhost:5173/@vite/client", "http://[::1]:80/x@y", "http://a:$PORT/x@y"),
+        *("https://cdn.example/react@18/x.js", "file:///C:/a@b/c", "http://a:3000/npm/react@18.2.0/x.js"),
+        *("ssh://git@host:22/x", "ssh://git@host:org/x.git@v1", "file://C:/a/b@2x.png"),
     ],
 )
 def test_what_only_looks_like_a_secret_stays(plain):

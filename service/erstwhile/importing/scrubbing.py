@@ -37,7 +37,7 @@ _SHAPES = re.compile(
 # What stands before the value is kept, so that the sentence can still be read.
 _LABELLED = re.compile(
     r"""
-      (?P<address> ://[^\s:/@]{0,100}: | ://(?=[a-z]{0,100}\d)(?=\w{24,300}@) ) [^\s/]{1,300} (?=@)
+      (?P<address> ://(?=[a-z]{0,100}\d)(?=\w{24,300}@) ) [^\s/]{1,300} (?=@)
     | (?P<header> \b(?:bearer\ +(?=[\w.~+/-]{0,200}[\d_.-]\w|\w{24})
                     |authorization["']?:\ *["']?(?:(?:basic|token|bearer)\ +|(?=[\w-]{16})(?=[\w-]{0,200}\d))) )
       [\w.~+/=-]{8,}
@@ -62,6 +62,10 @@ _LABELLED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Up to the next address. The user may be an email address.
+_LOGIN = re.compile(r"://(?!\[|git@)[^\s:/]{0,100}:(?P<rest>(?:(?!\w{1,30}://[^\s:/]{0,100}:)\S){1,2000})")
+_PORT = re.compile(r"(?:\d{1,5}|\$\w+|\$?\{+\w+\}+|<\w+>|port|PORT)/")
+_HOST = re.compile(r"@(?:[\w.-]+(?P<port>:\d+)|[\w.-]+\.\w+|localhost)(?![^/]*@)")
 _IS_CODE = re.compile(r"""\\?["'`]?(?:\$\{?[A-Z_]+\b|[<{⟦]|\[REDACTED)|[A-Za-z_.]+[(\[]""")
 
 
@@ -71,10 +75,21 @@ def scrub(text: str, tally: Tally | None = None) -> str:
     redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", _BREAK.sub("\n", text))))
     text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text
     before = text.count(REMOVED)
-    text = _LABELLED.sub(_without_value, _SHAPES.sub(REMOVED, text))
+    text = _LABELLED.sub(_without_value, _LOGIN.sub(_without_password, _SHAPES.sub(REMOVED, text)))
     tally.private += len(redacted.hidden)
     tally.secrets += max(0, text.count(REMOVED) - before)
     return text.strip()
+
+
+def _without_password(found: re.Match[str]) -> str:
+    """People leave "/" and "@" in a password unescaped, so it ends where a host plainly begins, or at the last "@"."""
+    rest, scheme = found["rest"], found.string[max(0, found.start() - 5) : found.start()].lower()
+    host = _HOST.search(rest, 1)
+    end = host.start() if host else rest.rfind("@")
+    has_port = scheme.endswith(("http", "https", "ws", "wss")) and _PORT.match(rest) and not (host and host["port"])
+    if end < 1 or has_port or scheme.endswith("file"):
+        return found[0]
+    return found[0].removesuffix(rest) + REMOVED + rest[end:]
 
 
 def _without_value(found: re.Match[str]) -> str:
