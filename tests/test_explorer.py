@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from starlette.applications import Starlette
 
 import erstwhile.explorer
 from erstwhile.digest_marks import marked
@@ -15,6 +16,8 @@ from erstwhile.review.approval import Proposed, pending_in
 from erstwhile.server.refresher import Refresher
 from erstwhile.web.address import read_address
 from erstwhile.web.app import explorer_app
+from erstwhile.web.guards import guarded
+from erstwhile.web.launch_key import LaunchKey
 from erstwhile.web.tokens import Tokens
 from notebook import billing_story
 from quarrels import FILE, QUARRELS, quarrel
@@ -24,10 +27,16 @@ BASE = "http://127.0.0.1:8766"
 
 
 class Visitor:
-    def __init__(self, vault, origins):
-        self.refresher = Refresher(vault)
-        self.app = explorer_app(self.refresher, read_address(None, 0, (), origins), Tokens(vault.path))
-        routes = [route for route in Explorer(self.refresher, True).routes() if route.path.startswith("/api/")]
+    """Of `serve --http`, or with a key of `ui`."""
+
+    def __init__(self, vault, origins, key):
+        self.refresher, address = Refresher(vault), read_address(None, 0, (), origins)
+        routes = Explorer(self.refresher, False).routes()
+        if key:
+            self.app = explorer_app(self.refresher, address, key)
+        else:
+            self.app = guarded(Starlette(routes=routes), address, Tokens(vault.path))
+        routes = [route for route in routes if route.path.startswith("/api/")]
         self.routes = [("POST" if "POST" in route.methods else "GET", route.path) for route in routes]
 
     def request(self, method, path, **more):
@@ -46,10 +55,10 @@ class Visitor:
 
 @pytest.fixture
 def visit(notes):
-    def start(scope=None, writes="made", origins=()):
+    def start(scope=None, writes="made", origins=(), key=None):
         vault = stack.enter_context(notes.outsider())
         vault._restrict(scope, writes)
-        return Visitor(vault, origins)
+        return Visitor(vault, origins, key)
 
     with ExitStack() as stack:
         yield start
@@ -91,6 +100,20 @@ def test_recent_changes_are_those_of_the_query(notes, visit):
         shown = [(change["kind"], change["fact"]["id"]) for change in visit().get("changes", known_at=known_at)]
         assert shown == [(change.kind, change.fact.id) for change in notes.changes("2000", known_at)]
         assert shown
+
+
+def test_a_deleted_note_says_when_it_went(notes, visit):
+    notes.write({"Atlas.md": "owner:: Ana", "Other.md": "owner:: Raj"})
+    notes.write({"Atlas.md": None}, days=3)
+    page = visit()
+    now, then = page.get("note", path="Atlas.md"), page.get("note", path="Atlas.md", known_at="2025-06-11")
+    assert (now["lines"], (now["deleted_at"] - now["recorded_at"]) / 86_400_000) == (["owner:: Ana"], 3)
+    assert (then["deleted_at"], then["is_deleted"]) == (None, True)
+    notes.write({"Atlas.md": "owner:: Ana"}, days=3)
+    assert [page.get("note", path="Atlas.md", known_at=at)["deleted_at"] for at in ("2025-06-14", "now")] == [
+        now["deleted_at"],
+        None,
+    ]
 
 
 def test_no_time_moves_a_node(notes, visit):
@@ -202,6 +225,29 @@ def test_writes_are_refused_from_elsewhere_and_without_the_right(notes, visit):
         200
     ] * 2
     assert all((notes.path / name).exists() for name in (FILE, "Plan.md"))
+
+
+@pytest.mark.parametrize("has_token", [False, True])
+def test_ui_answers_to_its_own_key_alone_so_no_agent_approves_itself(has_token, notes, visit):
+    notes.write({"Atlas.md": "owner:: Ana"})
+    propose(notes, "write_note", "Plan", "Log", "A line.")
+    (write,) = visit().get("pending")["items"]
+    approval, page = {"action": "approve", "id": write["id"], "seen": write["seen"]}, visit(key=(key := LaunchKey()))
+    agent = {"authorization": f"Bearer {Tokens(notes.path).create('agent', 'write')[1]}"} if has_token else {}
+    user = {"x-erstwhile-key": key.key}
+    strangers = [agent, *(agent | {"x-erstwhile-key": wrong} for wrong in (LaunchKey().key, b"\xff"))]
+    for method, path in [*page.routes, ("POST", "/api/key")]:
+        for headers in [*strangers, user | {"origin": "http://127.0.0.1:3000"}]:
+            assert page.request(method, path, headers=headers, json=approval).status_code == 403
+    assert not (notes.path / "Plan.md").exists()
+    assert page.post("review", user, **approval).json() == {"paths": ["Plan.md"]}
+
+
+def test_the_address_on_a_browsers_command_line_works_once(notes, visit):
+    page = visit(key=(key := LaunchKey()))
+    assert page.request("GET", "/api/state", headers={"x-erstwhile-key": key.ticket}).status_code == 403
+    given = [page.post("key", {"x-erstwhile-key": each}).json().get("key") for each in [key.ticket, key.key] * 2]
+    assert given == [key.key, key.key, None, key.key]
 
 
 def test_only_what_was_shown_is_approved(notes, visit):

@@ -44,7 +44,7 @@ def start(notes):
         stack.enter_context(process)
         stack.callback(process.kill)
         announced = process.stderr.readline()
-        address = re.search(r"http://127\.0\.0\.1:\d+/", announced)
+        address = re.search(r"http://127\.0\.0\.1:\d+/(\?key=\S+)?", announced)
         assert address, announced
         return process, address[0]
 

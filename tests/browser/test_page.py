@@ -143,6 +143,25 @@ def test_a_token_lets_a_browser_in_and_stays_out_of_addresses(notes, start, page
     assert secret not in process.stderr.read()
 
 
+def test_ui_opens_a_browser_with_a_key_that_then_leaves_the_address(notes, start, page, tmp_path, monkeypatch):
+    billing_story(notes)
+    opened = tmp_path / "opened"
+    monkeypatch.setenv("BROWSER", f"sh -c 'echo \"$0\" > {opened}.part; mv {opened}.part {opened}' %s")
+    root, _, key = start("ui")[1].partition("?key=")
+    page.goto(f"{root}#/contradictions")
+    expect(page.get_by_role("alert")).to_contain_text("does not have the explorer's key")
+    for _ in range(300):
+        page.wait_for_timeout(0 if opened.exists() else 100)
+    address = opened.read_text().strip()
+    assert key not in address
+    for _ in range(2):  # the second time, it is spent and the browser has the key
+        with page.context.new_page() as second:
+            second.goto(address)
+            expect(second.locator(".change").first).to_contain_text("Billing service")
+            assert second.url == root
+    expect(button(page, "Keep").first).to_be_enabled()
+
+
 def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):
     process, base = start()
     page.emulate_media(color_scheme="dark")
@@ -153,6 +172,12 @@ def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 245, 241)")
     notes.put({"Atlas.md": "---\nowner: Ana Ruiz\n---\n"})
     expect(page.locator(".change")).to_contain_text("Atlas owned by Ana Ruiz")
+    with page.context.new_page() as second:
+        notes.put({"Draft.md": "A thought."})
+        second.goto(f"{base}#/note?path=Draft.md")
+        expect(second.locator(".note")).to_have_text("A thought.")
+        notes.put({"Draft.md": None})
+        expect(second.locator("main .notice")).to_contain_text("found deleted")
     process.terminate()
     process.wait(30)
     page.locator(".change a").click()
@@ -170,7 +195,9 @@ def test_home_claims_no_more_than_it_knows_and_a_read_only_page_cannot_write(not
     page.goto(base)
     expect(rows).to_contain_text("Up to date")
     ruling = {"action": "keep", "target": notes.contradictions()[0].id, "choice": 1}
-    assert page.request.post(f"{base}api/resolve", data=ruling).json()["message"] == "This server is read-only."
+    root, _, key = base.partition("?key=")
+    refusal = page.request.post(f"{root}api/resolve", data=ruling, headers={"x-erstwhile-key": key})
+    assert refusal.json()["message"] == "This server is read-only."
     assert not (notes.path / FILE).exists()
     answer("health", mirror={"in_step": False, "notes_behind": 0, "synced_at": None, "last_error": None})
     expect(rows).to_contain_text("needs a sync")

@@ -14,7 +14,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import warn
 from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.web.address import Address, read_address
-from erstwhile.web.tokens import Tokens
+from erstwhile.web.launch_key import LaunchKey
 from erstwhile_graph.errors import InvalidArgumentError
 
 _PORT = 8766  # beside that of `serve --http`, and always the same, so that links keep working
@@ -29,7 +29,7 @@ def ui(
     options: Options = DEFAULTS,
 ) -> None:
     """See timelines, the graph and contradictions in your browser. Private notes are left out."""
-    address = _address(port)
+    address, key = _address(port), LaunchKey()
     with options.open(include_private=False) as vault:
         from erstwhile.server.background import keeping_up
         from erstwhile.server.refresher import Refresher
@@ -37,14 +37,14 @@ def ui(
 
         def announce(url: str) -> None:
             if options.json:
-                print(json.dumps({"protocol_version": PROTOCOL_VERSION, "url": f"{url}/"}), flush=True)
-            warn(f"Showing {vault.path}, until Ctrl-C, at {url}/", style="")
+                print(json.dumps({"protocol_version": PROTOCOL_VERSION, "url": f"{url}/?key={key.key}"}), flush=True)
+            warn(f"Showing {vault.path}, until Ctrl-C, at {url}/?key={key.key}", style="")
             if browser:  # some browsers do not return until they are closed
-                Thread(target=webbrowser.open, args=(f"{url}/",), daemon=True).start()
+                Thread(target=webbrowser.open, args=(f"{url}/?key={key.ticket}",), daemon=True).start()
 
         vault._restrict(read_scope(scope), "none" if read_only else "made")
         refresher = Refresher(vault)
-        page = app.explorer_app(refresher, address, Tokens(vault.path))
+        page = app.explorer_app(refresher, address, key)
         with address.listen() as listener, keeping_up(refresher):
             app.serve(page, address, listener, announce)
 

@@ -78,6 +78,9 @@ def note(asked: Asked) -> dict[str, Any]:
                 f"No note was at “{path[:200]}” at that time.", "Move “as the notes stood on”, or search."
             )
         text, latest = log.visible_text(revision), log.latest_of(revision.note)
+        # Any later one up to that time has no text, or it would have been chosen.
+        gone = [r for r in log.revisions_of(revision.note) if r.id > revision.id and not r.digest]
+        deleted_at = next((r.recorded_at // 1000 for r in gone if r.recorded_at <= view.filter.known_at), None)
     # Decisions and the digest repeat the lines of other notes, which may have become private since.
     is_shown = own_kind(revision.path, text) in (None, MEMORY)
     return {
@@ -85,6 +88,7 @@ def note(asked: Asked) -> dict[str, Any]:
         "lines": text.removesuffix("\n").split("\n") if is_shown else None,
         "recorded_at": revision.recorded_at // 1000,
         "is_deleted": latest.digest is None,
+        "deleted_at": deleted_at,  # if it was gone at the chosen time
     }
 
 

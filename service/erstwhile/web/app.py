@@ -14,7 +14,8 @@ from starlette.types import ASGIApp
 from erstwhile.explorer.routes import Explorer
 from erstwhile.server.refresher import Refresher
 from erstwhile.web.address import Address
-from erstwhile.web.guards import HEALTH, guarded
+from erstwhile.web.guards import HEALTH, guarded, keyed
+from erstwhile.web.launch_key import LaunchKey
 from erstwhile.web.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ def build_app(server: "FastMCP", refresher: Refresher, address: Address, tokens:
     return guarded(app, address, tokens)
 
 
-def explorer_app(refresher: Refresher, address: Address, tokens: Tokens) -> ASGIApp:
-    return guarded(Starlette(routes=[_HEALTH, *Explorer(refresher, is_local=True).routes()]), address, tokens)
+def explorer_app(refresher: Refresher, address: Address, key: LaunchKey) -> ASGIApp:
+    return keyed(Starlette(routes=[_HEALTH, *Explorer(refresher, is_local=True).routes()]), address, key)
 
 
 def serve(app: ASGIApp, address: Address, listener: socket.socket, announce: Callable[[str], None]) -> None:

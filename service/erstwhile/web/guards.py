@@ -8,12 +8,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from erstwhile.replies import envelope
 from erstwhile.web.address import Address
+from erstwhile.web.launch_key import LaunchKey
 from erstwhile.web.tokens import VARIABLE, Access, Tokens
 from erstwhile_graph.errors import InvalidArgumentError
 
 HEALTH = "/healthz"
 PAGE, PAGE_FILES = "/", "/page/"  # the same for every vault, and a browser needs them to ask for a token
 MAX_REQUEST_BYTES = 2_000_000  # the longest section that `write_note` takes, with every character escaped
+_KEY_HEADER, _KEY_ROUTE = "x-erstwhile-key", "/api/key"
 _ACCESS = "erstwhile.access"
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 _ON_EVERY_REPLY = {"cache-control": "no-store", "x-content-type-options": "nosniff", "x-frame-options": "DENY"}
@@ -24,6 +26,10 @@ def guarded(app: ASGIApp, address: Address, tokens: Tokens) -> ASGIApp:
     # A browser sends no token when it asks what it may send.
     app = CORSMiddleware(app, allow_origins=sorted(address.origins), allow_methods=["*"], allow_headers=["*"])
     return _SiteCheck(app, address)
+
+
+def keyed(app: ASGIApp, address: Address, key: LaunchKey) -> ASGIApp:
+    return _SiteCheck(_KeyCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), key), address)
 
 
 def may_write(scope: Scope) -> bool:
@@ -61,7 +67,7 @@ class _TokenCheck:
             raise InvalidArgumentError(message, f"Run `erstwhile token create NAME`, or set {VARIABLE}.")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] in (HEALTH, PAGE) or scope["path"].startswith(PAGE_FILES):
+        if _is_open(scope):
             await self._app(scope, receive, send)
         elif access := self._access(Headers(scope=scope)):
             await self._app({**scope, _ACCESS: access}, receive, send)
@@ -77,6 +83,28 @@ class _TokenCheck:
             scheme, _, secret = headers["authorization"].partition(" ")
             return self._tokens.access_of(secret.strip()) if scheme.lower() == "bearer" else None
         return None if self._is_closed or any(name in headers for name in _FROM_A_PROXY) else "write"
+
+
+class _KeyCheck:
+    def __init__(self, app: ASGIApp, key: LaunchKey) -> None:
+        self._app, self._key = app, key
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if _is_open(scope):
+            await self._app(scope, receive, send)
+            return
+        shown = Headers(scope=scope).get(_KEY_HEADER, "")
+        if scope["path"] == _KEY_ROUTE and (key := self._key.exchange(shown)):
+            await JSONResponse({"key": key})(scope, receive, send)
+        elif self._key.admits(shown):
+            await self._app({**scope, _ACCESS: "write"}, receive, send)
+        else:
+            remedy = "Open the address that `erstwhile ui` printed. It is new at each start."
+            await _refusal(403, "This browser does not have the explorer's key.", remedy)(scope, receive, send)
+
+
+def _is_open(scope: Scope) -> bool:
+    return scope["type"] == "lifespan" or scope["path"] in (HEALTH, PAGE) or scope["path"].startswith(PAGE_FILES)
 
 
 def _refusal(status: int, message: str, remedy: str) -> JSONResponse:

@@ -1,9 +1,10 @@
 // Calls the server. The token travels only in a header: never in an address, and never in a cookie,
 // which a browser would also send to every other port of this host.
 
-import { kept } from "./storage.js";
+import { keep, kept } from "./storage.js";
 
 export const TOKEN = "erstwhile-token";
+const KEY = "erstwhile-key"; // of this run of `erstwhile ui`, which takes no token
 
 export class Refusal extends Error {
   constructor(status, message, remedy) {
@@ -20,9 +21,17 @@ export function read(route, query = {}, signal = undefined) {
 export const write = (route, body) =>
   call(`api/${route}`, { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } });
 
-async function call(url, options) {
+// Moves it out of the address, so that a copied link holds no secret. One that is out of date changes nothing.
+export async function takeKey() {
+  const shown = new URLSearchParams(location.search).get("key");
+  if (!shown) return;
+  history.replaceState(null, "", location.pathname + location.hash);
+  await call("api/key", { method: "POST" }, shown).then(({ key }) => keep(KEY, key), () => {});
+}
+
+async function call(url, options, key = kept(KEY)) {
   const token = kept(TOKEN);
-  const headers = { ...options.headers, ...(token && { authorization: `Bearer ${token}` }) };
+  const headers = { ...options.headers, ...(token && { authorization: `Bearer ${token}` }), ...(key && { "x-erstwhile-key": key }) };
   let response, reply;
   try {
     response = await fetch(url, { ...options, headers });

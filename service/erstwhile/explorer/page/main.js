@@ -1,7 +1,7 @@
 // Draws the view that the address names, and again whenever the address or the vault changes.
 
 import { onMove, place } from "./address.js";
-import { read, TOKEN } from "./api.js";
+import { read, takeKey, TOKEN } from "./api.js";
 import { mountClocks } from "./clocks.js";
 import { fill } from "./dom.js";
 import { mountFinder } from "./finder.js";
@@ -89,6 +89,7 @@ async function lookForEdits(query) {
   else if (document.getElementById("notices").firstChild) drawFrame(shared);
 }
 
+await takeKey();
 mountTheme(document.getElementById("theme"));
 mountFinder(document.getElementById("finder"));
 document.getElementById("skip").addEventListener("click", () => main.focus());

@@ -16,6 +16,7 @@ export function keep(key, value, { lasting = true } = {}) {
     sessionStorage.removeItem(key);
     localStorage.removeItem(key);
     if (value) (lasting ? localStorage : sessionStorage).setItem(key, value);
+    held.delete(key); // so that a newer value from another tab counts
   } catch {
     // `held` has it.
   }

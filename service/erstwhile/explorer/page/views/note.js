@@ -14,9 +14,10 @@ export async function note({ here, shared, ask }) {
     h("li", { class: from + index + 1 >= first && from + index < last && "marked" }, h("span", { dir: "auto" }, line))));
   const body = [
     h("div.heading", h("h1", { dir: "auto" }, found.path.split("/").pop().replace(/\.md$/i, "")),
-      found.is_deleted && tag("deleted since", "warn"),
+      (found.is_deleted || found.deleted_at) && tag(found.deleted_at ? "deleted" : "deleted since", "warn"),
       h("div.actions", !found.is_deleted && editorLink(shared, found.path, first || 1))),
     h("p.muted.lead", h("span.path", found.path), ` · as recorded on ${moment(found.recorded_at)}`),
+    found.deleted_at && h("p.notice", `This note was found deleted on ${moment(found.deleted_at)}. Below is its last version.`),
     h("section.card", text || empty("Erstwhile wrote this note.", h("p", "It may repeat lines that have become private, so open it in your editor.")),
       lines?.length < found.lines?.length && h("p.muted.fine", "The note goes on beyond these lines.")),
   ];
