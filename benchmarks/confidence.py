@@ -15,7 +15,7 @@ from pathlib import Path
 from erstwhile.language_model import find_model
 from erstwhile.settings import load_settings
 from erstwhile_extractors.prose.confidence import COUNTS
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.model import Claim
 from erstwhile_graph.predicates import BUILT_IN

@@ -17,7 +17,7 @@ from pathlib import Path
 from random import Random
 
 from erstwhile import Vault
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 
 _FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)\n---", re.DOTALL)
 

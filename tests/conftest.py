@@ -7,7 +7,7 @@ import mock_llm
 from erstwhile.cli.app import run
 from erstwhile.language_model import find_model
 from erstwhile.settings import load_settings
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
 from notebook import Notebook
 

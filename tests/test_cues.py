@@ -2,10 +2,10 @@
 
 import pytest
 
-from erstwhile_extractors.prose.cues import CUES, Aspect
-from erstwhile_extractors.prose.inflections import Form, inflections
-from erstwhile_extractors.prose.matching import sort_of
-from erstwhile_extractors.prose.patterns import Optional, Pattern, Slot, compile_cue
+from erstwhile_extractors.prose.engine.matching import sort_of
+from erstwhile_extractors.prose.engine.patterns import Optional, Pattern, Slot, compile_cue
+from erstwhile_extractors.prose.vocabulary.cues import CUES, Aspect
+from erstwhile_extractors.prose.vocabulary.inflections import Form, inflections
 from erstwhile_graph.predicates import Sort
 
 BY_SORT = {

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import pytest
 
 from erstwhile import ErstwhileError, InvalidArgumentError, NotFoundError, VaultError
-from erstwhile_extractors.decisions import read_decisions
+from erstwhile_extractors.own_notes.decisions import read_decisions
 from erstwhile_graph.rulings import ruling_in
 from quarrels import FILE, PRIVATE_FILE, QUARRELS, history, quarrel
 

@@ -9,8 +9,8 @@ import pytest
 import transcripts as made
 from erstwhile.importing.quoting import quoted
 from erstwhile.importing.scrubbing import scrub
-from erstwhile_extractors.conversation_layout import label, parts_of
 from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.own_notes.conversation_layout import label, parts_of
 from transcripts import contents, edit, everything, text
 
 SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "4")))

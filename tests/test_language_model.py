@@ -9,7 +9,7 @@ import pytest
 
 from erstwhile import language_model
 from erstwhile.settings import load_settings
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 
 TEXT = "owner:: Ana Ruiz\n\nThe billing service uses Redis.\n"
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from erstwhile.indexing import indexer
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from git_notebook import GitNotebook, page
 from store_files import run_sql, store_of
 

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from erstwhile_extractors.prose.patterns import grammar_of
+from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 PIECES = """

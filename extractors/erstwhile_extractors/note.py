@@ -15,7 +15,7 @@ from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes.kinds import own_kind
 from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import could_be_person, first_name_of, is_placeholder, word_set, words_in
 from erstwhile_graph.model import Flaw

@@ -8,19 +8,19 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.claims import Claims, quote_of
-from erstwhile_extractors.conversations import read_conversation
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.decisions import read_decisions
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.memories import read_memories
 from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
 from erstwhile_extractors.outline import Passage, Setting, read_outline
-from erstwhile_extractors.own_notes import CONVERSATION, DECISIONS, MEMORY, own_kind
+from erstwhile_extractors.own_notes.conversations import read_conversation
+from erstwhile_extractors.own_notes.decisions import read_decisions
+from erstwhile_extractors.own_notes.kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
+from erstwhile_extractors.own_notes.memories import read_memories
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.prose.language import English, ModelMissingError
+from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_extractors.unread_lines import remark_on_unread_lines
 from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key

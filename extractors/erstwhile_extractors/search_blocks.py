@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.checkpoints import checkpoint_blocks
-from erstwhile_extractors.conversation_layout import fields_of, paragraphs_of, parts_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.memories import memory_lines, scope_of
 from erstwhile_extractors.note import Kind, Note, parse_note
 from erstwhile_extractors.outline import Passage, read_outline
-from erstwhile_extractors.own_notes import CHECKPOINT, CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.own_notes.checkpoints import checkpoint_blocks
+from erstwhile_extractors.own_notes.conversation_layout import fields_of, paragraphs_of, parts_of
+from erstwhile_extractors.own_notes.kinds import CHECKPOINT, CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.own_notes.memories import memory_lines, scope_of
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.conversations import file_name
 from erstwhile_graph.markdown_text import plain_text

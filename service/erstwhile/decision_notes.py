@@ -5,7 +5,7 @@ from pathspec import GitIgnoreSpec
 from erstwhile.note_writer import NoteWriter
 from erstwhile.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_extractors.own_notes import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
+from erstwhile_extractors.own_notes.kinds import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
@@ -31,7 +31,7 @@ def add_ruling(
     writer: NoteWriter, ruling: Ruling, known: list[str], private: bool, sees_private: bool, ignore: tuple[str, ...]
 ) -> str:
     """Gives the note's path. `known` are those that hold decisions already, since the user may have moved them."""
-    from erstwhile_extractors.decisions import read_decisions
+    from erstwhile_extractors.own_notes.decisions import read_decisions
 
     usual = PRIVATE_DECISIONS_FILE if private else DECISIONS_FILE
     fitting = (path for path in known if is_private(writer.text(path) or "") == private)

@@ -1,1 +1,1 @@
-"""Reads English sentences. The vocabulary is data, in `cues`, `lexicon` and `posts`; the rest is the engine."""
+"""Reads English sentences. `extractor` is the way in, and a new verb is a line of `vocabulary.cues`."""

@@ -11,19 +11,19 @@ from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.careers import close_careers
-from erstwhile_extractors.prose.foreign import is_foreign
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.foreign import is_foreign
+from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.prose.grammar.tokens import Sentence, sentences_of
 from erstwhile_extractors.prose.lists.extractor import read_lists
 from erstwhile_extractors.prose.lists.lead_ins import completed_lead_in
-from erstwhile_extractors.prose.page_subject import writer_of
-from erstwhile_extractors.prose.pronouns import Mentions
-from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.names.page_subject import writer_of
+from erstwhile_extractors.prose.names.pronouns import Mentions
+from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.names.speakers import read_speaker
 from erstwhile_extractors.prose.screening import has_cue, mood_of_label, told_as_true
 from erstwhile_extractors.prose.sentences import SentenceReader
-from erstwhile_extractors.prose.speakers import read_speaker
 from erstwhile_extractors.prose.statements import Clause
-from erstwhile_extractors.prose.technologies import is_technology
-from erstwhile_extractors.prose.tokens import Sentence, sentences_of
+from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.writer import SentenceWriter
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.validity import split_validity

@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
-from erstwhile_extractors.prose.appositions import read_appositions
-from erstwhile_extractors.prose.asides import read_asides
-from erstwhile_extractors.prose.attributes import read_change_of_attribute, read_first_day
-from erstwhile_extractors.prose.circumstances import Circumstances, read_auxiliaries, read_circumstance
-from erstwhile_extractors.prose.clauses import Carried, ClauseReader
-from erstwhile_extractors.prose.embedded import EmbeddedReader
-from erstwhile_extractors.prose.guards import GUARDS
-from erstwhile_extractors.prose.inflections import Form
-from erstwhile_extractors.prose.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
-from erstwhile_extractors.prose.life_events import read_life_events
-from erstwhile_extractors.prose.patterns import BY_VERB
-from erstwhile_extractors.prose.phrases import read_phrase, starts_verb
-from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.constructions.appositions import read_appositions
+from erstwhile_extractors.prose.constructions.asides import read_asides
+from erstwhile_extractors.prose.constructions.attributes import read_change_of_attribute, read_first_day
+from erstwhile_extractors.prose.constructions.embedded import EmbeddedReader
+from erstwhile_extractors.prose.constructions.life_events import read_life_events
+from erstwhile_extractors.prose.constructions.tool_use import read_tool_use
+from erstwhile_extractors.prose.engine.clauses import Carried, ClauseReader
+from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries, read_circumstance
+from erstwhile_extractors.prose.grammar.phrases import read_phrase, starts_verb
+from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
+from erstwhile_extractors.prose.names.guards import GUARDS
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
-from erstwhile_extractors.prose.tokens import Kind, Sentence
-from erstwhile_extractors.prose.tool_use import read_tool_use
+from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
 from erstwhile_extractors.sections import Mood, mood_of, only_divides
 from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME

@@ -17,7 +17,7 @@ from erstwhile.indexing.scan import scan_vault
 from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import DamagedStoreError, Database

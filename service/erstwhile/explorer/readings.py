@@ -4,7 +4,7 @@ from typing import Any
 
 from erstwhile.answers import Answers
 from erstwhile.explorer.asking import Asked
-from erstwhile_extractors.own_notes import MEMORY, own_kind
+from erstwhile_extractors.own_notes.kinds import MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.explore import disputes, lanes, names, neighbourhood, news

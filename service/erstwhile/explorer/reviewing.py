@@ -15,7 +15,7 @@ from erstwhile.review.pending import PendingWrite
 from erstwhile.review.rehearsal import Draft
 from erstwhile.vault import Vault
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_extractors.own_notes import DECISIONS, own_kind
+from erstwhile_extractors.own_notes.kinds import DECISIONS, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, NotFoundError, VaultError
 from erstwhile_graph.explore.outline import Outline

@@ -10,9 +10,9 @@ from erstwhile.importing.quoting import quoted
 from erstwhile.importing.scrubbing import REMOVED, scrub
 from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Conversation, Turn, project_of, tidy_path
-from erstwhile_extractors.conversation_layout import files_line, label, parts_of
 from erstwhile_extractors.markdown.private import MARK, redact
-from erstwhile_extractors.own_notes import CONVERSATION, own_kind
+from erstwhile_extractors.own_notes.conversation_layout import files_line, label, parts_of
+from erstwhile_extractors.own_notes.kinds import CONVERSATION, own_kind
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line

@@ -14,7 +14,7 @@ from erstwhile.importing.target import Target
 from erstwhile.importing.turns import Tally
 from erstwhile.memory.notes import add_beside, line_of, shelf_for
 from erstwhile_extractors.markdown.private import MARK, redact
-from erstwhile_extractors.memories import memory_lines
+from erstwhile_extractors.own_notes.memories import memory_lines
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.memories import Kind, Memory, moment_of, with_breaks
 from erstwhile_graph.times import Instant, start_of

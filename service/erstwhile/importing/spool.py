@@ -8,7 +8,7 @@ import apsw
 
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn, tidy_path
-from erstwhile_extractors.conversation_layout import Speaker
+from erstwhile_extractors.own_notes.conversation_layout import Speaker
 from erstwhile_graph.times import Instant
 
 LONGEST_TURN = 100_000  # characters

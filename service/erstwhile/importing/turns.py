@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from erstwhile_graph.times import Instant
 
 if TYPE_CHECKING:  # a hook needs `project_of`, and has no time to import a YAML parser
-    from erstwhile_extractors.conversation_layout import Speaker
+    from erstwhile_extractors.own_notes.conversation_layout import Speaker
 
 _HOME = re.compile(r"(?:[A-Za-z]:)?(?:/|/root|/tmp|(?:/var)?/(?:home|Users)(?:/[^/]+)?)?")
 # Every project has these, so the name alone would make them one.

@@ -20,7 +20,7 @@ from typing import IO, Any, NamedTuple, Self
 
 from erstwhile.indexing.derive import Derived, Haste, derive_note
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.parses import StoredParses

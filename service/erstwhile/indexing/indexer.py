@@ -20,7 +20,7 @@ from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
 from erstwhile.settings import Settings
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex

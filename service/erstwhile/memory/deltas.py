@@ -9,7 +9,7 @@ from typing import NamedTuple
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.recalling import Budget, Selection, cost_of, page_slug, tokens_in
 from erstwhile.memory.records import ChangedPage, Cursor, Delta, OpenThread, RecalledFact
-from erstwhile_extractors.own_notes import own_kind
+from erstwhile_extractors.own_notes.kinds import own_kind
 from erstwhile_graph.memories import MEMORY, moment_of
 from erstwhile_graph.model import Revision
 from erstwhile_graph.queries.entities import name_meant, notes_about

@@ -11,7 +11,7 @@ from pathspec import GitIgnoreSpec
 from erstwhile.note_writer import NoteWriter
 from erstwhile.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_extractors.own_notes import MEMORY, MEMORY_FOLDER, own_kind
+from erstwhile_extractors.own_notes.kinds import MEMORY, MEMORY_FOLDER, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.ids import content_id
@@ -43,7 +43,7 @@ def shelf_for(
     writer: NoteWriter, at: When, scope: str, private: bool, ignore: tuple[str, ...], is_purged: Callable[[str], bool]
 ) -> Shelf:
     """A note that is full, or that the user has changed so that a line would be read otherwise, is passed over."""
-    from erstwhile_extractors.memories import memory_lines, scope_of
+    from erstwhile_extractors.own_notes.memories import memory_lines, scope_of
 
     folder = "/".join([MEMORY_FOLDER, *["private"] * private, *[_folder_of(scope)] * (scope != DEFAULT_SCOPE)])
     fields = [f"erstwhile: {MEMORY}", *["visibility: private"] * private]
@@ -79,7 +79,7 @@ def add_beside(writer: NoteWriter, path: str, memory: Memory) -> None:
 
 
 def _would_read_one_more(text: str) -> bool:
-    from erstwhile_extractors.memories import memory_lines
+    from erstwhile_extractors.own_notes.memories import memory_lines
 
     whole = text.removesuffix("\n") + f"\n{line_of(_PROBE)}"
     return any(number == whole.count("\n") + 1 for number, _, _ in memory_lines(redact(whole).text))

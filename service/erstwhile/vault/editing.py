@@ -11,7 +11,7 @@ from erstwhile.indexing.scan import Rules, composed
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.settings import load_settings
 from erstwhile.vault.indexing import Indexing
-from erstwhile_extractors.own_notes import is_own_place, own_kind
+from erstwhile_extractors.own_notes.kinds import is_own_place, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, StoreBusyError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE

@@ -13,8 +13,8 @@ from erstwhile.arguments import (
 )
 from erstwhile.language_model import find_model
 from erstwhile.vault.base import VaultBase
-from erstwhile_extractors.own_notes import CONVERSATION, MEMORY, own_kind
-from erstwhile_extractors.prose.language import English
+from erstwhile_extractors.own_notes.kinds import CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries import changes, entities, explain, facts, overruled

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.prose.referents import Referents
-from erstwhile_extractors.prose.titles import is_title_word
+from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.vocabulary.titles import is_title_word
 from erstwhile_extractors.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_person, word_set
 
 _SEPARATOR = re.compile(r"(?:^| +)[-–—|·•](?: +|$)|[:,;](?: +|$)(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)|[()]|\n")

@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.lists.marks import read_mark
 from erstwhile_extractors.prose.lists.people import read_person
 from erstwhile_extractors.prose.lists.positions import read_position
 from erstwhile_extractors.prose.lists.rosters import read_roster
-from erstwhile_extractors.prose.referents import Referents
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.sections import Mood
 from erstwhile_extractors.words import HEDGES, words_in
 from erstwhile_graph.ids import content_id

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Span, Text
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.prose.lexicon import INSTRUCTIONS
-from erstwhile_extractors.prose.technologies import is_technology
+from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
+from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.sections import is_name_like, only_divides
 
 _NOUNS = r"(?:(?:[\w-]+ ){0,2}?(?:[\w-]+s|people|software))"

@@ -1,0 +1,168 @@
+"""Reads an imported conversation. Each turn is read by itself and by the prose rules alone, so that nothing in it is a
+field, a date of the note or another's words."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.claims import Claims, quote_of
+from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.markdown.blocks import read_blocks
+from erstwhile_extractors.markdown.page_names import name_of_path
+from erstwhile_extractors.note import Kind, parse_note
+from erstwhile_extractors.outline import read_outline
+from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
+from erstwhile_extractors.own_notes.memories import scope_of
+from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.prose.extractor import read_prose
+from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
+from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.times import When
+from erstwhile_graph.vocabulary import Vocabulary
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+# In a note "the project" is the thing just named, but in a conversation it is the workspace.
+_THE_WORKSPACE = re.compile(
+    r"\b(?:the|this|our|your) (?:project|repo|repository|codebase)"
+    r"(?=['’]s\b| (?:is|was|has|uses|used|runs|depends|requires|now|no longer|also|currently|already|still)\b)",
+    re.IGNORECASE,
+)
+# What follows such a line was pasted or is quoted, and nothing tells where it ends.
+_PASTE = re.compile(
+    r"\b(?:from (?:the|their|his|her|an?)|says?|said|wrote|writes|past(?:e|ed|ing)|readme|docs|article|e-?mail|message|"
+    r"error|output|logs?|issue|ticket|transcript|text|translate|summari[sz]e|proofread)\b[^.!?]{0,80}:\W{0,9}$"
+    r"|<pasted",
+    re.IGNORECASE,
+)
+_MOST_KEPT, _MOST_CHARACTERS_KEPT = 4096, 2_000_000
+_LONGEST_EXCERPT = 600
+
+
+class _Said(NamedTuple):
+    """Its lines count from the turn's first."""
+
+    claims: list[Claim]
+    excerpts: list[Excerpt]
+    remarks: list[Remark]
+    is_pending: bool
+
+
+# A conversation that grows makes a new revision of its note, and the rules need not read the earlier turns again.
+_kept: dict[tuple[Part, Vocabulary, DateOrder | None], _Said] = {}
+_sizes: list[int] = []
+
+
+def read_conversation(
+    path: str, text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
+) -> Reading:
+    fields, name = fields_of(text), name_of_path(PurePosixPath(path))
+    workspace, project = (fields.get(key, [""])[0] for key in ("workspace", "project"))
+    claims = [tie(name, CONVERSATION, name, None, 1)]
+    excerpts, remarks, pending = [], [], False
+    ties: dict[tuple[str, str], Claim] = {}
+
+    def join(kind: str, other: str, part: Part, line: int) -> None:
+        if other and other not in (ME, WE):
+            ties.setdefault((kind, name_key(other)), tie(name, kind, other, part.at, line))
+
+    for part in parts_of(text):
+        if part.role == "title":
+            continue
+        join(MENTIONS, project, part, 1)
+        for file in part.files:
+            join(TOUCHED, file if _ABSOLUTE.match(file) or not workspace else f"{workspace}/{file}", part, part.line)
+        if part.role == "files":
+            continue
+        said = (
+            _read(part, english, vocabulary, order, True) if explaining else _cached(part, english, vocabulary, order)
+        )
+        pending |= said.is_pending
+        remarks += [replace(remark, lines=_moved(remark.lines, part)) for remark in said.remarks]
+        for excerpt in said.excerpts:
+            excerpts.append(replace(excerpt, lines=_moved(excerpt.lines, part)))
+            for link in excerpt.links:
+                join(MENTIONS, link, part, excerpts[-1].lines[0])
+        for claim in _weighed(said.claims, part, project):
+            claims.append(claim)
+            for other in () if claim.is_naming or claim.is_weak else (claim.subject, claim.object * claim.named):
+                join(MENTIONS, other, part, claim.lines[0])
+    return Reading(
+        scope=scope_of(text),
+        private=is_private(text),
+        claims=tuple(dict.fromkeys((*claims, *ties.values()))),
+        excerpts=tuple(excerpts),
+        prose_pending=pending,
+        remarks=tuple(remarks),
+    )
+
+
+def _weighed(claims: list[Claim], part: Part, project: str) -> Iterator[Claim]:
+    is_the_users = part.role in ("user", "own")
+    for claim in claims:
+        # An assistant's "I" is not the vault's writer, and it names nobody.
+        if not is_the_users and (claim.is_naming or ME in (claim.subject, claim.object)):
+            continue
+        if claim.predicate == Naming.RENAMED and WE in (claim.subject, claim.object):
+            continue
+        subject, value = (project if project and name == WE else name for name in (claim.subject, claim.object))
+        if not (claim.named and name_key(subject) == name_key(value)):
+            yield replace(
+                claim,
+                subject=subject,
+                object=value,
+                page="",
+                lines=_moved(claim.lines, part),
+                statement=claim.statement and f"{part.at} {claim.statement}",
+                editable=False,
+                authority=Authority.STATED if is_the_users else Authority.INFERRED,
+            )
+
+
+def _moved(lines: tuple[int, int], part: Part) -> tuple[int, int]:
+    return lines[0] + part.line - 1, lines[1] + part.line - 1
+
+
+def _cached(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> _Said:
+    key = part._replace(line=0), vocabulary, order
+    if (said := _kept.get(key)) is None:
+        if len(_kept) >= _MOST_KEPT or sum(_sizes) > _MOST_CHARACTERS_KEPT:
+            _kept.clear()
+            _sizes.clear()
+        said = _read(part, english, vocabulary, order, False)
+        if not said.is_pending:
+            _kept[key] = said
+            _sizes.append(sum(map(len, part.lines)))
+    return said
+
+
+def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
+    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{WE}]]", "\n".join(part.lines)), "", 1)[0]
+    empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
+    note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=Kind.MEETING, date=part.at)
+    outline, claims = read_outline(note), Claims(note, explaining)
+    pasted = next((number for number, line in enumerate(part.lines, 1) if _PASTE.search(line)), len(part.lines) + 1)
+    if pasted < len(part.lines):
+        claims.remark((pasted + 1, len(part.lines)), "quotation", "It follows a line that brings in another's text.")
+    prose = [
+        p for p in outline if p.line <= pasted and p.block.kind != "row" and not p.task and "::" not in p.text.plain
+    ]
+    excerpts = [_excerpt(p.text.plain, [link.target for link in p.text.links], part.at, p.lines) for p in outline]
+    excerpts = [replace(each, quote=quote_of(note, each.lines)[:_LONGEST_EXCERPT]) for each in excerpts if each.words]
+    try:
+        read_prose(claims, prose, prose, english)
+    except ModelMissingError:
+        return _Said([], excerpts, [], is_pending=True)
+    return _Said(
+        [claim for claim in claims.found if claim.lines[1] <= pasted], excerpts, claims.remarks, is_pending=False
+    )
+
+
+def _excerpt(plain: str, links: list[str], at: When | None, lines: tuple[int, int]) -> Excerpt:
+    words = " | ".join([plain, *(link for link in links if link not in plain)]) if re.search(r"\w", plain) else ""
+    return Excerpt(quote="", words=words, links=tuple(dict.fromkeys(links)), speaks=at, lines=lines)

@@ -1,0 +1,130 @@
+"""Reads a note of remembered facts. Each line is read by itself, so that no text in one can bear on another."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
+from erstwhile_extractors.markdown.comments import without_comments
+from erstwhile_extractors.markdown.frontmatter import read_frontmatter
+from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import Kind, parse_note
+from erstwhile_extractors.outline import Passage, Setting
+from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.prose.extractor import read_prose
+from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
+from erstwhile_graph.model import DEFAULT_SCOPE, Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
+from erstwhile_graph.predicates import Sort
+from erstwhile_graph.vocabulary import Vocabulary
+
+_MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
+_DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
+_REMEDY = "Undo the edit, or delete the line and remember it again."
+_MOST_KEPT = 4096
+# Each new line makes a new revision of its note, and the rules need not read the earlier ones again.
+_kept: dict[tuple[Memory, Vocabulary, DateOrder | None], list[Claim]] = {}
+
+
+def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
+    """Each with its number. One that is damaged has no memory."""
+    skipped = frontmatter_of(text).count("\n")
+    body = without_comments("\n".join(text.split("\n")[skipped:]))
+    code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
+    for number, line in enumerate(body.split("\n"), skipped + 1):
+        if number not in code and _MEANT_AS_ONE.match(line):
+            yield number, line.strip(), read_memory(line)
+
+
+def scope_of(text: str) -> str:
+    stated = (entry.value for entry in read_frontmatter(text).entries if entry.key == "scope" and entry.value)
+    return next(stated, DEFAULT_SCOPE)
+
+
+def read_memories(
+    text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
+) -> Reading:
+    claims: list[Claim] = []
+    flaws, remarks, excerpts, pending = [], [], {}, False
+    for number, line, memory in memory_lines(text):
+        if memory is None:
+            flaws.append(Flaw(number, "damaged-memory", _DAMAGED, _REMEDY))
+            continue
+        claims += carriers_of(memory, line, number)
+        if memory.verb != "remember":
+            remarks.append(Remark((number, number), "decision", "It rules on another line, and gives no fact itself."))
+            continue
+        excerpts[memory.id] = _excerpt(memory, number)
+        try:
+            stated = _stated(memory, english, vocabulary, order)
+        except ModelMissingError:
+            stated, pending = [], True
+        claims += [c if c.is_naming else replace(c, quote=line, lines=(number, number)) for c in stated]
+    return Reading(
+        scope=scope_of(text),
+        private=is_private(text),
+        claims=tuple(dict.fromkeys(claims)),
+        excerpts=tuple(excerpts.values()),
+        flaws=tuple(flaws),
+        prose_pending=pending,
+        remarks=tuple(remarks) if explaining else (),
+    )
+
+
+def _excerpt(memory: Memory, number: int) -> Excerpt:
+    text = Text.of_value(" ".join(memory.text.split()), "")
+    links = tuple(dict.fromkeys(link.target for link in text.links))
+    names = (*links, bare_name(memory.entity), memory.object, *memory.tags)
+    words = " | ".join([text.plain, *(name for name in names if name and name not in text.plain)])
+    return Excerpt(
+        quote=memory.text, words=words, links=links, speaks=memory.at, lines=(number, number), memory=memory.id
+    )
+
+
+def _stated(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+    if (found := _kept.get((memory, vocabulary, order))) is None:
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        found = _kept[memory, vocabulary, order] = _read(memory, english, vocabulary, order)
+    return found
+
+
+def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+    """Only the prose rules see the text, so that nothing in it is a field, a heading or a date of the note."""
+    blocks = read_blocks(memory.text, "", 1)[0]
+    empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
+    note = dataclasses.replace(empty, lines=[memory.text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
+    claims, topic = Claims(note), bare_name(memory.about) or None
+    setting = Setting(speaks=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
+    if memory.subject:
+        claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
+    elif memory.kind != "belief" and "\n" not in memory.text and "::" not in memory.text:
+        passages = [Passage(block.text, 1, block, setting) for block in blocks if block.kind == "paragraph"]
+        read_prose(claims, passages, passages, english)
+    people = [replace(claim, page="") for claim in claims.found if claim.predicate == Naming.PERSON]
+    return people + [_placed(claim, memory) for claim in claims.found if not claim.is_naming]
+
+
+def _given(memory: Memory, vocabulary: Vocabulary) -> Claim:
+    predicate = vocabulary.labelled(memory.predicate)
+    named = not predicate.object.is_literal and predicate.object != Sort.VALUE
+    return Claim(
+        subject=bare_name(memory.subject),
+        predicate=predicate.name or "value",
+        object=bare_name(memory.object) if named else memory.object,
+        named=named,
+        extractor=EXTRACTOR,
+        rule="remember",
+    )
+
+
+def _placed(claim: Claim, memory: Memory) -> Claim:
+    if claim.stance == Stance.HOLDS and (memory.valid_from or memory.valid_to):
+        since, until = memory.valid_from or claim.valid_from, memory.valid_to or claim.valid_to
+        claim = replace(claim, valid_from=since, valid_to=until, implied=claim.implied and not memory.valid_from)
+    statement = f"{memory.id} {claim.statement}"
+    return replace(claim, page=key_of(memory.id), statement=statement, expires=memory.expires, editable=False)

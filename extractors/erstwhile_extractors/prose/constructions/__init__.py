@@ -1,0 +1,1 @@
+"""Ways to state a fact other than as a plain clause with a cue."""

@@ -1,0 +1,82 @@
+"""Spells out the statements of a matched cue."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
+from erstwhile_extractors.prose.constructions.posts import Post
+from erstwhile_extractors.prose.engine.matching import Match
+from erstwhile_extractors.prose.names.bearers import can_have
+from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
+from erstwhile_graph.model import Naming
+from erstwhile_graph.names import WE
+from erstwhile_graph.predicates import Sort
+
+
+def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
+    statements: list[Statement] = []
+    if cue.predicate == "works_at" and len(match.names.get("O", ())) > 1:
+        return []  # "joins Ana and Raj", "works at Marks and Spencer"
+    for subject in match.names["S"]:
+        if cue.predicate == "due":
+            subject = replace(subject, text=re.sub(r"(?<=.) (?:deadline|due date)$", "", subject.text))
+        if not can_have(subject, cue, match, referents):
+            continue
+        if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
+            statements += _end_of_last_tie(subject.text, cue, referents)
+        elif cue.predicate != "role":
+            sort = (
+                Sort.THING if cue.predicate == Naming.RENAMED else referents.note.vocabulary.named(cue.predicate).object
+            )
+            statements += _whereabouts(list(_direct(cue, aspect, subject.text, match, sort)), subject, cue, referents)
+        if match.post and not (cue.written and cue.predicate != "role"):
+            statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
+    return statements
+
+
+def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Statement]:
+    """ "Ana joined Acme in 2019 and left in 2021"."""
+    kinds = ("married_to",) if cue.predicate == "married_to" else ("works_at", "member_of")
+    told = [s for s in referents.pronouns.just_told() if s.subject == subject and s.predicate in kinds]
+    return [
+        Statement(subject, last.predicate, last.object, Aspect.END) for last in told[-1:] if last.aspect != Aspect.END
+    ]
+
+
+def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:
+    """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
+    if not cue.of_anyone or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
+        return statements
+    if referents.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
+        return statements
+    return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
+
+
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, sort: Sort) -> Iterator[Statement]:
+    named = not sort.is_literal and sort not in (Sort.TASTE, Sort.VALUE)
+    names = [name.text for name in match.names.get("O", ())]
+    names = [match.post.title] if match.post and sort == Sort.TITLE else names
+    values = [match.date] if match.date else [cue.value] if cue.value else names
+    others = cue.also.split()
+    for predicate in dict.fromkeys([cue.predicate, *others]):
+        unsure = aspect == Aspect.END and predicate in others
+        yield from (Statement(subject, predicate, value, aspect, named, only_ends=unsure) for value in values)
+        yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
+        for old in match.names.get("OLD", ()):
+            yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
+    if cue.replaces and subject == WE and len(olds := match.names["OLD"]) == len(names) == 1:
+        yield Statement(olds[0].text, "replaced_by", names[0], aspect)
+    if cue.status:
+        yield Statement(subject, "status", cue.status, aspect, named=False)
+
+
+def _of_post(
+    cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
+) -> Iterator[Statement]:
+    employer = next((name.text for name in match.names.get("O", ())), "")
+    yield from statements_of_post(person, post, aspect, referents, employer, joins=cue.predicate != "role")
+    for predecessor in match.names.get("OLD", ()) if cue.predicate == "role" else ():
+        yield from statements_of_post(predecessor.text, post, Aspect.END, referents)

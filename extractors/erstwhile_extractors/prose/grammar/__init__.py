@@ -1,0 +1,1 @@
+"""Sentences, tokens and phrases: the form of a text, before any cue is tried."""

@@ -1,0 +1,1 @@
+"""Which thing a phrase means, and what kind of thing that is."""

@@ -1,0 +1,427 @@
+"""Says which entity a phrase means, if it surely means one: names, first names, pronouns, and no subject at all."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import final
+
+from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.fields.frontmatter import is_persons_page
+from erstwhile_extractors.given_names import is_given_name
+from erstwhile_extractors.note import Kind
+from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.prose.engine.patterns import BY_VERB, grammar_of
+from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.prose.grammar.phrases import Phrase
+from erstwhile_extractors.prose.names.page_subject import (
+    heads_a_thing,
+    names_a_document,
+    names_a_thing,
+    names_a_topic,
+    names_an_aspect,
+)
+from erstwhile_extractors.prose.names.portraits import portrait_of
+from erstwhile_extractors.prose.names.pronouns import Pronouns
+from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
+from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, EVERYDAY, GENERIC, POINTING
+from erstwhile_extractors.prose.vocabulary.places import is_demonym, is_well_known_place
+from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
+from erstwhile_extractors.words import (
+    EVENTS,
+    FUNCTION_WORDS,
+    GROUPS,
+    THINGS,
+    could_be_person,
+    first_name_of,
+    is_group,
+    is_organisation,
+    word_set,
+)
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.predicates import Sort
+
+_FULL_NAME = re.compile(
+    r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
+)
+_NEVER_A_HEAD = word_set("""
+    answer approach behavior behaviour button case change changes class code command example field file files function
+    idea item items line link method mode name number object one option part people point problem property question
+    result section setting settings step stuff text thing things time type value version way word
+""")
+_IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
+_OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", "site", "website")}
+_NO_SUBJECT = re.compile(
+    r"CLI|CMS|CSS|DNS|HTML|ID|JSX|MVP|POC|PR|RFC|RFP|SDK|UI"
+    r"|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
+    r"|(?:Jan|Febr)uary|(?:Septem|Octo|Novem|Decem)ber|(?:adding|getting|keeping|making|using) .+"
+)
+_ANYONE = word_set("admin client contributor customer developer maintainer member user")
+_OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
+_TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
+_STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
+
+
+@final
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    phrase: Phrase | None = None  # None where the sentence leaves it unsaid
+    is_page: bool = False  # however it was put: "the company"
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.phrase is None or self.phrase.pronoun not in ("", "i", "me")
+
+    @property
+    def is_proper(self) -> bool:
+        return (
+            self.phrase is None
+            or self.is_page
+            or self.text in _OWN_SITES
+            or self.phrase.proper
+            or bool(self.phrase.pronoun)
+        )
+
+
+class Referents:
+    def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
+        self.claims, self.note, self.english = claims, claims.note, english
+        self.grammar = grammar_of(self.note.vocabulary)
+        self.portrait = portrait_of(self.note, passages)
+        self.page_is_person = self.portrait.is_person or is_persons_page(self.note)
+        self.topic: str | None = None
+        self.speaker: str | None = ME
+        self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
+        self.topic_is_sure = False  # a link, or on this same line
+        self.in_dated_entry = False
+        self.is_decided = False  # so an order is a fact: "Decision: use Redis"
+        self.keeps_decisions = False  # unlike a post, whose "Conclusion" decides nothing
+        self.doubts: list[str] = []  # why names of the current sentence stand for nobody
+        self.pronouns = Pronouns(self)
+        self._full_names: dict[str, set[str]] = defaultdict(set)
+        self._by_surname: dict[str, set[str]] = defaultdict(set)
+        self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
+        self._words_within: set[str] = set()  # as spelled where no sentence starts
+        for passage in passages:
+            self._collect(passage)
+        if self.note.may_be_person:
+            self._know(self.note.name)
+
+    @cached_property
+    def page_is_a_thing(self) -> bool:
+        if names_a_document(self.note.name) and not self.note.stated.keys() & {"type", "aliases", "alias"}:
+            return False  # even in a folder of projects
+        has_fields = any(c.extractor == "fields" and c.predicate in _OF_A_THING for c in self.claims.found)
+        return (
+            bool(self.portrait.name_words)
+            or self.page_is_person
+            or has_fields
+            or names_a_thing(self.note, self.english)
+        )
+
+    @property
+    def we(self) -> str:
+        is_ours = self.note.we != WE and self.page_is_a_thing and not names_a_topic(self.note, self.english)
+        return self.note.we if is_ours else WE
+
+    def _collect(self, passage: Passage) -> None:
+        text = passage.text
+        self._words_within.update(re.findall(r"(?<=[a-z,] )[A-Za-z]+\b(?![-./]\w)", text.plain))
+        for link in text.links:
+            self._know(link.target)
+            if could_be_person(link.target) and (shown := text.plain[link.start : link.end]).isalpha():
+                self._full_names[name_key(shown)].add(link.target)
+        for match in text.find_all(_FULL_NAME):
+            name = re.sub(r"['’]s$", "", match[0])
+            opens_sentence = match.start() == 0 or text.plain[max(0, match.start() - 2)] in ".:!?"
+            if name.split()[0].casefold() not in FUNCTION_WORDS and not (opens_sentence and name.count(" ") > 1):
+                self._know(name)
+
+    def _know(self, name: str) -> None:
+        if first := first_name_of(name):
+            self._full_names[name_key(first)].add(_TITLES.sub("", name))
+            self._by_surname[name_key(name.split()[-1])].add(_TITLES.sub("", name))
+
+    def is_someone(self, name: str, strictly: bool = False) -> bool:
+        """Likely a person, where `could_be_person` goes by shape alone. `strictly`, no word of it is plain English."""
+        if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
+            return True
+        if name == self.note.name and (self.page_is_person or not self.may_be_person(name)):
+            return self.page_is_person
+        parts = name.split()
+        if parts and is_given_name(parts[0]) and could_be_person(name) and not is_well_known_place(name):
+            return len(parts) > 1 or not self.english.is_word(name) or not strictly
+        if len(parts) < 2 or not could_be_person(name) or any(map(is_only_a_technology, parts)):
+            return False
+        coined = [not self.english.is_plain(part) for part in (parts[0], parts[-1])]
+        return all(coined) if strictly else any(coined) and not is_well_known_place(name)
+
+    def is_linked(self, name: str) -> bool:
+        return name_key(name) in self._linked
+
+    def is_a_first_name(self, name: str) -> bool:
+        """Of someone whom the note also names in full."""
+        return any(map(self.is_someone, self._full_names.get(name_key(name), ())))
+
+    def is_distinct(self, name: Name) -> bool:
+        """Surely a name, and not words that any text might have."""
+        phrase, text = name.phrase, name.text
+        if phrase is None or phrase.marked or phrase.pronoun or text == self.note.name or self.is_linked(text):
+            return True
+        if text.endswith("s") and text[:-1].isupper():  # "PRs"
+            return False
+        first = text.split()[0]
+        is_capitalised = first[0].isupper() and (
+            phrase.start > 0 or bool(phrase.determiner) or first in self._words_within
+        )
+        is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
+        return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
+
+    def is_any_such_thing(self, name: Name) -> bool:
+        """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
+        phrase = name.phrase
+        if name.is_page or self.is_linked(name.text):
+            return False
+        if not phrase or phrase.pronoun:
+            return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
+        if _NO_SUBJECT.fullmatch(phrase.text):
+            return True
+        if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in _ANYONE and not phrase.determiner:
+            return phrase.text.endswith("s")
+        if self._is_plural_with_a_singular_verb(phrase):
+            return False
+        is_in_a_manual = self.note.kind == Kind.PAGE and not self.in_dated_entry
+        if is_in_a_manual and not phrase.marked and self._is_everyday(phrase):
+            return True
+        is_plural = self.english.is_plural(phrase.head) and not is_group(name.text)
+        opens_sentence = phrase.start == 0 and not phrase.determiner and phrase.text not in self._words_within
+        is_lower_case = phrase.text[opens_sentence:].islower() and self.english.is_plain(phrase.text)
+        is_a_kind = " " in phrase.text and phrase.text.split()[-1].islower() and not phrase.marked  # "HTML files"
+        return is_in_a_manual and is_plural and (is_lower_case or is_a_kind)
+
+    def _is_plural_with_a_singular_verb(self, phrase: Phrase) -> bool:
+        """ "Payments uses Stripe" makes a name of the word."""
+        if not self.pronouns.current or not self.english.is_plural(phrase.head) or not phrase.proper:
+            return False
+        sentence = self.pronouns.current.sentence
+        verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
+        is_singular = verb in ("is", "was", "has") or any(form == Form.THIRD for _, form in BY_VERB.get(verb, ()))
+        return is_singular and sentence[phrase.end - 1].word == phrase.head
+
+    def _is_everyday(self, phrase: Phrase) -> bool:
+        stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
+        if stems.isdisjoint(EVERYDAY) or name_key(phrase.text) == name_key(self.note.name):
+            return False
+        is_described = (
+            phrase.text.islower() and self.english.is_plain(phrase.text) and stems.isdisjoint(THINGS | GROUPS)
+        )
+        return is_described or (len(phrase.words) == 1 and (phrase.text.istitle() or not phrase.determiner))
+
+    def is_surely_someone(self, name: Name) -> bool:
+        """From what the note says, and not from the look of the name."""
+        personal = name.phrase is not None and name.phrase.pronoun in ("he", "she")
+        own_page = self.page_is_person and name.text == self.note.name
+        return personal or own_page or name.text == ME or name_key(name.text) in self.claims.people
+
+    def may_be_person(self, name: str) -> bool:
+        if name == self.note.name:
+            return self.page_is_person or (self.note.may_be_person and not self.portrait.nouns)
+        if is_only_a_technology(name):
+            return False
+        return name == ME or could_be_person(name) or (self.is_linked(name) and name.isalpha())
+
+    def unsaid(self, sort: Sort) -> Name | None:
+        """The subject of a line that has none."""
+        topic = self.topic
+        if topic is None or (topic == self.note.name and not self.page_is_a_thing):
+            return None
+        if not (self.is_linked(topic) or self.note.is_declared_a_thing) and names_an_aspect(topic, self.english):
+            return None
+        may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self._words_within
+        if not (
+            self.topic_is_sure or topic in (ME, self.note.name) or heads_a_thing(topic, self.english, may_be_a_word)
+        ):
+            return None
+        if sort in (Sort.PERSON, Sort.PARTY) and " " in topic and not self.is_someone(topic) and not is_group(topic):
+            return Name(topic) if sort == Sort.PARTY and is_organisation(topic) else None
+        person = topic == ME or (self.page_is_person and topic == self.note.name)
+        if sort == Sort.PERSON:
+            fits = self.may_be_person(topic)
+        elif sort == Sort.PARTY:
+            fits = self.may_be_person(topic) or is_group(topic) or is_organisation(topic) or "team" in self.note.labels
+        else:
+            fits = sort == Sort.ANY or (sort == Sort.THING and not person)
+        return Name(topic) if fits else None
+
+    def pronoun(self, word: str) -> str | None:
+        if word in ("i", "me"):
+            return self.speaker
+        if word in ("we", "us"):
+            return self.we if self.speaker else None
+        if word == "it":
+            return self.pronouns.it()
+        if word in ("they", "them"):
+            return names[0] if len(names := self.pronouns.they()) == 1 else None
+        return self.pronouns.he_or_she(word)
+
+    def resolve(self, phrase: Phrase, sort: Sort) -> Name | None:
+        text = self._pronoun_as(phrase.pronoun, sort) if phrase.pronoun else self._name_as(phrase, sort)
+        if phrase.pronoun in ("he", "she", "it", "they") and not text and not self.pronoun(phrase.pronoun):
+            self.doubts.append(f"It is not sure who or what “{phrase.text}” is.")
+        return Name(text, phrase, text == self.note.name) if text else None
+
+    def _pronoun_as(self, word: str, sort: Sort) -> str | None:
+        personal = word not in ("it", "we", "us", "they", "them")
+        allowed = {
+            Sort.PERSON: personal or (word == "they" and self.page_is_person),
+            Sort.PARTY: word != "it",
+            Sort.ANY: True,
+            Sort.THING: (not personal and word != "them") or (word in ("she", "her") and self.portrait.is_a_vessel),
+            Sort.GROUP: word in ("us", "them"),
+        }
+        name = self.pronoun(word) if allowed.get(sort) else None
+        return None if name == WE and sort == Sort.GROUP else name
+
+    def _name_as(self, phrase: Phrase, sort: Sort) -> str | None:
+        words = phrase.words
+        if sort == Sort.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
+            return ME  # as an agent's memory calls the owner of the notes
+        if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
+            return self.note.name if sort != Sort.PERSON or self.page_is_person else None
+        if sort == Sort.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
+            return None
+        if sort == Sort.TOOL and (phrase.name_part or is_described_tool(phrase)):
+            return tool_in(phrase)
+        if sort in (Sort.TOOL, Sort.PLACE) and self._is_code(phrase):
+            return phrase.text if is_technology(phrase.text) else None
+        if sort == Sort.TASTE:
+            return _taste_in(phrase)
+        if phrase.determiner in ("the", "this") and len(words) <= 2 and phrase.head in self.portrait.nouns:
+            is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
+            if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
+                return self.note.name
+        if (
+            (site := f"{phrase.determiner} {phrase.text}") in _OWN_SITES
+            and sort in (Sort.THING, Sort.ANY)
+            and self._is_a_post
+        ):
+            return site
+        if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
+            return None
+        if not phrase.marked and (self._is_plain_word(phrase) or is_demonym(phrase.text)):
+            return None
+        if phrase.marked and not (sort == Sort.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))):
+            return phrase.text
+        if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
+            own = phrase.determiner in ("the", "this", "our") and sort not in (Sort.PERSON, Sort.TOOL, Sort.PLACE)
+            is_ours = words[0] == "team" and sort == Sort.ANY and phrase.determiner in ("the", "our")
+            return (self._page_called(words[0], sort) or (self.pronoun("we") if is_ours else None)) if own else None
+        return self._as_written(phrase, sort)
+
+    @property
+    def _is_a_post(self) -> bool:
+        note = self.note
+        return (
+            note.kind == Kind.PAGE
+            and not note.is_about_one_thing
+            and (note.date is not None or note.topic in (ME, None))
+        )
+
+    def _is_code(self, phrase: Phrase) -> bool:
+        return phrase.marked and bool(_IN_CODE.search(phrase.text)) and not self.is_linked(phrase.text)
+
+    def _as_written(self, phrase: Phrase, sort: Sort) -> str | None:
+        """A phrase that stands for nothing else."""
+        words = phrase.words
+        if sort.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
+            return self._person(phrase.text, sort)
+        if sort == Sort.PERSON and len(words) == 1 and not phrase.determiner and words[0].isalpha():
+            is_coined = not self.english.is_word(words[0]) and not words[0].endswith(("s", "ed", "ing"))
+            return self._person(phrase.text, sort) if is_coined and self.note.date else None  # "raj works at Acme"
+        if sort == Sort.PERSON or phrase.determiner == "this":
+            return None
+        if phrase.proper:
+            is_anyone = sort == Sort.PARTY and phrase.head.removesuffix("s") in _ANYONE and len(words) == 1
+            return None if is_anyone or (sort == Sort.PARTY and words == ["team"]) else phrase.text
+        return (
+            None if words[0] in POINTING and sort != Sort.TOOL and words[0] != "legacy" else self._common(phrase, sort)
+        )
+
+    def _is_plain_word(self, phrase: Phrase) -> bool:
+        """Whether a capital at the start of a sentence is all that makes a word look like a name."""
+        word = phrase.text.casefold()
+        if phrase.start > 0 or not phrase.text.istitle() or not word.isalpha() or phrase.determiner:
+            return False
+        if word in self._linked or word == name_key(self.note.name) or word in self._full_names:
+            return False
+        if phrase.text in self._words_within or not self.english.is_word(word):
+            return False
+        return (
+            word in self._words_within
+            or word in COMMON_SUBJECTS
+            or word.removesuffix("s") in COMMON_SUBJECTS | GENERIC
+            or word.endswith(("ing", "tion", "ment"))
+        )
+
+    def _page_called(self, noun: str, sort: Sort) -> str | None:
+        """ "The service" is the page's, or the one just named. "The team" is so only if that is a team."""
+        name = self.pronouns.it() if sort != Sort.GROUP else self.topic
+        if not name or name == ME or (sort in (Sort.GROUP, Sort.PARTY) and noun in THINGS):
+            return None
+        declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)
+        if noun in ("company", "project") and not declared and name != self.note.name and _ends_in_a_kind(name):
+            return None  # after "the retry module", "the project" is something else
+        return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
+
+    def _person(self, name: str, sort: Sort) -> str | None:
+        full_names = self._full_names.get(name_key(name), set())
+        if not full_names and sort == Sort.PERSON and self.portrait.tells_a_story:  # an article calls people by surname
+            full_names = self._by_surname.get(name_key(name), set())
+        if sort != Sort.PERSON:
+            full_names = {
+                full
+                for full in full_names
+                if self.is_someone(
+                    full,
+                    strictly=not self.is_linked(full) and (full.count(" ") > 1 or self.english.is_plain(name)),
+                )
+            }
+        if len(full_names) > 1:
+            self.doubts.append(f"“{name}” could be {' or '.join(sorted(full_names))}.")
+            return None
+        return next(iter(full_names), _TITLES.sub("", name))
+
+    def _common(self, phrase: Phrase, sort: Sort) -> str | None:
+        """A phrase with words in lower case."""
+        words, head = phrase.words, phrase.head
+        if sort in (Sort.GROUP, Sort.PARTY):
+            return phrase.text if is_group(phrase.text) and (phrase.name_part or head != "community") else None
+        if sort == Sort.PLACE:
+            return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
+        if sort == Sort.TOOL:
+            if is_only_a_technology(head) or (
+                len(words) == 1 and is_technology(head.title()) and not phrase.determiner
+            ):
+                return head
+            if len(words) > 1 or phrase.determiner or not head[0].isalnum() or DESCRIPTION.search(head):
+                return None
+            is_coined = not all(map(self.english.is_word, head.split("-")))
+            return phrase.text if is_coined or self.is_linked(head) else None
+        if len(words) == 1:
+            plural = self.english.is_plural(head)
+            known = self.is_linked(head) or name_key(head) == name_key(self.note.name)
+            bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
+            return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
+        return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
+
+
+def _ends_in_a_kind(name: str) -> bool:
+    return " " in name and name.casefold().split()[-1] in THINGS
+
+
+def _taste_in(phrase: Phrase) -> str | None:
+    is_a_clause = len(phrase.words) > 1 and phrase.words[0].endswith("ing")
+    is_vague = phrase.head in GENERIC and (is_a_clause or len(phrase.words) == 1)
+    return None if is_vague or phrase.determiner else phrase.text

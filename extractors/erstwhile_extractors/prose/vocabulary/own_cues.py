@@ -1,0 +1,26 @@
+"""Turns the phrases of a vault's settings, such as "{object} mentors {subject}", into cues."""
+
+import re
+from collections.abc import Iterator
+
+from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
+from erstwhile_extractors.prose.vocabulary.inflections import base_forms
+from erstwhile_graph.vocabulary import UserCue
+
+_WORD = re.compile(r"\{subject\}|\{object\}|['’]s\b|\w+(?:[-./&]\w+)*|[,:]")
+_SLOTS = {"{subject}": "{S}", "{object}": "{O}"}
+_BE = ("is", "are", "am", "was", "were", "be", "been")
+
+
+def cues_of(own: UserCue) -> Iterator[Cue]:
+    """One that matches word for word, and one for every tense of its verb."""
+    doer, *words = (_SLOTS.get(word) or word.casefold().replace("’", "'") for word in _WORD.findall(own.phrase))
+    aspect = Aspect[own.aspect.upper()]
+    if not words:
+        return
+    yield Cue(own.predicate, aspect, " ".join([doer, *words]), literal=True, written=own.phrase)
+    if words[0] in ("has", "have", "will") and len(words) > 2 and words[1] not in ("a", "an", "the"):
+        words = words[1:]
+    verbs = ["be"] if words[0] in _BE else base_forms(words[0])
+    if verbs and len(words) > 1:
+        yield Cue(own.predicate, aspect, " ".join([doer, "|".join(verbs), *words[1:]]), written=own.phrase)
