@@ -199,7 +199,8 @@ def test_the_commands(cli, notes):
     shutil.rmtree(notes.path / ".erstwhile")
     for command, code in (("index", 2), ("facts", 2), ("doctor", 1)):
         assert "erstwhile restore" in cli(command, code=code)
-    assert [backup["name"] for backup in cli("restore", "--list", "--json")["backups"]] == [name]
+    assert [backup["name"] for backup in cli("backups", "--json")["backups"]] == [name]
+    assert cli("restore", "--list") == cli("backups")
     assert "Restored 4 notes and 4 revisions" in cli("restore")
     assert cli("restore", name, "--json")["set_aside"]["revisions"] == 4
     assert "from 4 revisions" in cli("rebuild")

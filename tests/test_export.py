@@ -198,7 +198,7 @@ def test_an_export_replaces_no_note_no_store_and_no_other_file_unasked(notes, fi
         with pytest.raises(InvalidArgumentError, match=cause):
             notes.export(place)
     assert (file.read_text(), (notes.path / "Atlas.md").read_text()) == ("mine", "status:: active")
-    notes.export(file, overwrite=True)
+    notes.export(file, replace=True)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
@@ -210,7 +210,7 @@ def test_an_export_that_fails_leaves_the_earlier_file(notes, file, monkeypatch):
     file.write_text("earlier")
     monkeypatch.setattr("os.fsync", fill_the_disk)
     with pytest.raises(InvalidArgumentError, match="No space left"):
-        notes.export(file, overwrite=True)
+        notes.export(file, replace=True)
     assert (file.read_text(), list(file.parent.glob("*.part"))) == ("earlier", [])
 
 

@@ -20,4 +20,4 @@ else:
         raise AttributeError(f"module 'erstwhile' has no attribute {name!r}")
 
     def __dir__():
-        return sorted({*globals(), *__getattr__("__all__")} - {"TYPE_CHECKING"})
+        return sorted({*(name for name in globals() if name.startswith("__")), *__getattr__("__all__")})

@@ -6,7 +6,19 @@ from erstwhile.editing.sections import WrittenNote
 from erstwhile.importing.report import SourceReport
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.llm.report import InferReport
-from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, RecalledFact, RecalledPassage, Remembered
+from erstwhile.memory.records import (
+    ChangedPage,
+    ContextPack,
+    Cursor,
+    Delta,
+    Forgotten,
+    OpenThread,
+    PackedCard,
+    Recall,
+    RecalledFact,
+    RecalledPassage,
+    Remembered,
+)
 from erstwhile.plugins.interface import Extractor, Note, Statement
 from erstwhile.synthesis.records import Citation, Cost, Synthesis
 from erstwhile.vault import Vault
@@ -38,11 +50,13 @@ __all__ = [
     "Backup",
     "Blame",
     "Change",
+    "ChangedPage",
     "Citation",
     "Connection",
     "ContextPack",
     "Contradiction",
     "Cost",
+    "Cursor",
     "Decision",
     "Delta",
     "DeniedError",
@@ -72,6 +86,8 @@ __all__ = [
     "MirrorStatus",
     "NotFoundError",
     "Note",
+    "OpenThread",
+    "PackedCard",
     "Page",
     "Problem",
     "Proposal",

@@ -150,6 +150,11 @@ class EntityReply(Reply, kw_only=True):
     suggestions: list[Suggestion]
 
 
+def reply_with(**fields: Any) -> dict[str, Any]:
+    """For a command that is no query. What a report calls `warnings` is under `notices` too, as in every reply."""
+    return {"protocol_version": PROTOCOL_VERSION, "notices": fields.get("warnings", []), **fields}
+
+
 def envelope(code: str, message: str, suggestion: str) -> dict[str, Any]:
     return {"error": code, "message": message, "suggestion": suggestion, "protocol_version": PROTOCOL_VERSION}
 

@@ -39,7 +39,7 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     model = root / os.path.expanduser(str(stated["model"])) if "model" in stated else None
     if folder := variables.get("ERSTWHILE_MODEL"):
         model = Path(os.path.expanduser(folder))
-    offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no", "off")
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
     day_order = cast(DateOrder, order.lower()) if order else None

@@ -17,7 +17,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, is_attended, print_json, progress_bars, say, warn
 from erstwhile.custody.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.importing.report import read_kind
-from erstwhile.replies import PROTOCOL_VERSION, as_json
+from erstwhile.replies import as_json, reply_with
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 
 _Report = TypeVar("_Report")
@@ -26,14 +26,15 @@ _SHOWN = 20
 
 def export(
     file: Annotated[Path, Parameter(help="Where to write: NAME.jsonl for the log, NAME.csv or .graphml for facts.")],
-    /,
     *,
     format: Annotated[ExportFormat | None, Parameter(help="In place of what the name's ending says.")] = None,
     as_of: Annotated[str | None, Parameter(help="Only the facts that hold at this time.")] = None,
     known_at: Annotated[str | None, Parameter(help="The facts as the notes had them at this time.")] = None,
     scope: Annotated[str | None, Parameter(help="Only the facts of this scope.")] = None,
     include_private: Annotated[bool, Parameter(help="Facts of private notes too. A log always has them.")] = False,
-    overwrite: Annotated[bool, Parameter(help="Replace the file if it exists. A note is never replaced.")] = False,
+    replace: Annotated[
+        bool, Parameter(name=("--replace", "--overwrite"), help="Replace the file if it exists, but never a note.")
+    ] = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Write the whole revision log as JSON Lines, or the facts as CSV or GraphML."""
@@ -44,7 +45,7 @@ def export(
         except (StoreError, VaultError) as error:  # a log is wanted most when its notes are gone
             warn(f"Recent edits may be missing. {error.message}")
         chosen = {"as_of": as_of, "known_at": known_at, "scope": scope}
-        report = vault.export(file, format, include_private=include_private, overwrite=overwrite, **chosen)
+        report = vault.export(file, format, include_private=include_private, replace=replace, **chosen)
     if options.json:
         return _print(report)
     say(f"Wrote {counted(report.records, 'record' if report.format == 'jsonl' else 'fact')} to {report.file}.")
@@ -59,7 +60,6 @@ def export(
 
 def import_(
     file: Annotated[Path, Parameter(help="A .jsonl file from `erstwhile export`; with --from, a file or a folder.")],
-    /,
     *,
     from_: Annotated[
         str | None, Parameter(name="--from", help="claude-code, gemini, opencode, mnemo-mcp or mcp-memory.")
@@ -88,24 +88,27 @@ def import_(
 
 def restore(
     backup: Annotated[str | None, Parameter(help="Its name or its file. By default, the newest.")] = None,
-    /,
     *,
-    list_: Annotated[bool, Parameter(name="--list", help="Only show the backups.")] = False,
+    list_: Annotated[bool, Parameter(name="--list", help="The same as `erstwhile backups`.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Bring a backup back. The present store is set aside, and can be restored in turn."""
+    if list_:
+        return backups(options=options)
     with options.open() as vault:
-        if not list_:
-            return _show_incoming(_patiently(partial(vault.restore, backup)), "Restored", options)
-        backups = vault.backups()
+        return _show_incoming(_patiently(partial(vault.restore, backup)), "Restored", options)
+
+
+def backups(*, options: Options = DEFAULTS) -> None:
+    """List the backups of this vault's log, newest first."""
+    with options.open() as vault:
+        listed = vault.backups()
     if options.json:
-        return print_json({"protocol_version": PROTOCOL_VERSION, "backups": backups})
-    for found in backups:
+        return print_json(reply_with(backups=listed))
+    for found in listed:
         size = f"{counted(found.notes or 0, 'note')}, {counted(found.revisions or 0, 'revision')}"
         say(f"{found.name:<29} {size if found.revisions else 'cannot be read'}")
-    return say(
-        f"They are in {backups[0].file.parent}." if backups else "No backups. `erstwhile consolidate` makes one."
-    )
+    return say(f"They are in {listed[0].file.parent}." if listed else "No backups. `erstwhile consolidate` makes one.")
 
 
 def rebuild(*, options: Options = DEFAULTS) -> None:
@@ -121,7 +124,6 @@ def rebuild(*, options: Options = DEFAULTS) -> None:
 
 def purge(
     note: Annotated[str | None, Parameter(help="A note's path, to erase it with all its versions.")] = None,
-    /,
     *,
     phrase: Annotated[
         str | None,
@@ -214,7 +216,7 @@ def _patiently(work: Callable[..., _Report]) -> _Report:
 
 
 def _print(report: object) -> None:
-    print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
+    print_json(reply_with(**as_json(report)))
 
 
 def _warn_of(warnings: list[str]) -> None:
@@ -222,4 +224,4 @@ def _warn_of(warnings: list[str]) -> None:
         warn(warning)
 
 
-COMMANDS: tuple[Callable[..., int | None], ...] = (export, import_, restore, rebuild, purge)
+COMMANDS: tuple[Callable[..., int | None], ...] = (export, import_, backups, restore, rebuild, purge)

@@ -17,7 +17,7 @@ from erstwhile.cli.bars import show_timeline
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
-from erstwhile.replies import PROTOCOL_VERSION, ContradictionsReply, FactsReply, Reply, TimelineReply
+from erstwhile.replies import ContradictionsReply, FactsReply, Reply, TimelineReply, reply_with
 from erstwhile.store_location import FOLDER_NAME
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import InvalidArgumentError
@@ -52,7 +52,7 @@ def demo(*, options: Options = DEFAULTS) -> None:
             {"question": question, "command": _command(name, query), "reply": reply}
             for question, name, query, reply in replies
         ]
-        print_json({"protocol_version": PROTOCOL_VERSION, "notices": gaps, "answers": shown})
+        print_json(reply_with(notices=gaps, answers=shown))
         return
     say(f"Indexed {counted(notes, 'example note')}, each on the day that it was written.")
     for question, command, query, reply in replies:

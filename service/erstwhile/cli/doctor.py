@@ -14,7 +14,7 @@ from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_fil
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.record import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import scan_vault
-from erstwhile.replies import PROTOCOL_VERSION
+from erstwhile.replies import reply_with
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
 from erstwhile_extractors.prose.grammar.language import English
@@ -48,8 +48,7 @@ def doctor(*, options: Options = DEFAULTS) -> int:
         checks.append(_Check("store" if checks else "vault", False, error.message, error.remedy))
     healthy = all(check.ok for check in checks)
     if options.json:
-        found = {"checks": checks, "problems": problems, "private_in_log": hidden}
-        print_json({"protocol_version": PROTOCOL_VERSION, "ok": healthy, **found})
+        print_json(reply_with(ok=healthy, checks=checks, problems=problems, private_in_log=hidden))
         return int(not healthy)
     for check in checks:
         say(

@@ -10,7 +10,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.indexing.indexer import IndexReport
-from erstwhile.replies import PROTOCOL_VERSION, as_json
+from erstwhile.replies import as_json, reply_with
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import StoreBusyError
 
@@ -32,7 +32,7 @@ def index(
     with replace(options, vault=folder or options.vault).open_to_ask() as vault:
         report = run_indexer(vault, allow_empty, git)
         if options.json:
-            print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
+            print_json(reply_with(**as_json(report)))
             return
         facts, disputes = vault.facts(history=True, limit=1).total or 0, vault.contradictions(limit=1).total or 0
     for problem in report.problems[:_PROBLEMS_SHOWN]:

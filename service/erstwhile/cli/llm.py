@@ -9,7 +9,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.llm.report import InferReport, amount
-from erstwhile.replies import PROTOCOL_VERSION, as_json
+from erstwhile.replies import as_json, reply_with
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.health import LlmHealth
 
@@ -38,7 +38,7 @@ def infer(
             report = run(progress=progress)
         health = vault.health().llm
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
+        print_json(reply_with(**as_json(report)))
     else:
         _show(report, health)
     return int(bool(report.problems or report.stopped))

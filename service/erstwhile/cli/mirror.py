@@ -12,7 +12,7 @@ from erstwhile.cli.tables import short, table
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.mirror.config import load_address
 from erstwhile.mirror.job import summary_of
-from erstwhile.replies import PROTOCOL_VERSION, as_json
+from erstwhile.replies import as_json, reply_with
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
@@ -40,7 +40,7 @@ def status(*, options: Options = DEFAULTS) -> None:
             run_indexer(vault)
         found = vault.mirror_status()
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, "mirror": found})
+        print_json(reply_with(mirror=found))
     elif found:
         show_status(found)
     else:
@@ -79,7 +79,7 @@ def search(
         found = vault.mirror_status()
     notices = ["The mirror is behind the store; see `erstwhile mirror status`."] if found and not found.in_step else []
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, "notices": notices, "hits": hits})
+        print_json(reply_with(notices=notices, hits=hits))
         return
     _show_hits(hits)
     for notice in notices:
@@ -108,7 +108,7 @@ def _run(options: Options, work: Callable[..., MirrorReport]) -> MirrorReport:
                 warn(f"{error.message} Waiting for it to finish.")
                 report = work(vault, progress=progress)
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, **as_json(report)})
+        print_json(reply_with(**as_json(report)))
     return report
 
 

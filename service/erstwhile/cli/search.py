@@ -17,7 +17,7 @@ from erstwhile.cli.queries import KnownAt, Offset, Scope, _answer, _query
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.llm.report import amount
 from erstwhile.parameters import LIMIT
-from erstwhile.replies import PROTOCOL_VERSION
+from erstwhile.replies import reply_with
 from erstwhile.search_answers import SearchReply, SynthesizeReply
 from erstwhile.semantic.choice import chosen_method, require_extra
 from erstwhile_graph.records.facts import Fact
@@ -30,7 +30,8 @@ _FACTS_SHOWN = 5
 
 
 def search(
-    *query: Annotated[str, Parameter(help=about.QUERY)],
+    query: Annotated[tuple[str, ...], Parameter(help=about.QUERY, json_list=False, show_default=False)] = (),
+    *,
     since: Since = None,
     until: Until = None,
     type: Annotated[str | None, Parameter(help=about.TYPE)] = None,
@@ -83,7 +84,7 @@ def embed(*, options: Options = DEFAULTS) -> None:
         with progress_bars() as progress:
             count = vault.embed(progress=progress)
     if options.json:
-        print_json({"protocol_version": PROTOCOL_VERSION, "embedded": count})
+        print_json(reply_with(embedded=count))
     else:
         say(f"{counted(count, 'block')} embedded." if count else "Every block has its vector.")
 

@@ -28,7 +28,7 @@ def format_of(file: Path, stated: str | None) -> ExportFormat:
     return cast(ExportFormat, name)
 
 
-def check_destination(file: Path, backups: Backups, overwrite: bool) -> None:
+def check_destination(file: Path, backups: Backups, replace: bool) -> None:
     real, store = Path(os.path.realpath(file)), backups.database.file.resolve()
     if any(path.name.lower().endswith((".md", ".markdown")) or path.name == FILE_NAME for path in (file, real)):
         raise InvalidArgumentError(f"{file} is the name of a note or of settings, or links to one.", "Choose another.")
@@ -36,8 +36,8 @@ def check_destination(file: Path, backups: Backups, overwrite: bool) -> None:
         raise InvalidArgumentError(f"{file} is where the store or its backups are kept.", "Choose another place.")
     if os.path.exists(real) and not os.path.isfile(real):
         raise InvalidArgumentError(f"{file} is a folder or a device.", "Name a file.")
-    if os.path.lexists(file) and not overwrite:
-        raise InvalidArgumentError(f"{file} exists.", "Choose another name, or pass --overwrite.")
+    if os.path.lexists(file) and not replace:
+        raise InvalidArgumentError(f"{file} exists.", "Choose another name, or pass --replace.")
 
 
 @contextmanager

@@ -34,7 +34,7 @@ class Replacement:
 
     def stage_copy_of(self, file: Path) -> None:
         """The file itself is never opened as a store, since that would bring its format up to date."""
-        remedy = "Choose one from `erstwhile restore --list`. For an export, use `import`. Nothing was changed."
+        remedy = "Choose one from `erstwhile backups`. For an export, use `import`. Nothing was changed."
         try:
             copy_store(file, self.staged.file)
             if is_usable := is_sound(self.staged.file):
@@ -137,7 +137,7 @@ def backup_named(backups: Backups, name: str | None) -> Path:
         found = [file for file in backups.files() if name in (file.stem, file.name)] or [path_of("backup", name)]
     if not (found and os.path.isfile(found[0])):
         cause = f"There is no backup “{name}”" if name else f"There is no backup in {backups.folder} that can be read"
-        raise NotFoundError(f"{cause}.", "`erstwhile restore --list` shows what there is; a file's path works too.")
+        raise NotFoundError(f"{cause}.", "`erstwhile backups` shows what there is; a file's path works too.")
     if found[0].resolve() == backups.database.file.resolve():
         raise InvalidArgumentError(f"{found[0]} is the store itself.", "Name a backup.")
     return found[0]

@@ -36,11 +36,12 @@ class Custody(Indexing):
         known_at: Time | None = None,
         scope: str | None = None,
         include_private: bool = False,
-        overwrite: bool = False,
+        replace: bool = False,
+        overwrite: bool = False,  # another word for `replace`
     ) -> ExportReport:
         """Writes the whole log as JSON Lines, or the facts as CSV or GraphML. The other arguments choose facts."""
         path = path_of("file", file)
-        check_destination(path, self._backups, overwrite)
+        check_destination(path, self._backups, replace or overwrite)
         is_log = (format := format_of(path, format)) == "jsonl"
         if is_log and (as_of, known_at, scope) != (None, None, None):
             raise InvalidArgumentError("A log is exported whole.", "Leave out `as_of`, `known_at` and `scope`.")
