@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import ErstwhileError, StoreBusyError, StoreError
-from erstwhile.backups import KEPT
+from erstwhile.custody.backups import KEPT
 from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers

@@ -10,7 +10,6 @@ import pytest
 from starlette.applications import Starlette
 
 import erstwhile.explorer
-from erstwhile.digest_marks import marked
 from erstwhile.explorer.routes import Explorer
 from erstwhile.review.approval import Proposed, pending_in
 from erstwhile.server.refresher import Refresher
@@ -19,6 +18,7 @@ from erstwhile.web.app import explorer_app
 from erstwhile.web.guards import guarded
 from erstwhile.web.launch_key import LaunchKey
 from erstwhile.web.tokens import Tokens
+from erstwhile.writing.digest_marks import marked
 from notebook import billing_story
 from quarrels import FILE, QUARRELS, quarrel
 

@@ -7,8 +7,8 @@ import pytest
 
 import mock_llm
 from erstwhile import InvalidArgumentError
+from erstwhile.answers.replies import as_json
 from erstwhile.llm.config import load_config
-from erstwhile.replies import as_json
 from mock_llm import KEY, MINDS, NESTS, configure, fact, inferred
 
 PRIVATE = "---\nvisibility: private\n---\n"

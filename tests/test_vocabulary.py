@@ -7,7 +7,7 @@ import apsw
 import pytest
 
 from erstwhile import InvalidArgumentError, Vault
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
 from erstwhile.settings import load_settings
 from erstwhile_graph.vocabulary import UserCue
 from notebook import Notebook

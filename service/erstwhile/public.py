@@ -1,6 +1,6 @@
 """The whole public Python API, which `erstwhile` hands out."""
 
-from erstwhile.backups import Backup
+from erstwhile.custody.backups import Backup
 from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
 from erstwhile.editing.sections import WrittenNote
 from erstwhile.importing.report import SourceReport

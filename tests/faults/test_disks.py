@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from erstwhile import ErstwhileError, StoreError, Vault
-from erstwhile.note_writer import writing_notes
+from erstwhile.writing.note_writer import writing_notes
 from forks import SEED, apart, forked, obey_permissions, on_linux, sized
 from notebook import Notebook
 from scenarios import SCENARIOS, Stage, pages, remember

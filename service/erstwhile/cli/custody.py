@@ -11,13 +11,13 @@ from typing import Annotated, TypeVar
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.importing import show_import
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, is_attended, print_json, progress_bars, say, warn
 from erstwhile.custody.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.importing.report import read_kind
-from erstwhile.replies import as_json, reply_with
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 
 _Report = TypeVar("_Report")

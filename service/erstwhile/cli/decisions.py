@@ -6,15 +6,15 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.text import Text
 
-from erstwhile import decision_answers
-from erstwhile import parameters as about
-from erstwhile.answers import Answers
+from erstwhile.answers import decisions as decision_answers
+from erstwhile.answers import parameters as about
+from erstwhile.answers.decisions import ResolveReply
+from erstwhile.answers.queries import Answers
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.queries import AsOf, KnownAt, Limit, MinConfidence, Offset, Scope, Subject, _answer, _page
 from erstwhile.cli.review import review, show_outcome
 from erstwhile.cli.terminal import console, plain, say
-from erstwhile.decision_answers import ResolveReply
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.records.connections import Connection, Link
 from erstwhile_graph.rulings import Action

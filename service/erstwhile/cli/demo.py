@@ -11,13 +11,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import ContradictionsReply, FactsReply, Reply, TimelineReply, reply_with
 from erstwhile.cli import tables
 from erstwhile.cli.bars import show_timeline
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
-from erstwhile.replies import ContradictionsReply, FactsReply, Reply, TimelineReply, reply_with
 from erstwhile.store_location import FOLDER_NAME
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import InvalidArgumentError

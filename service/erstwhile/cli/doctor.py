@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from erstwhile import language_model
-from erstwhile.backups import Backups, check_whole
+from erstwhile.answers.replies import reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say
+from erstwhile.custody.backups import Backups, check_whole
 from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.record import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import scan_vault
-from erstwhile.replies import reply_with
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
 from erstwhile_extractors.prose.grammar.language import English

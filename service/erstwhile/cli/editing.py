@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import is_attended, print_json, say, warn
 from erstwhile.editing import answers as about
-from erstwhile.note_writer import encoding_of
+from erstwhile.writing.note_writer import encoding_of
 from erstwhile_graph.errors import InvalidArgumentError
 
 _TOLD = {

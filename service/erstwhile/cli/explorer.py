@@ -9,10 +9,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import PROTOCOL_VERSION
 from erstwhile.arguments import read_scope
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import warn
-from erstwhile.replies import PROTOCOL_VERSION
 from erstwhile.web.address import Address, read_address
 from erstwhile.web.launch_key import LaunchKey
 from erstwhile_graph.errors import InvalidArgumentError

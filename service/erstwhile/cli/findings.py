@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from rich.text import Text
 
+from erstwhile.answers.replies import DuplicatesReply, ProposalsReply, TopicsReply
 from erstwhile.cli.tables import place, quoted, short, table
 from erstwhile.cli.terminal import console, counted, plain, say
-from erstwhile.replies import DuplicatesReply, ProposalsReply, TopicsReply
 from erstwhile_graph.records.jobs import Job
 
 WHERE_TO_LOOK = "To see what they find: erstwhile proposals, duplicates, topics or digest."

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.indexing.indexer import IndexReport
-from erstwhile.replies import as_json, reply_with
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import StoreBusyError
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import Reply
 from erstwhile.cli.hooks import HooksPlan, HooksReply, show_hooks
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.serving import NO_LIMITS, Limits
 from erstwhile.cli.terminal import print_json, say, warn
 from erstwhile.clients.entries import entry_for, merged, whole_path
 from erstwhile.clients.known import ClientName, client_named
-from erstwhile.replies import Reply
 from erstwhile_graph.errors import InvalidArgumentError
 
 

@@ -9,13 +9,13 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import JobsReply, as_json
 from erstwhile.cli import findings
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.queries import Limit, Offset, _answer, _page
 from erstwhile.cli.terminal import print_json, progress_bars, say, warn
 from erstwhile.llm.config import load_config
-from erstwhile.replies import JobsReply, as_json
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.jobs import Job
 

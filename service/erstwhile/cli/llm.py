@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
 from erstwhile.llm.report import InferReport, amount
-from erstwhile.replies import as_json, reply_with
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.health import LlmHealth
 

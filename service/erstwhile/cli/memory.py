@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import Reply
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.queries import _answer
@@ -14,7 +15,6 @@ from erstwhile.cli.terminal import console, plain, say, warn
 from erstwhile.memory import parameters as about
 from erstwhile.memory.answers import reply_of
 from erstwhile.memory.records import ContextPack, Delta, Recall, RecalledFact, Remembered, Visibility
-from erstwhile.replies import Reply
 from erstwhile_graph.memories import Kind
 
 Budget = Annotated[int | None, Parameter(help=about.BUDGET)]

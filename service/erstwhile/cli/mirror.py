@@ -6,13 +6,13 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import short, table
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.mirror.config import load_address
 from erstwhile.mirror.job import summary_of
-from erstwhile.replies import as_json, reply_with
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus

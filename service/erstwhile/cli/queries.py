@@ -10,12 +10,12 @@ from typing import Annotated, TypeVar
 from cyclopts import Parameter
 from msgspec import UNSET
 
-from erstwhile import parameters as about
-from erstwhile.answers import Answers, QueryAnswers
+from erstwhile.answers import parameters as about
+from erstwhile.answers.queries import Answers, QueryAnswers
+from erstwhile.answers.replies import Listing, Reply, TimelineReply
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import print_json, progress_bars, say, warn
-from erstwhile.replies import Listing, Reply, TimelineReply
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind

@@ -7,14 +7,14 @@ from typing import Annotated, Any, TypeVar
 
 from cyclopts import Parameter
 
-from erstwhile import decision_answers
-from erstwhile import parameters as about
-from erstwhile.answers import Answers
+from erstwhile.answers import decisions as decision_answers
+from erstwhile.answers import parameters as about
+from erstwhile.answers.decisions import ResolveReply, ReviewReply
+from erstwhile.answers.queries import Answers
 from erstwhile.cli import tables
 from erstwhile.cli.approvals import Approvals
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
-from erstwhile.decision_answers import ResolveReply, ReviewReply
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.queries.fact_rulings import SENSIBLE

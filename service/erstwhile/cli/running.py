@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from erstwhile.answers.replies import envelope_of
 from erstwhile.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
-from erstwhile.replies import envelope_of
 from erstwhile.version import __version__
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 

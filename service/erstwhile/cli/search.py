@@ -8,17 +8,17 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 from msgspec import UNSET
 
-from erstwhile import search_answers as about
-from erstwhile.answers import QueryAnswers
+from erstwhile.answers import search as about
+from erstwhile.answers.parameters import LIMIT
+from erstwhile.answers.queries import QueryAnswers
+from erstwhile.answers.replies import reply_with
+from erstwhile.answers.search import SearchReply, SynthesizeReply
 from erstwhile.cli import tables
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.queries import KnownAt, Offset, Scope, _answer, _query
 from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
 from erstwhile.llm.report import amount
-from erstwhile.parameters import LIMIT
-from erstwhile.replies import reply_with
-from erstwhile.search_answers import SearchReply, SynthesizeReply
 from erstwhile.semantic.choice import chosen_method, require_extra
 from erstwhile_graph.records.facts import Fact
 from erstwhile_graph.records.hits import Hit, Method

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from erstwhile.answers.replies import BlameReply, Card
 from erstwhile.cli.terminal import console, counted, plain, say
-from erstwhile.replies import BlameReply, Card
 from erstwhile_graph.records.explanations import Explanation, Finding
 from erstwhile_graph.records.facts import Change, Contradiction, Fact
 from erstwhile_graph.records.health import Problem

@@ -12,8 +12,8 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from erstwhile.answers.replies import as_json
 from erstwhile.indexing.indexer import Progress as Report
-from erstwhile.replies import as_json
 from erstwhile.wording import counted as counted
 
 # Rich is imported once there is something to draw, which for `--json` is never.

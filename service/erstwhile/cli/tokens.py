@@ -4,10 +4,10 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from erstwhile.answers.replies import Reply
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import console, plain, print_json, say, warn
-from erstwhile.replies import Reply
 from erstwhile.web.tokens import Token, Tokens
 
 Name = Annotated[str, Parameter(help="Who holds it, such as laptop.")]

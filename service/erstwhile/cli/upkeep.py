@@ -1,6 +1,6 @@
 """The command that shows the state of the index."""
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
 from erstwhile.cli.findings import show_briefly
 from erstwhile.cli.llm import show_health
 from erstwhile.cli.mirror import show_status

@@ -9,7 +9,7 @@ from typing import Any
 
 from erstwhile.clients import json_text, toml_text
 from erstwhile.custody.whole_files import written_whole
-from erstwhile.note_writer import encoding_of
+from erstwhile.writing.note_writer import encoding_of
 from erstwhile_graph.errors import InvalidArgumentError
 
 

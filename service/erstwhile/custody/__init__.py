@@ -1,1 +1,1 @@
-"""Carries, replaces and erases the log."""
+"""Backs up, carries, replaces and erases the log."""

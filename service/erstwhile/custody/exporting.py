@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast, get_args
 
-from erstwhile.backups import Backups
+from erstwhile.custody.backups import Backups
 from erstwhile.custody.reports import ExportFormat
 from erstwhile.custody.whole_files import written_whole
 from erstwhile.settings import FILE_NAME

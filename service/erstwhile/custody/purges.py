@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from erstwhile.backups import Backups, is_sound, remove_store
+from erstwhile.custody.backups import Backups, is_sound, remove_store
 from erstwhile.custody.whole_files import written_whole
 from erstwhile.review.pending import PendingWrites
 from erstwhile_graph.errors import StoreError

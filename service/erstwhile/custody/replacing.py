@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
-from erstwhile.backups import Backup, Backups, copy_store, is_sound, scratch_store
+from erstwhile.custody.backups import Backup, Backups, copy_store, is_sound, scratch_store
 from erstwhile.custody.exporting import path_of
 from erstwhile.custody.purges import Purges
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError

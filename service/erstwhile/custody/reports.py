@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from erstwhile.backups import Backup
+from erstwhile.custody.backups import Backup
 
 ExportFormat: TypeAlias = Literal["jsonl", "csv", "graphml"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import apsw
 
-from erstwhile.backups import Backups, is_sound
+from erstwhile.custody.backups import Backups, is_sound
 from erstwhile.custody.leftovers import purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.reports import PurgeReport

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import Reply
 from erstwhile.editing.sections import Status
-from erstwhile.replies import Reply
 
 PATH = "The note, from the vault's folder, such as projects/Atlas.md."
 SECTION = "The words of a ## heading."

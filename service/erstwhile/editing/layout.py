@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pyromark import Markdown
 
-from erstwhile.digest_marks import without_digests
+from erstwhile.writing.digest_marks import without_digests
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.private import redact
 

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile.editing.layout import Heading, Layout
-from erstwhile.note_writer import encoding_of
+from erstwhile.writing.note_writer import encoding_of
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, VaultError
 
 Status: TypeAlias = Literal["created", "added", "extended", "replaced", "unchanged"]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
 from erstwhile.explorer.asking import Asked
 from erstwhile_extractors.own_notes.kinds import MEMORY, own_kind
 from erstwhile_extractors.privacy import is_private

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import msgspec
 
-from erstwhile.digest_marks import without_digests
 from erstwhile.explorer.asking import Asked
 from erstwhile.review.approval import approve, pending_in, preview
 from erstwhile.review.diffs import lines_of, made_visible
 from erstwhile.review.pending import PendingWrite
 from erstwhile.review.rehearsal import Draft
 from erstwhile.vault import Vault
+from erstwhile.writing.digest_marks import without_digests
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import DECISIONS, own_kind
 from erstwhile_extractors.privacy import is_private

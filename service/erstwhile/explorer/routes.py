@@ -11,11 +11,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import envelope, envelope_of
 from erstwhile.explorer import reviewing
 from erstwhile.explorer.asking import Asked
 from erstwhile.explorer.readings import READINGS
-from erstwhile.replies import envelope, envelope_of
 from erstwhile.server.refresher import Refresher
 from erstwhile.vault import Vault
 from erstwhile.web.guards import PAGE, PAGE_FILES, may_write

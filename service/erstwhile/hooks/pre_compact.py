@@ -14,7 +14,7 @@ from erstwhile.importing.claude_code import read_claude_code
 from erstwhile.importing.folders import Folder, as_configured, folders_for
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
-from erstwhile.note_writer import writing_notes
+from erstwhile.writing.note_writer import writing_notes
 from erstwhile_graph.markdown_text import on_one_line
 
 _MOST_DECISIONS, _MOST_TASKS, _MOST_FILES = 7, 10, 15

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from erstwhile.importing.marks import Marks
 from erstwhile.indexing.scan import Rules, scan_vault
-from erstwhile.note_writer import NoteWriter, encoding_of
+from erstwhile.writing.note_writer import NoteWriter, encoding_of
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import MEMORY, own_kind
 from erstwhile_extractors.own_notes.memories import scope_of

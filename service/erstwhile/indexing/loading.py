@@ -6,8 +6,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from erstwhile.digest_marks import without_digests
 from erstwhile.indexing.scan import NoteFile, unreadable
+from erstwhile.writing.digest_marks import without_digests
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
 from erstwhile_extractors.privacy import is_private

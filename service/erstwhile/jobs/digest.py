@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from erstwhile.digest_marks import marked
+from erstwhile.writing.digest_marks import marked
 from erstwhile_graph.findings.news import SOON_DAYS, UNCONFIRMED_DAYS, news, still_stands
 from erstwhile_graph.markdown_text import markdown_text
 from erstwhile_graph.queries.presenter import Presenter

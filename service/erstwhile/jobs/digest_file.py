@@ -6,9 +6,9 @@ from pathlib import Path
 
 import apsw
 
-from erstwhile.backups import Backups
-from erstwhile.digest_marks import with_digest_replaced
-from erstwhile.note_writer import NoteWriter, writing_notes
+from erstwhile.custody.backups import Backups
+from erstwhile.writing.digest_marks import with_digest_replaced
+from erstwhile.writing.note_writer import NoteWriter, writing_notes
 from erstwhile_graph.errors import ErstwhileError, VaultError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Filter

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from erstwhile.backups import Backups
+from erstwhile.custody.backups import Backups
 from erstwhile.importing.job import Outcome
 from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.record import INDEXED_AT

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from erstwhile.answers import Answers
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import Reply
 from erstwhile.memory.records import ContextPack, Delta, Forgotten, Recall, Remembered, as_fields
-from erstwhile.replies import Reply
 from erstwhile_graph.records.pages import Page
 
 

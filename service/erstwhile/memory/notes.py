@@ -8,8 +8,8 @@ from itertools import count
 
 from pathspec import GitIgnoreSpec
 
-from erstwhile.note_writer import NoteWriter
-from erstwhile.quoted_text import keeping_private
+from erstwhile.writing.note_writer import NoteWriter
+from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import MEMORY, MEMORY_FOLDER, own_kind
 from erstwhile_extractors.privacy import is_private

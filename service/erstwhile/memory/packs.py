@@ -2,7 +2,7 @@
 
 from itertools import chain, islice, zip_longest
 
-from erstwhile.cards import RECENT, card_of
+from erstwhile.answers.cards import RECENT, card_of
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.recalling import Budget, Selection, tokens_in
 from erstwhile.memory.records import ContextPack, OpenThread, PackedCard, RecalledFact

@@ -2,7 +2,7 @@
 
 from base64 import b32decode
 
-from erstwhile.cards import slug_of
+from erstwhile.answers.cards import slug_of
 from erstwhile.memory.records import RecalledFact, Visibility
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.memories import KEY_PREFIX, Kind, bare_name, moment_of

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
-from erstwhile.note_writer import NoteWriter
 from erstwhile.review.pending import PendingWrite, PendingWrites
 from erstwhile.review.rehearsal import REVIEWABLE, Draft, Rehearsed
 from erstwhile.vault.base import VaultBase
+from erstwhile.writing.note_writer import NoteWriter
 from erstwhile_graph.errors import InvalidArgumentError
 
 

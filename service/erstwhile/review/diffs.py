@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from erstwhile.note_writer import encoding_of
+from erstwhile.writing.note_writer import encoding_of
 
 _JOINERS = "\u200c\u200d"  # which some scripts and emoji need
 

@@ -6,7 +6,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from erstwhile.note_writer import NoteWriter
+from erstwhile.writing.note_writer import NoteWriter
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 

@@ -12,8 +12,8 @@ from fastmcp.tools import FunctionTool, ToolResult
 from mcp.types import ToolAnnotations
 from pydantic import ValidationError as PydanticError
 
-from erstwhile.answers import Answers
-from erstwhile.replies import envelope
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import envelope
 from erstwhile.server.background import keeping_up
 from erstwhile.server.instructions import instructions_for
 from erstwhile.server.permissions import Permissions

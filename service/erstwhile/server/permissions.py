@@ -9,8 +9,8 @@ from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import Tool as ListedTool
 from fastmcp.tools import ToolResult
 
+from erstwhile.answers.replies import envelope
 from erstwhile.llm.config import load_config
-from erstwhile.replies import envelope
 from erstwhile.server.toolkit import Tool, result_of
 from erstwhile.web.guards import may_write
 from erstwhile_graph.errors import ErstwhileError

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from fastmcp.tools import ToolResult
 
-from erstwhile.replies import Reply, as_json
+from erstwhile.answers.replies import Reply, as_json
 from erstwhile.review.approval import Proposed
 from erstwhile.server.schemas import output_schema
 from erstwhile.server.toolkit import result_of

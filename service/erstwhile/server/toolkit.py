@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from fastmcp.tools import ToolResult
 from pydantic import Field
 
-from erstwhile import parameters as about
-from erstwhile.answers import Answers
-from erstwhile.replies import Reply, as_json, envelope, envelope_of
+from erstwhile.answers import parameters as about
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import Reply, as_json, envelope, envelope_of
 from erstwhile.server.bounds import bounded
 from erstwhile.server.quoting import marked_as_quoted
 from erstwhile.server.refresher import Refresher

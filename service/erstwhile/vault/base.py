@@ -13,13 +13,13 @@ from erstwhile.arguments import (
     read_scope,
     read_time,
 )
-from erstwhile.backups import Backups
+from erstwhile.custody.backups import Backups
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.scan import require_folder
-from erstwhile.note_writer import NoteWriter, writing_notes
 from erstwhile.review.rehearsal import Draft, Rehearsed, RehearsingWriter
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
+from erstwhile.writing.note_writer import NoteWriter, writing_notes
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from erstwhile.arguments import Time, read_place
-from erstwhile.backups import Backup, copy_sound_log
+from erstwhile.custody.backups import Backup, copy_sound_log
 from erstwhile.custody.exporting import check_destination, destination, format_of, path_of
 from erstwhile.custody.fact_files import write_facts
 from erstwhile.custody.log_files import read_log, write_log

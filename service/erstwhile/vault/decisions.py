@@ -7,9 +7,9 @@ from functools import partial
 from typing import cast, get_args
 
 from erstwhile.arguments import Time, read_reason, read_text, read_when
-from erstwhile.decision_notes import add_ruling
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
+from erstwhile.writing.decision_notes import add_ruling
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, StoreError, VaultError
 from erstwhile_graph.queries import fact_rulings, facts, name_rulings
 from erstwhile_graph.queries.presenter import Presenter

@@ -7,15 +7,15 @@ from dataclasses import replace
 from functools import partial
 
 from erstwhile.arguments import Time, read_reason, read_text, read_when
-from erstwhile.decision_notes import add_ruling
 from erstwhile.memory import arguments as checks
 from erstwhile.memory.notes import add_beside, line_of, shelf_for
 from erstwhile.memory.presenting import Recaller
 from erstwhile.memory.records import Forgotten, Remembered, Visibility
 from erstwhile.memory.remembering import adds_nothing, after_all, named_for_good, outcome, predicate_meant, same_as
-from erstwhile.note_writer import NoteWriter
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
+from erstwhile.writing.decision_notes import add_ruling
+from erstwhile.writing.note_writer import NoteWriter
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.ids import claim_id_in, content_id

@@ -7,7 +7,7 @@ from functools import cache, partial
 from threading import Event
 
 from erstwhile.arguments import Time, check_paging
-from erstwhile.backups import RESTORE_OR_START_ANEW
+from erstwhile.custody.backups import RESTORE_OR_START_ANEW
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
 from erstwhile.jobs.digest import Digest

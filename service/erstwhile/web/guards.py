@@ -6,7 +6,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from erstwhile.replies import envelope
+from erstwhile.answers.replies import envelope
 from erstwhile.web.address import Address
 from erstwhile.web.launch_key import LaunchKey
 from erstwhile.web.tokens import VARIABLE, Access, Tokens

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastmcp.tools import ToolResult
 from pydantic import Field
 
-from erstwhile import decision_answers
-from erstwhile import parameters as about
-from erstwhile.decision_answers import ResolveReply
-from erstwhile.replies import ContradictionsReply
+from erstwhile.answers import decisions as decision_answers
+from erstwhile.answers import parameters as about
+from erstwhile.answers.decisions import ResolveReply
+from erstwhile.answers.replies import ContradictionsReply
 from erstwhile.server.toolkit import WAIT, AnySubject, KnownAt, Limit, Offset, Scope, ToolGroup, tool
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.rulings import Action

@@ -2,7 +2,7 @@
 
 from fastmcp.tools import ToolResult
 
-from erstwhile.replies import EntityReply
+from erstwhile.answers.replies import EntityReply
 from erstwhile.server.toolkit import AsOf, KnownAt, MinConfidence, Scope, Subject, ToolGroup, tool
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 

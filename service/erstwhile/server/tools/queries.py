@@ -7,11 +7,10 @@ from typing import Annotated, Any
 from fastmcp.tools import ToolResult
 from pydantic import Field
 
-from erstwhile import decision_answers
-from erstwhile import parameters as about
-from erstwhile.arguments import DEEPEST
-from erstwhile.decision_answers import RelatedReply
-from erstwhile.replies import (
+from erstwhile.answers import decisions as decision_answers
+from erstwhile.answers import parameters as about
+from erstwhile.answers.decisions import RelatedReply
+from erstwhile.answers.replies import (
     BlameReply,
     ChangesReply,
     ExplainReply,
@@ -20,6 +19,7 @@ from erstwhile.replies import (
     Reply,
     TimelineReply,
 )
+from erstwhile.arguments import DEEPEST
 from erstwhile.server.toolkit import (
     AnySubject,
     AsOf,

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from fastmcp.tools import ToolResult
 from pydantic import Field
 
-from erstwhile import search_answers as about
-from erstwhile.search_answers import SearchReply, SynthesizeReply
+from erstwhile.answers import search as about
+from erstwhile.answers.search import SearchReply, SynthesizeReply
 from erstwhile.server.bounds import BUDGET, size_of
 from erstwhile.server.toolkit import KnownAt, Limit, Offset, Scope, ToolGroup, tool
 from erstwhile_graph.markdown_text import shortened

@@ -2,8 +2,8 @@
 
 from pathspec import GitIgnoreSpec
 
-from erstwhile.note_writer import NoteWriter
-from erstwhile.quoted_text import keeping_private
+from erstwhile.writing.note_writer import NoteWriter
+from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.privacy import is_private

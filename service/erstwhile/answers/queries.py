@@ -4,8 +4,7 @@ import time
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
-from erstwhile.indexing.indexer import awaiting_model
-from erstwhile.replies import (
+from erstwhile.answers.replies import (
     BlameReply,
     ChangesReply,
     ContradictionsReply,
@@ -20,6 +19,7 @@ from erstwhile.replies import (
     TimelineReply,
     TopicsReply,
 )
+from erstwhile.indexing.indexer import awaiting_model
 from erstwhile.vault.answering import Answering
 from erstwhile.version import __version__
 from erstwhile_graph.records.pages import Page
@@ -70,7 +70,7 @@ class QueryAnswers:
         )
 
     def entity(self, name: str, **view: Any) -> EntityReply:
-        from erstwhile.cards import RECENT, card_of, slug_of  # no other query needs the records of memory
+        from erstwhile.answers.cards import RECENT, card_of, slug_of  # no other query needs the records of memory
 
         began = time.monotonic()
         entity = self.vault.entity(name, **view)

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from erstwhile.answers import Answers
-from erstwhile.replies import Listing, Reply
+from erstwhile.answers.queries import Answers
+from erstwhile.answers.replies import Listing, Reply
 from erstwhile_graph.records.connections import Connection
 from erstwhile_graph.records.facts import Contradiction, Fact
 from erstwhile_graph.rulings import Action

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
+from erstwhile.answers.replies import Card, CardEntity, Edge, LastTouched, Thread
 from erstwhile.memory.records import RecalledFact, as_fields
-from erstwhile.replies import Card, CardEntity, Edge, LastTouched, Thread
 from erstwhile_graph.predicates import Sort
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.facts import Fact, TimelineEntry

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from erstwhile.answers import Answers, QueryAnswers
-from erstwhile.replies import Listing, Reply
+from erstwhile.answers.queries import Answers, QueryAnswers
+from erstwhile.answers.replies import Listing, Reply
 from erstwhile.synthesis.records import Citation, Cost
 from erstwhile_graph.records.hits import Hit, Method
 

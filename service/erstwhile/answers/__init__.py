@@ -1,0 +1,1 @@
+"""What MCP and `--json` share: the replies, and what each parameter means."""

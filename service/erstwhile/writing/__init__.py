@@ -1,0 +1,1 @@
+"""How Erstwhile's own text gets into a vault."""
