@@ -11,11 +11,11 @@ import yaml
 from dates import score_dates
 from passages import score_passages
 from scoring import Part, Score, read_rows
+from stories import score_stories
 from timeqa import score_timeqa
 
 from erstwhile import ErstwhileError
 from erstwhile.cli.terminal import say
-from stories import score_stories
 
 _SCORERS_OF_ROWS = {"passages": score_passages, "timeqa": score_timeqa, "dates": score_dates}
 

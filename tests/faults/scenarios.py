@@ -11,8 +11,7 @@ from erstwhile_graph.store import schema
 from git_notebook import GitNotebook
 from notebook import moment
 from random_vaults import answers
-from store_files import back_up, files_with, run_sql, store_of
-from test_store import make_older
+from store_files import back_up, files_with, make_older, run_sql, store_of
 
 START = moment("2025-07-01")
 

@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault
 from erstwhile.arguments import read_when
 from erstwhile.custody.log_files import _canonical
@@ -23,7 +24,6 @@ from erstwhile_graph.times import instant_of
 from forks import SEED, apart, memory_of, on_linux, sized
 from git_notebook import GitNotebook, three_owners
 from random_vaults import answers
-from test_bad_input import LAUGHS
 
 MARKUP = (
     *r"""[ ] [[ ]] ( ) [a]( ![ [^1] [^1]: [a]: [a:: (a:: :: : , ; ` ``` ~~~ ~~ * ** _ __ == $ $$ %% <!-- --> < > </ <a

@@ -20,8 +20,8 @@ from erstwhile import Vault
 from erstwhile.jobs.schedules import JOBS
 from forks import SEED, SOAK, memory_of, on_linux, sized
 from http_server import serving
+from stdio_server import Agent, command
 from store_files import run_sql, store_of
-from test_mcp import Agent, command
 
 pytestmark = on_linux
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from git_notebook import GitNotebook, three_owners
-from test_mcp import converse
+from stdio_server import converse
 
 # Python loads this at the start of every process, so it also watches those that the product starts.
 WATCH = """

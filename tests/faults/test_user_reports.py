@@ -15,18 +15,18 @@ REPORTS = {
     "getzep/graphiti#1728": ["stories/report-additive-facts.yaml"],
     "getzep/graphiti#139": [
         "stories/report-late-history.yaml",
-        "test_properties.py::test_any_reading_order_gives_the_same_facts",
+        "facts/test_properties.py::test_any_reading_order_gives_the_same_facts",
     ],
     "mem0ai/mem0#4963": [
         "stories/report-old-relative-dates.yaml",
-        "test_llm_claims.py::test_dates_count_from_the_note_and_not_from_today",
+        "llm/test_llm_claims.py::test_dates_count_from_the_note_and_not_from_today",
     ],
     "blacksmithgu/obsidian-dataview#1820": ["stories/report-written-day.yaml", "test_stories.py::time_zone"],
     "getzep/graphiti#1241": ["stories/report-lookalike-names.yaml"],
     "getzep/graphiti#467": [
-        "test_llm_replies.py::test_it_is_off_until_it_is_run_whatever_is_configured",
-        "test_llm_replies.py::test_an_edit_in_a_long_note_sends_only_that_line_and_its_lead_up",
-        "test_llm_faults.py::test_the_cap_holds_across_runs",
+        "llm/test_llm_replies.py::test_it_is_off_until_it_is_run_whatever_is_configured",
+        "llm/test_llm_replies.py::test_an_edit_in_a_long_note_sends_only_that_line_and_its_lead_up",
+        "llm/test_llm_faults.py::test_the_cap_holds_across_runs",
     ],
     "getzep/graphiti#1837": [
         "stories/report-deleted-note.yaml",
@@ -35,16 +35,16 @@ REPORTS = {
     ],
     "garrytan/gbrain#4543": [
         "stories/report-broken-frontmatter.yaml",
-        "test_bad_input.py::test_a_bad_note_is_reported_with_its_line",
+        "notes/test_bad_input.py::test_a_bad_note_is_reported_with_its_line",
     ],
     "blacksmithgu/obsidian-dataview#2561": ["stories/report-fields-in-code.yaml"],
     "foambubble/foam#1699": [
         "stories/report-folder-moved.yaml",
-        "test_watching.py::test_saves_moved_folders_and_new_folders_are_followed",
+        "jobs/test_watching.py::test_saves_moved_folders_and_new_folders_are_followed",
     ],
     "basicmachines-co/basic-memory#580": [
-        "test_watching.py::test_the_timed_rescan_finds_an_edit_whose_event_was_lost",
-        "test_jobs.py::test_every_job_runs_and_its_result_and_next_run_are_kept",
+        "jobs/test_watching.py::test_the_timed_rescan_finds_an_edit_whose_event_was_lost",
+        "jobs/test_jobs.py::test_every_job_runs_and_its_result_and_next_run_are_kept",
     ],
     "AVIDS2/memorix#291": [
         "faults/test_user_reports.py::test_a_held_write_lock_stops_no_reader_is_waited_for_and_is_reported",
@@ -52,11 +52,11 @@ REPORTS = {
     ],
     "getzep/graphiti#1707": [
         "faults/test_kills.py::test_a_killed_write_is_whole_or_not_made",
-        "test_jobs.py::test_a_failing_job_stops_no_other_and_is_tried_again_soon",
-        "test_llm_faults.py::test_a_fault_leaves_the_rule_facts_standing_and_the_chunk_queued",
+        "jobs/test_jobs.py::test_a_failing_job_stops_no_other_and_is_tried_again_soon",
+        "llm/test_llm_faults.py::test_a_fault_leaves_the_rule_facts_standing_and_the_chunk_queued",
     ],
-    "modelcontextprotocol/servers#3953": ["test_mcp.py::test_replies_are_bounded_and_lead_to_the_rest"],
-    "MemMachine/MemMachine#681": ["test_mcp.py::test_nothing_but_protocol_reaches_stdout"],
+    "modelcontextprotocol/servers#3953": ["serving/test_mcp.py::test_replies_are_bounded_and_lead_to_the_rest"],
+    "MemMachine/MemMachine#681": ["serving/test_mcp.py::test_nothing_but_protocol_reaches_stdout"],
 }
 
 

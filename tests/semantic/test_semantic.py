@@ -14,7 +14,7 @@ from erstwhile import ErstwhileError
 from erstwhile.language_model import cache_folder
 from erstwhile.semantic.choice import chosen_model
 from notebook import Notebook
-from test_mcp import converse
+from stdio_server import converse
 
 CAR, SOUP = "The car would not start this morning.", "Lentil soup needs more salt."
 PRIVATE = "---\nvisibility: private\n---\n"

@@ -1,4 +1,4 @@
-"""The phrases that state a fact. A new verb is one line here and one example in `tests/prose_examples`.
+"""The phrases that state a fact. A new verb is one line here and one example in `tests/prose/examples`.
 
 A pattern is a slot, a verb in its base form, and what follows. `a|b` is a choice and `[…]` is optional. A pattern
 with `be` and a participle also matches without the `be`, as notes leave it out. The slots are:

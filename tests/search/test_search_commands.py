@@ -3,7 +3,7 @@
 import json
 
 from notebook import billing_story
-from test_mcp import converse
+from stdio_server import converse
 
 
 def test_the_command_shows_what_is_outdated_and_what_replaced_it(notes, cli):

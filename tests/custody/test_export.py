@@ -21,7 +21,7 @@ from notebook import Notebook, billing_story
 from random_vaults import answers, live
 from store_files import store_of
 
-FIRST_VERSION = Path(__file__).parent / "exports/version-1.jsonl"
+FIRST_VERSION = Path(__file__).parents[1] / "exports/version-1.jsonl"
 PRIVATE = "---\nvisibility: private\nowner: Ana Ruiz\n---\n"
 
 

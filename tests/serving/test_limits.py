@@ -15,7 +15,7 @@ from erstwhile.server.app import build_server
 from erstwhile.server.quoting import marked_as_quoted
 from erstwhile.server.tools import GROUPS, TOOLS
 from mock_llm import configure
-from test_mcp import converse
+from stdio_server import converse
 
 VERBS = {"remember", "recall", "entity", "synthesize", "forget"}
 WRITERS = [name for name, tool in TOOLS.items() if tool.writes]

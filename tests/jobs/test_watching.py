@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-import test_mcp
+import stdio_server
 from erstwhile import StoreBusyError, Vault
 from erstwhile.jobs import watcher
 from erstwhile.jobs.digest_file import NAME
@@ -144,9 +144,9 @@ def test_the_command_reports_each_run_and_ends_cleanly(notes):
 
 def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_path, monkeypatch):
     notes.write({"Atlas.md": "status:: active\n\n[[Vega]] [[Nova]]", "Vega.md": "", "Nova.md": ""})
-    plain, pid = test_mcp.command(notes), tmp_path / "pid"
+    plain, pid = stdio_server.command(notes), tmp_path / "pid"
     commands = iter([["sh", "-c", 'echo $$ > "$0"; exec "$@"', str(pid), *plain], plain])
-    monkeypatch.setattr(test_mcp, "command", lambda _: next(commands))
+    monkeypatch.setattr(stdio_server, "command", lambda _: next(commands))
     store = Vault(notes.path)
 
     def edit_is_seen(status):
@@ -174,10 +174,10 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
     async def with_first(first):
         await asyncio.to_thread(until, lambda: all(job.last_run for job in store.jobs()))
         assert all(job.next_run > datetime.now(UTC) for job in store.jobs())
-        await asyncio.to_thread(test_mcp.converse, notes, with_second)
+        await asyncio.to_thread(stdio_server.converse, notes, with_second)
 
     with store:
-        test_mcp.converse(notes, with_first)
+        stdio_server.converse(notes, with_first)
 
 
 def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, monkeypatch):

@@ -7,6 +7,7 @@ import unicodedata
 
 import pytest
 
+from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault, VaultError
 from erstwhile_extractors import limits
 
@@ -44,11 +45,6 @@ def test_the_same_facts_as_the_clean_file(name, data, notes):
     assert notes.triples() == FACTS
     assert notes.facts("Café", "uses")[0].sources[0].lines == (7, 7)
     assert (notes.path / name).read_bytes() == data
-
-
-LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(
-    f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}, *a{i - 1}, *a{i - 1}]\n" for i in range(1, 30)
-)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from erstwhile_graph.vocabulary import UserCue
 from notebook import Notebook
 
 (DOCUMENTED,) = re.findall(
-    r"```toml\n(\[predicates.*?)```", (Path(__file__).parent.parent / "docs/notes.md").read_text("utf-8"), re.DOTALL
+    r"```toml\n(\[predicates.*?)```", (Path(__file__).parents[2] / "docs/notes.md").read_text("utf-8"), re.DOTALL
 )
 TWO_OWNERS = {
     "meetings/2025-01-06.md": "## [[Atlas]]\nowner:: Ana Ruiz",

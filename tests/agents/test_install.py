@@ -12,7 +12,7 @@ from mcp.client.stdio import stdio_client
 from erstwhile import InvalidArgumentError
 from erstwhile.clients.config_files import ConfigFile
 from erstwhile.clients.known import client_named
-from test_mcp import Agent
+from stdio_server import Agent
 
 MOVING = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA")
 

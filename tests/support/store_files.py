@@ -7,6 +7,9 @@ from contextlib import closing, suppress
 
 import apsw
 
+from erstwhile_graph.store import schema
+from erstwhile_graph.store.database import column
+
 
 def store_of(notes):
     return notes.path / ".erstwhile/store.sqlite"
@@ -66,3 +69,19 @@ def _unpacked(data):
             if stream.eof:
                 break
     return b"".join(parts)
+
+
+def make_older(notes, version):
+    """Builds the store again as that format's release did, with the same rows."""
+    notes.close()
+    newer = store_of(notes).rename(store_of(notes).with_name("newer"))
+    with closing(apsw.Connection(str(store_of(notes)))) as db:
+        db.execute("".join(schema.MIGRATIONS[:version])).fetchall()
+        db.execute("ATTACH ? AS newer", (str(newer),))
+        for table in column(db, "SELECT name FROM pragma_table_list WHERE schema = 'main' AND strict"):
+            columns = ", ".join(column(db, "SELECT name FROM pragma_table_info(?, 'main')", table))
+            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
+        db.execute("DELETE FROM meta WHERE key = 'derived_by'")
+        db.pragma("application_id", schema.APPLICATION_ID)
+        db.pragma("user_version", version)
+    newer.unlink()

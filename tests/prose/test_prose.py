@@ -1,6 +1,6 @@
 """Sentences and the claims that they must give.
 
-Each file of `prose_examples` has, for each note, a text and its claims as `subject | predicate | object @qualifier |
+Each file of `examples` has, for each note, a text and its claims as `subject | predicate | object @qualifier |
 STANCE from..to`. A text with nothing after it must give no claim. Dates that a line only implies are not shown.
 """
 
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-EXAMPLES = [yaml.safe_load(file.read_text("utf-8")) for file in sorted(Path(__file__).parent.glob("prose_examples/*"))]
+EXAMPLES = [yaml.safe_load(file.read_text("utf-8")) for file in sorted(Path(__file__).parent.glob("examples/*"))]
 
 
 def spelled(claim):

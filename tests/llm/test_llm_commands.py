@@ -4,7 +4,7 @@ import asyncio
 import threading
 from datetime import UTC, datetime, timedelta
 
-import test_mcp
+import stdio_server
 from mock_llm import MINDS, NESTS, configure, fact
 
 
@@ -41,7 +41,7 @@ def test_no_other_command_calls_it(notes, llm, cli):
     async def conversation(agent):
         assert (await agent.settled("health"))["llm"]["queued"] == 1
 
-    test_mcp.converse(notes, conversation)
+    stdio_server.converse(notes, conversation)
     assert len(llm.requests) == 1
 
 
@@ -53,8 +53,8 @@ def test_serve_works_off_the_queue_while_it_answers(notes, llm, monkeypatch):
     notes.write({"Atlas.md": f"status:: live\n\n{MINDS}"}, at=datetime.now(UTC) - timedelta(hours=1))
     under_way, go_on = threading.Event(), threading.Event()
     llm.script.append(lambda call: (under_way.set(), go_on.wait(120), call.answer()))
-    plain = test_mcp.command(notes)
-    monkeypatch.setattr(test_mcp, "command", lambda _: [*plain, "--infer"])
+    plain = stdio_server.command(notes)
+    monkeypatch.setattr(stdio_server, "command", lambda _: [*plain, "--infer"])
 
     async def values(agent):
         return sorted(found["object"] for found in (await agent.settled("facts", subject="Atlas"))["facts"])
@@ -71,4 +71,4 @@ def test_serve_works_off_the_queue_while_it_answers(notes, llm, monkeypatch):
         health = (await agent.settled("health"))["llm"]
         assert (health["claims"], health["ledger"][0]["calls"]) == (1, 1)
 
-    test_mcp.converse(notes, conversation)
+    stdio_server.converse(notes, conversation)

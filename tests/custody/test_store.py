@@ -3,18 +3,16 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import apsw
 import pytest
 
 from erstwhile import StoreBusyError, StoreError, Vault, VaultError
 from erstwhile_graph.store import schema
-from erstwhile_graph.store.database import column
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers
-from store_files import back_up, run_sql, store_of
+from store_files import back_up, make_older, run_sql, store_of
 
 KILLED = """
 import os, signal, sys
@@ -56,22 +54,6 @@ def test_a_migration_keeps_the_history(notes, monkeypatch):
         0,
         len(schema.MIGRATIONS),
     )
-
-
-def make_older(notes, version):
-    """Builds the store again as that format's release did, with the same rows."""
-    notes.close()
-    newer = store_of(notes).rename(store_of(notes).with_name("newer"))
-    with closing(apsw.Connection(str(store_of(notes)))) as db:
-        db.execute("".join(schema.MIGRATIONS[:version])).fetchall()
-        db.execute("ATTACH ? AS newer", (str(newer),))
-        for table in column(db, "SELECT name FROM pragma_table_list WHERE schema = 'main' AND strict"):
-            columns = ", ".join(column(db, "SELECT name FROM pragma_table_info(?, 'main')", table))
-            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
-        db.execute("DELETE FROM meta WHERE key = 'derived_by'")
-        db.pragma("application_id", schema.APPLICATION_ID)
-        db.pragma("user_version", version)
-    newer.unlink()
 
 
 def test_a_store_of_the_second_format_opens_whole(notes, llm):

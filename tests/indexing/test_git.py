@@ -14,7 +14,7 @@ from erstwhile.indexing.git import replay
 from erstwhile.indexing.git.instants import instants_for
 from git_notebook import THREE_OWNERS, GitNotebook, page, three_owners
 from notebook import moment
-from test_mcp import converse
+from stdio_server import converse
 
 BODY = "\nThe first line.\n\nThe second line.\n"
 
@@ -496,7 +496,7 @@ def test_the_benchmark_compares_a_field_with_git(notes):
     for status, at in (("Draft", "2025-01-10"), ("Final", "2025-02-10"), ("Final\nsuperseded-by: 2", "2025-03-10")):
         notes.commit({"EIPS/eip-1.md": f"---\nstatus: {status}\n---\n"}, at)
     notes.commit({}, "2025-04-10")
-    script = Path(__file__).parents[1] / "benchmarks/history.py"
+    script = Path(__file__).parents[2] / "benchmarks/history.py"
     printed = subprocess.check_output([sys.executable, script, notes.path, "--dates", "20"], text=True)
     right, missed = re.search(r"(\d+) of 20 values equal", printed), re.search(r"(\d+) times .*superseded", printed)
     assert (0 < int(right[1]) < 20, int(right[1]) + int(missed[1])) == (True, 20)

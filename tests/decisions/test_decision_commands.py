@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from quarrels import FILE, QUARRELS, history, quarrel
-from test_mcp import converse
+from stdio_server import converse
 
 ANA, RAJ = "Ana Ruiz", "Raj Patel"
 TO_REVIEW = QUARRELS["value"] | QUARRELS["polarity"] | {"Billing service.md": "tier:: 1", "Billing svc.md": "zone:: eu"}

@@ -151,7 +151,7 @@ def test_the_commands(notes, cli):
 
 
 def test_writers_beside_an_indexer_lose_nothing():
-    script = Path(__file__).parent.parent / "benchmarks/remembering.py"
+    script = Path(__file__).parents[2] / "benchmarks/remembering.py"
     run = subprocess.run([sys.executable, script, "--clients", "4", "--facts", "15"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "60 of 60 recalled, 0 errors" in run.stdout

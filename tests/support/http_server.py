@@ -9,7 +9,7 @@ import httpx2
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
 
-from test_mcp import Agent, command
+from stdio_server import Agent, command
 
 
 @dataclass
