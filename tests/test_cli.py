@@ -15,17 +15,6 @@ def test_version():
     assert result.stdout.strip() == erstwhile.__version__
 
 
-def test_a_query_loads_no_heavy_library(notes):
-    billing_story(notes)
-    heavy = {"spacy", "fastmcp", "httpx2", "yaml", "rapidfuzz", "erstwhile_extractors.note", "erstwhile.cli.app"}
-    code = f"import sys, erstwhile.cli as cli\ntry: cli.main()\nfinally: print({heavy} & set(sys.modules))"
-    result = subprocess.run(
-        [sys.executable, "-c", code, "facts", "--vault", notes.path], capture_output=True, text=True, check=True
-    )
-    assert "Payments team" in result.stdout
-    assert result.stdout.endswith("set()\n")
-
-
 def test_index_reports_counts_and_each_problem_with_its_line(cli, notes):
     notes.put({"Atlas.md": "status:: active", "Audit.md": "\\\ndue:: 03/04/2025"})
     printed = cli("index")

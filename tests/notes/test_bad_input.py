@@ -108,6 +108,14 @@ def test_what_is_not_a_note_is_ignored(notes):
     assert [fact.subject for fact in notes.facts()] == ["Email template migration", "template"]
 
 
+def test_what_is_not_a_note_is_ignored_with_no_pattern_of_the_user(notes):
+    skipped = ("a/node_modules/A.md", "logseq/bak/B.md", "C.excalidraw.md", "Forms [old]/D.md")
+    kept = ("my_node_modules/E.md", "a/logseq/bak/F.md", "G.excalidraw.md.md", "a/Forms [old]/H.md", "Forms o/I.md")
+    settings = {".obsidian/templates.json": '{"folder": "Forms [old]"}'}
+    notes.write(dict.fromkeys((*skipped, *kept), "status:: active") | settings)
+    assert {fact.sources[0].path for fact in notes.facts()} == set(kept)
+
+
 def test_links_out_of_the_vault_are_not_followed(notes, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/Secret.md").write_text("status:: hidden")

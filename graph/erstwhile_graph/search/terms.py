@@ -16,7 +16,7 @@ _EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400
 _INDIC_SIGNS = "\u0900-\u0963\u0966-\u0dff"  # vowel signs are no letters to `\w`
 _SIGNED = r"[a-z](?:\+\+|#(?!\w))"  # C++ and C# are not C
 _ASCII_WORD = re.compile(rf"{_SIGNED}|[a-z0-9]+")
-_WORD = re.compile(rf"([{_UNSPACED}]+)|({_SIGNED}|(?:[^\W_{_UNSPACED}]|[{_INDIC_SIGNS}])+|[{_EMOJI}])")
+_WORD = rf"([{_UNSPACED}]+)|({_SIGNED}|(?:[^\W_{_UNSPACED}]|[{_INDIC_SIGNS}])+|[{_EMOJI}])"  # slow to compile
 _CLITIC = re.compile(r"['’](?<=\w.)(?:s|t|d|m|re|ve|ll)\b")
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d]")
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
@@ -51,7 +51,7 @@ def words_of(text: str, asking: bool = False) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     words = []
-    for run, word in _WORD.findall(text):
+    for run, word in re.findall(_WORD, text):
         pairs = [run[at : at + 2] for at in range(len(run) - 1)]
         words += [word] if word else pairs if asking and pairs else [*pairs, *run]
     return words

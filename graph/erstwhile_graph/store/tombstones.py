@@ -23,7 +23,7 @@ TELLING_WORDS = 5  # fewer could be anybody's
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"  # each letter is a word
 _COMBINING = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"{MARK}|[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_COMBINING}]+)+")
+_WORD = rf"{MARK}|[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_COMBINING}]+)+"  # slow to compile, and seldom used
 
 
 class Tombstone(Struct, frozen=True, order=True):
@@ -36,7 +36,7 @@ class Tombstone(Struct, frozen=True, order=True):
 
 def words_of(text: str) -> list[str]:
     """A phrase is its words, whatever their case and whatever markup or line breaks stand between them."""
-    return [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFC", text))]
+    return [word.casefold() for word in re.findall(_WORD, unicodedata.normalize("NFC", text))]
 
 
 def lines_of(text: str) -> set[str]:
@@ -104,7 +104,7 @@ class Tombstones:
         return merged
 
     def _matches(self, text: str) -> Iterator[tuple[int, int]]:
-        words: list[str] = _WORD.findall(text)
+        words: list[str] = re.findall(_WORD, text)
         openers = {word for word in set(words) if self._opened_by(word)}
         found = [
             (index, index + stone.words - 1)
@@ -113,7 +113,7 @@ class Tombstones:
             for stone in self._opened_by(word)
             if _hash(stone.salt, "phrase", " ".join(words[index : index + stone.words]).casefold()) == stone.digest
         ]
-        spans = [word.span() for word in _WORD.finditer(text)] if found else []
+        spans = [word.span() for word in re.finditer(_WORD, text)] if found else []
         return ((spans[first][0], spans[min(last, len(spans) - 1)][1]) for first, last in found)
 
     def _is_of_purged_note(self, path: str, text: str) -> bool:

@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
@@ -186,7 +187,7 @@ class Indexer:
 
     def _plan(self) -> dict[int, int]:
         """The notes to derive. With none, and no prose put off, other packages' extractors are not imported."""
-        recipe, installed = f"{code_digest()} {terms.VERSION} {self.settings.date_order}", Installed()
+        recipe = f"{code_digest()} {terms.VERSION} {self.settings.date_order}"
         with self.database.reading() as db:
             ledger = Ledger(db)
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
@@ -196,10 +197,9 @@ class Indexer:
             had_problems = ledger.has_problems(OF_EXTRACTORS)
         if self._reader:
             return behind | unread
-        readable = bool(awaiting) and self._english.is_available
-        if not (is_outdated or behind or readable or put_off or unread or had_problems) and installed.looks_like(
-            roster
-        ):
+        readable, installed = bool(awaiting) and self._english.is_available, Installed(were_any=bool(roster))
+        has_work = is_outdated or behind or readable or put_off or unread or had_problems
+        if not has_work and installed.looks_like(roster):
             return {}
         from erstwhile_extractors.reading import NoteReader
 
@@ -248,8 +248,17 @@ def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
 def code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
     digest, here = blake2b(digest_size=12), Path(__file__).parent
-    packages = (Path(package.__path__[0]) for package in (erstwhile_graph, erstwhile_extractors))
-    files = [file for package in packages for file in sorted((*package.rglob("*.py"), *package.rglob("*.tsv")))]
+    files = [file for package in (erstwhile_graph, erstwhile_extractors) for file in _code_in(package.__path__[0])]
     for file in (*files, here / "derive.py", here.parent / "plugins" / "running.py"):
-        digest.update(file.read_bytes())
+        with open(file, "rb", buffering=0) as code:
+            digest.update(code.readall())
     return digest.hexdigest()
+
+
+def _code_in(folder: str) -> Iterator[str]:
+    """Every command asks, and pathlib takes three times as long."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.endswith((".py", ".tsv")):
+            yield entry.path
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _code_in(entry.path)

@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.replay import Replay
 from erstwhile.indexing.git.repository import GitError, Repository
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault
@@ -24,6 +24,9 @@ from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import DAWN, Instant, datetime_of
+
+if TYPE_CHECKING:
+    from erstwhile.indexing.git.replay import Replay
 
 INDEXED_AT = "indexed_at"
 _VAULT = "vault"
@@ -67,6 +70,8 @@ class Recording:
         newly_private = {} if indexed_at is None else self._newly_private(today, signatures, before, now)
         latest = before
         if repository and fingerprint != position.fingerprint:
+            from erstwhile.indexing.git.replay import Replay
+
             replay = Replay(repository, today, newly_private, partial(self.progress, "Replaying git history"))
             self._replay(replay, position, fingerprint, DAWN if indexed_at is None else indexed_at, now, recorded)
             with self.database.reading() as db:
@@ -115,7 +120,7 @@ class Recording:
             }
 
     def _replay(
-        self, replay: Replay, position: Position, fingerprint: str, after: Instant, now: Instant, recorded: Recorded
+        self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant, recorded: Recorded
     ) -> None:
         try:
             with closing(replay.repository):

@@ -10,8 +10,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
-
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
@@ -40,9 +38,13 @@ class NoteFile(NamedTuple):
     signature: str  # changes whenever the file may have
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     """It keeps its verdicts, since a server lists the same paths before each reply."""
+    if not patterns:
+        return lambda _: None
+    from pathspec import GitIgnoreSpec
+
     spec = GitIgnoreSpec.from_lines(patterns)
     return lru_cache(maxsize=_MOST_VERDICTS)(lambda path: spec.check_file(path).include)
 
@@ -51,10 +53,13 @@ class Rules:
     """Which paths are notes."""
 
     def __init__(self, root: Path, ignore: tuple[str, ...]) -> None:
-        own = [composed(pattern) for pattern in ignore]
+        own, templates = tuple(map(composed, ignore)), _template_folders(root)
+        self._patterns = (*_NOT_NOTES, *map(_pattern_of_folder, templates), *own)
+        # Matching is slow, and the patterns that are not the user's match only a path that spells them out.
+        spelled = [""] if own else [*(pattern.lstrip("*") for pattern in _NOT_NOTES), *templates]
+        self._may_match = re.compile("|".join(map(re.escape, spelled))).search
         try:
-            self._is_ignored = _matcher((*_NOT_NOTES, *_template_folders(root), *own))
-            self._own = GitIgnoreSpec.from_lines(own)
+            self._own = _matcher(own)
         except (ValueError, re.error) as error:
             raise InvalidArgumentError(
                 f"An `ignore` pattern is not valid: {error}.", "Write it as in .gitignore."
@@ -67,7 +72,7 @@ class Rules:
 
     def ignores(self, path: str) -> bool:
         """Whether it would be a note, but for the user's `ignore`."""
-        return path.lower().endswith(_SUFFIXES) and self._own.match_file(path)
+        return path.lower().endswith(_SUFFIXES) and bool(self._own(path))
 
     def wants_entry(self, name: str, path: str, is_folder: bool) -> bool:
         if (
@@ -76,12 +81,13 @@ class Rules:
             or ("<" in name and redact(name).hidden)
         ):
             return False
-        ignored = self._is_ignored(f"{path}/" if is_folder else path)
+        path += "/" * is_folder
+        ignored = _matcher(self._patterns)(path) if self._may_match(path) else None
         is_template = "templat" in name.lower() and (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
         return not (is_template if ignored is None else ignored)  # so that `!pattern` brings a template back
 
     def brings_back(self, path: str) -> bool:
-        return self._own.check_file(path).include is False
+        return self._own(path) is False
 
     def _wants_all_of(self, path: str, is_folder: bool) -> bool:
         folder, _, name = path.rpartition("/")
@@ -191,6 +197,10 @@ def unreadable(path: str, error: OSError) -> Problem:
     return Problem(path, 1, "unreadable", message, "Check its permissions.")
 
 
+def _pattern_of_folder(path: str) -> str:
+    return "/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", path) + "/"
+
+
 def _template_folders(root: Path) -> list[str]:
     """Obsidian lets a user name them freely."""
     folders = []
@@ -200,5 +210,5 @@ def _template_folders(root: Path) -> list[str]:
             folder = json.loads(file.read_bytes())[key].strip("/") if file.is_file() else ""
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             continue  # Obsidian's own business
-        folders += ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", composed(folder)) + "/"] if folder else []
+        folders += [composed(folder)] if folder else []
     return folders

@@ -6,7 +6,6 @@ import apsw
 import msgspec
 from msgspec import Struct
 
-from erstwhile.llm.exclusions import Exclusions
 from erstwhile.settings import Settings
 from erstwhile_graph.records.health import LlmHealth
 from erstwhile_graph.store.database import get_meta, set_meta
@@ -39,6 +38,8 @@ def llm_health(db: apsw.Connection, root: Path, settings: Settings, private: boo
     progress, replies = LlmProgress(db), Replies(db)
     if not (status := load_status(db) or (Status() if replies.ledger() else None)):  # `synthesize` leaves no status
         return None
+    from erstwhile.llm.exclusions import Exclusions
+
     excluded = Exclusions(root, settings.llm_exclude, status.exclude)
     claims, dropped = progress.tally(private)
     return LlmHealth(

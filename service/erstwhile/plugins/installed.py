@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
-from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from erstwhile.plugins.interface import Extractor
 from erstwhile_graph.records.health import Problem
 
 if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from erstwhile.plugins.interface import Extractor
     from erstwhile.plugins.running import Plugin
 
 GROUP = "erstwhile.extractors"
@@ -43,9 +45,13 @@ class Loaded:
 
 
 class Installed:
-    def __init__(self) -> None:
+    def __init__(self, were_any: bool) -> None:
         self.entries: dict[str, list[EntryPoint]] = {}
         self.problems: list[Problem] = []
+        if not (were_any or _may_be_declared()):
+            return
+        from importlib.metadata import entry_points
+
         try:
             for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
                 self.entries.setdefault(entry.name, []).append(entry)
@@ -78,6 +84,27 @@ class Installed:
             if name not in _OWN_NAMES:
                 loaded.plugins.append(Plugin(name, extractor))
         return loaded
+
+
+def _may_be_declared() -> bool:
+    """Whether any package may name the group. Asking `importlib.metadata` costs a query a tenth of its time."""
+    if any(finder is not PathFinder and hasattr(finder, "find_distributions") for finder in sys.meta_path):
+        return True
+    try:
+        return any(
+            _names_the_group(os.path.join(folder, name, "entry_points.txt"))
+            for folder in filter(os.path.exists, (place or "." for place in sys.path))
+            for name in os.listdir(folder)
+            if name.lower().endswith(("dist-info", "egg-info"))
+        )
+    except OSError:  # an archive on the path, for one
+        return True
+
+
+def _names_the_group(file: str) -> bool:
+    with suppress(FileNotFoundError, NotADirectoryError), open(file, "rb") as declared:
+        return GROUP.encode() in declared.read()
+    return False
 
 
 def _load(entries: list[EntryPoint]) -> tuple[Extractor, str]:

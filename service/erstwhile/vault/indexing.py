@@ -1,7 +1,7 @@
 """The methods that bring the store up to date."""
 
 from functools import partial
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from erstwhile.arguments import (
     check_paging,
@@ -10,7 +10,6 @@ from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
 from erstwhile.jobs.digest_file import DigestFile
-from erstwhile.llm.report import InferReport
 from erstwhile.llm.status import llm_health
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
@@ -20,6 +19,9 @@ from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
+
+if TYPE_CHECKING:
+    from erstwhile.llm.report import InferReport
 
 
 class Indexing(VaultBase):
@@ -61,7 +63,7 @@ class Indexing(VaultBase):
         unattended: bool = False,
         wait: float | None = None,
         progress: Progress | None = None,
-    ) -> InferReport:
+    ) -> "InferReport":
         """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
         from erstwhile.llm.config import load_config
         from erstwhile.llm.estimate import estimate
