@@ -18,6 +18,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, is_attended, print_json, progress_bars, say, warn
 from erstwhile.custody.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.importing.report import read_kind
+from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 
 _Report = TypeVar("_Report")
@@ -138,8 +139,8 @@ def purge(
     """Erase a note or a phrase from the store and its backups, for good. The notes themselves are not changed."""
     if phrase == "-":  # which keeps it out of the shell's history
         phrase = getpass("Phrase: ") if is_attended() else sys.stdin.read()
-    if note and os.path.isfile(note) and Path(note).resolve().is_relative_to(options.root().resolve()):
-        note = str(Path(note).resolve())
+    if note and os.path.isfile(note) and Path(real_path(note)).is_relative_to(real_path(options.root())):
+        note = real_path(note)
     with options.open() as vault:
         if dry_run or not yes:
             preview = vault.purge(note, phrase=phrase, confirm=False)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import tempfile
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -61,7 +62,7 @@ def demo(*, options: Options = DEFAULTS) -> None:
         _show(reply)
     for gap in gaps:
         warn(f"\nThese answers rest on fields alone, so they are out of date. {gap}")
-    kept = f"cd {shlex.quote(str(root))}" if options.vault else "erstwhile demo --vault example"
+    kept = f"cd {_as_typed([str(root)])}" if options.vault else "erstwhile demo --vault example"
     say(f"\nAsk your own questions: {kept}\nIndex your own notes:   erstwhile index --vault PATH")
 
 
@@ -105,7 +106,12 @@ def _command(name: str, query: dict[str, Any]) -> str:
         for key, value in query.items()
         for word in ([] if key == "subject" else [f"--{key.replace('_', '-')}"]) + [value]
     )
-    return shlex.join(["erstwhile", name, *flags])
+    return _as_typed(["erstwhile", name, *flags])
+
+
+def _as_typed(words: list[str]) -> str:
+    """Windows' command prompt knows no single quotes."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _show(reply: Reply) -> None:

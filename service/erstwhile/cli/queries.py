@@ -16,6 +16,7 @@ from erstwhile.answers.replies import Listing, Reply, TimelineReply
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import print_json, progress_bars, say, warn
+from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.resolve.results import ContradictionKind
@@ -195,8 +196,8 @@ def _as_the_shell_means(note: str, options: Options) -> str:
     file = re.sub(r":[\d-]+$", "", note)
     if not os.path.isfile(file):
         return note
-    path = Path(file).resolve()
-    return f"{path}{note[len(file) :]}" if path.is_relative_to(options.root().resolve()) else note
+    path = Path(real_path(file))
+    return f"{path}{note[len(file) :]}" if path.is_relative_to(real_path(options.root())) else note
 
 
 def _page(options: Options, limit: int | None, offset: int) -> dict[str, int | None]:

@@ -9,6 +9,7 @@ from typing import BinaryIO, cast, get_args
 from erstwhile.custody.backups import Backups
 from erstwhile.custody.reports import ExportFormat
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.real_paths import real_path
 from erstwhile.settings import FILE_NAME
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -29,10 +30,10 @@ def format_of(file: Path, stated: str | None) -> ExportFormat:
 
 
 def check_destination(file: Path, backups: Backups, replace: bool) -> None:
-    real, store = Path(os.path.realpath(file)), backups.database.file.resolve()
+    real, store = Path(real_path(file)), real_path(backups.database.file)
     if any(path.name.lower().endswith((".md", ".markdown")) or path.name == FILE_NAME for path in (file, real)):
         raise InvalidArgumentError(f"{file} is the name of a note or of settings, or links to one.", "Choose another.")
-    if str(real) == str(store) or str(real).startswith(f"{store}-") or real.parent == backups.folder.resolve():
+    if str(real) == store or str(real).startswith(f"{store}-") or str(real.parent) == real_path(backups.folder):
         raise InvalidArgumentError(f"{file} is where the store or its backups are kept.", "Choose another place.")
     if os.path.exists(real) and not os.path.isfile(real):
         raise InvalidArgumentError(f"{file} is a folder or a device.", "Name a file.")

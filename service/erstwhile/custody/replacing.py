@@ -10,6 +10,7 @@ from pathlib import Path
 from erstwhile.custody.backups import Backup, Backups, copy_store, is_sound, scratch_store
 from erstwhile.custody.exporting import path_of
 from erstwhile.custody.purges import Purges
+from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import Database, column, get_meta, set_meta
@@ -138,6 +139,6 @@ def backup_named(backups: Backups, name: str | None) -> Path:
     if not (found and os.path.isfile(found[0])):
         cause = f"There is no backup “{name}”" if name else f"There is no backup in {backups.folder} that can be read"
         raise NotFoundError(f"{cause}.", "`erstwhile backups` shows what there is; a file's path works too.")
-    if found[0].resolve() == backups.database.file.resolve():
+    if real_path(found[0]) == real_path(backups.database.file):
         raise InvalidArgumentError(f"{found[0]} is the store itself.", "Name a backup.")
     return found[0]

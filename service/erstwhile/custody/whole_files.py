@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from erstwhile.open_files import remove_file, replace_file
+
 
 @contextmanager
 def written_whole(file: Path) -> Iterator[BinaryIO]:
@@ -16,6 +18,6 @@ def written_whole(file: Path) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(descriptor)
-        os.replace(draft, file)
+        replace_file(draft, file)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        remove_file(draft)

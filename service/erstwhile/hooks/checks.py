@@ -11,6 +11,8 @@ from erstwhile.clients.config_files import ConfigFile
 from erstwhile.clients.hook_entries import installed_hooks
 from erstwhile.hooks import failures, queue, state
 from erstwhile.hooks.calls import Call
+from erstwhile.open_files import remove_file
+from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import ErstwhileError
 
 _INSTALLED = "installed"
@@ -30,7 +32,7 @@ def note_install(vault: Path, settings: Path) -> None:
 
 def note_uninstall(vault: str) -> None:
     folder = state.folder_for(vault or os.sep)
-    state.remove(os.path.join(folder, _INSTALLED))
+    remove_file(os.path.join(folder, _INSTALLED))
     failures.forget_all(folder)
 
 
@@ -79,7 +81,7 @@ def _failure(file: str, is_own: bool) -> Iterator[Finding]:
 
 
 def _is_for(call: Call, vault: Path) -> bool:
-    return bool(call.vault) and Path(call.vault).resolve() == vault
+    return bool(call.vault) and Path(real_path(call.vault)) == vault
 
 
 def _when(seconds: float) -> str:

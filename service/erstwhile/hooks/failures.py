@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from erstwhile.hooks import state
+from erstwhile.open_files import remove_file, replace_file
 
 STANDING, MENDED = "failed-", "mended-"
 
@@ -15,17 +16,17 @@ class HookError(Exception):
 
 def record(folder: str, vault: str, event: str, message: str) -> None:
     state.save(_file(folder, STANDING, event), {"vault": vault, "event": event, "at": time.time(), "message": message})
-    state.remove(_file(folder, MENDED, event))
+    remove_file(_file(folder, MENDED, event))
 
 
 def note_success(folder: str, event: str) -> None:
     with suppress(FileNotFoundError):
-        os.replace(_file(folder, STANDING, event), _file(folder, MENDED, event))
+        replace_file(_file(folder, STANDING, event), _file(folder, MENDED, event))
 
 
 def forget_all(folder: str) -> None:
     for file in (*state.files_in(folder, STANDING), *state.files_in(folder, MENDED)):
-        state.remove(file)
+        remove_file(file)
 
 
 def described(error: BaseException) -> str:

@@ -7,6 +7,7 @@ import os
 import time
 
 from erstwhile.hooks import state
+from erstwhile.open_files import remove_file
 
 _QUEUE = "queue"
 
@@ -24,7 +25,7 @@ class Queued:
         self.failure = str(fields.get("failure") or "")
 
     def done(self) -> None:
-        state.remove(self._file)
+        remove_file(self._file)
 
     def failed(self, message: str) -> None:
         """It stays for the next try, and `doctor` shows why."""
@@ -38,7 +39,7 @@ def add(folder: str, transcript: str, scope: str | None) -> None:
     fields: dict[str, object] = {"transcript": transcript, "scope": scope, "at": time.time()}
     state.save(os.path.join(queue, f"{key}-{os.urandom(6).hex()}"), fields)
     for file in earlier:
-        state.remove(file)
+        remove_file(file)
 
 
 def waiting(vault: str | os.PathLike[str]) -> list[Queued]:
@@ -49,7 +50,7 @@ def waiting(vault: str | os.PathLike[str]) -> list[Queued]:
         if isinstance(transcript := fields.get("transcript"), str) and not _is_gone(transcript):
             found.append(Queued(file, fields))
         else:
-            state.remove(file)
+            remove_file(file)
     return sorted(found, key=lambda queued: queued.at)
 
 

@@ -5,6 +5,9 @@ import os
 import zlib
 from contextlib import suppress
 
+from erstwhile.open_files import remove_file, replace_file
+from erstwhile.real_paths import real_path
+
 
 def key_of(text: str) -> str:
     """Two checksums, since `hashlib` is slow to import."""
@@ -17,7 +20,7 @@ def folder_for(vault: str | os.PathLike[str], data: str | None = None) -> str:
         from erstwhile.store_location import data_folder
 
         data = str(data_folder())
-    return os.path.join(os.path.expanduser(data), "hooks", key_of(os.path.normcase(os.path.realpath(vault))))
+    return os.path.join(os.path.expanduser(data), "hooks", key_of(os.path.normcase(real_path(vault))))
 
 
 def save(file: str, fields: dict[str, object]) -> None:
@@ -28,9 +31,9 @@ def save(file: str, fields: dict[str, object]) -> None:
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
             stream.write(json.dumps(fields).encode())
-        os.replace(draft, file)
+        replace_file(draft, file)
     finally:
-        remove(draft)
+        remove_file(draft)
 
 
 def load(file: str) -> dict[str, object]:
@@ -39,11 +42,6 @@ def load(file: str) -> dict[str, object]:
         if isinstance(fields := json.load(stream), dict):
             return fields
     return {}
-
-
-def remove(file: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(file)
 
 
 def files_in(folder: str, prefix: str = "") -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import json
 
 from erstwhile.importing.turns import project_of
+from erstwhile.real_paths import real_path
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.search.terms import folded
@@ -40,7 +41,7 @@ class Topics:
         names = [*(project_of(str(folder)) for folder in folders), *(placed.tracked.claim.subject for placed in pages)]
         self.own = list(dict.fromkeys(view.linker.entity(name) for name in names if name))
         self.keys = sorted({key for entity in self.own for key in (entity, *view.linker.keys_of(entity))})
-        self.holds_the_vault = any(vault.is_relative_to(folder.resolve()) for folder in folders)
+        self.holds_the_vault = any(vault.is_relative_to(real_path(folder)) for folder in folders)
         stated = self._claims(_STATES_A_FACT if self.holds_the_vault else f"{_STATES_A_FACT} AND {_IN_NOTES}", notes)
         self._stated = dict.fromkeys(
             (view.linker.subject_of(p.tracked.claim), p.tracked.claim.predicate) for p in stated
@@ -58,7 +59,7 @@ class Topics:
     def _notes_of(self, folders: list[Path]) -> list[int]:
         """Those whose `workspace` field names it. Pages come first, or conversations would crowd them out."""
         homely = [f"~/{f.relative_to(Path.home()).as_posix()}" for f in folders if f.is_relative_to(Path.home())]
-        spellings = [*homely, *(folder.as_posix() for folder in folders)]
+        spellings = [*homely, *(folder.as_posix() for folder in folders), *map(str, folders)]
         sql = """SELECT DISTINCT f.note FROM facets f JOIN notes n ON n.id = f.note
             WHERE f.name = 'workspace' AND f.value IN (SELECT value FROM json_each(?)) AND f.known_to > ?
             AND NOT n.private ORDER BY n.path LIKE 'Erstwhile %', n.latest DESC LIMIT ?"""

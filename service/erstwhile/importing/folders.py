@@ -8,6 +8,7 @@ from typing import NamedTuple
 from erstwhile.hooks.queue import waiting
 from erstwhile.importing.report import SourceKind, read_kind
 from erstwhile.llm.config import config_file
+from erstwhile.real_paths import real_path
 from erstwhile.settings import read_toml, refuse_unknown
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -40,7 +41,7 @@ def folders_for(root: Path) -> list[Folder]:
 
 def as_configured(source: Folder, folders: list[Folder]) -> Folder:
     """What the user set for importing a folder holds for all that is written from it, whichever way it arrives."""
-    path = Path(os.path.realpath(source.path))
+    path = Path(real_path(source.path))
     around = [folder for folder in folders if path.is_relative_to(folder.path)]
     scope = source.scope or next((folder.scope for folder in around if folder.scope), None)
     return Folder(source.kind, path, scope, source.private or any(folder.private for folder in around))
@@ -60,4 +61,4 @@ def _path(entry: dict[str, object], key: str, file: Path) -> Path:
     path = os.path.expanduser(value) if isinstance(value := entry.get(key), str) and "\0" not in value else ""
     if not os.path.isabs(path):
         raise InvalidArgumentError(f"An [[import]] in {file} has no full path as `{key}`.", _EXAMPLE)
-    return Path(os.path.realpath(path))
+    return Path(real_path(path))

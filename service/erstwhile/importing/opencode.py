@@ -1,5 +1,6 @@
 """Reads Opencode's database, whose messages stand in either of two sets of tables."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -61,7 +62,8 @@ def _opened(file: Path) -> apsw.Connection:
     """Even a reader makes files beside a database in WAL mode, unless it is told that nobody else has it open."""
     with file.open("rb") as stream:
         is_at_rest = stream.read(19)[18:] == b"\2" and not Path(f"{file}-wal").exists()
-    address = file.absolute().as_uri() + "?immutable=1" * is_at_rest
+    # SQLite takes no host, so that of a Windows share counts as part of the path.
+    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + "?immutable=1" * is_at_rest
     return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
 
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from erstwhile.indexing.derive import Derived, Haste, derive_note
+from erstwhile.indexing.processes import WITHOUT_WINDOW
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
@@ -67,7 +68,12 @@ class Helpers:
         for _ in range(spare_cores()):
             with suppress(OSError):
                 process = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | variables
+                    command,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | variables,
+                    creationflags=WITHOUT_WINDOW,
                 )
                 self._running.append((process, threading.Thread(target=self._keep_busy, args=[process], daemon=True)))
                 self._running[-1][1].start()

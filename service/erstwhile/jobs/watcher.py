@@ -9,6 +9,7 @@ from threading import Event
 
 import watchfiles
 
+from erstwhile.real_paths import is_link
 from erstwhile.settings import FILE_NAME
 
 QUIET = 1.0  # seconds with no event, so that a save in several steps is one edit
@@ -66,7 +67,7 @@ def _activity(root: Path, stop: Event) -> Iterator[bool]:
 def _folders(root: Path) -> set[str]:
     found = {str(root)}
     for folder, inside, _ in os.walk(root):
-        inside[:] = [name for name in inside if not (_is_skipped(name) or os.path.islink(os.path.join(folder, name)))]
+        inside[:] = [name for name in inside if not (_is_skipped(name) or is_link(os.path.join(folder, name)))]
         found.update(path for name in inside if _is_unicode(path := os.path.join(folder, name)))
     return found
 

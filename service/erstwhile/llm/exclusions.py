@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError
 
 
@@ -25,7 +26,7 @@ class Exclusions:
 
     def _as_place(self, pattern: str) -> str:
         path = Path(os.path.expanduser(pattern.strip().replace("\\", "/")))
-        if path.is_absolute() and (real := Path(os.path.realpath(path))).is_relative_to(self._root):
+        if path.is_absolute() and (real := Path(real_path(path))).is_relative_to(self._root):
             path = real.relative_to(self._root)
         return "" if pattern.strip() and path == Path() else f"{_folded(path.as_posix()).strip('/')}/"
 

@@ -9,6 +9,7 @@ import apsw
 import msgspec
 from msgspec import Struct
 
+from erstwhile.real_paths import real_path
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.records.mirror import MirrorStatus
 from erstwhile_graph.store.database import get_meta, rows, set_meta
@@ -41,7 +42,7 @@ def save_state(db: apsw.Connection, state: State) -> None:
 
 def own_state(db: apsw.Connection, root: Path, store: Path) -> State:
     """A store that was moved keeps its group, and a copy gets its own. One made anew in its place finds the old one."""
-    place, state = os.fsencode(store.resolve()), load_state(db)
+    place, state = os.fsencode(real_path(store)), load_state(db)
     if state and (state.store == place or not os.path.exists(state.store)):
         state.store = place
         return state

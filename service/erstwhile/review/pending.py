@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.open_files import remove_file
 from erstwhile.store_location import prepare_folder
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.tombstones import Tombstones
@@ -51,7 +52,7 @@ class PendingWrites:
 
     def remove(self, write: PendingWrite) -> None:
         with self._explained():
-            self._file(write).unlink(missing_ok=True)
+            remove_file(self._file(write))
 
     def files(self) -> list[Path]:
         return list(self._folder.glob("*.json"))

@@ -16,6 +16,7 @@ from erstwhile.arguments import (
 from erstwhile.custody.backups import Backups
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.scan import require_folder
+from erstwhile.real_paths import real_path
 from erstwhile.review.rehearsal import Draft, Rehearsed, RehearsingWriter
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder, store_file
@@ -44,7 +45,7 @@ class VaultBase:
         include_private: bool = True,
         date_order: Literal["dmy", "mdy"] | None = None,
     ) -> None:
-        self._root = Path(os.path.expanduser(path)).resolve()
+        self._root = Path(real_path(os.path.expanduser(path)))
         require_folder(self._root)
         self._clock = clock or (lambda: datetime.now(UTC))
         self._private, self._date_order = include_private, date_order

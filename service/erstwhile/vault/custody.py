@@ -17,6 +17,7 @@ from erstwhile.custody.reports import ExportFormat, ExportReport, ImportReport, 
 from erstwhile.custody.targets import plan_purge
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.mirror.state import load_state
+from erstwhile.real_paths import real_path
 from erstwhile.review.pending import PendingWrites
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
@@ -57,7 +58,7 @@ class Custody(Indexing):
             else:
                 records = write_facts(whole, format, include_private, as_of is None, stream)
         warnings = []
-        if include_private and path.resolve().is_relative_to(self._root):
+        if include_private and Path(real_path(path)).is_relative_to(self._root):
             warnings.append("The file is in the vault, so git or a sync may copy it, with any private text in it.")
         if is_log and PendingWrites(self._database.file).files():
             warnings.append("Writes that wait for `erstwhile review` are not in the log until they are approved.")

@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.open_files import remove_file
 from erstwhile.store_location import data_folder
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 
@@ -61,7 +62,7 @@ class Tokens:
             raise NotFoundError(f"This vault has no token named “{name[:80]}”.", "See `erstwhile token list`.")
         with self._explained():
             for file in files:
-                file.unlink(missing_ok=True)
+                remove_file(file)
 
     def exist(self) -> bool:
         return bool(_from_variable() or self._files())

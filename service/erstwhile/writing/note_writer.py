@@ -6,19 +6,16 @@ import os
 import re
 import secrets
 import stat
-import sys
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path, PurePosixPath
 
+from erstwhile.open_files import replace_file
+from erstwhile.writer_lock import writer_lock
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
-from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, VaultError
+from erstwhile_graph.errors import InvalidArgumentError, VaultError
 
 _PATIENCE = 60.0  # seconds
-_THREADS = threading.Lock()  # for systems that cannot lock a folder
 _PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
 _ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -30,14 +27,9 @@ _ENCODINGS = (
 @contextmanager
 def writing_notes(root: Path, wait: float | None = None) -> Iterator["NoteWriter"]:
     """One writer at a time, so that what it has read still stands when it writes. It cannot be nested."""
-    deadline = time.monotonic() + (_PATIENCE if wait is None else wait)
     with ExitStack() as held:
         with _explained(root):
-            acquire = _lock_for(root, held)
-        while not acquire():
-            if time.monotonic() >= deadline:
-                raise StoreBusyError("Another process is writing to this vault.", "Try again.")
-            time.sleep(0.01)
+            held.enter_context(writer_lock(root, _PATIENCE if wait is None else wait))
         yield NoteWriter(root)
 
 
@@ -116,7 +108,7 @@ class NoteWriter:
                     if mode is not None:
                         draft.chmod(mode)
                     _write(descriptor, data)
-                draft.replace(file)
+                replace_file(draft, file)
             finally:
                 with suppress(OSError):
                     draft.unlink()
@@ -145,32 +137,6 @@ def encoding_of(data: bytes) -> str:
 def _decoded(data: bytes) -> tuple[str, str]:
     encoding = encoding_of(data)
     return data.decode(encoding, errors="replace").lstrip("\ufeff"), encoding
-
-
-def _lock_for(root: Path, held: ExitStack) -> Callable[[], bool]:
-    """The folder itself is locked: that leaves no file in the vault, and holds whichever store a process uses."""
-
-    def among_threads() -> bool:
-        if acquired := _THREADS.acquire(blocking=False):
-            held.callback(_THREADS.release)
-        return acquired
-
-    if sys.platform == "win32":
-        return among_threads
-    import fcntl
-
-    lock = partial(fcntl.flock, held.enter_context(_opened(root, os.O_RDONLY)), fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-    def among_processes() -> bool:
-        try:
-            lock()
-        except BlockingIOError:
-            return False
-        except OSError:  # some network file systems
-            return among_threads()
-        return True
-
-    return among_processes
 
 
 @contextmanager
