@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from erstwhile.real_paths import is_link
 from erstwhile_graph.errors import StoreError
 
 FOLDER_NAME = ".erstwhile"
@@ -16,7 +17,7 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
         return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
     folder = root / FOLDER_NAME
     own = [folder, folder / ".gitignore", *folder.glob(f"{_FILE_NAME}*")]
-    if link := next((path for path in own if path.is_symlink()), None):
+    if link := next((path for path in own if is_link(path)), None):
         raise StoreError(f"{link} is a link, which could lead out of the vault.", "Remove it, or use --db.")
     return folder / _FILE_NAME
 

@@ -1,5 +1,6 @@
 """Runs a command, and turns errors into messages and exit codes."""
 
+import errno
 import io
 import logging
 import os
@@ -41,20 +42,33 @@ def run(app: App, arguments: Sequence[str]) -> int:
 
 
 def main(app: App) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=PLAIN_PUNCTUATION)
+    _prepare_streams()
     logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
     try:
         code = run(app, sys.argv[1:])
         if sys.stdout and not sys.stdout.closed:
             sys.stdout.flush()
     except OSError as error:
-        code = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _FAILED
+        code = _PIPE_CLOSED if _is_closed_pipe(error) else _FAILED
         if code == _FAILED:
             warn(f"error: {error}", "red")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it exits
     sys.exit(code)
+
+
+def _prepare_streams() -> None:
+    """Windows gives pipes and files an old code page, which lacks most of the letters that names may have."""
+    in_utf8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if in_utf8 else None, errors=PLAIN_PUNCTUATION)
+    if in_utf8 and isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:

@@ -13,6 +13,8 @@ from typing import Literal, TypeAlias, cast
 
 import apsw
 
+from erstwhile.open_files import remove_file, replace_file
+from erstwhile.real_paths import real_path
 from erstwhile.store_location import data_folder
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
@@ -75,7 +77,8 @@ class Backups:
         with self.explained(), scratch_store(self.prepare() / _UNFINISHED) as unfinished:
             copy_sound_log(self.database, unfinished)
             unfinished.close()
-            return _described(unfinished.file.rename(self._new_file(now, kind)))
+            replace_file(unfinished.file, file := self._new_file(now, kind))
+            return _described(file)
 
     def take_damaged(self, now: Instant) -> Backup:
         """Moves the store's files here as they are, for whoever wants to salvage them."""
@@ -84,7 +87,11 @@ class Backups:
             target = self._new_file(now, "damaged")
             copy_store(self.database.file, target)
             self.database.close()
-            remove_store(self.database.file)
+            try:
+                remove_store(self.database.file)
+            except PermissionError as error:
+                message = f"The damaged store at {self.database.file} cannot be set aside: {error.strerror}."
+                raise StoreError(message, "Stop any server or worker that uses it, and try again.") from error
         return _described(target)
 
     def take_if_beyond_mending(self, now: Instant) -> Backup | None:
@@ -153,15 +160,15 @@ class Backups:
         if isinstance(former, bytes) and not os.path.exists(former):
             with self.explained():
                 for file in (old := _folder_for(Path(os.fsdecode(former)))).glob("*"):
-                    file.rename(self.prepare() / file.name)
+                    replace_file(file, self.prepare() / file.name)
                 with suppress(FileNotFoundError):
                     old.rmdir()
         with self.database.writing() as db:
-            set_meta(db, BACKED_UP_FROM, os.fsencode(self.database.file.resolve()))
+            set_meta(db, BACKED_UP_FROM, os.fsencode(real_path(self.database.file)))
 
     def is_elsewhere(self) -> bool:
         with self.database.reading() as db:
-            return bool(get_meta(db, BACKED_UP_FROM) != os.fsencode(self.database.file.resolve()))
+            return bool(get_meta(db, BACKED_UP_FROM) != os.fsencode(real_path(self.database.file)))
 
     def prepare(self) -> Path:
         self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -248,11 +255,11 @@ def copy_store(source: Path, target: Path) -> None:
 
 def remove_store(file: Path) -> None:
     for end in (*_SIDE_FILES, ""):
-        Path(f"{file}{end}").unlink(missing_ok=True)
+        remove_file(f"{file}{end}")
 
 
 def _folder_for(store: Path) -> Path:
-    store = store.resolve()
+    store = Path(real_path(store))
     label = re.sub(r"[^\w-]+", "-", store.parent.parent.name, flags=re.ASCII).strip("-")[:40] or "vault"
     return data_folder() / "backups" / f"{label}-{blake2b(os.fsencode(store), digest_size=8).hexdigest()}"
 

@@ -5,16 +5,19 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
+from erstwhile.real_paths import is_link, real_path
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.records.health import Problem
 
+_ON_WINDOWS = os.name == "nt"
 _SUFFIXES = (".md", ".markdown")
 _NOT_NOTES = (
     "node_modules/",
@@ -132,11 +135,12 @@ def scan_vault(root: Path, ignore: tuple[str, ...]) -> Scan:
             _unreadable(scan, prefix[:-1], error)
             continue
         for entry in entries:
+            links = entry.is_symlink() or (_ON_WINDOWS and entry.is_dir() and is_link(entry))
             path, is_folder = (
                 prefix + composed(entry.name),
-                os.path.isdir(entry) if entry.is_symlink() else entry.is_dir(),
+                os.path.isdir(entry) if links else entry.is_dir(),
             )
-            if scan.rules.wants_entry(entry.name, path, is_folder) and _is_safe(scan, root, entry, path):
+            if scan.rules.wants_entry(entry.name, path, is_folder) and _is_safe(scan, entry, path, links):
                 is_copy = is_marked_as_a_copy(entry.name) or (numbers_copies and is_numbered_copy(Path(entry)))
                 if is_copy and not scan.rules.brings_back(path + "/" * is_folder):
                     scan.problems.append(conflict_copy(path))
@@ -151,24 +155,26 @@ def composed(name: str) -> str:
     if name.isascii():
         return name
     # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
-    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
+    with suppress(UnicodeError):  # Windows allows half of a surrogate pair in a name
+        name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return unicodedata.normalize("NFC", name)
 
 
-def _is_safe(scan: Scan, root: Path, entry: os.DirEntry[str], path: str) -> bool:
-    if path.isascii() and not entry.is_symlink():
+def _is_safe(scan: Scan, entry: os.DirEntry[str], path: str, links: bool) -> bool:
+    if path.isascii() and not links:
         return True
     printable = path.encode(errors="replace").decode()
     if printable != path:
         scan.problems.append(
             Problem(printable, 1, "file-name", "The name is not valid Unicode, so it was skipped.", "Rename it.")
         )
-    elif entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+    elif links and not Path(real_path(entry)).is_relative_to(scan.root):
         message = "This link leads out of the vault, so it was not followed."
         scan.problems.append(
             Problem(path, 1, "link", message, "Move its target into the vault, or add it to `ignore`.")
         )
     # What a link inside the vault leads to is read under its own name.
-    return printable == path and not entry.is_symlink()
+    return printable == path and not links
 
 
 def _add(scan: Scan, entry: os.DirEntry[str], path: str) -> None:
@@ -184,7 +190,10 @@ def _add(scan: Scan, entry: os.DirEntry[str], path: str) -> None:
         scan.problems.append(Problem(path, 1, "file-name", message, "Rename one."))
     elif entry.is_file():
         size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        scan.files[path] = NoteFile(entry.path, size, modified, changed, f"{size} {modified} {changed} {status.st_ino}")
+        signature = f"{size} {modified} {changed} {status.st_ino}"
+        # On Windows `st_ctime` is when the file was made.
+        changed = max(changed, modified) if _ON_WINDOWS else changed
+        scan.files[path] = NoteFile(entry.path, size, modified, changed, signature)
 
 
 def _unreadable(scan: Scan, path: str, error: OSError) -> None:

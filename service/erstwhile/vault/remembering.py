@@ -1,8 +1,8 @@
 """The methods by which an agent or a person adds a fact to the vault, and lets one expire."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -80,7 +80,7 @@ class Remembering(Indexing):
         private = checks.read_choice("visibility", visibility, Visibility) == "private"
         scope, old = self._scope_of(scope), checks.read_name("supersedes", supersedes).lower()
         self._catch_up(wait, old)
-        with self._adding(max(wait or 0, _WRITERS_WAIT)) as writer:
+        with self._writing(max(wait or 0, _WRITERS_WAIT)) as writer:
             memory, place = self._add(writer, draft, old, scope or DEFAULT_SCOPE, private)
         is_hidden = private and not self._private
         self._index_written(wait, None if is_hidden or old else memory.id)
@@ -93,7 +93,7 @@ class Remembering(Indexing):
         target, why = read_text("id", id).lower(), on_one_line(read_reason(reason))
         self._catch_up(wait, "")  # the lock needs a store
         # Under the writers' lock, so that of two who forget one fact the second finds it forgotten.
-        with self._adding(wait) as writer:
+        with self._writing(wait) as writer:
             self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
                 changed, remark = self._forget_one(writer, view, target, undo, why)
@@ -109,12 +109,6 @@ class Remembering(Indexing):
             reason=redact(why).text or None,
             status_text=f"{told} {remark * changed}".strip(),
         )
-
-    @contextmanager
-    def _adding(self, wait: float | None) -> Iterator[NoteWriter]:
-        """The store's lock holds between processes also where a folder cannot be locked, as on Windows."""
-        with self._writing(wait) as writer, self._database.alone("memory-lock", "adding to the memory", wait):
-            yield writer
 
     def _with_triple(self, draft: Memory, subject: str | None, predicate: str | None, value: str | None) -> Memory:
         parts = map(checks.read_name, ("subject", "predicate", "object"), (subject, predicate, value))

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from erstwhile.open_files import replace_file
-from erstwhile.writer_lock import writer_lock
+from erstwhile.writing.writer_lock import writer_lock
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 

@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
+from erstwhile.indexing.processes import WITHOUT_WINDOW, was_stopped
 from erstwhile.indexing.scan import composed
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.errors import VaultError
@@ -191,6 +192,7 @@ class Repository:
                     stdout=subprocess.PIPE,
                     stderr=errors,
                     start_new_session=True,
+                    creationflags=WITHOUT_WINDOW,
                 )
             except OSError as error:
                 raise GitError(f"git cannot be started: {error.strerror}") from error
@@ -213,7 +215,7 @@ class _Process:
         return self.output.readline()
 
     def finish(self, accepted: tuple[int, ...] = (0,)) -> None:
-        if (code := self._child.wait()) < 0:  # no fault of the repository, whose history must not be given up
+        if was_stopped(code := self._child.wait()):  # no fault of the repository, whose history must not be given up
             raise VaultError("Git was stopped while it read the vault's history.", "Index again, to go on from there.")
         if code not in accepted:
             self._errors.seek(0)
@@ -240,7 +242,7 @@ def _if_a_file(mode: str, blob: str) -> str | None:
 
 
 def _small_file(file: Path) -> str:
-    with suppress(OSError):
+    with suppress(OSError, UnicodeError):
         if os.path.isfile(file):
             with file.open("rb") as stream:
                 return os.fsdecode(stream.read(4096).replace(b"\0", b"")).strip()
