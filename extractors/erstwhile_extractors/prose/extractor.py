@@ -129,9 +129,8 @@ class _ProseReader:
             is_relevant = not item or _bears_on(clause, item)
             if clause.end <= trusted and is_relevant:
                 matched = True
-                writer.write(
-                    replace(clause, rule="list under a lead-in", found_by="name") if item else clause, reader.mood
-                )
+                told = replace(clause, rule="list under a lead-in", found_by="name", cue=None) if item else clause
+                writer.write(told, reader.mood)
         if not matched and not item:
             self.claims.remark(lines, *_why_unmatched(reader, trusted))
         return reader.mood

@@ -8,7 +8,7 @@ from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
-from erstwhile_extractors.prose.vocabulary.cues import Aspect
+from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_extractors.sections import Mood
 from erstwhile_graph.model import Stance
 from erstwhile_graph.times import When, end_of, is_coarse, overlap, start_of
@@ -45,6 +45,7 @@ class Clause:
     found_by: FoundBy = "name"
     verb: int = -1
     parallels: tuple["Clause", ...] = ()  # further values of its verb, each with a date of its own
+    cue: Cue | None = None  # if its rule is one
 
 
 @dataclass(frozen=True, slots=True)

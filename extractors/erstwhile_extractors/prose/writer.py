@@ -1,6 +1,5 @@
 """Turns a clause into claims: places it in time, and gives it its lines and its confidence."""
 
-import re
 from dataclasses import replace
 
 from erstwhile_extractors.claims import Claims
@@ -65,7 +64,7 @@ class SentenceWriter:
     def _in_a_story(self, clause: Clause) -> Clause:
         """What a story tells without a date may have been undone since."""
         flags = clause.circumstances
-        is_a_first_step = "} start|join as" in clause.rule and not flags.times and self.note.kind == Kind.PAGE
+        is_a_first_step = clause.cue and clause.cue.first_step and not flags.times and self.note.kind == Kind.PAGE
         if is_a_first_step or any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
         if not self.portrait.tells_a_story or self.speaks:
@@ -144,13 +143,13 @@ class SentenceWriter:
         if not isinstance(statement.object, Mention):
             return statement.object
         lean = Lean.NEAREST if clause.tense == "past" and statement.aspect == Aspect.STATE else Lean.DEADLINE
-        if _OWN_DAY.search(clause.rule) and any(self.sentence.tag(i) == "VBD" for i in range(clause.start, clause.end)):
+        tags = map(self.sentence.tag, range(clause.start, clause.end))
+        if clause.cue and clause.cue.dates_an_event and "VBD" in tags:
             lean = Lean.PAST
         line = self.lines[0]
         return self.note.read_date(statement.object, line, self.note.dates_at(self.speaks, line, lean))
 
 
-_OWN_DAY = re.compile(r"\b(?:at|in|on) \{object\}")  # of a vault's cue: "{subject} was audited on {object}"
 _HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
 
 

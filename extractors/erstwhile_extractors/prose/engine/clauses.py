@@ -144,7 +144,7 @@ class ClauseReader:
         found_by: FoundBy = "context" if any(name.is_inferred for name in match.names["S"]) else "name"
         flags = match.circumstances.flagged("now") if match.post and match.post.new else match.circumstances
         flags = flags.flagged(*["not"] * pattern.cue.denies, *["repeats"] * pattern.cue.repeats)
-        return Clause(statements, verb.tense, flags, pattern.rule, start, match.end, doers, found_by)
+        return Clause(statements, verb.tense, flags, pattern.rule, start, match.end, doers, found_by, cue=pattern.cue)
 
     def _with_doers(self, match: Match, verb: Verb, subject: Subject) -> Match | None:
         slot = verb.pattern.doer

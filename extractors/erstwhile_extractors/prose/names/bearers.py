@@ -9,7 +9,7 @@ from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Name, Referents
-from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
+from erstwhile_extractors.prose.vocabulary.cues import Cue
 from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, GENERIC
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
@@ -49,7 +49,7 @@ def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> boo
 
 def _is_assigned(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     """One also picks up a book."""
-    is_told_of = referents.note.kind == Kind.PAGE and " pick " in cue.pattern
+    is_told_of = referents.note.kind == Kind.PAGE and cue.everyday
     return not is_told_of or all(name.text != ME for name in match.names["O"])
 
 
@@ -61,7 +61,7 @@ def _depends(subject: Name, cue: Cue, match: Match, referents: Referents) -> boo
     """ "We need a review" is a wish."""
     if subject.text not in (ME, WE):
         return True
-    return all(GUARDS["tool"](name, referents) for name in match.names["O"]) and " need " not in cue.pattern
+    return all(GUARDS["tool"](name, referents) for name in match.names["O"]) and not cue.everyday
 
 
 def _is_due(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
@@ -107,8 +107,7 @@ def _is_in_a_state(subject: Name, cue: Cue, match: Match, referents: Referents) 
 
 
 def _uses(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
-    is_built_with = cue.pattern.startswith("{S} be ") and cue.aspect == Aspect.LASTING
-    return not (is_built_with and _is_a_person(subject, referents))
+    return not (cue.of_things and _is_a_person(subject, referents))
 
 
 def _works(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:

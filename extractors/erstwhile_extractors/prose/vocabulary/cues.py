@@ -8,7 +8,8 @@ with `be` and a participle also matches without the `be`, as notes leave it out.
     {OLD}     an object that ends here         {POST}  a title, with what it is held at or over
     {_}       whoever did it, who is ignored   {S:x}   also passes the test `x`, of `guards.py`
 
-Of the patterns that match, the one that reads most words wins, and then the first.
+A `#flag` after a pattern sets that field of its `Cue`. Of the patterns that match, the one that reads most words wins,
+and then the first.
 """
 
 from dataclasses import dataclass
@@ -37,6 +38,10 @@ class Cue:
     ours: bool = False  # of what has no name, it is said of `we`: "alerts are sent via PagerDuty"
     replaces: bool = False  # where `we` did it, the old value is `replaced_by` the new
     of_the_page: bool = False  # counts only in an article on what is led, which is its subject
+    everyday: bool = False  # often meant loosely where the writers say it of themselves: "I picked up", "we need"
+    of_things: bool = False  # never said of a person: "is written in"
+    first_step: bool = False  # on a page and with no date, it tells how a career began: "started as"
+    dates_an_event: bool = False  # its object is when it happened, and so no deadline: "was audited on"
     literal: bool = False  # its words stand as they are, and the first need not be a verb
     written: str = ""  # as it stands in the vault's settings, if it comes from there
 
@@ -45,8 +50,12 @@ def _cues(
     predicate: str, state: str = "", start: str = "", end: str = "", lasting: str = "", **extra: Any
 ) -> list[Cue]:
     tables = zip(Aspect, (state, start, end, lasting), strict=True)
-    lines = ((aspect, line.strip()) for aspect, table in tables for line in table.splitlines())
-    return [Cue(predicate, aspect, pattern, **extra) for aspect, pattern in lines if pattern]
+    lines = ((aspect, line.strip().split("  #")) for aspect, table in tables for line in table.splitlines())
+    return [
+        Cue(predicate, aspect, pattern, **extra | dict.fromkeys(flags, True))
+        for aspect, (pattern, *flags) in lines
+        if pattern
+    ]
 
 
 def _status_verbs(**verbs: str) -> list[Cue]:
@@ -183,8 +192,8 @@ CUES = (
             {OLD:predecessor} be replaced|succeeded as {POST} by {S}
             {OLD:predecessor} be replaced|succeeded by {S} as {POST}
             {S} be named|made [as] {POST:known}
-            {S:someone} start|join as {POST}
-            {S} start|join as {POST:known}
+            {S:someone} start|join as {POST}  #first_step
+            {S} start|join as {POST:known}  #first_step
             {S} take over [from {OLD:predecessor}] as {POST:known} [from {OLD:predecessor}]
             {S} step up|in as {POST}
             {S} replace|succeed {OLD:predecessor} as {POST}
@@ -282,8 +291,8 @@ CUES = (
             {S} be assigned|reassigned|re-assigned [from {OLD}] to {O}
             {S} be picked up by {O}
             {S:ticket} be with {O:party}
-            {O} pick up {S:task} [from {OLD}]
-            {O} pick {S:task} up
+            {O} pick up {S:task} [from {OLD}]  #everyday
+            {O} pick {S:task} up  #everyday
             {O} take [over|on] {S:ticket} [from {OLD}]
             {O} be assigned {S:ticket}
             {S:ticket} be handed|passed [over|off] to {O}
@@ -437,10 +446,10 @@ CUES = (
             {S} give up on {O}
             {S} phase out {O}""",
         lasting="""
-            {S} be written|implemented in {O}
-            {S} be built|made with|using {O}
-            {S} be built on [top of] {O}
-            {S} be built in {O:technology}
+            {S} be written|implemented in {O}  #of_things
+            {S} be built|made with|using {O}  #of_things
+            {S} be built on [top of] {O}  #of_things
+            {S} be built in {O:technology}  #of_things
             {S} build|write|develop|create {FIELD} with|in {O:technology}
             {S} build|write|develop|create|make {FIELD} using {O}"""),
     *_cues("uses", replaces=True, start="{S} replace {OLD} with|by {O}"),
@@ -453,7 +462,7 @@ CUES = (
         state="""
             {S} depend|rely on|upon {O:dependency}
             {S} require {O:dependency}
-            {S:owned} need {O:named}
+            {S:owned} need {O:named}  #everyday
             {S} be blocked by|on {O:dependency}
             {S} be dependent on {O:dependency}
             {S} have a [hard] dependency on {O:dependency}

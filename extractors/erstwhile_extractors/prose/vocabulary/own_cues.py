@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_extractors.prose.vocabulary.inflections import base_forms
@@ -9,6 +10,7 @@ from erstwhile_graph.vocabulary import UserCue
 
 _WORD = re.compile(r"\{subject\}|\{object\}|['’]s\b|\w+(?:[-./&]\w+)*|[,:]")
 _SLOTS = {"{subject}": "{S}", "{object}": "{O}"}
+_ON_A_DAY = re.compile(r"\b(?:at|in|on) \{object\}")
 _BE = ("is", "are", "am", "was", "were", "be", "been")
 
 
@@ -18,9 +20,10 @@ def cues_of(own: UserCue) -> Iterator[Cue]:
     aspect = Aspect[own.aspect.upper()]
     if not words:
         return
-    yield Cue(own.predicate, aspect, " ".join([doer, *words]), literal=True, written=own.phrase)
+    cue = partial(Cue, own.predicate, aspect, written=own.phrase, dates_an_event=bool(_ON_A_DAY.search(own.phrase)))
+    yield cue(" ".join([doer, *words]), literal=True)
     if words[0] in ("has", "have", "will") and len(words) > 2 and words[1] not in ("a", "an", "the"):
         words = words[1:]
     verbs = ["be"] if words[0] in _BE else base_forms(words[0])
     if verbs and len(words) > 1:
-        yield Cue(own.predicate, aspect, " ".join([doer, "|".join(verbs), *words[1:]]), written=own.phrase)
+        yield cue(" ".join([doer, "|".join(verbs), *words[1:]]))
