@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from erstwhile.indexing import helpers
+from erstwhile.indexing import helpers, standby
 from notebook import Notebook
 
 FILES = {
@@ -32,7 +32,7 @@ def helped(monkeypatch):
         return processes[-1]
 
     monkeypatch.setattr("erstwhile.indexing.indexer._WORTH_HELPERS", 10)
-    monkeypatch.setattr(helpers, "spare_cores", lambda: 1)
+    monkeypatch.setattr(standby, "spare_cores", lambda: 1)
     monkeypatch.setattr(helpers, "_CHUNK", len(FILES))
     monkeypatch.setattr(helpers.Helpers, "take", taking)
     monkeypatch.setattr(subprocess, "Popen", starting)
@@ -69,6 +69,16 @@ def test_the_indexer_does_what_a_dead_helper_left(alone, helped, notes, monkeypa
     monkeypatch.setattr(helpers.Helpers, "_next_chunk", dying)
     assert _all_of(notes, notes.write(FILES)) == alone
     assert delivered == []
+
+
+def test_a_helper_that_was_started_for_nothing_is_ended(helped, notes):
+    def interrupt(stage, done, total):
+        raise KeyboardInterrupt
+
+    notes.put(FILES)
+    with pytest.raises(KeyboardInterrupt):
+        notes.index(progress=interrupt)
+    assert [process.poll() is None for process in helped[1]] == [False]
 
 
 def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypatch):

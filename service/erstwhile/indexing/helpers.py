@@ -4,9 +4,7 @@ A helper only reads the log. The indexer stores every note in its usual order, a
 delivered, so the claims are the same with helpers, without them, and if they fail.
 """
 
-import gc
 import logging
-import os
 import pickle
 import subprocess
 import sys
@@ -19,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from erstwhile.indexing.derive import Derived, Haste, derive_note
-from erstwhile.indexing.processes import WITHOUT_WINDOW
+from erstwhile.indexing.standby import Standby
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
@@ -28,7 +26,6 @@ from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.vocabulary import Vocabulary
 
 _logger = logging.getLogger("erstwhile")
-_MOST_HELPERS = 3  # each holds a language model, and one indexer can store no more than they find
 _CHUNK = 6  # notes in one request
 _OPEN_REQUESTS = 3  # so that a helper has work while the indexer's busy interpreter is slow to take a reply
 _MOST_WAITING = 2_000  # delivered notes, which take memory
@@ -43,15 +40,10 @@ class Brief(NamedTuple):
     code_digest: str  # a package may be upgraded under a running server
 
 
-def spare_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores - 1, _MOST_HELPERS) if sys.executable and not getattr(sys, "frozen", False) else 0
-
-
 class Helpers:
-    def __init__(self, brief: Brief, notes: list[int], parses: StoredParses) -> None:
+    def __init__(self, standby: Standby, brief: Brief, notes: list[int], parses: StoredParses) -> None:
         """`notes` are in the order in which they will be taken."""
-        self._brief, self._notes, self._parses = brief, notes, parses
+        self._standby, self._brief, self._notes, self._parses = standby, brief, notes, parses
         self._places = {note: place for place, note in enumerate(notes)}
         self._state = threading.Condition()
         self._handed_out = 0
@@ -61,22 +53,10 @@ class Helpers:
         self._running: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
 
     def __enter__(self) -> Self:
-        # -P, since the current folder may be a vault, and nothing in one may be imported.
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        variables = {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)), "OMP_NUM_THREADS": "1"}
-        pipe = subprocess.PIPE
-        for _ in range(spare_cores()):
-            with suppress(OSError):
-                process = subprocess.Popen(
-                    command,
-                    stdin=pipe,
-                    stdout=pipe,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | variables,
-                    creationflags=WITHOUT_WINDOW,
-                )
-                self._running.append((process, threading.Thread(target=self._keep_busy, args=[process], daemon=True)))
-                self._running[-1][1].start()
+        self._standby.start(for_prose=False)
+        for process in self._standby.take():
+            self._running.append((process, threading.Thread(target=self._keep_busy, args=[process], daemon=True)))
+            self._running[-1][1].start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -153,12 +133,13 @@ class Helpers:
             self._state.notify_all()
 
 
-def serve() -> None:
+def serve(for_prose: bool) -> None:
     """A helper's whole life, which ends with its input, so with the indexer however that ends."""
     from erstwhile.indexing.indexer import code_digest
 
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    gc.set_threshold(50_000)
+    if for_prose:
+        import spacy  # noqa: F401 (while the indexer has no notes yet)
     brief: Brief = _receive(requests)
     if brief.code_digest != code_digest():
         return

@@ -4,7 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import blake2b
@@ -18,6 +18,7 @@ import erstwhile_graph
 from erstwhile import language_model
 from erstwhile.indexing.record import Recorded, Recording
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
+from erstwhile.indexing.standby import Standby
 from erstwhile.llm.status import load_status
 from erstwhile.plugins.installed import Installed, Roster
 from erstwhile.settings import Settings
@@ -79,17 +80,22 @@ class Indexer:
         self._parses = StoredParses(self.database)
         self._english = English(self._locate_model, self._parses)
         self._reader: NoteReader | None = None
+        self._standby = Standby()
 
     def run(
         self, clock: Callable[[], Instant], allow_empty: bool, private: bool, git: bool | None, finish: bool
     ) -> IndexReport:
         if self.settings.model:
             language_model.find_model(self.settings)  # a wrong setting is reported even if no note needs it yet
-        recording, recorded = (
-            Recording(self.database, self.root, self.settings.ignore, allow_empty, self.progress),
-            Recorded(),
-        )
-        self._derive_all(lambda: recording.run(clock(), git, recorded), finish)
+
+        def follow(stage: str, done: int, total: int) -> None:
+            if total > _WORTH_HELPERS:
+                self._standby.start(for_prose=finish)
+            self.progress(stage, done, total)
+
+        recording, recorded = Recording(self.database, self.root, self.settings.ignore, allow_empty, follow), Recorded()
+        with closing(self._standby):
+            self._derive_all(lambda: recording.run(clock(), git, recorded), finish)
         return self._report(recorded, private)
 
     def derive_only(self, private: bool) -> IndexReport:
@@ -150,12 +156,13 @@ class Indexer:
     def _helpers(self, notes: list[int], haste: "Haste") -> AbstractContextManager["Helpers | None"]:
         """None beside other packages' extractors, which were not written to run in several processes."""
         if not notes or not self._reader or self._reader.added:
+            self._standby.close()
             return nullcontext()
         from erstwhile.indexing.helpers import Brief, Helpers
 
         model, settings = language_model.find_model(self.settings), self.settings
         brief = Brief(self.database.file, model, settings.date_order, settings.vocabulary, haste, code_digest())
-        return Helpers(brief, notes, self._parses)
+        return Helpers(self._standby, brief, notes, self._parses)
 
     def _read_prose(self, backlog: list[int], total: int) -> None:
         from erstwhile.indexing.derive import derive
