@@ -3,12 +3,15 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
 
 import apsw
 import pytest
 
 from erstwhile import StoreBusyError, StoreError, Vault, VaultError
 from erstwhile_graph.store import schema
+from erstwhile_graph.store.database import Database, set_meta
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers
@@ -162,3 +165,27 @@ def test_a_store_that_is_deleted_and_rebuilt_is_reopened(notes):
     with Vault(notes.path) as other:
         other.index()
     assert notes.values("Atlas", history=True) == ["200"]
+
+
+def test_the_write_ahead_log_stays_short_beside_a_reader_that_never_pauses(tmp_path, monkeypatch):
+    monkeypatch.setattr("erstwhile_graph.store.database._LONG_WAL", 1_000_000)
+    monkeypatch.setattr("erstwhile_graph.store.database._MOMENT", 10_000)
+    database, written, sizes = Database(tmp_path / "store"), Event(), []
+
+    def read():
+        while not written.is_set():
+            with database.reading():
+                written.wait(0.02)
+
+    with closing(database), ThreadPoolExecutor(1) as pool:
+        database.check()
+        reader = pool.submit(read)
+        try:
+            for number in range(20):
+                with database.writing() as db:
+                    set_meta(db, "filler", bytes([number]) * 300_000)
+                sizes.append((tmp_path / "store-wal").stat().st_size)
+        finally:
+            written.set()
+        reader.result()
+    assert max(sizes) <= 1_000_000

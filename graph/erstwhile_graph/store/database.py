@@ -1,5 +1,6 @@
 """Opens the store, brings its format up to date, and lends out connections for transactions."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -13,6 +14,8 @@ from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store import schema
 
 _PATIENCE = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
+_LONG_WAL = 32_000_000  # bytes
+_MOMENT = 500  # milliseconds to wait for readers before a long write-ahead log is left as it is
 
 
 class DamagedStoreError(StoreError):
@@ -28,6 +31,7 @@ class Database:
     def __init__(self, file: Path) -> None:
         self.file = file
         self._identity: tuple[int, int] | None = None
+        self._wal_limit = _LONG_WAL
         self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
 
     def close(self) -> None:
@@ -66,6 +70,9 @@ class Database:
     def writing(self) -> Iterator[apsw.Connection]:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+        if self._wal_size() > self._wal_limit:
+            self._empty_wal()
+            self._wal_limit = self._wal_size() + _LONG_WAL  # so that a long reader holds up few writes
 
     def indexing(self, wait: float | None) -> AbstractContextManager[None]:
         return self.alone("lock", "indexing this vault", wait)
@@ -114,6 +121,18 @@ class Database:
                     self._idle.put(connection)
                 else:
                     connection.close()
+
+    def _wal_size(self) -> int:
+        try:
+            return os.stat(f"{self.file}-wal").st_size
+        except OSError:
+            return 0
+
+    def _empty_wal(self) -> None:
+        """SQLite reuses it only when nobody reads, so beside busy readers it would grow with every page written."""
+        with self._explained(), suppress(apsw.BusyError), closing(self._connect()) as connection:
+            connection.set_busy_timeout(_MOMENT)
+            connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
     def _let_go_if_replaced(self) -> None:
         """The store may be deleted at any time, and a running server must not go on with the deleted file."""
