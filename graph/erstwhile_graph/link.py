@@ -1,7 +1,7 @@
 """Turns names as written into entities. An entity is known by the key of its main name."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from erstwhile_graph.model import Claim, Naming
@@ -27,28 +27,24 @@ class NameLink(NamedTuple):
 _PAGE_NAMES = (Naming.ALIAS, Naming.TITLE, Naming.FORMER)
 _JOINS = (Naming.RENAMED, MERGED)
 
+KEPT_NAMES = 10_000  # in each cache, since the links of a whole vault would take hundreds of megabytes
+
 
 class Linker:
     """Looks only at the links around the names that it is asked about, so its cost does not grow with the vault."""
 
     def __init__(self, links_touching: Callable[[str], Sequence[NameLink]], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._links = cache(links_touching)
-        self._sorted_links = cache(self._by_kind_and_end)
-        self._entities: dict[tuple[str, bool], str] = {}
+        self._links = lru_cache(KEPT_NAMES)(links_touching)
+        self._sorted_links = lru_cache(KEPT_NAMES)(self._by_kind_and_end)
+        self._linked_entity = lru_cache(KEPT_NAMES)(self._follow_links)
+        self.keys_of = lru_cache(KEPT_NAMES)(self._keys_of)
 
     def entity(self, name: str, may_be_person: bool = False) -> str:
         return self.entity_of_key(name_key(name), may_be_person)
 
     def entity_of_key(self, key: str, may_be_person: bool = False) -> str:
-        if not self._links(key):
-            return key
-        if (key, may_be_person) not in self._entities:
-            page = self._page(key)
-            people = self._people(key, most=2) if may_be_person and self._is_free(key) else set()
-            found = people.pop() if len(people) == 1 else self._newest_name(page or key)
-            self._entities[key, may_be_person] = found
-        return self._entities[key, may_be_person]
+        return self._linked_entity(key, may_be_person) if self._links(key) else key
 
     def subject_of(self, claim: Claim) -> str:
         return self.entity(claim.subject, self.vocabulary.named(claim.predicate).subject.may_be_person)
@@ -60,14 +56,10 @@ class Linker:
         entity = self.entity(claim.object, sort.may_be_person)
         return entity if claim.named or entity != name_key(claim.object) else self._plain(entity)
 
-    def keys_of(self, entity: str) -> list[str]:
-        """Every key that can stand for the entity. A first name does so only where a person is meant."""
-        keys = {key for node in self._renamings(entity)[0] for key in self._page_keys(node)}
-        first_names = {name_key(link.object) for key in keys for link in self._from(key, Naming.PERSON)}
-        return sorted(keys | {key for key in first_names if self.entity_of_key(key, True) == entity})
-
     def display(self, entity: str) -> str | None:
         """None where no page, rename or full name settles the spelling."""
+        if not self._links(entity):
+            return None
         renamed = (link.object for kind in _JOINS for link in self._to(entity, kind))
         return (
             min((link.subject for link in self._from(entity, Naming.PAGE)), default=None)
@@ -108,6 +100,16 @@ class Linker:
     def page_type(self, entity: str) -> str | None:
         pages = (link for key in self.keys_of(entity) for link in self._from(key, Naming.PAGE))
         return min((link.object for link in pages if link.object), default=None)
+
+    def _follow_links(self, key: str, may_be_person: bool) -> str:
+        people = self._people(key, most=2) if may_be_person and self._is_free(key) else set()
+        return people.pop() if len(people) == 1 else self._newest_name(self._page(key) or key)
+
+    def _keys_of(self, entity: str) -> tuple[str, ...]:
+        """Every key that can stand for the entity. A first name does so only where a person is meant."""
+        keys = {key for node in self._renamings(entity)[0] for key in self._page_keys(node)}
+        first_names = {name_key(link.object) for key in keys for link in self._from(key, Naming.PERSON)}
+        return tuple(sorted(keys | {key for key in first_names if self.entity_of_key(key, True) == entity}))
 
     def _is_free(self, key: str) -> bool:
         """Whether it is left to stand for whoever has it as a first name."""

@@ -75,6 +75,13 @@ def test_the_stored_view_equals_one_resolved_afresh(seed, notes):
             assert answers(outsider) == answers(outsider, known_at=notes.now)
 
 
+def test_facts_asked_for_by_their_object_are_those_of_the_whole_view(seed, notes):
+    for _ in live(notes, Random(seed), steps=10):
+        pass
+    for name in {fact.object for fact in notes.facts(history=True)}:
+        assert notes.facts(object=name, history=True, known_at=notes.now) == notes.facts(object=name, history=True)
+
+
 def test_a_later_edit_never_changes_what_was_known_before(seed, notes):
     # Newly private text is the one exception, so these edits hide nothing.
     then = [(notes.now, answers(notes)) for _ in live(notes, Random(seed), steps=14, private=False)]

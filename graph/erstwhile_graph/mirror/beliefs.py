@@ -115,7 +115,7 @@ class Beliefs:
         return content_id(
             sorted((life.tracked.row, min(life.known_to, through + 1)) for life in lives),
             [(meant, linker.display(meant), linker.page_type(meant), linker.is_person(meant)) for meant in meanings],
-            linker.keys_of(entity),
+            list(linker.keys_of(entity)),
         )
 
 

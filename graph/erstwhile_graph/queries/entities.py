@@ -27,6 +27,7 @@ from erstwhile_graph.times import DAWN, Instant, datetime_of, end_of, start_of
 _NOTE = attrgetter("note")
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
+_NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
 
 
 @dataclass
@@ -85,9 +86,8 @@ class _Subject:
     @cached_property
     def naming_it(self) -> list[PlacedExcerpt]:
         # The index ignores punctuation, so `C` would match `C++` without a second look.
-        exact = re.compile("|".join(rf"(?<![\w.+#]){re.escape(key)}(?![\w+#]|[.-]\d)" for key in self.keys))
         found = self.view.claims.excerpts_with([*self.keys, *([self.name] if self.keys else [])])
-        return [placed for placed in found if exact.search(name_key(f". {placed.excerpt.words}"))]
+        return [placed for placed in found if _holds_one_of(name_key(f". {placed.excerpt.words}"), self.keys)]
 
 
 def entity(view: View, name: str) -> Entity:
@@ -104,14 +104,16 @@ def entity(view: View, name: str) -> Entity:
     recorded += [held.placed.known_from for held in newest]
     dated = [(start_of(m.excerpt.speaks), m) for m in subject.naming_it if m.excerpt.speaks]
     dated.sort(key=itemgetter(0), reverse=True)
+    own, incoming = ([f for f in facts if f.holds_at(view.as_of)] for facts in (subject.own, subject.incoming))
+    show.fetch(row for fact in incoming for row in fact.rows)
     return Entity(
         name=subject.name,
         found=found,
         type=view.linker.page_type(subject.entities[0]),
         aliases=subject.aliases,
         path=show.revision_of(pages[0]).path if pages else None,
-        facts=[show.fact(fact) for fact in subject.own if fact.holds_at(view.as_of)],
-        incoming=[show.fact(fact) for fact in subject.incoming if fact.holds_at(view.as_of)],
+        facts=[show.fact(fact) for fact in own],
+        incoming=[show.fact(fact) for fact in incoming],
         contradictions=[show.contradiction(found) for found in contradictions],
         backlink_count=len(linking),
         updated_at=datetime_of(max(recorded)) if recorded else None,
@@ -208,6 +210,16 @@ def similar_predicates(view: View, words: str) -> list[str] | None:
     choices = {label: name for name in sorted(known) for label in view.vocabulary.labels_of(name)}
     close = process.extract(name_key(words), list(choices), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
     return list(dict.fromkeys(choices[label] for label, _, _ in close))[:_SUGGESTIONS]
+
+
+def _holds_one_of(text: str, keys: set[str]) -> bool:
+    """A pattern made of the keys would take longer to compile than most queries take."""
+    for key in keys:
+        at = -1
+        while (at := text.find(key, at + 1)) >= 0:
+            if _NAME_BEGINS.match(text, at) and _NAME_ENDS.match(text, at + len(key)):
+                return True
+    return False
 
 
 def _likeness(asked: str, known: str, **_: object) -> float:

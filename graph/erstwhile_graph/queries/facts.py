@@ -74,11 +74,8 @@ def facts_naming(view: View, value: str) -> list[ResolvedFact]:
     keys |= {spelling for key in keys if key[:1].isdigit() for spelling in (f"v{key}", f"version {key}")}
     subjects = {subject for key in keys for subject in view.claims.subjects_where("object", key)}
     mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))
-    return [
-        fact
-        for fact in facts_of(view, view.entities_for({*subjects, *map(name_key, mirrored)}))
-        if fact.object in values
-    ]
+    entities = view.entities_for({*subjects, *map(name_key, mirrored)})
+    return [fact for entity in entities for fact in view.facts_with(entity, values)]
 
 
 def _values_for(view: View, value: str) -> set[str]:

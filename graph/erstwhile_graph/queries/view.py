@@ -1,8 +1,7 @@
 """The graph as one reader may see it at one recorded time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TypeVar
 
 import apsw
@@ -37,7 +36,7 @@ class View:
         self.resolver = Resolver(self.claims, with_weak)
         self.linker = self.resolver.linker
         self.stored = None if with_weak else StoredResolutions.matching(connection, filter_)
-        self.resolution = cache(self._resolution)
+        self._resolutions: dict[str, Resolution] = {}
         self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
 
     @property
@@ -46,6 +45,20 @@ class View:
 
     def known_at(self, instant: Instant) -> "View":
         return View(self.db, replace(self.filter, known_at=instant), self.now, min_confidence=self.min_confidence)
+
+    def resolution(self, entity: str) -> Resolution:
+        if entity not in self._resolutions:
+            found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
+            self._resolutions[entity] = Resolution(self._shown(found.facts), found.contradictions)
+        return self._resolutions[entity]
+
+    def facts_with(self, entity: str, values: Collection[str]) -> list[ResolvedFact]:
+        """Those whose object is one of `values`. The entity's other predicates need not be resolved for that."""
+        is_at_hand = self.stored or entity in self._resolutions
+        facts = (
+            self.resolution(entity).facts if is_at_hand else self._shown(self.resolver.resolve(entity, values).facts)
+        )
+        return [fact for fact in facts if fact.object in values]
 
     def subjects(self, predicates: Iterable[str] | None = None) -> list[str]:
         if self.stored and predicates is None:
@@ -66,10 +79,8 @@ class View:
         """The object of a fact from an earlier view, under the name that it has in this one."""
         return self.linker.entity_of_key(earlier.object) if earlier.named else earlier.object
 
-    def _resolution(self, entity: str) -> Resolution:
-        found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
-        facts = [fact for fact in found.facts if fact.confidence >= self.min_confidence]
-        return Resolution([self._with_rulings(fact) for fact in facts], found.contradictions)
+    def _shown(self, facts: list[ResolvedFact]) -> list[ResolvedFact]:
+        return [self._with_rulings(fact) for fact in facts if fact.confidence >= self.min_confidence]
 
     def _with_rulings(self, fact: ResolvedFact) -> ResolvedFact:
         """A ruling's line names each of its sides, so a reader from whom one may be hidden is not shown it."""

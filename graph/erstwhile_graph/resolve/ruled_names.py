@@ -1,8 +1,8 @@
 """The links between names, as rulings leave them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
-from erstwhile_graph.link import NameLink
+from erstwhile_graph.link import KEPT_NAMES, NameLink
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.source import ClaimSource
@@ -12,13 +12,13 @@ from erstwhile_graph.rulings import APART, MERGED, RULINGS
 class RuledNames:
     def __init__(self, source: ClaimSource) -> None:
         self.source = source
-        self._written = cache(source.links_touching)
+        self._written = lru_cache(KEPT_NAMES)(source.links_touching)
         self.is_claimed = cache(self._is_claimed)
 
     def links_touching(self, key: str) -> list[NameLink]:
-        links = [
-            link for link in self._written(key) if link.kind != MERGED or self.can_merge(link.subject, link.object)
-        ]
+        if not (written := self._written(key)):
+            return []
+        links = [link for link in written if link.kind != MERGED or self.can_merge(link.subject, link.object)]
         if not (strangers := self._strangers(key)):
             return links
         kept = []

@@ -1,12 +1,12 @@
 """Gathers the claims that bear on one subject, and writes out what they add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from erstwhile_graph.ids import content_id, repeated_id
-from erstwhile_graph.link import Linker
+from erstwhile_graph.link import KEPT_NAMES, Linker
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import Authority, Stance, TrackedClaim
 from erstwhile_graph.names import name_key
@@ -34,21 +34,24 @@ class Resolver:
         self.names = RuledNames(source)
         self.linker = linker or Linker(self.names.links_touching, source.vocabulary)
         self.citations = Citations(self.names, self.linker)
-        self._merge_rows = cache(self._read_merge_rows)
-        self._replacements = cache(self._read_replacements)
+        self._merge_rows = lru_cache(KEPT_NAMES)(self._read_merge_rows)
+        self._replacements = lru_cache(KEPT_NAMES)(self._read_replacements)
 
-    def resolve(self, entity: str) -> Resolution:
+    def resolve(self, entity: str, values: Collection[str] | None = None) -> Resolution:
+        """With `values`, only the predicates that have had one of them."""
         by_predicate: dict[str, list[Testimony]] = defaultdict(list)
         testimonies = self._testimonies(entity)
-        no_lower = cache(lambda rank: [t for t in testimonies if t.rank >= rank])
+        no_lower = {rank: [t for t in testimonies if t.rank >= rank] for rank in {t.rank for t in testimonies}}
         for testimony in testimonies:
-            if predicate := predicate_of(testimony.claim, entity, no_lower(testimony.rank), self.linker):
+            if predicate := predicate_of(testimony.claim, entity, no_lower[testimony.rank], self.linker):
                 by_predicate[predicate].append(testimony)
         if not by_predicate:
             return Resolution([], [])
-        first = min((t for group in by_predicate.values() for t in group), key=_by_first_record)
-        name = self.linker.display(entity) or (first.claim.object if first.mirrored else first.claim.subject)
-        histories = {predicate: self._history(predicate, group) for predicate, group in sorted(by_predicate.items())}
+        name = self.linker.display(entity) or _first_spelling(t for group in by_predicate.values() for t in group)
+        wanted = {p for p, group in by_predicate.items() if values is None or any(t.value in values for t in group)}
+        if "role" in wanted and "works_at" in by_predicate:
+            wanted.add("works_at")
+        histories = {predicate: self._history(predicate, by_predicate[predicate]) for predicate in sorted(wanted)}
         _end_roles_with_jobs(histories)
         resolution = Resolution([], [])
         for predicate, history in histories.items():
@@ -140,6 +143,15 @@ def _by_first_record(testimony: Testimony) -> tuple[object, ...]:
     return -testimony.rank, testimony.tracked.recorded_at, testimony.order, claim.subject, claim.object
 
 
+def _first_recorded(testimonies: list[Testimony]) -> Testimony:
+    return testimonies[0] if len(testimonies) == 1 else min(testimonies, key=_by_first_record)
+
+
+def _first_spelling(testimonies: Iterable[Testimony]) -> str:
+    first = _first_recorded(list(testimonies))
+    return first.claim.object if first.mirrored else first.claim.subject
+
+
 def _end_roles_with_jobs(histories: dict[str, RankedHistory]) -> None:
     if (roles := histories.get("role")) and (jobs := histories.get("works_at")):
         for role in roles.spells:
@@ -163,7 +175,7 @@ class _Writer:
         self.entity, self.name, self.predicate = entity, name, predicate
         self.history, self.conflicts = history, conflicts
         self.spells = sorted(history.spells, key=lambda s: (s.opened, s.ends, s.value, s.qualifier, -s.rank))
-        self.firsts = {spell: min(spell.support or spell.endings, key=_by_first_record) for spell in self.spells}
+        self.firsts = {spell: _first_recorded(spell.support or spell.endings) for spell in self.spells}
         occurrences: Counter[str] = Counter()
         self.ids: dict[Spell, str] = {}
         for spell, first in sorted(self.firsts.items(), key=lambda item: -item[0].rank):  # the higher keep their ids
@@ -184,7 +196,8 @@ class _Writer:
     def _fact(self, spell: Spell, disputed: bool, settled: list[Window], predecessors: list[Spell]) -> ResolvedFact:
         first = self.firsts[spell]
         valid_from = spell.valid_from
-        own = [t for t in spell.testimonies if t.value in (spell.value, "")]
+        testimonies = spell.testimonies
+        own = [t for t in testimonies if t.value in (spell.value, "")]
         cases = {case for t in own if t.amendment for case in t.amendment.cases}
         names = {name for t in own for name in (t.claim.subject, t.claim.object) if name}
         rulings = {case.row for case in cases if case.is_whole}.union(*map(self.merge_rows, names))
@@ -196,13 +209,13 @@ class _Writer:
             predicate=self.predicate,
             object=spell.value,
             object_name=first.value_name,
-            named=any(t.claim.named for t in spell.testimonies),
+            named=any(t.claim.named for t in testimonies),
             qualifier=next((t.claim.qualifier for t in spell.support or spell.endings if t.claim.qualifier), ""),
             valid_from=valid_from,
             valid_to=spell.valid_to,
             start_stated=valid_from is not None and any(t.claim.valid_from == valid_from for t in spell.support),
             window=(spell.begins, spell.ends),
-            rows=tuple(t.tracked.row for t in spell.testimonies),
+            rows=tuple(t.tracked.row for t in testimonies),
             backing=(*(t.tracked.row for t in spell.backing), *sorted(rulings)),
             partial_rulings=tuple(sorted(case.row for case in cases if not case.is_whole)),
             confidence=max(t.claim.confidence for t in spell.support or spell.endings if t.rank == spell.rank),
@@ -210,11 +223,11 @@ class _Writer:
             was_disputed=tuple(settled),
             supersedes=tuple(self.ids[s] for s in predecessors),
             superseded_by=tuple(self.ids[s] for s in spell.successors),
-            echo=min(spell.support or spell.endings, key=lambda t: t.order).mirrored,
+            echo=self.predicate in SYMMETRIC and min(spell.support or spell.endings, key=lambda t: t.order).mirrored,
         )
 
     def _contradiction(self, conflict: Conflict) -> ResolvedContradiction:
-        leading = [min(side.testimonies, key=_by_first_record) for side in conflict.sides]
+        leading = [_first_recorded(side.testimonies) for side in conflict.sides]
         one_pair = conflict.kind != "value" and self.predicate in SYMMETRIC
         return ResolvedContradiction(
             id=content_id(conflict.kind, *sorted(t.tracked.id for t in leading)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import apsw
@@ -23,6 +24,15 @@ _ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.
 _VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {_ALLOWED}"
 _CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
 _IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
+# A page's object is its type, and no name. The rest are ranges of an index, since `NOT IN` would pass over each row.
+_NO_LINKS_TO = ("@mentions", "@page", "@person", "@touched")
+_LINKS_TO = " OR ".join(
+    f"(c.object = :key AND c.predicate > '{after}' AND c.predicate < '{before}')"
+    for after, before in pairwise(("@", *_NO_LINKS_TO, "A"))
+)
+_LINKS = f"""SELECT c.payload, 0 {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE}
+    UNION ALL SELECT c.payload, 0 {_CLAIMS} ({_LINKS_TO}) AND {_VISIBLE}
+    UNION ALL SELECT c.payload, c.subject {_CLAIMS} c.object = :key AND c.predicate = '@person' AND {_VISIBLE}"""
 _IN_LIST = "IN (SELECT value FROM json_each(:list))"
 
 
@@ -62,13 +72,8 @@ class VisibleClaims:
 
     def links_touching(self, key: str, most_namesakes: int | None = _MOST_NAMESAKES) -> Sequence[NameLink]:
         """A large vault has thousands of people with one first name, and a few show that it stands for none."""
-        # A page's object is its type, and no name. Many notes give one person's name, and one of each is enough.
-        sql = f"""SELECT c.payload, 0 {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE} UNION ALL
-            SELECT c.payload, 0 {_CLAIMS} c.object = :key AND {_IS_NAMING}
-                AND c.predicate NOT IN ('@page', '@person', '@mentions', '@touched') AND {_VISIBLE} UNION ALL
-            SELECT c.payload, c.subject {_CLAIMS} c.object = :key AND c.predicate = '@person' AND {_VISIBLE}"""
         links, namesakes = set[NameLink](), set[str]()
-        for payload, person in (found := self.db.execute(sql, self._filter | {"key": key})):
+        for payload, person in (found := self.db.execute(_LINKS, self._filter | {"key": key})):
             if (c := decode(payload, TrackedClaim).claim).sets_names:
                 links.add(NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0))
                 namesakes.update([person] if person else [])
@@ -83,7 +88,9 @@ class VisibleClaims:
         return [key for (key,) in self._run(sql, list=_listed(predicates or ()))]
 
     def subjects_where(self, column: str, key: str) -> list[str]:
-        sql = f"SELECT DISTINCT c.subject {_CLAIMS} c.{column} = :key AND c.{column} != '' AND {_VISIBLE}"
+        """To bear a first name is to say nothing of it."""
+        condition = f"c.{column} = :key AND c.{column} != '' AND (c.predicate != '@person' OR c.object != :key)"
+        sql = f"SELECT DISTINCT c.subject {_CLAIMS} {condition} AND {_VISIBLE}"
         return [subject for (subject,) in self._run(sql, key=key)]
 
     def subjects_newest_first(self) -> list[str]:
@@ -150,7 +157,8 @@ class VisibleClaims:
         return last
 
     def excerpts_with(self, phrases: Iterable[str]) -> list[PlacedExcerpt]:
-        query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in phrases)
+        distinct = dict.fromkeys(phrase.lower() if phrase.isascii() else phrase for phrase in phrases)
+        query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in distinct)
         sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to
             FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
             WHERE excerpt_words MATCH :query AND {_VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""

@@ -96,6 +96,9 @@ class Lifetimes:
     def touch_everything(self) -> None:
         self.db.execute("INSERT OR IGNORE INTO touched VALUES ('', ?)", (Reach.EVERYTHING.value,))
 
+    def is_all_touched(self) -> bool:
+        return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value))
+
     def _insert(self, table: str, note: int, life: Lifetime, details: tuple[bytes | str | int | None, ...]) -> None:
         values = note, life.known_from, life.known_to, life.scope, life.private, *life.lines, *details
         self.db.execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(values)})", values)
@@ -109,6 +112,8 @@ class Lifetimes:
         return known_to != life.known_to
 
     def _touch(self, claims: Iterable[Claim]) -> None:
+        if self.is_all_touched():
+            return
         touched: set[tuple[str, str]] = set()
         for claim in claims:
             links = Reach.NAME if claim.is_naming else Reach.REPLACEMENT if claim.predicate == "replaced_by" else None

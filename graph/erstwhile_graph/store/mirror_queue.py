@@ -8,7 +8,7 @@ import apsw
 
 from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.store.database import column, rows
-from erstwhile_graph.store.lifetimes import Reach
+from erstwhile_graph.store.lifetimes import Lifetimes
 
 
 class Changed(StrEnum):
@@ -62,7 +62,7 @@ class MirrorQueue:
 
     def refuse_half_an_index(self) -> None:
         """While all is derived afresh, the mirror would lose facts that are about to come back."""
-        if rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value):
+        if Lifetimes(self.db).is_all_touched():
             raise StoreBusyError("The vault is still being indexed.", "Run `erstwhile index`, and sync again.")
 
     def past(self, entity: str) -> bytes | None:

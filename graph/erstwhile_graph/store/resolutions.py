@@ -12,7 +12,7 @@ from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
-from erstwhile_graph.store.lifetimes import Reach
+from erstwhile_graph.store.lifetimes import Lifetimes, Reach
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.store.rulings import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.vocabulary import stored_vocabulary
@@ -20,6 +20,7 @@ from erstwhile_graph.times import Instant
 
 _HAS_PUBLIC_VIEW = "has_public_view"
 _BATCH = 500
+_EVERYTHING: list[tuple[str, str]] = [("", Reach.EVERYTHING)]
 
 
 class StoredResolutions:
@@ -79,17 +80,17 @@ class StoredResolutions:
 def refresh_resolutions(database: Database, report: Callable[[int, int], None]) -> None:
     """Until its last transaction clears `touched`, readers resolve on demand, so a half-done refresh is never seen."""
     with database.reading() as db:
-        touched = rows(db, "SELECT key, reach FROM touched")
+        is_afresh = Lifetimes(db).is_all_touched()
+        touched = _EVERYTHING if is_afresh else rows(db, "SELECT key, reach FROM touched")
         if not touched and rulings_are_checked(db):
             return
         any_private = db.execute(
             "SELECT EXISTS (SELECT 1 FROM claims WHERE private UNION ALL SELECT 1 FROM notes WHERE private)"
         ).get
-        is_afresh = any(reach == Reach.EVERYTHING for _, reach in touched)
         whole, public = _Spread(db, True), _Spread(db, False)
         work = [(True, entity) for entity in whole.entities(touched)]
         if any_private:
-            touched = touched if get_meta(db, _HAS_PUBLIC_VIEW) else [("", Reach.EVERYTHING)]
+            touched = touched if get_meta(db, _HAS_PUBLIC_VIEW) else _EVERYTHING
             work += [(False, entity) for entity in public.entities(touched)]
     for start in range(0, len(work), _BATCH):
         report(start, len(work))
@@ -130,10 +131,11 @@ class _Spread:
         self.relinked: set[str] = set()  # the names whose links changed
 
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
-        if any(reach == Reach.EVERYTHING for _, reach in touched):
+        if touched == _EVERYTHING:
             return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
         names = {key for key, reach in touched if reach == Reach.NAME}
-        renamed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
+        changed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
+        renamed = _connected(changed, lambda key: (*self._other_names(key), *self._namesakes(key, changed)))
         replaced = _connected(
             renamed | {key for key, reach in touched if reach == Reach.REPLACEMENT}, self._replacements
         )
@@ -148,8 +150,20 @@ class _Spread:
         return sorted(keys | entities_for(self.resolver, keys))
 
     def _other_names(self, key: str) -> Iterator[str]:
-        for link in self.claims.links_touching(key, most_namesakes=None):
-            yield from () if link.kind == Naming.PAGE else (name_key(link.subject), name_key(link.object))
+        """A full name leads to its first name, but not the other way."""
+        for link in self.claims.links_touching(key):
+            if link.kind == Naming.PERSON:
+                yield name_key(link.object)
+            elif link.kind != Naming.PAGE:
+                yield from (name_key(link.subject), name_key(link.object))
+
+    def _namesakes(self, key: str, changed: set[str]) -> set[str]:
+        """Nobody, if two people whom the edit left alone share the first name: it stood for none, and still does."""
+        links = self.claims.links_touching(key, most_namesakes=None)
+        people = {name_key(link.subject) for link in links if link.kind == Naming.PERSON} - {key}
+        bystanders = map(self.resolver.linker.entity_of_key, people - changed)
+        first = next(bystanders, None)
+        return set() if any(other != first for other in bystanders) else people
 
     def _replacements(self, key: str) -> Iterator[str]:
         return self._linked(key, "replaced_by")
