@@ -13,7 +13,7 @@ import pytest
 
 (ARROWS,) = re.findall(
     r"```python\n(import re\n.*?)```",
-    (Path(__file__).parents[2] / "docs/reference.md").read_text("utf-8"),
+    (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8"),
     re.DOTALL,
 )
 DIAGRAM = "```mermaid\nAtlas --> Ledger\n```\n"

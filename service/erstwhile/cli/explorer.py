@@ -9,7 +9,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from erstwhile.answers.replies import PROTOCOL_VERSION
+from erstwhile.answers.replies import reply_with
 from erstwhile.arguments import read_scope
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import warn
@@ -23,7 +23,7 @@ _PORT = 8766  # beside that of `serve --http`, and always the same, so that link
 def ui(
     *,
     port: Annotated[int | None, Parameter(help=f"By default {_PORT}, or any that is free if that is taken.")] = None,
-    browser: Annotated[bool, Parameter(negative="--no-browser", help="Open the page in your browser.")] = True,
+    no_browser: Annotated[bool, Parameter(help="Only print the address.")] = False,
     read_only: Annotated[bool, Parameter(help="Offer no decision and no approval.")] = False,
     scope: Annotated[str | None, Parameter(help="Show only the notes of this scope.")] = None,
     options: Options = DEFAULTS,
@@ -37,9 +37,9 @@ def ui(
 
         def announce(url: str) -> None:
             if options.json:
-                print(json.dumps({"protocol_version": PROTOCOL_VERSION, "url": f"{url}/?key={key.key}"}), flush=True)
+                print(json.dumps(reply_with(url=f"{url}/?key={key.key}")), flush=True)
             warn(f"Showing {vault.path}, until Ctrl-C, at {url}/?key={key.key}", style="")
-            if browser:  # some browsers do not return until they are closed
+            if not no_browser:  # some browsers do not return until they are closed
                 Thread(target=webbrowser.open, args=(f"{url}/?key={key.ticket}",), daemon=True).start()
 
         vault._restrict(read_scope(scope), "none" if read_only else "made")

@@ -12,6 +12,7 @@ from erstwhile.real_paths import real_path
 from erstwhile.settings import read_toml, refuse_unknown
 from erstwhile_graph.errors import InvalidArgumentError
 
+_KEYS = ("from", "path", "vault", "scope", "private")
 _EXAMPLE = 'Write [[import]], and below it from = "claude-code", path = "~/.claude/projects" and vault = "~/notes".'
 
 
@@ -31,7 +32,7 @@ def folders_for(root: Path) -> list[Folder]:
             raise InvalidArgumentError(f"`import` in {file} is not a table.", _EXAMPLE)
         if _path(entry, "vault", file) != root:
             continue
-        refuse_unknown(entry, ("from", "path", "vault", "scope", "private"), file)
+        refuse_unknown(entry, _KEYS, file)
         scope, private = entry.get("scope"), entry.get("private", False)
         if "from" not in entry or not isinstance(scope, str | None) or not isinstance(private, bool):
             raise InvalidArgumentError(f"An [[import]] in {file} lacks `from`, or has a wrong value.", _EXAMPLE)
