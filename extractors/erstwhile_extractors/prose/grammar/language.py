@@ -15,7 +15,6 @@ from erstwhile_extractors.words import FUNCTION_WORDS, words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
     from threadpoolctl import ThreadpoolController
 
 _Parse = TypeVar("_Parse")
@@ -48,7 +47,6 @@ class English:
         self.fault: str | None = None
         self._upcoming: Callable[[], Iterable[tuple[str, ...]]] = tuple
         self._tagged_ahead: dict[tuple[str, ...], tuple[str, ...]] = {}
-        self._last_tagged: dict[tuple[str, ...], Doc] = {}
         self._runs = 0  # of the tagger, in this note
         self.tags = lru_cache(maxsize=20_000)(partial(self._once, self._tags, _TAGS))
         self.tree = lru_cache(maxsize=5_000)(partial(self._once, self._tree, Tree))
@@ -121,8 +119,7 @@ class English:
             batch = list(dict.fromkeys([words, *filter(self._is_untagged, others)]))
             docs = pipeline.pipe((Doc(pipeline.vocab, list(each)) for each in batch), disable=["lemmatizer", "parser"])
             with _one_thread():
-                self._last_tagged = dict(zip(batch, docs, strict=True))
-            self._tagged_ahead |= {each: tuple(t.tag_ for t in doc) for each, doc in self._last_tagged.items()}
+                self._tagged_ahead |= {each: tuple(t.tag_ for t in doc) for each, doc in zip(batch, docs, strict=True)}
         return self._tagged_ahead[words]
 
     def _is_untagged(self, words: tuple[str, ...]) -> bool:
@@ -133,12 +130,8 @@ class English:
         from spacy.tokens import Doc
 
         one_sentence: list[bool | int | None] = [index == 0 for index in range(len(words))]
-        doc, spared = Doc(pipeline.vocab, list(words), sent_starts=one_sentence), ["lemmatizer", "tagger"]
-        if words in self._last_tagged:  # the parser reads the same vectors as the tagger, and they are half its cost
-            doc.tensor = self._last_tagged[words].tensor
-            spared.append("tok2vec")
         with _one_thread():
-            doc = pipeline(doc, disable=spared)
+            doc = pipeline(Doc(pipeline.vocab, list(words), sent_starts=one_sentence), disable=["lemmatizer", "tagger"])
         return Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc))
 
 
