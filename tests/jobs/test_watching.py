@@ -20,6 +20,7 @@ from erstwhile.jobs import watcher
 from erstwhile.jobs.digest_file import NAME
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.server.refresher import Refresher
+from erstwhile_extractors.prose.grammar.language import English
 
 ALL_OFF = "[jobs]\n" + "".join(f'{job} = "off"\n' for job in JOBS)
 
@@ -196,5 +197,21 @@ def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, 
         assert notes.values("Atlas") == ["2"]
         until(lambda: notes.health().complete)  # with no further request
         assert len(notes.facts(object="Redis")) == 4
+    finally:
+        refresher.stop()
+
+
+def test_an_idle_server_loads_the_model_before_an_edit_needs_it(notes, monkeypatch):
+    parsed, tags = [], English._tags
+    monkeypatch.setattr(English, "_tags", lambda english, words: parsed.append(tags(english, words)) or parsed[-1])
+    monkeypatch.setattr("erstwhile.server.refresher._LULL", 0)
+    notes.write({"Kiln.md": "version:: 1"})
+    assert not parsed
+    refresher = Refresher(notes)
+    refresher.start()
+    try:
+        until(lambda: parsed)
+        assert refresher.catch_up()
+        assert notes.triples() == ["Kiln | version | 1"]
     finally:
         refresher.stop()

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 
+from erstwhile.indexing.warming import warm_up
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 
@@ -12,6 +13,7 @@ _PATIENCE = 8.0  # seconds from the start of a run: enough for an edit, even if 
 _HEAD_START = 0.5  # for the handshake, which would otherwise share the interpreter with spaCy's import
 _BETWEEN_ROUNDS = 0.1  # so that another process can get the lock
 _SHORTEST_ROUND = 1.5  # enough to store a batch, however often an agent asks
+_LULL = 2.0  # seconds with no question, after which one is unlikely to follow at once
 _PROSE = "Reading prose"  # the indexer's stage
 
 
@@ -28,7 +30,7 @@ class Refresher:
         self._began: float | None = None
         self._serving = 0  # the last request before this run
         self._prose_began: float | None = None
-        self._has_backlog = self._stopped = False
+        self._has_backlog = self._stopped = self._is_warm = False
         self._thread = threading.Thread(target=self._work, name="indexer", daemon=True)
 
     def start(self) -> None:
@@ -52,6 +54,8 @@ class Refresher:
         with self._state:
             self._state.wait_for(lambda: self._wanted > 1 or self._stopped, timeout=_HEAD_START)
         while True:
+            if not (self._is_warm or self._has_backlog):
+                self._warm_up_in_a_lull()
             with self._state:
                 pause = _BETWEEN_ROUNDS if self._has_backlog else None
                 self._state.wait_for(lambda: self._wanted > self._done or self._stopped, timeout=pause)
@@ -62,6 +66,16 @@ class Refresher:
                     self._began = self._began or time.monotonic()
             if self._index():
                 self._release_replies()
+
+    def _warm_up_in_a_lull(self) -> None:
+        with self._state:
+            if self._state.wait_for(lambda: self._wanted > self._done or self._stopped, timeout=_LULL):
+                return
+        self._is_warm = True
+        try:
+            warm_up(self.vault._settings)
+        except Exception:  # the first edit will meet the same fault, and report it
+            _logger.debug("Loading the rules failed", exc_info=True)
 
     def _release_replies(self) -> None:
         with self._state:

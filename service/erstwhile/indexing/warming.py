@@ -1,0 +1,22 @@
+"""Loads what reading a note takes, which is a second or two that a server's first edit need not wait for."""
+
+from erstwhile.language_model import find_model
+from erstwhile.settings import Settings
+
+_SAMPLE = """---
+owner: Ana Ruiz
+---
+- status:: active
+
+After the review last week, the Payments team took over [[Atlas]] on 1 April 2024. It uses Redis.
+"""
+
+
+def warm_up(settings: Settings) -> None:
+    """Stores nothing, and fetches no model."""
+    import erstwhile.indexing.derive  # noqa: F401
+    from erstwhile_extractors.prose.grammar.language import English
+    from erstwhile_extractors.reading import NoteReader
+
+    reader = NoteReader(English(lambda: find_model(settings)), settings.date_order, settings.vocabulary)
+    reader.read("Atlas.md", _SAMPLE)
