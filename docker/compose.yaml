@@ -1,4 +1,4 @@
-# Run `python configure.py /path/to/notes` first. See docs/docker.md.
+# Run `python configure.py /path/to/notes` first. See docs/deployment.md.
 
 x-erstwhile: &erstwhile
   build:
