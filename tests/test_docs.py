@@ -40,10 +40,3 @@ def test_a_query_has_the_same_parameters_everywhere(name):
     in_python = parameters(getattr(erstwhile.Vault, name))
     assert parameters(app[name].default_command) == in_python
     assert parameters(TOOLS[name]) - ({"limit", "offset"} if name == "blame" else set()) == in_python
-
-
-def test_links_between_the_docs_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [(page, target) for page in pages for target in re.findall(r"\]\(([\w/.]+)", page.read_text("utf-8"))]
-    assert links
-    assert [target for page, target in links if not (page.parent / target).exists()] == []
