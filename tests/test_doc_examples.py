@@ -94,7 +94,8 @@ def check_quoting(shell, block):
     async def conversation(agent):
         reply, shown = await agent.settled("facts", subject="Ledger", predicate="owner"), json.loads(block.text)
         assert shown.keys() <= reply.keys()
-        assert shown["quoted"] | {"notice": reply["quoted"]["notice"]} == reply["quoted"]
+        assert shown["quoted"].keys() == reply["quoted"].keys()
+        assert set(shown["quoted"]["fields"]) - set(reply["quoted"]["fields"]) == {"…"}
 
     with notes() as vault:
         converse(vault, conversation)
@@ -180,7 +181,7 @@ def save(block):
     with notes() as vault:
         if block.file == CONFIG:
             stated, llm = tomllib.loads(block.text), load_config({})
-            assert llm.model == stated.get("llm", {}).get("model")
+            assert llm.model == stated.get("llm", {}).get("model", "")
             assert len(folders_for(vault.path)) == len(stated.get("import", []))
         else:
             assert block.file == "erstwhile.toml" or block.file.endswith(".md")

@@ -63,9 +63,8 @@ def test_pages_that_the_code_names_exist():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_commands_in_running_text_have_the_flags_that_they_are_given(name):
-    assert [
-        (span, unknown_words(span)) for span in page_named(name).spans if span.strip() and unknown_words(span)
-    ] == []
+    faults = {span: unknown_words(span) for span in page_named(name).spans if span.strip()}
+    assert {span: words for span, words in faults.items() if words} == {}
 
 
 def test_the_design_names_files_that_exist():
