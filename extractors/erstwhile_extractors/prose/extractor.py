@@ -140,7 +140,7 @@ class _ProseReader:
         for index, token in enumerate(sentence.tokens):
             before, after = sentence[index - 1].word, sentence[index + 1].word
             socially = (before in _MET and self.note.kind != Kind.PAGE) or after in _SPOKE
-            if token.target and socially and self.referents.is_someone(token.target):
+            if token.target and socially and self.referents.people.is_someone(token.target):
                 self.claims.name_person(token.target, "prose")
 
 

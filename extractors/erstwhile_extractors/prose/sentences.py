@@ -82,7 +82,7 @@ class SentenceReader:
             if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
                 referents.topic, referents.topic_is_sure = name.text, referents.is_distinct(name)
                 referents.topic_is_labelled = GUARDS["work"](name, referents)
-                referents.speaker = name.text if referents.may_be_person(name.text) else referents.speaker
+                referents.speaker = name.text if referents.people.may_be_person(name.text) else referents.speaker
         elif any(token.kind == Kind.LINK for token in sentence.tokens[start:end]) or end - start > 4:
             return False
         return True

@@ -18,7 +18,8 @@ from erstwhile_extractors.prose.grammar.phrases import (
 )
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.guards import EVENT_NAME, GUARDS, is_any_work
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL
@@ -53,7 +54,7 @@ def _clause(statements: list[Statement], rule: str, start: int, end: int, tense:
 def _titled(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
     found = _title_then_name(sentence, index, referents) or _name_then_title(sentence, index, referents)
     person = found and referents.resolve(found[0], Sort.PERSON)
-    if not found or not person or not referents.may_be_person(person.text):
+    if not found or not person or not referents.people.may_be_person(person.text):
         return None
     phrase, post = found
     # "Our new CTO, Ana, starts in July" does not say that she is one yet.
@@ -94,7 +95,7 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     closed = not comma or (sentence[phrase.end].kind == Kind.MARK and not _lists_more(sentence, phrase.end))
     if post.title[0].isupper() and referents.english.is_plain(phrase.text):
         return None  # "our VP, Legal", "their Contributor Ladder"
-    return (phrase, post) if closed and (is_owned or referents.is_someone(phrase.text)) else None
+    return (phrase, post) if closed and (is_owned or referents.people.is_someone(phrase.text)) else None
 
 
 def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tuple[Phrase, Post] | None:
@@ -106,7 +107,7 @@ def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tu
         return None
     if is_title_word(phrase.head) or phrase.text.casefold() in FIRMS:
         return None
-    is_someone = referents.is_someone(
+    is_someone = referents.people.is_someone(
         phrase.text, strictly=sentence[index - 1].word in ("at", "of", "in", "from", "for")
     )
     if sentence[index - 1].word in ("at", "of", "in", "from", "for") and not is_someone:
@@ -191,7 +192,7 @@ def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: R
     in_minutes = referents.note.kind == NoteKind.MEETING and GUARDS["firm"](firm, referents)
     in_minutes &= sentence[first.end].word == "from"
     is_firm = GUARDS["company"](firm, referents) or (in_minutes and not referents.english.is_word(firm.text))
-    is_person = referents.is_someone(person.text) or (in_minutes and _is_a_lone_name(person.text, referents))
+    is_person = referents.people.is_someone(person.text) or (in_minutes and _is_a_lone_name(person.text, referents))
     is_moving = sentence[second.end].word == "to"
     return (
         Statement(person.text, "works_at", firm.text, Aspect.STATE) if is_firm and is_person and not is_moving else None
@@ -216,7 +217,7 @@ def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Re
     is_work &= sentence[first.start].word not in _NO_WORK and sentence[second.end].word != "and"
     is_work &= first.marked or not (referents.english.is_plain(first.text) and _is_no_title(sentence, first))
     is_work &= sentence[first.end].word == "by" and not is_any_work(Name(first.text, first), referents)
-    if not is_work or not referents.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
+    if not is_work or not referents.people.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
         return None
     return Statement(first.text, "created_by", second.text, Aspect.LASTING)
 

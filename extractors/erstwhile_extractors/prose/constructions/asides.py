@@ -12,7 +12,8 @@ from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import read_name, read_phrase
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.guards import GUARDS
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.words import are_initials_of
@@ -48,7 +49,7 @@ def _of_anchor(aside: Sentence, anchor: Name, referents: Referents) -> Clause | 
         clause = ClauseReader(aside, referents).read(0, Circumstances(), (anchor.text,))
         is_a_change = clause is not None and clause.statements[0].aspect == Aspect.START
         return None if is_a_change or not referents.is_distinct(anchor) else clause
-    if " " not in anchor.text or not referents.is_someone(anchor.text):
+    if " " not in anchor.text or not referents.people.is_someone(anchor.text):
         return None
     if are_initials_of(aside.words(0, len(aside)), anchor.text):
         return None

@@ -14,7 +14,8 @@ from erstwhile_extractors.prose.grammar.circumstances import Circumstances, skip
 from erstwhile_extractors.prose.grammar.literals import read_due_date, read_state, read_value, read_version
 from erstwhile_extractors.prose.grammar.phrases import starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
@@ -113,7 +114,7 @@ def _clause(matcher: Matcher, start: int, end: int, value_at: int, verb: _Verb) 
         return None
     if not (day := _DAY_AT_WORK.fullmatch(attribute.label)):
         return _valued(matcher, attribute, start, value_at, verb)
-    if not verb.flags.times or not referents.may_be_person(attribute.owner.text):
+    if not verb.flags.times or not referents.people.may_be_person(attribute.owner.text):
         return None
     job = Statement(attribute.owner.text, "works_at", day[2], Aspect.START if day[1] == "first" else Aspect.END)
     return Clause([job], verb.tense, verb.flags, "attribute", start, value_at)
@@ -157,8 +158,8 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
     label = "lead" if leads(label) and label != "manager" else label
     is_equipment = label.split()[-1] in _EQUIPMENT and _OF_EQUIPMENT.issuperset(label.split()[:-1])
     label = "uses" if is_equipment and owner.text in (ME, WE) else label
-    may_be_person = referents.may_be_person(owner.text)
-    is_person = may_be_person and label in ("team", "location") and referents.is_someone(owner.text)
+    may_be_person = referents.people.may_be_person(owner.text)
+    is_person = may_be_person and label in ("team", "location") and referents.people.is_someone(owner.text)
     if not (meaning := meaning_of(label, is_person, may_be_person, referents.note.vocabulary)) or meaning.inverse:
         return None
     if not meaning.is_known:

@@ -14,7 +14,8 @@ from erstwhile_extractors.prose.grammar.syntax import Syntax
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.guards import GUARDS
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.names.guards import GUARDS
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
@@ -57,7 +58,9 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     holder, head = post.holder, post.head
     title = re.sub(r"[\w-]+$", lambda last: last[0][: len(singular(last[0].casefold()))], post.title)
     is_only_a_relation = title.casefold() in ONLY_RELATIONS
-    if not _PRAISE.isdisjoint(title.split()) or (holder and head == "student" and referents.is_someone(holder.text)):
+    if not _PRAISE.isdisjoint(title.split()) or (
+        holder and head == "student" and referents.people.is_someone(holder.text)
+    ):
         return []
     if holder is None or holder.text == WE:
         is_job = head in JOBS | OFFICES or head not in OVER.keys() | {"member"} or head in _ROLES_BY_THEMSELVES
@@ -74,7 +77,7 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     over = _predicate_over(post, holder.text, referents)
     relations = [_Relation(holder.text, over, person)] if over else []
     is_a_role = not is_only_a_relation and (not over or head in OFFICES or head in JOBS or title.istitle())
-    if not is_a_role or over == "reports_to" or referents.is_someone(holder.text, strictly=True):
+    if not is_a_role or over == "reports_to" or referents.people.is_someone(holder.text, strictly=True):
         return relations
     if (
         post.preposition == "in" and not is_group(holder.text) and not is_organisation(holder.text)
@@ -103,11 +106,12 @@ def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None
     ):
         return None
     if over == "married_to":
-        return over if referents.may_be_person(holder) else None
+        return over if referents.people.may_be_person(holder) else None
     if post.head in ("manager", "coach") or over == "reports_to":
-        plainly = post.title.casefold() in ("manager", "boss", "line manager") and referents.may_be_person(holder)
+        is_a_boss = post.title.casefold() in ("manager", "boss", "line manager")
+        plainly = is_a_boss and referents.people.may_be_person(holder)
         is_team = is_group(holder) or is_sporting or (holder == referents.note.name and bool(referents.portrait.nouns))
-        if post.preposition == "of" and (plainly or referents.is_someone(holder)) and not is_team:
+        if post.preposition == "of" and (plainly or referents.people.is_someone(holder)) and not is_team:
             return "reports_to" if post.head != "coach" else None
         return "led_by" if post.leads and is_team else None
     return None if over == "led_by" and not post.leads else over

@@ -13,7 +13,8 @@ from erstwhile_extractors.prose.grammar.phrases import (
 )
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.descriptions import read_described
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.vocabulary.titles import OF_THE_WHOLE, OVER, is_title_word, leads, singular
@@ -171,7 +172,9 @@ def _others(sentence: Sentence, post: Post, referents: Referents, bare: bool) ->
             return [replace(other, others=(), former=other.former or post.former), *other.others]
     second = read_name(sentence, start) if joiner == "and" and post.holder and post.preposition == "of" else None
     if second and sentence[second.end].word in (",", ".") and (holder := referents.resolve(second, Sort.ANY)):
-        is_someone = referents.is_someone(holder.text) or post.holder is None or post.title.endswith(post.holder.text)
+        is_someone = (
+            referents.people.is_someone(holder.text) or post.holder is None or post.title.endswith(post.holder.text)
+        )
         return [] if is_someone else [replace(post, holder=holder, end=second.end)]  # "CTO of Acme and Globex"
     return []
 

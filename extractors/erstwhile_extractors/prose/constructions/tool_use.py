@@ -10,6 +10,7 @@ from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.syntax import Syntax
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
+from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.page_subject import is_agents_memory
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
@@ -164,7 +165,7 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         return None
     names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
     user = names[0] if len(names) == 1 else None
-    is_named = user is not None and user.is_proper and not referents.is_any_such_thing(user)
+    is_named = user is not None and user.is_proper and not is_any_such_thing(user, referents)
     return _clause(user.text, tool, "made with a tool", tense) if user and is_named else None
 
 

@@ -15,9 +15,11 @@ from erstwhile_extractors.prose.engine.verbs import Verb, literal_verbs_at, verb
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
+from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.guards import GUARDS
+from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
@@ -175,7 +177,7 @@ class ClauseReader:
         return match.filled("S" if slot.name == "RELEASE" else slot.name, found)
 
     def _is_a_name(self, name: Name) -> bool:
-        return name.is_proper and not self.referents.is_any_such_thing(name)
+        return name.is_proper and not is_any_such_thing(name, self.referents)
 
     def _with_agents(self, match: Match, verb: Verb, phrases: list[Phrase]) -> Match | None:
         """It was done, or people do it. "The script upgrades X to 2.0" only tells what a script is for."""
@@ -206,7 +208,7 @@ class ClauseReader:
                 topic = Name(WE) if was_done or (verb.third_person and self.referents.topic) else None
             return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
         if sort == Sort.PERSON:
-            return [Name(name) if self.referents.may_be_person(name) else None for name in carried]
+            return [Name(name) if self.referents.people.may_be_person(name) else None for name in carried]
         return [None if sort == Sort.THING and name == ME else Name(name) for name in carried]
 
     def _owned_topic(self, verb: Verb, sort: Sort) -> Name | None:

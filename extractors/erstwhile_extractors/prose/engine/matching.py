@@ -20,7 +20,8 @@ from erstwhile_extractors.prose.grammar.phrases import (
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.guards import GUARDS
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.tool_names import is_an_identifier
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology

@@ -8,7 +8,8 @@ from erstwhile_extractors.prose.constructions.post_meanings import statements_of
 from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.names.bearers import can_have
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_graph.model import Naming
@@ -48,9 +49,13 @@ def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[State
 
 def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:
     """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
-    if not cue.of_anyone or not referents.may_be_person(subject.text) or referents.is_surely_someone(subject):
+    if (
+        not cue.of_anyone
+        or not referents.people.may_be_person(subject.text)
+        or referents.people.is_surely_someone(subject)
+    ):
         return statements
-    if referents.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
+    if referents.people.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
         return statements
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 

@@ -9,7 +9,7 @@ from erstwhile_extractors.prose.engine.patterns import Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance, skip_circumstances
 from erstwhile_extractors.prose.grammar.phrases import PRONOUNS, read_name, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
-from erstwhile_extractors.prose.names.referents import Name
+from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.vocabulary.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.words import word_set

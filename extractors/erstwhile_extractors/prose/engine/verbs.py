@@ -79,7 +79,7 @@ def _stands_without_be(
     if name == "role" and isinstance(pattern.steps[0], Slot):  # "Staff Engineer at Acme", on her page
         topic = referents.topic
         is_sure = referents.topic_is_sure or topic == referents.note.name
-        is_persons = topic is not None and topic != ME and referents.is_someone(topic, strictly=not is_sure)
+        is_persons = topic is not None and topic != ME and referents.people.is_someone(topic, strictly=not is_sure)
         return not (has_subject or participle) and is_persons
     return participle or assertive or (word in _STANDS_WITHOUT_BE and name != "status")
 

@@ -39,10 +39,10 @@ def read_person(entry: Entry) -> Iterator[Finding]:
     )
     in_attendance |= is_bare and referents.note.kind != Kind.PAGE and is_given_name(parts[0].plain.split()[0])
     if (person := person_in(parts[0])) and not titles_in(parts[0]):
-        if in_attendance or referents.is_someone(person):
+        if in_attendance or referents.people.is_someone(person):
             is_speech = entry.text.plain[len(parts[0].plain) :].startswith(":")
             yield from () if is_speech else _described(entry, person, parts[1:3], in_attendance)
-    elif len(parts) == 2 and (person := person_in(parts[1])) and referents.is_someone(person):
+    elif len(parts) == 2 and (person := person_in(parts[1])) and referents.people.is_someone(person):
         is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
         for title in titles_in(parts[0]):
             is_a_job = (
@@ -63,7 +63,7 @@ def _is_a_signature(entry: Entry) -> bool:
 
 def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:
     halves = [half for part in parts for half in part.split(_AT)]
-    if person.startswith("@") and _is_a_persons_name(halves[0].plain):
+    if person.startswith("@") and _spells_out_a_handle(halves[0].plain):
         return  # a handle, and the name behind it
     titles = [title for half in halves[:2] for title in titles_in(half) if not are_initials_of(title, person)]
     if not titles and not _is_a_firm(halves[0], entry, in_attendance):
@@ -77,7 +77,7 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
             yield Finding(person, "role", title, "name, title", qualifier="" if has_own_body else firm)
 
 
-def _is_a_persons_name(name: str) -> bool:
+def _spells_out_a_handle(name: str) -> bool:
     is_shaped = " " in name and could_be_person(name) and not any(map(is_title_word, words_in(name)))
     return is_given_name(name.split()[0]) or (is_shaped and name.casefold() not in FIRMS | {"red hat"})
 
@@ -110,6 +110,6 @@ def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
     is_handle = are_initials_of(name, entry.parts[0].plain) or any(
         word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
     )
-    is_colleague = entry.referents.is_someone(name) or re.search(r"[\[\]]|\w- ", name)
+    is_colleague = entry.referents.people.is_someone(name) or re.search(r"[\[\]]|\w- ", name)
     is_other |= name.isupper() and len(name) <= 4 and name.endswith(("C", "WG", "SIG"))  # a committee or a council
     return in_attendance and not (is_other or is_own or is_handle or is_colleague)

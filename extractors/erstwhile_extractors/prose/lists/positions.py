@@ -73,7 +73,7 @@ def _is_title(title: str) -> bool:
 
 def _whose(entry: Entry) -> str | None:
     referents = entry.referents
-    if referents.page_is_person:
+    if referents.people.page_is_person:
         return referents.note.name
     is_career = any(_CAREER.search(label) for label in entry.labels)
     return ME if referents.note.is_about_me or (is_career and referents.note.name.casefold() == "about") else None

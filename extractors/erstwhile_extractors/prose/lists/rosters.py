@@ -30,7 +30,7 @@ _LONGEST = 22  # words of an entry
 
 def read_roster(entry: Entry) -> Iterator[Finding]:
     note, plain = entry.referents.note, entry.text.plain
-    if note.topic != note.name or entry.referents.page_is_person or not re.search(r"\d{4}", plain):
+    if note.topic != note.name or entry.referents.people.page_is_person or not re.search(r"\d{4}", plain):
         return
     key = _KEY.match(plain)
     own_office = key and _office_in(key[1])

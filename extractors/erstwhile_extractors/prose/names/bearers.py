@@ -6,9 +6,11 @@ from collections.abc import Callable
 from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.prose.engine.matching import Match
+from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
+from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.cues import Cue
 from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, GENERIC
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
@@ -34,9 +36,9 @@ _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejecte
 def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     if cue.written:
         return True
-    if referents.is_any_such_thing(subject) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):
+    if is_any_such_thing(subject, referents) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):
         return False
-    if cue.predicate in _NEVER_OF_A_PERSON and _is_a_person(subject, referents):
+    if cue.predicate in _NEVER_OF_A_PERSON and referents.people.is_no_thing(subject):
         return False
     if subject.text.endswith(("self", "selves")) or (cue.predicate == "version" and subject.text == WE):
         return False
@@ -69,7 +71,7 @@ def _is_due(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool
 
 
 def _is_located(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
-    is_someone = referents.is_someone(subject.text, strictly=True) or is_given_name(subject.text)
+    is_someone = referents.people.is_someone(subject.text, strictly=True) or is_given_name(subject.text)
     is_a_visit = is_someone and not cue.of_anyone
     return not (is_a_visit or is_well_known_place(subject.text) or subject.text == WE)
 
@@ -90,7 +92,7 @@ def _has_a_role(subject: Name, cue: Cue, match: Match, referents: Referents) -> 
         and not GUARDS["someone"](subject, referents)
     ):
         return False
-    if subject.is_inferred and subject.text == referents.note.name and not _is_a_persons_name(subject, referents):
+    if subject.is_inferred and subject.text == referents.note.name and not _may_be_a_persons_page(subject, referents):
         return False
     is_a_program_too = match.post is not None and match.post.head in _PROGRAMS_TOO and match.post.title.islower()
     return GUARDS["someone" if is_a_program_too else "resident"](subject, referents)
@@ -107,7 +109,7 @@ def _is_in_a_state(subject: Name, cue: Cue, match: Match, referents: Referents) 
 
 
 def _uses(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
-    return not (cue.of_things and _is_a_person(subject, referents))
+    return not (cue.of_things and referents.people.is_no_thing(subject))
 
 
 def _works(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
@@ -120,36 +122,22 @@ def _is_any_business(name: Name, referents: Referents) -> bool:
     return word in _BUSINESS and not (name.phrase and name.phrase.marked) and name.text != referents.note.name
 
 
-def _is_a_person(name: Name, referents: Referents) -> bool:
-    words = name.text.split()
-    is_a_first_name = is_given_name(name.text) and not referents.english.is_word(name.text)
-    return (
-        referents.is_surely_someone(name)
-        or is_a_first_name
-        or (len(words) > 1 and is_given_name(words[0]) and referents.is_someone(name.text))
-    )
-
-
 def _is_the_doer(subject: Name, match: Match, referents: Referents) -> bool:
     """ "Ana accepted" and "TAC approved" leave out what was."""
     is_a_body = subject.text.isupper() and subject.text.endswith("C") and subject.text.isalpha()
-    may_act = referents.may_be_person(subject.text) or is_a_body or is_group(subject.text)
-    acts = _DONE_BY_PEOPLE | (_STEPS if _is_called_like_a_person(subject.text, referents) else set())
+    may_act = referents.people.may_be_person(subject.text) or is_a_body or is_group(subject.text)
+    acts = _DONE_BY_PEOPLE | (_STEPS if referents.people.is_called_like_someone(subject.text) else set())
     is_an_act = any(state.text in acts for state in match.names.get("O", ()))
     return may_act and is_an_act and not (match.circumstances.tense or subject.is_inferred)
 
 
-def _is_a_persons_name(page: Name, referents: Referents) -> bool:
+def _may_be_a_persons_page(page: Name, referents: Referents) -> bool:
     words = page.text.casefold().split()
     return (
-        referents.page_is_person
+        referents.people.page_is_person
         or is_given_name(page.text.split()[0])
         or not any(map(referents.english.is_plain, words))
     )
-
-
-def _is_called_like_a_person(name: str, referents: Referents) -> bool:
-    return is_given_name(name) or referents.is_someone(name) or referents.is_a_first_name(name)
 
 
 def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
@@ -169,7 +157,7 @@ def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
     if subject.is_inferred:
         is_labelled = subject.phrase is None and referents.topic_is_sure and first_name_of(subject.text) is not None
         is_labelled |= subject.text == referents.speaker
-        return not referents.is_someone(subject.text, strictly=not is_labelled)
+        return not referents.people.is_someone(subject.text, strictly=not is_labelled)
     is_dated = referents.note.date is not None or referents.in_dated_entry or bool(flags.times)
     is_a_step = bool(states & _STEPS) and flags.tense == "present" and "perfect" not in flags and "now" not in flags
     if is_a_step and not (is_dated and referents.is_distinct(subject)):

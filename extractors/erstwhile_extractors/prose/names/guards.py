@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from erstwhile_extractors.prose.names.descriptions import SIDES
-from erstwhile_extractors.prose.names.referents import Name, Referents
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import (
@@ -90,11 +91,7 @@ def _employer(name: Name, referents: Referents) -> bool:
         or name.text.casefold() in ("home", "zoom")
         or EVENT_NAME.search(name.text)
     )
-    return not (other or _is_numbered(name) or _geography(name, referents) or _surely_a_person(name, referents))
-
-
-def _surely_a_person(name: Name, referents: Referents) -> bool:
-    return name.text == ME or name.text.startswith("@") or name.text in referents.claims.people.values()
+    return not (other or _is_numbered(name) or _geography(name, referents) or referents.people.is_declared(name.text))
 
 
 def _platform(name: Name, referents: Referents) -> bool:
@@ -117,7 +114,7 @@ def _association(name: Name, referents: Referents) -> bool:
 def _club(name: Name, referents: Referents) -> bool:
     """A side that one signs for or coaches."""
     kind = name.phrase.kind if name.phrase else ""
-    is_sporting = referents.portrait.is_sporting and name.is_proper and not referents.is_surely_someone(name)
+    is_sporting = referents.portrait.is_sporting and name.is_proper and not referents.people.is_surely_someone(name)
     return is_sporting or kind in SIDES or (name.is_proper and not _CLUBS.isdisjoint(words_in(name.text)))
 
 
@@ -130,29 +127,31 @@ def _place(name: Name, referents: Referents) -> bool:
         or (name.text.isupper() and not _geography(name, referents))
     )
     return (
-        not other and _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys() and not _surely_a_person(name, referents)
+        not other
+        and _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys()
+        and not referents.people.is_declared(name.text)
     )
 
 
 def _person(name: Name, referents: Referents) -> bool:
-    return referents.may_be_person(name.text) and name.text != WE
+    return referents.people.may_be_person(name.text) and name.text != WE
 
 
 def _resident(name: Name, referents: Referents) -> bool:
     words = name.text.split()
     plain_words = len(words) > 1 and all(map(referents.english.is_word, words))
-    return _person(name, referents) and (not plain_words or referents.is_someone(name.text))
+    return _person(name, referents) and (not plain_words or referents.people.is_someone(name.text))
 
 
 def _work(name: Name, referents: Referents) -> bool:
     """Something that can have a status or an owner."""
     phrase = name.phrase
-    if name.text == WE or _surely_a_person(name, referents):
+    if name.text == WE or referents.people.is_declared(name.text):
         return False
     if phrase is None or phrase.pronoun or phrase.marked or _head(name) in THINGS or re.search(r"\d", name.text):
         return True
     if phrase.proper:
-        return not referents.is_someone(name.text, strictly=True)
+        return not referents.people.is_someone(name.text, strictly=True)
     plural = phrase.head.endswith("s") and not phrase.head.endswith("ss") and not phrase.determiner
     return len(phrase.words) > 1 and not plural if referents.english.is_word(phrase.head) else True
 
@@ -198,11 +197,11 @@ def _is_numbered(name: Name) -> bool:
 
 
 def _firm(name: Name, referents: Referents) -> bool:
-    return name.is_proper and _employer(name, referents) and not referents.is_someone(name.text, strictly=True)
+    return name.is_proper and _employer(name, referents) and not referents.people.is_someone(name.text, strictly=True)
 
 
 def _someone(name: Name, referents: Referents) -> bool:
-    return referents.is_surely_someone(name) or referents.is_someone(name.text)
+    return referents.people.is_surely_someone(name) or referents.people.is_someone(name.text)
 
 
 def _party(name: Name, referents: Referents) -> bool:
@@ -220,7 +219,7 @@ def _maker(name: Name, referents: Referents) -> bool:
 
 def _led(name: Name, referents: Referents) -> bool:
     thing = _owned(name, referents) and _head(name) not in EVENTS | {"account"}
-    return _group(name, referents) or (thing and not _surely_a_person(name, referents))
+    return _group(name, referents) or (thing and not referents.people.is_declared(name.text))
 
 
 def _distinct(name: Name, referents: Referents) -> bool:
@@ -250,7 +249,7 @@ def _employee(name: Name, referents: Referents) -> bool:
     is_a_thing = _company(name, referents) or is_technology(name.text) or _head(name) in THINGS
     is_plural = " " not in name.text and referents.english.is_plural(name.text.casefold())
     is_a_verb = name.text.split()[0].endswith("ing") and referents.english.is_plain(name.text)
-    return referents.is_someone(name.text) or not (is_a_thing or is_plural or is_a_verb)
+    return referents.people.is_someone(name.text) or not (is_a_thing or is_plural or is_a_verb)
 
 
 def _site(name: Name, referents: Referents) -> bool:
@@ -276,9 +275,9 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "band": _band,
     "before_title": _someone,
     "body": _body,
-    "buyer": lambda name, referents: name.is_proper and not referents.is_surely_someone(name),
+    "buyer": lambda name, referents: name.is_proper and not referents.people.is_surely_someone(name),
     "childhood_school": lambda name, referents: _head(name) in _PUPILS_LEAVE,
-    "chooser": lambda name, referents: name.text in (ME, WE) or not referents.is_someone(name.text),
+    "chooser": lambda name, referents: name.text in (ME, WE) or not referents.people.is_someone(name.text),
     "club": _club,
     "company": _company,
     "component": lambda name, referents: _body(name, referents) and not name.text[0].isdigit(),
@@ -291,7 +290,9 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "full_name": lambda name, referents: _someone(name, referents) or first_name_of(name.text) is not None,
     "geography": _geography,
     "group": _group,
-    "host": lambda name, referents: name.text.casefold() not in ENVIRONMENTS and not _surely_a_person(name, referents),
+    "host": lambda name, referents: (
+        name.text.casefold() not in ENVIRONMENTS and not referents.people.is_declared(name.text)
+    ),
     "just_a_technology": lambda name, referents: (
         is_technology(name.text) and name.phrase is not None and name.phrase.proper
     ),

@@ -73,7 +73,7 @@ class Pronouns:
         if last.doers:
             return topic not in last.doers
         names = self._names_in(last, len(last.sentence))
-        is_personal = topic == ME or self.referents.is_someone(topic)
+        is_personal = topic == ME or self.referents.people.is_someone(topic)
         if is_personal and any(name != topic and _could_be_meant(name, last) for name in names):
             return True
         return topic != ME and names[:1] != [topic] and self._has_other_subject(last)
@@ -94,7 +94,7 @@ class Pronouns:
                 return None
             unsure = [statement.subject for statement in mentions.statements if statement.unsure]
             others = (name for name in names if name not in (*mentions.speakers, *mentions.others))
-            things = {*mentions.things, *unsure} or {name for name in others if not referents.is_someone(name)}
+            things = {*mentions.things, *unsure} or {name for name in others if not referents.people.is_someone(name)}
             if things:
                 return things.pop() if len(things) == 1 else None
             if mentions.same_block and self._has_other_subject(mentions):
@@ -106,7 +106,7 @@ class Pronouns:
 
     def they(self) -> list[str]:
         for mentions, names in self._recent():
-            people = [name for name in names if self.referents.is_someone(name)]
+            people = [name for name in names if self.referents.people.is_someone(name)]
             if found := people if len(people) == 2 else list(dict.fromkeys(mentions.doers)) or names:
                 return found
             if mentions is not self.current:
@@ -123,7 +123,7 @@ class Pronouns:
 
     def _last_person(self, gender: str) -> str | None:
         referents, topic = self.referents, self.referents.topic
-        page = topic if topic and topic != ME and referents.may_be_person(topic) else None
+        page = topic if topic and topic != ME and referents.people.may_be_person(topic) else None
         if topic == referents.note.name and referents.portrait.pronoun == gender:
             return topic  # a biography keeps its pronoun for its subject
         for mentions, names in self._recent():
@@ -132,7 +132,9 @@ class Pronouns:
             names = [
                 name for name in names if self._genders.get(name, gender) == gender and _could_be_meant(name, mentions)
             ]
-            people = [name for name in names if name in mentions.doers or referents.is_someone(name)] or names[:1]
+            people = [name for name in names if name in mentions.doers or referents.people.is_someone(name)] or names[
+                :1
+            ]
             people = list(dict.fromkeys([*people, *filter(None, [mentions.meant.get(gender)])]))
             if people:
                 return people[0] if len(people) == 1 else None

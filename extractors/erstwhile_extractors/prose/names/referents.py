@@ -1,19 +1,15 @@
 """Says which entity a phrase means, if it surely means one: names, first names, pronouns, and no subject at all."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
-from typing import final
 
 from erstwhile_extractors.claims import Claims
-from erstwhile_extractors.fields.frontmatter import is_persons_page
-from erstwhile_extractors.given_names import is_given_name
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.prose.engine.patterns import BY_VERB, grammar_of
+from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.phrases import Phrase
+from erstwhile_extractors.prose.names.name import OWN_SITES, Name
 from erstwhile_extractors.prose.names.page_subject import (
     heads_a_thing,
     names_a_document,
@@ -21,20 +17,18 @@ from erstwhile_extractors.prose.names.page_subject import (
     names_a_topic,
     names_an_aspect,
 )
+from erstwhile_extractors.prose.names.people import People
 from erstwhile_extractors.prose.names.portraits import portrait_of
 from erstwhile_extractors.prose.names.pronouns import Pronouns
 from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
-from erstwhile_extractors.prose.vocabulary.inflections import Form
-from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, EVERYDAY, GENERIC, POINTING
-from erstwhile_extractors.prose.vocabulary.places import is_demonym, is_well_known_place
+from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, COMMON_SUBJECTS, GENERIC, POINTING
+from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 from erstwhile_extractors.words import (
     EVENTS,
-    FUNCTION_WORDS,
     GROUPS,
     THINGS,
     could_be_person,
-    first_name_of,
     is_group,
     is_organisation,
     word_set,
@@ -42,47 +36,15 @@ from erstwhile_extractors.words import (
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Sort
 
-_FULL_NAME = re.compile(
-    r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
-)
+_WITHIN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Za-z]+\b(?![-./]\w)")  # where a capital means something
 _NEVER_A_HEAD = word_set("""
     answer approach behavior behaviour button case change changes class code command example field file files function
     idea item items line link method mode name number object one option part people point problem property question
     result section setting settings step stuff text thing things time type value version way word
 """)
 _IN_CODE = re.compile(r"^[a-z]+[A-Z]|_|^[~/.#-]|\(|/.*/")  # a variable, a flag or a path
-_OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", "site", "website")}
-_NO_SUBJECT = re.compile(
-    r"CLI|CMS|CSS|DNS|HTML|ID|JSX|MVP|POC|PR|RFC|RFP|SDK|UI"
-    r"|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
-    r"|(?:Jan|Febr)uary|(?:Septem|Octo|Novem|Decem)ber|(?:adding|getting|keeping|making|using) .+"
-)
-_ANYONE = word_set("admin client contributor customer developer maintainer member user")
 _OF_A_THING = ("depends_on", "led_by", "owned_by", "runs_on", "version")
-_TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisation organization business paper page")
-
-
-@final
-@dataclass(frozen=True, slots=True)
-class Name:
-    text: str
-    phrase: Phrase | None = None  # None where the sentence leaves it unsaid
-    is_page: bool = False  # however it was put: "the company"
-
-    @property
-    def is_inferred(self) -> bool:
-        return self.phrase is None or self.phrase.pronoun not in ("", "i", "me")
-
-    @property
-    def is_proper(self) -> bool:
-        return (
-            self.phrase is None
-            or self.is_page
-            or self.text in _OWN_SITES
-            or self.phrase.proper
-            or bool(self.phrase.pronoun)
-        )
 
 
 class Referents:
@@ -90,7 +52,6 @@ class Referents:
         self.claims, self.note, self.english = claims, claims.note, english
         self.grammar = grammar_of(self.note.vocabulary)
         self.portrait = portrait_of(self.note, passages)
-        self.page_is_person = self.portrait.is_person or is_persons_page(self.note)
         self.topic: str | None = None
         self.speaker: str | None = ME
         self.topic_is_labelled = False  # on this same line: "KEEL-212: done"
@@ -100,14 +61,9 @@ class Referents:
         self.keeps_decisions = False  # unlike a post, whose "Conclusion" decides nothing
         self.doubts: list[str] = []  # why names of the current sentence stand for nobody
         self.pronouns = Pronouns(self)
-        self._full_names: dict[str, set[str]] = defaultdict(set)
-        self._by_surname: dict[str, set[str]] = defaultdict(set)
         self._linked = {name_key(link.target) for passage in passages for link in passage.text.links}
-        self._words_within: set[str] = set()  # as spelled where no sentence starts
-        for passage in passages:
-            self._collect(passage)
-        if self.note.may_be_person:
-            self._know(self.note.name)
+        self.words_within = {word for passage in passages for word in _WITHIN_A_SENTENCE.findall(passage.text.plain)}
+        self.people = People(claims, passages, english, self.portrait, self._linked)
 
     @cached_property
     def page_is_a_thing(self) -> bool:
@@ -116,7 +72,7 @@ class Referents:
         has_fields = any(c.extractor == "fields" and c.predicate in _OF_A_THING for c in self.claims.found)
         return (
             bool(self.portrait.name_words)
-            or self.page_is_person
+            or self.people.page_is_person
             or has_fields
             or names_a_thing(self.note, self.english)
         )
@@ -126,44 +82,8 @@ class Referents:
         is_ours = self.note.we != WE and self.page_is_a_thing and not names_a_topic(self.note, self.english)
         return self.note.we if is_ours else WE
 
-    def _collect(self, passage: Passage) -> None:
-        text = passage.text
-        self._words_within.update(re.findall(r"(?<=[a-z,] )[A-Za-z]+\b(?![-./]\w)", text.plain))
-        for link in text.links:
-            self._know(link.target)
-            if could_be_person(link.target) and (shown := text.plain[link.start : link.end]).isalpha():
-                self._full_names[name_key(shown)].add(link.target)
-        for match in text.find_all(_FULL_NAME):
-            name = re.sub(r"['’]s$", "", match[0])
-            opens_sentence = match.start() == 0 or text.plain[max(0, match.start() - 2)] in ".:!?"
-            if name.split()[0].casefold() not in FUNCTION_WORDS and not (opens_sentence and name.count(" ") > 1):
-                self._know(name)
-
-    def _know(self, name: str) -> None:
-        if first := first_name_of(name):
-            self._full_names[name_key(first)].add(_TITLES.sub("", name))
-            self._by_surname[name_key(name.split()[-1])].add(_TITLES.sub("", name))
-
-    def is_someone(self, name: str, strictly: bool = False) -> bool:
-        """Likely a person, where `could_be_person` goes by shape alone. `strictly`, no word of it is plain English."""
-        if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
-            return True
-        if name == self.note.name and (self.page_is_person or not self.may_be_person(name)):
-            return self.page_is_person
-        parts = name.split()
-        if parts and is_given_name(parts[0]) and could_be_person(name) and not is_well_known_place(name):
-            return len(parts) > 1 or not self.english.is_word(name) or not strictly
-        if len(parts) < 2 or not could_be_person(name) or any(map(is_only_a_technology, parts)):
-            return False
-        coined = [not self.english.is_plain(part) for part in (parts[0], parts[-1])]
-        return all(coined) if strictly else any(coined) and not is_well_known_place(name)
-
     def is_linked(self, name: str) -> bool:
         return name_key(name) in self._linked
-
-    def is_a_first_name(self, name: str) -> bool:
-        """Of someone whom the note also names in full."""
-        return any(map(self.is_someone, self._full_names.get(name_key(name), ())))
 
     def is_distinct(self, name: Name) -> bool:
         """Surely a name, and not words that any text might have."""
@@ -174,63 +94,10 @@ class Referents:
             return False
         first = text.split()[0]
         is_capitalised = first[0].isupper() and (
-            phrase.start > 0 or bool(phrase.determiner) or first in self._words_within
+            phrase.start > 0 or bool(phrase.determiner) or first in self.words_within
         )
         is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
         return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
-
-    def is_any_such_thing(self, name: Name) -> bool:
-        """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
-        phrase = name.phrase
-        if name.is_page or self.is_linked(name.text):
-            return False
-        if not phrase or phrase.pronoun:
-            return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
-        if _NO_SUBJECT.fullmatch(phrase.text):
-            return True
-        if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in _ANYONE and not phrase.determiner:
-            return phrase.text.endswith("s")
-        if self._is_plural_with_a_singular_verb(phrase):
-            return False
-        is_in_a_manual = self.note.kind == Kind.PAGE and not self.in_dated_entry
-        if is_in_a_manual and not phrase.marked and self._is_everyday(phrase):
-            return True
-        is_plural = self.english.is_plural(phrase.head) and not is_group(name.text)
-        opens_sentence = phrase.start == 0 and not phrase.determiner and phrase.text not in self._words_within
-        is_lower_case = phrase.text[opens_sentence:].islower() and self.english.is_plain(phrase.text)
-        is_a_kind = " " in phrase.text and phrase.text.split()[-1].islower() and not phrase.marked  # "HTML files"
-        return is_in_a_manual and is_plural and (is_lower_case or is_a_kind)
-
-    def _is_plural_with_a_singular_verb(self, phrase: Phrase) -> bool:
-        """ "Payments uses Stripe" makes a name of the word."""
-        if not self.pronouns.current or not self.english.is_plural(phrase.head) or not phrase.proper:
-            return False
-        sentence = self.pronouns.current.sentence
-        verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
-        is_singular = verb in ("is", "was", "has") or any(form == Form.THIRD for _, form in BY_VERB.get(verb, ()))
-        return is_singular and sentence[phrase.end - 1].word == phrase.head
-
-    def _is_everyday(self, phrase: Phrase) -> bool:
-        stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
-        if stems.isdisjoint(EVERYDAY) or name_key(phrase.text) == name_key(self.note.name):
-            return False
-        is_described = (
-            phrase.text.islower() and self.english.is_plain(phrase.text) and stems.isdisjoint(THINGS | GROUPS)
-        )
-        return is_described or (len(phrase.words) == 1 and (phrase.text.istitle() or not phrase.determiner))
-
-    def is_surely_someone(self, name: Name) -> bool:
-        """From what the note says, and not from the look of the name."""
-        personal = name.phrase is not None and name.phrase.pronoun in ("he", "she")
-        own_page = self.page_is_person and name.text == self.note.name
-        return personal or own_page or name.text == ME or name_key(name.text) in self.claims.people
-
-    def may_be_person(self, name: str) -> bool:
-        if name == self.note.name:
-            return self.page_is_person or (self.note.may_be_person and not self.portrait.nouns)
-        if is_only_a_technology(name):
-            return False
-        return name == ME or could_be_person(name) or (self.is_linked(name) and name.isalpha())
 
     def unsaid(self, sort: Sort) -> Name | None:
         """The subject of a line that has none."""
@@ -239,18 +106,28 @@ class Referents:
             return None
         if not (self.is_linked(topic) or self.note.is_declared_a_thing) and names_an_aspect(topic, self.english):
             return None
-        may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self._words_within
+        may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self.words_within
         if not (
             self.topic_is_sure or topic in (ME, self.note.name) or heads_a_thing(topic, self.english, may_be_a_word)
         ):
             return None
-        if sort in (Sort.PERSON, Sort.PARTY) and " " in topic and not self.is_someone(topic) and not is_group(topic):
+        if (
+            sort in (Sort.PERSON, Sort.PARTY)
+            and " " in topic
+            and not self.people.is_someone(topic)
+            and not is_group(topic)
+        ):
             return Name(topic) if sort == Sort.PARTY and is_organisation(topic) else None
-        person = topic == ME or (self.page_is_person and topic == self.note.name)
+        person = topic == ME or (self.people.page_is_person and topic == self.note.name)
         if sort == Sort.PERSON:
-            fits = self.may_be_person(topic)
+            fits = self.people.may_be_person(topic)
         elif sort == Sort.PARTY:
-            fits = self.may_be_person(topic) or is_group(topic) or is_organisation(topic) or "team" in self.note.labels
+            fits = (
+                self.people.may_be_person(topic)
+                or is_group(topic)
+                or is_organisation(topic)
+                or "team" in self.note.labels
+            )
         else:
             fits = sort == Sort.ANY or (sort == Sort.THING and not person)
         return Name(topic) if fits else None
@@ -275,7 +152,7 @@ class Referents:
     def _pronoun_as(self, word: str, sort: Sort) -> str | None:
         personal = word not in ("it", "we", "us", "they", "them")
         allowed = {
-            Sort.PERSON: personal or (word == "they" and self.page_is_person),
+            Sort.PERSON: personal or (word == "they" and self.people.page_is_person),
             Sort.PARTY: word != "it",
             Sort.ANY: True,
             Sort.THING: (not personal and word != "them") or (word in ("she", "her") and self.portrait.is_a_vessel),
@@ -289,7 +166,7 @@ class Referents:
         if sort == Sort.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
             return ME  # as an agent's memory calls the owner of the notes
         if phrase.proper and self.portrait.is_called(phrase.text) and sort not in (Sort.TASTE, Sort.PLACE):
-            return self.note.name if sort != Sort.PERSON or self.page_is_person else None
+            return self.note.name if sort != Sort.PERSON or self.people.page_is_person else None
         if sort == Sort.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
             return None
         if sort == Sort.TOOL and (phrase.name_part or is_described_tool(phrase)):
@@ -303,7 +180,7 @@ class Referents:
             if is_page and sort in (Sort.THING, Sort.ANY, Sort.GROUP, Sort.PARTY):
                 return self.note.name
         if (
-            (site := f"{phrase.determiner} {phrase.text}") in _OWN_SITES
+            (site := f"{phrase.determiner} {phrase.text}") in OWN_SITES
             and sort in (Sort.THING, Sort.ANY)
             and self._is_a_post
         ):
@@ -343,7 +220,7 @@ class Referents:
         if sort == Sort.PERSON or phrase.determiner == "this":
             return None
         if phrase.proper:
-            is_anyone = sort == Sort.PARTY and phrase.head.removesuffix("s") in _ANYONE and len(words) == 1
+            is_anyone = sort == Sort.PARTY and phrase.head.removesuffix("s") in ANYONE and len(words) == 1
             return None if is_anyone or (sort == Sort.PARTY and words == ["team"]) else phrase.text
         return (
             None if words[0] in POINTING and sort != Sort.TOOL and words[0] != "legacy" else self._common(phrase, sort)
@@ -354,12 +231,12 @@ class Referents:
         word = phrase.text.casefold()
         if phrase.start > 0 or not phrase.text.istitle() or not word.isalpha() or phrase.determiner:
             return False
-        if word in self._linked or word == name_key(self.note.name) or word in self._full_names:
+        if word in self._linked or word == name_key(self.note.name) or self.people.in_full(word):
             return False
-        if phrase.text in self._words_within or not self.english.is_word(word):
+        if phrase.text in self.words_within or not self.english.is_word(word):
             return False
         return (
-            word in self._words_within
+            word in self.words_within
             or word in COMMON_SUBJECTS
             or word.removesuffix("s") in COMMON_SUBJECTS | GENERIC
             or word.endswith(("ing", "tion", "ment"))
@@ -376,22 +253,10 @@ class Referents:
         return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
 
     def _person(self, name: str, sort: Sort) -> str | None:
-        full_names = self._full_names.get(name_key(name), set())
-        if not full_names and sort == Sort.PERSON and self.portrait.tells_a_story:  # an article calls people by surname
-            full_names = self._by_surname.get(name_key(name), set())
-        if sort != Sort.PERSON:
-            full_names = {
-                full
-                for full in full_names
-                if self.is_someone(
-                    full,
-                    strictly=not self.is_linked(full) and (full.count(" ") > 1 or self.english.is_plain(name)),
-                )
-            }
-        if len(full_names) > 1:
-            self.doubts.append(f"“{name}” could be {' or '.join(sorted(full_names))}.")
+        if len(meant := self.people.meant_by(name, sort)) > 1:
+            self.doubts.append(f"“{name}” could be {' or '.join(sorted(meant))}.")
             return None
-        return next(iter(full_names), _TITLES.sub("", name))
+        return next(iter(meant))
 
     def _common(self, phrase: Phrase, sort: Sort) -> str | None:
         """A phrase with words in lower case."""

@@ -24,7 +24,7 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
     """The tag is blanked rather than cut, so that each word keeps its place."""
     if tag := _TAG.search(text.plain):
         name, start, end = tag[1] or tag[2], tag.start(), tag.end()
-        if tag[2] and not referents.is_someone(name):
+        if tag[2] and not referents.people.is_someone(name):
             return None
     elif referents.note.kind != Kind.PAGE and (styled := _end_of_styled_tag(text, referents)):
         name, start, end = text.plain[:styled], 0, styled
@@ -40,7 +40,7 @@ def _end_of_styled_tag(text: Text, referents: Referents) -> int | None:
     speaks_of_self = referents.note.kind == Kind.MEETING and _FIRST_PERSON.search(text.plain)
     for span in (span for span in text.spans if span.start == 0):
         name = text.plain[: span.end]
-        is_a_name = referents.is_someone(name) or (speaks_of_self and referents.may_be_person(name))
+        is_a_name = referents.people.is_someone(name) or (speaks_of_self and referents.people.may_be_person(name))
         if span.kind == "strong" and is_a_name and _NEW_SENTENCE.match(text.plain, span.end):
             return span.end
         if span.kind == "code" and speaks_of_self and _AFTER_A_HANDLE.match(text.plain, span.end):

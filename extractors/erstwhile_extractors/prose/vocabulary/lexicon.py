@@ -20,6 +20,8 @@ COMMON_SUBJECTS = word_set("""
     look meeting patch plugin post prefer proposal release report review schedule slide staff survey template ticket
     tool video vote
 """)
+# A part that many play, so the bare noun names nobody.
+ANYONE = word_set("admin client contributor customer developer maintainer member user")
 # With one of these, a phrase picks out its thing only for someone who has read what came before.
 POINTING = word_set("""
     above actual additional another correct current default different entire existing final first following former full
