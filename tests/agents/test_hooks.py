@@ -215,6 +215,75 @@ def test_a_transcript_in_a_private_folder_gives_a_private_checkpoint(notes, call
         assert (agent.search(type="checkpoint"), bundle(source="compact")) == ([], "")
 
 
+def imported_with_a_checkpoint(notes, call, workspace):
+    transcript = transcript_of(workspace, ("user", "Move the Zebra ledger to cold storage."))
+    write_checkpoint(call("PreCompact", transcript_path=transcript))
+    write_checkpoint(call("PreCompact", transcript_path=transcript, session_id="another"))
+    (path,) = notes.import_from("claude-code", transcript).created
+    for file in notes.path.glob("Erstwhile checkpoints/*.md"):  # so that the next one has another name
+        file.rename(file.with_name(f"2025-06-10 090000 {file.name.split()[-1]}"))
+    notes.index()
+    return transcript, notes.path / path
+
+
+def sessions_with_checkpoints(notes, **times):
+    with notes.outsider() as agent:
+        return {hit.text.partition('session_id: "')[2][:2] for hit in agent.search(type="checkpoint", **times)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("agent:", "visibility: private\nagent:"), ("Zebra", "<private>Zebra</private>")]
+)
+def test_a_checkpoint_is_no_more_open_than_its_conversation(old, new, notes, call, bundle, workspace):
+    transcript, note = imported_with_a_checkpoint(notes, call, workspace)
+    text, files = note.read_text("utf-8"), {f: f.read_bytes() for f in notes.path.glob("Erstwhile checkpoints/*.md")}
+    assert (sessions_with_checkpoints(notes), "Zebra" in bundle(source="compact")) == ({"s1", "an"}, True)
+    note.write_text(text.replace(old, new), "utf-8")
+    write_checkpoint(call("PreCompact", transcript_path=transcript))  # before any indexing
+    assert len(list(notes.path.glob("Erstwhile checkpoints/private/*.md"))) == 1
+    assert "Zebra" not in bundle(source="compact")
+    notes.write({}, days=2)
+    assert sessions_with_checkpoints(notes) == sessions_with_checkpoints(notes, known_at="2025-06-11") == {"an"}
+    notes.rebuild()
+    assert sessions_with_checkpoints(notes) == {"an"}
+    note.write_text(text, "utf-8")
+    notes.write({}, days=1)
+    assert sessions_with_checkpoints(notes) == {"s1", "an"}
+    note.write_text(text.replace(old, new), "utf-8")
+    notes.close()
+    shutil.rmtree(notes.path / ".erstwhile")
+    notes.write({}, days=1)
+    assert sessions_with_checkpoints(notes) == {"an"}
+    assert {file: file.read_bytes() for file in files} == files
+
+
+def test_a_purged_conversation_takes_its_checkpoints_and_gets_no_more(notes, call, bundle, workspace):
+    transcript, note = imported_with_a_checkpoint(notes, call, workspace)
+    before = set(notes.path.rglob("*.md"))
+    assert len(notes.purge(note, confirm=True).notes) == 2
+    write_checkpoint(call("PreCompact", transcript_path=transcript))
+    assert (set(notes.path.rglob("*.md")), sessions_with_checkpoints(notes)) == (before, {"an"})
+    assert "Zebra" not in bundle(source="compact")
+
+
+def test_a_purged_phrase_is_not_written_again_from_the_transcript(notes, call, bundle, workspace):
+    imported_with_a_checkpoint(notes, call, workspace)
+    notes.purge(phrase="zebra ledger", confirm=True)
+    assert ("cold storage" in (text := bundle(source="compact")), "Zebra" in text) == (True, False)
+    shutil.rmtree(notes.path / "Erstwhile checkpoints")
+    shutil.rmtree(notes.path / "Erstwhile conversations")
+    todos = [{"content": "Copy the Zebra ledger", "status": "pending"}]
+    transcript = transcript_of(
+        workspace,
+        ("user", f"{'word ' * 59}Zebra ledger, cut short. Always check the Zebra\nledger."),
+        ("assistant", [tool("Edit", file_path="zebra/ledger.py"), tool("TodoWrite", todos=todos)]),
+    )
+    write_checkpoint(call("PreCompact", transcript_path=transcript, custom_instructions="the zebra ledger"))
+    notes.import_from("claude-code", transcript, again=True)
+    written = [file.read_text("utf-8").lower() for file in notes.path.rglob("*.md")]
+    assert [("always check" in text, "zebra" in text) for text in written] == [(True, False)] * 2
+
+
 def test_tasks_that_were_made_one_by_one_are_kept(notes, call, workspace):
     def created(number, subject):
         return "user", [{"type": "tool_result"}], {"toolUseResult": {"task": {"id": str(number), "subject": subject}}}

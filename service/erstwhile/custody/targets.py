@@ -12,8 +12,10 @@ from erstwhile.custody.leftovers import purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.reports import PurgeReport
 from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.session_notes import purge_mark, session_notes, session_of
 from erstwhile.review.pending import PendingWrites
 from erstwhile.wording import counted
+from erstwhile_extractors.own_notes.kinds import CONVERSATION
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import Database, column, rows
@@ -114,13 +116,17 @@ def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> Target:
     texts, former = {log.text(revision.digest) for revision in own}, {revision.path for revision in own}
     lines, sharing = {line for text in texts for line in lines_of(text) if words_of(line)}, set()
     unshared = set(lines)
+    sessions = {session for text in texts if (session := session_of(path, text, [CONVERSATION]))}
+    checkpoints = {n.path for each in {db, tombstones.db} for n in session_notes(each, sessions) if n.is_checkpoint}
     for connection in {db, tombstones.db}:
         for last, other_path, text in _versions(connection):
             if last != path:
                 former.discard(other_path)
                 unshared -= (shared := lines & lines_of(text))
                 sharing |= {last for line in shared if len(words_of(line)) >= TELLING_WORDS}
-    stones = tombstones.of("path", [path]) | tombstones.of("former-path", former - {path})
+    sharing -= checkpoints
+    stones = tombstones.of("path", [path, *checkpoints, *map(purge_mark, sessions)])
+    stones |= tombstones.of("former-path", former - {path})
     stones |= tombstones.of("line", unshared) | tombstones.of("text", texts - {""})
     warning = f"Some of its lines are also in {_named(sharing)}, and stay there. Purge them with --phrase."
     return Target(stones, [warning] if sharing else [])

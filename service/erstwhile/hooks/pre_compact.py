@@ -9,6 +9,7 @@ from pathlib import Path
 
 from erstwhile.hooks.calls import Call
 from erstwhile.hooks.checkpoints import Checkpoint
+from erstwhile.hooks.discretion import discretion_for
 from erstwhile.hooks.task_lists import tasks_in
 from erstwhile.importing.claude_code import read_claude_code
 from erstwhile.importing.folders import Folder, as_configured, folders_for
@@ -40,21 +41,25 @@ _BOX = re.compile(r"^\s*[-*+] \[([ xX])\] +(\S.*)", re.MULTILINE)
 
 def write_checkpoint(call: Call) -> None:
     transcript, working = Path(call.transcript), WorkingSet(call.workspace)
+    session = call.sent("session_id") or transcript.stem
+    if (discretion := discretion_for(call, session)).is_purged:
+        return
+    kept = discretion.without_purged  # before anything is cut short, since half a phrase would not be known
     for conversation in read_claude_code(transcript, Tally()):
         working = WorkingSet(call.workspace)  # the last is the file's own
-        working.take(conversation.turns)
-    working.tasks = {scrub(task): status for task, status in tasks_in(transcript)} or working.tasks
-    sections = working.sections(scrub(call.sent("custom_instructions")))
+        working.take(turn.changed_by(kept) for turn in conversation.turns)
+    working.tasks = {kept(scrub(task)): status for task, status in tasks_in(transcript)} or working.tasks
+    sections = working.sections(kept(scrub(call.sent("custom_instructions"))))
     if not any(sections.values()):
         return
     vault = Path(call.vault).resolve()
     source = as_configured(Folder("claude-code", transcript, call.scope), folders_for(vault))
     checkpoint = Checkpoint(
         at=datetime.now(UTC),
-        session=call.sent("session_id") or transcript.stem,
-        workspace=call.workspace,
+        session=session,
+        workspace=kept(call.workspace),
         scope=source.scope,
-        private=source.private,
+        private=source.private or discretion.is_private,
         sections=sections,
     )
     with writing_notes(vault, _WAIT) as writer:

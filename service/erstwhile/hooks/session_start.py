@@ -46,7 +46,11 @@ def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -
 def _checkpoint(vault: Path, call: Call) -> list[str]:
     if not (found := latest_checkpoint(vault, call.sent("session_id"), call.scope)):
         return []
-    path, lines = found
+    from erstwhile.hooks.discretion import discretion_for  # most starts follow no compaction
+
+    if (discretion := discretion_for(call, call.sent("session_id"))).is_private or discretion.is_purged:
+        return []
+    path, lines = found[0], map(discretion.without_purged, found[1])
     return _section(f"This session's working set before the compaction [{path}]:", lines, "checkpoint", "search", "")
 
 

@@ -69,7 +69,7 @@ class _Writer:
             if self.size > LONGEST_NOTE:
                 self._save()
                 self.path, self.size, self.listed = "", 0, set()
-            self._take(turn)
+            self._take(turn.changed_by(self.target.without_purged))
             self.reach = self.reach._replace(at=at, turns=count)
         self._save()
 

@@ -57,6 +57,7 @@ class Target:
     marks: Marks
     writing: Callable[[], AbstractContextManager[NoteWriter]]
     is_purged: Callable[[str], bool]
+    without_purged: Callable[[str], str]
     page_for: Callable[[str], str]  # the vault's own name for a thing
     scope: str
     private: bool

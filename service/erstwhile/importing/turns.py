@@ -30,6 +30,10 @@ class Turn(NamedTuple):
     files: tuple[str, ...] = ()
     tasks: tuple[tuple[str, str], ...] | None = None  # a whole new list of tasks, each with its status
 
+    def changed_by(self, kept: Callable[[str], str]) -> "Turn":
+        tasks = self.tasks and tuple((kept(task), status) for task, status in self.tasks)
+        return self._replace(text=kept(self.text), files=tuple(map(kept, self.files)), tasks=tasks)
+
 
 class Conversation(NamedTuple):
     session: str

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 import apsw
 from msgspec.structs import replace
 
+from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import GitError, Repository
+from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.today import Today
@@ -162,9 +164,17 @@ def _gone(recorder: Recorder, scan: Scan) -> list[str]:
 def _record_files(recorder: Recorder, today: Today, signatures: dict[str, str], at: Instant, is_first: bool) -> None:
     loaded = today.load(_stale(today.scan, signatures))
     gone = _gone(recorder, today.scan)
-    for path, last in recorder.predecessors(loaded, gone, at).items():
+    lasts = recorder.predecessors(loaded, gone, at)
+
+    def write(path: str, note: Loaded) -> None:
+        last = lasts[path] if path in lasts else recorder.live.get(path)
         modified_at = today.scan.files[path].modified_ns // 1000 if is_first and not last else None
-        recorder.write(path, loaded[path], last, at, modified_at)
+        recorder.write(path, note, last, at, modified_at)
+
+    for path in (path for path in lasts if not is_checkpoint(path, loaded[path])):
+        write(path, loaded[path])
+    for path, note in checkpoints_to_record(recorder.log.db, today, loaded).items():
+        write(path, note)
     recorder.delete(gone, at)
 
 

@@ -1,6 +1,7 @@
 """The methods that bring in transcripts and other memory stores."""
 
 import os
+from collections.abc import Callable
 from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
@@ -97,6 +98,7 @@ class Importing(Indexing):
                 marks=marks,
                 writing=partial(self._writing, None),
                 is_purged=self._is_purged,
+                without_purged=self._without_purged(),
                 page_for=self._page_for,
                 scope=self._scope_of(scope) or DEFAULT_SCOPE,
                 private=private,
@@ -139,6 +141,12 @@ class Importing(Indexing):
             linker = View(db, Filter(private=False), self._now()).linker  # a private name must not show in a file's
             entity = linker.entity(name)
             return name if entity == name_key(name) else linker.display(entity) or name
+
+    def _without_purged(self) -> Callable[[str], str]:
+        if not self._database.file.exists():
+            return str
+        with self._database.reading() as db:
+            return tombstones.scrubbed if (tombstones := Tombstones(db)).all else str
 
     def _is_purged(self, path: str) -> bool:
         if not self._database.file.exists():

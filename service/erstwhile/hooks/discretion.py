@@ -1,0 +1,42 @@
+"""What the user has hidden or purged of a session. Its transcript still has all of it."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from erstwhile.hooks.calls import Call
+from erstwhile.indexing.session_notes import purge_mark, session_notes
+from erstwhile.store_location import store_file
+from erstwhile_graph.errors import StoreError
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.tombstones import Tombstones
+
+
+class Discretion(NamedTuple):
+    is_private: bool = False
+    is_purged: bool = False
+    without_purged: Callable[[str], str] = str
+
+
+def discretion_for(call: Call, session: str) -> Discretion:
+    """A hook does not index, so the files count too. With no store that can be read, nothing is known."""
+    vault = Path(call.vault).resolve()
+    if (file := store_file(vault, call.flags.get("--db"))).is_file():
+        with suppress(StoreError), closing(Database(file)) as database, database.reading() as db:
+            tombstones, notes = Tombstones(db), session_notes(db, [session])
+            is_private = any(note.is_hidden or _has_secrets(vault, note.path) for note in notes)
+            return Discretion(is_private, tombstones.bars(purge_mark(session)), tombstones.scrubbed)
+    return Discretion()
+
+
+def _has_secrets(vault: Path, path: str) -> bool:
+    from erstwhile.indexing.loading import Loaded, loaded_from
+    from erstwhile_extractors.limits import MAX_NOTE_BYTES
+
+    if not (vault / path).is_file():
+        return False
+    with suppress(OSError), (vault / path).open("rb") as stream:
+        loaded = loaded_from(path, stream.read(MAX_NOTE_BYTES + 1))
+        return not isinstance(loaded, Loaded) or loaded.has_secrets
+    return True

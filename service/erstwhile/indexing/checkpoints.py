@@ -1,0 +1,40 @@
+"""Records a checkpoint as private for as long as anything in its conversation is. Its file stays as it is."""
+
+from dataclasses import replace
+
+import apsw
+
+from erstwhile.indexing.loading import Loaded
+from erstwhile.indexing.session_notes import session_notes, session_of
+from erstwhile.indexing.today import Today
+from erstwhile_extractors.own_notes.kinds import CHECKPOINT
+from erstwhile_extractors.privacy import is_private
+
+_PRIVATE = "\nvisibility:: private\n"  # at the end, so that line numbers stay true
+
+
+def is_checkpoint(path: str, note: Loaded) -> bool:
+    return session_of(path, note.redacted.text, [CHECKPOINT]) is not None
+
+
+def checkpoints_to_record(db: apsw.Connection, today: Today, edited: dict[str, Loaded]) -> dict[str, Loaded]:
+    """Those of each session that an edit touches. The other edited notes must be in the log by now."""
+    sessions = {session for path, note in edited.items() if (session := session_of(path, note.redacted.text))}
+    logged = session_notes(db, sessions)
+    files = today.load([note.path for note in logged]) | edited
+    closed = {
+        note.session
+        for note in logged
+        if not note.is_checkpoint and (note.is_hidden or (note.path in files and files[note.path].has_secrets))
+    }
+    return {
+        path: _made_private(note) if session in closed else note
+        for path, note in files.items()
+        if (session := session_of(path, note.redacted.text, [CHECKPOINT]))
+    }
+
+
+def _made_private(note: Loaded) -> Loaded:
+    if is_private(note.whole):
+        return note
+    return replace(note.with_text(note.redacted.text + _PRIVATE), whole=note.whole + _PRIVATE)

@@ -1,0 +1,48 @@
+"""The notes that repeat one session with an agent. Its checkpoints may be no more open than its conversation."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import apsw
+
+from erstwhile_extractors.own_notes.kinds import CHECKPOINT, CONVERSATION, own_kind
+from erstwhile_extractors.privacy import frontmatter_of
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.store.blocks import BlockIndex
+from erstwhile_graph.store.database import column
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import FOREVER
+
+_SESSION = re.compile(r"""^session_id:[ \t]*["']?([^"'\n]*[^"'\s])""", re.MULTILINE)
+
+
+class SessionNote(NamedTuple):
+    session: str
+    path: str  # its last, if it is deleted
+    is_checkpoint: bool
+    is_hidden: bool  # whole or in part, as the log has it
+
+
+def session_of(path: str, text: str, kinds: Collection[str] = (CHECKPOINT, CONVERSATION)) -> str | None:
+    """No YAML is parsed, since it must hold while the rest of the frontmatter is broken."""
+    found = _SESSION.search(frontmatter_of(text))
+    return found[1] if found and own_kind(path, text) in kinds else None
+
+
+def session_notes(db: apsw.Connection, sessions: Collection[str]) -> list[SessionNote]:
+    """The search index knows them, but for those that it has not taken in yet."""
+    log, notes, found = Log(db), set(BlockIndex(db).notes_behind() if sessions else ()), []
+    for wanted in sessions:
+        notes.update(column(db, "SELECT DISTINCT note FROM blocks WHERE session = ? AND session != ''", wanted))
+    for last in filter(None, (log.revision_at(note, FOREVER) for note in sorted(notes))):
+        text = log.text(last.digest)
+        if (session := session_of(last.path, text)) and session in sessions:
+            is_hidden = log.is_private(last.note) or bool(log.veils(last.note))
+            found.append(SessionNote(session, last.path, own_kind(last.path, text) == CHECKPOINT, is_hidden))
+    return found
+
+
+def purge_mark(session: str) -> str:
+    """Stands among the paths of purged notes, for the checkpoints that are yet to be written. Never change it."""
+    return f"/{content_id('session', session)}"
