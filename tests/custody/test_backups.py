@@ -129,15 +129,82 @@ def test_a_restored_log_does_not_show_what_became_private_since(notes):
 
 @pytest.mark.parametrize("hidden", ["<private>fee:: 100</private>", "---\nvisibility: private\n---\nfee:: 100"])
 @pytest.mark.parametrize("way_back", ["restore", "import"])
-def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, notes, tmp_path):
+@pytest.mark.parametrize("fate", ["kept", "damaged", "lost", "begun anew"])
+def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, fate, notes, tmp_path):
     notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active"})
     back_up(notes)
     notes.export(tmp_path / "log.jsonl")
     notes.write({"Atlas.md": hidden}, days=2)
     notes.write({"Atlas.md": None}, days=2)
+    if fate == "damaged":
+        damage(notes)
+    elif fate != "kept":
+        lose_store(notes)
+    if fate == "begun anew":
+        notes.index(allow_empty=True)
     notes.restore() if way_back == "restore" else notes.import_(tmp_path / "log.jsonl", replace=True)
     with notes.outsider() as agent:
         assert [fact.object for fact in agent.facts(known_at=FIRST_DAY)] == ["active"]
+
+
+def lose_store(notes):
+    notes.close()
+    shutil.rmtree(store_of(notes).parent)
+
+
+def shown_on_the_first_day(notes):
+    with notes.outsider() as agent:
+        return sorted(fact.object for fact in agent.facts(known_at=FIRST_DAY.date()))
+
+
+def test_it_stays_hidden_after_a_purge_and_whichever_backup_comes_first(notes):
+    notes.write({"Bolt.md": "status:: active"})
+    first = back_up(notes)
+    notes.write({"Atlas.md": "fee:: 100 zebras\n\ncode:: red"}, hours=1)
+    second = back_up(notes)
+    notes.write({"Atlas.md": "fee:: <private>100 zebras</private>\n\ncode:: red"}, days=2)
+    notes.write({"Atlas.md": None}, days=2)
+    (record,) = notes._backups.matching("*.hidden")
+    assert [word for word in ("Atlas", "fee:", "zebras") if word in record.read_text()] == []
+    lose_store(notes)
+    notes.restore(first.name)
+    notes.purge(phrase="zebras", confirm=True)
+    assert not record.exists()
+    notes.restore(second.name)
+    assert shown_on_the_first_day(notes) == ["active", "red"]
+    with notes.outsider() as agent:
+        assert agent.search("fee", known_at=FIRST_DAY.date()) == []
+
+
+def test_what_was_made_public_again_is_restored_so(notes):
+    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active"})
+    back_up(notes)
+    for text in ("<private>fee:: 100</private>", "---\nvisibility: private\n---\nfee:: 100", "fee:: 100", None):
+        notes.write({"Atlas.md": text}, days=2)
+    lose_store(notes)
+    notes.restore()
+    assert shown_on_the_first_day(notes) == ["100", "active"]
+
+
+def test_a_spoilt_record_of_what_is_private_stops_a_restore_and_no_indexing(notes):
+    notes.write({"Atlas.md": "fee:: 100"})
+    back_up(notes)
+    notes.write({"Atlas.md": "<private>fee:: 100</private>"}, days=2)
+    notes._backups.matching("*.hidden")[0].write_text("[{")
+    with pytest.raises(StoreError, match="record of what is private"):
+        notes.restore()
+    notes.write({"Atlas.md": "fee:: 100"}, days=2)
+    assert notes.restore().changed
+
+
+def test_a_rebuild_keeps_when_the_jobs_ran(notes):
+    notes.write({"Atlas.md": "fee:: 100"})
+    notes.consolidate()
+    before = {job.name: job for job in notes.jobs()}
+    notes.rebuild()
+    after = {job.name: job for job in notes.jobs()}
+    assert [job.last_run for job in after.values()] == [job.last_run for job in before.values()]
+    assert (after["upkeep"], after["topics"].next_run < before["topics"].next_run) == (before["upkeep"], True)
 
 
 @pytest.mark.parametrize("harm", ["a table", "its header"])

@@ -53,8 +53,9 @@ def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
 def forget_derived(db: apsw.Connection) -> None:
     Lifetimes(db).forget_all()
     BlockIndex(db).forget_all()
-    for table in set(DERIVED) - {"excerpt_words", "touched", *SEARCH_TABLES}:
+    for table in set(DERIVED) - {"excerpt_words", "touched", "job_runs", "job_results", *SEARCH_TABLES}:
         db.execute(f"DELETE FROM {table}")
+    db.execute("DELETE FROM job_results WHERE findings IS NOT NULL")  # when and how the jobs ran cannot be derived
     db.execute("DELETE FROM touched WHERE key != ''")
     db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in DERIVED_META])
 

@@ -12,10 +12,12 @@ from pathlib import Path
 import msgspec
 
 from erstwhile.custody.backups import Backups, is_sound, remove_store
+from erstwhile.custody.hidden import HiddenNote, HiddenRecord, keep_hidden
 from erstwhile.custody.whole_files import written_whole
 from erstwhile.review.pending import PendingWrites
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import Tombstone, Tombstones
 
 _logger = logging.getLogger("erstwhile")
@@ -81,12 +83,16 @@ class Purges:
             for file in proposals:
                 file.unlink(missing_ok=True)
             self.backups.remove_unfinished()
+            # It knows lines by their digests, which the purge changes, so the backups take over what it says.
+            record = HiddenRecord(self.backups)
+            hidden = record.read()
             for file in self.backups.files():
-                self._erase_from(file)
+                self._erase_from(file, hidden)
+            record.remove()
             for file in self._files(_UNDER_WAY):
                 file.rename(file.with_suffix(_DONE))
 
-    def _erase_from(self, file: Path) -> None:
+    def _erase_from(self, file: Path, hidden: list[HiddenNote]) -> None:
         """A damaged copy cannot be searched, so it goes whole."""
         from erstwhile.custody.erasure import erase
 
@@ -94,6 +100,8 @@ class Purges:
             remove_store(file)
             return
         with closing(Database(file)) as backup:
+            with backup.writing() as db:
+                keep_hidden(hidden, Log(db))
             erase(backup, self.remembered())
             backup.compact()
 

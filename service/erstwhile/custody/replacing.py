@@ -1,7 +1,6 @@
 """Puts another log in the place of a store's own. The caller holds every lock, and nothing is ever thrown away."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
@@ -9,11 +8,11 @@ from pathlib import Path
 
 from erstwhile.custody.backups import Backup, Backups, copy_store, is_sound, scratch_store
 from erstwhile.custody.exporting import path_of
+from erstwhile.custody.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.custody.purges import Purges
 from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
-from erstwhile_graph.model import Revision
-from erstwhile_graph.store.database import Database, column, get_meta, set_meta
+from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parts import LOCAL_META, entries, forget_derived, has_history
 from erstwhile_graph.store.tombstones import Tombstones
@@ -71,7 +70,7 @@ class Replacement:
 
     def install(self, now: Instant, set_aside: bool) -> Backup | None:
         """Gives the store as it was, if it had a history."""
-        aside = None
+        aside, hidden = None, self._hidden()
         if self.is_damaged:
             aside = self.backups.take_damaged(now)
         elif set_aside and self._is_readable():
@@ -80,11 +79,16 @@ class Replacement:
             forget_derived(db)
             for key, value in self._local_state().items():
                 set_meta(db, key, value)
-            if self._is_readable():
-                with self.store.reading() as present:
-                    _keep_hidden(Log(present), Log(db))
+            keep_hidden(hidden, Log(db))
         self.store.overwrite_with(self.staged)
         return aside
+
+    def _hidden(self) -> list[HiddenNote]:
+        record = HiddenRecord(self.backups)
+        if not self._is_readable():
+            return record.read()
+        with self.store.reading() as db:
+            return [*record.apart_from(Log(db)), *hidden_in(Log(db))]
 
     def _local_state(self) -> dict[str, int | bytes]:
         if not self._is_readable():
@@ -94,31 +98,6 @@ class Replacement:
 
     def _is_readable(self) -> bool:
         return self.store.file.exists() and not self.is_damaged
-
-
-def _keep_hidden(present: Log, incoming: Log) -> None:
-    """Text that was made private and then deleted is in no file, so only the present store knows to hide it."""
-    by_path: dict[str, set[int]] = defaultdict(set)
-    for path, note in incoming.db.execute("SELECT DISTINCT path, note FROM revisions"):
-        by_path[path].add(note)
-    private = set(column(present.db, "SELECT id FROM notes WHERE private"))
-    for note in private | set(column(present.db, "SELECT note FROM veils")):
-        revisions = present.revisions_of(note)
-        digests = {revision.digest for revision in revisions} - {None}
-        for twin in {twin for revision in revisions for twin in by_path[revision.path]}:
-            theirs = incoming.revisions_of(twin)
-            # A log that goes on from the present one knows better, and another note may have had that path.
-            if _goes_on_from(theirs, revisions) or digests.isdisjoint(revision.digest for revision in theirs):
-                continue
-            veils = {veil.line: veil for veil in incoming.veils(twin)}
-            veils |= {veil.line: veil._replace(through=theirs[-1].id) for veil in present.veils(note)}
-            incoming.set_veils(twin, set(veils.values()))
-            if note in private:
-                incoming.set_private(twin, True)
-
-
-def _goes_on_from(later: list[Revision], earlier: list[Revision]) -> bool:
-    return len(later) > len(earlier) and later[: len(earlier)] == earlier
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from erstwhile.arguments import (
     check_paging,
 )
+from erstwhile.custody.hidden import HiddenRecord
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
@@ -46,6 +47,7 @@ class Indexing(VaultBase):
         aside = self._backups.take_if_beyond_mending(self._now()) if allow_empty else None
         with self._indexing(wait, allow_empty):
             report = indexer.run(self._now, allow_empty, self._private, git, finish)
+            HiddenRecord(self._backups).update()
             if aside:
                 report.warnings.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
             DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()
