@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeAlias
 
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.question import Question
@@ -15,6 +16,9 @@ _IN_CONTEXT = 0.7
 _IN_ORDER = 0.25
 NEIGHBOURS = {-2: 0.5, -1: 0.7, 1: 0.5, 2: 0.4}  # how much of a block's score is lent, by where it stands
 _BETWEEN_ITEMS = 0.3  # of that: a list's items have less to do with each other than paragraphs
+_LONGEST_KEPT = 1_000  # characters of a block whose terms stay in memory
+
+_Reading: TypeAlias = tuple[dict[str, float], float]  # the worth of each term in a text, and of their order
 
 
 def rarity(blocks_with_term: int, blocks: int) -> float:
@@ -28,42 +32,58 @@ def lent(neighbour: StoredBlock, block: StoredBlock) -> float:
 
 
 class Scorer:
+    """Notes made from one template share much of their text, so each text and each context is read once."""
+
     def __init__(self, question: Question, rarities: Mapping[str, float]) -> None:
         self._question, self._rarities = question, rarities
         self._asked, self.has_one_term = frozenset(rarities), len(rarities) == 1
-        self._read: dict[int, tuple[dict[str, float], float]] = {}
+        self._readings: dict[str, _Reading] = {}
+        self._contexts: dict[str, dict[str, float]] = {}
 
     def own_terms(self, block: StoredBlock) -> Mapping[str, float]:
         """The query's terms in the block's own text, and what each is worth."""
-        return self._reading(block)[0]
+        return (self._readings.get(block.text) or self._read(block.text))[0]
 
     def matched(self, block: StoredBlock) -> frozenset[str]:
-        return (self._asked & _context_terms(block.context)).union(self.own_terms(block))
+        return frozenset((*self._in_context(block.context), *self.own_terms(block)))
 
     def score(self, block: StoredBlock, neighbours: Iterable[StoredBlock] = ()) -> float:
         """0 unless the block or its context has a term. A neighbour lends only what the block lacks."""
-        own, in_order = self._reading(block)
-        worth = dict(own)
-        for term in self._asked & _context_terms(block.context):
-            worth[term] = max(worth.get(term, 0), _IN_CONTEXT * self._rarities[term])
-        for neighbour in neighbours if worth else ():
-            if (theirs := self._reading(neighbour)[0]) and (share := lent(neighbour, block)):
+        own, in_order = self._readings.get(block.text) or self._read(block.text)
+        worth = self._in_context(block.context).copy()
+        if not (own or worth):
+            return 0.0
+        for term, value in own.items():
+            if value > worth.get(term, 0):
+                worth[term] = value
+        for neighbour in neighbours:
+            if (theirs := self.own_terms(neighbour)) and (share := lent(neighbour, block)):
                 for term, value in theirs.items():
                     if share * value > worth.get(term, 0):
                         worth[term] = share * value
         return math.fsum(worth.values()) + _IN_ORDER * in_order
 
-    def _reading(self, block: StoredBlock) -> tuple[dict[str, float], float]:
-        if block.row not in self._read:
-            terms, rarities = terms_of(block.text), self._rarities
+    def _read(self, text: str) -> _Reading:
+        terms = _kept_terms(text) if len(text) <= _LONGEST_KEPT else terms_of(text)
+        own, in_order = {}, 0.0
+        if found := self._asked.intersection(terms):
             damping = _SATURATION * (1 - _LENGTH_MATTERS + _LENGTH_MATTERS * len(terms) / _USUAL_LENGTH)
-            counts = ((term, terms.count(term)) for term in self._asked.intersection(terms))
-            own = {term: rarities[term] * n * (_SATURATION + 1) / (n + damping) for term, n in counts}
-            pairs = self._question.pairs.intersection(pairwise(terms)) if len(own) > 1 else ()
-            self._read[block.row] = own, math.fsum(min(own.get(a, 0), own.get(b, 0)) for a, b in pairs)
-        return self._read[block.row]
+            for term in found:
+                times = terms.count(term)
+                own[term] = self._rarities[term] * times * (_SATURATION + 1) / (times + damping)
+        if len(found) > 1 and (pairs := self._question.pairs.intersection(pairwise(terms))):
+            in_order = math.fsum(min(own.get(a, 0), own.get(b, 0)) for a, b in pairs)
+        self._readings[text] = own, in_order
+        return own, in_order
+
+    def _in_context(self, context: str) -> dict[str, float]:
+        if context not in self._contexts:
+            found = self._asked.intersection(_kept_terms(context))
+            self._contexts[context] = {term: _IN_CONTEXT * self._rarities[term] for term in found}
+        return self._contexts[context]
 
 
-@lru_cache(maxsize=4096)
-def _context_terms(context: str) -> frozenset[str]:
-    return frozenset(terms_of(context))
+@lru_cache(maxsize=8192)
+def _kept_terms(text: str) -> tuple[str, ...]:
+    """A server's searches meet the same blocks again and again."""
+    return tuple(terms_of(text))

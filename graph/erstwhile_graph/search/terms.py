@@ -47,7 +47,9 @@ def folded(text: str) -> str:
 
 def words_of(text: str, asking: bool = False) -> list[str]:
     """Unspaced text is indexed by each character and each pair, and asked for by pairs where it has any."""
-    text = _CLITIC.sub("", folded(text))
+    text = folded(text)
+    if "'" in text or "’" in text:
+        text = _CLITIC.sub("", text)
     if text.isascii():
         return _ASCII_WORD.findall(text)
     words = []

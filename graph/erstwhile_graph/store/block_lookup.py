@@ -32,8 +32,10 @@ class Narrowing:
 class BlockLookup:
     def __init__(self, connection: apsw.Connection, filter_: Filter, narrowing: Narrowing) -> None:
         self.db = connection
-        self._standing = [Shelf.PUBLIC, *([Shelf.PRIVATE] if filter_.private else [])]
-        self._shelves = [*self._standing, *([] if filter_.known_at == LATEST else [Shelf.PAST])]
+        self._sizes: dict[str, int] = dict(connection.execute("SELECT shelf, blocks FROM shelf_sizes WHERE blocks"))
+        in_view = {Shelf.PUBLIC: True, Shelf.PRIVATE: filter_.private, Shelf.PAST: filter_.known_at != LATEST}
+        self._shelves = [shelf for shelf in Shelf if in_view[shelf] and shelf in self._sizes]
+        self._standing = [shelf for shelf in self._shelves if shelf != Shelf.PAST]
         self._values: dict[str, Any] = {"known_at": filter_.known_at, "scope": filter_.scope}
         self._values |= {"session": narrowing.session, "as_of": narrowing.as_of}
         conditions = ["b.known_from <= :known_at AND b.known_to > :known_at"]
@@ -57,12 +59,15 @@ class BlockLookup:
         self.is_narrowed = bool(narrowing) or filter_.scope is not None or filter_.known_at != LATEST
 
     def size(self) -> int:
-        sizes = dict(self.db.execute("SELECT shelf, blocks FROM shelf_sizes"))
-        return sum(sizes.get(shelf.value, 0) for shelf in self._standing)
+        return sum(self._sizes[shelf] for shelf in self._standing)
 
     def blocks_with(self, term: str) -> int:
-        sql = "SELECT count(*) FROM (SELECT 1 FROM {0} WHERE {0} MATCH ? LIMIT ?)"
-        return sum(self.db.execute(sql.format(shelf), (_any([term]), _MOST_COUNTED)).get for shelf in self._standing)
+        count = 0
+        for shelf in self._standing:
+            limit = f"LIMIT {_MOST_COUNTED}" if self._sizes[shelf] > _MOST_COUNTED else ""  # it slows the count
+            sql = f"SELECT count(*) FROM (SELECT 1 FROM {shelf} WHERE {shelf} MATCH ? {limit})"
+            count += self.db.execute(sql, (_any([term]),)).get
+        return count
 
     def matching(self, counts: Mapping[str, int], limit: int) -> tuple[set[int], bool]:
         """The rows that match best, and whether there may be more.
