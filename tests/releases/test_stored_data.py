@@ -1,0 +1,59 @@
+"""What each release stored opens whole, and gives the answers that it gave then."""
+
+import shutil
+
+import pytest
+
+from erstwhile import __version__
+from release import RELEASES, approve_waiting_writes, differences, notes_of, recorded, vault_of
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+pytestmark = pytest.mark.usefixtures("config_file")
+
+
+def test_this_version_has_its_fixtures():
+    assert __version__ in [folder.name for folder in RELEASES], "Run `python tests/releases/make.py`."
+
+
+@each_release
+def test_its_store_opens_whole_and_goes_on(release, tmp_path):
+    answers = recorded(release)
+    with vault_of(release, tmp_path) as notes:
+        report = notes.index()
+        assert (report.added, report.edited, report.moved, report.deleted, report.commits) == (0, 0, 0, 0, 0)
+        assert differences(notes, answers["with the log"]) == []
+        approve_waiting_writes(notes)
+        assert differences(notes, answers["afterwards"]) == []
+
+
+@each_release
+def test_its_store_gives_the_same_when_the_rules_read_more(release, tmp_path):
+    with vault_of(release, tmp_path) as notes:
+        with (notes.path / "erstwhile.toml").open("a", encoding="utf-8") as settings:
+            settings.write('\n[predicates.lives_in]\ncues = ["{subject} hangs his hat in {object}"]\n')
+        notes.index()
+        (line,) = notes.explain("Log.md")
+        assert len({finding.extractor for finding in line.findings}) == 2
+        assert differences(notes, recorded(release)["with the log"]) == []
+
+
+@each_release
+def test_its_backup_is_restored(release, tmp_path):
+    shutil.unpack_archive(release / "backup.zip", tmp_path / "backups")
+    with notes_of(release, tmp_path) as notes:
+        notes.restore(*map(str, (tmp_path / "backups").iterdir()))
+        assert differences(notes, recorded(release)["with the log"]) == []
+
+
+@each_release
+def test_its_exported_log_is_imported(release, tmp_path):
+    with notes_of(release, tmp_path) as notes:
+        notes.import_(release / "log.jsonl")
+        assert differences(notes, recorded(release)["with the log"]) == []
+
+
+@each_release
+def test_the_markdown_that_it_wrote_is_read_without_its_store(release, tmp_path):
+    with notes_of(release, tmp_path) as notes:
+        notes.index()
+        assert differences(notes, recorded(release)["notes alone"]) == []
