@@ -130,7 +130,8 @@ def test_the_demo_keeps_a_copy_only_in_a_new_folder(cli, notes, tmp_path):
 
 
 def test_the_home_folder_is_not_taken_for_a_vault(cli, notes, monkeypatch):
-    monkeypatch.setenv("HOME", str(notes.path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(notes.path))
     assert "--vault" in cli("index", code=2)
 
 

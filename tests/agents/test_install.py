@@ -13,6 +13,7 @@ from erstwhile import InvalidArgumentError
 from erstwhile.clients.config_files import ConfigFile
 from erstwhile.clients.known import client_named
 from stdio_server import Agent
+from systems import make_link
 
 MOVING = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA")
 
@@ -161,7 +162,7 @@ def test_a_link_a_mode_and_the_clients_own_save_survive(cli, home):
     (real := home / "dotfiles.json").write_text("{}")
     real.chmod(0o640)
     mode = real.stat().st_mode
-    (link := home / ".claude.json").symlink_to(real)
+    make_link(link := home / ".claude.json", real)
     cli("install", "claude-code")
     assert (link.is_symlink(), real.stat().st_mode, "erstwhile" in real.read_text()) == (True, mode, True)
     config = ConfigFile(link)

@@ -1,7 +1,6 @@
 import csv
 import json
 import shutil
-import stat
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +19,7 @@ from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers, live
 from store_files import store_of
+from systems import has_mode, make_link
 
 FIRST_VERSION = Path(__file__).parents[1] / "exports/version-1.jsonl"
 PRIVATE = "---\nvisibility: private\nowner: Ana Ruiz\n---\n"
@@ -189,7 +189,7 @@ def test_line_endings_a_byte_order_mark_and_another_spelling_of_the_json_do_no_h
 
 def test_an_export_replaces_no_note_no_store_and_no_other_file_unasked(notes, file, tmp_path):
     notes.write({"Atlas.md": "status:: active"})
-    (tmp_path / "link.csv").symlink_to(notes.path / "Atlas.md")
+    make_link(tmp_path / "link.csv", notes.path / "Atlas.md")
     for place in (notes.path / "Atlas.md", notes.path / "NEW.MD", tmp_path / "link.csv", store_of(notes), tmp_path):
         with pytest.raises(InvalidArgumentError):
             notes.export(place, "csv", overwrite=True)
@@ -199,7 +199,7 @@ def test_an_export_replaces_no_note_no_store_and_no_other_file_unasked(notes, fi
             notes.export(place)
     assert (file.read_text(), (notes.path / "Atlas.md").read_text()) == ("mine", "status:: active")
     notes.export(file, replace=True)
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert has_mode(file, 0o600)
 
 
 def test_an_export_that_fails_leaves_the_earlier_file(notes, file, monkeypatch):

@@ -1,6 +1,5 @@
 import io
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -19,7 +18,7 @@ WORDS = ("zanzibar", "quokka")
 NESTS = f"Raj Patel hangs his hat in {SECRET}."
 DIARY = "---\nowner: Zanzibar Ltd\n---\nThe quokka was moved to a safe place today.\n"
 KILLED = """
-import os, signal, sys
+import os, sys
 from erstwhile import Vault
 from erstwhile.custody import erasure
 from erstwhile_graph.store.database import Database
@@ -30,7 +29,7 @@ def dying(work):
     def counted(*arguments):
         calls.append(work)
         if len(calls) == int(sys.argv[2]):
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(9)  # with no clean-up, as if killed
         work(*arguments)
     return counted
 
@@ -254,9 +253,7 @@ def test_a_note_that_only_a_backup_has_is_purged_and_a_damaged_copy_goes_whole(n
 def test_a_purge_that_is_killed_is_completed_by_the_next_index(step, notes):
     notes.write({"Atlas.md": f"owner:: {SECRET}\nstatus:: active"})
     back_up(notes)
-    assert (
-        subprocess.run([sys.executable, "-c", KILLED, notes.path, str(step)], check=False).returncode == -signal.SIGKILL
-    )
+    assert subprocess.run([sys.executable, "-c", KILLED, notes.path, str(step)], check=False).returncode == 9
     assert traces(notes)
     notes.index()
     assert (traces(notes), notes.values("Atlas")) == ([], ["active"])

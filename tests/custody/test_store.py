@@ -1,5 +1,4 @@
 import shutil
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +15,10 @@ from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers
 from store_files import back_up, make_older, run_sql, store_of
+from systems import make_link
 
 KILLED = """
-import os, signal, sys
+import os, sys
 from erstwhile import Vault
 from erstwhile.indexing import derive
 from erstwhile_graph.store import resolutions
@@ -27,7 +27,7 @@ derive._BATCH_SECONDS, resolutions._BATCH = 0, 5
 
 def die_halfway(stage, done, total):
     if stage == sys.argv[2] and done >= total // 2:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)  # with no clean-up, as if killed
 
 Vault(sys.argv[1]).index(progress=die_halfway)
 """
@@ -117,7 +117,7 @@ def test_a_store_elsewhere_leaves_the_vault_untouched_and_serves_only_it(notes, 
 
 
 def test_a_store_that_is_a_link_is_refused(notes, tmp_path):
-    (notes.path / ".erstwhile").symlink_to(tmp_path)
+    make_link(notes.path / ".erstwhile", tmp_path)
     with pytest.raises(StoreError, match="is a link"):
         Vault(notes.path)
 
@@ -125,7 +125,7 @@ def test_a_store_that_is_a_link_is_refused(notes, tmp_path):
 @pytest.mark.parametrize("stage", ["Reading files", "Finding claims", "Resolving facts"])
 def test_a_killed_indexer_leaves_a_store_that_the_next_run_completes(stage, notes):
     notes.put(MANY)
-    assert subprocess.run([sys.executable, "-c", KILLED, notes.path, stage], check=False).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", KILLED, notes.path, stage], check=False).returncode == 9
     with Vault(notes.path) as vault:
         assert vault.health().complete == (len(vault.facts()) == len(MANY))
         vault.index(wait=0)

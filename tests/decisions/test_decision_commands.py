@@ -3,12 +3,12 @@
 import io
 import json
 import os
-import pty
 import subprocess
 import sys
 
 from quarrels import FILE, QUARRELS, history, quarrel
 from stdio_server import converse
+from systems import on_posix
 
 ANA, RAJ = "Ana Ruiz", "Raj Patel"
 TO_REVIEW = QUARRELS["value"] | QUARRELS["polarity"] | {"Billing service.md": "tier:: 1", "Billing svc.md": "zone:: eu"}
@@ -56,9 +56,10 @@ def test_review_decides_nothing_when_its_input_ends(notes, cli, monkeypatch):
     assert not (notes.path / FILE).exists()
 
 
+@on_posix("pseudo-terminals")
 def test_review_in_a_terminal_shows_a_notes_control_characters_as_text(notes):
     quarrel(notes, "value", {"Catalogue.md": "[[Raj Patel]] owns Atlas. \x1b[2J [bold]x"})
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     command = [sys.executable, "-m", "erstwhile", "review", "--vault", notes.path]
     with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as program:
         os.close(terminal)

@@ -12,6 +12,7 @@ from erstwhile import ErstwhileError, InvalidArgumentError, NotFoundError, Vault
 from erstwhile_extractors.own_notes.decisions import read_decisions
 from erstwhile_graph.rulings import ruling_in
 from quarrels import FILE, PRIVATE_FILE, QUARRELS, history, quarrel
+from systems import make_link
 
 ANA, RAJ = "Ana Ruiz", "Raj Patel"
 PRIVATE = "---\nvisibility: private\n---\n"
@@ -181,7 +182,7 @@ def test_no_line_is_written_where_it_would_not_be_read(files, cause, notes):
 
 def test_a_link_out_of_the_vault_is_not_written_through(notes, tmp_path):
     target = quarrel(notes, "value")
-    (notes.path / FILE).symlink_to(tmp_path / "elsewhere.md")
+    make_link(notes.path / FILE, tmp_path / "elsewhere.md")
     with pytest.raises(VaultError, match="link"):
         notes.resolve("keep", target, ANA)
     assert not (tmp_path / "elsewhere.md").exists()

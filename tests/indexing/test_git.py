@@ -15,6 +15,7 @@ from erstwhile.indexing.git.instants import instants_for
 from git_notebook import THREE_OWNERS, GitNotebook, page, three_owners
 from notebook import moment
 from stdio_server import converse
+from systems import make_link
 
 BODY = "\nThe first line.\n\nThe second line.\n"
 
@@ -535,7 +536,7 @@ def test_odd_names_and_files_that_are_no_notes(notes):
         "Bin.md": bytes(range(20)) * 50,
         os.fsdecode(b"\xff.md"): page("No team"),
     }
-    (notes.path / "Link.md").symlink_to("owner:: No team")
+    make_link(notes.path / "Link.md", "owner:: No team")
     notes.commit(dict.fromkeys(names, page("Red team")) | others, "2025-01-10")
     notes.commit(dict.fromkeys(names, page("Blue team").replace("\n", "\r\n").encode("utf-16")) | dict.fromkeys(others))
     notes.later()

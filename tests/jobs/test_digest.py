@@ -6,6 +6,7 @@ import pytest
 
 from erstwhile.jobs.digest_file import NAME
 from notebook import billing_story
+from systems import make_link
 
 PRIVATE = "---\nvisibility: private\n---\n"
 
@@ -126,7 +127,7 @@ def test_what_stands_around_it_is_kept_and_reformatting_is_no_edit(notes):
 
 def test_it_is_not_written_through_a_link(notes, tmp_path):
     notes.write({"Atlas.md": "status:: active"})
-    (notes.path / NAME).symlink_to(tmp_path / "elsewhere.md")
+    make_link(notes.path / NAME, tmp_path / "elsewhere.md")
     assert notes.consolidate(["digest"], write_digest=True)[0].failed
     assert not (tmp_path / "elsewhere.md").exists()
 

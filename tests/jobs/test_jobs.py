@@ -10,6 +10,7 @@ from erstwhile import InvalidArgumentError, StoreBusyError, StoreError
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.jobs.tasks import Tasks
 from notebook import Notebook, billing_story, moment
+from systems import ON_WINDOWS
 
 
 def by_name(jobs):
@@ -30,6 +31,9 @@ def store_contents(notes):
 @pytest.fixture
 def zone(monkeypatch):
     import tzlocal
+
+    if ON_WINDOWS:
+        pytest.skip("Windows cannot change its time zone within a process")
 
     def move_to(name):
         monkeypatch.setenv("TZ", name)

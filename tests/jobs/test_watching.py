@@ -21,6 +21,7 @@ from erstwhile.jobs.digest_file import NAME
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.server.refresher import Refresher
 from erstwhile_extractors.prose.grammar.language import English
+from systems import ON_WINDOWS, make_link
 
 ALL_OFF = "[jobs]\n" + "".join(f'{job} = "off"\n' for job in JOBS)
 
@@ -130,7 +131,7 @@ def test_a_worker_outlives_its_store(notes):
 
 def test_no_link_and_no_hidden_folder_is_watched(notes, tmp_path):
     notes.put({"a/b/Note.md": "", ".git/objects/x": "", "a/node_modules/x/y.md": ""})
-    (notes.path / "outside").symlink_to(tmp_path)
+    make_link(notes.path / "outside", tmp_path)
     assert watcher._folders(notes.path) == {str(notes.path / folder) for folder in ("", "a", "a/b")}
 
 
@@ -140,13 +141,15 @@ def test_the_command_reports_each_run_and_ends_cleanly(notes):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as worker:
         runs = [json.loads(worker.stdout.readline())["jobs"][0] for _ in JOBS]
         worker.terminate()
-    assert ([(run["name"], run["failed"]) for run in runs], worker.returncode) == ([(job, False) for job in JOBS], 0)
+    assert [(run["name"], run["failed"]) for run in runs] == [(job, False) for job in JOBS]
+    assert ON_WINDOWS or worker.returncode == 0  # there `terminate` kills
 
 
 def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_path, monkeypatch):
     notes.write({"Atlas.md": "status:: active\n\n[[Vega]] [[Nova]]", "Vega.md": "", "Nova.md": ""})
     plain, pid = stdio_server.command(notes), tmp_path / "pid"
-    commands = iter([["sh", "-c", 'echo $$ > "$0"; exec "$@"', str(pid), *plain], plain])
+    telling = "import os, runpy, sys; open(sys.argv.pop(1), 'w').write(str(os.getpid())); runpy.run_module('erstwhile')"
+    commands = iter([[sys.executable, "-c", telling, str(pid), *plain[3:]], plain])
     monkeypatch.setattr(stdio_server, "command", lambda _: next(commands))
     store = Vault(notes.path)
 
@@ -158,7 +161,7 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
         assert (await second.ask("entity", name="Vega"))["card"]["topic"]["size"] == 3
         first_runs = [job["last_run"] for job in (await second.ask("health"))["jobs"]]
         edit_is_seen("paused")
-        os.kill(int(pid.read_text()), signal.SIGKILL)
+        os.kill(int(pid.read_text()), signal.SIGTERM if ON_WINDOWS else signal.SIGKILL)
         edit_is_seen("shipped")
         notes.put({"Atlas (conflicted copy 2025-06-10).md": "status:: lost"})
         until(lambda: store.health().problems)

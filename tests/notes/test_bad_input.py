@@ -10,6 +10,7 @@ import pytest
 from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault, VaultError
 from erstwhile_extractors import limits
+from systems import ON_WINDOWS, make_link
 
 CLEAN = "---\nowner: Zoë Müller\ndue: 2025-07-23\n---\n# Café\n\n- Uses Redis\n- Café’s budget is €40k\n"
 FACTS = ["Café | budget | €40k", "Café | due | 2025-07-23", "Café | owned_by | Zoë Müller", "Café | uses | Redis"]
@@ -119,10 +120,11 @@ def test_what_is_not_a_note_is_ignored_with_no_pattern_of_the_user(notes):
 def test_links_out_of_the_vault_are_not_followed(notes, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/Secret.md").write_text("status:: hidden")
-    (notes.path / "Secret.md").symlink_to(tmp_path / "outside/Secret.md")
-    (notes.path / "folder").symlink_to(tmp_path / "outside")
-    (notes.path / "loop").symlink_to(notes.path)
-    os.mkfifo(notes.path / "Pipe.md")
+    make_link(notes.path / "Secret.md", tmp_path / "outside/Secret.md")
+    make_link(notes.path / "folder", tmp_path / "outside")
+    make_link(notes.path / "loop", notes.path)
+    if not ON_WINDOWS:
+        os.mkfifo(notes.path / "Pipe.md")
     report = notes.write(GOOD)
     assert [(problem.path, problem.kind) for problem in report.problems] == [("Secret.md", "link"), ("folder", "link")]
     assert notes.triples() == ["Good | status | active"]

@@ -3,6 +3,7 @@
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError
+from systems import make_link
 
 # Each line, and a reason that it must be given.
 PAGE = [
@@ -136,7 +137,7 @@ def test_indexing_collects_no_remarks(read):
 )
 def test_only_lines_of_indexed_notes_are_explained(notes, arguments, error, told):
     (outside := notes.path.parent / "outside.md").write_text("owner:: Ana")
-    (notes.path / "link.md").symlink_to(outside)
+    make_link(notes.path / "link.md", outside)
     notes.write({"Atlas.md": "status:: active\n", "Gone.md": "Hello.", "erstwhile.toml": ""})
     notes.write({"Gone.md": None})
     assert notes.explain(notes.path / "Atlas.md")[0].text == "status:: active"

@@ -1,9 +1,12 @@
 """A notebook in a real git repository, whose commits are made at the notebook's time."""
 
 import os
+import shutil
 import subprocess
 import zlib
 from datetime import timedelta
+
+import pytest
 
 from notebook import Notebook, moment
 from store_files import run_sql, store_of
@@ -15,6 +18,8 @@ class GitNotebook(Notebook):
         super().__init__(root, **options)
 
     def git(self, *arguments, at=None, author="Ana Ruiz"):
+        if not shutil.which("git"):
+            pytest.skip("git is not installed")
         when = f"@{int((moment(at) if at else self.now).timestamp())} +0000"
         variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

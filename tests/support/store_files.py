@@ -9,6 +9,7 @@ import apsw
 
 from erstwhile_graph.store import schema
 from erstwhile_graph.store.database import column
+from systems import ON_WINDOWS
 
 
 def store_of(notes):
@@ -37,8 +38,12 @@ def files_with(words, notes):
     wanted = re.compile("|".join(words).encode(), re.IGNORECASE)
     files = [file for folder in (notes._database.file.parent, notes._backups.folder) for file in folder.rglob("*")]
     # All are read before any is opened as a store, and by another process: closing a file here drops its locks.
-    raw = {file: subprocess.run(["cat", file], capture_output=True, check=True).stdout for file in files}
+    raw = {file: _bytes_of(file) for file in files}
     return sorted(file.name for file in files if any(map(wanted.search, _contents(file, raw[file]))))
+
+
+def _bytes_of(file):
+    return file.read_bytes() if ON_WINDOWS else subprocess.run(["cat", file], capture_output=True, check=True).stdout
 
 
 def _contents(file, raw):

@@ -1,7 +1,6 @@
 """What tests need that not every system has."""
 
 import os
-import shutil
 import sys
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 ON_WINDOWS = sys.platform == "win32"
 
 on_windows = pytest.mark.skipif(not ON_WINDOWS, reason="only Windows has this")
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
 
 def on_posix(need):

@@ -10,6 +10,7 @@ import pytest
 from erstwhile import InvalidArgumentError, StoreBusyError, VaultError
 from erstwhile.writing.note_writer import writing_notes
 from erstwhile_graph.markdown_text import markdown_text, plain_text
+from systems import has_mode, make_link, on_posix
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_replacing_keeps_the_files_permissions(root):
     with writing_notes(root) as writer:
         writer.replace("Log.md", "new")
         assert (writer.read("Log.md"), writer.read("Other.md")) == (b"new", None)
-    assert (root / "Log.md").stat().st_mode & 0o777 == 0o600
+    assert has_mode(root / "Log.md", 0o600)
 
 
 @pytest.mark.parametrize(
@@ -70,13 +71,20 @@ def test_only_notes_inside_the_vault_are_written(path, root, tmp_path):
 def test_a_link_is_not_followed(link, target, root, tmp_path):
     (tmp_path / "Log.md").write_text("theirs")
     (root / link).parent.mkdir(exist_ok=True)
-    (root / link).symlink_to(tmp_path / target)
+    make_link(root / link, tmp_path / target)
     with pytest.raises(VaultError, match="link"):
         append(root, "a/Log.md")
     assert [path.read_text() for path in tmp_path.glob("*.md")] == ["theirs"]
 
 
-@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: path.write_bytes("ab".encode("utf-16-le"))])
+@pytest.mark.parametrize(
+    "make",
+    [
+        os.mkdir,
+        pytest.param(lambda path: os.mkfifo(path), marks=on_posix("pipes among its files")),
+        lambda path: path.write_bytes("ab".encode("utf-16-le")),
+    ],
+)
 def test_what_is_no_text_file_is_refused(make, root):
     make(root / "Log.md")
     with pytest.raises(VaultError, match=r"Log\.md is not"):

@@ -8,6 +8,7 @@ import pytest
 
 from erstwhile import DeniedError, InvalidArgumentError, StoreBusyError, VaultError
 from erstwhile.editing.sections import read_section, with_section
+from systems import make_link
 
 
 def edited(before, content="new", replace=True, section="Plan", sees_private=False):
@@ -166,8 +167,8 @@ def test_no_path_leaves_the_vault_or_reaches_what_is_no_note(notes, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/A.md").write_text("theirs")
     notes.write({"erstwhile.toml": 'ignore = ["drafts/"]', "drafts/A.md": "a", "Real.md": "a", "Folder.md/x.md": "a"})
-    (notes.path / "link").symlink_to(tmp_path / "outside")
-    (notes.path / "Link.md").symlink_to(tmp_path / "outside/A.md")
+    make_link(notes.path / "link", tmp_path / "outside")
+    make_link(notes.path / "Link.md", tmp_path / "outside/A.md")
     before = files(tmp_path)
     paths = (
         "../A.md ..\\A.md a/../../A.md .obsidian/A.md .erstwhile/A.md a/.git/A.md .A.md erstwhile.toml a.py a/ C:/A.md"
