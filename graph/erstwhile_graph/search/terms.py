@@ -5,9 +5,16 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
+try:
+    import Stemmer
 
-VERSION = Stemmer.version()
+    VERSION, _stemmer = Stemmer.version(), Stemmer.Stemmer("english", 0)
+except ImportError:  # the same stemmer in plain Python, where PyStemmer has no wheel
+    from importlib.metadata import version
+
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    VERSION, _stemmer = version("snowballstemmer"), EnglishStemmer()
 
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul for its suffixes.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -34,7 +41,7 @@ _IRREGULAR = """
     win won, write wrote written, child children, person people, woman women
 """
 _BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()[1:]}
-_stemmer, _one_thread = Stemmer.Stemmer("english", 0), threading.Lock()
+_one_thread = threading.Lock()
 
 
 def folded(text: str) -> str:

@@ -14,6 +14,7 @@ import msgspec
 from erstwhile.custody.backups import Backups, is_sound, remove_store
 from erstwhile.custody.hidden import HiddenNote, HiddenRecord, keep_hidden
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.open_files import remove_file, replace_file
 from erstwhile.review.pending import PendingWrites
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
@@ -81,7 +82,7 @@ class Purges:
             proposals = PendingWrites(self.database.file).covered_by(Tombstones(db))
         with self.backups.explained():
             for file in proposals:
-                file.unlink(missing_ok=True)
+                remove_file(file)
             self.backups.remove_unfinished()
             # It knows lines by their digests, which the purge changes, so the backups take over what it says.
             record = HiddenRecord(self.backups)
@@ -90,7 +91,7 @@ class Purges:
                 self._erase_from(file, hidden)
             record.remove()
             for file in self._files(_UNDER_WAY):
-                file.rename(file.with_suffix(_DONE))
+                replace_file(file, file.with_suffix(_DONE))
 
     def _erase_from(self, file: Path, hidden: list[HiddenNote]) -> None:
         """A damaged copy cannot be searched, so it goes whole."""

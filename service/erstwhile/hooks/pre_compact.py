@@ -15,6 +15,7 @@ from erstwhile.importing.claude_code import read_claude_code
 from erstwhile.importing.folders import Folder, as_configured, folders_for
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
+from erstwhile.real_paths import real_path
 from erstwhile.writing.note_writer import writing_notes
 from erstwhile_graph.markdown_text import on_one_line
 
@@ -52,7 +53,7 @@ def write_checkpoint(call: Call) -> None:
     sections = working.sections(kept(scrub(call.sent("custom_instructions"))))
     if not any(sections.values()):
         return
-    vault = Path(call.vault).resolve()
+    vault = Path(real_path(call.vault))
     source = as_configured(Folder("claude-code", transcript, call.scope), folders_for(vault))
     checkpoint = Checkpoint(
         at=datetime.now(UTC),

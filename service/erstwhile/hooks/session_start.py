@@ -11,6 +11,7 @@ from erstwhile.hooks.briefing import Briefing, Visit
 from erstwhile.hooks.calls import Call
 from erstwhile.hooks.checkpoints import latest_checkpoint
 from erstwhile.hooks.failures import HookError
+from erstwhile.real_paths import real_path
 from erstwhile.store_location import store_file
 from erstwhile_graph.markdown_text import on_one_line
 from erstwhile_graph.queries.view import View
@@ -29,7 +30,7 @@ _OPENING = (
 
 def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -> None:
     """The checkpoint is given even if the store fails, and the visit counts only once the agent has been told."""
-    vault, parts = Path(call.vault).resolve(), list[str]()
+    vault, parts = Path(real_path(call.vault)), list[str]()
     mark = os.path.join(folder, "visits", state.key_of(f"{call.scope!r} {os.path.normcase(call.workspace)}"))
     try:
         if call.sent("source") == "compact":
