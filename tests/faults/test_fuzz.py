@@ -14,12 +14,14 @@ import pytest
 from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault
 from erstwhile.arguments import read_when
-from erstwhile.custody.log_files import _canonical
+from erstwhile.custody.backups import copy_sound_log, scratch_store
+from erstwhile.custody.log_files import _canonical, read_log
 from erstwhile.indexing.loading import Loaded, loaded_from
 from erstwhile_extractors import limits
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import find_dates, order_shown_by, whole_date
 from erstwhile_extractors.search_blocks import read_for_search
+from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import instant_of
 from forks import SEED, apart, memory_of, on_linux, sized
 from git_notebook import GitNotebook, three_owners
@@ -166,6 +168,10 @@ def altered(records, random):
             case _:
                 fitting = [value for value in ODD_VALUES if type(value) is type(record[key])]
                 record[key] = random.choice(random.choice([ODD_VALUES, fitting or ODD_VALUES]))
+    return sealed(records)
+
+
+def sealed(records):
     lines = [json.dumps(record).encode() for record in records]
     end = {"record": "end", "records": len(lines) - 1, "sha256": sha256(b"".join(map(_canonical, lines))).hexdigest()}
     return b"\n".join([*lines, json.dumps(end).encode()])
@@ -203,6 +209,34 @@ def test_an_export_is_refused_or_gives_a_store_that_answers(tmp_path):
         cause: set(data.splitlines()) - set(map(str.encode, map(json.dumps, records))) for cause, data in found.items()
     } == {}
     assert set(outcomes) == {"refused", "taken"}
+
+
+def export_of(count, spread):
+    """That many revisions, of one note or of a note each."""
+    records = []
+    for n in range(1, count + 1):
+        note, text = n if spread else 1, f"fee:: {n}"
+        place = {"path": f"{note}.md"}
+        times = {"recorded_at": n, "modified_at": None, "conceals": False, "resumes": None}
+        records += [{"record": "note", "id": note, "private": False, "latest": n} | place] * (spread or n == count)
+        records.append({"record": "text", "digest": digest_of(text), "text": text})
+        records.append({"record": "revision", "id": n, "note": note, "digest": digest_of(text)} | place | times)
+    return records
+
+
+@pytest.mark.parametrize("spread", [False, True])
+@pytest.mark.parametrize("order", ["as written", "backwards"])
+def test_no_log_takes_time_that_outgrows_it_to_import_or_back_up(order, spread, tmp_path):
+    header = {"record": "header", "format": "erstwhile-log", "version": 1, "written_by": "0", "exported_at": 0}
+
+    def read(text):
+        records = sorted(export_of(len(text), spread), key=lambda r: ["note", "text", "revision"].index(r["record"]))
+        (file := tmp_path / "log.jsonl").write_bytes(sealed([header, *records[:: -1 if order == "backwards" else 1]]))
+        with scratch_store(tmp_path / "store") as store, scratch_store(tmp_path / "copy") as copy:
+            read_log(file, store)
+            copy_sound_log(store, copy)
+
+    assert not outgrows(read, "{}", ".", sized(250, 1000))
 
 
 def sparse(file, size):

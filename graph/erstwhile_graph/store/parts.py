@@ -1,7 +1,8 @@
 """Tells the log from what is derived, and copies, compares and empties each as a whole."""
 
 import zlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 import apsw
 
@@ -44,10 +45,23 @@ def log_size(db: apsw.Connection) -> tuple[int, int]:
 def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
     """Into a new store."""
     target.execute("PRAGMA defer_foreign_keys = ON")
-    for table in log_tables(target):
-        marks = ", ".join("?" * len(rows(target, "SELECT * FROM pragma_table_info(?)", table)))
-        target.executemany(f"INSERT INTO {table} VALUES ({marks})", source.execute(f"SELECT * FROM {table}"))
+    with references_indexed(target):
+        for table in log_tables(target):
+            marks = ", ".join("?" * len(rows(target, "SELECT * FROM pragma_table_info(?)", table)))
+            target.executemany(f"INSERT INTO {table} VALUES ({marks})", source.execute(f"SELECT * FROM {table}"))
     forget_derived(target)
+
+
+@contextmanager
+def references_indexed(db: apsw.Connection) -> Iterator[None]:
+    """Within a transaction. For each row that goes, or comes late, SQLite would read all that could refer to it."""
+    sql = 'SELECT "from" FROM pragma_foreign_key_list(?)'
+    references = [(table, key) for table in log_tables(db) for key in column(db, sql, table)]
+    for table, key in references:
+        db.execute(f"CREATE INDEX passing_{table}_{key} ON {table} ({key})")
+    yield
+    for table, key in references:
+        db.execute(f"DROP INDEX passing_{table}_{key}")
 
 
 def forget_derived(db: apsw.Connection) -> None:

@@ -18,7 +18,7 @@ from erstwhile_graph.store.database import Database, column
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log, Veil, digest_of
-from erstwhile_graph.store.parts import DERIVED, RULINGS_META
+from erstwhile_graph.store.parts import DERIVED, RULINGS_META, references_indexed
 from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_of
 
 # What these hold of a note comes from that note alone. All other derived tables are emptied.
@@ -40,7 +40,7 @@ def erase(database: Database, stones: Collection[Tombstone]) -> None:
     """The caller keeps other writers out. Doing it twice changes nothing."""
     with database.reading() as db:
         plan = plan_erasure(db, Tombstones(db, stones))
-    with database.writing() as db:
+    with database.writing() as db, references_indexed(db):
         tombstones = Tombstones(db, stones)
         tombstones.save()
         db.executemany("DELETE FROM llm_answers WHERE id = ?", [(answer,) for answer in plan.answers])

@@ -19,7 +19,7 @@ from erstwhile.llm.status import load_status
 from erstwhile.version import __version__
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.parts import flaw_in_log
+from erstwhile_graph.store.parts import flaw_in_log, references_indexed
 from erstwhile_graph.times import Instant
 
 _LONGEST_LINE = 64_000_000  # bytes: far more than a note can take, so that a wrong file is not read into memory
@@ -49,7 +49,7 @@ def _records(db: apsw.Connection) -> Iterator[Record]:
 def read_log(file: Path, target: Database) -> None:
     """Into a new store, and only if all of it is sound."""
     try:
-        with file.open("rb") as stream, target.writing() as db:
+        with file.open("rb") as stream, target.writing() as db, references_indexed(db):
             db.execute("PRAGMA defer_foreign_keys = ON")
             for number, record in _read(file, stream):
                 marks = ", ".join("?" * len(columns := record.columns()))
