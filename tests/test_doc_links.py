@@ -40,7 +40,7 @@ def unknown_words(span):
 
 @cache
 def source_files():
-    files = (file for folder in CODE for file in (ROOT / folder).rglob("*") if "__pycache__" not in file.parts)
+    files = (file for folder in CODE for file in (ROOT / folder, *(ROOT / folder).rglob("*")))
     return "".join(f"/{file.relative_to(ROOT).as_posix()}\n" for file in files)
 
 

@@ -1,6 +1,6 @@
 """A person's decision, and the line of markdown that records it.
 
-The line is a stored format, described in docs/resolving.md: every later release must read what this one writes.
+The line is a stored format, described in docs/formats.md: every later release must read what this one writes.
 """
 
 import re
