@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.model import Stance, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Memories
@@ -50,7 +51,7 @@ class _Side:
 
     @property
     def party(self) -> Party:
-        says = self.says[:_LONGEST_LABEL] + "…" * (len(self.says) > _LONGEST_LABEL)
+        says = shortened(self.says, _LONGEST_LABEL)
         return Party(says, tuple(sorted({tracked.id for tracked in self.claims})), self.edge, self.when, self.current)
 
 

@@ -50,7 +50,7 @@ def related(answers: Answers, **query: Any) -> RelatedReply:
     page = answers.vault.related(**query)
     # Both names are looked up as those of a fact are, for "did you mean".
     reply = RelatedReply(
-        connections=page, **answers._listing(page, query | {"subject": query["name"], "object": query.get("to")})
+        connections=page, **answers.listing(page, query | {"subject": query["name"], "object": query.get("to")})
     )
     if page.total is None:
         reply.notices.append(

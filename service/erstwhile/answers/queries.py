@@ -37,7 +37,7 @@ class QueryAnswers:
 
     def facts(self, **query: Any) -> FactsReply:
         page = self.vault.facts(**query)
-        reply = FactsReply(facts=page, **self._listing(page, query))
+        reply = FactsReply(facts=page, **self.listing(page, query))
         if page.total:
             return reply
         if not reply.notices and not query.get("history") and (others := self._count(query, history=True)):
@@ -49,19 +49,19 @@ class QueryAnswers:
 
     def timeline(self, **query: Any) -> TimelineReply:
         page = self.vault.timeline(**query)
-        return TimelineReply(entries=page, **self._listing(page, query))
+        return TimelineReply(entries=page, **self.listing(page, query))
 
     def contradictions(self, **query: Any) -> ContradictionsReply:
         page = self.vault.contradictions(**query)
-        return ContradictionsReply(contradictions=page, **self._listing(page, query))
+        return ContradictionsReply(contradictions=page, **self.listing(page, query))
 
     def changes(self, **query: Any) -> ChangesReply:
         page = self.vault.changes(**query)
-        return ChangesReply(changes=page, **self._listing(page, query))
+        return ChangesReply(changes=page, **self.listing(page, query))
 
     def explain(self, **query: Any) -> ExplainReply:
         page = self.vault.explain(**query)
-        return ExplainReply(explanations=page, **self._listing(page, query))
+        return ExplainReply(explanations=page, **self.listing(page, query))
 
     def blame(self, **query: Any) -> BlameReply:
         found = self.vault.blame(**query)
@@ -108,7 +108,7 @@ class QueryAnswers:
         instead.update(limit=1, offset=0)
         return self.vault.facts(**query | instead).total
 
-    def _listing(self, page: Page[Any], query: dict[str, Any]) -> dict[str, Any]:
+    def listing(self, page: Page[Any], query: dict[str, Any]) -> dict[str, Any]:
         next_offset = query.get("offset", 0) + len(page) if page.has_more else None
         notices, suggestions = [], []
         asked: tuple[tuple[str, Literal["name", "predicate", "scope"]], ...] = (
@@ -138,15 +138,15 @@ class Answers(QueryAnswers):
 
     def proposals(self, **query: Any) -> ProposalsReply:
         page = self.vault.proposals(**query)
-        return ProposalsReply(proposals=page, **self._listing(page, query))
+        return ProposalsReply(proposals=page, **self.listing(page, query))
 
     def duplicates(self, **query: Any) -> DuplicatesReply:
         page = self.vault.duplicates(**query)
-        return DuplicatesReply(duplicates=page, **self._listing(page, query))
+        return DuplicatesReply(duplicates=page, **self.listing(page, query))
 
     def topics(self, **query: Any) -> TopicsReply:
         page = self.vault.topics(**query)
-        return TopicsReply(topics=page, **self._listing(page, query))
+        return TopicsReply(topics=page, **self.listing(page, query))
 
     def digest(self, since: str | None) -> DigestReply:
         return DigestReply(markdown=self.vault.digest(since))

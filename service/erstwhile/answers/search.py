@@ -50,7 +50,7 @@ class SynthesizeReply(Reply, kw_only=True):
 
 def search(answers: QueryAnswers, **query: Any) -> SearchReply:
     hits = answers.vault.search(**query)
-    reply = SearchReply(method=hits.method, hits=hits, **answers._listing(hits, query))
+    reply = SearchReply(method=hits.method, hits=hits, **answers.listing(hits, query))
     reply.notices += hits.notices
     if not hits and (query.get("since") or query.get("until")):
         reply.notices.append("`since` and `until` leave out all text that has no date.")

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from erstwhile.cli.tables import place, short, stretch, valued
 from erstwhile.cli.terminal import console, plain
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.facts import Fact, TimelineEntry
 from erstwhile_graph.times import DAY, Instant, datetime_of, instant_of, start_of
 
@@ -25,7 +26,7 @@ def show_timeline(subject: str, entries: Sequence[TimelineEntry], now: datetime 
         source = entry.fact.sources[0] if entry.fact else entry.mention
         quote = " ".join(source.quote.split()) if source else ""
         evidence = plain(f"{place(source)} " if source else "", "cyan") + plain(
-            f"“{quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}”", "dim"
+            f"“{shortened(quote, _LONGEST_QUOTE)}”", "dim"
         )
         if fact := entry.fact:
             about = "" if fact.subject.casefold() == subject.casefold() else f"{fact.subject} "

@@ -7,21 +7,21 @@ from contextlib import suppress
 from functools import partial
 from getpass import getpass
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from erstwhile.answers.replies import as_json, reply_with
+from erstwhile.answers.replies import reply_with
 from erstwhile.cli.importing import show_import
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.terminal import counted, is_attended, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import counted, is_attended, print_json, print_report, say, warn, warn_of
+from erstwhile.cli.waiting import patiently
 from erstwhile.custody.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.importing.report import read_kind
 from erstwhile.real_paths import real_path
-from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
+from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 
-_Report = TypeVar("_Report")
 _SHOWN = 20
 
 
@@ -45,10 +45,11 @@ def export(
                 run_indexer(vault)
         except (StoreError, VaultError) as error:  # a log is wanted most when its notes are gone
             warn(f"Recent edits may be missing. {error.message}")
-        chosen = {"as_of": as_of, "known_at": known_at, "scope": scope}
-        report = vault.export(file, format, include_private=include_private, replace=replace, **chosen)
+        report = vault.export(
+            file, format, as_of=as_of, known_at=known_at, scope=scope, include_private=include_private, replace=replace
+        )
     if options.json:
-        return _print(report)
+        return print_report(report)
     say(f"Wrote {counted(report.records, 'record' if report.format == 'jsonl' else 'fact')} to {report.file}.")
     private = counted(report.private_notes, "private note")
     if report.format == "jsonl":
@@ -56,7 +57,7 @@ def export(
         say(f"It holds every version of every note, with {held}any text that was made private after it was recorded.")
     elif report.private_notes:
         say(f"It draws on {private}." if include_private else f"It leaves out {private}; see --include-private.")
-    return _warn_of(report.warnings)
+    return warn_of(report.warnings)
 
 
 def import_(
@@ -79,11 +80,11 @@ def import_(
         raise InvalidArgumentError("--replace is for an exported log. --from only adds notes.", "Leave it out.")
     with options.open() as vault:
         if from_ is None:
-            _show_incoming(_patiently(partial(vault.import_, file, replace=replace)), "Imported", options)
+            _show_incoming(patiently(partial(vault.import_, file, replace=replace)), "Imported", options)
             return 0
         work = partial(vault.import_from, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
-        report = _patiently(partial(work, again=again))
-    (_print if options.json else show_import)(report)
+        report = patiently(partial(work, again=again))
+    (print_report if options.json else show_import)(report)
     return 1 if report.problems else 0
 
 
@@ -97,7 +98,7 @@ def restore(
     if list_:
         return backups(options=options)
     with options.open() as vault:
-        return _show_incoming(_patiently(partial(vault.restore, backup)), "Restored", options)
+        return _show_incoming(patiently(partial(vault.restore, backup)), "Restored", options)
 
 
 def backups(*, options: Options = DEFAULTS) -> None:
@@ -115,12 +116,12 @@ def backups(*, options: Options = DEFAULTS) -> None:
 def rebuild(*, options: Options = DEFAULTS) -> None:
     """Derive everything again from the revision log, which is kept."""
     with options.open() as vault:
-        report = _patiently(vault.rebuild)
+        report = patiently(vault.rebuild)
         facts, revisions = vault.facts(history=True, limit=1).total or 0, vault.health().revisions
     if options.json:
-        return _print(report)
+        return print_report(report)
     say(f"Derived {counted(facts, 'fact')} from {counted(revisions, 'revision')}.")
-    return _warn_of(report.warnings)
+    return warn_of(report.warnings)
 
 
 def purge(
@@ -147,15 +148,15 @@ def purge(
             if not options.json:
                 _show_purge(preview)
             elif dry_run:
-                _print(preview)
+                print_report(preview)
             if dry_run:
                 return 0
             if not _is_confirmed(options):
                 say("Nothing was erased.")
                 return 1
-        report = _patiently(partial(vault.purge, note, phrase=phrase, confirm=True))
+        report = patiently(partial(vault.purge, note, phrase=phrase, confirm=True))
     if options.json:
-        _print(report)
+        print_report(report)
     elif yes:
         _show_purge(report)
     else:
@@ -182,7 +183,7 @@ def _show_purge(report: PurgeReport) -> None:
     _show_list("Notes whose versions lose the phrase:", report.rewritten)
     _show_list("It is written as:", [] if report.done else report.matches)  # a script's log must not keep it
     _show_list("Notes are never changed. Purged text still stands here, unread, until you remove it:", report.still_in)
-    _warn_of(report.warnings)
+    warn_of(report.warnings)
     say("Git's own history, exports and other copies of the store are out of its reach.", "dim")
 
 
@@ -196,7 +197,7 @@ def _show_list(title: str, items: list[str]) -> None:
 
 def _show_incoming(report: ImportReport, verb: str, options: Options) -> None:
     if options.json:
-        return _print(report)
+        return print_report(report)
     size = f"{counted(report.notes, 'note')} and {counted(report.revisions, 'revision')}"
     say(
         f"{verb} {size} from {report.source}." if report.changed else f"The store holds all of {report.source} already."
@@ -204,25 +205,7 @@ def _show_incoming(report: ImportReport, verb: str, options: Options) -> None:
     if aside := report.set_aside:
         way_back = f"`erstwhile restore {aside.name}` brings it back" if aside.revisions else f"it is at {aside.file}"
         say(f"The store as it was is set aside: {way_back}.")
-    return _warn_of(report.warnings)
-
-
-def _patiently(work: Callable[..., _Report]) -> _Report:
-    with progress_bars() as progress:
-        try:
-            return work(wait=1, progress=progress)
-        except StoreBusyError as error:
-            warn(f"{error.message} Waiting for it to finish.")
-            return work(progress=progress)
-
-
-def _print(report: object) -> None:
-    print_json(reply_with(**as_json(report)))
-
-
-def _warn_of(warnings: list[str]) -> None:
-    for warning in warnings:
-        warn(warning)
+    return warn_of(report.warnings)
 
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (export, import_, backups, restore, rebuild, purge)

@@ -11,8 +11,8 @@ from erstwhile.answers import parameters as about
 from erstwhile.answers.decisions import ResolveReply
 from erstwhile.answers.queries import Answers
 from erstwhile.cli import tables
+from erstwhile.cli.asking import AsOf, KnownAt, Limit, MinConfidence, Offset, Scope, Subject, ask_whole_vault, paging
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.queries import AsOf, KnownAt, Limit, MinConfidence, Offset, Scope, Subject, _answer, _page
 from erstwhile.cli.review import review, show_outcome
 from erstwhile.cli.terminal import console, plain, say
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
@@ -36,7 +36,7 @@ def resolve(
         answers.vault._require_store()  # or a command in the wrong folder would index it
         return decision_answers.resolve(answers, **asked)
 
-    _answer(options, decide, show_outcome)
+    ask_whole_vault(options, decide, show_outcome)
 
 
 def related(
@@ -55,10 +55,10 @@ def related(
 ) -> None:
     """Show one thing's neighbours, or the paths between two."""
     query = {"name": name, "to": to, "depth": depth, "predicate": predicate, "as_of": as_of, "known_at": known_at}
-    _answer(
+    ask_whole_vault(
         options,
         lambda answers: decision_answers.related(
-            answers, **query, scope=scope, min_confidence=min_confidence, **_page(options, limit, offset)
+            answers, **query, scope=scope, min_confidence=min_confidence, **paging(options, limit, offset)
         ),
         lambda reply: _show(reply.connections) if reply.connections else say("No connections."),
     )

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from erstwhile.answers.queries import Answers
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.terminal import is_attended, print_json, say, warn
+from erstwhile.cli.terminal import is_attended, print_json, say, warn_of
 from erstwhile.editing import answers as about
 from erstwhile.writing.note_writer import encoding_of
 from erstwhile_graph.errors import InvalidArgumentError
@@ -43,8 +43,7 @@ def write_note(
         print_json(reply)
         return
     say(f"{_TOLD[reply.status]}: {reply.path}:{reply.lines[0]}-{reply.lines[1]}")
-    for notice in reply.notices:
-        warn(notice)
+    warn_of(reply.notices)
 
 
 def _fields(pairs: tuple[str, ...]) -> dict[str, object]:

@@ -7,6 +7,7 @@ from rich.text import Text
 from erstwhile.answers.replies import DuplicatesReply, ProposalsReply, TopicsReply
 from erstwhile.cli.tables import place, quoted, short, table
 from erstwhile.cli.terminal import console, counted, plain, say
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.jobs import Job
 
 WHERE_TO_LOOK = "To see what they find: erstwhile proposals, duplicates, topics or digest."
@@ -59,7 +60,7 @@ def show_proposals(reply: ProposalsReply) -> None:
 def show_duplicates(reply: DuplicatesReply) -> None:
     shown = table("Statement", "Stands in", ratios=(1, 1))
     for found in reply.duplicates:
-        text = found.statement[:_LONGEST_STATEMENT] + "…" * (len(found.statement) > _LONGEST_STATEMENT)
+        text = shortened(found.statement, _LONGEST_STATEMENT)
         said = plain(text, "bold") + plain(f"\nid {found.fact_id}", "dim") if found.fact_id else plain(f"“{text}”")
         others = f"\nand {counted(found.passages - 1, 'other passage')}" if found.passages > 1 else ""
         places = [plain(place(source), "cyan") for source in found.sources[:_PLACES]]

@@ -1,6 +1,6 @@
 """Says what an import of transcripts or of another memory store did."""
 
-from erstwhile.cli.terminal import counted, say, warn
+from erstwhile.cli.terminal import counted, say, warn, warn_of
 from erstwhile.importing.report import SourceReport
 
 _SHOWN = 10
@@ -29,8 +29,7 @@ def show_import(report: SourceReport) -> None:
         say(f"Did not bring back {report.deleted:,} that you had deleted; --again does.")
     if skipped := _listed({"broken line": report.broken, "unknown record": sum(report.unknown.values())}):
         warn(f"Skipped {skipped}{f' ({_types(report)})' if report.unknown else ''}.")
-    for message in (*report.problems, *report.warnings):
-        warn(message)
+    warn_of((*report.problems, *report.warnings))
 
 
 def _types(report: SourceReport) -> str:

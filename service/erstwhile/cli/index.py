@@ -1,18 +1,18 @@
 """The command that builds the index."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
-from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import counted, print_report, say, warn
+from erstwhile.cli.waiting import patiently
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.vault.indexing import Indexing
-from erstwhile_graph.errors import StoreBusyError
 
 _PROBLEMS_SHOWN = 20
 
@@ -32,7 +32,7 @@ def index(
     with replace(options, vault=folder or options.vault).open_to_ask() as vault:
         report = run_indexer(vault, allow_empty, git)
         if options.json:
-            print_json(reply_with(**as_json(report)))
+            print_report(report)
             return
         facts, disputes = vault.facts(history=True, limit=1).total or 0, vault.contradictions(limit=1).total or 0
     for problem in report.problems[:_PROBLEMS_SHOWN]:
@@ -50,9 +50,5 @@ def index(
 
 
 def run_indexer(vault: Indexing, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
-    with progress_bars() as progress:
-        try:
-            return vault.index(allow_empty=allow_empty, git=git, wait=1, progress=progress)
-        except StoreBusyError:
-            warn("Waiting for another process to finish indexing.")
-            return vault.index(allow_empty=allow_empty, git=git, progress=progress)
+    work = partial(vault.index, allow_empty=allow_empty, git=git)
+    return patiently(work, "Waiting for another process to finish indexing.")

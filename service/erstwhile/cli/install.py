@@ -12,7 +12,7 @@ from erstwhile.answers.replies import Reply
 from erstwhile.cli.hooks import HooksPlan, HooksReply, show_hooks
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.serving import NO_LIMITS, Limits
-from erstwhile.cli.terminal import print_json, say, warn
+from erstwhile.cli.terminal import print_json, say, warn_of
 from erstwhile.clients.entries import entry_for, merged, whole_path
 from erstwhile.clients.known import ClientName, client_named
 from erstwhile_graph.errors import InvalidArgumentError
@@ -144,5 +144,4 @@ def _show(reply: InstallReply, title: str) -> None:
     show_hooks(reply.hooks, reply.dry_run)
     if reply.status != "unchanged" or (reply.hooks and reply.hooks.status != "unchanged"):
         say("Nothing was changed." if reply.dry_run else f"Restart {title} to use it.")
-    for notice in reply.notices:
-        warn(notice)
+    warn_of(reply.notices)

@@ -11,12 +11,12 @@ from cyclopts import Parameter
 
 from erstwhile.answers.replies import JobsReply, as_json
 from erstwhile.cli import findings
+from erstwhile.cli.asking import Limit, Offset, ask_whole_vault, paging
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.queries import Limit, Offset, _answer, _page
-from erstwhile.cli.terminal import print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import print_json, say, warn, warn_of
+from erstwhile.cli.waiting import patiently
 from erstwhile.llm.config import load_config
-from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.jobs import Job
 
 JobName = Literal["rescan", "imports", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
@@ -54,13 +54,9 @@ def consolidate(
     options: Options = DEFAULTS,
 ) -> int:
     """Run the jobs once. Exits with 1 if one fails."""
-    with options.open() as vault, progress_bars() as progress:
+    with options.open() as vault:
         run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
-        try:
-            ran = run(wait=1, progress=progress)
-        except StoreBusyError as error:
-            warn(f"{error.message} Waiting for it to finish.")
-            ran = run(progress=progress)
+        ran = patiently(run)
     if options.json:
         print_json(JobsReply(jobs=ran))
     else:
@@ -79,23 +75,26 @@ def jobs(*, options: Options = DEFAULTS) -> None:
         return
     findings.show_jobs(reply.jobs)
     say(findings.WHERE_TO_LOOK, "dim")
-    for notice in reply.notices:
-        warn(notice)
+    warn_of(reply.notices)
 
 
 def proposals(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
     """List the names that look like one, with the lines that use them."""
-    _answer(options, lambda answers: answers.proposals(**_page(options, limit, offset)), findings.show_proposals)
+    ask_whole_vault(
+        options, lambda answers: answers.proposals(**paging(options, limit, offset)), findings.show_proposals
+    )
 
 
 def duplicates(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
     """List the facts and passages that stand in several notes."""
-    _answer(options, lambda answers: answers.duplicates(**_page(options, limit, offset)), findings.show_duplicates)
+    ask_whole_vault(
+        options, lambda answers: answers.duplicates(**paging(options, limit, offset)), findings.show_duplicates
+    )
 
 
 def topics(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
     """List the groups of entities that facts and links tie together."""
-    _answer(options, lambda answers: answers.topics(**_page(options, limit, offset)), findings.show_topics)
+    ask_whole_vault(options, lambda answers: answers.topics(**paging(options, limit, offset)), findings.show_topics)
 
 
 def digest(
@@ -106,7 +105,7 @@ def digest(
     options: Options = DEFAULTS,
 ) -> None:
     """Print what changed and what needs a look, as markdown."""
-    _answer(options, lambda answers: answers.digest(since), lambda reply: say(reply.markdown.rstrip()))
+    ask_whole_vault(options, lambda answers: answers.digest(since), lambda reply: say(reply.markdown.rstrip()))
 
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs, proposals, duplicates, topics, digest)

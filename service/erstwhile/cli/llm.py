@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
-from erstwhile.cli.terminal import counted, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import counted, print_report, say, warn, warn_of
+from erstwhile.cli.waiting import patiently
 from erstwhile.llm.report import InferReport, amount
-from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.health import LlmHealth
 
 _SHOWN = 20  # paths or problems
@@ -29,16 +28,12 @@ def infer(
     options: Options = DEFAULTS,
 ) -> int:
     """Send the notes' prose to an LLM, for facts that the rules miss. Exits with 1 at a fault or the cap."""
-    with options.open() as vault, progress_bars() as progress:
+    with options.open() as vault:
         run = partial(vault.infer, dry_run=dry_run, limit=limit, url=url, model=model, provider=provider, cap=cap)
-        try:
-            report = run(wait=1, progress=progress)
-        except StoreBusyError as error:
-            warn(f"{error.message} Waiting for it to finish.")
-            report = run(progress=progress)
+        report = patiently(run)
         health = vault.health().llm
     if options.json:
-        print_json(reply_with(**as_json(report)))
+        print_report(report)
     else:
         _show(report, health)
     return int(bool(report.problems or report.stopped))
@@ -86,5 +81,4 @@ def _show(report: InferReport, health: LlmHealth | None) -> None:
         say(f"Sent {chunks}, and {report.answered:,} got an answer: {usage}.")
     if health and not report.dry_run:
         say(summary_of(health))
-    for warning in (*report.warnings, *([f"Stopped: {report.stopped}"] if report.stopped else [])):
-        warn(warning)
+    warn_of((*report.warnings, *([f"Stopped: {report.stopped}"] if report.stopped else [])))

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from erstwhile.answers.queries import Answers
 from erstwhile.answers.replies import Reply
 from erstwhile.cli import tables
+from erstwhile.cli.asking import ask_whole_vault
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.queries import _answer
 from erstwhile.cli.terminal import console, plain, say, warn
 from erstwhile.memory import parameters as about
 from erstwhile.memory.answers import reply_of
@@ -118,7 +118,7 @@ def _run(verb: str, options: Options, show: Callable[[Any], None], /, **asked: o
         records.append(getattr(answers.vault, verb)(**asked))
         return reply_of(verb, records[0], answers, asked)
 
-    _answer(options, ask, lambda _: show(records[0]))
+    ask_whole_vault(options, ask, lambda _: show(records[0]))
 
 
 def _show_remembered(done: Remembered) -> None:

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from erstwhile.answers.replies import as_json, reply_with
+from erstwhile.answers.replies import reply_with
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import short, table
-from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import console, counted, plain, print_json, print_report, say, warn, warn_of
+from erstwhile.cli.waiting import patiently
 from erstwhile.mirror.config import load_address
 from erstwhile.mirror.job import summary_of
 from erstwhile.vault import Vault
-from erstwhile_graph.errors import StoreBusyError
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 
 app = App(name="mirror", help="Keep a copy of the public graph in Neo4j, which Graphiti can read.")
@@ -82,8 +82,7 @@ def search(
         print_json(reply_with(notices=notices, hits=hits))
         return
     _show_hits(hits)
-    for notice in notices:
-        warn(notice)
+    warn_of(notices)
 
 
 def show_status(found: MirrorStatus) -> None:
@@ -101,14 +100,9 @@ def _run(options: Options, work: Callable[..., MirrorReport]) -> MirrorReport:
     with options.open() as vault:
         if options.has_store():
             run_indexer(vault)
-        with progress_bars() as progress:
-            try:
-                report = work(vault, wait=1, progress=progress)
-            except StoreBusyError as error:
-                warn(f"{error.message} Waiting for it to finish.")
-                report = work(vault, progress=progress)
+        report = patiently(partial(work, vault))
     if options.json:
-        print_json(reply_with(**as_json(report)))
+        print_report(report)
     return report
 
 

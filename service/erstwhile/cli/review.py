@@ -14,7 +14,7 @@ from erstwhile.answers.queries import Answers
 from erstwhile.cli import tables
 from erstwhile.cli.approvals import Approvals
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.queries.fact_rulings import SENSIBLE
@@ -155,8 +155,7 @@ class _Walk:
                 break
             self.made.append(reply)
             show_outcome(reply)
-            for notice in reply.notices:
-                warn(notice)
+            warn_of(reply.notices)
             return
         self.skipped.add(id_)
 

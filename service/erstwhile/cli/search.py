@@ -14,10 +14,10 @@ from erstwhile.answers.queries import QueryAnswers
 from erstwhile.answers.replies import reply_with
 from erstwhile.answers.search import SearchReply, SynthesizeReply
 from erstwhile.cli import tables
+from erstwhile.cli.asking import KnownAt, Offset, Scope, ask_and_show, ask_whole_vault
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.queries import KnownAt, Offset, Scope, _answer, _query
-from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn
+from erstwhile.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn_of
 from erstwhile.llm.report import amount
 from erstwhile.semantic.choice import chosen_method, require_extra
 from erstwhile_graph.records.facts import Fact
@@ -60,7 +60,7 @@ def search(
                 answers.vault.embed(progress=progress)
         return about.search(answers, query=" ".join(query), **filters, **view, **how)
 
-    _query(options, ask, _show_hits)
+    ask_and_show(options, ask, _show_hits)
 
 
 def synthesize(
@@ -73,7 +73,7 @@ def synthesize(
 ) -> None:
     """Have your LLM answer a question from the notes, with citations."""
     asked = {"question": question, "since": since, "until": until, "scope": scope}
-    _answer(options, lambda answers: about.synthesize(answers, **asked), _show_synthesis)
+    ask_whole_vault(options, lambda answers: about.synthesize(answers, **asked), _show_synthesis)
 
 
 def embed(*, options: Options = DEFAULTS) -> None:
@@ -101,9 +101,7 @@ def _show_hits(reply: SearchReply) -> None:
 
 def _show_hit(hit: Hit) -> None:
     about_it = "".join(f"  {each}" for each in (hit.date and tables.short(hit.date), hit.heading) if each)
-    top = (
-        plain(_place(hit.path, hit.lines), "cyan") + plain(about_it, "dim") + plain("  outdated" * hit.outdated, "red")
-    )
+    top = plain(tables.place(hit), "cyan") + plain(about_it, "dim") + plain("  outdated" * hit.outdated, "red")
     console().print(top, soft_wrap=True)
     say(indent(hit.text, "  "), "dim" if hit.outdated else "")
     for fact in hit.facts[:_FACTS_SHOWN]:
@@ -123,21 +121,16 @@ def _show_synthesis(reply: SynthesizeReply) -> None:
         for line in lines:
             say(f"{label}: {line}", "yellow")
     for cited in reply.citations:
-        say(f"[{cited.number}] {_place(cited.path, cited.lines)}{'  outdated' * cited.outdated}", "cyan")
+        say(f"[{cited.number}] {tables.place(cited)}{'  outdated' * cited.outdated}", "cyan")
     cost = reply.cost
     price = "" if cost.usd_estimate is None else f", cost {amount(cost.usd_estimate)}"
     say(f"{cost.model}: {cost.input_tokens:,} tokens in, {cost.output_tokens:,} out{price}", "dim")
-    for warning in reply.warnings:
-        warn(warning)
+    warn_of(reply.warnings)
 
 
 def _stated(fact: Fact) -> str:
     qualifier, disputed = f" ({fact.qualifier})" if fact.qualifier else "", ", disputed" * fact.disputed
     return f"{fact.subject} {fact.predicate} {fact.object}{qualifier}, {tables.stretch(fact)}{disputed}"
-
-
-def _place(path: str, lines: tuple[int, int]) -> str:
-    return f"{path}:{lines[0]}" + (f"-{lines[1]}" if lines[1] > lines[0] else "")
 
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (search, synthesize, embed)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from erstwhile.answers.replies import BlameReply, Card
 from erstwhile.cli.terminal import console, counted, plain, say
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.explanations import Explanation, Finding
 from erstwhile_graph.records.facts import Change, Contradiction, Fact
 from erstwhile_graph.records.health import Problem
@@ -17,6 +18,9 @@ from erstwhile_graph.times import When, when_of
 if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
+
+    from erstwhile.synthesis.records import Citation
+    from erstwhile_graph.records.hits import Hit
 
 _LONGEST_QUOTE = 240
 KINDS = {
@@ -53,7 +57,7 @@ def stretch(fact: Fact) -> str:
     return f"from {start}" if start else f"until {end}" if end else "undated"
 
 
-def place(source: Source) -> str:
+def place(source: Source | Hit | Citation) -> str:
     first, last = source.lines
     return f"{source.path}:{first}" + (f"-{last}" if last > first else "")
 
@@ -67,9 +71,7 @@ def quoted(sources: list[Source], most: int | None = 2) -> Text:
         remarks = [f"removed {short(source.removed_at)}"] if source.removed_at else []
         remarks += {"ended": ["ends it"], "denied": ["denies it"]}.get(source.says, [])
         lines.append(plain(place(source), "cyan") + plain(f" ({', '.join(remarks)})" if remarks else "", "dim"))
-        lines.append(
-            plain(f"“{quote if most is None or len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + '…'}”")
-        )
+        lines.append(plain(f"“{quote if most is None else shortened(quote, _LONGEST_QUOTE)}”"))
     if len(shown) < len(sources):
         lines.append(plain(f"and {len(sources) - len(shown)} more", "dim"))
     return plain("\n").join(lines)
@@ -136,7 +138,7 @@ def show_explanations(explanations: list[Explanation]) -> None:
     shown = table("Line", "What it gave", ratios=(2, 3))
     for line in explanations:
         text = line.text.strip()
-        written = plain(f"{line.line} ", "cyan") + plain(text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE))
+        written = plain(f"{line.line} ", "cyan") + plain(shortened(text, _LONGEST_QUOTE))
         reasons = (plain(reason.kind, "yellow") + plain(f": {reason.message}") for reason in line.reasons)
         shown.add_row(written, plain("\n").join([*map(_found, line.findings), *reasons]))
     console().print(shown)

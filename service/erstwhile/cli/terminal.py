@@ -7,12 +7,12 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from erstwhile.answers.replies import as_json
+from erstwhile.answers.replies import as_json, reply_with
 from erstwhile.indexing.indexer import Progress as Report
 from erstwhile.wording import counted as counted
 
@@ -68,12 +68,22 @@ def warn(text: object, style: str = "yellow") -> None:
     console(stderr=True).print(plain(text, style), soft_wrap=True)
 
 
+def warn_of(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        warn(warning)
+
+
 def is_attended() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
 def print_json(reply: object) -> None:
     print(json.dumps(as_json(reply), indent=2))
+
+
+def print_report(report: object) -> None:
+    """Of a command that is no query."""
+    print_json(reply_with(**as_json(report)))
 
 
 @contextmanager

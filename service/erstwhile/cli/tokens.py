@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 from erstwhile.answers.replies import Reply
 from erstwhile.cli import tables
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.terminal import console, plain, print_json, say, warn
+from erstwhile.cli.terminal import console, plain, print_json, say, warn, warn_of
 from erstwhile.web.tokens import Token, Tokens
 
 Name = Annotated[str, Parameter(help="Who holds it, such as laptop.")]
@@ -65,8 +65,7 @@ def revoke(name: Name, *, options: Options = DEFAULTS) -> None:
         print_json(TokensReply(tokens=tokens.listed(), notices=notices))
         return
     say(f"Revoked “{name}”.")
-    for notice in notices:
-        warn(notice)
+    warn_of(notices)
 
 
 def _tokens(options: Options) -> Tokens:

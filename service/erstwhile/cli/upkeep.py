@@ -5,7 +5,7 @@ from erstwhile.cli.findings import show_briefly
 from erstwhile.cli.llm import show_health
 from erstwhile.cli.mirror import show_status
 from erstwhile.cli.options import DEFAULTS, Options
-from erstwhile.cli.terminal import counted, print_json, say, warn
+from erstwhile.cli.terminal import counted, print_json, say, warn, warn_of
 
 
 def health(*, options: Options = DEFAULTS) -> None:
@@ -30,7 +30,6 @@ def health(*, options: Options = DEFAULTS) -> None:
     if reply.indexed_at:
         say("Jobs, with times in UTC:")
         show_briefly(reply.jobs)
-    for gap in gaps:
-        warn(gap)
+    warn_of(gaps)
     for problem in () if reply.indexed_at else reply.problems:
         warn(f"{problem.message} {problem.remedy}")

@@ -9,7 +9,7 @@ from msgspec import json
 
 from erstwhile.hooks.standing import Standing
 from erstwhile.hooks.workspaces import Topics
-from erstwhile_graph.markdown_text import on_one_line
+from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import key_of
 from erstwhile_graph.model import Authority, Stance
 from erstwhile_graph.queries.facts import contradictions_of, facts_of
@@ -161,5 +161,4 @@ def _in_words(predicate: str) -> str:
 
 
 def _short(text: str, longest: int = _LONGEST_NAME) -> str:
-    line = on_one_line(text)
-    return line[:longest] + "…" * (len(line) > longest)
+    return shortened(on_one_line(text), longest)

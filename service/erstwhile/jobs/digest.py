@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from erstwhile.writing.digest_marks import marked
 from erstwhile_graph.findings.news import SOON_DAYS, UNCONFIRMED_DAYS, news, still_stands
-from erstwhile_graph.markdown_text import markdown_text
+from erstwhile_graph.markdown_text import markdown_text, shortened
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.sources import Source
@@ -107,7 +107,7 @@ def _place(sources: list[Source]) -> str:
 
 
 def _text(text: str) -> str:
-    return markdown_text(text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT))
+    return markdown_text(shortened(text, _LONGEST_TEXT))
 
 
 def _day(instant: Instant) -> str:

@@ -45,5 +45,5 @@ def reply_of(verb: str, record: object, answers: Answers, asked: dict[str, Any])
     if isinstance(record, Recall) and not (record.facts or record.dropped_count):
         # A slip in a name must not pass for "nothing is known".
         names = {"subject": (asked.get("entity") or "").strip(), "scope": asked.get("scope")}
-        reply.notices += answers._listing(Page([], 0, False), names)["notices"]
+        reply.notices += answers.listing(Page([], 0, False), names)["notices"]
     return reply

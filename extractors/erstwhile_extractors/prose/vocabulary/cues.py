@@ -51,11 +51,12 @@ def _cues(
 ) -> list[Cue]:
     tables = zip(Aspect, (state, start, end, lasting), strict=True)
     lines = ((aspect, line.strip().split("  #")) for aspect, table in tables for line in table.splitlines())
-    return [
-        Cue(predicate, aspect, pattern, **extra | dict.fromkeys(flags, True))
-        for aspect, (pattern, *flags) in lines
-        if pattern
-    ]
+    return [_cue(predicate, aspect, pattern, flags, extra) for aspect, (pattern, *flags) in lines if pattern]
+
+
+def _cue(predicate: str, aspect: Aspect, pattern: str, flags: list[str], extra: dict[str, Any]) -> Cue:
+    fields: dict[str, Any] = extra | dict.fromkeys(flags, True)
+    return Cue(predicate, aspect, pattern, **fields)
 
 
 def _status_verbs(**verbs: str) -> list[Cue]:
