@@ -1,5 +1,11 @@
+ifeq ($(OS),Windows_NT)  # in Git Bash
+PYTHON ?= py
+BIN := .venv/Scripts
+export PYTHONUTF8 := 1
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: bench demo test soak test-browser test-llm test-semantic test-neo4j lint
@@ -34,6 +40,8 @@ lint: .venv/has-neo4j
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 .venv/pyvenv.cfg:

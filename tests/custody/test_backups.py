@@ -1,5 +1,4 @@
 import shutil
-import stat
 from datetime import timedelta
 
 import pytest
@@ -10,6 +9,7 @@ from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers
 from store_files import back_up, damage, run_sql, store_of
+from systems import has_mode
 
 
 def fees(notes, days):
@@ -27,7 +27,8 @@ def test_a_backup_is_outside_the_vault_and_only_its_user_can_read_it(notes):
     assert (backup.kind, backup.notes, backup.revisions, backup.made_at) == ("backup", 4, 4, notes.now)
     assert not backup.file.is_relative_to(notes.path)
     assert list(backup.file.parent.iterdir()) == [backup.file]
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (backup.file, backup.file.parent)] == [0o600, 0o700]
+    assert has_mode(backup.file, 0o600)
+    assert has_mode(backup.file.parent, 0o700)
 
 
 def test_no_history_makes_no_backup_and_no_store(notes):

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from erstwhile.custody.backups import Backups
 from erstwhile.custody.whole_files import written_whole
+from erstwhile.open_files import remove_file
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
@@ -79,7 +80,7 @@ class HiddenRecord:
 
     def remove(self) -> None:
         for file in self._files():
-            file.unlink(missing_ok=True)
+            remove_file(file)
 
     def _update(self, log: Log) -> None:
         """The file is named after what is hidden, so that most indexings need not read it."""
@@ -95,7 +96,7 @@ class HiddenRecord:
         with written_whole(file) as out:
             out.write(msgspec.json.encode(notes))
         for old in set(before) - {file}:
-            old.unlink(missing_ok=True)
+            remove_file(old)
 
     def _files(self) -> list[Path]:
         return self.backups.matching(f"*{_SUFFIX}")

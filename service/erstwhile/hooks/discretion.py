@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from erstwhile.hooks.calls import Call
 from erstwhile.indexing.session_notes import purge_mark, session_notes
+from erstwhile.real_paths import real_path
 from erstwhile.store_location import store_file
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
@@ -21,7 +22,7 @@ class Discretion(NamedTuple):
 
 def discretion_for(call: Call, session: str) -> Discretion:
     """A hook does not index, so the files count too. With no store that can be read, nothing is known."""
-    vault = Path(call.vault).resolve()
+    vault = Path(real_path(call.vault))
     if (file := store_file(vault, call.flags.get("--db"))).is_file():
         with suppress(StoreError), closing(Database(file)) as database, database.reading() as db:
             tombstones, notes = Tombstones(db), session_notes(db, [session])
