@@ -54,6 +54,7 @@ def when_of(moment: date) -> When:
     return When(moment.isoformat())
 
 
+@lru_cache(maxsize=4096)  # where one value ends, the next starts
 def when_at(instant: Instant) -> When:
     moment = datetime_of(instant)
     return when_of(moment if instant % DAY else moment.date())

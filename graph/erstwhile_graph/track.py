@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from itertools import dropwhile
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -191,13 +192,14 @@ class _Edit:
 
     def _restorable(self) -> dict[Hashable, ClaimLifetime]:
         """Lines that went lately, and would keep their age if they came back."""
-        latest = {self._signature(life.tracked.claim): life for life in self.lifetimes}
-        return {
-            signature: life
-            for signature, life in latest.items()
-            if self.at - (life.tracked.withdrawn_at or life.known_to) in range(GRACE + 1)
-            or (life.tracked.concealed and life.known_to == FOREVER)
-        }
+        since_first = dropwhile(lambda life: not self._went_lately(life), self.lifetimes)
+        latest = {self._signature(life.tracked.claim): life for life in since_first}
+        return {signature: life for signature, life in latest.items() if self._went_lately(life)}
+
+    def _went_lately(self, life: ClaimLifetime) -> bool:
+        tracked = life.tracked
+        gone_for = self.at - (tracked.withdrawn_at or life.known_to)
+        return 0 <= gone_for <= GRACE or (tracked.concealed and life.known_to == FOREVER)
 
     def _add(
         self,

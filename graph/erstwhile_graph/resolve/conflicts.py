@@ -158,6 +158,8 @@ def _intervals(history: History) -> Iterator[Conflict]:
 
 def _stale(history: History) -> Iterator[Conflict]:
     for spells in history.sweep.by_value.values():
+        if len(spells) == 1 and spells[0].is_open:
+            continue
         lines: dict[Spell, list[Testimony]] = defaultdict(list)
         for spell in spells:
             if standing := [t for t in spell.support if _can_go_stale(t)]:
@@ -170,10 +172,12 @@ def _stale(history: History) -> Iterator[Conflict]:
 
 def _can_go_stale(testimony: Testimony) -> bool:
     claim = testimony.claim
+    if not (testimony.stands and claim.editable and claim.stance == Stance.HOLDS):
+        return False
     # A dated report's table was right on its day; only what a dated note says of itself is meant to be kept up.
     kept_up = claim.speaks is None or name_key(claim.subject) == name_key(claim.page)
     known_to_be_old = testimony.retired or testimony.is_outdated
-    return claim.editable and claim.stance == Stance.HOLDS and testimony.stands and kept_up and not known_to_be_old
+    return kept_up and not known_to_be_old
 
 
 def _newer_sides(spell: Spell, stale: list[Testimony]) -> list[Side]:

@@ -35,7 +35,7 @@ class History:
         known = {t.value for t in testimonies if not t.claim.only_ends}
         testimonies = sorted((t for t in testimonies if t.value in known or not t.value), key=lambda t: t.order)
         self.backwards = [t for t in testimonies if _runs_backwards(t)]
-        sound = [t for t in testimonies if not _runs_backwards(t)]
+        sound = [t for t in testimonies if not _runs_backwards(t)] if self.backwards else testimonies
         self.denials = [t for t in sound if t.claim.stance in (Stance.DENIED, Stance.NEVER)]
         if len(sound) > 1:
             keep_age_of_moved_lines(sound)
@@ -56,8 +56,9 @@ class History:
             spells = list(together)
             for spell in spells:
                 reach = _reach(spell)
-                limit = max((ends for q, ends in known.items() if spell.shares_ground_with(q)), default=DAWN)
-                before = [s.ends for s in self.sweep.by_value[spell.value] if _place(s) < _place(spell)]
+                limit = max([DAWN, *[ends for q, ends in known.items() if spell.shares_ground_with(q)]])
+                same = self.sweep.by_value[spell.value]
+                before = [s.ends for s in same if s is not spell and _place(s) < _place(spell)]
                 if reach == DAWN and before:
                     continue  # a value that came back did not hold in between
                 if reach > DAWN and not self.one_at_a_time:  # shown by its ending, which other values do not bar
@@ -68,15 +69,15 @@ class History:
 
     def _join_successors(self) -> None:
         """A value that ended by itself is still succeeded by the next; among many, only if one line says both."""
+        if not (unfollowed := [spell for spell in self.spells if not (spell.is_open or spell.successors)]):
+            return
         in_order = sorted(self.spells, key=_place)
         starts = [spell.opened for spell in in_order]
         started_by: dict[tuple[int, str], list[Spell]] = defaultdict(list)
         for spell in in_order:
             if spell.support:
                 started_by[spell.support[0].statement].append(spell)
-        for spell in in_order:
-            if spell.is_open or spell.successors:
-                continue
+        for spell in unfollowed:
             if not self.one_at_a_time:
                 named = [other for ending in spell.endings for other in started_by[ending.statement]]
                 spell.successors = [other for other in dict.fromkeys(named) if other.value != spell.value]

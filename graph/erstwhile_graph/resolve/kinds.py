@@ -40,11 +40,13 @@ def _whereabouts(entity: str, testimonies: list[Testimony], likelier: str, linke
 
 def join_short_team_names(testimonies: list[Testimony]) -> None:
     """As values of one predicate, "Payments" and "Payments team" are no handover."""
-    full_names = {
-        t.value: t.value_name for t in sorted(testimonies, key=lambda t: t.order) if "team" in t.value.split()
-    }
+    if len(testimonies) < 2:
+        return
+    teams = sorted((t for t in testimonies if "team" in t.value.split()), key=lambda t: t.order)
+    full_names = {t.value: t.value_name for t in teams}
     for testimony in testimonies if full_names else ():
-        if value := min({f"{testimony.value} team", f"team {testimony.value}"} & full_names.keys(), default=None):
+        if same := full_names.keys() & (f"{testimony.value} team", f"team {testimony.value}"):
+            value = min(same)
             testimony.value, testimony.value_name = value, full_names[value]
 
 
@@ -52,7 +54,7 @@ def take_team_names_from(higher: list[Testimony], testimonies: list[Testimony]) 
     """The same between ranks, where it is the higher spelling that stays."""
     values = {t.value for t in higher}
     spellings = {_without_team(t.value): t for t in sorted(higher, key=lambda t: t.order)}
-    for testimony in testimonies if higher else ():
+    for testimony in testimonies:
         if testimony.value not in values and (same := spellings.get(_without_team(testimony.value))):
             testimony.value, testimony.value_name = same.value, same.value_name
 

@@ -47,7 +47,8 @@ def ranked_history(
         listed = listed or any(t.claim.many for t in own)
         several = listed if many is None else many
         join_short_team_names(own)
-        take_team_names_from(higher, own)
+        if higher:
+            take_team_names_from(higher, own)
         if higher or own[0].claim.is_weak:
             history = _LowerRank(ranked, higher, several).resolve(own, successors_of_page)
         else:

@@ -1,6 +1,6 @@
 """Gathers the claims that bear on one subject, and writes out what they add up to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -86,7 +86,9 @@ class Resolver:
         ]
 
     def _read_merge_rows(self, name: str) -> list[int]:
-        pairs = {(link.subject, link.object) for link in self.linker.merged_away(name)}
+        if not (links := self.linker.merged_away(name)):
+            return []
+        pairs = {(link.subject, link.object) for link in links}
         rulings = (t for key in {name_key(subject) for subject, _ in pairs} for t in self.source.about(key, MERGED))
         return [t.row for t in rulings if (t.claim.subject, t.claim.object) in pairs]
 
@@ -108,7 +110,7 @@ class Resolver:
             history = ranked_history(
                 testimonies, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
             )
-            if not (overruled := overturning(history)):
+            if not any(t.amendment for t in testimonies) or not (overruled := overturning(history)):
                 return history
             testimonies = [replace(t, overruled=t.overruled or t in overruled) for t in testimonies]
 
@@ -176,7 +178,7 @@ class _Writer:
         self.history, self.conflicts = history, conflicts
         self.spells = sorted(history.spells, key=lambda s: (s.opened, s.ends, s.value, s.qualifier, -s.rank))
         self.firsts = {spell: _first_recorded(spell.support or spell.endings) for spell in self.spells}
-        occurrences: Counter[str] = Counter()
+        occurrences: dict[str, int] = defaultdict(int)
         self.ids: dict[Spell, str] = {}
         for spell, first in sorted(self.firsts.items(), key=lambda item: -item[0].rank):  # the higher keep their ids
             occurrences[first.tracked.id] += 1
@@ -194,14 +196,9 @@ class _Writer:
         resolution.contradictions.extend(map(self._contradiction, self.conflicts))
 
     def _fact(self, spell: Spell, disputed: bool, settled: list[Window], predecessors: list[Spell]) -> ResolvedFact:
-        first = self.firsts[spell]
-        valid_from = spell.valid_from
-        testimonies = spell.testimonies
-        own = [t for t in testimonies if t.value in (spell.value, "")]
-        cases = {case for t in own if t.amendment for case in t.amendment.cases}
-        names = {name for t in own for name in (t.claim.subject, t.claim.object) if name}
-        rulings = {case.row for case in cases if case.is_whole}.union(*map(self.merge_rows, names))
-        rulings.update(t.lapse.mark.row for t in own if t.lapse)
+        first, valid_from = self.firsts[spell], spell.valid_from
+        testimonies, witnesses = spell.testimonies, spell.support or spell.endings
+        rulings, partial_rulings = self._rulings_on(spell)
         return ResolvedFact(
             id=self.ids[spell],
             subject=self.entity,
@@ -209,22 +206,36 @@ class _Writer:
             predicate=self.predicate,
             object=spell.value,
             object_name=first.value_name,
-            named=any(t.claim.named for t in testimonies),
-            qualifier=next((t.claim.qualifier for t in spell.support or spell.endings if t.claim.qualifier), ""),
+            named=first.claim.named or any(t.claim.named for t in testimonies),
+            qualifier=next(filter(None, [t.claim.qualifier for t in witnesses]), ""),
             valid_from=valid_from,
             valid_to=spell.valid_to,
-            start_stated=valid_from is not None and any(t.claim.valid_from == valid_from for t in spell.support),
+            start_stated=valid_from is not None and valid_from in [t.claim.valid_from for t in spell.support],
             window=(spell.begins, spell.ends),
-            rows=tuple(t.tracked.row for t in testimonies),
-            backing=(*(t.tracked.row for t in spell.backing), *sorted(rulings)),
-            partial_rulings=tuple(sorted(case.row for case in cases if not case.is_whole)),
-            confidence=max(t.claim.confidence for t in spell.support or spell.endings if t.rank == spell.rank),
+            rows=tuple([t.tracked.row for t in testimonies]),
+            backing=(*[t.tracked.row for t in spell.backing], *sorted(rulings)),
+            partial_rulings=tuple(sorted(partial_rulings)),
+            confidence=max([t.claim.confidence for t in witnesses if t.rank == spell.rank]),
             disputed=disputed,
             was_disputed=tuple(settled),
-            supersedes=tuple(self.ids[s] for s in predecessors),
-            superseded_by=tuple(self.ids[s] for s in spell.successors),
-            echo=self.predicate in SYMMETRIC and min(spell.support or spell.endings, key=lambda t: t.order).mirrored,
+            supersedes=tuple(map(self.ids.__getitem__, predecessors)),
+            superseded_by=tuple(map(self.ids.__getitem__, spell.successors)),
+            echo=self.predicate in SYMMETRIC and min(witnesses, key=lambda t: t.order).mirrored,
         )
+
+    def _rulings_on(self, spell: Spell) -> tuple[set[int], set[int]]:
+        """The rows of those that are wholly in view, and of the others."""
+        whole, partial = set[int](), set[int]()
+        for testimony in spell.testimonies:
+            if testimony.value not in (spell.value, ""):
+                continue
+            for case in testimony.amendment.cases if testimony.amendment else ():
+                (whole if case.is_whole else partial).add(case.row)
+            for name in filter(None, (testimony.claim.subject, testimony.claim.object)):
+                whole.update(self.merge_rows(name))
+            if testimony.lapse:
+                whole.add(testimony.lapse.mark.row)
+        return whole, partial
 
     def _contradiction(self, conflict: Conflict) -> ResolvedContradiction:
         leading = [_first_recorded(side.testimonies) for side in conflict.sides]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, IntEnum, auto
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from erstwhile_graph.memories import moment_of
@@ -11,6 +12,8 @@ from erstwhile_graph.model import Stance
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.times import DAWN, FOREVER, Instant, When, end_of, is_finer, overlap, start_of, when_at
+
+_MOMENT = itemgetter(0, 1)  # of an event: its instant and its step
 
 
 class _Step(IntEnum):
@@ -55,14 +58,14 @@ class Sweep:
             moment = overruling.instant, _Step.YIELD if overruling.spell else _Step.OBEY
             overruled[moment].append(overruling)
             events.append((*moment, overruling.testimony))
-        events.sort(key=lambda event: event[:2])
+        events.sort(key=_MOMENT)
         handlers = {
             _Step.EXPIRE: self._expire,
             _Step.END: self._end,
             _Step.WITHDRAW: self._withdraw,
             _Step.LAPSE: self._lapse,
         }
-        for (instant, step), group in groupby(events, key=lambda event: event[:2]):
+        for (instant, step), group in groupby(events, key=_MOMENT):
             batch = [testimony for _, _, testimony in group]
             if step == _Step.ASSERT:
                 self._assert_together(batch, instant)
@@ -79,7 +82,8 @@ class Sweep:
 
     def latest(self, testimony: Testimony) -> Spell | None:
         """The spell that a claim of this value would be about."""
-        spells = self.by_value[testimony.value]
+        if not (spells := self.by_value[testimony.value]):
+            return None
         meeting = (spell for spell in reversed(spells) if spell.shares_ground_with(testimony.qualifier))
         still_open = (s for s in self._open_of(testimony.value) if s.shares_ground_with(testimony.qualifier))
         return next(still_open, None) or next(meeting, None)
@@ -114,7 +118,8 @@ class Sweep:
             if testimony.claim.valid_to and spell.is_open:
                 _take_end(spell, testimony)
         if self.one_at_a_time:
-            self._compete(earlier, opened, instant)
+            if earlier or len(opened) > 1:
+                self._compete(earlier, opened, instant)
             for spell, testimony in confirmed:
                 self._settle(spell, testimony, instant)
 
@@ -298,7 +303,7 @@ def _overrules(overruling: Overruling, spell: Spell) -> bool:
 
 def _stated(opened: list[Spell], testimony: Testimony) -> list[Spell]:
     """Stated starts come first in a batch, so an observation need look no further than they go."""
-    if testimony.stated:
+    if testimony.stated or not opened:
         return []
     count = next((i for i, spell in enumerate(opened) if spell.start is None), len(opened))
     return opened[:count]

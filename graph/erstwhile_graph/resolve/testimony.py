@@ -12,6 +12,7 @@ from erstwhile_graph.times import FOREVER, Instant, When, closing_of, end_of, is
 from erstwhile_graph.track import GRACE
 
 _OVERRULED = Authority.STATED - 0.5
+_CANCELS = {Stance.CALLED_OFF: Stance.HOLDS, Stance.STAYS: Stance.ENDED}
 
 
 @final
@@ -36,9 +37,17 @@ class Testimony:
     begins: Instant = field(init=False)
     withdrawn: Instant = field(init=False)
     unknown_age: bool = field(init=False)
+    rank: float = field(init=False)  # its authority. Weak claims lie below them all, in the order of their confidence
+    stated: bool = field(init=False)
+    undated: bool = field(init=False)  # an undated line of a living page
+    statement: tuple[int, str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.claim = claim = self.amendment.claim if self.amendment else self.tracked.claim
+        self.rank = claim.confidence - 1 if claim.is_weak else _OVERRULED if self.overruled else claim.authority
+        self.stated = claim.valid_from is not None
+        self.undated = claim.speaks is None and not self.stated
+        self.statement = self.tracked.note, claim.statement
         self.speaks = start_of(claim.speaks) if claim.speaks else self.tracked.written_at
         self.begins = start_of(claim.valid_from) if claim.valid_from else self.speaks
         if claim.ahead and claim.valid_from and is_coarse(claim.valid_from) and self.begins <= self.speaks:
@@ -58,13 +67,6 @@ class Testimony:
         return self.begins, not self.stated, self.speaks, self.tracked.id, claim.page, claim.quote, self.withdrawn
 
     @property
-    def rank(self) -> float:
-        """Its authority. Weak claims lie below them all, in the order of their confidence."""
-        if self.claim.is_weak:
-            return self.claim.confidence - 1
-        return _OVERRULED if self.overruled else self.claim.authority
-
-    @property
     def upheld_on(self) -> Instant | None:
         return self.amendment.upheld_on if self.amendment else None
 
@@ -80,26 +82,13 @@ class Testimony:
         )
 
     @property
-    def stated(self) -> bool:
-        return self.claim.valid_from is not None
-
-    @property
-    def undated(self) -> bool:
-        """An undated line of a living page."""
-        return self.claim.speaks is None and not self.stated
-
-    @property
     def stands(self) -> bool:
         return self.withdrawn == FOREVER
 
     @property
-    def statement(self) -> tuple[int, str]:
-        return self.tracked.note, self.claim.statement
-
-    @property
     def statements(self) -> list[tuple[int, str]]:
         """Values that a person accepted together are as if one statement had named them."""
-        return [self.statement, *self.acceptances]
+        return [self.statement, *self.acceptances] if self.amendment else [self.statement]
 
     @property
     def acceptances(self) -> list[tuple[int, str]]:
@@ -128,16 +117,16 @@ class Testimony:
 
 def without_plans_called_off(testimonies: list[Testimony]) -> list[Testimony]:
     """A change that is cancelled before its day never happens, nor does the rest of what its sentence said."""
-    kinds = {Stance.CALLED_OFF: Stance.HOLDS, Stance.STAYS: Stance.ENDED}
-    cancellations = [t for t in testimonies if t.claim.stance in kinds]
+    if not (cancellations := [t for t in testimonies if t.claim.stance in _CANCELS]):
+        return testimonies
     cancelled = {
         plan.statement
         for cancellation in cancellations
         for plan in testimonies
-        if plan.value == cancellation.value and plan.claim.stance == kinds[cancellation.claim.stance]
+        if plan.value == cancellation.value and plan.claim.stance == _CANCELS[cancellation.claim.stance]
         if plan.speaks < cancellation.speaks <= (plan.closes if plan.claim.stance == Stance.ENDED else plan.begins)
     }
-    return [t for t in testimonies if t.claim.stance not in kinds and t.statement not in cancelled]
+    return [t for t in testimonies if t.claim.stance not in _CANCELS and t.statement not in cancelled]
 
 
 def keep_age_of_moved_lines(testimonies: list[Testimony]) -> None:

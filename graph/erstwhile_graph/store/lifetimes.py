@@ -44,8 +44,14 @@ class Lifetimes:
         for table, condition in (("claims", ""), ("excerpts", f"AND known_to = {FOREVER}")):
             sql = f"SELECT {_LIFETIME} FROM {table} WHERE note = ? {condition} ORDER BY row"
             for row, known_from, known_to, scope, private, first, last, payload in rows(self.db, sql, note):
-                shared = {"row": row, "known_from": known_from, "known_to": known_to, "scope": scope}
-                shared |= {"private": bool(private), "lines": (first, last)}
+                shared = {
+                    "row": row,
+                    "known_from": known_from,
+                    "known_to": known_to,
+                    "scope": scope,
+                    "private": bool(private),
+                    "lines": (first, last),
+                }
                 if table == "claims":
                     found.claims.append(ClaimLifetime(tracked=decode(payload, TrackedClaim), **shared))
                 else:
