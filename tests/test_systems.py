@@ -129,8 +129,9 @@ def test_a_junction_is_not_followed_out_of_the_vault(notes, tmp_path, monkeypatc
     if ON_WINDOWS:
         import _winapi
 
-        _winapi.CreateJunction(str(tmp_path / "outside"), str(notes.path / "joined"))
-        if not (notes.path / "joined/Secret.md").exists():
+        try:
+            _winapi.CreateJunction(str(tmp_path / "outside"), str(notes.path / "joined"))
+        except OSError:
             pytest.skip("this file system has no junctions")
     else:  # a junction is listed as a plain folder
         make_link(notes.path / "joined", tmp_path / "outside")
