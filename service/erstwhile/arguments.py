@@ -6,13 +6,15 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of, when_of
 
 Time: TypeAlias = date | datetime | str
+
+_Choice = TypeVar("_Choice")
 
 DEEPEST = 6
 
@@ -81,6 +83,12 @@ def read_text(name: str, value: str, if_blank: str = "It is required, so give on
 
 def read_optional_text(name: str, value: str | None) -> str | None:
     return None if value is None else read_text(name, value, "Give one, or leave it out.")
+
+
+def read_choice(name: str, value: _Choice, choices: Any) -> _Choice:
+    if value not in get_args(choices):
+        raise InvalidArgumentError(f"`{name}` is “{str(value)[:80]}”.", f"Use one of {', '.join(get_args(choices))}.")
+    return value
 
 
 def read_scope(value: str | None) -> str | None:

@@ -1,10 +1,11 @@
 """Reads the `[predicates.NAME]` tables of `erstwhile.toml` into a vocabulary."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from erstwhile.wording import hint
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
@@ -42,14 +43,6 @@ def read_vocabulary(tables: object, file_name: str) -> Vocabulary:
                 raise table.error(f"has the synonym “{label}”, which means `{other}`", "Keep it in one place.")
     cues = [cue for table in read for cue in table.cues()]
     return Vocabulary(tuple(table.predicate() for table in read), tuple(sorted(synonyms.items())), tuple(cues))
-
-
-def hint(word: str, known: Collection[str], otherwise: str) -> str:
-    from rapidfuzz import fuzz, process
-
-    close = process.extractOne(word, list(known), scorer=fuzz.ratio, score_cutoff=80)  # a slip, before a part of a name
-    close = close or process.extractOne(word, list(known), score_cutoff=70)
-    return f"Did you mean `{close[0]}`?" if close else f"{otherwise} {', '.join(known)}."
 
 
 class _Table:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from erstwhile.jobs.schedules import Schedule, read_schedules
-from erstwhile.predicate_settings import hint, read_vocabulary
+from erstwhile.predicate_settings import read_vocabulary
+from erstwhile.wording import hint
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.vocabulary import Vocabulary

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, timedelta
 
-from erstwhile.predicate_settings import hint
+from erstwhile.wording import hint
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 

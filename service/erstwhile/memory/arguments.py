@@ -3,7 +3,6 @@
 import math
 import re
 from datetime import datetime
-from typing import Any, TypeVar, get_args
 
 from erstwhile.arguments import Time, read_text
 from erstwhile_extractors.markdown.private import MARK, redact
@@ -17,7 +16,6 @@ _LONGEST_NAME = 300
 _TTL = re.compile(r"([0-9]{1,9}) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)", re.IGNORECASE)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TTL_REMEDY = "Write it as 30d, 12h or 45m, or as a time such as 2030-01-31T09:00:00Z."
-_Choice = TypeVar("_Choice")
 
 
 def read_fact(value: str, name: str = "fact") -> str:
@@ -48,12 +46,6 @@ def read_name(name: str, value: str | None) -> str:
     if redact(text).hidden or MARK in text:
         raise InvalidArgumentError(f"`{name}` cannot be private in part.", "Set `visibility` to private instead.")
     return text
-
-
-def read_choice(name: str, value: _Choice, choices: Any) -> _Choice:
-    if value not in get_args(choices):
-        raise InvalidArgumentError(f"`{name}` is “{str(value)[:80]}”.", f"Use one of {', '.join(get_args(choices))}.")
-    return value
 
 
 def read_ttl(value: Time | None, now: Instant) -> Instant | None:

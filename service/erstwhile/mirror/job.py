@@ -1,15 +1,12 @@
 """The job that syncs the mirror. It has a thread and a lock of its own, so that no other work waits for a server."""
 
-import logging
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import apsw
 
-from erstwhile.jobs.rounds import StoppedError, cause_of
+from erstwhile.jobs.rounds import cause_of
 from erstwhile.jobs.schedules import AFTER_EACH_EDIT, MIRROR, Schedule
 from erstwhile.jobs.status import job_of, next_due
 from erstwhile.wording import counted
@@ -21,9 +18,6 @@ from erstwhile_graph.store.job_results import JobResults, Run, failure, groundle
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import HOUR, Instant
 
-_logger = logging.getLogger("erstwhile")
-_TICK = 1.0  # seconds
-_AFTER_TROUBLE = 60.0
 _AFTER_A_FAILURE = HOUR // 120
 
 
@@ -64,28 +58,3 @@ def summary_of(report: MirrorReport) -> str:
         return "The mirror was in step."
     counts = f"{report.missing:,} added, {report.different:,} replaced, {report.extra:,} removed"
     return f"Sent {counted(report.differences, 'change')}: {counts}."
-
-
-class MirrorThread:
-    def __init__(self, run_if_due: Callable[[], object], stopped: threading.Event) -> None:
-        self._run_if_due, self._stopped = run_if_due, stopped
-        self._thread = threading.Thread(target=self._work, name="mirror", daemon=True)
-
-    def __enter__(self) -> None:
-        self._thread.start()
-
-    def __exit__(self, *_: object) -> None:
-        """A sync that is cut off is completed by the next."""
-        self._stopped.set()
-        self._thread.join(timeout=0.5)
-
-    def _work(self) -> None:
-        pause = _TICK
-        while not self._stopped.wait(pause):
-            pause = _TICK
-            try:
-                with suppress(StoreBusyError, StoppedError):
-                    self._run_if_due()
-            except Exception as error:
-                _logger.error("The mirror's job did not run: %s", error)
-                pause = _AFTER_TROUBLE

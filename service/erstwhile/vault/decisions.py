@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import cast, get_args
+from typing import cast
 
-from erstwhile.arguments import Time, read_reason, read_text, read_when
+from erstwhile.arguments import Time, read_choice, read_reason, read_text, read_when
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.vault.indexing import Indexing
 from erstwhile.writing.decision_notes import add_ruling
@@ -58,10 +58,7 @@ class Decisions(Indexing):
     def _drafter(
         self, action: Action, target: str, choice: str | int | None, on: Time | None
     ) -> Callable[[View], Ruling]:
-        if action not in get_args(Action):
-            raise InvalidArgumentError(
-                f"`action` is “{str(action)[:80]}”.", f"Use one of {', '.join(get_args(Action))}."
-            )
+        read_choice("action", action, Action)
         if action == "replace" and on is None:
             raise InvalidArgumentError("`replace` needs the date of the change.", "Give it as `on`.")
         if action != "replace" and on is not None:

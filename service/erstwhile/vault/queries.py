@@ -1,11 +1,12 @@
 """The methods that answer from the store."""
 
 import os
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
 from erstwhile.arguments import (
     Time,
     check_paging,
+    read_choice,
     read_depth,
     read_optional_text,
     read_place,
@@ -119,8 +120,8 @@ class Queries(VaultBase):
     ) -> Page[Contradiction]:
         """Where the notes disagree."""
         check_paging(limit, offset)
-        if kind not in (None, *get_args(ContradictionKind)):
-            raise InvalidArgumentError(f"`kind` is “{kind}”.", f"Use one of {', '.join(get_args(ContradictionKind))}.")
+        if kind is not None:
+            read_choice("kind", kind, ContradictionKind)
         with self._view(None, known_at, scope) as view:
             return facts.contradictions(view, read_optional_text("subject", subject), kind, limit, offset)
 

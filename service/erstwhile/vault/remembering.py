@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from erstwhile.arguments import Time, read_reason, read_text, read_when
+from erstwhile.arguments import Time, read_choice, read_reason, read_text, read_when
 from erstwhile.memory import arguments as checks
 from erstwhile.memory.notes import add_beside, line_of, shelf_for
 from erstwhile.memory.presenting import Recaller
@@ -68,7 +68,7 @@ class Remembering(Indexing):
             id="",
             source=checks.read_provenance(provenance),
             about=checks.read_name("entity", entity),
-            kind=checks.read_choice("kind", kind, Kind),
+            kind=read_choice("kind", kind, Kind),
             valid_from=None if valid_from is None else read_when("valid_from", valid_from, now, order),
             valid_to=None if valid_to is None else read_when("valid_to", valid_to, now, order),
             expires=None if (expires := checks.read_ttl(ttl, after_all(now))) is None else moment_of(expires),
@@ -77,7 +77,7 @@ class Remembering(Indexing):
         if draft.valid_from and draft.valid_to and runs_backwards(draft.valid_from, draft.valid_to):
             raise InvalidArgumentError("`valid_from` is after `valid_to`.", "Swap them.")
         draft = self._with_triple(draft, subject, predicate, object)
-        private = checks.read_choice("visibility", visibility, Visibility) == "private"
+        private = read_choice("visibility", visibility, Visibility) == "private"
         scope, old = self._scope_of(scope), checks.read_name("supersedes", supersedes).lower()
         self._catch_up(wait, old)
         with self._writing(max(wait or 0, _WRITERS_WAIT)) as writer:

@@ -1,4 +1,4 @@
-"""The methods that run jobs, show what they find, and report on the state of the index."""
+"""The methods that run jobs, and report on the state of the index."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
@@ -6,35 +6,25 @@ from dataclasses import replace
 from functools import cache, partial
 from threading import Event
 
-from erstwhile.arguments import Time, check_paging
 from erstwhile.custody.backups import RESTORE_OR_START_ANEW
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
-from erstwhile.jobs.digest import Digest
-from erstwhile.jobs.digest_file import is_unwritten, last_start
-from erstwhile.jobs.embedder import embedding_meanwhile
-from erstwhile.jobs.inferrer import Inferrer
+from erstwhile.jobs.chores import EMBEDDING, INFERRING, MIRRORING
+from erstwhile.jobs.digest_file import is_unwritten
 from erstwhile.jobs.rounds import StoppedError, run_round
 from erstwhile.jobs.schedules import IMPORTS, MIRROR, ROUND, read_jobs
 from erstwhile.jobs.status import statuses
 from erstwhile.jobs.tasks import Tasks
 from erstwhile.llm.config import load_config
-from erstwhile.llm.report import InferReport
 from erstwhile.mirror.config import is_configured, load_address
-from erstwhile.mirror.job import MirrorThread
 from erstwhile.settings import load_settings
 from erstwhile.store_location import prepare_folder
 from erstwhile.vault.importing import Importing
 from erstwhile.vault.mirroring import Mirroring
 from erstwhile.vault.searching import Searching
-from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
-from erstwhile_graph.findings.duplicates import duplicates
-from erstwhile_graph.findings.proposals import proposals
-from erstwhile_graph.findings.topics import topic
-from erstwhile_graph.queries.view import window
+from erstwhile_graph.errors import StoreBusyError, StoreError, VaultError
 from erstwhile_graph.records.health import Health, Problem
-from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log
@@ -145,9 +135,9 @@ class Upkeep(Importing, Mirroring, Searching):
                 if report:
                     report(job)
 
-        def ask_llm() -> InferReport:
+        def ask_llm() -> bool:
             self._refuse_backlog()
-            return self.infer(unattended=True, wait=0, progress=check_stopped)
+            return not self.infer(unattended=True, wait=0, progress=check_stopped).stopped
 
         worker = Worker(
             database=self._database,
@@ -160,9 +150,9 @@ class Upkeep(Importing, Mirroring, Searching):
         if infer:
             load_config({}).require_endpoint()
         with (
-            Inferrer(ask_llm, stopped) if infer else nullcontext(),
-            MirrorThread(run_mirror, stopped) if is_configured() else nullcontext(),
-            embedding_meanwhile(partial(self._embed_unattended, check_stopped), stopped),
+            INFERRING.meanwhile(ask_llm, stopped) if infer else nullcontext(),
+            MIRRORING.meanwhile(run_mirror, stopped) if is_configured() else nullcontext(),
+            EMBEDDING.meanwhile(partial(self._embed_unattended, check_stopped), stopped),
         ):
             worker.run()
 
@@ -172,35 +162,6 @@ class Upkeep(Importing, Mirroring, Searching):
             jobs = statuses(db, self._settings.schedules, self._now(), self._private)
         listed = (self._imports_job(job) if job.name == IMPORTS else job for job in jobs)
         return [*filter(None, listed), *self._mirror_jobs()]
-
-    def proposals(self, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:
-        """Pairs of names that look like one and that nobody has decided on, the likeliest first."""
-        check_paging(limit, offset)
-        with self._view(None, None, None) as view:
-            return proposals(view, limit, offset)
-
-    def duplicates(self, *, limit: int | None = None, offset: int = 0) -> Page[Duplicate]:
-        """The facts, and then the passages, that stand in several notes."""
-        check_paging(limit, offset)
-        with self._view(None, None, None) as view:
-            return duplicates(view, limit, offset)
-
-    def topics(self, *, limit: int | None = None, offset: int = 0) -> Page[Topic]:
-        """The communities of the graph of facts and links, the largest first."""
-        from erstwhile_graph.findings.communities import communities  # NetworkX is slow to import
-
-        check_paging(limit, offset)
-        with self._view(None, None, None) as view:
-            shown, total, has_more = window(communities(view), limit, offset)
-            return Page(filter(None, (topic(view, members) for members in shown)), total, has_more)
-
-    def digest(self, since: Time | None = None) -> str:
-        """What changed and what needs a look, as markdown. By default it begins where the job's last one did."""
-        start = None if since is None else self._time("since", since, "start")
-        if start is not None and start > self._now():
-            raise InvalidArgumentError("`since` is in the future.", "Give a time that has passed, or leave it out.")
-        with self._view(None, None, None) as view:
-            return Digest(view, last_start(view.db, view.now) if start is None else start).markdown()
 
     def health(self) -> Health:
         """How far indexing has got, each problem that it met, and the jobs. This works before there is a store, too."""
