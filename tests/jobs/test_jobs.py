@@ -210,10 +210,12 @@ def test_the_rescan_asks_the_llm_only_if_it_is_told_to(notes, llm):
 def test_the_commands(notes, cli, monkeypatch):
     notes.put({"Atlas.md": "owner:: Ana Ruiz"})
     assert "never" in cli("jobs")
+    assert not cli("jobs", "--json")["index_complete"]
     assert "has not been indexed" in cli("consolidate", "--dry-run", code=2)
     assert not (notes.path / ".erstwhile").exists()
     assert "Picked up 1 note." in cli("consolidate")
     assert "No job is due." in cli("consolidate", "--due")
+    assert cli("consolidate", "--due", "--json")["index_complete"]
     assert "Nothing was changed." in cli("consolidate", "names", "topics", "--dry-run")
     assert "No server or worker is running" in cli("jobs")
     with notes._database.working(wait=0):

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.answers.queries import Answers
 from erstwhile.answers.replies import JobsReply, as_json
 from erstwhile.cli import findings
 from erstwhile.cli.asking import Limit, Offset, ask_whole_vault, paging
@@ -17,6 +18,8 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import print_json, say, warn, warn_of
 from erstwhile.cli.waiting import patiently
 from erstwhile.llm.config import load_config
+from erstwhile.vault import Vault
+from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records.jobs import Job
 
 JobName = Literal["rescan", "imports", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
@@ -31,7 +34,7 @@ def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: 
 
     def report(job: Job) -> None:
         if options.json:
-            print(json.dumps(as_json(JobsReply(jobs=[job]))), flush=True)
+            print(json.dumps(as_json(_reply(vault, [job]))), flush=True)
         else:
             findings.show_run(job)
 
@@ -56,9 +59,9 @@ def consolidate(
     """Run the jobs once. Exits with 1 if one fails."""
     with options.open() as vault:
         run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
-        ran = patiently(run)
+        reply = _reply(vault, ran := patiently(run))
     if options.json:
-        print_json(JobsReply(jobs=ran))
+        print_json(reply)
     else:
         findings.show_round(ran, dry_run)
     return int(any(job.failed for job in ran))
@@ -67,7 +70,7 @@ def consolidate(
 def jobs(*, options: Options = DEFAULTS) -> None:
     """Show the last result and the next run of each job."""
     with options.open() as vault:
-        reply = JobsReply(jobs=vault.jobs())
+        reply = _reply(vault, vault.jobs())
         if not vault._has_worker():
             reply.notices.append("No server or worker is running, so no job will run by itself.")
     if options.json:
@@ -76,6 +79,15 @@ def jobs(*, options: Options = DEFAULTS) -> None:
     findings.show_jobs(reply.jobs)
     say(findings.WHERE_TO_LOOK, "dim")
     warn_of(reply.notices)
+
+
+def _reply(vault: Vault, jobs: list[Job]) -> JobsReply:
+    reply = JobsReply(jobs=jobs)
+    try:
+        reply.admit(Answers(vault).gaps())
+    except StoreError as error:  # which a job may have met too, and that job must still be shown
+        reply.admit([error.message])
+    return reply
 
 
 def proposals(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
