@@ -85,6 +85,7 @@ def three_owners(notes):
     ]
 
 
+BODY = "\nThe first line.\n\nThe second line.\n"
 THREE_OWNERS = [
     ("Red team", None, "2025-02-10"),
     ("Blue team", "2025-02-10", "2025-03-10"),
