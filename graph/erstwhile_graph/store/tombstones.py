@@ -5,7 +5,7 @@ import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from typing import Annotated, Literal, TypeAlias
 
@@ -48,6 +48,7 @@ class Tombstones:
         """`more` count as if they were stored."""
         self.db, self._more = db, set(more)
         self._opened_by = cache(self._phrases_opened_by)
+        self._may_open = lru_cache(20_000)(self._has_opener)  # a note's versions share most of their lines
 
     @cached_property
     def all(self) -> set[Tombstone]:
@@ -104,7 +105,7 @@ class Tombstones:
         return merged
 
     def _matches(self, text: str) -> Iterator[tuple[int, int]]:
-        words: list[str] = re.findall(_WORD, text)
+        words: list[str] = re.findall(_WORD, text) if any(map(self._may_open, text.split("\n"))) else []
         openers = {word for word in set(words) if self._opened_by(word)}
         found = [
             (index, index + stone.words - 1)
@@ -115,6 +116,9 @@ class Tombstones:
         ]
         spans = [word.span() for word in re.finditer(_WORD, text)] if found else []
         return ((spans[first][0], spans[min(last, len(spans) - 1)][1]) for first, last in found)
+
+    def _has_opener(self, line: str) -> bool:
+        return any(map(self._opened_by, re.findall(_WORD, line)))
 
     def _is_of_purged_note(self, path: str, text: str) -> bool:
         """So that it is known under its earlier names in git, and after it is moved and edited."""
