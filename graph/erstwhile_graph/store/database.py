@@ -14,8 +14,10 @@ from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store import schema
 
 _PATIENCE = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
-_LONG_WAL = 32_000_000  # bytes
+_LONG_WAL = 64_000_000  # bytes
 _MOMENT = 500  # milliseconds to wait for readers before a long write-ahead log is left as it is
+# In kibibytes. A batch of a large vault changes pages all over its indexes, and with less writes many of them twice.
+_WRITERS_CACHE, _READERS_CACHE = 32_000, 2_000
 
 
 class DamagedStoreError(StoreError):
@@ -68,7 +70,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[apsw.Connection]:
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._transaction("BEGIN IMMEDIATE", _WRITERS_CACHE) as connection:
             yield connection
         if self._wal_size() > self._wal_limit:
             self._empty_wal()
@@ -100,7 +102,7 @@ class Database:
             yield
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
+    def _transaction(self, begin: str, cache: int | None = None) -> Iterator[apsw.Connection]:
         with self._explained():
             self._let_go_if_replaced()
             try:
@@ -111,9 +113,13 @@ class Database:
             identity = self._identity
             try:
                 connection.execute(begin)
+                if cache:
+                    connection.pragma("cache_size", -cache)
                 self._version(connection)  # a newer release may have migrated it since this process began
                 yield connection
                 connection.execute("COMMIT")
+                if cache:
+                    connection.pragma("cache_size", -_READERS_CACHE)
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
