@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from erstwhile_graph.explore.surroundings import Surroundings, joins
+from erstwhile_graph.explore.surroundings import Surroundings
 from erstwhile_graph.queries.entities import name_meant, similar_names
-from erstwhile_graph.queries.facts import contradictions_of
+from erstwhile_graph.queries.facts import contradictions_of, joins
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.sources import Source

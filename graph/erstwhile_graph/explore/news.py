@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from erstwhile_graph.explore.outline import Outline
-from erstwhile_graph.queries.changes import _Step, _subjects_behind
+from erstwhile_graph.queries.changes import Step, subjects_behind
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Change
 from erstwhile_graph.store.log import Log
@@ -24,6 +24,6 @@ def latest_changes(view: View, limit: int) -> list[Change]:
 def _changes(view: View, most_edits: int) -> Iterator[Change]:
     switches = Log(view.db).changes_of_branch()
     for at, edits in groupby(Outline(view).last_edits(most_edits), key=lambda edit: edit[0]):
-        step = _Step(view.known_at(at - 1), view.known_at(at), at)
+        step = Step(view.known_at(at - 1), view.known_at(at), at)
         for _, key in () if at in switches else edits:
-            yield from (build() for build in step.changes(_subjects_behind(view, key)))
+            yield from (build() for build in step.changes(subjects_behind(view, key)))

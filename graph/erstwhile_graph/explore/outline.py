@@ -8,7 +8,7 @@ from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Naming
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.subject import SYMMETRIC
-from erstwhile_graph.store.claims import _ALLOWED, _CLAIMS, _IN_LIST, _IS_NAMING, _VISIBLE, VisibleClaims, _listed
+from erstwhile_graph.store.claims import ALLOWED, CLAIMS, IN_LIST, IS_NAMING, VISIBLE, VisibleClaims, listed
 from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import Instant
 
@@ -19,48 +19,48 @@ class Outline(VisibleClaims):
 
     def keys_with(self, part: str, values_of: Iterable[str], limit: int) -> list[str]:
         """Those that begin with it first, then those with a word that does."""
-        is_name = f"(c.predicate {_IN_LIST} OR c.predicate IN ('{Naming.ALIAS}', '{Naming.TITLE}', '{Naming.FORMER}'))"
-        is_said = f"(NOT ({_IS_NAMING}) OR c.predicate IN ('{Naming.PAGE}', '{Naming.PERSON}'))"
+        is_name = f"(c.predicate {IN_LIST} OR c.predicate IN ('{Naming.ALIAS}', '{Naming.TITLE}', '{Naming.FORMER}'))"
+        is_said = f"(NOT ({IS_NAMING}) OR c.predicate IN ('{Naming.PAGE}', '{Naming.PERSON}'))"
         sql = f"""SELECT key FROM (
-                SELECT c.subject AS key {_CLAIMS} instr(c.subject, :part) AND {is_said} AND {_VISIBLE}
-                UNION SELECT c.object {_CLAIMS} instr(c.object, :part) AND {is_name} AND {_VISIBLE}
+                SELECT c.subject AS key {CLAIMS} instr(c.subject, :part) AND {is_said} AND {VISIBLE}
+                UNION SELECT c.object {CLAIMS} instr(c.object, :part) AND {is_name} AND {VISIBLE}
             ) ORDER BY instr(key, :part) > 1, instr(key, ' ' || :part) = 0, length(key), key LIMIT :limit"""
-        return [key for (key,) in self._run(sql, part=part, list=_listed(values_of), limit=limit)]
+        return [key for (key,) in self._run(sql, part=part, list=listed(values_of), limit=limit)]
 
     def busiest(self, limit: int) -> list[str]:
-        sql = f"SELECT c.subject {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE} GROUP BY 1 ORDER BY count(*) DESC, 1"
+        sql = f"SELECT c.subject {CLAIMS} NOT ({IS_NAMING}) AND {VISIBLE} GROUP BY 1 ORDER BY count(*) DESC, 1"
         return [key for (key,) in self._run(f"{sql} LIMIT :limit", limit=limit)]
 
     def subjects_naming(self, keys: Iterable[str]) -> list[str]:
         """The predicates take turns, so that a team's one lead is not lost behind its thousand members."""
-        sql = f"SELECT DISTINCT c.predicate, c.subject {_CLAIMS} c.object {_IN_LIST} AND NOT ({_IS_NAMING})"
+        sql = f"SELECT DISTINCT c.predicate, c.subject {CLAIMS} c.object {IN_LIST} AND NOT ({IS_NAMING})"
         by_predicate = defaultdict(list)
-        for predicate, subject in self._run(f"{sql} AND {_VISIBLE} ORDER BY 1, 2", list=_listed(keys)):
+        for predicate, subject in self._run(f"{sql} AND {VISIBLE} ORDER BY 1, 2", list=listed(keys)):
             by_predicate[predicate].append(subject)
         return [key for key in dict.fromkeys(chain(*zip_longest(*by_predicate.values()))) if key]
 
     def subjects_after(self, key: str, limit: int) -> list[str]:
-        sql = f"SELECT DISTINCT c.subject {_CLAIMS} c.subject > :key AND NOT ({_IS_NAMING}) AND {_VISIBLE} ORDER BY 1"
+        sql = f"SELECT DISTINCT c.subject {CLAIMS} c.subject > :key AND NOT ({IS_NAMING}) AND {VISIBLE} ORDER BY 1"
         return [subject for (subject,) in self._run(f"{sql} LIMIT :limit", key=key, limit=limit)]
 
     def partners_of(self, keys: Iterable[str]) -> list[str]:
         """A marriage is a fact of both, though only one of them may be a claim's subject."""
-        sql = f"""SELECT DISTINCT c.object {_CLAIMS} c.subject {_IN_LIST}
-            AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {_VISIBLE}"""
-        return [key for (key,) in self._run(sql, list=_listed(keys), mutual=_listed(SYMMETRIC))]
+        sql = f"""SELECT DISTINCT c.object {CLAIMS} c.subject {IN_LIST}
+            AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {VISIBLE}"""
+        return [key for (key,) in self._run(sql, list=listed(keys), mutual=listed(SYMMETRIC))]
 
     def last_edits(self, wanted: int) -> list[tuple[Instant, str]]:
         """As `edits` gives them, up to the view's time. Only the notes that were edited last are read."""
         latest = """SELECT r.note, r.recorded_at FROM revisions r JOIN notes n ON n.id = r.note
             WHERE r.recorded_at <= :known_at AND (:private OR NOT n.private) ORDER BY r.id DESC LIMIT :limit"""
-        counts = f"c.note {_IN_LIST} AND (NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
+        counts = f"c.note {IN_LIST} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
         sql = " UNION ".join(
-            f"SELECT c.{edge}, c.subject {_CLAIMS} c.{edge} BETWEEN :since AND :known_at AND {counts}"
+            f"SELECT c.{edge}, c.subject {CLAIMS} c.{edge} BETWEEN :since AND :known_at AND {counts}"
             for edge in ("known_from", "known_to")
         )
         limit = wanted
         while revisions := self._run(latest, limit=limit):
-            notes, since = _listed({note for note, _ in revisions}), min(at for _, at in revisions)
+            notes, since = listed({note for note, _ in revisions}), min(at for _, at in revisions)
             edits = self._run(f"{sql} ORDER BY 1 DESC, 2 LIMIT :limit", list=notes, since=since, limit=wanted)
             if len(edits) == wanted or len(revisions) < limit:
                 return edits
@@ -69,7 +69,7 @@ class Outline(VisibleClaims):
 
     def beginnings(self) -> tuple[Instant | None, Instant | None]:
         """When the first claim was recorded, and the earliest date at which one speaks."""
-        ((recorded, spoken),) = self._run(f"SELECT min(c.known_from), min(c.speaks) {_CLAIMS} {_ALLOWED}")
+        ((recorded, spoken),) = self._run(f"SELECT min(c.known_from), min(c.speaks) {CLAIMS} {ALLOWED}")
         return recorded, spoken
 
     def note_at(self, path: str) -> int | None:

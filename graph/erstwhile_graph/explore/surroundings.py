@@ -5,16 +5,14 @@ from functools import cached_property
 
 from erstwhile_graph.explore.outline import Outline
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
-from erstwhile_graph.predicates import Sort
-from erstwhile_graph.queries.entities import _Subject
+from erstwhile_graph.queries.entities import Subject
 from erstwhile_graph.queries.facts import facts_of
-from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.resolve.subject import SYMMETRIC
 
 
 @dataclass
-class Surroundings(_Subject):
+class Surroundings(Subject):
     most: int  # of the subjects that name it
 
     @cached_property
@@ -36,11 +34,3 @@ class Surroundings(_Subject):
         keys = {name_key(self.asked), *spellings_of_state(self.asked)}
         keys.update(key for entity in self.entities for key in self.view.linker.keys_of(entity))
         return Outline(self.view).subjects_naming(keys)
-
-
-def joins(view: View, fact: ResolvedFact) -> bool:
-    """Whether its value is a thing of its own, as for `related`, and not a status or a budget."""
-    sort = view.vocabulary.named(fact.predicate).object
-    if sort.is_literal or fact.object == fact.subject:
-        return False
-    return fact.named or sort not in (Sort.VALUE, Sort.TASTE) or bool(view.linker.display(fact.object))

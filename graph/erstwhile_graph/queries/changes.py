@@ -29,18 +29,18 @@ def _changes(view: View, since: Instant, until: Instant, subject: str | None) ->
     wanted = None if subject is None else set(view.entities_for([name_key(subject)]))
     switches = Log(view.db).changes_of_branch()  # looking at another branch is no news
     for at, edits in groupby(view.claims.edits(since - 1, until), key=lambda edit: edit[0]):
-        subjects = (subject for _, key in edits for subject in _subjects_behind(view, key))
+        subjects = (subject for _, key in edits for subject in subjects_behind(view, key))
         keys = [key for key in subjects if wanted is None or wanted & set(view.entities_for([key]))]
         if keys and at not in switches:
-            yield from _Step(view.known_at(at - 1), view.known_at(at), at).changes(keys)
+            yield from Step(view.known_at(at - 1), view.known_at(at), at).changes(keys)
 
 
-def _subjects_behind(view: View, key: str) -> list[str]:
+def subjects_behind(view: View, key: str) -> list[str]:
     """A line that ends a remembered fact changes whatever that one stated."""
     return view.claims.subjects_where("page", key) if key.startswith(KEY_PREFIX) else [key]
 
 
-class _Step:
+class Step:
     def __init__(self, before: View, after: View, at: Instant) -> None:
         self.before, self.after, self.at = before, after, at
         self.show_before, self.show_after = Presenter(before), Presenter(after)

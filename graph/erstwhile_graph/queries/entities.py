@@ -31,7 +31,7 @@ _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[
 
 
 @dataclass
-class _Subject:
+class Subject:
     view: View
     asked: str
 
@@ -91,7 +91,7 @@ class _Subject:
 
 
 def entity(view: View, name: str) -> Entity:
-    subject, show = _Subject(view, name), Presenter(view)
+    subject, show = Subject(view, name), Presenter(view)
     pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
     contradictions = contradictions_of(view, subject.entities)
     links = (m for m in subject.naming_it if subject.keys & set(map(name_key, m.excerpt.links)))
@@ -127,7 +127,7 @@ def timeline(
     view: View, name: str, period: tuple[Instant, Instant], limit: int | None, offset: int
 ) -> Page[TimelineEntry]:
     """`period` includes its start and excludes its end."""
-    subject, show = _Subject(view, name), Presenter(view)
+    subject, show = Subject(view, name), Presenter(view)
     facts = [fact for fact in (*subject.own, *subject.incoming) if _meets(fact.window, period)]
     rows = (row for fact in facts for row in (*fact.rows, *fact.backing))
     quoted = {(placed.tracked.note, placed.lines[0]) for placed in show.fetch(rows).values()}
@@ -162,18 +162,18 @@ def name_meant(view: View, name: str) -> str:
 
 def knowledge_of(view: View, name: str) -> tuple[list[ResolvedFact], list[Held]]:
     """Its facts in both directions and of any time, the memories about it, and those about nothing that name it."""
-    subject = _Subject(view, name)
+    subject = Subject(view, name)
     naming = (subject.memories.with_id(m.excerpt.memory) for m in subject.naming_it if m.excerpt.memory)
     loose = [held for held in naming if held and not held.memory.entity]
     return [*subject.own, *subject.incoming], [*subject.filed, *loose]
 
 
 def current_memories(view: View, name: str) -> list[Held]:
-    return list(_Subject(view, name).current())
+    return list(Subject(view, name).current())
 
 
 def notes_about(view: View, name: str) -> set[int]:
-    subject = _Subject(view, name)
+    subject = Subject(view, name)
     return {*view.claims.pages(view.linker.keys_of(subject.entities[0])), *(m.note for m in subject.mentions)}
 
 
@@ -197,7 +197,7 @@ def similar_names(view: View, name: str) -> list[str]:
     keys.update(view.claims.keys(naming, "object"))
     asked = name_key(name)
     close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
-    return list(dict.fromkeys(_Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
+    return list(dict.fromkeys(Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
 
 
 def similar_predicates(view: View, words: str) -> list[str] | None:

@@ -70,7 +70,7 @@ def _spellings(path: str) -> tuple[str, str]:
 class _Lines:
     def __init__(self, view: View, wanted: set[int]) -> None:
         self.view, self.wanted = view, wanted
-        self.everything = View(view.db, view.filter, view.now, min_confidence=0)
+        self.everything = view.of_any_confidence()
         self.findings: dict[int, list[Finding]] = defaultdict(list)
         self.reasons: dict[int, list[Reason]] = defaultdict(list)
         self.facts_by_row: dict[str, dict[int, ResolvedFact]] = {}

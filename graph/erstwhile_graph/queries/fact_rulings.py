@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
-from erstwhile_graph.ids import claim_id_in
-from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.model import Stance, TrackedClaim
+from erstwhile_graph.model import Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Memories
+from erstwhile_graph.queries.sides import Side, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.queries.trial import resolver_with
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
-from erstwhile_graph.rulings import Action, Edge, Party, Ruling
+from erstwhile_graph.rulings import Action, Edge, Ruling
 from erstwhile_graph.times import When, end_of, overlap, runs_backwards, start_of, when_at
 
 SENSIBLE: dict[ContradictionKind, tuple[Action, ...]] = {
@@ -33,26 +31,6 @@ _WHY_NOT = {
 }
 _ASSERTING = (Stance.HOLDS, Stance.PAST)
 _DATED = re.compile(r"(.*) (from|until) (\S+)", re.DOTALL)
-_LONGEST_LABEL = 200
-
-
-@dataclass(frozen=True, slots=True)
-class _Side:
-    says: str
-    claims: list[TrackedClaim] = field(compare=False)
-    fact: ResolvedFact | None = None
-    edge: Edge | None = None
-    when: When | None = None
-    current: bool = False
-
-    @property
-    def rows(self) -> set[int]:
-        return {tracked.row for tracked in self.claims}
-
-    @property
-    def party(self) -> Party:
-        says = shortened(self.says, _LONGEST_LABEL)
-        return Party(says, tuple(sorted({tracked.id for tracked in self.claims})), self.edge, self.when, self.current)
 
 
 def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> Ruling:
@@ -60,8 +38,8 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
     same = [c for entity in subjects for c in view.resolution(entity).contradictions if c.id == target]
     if found := min(same, key=lambda c: c.echo, default=None):
         return _Dispute(view, found).draft(action, choice, on, at)
-    everything = View(view.db, view.filter, view.now, min_confidence=0)
-    fact = _fact_with_id(view, target) or _fact_with_id(everything, target) or _fact_remembered_as(view, target)
+    everything = view.of_any_confidence()
+    fact = shown_fact(view, target) or shown_fact(everything, target) or _fact_remembered_as(view, target)
     if fact is None:
         what = "No fact or open contradiction" if action == "reject" else "No open contradiction"
         remedy = "It may be settled already. Take an id from `contradictions`, or to reject a fact from `facts`."
@@ -72,11 +50,6 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
     if choice is not None:
         raise InvalidArgumentError("A fact has no sides to choose from.", "Leave `choice` out.")
     return _rejection(everything, fact, at)
-
-
-def _fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
-    subjects = {view.linker.subject_of(p.tracked.claim) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
-    return next((f for entity in sorted(subjects) for f in view.resolution(entity).facts if f.id == fact_id), None)
 
 
 def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
@@ -93,28 +66,15 @@ def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
 
 
 def _rejection(view: View, fact: ResolvedFact, at: When) -> Ruling:
-    own = [tracked for tracked in _claims_behind(view, fact) if tracked.claim.object]
+    own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
     several = view.vocabulary.named(fact.predicate).many
-    side = _Side(fact.object_name, own + ([] if several else _endings_said_with(view, fact.subject, own)))
+    side = Side(fact.object_name, own + ([] if several else endings_said_with(view, fact.subject, own)))
     ruling = Ruling(at, "reject", fact.subject_name, fact.predicate, others=(side.party,))
     after = resolver_with(ruling, view.claims, with_weak=True).resolve(fact.subject)
     if not own or any(other.object == fact.object and side.rows.intersection(other.rows) for other in after.facts):
         message = "A later fact is said in the same words, and a decision could not tell the two apart."
         raise InvalidArgumentError(message, "Nothing was written. Reject the later one, or leave both.")
     return ruling
-
-
-def _claims_behind(view: View, fact: ResolvedFact) -> list[TrackedClaim]:
-    """Not those of another fact that merely ended this one, as a job's end does a role."""
-    rows, claims = {*fact.rows, *fact.backing}, view.resolver.claims_of(fact.subject)
-    return [t for t, _ in claims if t.row in rows and t.claim.predicate in stored_as(fact.predicate)]
-
-
-def _endings_said_with(view: View, entity: str, claims: list[TrackedClaim]) -> list[TrackedClaim]:
-    """If "Raj took over from Ana" is wrong about Raj, it does not end Ana's time either."""
-    said = {(t.note, t.claim.statement, t.claim.predicate) for t in claims if t.claim.stance == Stance.HOLDS}
-    endings = (t for t, _ in view.resolver.claims_of(entity) if t.claim.stance == Stance.ENDED and t.claim.statement)
-    return [t for t in endings if (t.note, t.claim.statement, t.claim.predicate) in said]
 
 
 class _Dispute:
@@ -148,21 +108,21 @@ class _Dispute:
         current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
         return ruling._replace(chosen=tuple(p._replace(current=c) for p, c in zip(ruling.chosen, current, strict=True)))
 
-    def _side(self, side: ResolvedSide) -> _Side:
+    def _side(self, side: ResolvedSide) -> Side:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]
         fact = self.facts.get(side.fact_id or "")
-        behind = _claims_behind(self.view, fact) if fact else []
+        behind = claims_behind(self.view, fact) if fact else []
         if self.kind in ("date", "interval") and (dated := _DATED.fullmatch(side.says)):
             edge: Edge = "from" if dated[2] == "from" else "until"
             when = When(dated[3])
             dates = ((t, t.claim.valid_from if edge == "from" else t.claim.valid_to) for t in behind)
             claims += [t for t, date in dates if date and not t.claim.implied and overlap(date, when)]
-            return _Side(dated[1], claims, fact, edge, when)
+            return Side(dated[1], claims, fact, edge, when)
         # A side quotes only some of its lines, and the rest would raise the same quarrel again.
         more = [] if self.kind == "cycle" else [t for t in behind if t.claim.stance in _ASSERTING]
-        return _Side(side.says, claims + more, fact)
+        return Side(side.says, claims + more, fact)
 
-    def _parts(self, action: Action, choice: str | int | None) -> tuple[list[_Side], list[_Side]]:
+    def _parts(self, action: Action, choice: str | int | None) -> tuple[list[Side], list[Side]]:
         """The sides that the ruling chooses, and those that it overrules."""
         if action == "accept":
             if choice is not None:
@@ -190,11 +150,11 @@ class _Dispute:
             return [side], [_against_objection(self.view, side, others[0])]
         return [side], [self._with_endings(other) for other in others] if action == "keep" else others
 
-    def _parts_of_loop(self, action: Action, side: _Side) -> tuple[list[_Side], list[_Side]]:
+    def _parts_of_loop(self, action: Action, side: Side) -> tuple[list[Side], list[Side]]:
         """A link that is kept leads to the note that stands, so the links that leave that note go."""
         linker, link = self.view.linker, side.claims[0].claim
 
-        def links(subject: str, to: str | None) -> list[_Side]:
+        def links(subject: str, to: str | None) -> list[Side]:
             leaving = (other for other in self.sides if linker.subject_of(other.claims[0].claim) == subject)
             return list({s.party: s for s in leaving if to in (None, linker.object_of(s.claims[0].claim))}.values())
 
@@ -203,15 +163,15 @@ class _Dispute:
         self.name = linker.display(self.entity) or (link.subject if action == "reject" else link.object)
         return ([], same) if action == "reject" else (same, links(self.entity, None))
 
-    def _until_it_ended(self, stale: _Side) -> _Side:
+    def _until_it_ended(self, stale: Side) -> Side:
         assert stale.fact is not None, "only a fact's line goes stale"
         lines = [tracked for tracked in stale.claims if tracked.row in self.found.sides[0].rows]
         return replace(stale, claims=lines, edge="until", when=_end_of(stale.fact))
 
-    def _with_endings(self, side: _Side) -> _Side:
+    def _with_endings(self, side: Side) -> Side:
         if side.edge or self.view.vocabulary.named(self.found.predicate).many:
             return side
-        return replace(side, claims=side.claims + _endings_said_with(self.view, self.entity, side.claims))
+        return replace(side, claims=side.claims + endings_said_with(self.view, self.entity, side.claims))
 
     def _place_of(self, choice: str | int | None, action: Action) -> int:
         sides = self.found.sides
@@ -230,28 +190,28 @@ class _Dispute:
             )
         raise InvalidArgumentError(message, f"Give the number, the words or the fact id of one: {listed}.")
 
-    def _is_the_same(self, found: ResolvedContradiction, ruled: list[_Side]) -> bool:
+    def _is_the_same(self, found: ResolvedContradiction, ruled: list[Side]) -> bool:
         rows = set().union(*(side.rows for side in ruled))
         edges = {side.edge for side in ruled}  # the starts may be settled while the ends are not
         sides = (side for side in found.sides if self.kind != "date" or edges & {None, side.says.split()[-2]})
         return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in sides) > 1
 
 
-def _only_ends(side: _Side) -> bool:
+def _only_ends(side: Side) -> bool:
     return all(tracked.claim.stance not in _ASSERTING for tracked in side.claims)
 
 
-def _against_objection(view: View, objection: _Side, side: _Side) -> _Side:
+def _against_objection(view: View, objection: Side, side: Side) -> Side:
     """To grant that a value ended, or does not, is not to say that it never held."""
     claim = objection.claims[0].claim
     if claim.stance == Stance.STAYS and side.fact:
-        return replace(side, claims=[t for t in _claims_behind(view, side.fact) if t.claim.stance == Stance.ENDED])
+        return replace(side, claims=[t for t in claims_behind(view, side.fact) if t.claim.stance == Stance.ENDED])
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
     return replace(side, edge="until", when=claim.valid_to or claim.speaks or when_at(objection.claims[0].written_at))
 
 
-def _check_return(stale: _Side, on: When) -> None:
+def _check_return(stale: Side, on: When) -> None:
     if stale.fact and end_of(on) <= stale.fact.window[1]:
         message = f"“{stale.says}” held until {_end_of(stale.fact)}, so it cannot have come back on {on}."
         raise InvalidArgumentError(message, "Give a later date, or use `keep` if it never ended.")
@@ -261,7 +221,7 @@ def _end_of(fact: ResolvedFact) -> When:
     return fact.valid_to or when_at(fact.window[1])
 
 
-def _check_handover(new: list[_Side], old: list[_Side], on: When) -> None:
+def _check_handover(new: list[Side], old: list[Side], on: When) -> None:
     for side in old:
         start = side.fact.valid_from if side.fact and side.fact.start_stated else None
         if start and start_of(on) <= start_of(start):

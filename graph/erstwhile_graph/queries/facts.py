@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
+from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.facts import Contradiction, Fact
@@ -76,6 +77,14 @@ def facts_naming(view: View, value: str) -> list[ResolvedFact]:
     mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))
     entities = view.entities_for({*subjects, *map(name_key, mirrored)})
     return [fact for entity in entities for fact in view.facts_with(entity, values)]
+
+
+def joins(view: View, fact: ResolvedFact) -> bool:
+    """Whether its value is a thing of its own. Two things with the same status or budget are not related by that."""
+    sort = view.vocabulary.named(fact.predicate).object
+    if sort.is_literal or fact.object == fact.subject:
+        return False
+    return fact.named or sort not in (Sort.VALUE, Sort.TASTE) or bool(view.linker.display(fact.object))
 
 
 def _values_for(view: View, value: str) -> set[str]:

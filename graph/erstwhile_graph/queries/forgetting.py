@@ -3,8 +3,8 @@
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import Stance
-from erstwhile_graph.queries.fact_rulings import _claims_behind, _endings_said_with, _fact_with_id, _Side
 from erstwhile_graph.queries.memories import Memories
+from erstwhile_graph.queries.sides import Side, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.rulings import Ruling
@@ -13,7 +13,7 @@ from erstwhile_graph.times import When
 
 def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
     """Of any confidence, and by the id of any of its claims: another reader may know it by another."""
-    if found := _fact_with_id(view, fact_id) or _fact_with_id(_everything(view), fact_id):
+    if found := shown_fact(view, fact_id) or shown_fact(view.of_any_confidence(), fact_id):
         return found
     memories = Memories(view)
     saying = (p.tracked for p in view.claims.ever_with_id(fact_id) if p.tracked.claim.stance == Stance.HOLDS)
@@ -27,10 +27,10 @@ def draft_forgetting(view: View, fact_id: str, at: When, on: When | None = None)
         raise no_such_fact(fact_id)
     if fact is None or fact.window[1] <= view.as_of:
         return None
-    own = [tracked for tracked in _claims_behind(view, fact) if tracked.claim.object]
+    own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
     # If Raj is not to take over after all, Ana does not hand over either.
-    endings = _endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
-    party = _Side(fact.object_name, own + endings).party
+    endings = endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
+    party = Side(fact.object_name, own + endings).party
     return Ruling(at, "forget", fact.subject_name, fact.predicate, others=(party,), on=on)
 
 
@@ -53,7 +53,3 @@ def _forgetting(view: View, fact_id: str) -> Ruling | None:
         if (amendment := view.amendment_of(placed.tracked)) and amendment.forgotten_by:
             return amendment.forgotten_by.ruling
     return None
-
-
-def _everything(view: View) -> View:
-    return View(view.db, view.filter, view.now, min_confidence=0)

@@ -8,8 +8,8 @@ from itertools import islice, pairwise, takewhile
 import networkx as nx
 
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import Sort
 from erstwhile_graph.queries.conversations import Conversations, Tie
+from erstwhile_graph.queries.facts import joins
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.connections import Connection, Link
 from erstwhile_graph.records.pages import Page
@@ -155,13 +155,9 @@ class _Search:
             self.ties.setdefault(frozenset(ends), {}).setdefault((tie.kind, name_key(tie.names[1])), tie)
 
     def _joining(self, facts: list[ResolvedFact]) -> Iterable[ResolvedFact]:
-        """Two things with the same status or the same budget are not related by that."""
         for fact in facts:
-            sort = self.view.vocabulary.named(fact.predicate).object
             is_wanted = self.predicates is None or fact.predicate in self.predicates
-            if not (is_wanted and fact.holds_at(self.view.as_of)) or sort.is_literal or fact.object == fact.subject:
-                continue
-            if fact.named or sort not in (Sort.VALUE, Sort.TASTE) or self.view.linker.display(fact.object):
+            if is_wanted and fact.holds_at(self.view.as_of) and joins(self.view, fact):
                 yield fact
 
     def _in_order(self) -> "nx.Graph[str]":

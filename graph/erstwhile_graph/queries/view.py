@@ -46,6 +46,12 @@ class View:
     def known_at(self, instant: Instant) -> "View":
         return View(self.db, replace(self.filter, known_at=instant), self.now, min_confidence=self.min_confidence)
 
+    def of_any_confidence(self) -> "View":
+        return View(self.db, self.filter, self.now, min_confidence=0)
+
+    def without_private(self) -> "View":
+        return View(self.db, replace(self.filter, private=False), self.now)
+
     def resolution(self, entity: str) -> Resolution:
         if entity not in self._resolutions:
             found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)

@@ -20,20 +20,20 @@ LATEST = FOREVER - 1
 _MOST_NAMESAKES = 25
 
 # A decision has the empty scope, and holds in all.
-_ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.private OR n.private))"
-_VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {_ALLOWED}"
-_CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
-_IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
+ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.private OR n.private))"
+VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {ALLOWED}"
+CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
+IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
 # A page's object is its type, and no name. The rest are ranges of an index, since `NOT IN` would pass over each row.
 _NO_LINKS_TO = ("@mentions", "@page", "@person", "@touched")
 _LINKS_TO = " OR ".join(
     f"(c.object = :key AND c.predicate > '{after}' AND c.predicate < '{before}')"
     for after, before in pairwise(("@", *_NO_LINKS_TO, "A"))
 )
-_LINKS = f"""SELECT c.payload, 0 {_CLAIMS} c.subject = :key AND {_IS_NAMING} AND {_VISIBLE}
-    UNION ALL SELECT c.payload, 0 {_CLAIMS} ({_LINKS_TO}) AND {_VISIBLE}
-    UNION ALL SELECT c.payload, c.subject {_CLAIMS} c.object = :key AND c.predicate = '@person' AND {_VISIBLE}"""
-_IN_LIST = "IN (SELECT value FROM json_each(:list))"
+_LINKS = f"""SELECT c.payload, 0 {CLAIMS} c.subject = :key AND {IS_NAMING} AND {VISIBLE}
+    UNION ALL SELECT c.payload, 0 {CLAIMS} ({_LINKS_TO}) AND {VISIBLE}
+    UNION ALL SELECT c.payload, c.subject {CLAIMS} c.object = :key AND c.predicate = '@person' AND {VISIBLE}"""
+IN_LIST = "IN (SELECT value FROM json_each(:list))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,68 +83,65 @@ class VisibleClaims:
         return sorted(links)
 
     def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
-        condition = f"NOT ({_IS_NAMING})" if predicates is None else f"c.predicate {_IN_LIST}"
-        sql = f"SELECT DISTINCT c.{side} {_CLAIMS} {condition} AND {_VISIBLE}"
-        return [key for (key,) in self._run(sql, list=_listed(predicates or ()))]
+        condition = f"NOT ({IS_NAMING})" if predicates is None else f"c.predicate {IN_LIST}"
+        sql = f"SELECT DISTINCT c.{side} {CLAIMS} {condition} AND {VISIBLE}"
+        return [key for (key,) in self._run(sql, list=listed(predicates or ()))]
 
     def subjects_where(self, column: str, key: str) -> list[str]:
         """To bear a first name is to say nothing of it."""
         condition = f"c.{column} = :key AND c.{column} != '' AND (c.predicate != '@person' OR c.object != :key)"
-        sql = f"SELECT DISTINCT c.subject {_CLAIMS} {condition} AND {_VISIBLE}"
+        sql = f"SELECT DISTINCT c.subject {CLAIMS} {condition} AND {VISIBLE}"
         return [subject for (subject,) in self._run(sql, key=key)]
 
     def subjects_newest_first(self) -> list[str]:
-        sql = f"SELECT c.subject {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE} GROUP BY 1"
+        sql = f"SELECT c.subject {CLAIMS} NOT ({IS_NAMING}) AND {VISIBLE} GROUP BY 1"
         return [subject for (subject,) in self._run(f"{sql} ORDER BY max(coalesce(c.speaks, c.known_from)) DESC, 1")]
 
     def predicates(self) -> list[str]:
-        return [
-            name for (name,) in self._run(f"SELECT DISTINCT c.predicate {_CLAIMS} NOT ({_IS_NAMING}) AND {_VISIBLE}")
-        ]
+        return [name for (name,) in self._run(f"SELECT DISTINCT c.predicate {CLAIMS} NOT ({IS_NAMING}) AND {VISIBLE}")]
 
     def scopes(self) -> list[str]:
         return [
-            scope
-            for (scope,) in self._run(f"SELECT DISTINCT c.scope {_CLAIMS} c.scope != '' AND {_VISIBLE} ORDER BY 1")
+            scope for (scope,) in self._run(f"SELECT DISTINCT c.scope {CLAIMS} c.scope != '' AND {VISIBLE} ORDER BY 1")
         ]
 
     def notes_in_scope(self) -> dict[int, str]:
         """The path of each note that says something in this view's scope."""
-        select = f"SELECT n.id, n.path FROM {{}} c JOIN notes n ON n.id = c.note WHERE c.scope = :scope AND {_VISIBLE}"
+        select = f"SELECT n.id, n.path FROM {{}} c JOIN notes n ON n.id = c.note WHERE c.scope = :scope AND {VISIBLE}"
         return dict(self._run(" UNION ".join(map(select.format, ("claims", "blocks")))))
 
     def pages(self, keys: Iterable[str]) -> list[int]:
-        sql = f"SELECT c.note {_CLAIMS} c.subject {_IN_LIST} AND c.predicate = :page AND {_VISIBLE} ORDER BY n.path"
-        return [note for (note,) in self._run(sql, list=_listed(keys), page=Naming.PAGE.value)]
+        sql = f"SELECT c.note {CLAIMS} c.subject {IN_LIST} AND c.predicate = :page AND {VISIBLE} ORDER BY n.path"
+        return [note for (note,) in self._run(sql, list=listed(keys), page=Naming.PAGE.value)]
 
     def placed(self, rows: Iterable[int]) -> dict[int, Placed]:
         """For rows that a resolution of this view gave."""
-        return {placed.tracked.row: placed for placed in self._placed(f"c.row {_IN_LIST}", list=_listed(rows))}
+        return {placed.tracked.row: placed for placed in self._placed(f"c.row {IN_LIST}", list=listed(rows))}
 
     def in_note(self, note: int) -> list[Placed]:
         """Those that stand in its text."""
-        found = self._placed(f"c.note = :note AND {_VISIBLE} ORDER BY c.row", note=note)
+        found = self._placed(f"c.note = :note AND {VISIBLE} ORDER BY c.row", note=note)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
     def on_lines(self, note: int, first: int, last: int) -> list[Placed]:
         """For the latest view, in which each claim is where it last stood."""
-        condition = f"c.note = :note AND c.first_line <= :last AND c.last_line >= :first AND {_VISIBLE} ORDER BY c.row"
+        condition = f"c.note = :note AND c.first_line <= :last AND c.last_line >= :first AND {VISIBLE} ORDER BY c.row"
         found = self._placed(condition, note=note, first=first, last=last)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
     def where(self, condition: str, order: str = "c.row", limit: int = -1, **values: Any) -> list[Placed]:
         """`condition` and `order` are SQL about the claim `c`, and never hold a caller's text."""
-        return self._placed(f"{condition} AND {_VISIBLE} ORDER BY {order} LIMIT :limit", limit=limit, **values)
+        return self._placed(f"{condition} AND {VISIBLE} ORDER BY {order} LIMIT :limit", limit=limit, **values)
 
     def ever_with_id(self, claim_id: str) -> list[Placed]:
-        condition = f"c.id = :id AND NOT ({_IS_NAMING}) AND c.known_from <= :known_at AND {_ALLOWED}"
+        condition = f"c.id = :id AND NOT ({IS_NAMING}) AND c.known_from <= :known_at AND {ALLOWED}"
         return self._placed(f"{condition} ORDER BY c.known_to DESC", id=claim_id)
 
     def edits(self, after: Instant, until: Instant) -> list[tuple[Instant, str]]:
         """When a claim came or went in that period, and the key of its subject. Newest first."""
-        select = f"SELECT c.{{0}}, c.subject {_CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
+        select = f"SELECT c.{{0}}, c.subject {CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
         selects = (
-            f"{select.format(edge)} AND (NOT ({_IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {_ALLOWED}"
+            f"{select.format(edge)} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
             for edge in ("known_from", "known_to")
         )
         return self._run(
@@ -152,7 +149,7 @@ class VisibleClaims:
         )
 
     def last_to_speak(self, after: Instant, until: Instant) -> Instant | None:
-        sql = f"SELECT max(c.speaks) {_CLAIMS} c.speaks > :after AND c.speaks <= :until AND {_VISIBLE}"
+        sql = f"SELECT max(c.speaks) {CLAIMS} c.speaks > :after AND c.speaks <= :until AND {VISIBLE}"
         last: Instant | None = self._run(sql, after=after, until=until)[0][0]
         return last
 
@@ -161,20 +158,20 @@ class VisibleClaims:
         query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in distinct)
         sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to
             FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
-            WHERE excerpt_words MATCH :query AND {_VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""
+            WHERE excerpt_words MATCH :query AND {VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""
         found = self._run(sql, query=query) if query else []
         return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, note, a, b, *known in found]
 
     def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:
-        condition = f"NOT ({_IS_NAMING})" if predicate is None else "c.predicate = :predicate"
-        sql = f"SELECT c.row, c.payload {_CLAIMS} c.{side} = :key AND {condition} AND {_VISIBLE}"
+        condition = f"NOT ({IS_NAMING})" if predicate is None else "c.predicate = :predicate"
+        sql = f"SELECT c.row, c.payload {CLAIMS} c.{side} = :key AND {condition} AND {VISIBLE}"
         return [
             replace(decode(payload, TrackedClaim), row=row)
             for row, payload in self._run(sql, key=key, predicate=predicate)
         ]
 
     def _placed(self, condition: str, **values: Any) -> list[Placed]:
-        sql = f"SELECT c.row, c.payload, c.first_line, c.last_line, c.known_from, c.known_to {_CLAIMS} {condition}"
+        sql = f"SELECT c.row, c.payload, c.first_line, c.last_line, c.known_from, c.known_to {CLAIMS} {condition}"
         return [
             Placed(replace(decode(payload, TrackedClaim), row=row), (first, last), known_from, known_to)
             for row, payload, first, last, known_from, known_to in self._run(sql, **values)
@@ -184,5 +181,5 @@ class VisibleClaims:
         return self.db.execute(sql, self._filter | values).fetchall()
 
 
-def _listed(values: Iterable[str | int]) -> str:
+def listed(values: Iterable[str | int]) -> str:
     return json.encode(list(values)).decode()

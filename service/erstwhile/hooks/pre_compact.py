@@ -17,7 +17,7 @@ from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.turns import Tally, Turn
 from erstwhile.real_paths import real_path
 from erstwhile.writing.note_writer import writing_notes
-from erstwhile_graph.markdown_text import on_one_line
+from erstwhile_graph.markdown_text import on_one_line, shortened
 
 _MOST_DECISIONS, _MOST_TASKS, _MOST_FILES = 7, 10, 15
 _LONGEST_REQUEST, _LONGEST_LINE, _LONGEST_TASK = 300, 200, 120
@@ -129,5 +129,4 @@ def _keep_last(items: dict[str, None], item: str, most: int) -> None:
 
 
 def _short(text: str, longest: int) -> str:
-    line = on_one_line(text[: 4 * longest])
-    return line[:longest] + "…" * (len(line) > longest)
+    return shortened(on_one_line(text[: 4 * longest]), longest)

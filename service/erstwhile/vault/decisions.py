@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -82,7 +81,7 @@ class Decisions(Indexing):
 def _is_public(ruling: Ruling, draft: Callable[[View], Ruling], view: View) -> bool:
     """Whether one who sees nothing private would have written the very same line."""
     with suppress(InvalidArgumentError, NotFoundError):
-        return draft(View(view.db, replace(view.filter, private=False), view.now)) == ruling
+        return draft(view.without_private()) == ruling
     return False
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date
 
 from erstwhile.arguments import Time, check_paging
@@ -149,4 +148,4 @@ class Recalling(Searching):
         """These verbs feed an agent's context, so even a local caller must ask for what is private."""
         with self._view(None, None, scope) as view:
             is_narrower = view.filter.private and not include_private
-            yield View(view.db, replace(view.filter, private=False), view.now) if is_narrower else view
+            yield view.without_private() if is_narrower else view

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from erstwhile.arguments import Time, read_choice, read_reason, read_text, read_when
@@ -190,7 +189,7 @@ class Remembering(Indexing):
             return False, ""
         public = None
         with suppress(NotFoundError):
-            public = draft(View(view.db, replace(view.filter, private=False), view.now))
+            public = draft(view.without_private())
         private = private or public != ruling
         known = sorted({Log(view.db).latest_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
         add_ruling(writer, ruling._replace(reason=why), known, private, self._private or private, self._settings.ignore)
