@@ -136,7 +136,7 @@ def test_a_store_that_was_made_anew_is_no_news(notes, bundle):
     notes.write({"Atlas.md": ATLAS})
     bundle()
     notes.close()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.write({}, days=1)
     assert ("Changed" in (text := bundle()), "Redis" in text) == (False, True)
 
@@ -251,7 +251,7 @@ def test_a_checkpoint_is_no_more_open_than_its_conversation(old, new, notes, cal
     assert sessions_with_checkpoints(notes) == {"s1", "an"}
     note.write_text(text.replace(old, new), "utf-8")
     notes.close()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.write({}, days=1)
     assert sessions_with_checkpoints(notes) == {"an"}
     assert {file: file.read_bytes() for file in files} == files

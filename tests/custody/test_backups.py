@@ -45,7 +45,7 @@ def test_the_newest_backups_are_kept(notes):
 
 def test_a_new_history_never_pushes_out_the_old(notes):
     fees(notes, 2)
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.index(allow_empty=True)
     for _ in range(KEPT + 1):
         back_up(notes)
@@ -64,7 +64,7 @@ def test_a_damaged_store_changes_no_backup(harm, notes):
 
 def test_a_missing_store_offers_a_restore_before_a_new_history_starts(notes):
     fees(notes, 2)
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     for attempt in (notes.index, notes.facts):
         with pytest.raises(StoreError, match=r"missing.*backup of 2025-06-.. 09:00 UTC\..*erstwhile restore"):
             attempt()
@@ -80,6 +80,7 @@ def test_backups_follow_a_vault_that_is_moved_but_not_one_that_is_copied(notes, 
     with Notebook(shutil.copytree(notes.path, tmp_path / "copy")) as copy:
         back_up(copy)
         assert (sizes(copy), sizes(notes)) == ([2], [2, 1])
+    notes.let_go()
     with Notebook(notes.path.rename(tmp_path / "moved")) as moved:
         back_up(moved)
         assert (sizes(moved), sizes(notes)) == ([2, 2, 1], [])
@@ -95,7 +96,7 @@ def test_a_data_folder_that_cannot_be_written_is_named(notes, tmp_path, monkeypa
 def test_restore_brings_the_history_back_after_git_clean_and_then_reads_the_notes(notes):
     fees(notes, 2)
     then = notes.now
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.put({"Borealis.md": "status:: active"})
     notes.now += timedelta(days=3)
     report = notes.restore()
@@ -150,7 +151,7 @@ def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, fate, no
 
 def lose_store(notes):
     notes.close()
-    shutil.rmtree(store_of(notes).parent)
+    notes.delete_store()
 
 
 def shown_on_the_first_day(notes):
@@ -264,7 +265,7 @@ def test_the_commands(cli, notes):
     assert "No backups" in cli("restore", "--list")
     assert "There is no backup" in cli("restore", code=2)
     name = back_up(billing_story(notes)).name
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     for command, code in (("index", 2), ("facts", 2), ("doctor", 1)):
         assert "erstwhile restore" in cli(command, code=code)
     assert [backup["name"] for backup in cli("backups", "--json")["backups"]] == [name]
@@ -284,6 +285,7 @@ def test_commits_since_a_backup_get_their_own_times_back(tmp_path):
         notes.commit({"Atlas.md": page("Green team")}, "2025-03-10")
         notes.later()
         notes.close()
+        notes.let_go()
         notes.git("clean", "-fdx")
         notes.restore()
         assert notes.story() == THREE_OWNERS

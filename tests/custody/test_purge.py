@@ -185,6 +185,7 @@ def test_git_replay_does_not_bring_a_phrase_back_and_lines_keep_their_commits(is
             notes.later()
             assert (traces(notes), notes.blamed()) == ([], (commit, "Raj"))
             assert [owner for owner, _, _ in notes.story()] == ["Red team", "Blue team"]
+            notes.let_go()
             notes.git("clean", "-xdf")
 
 
@@ -196,6 +197,7 @@ def test_git_replay_does_not_bring_a_note_back_under_any_of_its_names(tmp_path):
         notes.commit({"Quokka.md": None})
         notes.later()
         assert notes.purge("Zanzibar.md", confirm=True).notes == ["Quokka.md"]
+        notes.let_go()
         notes.git("clean", "-xdf")
         notes.later()
         assert (traces(notes), notes.health().revisions) == ([], 1)
@@ -213,7 +215,7 @@ def test_no_import_restore_or_new_store_brings_the_text_back(target, notes, tmp_
         lambda: notes.index(allow_empty=True),
         lambda: ((notes.path / ".erstwhile").mkdir(), shutil.copy(copy, notes._database.file), notes.index()),
     ):
-        shutil.rmtree(notes.path / ".erstwhile")
+        notes.delete_store()
         way_back()
         assert (traces(notes), notes.values("Atlas")) == ([], ["active"])
 
@@ -241,7 +243,7 @@ def test_a_note_that_only_a_backup_has_is_purged_and_a_damaged_copy_goes_whole(n
     back_up(notes)
     damage(notes)
     notes.restore()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.put({"Diary.md": None})
     notes.index(allow_empty=True)
     assert len(traces(notes)) == 2
@@ -299,7 +301,7 @@ def test_a_written_digest_loses_the_text_even_if_it_outlived_its_store(notes):
     notes.consolidate(["digest"], write_digest=True)
     digest = notes.path / "Erstwhile digest.md"
     assert SECRET in digest.read_text("utf-8")
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.index()
     notes.purge(phrase=SECRET, confirm=True)
     assert SECRET not in digest.read_text("utf-8")

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -161,7 +160,7 @@ def test_readers_go_on_while_an_indexer_works(notes):
 def test_a_store_that_is_deleted_and_rebuilt_is_reopened(notes):
     notes.write({"Atlas.md": "fee:: 100"})
     notes.write({"Atlas.md": "fee:: 200"}, days=5)
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     with Vault(notes.path) as other:
         other.index()
     assert notes.values("Atlas", history=True) == ["200"]

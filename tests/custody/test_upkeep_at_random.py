@@ -1,7 +1,6 @@
 """Git, privacy, decisions, jobs, purges and copies of the log, in any order: none undoes what another promised."""
 
 import re
-import shutil
 import subprocess
 from contextlib import suppress
 from datetime import timedelta
@@ -88,7 +87,7 @@ class Life:
     def carry(self):
         self.notes.index()
         self.notes.export(self.scratch / "log.jsonl", overwrite=True)
-        shutil.rmtree(self.notes.path / ".erstwhile")
+        self.notes.delete_store()
         self.notes.import_(self.scratch / "log.jsonl")
 
     def restore(self):

@@ -1,6 +1,5 @@
 """What each decision does to the facts, and what later notes can do to it."""
 
-import shutil
 from dataclasses import asdict
 
 import pytest
@@ -57,7 +56,7 @@ OUTCOMES = [
 
 def forget_store(notes):
     notes.close()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.write({}, days=1)
 
 
@@ -334,7 +333,7 @@ def test_of_two_decisions_in_one_second_the_later_wins(notes):
     notes.resolve("reject", notes.facts("Atlas")[0].id)
     decided = history(notes)
     assert [value for value, *_ in decided] == ["Ana Ruiz"]
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.index()
     assert history(notes) == decided
 

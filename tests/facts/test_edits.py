@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from systems import on_posix
+
 PAGE = "---\nowner: {}\nstatus: active\n---\n- Uses Redis\n- Written in Go\n"
 OTHER = {"Other.md": "text"}
 
@@ -77,6 +79,7 @@ def test_two_pages_from_one_template_are_not_a_rename(notes):
     assert not notes.entity("Ana Ruiz").found
 
 
+@on_posix("time of change in a folder's listing")
 def test_an_edit_is_seen_though_size_and_time_stay_the_same(notes):
     notes.write({"Atlas.md": "status:: active"})
     notes.write({"Atlas.md": "status:: paused"})

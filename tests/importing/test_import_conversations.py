@@ -1,7 +1,6 @@
 """Transcripts become notes."""
 
 import json
-import shutil
 import time
 
 import pytest
@@ -81,7 +80,7 @@ def test_growth_adds_only_the_new_part_to_a_note_that_was_edited_and_moved(notes
     edited = NOTE.replace("> Done.\n", "\nMy own remark.").replace("\n", "\r\n")
     notes.put({path: None, "Kept/Retries.md": edited.encode(encoding)})
     notes.close()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     longer = claude(*STORY, ("user", "Thanks.", {"timestamp": minute(3)}), ("user", "Bye.", {"timestamp": minute(1)}))
     assert (take(longer).extended, take(longer).extended) == (["Kept/Retries.md"], [])
     added = f"\n\n> **User**, {minute(3)}\n>\n> Thanks.\n\n> **User**, {minute(1)}\n>\n> Bye.\n".replace("\n", "\r\n")

@@ -1,7 +1,6 @@
 """Other memory servers' data becomes remembered facts and pages."""
 
 import json
-import shutil
 
 import pytest
 
@@ -42,7 +41,7 @@ def states(notes):
 
 def lose_store(notes):
     notes.close()
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
 
 
 def test_mnemos_rows_keep_their_times_tags_and_states(notes, take):

@@ -21,7 +21,7 @@ from erstwhile.jobs.digest_file import NAME
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.server.refresher import Refresher
 from erstwhile_extractors.prose.grammar.language import English
-from systems import ON_WINDOWS, make_link
+from systems import ON_WINDOWS, make_link, on_posix
 
 ALL_OFF = "[jobs]\n" + "".join(f'{job} = "off"\n' for job in JOBS)
 
@@ -118,6 +118,7 @@ def test_a_worker_that_stands_by_still_writes_the_digest_it_was_asked_for(notes)
     assert ([job.name for job in runs], (notes.path / NAME).exists()) == (["digest"], True)
 
 
+@on_posix("way to delete an open file")
 def test_a_worker_outlives_its_store(notes):
     notes.write({"erstwhile.toml": ALL_OFF, "Atlas.md": "status:: active"})
     lock = notes.path / ".erstwhile/store.sqlite-work-lock"

@@ -1,7 +1,6 @@
 """What is remembered is a line of a note, and meets the notes' own facts in the one resolver."""
 
 import random
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -31,7 +30,7 @@ def states(notes, entity=None):
 
 
 def without_store(notes):
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.index(allow_empty=True)
 
 

@@ -1,7 +1,6 @@
 """Any run of the verbs leaves the answers that its lines alone give, and shows an outsider nothing private."""
 
 import random
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -35,6 +34,6 @@ def test_the_lines_alone_decide(notes, seed):
             ids[visibility].append(done.id)
         assert visibility == "world" or answers(outsider) == before
     stood = answers(notes), answers(outsider)
-    shutil.rmtree(notes.path / ".erstwhile")
+    notes.delete_store()
     notes.index(allow_empty=True)
     assert (answers(notes), answers(outsider)) == stood

@@ -134,6 +134,7 @@ def test_a_missing_vault_is_an_error(notes, tmp_path):
     with pytest.raises(VaultError, match="does not exist"):
         Vault(tmp_path / "nowhere")
     notes.write(GOOD)
+    notes.let_go()
     shutil.rmtree(notes.path)
     with pytest.raises(VaultError, match="does not exist"):
         notes.index()

@@ -1,12 +1,17 @@
 """A vault with a clock that a test moves, so that a test reads as some notes and their answers."""
 
+import itertools
 import os
+import shutil
 from datetime import UTC, datetime, timedelta
 from textwrap import dedent
 
 from erstwhile import Vault
+from systems import ON_WINDOWS
 
 FIRST_DAY = datetime(2025, 6, 10, 9, tzinfo=UTC)
+# Windows tells of an edit only by its size and time, so each gets another, by less than a microsecond.
+_TICKS = itertools.cycle(range(0, 1000, 100) if ON_WINDOWS else [0])
 
 
 class Notebook(Vault):
@@ -28,7 +33,17 @@ class Notebook(Vault):
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
-            os.utime(path, (self.now.timestamp(), self.now.timestamp()))
+            written = round(self.now.timestamp() * 10**6) * 1000 + next(_TICKS)
+            os.utime(path, ns=(written, written))
+
+    def let_go(self):
+        """Before the store is deleted or moved. Elsewhere that is done behind the vault's back."""
+        if ON_WINDOWS:
+            self.close()
+
+    def delete_store(self):
+        self.let_go()
+        shutil.rmtree(self.path / ".erstwhile")
 
     def values(self, subject, predicate=None, **query):
         return sorted(fact.object for fact in self.facts(subject, predicate, **query))
