@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from msgspec.structs import replace
-from rapidfuzz.fuzz import partial_ratio_alignment
+from rapidfuzz import fuzz
 
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import whole_date
@@ -138,7 +138,7 @@ def quote_of(note: Note, lines: tuple[int, int], words: str = "") -> str:
     words = words[:_LONGEST_QUOTE]
     start = source.find(words[:40])
     if start < 0:
-        start = found.dest_start if (found := partial_ratio_alignment(words[:60], source)) else 0
+        start = found.dest_start if (found := fuzz.partial_ratio_alignment(words[:60], source)) else 0
     first = (
         source.rfind(" ", 0, start + 1) + 1 if start < _LONGEST_QUOTE or " " in source[start - 40 : start] else start
     )

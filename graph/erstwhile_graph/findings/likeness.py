@@ -102,7 +102,7 @@ def _one_word_apart(words: dict[str, Words]) -> Iterator[Likeness]:
 
 
 def _why_alike(short: str, long: str, alone: bool) -> tuple[str, Strength] | None:
-    from rapidfuzz.distance import OSA, LCSseq
+    from rapidfuzz import distance
 
     if long in _SHORT_FOR.get(short, "").split():
         return f"“{short}” is short for “{long}”.", Strength.LOOSE if alone else Strength.SAME_WORDS
@@ -110,13 +110,13 @@ def _why_alike(short: str, long: str, alone: bool) -> tuple[str, Strength] | Non
         return None
     if len(short) > 3 and long in (f"{short}s", f"{short.removesuffix('y')}ies"):
         return f"“{long}” is the plural of “{short}”.", Strength.LOOSE if alone else Strength.CLOSE
-    is_skeleton = not re.search("[aeiouy]", short[1:]) and LCSseq.similarity(short, long) == len(short)
+    is_skeleton = not re.search("[aeiouy]", short[1:]) and distance.LCSseq.similarity(short, long) == len(short)
     if not alone and is_skeleton and len(short) >= 3 and len(long) >= len(short) + 3 and not long.startswith(short):
         return f"“{short}” may be short for “{long}”.", Strength.GUESS
     if len(short) == 1 and len(long) > 2 and not alone:
         return f"“{short}” is the initial of “{long}”.", Strength.GUESS
     # An ending makes another name: Daniel and Daniela.
-    if len(long) >= 6 and OSA.distance(short, long) == 1 and short[:-1] != long[:-1] and short != long[:-1]:
+    if len(long) >= 6 and distance.OSA.distance(short, long) == 1 and short[:-1] != long[:-1] and short != long[:-1]:
         return f"“{short}” and “{long}” are one slip apart.", Strength.LOOSE
     return None
 

@@ -18,18 +18,19 @@ def main() -> None:
         from erstwhile.hooks import entry
 
         entry.main(sys.argv[2:])  # it never returns, and is done before the other commands would be loaded
-    gc.disable()  # imports make much that stays, and next to no garbage
-    from erstwhile.cli import running
+    from erstwhile.cli import process
 
-    if (name := sys.argv[1] if sys.argv[1:] else "") in _QUICK:
-        app = running.empty_app()
-        app.command(getattr(import_module(f"erstwhile.cli.{_QUICK[name]}"), name))
-    else:
-        from erstwhile.cli.app import app
-    gc.freeze()
+    with process.collecting_paused():
+        from erstwhile.cli import running
+
+        if (name := sys.argv[1] if sys.argv[1:] else "") in _QUICK:
+            app = running.empty_app()
+            app.command(getattr(import_module(f"erstwhile.cli.{_QUICK[name]}"), name))
+        else:
+            from erstwhile.cli.app import app
     gc.set_threshold(20_000)
-    gc.enable()
     try:
-        running.main(app)
+        with process.one_import_at_a_time():
+            running.main(app)
     finally:
         gc.freeze()  # or Python would go through all of spaCy once more as it exits

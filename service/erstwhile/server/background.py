@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-import rapidfuzz  # noqa: F401  # Queries import it lazily, and it fails if two threads begin with different submodules.
-
 from erstwhile.server.refresher import Refresher
 
 _HEAD_START = 1.0  # seconds for the handshake, before the worker's imports share the interpreter with it
