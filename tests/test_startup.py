@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from erstwhile.cli import process
 from git_notebook import GitNotebook, page
 
 LISTING_MODULES = """
@@ -16,6 +17,34 @@ try:
     cli.main()
 finally:
     print(json.dumps(sorted(set(sys.modules) - before)))
+"""
+# Two threads enter one package by different modules, while a real server runs.
+RACING_IN_A_SERVER = """
+import gc, importlib, json, os, sys, threading, time
+from concurrent.futures import ThreadPoolExecutor
+from erstwhile import cli
+
+def enter_by_a_submodule():
+    while "tangled" not in sys.modules:
+        time.sleep(0.01)
+    from tangled.inner import VALUE
+    return VALUE
+
+def race():
+    while "indexer" not in [thread.name for thread in threading.enumerate()]:
+        time.sleep(0.01)
+    seen = {"collects": gc.isenabled(), "early": sorted({"spacy", "rapidfuzz", "griffe"} & set(sys.modules))}
+    with ThreadPoolExecutor() as pool:
+        runs = pool.submit(enter_by_a_submodule), pool.submit(lambda: importlib.import_module("tangled").VALUE)
+    seen["values"] = [repr(run.exception() or run.result()) for run in runs]
+    os.write(report, json.dumps(seen).encode())
+    os._exit(0)
+
+sys.path.append(sys.argv.pop())
+report = os.dup(1)
+os.dup2(os.pipe()[0], 0)  # a client that says nothing
+threading.Thread(target=race, daemon=True).start()
+cli.main()
 """
 OWN = {"erstwhile", "erstwhile_extractors", "erstwhile_graph"}
 QUICK_LIBRARIES = {"apsw", "attr", "attrs", "cyclopts", "msgspec", "platformdirs", "Stemmer", "typing_extensions"}
@@ -61,3 +90,23 @@ def test_a_command_that_finds_no_edit_loads_only_what_is_quick(settled, command,
     assert answer in "".join(printed)
     assert packages - sys.stdlib_module_names - OWN <= QUICK_LIBRARIES | further
     assert not loaded & SLOW_MODULES
+
+
+def test_a_servers_threads_never_meet_a_half_imported_module(settled, tmp_path):
+    (tmp_path / "tangled").mkdir()
+    (tmp_path / "tangled/__init__.py").write_text("import time\ntime.sleep(0.3)\nBASE = 1\nfrom .inner import VALUE")
+    (tmp_path / "tangled/inner.py").write_text("from tangled import BASE\nVALUE = BASE + 1")
+    seen = json.loads(python(RACING_IN_A_SERVER, "serve", "--vault", settled, tmp_path))
+    assert seen == {"values": ["2", "2"], "collects": True, "early": []}
+
+
+def test_an_import_may_wait_for_that_of_another_thread(tmp_path, monkeypatch):
+    (tmp_path / "awaited.py").write_text("VALUE = 3")
+    (tmp_path / "waiting.py").write_text(
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "VALUE = ThreadPoolExecutor().submit(__import__, 'awaited').result(timeout=20).VALUE"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(process, "_PATIENCE", 0.05)
+    with process.one_import_at_a_time():
+        assert __import__("waiting").VALUE == 3

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from erstwhile.arguments import read_scope
 from erstwhile.cli.jobs import Infer, WriteDigest
 from erstwhile.cli.options import DEFAULTS, Options
+from erstwhile.cli.process import collecting_paused
 from erstwhile.cli.terminal import warn
 from erstwhile.llm.config import load_config
 from erstwhile.web.address import DEFAULT_PORT, read_address
@@ -62,13 +63,13 @@ def serve(
         load_config({}).require_endpoint()
     where = (network.host, network.port, network.allow_host, network.allow_origin)
     address = read_address(*where) if network.http else None
-    with options.open(include_private=False) as vault:
+    with collecting_paused() as resume, options.open(include_private=False) as vault:
         from erstwhile.server.app import build_server  # FastMCP takes seconds to import
         from erstwhile.server.refresher import Refresher
 
         vault._restrict(read_scope(limits.scope), "none" if limits.read_only else "held" if limits.review else "made")
         refresher = Refresher(vault)
-        server = build_server(vault, infer, write_digest, limits.surface, network.http, refresher)
+        server = build_server(vault, infer, write_digest, limits.surface, network.http, refresher, when_ready=resume)
         if address is None:
             # The banner would first ask the network for the latest version.
             server.run("stdio", show_banner=False, log_level="WARNING")

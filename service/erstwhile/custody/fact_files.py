@@ -19,7 +19,7 @@ _COLUMNS = (
 )
 # Also after a semicolon, where a spreadsheet that expects that separator starts a new cell.
 _FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=;)(?=[=+\-@])")
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_facts(whole: View, format_: str, private: bool, history: bool, stream: BinaryIO) -> int:

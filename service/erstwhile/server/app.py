@@ -1,8 +1,10 @@
 """Puts the tools on a FastMCP server, and gives every failure one shape."""
 
+import inspect
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import wraps
 from typing import Any
 
 from fastmcp import FastMCP
@@ -19,7 +21,7 @@ from erstwhile.server.instructions import instructions_for
 from erstwhile.server.permissions import Permissions
 from erstwhile.server.proposals import proposing, schema_under_review
 from erstwhile.server.refresher import Refresher
-from erstwhile.server.schemas import output_schema, without_nulls
+from erstwhile.server.schemas import output_schemas, without_nulls
 from erstwhile.server.toolkit import Surface, Tool, result_of
 from erstwhile.server.tools import GROUPS, TOOLS
 from erstwhile.vault import Vault
@@ -33,6 +35,7 @@ def build_server(
     surface: Surface = "default",
     over_http: bool = False,
     refresher: Refresher | None = None,
+    when_ready: Callable[[], None] = lambda: None,
 ) -> FastMCP:
     offered = {name: tool for name, tool in TOOLS.items() if tool.is_on(surface)}
     read_only = vault._writes == "none"
@@ -40,6 +43,7 @@ def build_server(
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
+        when_ready()
         with keeping_up(refresher, infer, write_digest):
             yield
 
@@ -51,16 +55,28 @@ def build_server(
         middleware=[Permissions(offered, read_only, over_http), _Envelopes(offered)],
         mask_error_details=True,
     )
+    schemas = output_schemas({tool.reply for tool in offered.values()})
     for group in GROUPS:
         methods = group(Answers(vault), refresher)
         for tool in (tool for tool in group.tools() if tool.name in offered):
-            method, schema = getattr(methods, tool.name), output_schema(tool.reply)
+            method, schema = getattr(methods, tool.name), schemas[tool.reply]
             if tool.writes and vault._writes == "held":
-                method, schema = proposing(method), schema_under_review(tool.reply)
-            listed = FunctionTool.from_function(method, name=tool.name, output_schema=schema, annotations=_hints(tool))
-            listed.parameters = without_nulls(listed.parameters)
-            server.add_tool(listed)
+                method, schema = proposing(method), schema_under_review(schema)
+            server.add_tool(_listed(tool, method, schema))
     return server
+
+
+def _listed(tool: Tool, method: Callable[..., ToolResult], schema: dict[str, Any]) -> FunctionTool:
+    @wraps(method)
+    def call(**arguments: Any) -> ToolResult:
+        return method(**arguments)
+
+    call.__doc__ = ""  # FastMCP would import a parser for it, and find only plain text
+    listed = FunctionTool.from_function(
+        call, name=tool.name, description=inspect.getdoc(method), output_schema=schema, annotations=_hints(tool)
+    )
+    listed.parameters = without_nulls(listed.parameters)
+    return listed
 
 
 def _hints(tool: Tool) -> ToolAnnotations:

@@ -9,7 +9,6 @@ from fastmcp.tools import ToolResult
 
 from erstwhile.answers.replies import Reply, as_json
 from erstwhile.review.approval import Proposed
-from erstwhile.server.schemas import output_schema
 from erstwhile.server.toolkit import result_of
 
 _WAITS = "Nothing is written yet, and no query shows it. It waits until the user approves it in `erstwhile review`."
@@ -32,7 +31,7 @@ def proposing(method: Callable[..., ToolResult]) -> Callable[..., ToolResult]:
     return call
 
 
-def schema_under_review(reply: type[Reply]) -> dict[str, Any]:
+def schema_under_review(usual: dict[str, Any]) -> dict[str, Any]:
     """The usual reply still comes where there was nothing to write."""
     proposed = {"status": {"type": "string"}, "proposal_id": {"type": "string"}}
-    return {"type": "object", "properties": output_schema(reply)["properties"] | proposed}
+    return {"type": "object", "properties": usual["properties"] | proposed}

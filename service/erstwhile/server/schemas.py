@@ -1,15 +1,20 @@
 """The schemas of the tools, which each client reads into its context."""
 
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
 
 
-def output_schema(reply: type) -> dict[str, Any]:
+def output_schemas(replies: Collection[type]) -> dict[type, dict[str, Any]]:
     """Only a reply's own fields are spelled out. A fact's, with its sources, would be in nearly every schema."""
-    schema = msgspec.json.schema(reply, schema_hook=lambda _: {"type": "string"})
-    own = schema["$defs"][reply.__name__]
-    return {"type": "object", "properties": _shallow(own["properties"]), "required": own["required"]}
+    names, parts = msgspec.json.schema_components(
+        replies, schema_hook=lambda _: {"type": "string"}, ref_template="{name}"
+    )
+    return {
+        reply: {"type": "object", "properties": _shallow(own["properties"]), "required": own["required"]}
+        for reply, own in zip(replies, (parts[name["$ref"]] for name in names), strict=True)
+    }
 
 
 def _shallow(schema: Any) -> Any:
