@@ -1,6 +1,6 @@
 """Turns names as written into entities. An entity is known by the key of its main name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,6 +55,11 @@ class Linker:
             return value_key(claim.object)
         entity = self.entity(claim.object, sort.may_be_person)
         return entity if claim.named or entity != name_key(claim.object) else self._plain(entity)
+
+    def may_be_among(self, name: str, values: Collection[str]) -> bool:
+        """False only if `object_of` would give none of them. It spares looking up the name."""
+        key = name_key(name)
+        return any(key in self.keys_of(v) for v in values) or any(value_key(each) in values for each in {name, key})
 
     def display(self, entity: str) -> str | None:
         """None where no page, rename or full name settles the spelling."""

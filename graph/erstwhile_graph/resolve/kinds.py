@@ -10,6 +10,7 @@ _BY_TYPE = {"team": "member_of", "project": "member_of", "company": "works_at", 
 _GUESSED = ("works_at", "lives_in")
 
 _ALSO_STORED_AS = {"located_in": ("lives_in",), "member_of": _GUESSED, "works_at": _GUESSED}
+SETTLED_BY_OTHERS = {*_GUESSED, *_ALSO_STORED_AS}
 
 
 def stored_as(predicate: str) -> tuple[str, ...]:

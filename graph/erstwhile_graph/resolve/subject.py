@@ -14,7 +14,7 @@ from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in, settled_disputes
-from erstwhile_graph.resolve.kinds import predicate_of
+from erstwhile_graph.resolve.kinds import SETTLED_BY_OTHERS, predicate_of
 from erstwhile_graph.resolve.lapses import lapse_of
 from erstwhile_graph.resolve.loops import loop_through
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
@@ -26,6 +26,7 @@ from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.rulings import MERGED
 
 SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symmetric)
+_NEED_OTHERS = {*SETTLED_BY_OTHERS, "role"}  # predicates whose facts rest on claims of other predicates too
 
 
 class Resolver:
@@ -40,7 +41,7 @@ class Resolver:
     def resolve(self, entity: str, values: Collection[str] | None = None) -> Resolution:
         """With `values`, only the predicates that have had one of them."""
         by_predicate: dict[str, list[Testimony]] = defaultdict(list)
-        testimonies = self._testimonies(entity)
+        testimonies = self._testimonies(entity, values=values)
         no_lower = {rank: [t for t in testimonies if t.rank >= rank] for rank in {t.rank for t in testimonies}}
         for testimony in testimonies:
             if predicate := predicate_of(testimony.claim, entity, no_lower[testimony.rank], self.linker):
@@ -76,9 +77,15 @@ class Resolver:
         cases = {case.row: case for end in {entity, *ends} for case in self.citations.cases_about(end)}
         return amendments_by_row(cases.values(), self.linker)
 
-    def _testimonies(self, entity: str, predicate: str | None = None) -> list[Testimony]:
+    def _testimonies(
+        self, entity: str, predicate: str | None = None, values: Collection[str] | None = None
+    ) -> list[Testimony]:
         claims = self.claims_of(entity, predicate)
         amendments = self.amendments(entity, claims) if claims else {}
+        if values is not None and self.linker.display(entity):  # or any claim may be the one that spells its name
+            wanted = {t.claim.predicate for t, far in claims if far or self.linker.may_be_among(t.claim.object, values)}
+            if wanted.isdisjoint(_NEED_OTHERS):
+                claims = [(t, far) for t, far in claims if t.claim.predicate in wanted]
         found = [self._testimony(tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
         found = [t for t in found if not ((t.amendment and t.amendment.set_aside) or t.lapses_unfulfilled)]
         return [
