@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, whole_date
-from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note, as_written
 from erstwhile_extractors.sections import (
@@ -33,7 +33,6 @@ _DATE_LINE = re.compile(r"date ?::? *", re.IGNORECASE)
 _HEDGED_CALLOUTS = word_set("example question help faq todo quote cite idea")
 _OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|news)\b|^[A-Z][a-z]+ [a-z]+(?:ed|s)\b")
 _WRAPPED_WIDTH = 55
-_PSEUDO_HEADING = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +115,7 @@ class _Outline:
             return 0  # it is that section's value
         text, stamp = block.text.strip(":"), whole_date(block.text.plain.rstrip(":"))
         is_bold = text.whole("strong") and not re.search(r"[:.]", text.plain)
-        return _PSEUDO_HEADING if is_bold or (stamp and stamp.has_year and stamp.is_calendar_day) else 0
+        return LINE_AS_HEADING if is_bold or (stamp and stamp.has_year and stamp.is_calendar_day) else 0
 
     def _under_heading(self, block: Block, outer: Setting) -> Setting:
         note, text = self.note, block.text.strip(":")

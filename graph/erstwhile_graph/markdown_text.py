@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+NOTE_SUFFIXES = (".md", ".markdown")
+
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 # Links, emphasis, code, comments, formulas, tags, table cells, inline fields, entities and templates.
 _MARKUP = re.compile(r"""[\\"`*\[\]~%$#|^{}]|(?<![^\W_])_|_(?![^\W_])|(?<=:):|(?<==)=|(?<=#)\+|&(?=#?\w+;)""")

@@ -10,7 +10,17 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
 from erstwhile_graph.errors import InvalidArgumentError
-from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of, is_coarse, start_of, when_of
+from erstwhile_graph.times import (
+    SECONDS_IN,
+    Instant,
+    When,
+    datetime_of,
+    end_of,
+    instant_of,
+    is_coarse,
+    start_of,
+    when_of,
+)
 
 Time: TypeAlias = date | datetime | str
 
@@ -20,7 +30,6 @@ DEEPEST = 6
 
 _EXAMPLES = "Write it as 2025-03-01, 2025-03, 2025-03-01T09:30Z, “yesterday” or “last March”."
 _AGO = re.compile(r"(\d{1,4}) ?(m|mins?|minutes?|h|hours?|d|w)(?: ago)?", re.IGNORECASE)
-_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
 _LONGEST_NAME = 1000
 
 
@@ -36,7 +45,7 @@ def read_time(name: str, value: Time, edge: Literal["start", "end"], now: Instan
     if text.casefold() == "now":
         return now
     if ago := _AGO.fullmatch(text):
-        return now - int(ago[1]) * _SECONDS[ago[2][0].lower()] * 1_000_000
+        return now - int(ago[1]) * SECONDS_IN[ago[2][0].lower()] * 1_000_000
     try:
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text):
             return instant_of(datetime.fromisoformat(text))

@@ -14,8 +14,8 @@ import pytest
 from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault
 from erstwhile.arguments import read_when
-from erstwhile.custody.backups import copy_sound_log, scratch_store
 from erstwhile.custody.log_files import _canonical, read_log
+from erstwhile.custody.store_files import copy_sound_log, scratch_store
 from erstwhile.indexing.loading import Loaded, loaded_from
 from erstwhile_extractors import limits
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError

@@ -14,7 +14,7 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.decision_records import Standing
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.llm.wording import find_name, sentences_in
-from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note import Note
 from erstwhile_extractors.outline import Passage
@@ -23,7 +23,6 @@ from erstwhile_extractors.validity import split_validity
 
 LONGEST_PIECE = 2000  # characters
 _LONGEST_CONTEXT = 200  # of one heading or parent item
-_BOLD_HEADING = 7
 ADDRESS_MARK = "⟦url⟧"
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,20}://\S*[^\s.,;:!?)\]\"'”’。]")
 
@@ -77,7 +76,7 @@ def _in_context(note: Note, passages: list[Passage]) -> Iterator[tuple[Passage, 
         if block.kind != "heading":
             yield passage, (*headings.values(), *_parents(block))
         elif not (block.level == 1 and block.line == note.blocks[0].line):  # the title goes with the note's name
-            level = block.level or _BOLD_HEADING
+            level = block.level or LINE_AS_HEADING
             headings = {outer: text for outer, text in headings.items() if outer < level} | {level: _short(block)}
 
 

@@ -10,9 +10,10 @@ from erstwhile.answers.replies import reply_with
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say
-from erstwhile.custody.backups import Backups, check_whole
+from erstwhile.custody.backups import Backups
 from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.custody.purges import Purges
+from erstwhile.custody.store_files import check_whole
 from erstwhile.indexing.record import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.settings import load_settings

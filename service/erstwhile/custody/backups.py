@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -13,12 +12,13 @@ from typing import Literal, TypeAlias, cast
 
 import apsw
 
-from erstwhile.open_files import remove_file, replace_file
+from erstwhile.custody.store_files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store
+from erstwhile.open_files import replace_file
 from erstwhile.real_paths import real_path
 from erstwhile.store_location import data_folder
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
-from erstwhile_graph.store.parts import check_records, copy_log, entries, flaw_in_log, has_history, log_size
+from erstwhile_graph.store.parts import entries, has_history, log_size
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 
 Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
@@ -30,7 +30,6 @@ RESTORE_OR_START_ANEW = (
 )
 _STAMP = "%Y-%m-%dT%H%M%SZ"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-(backup|set-aside|damaged)\.sqlite")
-_SIDE_FILES = ("-wal", "-shm", "-journal")
 _UNFINISHED = "unfinished.sqlite"
 
 
@@ -211,51 +210,6 @@ def is_sound(file: Path) -> bool:
     except DamagedStoreError:
         return False
     return True
-
-
-def check_whole(database: Database) -> None:
-    """SQLite's own check does not look inside a value."""
-    database.check()
-    with database.reading() as db:
-        if flaw := flaw_in_log(db):
-            raise DamagedStoreError.at(database.file, flaw)
-        check_records(db)
-
-
-def copy_sound_log(source: Database, target: Database) -> None:
-    with source.reading() as db, target.writing() as copy:
-        try:
-            copy_log(db, copy)
-            flaw = flaw_in_log(copy)
-        except (apsw.ConstraintError, apsw.CorruptError, UnicodeError) as error:
-            flaw = str(error)
-        if flaw:
-            raise DamagedStoreError.at(source.file, flaw)
-
-
-@contextmanager
-def scratch_store(file: Path) -> Iterator[Database]:
-    """The caller holds a lock, so what is there already was left by a process that was killed."""
-    remove_store(file)
-    file.touch(0o600)
-    try:
-        with closing(Database(file)) as database:
-            yield database
-    finally:
-        remove_store(file)
-
-
-def copy_store(source: Path, target: Path) -> None:
-    """Byte for byte, so nobody may be writing to it."""
-    for end in ("", "-wal"):
-        if os.path.exists(f"{source}{end}"):
-            Path(f"{target}{end}").touch(0o600)
-            shutil.copyfile(f"{source}{end}", f"{target}{end}")
-
-
-def remove_store(file: Path) -> None:
-    for end in (*_SIDE_FILES, ""):
-        remove_file(f"{file}{end}")
 
 
 def _folder_for(store: Path) -> Path:

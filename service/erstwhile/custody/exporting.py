@@ -12,6 +12,7 @@ from erstwhile.custody.whole_files import written_whole
 from erstwhile.real_paths import real_path
 from erstwhile.settings import FILE_NAME
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 
 def path_of(name: str, value: str | os.PathLike[str]) -> Path:
@@ -31,7 +32,7 @@ def format_of(file: Path, stated: str | None) -> ExportFormat:
 
 def check_destination(file: Path, backups: Backups, replace: bool) -> None:
     real, store = Path(real_path(file)), real_path(backups.database.file)
-    if any(path.name.lower().endswith((".md", ".markdown")) or path.name == FILE_NAME for path in (file, real)):
+    if any(path.name.lower().endswith(NOTE_SUFFIXES) or path.name == FILE_NAME for path in (file, real)):
         raise InvalidArgumentError(f"{file} is the name of a note or of settings, or links to one.", "Choose another.")
     if str(real) == store or str(real).startswith(f"{store}-") or str(real.parent) == real_path(backups.folder):
         raise InvalidArgumentError(f"{file} is where the store or its backups are kept.", "Choose another place.")

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import msgspec
 
-from erstwhile.custody.backups import Backups, is_sound, remove_store
+from erstwhile.custody.backups import Backups, is_sound
 from erstwhile.custody.hidden import HiddenNote, HiddenRecord, keep_hidden
+from erstwhile.custody.store_files import remove_store
 from erstwhile.custody.whole_files import written_whole
 from erstwhile.open_files import remove_file, replace_file
 from erstwhile.review.pending import PendingWrites

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
-from erstwhile.custody.backups import Backup, Backups, copy_store, is_sound, scratch_store
+from erstwhile.custody.backups import Backup, Backups, is_sound
 from erstwhile.custody.exporting import path_of
 from erstwhile.custody.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.custody.purges import Purges
+from erstwhile.custody.store_files import copy_store, scratch_store
 from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.store.database import Database, get_meta, set_meta

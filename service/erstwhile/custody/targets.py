@@ -17,6 +17,7 @@ from erstwhile.review.pending import PendingWrites
 from erstwhile.wording import counted
 from erstwhile_extractors.own_notes.kinds import CONVERSATION
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import Database, column, rows
 from erstwhile_graph.store.log import Log
@@ -98,7 +99,7 @@ def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[To
 def _path_named(db: apsw.Connection, name: str) -> str | None:
     """A note's last path, by that or an earlier one, or by the end of either."""
     paths = rows(db, "SELECT DISTINCT r.path, n.path FROM revisions r JOIN notes n ON n.id = r.note WHERE n.path != ''")
-    endings = tuple(f"/{name}{suffix}".casefold() for suffix in ("", ".md", ".markdown"))
+    endings = tuple(f"/{name}{suffix}".casefold() for suffix in ("", *NOTE_SUFFIXES))
     found = (
         {last for _, last in paths if last == name}
         or {last for path, last in paths if path == name}

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from erstwhile.indexing.scan import composed
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 _LONGEST_NAME = 255  # bytes
 # A vault is synced to other systems, where such a name cannot be made.
@@ -21,10 +22,10 @@ def note_path(root: Path, asked: str | os.PathLike[str]) -> str:
     if Path(name).is_absolute() and Path(name).is_relative_to(root):
         name = Path(name).relative_to(root).as_posix()
     name = composed(name.strip().replace("\\", "/"))
-    if not (_FILE_TYPE.search(name) or name.lower().endswith((".md", ".markdown", "/", "."))):
+    if not (_FILE_TYPE.search(name) or name.lower().endswith((*NOTE_SUFFIXES, "/", "."))):
         name += ".md"
     parts = PurePosixPath(name).parts
-    if any(part.startswith((".", "/")) for part in parts) or not name.lower().endswith((".md", ".markdown")):
+    if any(part.startswith((".", "/")) for part in parts) or not name.lower().endswith(NOTE_SUFFIXES):
         remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
         raise InvalidArgumentError(f"“{name[:200]}” is no place for a note.", remedy)
     spelled: list[str] = []
@@ -32,7 +33,7 @@ def note_path(root: Path, asked: str | os.PathLike[str]) -> str:
         spelled.append(_existing(root.joinpath(*spelled), folder) or _new(folder))
         there = root.joinpath(*spelled)
         # Whether or not such a note exists, so that the answer tells nothing about one.
-        if os.path.isfile(there) or (folder.lower().endswith((".md", ".markdown")) and not os.path.isdir(there)):
+        if os.path.isfile(there) or (folder.lower().endswith(NOTE_SUFFIXES) and not os.path.isdir(there)):
             raise InvalidArgumentError(f"“{folder[:80]}” is the name of a file, not a folder.", "Choose another path.")
     return "/".join([*spelled, _existing(root.joinpath(*spelled), parts[-1]) or _new(parts[-1])])
 

@@ -10,7 +10,7 @@ PATIENCE = {SESSION_START: 5, STOP: 5, PRE_COMPACT: 20}  # seconds, after which 
 USUAL_NAME = "erstwhile"
 
 _FLAGS = ("--vault", "--db", "--scope", "--name", "--data")
-_REINSTALL = "Run `erstwhile install claude-code --hooks` again."
+REINSTALL = "Run `erstwhile install claude-code --hooks` again."
 
 
 class Call:
@@ -34,12 +34,12 @@ class Call:
 
     def check(self) -> None:
         if self.event not in PATIENCE:
-            raise HookError(f"`erstwhile hook` takes one of {', '.join(PATIENCE)}. {_REINSTALL}")
+            raise HookError(f"`erstwhile hook` takes one of {', '.join(PATIENCE)}. {REINSTALL}")
         if self.unknown_words:
-            raise HookError(f"`erstwhile hook` does not take “{self.unknown_words[0][:80]}”. {_REINSTALL}")
+            raise HookError(f"`erstwhile hook` does not take “{self.unknown_words[0][:80]}”. {REINSTALL}")
         # The folder in which an agent works is no default: notes would be written into somebody's project.
         if not self.vault:
-            raise HookError(f"The hook was given no --vault. {_REINSTALL}")
+            raise HookError(f"The hook was given no --vault. {REINSTALL}")
         if not os.path.isdir(self.vault):
             remedy = "Mount its drive, or run `erstwhile install claude-code --hooks --replace` where it is now."
             raise HookError(f"The vault {self.vault} is not there. {remedy}")

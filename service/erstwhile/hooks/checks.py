@@ -10,14 +10,13 @@ from typing import NamedTuple
 from erstwhile.clients.config_files import ConfigFile
 from erstwhile.clients.hook_entries import installed_hooks
 from erstwhile.hooks import failures, queue, state
-from erstwhile.hooks.calls import Call
+from erstwhile.hooks.calls import REINSTALL, Call
 from erstwhile.open_files import remove_file
 from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import ErstwhileError
 
 _INSTALLED = "installed"
 _DAY, _WEEK = 86_400, 7 * 86_400
-_REINSTALL = "Run `erstwhile install claude-code --hooks` again."
 
 
 class Finding(NamedTuple):
@@ -61,7 +60,7 @@ def _registration(vault: Path, settings: Path) -> Finding:
     if not own:
         return Finding(True, f"They are no longer in {settings}.")
     if missing := next((hook.program for hook in own if not shutil.which(hook.program)), None):
-        return Finding(False, f"They run {missing}, which is not there.", _REINSTALL)
+        return Finding(False, f"They run {missing}, which is not there.", REINSTALL)
     if config.table(()).get("disableAllHooks") is True:
         return Finding(False, f"`disableAllHooks` in {settings} keeps them from running.", "Remove it, or uninstall.")
     return Finding(True, f"{', '.join(hook.event for hook in own)}, in {settings}")

@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
+from erstwhile.indexing.code_digest import code_digest
 from erstwhile.indexing.derive import Derived, Haste, derive_note
 from erstwhile.indexing.standby import Standby
 from erstwhile_extractors.dates.calendar import DateOrder
@@ -135,8 +136,6 @@ class Helpers:
 
 def serve(for_prose: bool) -> None:
     """A helper's whole life, which ends with its input, so with the indexer however that ends."""
-    from erstwhile.indexing.indexer import code_digest
-
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     if for_prose:
         import spacy  # noqa: F401 (while the indexer has no notes yet)

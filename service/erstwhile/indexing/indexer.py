@@ -2,20 +2,17 @@
 
 import logging
 import math
-import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
-from functools import cache, partial
-from hashlib import blake2b
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import json
 
-import erstwhile_extractors
-import erstwhile_graph
 from erstwhile import language_model
+from erstwhile.indexing.code_digest import code_digest
 from erstwhile.indexing.record import Recorded, Recording
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.indexing.standby import Standby
@@ -249,23 +246,3 @@ class Indexer:
 def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
     subject = "1 note" if notes == 1 else f"{notes} notes"
     return f"The prose of {subject} is unread for want of the English model ({why}). {language_model.HOW_TO_GET_IT}"
-
-
-@cache
-def code_digest() -> str:
-    """Any change to the rules derives everything again, so that a better extractor improves the past too."""
-    digest, here = blake2b(digest_size=12), Path(__file__).parent
-    files = [file for package in (erstwhile_graph, erstwhile_extractors) for file in _code_in(package.__path__[0])]
-    for file in (*files, here / "derive.py", here.parent / "plugins" / "running.py"):
-        with open(file, "rb", buffering=0) as code:
-            digest.update(code.readall())
-    return digest.hexdigest()
-
-
-def _code_in(folder: str) -> Iterator[str]:
-    """Every command asks, and pathlib takes three times as long."""
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name.endswith((".py", ".tsv")):
-            yield entry.path
-        elif entry.name != "__pycache__" and entry.is_dir():
-            yield from _code_in(entry.path)

@@ -15,10 +15,10 @@ from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_m
 from erstwhile.real_paths import is_link, real_path
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.records.health import Problem
 
 _ON_WINDOWS = os.name == "nt"
-_SUFFIXES = (".md", ".markdown")
 _NOT_NOTES = (
     "node_modules/",
     "__pycache__/",
@@ -71,16 +71,16 @@ class Rules:
 
     def wants(self, path: str) -> bool:
         """For a file that need not exist."""
-        return path.lower().endswith(_SUFFIXES) and self._wants(path, False)
+        return path.lower().endswith(NOTE_SUFFIXES) and self._wants(path, False)
 
     def ignores(self, path: str) -> bool:
         """Whether it would be a note, but for the user's `ignore`."""
-        return path.lower().endswith(_SUFFIXES) and bool(self._own(path))
+        return path.lower().endswith(NOTE_SUFFIXES) and bool(self._own(path))
 
     def wants_entry(self, name: str, path: str, is_folder: bool) -> bool:
         if (
             name.startswith(".")
-            or not (is_folder or name.lower().endswith(_SUFFIXES))
+            or not (is_folder or name.lower().endswith(NOTE_SUFFIXES))
             or ("<" in name and redact(name).hidden)
         ):
             return False

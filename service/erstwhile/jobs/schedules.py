@@ -7,7 +7,7 @@ from datetime import UTC, timedelta
 
 from erstwhile.wording import hint
 from erstwhile_graph.errors import InvalidArgumentError
-from erstwhile_graph.times import Instant, datetime_of, instant_of
+from erstwhile_graph.times import SECONDS_IN, Instant, datetime_of, instant_of
 
 JOBS = ("rescan", "names", "duplicates", "topics", "digest", "upkeep")  # those of every vault
 IMPORTS = "imports"  # it runs only where there is something to import
@@ -21,7 +21,6 @@ _DEFAULTS = dict.fromkeys(JOBS, "daily") | {
     IMPORTS: "every 5 minutes",
 }
 _NAMED = {"hourly": "1 hour", "daily": "1 day", "weekly": "1 week"}
-_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
 _INTERVAL = re.compile(r"(?:every )?(\d{1,4})? ?(m|mins?|minutes?|h|hours?|d|days?|w|weeks?)")
 _ON_THE_CLOCK = re.compile(
     r"(?:every )?(?:daily |day |(?P<days>[a-z, -]+?) )??(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)"
@@ -94,7 +93,7 @@ def _read(value: object) -> Schedule | None:
     if text in ("off", "never"):
         return Schedule("off")
     if interval := _INTERVAL.fullmatch(_NAMED.get(text, text)):
-        seconds = int(interval[1] or 1) * _SECONDS[interval[2][0]]
+        seconds = int(interval[1] or 1) * SECONDS_IN[interval[2][0]]
         return Schedule(text, seconds) if seconds else None
     if (found := _ON_THE_CLOCK.fullmatch(text)) and int(found["hour"]) < 24 and int(found["minute"]) < 60:
         days = _read_days(found["days"] if found["days"] not in (None, "at") else "mon-sun")

@@ -11,11 +11,11 @@ import watchfiles
 
 from erstwhile.real_paths import is_link
 from erstwhile.settings import FILE_NAME
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 QUIET = 1.0  # seconds with no event, so that a save in several steps is one edit
 
 _HEARTBEAT_MS = 200
-_SUFFIXES = (".md", ".markdown")
 # There the system needs a watch for each folder, and watchfiles would follow links and spend them on .git too.
 _BY_FOLDER = sys.platform == "linux"
 
@@ -55,7 +55,7 @@ def _activity(root: Path, stop: Event) -> Iterator[bool]:
                 ]
                 # A folder that moves gives no event for its notes. Nor does what happened before the watch began.
                 has_moved = is_new or any(path in folders or os.path.isdir(path) for path in paths)
-                yield has_moved or any(path.lower().endswith((*_SUFFIXES, FILE_NAME)) for path in paths)
+                yield has_moved or any(path.lower().endswith((*NOTE_SUFFIXES, FILE_NAME)) for path in paths)
                 if has_moved and (_folders(root) != folders or any(path in folders for path in paths)):
                     break
                 is_new = False

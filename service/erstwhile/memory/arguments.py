@@ -8,13 +8,12 @@ from erstwhile.arguments import Time, read_text
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_graph.errors import InvalidArgumentError, ProvenanceError
 from erstwhile_graph.markdown_text import on_one_line
-from erstwhile_graph.times import Instant, instant_of
+from erstwhile_graph.times import SECONDS_IN, Instant, instant_of
 
 LONGEST_FACT = 10_000
 _LONGEST_PROVENANCE = 500
 _LONGEST_NAME = 300
 _TTL = re.compile(r"([0-9]{1,9}) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)", re.IGNORECASE)
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TTL_REMEDY = "Write it as 30d, 12h or 45m, or as a time such as 2030-01-31T09:00:00Z."
 
 
@@ -54,7 +53,7 @@ def read_ttl(value: Time | None, now: Instant) -> Instant | None:
     text = str(value).strip()
     try:
         if span := _TTL.fullmatch(text):
-            expires = now + int(span[1]) * _SECONDS[span[2][0].lower()] * 1_000_000
+            expires = now + int(span[1]) * SECONDS_IN[span[2][0].lower()] * 1_000_000
         elif re.match(r"\d{4}-\d\d-\d\d", text):
             expires = instant_of(datetime.fromisoformat(text.upper()))
         else:

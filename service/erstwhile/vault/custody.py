@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from erstwhile.arguments import Time, read_place
-from erstwhile.custody.backups import Backup, copy_sound_log
+from erstwhile.custody.backups import Backup
 from erstwhile.custody.exporting import check_destination, destination, format_of, path_of
 from erstwhile.custody.fact_files import write_facts
 from erstwhile.custody.log_files import read_log, write_log
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.replacing import Relation, Replacement, backup_named, replacement
 from erstwhile.custody.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
+from erstwhile.custody.store_files import copy_sound_log
 from erstwhile.custody.targets import plan_purge
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.mirror.state import load_state

@@ -14,6 +14,7 @@ from erstwhile.open_files import replace_file
 from erstwhile.writing.writer_lock import writer_lock
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 _PATIENCE = 60.0  # seconds
 _PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
@@ -119,7 +120,7 @@ class NoteWriter:
         parts = PurePosixPath(path).parts
         strays = any(part.startswith((".", "/")) or "\\" in part or "\0" in part for part in parts)
         file = self.root.joinpath(*parts)
-        if strays or not file.is_relative_to(self.root) or not path.lower().endswith((".md", ".markdown")):
+        if strays or not file.is_relative_to(self.root) or not path.lower().endswith(NOTE_SUFFIXES):
             remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
             raise InvalidArgumentError(f"“{path[:200]}” is no place for a note.", remedy)
         if os.path.normcase(os.path.realpath(file)) != os.path.normcase(file) or file.is_symlink():

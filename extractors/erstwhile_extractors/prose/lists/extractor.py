@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
+from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING
 from erstwhile_extractors.outline import Passage
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
@@ -24,7 +25,6 @@ from erstwhile_graph.vocabulary import Vocabulary
 _READERS = (read_roster, read_position, read_person, read_inventory, read_work_log, read_mark)
 _READ_ON = ("member_of", "version")  # a list of members may go on to give their titles
 _LONGEST = 600  # characters of an entry
-_BOLD_LINE = 7  # the level of a line that serves as a heading
 
 
 def read_lists(referents: Referents, passages: list[Passage]) -> None:
@@ -54,14 +54,14 @@ def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
     for passage in passages:
         block = passage.block
         if block.kind == "heading":
-            headings = [heading for heading in headings if heading[0] < (block.level or _BOLD_LINE)]
+            headings = [heading for heading in headings if heading[0] < (block.level or LINE_AS_HEADING)]
         parents, parent = [], block.parent
         while parent:
             parents.append(parent.text.plain.strip(": "))
             parent = parent.parent
         yield Entry(passage, (*parents, *(label for _, label in reversed(headings))), referents)
         if block.kind == "heading":
-            headings.append((block.level or _BOLD_LINE, passage.text.plain.strip(": ")))
+            headings.append((block.level or LINE_AS_HEADING, passage.text.plain.strip(": ")))
 
 
 def _is_read_better(finding: Finding, claim: Claim) -> bool:
