@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import subprocess
 from contextlib import closing
 
@@ -9,6 +10,7 @@ from erstwhile.server.tools import TOOLS
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
 from stdio_server import command, converse
+from systems import on_posix
 
 
 def test_explain_is_bounded_and_shows_nothing_private(notes):
@@ -133,6 +135,15 @@ def test_two_servers_and_the_cli_share_a_new_vault(notes):
         assert "has no notes" in emptied["notices"][0]
 
     converse(notes, conversation, servers=2)
+
+
+@on_posix("SIGINT to send")
+def test_ctrl_c_ends_a_server_whose_input_is_still_open(notes):
+    with subprocess.Popen(command(notes), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT
 
 
 def test_nothing_but_protocol_reaches_stdout(notes):

@@ -1,5 +1,6 @@
 """The command that serves a vault to agents."""
 
+import signal
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -71,6 +72,7 @@ def serve(
         refresher = Refresher(vault)
         server = build_server(vault, infer, write_digest, limits.surface, network.http, refresher, when_ready=resume)
         if address is None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would wait for the thread that reads standard input
             # The banner would first ask the network for the latest version.
             server.run("stdio", show_banner=False, log_level="WARNING")
             return
