@@ -236,6 +236,7 @@ def test_each_exception_is_for_one_block_that_is_still_there():
         "```output\nPlatform team\n```",
         "```toml\nignore = []\n```",
         "```sh\nls\n```",
+        "```sh\nexport ERSTWHILE_UNKNOWN=1\n```",
         "```sh\nerstwhile index && erstwhile reindex\n```",
         "- In a list:\n  ```sh\n  erstwhile index --everything\n  ```",
         "```sh\nerstwhile serve --everything\n```",

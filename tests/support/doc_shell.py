@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from doc_pages import ROOT
+from doc_pages import ROOT, page_named
 from erstwhile.cli.app import app, run
 
 # These run until they are stopped, or need an LLM, the model of meaning or Neo4j. Other tests run them.
@@ -47,8 +47,9 @@ class Shell:
             case ["cd", folder]:
                 self.cd(folder)
             case ["export", *settings]:
-                for setting in settings:
-                    self.monkeypatch.setenv(*setting.split("=", 1))
+                # Not set, since one may name a server, and no example may reach beyond its scratch home.
+                known = page_named("docs/settings.md").spans
+                assert [setting for setting in settings if setting.split("=")[0] not in known] == []
             case ["python", "configure.py", *arguments]:
                 subprocess.run([sys.executable, "configure.py", *arguments], check=True, capture_output=True)
             case ["python", script, *arguments]:
@@ -70,7 +71,7 @@ class Shell:
         self.monkeypatch.chdir(folder)
 
     def erstwhile(self, arguments, piped=None, code=0):
-        if arguments[0] in ONLY_PARSED and "--dry-run" not in arguments:
+        if (arguments[0] in ONLY_PARSED or "--infer" in arguments) and "--dry-run" not in arguments:
             parse(arguments)
             return ""
         if arguments[0] == "hook":  # it ends its process, with 0 whatever happens
