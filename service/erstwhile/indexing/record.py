@@ -12,8 +12,9 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
+from erstwhile.indexing.git.errors import GitError
 from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.repository import GitError, Repository
+from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault

@@ -4,36 +4,22 @@ So only plumbing is used, which has no pager, filter, text conversion, signature
 """
 
 import os
-import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
-from typing import IO, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
-from erstwhile.indexing.processes import WITHOUT_WINDOW, was_stopped
+from erstwhile.indexing.git.errors import GitError
 from erstwhile.indexing.scan import composed
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
-from erstwhile_graph.errors import VaultError
 from erstwhile_graph.times import Instant
 
-_SETTINGS = ("core.fsmonitor=", "safe.bareRepository=explicit", "i18n.logOutputEncoding=UTF-8")
-_VARIABLES = {
-    "GIT_ALLOW_PROTOCOL": "none",  # a partial clone would fetch what it lacks, by a command of its own choice
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_NO_REPLACE_OBJECTS": "1",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_LITERAL_PATHSPECS": "1",
-}
-_USERS_OWN = ("GIT_CONFIG_", "GIT_EXEC_PATH")  # any other may be a hook's, and point at another repository
+if TYPE_CHECKING:
+    from erstwhile.indexing.git.running import Process
+
 _ABANDONED_LOCK = 60  # seconds
-
-
-class GitError(Exception):
-    """Git is missing, or cannot read the repository."""
 
 
 class Head(NamedTuple):
@@ -63,7 +49,7 @@ class Repository:
         self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
         self._common = self._own / _small_file(self._own / "commondir")
         self._running = ExitStack()
-        self._reader: _Process | None = None
+        self._reader: Process | None = None
 
     @classmethod
     def around(cls, vault: Path) -> Self | None:
@@ -121,7 +107,7 @@ class Repository:
         with tempfile.TemporaryFile() as pairs:
             pairs.writelines(f"{c.hash} {c.parent or ''}".strip().encode() + b"\n" for c in commits)
             pairs.seek(0)
-            with self._git("diff-tree", *options, "--", *self._folder, stdin=pairs) as diff:
+            with self._git("diff-tree", *options, "--", *self._folder, given=pairs) as diff:
                 fields, commit = _fields(diff.output), ""
                 for field in fields:
                     if not field.startswith(b":"):
@@ -145,7 +131,7 @@ class Repository:
     def blob(self, name: str) -> bytes | None:
         """None if the clone lacks it. One that is too large for a note is cut off past the limit."""
         if self._reader is None:
-            self._reader = self._running.enter_context(self._git("cat-file", "--batch", stdin=subprocess.PIPE))
+            self._reader = self._running.enter_context(self._git("cat-file", "--batch", asked=True))
         reader = self._reader
         heading = reader.ask(name).split()
         if not heading:  # some versions of git exit when they may not fetch
@@ -174,59 +160,12 @@ class Repository:
             process.finish(accepted=(0, 1))
         return answer or None
 
-    @contextmanager
-    def _git(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> Iterator["_Process"]:
-        program = shutil.which("git")
-        if not (program and os.path.isabs(program)):  # one in the current folder may be the vault's
-            raise GitError("git is not installed")
-        variables = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_USERS_OWN)}
-        variables |= _VARIABLES | {"GIT_CEILING_DIRECTORIES": str(self.top.parent)}
-        command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
-        with tempfile.TemporaryFile() as errors:
-            try:
-                child = subprocess.Popen(
-                    command,
-                    cwd=self.top,
-                    env=variables,
-                    stdin=stdin,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    start_new_session=True,
-                    creationflags=WITHOUT_WINDOW,
-                )
-            except OSError as error:
-                raise GitError(f"git cannot be started: {error.strerror}") from error
-            process = _Process(child, errors)
-            try:
-                yield process
-            finally:
-                process.stop()
+    def _git(
+        self, *arguments: str, given: IO[bytes] | None = None, asked: bool = False
+    ) -> AbstractContextManager["Process"]:
+        from erstwhile.indexing.git.running import running_git  # while the head stands still, no process is needed
 
-
-class _Process:
-    def __init__(self, child: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
-        assert child.stdout is not None
-        self._child, self._errors, self.output = child, errors, child.stdout
-
-    def ask(self, line: str) -> bytes:
-        assert self._child.stdin is not None
-        with suppress(OSError):  # its silence tells that it has gone
-            os.write(self._child.stdin.fileno(), f"{line}\n".encode())
-        return self.output.readline()
-
-    def finish(self, accepted: tuple[int, ...] = (0,)) -> None:
-        if was_stopped(code := self._child.wait()):  # no fault of the repository, whose history must not be given up
-            raise VaultError("Git was stopped while it read the vault's history.", "Index again, to go on from there.")
-        if code not in accepted:
-            self._errors.seek(0)
-            said = self._errors.read(4096).decode(errors="replace").splitlines()
-            cause = next((line for line in said if line.startswith("fatal: ")), said[0] if said else "")
-            raise GitError(cause.removeprefix("fatal: ")[:300] or f"git exited with {code}")
-
-    def stop(self) -> None:
-        self._errors.close()
-        with self._child:
-            self._child.kill()
+        return running_git(self.top, arguments, given, asked)
 
 
 def _fields(stream: IO[bytes]) -> Iterator[bytes]:
