@@ -51,6 +51,7 @@ QUICK_LIBRARIES = {"apsw", "attr", "attrs", "cyclopts", "msgspec", "platformdirs
 SLOW_MODULES = {
     "asyncio",
     "importlib.metadata",
+    "subprocess",
     "erstwhile.cli.app",
     "erstwhile.indexing.git.replay",
     "erstwhile.vault.whole",
@@ -77,7 +78,7 @@ def settled(tmp_path_factory):
 @pytest.mark.parametrize(
     ("command", "answer", "further"),
     [
-        (["index", "--json"], '"notes": 1', set()),
+        (["index"], "1 note", set()),
         (["facts", "Atlas", "--json"], "Payments team", set()),
         (["search", "payments", "--json"], "Payments team", set()),
         (["facts", "Atlas"], "Payments team", {"rich"}),

@@ -31,7 +31,11 @@ _STAND_INS = {"“": '"', "”": '"', "’": "'", "…": "~"}
 def plain(text: object, style: str = "") -> Text:
     from rich.text import Text
 
-    return Text(_CONTROL.sub("\ufffd", str(text)).expandtabs(2), style)
+    return Text(_harmless(text), style)
+
+
+def _harmless(text: object) -> str:
+    return _CONTROL.sub("\ufffd", str(text)).expandtabs(2)
 
 
 @cache
@@ -61,11 +65,18 @@ codecs.register_error(PLAIN_PUNCTUATION, _plain_punctuation)
 
 
 def say(text: object = "", style: str = "") -> None:
-    console().print(plain(text, style), soft_wrap=True)
+    _write(text, style, stderr=False)
 
 
 def warn(text: object, style: str = "yellow") -> None:
-    console(stderr=True).print(plain(text, style), soft_wrap=True)
+    _write(text, style, stderr=True)
+
+
+def _write(text: object, style: str, stderr: bool) -> None:
+    if style:
+        console(stderr).print(plain(text, style), soft_wrap=True)
+    elif stream := sys.stderr if stderr else sys.stdout:
+        print(_harmless(text), file=stream, flush=True)
 
 
 def warn_of(warnings: Iterable[str]) -> None:
