@@ -21,6 +21,9 @@ class Stance(StrEnum):
     STAYS = "stays"  # "is no longer leaving"
 
 
+ASSERTING = (Stance.HOLDS, Stance.PAST)
+
+
 class Authority(IntEnum):
     INFERRED = 0
     STATED = 1

@@ -96,6 +96,7 @@ BUILT_IN = {p.name: p for p in (
 )}
 # fmt: on
 
+SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symmetric)
 _BY_LABEL = {label: p for p in BUILT_IN.values() for label in (p.name, *p.labels.split())}
 
 

@@ -101,7 +101,7 @@ class _Edit:
 
     def apply(self) -> None:
         self._follow_note()
-        standing = [life for life in self._live() if _stands(life)]
+        standing = [life for life in self._live() if _is_in_text(life.tracked)]
         standing.sort(key=lambda life: life.lines)
         removed = _numbered(standing, lambda life: self._signature(life.tracked.claim))
         added = []
@@ -158,7 +158,7 @@ class _Edit:
             if claim.predicate == Naming.PAGE and page and name_key(claim.subject) != name_key(page):
                 former = replace(claim, subject=page, predicate=Naming.FORMER, object=claim.subject, page=page)
                 self._open(replace(life.tracked, claim=former), private=life.private)
-            elif not _stands(life) and ((page and claim.page != page) or life.scope != self.reading.scope):
+            elif not _is_in_text(life.tracked) and ((page and claim.page != page) or life.scope != self.reading.scope):
                 self._reissue(life, replace(life.tracked, claim=_on_page(claim, page)), private=life.private)
 
     def _keep(self, life: ClaimLifetime, claim: Claim) -> None:
@@ -250,10 +250,6 @@ class _Edit:
 
 def _is_in_text(tracked: TrackedClaim) -> bool:
     return tracked.withdrawn_at is None and tracked.claim.predicate != Naming.FORMER
-
-
-def _stands(life: ClaimLifetime) -> bool:
-    return _is_in_text(life.tracked)
 
 
 def _on_page(claim: Claim, page: str) -> Claim:

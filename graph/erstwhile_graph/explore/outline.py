@@ -6,9 +6,10 @@ from itertools import chain, zip_longest
 
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Naming
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.resolve.subject import SYMMETRIC
-from erstwhile_graph.store.claims import ALLOWED, CLAIMS, IN_LIST, IS_NAMING, VISIBLE, VisibleClaims, listed
+from erstwhile_graph.store.claims import ALLOWED, CLAIMS, IN_LIST, IS_NAMING, VISIBLE, VisibleClaims
+from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import Instant
 
@@ -25,7 +26,7 @@ class Outline(VisibleClaims):
                 SELECT c.subject AS key {CLAIMS} instr(c.subject, :part) AND {is_said} AND {VISIBLE}
                 UNION SELECT c.object {CLAIMS} instr(c.object, :part) AND {is_name} AND {VISIBLE}
             ) ORDER BY instr(key, :part) > 1, instr(key, ' ' || :part) = 0, length(key), key LIMIT :limit"""
-        return [key for (key,) in self._run(sql, part=part, list=listed(values_of), limit=limit)]
+        return [key for (key,) in self._run(sql, part=part, list=json_list(values_of), limit=limit)]
 
     def busiest(self, limit: int) -> list[str]:
         sql = f"SELECT c.subject {CLAIMS} NOT ({IS_NAMING}) AND {VISIBLE} GROUP BY 1 ORDER BY count(*) DESC, 1"
@@ -35,7 +36,7 @@ class Outline(VisibleClaims):
         """The predicates take turns, so that a team's one lead is not lost behind its thousand members."""
         sql = f"SELECT DISTINCT c.predicate, c.subject {CLAIMS} c.object {IN_LIST} AND NOT ({IS_NAMING})"
         by_predicate = defaultdict(list)
-        for predicate, subject in self._run(f"{sql} AND {VISIBLE} ORDER BY 1, 2", list=listed(keys)):
+        for predicate, subject in self._run(f"{sql} AND {VISIBLE} ORDER BY 1, 2", list=json_list(keys)):
             by_predicate[predicate].append(subject)
         return [key for key in dict.fromkeys(chain(*zip_longest(*by_predicate.values()))) if key]
 
@@ -47,7 +48,7 @@ class Outline(VisibleClaims):
         """A marriage is a fact of both, though only one of them may be a claim's subject."""
         sql = f"""SELECT DISTINCT c.object {CLAIMS} c.subject {IN_LIST}
             AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {VISIBLE}"""
-        return [key for (key,) in self._run(sql, list=listed(keys), mutual=listed(SYMMETRIC))]
+        return [key for (key,) in self._run(sql, list=json_list(keys), mutual=json_list(SYMMETRIC))]
 
     def last_edits(self, wanted: int) -> list[tuple[Instant, str]]:
         """As `edits` gives them, up to the view's time. Only the notes that were edited last are read."""
@@ -60,7 +61,7 @@ class Outline(VisibleClaims):
         )
         limit = wanted
         while revisions := self._run(latest, limit=limit):
-            notes, since = listed({note for note, _ in revisions}), min(at for _, at in revisions)
+            notes, since = json_list({note for note, _ in revisions}), min(at for _, at in revisions)
             edits = self._run(f"{sql} ORDER BY 1 DESC, 2 LIMIT :limit", list=notes, since=since, limit=wanted)
             if len(edits) == wanted or len(revisions) < limit:
                 return edits

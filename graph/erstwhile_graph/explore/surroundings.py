@@ -5,10 +5,10 @@ from functools import cached_property
 
 from erstwhile_graph.explore.outline import Outline
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.entities import Subject
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.resolve.subject import SYMMETRIC
 
 
 @dataclass

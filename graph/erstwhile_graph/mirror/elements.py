@@ -12,8 +12,9 @@ from msgspec import msgpack
 from erstwhile_graph.mirror.beliefs import Belief, Beliefs, Past
 from erstwhile_graph.mirror.forgotten import may_quote, without_forgotten
 from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
+from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log

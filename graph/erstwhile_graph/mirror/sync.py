@@ -19,6 +19,7 @@ from erstwhile_graph.mirror.elements import Elements
 from erstwhile_graph.mirror.forgotten import notes_of_memories
 from erstwhile_graph.mirror.server import Server, Write
 from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.mirror_queue import Changed, Cursor, MirrorQueue
 
 _ROWS = 10_000  # in one transaction, give or take a statement
@@ -51,7 +52,7 @@ class Sync:
         held_run = self._claim(take_over)
         with self.database.reading() as db:
             queue = MirrorQueue(db)
-            self.revision = queue.newest_revision()
+            self.revision = Log(db).newest_revision()
             self.is_whole = self.thorough or queue.cursor() != Cursor(held_run, True)
             if not self.is_whole and queue.is_in_step():
                 return Tally()
@@ -59,7 +60,7 @@ class Sync:
             self.server.prepare()
         with self.database.writing() as db:
             MirrorQueue(db).begin(self._run)
-            through, self.revision = MirrorQueue(db).last(), MirrorQueue(db).newest_revision()
+            through, self.revision = MirrorQueue(db).last(), Log(db).newest_revision()
         self.server.read(cypher.BEGIN, owner=self.owner, run=self._run)
         tally = self._compare(self._write)
         with self.database.writing() as db:

@@ -11,7 +11,7 @@ from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import SYMMETRIC, Sort
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
@@ -20,7 +20,6 @@ from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.facts import TimelineEntry
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.store.claims import PlacedExcerpt
 from erstwhile_graph.times import DAWN, Instant, datetime_of, end_of, start_of
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
-from erstwhile_graph.model import Stance
+from erstwhile_graph.model import ASSERTING, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.sides import Side, claims_behind, endings_said_with, shown_fact
@@ -29,7 +29,6 @@ _WHY_NOT = {
     "interval": "There is one line here, which ends before it starts.",
     "cycle": "Notes cannot all supersede one another.",
 }
-_ASSERTING = (Stance.HOLDS, Stance.PAST)
 _DATED = re.compile(r"(.*) (from|until) (\S+)", re.DOTALL)
 
 
@@ -56,7 +55,7 @@ def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
     memories = Memories(view)
     if not (held := memories.with_id(memory_id)):
         return None
-    stated = {f.id: f for t in held.claims if t.claim.stance in _ASSERTING for f in memories.facts_with(t)}
+    stated = {f.id: f for t in held.claims if t.claim.stance in ASSERTING for f in memories.facts_with(t)}
     if len(stated) > 1:
         raise InvalidArgumentError(f"“{memory_id}” states several facts.", f"Name one of {', '.join(stated)}.")
     if not stated:
@@ -119,7 +118,7 @@ class _Dispute:
             claims += [t for t, date in dates if date and not t.claim.implied and overlap(date, when)]
             return Side(dated[1], claims, fact, edge, when)
         # A side quotes only some of its lines, and the rest would raise the same quarrel again.
-        more = [] if self.kind == "cycle" else [t for t in behind if t.claim.stance in _ASSERTING]
+        more = [] if self.kind == "cycle" else [t for t in behind if t.claim.stance in ASSERTING]
         return Side(side.says, claims + more, fact)
 
     def _parts(self, action: Action, choice: str | int | None) -> tuple[list[Side], list[Side]]:
@@ -198,7 +197,7 @@ class _Dispute:
 
 
 def _only_ends(side: Side) -> bool:
-    return all(tracked.claim.stance not in _ASSERTING for tracked in side.claims)
+    return all(tracked.claim.stance not in ASSERTING for tracked in side.claims)
 
 
 def _against_objection(view: View, objection: Side, side: Side) -> Side:

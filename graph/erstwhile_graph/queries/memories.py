@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, cast
 
-from msgspec import json
-
 from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
-from erstwhile_graph.model import Stance, TrackedClaim
+from erstwhile_graph.model import ASSERTING, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.lapses import Lapse, lapse_of
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column
 from erstwhile_graph.times import DAWN, DAY, FOREVER, Instant, closing_of, start_of
 
@@ -139,7 +138,7 @@ class Memories:
 
     def about(self, keys: Iterable[str]) -> list[Held]:
         listed = "c.qualifier != '' AND c.qualifier IN (SELECT value FROM json_each(:keys))"
-        return self._where(f"{listed} AND c.predicate = '{MEMORY}'", keys=json.encode(list(keys)).decode())
+        return self._where(f"{listed} AND c.predicate = '{MEMORY}'", keys=json_list(keys))
 
     def worded_like(self, memory: Memory) -> list[Held]:
         return self._where(f"c.object = :wording AND c.predicate = '{MEMORY}'", wording=memory.wording)
@@ -147,7 +146,7 @@ class Memories:
     def behind(self, fact: ResolvedFact) -> list[Held]:
         """Those that say that it holds."""
         claims = (placed.tracked.claim for placed in self.view.claims.placed(fact.rows).values())
-        pages = {c.page for c in claims if c.page.startswith(KEY_PREFIX) and c.stance in (Stance.HOLDS, Stance.PAST)}
+        pages = {c.page for c in claims if c.page.startswith(KEY_PREFIX) and c.stance in ASSERTING}
         return [held for page in sorted(pages) if (held := self.with_id(page.removeprefix(KEY_PREFIX)))]
 
     def facts_with(self, tracked: TrackedClaim) -> list[ResolvedFact]:

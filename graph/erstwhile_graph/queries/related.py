@@ -8,13 +8,13 @@ from itertools import islice, pairwise, takewhile
 import networkx as nx
 
 from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.conversations import Conversations, Tie
 from erstwhile_graph.queries.facts import joins
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.connections import Connection, Link
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.resolve.subject import SYMMETRIC
 from erstwhile_graph.times import start_of
 
 MOST_READ = 2000  # entities whose facts one question may read

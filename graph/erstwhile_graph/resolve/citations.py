@@ -11,13 +11,13 @@ from erstwhile_graph.ids import claim_id
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import BUILT_IN
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.ruled_names import RuledNames
 from erstwhile_graph.rulings import SETTLED, Party, Ruling, ruling_in
 from erstwhile_graph.times import FOREVER, Instant
 from erstwhile_graph.track import GRACE
 
-RULED_AT_EITHER_END = (*(name for name, predicate in BUILT_IN.items() if predicate.symmetric), "replaced_by")
+RULED_AT_EITHER_END = (*SYMMETRIC, "replaced_by")
 _MOST_SPELLINGS = 2000  # of one claim, with each name of its subject, its value and its qualifier
 
 

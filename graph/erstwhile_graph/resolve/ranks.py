@@ -4,15 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from erstwhile_graph.model import Authority, Stance
+from erstwhile_graph.model import ASSERTING, Authority, Stance
 from erstwhile_graph.resolve.history import History, ending_of
 from erstwhile_graph.resolve.kinds import join_short_team_names, take_team_names_from
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.sweep import Overruling
 from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.times import FOREVER, When, end_of, overlap
-
-_ASSERTING = (Stance.HOLDS, Stance.PAST)
 
 
 @dataclass(slots=True)
@@ -87,9 +85,9 @@ class _LowerRank:
         own = sorted((t for t in own if _saying(t) not in self.said), key=lambda t: t.order)
         for testimony in own if not is_weak else ():
             self._object_with(testimony)
-        fresh = [t for t in own if t.claim.stance in _ASSERTING and not self._is_known(t)]
+        fresh = [t for t in own if t.claim.stance in ASSERTING and not self._is_known(t)]
         asserted, known = {t.value for t in fresh}, {spell.value for spell in self.ranked.spells}
-        for ending in (t for t in own if t.claim.stance not in _ASSERTING):
+        for ending in (t for t in own if t.claim.stance not in ASSERTING):
             if ending.value in asserted or not ending.value:
                 fresh += [] if is_weak else [ending]
             elif ending.value not in known:
@@ -112,7 +110,7 @@ class _LowerRank:
         return spell is not None
 
     def _object_with(self, testimony: Testimony) -> None:
-        if testimony.claim.stance in _ASSERTING and not testimony.claim.valid_to:
+        if testimony.claim.stance in ASSERTING and not testimony.claim.valid_to:
             return
         for spell in (s for s in self._same_value(testimony) if s.is_wholly_met_by(testimony)):
             if _would_shorten(testimony, spell) or _would_prolong(testimony, spell):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import apsw
-from msgspec import json
 
 from erstwhile_graph.search.blocks import Facet, StoredBlock
 from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import LATEST, Filter
+from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.times import Instant
 
 _COLUMNS = ", ".join(f"b.{name}" for name in StoredBlock._fields)
@@ -95,17 +95,17 @@ class BlockLookup:
         return found, cut
 
     def get(self, rows: Iterable[int]) -> list[StoredBlock]:
-        return self._blocks("json_each(:list) j CROSS JOIN blocks b ON b.row = j.value", list=_listed(rows))
+        return self._blocks("json_each(:list) j CROSS JOIN blocks b ON b.row = j.value", list=json_list(rows))
 
     def at_places(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
         """Each is a note, and a place in it."""
         source = "json_each(:list) j CROSS JOIN blocks b ON b.note = j.value ->> 0 AND b.place = j.value ->> 1"
-        return self._blocks(source, list=_listed(places))
+        return self._blocks(source, list=json_list(places))
 
     def at_lines(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
         """Each is a note, and a line in it."""
         holds = "b.note = j.value ->> 0 AND j.value ->> 1 BETWEEN b.first_line AND b.last_line"
-        return self._blocks(f"json_each(:list) j CROSS JOIN blocks b ON {holds}", list=_listed(places))
+        return self._blocks(f"json_each(:list) j CROSS JOIN blocks b ON {holds}", list=json_list(places))
 
     def newest_with(
         self, every: Iterable[str], some: Collection[str], period: tuple[Instant, Instant], limit: int
@@ -135,7 +135,7 @@ class BlockLookup:
     def passing(self, rows: Iterable[int]) -> list[int]:
         """In the order given."""
         sql = f"SELECT b.row FROM json_each(:list) j CROSS JOIN blocks b ON b.row = j.value WHERE {self._passes}"
-        return [row for (row,) in self.db.execute(sql, self._values | {"list": _listed(rows)})]
+        return [row for (row,) in self.db.execute(sql, self._values | {"list": json_list(rows)})]
 
     def has_rows_after(self, row: int) -> bool:
         sql = f"SELECT EXISTS (SELECT 1 FROM blocks b WHERE b.row > :row AND {self._passes})"
@@ -168,7 +168,3 @@ def _any(terms: Iterable[str]) -> str:
 
 def _every(terms: Iterable[str]) -> str:
     return " AND ".join(f'"{term}"' for term in terms)
-
-
-def _listed(values: Iterable[object]) -> str:
-    return json.encode(list(values)).decode()

@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import apsw
-from msgspec import json
 from msgspec.structs import replace
 
 from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
-from erstwhile_graph.store.codec import decode
+from erstwhile_graph.store.codec import decode, json_list
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import DAWN, FOREVER, Instant, start_of
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
@@ -85,7 +84,7 @@ class VisibleClaims:
     def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
         condition = f"NOT ({IS_NAMING})" if predicates is None else f"c.predicate {IN_LIST}"
         sql = f"SELECT DISTINCT c.{side} {CLAIMS} {condition} AND {VISIBLE}"
-        return [key for (key,) in self._run(sql, list=listed(predicates or ()))]
+        return [key for (key,) in self._run(sql, list=json_list(predicates or ()))]
 
     def subjects_where(self, column: str, key: str) -> list[str]:
         """To bear a first name is to say nothing of it."""
@@ -112,11 +111,11 @@ class VisibleClaims:
 
     def pages(self, keys: Iterable[str]) -> list[int]:
         sql = f"SELECT c.note {CLAIMS} c.subject {IN_LIST} AND c.predicate = :page AND {VISIBLE} ORDER BY n.path"
-        return [note for (note,) in self._run(sql, list=listed(keys), page=Naming.PAGE.value)]
+        return [note for (note,) in self._run(sql, list=json_list(keys), page=Naming.PAGE.value)]
 
     def placed(self, rows: Iterable[int]) -> dict[int, Placed]:
         """For rows that a resolution of this view gave."""
-        return {placed.tracked.row: placed for placed in self._placed(f"c.row {IN_LIST}", list=listed(rows))}
+        return {placed.tracked.row: placed for placed in self._placed(f"c.row {IN_LIST}", list=json_list(rows))}
 
     def in_note(self, note: int) -> list[Placed]:
         """Those that stand in its text."""
@@ -179,7 +178,3 @@ class VisibleClaims:
 
     def _run(self, sql: str, **values: Any) -> list[Any]:
         return self.db.execute(sql, self._filter | values).fetchall()
-
-
-def listed(values: Iterable[str | int]) -> str:
-    return json.encode(list(values)).decode()

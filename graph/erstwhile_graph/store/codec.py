@@ -1,10 +1,11 @@
 """The stored form of derived records."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
 import apsw
-from msgspec import DecodeError
+from msgspec import DecodeError, json
 from msgspec.msgpack import Decoder, Encoder
 
 _Record = TypeVar("_Record")
@@ -24,3 +25,8 @@ def decode(payload: bytes, kind: type[_Record]) -> _Record:
 @cache
 def _decoder(kind: type) -> Decoder[Any]:
     return Decoder(Any if kind is object else kind, dec_hook=lambda wanted, text: wanted(text))
+
+
+def json_list(values: Iterable[object]) -> str:
+    """For `json_each`, since a statement takes only so many parameters."""
+    return json.encode(list(values)).decode()

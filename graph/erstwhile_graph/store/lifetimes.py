@@ -8,7 +8,7 @@ import apsw
 
 from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime, Lifetime, Naming, TrackedClaim
 from erstwhile_graph.names import name_key
-from erstwhile_graph.resolve.subject import SYMMETRIC
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.store.shifts import Shift

@@ -57,6 +57,9 @@ class Log:
     def changes_of_branch(self) -> set[Instant]:
         return set(column(self.db, "SELECT DISTINCT recorded_at FROM revisions WHERE resumes IS NOT NULL"))
 
+    def newest_revision(self) -> int:
+        return int(self.db.execute("SELECT coalesce(max(id), 0) FROM revisions").get)
+
     def last_recorded_at(self) -> Instant | None:
         at: Instant | None = self.db.execute("SELECT recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
         return at

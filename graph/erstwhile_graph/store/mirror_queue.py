@@ -50,9 +50,6 @@ class MirrorQueue:
     def last(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(sequence), 0) FROM mirror_queue").get)
 
-    def newest_revision(self) -> int:
-        return int(self.db.execute("SELECT coalesce(max(id), 0) FROM revisions").get)
-
     def keys(self, kind: Changed) -> list[str]:
         return column(self.db, "SELECT key FROM mirror_queue WHERE kind = ?", kind.value)
 

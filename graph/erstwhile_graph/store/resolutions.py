@@ -6,9 +6,10 @@ import apsw
 
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import Resolution
-from erstwhile_graph.resolve.subject import SYMMETRIC, Resolver
+from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta

@@ -9,6 +9,7 @@ from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.rulings import APART, MERGED
 from erstwhile_graph.store.claims import Filter, Placed, VisibleClaims
 from erstwhile_graph.store.database import column, get_meta, set_meta
+from erstwhile_graph.store.log import Log
 
 _CHECKED_AT = "rulings_checked_at"  # a revision
 _IN_FORCE = {True: "merges_in_force", False: "public_merges_in_force"}  # the ids of their claims
@@ -38,7 +39,7 @@ def merges_that_turned(db: apsw.Connection, private: bool) -> set[str]:
 
 
 def rulings_are_checked(db: apsw.Connection) -> bool:
-    return not _notes_with_rulings(db) or bool(get_meta(db, _CHECKED_AT) == _last_revision(db))
+    return not _notes_with_rulings(db) or bool(get_meta(db, _CHECKED_AT) == Log(db).newest_revision())
 
 
 def check_rulings(db: apsw.Connection) -> None:
@@ -53,7 +54,7 @@ def check_rulings(db: apsw.Connection) -> None:
     )
     for private, key in _IN_FORCE.items():
         set_meta(db, key, " ".join(id_ for id_, _, applies in _merges(db, private) if applies))
-    set_meta(db, _CHECKED_AT, _last_revision(db))
+    set_meta(db, _CHECKED_AT, Log(db).newest_revision())
 
 
 def _merges(db: apsw.Connection, private: bool) -> list[tuple[str, Claim, bool]]:
@@ -64,7 +65,3 @@ def _merges(db: apsw.Connection, private: bool) -> list[tuple[str, Claim, bool]]
 
 def _notes_with_rulings(db: apsw.Connection) -> list[int]:
     return column(db, "SELECT DISTINCT note FROM claims WHERE scope = ''")
-
-
-def _last_revision(db: apsw.Connection) -> int:
-    return int(db.execute("SELECT coalesce(max(id), 0) FROM revisions").get)
