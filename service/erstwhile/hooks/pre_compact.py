@@ -1,6 +1,5 @@
 """PreCompact: writes the session's working set to a note, by plain rules, before Claude Code sums it up."""
 
-import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,7 +13,7 @@ from erstwhile.hooks.task_lists import tasks_in
 from erstwhile.importing.claude_code import read_claude_code
 from erstwhile.importing.folders import Folder, as_configured, folders_for
 from erstwhile.importing.scrubbing import scrub
-from erstwhile.importing.turns import Tally, Turn
+from erstwhile.importing.turns import Tally, Turn, tidy_path
 from erstwhile.real_paths import real_path
 from erstwhile.writing.note_writer import writing_notes
 from erstwhile_graph.markdown_text import on_one_line, shortened
@@ -111,7 +110,7 @@ class WorkingSet:
         }
 
     def _shown(self, file: str) -> str:
-        return _short(scrub(file.removeprefix(os.path.join(self._workspace, ""))), _LONGEST_LINE)
+        return _short(scrub(file.removeprefix(f"{tidy_path(self._workspace).rstrip('/')}/")), _LONGEST_LINE)
 
 
 def _decisions_in(text: str, speaker: str) -> Iterator[str]:
