@@ -136,7 +136,8 @@ class Database:
 
     def _empty_wal(self) -> None:
         """SQLite reuses it only when nobody reads, so beside busy readers it would grow with every page written."""
-        with self._explained(), suppress(apsw.BusyError), closing(self._connect()) as connection:
+        # The write has been made, so a failure here is none of the caller's.
+        with suppress(apsw.Error, StoreError), closing(self._connect()) as connection:
             connection.set_busy_timeout(_MOMENT)
             connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
