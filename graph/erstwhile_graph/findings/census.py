@@ -32,9 +32,10 @@ def is_stated(source: Source) -> bool:
 class Census:
     def __init__(self, view: View) -> None:
         self.view, self.survey = view, Survey(view.db, view.filter)
-        standing = {placed.tracked.row: placed.tracked for placed in self.survey.standing()}
+        note_of: dict[int, int] = {}  # each standing claim
         entities: dict[str, Named] = defaultdict(Named)
-        for tracked in standing.values():
+        for row, tracked in self.survey.standing():
+            note_of[row] = tracked.note
             if tracked.claim.predicate == Naming.PAGE:
                 named = entities[view.linker.entity(tracked.claim.subject)]
                 named.pages.append(tracked.note)
@@ -42,7 +43,7 @@ class Census:
                 named.spellings[tracked.claim.subject] += 1
         self.facts: list[ResolvedFact] = []
         for fact in facts_of(view, view.subjects()):
-            if fact.echo or not (notes := {standing[row].note for row in fact.rows if row in standing}):
+            if fact.echo or not (notes := {note_of[row] for row in fact.rows if row in note_of}):
                 continue
             self.facts.append(fact)
             has_entity = fact.named and not view.vocabulary.named(fact.predicate).object.is_literal

@@ -22,7 +22,7 @@ _TEMPLATE = 20  # a passage in more notes than this comes from a template
 def duplicates(view: View, limit: int | None, offset: int) -> Page[Duplicate]:
     """Facts first, and of each kind the most repeated."""
     survey, show = Survey(view.db, view.filter), Presenter(view)
-    stating = {p.tracked.row: p.tracked.note for p in survey.standing() if SAYS[p.tracked.claim.stance] == "holds"}
+    stating = {row: tracked.note for row, tracked in survey.standing() if SAYS[tracked.claim.stance] == "holds"}
     counted = ((len({stating[row] for row in f.rows if row in stating}), f) for f in facts_of(view, view.subjects()))
     repeated = sorted((each for each in counted if each[0] > 1 and not each[1].echo), key=lambda each: -each[0])
     found: list[Callable[[], Duplicate]] = [partial(_of_fact, show, fact) for _, fact in repeated]

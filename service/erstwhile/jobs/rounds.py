@@ -1,5 +1,6 @@
 """Runs jobs one after another and records how each went. One that fails does not stop the rest."""
 
+import gc
 import logging
 import time
 from contextlib import nullcontext, suppress
@@ -12,6 +13,7 @@ from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.store.job_results import JobResults, Run, failure
 
 _logger = logging.getLogger("erstwhile")
+_LONG_JOB = 1.0  # seconds
 
 
 class StoppedError(BaseException):
@@ -38,6 +40,8 @@ def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress)
             results, failed = getattr(tasks, name)(), False
         except Exception as error:
             results, failed = failure(cause_of(name, error)), True
+        if time.monotonic() - began > _LONG_JOB:
+            gc.collect()  # its view holds much of the vault, in cycles that the next job or reply would have to free
         run, began = Run(at, round(time.monotonic() - began, 2), failed), time.monotonic()
         if not tasks.dry_run:
             _record(tasks, name, run, results)
