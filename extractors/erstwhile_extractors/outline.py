@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, whole_date
+from erstwhile_extractors.logical_lines import STARTS_ANEW, logical_lines
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind, Note, as_written
@@ -20,7 +21,7 @@ from erstwhile_extractors.sections import (
     names_a_part,
     only_divides,
 )
-from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, word_set, words_in
+from erstwhile_extractors.words import ENVIRONMENTS, word_set, words_in
 from erstwhile_graph.names import name_key
 from erstwhile_graph.times import When
 
@@ -28,11 +29,9 @@ _TASK = re.compile(r"\[[ xX/>!-]\] +|(?:TODO|DOING|DONE|NOW|LATER|WAITING|CANCEL
 _CATEGORY = re.compile(r"\[([A-Za-z][\w -]{0,30}|salience [\d.]+)\] +(?![-–—] )")
 _CLOCK = re.compile(r"\[?[0-2]?\d:[0-5]\d(?::\d\d)?(?: ?[ap]m)?\]?(?: ?[-–—:|])? +", re.IGNORECASE)
 _AFTER_STAMP = re.compile(r"(?: \(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?)?[\])]?(?P<gap> *(?:[:|]|[-–—] |$))? *")
-_STARTS_ANEW = re.compile(r"[^\s:]+(?: [^\s:]+){0,3}::? |\[?\d{4}-\d\d-\d\d")
 _DATE_LINE = re.compile(r"date ?::? *", re.IGNORECASE)
 _HEDGED_CALLOUTS = word_set("example question help faq todo quote cite idea")
 _OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|news)\b|^[A-Z][a-z]+ [a-z]+(?:ed|s)\b")
-_WRAPPED_WIDTH = 55
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +79,7 @@ class _Outline:
         aliases = (entry.value for entry in note.values("aliases", "alias"))
         self.own_names = {name_key(name) for name in (note.name, *note.titles, *aliases)}
         opening = takewhile(lambda block: block.kind != "heading" or block is note.blocks[0], note.blocks)
-        self.has_own_fields = any(_STARTS_ANEW.match(block.text.plain) for block in opening) or any(
+        self.has_own_fields = any(STARTS_ANEW.match(block.text.plain) for block in opening) or any(
             note.vocabulary.labelled(entry.label).name in note.vocabulary.known for entry in note.front.entries
         )
         self.below: dict[Block, Setting] = {}
@@ -193,7 +192,7 @@ class _Outline:
         return label if lists_things else f"{note.name}/{label}"
 
     def _lines_of(self, block: Block, setting: Setting) -> Iterator[Passage]:
-        for text, line in _logical_lines(block, self.note.lines):
+        for text, line in logical_lines(block, self.note.lines):
             task = _TASK.match(text.plain) if block.kind == "item" and line == block.line else None
             text = text.cut(task.end()) if task else text
             own, (stamp, rest) = setting, self._stamp(text)
@@ -268,30 +267,3 @@ def _names_someone(text: Text) -> bool:
 def _links_one_page(text: Text) -> bool:
     pages = [link for link in text.links if not whole_date(link.target)]
     return len(pages) == 1 and pages[0] == text.links[0] and not re.search(r"\b(?:with|w/)\s", text.plain)
-
-
-def _logical_lines(block: Block, source: list[str]) -> Iterator[tuple[Text, int]]:
-    """People break lines between statements as often as editors wrap them."""
-    lines, start, line, offset = block.text.plain.split("\n"), 0, block.line, 0
-    punctuated = bool(re.search(r"[.!?](?:\s|$)", block.text.plain))
-    for index, (this, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
-        offset += len(this) + 1
-        is_full = len(source[block.line + index - 1]) >= _WRAPPED_WIDTH
-        is_in_a_link = bool(following) and block.text.is_literal(offset - 1)
-        if not (is_in_a_link or _continues(this, following, is_full, punctuated)):
-            yield block.text.cut(start, offset - 1).strip(), line
-            start, line = offset, block.line + index + 1
-
-
-def _continues(this: str, following: str, is_full: bool, punctuated: bool) -> bool:
-    if (
-        not this
-        or not following
-        or "::" in this
-        or _STARTS_ANEW.match(following)
-        or this.endswith((".", "!", "?", ":"))
-    ):
-        return False
-    dangling = this.endswith(",") or this.rpartition(" ")[2] in FUNCTION_WORDS - {"now", "too", "again", "it", "me"}
-    lower = following[0].islower()
-    return dangling or (is_full and (lower or punctuated)) or (lower and punctuated and not _STARTS_ANEW.match(this))

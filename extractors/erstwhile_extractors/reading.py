@@ -12,7 +12,8 @@ from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note, dated_by_creation, parse_note
+from erstwhile_extractors.note import Kind, Note, dated_by_creation
+from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import Passage, Setting, read_outline
 from erstwhile_extractors.own_notes.conversations import read_conversation
 from erstwhile_extractors.own_notes.decisions import read_decisions

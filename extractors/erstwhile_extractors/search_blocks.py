@@ -10,7 +10,8 @@ from erstwhile_extractors.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note, parse_note
+from erstwhile_extractors.note import Kind, Note
+from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import Passage, read_outline
 from erstwhile_extractors.own_notes.checkpoints import checkpoint_blocks
 from erstwhile_extractors.own_notes.conversation_layout import fields_of, paragraphs_of, parts_of

@@ -13,7 +13,8 @@ from erstwhile_extractors.claims import Claims, quote_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
-from erstwhile_extractors.note import Kind, parse_note
+from erstwhile_extractors.note import Kind
+from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import read_outline
 from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
 from erstwhile_extractors.own_notes.memories import scope_of

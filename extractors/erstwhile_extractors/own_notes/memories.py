@@ -12,7 +12,8 @@ from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.frontmatter import read_frontmatter
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, parse_note
+from erstwhile_extractors.note import Kind
+from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import Passage, Setting
 from erstwhile_extractors.privacy import frontmatter_of, is_private
 from erstwhile_extractors.prose.extractor import read_prose

@@ -11,7 +11,8 @@ from erstwhile.settings import Settings
 from erstwhile_extractors.llm.answers import best_answers
 from erstwhile_extractors.llm.chunks import Chunk, chunks_of
 from erstwhile_extractors.llm.pieces import pieces_of
-from erstwhile_extractors.note import Note, parse_note
+from erstwhile_extractors.note import Note
+from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import read_outline
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import Database
