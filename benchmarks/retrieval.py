@@ -12,16 +12,14 @@ import json
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 from matching import holds
 from scoring import Row, read_rows
-from scratch import vault_after
+from scratch import READ_AT, vault_after
 
 from erstwhile import ErstwhileError
-
-_READ_AT = datetime(2026, 12, 1, tzinfo=UTC)
 
 
 def recalls(row: Row, method: str) -> Iterator[float]:
@@ -30,7 +28,7 @@ def recalls(row: Row, method: str) -> Iterator[float]:
         name, turns = f"{session['date']} chat {number}.md", session["turns"]
         files[name] = "\n\n".join(f"{turn['speaker']}: {' '.join(turn['text'].split())}" for turn in turns)
         turn_at |= {(name, 1 + 2 * place): turn["id"] for place, turn in enumerate(turns)}
-    with vault_after([(_READ_AT, files)]) as vault:
+    with vault_after([(READ_AT, files)]) as vault:
         for ask in row["ask"]:
             found = {turn_at.get((hit.path, hit.lines[0])) for hit in vault.search(ask["question"], 10, method=method)}
             yield statistics.mean(turn in found for turn in set(ask["evidence"]))
@@ -41,7 +39,7 @@ def current_answers(row: Row, method: str) -> Iterator[float]:
     for number, line in enumerate(row["lines"]):
         day = date(1970, 1, 1) + timedelta(days=number)
         files[f"log/{day:%Y-%m}.md"] += f"- {day}: {line}\n"
-    with vault_after([(_READ_AT, files)]) as vault:
+    with vault_after([(READ_AT, files)]) as vault:
         for ask in row["ask"]:
             hits = vault.search(ask["question"], 1, method=method)
             yield any(holds(hit.text, answer, spare=len(hit.text)) for hit in hits for answer in ask["any_of"])

@@ -11,7 +11,7 @@ from scoring import Row
 
 from erstwhile import IndexReport, Vault
 
-_READ_AT = datetime(2026, 12, 1, tzinfo=UTC)  # fixed, so that figures do not drift with the calendar
+READ_AT = datetime(2026, 12, 1, tzinfo=UTC)  # fixed, so that figures do not drift with the calendar
 _QUERY = ("subject", "predicate", "object", "as_of", "known_at")
 
 
@@ -34,7 +34,7 @@ def vault_after(steps: list[tuple[datetime, Mapping[str, str | None]]]) -> Itera
 @contextmanager
 def vault_of_note(title: str, text: str) -> Iterator[Vault]:
     stem = re.sub(r'["*/:<>?\\|]', " ", title).strip(". ")[:120]
-    with vault_after([(_READ_AT, {f"{stem}.md": text})]) as vault:
+    with vault_after([(READ_AT, {f"{stem}.md": text})]) as vault:
         yield vault
 
 
