@@ -6,6 +6,7 @@ import pytest
 
 import erstwhile
 from notebook import billing_story
+from systems import ON_WINDOWS
 
 
 def test_version():
@@ -138,6 +139,8 @@ def test_the_home_folder_is_not_taken_for_a_vault(cli, notes, monkeypatch):
 def test_a_locale_that_cannot_spell_a_name_deletes_nothing(notes):
     notes.write({"Café.md": "status:: active"})
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    if ON_WINDOWS:  # where the locale does not decide
+        ascii_only["PYTHONIOENCODING"] = "ascii"
     command = [sys.executable, "-m", "erstwhile", "facts", "--vault", notes.path]
     assert b'"status:: active"' in subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout
     assert notes.health().revisions == 1
