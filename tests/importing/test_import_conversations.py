@@ -235,6 +235,8 @@ def test_a_password_in_an_address_goes_whole_whatever_is_in_it(user, password):
         *("http://a:8080/x@y", "http://localhost:5173/@vite/client", "http://[::1]:80/x@y", "http://a:$PORT/x@y"),
         *("https://cdn.example/react@18/x.js", "file:///C:/a@b/c", "http://a:3000/npm/react@18.2.0/x.js"),
         *("ssh://git@host:22/x", "ssh://git@host:org/x.git@v1", "file://C:/a/b@2x.png"),
+        *("[https://a.example](https://a.example/@ana)", "https://a.example,https://b.example/@ana"),
+        *('{"url":"https://a.example","path":"node_modules/@types/node"}', "oci://a.example:5000/app@sha256:3fa9"),
     ],
 )
 def test_what_only_looks_like_a_secret_stays(plain):

@@ -62,8 +62,12 @@ _LABELLED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-# Up to the next address. The user may be an email address.
-_LOGIN = re.compile(r"://(?!\[|git@)[^\s:/]{0,100}:(?P<rest>(?:(?!\w{1,30}://[^\s:/]{0,100}:)\S){1,2000})")
+# Up to the next address. The user may be an email address, but does not run on into a link or a JSON key.
+_LOGIN = re.compile(
+    r"""://(?!\[|git@) [^\s:/"]{0,100} (?!(?<=http)://|(?<=https)://) :
+    (?P<rest> (?:(?!\w{1,30}://[^\s:/]{0,100}:)\S){1,2000} )""",
+    re.VERBOSE,
+)
 _PORT = re.compile(r"(?:\d{1,5}|\$\w+|\$?\{+\w+\}+|<\w+>|port|PORT)/")
 _HOST = re.compile(r"@(?:[\w.-]+(?P<port>:\d+)|[\w.-]+\.\w+|localhost)(?![^/]*@)")
 _IS_CODE = re.compile(r"""\\?["'`]?(?:\$\{?[A-Z_]+\b|[<{⟦]|\[REDACTED)|[A-Za-z_.]+[(\[]""")
@@ -87,7 +91,8 @@ def _without_password(found: re.Match[str]) -> str:
     host = _HOST.search(rest, 1)
     end = host.start() if host else rest.rfind("@")
     has_port = scheme.endswith(("http", "https", "ws", "wss")) and _PORT.match(rest) and not (host and host["port"])
-    if end < 1 or has_port or scheme.endswith("file"):
+    is_image = rest.startswith("@sha256:", end)
+    if end < 1 or has_port or is_image or scheme.endswith("file"):
         return found[0]
     return found[0].removesuffix(rest) + REMOVED + rest[end:]
 
