@@ -9,11 +9,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from erstwhile import Vault
 from erstwhile.hooks import queue, state
 from erstwhile.hooks.calls import Call
 from erstwhile.hooks.pre_compact import write_checkpoint
 from erstwhile.hooks.session_start import start_session
 from erstwhile_graph.errors import StoreError
+from git_notebook import GitNotebook
 
 ATLAS = "---\ntype: project\nowner: Ana Ruiz\nuses: [Redis, Kafka]\n---\n"
 KEY = "ghp_" + "a1B2" * 9
@@ -255,6 +257,37 @@ def test_a_checkpoint_is_no_more_open_than_its_conversation(old, new, notes, cal
     notes.write({}, days=1)
     assert sessions_with_checkpoints(notes) == {"an"}
     assert {file: file.read_bytes() for file in files} == files
+
+
+def make_private(conversation):
+    conversation.write_text(conversation.read_text("utf-8").replace("agent:", "visibility: private\nagent:"), "utf-8")
+
+
+@pytest.mark.parametrize("indexed_between", [False, True])
+def test_a_deleted_checkpoint_is_hidden_with_its_conversation(indexed_between, notes, call, workspace):
+    _, note = imported_with_a_checkpoint(notes, call, workspace)
+    before = notes.now + timedelta(days=1)
+    shutil.rmtree(notes.path / "Erstwhile checkpoints")
+    notes.now += timedelta(days=2)
+    if indexed_between:
+        notes.index()
+    assert sessions_with_checkpoints(notes, known_at=before) == {"s1", "an"}
+    make_private(note)
+    notes.write({}, days=2)
+    assert sessions_with_checkpoints(notes, known_at=before) == {"an"}
+
+
+def test_git_brings_back_no_checkpoint_of_a_private_conversation(notes, call, workspace):
+    _, note = imported_with_a_checkpoint(notes, call, workspace)
+    make_private(note)
+    next(f for f in notes.path.glob("Erstwhile checkpoints/*.md") if "another" in f.read_text("utf-8")).unlink()
+    with GitNotebook(notes.path, db=workspace).init() as clone:
+        clone.commit({"Plan.md": "Feed the zebra."}, at="2025-03-01")
+        shutil.rmtree(notes.path / "Erstwhile checkpoints")
+        clone.commit({})
+        clone.later()
+        with Vault(notes.path, db=workspace, include_private=False) as agent:
+            assert [hit.path for hit in agent.search("Zebra", known_at="2025-03-02")] == ["Plan.md"]
 
 
 def test_a_purged_conversation_takes_its_checkpoints_and_gets_no_more(notes, call, bundle, workspace):

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-import apsw
-
 from erstwhile.indexing.loading import Loaded
+from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.session_notes import session_notes, session_of
 from erstwhile.indexing.today import Today
 from erstwhile_extractors.own_notes.kinds import CHECKPOINT
@@ -17,16 +16,22 @@ def is_checkpoint(path: str, note: Loaded) -> bool:
     return session_of(path, note.redacted.text, [CHECKPOINT]) is not None
 
 
-def checkpoints_to_record(db: apsw.Connection, today: Today, edited: dict[str, Loaded]) -> dict[str, Loaded]:
-    """Those of each session that an edit touches. The other edited notes must be in the log by now."""
+def checkpoints_to_record(recorder: Recorder, today: Today, edited: dict[str, Loaded]) -> dict[str, Loaded]:
+    """Those of each session that an edit touches. The other edited notes must be in the log by now.
+
+    Those with no file left to record are made private here, since an earlier `known_at` still shows them.
+    """
     sessions = {session for path, note in edited.items() if (session := session_of(path, note.redacted.text))}
-    logged = session_notes(db, sessions)
+    logged = session_notes(recorder.log.db, sessions)
     files = today.load([note.path for note in logged]) | edited
     closed = {
         note.session
         for note in logged
         if not note.is_checkpoint and (note.is_hidden or (note.path in files and files[note.path].has_secrets))
     }
+    for checkpoint in logged:
+        if checkpoint.is_checkpoint and checkpoint.session in closed:
+            recorder.make_private(checkpoint.id)
     return {
         path: _made_private(note) if session in closed else note
         for path, note in files.items()

@@ -174,7 +174,7 @@ def _record_files(recorder: Recorder, today: Today, signatures: dict[str, str], 
 
     for path in (path for path in lasts if not is_checkpoint(path, loaded[path])):
         write(path, loaded[path])
-    for path, note in checkpoints_to_record(recorder.log.db, today, loaded).items():
+    for path, note in checkpoints_to_record(recorder, today, loaded).items():
         write(path, note)
     recorder.delete(gone, at)
 

@@ -54,6 +54,11 @@ class Recorder:
         if self.log.set_private(note, is_private(loaded.whole)) and last:
             self._forget(note)
 
+    def make_private(self, note: int) -> None:
+        """Whatever its text says, and though it may have no file any more."""
+        if self.log.set_private(note, True):
+            self._forget(note)
+
     def delete(self, paths: Collection[str], at: Instant) -> None:
         """Those that have not just moved."""
         for last in [self.live[path] for path in paths if path in self.live]:

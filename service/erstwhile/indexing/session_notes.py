@@ -18,6 +18,7 @@ _SESSION = re.compile(r"""^session_id:[ \t]*["']?([^"'\n]*[^"'\s])""", re.MULTIL
 
 
 class SessionNote(NamedTuple):
+    id: int
     session: str
     path: str  # its last, if it is deleted
     is_checkpoint: bool
@@ -39,7 +40,8 @@ def session_notes(db: apsw.Connection, sessions: Collection[str]) -> list[Sessio
         text = log.text(last.digest)
         if (session := session_of(last.path, text)) and session in sessions:
             is_hidden = log.is_private(last.note) or bool(log.veils(last.note))
-            found.append(SessionNote(session, last.path, own_kind(last.path, text) == CHECKPOINT, is_hidden))
+            is_checkpoint = own_kind(last.path, text) == CHECKPOINT
+            found.append(SessionNote(last.note, session, last.path, is_checkpoint, is_hidden))
     return found
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import apsw
 
+from erstwhile.indexing.checkpoints import is_checkpoint
 from erstwhile.indexing.git.instants import instants_for
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Change, Commit, Head, Repository
@@ -191,7 +192,9 @@ class Replay:
         return self.last_changed[path] == deleting.hash and self.today.scan.may_still_hold(path)
 
     def _public(self, path: str, version: Loaded) -> Loaded | None:
-        """A note that is private as a whole enters the log only from its file."""
+        """A note that is private as a whole enters the log only from its file. So does a checkpoint, which may be."""
+        if is_checkpoint(path, version):
+            return None
         if (note := self.today.get(path)) and note.digest == version.digest and not is_private(note.whole):
             return version
         return None if self._secrets.withholds(path) else self._secrets.removed_from(path, version)
