@@ -5,6 +5,7 @@ import pytest
 from erstwhile import InvalidArgumentError
 from erstwhile.llm.config import load_config
 from mock_llm import KEY, MINDS, configure
+from systems import on_posix
 
 LOCAL = "http://127.0.0.1:1/v1"
 FILED = f'[llm]\nurl = "{LOCAL}"\nmodel = "big"\napi_key = "{KEY}"\ninput_price = 3\noutput_price = 15\ncap = 5\n'
@@ -17,6 +18,7 @@ def test_flags_go_before_variables_and_those_before_the_file(config_file, monkey
     assert (load_config({"cap": None}).cap, load_config({"cap": 7}).cap, load_config({}).model) == (6.5, 7, "big")
 
 
+@on_posix("XDG_CONFIG_HOME")
 def test_the_file_is_in_the_users_configuration_folder(config_file, monkeypatch, tmp_path):
     monkeypatch.delenv("ERSTWHILE_CONFIG")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
