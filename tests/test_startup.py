@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import ModuleType
 
 import pytest
 
@@ -111,3 +112,9 @@ def test_an_import_may_wait_for_that_of_another_thread(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "_PATIENCE", 0.05)
     with process.one_import_at_a_time():
         assert __import__("waiting").VALUE == 3
+
+
+def test_a_python_without_the_private_hook_is_left_alone(monkeypatch):
+    monkeypatch.setattr(process, "_bootstrap", other := ModuleType("other"))
+    with process.one_import_at_a_time():
+        assert not hasattr(other, "_find_and_load")

@@ -34,7 +34,9 @@ def one_import_at_a_time() -> Iterator[None]:
     No public hook runs before a module is locked. This one serves `import` and `import_module` alike.
     """
     importing, turn = vars(_bootstrap), RLock()
-    load = importing["_find_and_load"]
+    if not (load := importing.get("_find_and_load")):  # it is private, and a later Python may drop it
+        yield
+        return
 
     def load_in_turn(name: str, *arguments: object, **named: object) -> object:
         if name in sys.modules:
