@@ -2,10 +2,12 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from erstwhile import language_model
 from erstwhile.settings import load_settings
@@ -82,3 +84,16 @@ def test_sentences_that_are_tagged_together_get_the_tags_that_each_would_alone(m
     together.begin_note(lambda: looked_ahead.append(True) or sentences)
     assert list(map(together.tags, sentences)) == list(map(alone.tags, sentences))
     assert len(looked_ahead) < len(sentences)
+
+
+def test_threads_that_tag_at_once_leave_the_programs_arithmetic_its_threads(model_folder):
+    readers = [English(lambda: model_folder) for _ in range(2)]
+    for english in readers:
+        english.tags(("Ana", "left"))  # loads the libraries
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+        before = [library["num_threads"] for library in threadpool_info()]
+        for turn in range(10):
+            sentences = [("Ana", "runs", str(turn)) * length for length in (30, 90)]  # so that the first ends first
+            list(pool.map(lambda english, words: english.tags(words), readers, sentences))
+            assert [library["num_threads"] for library in threadpool_info()] == before

@@ -1,8 +1,9 @@
 """What the rules ask of spaCy: parts of speech, a dependency tree, and whether a word is plain English."""
 
 import re
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from hashlib import blake2b
 from itertools import islice
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _Parse = TypeVar("_Parse")
 _TAGGED_TOGETHER = 32
 _TAGS = tuple[str, ...]
+_LIMITING = threading.Lock()
 
 
 class ModelMissingError(Exception):
@@ -148,10 +150,14 @@ def _load(folder: Path) -> "Language":
     return pipeline
 
 
-def _one_thread() -> AbstractContextManager[object]:
-    """More would only spin, on cores that the indexer's helpers need."""
-    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limited
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """More would only spin, on cores that the indexer's helpers need.
+
+    The limit is the whole process's, so of two that overlapped, the later would put back the other's for good.
+    """
+    with _LIMITING, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 @lru_cache(maxsize=1)
