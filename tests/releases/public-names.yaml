@@ -852,7 +852,15 @@ python Vault.write_note():
   wait: {}
 
 python When:
+  at: {gives: When}
+  of: {gives: When}
   precision: {}
+
+python When.at():
+  instant: {position: 1, required: true}
+
+python When.of():
+  moment: {position: 1, required: true}
 
 python WrittenNote:
   path: {type: str}
@@ -1168,6 +1176,7 @@ command infer:
 command ui:
   --port: {}
   --no-browser: {default: false}
+  --browser: {default: false}
   --read-only: {default: false}
   --scope: {}
   '*': {}

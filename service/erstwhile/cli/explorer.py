@@ -23,7 +23,7 @@ _PORT = 8766  # beside that of `serve --http`, and always the same, so that link
 def ui(
     *,
     port: Annotated[int | None, Parameter(help=f"By default {_PORT}, or any that is free if that is taken.")] = None,
-    no_browser: Annotated[bool, Parameter(help="Only print the address.")] = False,
+    no_browser: Annotated[bool, Parameter(negative="--browser", help="Only print the address.")] = False,
     read_only: Annotated[bool, Parameter(help="Offer no decision and no approval.")] = False,
     scope: Annotated[str | None, Parameter(help="Show only the notes of this scope.")] = None,
     options: Options = DEFAULTS,
