@@ -26,6 +26,7 @@ from erstwhile_graph.times import instant_of
 from forks import SEED, apart, memory_of, on_linux, sized
 from git_notebook import GitNotebook, three_owners
 from random_vaults import answers
+from systems import ON_WINDOWS
 
 MARKUP = (
     *r"""[ ] [[ ]] ( ) [a]( ![ [^1] [^1]: [a]: [a:: (a:: :: : , ; ` ``` ~~~ ~~ * ** _ __ == $ $$ %% <!-- --> < > </ <a
@@ -119,6 +120,8 @@ def processor_time(reader, text):
 
 def outgrows(reader, frame, unit, size=1000):
     """Eight times the input takes a quadratic reader 64 times as long. The best of three must be under 24 times."""
+    if ON_WINDOWS:
+        pytest.skip("Windows counts processor time in steps of 16 ms")
     small = large = math.inf
     for attempt in range(3):  # each differs, so that no cache helps
         repeats = size // len(unit) + attempt
