@@ -1,23 +1,22 @@
 """Every entity that the notes name as they stand, and the facts between them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.survey import Survey
+from erstwhile_graph.store.survey import Standing, Survey
 
 
 @dataclass(slots=True)
 class Named:
-    pages: list[int] = field(default_factory=list)
-    notes: set[int] = field(default_factory=set)
+    key: str
+    pages: tuple[int, ...] = ()
     spellings: Counter[str] = field(default_factory=Counter)
-    facts: list[ResolvedFact] = field(default_factory=list)  # in both directions
+    subjects: list[str] = field(default_factory=list)  # of its facts, in both directions
 
     @property
     def name(self) -> str:
@@ -30,25 +29,39 @@ def is_stated(source: Source) -> bool:
 
 
 class Census:
+    """It keeps no fact, since those of a large vault would take gigabytes."""
+
     def __init__(self, view: View) -> None:
         self.view, self.survey = view, Survey(view.db, view.filter)
-        note_of: dict[int, int] = {}  # each standing claim
-        entities: dict[str, Named] = defaultdict(Named)
-        for row, tracked in self.survey.standing():
-            note_of[row] = tracked.note
-            if tracked.claim.predicate == Naming.PAGE:
-                named = entities[view.linker.entity(tracked.claim.subject)]
-                named.pages.append(tracked.note)
-                named.notes.add(tracked.note)
-                named.spellings[tracked.claim.subject] += 1
-        self.facts: list[ResolvedFact] = []
-        for fact in facts_of(view, view.subjects()):
-            if fact.echo or not (notes := {note_of[row] for row in fact.rows if row in note_of}):
-                continue
-            self.facts.append(fact)
-            has_entity = fact.named and not view.vocabulary.named(fact.predicate).object.is_literal
-            for entity, name in [(fact.subject, fact.subject_name), (fact.object, fact.object_name)][: 1 + has_entity]:
-                entities[entity].notes |= notes
-                entities[entity].spellings[name] += 1
-                entities[entity].facts.append(fact)
-        self.entities = {entity: named for entity, named in entities.items() if entity not in (ME, WE, "")}
+        self.standing = Standing(self.survey)
+        self.entities: dict[str, Named] = {}
+        self.joined: list[tuple[str, str]] = []  # the ends of each fact whose object is a name
+        for tracked in self.survey.standing_pages():
+            self._count(view.linker.entity(tracked.claim.subject), tracked.claim.subject).pages += (tracked.note,)
+        for subject in view.subjects():
+            for fact in self._facts_of(subject):
+                for entity, name in self._ends(fact):
+                    if (named := self._count(entity, name)).subjects[-1:] != [subject]:
+                        named.subjects.append(subject)
+                if fact.named:
+                    other = self.entities.get(fact.object)
+                    self.joined.append((subject, other.key if other else fact.object))  # one copy of each key
+        for nobody in (ME, WE, ""):
+            self.entities.pop(nobody, None)
+
+    def facts(self, entity: str) -> list[ResolvedFact]:
+        """In both directions."""
+        around = (fact for subject in self.entities[entity].subjects for fact in self._facts_of(subject))
+        return [fact for fact in around for end, _ in self._ends(fact) if end == entity]
+
+    def _facts_of(self, subject: str) -> Iterator[ResolvedFact]:
+        return (fact for fact in self.view.read(subject).facts if not fact.echo and self.standing.notes(fact.rows))
+
+    def _ends(self, fact: ResolvedFact) -> list[tuple[str, str]]:
+        has_entity = fact.named and not self.view.vocabulary.named(fact.predicate).object.is_literal
+        return [(fact.subject, fact.subject_name), (fact.object, fact.object_name)][: 1 + has_entity]
+
+    def _count(self, entity: str, spelling: str) -> Named:
+        named = self.entities.get(entity) or self.entities.setdefault(entity, Named(entity))
+        named.spellings[spelling] += 1
+        return named

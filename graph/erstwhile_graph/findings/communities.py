@@ -27,11 +27,11 @@ def communities(view: View) -> list[list[str]]:
 
 def _weights(census: Census) -> Counter[tuple[str, str]]:
     weights: Counter[tuple[str, str]] = Counter()
-    stated = {(fact.subject, fact.object) for fact in census.facts if fact.named}
-    for weight, edges in ((_FACT, stated), (_LINK, set(_links(census)))):
+    named = census.entities
+    for weight, edges in ((_FACT, set(census.joined)), (_LINK, set(_links(census)))):
         for one, other in edges:
-            if one != other and one in census.entities and other in census.entities:
-                weights[min(one, other), max(one, other)] += weight
+            if one != other and one in named and other in named:
+                weights[named[min(one, other)].key, named[max(one, other)].key] += weight  # one copy of each key
     return weights
 
 
@@ -39,7 +39,7 @@ def _links(census: Census) -> Iterator[tuple[str, str]]:
     """A page is tied to what it links. A journal is about nothing, so there the links of one passage are tied."""
     about: dict[int, str] = defaultdict(str)
     about.update((note, entity) for entity, named in census.entities.items() for note in named.pages)
-    for placed in census.survey.excerpts():
+    for _, placed in census.survey.excerpts():
         linked = sorted({census.view.linker.entity(link) for link in placed.excerpt.links})
         if page := about[placed.note]:
             yield from ((page, entity) for entity in linked)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
@@ -84,21 +85,28 @@ def _respelled(words: dict[str, Words]) -> Iterator[Likeness]:
 
 
 def _one_word_apart(words: dict[str, Words]) -> Iterator[Likeness]:
-    def patterns(own: Words) -> Iterator[object]:
-        for index, word in enumerate(own):
-            around = own[:index], own[index + 1 :]
-            if len(own) > 1:
-                yield around, word[0]
-            # Words that are one slip apart agree once a letter is dropped from each.
-            shortened = (word[:at] + word[at + 1 :] for at in range(len(word)) if len(word) > 3)
-            yield from ((around, form, "") for form in (word, *shortened, *_SHORT_FOR.get(word, "").split()))
-            yield from [(around, f"{word[:-3]}y", "")] if word.endswith("ies") else ()
+    """A few names at a time, since each has dozens of patterns."""
+    for place in range(max(map(len, words.values()), default=0)):
+        by_the_rest: dict[Words, list[str]] = defaultdict(list)
+        for key, own in words.items():
+            if place < len(own):
+                by_the_rest[own[:place] + own[place + 1 :]].append(key)
+        for rest, keys in (group for group in by_the_rest.items() if len(group[1]) > 1):
+            for one, other in _sharing({key: words[key] for key in keys}, partial(_forms, place)):
+                short, long = sorted((words[one][place], words[other][place]), key=len)
+                if short != long and (why := _why_alike(short, long, alone=not rest)):
+                    yield Likeness(one, other, *why)
 
-    for one, other in _sharing(words, patterns):
-        for pair in zip(words[one], words[other], strict=True):
-            short, long = sorted(pair, key=len)
-            if short != long and (why := _why_alike(short, long, alone=len(words[one]) == 1)):
-                yield Likeness(one, other, *why)
+
+def _forms(place: int, own: Words) -> Iterator[object]:
+    word = own[place]
+    if len(own) > 1:
+        yield "initial", word[0]
+    yield from (word, *_SHORT_FOR.get(word, "").split())
+    # Words that are one slip apart agree once a letter is dropped from each.
+    yield from (word[:at] + word[at + 1 :] for at in range(len(word)) if len(word) > 3)
+    if word.endswith("ies"):
+        yield f"{word[:-3]}y"
 
 
 def _why_alike(short: str, long: str, alone: bool) -> tuple[str, Strength] | None:

@@ -1,9 +1,10 @@
 """What a digest reports: how the facts of now differ from those of an earlier time, and which need a look."""
 
+from bisect import insort
 from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 from erstwhile_graph.names import value_key
-from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
@@ -12,41 +13,65 @@ from erstwhile_graph.times import DAY, FOREVER, Instant, When, end_of, start_of
 SOON_DAYS = 14
 UNCONFIRMED_DAYS = 180
 
+_Item = TypeVar("_Item")
+_SHOWN = 20  # in each section
+
 # What tends to change without anyone writing it down. A birthplace or an accepted decision needs no confirming.
 _PERISHABLE = {"works_at", "role", "reports_to", "lives_in", "owned_by", "led_by", "runs_on", "version"}
 _UNDER_WAY = {"active", "in progress", "ongoing", "doing", "blocked", "paused", "in review", "proposed", "planned"}
 _OVER = {"done", "cancelled", "shipped", "closed", "archived"}
 
 
+class Section(Generic[_Item]):
+    """Counts all its items and keeps the first few: after a first indexing, every fact of a vault is news."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._ranked: list[tuple[Any, int, _Item]] = []
+
+    def add(self, item: _Item, rank: int | str = 0) -> None:
+        """The lowest rank is first, and among equals the first to be added."""
+        self.count += 1
+        insort(self._ranked, (rank, self.count, item))
+        del self._ranked[_SHOWN:]
+
+    @property
+    def shown(self) -> list[_Item]:
+        return [item for _, _, item in self._ranked]
+
+
 @dataclass(slots=True)
 class News:
-    changed: list[tuple[ResolvedFact, list[ResolvedFact]]] = field(default_factory=list)  # and what it replaced
-    ended: list[ResolvedFact] = field(default_factory=list)
-    learned: list[ResolvedFact] = field(default_factory=list)
+    changed: Section[tuple[ResolvedFact, list[ResolvedFact]]] = field(default_factory=Section)  # and what it replaced
+    ended: Section[ResolvedFact] = field(default_factory=Section)
+    learned: Section[ResolvedFact] = field(default_factory=Section)
     withdrawn: int = 0  # only counted, since their lines were deleted
-    contradictions: list[ResolvedContradiction] = field(default_factory=list)
-    ending: list[ResolvedFact] = field(default_factory=list)
-    unconfirmed: list[ResolvedFact] = field(default_factory=list)
+    contradictions: Section[ResolvedContradiction] = field(default_factory=Section)
+    ending: Section[ResolvedFact] = field(default_factory=Section)
+    unconfirmed: Section[ResolvedFact] = field(default_factory=Section)
 
 
 def news(view: View, since: Instant) -> News:
-    """In each list the latest edit, the nearest end or the freshest lapse is first."""
-    found, before, show = News(), view.known_at(since), Presenter(view)
-    edited = list(dict.fromkeys(e for _, key in view.claims.edits(since, FOREVER) for e in view.entities_for([key])))
-    is_edited, lapses, ends = set(edited), [], []
+    """In each section the latest edit, the nearest end or the freshest lapse is first."""
+    found, before = News(), view.known_at(since)
+    edited = dict.fromkeys(e for _, key in view.claims.edits(since, FOREVER) for e in view.entities_for([key]))
     for entity in dict.fromkeys((*edited, *view.subjects())):
-        facts = [fact for fact in view.resolution(entity).facts if not fact.echo]
-        formers = before.entities_for(view.linker.keys_of(entity)) if entity in is_edited else None
-        old = facts if formers is None else [f for e in formers for f in before.resolution(e).facts if not f.echo]
+        resolution, show = view.read(entity), Presenter(view)
+        facts = [fact for fact in resolution.facts if not fact.echo]
+        disputes = [c for c in resolution.contradictions if c.opens_at <= view.as_of and not c.echo]
+        formers = before.entities_for(view.linker.keys_of(entity)) if entity in edited or disputes else []
+        earlier = list(map(before.read, formers))
+        old = [f for each in earlier for f in each.facts if not f.echo] if entity in edited else facts
         _compare(found, view, old, facts, since)
-        ends += [(end, fact) for fact in facts if (end := _near_end(fact, facts, view.as_of))]
-        lapses += [(last, fact) for fact in facts if (last := _lapsed(fact, show))]
-    found.learned.sort(key=lambda fact: not fact.holds_at(view.as_of))
-    found.ending = [fact for _, fact in sorted(ends, key=lambda end: end[0])]
-    found.unconfirmed = [fact for _, fact in sorted(lapses, key=lambda lapse: -lapse[0])]
-    for entity in view.subjects_that_may_disagree():
-        known = {c.id for c in contradictions_of(before, before.entities_for(view.linker.keys_of(entity)))}
-        found.contradictions += [c for c in contradictions_of(view, [entity]) if c.id not in known and not c.echo]
+        for fact in facts:
+            if end := _near_end(fact, facts, view.as_of):
+                found.ending.add(fact, end)
+            if last := _lapsed(fact, show):
+                found.unconfirmed.add(fact, -last)
+        known = {c.id for each in earlier for c in each.contradictions if c.opens_at <= before.as_of}
+        for dispute in disputes:
+            if dispute.id not in known:
+                found.contradictions.add(dispute, entity)
     return found
 
 
@@ -64,11 +89,13 @@ def _compare(found: News, view: View, old: list[ResolvedFact], new: list[Resolve
         began = fact.holds_at(view.as_of) and value(fact) not in held
         by_id = {other.id: other for other in new} if began and fact.supersedes else {}
         if earlier := [by_id[id_] for id_ in fact.supersedes if id_ in by_id and value(by_id[id_]) in ended]:
-            found.changed.append((fact, earlier))
+            found.changed.add((fact, earlier))
             replaced.update(fact.supersedes)
         elif began or (value(fact) not in known and still_stands(view, fact)):
-            found.learned.append(fact)
-    found.ended += [fact for fact in ended.values() if fact.id not in replaced]
+            found.learned.add(fact, not fact.holds_at(view.as_of))
+    for fact in ended.values():
+        if fact.id not in replaced:
+            found.ended.add(fact)
     if old is not new:
         found.withdrawn += len(known - set(map(value, new)))
 
@@ -96,5 +123,5 @@ def _lapsed(fact: ResolvedFact, show: Presenter) -> Instant | None:
     is_perishable = fact.predicate in _PERISHABLE or (fact.predicate == "status" and fact.object in _UNDER_WAY)
     if not is_perishable or fact.valid_to or not fact.holds_at(now):
         return None
-    last = show.fact(fact).last_confirmed
+    last = show.last_confirmed(fact)
     return start_of(last) if last and end_of(last) <= now - UNCONFIRMED_DAYS * DAY else None

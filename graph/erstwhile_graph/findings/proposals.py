@@ -1,7 +1,7 @@
 """Pairs of entities that look like one, with the evidence. Nothing here merges them."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from erstwhile_graph.findings.census import Census, Named, is_stated
@@ -17,29 +17,37 @@ from erstwhile_graph.resolve.results import ResolvedFact
 
 _QUOTES = 3
 _SHARED = 5
+_KEPT = 200  # names whose facts are at hand, since one may be in many pairs
 
 
 def proposals(view: View, limit: int | None, offset: int) -> Page[Proposal]:
     """The likeliest first."""
     census, show = Census(view), Presenter(view)
-    pairs = [pair for likeness in lookalikes(census.entities) if (pair := _Pair(census, likeness)).is_likely()]
+    facts = lru_cache(_KEPT)(census.facts)
+    pairs = [pair for likeness in lookalikes(census.entities) if (pair := _Pair(census, facts, likeness)).is_likely()]
     pairs.sort(key=lambda pair: (pair.likeness.strength, -len(pair.shared), pair.keys))
     shown, total, has_more = window(pairs, limit, offset)
     return Page((pair.proposal(show) for pair in shown), total, has_more)
 
 
 class _Pair:
-    def __init__(self, census: Census, likeness: Likeness) -> None:
-        self.census, self.likeness, self.linker = census, likeness, census.view.linker
-        named = census.entities
-        self.keys = sorted(likeness[:2], key=lambda key: (not named[key].pages, -len(named[key].notes), -len(key), key))
-        self.both = [named[key] for key in self.keys]
+    def __init__(self, census: Census, facts: Callable[[str], list[ResolvedFact]], likeness: Likeness) -> None:
+        self.census, self.facts, self.likeness, self.linker = census, facts, likeness, census.view.linker
+
+    @cached_property
+    def keys(self) -> list[str]:
+        named = self.census.entities
+        return sorted(self.likeness[:2], key=lambda key: (not named[key].pages, -self._notes(key), -len(key), key))
+
+    @property
+    def both(self) -> list[Named]:
+        return [self.census.entities[key] for key in self.keys]
 
     def is_likely(self) -> bool:
         strength, names = self.likeness.strength, self.census.view.resolver.names
-        if self.linker.kept_apart(*self.keys) or not all(names.is_known(named.name) for named in self.both):
+        if strength > Strength.SAME_WORDS and all(self.census.entities[key].pages for key in self.likeness[:2]):
             return False
-        if strength > Strength.SAME_WORDS and all(named.pages for named in self.both):
+        if self.linker.kept_apart(*self.keys) or not all(names.is_known(named.name) for named in self.both):
             return False
         if (strength == Strength.LOOSE and not self._stand_alike()) or (strength == Strength.GUESS and not self.shared):
             return False
@@ -61,8 +69,12 @@ class _Pair:
 
     @cached_property
     def shared(self) -> list[str]:
-        one, other = ({self._with_gap(fact, key) for fact in self.census.entities[key].facts} for key in self.keys)
+        one, other = ({self._with_gap(fact, key) for fact in self.facts(key)} for key in self.keys)
         return sorted(one & other)
+
+    def _notes(self, key: str) -> int:
+        rows = (row for fact in self.facts(key) for row in fact.rows)
+        return len(self.census.standing.notes(rows).union(self.census.entities[key].pages))
 
     def _with_gap(self, fact: ResolvedFact, key: str) -> str:
         if fact.subject == key:
@@ -74,25 +86,25 @@ class _Pair:
 
     def _stand_alike(self) -> bool:
         """Both are owners, say. A page that has no facts could be anything."""
-        one, other = ({(f.predicate, f.subject == key) for f in self.census.entities[key].facts} for key in self.keys)
+        one, other = ({(f.predicate, f.subject == key) for f in self.facts(key)} for key in self.keys)
         return bool(one & other) or not (one and other)
 
     def _are_told_apart(self) -> bool:
         types = {kind.casefold() for key in self.keys if (kind := self.linker.page_type(key))}
-        if len(types) > 1 or any({fact.subject, fact.object} == set(self.keys) for fact in self.both[1].facts):
+        if len(types) > 1 or any({fact.subject, fact.object} == set(self.keys) for fact in self.facts(self.keys[1])):
             return True
         # Nobody lists one thing twice in a line.
         one, other = (
             {
                 (placed.tracked.note, placed.lines)
-                for placed in self.census.view.claims.placed(row for f in named.facts for row in f.rows).values()
+                for placed in self.census.view.claims.placed(row for f in self.facts(key) for row in f.rows).values()
             }
-            for named in self.both
+            for key in self.keys
         )
         return bool(one & other)
 
     def _sources(self, named: Named, show: Presenter) -> Iterator[Source]:
-        for fact in named.facts:
+        for fact in self.facts(named.key):
             yield from (s for s in show.fact(fact).sources if is_stated(s))
         for page in named.pages:
-            yield from map(show.mention, islice(self.census.survey.excerpts(page), 1))
+            yield from (show.mention(first) for _, first in islice(self.census.survey.excerpts(page), 1))

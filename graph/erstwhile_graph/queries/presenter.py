@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Literal
 
-from erstwhile_graph.model import Revision, Stance
+from erstwhile_graph.model import Revision, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Contradiction, Fact, Side
 from erstwhile_graph.records.sources import Source
@@ -15,7 +15,7 @@ from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import column
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.shifts import Table, lines_at
-from erstwhile_graph.times import Instant, datetime_of, start_of, when_of
+from erstwhile_graph.times import Instant, When, datetime_of, start_of, when_of
 
 SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
     Stance.HOLDS: "holds",
@@ -43,10 +43,7 @@ class Presenter:
 
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
-        own = [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
-        confirmations = [
-            t.claim.speaks or when_of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS
-        ]
+        own = _own(fact, placed)
         sources = self._sources(placed)
         if fact.backing:
             shown = {(source.path, source.lines) for source in sources}
@@ -66,7 +63,7 @@ class Presenter:
             else "ended",
             recorded_at=datetime_of(min(tracked.recorded_at for tracked in own)),
             retracted_at=None if retracted_at is None else datetime_of(retracted_at),
-            last_confirmed=max(confirmations, key=start_of, default=None),
+            last_confirmed=_last_confirmed(own),
             disputed=fact.is_disputed_at(as_of),
             confidence=fact.confidence,
             supersedes=list(fact.supersedes),
@@ -74,6 +71,9 @@ class Presenter:
             sources=sources,
             source_count=len(sources),
         )
+
+    def last_confirmed(self, fact: ResolvedFact) -> When | None:
+        return _last_confirmed(_own(fact, self._placed(fact.rows)))
 
     def contradiction(self, found: ResolvedContradiction) -> Contradiction:
         sides = [self._side(side) for side in found.sides]
@@ -163,3 +163,12 @@ class Presenter:
     def _lines(self, table: Table, note: int, last_stood: tuple[int, int], known_to: Instant) -> tuple[int, int]:
         known_at = self.view.filter.known_at
         return last_stood if known_at == LATEST else lines_at(self.view.db, table, note, last_stood, known_at, known_to)
+
+
+def _own(fact: ResolvedFact, placed: list[Placed]) -> list[TrackedClaim]:
+    return [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
+
+
+def _last_confirmed(own: list[TrackedClaim]) -> When | None:
+    days = [t.claim.speaks or when_of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS]
+    return max(days, key=start_of, default=None)

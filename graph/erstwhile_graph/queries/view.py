@@ -54,9 +54,13 @@ class View:
 
     def resolution(self, entity: str) -> Resolution:
         if entity not in self._resolutions:
-            found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
-            self._resolutions[entity] = Resolution(self._shown(found.facts), found.contradictions)
+            self._resolutions[entity] = self.read(entity)
         return self._resolutions[entity]
+
+    def read(self, entity: str) -> Resolution:
+        """The same, but not kept: for going through a whole vault."""
+        found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
+        return Resolution(self._shown(found.facts), found.contradictions)
 
     def facts_with(self, entity: str, values: Collection[str]) -> list[ResolvedFact]:
         """Those whose object is one of `values`. The entity's other predicates need not be resolved for that."""

@@ -1,10 +1,10 @@
 """Writes the news of a view as markdown. It names facts and their places, and quotes no line."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from erstwhile.writing.digest_marks import marked
-from erstwhile_graph.findings.news import SOON_DAYS, UNCONFIRMED_DAYS, news, still_stands
+from erstwhile_graph.findings.news import SOON_DAYS, UNCONFIRMED_DAYS, Section, news, still_stands
 from erstwhile_graph.markdown_text import markdown_text, shortened
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
@@ -13,7 +13,6 @@ from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.times import Instant, datetime_of
 
 _Item = TypeVar("_Item")
-_SHOWN = 20  # in each section
 _SIDES = 4
 _LONGEST_TEXT = 120
 
@@ -27,15 +26,15 @@ class Digest:
     def summary(self) -> str:
         found = self.news
         counts = {
-            "changed": len(found.changed),
-            "ended": len(found.ended),
-            "new": len(found.learned),
+            "changed": found.changed.count,
+            "ended": found.ended.count,
+            "new": found.learned.count,
             "withdrawn": found.withdrawn,
-            "about to end": len(found.ending),
-            "long unconfirmed": len(found.unconfirmed),
+            "about to end": found.ending.count,
+            "long unconfirmed": found.unconfirmed.count,
         }
         facts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "no news"
-        return f"Facts: {facts}. New contradictions: {len(found.contradictions):,}."
+        return f"Facts: {facts}. New contradictions: {found.contradictions.count:,}."
 
     def markdown(self) -> str:
         found = self.news
@@ -92,9 +91,10 @@ class Digest:
         self.cited.update(placed.tracked.note for placed in self.view.claims.placed(rows).values())
 
 
-def _section(title: str, items: Sequence[_Item], line: Callable[[_Item], str]) -> list[str]:
-    more = [f"- and {len(items) - _SHOWN:,} more"] if len(items) > _SHOWN else []
-    return ["", f"## {title}", "", *(f"- {line(item)}" for item in items[:_SHOWN]), *more] if items else []
+def _section(title: str, section: Section[_Item], line: Callable[[_Item], str]) -> list[str]:
+    lines = [f"- {line(item)}" for item in section.shown]
+    more = [f"- and {section.count - len(lines):,} more"] if section.count > len(lines) else []
+    return ["", f"## {title}", "", *lines, *more] if lines else []
 
 
 def _about(subject: str, predicate: str) -> str:
