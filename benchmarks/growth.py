@@ -80,6 +80,21 @@ def edit(bench: Bench) -> Iterator[str]:
     yield f"{indexed.notes:,} notes: median {median(times)}, p95 {p95(times)}"
 
 
+def jobs(bench: Bench) -> Iterator[str]:
+    """After the other rows on these vaults, since it optimises their stores and leaves no job due."""
+    times = []
+    for indexed in (bench.generated(notes) for notes in (bench.options.large // 10, bench.options.large)):
+        took, reply = bench.run("consolidate", "--vault", indexed.folder)
+        ran = {job["name"]: job for job in reply["jobs"]}
+        expect("the jobs that failed", [name for name, job in ran.items() if job["failed"]], [])
+        contradictions = ran["digest"]["result"].rpartition("New contradictions: ")[2]
+        expect("the digest's contradictions", contradictions, f"{len(indexed.known.stale):,}.")
+        each = ", ".join(f"{name} {job['seconds']:.1f} s" for name, job in ran.items())
+        yield f"{indexed.notes:,} notes: {took}, {took.megabytes:.0f} MB; {each}"
+        times.append(took)
+    yield f"Ten times the notes take {times[1].over(times[0])}"
+
+
 def values(bench: Bench) -> Iterator[str]:
     return _tenfold(bench, _many_values, 10_000, "values")
 

@@ -21,6 +21,7 @@ ROWS = {
     "indexing": (growth.indexing, "indexing ten times the notes"),
     "queries": (growth.queries, "queries in process, in a small vault and a large one"),
     "edit": (growth.edit, "from an edit to its answer, in a running server"),
+    "jobs": (growth.jobs, "all jobs once, among ten times the notes, whole process"),
     "values": (growth.values, "indexing many values of one subject and predicate"),
     "revisions": (growth.revisions, "editing one note many times, and indexing each edit"),
     "long-note": (growth.long_note, "indexing one long list"),

@@ -1,6 +1,5 @@
 """Every entity that the notes name as they stand, and the facts between them."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -15,7 +14,7 @@ from erstwhile_graph.store.survey import Standing, Survey
 class Named:
     key: str
     pages: tuple[int, ...] = ()
-    spellings: Counter[str] = field(default_factory=Counter)
+    spellings: dict[str, int] = field(default_factory=dict)  # and how often each is used
     subjects: list[str] = field(default_factory=list)  # of its facts, in both directions
 
     @property
@@ -63,5 +62,5 @@ class Census:
 
     def _count(self, entity: str, spelling: str) -> Named:
         named = self.entities.get(entity) or self.entities.setdefault(entity, Named(entity))
-        named.spellings[spelling] += 1
+        named.spellings[spelling] = named.spellings.get(spelling, 0) + 1
         return named

@@ -1,12 +1,11 @@
 """Finds the communities of the graph that facts and links make between entities."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-import networkx
-
 from erstwhile_graph.findings.census import Census
+from erstwhile_graph.findings.louvain import Graph, louvain
 from erstwhile_graph.queries.view import View
 
 _FACT, _LINK = 2, 1  # weights
@@ -16,23 +15,42 @@ _LIST_OF_LINKS = 6  # in one passage; more are an index, and have little to do w
 
 def communities(view: View) -> list[list[str]]:
     """The largest first, and in each the best connected. The same notes always give the same ones."""
-    graph: networkx.Graph[str] = networkx.Graph()
-    graph.add_weighted_edges_from((*ends, weight) for ends, weight in sorted(_weights(Census(view)).items()))
+    names, graph = _numbered(_weights(Census(view)))
     found = []
-    for members in networkx.community.louvain_communities(graph, seed=0) if graph else ():
-        ties = {one: sum(e["weight"] for other, e in graph[one].items() if other in members) for one in members}
-        found.append(sorted(members, key=lambda member: (-ties[member], member)))
+    for members in map(set, louvain(graph) if graph else ()):
+        ties = {names[one]: sum(weight for other, weight in graph[one].items() if other in members) for one in members}
+        found.append(sorted(ties, key=lambda member: (-ties[member], member)))
     return sorted((members for members in found if len(members) >= _SMALLEST), key=lambda m: (-len(m), m))
 
 
-def _weights(census: Census) -> Counter[tuple[str, str]]:
-    weights: Counter[tuple[str, str]] = Counter()
+def _weights(census: Census) -> dict[str, dict[str, int]]:
+    """Each edge is under the first of its ends. A tie counts once in each direction, however often it is made."""
+    weights: dict[str, dict[str, int]] = defaultdict(dict)
     named = census.entities
-    for weight, edges in ((_FACT, set(census.joined)), (_LINK, set(_links(census)))):
-        for one, other in edges:
-            if one != other and one in named and other in named:
-                weights[named[min(one, other)].key, named[max(one, other)].key] += weight  # one copy of each key
+    for weight, edges in ((_FACT, census.joined), (_LINK, _links(census))):
+        for one, other in _distinct((named[a].key, named[b].key) for a, b in edges if a in named and b in named):
+            if one != other:
+                later = weights[min(one, other)]
+                later[max(one, other)] = later.get(max(one, other), 0) + weight
     return weights
+
+
+def _distinct(edges: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """A set of all the pairs would take several times the memory."""
+    ends: dict[str, list[str]] = defaultdict(list)
+    for one, other in edges:
+        ends[one].append(other)
+    return ((one, other) for one, others in ends.items() for other in set(others))
+
+
+def _numbered(weights: dict[str, dict[str, int]]) -> tuple[list[str], Graph]:
+    numbers: dict[str, int] = {}
+    graph: dict[int, dict[int, int]] = defaultdict(dict)
+    for first in sorted(weights):
+        for last, weight in sorted(weights.pop(first).items()):
+            one, other = numbers.setdefault(first, len(numbers)), numbers.setdefault(last, len(numbers))
+            graph[one][other] = graph[other][one] = weight
+    return list(numbers), [graph[number] for number in numbers.values()]
 
 
 def _links(census: Census) -> Iterator[tuple[str, str]]:

@@ -18,6 +18,7 @@ from erstwhile.settings import Settings
 from erstwhile.wording import counted
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
+from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.queries.view import View
@@ -104,8 +105,6 @@ class Tasks:
         return self._in_each_view(lambda view: f"{counted(duplicates(view, 0, 0).total or 0, 'repeated statement')}.")
 
     def topics(self) -> Results:
-        from erstwhile_graph.findings.communities import communities  # NetworkX is slow to import
-
         def find(view: View) -> tuple[str, bytes]:
             found = communities(view)
             return f"{counted(len(found), 'topic')}, of {counted(sum(map(len, found)), 'name')}.", encode(found)

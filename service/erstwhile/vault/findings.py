@@ -5,6 +5,7 @@ from erstwhile.jobs.digest import Digest
 from erstwhile.jobs.digest_file import last_start
 from erstwhile.vault.base import VaultBase
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
 from erstwhile_graph.findings.topics import topic
@@ -28,8 +29,6 @@ class Findings(VaultBase):
 
     def topics(self, *, limit: int | None = None, offset: int = 0) -> Page[Topic]:
         """The communities of the graph of facts and links, the largest first."""
-        from erstwhile_graph.findings.communities import communities  # NetworkX is slow to import
-
         check_paging(limit, offset)
         with self._view(None, None, None) as view:
             shown, total, has_more = window(communities(view), limit, offset)
