@@ -2,7 +2,6 @@
 
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -11,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from erstwhile import language_model
 from erstwhile.settings import load_settings
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.prose.grammar.language import English, _one_thread
 
 TEXT = "owner:: Ana Ruiz\n\nThe billing service uses Redis.\n"
 
@@ -37,7 +36,8 @@ def test_without_it_fields_index_and_the_prose_is_read_later(notes, model_folder
     (warning,) = notes.write({"Atlas.md": TEXT}, at="2025-01-10").warnings
     assert "spacy download" in warning
     assert (notes.triples(), notes.health().complete) == (["Atlas | owned_by | Ana Ruiz"], False)
-    report = notes.write({"erstwhile.toml": f"model = '{model_folder}'"}, at="2025-02-10")
+    no_model.setenv("ERSTWHILE_MODEL", str(model_folder))
+    report = notes.write({}, at="2025-02-10")
     assert (report.warnings, notes.health().complete) == ([], True)
     assert notes.values("billing service", known_at="2025-01-15") == ["Redis"]
 
@@ -86,14 +86,21 @@ def test_sentences_that_are_tagged_together_get_the_tags_that_each_would_alone(m
     assert len(looked_ahead) < len(sentences)
 
 
-def test_threads_that_tag_at_once_leave_the_programs_arithmetic_its_threads(model_folder):
-    readers = [English(lambda: model_folder) for _ in range(2)]
-    for english in readers:
-        english.tags(("Ana", "left"))  # loads the libraries
+def test_threads_that_tag_at_once_leave_the_programs_arithmetic_its_threads():
+    import numpy  # noqa: F401 (which loads the library)
 
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
-        before = [library["num_threads"] for library in threadpool_info()]
-        for turn in range(10):
-            sentences = [("Ana", "runs", str(turn)) * length for length in (30, 90)]  # so that the first ends first
-            list(pool.map(lambda english, words: english.tags(words), readers, sentences))
-            assert [library["num_threads"] for library in threadpool_info()] == before
+    second_began, first_ended = threading.Event(), threading.Event()
+
+    def second():
+        with _one_thread():
+            second_began.set()
+            first_ended.wait()
+
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with _one_thread():
+            (thread := threading.Thread(target=second)).start()
+            overlapped = second_began.wait(0.3)
+        first_ended.set()
+        thread.join()
+        assert (overlapped, threadpool_info()) == (False, before)

@@ -2058,7 +2058,6 @@ exit codes:
 settings erstwhile.toml:
   ignore: {}
   date_order: {}
-  model: {}
   predicates: {}
   llm: {}
   jobs: {}
