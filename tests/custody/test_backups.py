@@ -4,6 +4,8 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import ErstwhileError, StoreBusyError, StoreError
+from erstwhile.cli.app import app
+from erstwhile.cli.running import run
 from erstwhile.custody.backups import KEPT
 from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
@@ -197,6 +199,20 @@ def test_a_spoilt_record_of_what_is_private_stops_a_restore_and_no_indexing(note
         notes.restore()
     notes.write({"Atlas.md": "fee:: 100"}, days=2)
     assert notes.restore().changed
+
+
+def test_doctor_finds_a_spoilt_record_of_what_is_private_before_a_restore_needs_it(notes, capsys):
+    notes.write({"Atlas.md": "fee:: 100"})
+    back_up(notes)
+    notes.write({"Atlas.md": "<private>fee:: 100</private>"}, days=2)
+    (record,) = notes._backups.matching("*.hidden")
+    whole = record.read_bytes()
+    record.write_text("[{")
+    assert run(app, ["doctor", "--vault", str(notes.path)]) == 1
+    assert "record of what is private" in capsys.readouterr().out
+    record.unlink()
+    notes.index()
+    assert (record.read_bytes(), run(app, ["doctor", "--vault", str(notes.path)])) == (whole, 0)
 
 
 def test_a_rebuild_keeps_when_the_jobs_ran(notes):

@@ -11,6 +11,7 @@ from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.tables import described
 from erstwhile.cli.terminal import counted, print_json, progress_bars, say
 from erstwhile.custody.backups import Backups
+from erstwhile.custody.hidden import HiddenRecord
 from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.store_files import check_whole
@@ -115,6 +116,10 @@ def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[s
         yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")
     else:
         yield _Check("backups", True, "There is none yet.", "`erstwhile consolidate` makes one, as a server does.")
+    try:
+        HiddenRecord(backups).read()
+    except ErstwhileError as error:
+        yield _Check("backups", False, error.message, error.remedy)
     if hidden:
         message = f"The log still holds {counted(len(hidden), 'line')} that became private, hidden from all answers."
         yield _Check("privacy", True, message, "`erstwhile purge --phrase TEXT` erases text.")
