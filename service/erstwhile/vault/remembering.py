@@ -100,13 +100,14 @@ class Remembering(Indexing):
                     changed |= self._forget_one(writer, view, other, undo, why)[0]
             if changed:
                 self._index_written(wait, None)
-        told = (("It had expired already.", "Forgotten."), ("It was not forgotten.", "Restored."))[bool(undo)][changed]
+        done = "Restored." if undo else "Forgotten."
+        needless = "It was not forgotten." if undo else "It has ended or been forgotten already."
         return Forgotten(
             id=target,
             expired=changed and not undo,
             restored=changed and bool(undo),
             reason=redact(why).text or None,
-            status_text=f"{told} {remark * changed}".strip(),
+            status_text=f"{done} {remark}".strip() if changed else needless,
         )
 
     def _with_triple(self, draft: Memory, subject: str | None, predicate: str | None, value: str | None) -> Memory:
