@@ -15,7 +15,7 @@ from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.sections import only_divides
 from erstwhile_extractors.words import could_be_person, first_name_of, word_set
-from erstwhile_graph.model import Flaw
+from erstwhile_graph.model import DEFAULT_SCOPE, Flaw
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.times import When, datetime_of, day_of, end_of, is_coarse, start_of
 from erstwhile_graph.vocabulary import Vocabulary
@@ -79,6 +79,11 @@ class Note:
     def is_about_me(self) -> bool:
         """An "About me", "Now" or CV page."""
         return self.kind == Kind.PAGE and _is_named_about_me(self.path)
+
+    @property
+    def scope(self) -> str:
+        stated = self.values(*self.scope_keys)
+        return stated[0].value if stated else DEFAULT_SCOPE
 
     @property
     def scope_keys(self) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_extractors.unread_lines import remark_on_unread_lines
-from erstwhile_graph.model import DEFAULT_SCOPE, Excerpt, Reading, Remark
+from erstwhile_graph.model import Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
@@ -75,7 +75,7 @@ class NoteReader:
         note = claims.note
         return Reading(
             page=claims.page,
-            scope=_scope(note),
+            scope=note.scope,
             private=is_private(text),
             claims=tuple(dict.fromkeys(claims.found)),
             excerpts=tuple(_excerpts(note, passages)),
@@ -111,15 +111,6 @@ class NoteReader:
                 claims.remark(passage.lines, "no model", "The prose of this note waits for the English model.")
             return _Found(claims, passages, prose_pending=True)
         return _Found(claims, passages, prose_pending=False)
-
-
-def scope_in(path: str, text: str) -> str:
-    return _scope(parse_note(path, text, None))
-
-
-def _scope(note: Note) -> str:
-    stated = note.values(*note.scope_keys)
-    return stated[0].value if stated else DEFAULT_SCOPE
 
 
 def _statements(note: Note) -> list[Passage]:

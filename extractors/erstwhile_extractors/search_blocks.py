@@ -16,12 +16,12 @@ from erstwhile_extractors.outline import Passage, read_outline
 from erstwhile_extractors.own_notes.checkpoints import checkpoint_blocks
 from erstwhile_extractors.own_notes.conversation_layout import fields_of, paragraphs_of, parts_of
 from erstwhile_extractors.own_notes.kinds import CHECKPOINT, CONVERSATION, MEMORY, own_kind
-from erstwhile_extractors.own_notes.memories import memory_lines, scope_of
+from erstwhile_extractors.own_notes.memories import memory_lines
 from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.conversations import file_name
 from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.memories import bare_name
-from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock, facet
 from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
@@ -49,9 +49,9 @@ def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteB
     if kind:
         return _remembered(path, text) if kind == MEMORY else NoteBlocks()
     note = parse_note(path, text, date_order)
-    passages, scopes = read_outline(note), note.values(*note.scope_keys)
+    passages = read_outline(note)
     blocks = tuple(_Cutter(note).blocks(passages))
-    return NoteBlocks(blocks, _facets(note, passages), scopes[0].value if scopes else DEFAULT_SCOPE, is_private(text))
+    return NoteBlocks(blocks, _facets(note, passages), note.scope, is_private(text))
 
 
 def _remembered(path: str, text: str) -> NoteBlocks:

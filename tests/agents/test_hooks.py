@@ -182,6 +182,24 @@ def test_a_scope_and_a_private_memory_hold(notes, bundle):
     assert ("Postgres" in (text := bundle("--scope", "work")), "Redis" in text) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("top", "is_shown"),
+    [
+        ("---\nscope:\n---\n", True),
+        ("---\nproject: work\n---\n", True),
+        ("---\nscope: work\n---\n", False),
+        ("scope:: work\n", False),
+        ("---\nschema_version: 1\nproject: work\n---\n", False),
+    ],
+)
+def test_a_hook_reads_an_edited_notes_scope_as_indexing_will(top, is_shown, notes, bundle):
+    notes.write({"Atlas.md": ATLAS, "Plan.md": "Atlas uses Postgres.\n"})
+    notes.put({"Plan.md": f"{top}\nAtlas uses Postgres.\n"})
+    assert ("Postgres" in bundle("--scope", "default")) == is_shown
+    notes.index()
+    assert ("Postgres" in notes.values("Atlas", "uses", scope="default")) == is_shown
+
+
 def test_the_bundle_stays_short_and_a_note_cannot_close_its_tag(notes, bundle):
     fields = "".join(f"- limit {letter * 3}{other}:: {'9' * 60}\n" for letter in "abcdefghij" for other in "klmnop")
     notes.write({"Atlas.md": f"{ATLAS}{fields}"})

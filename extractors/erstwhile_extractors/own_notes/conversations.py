@@ -17,10 +17,10 @@ from erstwhile_extractors.note import Kind
 from erstwhile_extractors.note_parsing import parse_note
 from erstwhile_extractors.outline import read_outline
 from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
-from erstwhile_extractors.own_notes.memories import scope_of
 from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key

@@ -10,7 +10,6 @@ from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
 from erstwhile_extractors.markdown.comments import without_comments
-from erstwhile_extractors.markdown.frontmatter import read_frontmatter
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note import Kind
 from erstwhile_extractors.note_parsing import parse_note
@@ -18,8 +17,9 @@ from erstwhile_extractors.outline import Passage, Setting
 from erstwhile_extractors.privacy import frontmatter_of, is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
-from erstwhile_graph.model import DEFAULT_SCOPE, Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
+from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
 from erstwhile_graph.predicates import Sort
 from erstwhile_graph.vocabulary import Vocabulary
 
@@ -39,11 +39,6 @@ def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
     for number, line in enumerate(body.split("\n"), skipped + 1):
         if number not in code and _MEANT_AS_ONE.match(line):
             yield number, line.strip(), read_memory(line)
-
-
-def scope_of(text: str) -> str:
-    stated = (entry.value for entry in read_frontmatter(text).entries if entry.key == "scope" and entry.value)
-    return next(stated, DEFAULT_SCOPE)
 
 
 def read_memories(

@@ -71,7 +71,11 @@ def visible_text(vault: Path, path: str, scope: str | None) -> str | None:
     except OSError:
         return None
     text = _plain(data) or _without_private(path, data)
-    return text if text is None or scope is None or _scope_in(text) == scope else None
+    if text is None or scope is None:
+        return text
+    from erstwhile_extractors.scopes import scope_in
+
+    return text if scope_in(path, text) == scope else None
 
 
 def _plain(data: bytes) -> str | None:
@@ -90,13 +94,6 @@ def _without_private(path: str, data: bytes) -> str | None:
     if not isinstance(loaded, Loaded) or is_private(loaded.whole) or is_private(loaded.redacted.text):
         return None
     return loaded.redacted.text
-
-
-def _scope_in(text: str) -> str:
-    from erstwhile_extractors.markdown.frontmatter import read_frontmatter
-    from erstwhile_graph.model import DEFAULT_SCOPE
-
-    return next((entry.value for entry in read_frontmatter(text).entries if entry.key == "scope"), DEFAULT_SCOPE)
 
 
 def _trimmed(text: str) -> str:

@@ -14,8 +14,8 @@ from erstwhile.indexing.scan import Rules, scan_vault
 from erstwhile.writing.note_writer import NoteWriter, encoding_of
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import MEMORY, own_kind
-from erstwhile_extractors.own_notes.memories import scope_of
 from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
 

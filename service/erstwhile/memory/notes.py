@@ -43,7 +43,8 @@ def shelf_for(
     writer: NoteWriter, at: When, scope: str, private: bool, ignore: tuple[str, ...], is_purged: Callable[[str], bool]
 ) -> Shelf:
     """A note that is full, or that the user has changed so that a line would be read otherwise, is passed over."""
-    from erstwhile_extractors.own_notes.memories import memory_lines, scope_of
+    from erstwhile_extractors.own_notes.memories import memory_lines
+    from erstwhile_extractors.scopes import scope_of
 
     folder = "/".join([MEMORY_FOLDER, *["private"] * private, *[_folder_of(scope)] * (scope != DEFAULT_SCOPE)])
     fields = [f"erstwhile: {MEMORY}", *["visibility: private"] * private]

@@ -86,7 +86,7 @@ class Editing(Indexing):
 
     def _opened(self, name: str, data: bytes, scope: str | None) -> str:
         """The note's text, if the caller may write to it."""
-        from erstwhile_extractors.reading import scope_in
+        from erstwhile_extractors.scopes import scope_in
 
         text = _text_of(name, data)
         with self._database.reading() as db:
@@ -116,7 +116,7 @@ def _require_users_own(name: str, text: str) -> None:
 
 def _require_same_kind(name: str, was: str | None, text: str, scope: str | None) -> None:
     """A line such as `visibility:: private` speaks for the whole note, wherever it stands."""
-    from erstwhile_extractors.reading import scope_in
+    from erstwhile_extractors.scopes import scope_in
 
     _require_users_own(name, text)
     if was is None and scope not in (None, scope_in(name, text)):
