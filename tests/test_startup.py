@@ -48,7 +48,17 @@ threading.Thread(target=race, daemon=True).start()
 cli.main()
 """
 OWN = {"erstwhile", "erstwhile_extractors", "erstwhile_graph"}
-QUICK_LIBRARIES = {"apsw", "attr", "attrs", "cyclopts", "msgspec", "platformdirs", "Stemmer", "typing_extensions"}
+QUICK_LIBRARIES = {
+    "apsw",
+    "attr",
+    "attrs",
+    "cyclopts",
+    "msgspec",
+    "platformdirs",
+    "Stemmer",
+    "snowballstemmer",
+    "typing_extensions",
+}
 SLOW_MODULES = {
     "asyncio",
     "importlib.metadata",

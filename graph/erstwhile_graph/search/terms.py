@@ -10,11 +10,12 @@ try:
 
     VERSION, _stemmer = Stemmer.version(), Stemmer.Stemmer("english", 0)
 except ImportError:  # the same stemmer in plain Python, where PyStemmer has no wheel
-    from importlib.metadata import version
+    import zlib
 
-    from snowballstemmer.english_stemmer import EnglishStemmer
+    from snowballstemmer import english_stemmer
 
-    VERSION, _stemmer = version("snowballstemmer"), EnglishStemmer()
+    with open(english_stemmer.__file__, "rb") as _source:  # asking for its version would take longer
+        VERSION, _stemmer = str(zlib.crc32(_source.read())), english_stemmer.EnglishStemmer()
 
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul for its suffixes.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
