@@ -16,7 +16,7 @@ from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
 _MOST_BYTES = 1_000_000
-_KEYS = ("ignore", "date_order", "predicates", "llm", "jobs")
+_KEYS = ("ignore", "date_order", "model", "predicates", "llm", "jobs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,9 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     order = date_order or variables.get("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
     if order is not None and str(order).lower() not in ("dmy", "mdy"):
         raise InvalidArgumentError(f"The date order “{order}” is not known.", "Use dmy or mdy.")
-    model = Path(os.path.expanduser(folder)) if (folder := variables.get("ERSTWHILE_MODEL")) else None
+    model = root / os.path.expanduser(str(stated["model"])) if "model" in stated else None
+    if folder := variables.get("ERSTWHILE_MODEL"):
+        model = Path(os.path.expanduser(folder))
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no", "off")
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
@@ -72,12 +74,10 @@ def patterns_in_variable(name: str) -> tuple[str, ...]:
 
 
 def _read_file(file: Path) -> dict[str, Any]:
-    """A vault may be someone else's, and must not choose where this machine writes, or what it runs, sends and pays."""
+    """A vault may be someone else's, and must not choose where this machine writes, or what it sends and pays."""
     stated = read_toml(file)
     if "db" in stated:
         raise InvalidArgumentError(f"`db` cannot be set in {FILE_NAME}.", "Use --db or ERSTWHILE_DB.")
-    if "model" in stated:  # spaCy calls the functions, and imports the packages, that a model's configuration names
-        raise InvalidArgumentError(f"`model` cannot be set in {FILE_NAME}.", "Remove it, and use ERSTWHILE_MODEL.")
     refuse_unknown(stated, _KEYS, file)
     llm = stated.get("llm", {})
     if refused := [f"llm.{key}" for key in llm if key != "exclude"] if isinstance(llm, dict) else ["llm"]:

@@ -171,16 +171,11 @@ def test_a_folder_that_cannot_be_listed_is_not_deleted(notes, monkeypatch):
         ("ignore = 3", "not a list"),
         ('date_order = "ymd"', "dmy or mdy"),
         ('db = "/elsewhere"', "cannot be set"),
-        ('model = "nowhere"', "`model` cannot be set"),
+        ('model = "nowhere"', "holds no spaCy model"),
         ("ignore = [", "cannot be read"),
     ],
 )
-def test_bad_settings_name_their_cause(settings, cause, notes):
+def test_bad_settings_name_their_cause(settings, cause, notes, monkeypatch):
+    monkeypatch.delenv("ERSTWHILE_MODEL", raising=False)
     with pytest.raises(InvalidArgumentError, match=cause):
         notes.write({"erstwhile.toml": settings})
-
-
-def test_a_folder_that_is_no_model_is_named(notes, monkeypatch):
-    monkeypatch.setenv("ERSTWHILE_MODEL", "nowhere")
-    with pytest.raises(InvalidArgumentError, match="nowhere holds no spaCy model"):
-        notes.index()

@@ -2058,6 +2058,7 @@ exit codes:
 settings erstwhile.toml:
   ignore: {}
   date_order: {}
+  model: {}
   predicates: {}
   llm: {}
   jobs: {}
