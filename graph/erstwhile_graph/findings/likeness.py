@@ -66,10 +66,14 @@ def _numbers(words: Words) -> list[str]:
 
 
 def _sharing(words: dict[str, Words], patterns: Callable[[Words], Iterable[object]]) -> Iterator[tuple[str, str]]:
-    groups: dict[object, list[str]] = defaultdict(list)
+    first: dict[object, str] = {}
+    groups: dict[object, list[str]] = {}  # only of the few patterns that come twice
     for key, own in words.items():
         for pattern in patterns(own):
-            groups[pattern].append(key)
+            if pattern in first:
+                groups.setdefault(pattern, [first[pattern]]).append(key)
+            else:
+                first[pattern] = key
     for keys in groups.values():
         yield from combinations(dict.fromkeys(keys), 2) if len(keys) <= _CROWD else ()
 
