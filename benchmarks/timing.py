@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 class Took(NamedTuple):
     elapsed: float
     cpu: float  # of a process and its children
-    megabytes: float = 0  # the most that one of those held
+    megabytes: float = 0  # the most that one of those held, and on Linux no less than this process has held
 
     def __str__(self) -> str:
         return f"{_duration(self.elapsed)} ({_duration(self.cpu)} CPU)"
