@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from erstwhile import ErstwhileError, StoreBusyError, StoreError
+from erstwhile import ErstwhileError, StoreBusyError, StoreError, Vault
 from erstwhile.cli.app import app
 from erstwhile.cli.running import run
 from erstwhile.custody.backups import KEPT
@@ -62,6 +62,16 @@ def test_a_damaged_store_changes_no_backup(harm, notes):
     with pytest.raises(StoreError, match=r"store\.sqlite is damaged"):
         back_up(notes)
     assert {file: file.read_bytes() for file in notes._backups.folder.iterdir()} == before
+
+
+def test_what_another_process_writes_is_not_taken_for_damage(notes):
+    notes.write({"Atlas.md": "fee:: 0"})
+    with Vault(notes.path, lambda: notes.now) as other:
+        for fee in range(1, 20):
+            assert notes.search("fee")
+            notes.put({"Atlas.md": f"fee:: {fee}"})
+            other.index()
+            assert back_up(notes).revisions == fee + 1
 
 
 def test_a_missing_store_offers_a_restore_before_a_new_history_starts(notes):

@@ -42,7 +42,8 @@ class Database:
                 self._idle.get_nowait().close()
 
     def check(self) -> None:
-        with self.reading() as connection:
+        """On a new connection: a used one holds FTS5's old layout against another's writes, and finds that damaged."""
+        with closing(Database(self.file)) as anew, anew.reading() as connection:
             if (verdict := connection.execute("PRAGMA quick_check(1)").get) != "ok":
                 raise apsw.CorruptError(verdict)
 
