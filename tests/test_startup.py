@@ -1,6 +1,7 @@
 """What a process imports, and when."""
 
 import json
+import platform
 import subprocess
 import sys
 from types import ModuleType
@@ -46,6 +47,20 @@ report = os.dup(1)
 os.dup2(os.pipe()[0], 0)  # a client that says nothing
 threading.Thread(target=race, daemon=True).start()
 cli.main()
+"""
+FREEING = """
+import gc
+from erstwhile.cli import process
+
+def pages():
+    return int(open("/proc/self/statm").read().split()[1])
+
+process.give_back_freed_memory()
+gc.disable()
+kept = [b"x" * (10_000 + n % 2) for n in range(10_000)][99::100]
+before = pages()
+gc.collect()
+print(pages() / before)
 """
 OWN = {"erstwhile", "erstwhile_extractors", "erstwhile_graph"}
 QUICK_LIBRARIES = {
@@ -128,3 +143,8 @@ def test_a_python_without_the_private_hook_is_left_alone(monkeypatch):
     monkeypatch.setattr(process, "_bootstrap", other := ModuleType("other"))
     with process.one_import_at_a_time():
         assert not hasattr(other, "_find_and_load")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other C libraries need no telling")
+def test_a_process_that_stays_gives_back_what_it_freed():
+    assert float(python(FREEING)) < 0.5

@@ -29,6 +29,8 @@ def main() -> None:
         else:
             from erstwhile.cli.app import app
     gc.set_threshold(20_000)
+    if name in ("serve", "ui", "worker"):
+        process.give_back_freed_memory()
     try:
         with process.one_import_at_a_time():
             running.main(app)
