@@ -48,19 +48,25 @@ os.dup2(os.pipe()[0], 0)  # a client that says nothing
 threading.Thread(target=race, daemon=True).start()
 cli.main()
 """
-FREEING = """
-import gc
+# Threads take turns to use 10 MB, and each keeps a hundredth.
+TAKING_TURNS = """
+import threading
 from erstwhile.cli import process
 
-def pages():
-    return int(open("/proc/self/statm").read().split()[1])
+def megabytes():
+    return int(open("/proc/self/status").read().split("RssAnon:")[1].split()[0]) / 1000
 
-process.give_back_freed_memory()
-gc.disable()
-kept = [b"x" * (10_000 + n % 2) for n in range(10_000)][99::100]
-before = pages()
-gc.collect()
-print(pages() / before)
+def work(done):
+    kept = [b"x" * (10_000 + n % 2) for n in range(1_000)][99::100]
+    done.set()
+    threading.Event().wait()
+
+process.share_one_heap()
+before = megabytes()
+for _ in range(6):
+    threading.Thread(target=work, args=[done := threading.Event()], daemon=True).start()
+    done.wait()
+print(megabytes() - before)
 """
 OWN = {"erstwhile", "erstwhile_extractors", "erstwhile_graph"}
 QUICK_LIBRARIES = {
@@ -146,5 +152,5 @@ def test_a_python_without_the_private_hook_is_left_alone(monkeypatch):
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other C libraries need no telling")
-def test_a_process_that_stays_gives_back_what_it_freed():
-    assert float(python(FREEING)) < 0.5
+def test_a_servers_threads_reuse_each_others_memory():
+    assert float(python(TAKING_TURNS)) < 20 < float(python(TAKING_TURNS.replace("process.share_one_heap()", "")))

@@ -73,7 +73,7 @@ class Crowd:
     async def gauge(self):
         async for _ in self.rounds(lambda: PAUSE):
             for pid in _servers_of(self.notes):
-                self.memory[pid].append(memory_of(pid))
+                self.memory[pid].append(memory_of(pid, "RssAnon"))  # the system takes back mapped files at will
 
     async def run(self, server, log):
         async with asyncio.TaskGroup() as tasks:

@@ -30,7 +30,7 @@ def main() -> None:
             from erstwhile.cli.app import app
     gc.set_threshold(20_000)
     if name in ("serve", "ui", "worker"):
-        process.give_back_freed_memory()
+        process.share_one_heap()
     try:
         with process.one_import_at_a_time():
             running.main(app)

@@ -2,13 +2,12 @@
 
 import gc
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import _bootstrap
 from threading import RLock
 
-_TRIM_SECONDS = 5.0
+_M_ARENA_MAX = -8  # in malloc.h
 _PATIENCE = 30.0  # seconds, after which an import is taken to wait for another thread's, which Python allows
 
 
@@ -58,19 +57,10 @@ def one_import_at_a_time() -> Iterator[None]:
         importing["_find_and_load"] = load  # a thread that is cut off at exit would keep its turn
 
 
-def give_back_freed_memory() -> None:
-    """For a process that stays. glibc keeps what each thread has freed, so a busy server would creep up in size."""
+def share_one_heap() -> None:
+    """For a process that stays. glibc gives each thread a heap that only grows, though one runs Python at a time."""
     if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):  # other C libraries have no such call
+        with suppress(ImportError, OSError, AttributeError):  # other C libraries may have no such call
             import ctypes
 
-            trim, due = ctypes.PyDLL(None).malloc_trim, 0.0
-            trim.argtypes = [ctypes.c_size_t]
-
-            def after_collecting(phase: str, _: object) -> None:
-                nonlocal due
-                if phase == "stop" and time.monotonic() >= due:
-                    trim(0)
-                    due = time.monotonic() + _TRIM_SECONDS
-
-            gc.callbacks.append(after_collecting)
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
