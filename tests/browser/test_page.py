@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from erstwhile.review.approval import Proposed
@@ -160,6 +161,21 @@ def test_ui_opens_a_browser_with_a_key_that_then_leaves_the_address(notes, start
             expect(second.locator(".change").first).to_contain_text("Billing service")
             assert second.url == root
     expect(button(page, "Keep").first).to_be_enabled()
+
+
+@pytest.mark.parametrize("is_lost", [False, True], ids=["late", "lost"])
+def test_a_reload_before_the_key_is_confirmed_still_gets_in(notes, start, page, is_lost):
+    billing_story(notes)
+    base = start()[1]
+    page.route("**/api/key", lambda route: is_lost and route.abort())
+    with page.expect_request("**/api/key"):
+        page.goto(base)
+    if is_lost:
+        expect(page.get_by_role("alert")).to_be_visible()
+    page.route("**/api/key", lambda route: route.continue_())
+    page.reload()
+    expect(page.locator(".change").first).to_contain_text("Billing service")
+    expect(page).to_have_url(base.partition("?")[0])
 
 
 def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):

@@ -25,8 +25,12 @@ export const write = (route, body) =>
 export async function takeKey() {
   const shown = new URLSearchParams(location.search).get("key");
   if (!shown) return;
+  try {
+    keep(KEY, (await call("api/key", { method: "POST" }, shown)).key);
+  } catch (error) {
+    if (!error.status) return; // until the server has answered, a reload needs it
+  }
   history.replaceState(null, "", location.pathname + location.hash);
-  await call("api/key", { method: "POST" }, shown).then(({ key }) => keep(KEY, key), () => {});
 }
 
 async function call(url, options, key = kept(KEY)) {
