@@ -35,7 +35,7 @@ def enter_by_a_submodule():
 def race():
     while "indexer" not in [thread.name for thread in threading.enumerate()]:
         time.sleep(0.01)
-    seen = {"collects": gc.isenabled(), "early": sorted({"spacy", "rapidfuzz", "griffe"} & set(sys.modules))}
+    seen = {"collects": gc.isenabled(), "early": sorted({"spacy", "rapidfuzz", "griffe", "pathspec"} & {*sys.modules})}
     with ThreadPoolExecutor() as pool:
         runs = pool.submit(enter_by_a_submodule), pool.submit(lambda: importlib.import_module("tangled").VALUE)
     seen["values"] = [repr(run.exception() or run.result()) for run in runs]

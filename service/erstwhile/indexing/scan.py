@@ -52,6 +52,10 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     return lru_cache(maxsize=_MOST_VERDICTS)(lambda path: spec.check_file(path).include)
 
 
+def is_ignored(path: str, ignore: tuple[str, ...]) -> bool:
+    return bool(_matcher(tuple(map(composed, ignore)))(path))
+
+
 class Rules:
     """Which paths are notes."""
 

@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from erstwhile.real_paths import real_path
 from erstwhile_graph.errors import InvalidArgumentError
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class Exclusions:
@@ -37,7 +39,9 @@ def idle_patterns(root: Path, patterns: Sequence[str], paths: Sequence[str]) -> 
     return [pattern for pattern, excluded in alone if not any(path in excluded for path in paths)]
 
 
-def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
+def _spec(patterns: Iterable[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # here, or every server would load it before its first reply
+
     try:
         return GitIgnoreSpec.from_lines(_folded(pattern).strip().rstrip("\\") for pattern in patterns)
     except (ValueError, re.error) as error:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
-from pathspec import GitIgnoreSpec
-
+from erstwhile.indexing.scan import is_ignored
 from erstwhile.writing.note_writer import NoteWriter
 from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
@@ -52,10 +51,10 @@ def shelf_for(
     heading = "\n".join(["---", *fields, "---", f"# Remembered on {at[:10]}", "", ""])
     if (scope_of(heading), is_private(heading), redact(heading).text) != (scope, private, heading):
         raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
-    ignored, before = GitIgnoreSpec.from_lines(ignore), ""
+    before = ""
     for number in count(1):
         path = f"{folder}/{at[:10]}{f' {number}' * (number > 1)}.md"
-        if ignored.match_file(path) or number > _MOST_NOTES:
+        if is_ignored(path, ignore) or number > _MOST_NOTES:
             remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
             raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
         text = writer.text(path) or heading

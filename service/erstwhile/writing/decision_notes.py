@@ -1,7 +1,6 @@
 """Adds a ruling to the vault's note of decisions."""
 
-from pathspec import GitIgnoreSpec
-
+from erstwhile.indexing.scan import is_ignored
 from erstwhile.writing.note_writer import NoteWriter
 from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
@@ -43,7 +42,7 @@ def add_ruling(
         raise VaultError(message, "Put `visibility: private` in its frontmatter.")
     if is_private(text) and not sees_private:
         raise VaultError("The note of decisions is closed to this client.", "Decide with `erstwhile resolve` instead.")
-    if GitIgnoreSpec.from_lines(ignore).match_file(path):
+    if is_ignored(path, ignore):
         raise VaultError(
             f"`ignore` covers {path}, so a decision in it would not be read.", f"Add `!{path}` to `ignore`."
         )
