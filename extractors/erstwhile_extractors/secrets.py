@@ -10,8 +10,6 @@ from contextlib import suppress
 from functools import cache
 from itertools import accumulate, groupby
 
-import yaml
-
 MASK = "[REDACTED]"  # the prose rules take it for a blank
 
 Span = tuple[int, int]
@@ -108,7 +106,7 @@ _WHOLE_KEYS = r"""
     (?:AKIA|ASIA)[A-Z0-9]{16}\b AIza[\w-]{30,} ABSK[\w+/]{100,}=* LTAI\w{20}\b AKCp\w{69}\b EAA[ACM]\w{60,}
     (?:dapi|SK|key-)[0-9a-f]{32}\b [0-9a-f]{32}-us\d\d?\b pat\w{14}\.[0-9a-f]{64} \w{14}\.atlasv1\.[\w-]{60,}
     \d{8,10}:AA[\w-]{30,} \w{3}\dQ~[\w~.-]{31,} A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5} secret_[A-Za-z0-9]{43}\b
-    (?<![_-])eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]* gh[pousr]_[A-Za-z0-9]{30,}
+    (?<![_-])eyJ[\w-]{8,}+\.[\w-]{3,}+\.[\w-]*
 """
 _SHAPE = rf"""(?xa) (?: (?<![A-Za-z0-9]) | (?<=\\n) | (?<=%[23][0-9A-F]) | (?=gh[pousr]_|github_pat_|sk-ant-|glpat-) )
     (?: {"|".join(_WHOLE_KEYS.split())}
@@ -194,7 +192,7 @@ _KINDS = {
     **dict.fromkeys([*_PASSWORD.split(), "mot de passe", "kata sandi", "mật khẩu", "كلمة المرور"], "password"),
     **dict.fromkeys(("pass", "pwd"), "maybe_password"),
     **dict.fromkeys(("passphrase", "phrase", "mnemonic"), "phrase"),
-    **dict.fromkeys(("pin", "pincode", "cvv", "cvc", "code"), "number"),
+    **dict.fromkeys(("pin", "pincode", "pin number", "cvv", "cvc", "code"), "number"),
     **dict.fromkeys(("secret", "token", "secret_key_base"), "key"),
     "key": "maybe_key",
 }
@@ -202,9 +200,13 @@ _KINDS = {
 _QUALIFIERS = {
     "key": (
         (r"(?:api|access|account|secret|private|encryption|master|license|recovery)[ _-]?$", "key"),
-        (r"(?:pub|public|resource|primary|foreign|cache|gpg|pgp|rsa|host|signing|idempotency)[ _-]?$", ""),
+        (
+            r"(?:pub|public|resource|cite|citation|primary|foreign|cache|gpg|pgp|rsa|host|signing|idempotency)[ _-]?$",
+            "",
+        ),
     ),
     "token": ((r"(?:page|next|search|continuation)[ _-]?$", ""),),
+    "secret": ((r"(?:client|jwt|session|shared)[_-]?$", "password"),),
     "password": ((r"1$", ""),),
     "phrase": ((r"(?:seed|recovery|secret|backup|mnemonic|pass)[ _-]?$", "phrase"), ("", "")),
     "code": ((r"\b(?:pin|door|gate|alarm|lock|backup|recovery)[ _-]?$", "number"), ("", "")),
@@ -212,30 +214,36 @@ _QUALIFIERS = {
     **dict.fromkeys(("pw", "pin", "passwd"), ((r"[a-z/]$", ""),)),
 }
 _REMARK = r"(?:\ \([^()]{1,40}\)|\ (?:for|of|on|at)(?:\ [\w.@'’-]{1,30}){1,4}?)?"  # "password for the NAS"
-_LINK = rf"""(?xi) (?:\\?["'`]\]?|\*\*?|__)? (?::\ ?str(?:ing)?(?=\ ?=))? (?:
-      {_REMARK} (?:\*\*)? [ \t]{{0,20}} (?P<sign> \\?:(?:\\?:|=)? | ： | =>?(?!=) ) (?:[*_]{{1,2}}(?=\s))? [ \t]{{0,20}}
-    | {_REMARK} \ (?P<verb> is|was|to|(?:set|changed|reset)\ to ) (?:\ now|\ still)? :?\ +
-    | \ (?:[-–—→]|->|ist|es|est|é|è)\ + | [是为は]\ ? | \ + | (?P<tag>>)(?=[^\s<]{{1,500}}</) )"""
+_LINK = rf"""(?xi) (?:\\?["'`]\]?|\*\*?|__)? (?::\ ?str(?:ing)?(?=\ ?=))?
+    (?: {_REMARK} (?:\*\*)? [ \t]{{0,20}} (?P<sign> \\?:(?:\\?:|=)? | ： | =>?(?!=) ) (?:[*_]{{1,2}}\ )? [ \t]{{0,20}}
+      | {_REMARK} \ (?P<verb> is|was|to|(?:set|changed|reset)\ to ) (?:\ now|\ still)? :?\ +
+      | (?P<tag> > ) (?=[^\s<]{{1,500}}</)
+      | \ (?:[-–—→]|->|ist|es|est|é|è)\ + | [是为は]\ ? | s:\ + | \ + )"""
 _QUOTED = r"""(?x) \\"([^"\n]{1,500}?)\\" | "((?:[^"\\\n]|\\.){1,4000}+)" | '((?:[^'\n]|''){1,4000}+)'(?!\w)
-    | `([^`\n]{1,4000}+)` | [“‘«„「]([^”’»“」\n]{1,500}+)[”’»“」] | \*\*([^*\n]{1,500}+)\*\* | \*([^*\s]{1,500}+)\*(?!\w)"""
+    | `([^`\n]{1,4000}+)` | [“‘«„「]([^”’»“」\n]{1,500}+)[”’»“」]
+    | \*\*([^*\n]{1,500}+)\*\* | \*([^*\s]{1,500}+)\*(?!\w)"""
 # A word ends at a closing quote, bracket or tag, and before the next setting of an address or connection string.
-_WORD = r"""(?x) (?: (?! \*\*(?!\w) | \\["n] | <br | </ | [&;][\w ]{1,20}=[^=] | [.,;:]{1,3}(?:[\s"'`)\]}]|\*\*|$) )
+_WORD = r"""(?x) (?:
+    (?! \*\*(?!\w) | \|(?!\S) | \\["n] | <br | </ | [&;][\w ]{1,20}=[^=] | [.,;:]{1,3}(?:[\s"'`)\]}]|\*\*|$) )
     (?: \(\w*+\) | \[\w*+\] | (?<!\W)'(?=\w) | [)\]}](?=\w) | [^\s"'`)\]}⟦，。；）”] ) )++"""
-_MORE_WORDS = r"(?:\ [\w@!$%'’-]++(?!:|\S\w)){0,30}"
+_MORE_WORDS = r"(?:\ \w[\w@!$%'’-]*+(?!:|\S\w)){0,30}"
 _SEED = r"[a-z]{3,8}(?:,? (?!(?:the|and|for|with)\b)[a-z]{3,8}\b){11,23}"  # of a wallet
 _CLAUSE_END = r"""(?m)\s*$|[.,;!"'`)\]}*<]|\s+(?:[-–—/|(#⟦]|\S+:|(?:and|but|for|until|now|btw|yesterday|today)\b)"""
-# A variable, a placeholder, a link, a path or code.
-_STAND_IN = r"""(?x) \[REDACTED | [<{\[(⟦] | \$(?:[{(]|[A-Za-z_]+(?:$|\[|->)|[A-Z_]+\b) | [%\#]\{ | %\w+%$ | [:@&!*][A-Za-z_]+$
-    | (?i: (?:your|my|some|example|insert|new|old|the)?[ _-]?(?:pass(?:word)?|pwd?|secret|token|(?:api.?)?key)$
-         | your[ _-] | .{0,30}(?:[_-]here$|xxxx|\*\*\*|\.\.\.|…) | [a-z]+:// | [a-z]+[_-](?:password|token|secret|key)$ )
-    | [~.]{0,2}/[\w.-]+/ | [A-Z]+(?:_[A-Z]+)+$ | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+)+$ | 0x[0-9a-fA-F]{40}$
-    | [A-Za-z_][\w.:>-]{0,60}(?:[(\[]$|\(.*\)|\[.*\]|[(\[](?:[:$]|[a-z_.]+$)) | \W+$ | (?:required|min|max)[|:]"""
+_STAND_IN = r"""(?x) [<{\[(⟦] | \W+$  # a mask, a template or a link
+    | \$(?:[{(]|[A-Za-z_]+(?:$|\[|->)|[A-Z_]+\b) | [%\#]\{ | %\w+%$ | [:@&!*][A-Za-z_]+$  # a variable
+    | [A-Z]+(?:_[A-Z]+)+$ | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+)+$  # a name in code
+    | [A-Za-z_][\w.:>-]{0,60} (?: \(.*\) | \[.*\] | [(\[](?:[:$]|[a-z_.]*$) )  # a call
+    | (?:required|min|max)[|:]  # a rule for a form
+    | [a-z]+:// | [~.]{0,2}/[\w.-]+/ | 0x[0-9a-fA-F]{40}$  # an address or a path
+    | (?i: (?:your|my|some|example|new|old|the)?[ _-]?(?:pass(?:word)?|pwd?|secret|token|(?:api.?)?key)$  # a blank
+         | your[ _-] | [a-z_-]{1,30}[_-](?:password|token|secret|key|here)$ | .{0,30}(?:xxxx|\*\*\*|\.\.\.|…) )"""
 # A measure, a file or a technical term, for all its digits.
 _TERM = r"(?i)\s|^\d+[-+.]|\w\.[a-z]{2,4}$|^(?:sha|md|base|utf|argon|pbkdf|oauth|fido|python|aes|rsa|wpa|ipv)-?\d"
 # With one of these words it is a sentence, and no password.
 _PROSE = """a an the this that these those it its i we you your my our their his her of in on at to for from with by as
     and or but if when is are was be been not no has have can will must should may see ask use uses used same via per
-    only also just still now too very what which where here there all any one so then than until btw yesterday today siehe voir ver см"""
+    only also just still now too very what which where here there all any one so then than until btw
+    yesterday today siehe voir ver см"""
 # What people say about a password.
 _ABOUT = """string str text int integer number boolean bool true false yes none null nil undefined empty blank required
     optional unknown todo tbd n/a default set unset reset sent hidden secure insecure safe strong weak long short wrong
@@ -260,11 +268,16 @@ def _labelled(line: str, labels: list[tuple[int, int, str]]) -> Iterator[Span]:
     for start, end, kind in labels:
         if end < done or not (link := _re(_LINK).match(line, end)):
             continue
-        is_tight = link[0] == "="
+        before, is_tight = line[max(0, start - 40) : start], link[0] == "="
         if is_tight and line[start:end] in ("PASS", "TOKEN", "SECRET"):  # an environment variable
             kind = "password"
-        if span := _value(line, link.end(), kind, _trust(link, kind, line[max(0, start - 40) : start])):
-            done = span[1] + (is_tight and line.startswith(".", span[1]))
+        if span := _value(line, link.end(), kind, _trust(link, kind, before)):
+            done = span[1]
+            opened = _re(r"(?:^|\s)(==|~~|__?|\*)\w").search(f"{before}x")
+            if opened and line.endswith(opened[1], span[0] + 3, done):  # the end of a highlight or of italics
+                done -= len(opened[1])
+            elif is_tight and line.startswith(".", done):
+                done += 1
             yield span[0], done
         elif word := _re(r"\S{200,}").match(line, end):  # so that a huge word is read only once
             done = word.end() - 100
@@ -272,8 +285,10 @@ def _labelled(line: str, labels: list[tuple[int, int, str]]) -> Iterator[Span]:
 
 def _trust(link: re.Match[str], kind: str, before: str) -> str:
     """How plainly a label points at what follows: "assigned", "said", "code" or "near"."""
-    if link[0] == "::" or (link["sign"] in ("=", "=>") and link[0] != "=" and kind != "phrase"):
-        return "code"  # in `password = other` or `Password::other`, a bare word is a name
+    is_spaced = link["sign"] in ("=", "=>") and link[0] != "=" and kind != "phrase"
+    is_setting = _re(r"[a-z]+\s*$").match(link.string, link.end())
+    if link[0] == "::" or (is_spaced and not is_setting):
+        return "code"  # in `password = newValue;` or `Password::other`, a bare word is a name
     if link["sign"] or link["tag"]:
         return "assigned"
     if link["verb"] == "to":
@@ -300,11 +315,14 @@ def _value(line: str, at: int, kind: str, trust: str) -> Span | None:
         words = [word[0], *(more[0].split() if more else ())]
         words = words[: next((n for n, each in enumerate(words) if each.lower() in _words(_PROSE)), len(words))]
         end = at + len(" ".join(words))
-        is_described = trust == "said" and len(words) < 4 and _re(r"(?:ed|ing|ly|ble)\b").search(line, at, end)
+        ending = r"(?:ed|ing|ly|ble|ary|al|ive|ous)\b" if trust == "said" else r"^\w+ed | \w+ly$"
+        is_described = len(words) < 4 and _re(ending).search(line[at:end])  # "is hashed", "Rotated quarterly"
         if _is_chosen(words, kind) and not is_described and _re(_CLAUSE_END).match(line, end):
             return at, end
     if kind == "number" and (digits := _re(r"\d{3,4}(?:[ -]\d{3,4})+\b").match(line, at)):
         word = digits
+    if kind == "number" and trust == "near" and not _re(_CLAUSE_END).match(line, word.end()):
+        return None  # "pin 2024 goals"
     return word.span() if _looks_secret(word[0], kind, trust) else None
 
 
@@ -325,12 +343,14 @@ def _is_chosen(words: list[str], kind: str) -> bool:
 
 
 def _looks_secret(value: str, kind: str, trust: str) -> bool:
+    """Whether one word is a secret of this kind by its look alone."""
     if kind == "number":
         return bool(_re(r"(?=(?:\D*\d){3})[\d#*][\d#* -]{2,19}|(?=.*\d)\w{4,5}-\w{4,5}").fullmatch(value))
-    if kind == "maybe_key" or (kind == "key" and trust == "near"):
-        return len(value) >= (16 if kind == "maybe_key" else 12) and _is_random(value)
+    if kind == "maybe_key":
+        is_citation = _re(r"[A-Za-z]+(?:19|20)\d\d[A-Za-z]*").fullmatch(value)
+        return len(value) >= 16 and not is_citation and not value.isalpha() and _is_random(value)
     if kind == "key":
-        return _is_random(value)
+        return len(value) >= (12 if trust == "near" else 8) and _is_random(value)
     if value.lower() in _words(_ABOUT) or _re(_TERM).search(value):
         return False
     is_mixed = _re(r"[^\W\d]\d|\d[A-Za-z]|\w[!@#$%^&*]+\w").search(value)
@@ -338,11 +358,12 @@ def _looks_secret(value: str, kind: str, trust: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
+    """Whether it mixes letters and digits, runs on without a break, or keeps changing case."""
     if not _re(r"[\w+/=.~:!@#$%^&*|-]{8,}", re.ASCII).fullmatch(value):
         return False
     runs = _re(r"[A-Za-z0-9]{8,}").findall(value)
-    has_mixed_run = any(not run.isalpha() and (not run.isdigit() or len(run) >= 12) for run in runs)
-    return has_mixed_run or len(_re(r"[a-z][A-Z\d]").findall(value)) * 6 >= max(len(value), 20)
+    has_odd_run = any(len(run) >= (24 if run.isalpha() else 12 if run.isdigit() else 8) for run in runs)
+    return has_odd_run or len(_re(r"[a-z][A-Z\d]").findall(value)) * 6 >= max(len(value), 20)
 
 
 # A label that stands alone: above its value, or in a table.
@@ -370,10 +391,12 @@ def _depth(line: str) -> int:
 
 
 def _below_label(text: str, at: int, label: str) -> Iterator[Span]:
+    """The lines of secrets that follow a label, past blank lines and the start of a code fence."""
     if not (kind := _label_at_end(label)):
         return
     is_short = len(label.split()) <= 5 and not _re(r"(?i)\b(?:enter|your|a|forgot|reset|change)\b").search(label)
     is_title = bool(_re(r"^[\s>]*(?:#|\*\*)|[:：|>][\s*_-]*$").search(label))
+    is_plural = label.rstrip(" \r:*").endswith("s")
     has_begun = False
     for start, line in _lines_after(text, at + len(label)):
         if _re(r"[\s>]*+(?:(?:```+|~~~+)\w*\s*)?").fullmatch(line):
@@ -381,8 +404,13 @@ def _below_label(text: str, at: int, label: str) -> Iterator[Span]:
                 return
             continue
         is_below = is_title or _depth(line) > _depth(label)
-        takes_words = is_below and (kind == "phrase" or (is_short and not has_begun and len(line.split()) <= 2))
-        if _label_at_end(line) or not (span := _whole_value(line, kind, "assigned" if takes_words else "code")):
+        is_terse = len(line.split()) <= 2 or line.islower()
+        takes_words = is_below and (kind == "phrase" or (is_short and is_terse and not has_begun))
+        if kind != "maybe_key" and (name := _re(r"[\s>]*[-*+] [\w .*-]{1,40}:\** +").match(line)):  # "- NAS: …"
+            span = _value(line, name.end(), kind, "near") if is_below and is_plural else None
+        else:
+            span = None if _label_at_end(line) else _whole_value(line, kind, "assigned" if takes_words else "code")
+        if not span:
             return
         has_begun = True
         yield start + span[0], start + span[1]
@@ -463,6 +491,8 @@ def _frontmatter_quotes(text: str, spans: list[Span]) -> Iterator[tuple[int, int
     head = _re(r"(?s)(---|\+\+\+)[ \t\r]*\n.{0,100000}?\n(?=\1|\.\.\.)").match(text)
     if not head or spans[0][0] >= head.end():
         return
+    import yaml  # only now, so that hooks start quickly
+
     hidden = {at for start, end in spans for at in range(start, min(end, head.end()))}
     values = [value.span(1) for value in _re(r"= *(\w+)\s*\n").finditer(head[0])] if head[1] == "+++" else []
     with suppress(yaml.YAMLError):

@@ -43,14 +43,17 @@ LABELLED = [
     *("密码：«abc12345»", "パスワード：«sakura2020»", "비밀번호: «haneul77»", "Das WLAN-Passwort ist «Apfelbaum7»."),
     *(f"İİİ api key is «{UUID}»", f"my weather key: «{HEX}»", f"Use this token «{KEY}» for staging"),
     *("redis-cli -a «f00barbaz» ping", "`mysql -u root -p«walnut»`", "postgres://ana:«walnut»@db/x"),
+    *("Password: «sunshine» - ask Raj", "password = «sunshine»", 'client_secret: "«walnut»"', "pin number is «4821»"),
 ]
 IN_MARKUP = [
+    *("==password: «walnut»==", "_password: «walnut»_", "~~old password: «walnut»~~"),
     *("The NAS [password:: «walnut»] is here.", "(pin:: «5512»)", "**password: «walnut»**", "`password: «walnut»`"),
     *('He said "the password is «walnut»".', "password: **«walnut»**", 'temp password is "«open sesame»"'),
     *(f"[Map](https://example.org/?apikey=«{HEX}»&q=1)", f"[Map](https://example.org/?token=«{HEX}»)"),
     *("Server=db;Password=«Str0ng!»;User Id=sa", "|NAS|password: «walnut»|attic|", "password: «walnut»\r\nNext"),
 ]
 BELOW = [
+    *(f"API keys:\n- Maps: «{KEY}»\n- Mail: «{HEX}»", "Password:\n```\n«correct horse battery staple»\n```"),
     *(f"API key:\n«{KEY}»", f"API key:\n\n«{HEX}»\n\n{HEX}", f"## API key\n\n«{KEY}»", f"> Secret key:\n> «{KEY}»"),
     *(f"Here's the access token:\n\n```text\n«{HEX}»\n```", "- Password:\n\t- «hedgehog»", "### Password\n`«walnut»`"),
     *("## Backup codes\n\n- «4821-9930»\n- «7712-0458»", "Seed phrase:\n1. «legal»\n2. «winner»"),
@@ -63,12 +66,13 @@ TABLES = [
 ]
 SECRETS = [*SHAPES, *LABELLED, *IN_MARKUP, *BELOW, *TABLES]
 PLAIN = [
+    *("The password is temporary.", "Password: Rotated quarterly", "pin 2024 goals", "key: Ruiz2020DeepLearning"),
     *("the password is required", "The password is stored in the vault.", "The password is hashed.", "key:: value"),
     *("password: string", "Password: see 1Password", "1Password: engineering", "password policy: 12 characters"),
     *("Password: 12 characters", "Password: [[Vault]]", "password: <yours>", "password: ${DB_PASSWORD}"),
     *("token budget: 4000", "max_tokens: 100", "Token: ETH", "token: 0x" + HEX + "12345678", "pin: 13"),
     *("Send the password to finance.", "First pass: cleanup", "pwd: print working directory", "LIB=$PWD python3"),
-    *("'password' => env('DB_PASSWORD'),", "password = other", "Password::defaults()", "password: params[:password]"),
+    *("'password' => env('DB_PASSWORD'),", "password = other;", "Password::defaults()", "password: params[:password]"),
     *("- Username\n- Password\n- Telephone", "## Password\n\nChoose a long one.", "password:\n  type: string"),
     *("| Name | Type |\n|---|---|\n| password | string |", "| Token | Colour |\n|---|---|\n| blue-500 | #00f |"),
     *(
