@@ -192,9 +192,9 @@ _KINDS = {
     **dict.fromkeys([*_PASSWORD.split(), "mot de passe", "kata sandi", "mật khẩu", "كلمة المرور"], "password"),
     **dict.fromkeys(("pass", "pwd"), "maybe_password"),
     **dict.fromkeys(("passphrase", "phrase", "mnemonic"), "phrase"),
-    **dict.fromkeys(("pin", "pincode", "pin number", "cvv", "cvc", "code"), "number"),
+    **dict.fromkeys(("pin", "pincode", "pin number", "cvv", "puk", "cvc", "code", "combination"), "number"),
     **dict.fromkeys(("secret", "token", "secret_key_base"), "key"),
-    "key": "maybe_key",
+    **dict.fromkeys(("key", "pat"), "maybe_key"),
 }
 # What stands before a label can change its kind, or make it none. The first rule that fits wins.
 _QUALIFIERS = {
@@ -210,13 +210,16 @@ _QUALIFIERS = {
     "password": ((r"1$", ""),),
     "phrase": ((r"(?:seed|recovery|secret|backup|mnemonic|pass)[ _-]?$", "phrase"), ("", "")),
     "code": ((r"\b(?:pin|door|gate|alarm|lock|backup|recovery)[ _-]?$", "number"), ("", "")),
-    **dict.fromkeys(("pass", "pwd"), ((r"[a-z]_$", "password"), (r"[a-z$]$", ""))),
-    **dict.fromkeys(("pw", "pin", "passwd"), ((r"[a-z/]$", ""),)),
+    "combination": ((r"(?:lock|safe) $", "number"), ("", "")),
+    **dict.fromkeys(("pass", "pwd"), ((r"[a-z]_$|wi-?fi $", "password"), (r"[a-z$]$", ""))),
+    **dict.fromkeys(("pw", "pin", "pat", "passwd"), ((r"[a-z/]$", ""),)),
 }
-_REMARK = r"(?:\ \([^()]{1,40}\)|\ (?:for|of|on|at)(?:\ [\w.@'’-]{1,30}){1,4}?)?"  # "password for the NAS"
+# As in "password for the NAS".
+_REMARK = r"(?:\ \([^()]{1,40}\)|\ (?:for|of|on|at|fürs?|pour|para|от|для)(?:\ [\w.@'’-]{1,30}){1,4}?)?"
 _LINK = rf"""(?xi) (?:\\?["'`]\]?|\*\*?|__)? (?::\ ?str(?:ing)?(?=\ ?=))?
     (?: {_REMARK} (?:\*\*)? [ \t]{{0,20}} (?P<sign> \\?:(?:\\?:|=)? | ： | =>?(?!=) ) (?:[*_]{{1,2}}\ )? [ \t]{{0,20}}
-      | {_REMARK} \ (?P<verb> is|was|to|(?:set|changed|reset)\ to ) (?:\ now|\ still)? :?\ +
+      | {_REMARK} \ (?P<verb> (?:(?:is|was|has\ been)\ )?(?:set|changed|reset)\ to | is | was | to )
+        (?:\ now|\ still)? :?\ +
       | (?P<tag> > ) (?=[^\s<]{{1,500}}</)
       | \ (?:[-–—→]|->|ist|es|est|é|è)\ + | [是为は]\ ? | s:\ + | \ + )"""
 _QUOTED = r"""(?x) \\"([^"\n]{1,500}?)\\" | "((?:[^"\\\n]|\\.){1,4000}+)" | '((?:[^'\n]|''){1,4000}+)'(?!\w)
@@ -225,8 +228,8 @@ _QUOTED = r"""(?x) \\"([^"\n]{1,500}?)\\" | "((?:[^"\\\n]|\\.){1,4000}+)" | '((?
 # A word ends at a closing quote, bracket or tag, and before the next setting of an address or connection string.
 _WORD = r"""(?x) (?:
     (?! \*\*(?!\w) | \|(?!\S) | \\["n] | <br | </ | [&;][\w ]{1,20}=[^=] | [.,;:]{1,3}(?:[\s"'`)\]}]|\*\*|$) )
-    (?: \(\w*+\) | \[\w*+\] | (?<!\W)'(?=\w) | [)\]}](?=\w) | [^\s"'`)\]}⟦，。；）”] ) )++"""
-_MORE_WORDS = r"(?:\ \w[\w@!$%'’-]*+(?!:|\S\w)){0,30}"
+    (?: \(\w*+\) | \[\w*+\] | (?<!\W)'(?=\w) | [)\]}](?=\w) | [^\s"'`)\]}⟦，；）”\u3000-\u9fff] ) )++"""
+_MORE_WORDS = r"(?:\ \w(?:[\w@!$%-]|['’]\w)*+(?!:|\S\w)){0,30}"
 _SEED = r"[a-z]{3,8}(?:,? (?!(?:the|and|for|with)\b)[a-z]{3,8}\b){11,23}"  # of a wallet
 _CLAUSE_END = r"""(?m)\s*$|[.,;!"'`)\]}*<]|\s+(?:[-–—/|(#⟦]|\S+:|(?:and|but|for|until|now|btw|yesterday|today)\b)"""
 _STAND_IN = r"""(?x) [<{\[(⟦] | \W+$  # a mask, a template or a link
@@ -250,7 +253,8 @@ _ABOUT = """string str text int integer number boolean bool true false yes none 
     correct incorrect valid invalid right bad good fine okay ready known kept lost gone hash random private public new
     old different important necessary mandatory missing enough simple easy hard present available unique sensitive
     case-sensitive varchar char bytes any minimum min max enter type click choose change leave check username email
-    value description 1password bitwarden lastpass keepass keychain vault login continue proceed access"""
+    value description 1password bitwarden lastpass keepass keychain vault login continue proceed access
+    redacted custom"""
 
 
 def _labels(line: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
@@ -409,7 +413,7 @@ def _below_label(text: str, at: int, label: str) -> Iterator[Span]:
         if kind != "maybe_key" and (name := _re(r"[\s>]*[-*+] [\w .*-]{1,40}:\** +").match(line)):  # "- NAS: …"
             span = _value(line, name.end(), kind, "near") if is_below and is_plural else None
         else:
-            span = None if _label_at_end(line) else _whole_value(line, kind, "assigned" if takes_words else "code")
+            span = None if _label_at_end(line) else _whole_value(line, kind, "assigned" if takes_words else "near")
         if not span:
             return
         has_begun = True
@@ -488,7 +492,7 @@ def _masked(text: str, spans: list[Span]) -> str:
 
 def _frontmatter_quotes(text: str, spans: list[Span]) -> Iterator[tuple[int, int, str]]:
     """Quotes for the bare values that a mask would break, such as `note: [REDACTED] is old`."""
-    head = _re(r"(?s)(---|\+\+\+)[ \t\r]*\n.{0,100000}?\n(?=\1|\.\.\.)").match(text)
+    head = _re(r"(?s)(---|\+\+\+)[ \t\r]*\n.{0,100000}?\n(?=(?:\1|\.\.\.)(?!\S))").match(text)
     if not head or spans[0][0] >= head.end():
         return
     import yaml  # only now, so that hooks start quickly

@@ -31,6 +31,8 @@ SHAPES = [
     f"https://discord.com/api/webhooks/«123456789012/{KEY}»",
 ]
 LABELLED = [
+    *("wifi pass is «bluewhale»", "Bike lock combination: «3391»", f"PAT: «{KEY}»", "пароль от роутера: «admin777»"),
+    *("The password has been changed to «Autumn#25».", "note: 'password: «walnut tree»'"),
     *("password: «marmalade»", "Password:: «tangerine»", "**Password**: «bluebird»", "**Password:** «Blue!bird»"),
     *("- wifi password: «correct horse battery staple»", "user: ana / pw: «Sommer2024»", "pwd «Tr0ub4dor»"),
     *("passcode «993817»", "PIN: «4821»", "The SIM PIN is «0417».", "Door code: «4471#»", "CVV: «372»"),
@@ -40,7 +42,12 @@ LABELLED = [
     "Seed phrase: «abandon ability able about above absent absorb abstract absurd abuse access accident»",
     "Recovery phrase: «any one will enter see use only still then must that this»",
     *("Passwort: «Gänseblümchen»", "Mot de passe : «chocolatine»", "Contraseña: «mariposa»", "Пароль: «ромашка»"),
-    *("密码：«abc12345»", "パスワード：«sakura2020»", "비밀번호: «haneul77»", "Das WLAN-Passwort ist «Apfelbaum7»."),
+    *(
+        "密码是 «abc12345»请保存",
+        "パスワード：«sakura2020»",
+        "비밀번호: «haneul77»",
+        "Das WLAN-Passwort ist «Apfelbaum7».",
+    ),
     *(f"İİİ api key is «{UUID}»", f"my weather key: «{HEX}»", f"Use this token «{KEY}» for staging"),
     *("redis-cli -a «f00barbaz» ping", "`mysql -u root -p«walnut»`", "postgres://ana:«walnut»@db/x"),
     *("Password: «sunshine» - ask Raj", "password = «sunshine»", 'client_secret: "«walnut»"', "pin number is «4821»"),
@@ -66,6 +73,7 @@ TABLES = [
 ]
 SECRETS = [*SHAPES, *LABELLED, *IN_MARKUP, *BELOW, *TABLES]
 PLAIN = [
+    *("- `.changePassword`\n- `.addUsers`", "password=REDACTED"),
     *("The password is temporary.", "Password: Rotated quarterly", "pin 2024 goals", "key: Ruiz2020DeepLearning"),
     *("the password is required", "The password is stored in the vault.", "The password is hashed.", "key:: value"),
     *("password: string", "Password: see 1Password", "1Password: engineering", "password policy: 12 characters"),
