@@ -27,6 +27,7 @@ pytestmark = on_linux
 
 OVER_HTTP, OVER_STDIO = sized((3, 1), (8, 8))
 SECONDS, PAUSE = sized((5, 0.4), (600, 3.0))
+TOKEN = "the-token-of-all-these-clients"
 MOST_GROWTH = 10_000_000  # bytes of one server, in the second half: SQLite's caches fill as the store grows
 
 
@@ -78,7 +79,7 @@ class Crowd:
     async def run(self, server, log):
         async with asyncio.TaskGroup() as tasks:
             for number in range(OVER_HTTP + OVER_STDIO):
-                connecting = server.agent() if number < OVER_HTTP else _over_stdio(self.notes, log)
+                connecting = server.agent(TOKEN) if number < OVER_HTTP else _over_stdio(self.notes, log)
                 tasks.create_task(self.client(f"Client {number}", connecting))
             tasks.create_task(self.editor())
             tasks.create_task(self.gauge())
@@ -139,7 +140,7 @@ def test_no_write_is_lost_no_call_fails_and_no_server_grows(notes, tmp_path):
     notes.write({"erstwhile.toml": f"[jobs]\n{schedules}", "Busy.md": "round:: none\n"})
     notes.close()
     crowd, complaints, cpu = Crowd(notes), [], sum(os.times()[:4])
-    with serving(notes) as server, (tmp_path / "stderr").open("w") as log:
+    with serving(notes, ERSTWHILE_TOKEN=TOKEN) as server, (tmp_path / "stderr").open("w") as log:
         reader = Thread(target=complaints.extend, args=[server.process.stderr])
         reader.start()
         asyncio.run(crowd.run(server, log))

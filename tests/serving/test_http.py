@@ -1,9 +1,11 @@
 """Serving over HTTP: the guards in this process, and a real server with the MCP SDK's client."""
 
 import asyncio
+import re
 import signal
 import socket
 import sys
+from functools import partial
 
 import httpx2
 import pytest
@@ -24,6 +26,12 @@ OWN = "a-secret-that-the-user-chose"
 @pytest.fixture
 def tokens(notes):
     return Tokens(notes.path)
+
+
+@pytest.fixture
+def own_token(monkeypatch):
+    monkeypatch.setenv("ERSTWHILE_TOKEN", OWN)
+    return f"Bearer {OWN}"
 
 
 def behind_guards(tokens, host=None, names=(), origins=()):
@@ -61,12 +69,11 @@ def behind_guards(tokens, host=None, names=(), origins=()):
         ({"origin": "https://other.example"}, 403),
         ({"origin": "http://127.0.0.1:3000"}, 403),
         ({"origin": "null"}, 403),
-        ({"x_forwarded_for": "192.0.2.1"}, 401),
         ({"authorization": "Bearer wrong"}, 401),
     ],
 )
-def test_on_loopback_only_local_programs_are_answered(headers, status, tokens):
-    reply = behind_guards(tokens)(**headers)
+def test_the_host_the_origin_and_the_token_are_checked(headers, status, tokens, own_token):
+    reply = behind_guards(tokens)(**{"authorization": own_token} | headers)
     assert (reply.status_code, reply.headers["cache-control"]) == (status, "no-store")
     assert status == 200 or reply.json()["suggestion"]
 
@@ -81,21 +88,92 @@ def test_allowed_names_and_origins_pass_and_still_need_a_token(tokens):
     assert call(host="notes.example", origin="http://app.example", authorization=bearer).status_code == 403
 
 
-@pytest.mark.parametrize("where", [{"host": "0.0.0.0"}, {"host": "[::]"}, {"host": "box"}, {"names": ["a.example"]}])
-def test_any_other_address_needs_a_token(where, tokens, monkeypatch):
-    with pytest.raises(InvalidArgumentError, match="token create"):
-        behind_guards(tokens, **where)
-    monkeypatch.setenv("ERSTWHILE_TOKEN", "short")
-    with pytest.raises(InvalidArgumentError, match="at least 24"):
-        behind_guards(tokens, **where)
-    monkeypatch.setenv("ERSTWHILE_TOKEN", OWN)
+@pytest.mark.parametrize("where", [{}, {"host": "0.0.0.0"}, {"host": "[::]"}, {"names": ["a.example"]}])
+def test_every_address_needs_a_token(where, tokens, monkeypatch):
     call = behind_guards(tokens, **where)
+    assert [call(**each).status_code for each in ({}, {"authorization": "Bearer "})] == [401, 401]
+    monkeypatch.setenv("ERSTWHILE_TOKEN", OWN)
     assert (call().status_code, call(authorization=f"bearer {OWN}").json()["writes"]) == (401, True)
+
+
+@pytest.fixture
+def start(cli, monkeypatch):
+    """Runs `serve --http` up to where it would answer. Gives the token that it showed, and the app's check of one."""
+    apps = []
+
+    def serve(app, address, listener, announce):
+        apps.append(app)
+        announce("http://127.0.0.1:8765")
+
+    async def state(secret):
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(apps[-1]), trust_env=False) as client:
+            headers = {"authorization": f"Bearer {secret}"} if secret else {}
+            return await client.get("http://127.0.0.1:8765/api/state", headers=headers)
+
+    def access_of(secret):
+        reply = asyncio.run(state(secret))
+        if reply.status_code == 401:
+            return None
+        return "read" if reply.json()["cannot_write"] else "write"
+
+    def run(*flags):
+        shown = re.search(r"\bew_\S{43}", cli("serve", "--http", "--port", "0", *flags))
+        return shown[0] if shown else None, access_of
+
+    monkeypatch.setattr("erstwhile.web.app.serve", serve)
+    return run
+
+
+def test_the_first_start_makes_a_token_that_writes_and_shows_it_once(start):
+    secret, access_of = start()
+    assert (access_of(None), access_of(secret)) == (None, "write")
+    again, access_of = start()
+    assert (again, access_of(None), access_of(secret)) == (None, None, "write")
+
+
+def test_a_start_after_the_last_token_is_revoked_makes_another(start, cli):
+    revoked, _ = start()
+    assert "makes a new one" in cli("token", "revoke", "first")
+    secret, access_of = start()
+    assert [access_of(each) for each in (None, revoked, secret)] == [None, None, "write"]
+
+
+def test_a_renamed_vault_still_needs_a_token(start, tmp_path):
+    (tmp_path / "before").mkdir()
+    Tokens(tmp_path / "before").create("laptop", "write")
+    secret, access_of = start("--vault", (tmp_path / "before").rename(tmp_path / "after"))
+    assert (access_of(None), access_of(secret)) == (None, "write")
+
+
+def test_a_token_that_cannot_be_stored_lasts_for_one_run(start, cli, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("ERSTWHILE_DATA", str(tmp_path / "file/data"))
+    earlier, _ = start()
+    secret, access_of = start()
+    assert [access_of(each) for each in (None, earlier, secret)] == [None, None, "write"]
+    assert "until this server stops" in cli("serve", "--http", "--port", "0")
+
+
+def test_no_token_is_made_beside_one_that_the_user_has(start, cli, tokens, monkeypatch):
+    monkeypatch.setenv("ERSTWHILE_TOKEN", "short")
+    assert "at least 24" in cli("serve", "--http", "--port", "0", code=2)
+    monkeypatch.setenv("ERSTWHILE_TOKEN", OWN)  # as Compose does
+    shown, access_of = start()
+    assert (shown, access_of(OWN), tokens.listed()) == (None, "write", [])
+    monkeypatch.delenv("ERSTWHILE_TOKEN")
+    reader = tokens.create("phone", "read")[1]
+    shown, access_of = start()
+    assert (shown, access_of(reader), len(tokens.listed())) == (None, "read", 1)
+
+
+def test_a_start_that_fails_leaves_no_token_that_nobody_saw(cli, tokens):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "another --port" in cli("serve", "--http", "--port", taken.getsockname()[1], code=2)
+    assert tokens.listed() == []
 
 
 def test_tokens_count_at_once_and_revoking_the_last_opens_nothing(cli, tokens, tmp_path):
     call = behind_guards(tokens)
-    assert call().json()["writes"]
     reader = cli("token", "create", "phone").split()[0]
     writer = cli("token", "create", "laptop", "--write", "--json")["secret"]
     assert call().headers["www-authenticate"].startswith("Bearer")
@@ -119,12 +197,12 @@ def test_tokens_count_at_once_and_revoking_the_last_opens_nothing(cli, tokens, t
     assert [call(**each).status_code for each in ({}, {"authorization": f"Bearer {writer}"})] == [401, 401]
 
 
-def test_a_request_has_a_size_limit_whether_or_not_it_says_its_size(tokens):
+def test_a_request_has_a_size_limit_whether_or_not_it_says_its_size(tokens, own_token):
     async def chunks():
         for _ in range(3):
             yield b"x" * (MAX_REQUEST_BYTES // 2)
 
-    call = behind_guards(tokens)
+    call = partial(behind_guards(tokens), authorization=own_token)
     assert call("POST", content=b"x" * MAX_REQUEST_BYTES).json()["size"] == MAX_REQUEST_BYTES
     assert call("POST", content=b"x" * (MAX_REQUEST_BYTES + 1)).status_code == 413
     assert call("POST", content=chunks()).status_code == 413
@@ -138,7 +216,6 @@ def test_a_request_has_a_size_limit_whether_or_not_it_says_its_size(tokens):
         ("--http --host localhost:80", "no host"),
         ("--http --allow-host *", "no host name"),
         ("--http --allow-origin app.example", "no origin"),
-        ("--http --port 0 --host 0.0.0.0", "needs a token"),
         ("--read-only --review", "no write to review"),
         ("--read-only --write-digest", "writes to the vault"),
     ],

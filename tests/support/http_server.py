@@ -25,8 +25,8 @@ class Running:
         return httpx2.request(method, self.base + path, trust_env=False, timeout=60, **more)
 
     @asynccontextmanager
-    async def agent(self, token=None):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+    async def agent(self, token):
+        headers = {"Authorization": f"Bearer {token}"}
         async with (
             httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as client,
             streamable_http_client(f"{self.base}/mcp", http_client=client) as streams,

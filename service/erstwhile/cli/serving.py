@@ -14,7 +14,7 @@ from erstwhile.cli.terminal import warn
 from erstwhile.llm.config import load_config
 from erstwhile.web.address import DEFAULT_PORT, read_address
 from erstwhile.web.tokens import Tokens
-from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.errors import InvalidArgumentError, StoreError
 
 
 @Parameter(name="*", group="What an agent may do")
@@ -37,7 +37,7 @@ class Limits:
 @dataclass(frozen=True, kw_only=True)
 class Http:
     http: Annotated[bool, Parameter(help="Speak Streamable HTTP, at /mcp, and serve the explorer.")] = False
-    host: Annotated[str | None, Parameter(help="By default 127.0.0.1. Any address but loopback needs a token.")] = None
+    host: Annotated[str | None, Parameter(help="By default 127.0.0.1.")] = None
     port: Annotated[int | None, Parameter(help=f"By default {DEFAULT_PORT}; 0 takes any that is free.")] = None
     allow_host: Annotated[tuple[str, ...], Parameter(help="A further name that clients call it by.")] = ()
     allow_origin: Annotated[tuple[str, ...], Parameter(help="A web page's origin that may call it.")] = ()
@@ -78,11 +78,27 @@ def serve(
             return
         from erstwhile.web import app
 
-        guarded = app.build_app(server, refresher, address, Tokens(vault.path))
+        tokens = Tokens(vault.path)
+        guarded = app.build_app(server, refresher, address, tokens)
+
+        def announce(url: str) -> None:
+            # Only now, so that a start that fails leaves no token that nobody saw.
+            new_token = None if tokens.exist() else _make_first_token(tokens)
+            warn(f"Serving {vault.path}: the explorer at {url}/ and MCP at {url}{app.MCP}", style="")
+            if new_token:
+                warn(new_token, style="")
+
         with address.listen() as listener:
-            app.serve(
-                guarded,
-                address,
-                listener,
-                lambda url: warn(f"Serving {vault.path}: the explorer at {url}/ and MCP at {url}{app.MCP}", style=""),
-            )
+            app.serve(guarded, address, listener, announce)
+
+
+def _make_first_token(tokens: Tokens) -> str:
+    """Gives the message that shows it."""
+    try:
+        _, secret = tokens.create("first", "write")
+        lifetime = "It is named “first”, and is not shown again."
+    except StoreError as error:
+        secret = tokens.create_temporary()
+        lifetime = f"It holds only until this server stops. {error}"
+    usage = "Send it as `Authorization: Bearer TOKEN`."
+    return f"This vault had no token, so here is one that may write: {secret}\n{usage} {lifetime}"

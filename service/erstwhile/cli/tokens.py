@@ -31,7 +31,7 @@ def create(
     write: Annotated[bool, Parameter(help="Let it write to the vault too.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Make a token for this vault, and print it once. From then on, every HTTP client needs one."""
+    """Make a token for this vault, and print it once."""
     made, secret = _tokens(options).create(name, "write" if write else "read")
     if options.json:
         print_json(NewTokenReply(token=made, secret=secret))
@@ -60,7 +60,7 @@ def revoke(name: Name, *, options: Options = DEFAULTS) -> None:
     """End a token. A running server refuses it from its next request on."""
     tokens = _tokens(options)
     tokens.revoke(name)
-    notices = [] if tokens.exist() else ["No token is left. Once restarted, a server on loopback asks for none."]
+    notices = [] if tokens.exist() else ["No token is left. The next start of `serve --http` makes a new one."]
     if options.json:
         print_json(TokensReply(tokens=tokens.listed(), notices=notices))
         return

@@ -21,12 +21,6 @@ class Address:
     names: frozenset[str] = frozenset()
     origins: frozenset[str] = frozenset()
 
-    @property
-    def is_local(self) -> bool:
-        """A further name means that a proxy or a tunnel brings in callers from elsewhere."""
-        number = _as_number(self.host)
-        return (number.is_loopback if number else self.host == "localhost") and not self.names
-
     def answers_to(self, authority: str) -> bool:
         """A page elsewhere can point its own name at this machine, but it cannot pass for a number."""
         name = _name_in(authority)

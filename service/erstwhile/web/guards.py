@@ -9,20 +9,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from erstwhile.answers.replies import envelope
 from erstwhile.web.address import Address
 from erstwhile.web.launch_key import LaunchKey
-from erstwhile.web.tokens import VARIABLE, Access, Tokens
-from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile.web.tokens import Access, Tokens
 
 HEALTH = "/healthz"
 PAGE, PAGE_FILES = "/", "/page/"  # the same for every vault, and a browser needs them to ask for a token
 MAX_REQUEST_BYTES = 2_000_000  # the longest section that `write_note` takes, with every character escaped
 _KEY_HEADER, _KEY_ROUTE = "x-erstwhile-key", "/api/key"
 _ACCESS = "erstwhile.access"
-_FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-real-ip")
 _ON_EVERY_REPLY = {"cache-control": "no-store", "x-content-type-options": "nosniff", "x-frame-options": "DENY"}
 
 
 def guarded(app: ASGIApp, address: Address, tokens: Tokens) -> ASGIApp:
-    app = _TokenCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), address, tokens)
+    app = _TokenCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), tokens)
     # A browser sends no token when it asks what it may send.
     app = CORSMiddleware(app, allow_origins=sorted(address.origins), allow_methods=["*"], allow_headers=["*"])
     return _SiteCheck(app, address)
@@ -60,11 +58,8 @@ class _SiteCheck:
 
 
 class _TokenCheck:
-    def __init__(self, app: ASGIApp, address: Address, tokens: Tokens) -> None:
-        self._app, self._tokens, self._is_closed = app, tokens, tokens.exist()
-        if not address.is_local and not self._is_closed:
-            message = "Other machines could reach this server, so it needs a token, and this vault has none."
-            raise InvalidArgumentError(message, f"Run `erstwhile token create NAME`, or set {VARIABLE}.")
+    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if _is_open(scope):
@@ -78,11 +73,8 @@ class _TokenCheck:
             await refusal(scope, receive, send)
 
     def _access(self, headers: Headers) -> Access | None:
-        self._is_closed = self._is_closed or self._tokens.exist()  # and revoking the last one does not open it
-        if "authorization" in headers:
-            scheme, _, secret = headers["authorization"].partition(" ")
-            return self._tokens.access_of(secret.strip()) if scheme.lower() == "bearer" else None
-        return None if self._is_closed or any(name in headers for name in _FROM_A_PROXY) else "write"
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        return self._tokens.access_of(secret.strip()) if scheme.lower() == "bearer" else None
 
 
 class _KeyCheck:

@@ -35,6 +35,7 @@ class Tokens:
 
     def __init__(self, root: Path) -> None:
         self.folder = data_folder() / "tokens" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+        self._temporary = ""
 
     def create(self, name: str, access: Access) -> tuple[Token, str]:
         """Gives the secret too, which is kept nowhere."""
@@ -43,12 +44,18 @@ class Tokens:
             raise InvalidArgumentError(f"“{name[:80]}” is no name for a token.", remedy)
         if any(token.name == name for token in self.listed()):
             raise InvalidArgumentError(f"There is a token named “{name}” already.", "Revoke it, or use another name.")
-        token, secret = Token(name, access, datetime.now(UTC).replace(microsecond=0)), f"ew_{secrets.token_urlsafe(32)}"
+        token = Token(name, access, datetime.now(UTC).replace(microsecond=0))
+        secret = _new_secret()
         with self._explained():
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with written_whole(self._file(secret)) as stream:
                 stream.write(msgspec.json.encode(token))
         return token, secret
+
+    def create_temporary(self) -> str:
+        """Gives the secret of a write token that is not stored, and so ends with this process."""
+        self._temporary = _new_secret()
+        return self._temporary
 
     def listed(self) -> list[Token]:
         return sorted(map(self._read, self._files()), key=lambda token: (token.created_at, token.name))
@@ -69,7 +76,8 @@ class Tokens:
 
     def access_of(self, secret: str) -> Access | None:
         """Only hashes are compared, so the time that it takes says nothing about a secret."""
-        if (chosen := _from_variable()) and secrets.compare_digest(_hash(chosen), _hash(secret)):
+        unstored = _from_variable() or self._temporary
+        if unstored and secrets.compare_digest(_hash(unstored), _hash(secret)):
             return "write"
         with suppress(StoreError):
             return self._read(self._file(secret)).access
@@ -104,6 +112,10 @@ def _from_variable() -> str:
         message = f"{VARIABLE} must have at least {_SHORTEST} ASCII characters, and no space."
         raise InvalidArgumentError(message, "Make one with `openssl rand -hex 32`, or use `erstwhile token create`.")
     return chosen
+
+
+def _new_secret() -> str:
+    return f"ew_{secrets.token_urlsafe(32)}"
 
 
 def _hash(secret: str) -> str:

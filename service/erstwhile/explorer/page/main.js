@@ -39,7 +39,7 @@ async function draw() {
     isBroken = false;
   } catch (error) {
     if (error.status === 401 && kept(TOKEN)) {
-      keep(TOKEN, ""); // it may be of another vault that had this port, and this one may need none
+      keep(TOKEN, ""); // it may be of another vault that had this port
       return refresh();
     }
     if (error.status === 401) shared = undefined;

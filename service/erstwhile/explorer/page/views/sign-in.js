@@ -1,4 +1,4 @@
-// Asks for a token, where the server needs one.
+// Asks for a token, under `serve --http`.
 
 import { read, TOKEN } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -27,7 +27,7 @@ export function signIn(refresh) {
 
   const body = h("form.card.sign-in", { onsubmit: submit },
     h("h1", "Sign in"),
-    h("p.muted", "This vault needs a token. Make one with ", h("code", "erstwhile token create NAME"),
+    h("p.muted", "Use the token that the server showed at its first start, or make one with ", h("code", "erstwhile token create NAME"),
       ", and add ", h("code", "--write"), " to settle contradictions here."),
     account,
     h("label", "Token", token),
