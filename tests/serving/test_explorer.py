@@ -27,15 +27,16 @@ BASE = "http://127.0.0.1:8766"
 
 
 class Visitor:
-    """Of `serve --http`, or with a key of `ui`."""
+    """Of `ui`, with its key, or of `serve --http`. `get` and `post` send the key, and `request` does not."""
 
-    def __init__(self, vault, origins, key):
+    def __init__(self, vault, origins, http):
         self.refresher, address = Refresher(vault), read_address(None, 0, (), origins)
-        routes = Explorer(self.refresher, False).routes()
-        if key:
-            self.app = explorer_app(self.refresher, address, key)
-        else:
+        routes, self.key = Explorer(self.refresher, False).routes(), LaunchKey()
+        self.user = {"x-erstwhile-key": self.key.key}
+        if http:
             self.app = guarded(Starlette(routes=routes), address, Tokens(vault.path))
+        else:
+            self.app = explorer_app(self.refresher, address, self.key)
         routes = [route for route in routes if route.path.startswith("/api/")]
         self.routes = [("POST" if "POST" in route.methods else "GET", route.path) for route in routes]
 
@@ -47,18 +48,18 @@ class Visitor:
         return asyncio.run(run())
 
     def get(self, route, **query):
-        return self.request("GET", f"/api/{route}", params=query).raise_for_status().json()
+        return self.request("GET", f"/api/{route}", params=query, headers=self.user).raise_for_status().json()
 
     def post(self, route, headers=None, **body):
-        return self.request("POST", f"/api/{route}", json=body, headers=headers)
+        return self.request("POST", f"/api/{route}", json=body, headers=headers or self.user)
 
 
 @pytest.fixture
 def visit(notes):
-    def start(scope=None, writes="made", origins=(), key=None):
+    def start(scope=None, writes="made", origins=(), http=False):
         vault = stack.enter_context(notes.outsider())
         vault._restrict(scope, writes)
-        return Visitor(vault, origins, key)
+        return Visitor(vault, origins, http)
 
     with ExitStack() as stack:
         yield start
@@ -68,6 +69,10 @@ def propose(notes, method, *arguments, scope=None, **named):
     with notes.outsider() as agent, suppress(Proposed):
         agent._restrict(scope, "held")
         getattr(agent, method)(*arguments, **named)
+
+
+def token_for(notes, access):
+    return {"authorization": f"Bearer {Tokens(notes.path).create(access, access)[1]}"}
 
 
 def bars(chart):
@@ -173,11 +178,11 @@ def test_no_route_shows_what_is_private_or_in_another_scope(scope, notes, visit)
         {"name": "Zebr", "q": "Jones", "path": "Was.md", "known_at": "2025-06-11"},
     ]
     for path in (path for method, path in page.routes if method == "GET"):
-        for reply in (page.request("GET", path, params=query) for query in questions):
-            assert reply.status_code < 500
+        for reply in (page.request("GET", path, params=query, headers=page.user) for query in questions):
+            assert reply.status_code in (200, 400, 404)
             assert "zebra" not in reply.text.lower(), path
     for path in ("Zebra.md", "../vault/Atlas.md", str(notes.path / "Atlas.md")):
-        assert page.request("GET", "/api/note", params={"path": path}).status_code == 404
+        assert page.request("GET", "/api/note", params={"path": path}, headers=page.user).status_code == 404
     assert page.get("note", path="Atlas.md")["lines"][-1] == "⟦private⟧"
     waiting = page.get("pending")["items"]
     assert sorted("seen" in write for write in waiting) == [False, False, True]
@@ -188,7 +193,7 @@ def test_no_route_shows_what_is_private_or_in_another_scope(scope, notes, visit)
 
 def test_every_route_with_data_checks_the_host_the_origin_and_the_token(notes, visit):
     notes.write({"Atlas.md": "owner:: Ana"})
-    page, bearer = visit(), {"authorization": f"Bearer {Tokens(notes.path).create('laptop', 'write')[1]}"}
+    page, bearer = visit(http=True), token_for(notes, "write")
     assert len(page.routes) > 10
     for method, path in page.routes:
         strangers = ({}, bearer | {"host": "other.example"}, bearer | {"origin": "http://127.0.0.1:3000"})
@@ -203,28 +208,44 @@ def test_every_route_with_data_checks_the_host_the_origin_and_the_token(notes, v
     assert page.request("GET", "/page/%2e%2e/api/state").status_code == 404
 
 
-def test_writes_are_refused_from_elsewhere_and_without_the_right(notes, visit):
-    rulings = {"resolve": {"action": "keep", "target": quarrel(notes, "value"), "choice": 1}}
+def test_decisions_are_refused_from_elsewhere_and_without_the_right(notes, visit):
+    ruling, friend = {"action": "keep", "target": quarrel(notes, "value"), "choice": 1}, "https://app.example"
+    page, reader, writer = visit(http=True), token_for(notes, "read"), token_for(notes, "write")
+    refusals = [
+        visit(writes="none", http=True).post("resolve", writer, **ruling),
+        visit(writes="held", http=True).post("resolve", writer, **ruling),
+        page.post("resolve", reader, **ruling),
+        visit(origins=[friend], http=True).post("resolve", writer | {"origin": friend}, **ruling),
+        page.post("resolve", writer | {"sec-fetch-site": "same-site"}, **ruling),
+        page.post("resolve", writer | {"content-type": "text/plain"}, **ruling),
+    ]
+    assert [reply.status_code for reply in refusals] == [403] * 6
+    assert not (notes.path / FILE).exists()
+    assert page.post("resolve", writer | {"origin": BASE}, **ruling).json()["path"] == FILE
+
+
+@pytest.mark.parametrize("writes", ["made", "held", "none"])
+def test_no_token_approves_declines_or_reads_a_waiting_write(writes, notes, visit):
+    notes.write({"Atlas.md": "owner:: Ana"})
     propose(notes, "write_note", "Plan", "Log", "A line.")
     (write,) = visit().get("pending")["items"]
-    rulings["review"] = {"action": "approve", "id": write["id"], "seen": write["seen"]}
-    friend, tokens = "https://app.example", Tokens(notes.path)
-    reader, writer = ({"authorization": f"Bearer {tokens.create(each, each)[1]}"} for each in ("read", "write"))
-    for route, body in rulings.items():
-        refusals = [
-            visit(writes="none").post(route, writer, **body),
-            visit(writes="held").post(route, writer, **body),
-            visit().post(route, reader, **body),
-            visit(origins=[friend]).post(route, writer | {"origin": friend}, **body),
-            visit().post(route, writer | {"sec-fetch-site": "same-site"}, **body),
-            visit().post(route, writer | {"content-type": "text/plain"}, **body),
-        ]
-        assert [reply.status_code for reply in refusals] == [403] * 6
-    assert not any((notes.path / name).exists() for name in (FILE, "Plan.md"))
-    assert [visit().post(route, writer | {"origin": BASE}, **body).status_code for route, body in rulings.items()] == [
-        200
-    ] * 2
-    assert all((notes.path / name).exists() for name in (FILE, "Plan.md"))
+    page, writer = visit(writes=writes, http=True), token_for(notes, "write")
+    refusals = [
+        page.post("review", writer, action="approve", id=write["id"], seen=write["seen"]),
+        page.post("review", writer, action="decline", id=write["id"]),
+        page.request("GET", "/api/pending", headers=writer),
+    ]
+    assert [(reply.status_code, "erstwhile review" in reply.text) for reply in refusals] == [(403, True)] * 3
+    assert (len(pending_in(notes).files()), (notes.path / "Plan.md").exists()) == (1, False)
+
+
+def test_a_read_only_ui_approves_nothing(notes, visit):
+    notes.write({"Atlas.md": "owner:: Ana"})
+    propose(notes, "write_note", "Plan", "Log", "A line.")
+    page = visit(writes="none")
+    (write,) = page.get("pending")["items"]
+    assert page.post("review", action="approve", id=write["id"], seen=write["seen"]).status_code == 403
+    assert not (notes.path / "Plan.md").exists()
 
 
 @pytest.mark.parametrize("has_token", [False, True])
@@ -232,9 +253,8 @@ def test_ui_answers_to_its_own_key_alone_so_no_agent_approves_itself(has_token, 
     notes.write({"Atlas.md": "owner:: Ana"})
     propose(notes, "write_note", "Plan", "Log", "A line.")
     (write,) = visit().get("pending")["items"]
-    approval, page = {"action": "approve", "id": write["id"], "seen": write["seen"]}, visit(key=(key := LaunchKey()))
-    agent = {"authorization": f"Bearer {Tokens(notes.path).create('agent', 'write')[1]}"} if has_token else {}
-    user = {"x-erstwhile-key": key.key}
+    approval, page = {"action": "approve", "id": write["id"], "seen": write["seen"]}, visit()
+    agent, user = token_for(notes, "write") if has_token else {}, page.user
     strangers = [agent, *(agent | {"x-erstwhile-key": wrong} for wrong in (LaunchKey().key, b"\xff"))]
     for method, path in [*page.routes, ("POST", "/api/key")]:
         for headers in [*strangers, user | {"origin": "http://127.0.0.1:3000"}]:
@@ -244,7 +264,8 @@ def test_ui_answers_to_its_own_key_alone_so_no_agent_approves_itself(has_token, 
 
 
 def test_the_address_on_a_browsers_command_line_works_once(notes, visit):
-    page = visit(key=(key := LaunchKey()))
+    page = visit()
+    key = page.key
     assert page.request("GET", "/api/state", headers={"x-erstwhile-key": key.ticket}).status_code == 403
     given = [page.post("key", {"x-erstwhile-key": each}).json().get("key") for each in [key.ticket, key.key] * 2]
     assert given == [key.key, key.key, None, key.key]
@@ -276,11 +297,12 @@ def test_bad_questions_get_their_cause(notes, visit):
     assert page.get("state")["notices"] == ["The vault has not been indexed yet."]
     notes.write({"Atlas.md": "owner:: Ana"})
     for query, cause in (({"as_of": "soonish"}, "`as_of`"), ({"limit": "-1"}, "`limit`"), ({"name": " "}, "`name`")):
-        reply = page.request("GET", "/api/entity", params={"name": "Atlas"} | query)
+        reply = page.request("GET", "/api/entity", params={"name": "Atlas"} | query, headers=page.user)
         assert (reply.status_code, cause in reply.json()["message"]) == (400, True)
     assert page.post("resolve", action="burn", target="x").status_code == 400
     page.refresher.failure = erstwhile.InvalidArgumentError("erstwhile.toml is broken.", "Mend it.")
-    assert page.request("GET", "/api/entity?name=Atlas").json()["message"] == "erstwhile.toml is broken."
+    reply = page.request("GET", "/api/entity?name=Atlas", headers=page.user)
+    assert reply.json()["message"] == "erstwhile.toml is broken."
 
 
 def test_the_page_names_no_other_site_and_parses_no_string():

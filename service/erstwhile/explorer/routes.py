@@ -18,7 +18,7 @@ from erstwhile.explorer.asking import Asked
 from erstwhile.explorer.readings import READINGS
 from erstwhile.server.refresher import Refresher
 from erstwhile.vault import Vault
-from erstwhile.web.guards import PAGE, PAGE_FILES, may_write
+from erstwhile.web.guards import PAGE, PAGE_FILES, may_review, may_write
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError
 from erstwhile_graph.explore.outline import Outline
 from erstwhile_graph.queries.fact_rulings import SENSIBLE
@@ -48,7 +48,7 @@ class Explorer:
 
     def routes(self) -> list[Route]:
         readings: dict[str, Callable[[Asked], object]] = {read.__name__: read for read in READINGS}
-        readings |= {"pending": reviewing.pending, "proposals": reviewing.Proposals()}
+        readings["proposals"] = reviewing.Proposals()
         return [
             Route(PAGE, _file(_FOLDER / "index.html")),
             *(
@@ -59,7 +59,8 @@ class Explorer:
             Route("/api/state", self._state),
             *(Route(f"/api/{name}", self._reading(read)) for name, read in readings.items()),
             Route("/api/resolve", self._writing(reviewing.resolve, reviewing.Ruling), methods=["POST"]),
-            Route("/api/review", self._writing(reviewing.review, reviewing.Verdict), methods=["POST"]),
+            Route("/api/pending", _key_only(self._reading(reviewing.pending))),
+            Route("/api/review", _key_only(self._writing(reviewing.review, reviewing.Verdict)), methods=["POST"]),
         ]
 
     def _state(self, request: Request) -> Response:
@@ -122,9 +123,21 @@ class Explorer:
     def _objection(self, request: Request) -> str | None:
         if self._vault._writes == "none":
             return "This server is read-only."
-        if self._vault._writes == "held":  # or an agent could approve its own writes, with the token that it has
+        if self._vault._writes == "held":  # or an agent could make a decision here that nobody reviews
             return "This server holds writes for review, so decide in `erstwhile ui` or `erstwhile review`."
         return None if may_write(request.scope) else "This token may only read."
+
+
+def _key_only(endpoint: _Endpoint) -> _Endpoint:
+    """For the writes that wait. An agent may neither decide on them, nor read what nobody has approved."""
+
+    def refuse() -> object:
+        raise DeniedError("No token gives access to the writes that wait.", "Use `erstwhile ui` or `erstwhile review`.")
+
+    async def checked(request: Request) -> Response:
+        return await endpoint(request) if may_review(request.scope) else _answer(refuse)
+
+    return checked
 
 
 def _is_from_the_page(request: Request) -> bool:

@@ -15,7 +15,7 @@ HEALTH = "/healthz"
 PAGE, PAGE_FILES = "/", "/page/"  # the same for every vault, and a browser needs them to ask for a token
 MAX_REQUEST_BYTES = 2_000_000  # the longest section that `write_note` takes, with every character escaped
 _KEY_HEADER, _KEY_ROUTE = "x-erstwhile-key", "/api/key"
-_ACCESS = "erstwhile.access"
+_ACCESS, _HAS_KEY = "erstwhile.access", "erstwhile.has_key"
 _ON_EVERY_REPLY = {"cache-control": "no-store", "x-content-type-options": "nosniff", "x-frame-options": "DENY"}
 
 
@@ -33,6 +33,11 @@ def keyed(app: ASGIApp, address: Address, key: LaunchKey) -> ASGIApp:
 def may_write(scope: Scope) -> bool:
     """For a route that writes."""
     return scope.get(_ACCESS) == "write"
+
+
+def may_review(scope: Scope) -> bool:
+    """Only the key of `erstwhile ui` stands for the person. Any token may be an agent's."""
+    return _HAS_KEY in scope
 
 
 class _SiteCheck:
@@ -89,7 +94,7 @@ class _KeyCheck:
         if scope["path"] == _KEY_ROUTE and (key := self._key.exchange(shown)):
             await JSONResponse({"key": key})(scope, receive, send)
         elif self._key.admits(shown):
-            await self._app({**scope, _ACCESS: "write"}, receive, send)
+            await self._app({**scope, _ACCESS: "write", _HAS_KEY: True}, receive, send)
         else:
             remedy = "Open the address that `erstwhile ui` printed. It is new at each start."
             await _refusal(403, "This browser does not have the explorer's key.", remedy)(scope, receive, send)
