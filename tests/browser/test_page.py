@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from erstwhile.review.approval import Proposed
+from erstwhile.review.approval import Proposed, pending_in
 from erstwhile.web.tokens import Tokens
 from notebook import billing_story
 from quarrels import FILE
@@ -18,6 +18,28 @@ LINE = "<script>alert(2)</script> [go](javascript:alert(3)) <a href='javascript:
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
+
+
+def propose(notes, *lines):
+    for line in lines:
+        with notes.outsider() as agent, suppress(Proposed):
+            agent._restrict(None, "held")
+            agent.write_note("Ledger", "Facts", line)
+
+
+def open_with_stopped_clock(page, address):
+    """The test moves the page's time itself, so that a busy machine cannot stretch a double click."""
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.goto(address)
+
+
+def click_after(page, milliseconds, target):
+    """Unlike `target.click()`, it does not wait until the button takes clicks."""
+    target.scroll_into_view_if_needed()
+    page.clock.run_for(milliseconds)
+    box = target.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def test_moving_either_clock_changes_the_owner_and_back_undoes_it(notes, start, page):
@@ -66,9 +88,7 @@ def test_moving_either_clock_changes_the_owner_and_back_undoes_it(notes, start, 
 
 def test_decisions_and_an_approved_write_reach_the_vault(notes, start, page):
     billing_story(notes).write({"Ledger.md": "depends on:: [[billing svc]]"})
-    with notes.outsider() as agent, suppress(Proposed):
-        agent._restrict(None, "held")
-        agent.write_note("Ledger", "Facts", "status:: paused")
+    propose(notes, "status:: paused")
     page.goto(start()[1] + "#/contradictions")
     expect(page.locator(".diff .added").last).to_contain_text("status:: paused")
     button(page, "Approve").click()
@@ -89,6 +109,50 @@ def test_decisions_and_an_approved_write_reach_the_vault(notes, start, page):
     button(page, "Write the decision").click()
     expect(page.get_by_text("No two names look like one.")).to_be_visible()
     assert 'merge "billing svc" into "Billing service"' in (notes.path / FILE).read_text()
+
+
+@pytest.mark.parametrize("name", ["Approve", "Decline"])
+def test_a_double_click_decides_one_waiting_write(name, notes, start, page):
+    notes.write({"Ledger.md": "owner:: Ana"})
+    propose(notes, "status:: paused", "budget:: 5")
+    open_with_stopped_clock(page, start()[1] + "#/contradictions")
+    click_after(page, 1000, button(page, name).first)
+    expect(button(page, name)).to_have_count(1)
+    click_after(page, 300, button(page, name))
+    page.wait_for_timeout(1000)
+    assert len(pending_in(notes).files()) == 1
+    click_after(page, 1000, button(page, name))
+    expect(page.locator(".diff")).to_have_count(0)
+    assert pending_in(notes).files() == []
+
+
+@pytest.mark.parametrize("name", ["Keep", "Merge into this name"])
+def test_a_double_click_neither_confirms_a_decision_nor_starts_the_next(name, notes, start, page):
+    notes.write({"Billing service.md": "owner:: [[Ana Ruiz]]", "Search service.md": "owner:: [[Ana Ruiz]]"})
+    notes.write({"List.md": "[[Raj Patel]] owns [[Billing service]].\n\n[[Raj Patel]] owns [[Search service]]."})
+    notes.write({"Ledger.md": "depends on:: [[billing svc]], [[search svc]]"})
+    open_with_stopped_clock(page, start()[1] + "#/contradictions")
+    expect(page.locator("article.dispute")).to_have_count(4)
+    click_after(page, 1000, button(page, name).first)
+    click_after(page, 300, button(page, "Write the decision"))
+    page.wait_for_timeout(1000)
+    assert not (notes.path / FILE).exists()
+    click_after(page, 1000, button(page, "Write the decision"))
+    expect(button(page, name)).to_have_count(2)
+    click_after(page, 300, button(page, name).first)
+    assert page.locator("form.decision").count() == 0
+
+
+def test_with_a_token_the_page_says_where_waiting_writes_are_decided(notes, start, page):
+    billing_story(notes)
+    propose(notes, "status:: paused")
+    process, base = start("serve", "--http")
+    page.goto(f"{base}#/contradictions")
+    page.get_by_label("Token").fill(re.search(r"ew_\S+", process.stderr.readline())[0])
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-section=pending]")).to_contain_text("erstwhile review")
+    expect(button(page, "Keep").first).to_be_enabled()
+    expect(button(page, "Approve")).to_have_count(0)
 
 
 def test_markup_in_notes_stays_text_and_no_view_is_wider_than_a_phone(notes, start, page):

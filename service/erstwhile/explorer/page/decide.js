@@ -2,7 +2,7 @@
 
 import { write } from "./api.js";
 import { fill, h } from "./dom.js";
-import { failure, toast } from "./parts.js";
+import { failure, settling, toast } from "./parts.js";
 
 export function decider({ shared, refresh }, isOff = false) {
   const holder = h("div");
@@ -14,13 +14,13 @@ export function decider({ shared, refresh }, isOff = false) {
       fill(holder, form(meaning, ruling, () => (fill(holder), opener.focus())));
       holder.querySelector("input").focus();
     });
-    return opener;
+    return settling(opener);
   }
 
   function form(meaning, ruling, cancel) {
     const on = ruling.action === "replace" && h("input", { required: true, placeholder: "2025-04-01, or “April 2025”" });
     const reason = h("input", { maxlength: 1000, placeholder: "Optional" });
-    const confirm = h("button.primary", "Write the decision");
+    const confirm = settling(h("button.primary", "Write the decision"));
     const outcome = h("div");
     async function submit(event) {
       event.preventDefault();

@@ -4,6 +4,8 @@ import { go, linkTo, linkWith } from "./address.js";
 import { fill, h } from "./dom.js";
 import { spoken } from "./words.js";
 
+const SETTLING = 800; // milliseconds, longer than a double click
+
 export const nameLink = (name, view = "entity") => h("a", { href: linkTo(view, { name }), dir: "auto" }, name);
 export const tag = (text, kind) => h("span.tag", { class: kind }, text);
 export const card = (title, ...body) => h("section.card", h("h2", title), body);
@@ -21,6 +23,14 @@ export const chips = (names, view) =>
 // Raises a limit that the address holds.
 export const showMore = (label, key, value) =>
   h("button.small", { type: "button", "data-key": `more-${key}`, onclick: () => go(linkWith({ [key]: value }), { replace: true }) }, label);
+
+// For a button that decides. It takes no click just after it is drawn: it may have slid under the pointer
+// in the middle of a double click on another.
+export function settling(button) {
+  button.classList.add("settling");
+  setTimeout(() => button.classList.remove("settling"), SETTLING);
+  return button;
+}
 
 // The server's messages put commands between backticks.
 export const withCode = (text = "") => text.split("`").map((part, number) => (number % 2 ? h("code", part) : part));

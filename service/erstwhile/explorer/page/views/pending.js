@@ -2,7 +2,7 @@
 
 import { write } from "../api.js";
 import { fill, h } from "../dom.js";
-import { failure, tag, toast, withCode } from "../parts.js";
+import { failure, settling, tag, toast, withCode } from "../parts.js";
 import { moment } from "../words.js";
 
 const SIGNS = { added: "+", removed: "−", same: " ", gap: "⋯" };
@@ -21,8 +21,8 @@ export function pendingWrite({ shared, refresh }, { id, method, scope, at, files
     }
   }
   fill(actions,
-    seen && h("button.primary", { type: "button", onclick: () => decide("approve") }, "Approve"),
-    h("button", { type: "button", onclick: () => decide("decline") }, "Decline"));
+    seen && settling(h("button.primary", { type: "button", onclick: () => decide("approve") }, "Approve")),
+    settling(h("button", { type: "button", onclick: () => decide("decline") }, "Decline")));
   return h("article.card.dispute",
     h("header", h("h3", h("code", method)), h("span.muted.fine", `An agent proposed this on ${moment(at)}`, scope && `, in the scope “${scope}”`)),
     obstacle && h("p.muted", withCode(obstacle)),
