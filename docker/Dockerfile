@@ -14,9 +14,11 @@ RUN export ERSTWHILE_CACHE=/opt/model \
 
 FROM python:3.11-slim-bookworm
 # Compose runs it as the vault's owner, whose id is not known here, so any user may make a folder in the volumes.
+# Docker Desktop shows the mount as root's, and git reads another user's repository only if it is named as safe.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git \
     && rm -rf /var/lib/apt/lists/* \
+    && git config --system safe.directory /vault \
     && useradd --uid 1000 erstwhile \
     && install --directory --mode 1777 /store /data
 COPY --from=build /opt/venv /opt/venv
