@@ -24,6 +24,12 @@ x-polling: &polling
   WATCHFILES_FORCE_POLLING: ${POLL:-true}
   WATCHFILES_POLL_DELAY_MS: ${POLL_MS:-2000}
 
+# Docker hands its client's proxy to every container, and notes for the local model must not go there.
+# Ollama's own commands call it at 0.0.0.0.
+x-no-proxy: &no-proxy
+  NO_PROXY: &direct localhost,127.0.0.1,0.0.0.0,erstwhile,neo4j,worker,llm,llm-model,infer
+  no_proxy: *direct
+
 # A worker has no port to ask.
 x-store-opens: &store-opens
   test: [CMD, erstwhile, health]
@@ -35,7 +41,7 @@ services:
     <<: *erstwhile
     command: [serve, --http]
     environment:
-      <<: *polling
+      <<: [*polling, *no-proxy]
       ERSTWHILE_TOKEN: ${MCP_TOKEN:?run configure.py first}
       ERSTWHILE_ALLOWED_HOSTS: erstwhile
     ports: ["127.0.0.1:${MCP_PORT:-8765}:8765"]
@@ -45,6 +51,7 @@ services:
     image: neo4j:5.26-community
     restart: unless-stopped
     environment:
+      <<: *no-proxy
       NEO4J_AUTH: neo4j/${GRAPH_PASSWORD:?run configure.py first}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
@@ -67,7 +74,7 @@ services:
     profiles: [full]
     command: [worker]
     environment:
-      <<: *polling
+      <<: [*polling, *no-proxy]
       ERSTWHILE_NEO4J_URL: bolt://neo4j:7687
       ERSTWHILE_NEO4J_PASSWORD: ${GRAPH_PASSWORD:?run configure.py first}
       ERSTWHILE_NEO4J_GROUP: ${GRAPH_GROUP:?run configure.py first}
@@ -81,6 +88,7 @@ services:
     image: &ollama ollama/ollama:${OLLAMA_TAG:-latest}
     restart: unless-stopped
     environment:
+      <<: *no-proxy
       OLLAMA_CONTEXT_LENGTH: "8192"
     volumes: ["models:/root/.ollama"]
     healthcheck:
@@ -93,6 +101,7 @@ services:
     image: *ollama
     entrypoint: [sh, -c, 'ollama show "$$MODEL" > /dev/null 2>&1 || ollama pull "$$MODEL"']
     environment:
+      <<: *no-proxy
       OLLAMA_HOST: llm:11434
       MODEL: &model ${LLM_MODEL:-qwen2.5:7b}
     depends_on:
@@ -103,7 +112,7 @@ services:
     profiles: [llm]
     command: [worker, --infer]
     environment:
-      <<: *polling
+      <<: [*polling, *no-proxy]
       ERSTWHILE_LLM_URL: http://llm:11434/v1
       ERSTWHILE_LLM_MODEL: *model
       ERSTWHILE_LLM_TIMEOUT: "600"

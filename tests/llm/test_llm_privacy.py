@@ -2,10 +2,13 @@
 
 import json
 import logging
+import socket
 
 import pytest
+import yaml
 
 import mock_llm
+from doc_pages import ROOT
 from erstwhile import InvalidArgumentError
 from erstwhile.answers.replies import as_json
 from erstwhile.llm.config import load_config
@@ -188,9 +191,53 @@ def test_a_redirect_is_not_followed(notes, llm):
         assert elsewhere.requests == []
 
 
-def test_notes_for_a_local_model_go_through_no_proxy(notes, llm, monkeypatch):
+@pytest.fixture
+def proxy(monkeypatch):
+    """Named in the environment. No name is looked up: `desk` is this machine, and any other is unknown."""
+    look_up = socket.getaddrinfo
+
+    def from_hosts_file(host, port, family=0, type=0, proto=0, flags=0):
+        number = "127.0.0.1" if host in ("desk", "localhost") else host
+        return look_up(number, port, family, type, proto, flags | socket.AI_NUMERICHOST)
+
+    monkeypatch.setattr("socket.getaddrinfo", from_hosts_file)
+    with mock_llm.running() as server:
+        for name in ("http_proxy", "HTTP_PROXY"):
+            monkeypatch.setenv(name, server.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "")
+        yield server
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "desk"])
+def test_notes_for_a_local_model_go_through_no_proxy(host, notes, llm, proxy, monkeypatch):
     notes.write({"Log.md": MINDS})
-    with mock_llm.running() as proxy:
-        for name in ("http_proxy", "HTTP_PROXY", "no_proxy", "NO_PROXY"):
-            monkeypatch.setenv(name, "" if "no" in name.lower() else proxy.url.removesuffix("/v1"))
-        assert (notes.infer().answered, proxy.requests) == (1, [])
+    configure(monkeypatch, url=llm.url.replace("127.0.0.1", host))
+    assert (notes.infer().answered, proxy.requests) == (1, [])
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "[::ffff:127.0.0.1]", "localhost.", "models.localhost"])
+def test_nor_do_they_by_a_spelling_that_only_some_systems_can_reach(host, notes, llm, proxy, monkeypatch):
+    notes.write({"Log.md": MINDS})
+    configure(monkeypatch, url=llm.url.replace("127.0.0.1", host))
+    notes.infer()
+    assert proxy.requests == []
+
+
+def test_a_model_elsewhere_is_reached_through_the_proxy(notes, llm, proxy, monkeypatch):
+    notes.write({"Log.md": MINDS})
+    configure(monkeypatch, url="http://models.example/v1")
+    notes.infer()
+    assert proxy.requests
+
+
+def test_notes_for_composes_model_go_through_no_proxy(notes, llm, proxy, monkeypatch):
+    notes.write({"Log.md": MINDS})
+    services = yaml.safe_load((ROOT / "docker/compose.yaml").read_text("utf-8"))["services"]
+    for name in ("no_proxy", "NO_PROXY"):  # Docker may set both, and programs differ in which they prefer
+        for service in services.values():
+            assert set(services) <= set(service["environment"].get(name, "").split(","))
+        monkeypatch.setenv(name, services["infer"]["environment"][name])
+    configure(monkeypatch, url=services["infer"]["environment"]["ERSTWHILE_LLM_URL"])
+    assert "llm:11434 cannot be reached" in notes.infer().stopped
+    assert proxy.requests == []

@@ -1,6 +1,8 @@
 """Makes one call over HTTP. The key goes to the configured address, and into nothing that comes back from here."""
 
+import ipaddress
 import re
+import socket
 import time
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -36,7 +38,7 @@ class Endpoint:
                 headers=headers | ({"authorization": f"Bearer {config.api_key}"} if config.api_key else {}),
                 timeout=httpx2.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
                 follow_redirects=False,
-                trust_env=not config.is_on_this_machine,  # notes for a local model must not go through a proxy
+                trust_env=not _is_local(config),  # notes for a local model must not go through a proxy
             )
         except (ImportError, ValueError, OSError, httpx2.InvalidURL):
             message = "The proxy or the certificates that the environment names cannot be used."
@@ -92,6 +94,30 @@ class Endpoint:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self.config.api_key, "[key]") if self.config.api_key else text
+
+
+def _is_local(config: LlmConfig) -> bool:
+    """Also by another name for this machine, such as 0.0.0.0 or one from the hosts file."""
+    if config.is_on_this_machine:
+        return True
+    parts = urlsplit(config.url)
+    if parts.scheme == "https":  # a proxy cannot read it, so no name needs looking up
+        return False
+    name = parts.hostname or ""
+    if name.removesuffix(".").split(".")[-1] == "localhost":
+        return True
+    try:
+        found = socket.getaddrinfo(name, None)
+    except (OSError, UnicodeError):  # only the proxy may know the name
+        return False
+    return any(_is_own_address(str(address[0])) for *_, address in found)
+
+
+def _is_own_address(text: str) -> bool:
+    address = ipaddress.ip_address(text)
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback or address.is_unspecified
 
 
 def _complaint(body: bytes) -> str:
