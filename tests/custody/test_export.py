@@ -241,6 +241,16 @@ def test_a_cell_that_starts_like_a_formula_stays_text(value, notes, tmp_path):
     assert row["object"] == (f"'{value}" if fact.object == value else fact.object) != value
 
 
+@pytest.mark.parametrize("name", ["facts.csv", "facts.graphml"])
+@pytest.mark.parametrize("control", ["\x1b", "\x07", "\x7f", "\x9b", "\u202e", "\u2067"])
+def test_no_control_character_of_a_note_reaches_a_file_of_facts(control, name, notes, tmp_path):
+    notes.write({"Atlas.md": f"code:: red{control}[2J שלום\u200f 👩\u200d💻\nowner:: [[Ana{control}Ruiz]]"})
+    notes.export(tmp_path / name)
+    text = (tmp_path / name).read_text("utf-8")
+    assert control not in text
+    assert "red\ufffd[2J שלום\u200f 👩\u200d💻" in text
+
+
 def test_graphml_loads_in_networkx_whatever_the_characters(notes, tmp_path):
     odd = 'a < b & "c" ]]> \x1b \uffff 東京 🙂'
     notes.write({"Atlas.md": f"owner:: [[Ana Ruiz]]\ncode:: {odd}\nstatus:: active", "Borealis.md": "status:: active"})

@@ -19,7 +19,8 @@ _COLUMNS = (
 )
 # Also after a semicolon, where a spreadsheet that expects that separator starts a new cell.
 _FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=;)(?=[=+\-@])")
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Controls but tab and line feed, what turns the direction of text, and what XML cannot hold.
+_HARMFUL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def write_facts(whole: View, format_: str, private: bool, history: bool, stream: BinaryIO) -> int:
@@ -48,7 +49,7 @@ def _write_graphml(view: View, facts: Sequence[ResolvedFact], stream: BinaryIO) 
     def node(key: str | int, name: str, kind: str) -> str:
         if key not in nodes:
             nodes[key] = f"n{len(nodes)}"
-            graph.add_node(nodes[key], label=_NOT_XML.sub("\ufffd", name), kind=kind)
+            graph.add_node(nodes[key], label=_harmless(name), kind=kind)
         return nodes[key]
 
     for number, fact in enumerate(facts):
@@ -56,7 +57,7 @@ def _write_graphml(view: View, facts: Sequence[ResolvedFact], stream: BinaryIO) 
         end = node(fact.object, fact.object_name, "entity") if fact.named else node(number, fact.object_name, "value")
         fields = _fields(presenter.fact(fact))
         fields |= {"fact_id": fields.pop("id"), "label": fact.predicate}
-        data = {key: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for key, v in fields.items() if v != ""}
+        data = {key: value for key, value in fields.items() if value != ""}
         graph.add_edge(start, end, number, **data)
     networkx.write_graphml_xml(graph, stream)
 
@@ -69,8 +70,12 @@ def _fields(fact: Fact) -> dict[str, str | float]:
         *(" ".join(fact.supersedes), " ".join(fact.superseded_by), first.path, first.lines[0], first.quote),
         fact.source_count,
     )
-    plain = (value if isinstance(value, int | float) else str(value or "") for value in values)
+    plain = (value if isinstance(value, int | float) else _harmless(str(value or "")) for value in values)
     return dict(zip(_COLUMNS, plain, strict=True))
+
+
+def _harmless(text: str) -> str:
+    return _HARMFUL.sub("\ufffd", text)
 
 
 def _as_cell(value: str | float) -> str:
