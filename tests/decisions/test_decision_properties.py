@@ -72,6 +72,32 @@ def test_deciding_and_deleting_the_lines_equals_never_deciding(seed, tmp_path_fa
         assert answers(notes) == answers(twin)
 
 
+def set_aside(notes, files):
+    """The paths and numbers of the lines that decisions have set aside."""
+    explained = ((path, each) for path in files for each in notes.explain(path, limit=None))
+    return {(path, each.line) for path, each in explained if "A decision at" in str(each.reasons)}
+
+
+def test_a_decision_sets_aside_only_lines_that_were_quoted(seed, notes):
+    random = Random(seed)
+    files = some_notes(random, private=False) | dict(random_vaults.dated_note(random) for _ in range(20))
+    notes.write(files)
+    gone = set()
+    for _ in range(6):
+        if not (disputes := notes.contradictions()):
+            break
+        found, action = random.choice(disputes), random.choice(["keep", "reject"])
+        number = random.randint(1, len(found.sides))
+        notes.now += timedelta(minutes=1)
+        with suppress(InvalidArgumentError):
+            notes.resolve(action, found.id, number)
+        sides = [found.sides[number - 1]] if action == "reject" and found.kind != "cycle" else found.sides
+        quoted = {(source.path, source.lines[0]) for side in sides for source in side.sources}
+        before, gone = gone, set_aside(notes, files)
+        assert gone - before <= quoted
+    assert gone
+
+
 def test_the_order_of_notes_and_of_lines_changes_nothing_nor_does_a_new_store(seed, notes, tmp_path_factory):
     random = Random(seed)
     files = some_notes(random, private=False)

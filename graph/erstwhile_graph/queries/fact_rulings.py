@@ -13,7 +13,7 @@ from erstwhile_graph.queries.trial import resolver_with
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.rulings import Action, Edge, Ruling
-from erstwhile_graph.times import When, end_of, overlap, runs_backwards, start_of, when_at
+from erstwhile_graph.times import When, end_of, runs_backwards, start_of, when_at
 
 SENSIBLE: dict[ContradictionKind, tuple[Action, ...]] = {
     "value": ("keep", "replace", "accept", "reject"),
@@ -110,23 +110,17 @@ class _Dispute:
     def _side(self, side: ResolvedSide) -> Side:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]
         fact = self.facts.get(side.fact_id or "")
-        behind = claims_behind(self.view, fact) if fact else []
         if self.kind in ("date", "interval") and (dated := _DATED.fullmatch(side.says)):
             edge: Edge = "from" if dated[2] == "from" else "until"
-            when = When(dated[3])
-            dates = ((t, t.claim.valid_from if edge == "from" else t.claim.valid_to) for t in behind)
-            claims += [t for t, date in dates if date and not t.claim.implied and overlap(date, when)]
-            return Side(dated[1], claims, fact, edge, when)
-        # A side quotes only some of its lines, and the rest would raise the same quarrel again.
-        more = [] if self.kind == "cycle" else [t for t in behind if t.claim.stance in ASSERTING]
-        return Side(side.says, claims + more, fact)
+            return Side(dated[1], claims, fact, edge, When(dated[3]))
+        return Side(side.says, claims, fact)
 
     def _parts(self, action: Action, choice: str | int | None) -> tuple[list[Side], list[Side]]:
         """The sides that the ruling chooses, and those that it overrules."""
         if action == "accept":
             if choice is not None:
                 raise InvalidArgumentError("`accept` takes every side.", "Leave `choice` out.")
-            return self.sides, []
+            return [self._with_its_past(self.sides[0]), *self.sides[1:]], []
         if action == "reject" and self.kind == "interval":
             return [], [replace(self.sides[0], edge=None, when=None)]
         place = self._place_of(choice, action)
@@ -141,12 +135,11 @@ class _Dispute:
         if self.kind == "stale" and place:
             return self.sides[1:], [self._until_it_ended(self.sides[0]) if action == "keep" else self.sides[0]]
         if self.kind == "stale" and action == "replace":  # the page's value came back
-            line = replace(side, claims=[t for t in side.claims if t.row in self.found.sides[0].rows])
-            return [line], [other for other in others if other.fact] or others
+            return [side], [other for other in others if other.fact] or others
         if self.kind == "stale":
-            side = replace(side, current=True)
+            side = replace(self._with_its_past(side), current=True)
         if action == "keep" and self.kind == "value" and side.fact is None:
-            return [side], [_against_objection(self.view, side, others[0])]
+            return [side], [_against_objection(side, others[0])]
         return [side], [self._with_endings(other) for other in others] if action == "keep" else others
 
     def _parts_of_loop(self, action: Action, side: Side) -> tuple[list[Side], list[Side]]:
@@ -162,10 +155,16 @@ class _Dispute:
         self.name = linker.display(self.entity) or (link.subject if action == "reject" else link.object)
         return ([], same) if action == "reject" else (same, links(self.entity, None))
 
+    def _with_its_past(self, side: Side) -> Side:
+        """If a stale page is right, its value never ended. This upholds the earlier lines for it, and rejects none."""
+        if self.kind != "stale" or side.fact is None:
+            return side
+        earlier = [t for t in claims_behind(self.view, side.fact) if t.claim.stance in ASSERTING]
+        return replace(side, claims=side.claims + earlier)
+
     def _until_it_ended(self, stale: Side) -> Side:
         assert stale.fact is not None, "only a fact's line goes stale"
-        lines = [tracked for tracked in stale.claims if tracked.row in self.found.sides[0].rows]
-        return replace(stale, claims=lines, edge="until", when=_end_of(stale.fact))
+        return replace(stale, edge="until", when=_end_of(stale.fact))
 
     def _with_endings(self, side: Side) -> Side:
         if side.edge or self.view.vocabulary.named(self.found.predicate).many:
@@ -200,11 +199,11 @@ def _only_ends(side: Side) -> bool:
     return all(tracked.claim.stance not in ASSERTING for tracked in side.claims)
 
 
-def _against_objection(view: View, objection: Side, side: Side) -> Side:
+def _against_objection(objection: Side, side: Side) -> Side:
     """To grant that a value ended, or does not, is not to say that it never held."""
     claim = objection.claims[0].claim
     if claim.stance == Stance.STAYS and side.fact:
-        return replace(side, claims=[t for t in claims_behind(view, side.fact) if t.claim.stance == Stance.ENDED])
+        return replace(side, claims=[t for t in side.claims if t.claim.stance == Stance.ENDED])
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
     return replace(side, edge="until", when=claim.valid_to or claim.speaks or when_at(objection.claims[0].written_at))

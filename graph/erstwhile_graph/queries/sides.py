@@ -47,5 +47,8 @@ def claims_behind(view: View, fact: ResolvedFact) -> list[TrackedClaim]:
 def endings_said_with(view: View, entity: str, claims: list[TrackedClaim]) -> list[TrackedClaim]:
     """If "Raj took over from Ana" is wrong about Raj, it does not end Ana's time either."""
     said = {(t.note, t.claim.statement, t.claim.predicate) for t in claims if t.claim.stance == Stance.HOLDS}
-    endings = (t for t, _ in view.resolver.claims_of(entity) if t.claim.stance == Stance.ENDED and t.claim.statement)
-    return [t for t in endings if (t.note, t.claim.statement, t.claim.predicate) in said]
+    endings = [t for t, _ in view.resolver.claims_of(entity) if t.claim.stance == Stance.ENDED]
+    own = [t for t in endings if t.claim.statement and (t.note, t.claim.statement, t.claim.predicate) in said]
+    # Another line may give the same ending, under the same id. That line is not in question.
+    elsewhere = {t.id for t in endings if t not in own and t.withdrawn_at is None}
+    return [t for t in own if t.id not in elsewhere]

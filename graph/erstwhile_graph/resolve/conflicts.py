@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
-from erstwhile_graph.model import Stance
+from erstwhile_graph.model import ASSERTING, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.history import History, ending_of
 from erstwhile_graph.resolve.ranks import RankedHistory
@@ -13,17 +13,21 @@ from erstwhile_graph.resolve.results import ContradictionKind, Window
 from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.sweep import denies_same_time
 from erstwhile_graph.resolve.testimony import Testimony
-from erstwhile_graph.times import DAWN, FOREVER, Instant
+from erstwhile_graph.rulings import Edge
+from erstwhile_graph.times import DAWN, FOREVER, Instant, When, overlap
 
 _OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OFF: "not {}", Stance.STAYS: "still {}"}
 
 
 @dataclass(frozen=True, slots=True)
 class Side:
+    """All of its lines are quoted, and a decision about it touches no others."""
+
     says: str
-    testimonies: list[Testimony]
+    testimonies: list[Testimony]  # those that raise the conflict, and give it its id
     spell: Spell | None = None
     rivals: tuple[int, ...] = ()  # the sides that it disputes, where there are more than two
+    agreeing: list[Testimony] = field(default_factory=list)  # those that would raise it again if they were left out
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +87,15 @@ def _standing(spell: Spell) -> list[Testimony]:
     return [t for t in spell.support if t.stands] or spell.support
 
 
+def _saying(spell: Spell) -> list[Testimony]:
+    """The lines of any rank that still state its value."""
+    return [t for t in spell.support + spell.backing if t.stands and t.claim.stance in ASSERTING]
+
+
+def _side_for(spell: Spell, rivals: tuple[int, ...] = ()) -> Side:
+    return Side(_name(spell), _standing(spell), spell, rivals, _saying(spell))
+
+
 def _values(disputes: list[tuple[Spell, Spell]]) -> Iterator[Conflict]:
     """One contradiction for each knot of values that dispute each other."""
     rivals: dict[Spell, list[Spell]] = defaultdict(list)
@@ -99,7 +112,7 @@ def _values(disputes: list[tuple[Spell, Spell]]) -> Iterator[Conflict]:
                 knot.append(rival)
         against = [tuple(sorted({places[rival] for rival in rivals.pop(spell)})) for spell in knot]
         sides = zip(knot, against, strict=True)
-        yield Conflict("value", [Side(_name(s), _standing(s), s, some if knot[2:] else ()) for s, some in sides])
+        yield Conflict("value", [_side_for(s, some if knot[2:] else ()) for s, some in sides])
 
 
 def _objections(ranked: RankedHistory) -> Iterator[Conflict]:
@@ -108,7 +121,11 @@ def _objections(ranked: RankedHistory) -> Iterator[Conflict]:
         first = objections[0].claim
         says = _OBJECTIONS.get(first.stance, "no longer {}").format(name)
         says = f"{name} until {first.valid_to}" if first.stance == Stance.HOLDS and first.valid_to else says
-        yield Conflict("value", [Side(name, _standing(spell) or spell.endings, spell), Side(says, objections)])
+        agreeing = _saying(spell)
+        if first.stance == Stance.STAYS:  # it objects to the lines that end the value
+            agreeing += [t for t in spell.endings if t.claim.predicate == first.predicate]
+        side = Side(name, _standing(spell) or spell.endings, spell, agreeing=agreeing)
+        yield Conflict("value", [side, Side(says, objections)])
 
 
 def _polarities(history: History) -> Iterator[Conflict]:
@@ -118,7 +135,7 @@ def _polarities(history: History) -> Iterator[Conflict]:
             if spell.support and spell.shares_ground_with(denial.qualifier) and _is_denied(spell, denial):
                 denied[spell].append(denial)
     for spell, denials in denied.items():
-        yield Conflict("polarity", [Side(_name(spell), _standing(spell), spell), Side(f"not {_name(spell)}", denials)])
+        yield Conflict("polarity", [_side_for(spell), Side(f"not {_name(spell)}", denials)])
 
 
 def _is_denied(spell: Spell, denial: Testimony) -> bool:
@@ -138,12 +155,22 @@ def _dates(history: History) -> Iterator[Conflict]:
         sides = []
         if spell.start and spell.start_clash:
             starts = (spell.start, spell.start_clash)
-            sides += [Side(f"{_name(spell)} from {t.claim.valid_from}", [t], spell) for t in starts]
+            sides += [_dated_side(spell, t, "from", t.claim.valid_from or t.spoken) for t in starts]
         if spell.end and spell.end_clash:
             ends = (spell.end_clash, spell.end)
-            sides += [Side(f"{_name(spell)} until {t.claim.valid_to or t.spoken}", [t], spell) for t in ends]
+            sides += [_dated_side(spell, t, "until", t.claim.valid_to or t.spoken) for t in ends]
         if sides:
             yield Conflict("date", sides)
+
+
+def _dated_side(spell: Spell, testimony: Testimony, edge: Edge, when: When) -> Side:
+    agreeing = []
+    for other in spell.testimonies + spell.backing:
+        date = other.claim.valid_from if edge == "from" else other.claim.valid_to
+        counts = other.stands and other.value in (spell.value, "") and not other.claim.implied
+        if counts and date and overlap(date, when):
+            agreeing.append(other)
+    return Side(f"{_name(spell)} {edge} {when}", [testimony], spell, agreeing=agreeing)
 
 
 def _intervals(history: History) -> Iterator[Conflict]:
@@ -167,7 +194,8 @@ def _stale(history: History) -> Iterator[Conflict]:
                 lines[last] += standing
         for last, standing in lines.items():
             if not (last.is_open or last.goes_on) and (newer := _newer_sides(last, standing)):
-                yield Conflict("stale", [Side(_name(last), standing, last), *newer], opens_at=last.ends)
+                page = Side(_name(last), standing, last, agreeing=list(filter(_can_go_stale, last.backing)))
+                yield Conflict("stale", [page, *newer], opens_at=last.ends)
 
 
 def _can_go_stale(testimony: Testimony) -> bool:
@@ -181,7 +209,7 @@ def _can_go_stale(testimony: Testimony) -> bool:
 
 
 def _newer_sides(spell: Spell, stale: list[Testimony]) -> list[Side]:
-    sides = [Side(_name(s), [s.news or s.testimonies[0]], s) for s in spell.successors]
+    sides = [Side(_name(s), [s.news or s.testimonies[0]], s, agreeing=_saying(s)) for s in spell.successors]
     shown = {*stale, *(t for side in sides for t in side.testimonies)}
     if endings := [t for t in ending_of(spell) if t not in shown]:
         sides.insert(0, Side(f"no longer {_name(spell)}", endings))

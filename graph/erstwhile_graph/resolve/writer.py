@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.conflicts import Conflict, settled_disputes
+from erstwhile_graph.resolve.conflicts import Conflict, Side, settled_disputes
 from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
 from erstwhile_graph.resolve.spell import Spell
@@ -86,6 +87,19 @@ class Writer:
                 whole.add(testimony.lapse.mark.row)
         return whole, partial
 
+    def _rows_of(self, side: Side) -> tuple[int, ...]:
+        """A decision cites claims by id, so a side also quotes the other lines that have one of its ids."""
+        own = [t.tracked for t in side.testimonies + side.agreeing]
+        twins = [row for id_ in dict.fromkeys(t.id for t in own) for row in self._standing_rows.get(id_, ())]
+        return tuple(dict.fromkeys([t.row for t in own] + twins))
+
+    @cached_property
+    def _standing_rows(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = defaultdict(list)
+        for testimony in (t for spell in self.spells for t in spell.testimonies + spell.backing if t.stands):
+            rows[testimony.tracked.id].append(testimony.tracked.row)
+        return rows
+
     def _contradiction(self, conflict: Conflict) -> ResolvedContradiction:
         leading = [first_recorded(side.testimonies) for side in conflict.sides]
         one_pair = conflict.kind != "value" and self.predicate in SYMMETRIC
@@ -98,7 +112,7 @@ class Writer:
             sides=tuple(
                 ResolvedSide(
                     says=side.says,
-                    rows=tuple(t.tracked.row for t in side.testimonies),
+                    rows=self._rows_of(side),
                     fact_id=side.spell and self.ids[side.spell],
                     rivals=side.rivals,
                 )
