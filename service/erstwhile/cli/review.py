@@ -24,7 +24,7 @@ from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ContradictionKind
 
 _Item = TypeVar("_Item", Contradiction, Proposal)
-_COLUMNS, _MOST_SIDES, _MOST_FACTS = 3, 12, 10
+_COLUMNS, _MOST_FACTS = 3, 10
 _USAGE = {
     "keep": "keep N",
     "replace": "replace N DATE (N is the newer)",
@@ -177,13 +177,11 @@ def _line(prompt: str) -> str:
 
 
 def _show_sides(sides: list[Side]) -> None:
-    shown = list(enumerate(sides[:_MOST_SIDES], 1))
+    shown = list(enumerate(sides, 1))
     for first in range(0, len(shown), _COLUMNS):
         row = shown[first : first + _COLUMNS]
         table = tables.table(*[""] * len(row), ratios=(1,) * len(row))
         table.show_header = False
         table.add_row(*(plain(f"{number}. ", "dim") + plain(side.says, "bold") for number, side in row))
-        table.add_row(*(tables.quoted(side.sources) for _, side in row))
+        table.add_row(*(tables.quoted(side.sources, None) for _, side in row))
         console().print(table)
-    if len(sides) > len(shown):
-        say(f"and {counted(len(sides) - len(shown), 'more side')}; `erstwhile contradictions` lists them all", "dim")

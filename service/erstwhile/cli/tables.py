@@ -109,7 +109,7 @@ def show_contradictions(contradictions: Iterable[Contradiction]) -> None:
         shown = table("Says", "Source", ratios=(3, 8))
         shown.show_header = False
         for number, side in enumerate(found.sides, 1):
-            shown.add_row(plain(f"{number}. ", "dim") + plain(side.says), quoted(side.sources))
+            shown.add_row(plain(f"{number}. ", "dim") + plain(side.says), quoted(side.sources, None))
         console().print(shown)
 
 

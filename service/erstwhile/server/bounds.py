@@ -6,6 +6,7 @@ from typing import Any
 from erstwhile_graph.markdown_text import shortened
 
 BUDGET = 24_000  # characters, about 6,000 tokens
+_WHOLE = BUDGET // 2  # the largest contradiction that is given uncut
 _QUOTE = 400
 _TEXT = 300
 _SHORT_TEXTS = ("subject", "predicate", "object", "says", "qualifier", "rule", "name")
@@ -66,6 +67,8 @@ class _Trimmer:
         self.cut: set[str] = set()
 
     def trim(self, value: Any, key: str = "") -> Any:
+        if key == "contradictions" and isinstance(value, dict) and size_of(value) <= _WHOLE:
+            return value  # a decision covers all its sides and lines, so the agent should see them
         if isinstance(value, dict):
             return {name: self.trim(item, name) for name, item in value.items()}
         if isinstance(value, list):

@@ -10,8 +10,6 @@ import { spoken, when } from "../words.js";
 import { pendingWrite } from "./pending.js";
 import { proposal } from "./proposal.js";
 
-const MOST_SIDES = 12;
-
 export async function contradictions(context) {
   const { here, shared, ask } = context;
   const limit = Number(here.limit) || 10, isAll = !here.about && !here.known_at;
@@ -59,15 +57,14 @@ function dispute(context, { id, kind, subject, predicate, sides }) {
     context.shared.actions[kind].includes(action) && button(label, meaning, { action, target: id, choice });
   return h("article.card.dispute",
     h("header", h("h3", nameLink(subject), " ", h("span.muted", spoken(predicate))), tag(KINDS[kind], "warn")),
-    h("div.sides", sides.slice(0, MOST_SIDES).map((side, index) =>
+    h("div.sides", sides.map((side, index) =>
       h("div.side", { role: "group", "aria-label": side.says },
         h("p.strong", h("bdi", side.says), " ", kind === "stale" && tag(index ? "newer" : "the page to update")),
-        h("div", quotes(side, 3)),
+        h("div", quotes(side)),
         h("div.actions",
           offer("keep", "Keep", `“${side.says}” is right.`, index + 1),
           offer("replace", "Took over on…", `“${side.says}” replaced the other on a date.`, index + 1),
           offer("reject", "Reject", `The lines for “${side.says}” are wrong, or do not say that.`, index + 1))))),
-    sides.length > MOST_SIDES && h("p.muted.fine", withCode(`\`erstwhile contradictions\` lists ${sides.length - MOST_SIDES} more sides.`)),
     h("div.actions", offer("accept", sides.length > 2 ? "All are right" : "Both are right", "Every side is right.")),
     holder);
 }
