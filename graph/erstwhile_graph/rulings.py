@@ -29,6 +29,7 @@ _DATE = r"\d{4}[-+:.\dTHQWZ]{0,30}"
 _PARTY = rf"(current )?({_TEXT})(?: (from|until) ({_DATE}))? \(([a-z2-7]{{12}}(?: [a-z2-7]{{12}})*+)\)"
 _PARTIES = rf"{_PARTY}(?: and {_PARTY})*"
 _ABOUT = rf'(?P<subject>{_TEXT}) (?P<predicate>[^\s":]+):'
+_KEEPING = ", keeping the memory"
 _BODIES: dict[Action | Expiry, str] = {
     "keep": rf"{_ABOUT} keep (?P<chosen>{_PARTIES}) over (?P<others>{_PARTIES})",
     "replace": rf"{_ABOUT} replace (?P<others>{_PARTIES}) with (?P<chosen>{_PARTIES}) on (?P<on>{_DATE})",
@@ -39,7 +40,9 @@ _BODIES: dict[Action | Expiry, str] = {
     "merge": rf"merge (?P<subject>{_TEXT}) into (?P<name>{_TEXT})",
     "separate": rf"separate (?P<subject>{_TEXT}) from (?P<name>{_TEXT})",
 }
-_LINE = r"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[\d:.]{{5,15}}Z) {body}(?:, because (?P<reason>{text}))?"
+_LINE = (
+    r"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[\d:.]{{5,15}}Z) {body}(?P<keeping>{keeping})?(?:, because (?P<reason>{text}))?"
+)
 
 
 class Party(NamedTuple):
@@ -66,6 +69,7 @@ class Ruling(NamedTuple):
     on: When | None = None
     name: str = ""  # that `subject` is merged into, or kept apart from
     reason: str = ""
+    keeps_memory: bool = False  # it is about what the rules read in remembered text, and not about that text
 
     @property
     def instant(self) -> Instant:
@@ -87,7 +91,8 @@ class Ruling(NamedTuple):
             "merge": f"merge {quoted(self.subject)} into {quoted(self.name)}",
             "separate": f"separate {quoted(self.subject)} from {quoted(self.name)}",
         }
-        return f"- {self.at} {bodies[self.action]}"
+        ending = _KEEPING if self.keeps_memory else ""
+        return f"- {self.at} {bodies[self.action]}{ending}"
 
 
 def quoted(text: str) -> str:
@@ -99,7 +104,7 @@ def read_ruling(line: str) -> Ruling | None:
     """None unless the whole line is in order, since half a decision may say the opposite."""
     line = " ".join(line.split())
     for action, body in _BODIES.items():
-        if match := re.fullmatch(_LINE.format(body=body, text=_TEXT), line):
+        if match := re.fullmatch(_LINE.format(body=body, keeping=_KEEPING, text=_TEXT), line):
             try:
                 return _ruling(action, match.groupdict(""))
             except (ValueError, OverflowError):
@@ -143,6 +148,7 @@ def _ruling(action: Action | Expiry, parts: dict[str, str]) -> Ruling:
         on=_when(parts.get("on", "")),
         name=name,
         reason=reason,
+        keeps_memory=bool(parts["keeping"]),
     )
 
 

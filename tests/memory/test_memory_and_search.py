@@ -92,6 +92,56 @@ def test_the_side_that_a_decision_goes_against_leaves_recall(notes):
     assert recalled(notes, "Atlas") == {"Atlas: owned by Ana Ruiz": "current"}
 
 
+STANDUP = "Standup moved to 10:00."
+
+
+def standing(notes):
+    return {fact.fact: (fact.state, fact.outdated) for fact in notes.recall(include_expired=True).facts}
+
+
+def test_rejecting_a_misread_fact_keeps_the_memory(notes):
+    told = notes.remember(STANDUP, "chat")
+    assert notes.resolve("reject", told.facts[0].id).text.endswith(", keeping the memory")
+    notes.delete_store()
+    notes.index()
+    assert (standing(notes), notes.triples(history=True)) == ({STANDUP: ("current", False)}, [])
+    assert [(hit.text, hit.outdated) for hit in notes.search("standup")] == [(STANDUP, False)]
+    assert STANDUP in str(notes.recall(task="Prepare the standup"))
+    assert notes.remember(STANDUP, "chat").status == "duplicate"
+    assert notes.forget(told.id).expired
+    assert notes.recall().facts == []
+
+
+def test_forgetting_a_fact_keeps_the_text_that_it_was_read_from(notes):
+    fact = notes.remember(STANDUP, "chat").facts[0]
+    assert "remembered text stays" in notes.forget(fact.id).status_text
+    assert (standing(notes), notes.triples()) == ({STANDUP: ("current", True)}, [])
+    assert notes.forget(fact.id, undo=True).restored
+    assert standing(notes) == {STANDUP: ("current", False)}
+
+
+@pytest.mark.parametrize(("action", "side", "outdated"), [("reject", "Raj Patel", False), ("keep", "Ana Ruiz", True)])
+def test_settling_a_contradiction_against_remembered_text_keeps_the_text(notes, action, side, outdated):
+    notes.write({"Atlas.md": "owner:: Ana Ruiz"})
+    told = notes.remember("Raj Patel owns Atlas.", "chat")
+    notes.resolve(action, told.contradictions[0].id, side)
+    assert (standing(notes)["Raj Patel owns Atlas."], notes.values("Atlas")) == (("current", outdated), ["Ana Ruiz"])
+
+
+def test_rejecting_a_memory_by_its_own_id_leaves_a_note_that_says_the_same(notes):
+    notes.write({"2025-01-06.md": "Boreas uses Kafka."})
+    notes.resolve("reject", notes.remember("Boreas uses Kafka.", "chat").id)
+    assert recalled(notes, "Boreas") == {"Boreas: uses Kafka": "current"}
+
+
+@pytest.mark.parametrize(("action", "state"), [("reject", "rejected"), ("forget", "forgotten")])
+def test_a_decision_that_does_not_say_to_keep_the_memory_takes_it_along(notes, action, state):
+    fact = notes.remember(STANDUP, "chat").facts[0]
+    line = f'- 2025-06-10T10:00:00Z "Standup" uses: {action} "10:00" ({fact.id})'
+    notes.write({"Erstwhile decisions.md": line}, hours=2)
+    assert standing(notes) == {STANDUP: (state, True)}
+
+
 def test_text_that_says_more_than_the_rejected_fact_stays_and_is_marked(notes):
     notes.write({})
     told = notes.remember("Boreas uses Kafka. The pager is loud.", "chat")

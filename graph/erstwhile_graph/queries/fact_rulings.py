@@ -7,7 +7,7 @@ from dataclasses import replace
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import ASSERTING, Stance
 from erstwhile_graph.names import name_key
-from erstwhile_graph.queries.memories import Memories
+from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.sides import Side, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.queries.trial import resolver_with
 from erstwhile_graph.queries.view import View
@@ -38,7 +38,8 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
     if found := min(same, key=lambda c: c.echo, default=None):
         return _Dispute(view, found).draft(action, choice, on, at)
     everything = view.of_any_confidence()
-    fact = shown_fact(view, target) or shown_fact(everything, target) or _fact_remembered_as(view, target)
+    held = Memories(view).with_id(target)
+    fact = _fact_stated_by(held) if held else shown_fact(view, target) or shown_fact(everything, target)
     if fact is None:
         what = "No fact or open contradiction" if action == "reject" else "No open contradiction"
         remedy = "It may be settled already. Take an id from `contradictions`, or to reject a fact from `facts`."
@@ -48,13 +49,11 @@ def draft(view: View, action: Action, target: str, choice: str | int | None, on:
         raise InvalidArgumentError(f"“{target}” is a fact, and `{action}` settles a contradiction.", remedy)
     if choice is not None:
         raise InvalidArgumentError("A fact has no sides to choose from.", "Leave `choice` out.")
-    return _rejection(everything, fact, at)
+    return _rejection(everything, fact, held, at)
 
 
-def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
-    memories = Memories(view)
-    if not (held := memories.with_id(memory_id)):
-        return None
+def _fact_stated_by(held: Held) -> ResolvedFact:
+    memories, memory_id = held.memories, held.memory.id
     stated = {f.id: f for t in held.claims if t.claim.stance in ASSERTING for f in memories.facts_with(t)}
     if len(stated) > 1:
         raise InvalidArgumentError(f"“{memory_id}” states several facts.", f"Name one of {', '.join(stated)}.")
@@ -64,11 +63,16 @@ def _fact_remembered_as(view: View, memory_id: str) -> ResolvedFact | None:
     return next(iter(stated.values()))
 
 
-def _rejection(view: View, fact: ResolvedFact, at: When) -> Ruling:
+def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> Ruling:
+    """With `held`, it is that memory that is rejected, and other lines for the fact still count."""
     own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
+    if held:
+        rows = {tracked.row for tracked in held.claims}
+        own = [tracked for tracked in own if tracked.row in rows]
     several = view.vocabulary.named(fact.predicate).many
     side = Side(fact.object_name, own + ([] if several else endings_said_with(view, fact.subject, own)))
-    ruling = Ruling(at, "reject", fact.subject_name, fact.predicate, others=(side.party,))
+    keeps_memory = held is None and side.rests_on_remembered_text
+    ruling = Ruling(at, "reject", fact.subject_name, fact.predicate, others=(side.party,), keeps_memory=keeps_memory)
     after = resolver_with(ruling, view.claims, with_weak=True).resolve(fact.subject)
     if not own or any(other.object == fact.object and side.rows.intersection(other.rows) for other in after.facts):
         message = "A later fact is said in the same words, and a decision could not tell the two apart."
@@ -97,7 +101,8 @@ class _Dispute:
             if self.kind == "stale" and chosen[0].rows & set(self.found.sides[0].rows):
                 _check_return(self.sides[0], on)
         winners, losers = (tuple(side.party for side in sides) for sides in (chosen, others))
-        ruling = Ruling(at, action, self.name, self.found.predicate, winners, losers, on)
+        keeps_memory = action != "replace" and any(side.rests_on_remembered_text for side in others)
+        ruling = Ruling(at, action, self.name, self.found.predicate, winners, losers, on, keeps_memory=keeps_memory)
         after = resolver_with(ruling, self.view.claims).resolve(self.entity)
         if any(self._is_the_same(other, chosen + others) for other in after.contradictions):
             message = f"The notes would still disagree in the same way after this `{action}`, so nothing was written."

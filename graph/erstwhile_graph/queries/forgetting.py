@@ -20,7 +20,9 @@ def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
     return max((f for t in saying for f in memories.facts_with(t)), key=lambda fact: fact.window, default=None)
 
 
-def draft_forgetting(view: View, fact_id: str, at: When, on: When | None = None) -> Ruling | None:
+def draft_forgetting(
+    view: View, fact_id: str, at: When, on: When | None = None, superseded: bool = False
+) -> Ruling | None:
     """None if the fact is over already."""
     fact = fact_with_id(view, fact_id)
     if fact is None and _forgetting(view, fact_id) is None:
@@ -30,8 +32,9 @@ def draft_forgetting(view: View, fact_id: str, at: When, on: When | None = None)
     own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
     # If Raj is not to take over after all, Ana does not hand over either.
     endings = endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
-    party = Side(fact.object_name, own + endings).party
-    return Ruling(at, "forget", fact.subject_name, fact.predicate, others=(party,), on=on)
+    side = Side(fact.object_name, own + endings)
+    keeps_memory = side.rests_on_remembered_text and not superseded
+    return Ruling(at, "forget", fact.subject_name, fact.predicate, (), (side.party,), on, keeps_memory=keeps_memory)
 
 
 def draft_restoring(view: View, fact_id: str, at: When) -> Ruling | None:
@@ -39,7 +42,7 @@ def draft_restoring(view: View, fact_id: str, at: When) -> Ruling | None:
     forgetting = _forgetting(view, fact_id)
     if forgetting is None and fact_with_id(view, fact_id) is None:
         raise no_such_fact(fact_id)
-    return forgetting and forgetting._replace(at=at, action="restore", on=None, reason="")
+    return forgetting and forgetting._replace(at=at, action="restore", on=None, reason="", keeps_memory=False)
 
 
 def no_such_fact(fact_id: str) -> NotFoundError:

@@ -12,6 +12,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.lapses import Lapse, lapse_of
 from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.rulings import Ruling
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column
@@ -77,8 +78,26 @@ class Held:
         return [(tracked, found) for tracked in unheld if (found := self.memories.view.amendment_of(tracked))]
 
     @property
+    def _rulings(self) -> list[Ruling]:
+        """Those by which its claims are set aside or forgotten."""
+        amendments, as_of = [amendment for _, amendment in self._amended], self.memories.view.as_of
+        cases = [amendment.settled_by for amendment in amendments if amendment.set_aside]
+        cases += [amendment.forgotten_by for amendment in amendments if amendment.forgotten_at <= as_of]
+        return [case.ruling for case in cases if case]
+
+    @property
+    def _is_kept(self) -> bool:
+        """Decisions went against what the rules read in its text, and none against the text."""
+        rulings = self._rulings
+        return bool(rulings) and not self.memory.subject and all(ruling.keeps_memory for ruling in rulings)
+
+    @property
+    def was_misread(self) -> bool:
+        return self._is_kept and all(ruling.action == "reject" for ruling in self._rulings)
+
+    @property
     def is_outdated(self) -> bool:
-        return bool(self.overtaken or self.set_aside or self.forgotten)
+        return bool(self.overtaken or self.forgotten or (self.set_aside and not self.was_misread))
 
     @cached_property
     def state(self) -> State:
@@ -88,6 +107,8 @@ class Held:
         ends = (memory.expires and start_of(memory.expires), memory.valid_to and closing_of(memory.valid_to))
         if any(isinstance(end, int) and end <= now for end in ends):
             return "expired"
+        if self._is_kept:
+            return "current"
         # The rules may have read only a part of free text, and the rest must not go with it.
         is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text))
         if not (is_all_it_says and self.is_outdated) or any(f.window[1] > self.memories.view.as_of for f in self.facts):

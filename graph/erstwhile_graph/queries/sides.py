@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.markdown_text import shortened
+from erstwhile_graph.memories import EXTRACTOR, KEY_PREFIX
 from erstwhile_graph.model import Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.kinds import stored_as
@@ -26,6 +27,11 @@ class Side:
     @property
     def rows(self) -> set[int]:
         return {tracked.row for tracked in self.claims}
+
+    @property
+    def rests_on_remembered_text(self) -> bool:
+        """The rules may have misread such text, so it can be true although the fact is wrong."""
+        return any(t.claim.page.startswith(KEY_PREFIX) and t.claim.extractor != EXTRACTOR for t in self.claims)
 
     @property
     def party(self) -> Party:

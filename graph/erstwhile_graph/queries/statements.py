@@ -65,12 +65,13 @@ class Statements:
         return standing
 
     def _standing(self, block: StoredBlock) -> Standing:
-        standing, as_of = Standing(), self._view.as_of
+        standing, as_of, held = Standing(), self._view.as_of, self._memory_in(block)
         for placed in self._claims_in(block):
             claim, row = placed.tracked.claim, placed.tracked.row
             resolutions = self._resolutions(name_key(claim.subject))
             if not any(row in f.rows or row in f.backing for resolution in resolutions for f in resolution.facts):
-                standing.outdated |= _asserts(claim) and rulings_against(self._view, placed.tracked) is not None
+                is_overruled = _asserts(claim) and rulings_against(self._view, placed.tracked) is not None
+                standing.outdated |= is_overruled and not (held and held.was_misread)
             for resolution in resolutions:
                 for fact in (f for f in resolution.facts if row in f.rows or row in f.backing):
                     standing.facts[fact.id] = fact
@@ -85,7 +86,6 @@ class Statements:
                         standing.replaced_by |= {
                             f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)
                         }
-        held = self._memory_in(block)
         standing.outdated |= held is not None and held.state == "superseded"
         if standing.outdated:
             ended = [*([held.memory.id] if held else []), *(fact.id for fact in standing.ended)]

@@ -24,6 +24,11 @@ class Amendment:
     forgotten_by: Case | None = None
 
     @property
+    def settled_by(self) -> Case | None:
+        """The last ruling on whether it is right."""
+        return next((case for case in reversed(self.cases) if case.ruling.action not in ("forget", "restore")), None)
+
+    @property
     def forgotten_at(self) -> Instant:
         if self.forgotten_by is None:
             return FOREVER

@@ -71,7 +71,7 @@ class Briefing:
         memories = Memories(self._view)
         for held in memories.newest() if self._topics.holds_the_vault else memories.about(self._topics.keys):
             is_free_text = not held.memory.subject  # the others are among the facts
-            if is_free_text and held.state == "current" and not held.overtaken and self.standing.stands(held.placed):
+            if is_free_text and held.state == "current" and not held.is_outdated and self.standing.stands(held.placed):
                 self._told.add(key_of(held.memory.id))
                 text = _short(held.memory.text, _LONGEST_MEMORY)
                 yield f"{text} ({held.memory.kind}, {held.memory.at[:10]}, id {held.memory.id})"

@@ -156,7 +156,7 @@ class Remembering(Indexing):
         """A fact of the notes is superseded by a second line, among the decisions."""
         if not old or Memories(whole).with_id(old):
             return
-        ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from)
+        ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from, superseded=True)
         try:
             self._rule(writer, whole, ending, f"The remembered fact {memory.id} supersedes it.", private)
         except VaultError as error:
@@ -194,7 +194,12 @@ class Remembering(Indexing):
         private = private or public != ruling
         known = sorted({Log(view.db).latest_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
         add_ruling(writer, ruling._replace(reason=why), known, private, self._private or private, self._settings.ignore)
-        return True, "It rests on something private, so this binds no MCP client." * private
+        remarks = []
+        if ruling.keeps_memory:
+            remarks.append("The remembered text stays; to end that too, forget its own id, which `recall` gives.")
+        if private:
+            remarks.append("It rests on something private, so this binds no MCP client.")
+        return True, " ".join(remarks)
 
     def _moment(self, view: View, *earlier: Instant) -> Instant:
         # A write that waits for review must give the same line whenever it is tried.
