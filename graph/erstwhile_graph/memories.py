@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.markdown_text import markdown_text, plain_text
+from erstwhile_graph.markdown_text import markdown_text, plain_text, printable, without_markup
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of
@@ -27,12 +27,15 @@ EXTRACTOR = "memory"
 KEY_PREFIX = "memory:"
 
 _TEXT = r'"(?:[^"\\]|\\.)*+"'
-_FIELD = rf", ([a-z][a-z_]*) ({_TEXT})"
+_FIELD = rf",\s+([a-z][a-z_]*)\s+({_TEXT})"
 _LINE = re.compile(
-    rf"[-*+] (?P<at>\d{{4}}-\d\d-\d\dT[-+:.\dZ]{{5,25}}) (?P<verb>remember|forget|restore) (?P<text>{_TEXT}) "
+    rf"[-*+]\s+(?P<at>\d{{4}}-\d\d-\d\dT[-+:.\dZ]{{5,25}})\s+(?P<verb>remember|forget|restore)\s+(?P<text>{_TEXT})\s+"
     rf"\((?P<id>[a-z2-7]{{12}})\)(?P<fields>(?:{_FIELD})*+)"
 )
 _BREAK = "<br>"  # text never holds a bare "<"
+# White space at either end of quoted text is passed over, so there it is written by its number, as in "&#32;".
+_AT_AN_END = re.compile(rf"\A(?:\s|{_BREAK})|(?:\s|{_BREAK})\Z")
+_NUMBERED = re.compile(r"&#([0-9]{1,5});")
 _TEXTS = ("source", "about", "subject", "predicate", "object", "session", "because")
 _TIMES = {"valid_from": "from", "valid_to": "until", "expires": "expires", "archived": "archived"}
 _IN_FOLDER = re.compile(
@@ -75,7 +78,7 @@ class Memory(NamedTuple):
 
     def line(self, escaped: Callable[[str], str] = markdown_text) -> str:
         def quoted(text: str) -> str:
-            return '"' + escaped(text) + '"'
+            return '"' + _AT_AN_END.sub(_numbered, escaped(text)) + '"'
 
         fields: list[tuple[str, str | None]] = [(name, getattr(self, name)) for name in _TEXTS]
         fields.insert(2, ("kind", None if self.kind == "fact" else self.kind))
@@ -86,8 +89,8 @@ class Memory(NamedTuple):
 
 
 def with_breaks(text: str) -> str:
-    """Like `markdown_text`, for text that keeps its lines."""
-    return _BREAK.join(map(markdown_text, text.split("\n")))
+    """Like `markdown_text`, for text that keeps its lines and its spacing."""
+    return without_markup(printable(text)).replace("\n", _BREAK)
 
 
 def moment_of(instant: Instant) -> When:
@@ -109,14 +112,14 @@ def bare_name(name: str) -> str:
 @lru_cache(maxsize=8192)
 def read_memory(line: str) -> Memory | None:
     """None unless the whole line is in order. A field that this release does not know is passed over."""
-    if not (match := _LINE.fullmatch(" ".join(line.split()))):
+    if not (match := _LINE.fullmatch(line.strip())):
         return None
     fields: dict[str, list[str]] = defaultdict(list)
     for key, value in re.findall(_FIELD, match["fields"]):
-        fields[key].append(_unquoted(value))
+        fields[key].append(_unquoted(" ".join(value.split())))
     first = defaultdict(str, {key: values[0] for key, values in fields.items()})
     triple = [first[part] for part in ("subject", "predicate", "object")]
-    if not (text := _unquoted(match["text"])) or (any(triple) and not all(triple)):
+    if not (text := _unquoted(match["text"])).strip() or (any(triple) and not all(triple)):
         return None
     with suppress(ValueError, OverflowError):
         at = instant_of(datetime.fromisoformat(match["at"]))
@@ -189,8 +192,19 @@ def _wording(text: str, subject: str, predicate: str, value: str) -> str:
     return f"said:{content_id(words, name_key(subject), predicate, name_key(value))}"
 
 
+def _numbered(space: re.Match[str]) -> str:
+    character = "\n" if space[0] == _BREAK else space[0]
+    return f"&#{ord(character)};"
+
+
+def _spelled_out(number: re.Match[str]) -> str:
+    character = chr(int(number[1]))
+    return character if character.isspace() else number[0]
+
+
 def _unquoted(text: str) -> str:
-    return "\n".join(map(plain_text, text[1:-1].split(_BREAK))).strip()
+    inner = text[1:-1].replace(_BREAK, "\n").strip()
+    return plain_text(_NUMBERED.sub(_spelled_out, inner))
 
 
 def _when(text: str) -> When | None:

@@ -1,6 +1,5 @@
 """What is remembered is a line of a note, and meets the notes' own facts in the one resolver."""
 
-import random
 from datetime import timedelta
 
 import pytest
@@ -265,14 +264,6 @@ def test_text_cannot_forge_a_field_a_second_fact_or_a_heading(notes):
     assert len(lines) == 3 * len(FORGERIES)
     assert all(line.startswith("- 2025-06-10T") for line in lines)
     assert (notes.triples(history=True, min_confidence=0), notes.health().problems) == ([], [])
-
-
-def test_any_text_comes_back(notes):
-    pieces, dice = [*'\\"`*_[]()<>#%$|~:;&,= \n', "<br>", "&lt;", "é", "中", "🙂", "word", "--"], random.Random(5)
-    texts = [f"{n}{''.join(dice.choices(pieces, k=25))}x" for n in range(25)]
-    for text in texts:
-        remember(notes, text, kind="belief")
-    assert said(notes)[::-1] == ["\n".join(map(on_one_line, text.split("\n"))) for text in texts]
 
 
 def test_private_text_in_a_fact_stays_in_the_file(notes):

@@ -91,14 +91,15 @@ def _stated(memory: Memory, english: English, vocabulary: Vocabulary, order: Dat
 
 def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
     """Only the prose rules see the text, so that nothing in it is a field, a heading or a date of the note."""
-    blocks = read_blocks(memory.text, "", 1)[0]
+    text = " ".join(memory.text.split())  # an indented sentence is no code block
+    blocks = read_blocks(text, "", 1)[0]
     empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
-    note = dataclasses.replace(empty, lines=[memory.text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
+    note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
     claims, topic = Claims(note), bare_name(memory.about) or None
     setting = Setting(speaks=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
     if memory.subject:
         claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
-    elif memory.kind != "belief" and "\n" not in memory.text and "::" not in memory.text:
+    elif memory.kind != "belief" and "\n" not in memory.text.strip() and "::" not in text:
         passages = [Passage(block.text, 1, block, setting) for block in blocks if block.kind == "paragraph"]
         read_prose(claims, passages, passages, english)
     people = [replace(claim, page="") for claim in claims.found if claim.predicate == Naming.PERSON]

@@ -110,7 +110,7 @@ class Held:
         if self._is_kept:
             return "current"
         # The rules may have read only a part of free text, and the rest must not go with it.
-        is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text))
+        is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text.strip()))
         if not (is_all_it_says and self.is_outdated) or any(f.window[1] > self.memories.view.as_of for f in self.facts):
             return "current"
         if self.forgotten or self.set_aside:

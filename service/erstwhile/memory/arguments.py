@@ -7,7 +7,7 @@ from datetime import datetime
 from erstwhile.arguments import Time, read_text
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_graph.errors import InvalidArgumentError, ProvenanceError
-from erstwhile_graph.markdown_text import on_one_line
+from erstwhile_graph.markdown_text import on_one_line, printable
 from erstwhile_graph.times import SECONDS_IN, Instant, instant_of
 
 LONGEST_FACT = 10_000
@@ -18,7 +18,7 @@ _TTL_REMEDY = "Write it as 30d, 12h or 45m, or as a time such as 2030-01-31T09:0
 
 
 def read_fact(value: str, name: str = "fact") -> str:
-    if not isinstance(value, str) or not (text := "\n".join(map(on_one_line, value.splitlines())).strip()):
+    if not isinstance(value, str) or not (text := printable(value)).strip():
         raise InvalidArgumentError(f"`{name}` must be text that is not blank.", "Say it in a sentence.")
     if len(text) > LONGEST_FACT:
         message = f"`{name}` is longer than {LONGEST_FACT:,} characters."

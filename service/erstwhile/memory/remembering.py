@@ -69,7 +69,8 @@ def adds_nothing(new: Memory, old: Memory) -> bool:
     else:
         lasts_as_long = new.expires == old.expires
     same_dates = new.valid_from in (None, old.valid_from) and new.valid_to in (None, old.valid_to)
-    return lasts_as_long and same_dates and new.kind in ("fact", old.kind)
+    same_layout = "\n" not in new.text.strip() or new.text == old.text  # indentation may be what it is about
+    return lasts_as_long and same_dates and same_layout and new.kind in ("fact", old.kind)
 
 
 def outcome(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, is_hidden: bool) -> Remembered:

@@ -7,7 +7,7 @@ from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import VaultError
-from erstwhile_graph.markdown_text import markdown_text, on_one_line
+from erstwhile_graph.markdown_text import on_one_line, without_markup
 from erstwhile_graph.rulings import Ruling
 
 _HEADING = """\
@@ -22,7 +22,7 @@ erstwhile: {kind}
 
 
 def line_of(ruling: Ruling) -> str:
-    text = keeping_private(on_one_line(ruling.reason), markdown_text)
+    text = keeping_private(on_one_line(ruling.reason), without_markup)
     return f'{ruling.statement}, because "{text}"' if text else ruling.statement
 
 

@@ -7,12 +7,8 @@ from erstwhile_extractors.markdown.private import MARK, redact
 
 def keeping_private(text: str, escape: Callable[[str], str]) -> str:
     """What is marked as private stays so. All else is only text."""
-
-    def spaced(part: str) -> str:
-        return " " * part.startswith(" ") + escape(part) + " " * (part.endswith(" ") and part != " ")
-
     redacted = redact(text.replace(MARK, "").replace("\n", "\v"))  # so that a span of lines leaves one mark
     first, *rest = (part.replace("\v", "\n") for part in redacted.text.split(MARK))
     hidden = (escape(span.replace("\v", "\n")) for span in redacted.hidden)
-    pieces = (f"<private>{span}</private>{spaced(shown)}" for span, shown in zip(hidden, rest, strict=True))
-    return spaced(first) + "".join(pieces)
+    pieces = (f"<private>{span}</private>{escape(shown)}" for span, shown in zip(hidden, rest, strict=True))
+    return escape(first) + "".join(pieces)
