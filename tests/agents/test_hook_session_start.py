@@ -95,6 +95,14 @@ def test_an_edit_that_is_not_indexed_hides_just_its_line(notes, bundle):
     assert ("Ana Ruiz" in text, "Redis" in text, text.endswith("know better:\n- Atlas.md")) == (False, True, True)
 
 
+@pytest.mark.parametrize(("action", "side", "is_told"), [("reject", "Raj Patel", True), ("keep", "Ana Ruiz", False)])
+def test_a_misread_memory_is_told_and_an_overruled_one_is_not(notes, bundle, action, side, is_told):
+    notes.write({"Atlas.md": ATLAS})
+    told = notes.remember("Raj Patel owns Atlas.", entity="Atlas", provenance="chat")
+    notes.resolve(action, told.contradictions[0].id, side)
+    assert ("Raj Patel owns Atlas." in bundle()) == is_told
+
+
 def test_a_scope_and_a_private_memory_hold(notes, bundle):
     notes.write({"Atlas.md": ATLAS, "Work.md": "---\nscope: work\n---\nAtlas uses Postgres.\n"})
     notes.remember("Is to be sold", entity="Atlas", provenance="chat", visibility="private")
