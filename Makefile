@@ -34,7 +34,7 @@ test-neo4j: .venv/has-neo4j
 # make bench BENCH='search start --corpus ~/notes --notes 200'; BENCH=--help lists the rows
 bench: .venv/has-runtime
 	$(BIN)/erstwhile demo > /dev/null
-	$(BIN)/python benchmarks/speed.py $(BENCH)
+	data=$$(mktemp -d); trap 'rm -rf "$$data"' EXIT; ERSTWHILE_DATA=$$data $(BIN)/python benchmarks/speed.py $(BENCH)
 
 lint: .venv/has-neo4j
 	$(BIN)/ruff check .

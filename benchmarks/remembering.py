@@ -97,6 +97,8 @@ def main():
         recalled = set(ids) & remembered_in(folder)
         size = sum(file.stat().st_size for file in (folder / ".erstwhile").iterdir())
         shutil.rmtree(folder / ".erstwhile")
+        with Vault(folder) as vault:
+            vault.index(allow_empty=True)  # from the notes alone, and not from a backup
         rebuilt = set(ids) & remembered_in(folder)
     failures = [*filter(None, errors), *["The indexer failed."] * bool(indexer.exitcode)]
     middle = statistics.median(seconds)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ def vault_after(steps: list[tuple[datetime, Mapping[str, str | None]]]) -> Itera
                     _put(vault, name, text, at)
                 require_prose(vault, vault.index())
             yield vault
+            for backup in vault.backups()[:1]:
+                shutil.rmtree(backup.file.parent)
 
 
 @contextmanager

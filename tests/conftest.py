@@ -20,6 +20,8 @@ def own_settings_only(tmp_path_factory):
             del os.environ[name]
     os.environ["ERSTWHILE_SEARCH_METHOD"] = "keyword"  # even where the `semantic` extra is installed
     os.environ["ERSTWHILE_DATA"] = str(tmp_path_factory.mktemp("data"))
+    (git_config := tmp_path_factory.mktemp("git") / "config").write_text(f"[core]\nexcludesFile = {os.devnull}\n")
+    os.environ["GIT_CONFIG_GLOBAL"] = str(git_config)  # the developer's own may ignore notes
 
 
 @pytest.fixture(scope="session", autouse=True)

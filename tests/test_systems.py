@@ -18,7 +18,7 @@ from erstwhile.indexing.processes import was_stopped
 from erstwhile.indexing.scan import composed, scan_vault
 from erstwhile.real_paths import real_path
 from erstwhile.writing.note_writer import writing_notes
-from store_files import back_up, store_of
+from store_files import back_up, dated_backups, store_of
 from systems import ON_WINDOWS, make_link, on_windows
 
 WITHOUT_FLOCK = """if True:
@@ -100,7 +100,7 @@ def test_a_vault_that_is_named_in_another_case_is_the_same_vault(notes, ignoring
     notes.write({"Atlas.md": "owner:: Red team"})
     backup = back_up(notes)
     with Vault(notes.path.with_name("VAULT")) as other:
-        assert (str(other.path), [each.file for each in other.backups()]) == (str(notes.path), [backup.file])
+        assert (str(other.path), [each.file for each in dated_backups(other)]) == (str(notes.path), [backup.file])
 
 
 def test_an_export_cannot_replace_the_store_by_another_case(notes, ignoring_case):

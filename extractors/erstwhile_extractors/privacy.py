@@ -1,12 +1,36 @@
-"""Whether a whole note is private. This must hold even while its frontmatter is broken, so a parser is not enough."""
+"""Whether a whole note is private. A parser is not enough, since the frontmatter may be broken or misplaced."""
 
 import re
+from collections.abc import Iterator
 
-_MARKED = re.compile(
-    r"""(?:^|[{,])[ \t-]*["']?visibility["']?\s*(?:::?|=)[\s"'\[-]*private\b""", re.IGNORECASE | re.MULTILINE
-)
+from erstwhile_graph.model import Flaw
+
+_TOP_LINES = 20  # with text, below the frontmatter
+
 _FRONTMATTER = re.compile(r"\s{0,20}(---|\+\+\+)[^\S\n]*\n.*?(?:\n\1[^\S\n]*$|\Z)", re.DOTALL | re.MULTILINE)
 _AS_PROPERTY = re.compile(r"^[ \t-]*visibility:: *(?:\[\[)?private\b", re.IGNORECASE | re.MULTILINE)
+_STANDARD = re.compile(r"""[ \t-]*["']?visibility["']?\s*(?:::?|=)[\s"'\[]*private\b""", re.IGNORECASE)
+_HINTS = ("priv", "pr\u0131v", "pri\u0307v", "confiden", "vertraulich", "secret", "sensitiv", "visib", "restricted")
+_LINE = re.compile(r".+")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_COMMENTS = (("<!--", "-->"), ("%%", "%%"))
+
+_PRIVATE = r"(?:private?|priv[ée]e?|privad[oa]|privat[oa]|confiden[ct]ial|confidentiel|vertraulich)"
+_KEY = r"(?:^|[{,]|[\[(](?=[\w -]{1,20}::)|<!--|%%)[\s>*_`'\"“‘-]{0,20}"
+_IS = r"[*_`'\"”’]{0,3}[ \t]{0,9}(?:::?|=|：)(?:[^\w<⟦]|_){0,30}?"
+_END = r"(?=[^\w\n]{0,9}$|[^\w\n]{0,3}(?:[,}\])]|\ \#))"
+# A field, a flag, a tag in three spellings, and a line that says nothing else.
+_MARKER = rf"""(?mix)
+      {_KEY} visib\w* {_IS} (?:priv(?!il)\w*|{_PRIVATE}|secret|restricted|personal|only[ _-]me|hidden(?!\ ?;))(?![^\W_])
+    | {_KEY} (?:privacy|access|audience|classification|confidentiality|sensitivity|sharing|status) {_IS}
+      (?:(?:strictly|highly|top)\ )? (?:{_PRIVATE}|secret|sensitive|restricted) {_END}
+    | {_KEY} (?:is[ _-]?)? (?:{_PRIVATE}|secret|sensitive) {_IS} (?:true|yes|y|on|1|x) {_END}
+    | {_KEY} tags? {_IS} (?:[^\n]{{0,500}}?[,\s\["'\#])?? (?:private|confidential) (?:{_END}|/)
+    | {_KEY} tags?:[ \t]*\n (?:[ \t]*-[^\n]*\n){{0,100}}? [ \t]*-[ \t"'\#]*(?:private|confidential) (?:{_END}|/)
+    | (?<!\S) \#(?:private|confidential) (?![\w-])
+    | ^ (?:<!--|[ \t>*_%!\[(]){{0,12}} (?<![*]\ ) (?!(?-i:[a-z]+)[.,;)])
+      (?:strictly\ )? {_PRIVATE} (?:\ (?:and|&)\ {_PRIVATE})? (?:[^\w\n]{{1,5}}do\ not\ \w+)? (?:[^\w\n:]|_){{0,9}} $
+"""
 
 
 def frontmatter_of(text: str) -> str:
@@ -15,12 +39,59 @@ def frontmatter_of(text: str) -> str:
 
 
 def is_private(text: str) -> bool:
-    if _AS_PROPERTY.search(text):
-        return True
-    front = frontmatter_of(text)
-    if "visibility" not in front.casefold():
-        return False
-    from erstwhile_extractors.markdown.frontmatter import read_frontmatter
+    return bool(_AS_PROPERTY.search(text)) or _marked_line(text) is not None
 
-    stated = (entry.value.casefold() for entry in read_frontmatter(text).entries if entry.key == "visibility")
-    return bool(_MARKED.search(front)) or "private" in stated
+
+def unusual_marker(text: str) -> Flaw | None:
+    """Tells the owner why a note is private, unless it says so in the usual way."""
+    if (line := _marked_line(text)) is None or _AS_PROPERTY.search(text):
+        return None
+    if any(map(_STANDARD.match, frontmatter_of(text).split("\n"))):
+        return None
+    message = "This line is taken to mean that the note is private, so no agent sees the note."
+    return Flaw(line, "private", message, "Put `visibility: private` in the frontmatter to confirm it, or reword it.")
+
+
+def _marked_line(text: str) -> int | None:
+    top = _top_of(text)
+    folded = top.casefold()
+    if not any(hint in folded for hint in _HINTS):
+        return None
+    if marker := re.search(_MARKER, top):
+        return top.count("\n", 0, marker.end()) + 1
+    if "visibility" not in folded:
+        return None
+    from erstwhile_extractors.markdown.frontmatter import read_frontmatter  # for YAML's rarer spellings
+
+    stated = (entry for entry in read_frontmatter(text).entries if entry.key == "visibility")
+    return next((entry.line for entry in stated if entry.value.casefold() == "private"), None)
+
+
+def _top_of(text: str) -> str:
+    """The frontmatter and the first lines, without code. Each line keeps its number."""
+    front = frontmatter_of(text)
+    if re.search(r"^erstwhile:", front, re.MULTILINE):  # the rest quotes others
+        return front
+    return front + "".join(_first_lines(text, len(front)))
+
+
+def _first_lines(text: str, start: int) -> Iterator[str]:
+    """A comment or a misplaced frontmatter may be long, so neither counts among the first lines."""
+    counted, is_code, closer = 0, False, ""
+    for found in _LINE.finditer(text, start):
+        line, breaks, start = found[0], "\n" * (found.start() - start), found.end()
+        if closer:
+            closer = "" if closer in line else closer
+        elif _FENCE.match(line):
+            is_code = not is_code
+        elif not is_code and not line.isspace():
+            if (counted := counted + 1) > _TOP_LINES:
+                return
+            closer = _closer_of(line, text[start : start + 100])
+        yield breaks if is_code else breaks + line
+
+
+def _closer_of(line: str, following: str) -> str:
+    if line.strip() in ("---", "+++") and re.match(r"\n[\w-]+ ?[:=]", following):
+        return line.strip()
+    return next((end for opener, end in _COMMENTS if opener in line and end not in line.partition(opener)[2]), "")

@@ -19,7 +19,7 @@ from erstwhile_extractors.own_notes.conversations import read_conversation
 from erstwhile_extractors.own_notes.decisions import read_decisions
 from erstwhile_extractors.own_notes.kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.own_notes.memories import read_memories
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.privacy import is_private, unusual_marker
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_extractors.unread_lines import remark_on_unread_lines
@@ -73,13 +73,14 @@ class NoteReader:
         if self.explaining:
             remark_on_unread_lines(claims)
         note = claims.note
+        flaws = {*note.flaws, *filter(None, [unusual_marker(text)])}
         return Reading(
             page=claims.page,
             scope=note.scope,
             private=is_private(text),
             claims=tuple(dict.fromkeys(claims.found)),
             excerpts=tuple(_excerpts(note, passages)),
-            flaws=tuple(sorted(set(note.flaws), key=lambda flaw: (flaw.line, flaw.message))),
+            flaws=tuple(sorted(flaws, key=lambda flaw: (flaw.line, flaw.message))),
             frontmatter_broken=note.front.flaw is not None,
             prose_pending=pending,
             failed=failed,

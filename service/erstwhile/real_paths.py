@@ -3,6 +3,8 @@
 import os
 import stat
 import sys
+import unicodedata
+from contextlib import suppress
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
@@ -13,6 +15,15 @@ def real_path(path: str | os.PathLike[str]) -> str:
         for name in filter(None, names):
             real = os.path.join(real, _as_listed(real, name))
     return real
+
+
+def composed(name: str) -> str:
+    if name.isascii():
+        return name
+    # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
+    with suppress(UnicodeError):  # Windows allows half of a surrogate pair in a name
+        name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return unicodedata.normalize("NFC", name)
 
 
 def is_link(path: str | os.PathLike[str]) -> bool:
@@ -39,6 +50,4 @@ def _as_listed(folder: str, name: str) -> str:
 
 
 def _folded(name: str) -> str:
-    import unicodedata
-
     return unicodedata.normalize("NFC", name).casefold()

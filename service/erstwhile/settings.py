@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from erstwhile.jobs.schedules import Schedule, read_schedules
 from erstwhile.predicate_settings import read_vocabulary
+from erstwhile.utf8 import decode
 from erstwhile.wording import hint
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import InvalidArgumentError
@@ -16,12 +17,14 @@ from erstwhile_graph.vocabulary import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
 _MOST_BYTES = 1_000_000
-_KEYS = ("ignore", "date_order", "model", "predicates", "llm", "jobs")
+_KEYS = ("ignore", "share_deleted", "date_order", "predicates", "llm", "jobs")
+_USERS_OWN = {"db": "--db or ERSTWHILE_DB", "model": "ERSTWHILE_MODEL"}
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     ignore: tuple[str, ...]
+    share_deleted: bool
     date_order: DateOrder | None
     model: Path | None
     offline: bool
@@ -37,21 +40,34 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     order = date_order or variables.get("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
     if order is not None and str(order).lower() not in ("dmy", "mdy"):
         raise InvalidArgumentError(f"The date order “{order}” is not known.", "Use dmy or mdy.")
-    model = root / os.path.expanduser(str(stated["model"])) if "model" in stated else None
-    if folder := variables.get("ERSTWHILE_MODEL"):
-        model = Path(os.path.expanduser(folder))
+    if not isinstance(share_deleted := stated.get("share_deleted", False), bool):
+        raise InvalidArgumentError(f"`share_deleted` in {FILE_NAME} is not true or false.", "Write it without quotes.")
+    model = Path(os.path.expanduser(folder)) if (folder := variables.get("ERSTWHILE_MODEL")) else None
     offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no", "off")
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
     day_order = cast(DateOrder, order.lower()) if order else None
-    return Settings(ignore, day_order, model, offline, vocabulary, unsent, schedules)
+    return Settings(ignore, share_deleted, day_order, model, offline, vocabulary, unsent, schedules)
+
+
+def ignore_in(folder: Path) -> tuple[str, ...]:
+    """Of another vault, which lies around this one or inside it."""
+    file = folder / FILE_NAME
+    return read_patterns(read_toml(file).get("ignore", []), "ignore", file) if os.path.isfile(file) else ()
+
+
+def llm_exclude_in(folder: Path) -> tuple[str, ...]:
+    """Likewise."""
+    file = folder / FILE_NAME
+    llm = read_toml(file).get("llm") if os.path.isfile(file) else None
+    return read_patterns(llm.get("exclude", []), "exclude", file) if isinstance(llm, dict) else ()
 
 
 def read_toml(file: Path) -> dict[str, Any]:
     try:
         if file.is_file() and file.stat().st_size > _MOST_BYTES:
             raise InvalidArgumentError(f"{file} is larger than 1 MB, so it holds no settings.", "Move it away.")
-        return tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+        return tomllib.loads(decode(file.read_bytes())) if file.is_file() else {}
     except (OSError, UnicodeError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InvalidArgumentError(f"{file} cannot be read: {error}.", "Mend it; it must be TOML in UTF-8.") from error
 
@@ -74,10 +90,11 @@ def patterns_in_variable(name: str) -> tuple[str, ...]:
 
 
 def _read_file(file: Path) -> dict[str, Any]:
-    """A vault may be someone else's, and must not choose where this machine writes, or what it sends and pays."""
+    """A vault may be someone else's, and must not choose where this machine writes, or what it loads or sends."""
     stated = read_toml(file)
-    if "db" in stated:
-        raise InvalidArgumentError(f"`db` cannot be set in {FILE_NAME}.", "Use --db or ERSTWHILE_DB.")
+    for key, remedy in _USERS_OWN.items():
+        if key in stated:
+            raise InvalidArgumentError(f"`{key}` cannot be set in {FILE_NAME}.", f"Remove it, and use {remedy}.")
     refuse_unknown(stated, _KEYS, file)
     llm = stated.get("llm", {})
     if refused := [f"llm.{key}" for key in llm if key != "exclude"] if isinstance(llm, dict) else ["llm"]:

@@ -91,6 +91,7 @@ def make_private(conversation):
 @pytest.mark.parametrize("indexed_between", [False, True])
 def test_a_deleted_checkpoint_is_hidden_with_its_conversation(indexed_between, notes, call, workspace):
     _, note = imported_with_a_checkpoint(notes, call, workspace)
+    notes.put({"erstwhile.toml": "share_deleted = true"})
     before = notes.now + timedelta(days=1)
     shutil.rmtree(notes.path / "Erstwhile checkpoints")
     notes.now += timedelta(days=2)
@@ -100,6 +101,13 @@ def test_a_deleted_checkpoint_is_hidden_with_its_conversation(indexed_between, n
     make_private(note)
     notes.write({}, days=2)
     assert sessions_with_checkpoints(notes, known_at=before) == {"an"}
+
+
+def test_the_checkpoints_of_a_deleted_conversation_are_hidden(notes, call, workspace):
+    _, note = imported_with_a_checkpoint(notes, call, workspace)
+    note.unlink()
+    notes.write({}, days=2)
+    assert sessions_with_checkpoints(notes) == {"an"}
 
 
 def test_git_brings_back_no_checkpoint_of_a_private_conversation(notes, call, workspace):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hook_samples import ATLAS, transcript_of
+from hook_samples import ATLAS, KEY, transcript_of
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -41,6 +41,22 @@ def test_a_page_can_name_its_workspace_and_a_vault_inside_one_is_all_about_it(no
     )
     assert ("Billing: owned by Ana Ruiz" in bundle(), "Tom Vale" in bundle()) == (True, False)
     assert "Borealis: owned by Tom Vale" in bundle(cwd=notes.path)
+
+
+@pytest.mark.parametrize(
+    "change", [{".gitignore": "atlas/"}, {"erstwhile.toml": 'ignore = ["Atlas/"]'}, {"atlas/Atlas.md": None}]
+)
+def test_a_note_that_is_ignored_or_deleted_since_the_last_indexing_is_left_out(change, notes, bundle):
+    notes.write({"atlas/Atlas.md": ATLAS})
+    assert "Ana Ruiz" in bundle()
+    notes.put(change)
+    assert bundle() == ""
+
+
+def test_a_secret_is_masked(notes, bundle):
+    notes.write({"Atlas.md": f"{ATLAS}db password:: Zu1u-hunter"})
+    notes.remember(f"Deploy with {KEY}", "chat", entity="Atlas")
+    assert [word for word in ("Zu1u", KEY, "Deploy with [REDACTED]") if word in bundle()] == ["Deploy with [REDACTED]"]
 
 
 def test_a_change_is_told_once(notes, bundle):

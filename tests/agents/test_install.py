@@ -88,7 +88,6 @@ def test_where_each_client_looks(client, system, variable, path, home, monkeypat
         ("claude-code", '{"n":1.50,"big":1e400,"s":"\\u00e9\\ud83d","projects":{"/a":{"mcpServers":{}}}}'),
         ("cursor", '\ufeff{\r\n\t"mcpServers": {\r\n\t\t"a": {"url": "https://a.example/*x*/"}\r\n\t}\r\n}\r\n'),
         ("cursor", '{"mcpServers": {"a": {}}, "mcpServers": {"b": {"args": ["}", ",]",],},},}'),
-        ("cursor", '\ufeff{"é": 1}'.encode("utf-16-le")),
         ("cursor", " \n"),
         ("gemini", '// mine\n{\n  /* "mcpServers": {}, */\n  "theme": "dark" // a, b\n}'),
         ("gemini", '{"mcpServers": { // none yet\n}}'),

@@ -10,8 +10,10 @@ from erstwhile.custody.backups import KEPT
 from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers
-from store_files import back_up, damage, run_sql, store_of
+from store_files import back_up, damage, dated_backups, run_sql, store_of
 from systems import has_mode
+
+SHARING = {"erstwhile.toml": "share_deleted = true"}  # or a deletion alone would hide a note
 
 
 def fees(notes, days):
@@ -21,15 +23,15 @@ def fees(notes, days):
 
 
 def sizes(notes):
-    return [backup.revisions for backup in notes.backups()]
+    return [backup.revisions for backup in dated_backups(notes)]
 
 
 def test_a_backup_is_outside_the_vault_and_only_its_user_can_read_it(notes):
     backup = back_up(billing_story(notes))
     assert (backup.kind, backup.notes, backup.revisions, backup.made_at) == ("backup", 4, 4, notes.now)
     assert not backup.file.is_relative_to(notes.path)
-    assert list(backup.file.parent.iterdir()) == [backup.file]
-    assert has_mode(backup.file, 0o600)
+    assert sorted(file.name for file in backup.file.parent.iterdir()) == [backup.file.name, "latest.sqlite"]
+    assert all(has_mode(file, 0o600) for file in backup.file.parent.iterdir())
     assert has_mode(backup.file.parent, 0o700)
 
 
@@ -74,16 +76,21 @@ def test_what_another_process_writes_is_not_taken_for_damage(notes):
             assert back_up(notes).revisions == fee + 1
 
 
-def test_a_missing_store_offers_a_restore_before_a_new_history_starts(notes):
+def test_a_missing_store_is_offered_its_backup_until_an_indexing_restores_that(notes):
     fees(notes, 2)
     notes.delete_store()
-    for attempt in (notes.index, notes.facts):
-        with pytest.raises(StoreError, match=r"missing.*backup of 2025-06-.. 09:00 UTC\..*erstwhile restore"):
-            attempt()
+    with pytest.raises(StoreError, match=r"missing.*backup of 2025-06-.. 09:00 UTC\..*erstwhile restore"):
+        notes.facts()
     assert "erstwhile restore" in notes.health().problems[0].remedy
     assert not store_of(notes).exists()
-    notes.index(allow_empty=True)
-    assert notes.index().notes == 1
+    assert "restored" in notes.index().warnings[0]
+    assert notes.values("Atlas", history=True) == ["0", "1"]
+
+
+def test_restore_with_no_name_leaves_a_store_that_lacks_nothing(notes):
+    fees(notes, 1)
+    notes.write({"Atlas.md": "fee:: 5"}, days=2)
+    assert (notes.restore().changed, notes.health().revisions, len(notes.backups())) == (False, 2, 2)
 
 
 def test_backups_follow_a_vault_that_is_moved_but_not_one_that_is_copied(notes, tmp_path):
@@ -120,12 +127,13 @@ def test_restore_brings_the_history_back_after_git_clean_and_then_reads_the_note
 
 def test_restore_sets_the_present_store_aside_and_an_open_vault_sees_both(notes):
     fees(notes, 1)
+    (backup,) = dated_backups(notes)
     for fee in (5, 6):
         notes.write({"Atlas.md": f"fee:: {fee}"}, days=2)
     before = answers(notes)
     with notes.outsider() as server:
         assert len(server.facts(history=True)) == 3
-        aside = notes.restore().set_aside
+        aside = notes.restore(backup.name).set_aside
         assert sorted(fact.object for fact in server.facts(history=True)) == ["0", "6"]
         for _ in range(KEPT + 1):
             back_up(notes)
@@ -135,9 +143,9 @@ def test_restore_sets_the_present_store_aside_and_an_open_vault_sees_both(notes)
 
 def test_a_restored_log_does_not_show_what_became_private_since(notes):
     notes.write({"Atlas.md": "fee:: 100\nstatus:: active"})
-    back_up(notes)
+    backup = back_up(notes)
     notes.write({"Atlas.md": "<private>fee:: 100</private>\nstatus:: active"}, days=2)
-    notes.restore()
+    notes.restore(backup.name)
     assert notes.values("Atlas", history=True, known_at=FIRST_DAY) == ["active"]
 
 
@@ -145,8 +153,8 @@ def test_a_restored_log_does_not_show_what_became_private_since(notes):
 @pytest.mark.parametrize("way_back", ["restore", "import"])
 @pytest.mark.parametrize("fate", ["kept", "damaged", "lost", "begun anew"])
 def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, fate, notes, tmp_path):
-    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active"})
-    back_up(notes)
+    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active", **SHARING})
+    backup = back_up(notes)
     notes.export(tmp_path / "log.jsonl")
     notes.write({"Atlas.md": hidden}, days=2)
     notes.write({"Atlas.md": None}, days=2)
@@ -156,7 +164,7 @@ def test_nor_what_became_private_and_was_then_deleted(hidden, way_back, fate, no
         lose_store(notes)
     if fate == "begun anew":
         notes.index(allow_empty=True)
-    notes.restore() if way_back == "restore" else notes.import_(tmp_path / "log.jsonl", replace=True)
+    notes.restore(backup.name) if way_back == "restore" else notes.import_(tmp_path / "log.jsonl", replace=True)
     with notes.outsider() as agent:
         assert [fact.object for fact in agent.facts(known_at=FIRST_DAY)] == ["active"]
 
@@ -172,7 +180,7 @@ def shown_on_the_first_day(notes):
 
 
 def test_it_stays_hidden_after_a_purge_and_whichever_backup_comes_first(notes):
-    notes.write({"Bolt.md": "status:: active"})
+    notes.write({"Bolt.md": "status:: active", **SHARING})
     first = back_up(notes)
     notes.write({"Atlas.md": "fee:: 100 zebras\n\ncode:: red"}, hours=1)
     second = back_up(notes)
@@ -191,7 +199,7 @@ def test_it_stays_hidden_after_a_purge_and_whichever_backup_comes_first(notes):
 
 
 def test_what_was_made_public_again_is_restored_so(notes):
-    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active"})
+    notes.write({"Atlas.md": "fee:: 100", "Bolt.md": "status:: active", **SHARING})
     back_up(notes)
     for text in ("<private>fee:: 100</private>", "---\nvisibility: private\n---\nfee:: 100", "fee:: 100", None):
         notes.write({"Atlas.md": text}, days=2)
@@ -202,13 +210,13 @@ def test_what_was_made_public_again_is_restored_so(notes):
 
 def test_a_spoilt_record_of_what_is_private_stops_a_restore_and_no_indexing(notes):
     notes.write({"Atlas.md": "fee:: 100"})
-    back_up(notes)
+    backup = back_up(notes)
     notes.write({"Atlas.md": "<private>fee:: 100</private>"}, days=2)
     notes._backups.matching("*.hidden")[0].write_text("[{")
     with pytest.raises(StoreError, match="record of what is private"):
-        notes.restore()
+        notes.restore(backup.name)
     notes.write({"Atlas.md": "fee:: 100"}, days=2)
-    assert notes.restore().changed
+    assert notes.restore(backup.name).changed
 
 
 def test_doctor_finds_a_spoilt_record_of_what_is_private_before_a_restore_needs_it(notes, capsys):
@@ -250,7 +258,7 @@ def test_a_damaged_store_is_kept_as_it_is_and_replaced(harm, notes):
 
 def test_restore_passes_over_a_damaged_backup_and_refuses_what_is_no_backup(notes, tmp_path):
     fees(notes, 2)
-    newest, older = notes.backups()
+    newest, older = dated_backups(notes)
     newest.file.write_bytes(newest.file.read_bytes()[:8192])
     (tmp_path / "empty").touch()
     run_sql(shutil.copy(older.file, tmp_path / "newer"), "PRAGMA user_version = 99")
@@ -265,7 +273,8 @@ def test_restore_passes_over_a_damaged_backup_and_refuses_what_is_no_backup(note
     for name, cause in refused.items():
         with pytest.raises(ErstwhileError, match=cause):
             notes.restore(name)
-    assert (len(notes.backups()), notes.health().revisions, (tmp_path / "empty").read_bytes()) == (2, 2, b"")
+    assert (len(dated_backups(notes)), notes.health().revisions, (tmp_path / "empty").read_bytes()) == (2, 2, b"")
+    notes.delete_store()
     assert notes.restore().source == older.file
 
 
@@ -292,7 +301,7 @@ def test_the_commands(cli, notes):
     assert "There is no backup" in cli("restore", code=2)
     name = back_up(billing_story(notes)).name
     notes.delete_store()
-    for command, code in (("index", 2), ("facts", 2), ("doctor", 1)):
+    for command, code in (("health", 0), ("doctor", 1)):
         assert "erstwhile restore" in cli(command, code=code)
     assert [backup["name"] for backup in cli("backups", "--json")["backups"]] == [name]
     assert cli("restore", "--list") == cli("backups")
@@ -306,12 +315,12 @@ def test_commits_since_a_backup_get_their_own_times_back(tmp_path):
     with GitNotebook(tmp_path / "vault") as notes:
         notes.init().commit({"Atlas.md": page("Red team")}, "2025-01-10")
         notes.index()
-        back_up(notes)
+        backup = back_up(notes)
         notes.commit({"Atlas.md": page("Blue team")}, "2025-02-10")
         notes.commit({"Atlas.md": page("Green team")}, "2025-03-10")
         notes.later()
         notes.close()
         notes.let_go()
         notes.git("clean", "-fdx")
-        notes.restore()
+        notes.restore(backup.name)
         assert notes.story() == THREE_OWNERS

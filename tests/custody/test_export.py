@@ -18,7 +18,7 @@ from git_notebook import GitNotebook, page, three_owners
 from mock_llm import MINDS, inferred
 from notebook import Notebook, billing_story
 from random_vaults import answers, live
-from store_files import store_of
+from store_files import dated_backups, store_of
 from systems import has_mode, make_link
 
 FIRST_VERSION = Path(__file__).parents[1] / "exports/version-1.jsonl"
@@ -128,7 +128,7 @@ def test_an_import_goes_on_from_an_earlier_one_and_changes_nothing_the_second_ti
     notes.write({"Atlas.md": "status:: active"}, days=1)
     notes.export(tmp_path / "later.jsonl")
     assert [other.import_(each).changed for each in (tmp_path / "later.jsonl", file)] == [True, False]
-    assert (log_of(other), other.backups()) == (log_of(notes), [])
+    assert (log_of(other), dated_backups(other)) == (log_of(notes), [])
 
 
 def test_another_history_is_replaced_only_if_asked_and_is_then_set_aside(notes, other, file):
@@ -175,7 +175,7 @@ def test_a_file_that_is_not_whole_is_refused_and_changes_nothing(spoil, cause, n
     before = log_of(notes), answers(notes)
     with pytest.raises(InvalidArgumentError, match=cause):
         notes.import_(file, replace=True)
-    assert ((log_of(notes), answers(notes)), notes.backups()) == (before, [])
+    assert ((log_of(notes), answers(notes)), dated_backups(notes)) == (before, [])
     assert not list(store_of(notes).parent.glob("*incoming*"))
 
 

@@ -248,7 +248,7 @@ def test_a_note_that_only_a_backup_has_is_purged_and_a_damaged_copy_goes_whole(n
     notes.index(allow_empty=True)
     assert len(traces(notes)) == 2
     assert "deleted whole" in notes.purge("Diary", confirm=True).warnings[0]
-    assert (traces(notes), [backup.revisions for backup in notes.backups()]) == ([], [1])
+    assert (traces(notes), [backup.revisions for backup in notes.backups()]) == ([], [1, 1])
 
 
 @pytest.mark.parametrize("step", range(1, 5))

@@ -91,8 +91,8 @@ class Life:
         self.notes.import_(self.scratch / "log.jsonl")
 
     def restore(self):
-        if self.notes.backups():
-            self.notes.restore()
+        if backups := self.notes.backups():
+            self.notes.restore(self.random.choice(backups).name)
             self.past.clear()
 
     def private_codes(self):

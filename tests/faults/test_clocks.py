@@ -1,6 +1,6 @@
 """A clock that is set back. What was written later must still count as later."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
@@ -25,7 +25,7 @@ def test_it_is_told_until_the_clock_has_caught_up(notes):
 
 
 def test_doctor_names_a_store_that_is_ahead_of_the_clock(notes, cli):
-    notes.write({"Atlas.md": "fee:: 100"}, at="2999-01-01")
+    notes.write({"Atlas.md": "fee:: 100"}, at=datetime.now(UTC) + timedelta(hours=5))
     assert "FAIL  clock" in cli("doctor", code=1)
 
 

@@ -12,7 +12,7 @@ from erstwhile.cli.app import run
 from forks import SEED, sized
 from random_vaults import answers
 from scenarios import with_history
-from store_files import back_up, damage, run_sql, store_of
+from store_files import back_up, damage, dated_backups, run_sql, store_of
 
 PAGE = 4096
 
@@ -52,7 +52,7 @@ def backed_up(notes, cli):
     return back_up(notes)
 
 
-def check_recovery(notes, backup, expected, capsys):
+def check_recovery(notes, expected, capsys):
     damaged = store_of(notes).read_bytes()
     try:
         found = seen(notes)
@@ -61,9 +61,9 @@ def check_recovery(notes, backup, expected, capsys):
     assert found == expected
     notes.close()
     assert store_of(notes).read_bytes() == damaged
-    assert backup.name in follow_doctor(capsys)
+    assert "brings back latest" in follow_doctor(capsys)
     assert seen(notes) == expected
-    assert [kept.file.read_bytes() == damaged for kept in notes.backups() if kept.kind == "damaged"] == [True]
+    assert [kept.file.read_bytes() == damaged for kept in dated_backups(notes) if kept.kind == "damaged"] == [True]
 
 
 @pytest.mark.parametrize("harm", [wiped_page, cut_short, spoiled_header])
@@ -74,7 +74,7 @@ def test_damage_is_noticed_kept_and_made_good(harm, seed, notes, backed_up, caps
     run_sql(store_of(notes), "VACUUM")  # so that every page is in use
     harm(data := bytearray(store_of(notes).read_bytes()), Random(f"{seed} {SEED}"))
     store_of(notes).write_bytes(data)
-    check_recovery(notes, backed_up, expected, capsys)
+    check_recovery(notes, expected, capsys)
 
 
 @pytest.mark.parametrize(
@@ -92,11 +92,12 @@ def test_so_is_damage_inside_a_value(harm, notes, backed_up, capsys):
     notes.close()
     with closing(apsw.Connection(str(store_of(notes)))) as db:
         db.execute(harm).fetchall()
-    check_recovery(notes, backed_up, expected, capsys)
+    check_recovery(notes, expected, capsys)
 
 
 def test_with_no_backup_doctor_says_so_and_a_new_history_sets_the_store_aside(notes, cli):
     with_history(notes)
+    notes.backups()[0].file.unlink()
     damage(notes)
     damaged = store_of(notes).read_bytes()
     assert re.search(r"no backup.*`erstwhile index --allow-empty`", " ".join(cli("doctor", code=1).split()))
@@ -104,4 +105,4 @@ def test_with_no_backup_doctor_says_so_and_a_new_history_sets_the_store_aside(no
     assert store_of(notes).read_bytes() == damaged
     assert "set aside" in cli("index", "--allow-empty")
     assert notes.values("Service 0", "owner") == ["Team 1"]
-    assert [kept.file.read_bytes() for kept in notes.backups()] == [damaged]
+    assert [kept.file.read_bytes() for kept in dated_backups(notes)] == [damaged]

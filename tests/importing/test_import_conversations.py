@@ -73,7 +73,7 @@ def test_a_dry_run_tells_the_same_and_leaves_no_file(notes, take):
     assert (tried.created, tried.turns) == ((real := take(claude(*STORY))).created, real.turns)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_growth_adds_only_the_new_part_to_a_note_that_was_edited_and_moved(notes, take, encoding):
     (path,) = take(claude(*STORY)).created
     assert not take(claude(*STORY)).extended

@@ -114,7 +114,7 @@ def test_a_reader_takes_anything(notes, tmp_path, kind, seed):
         else:
             made.write_lines(file, [b'{"sessionId":"g","messages":[' + b",".join(lines) + b"]}"] if suffix else lines)
         report, before = notes.import_from(kind, file, index=False), contents(notes)
-        assert report.problems == [] or kind == "opencode"
+        assert kind == "opencode" or all("not in UTF-8" in problem for problem in report.problems)
         notes.import_from(kind, file, index=False)
         assert contents(notes) == before
     assert contents(notes)

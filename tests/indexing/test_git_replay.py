@@ -83,7 +83,7 @@ def test_no_git_is_remembered_until_it_is_taken_back(notes, cli):
     assert cli("facts", "--known-at", "2025-03-01", "--json")["facts"] == []
     assert cli("facts", "--json")["facts"][0]["sources"][0]["commit"] is None
     cli("index", "--git")
-    assert cli("facts", "--known-at", "2025-03-01", "--json")["facts"] == []
+    assert cli("facts", "--known-at", "2025-03-01", "--json")["facts"][0]["object"] == "Blue team"
     assert cli("facts", "--json")["facts"][0]["sources"][0]["commit"] == notes.git("rev-parse", "HEAD")
 
 
@@ -257,19 +257,6 @@ def test_git_shows_a_line_to_be_older_than_a_dated_note(notes):
     assert (notes.values("Atlas"), notes.disputes()) == (["Blue team"], [("stale", "Atlas", "owned_by")])
 
 
-def test_a_store_from_before_git_was_read_keeps_its_answers_and_gains_blame(notes):
-    commits = three_owners(notes)
-    notes.commit({"Atlas.md": page("Green team", "status:: active"), "Gone.md": page("Red team")})
-    notes.commit({"Gone.md": None})
-    (notes.path / ".git").rename(notes.path.parent / "aside")
-    notes.later()
-    (notes.path.parent / "aside").rename(notes.path / ".git")
-    then, before = notes.now, notes.answers_until(notes.now)
-    assert "made without the git history" in notes.later().warnings[0]
-    assert notes.later().warnings == []
-    assert (notes.answers_until(then), notes.health().revisions, notes.blamed()[0]) == (before, 1, commits[2])
-
-
 def test_the_benchmark_compares_a_field_with_git(notes):
     for status, at in (("Draft", "2025-01-10"), ("Final", "2025-02-10"), ("Final\nsuperseded-by: 2", "2025-03-10")):
         notes.commit({"EIPS/eip-1.md": f"---\nstatus: {status}\n---\n"}, at)
@@ -302,7 +289,7 @@ def test_without_a_working_git_the_files_are_read_and_the_cause_is_named(notes, 
         (problem,) = notes.later().problems
     assert (problem.kind, cause in problem.message, notes.values("Atlas")) == ("git", True, ["Green team"])
     notes.put({".git/config": config})
-    assert (notes.later().problems, notes.health().revisions, notes.blamed()[0]) == ([], 1, commits[2])
+    assert (notes.later().problems, notes.story(), notes.blamed()[0]) == ([], THREE_OWNERS, commits[2])
 
 
 def test_odd_names_and_files_that_are_no_notes(notes):
@@ -315,7 +302,9 @@ def test_odd_names_and_files_that_are_no_notes(notes):
     }
     make_link(notes.path / "Link.md", "owner:: No team")
     notes.commit(dict.fromkeys(names, page("Red team")) | others, "2025-01-10")
-    notes.commit(dict.fromkeys(names, page("Blue team").replace("\n", "\r\n").encode("utf-16")) | dict.fromkeys(others))
+    notes.commit(
+        dict.fromkeys(names, page("Blue team").replace("\n", "\r\n").encode("utf-8-sig")) | dict.fromkeys(others)
+    )
     notes.later()
     paths = {source.path for fact in notes.facts(known_at="2025-01-11") for source in fact.sources}
     assert (paths, notes.health().revisions) == ({name.replace("e\u0308", "ë") for name in names}, 10)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from erstwhile.jobs.digest_file import NAME
+from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
 from notebook import billing_story
 from systems import make_link
 
@@ -19,7 +19,7 @@ def sections(markdown):
 def write_digest(notes):
     (job,) = notes.consolidate(["digest"], write_digest=True)
     assert not job.failed, job.result
-    return (notes.path / NAME).read_text("utf-8")
+    return (notes.path / DIGEST_FILE).read_text("utf-8")
 
 
 def test_a_digest_has_the_changes_the_contradictions_and_what_needs_a_look(notes):
@@ -87,10 +87,10 @@ def test_a_digest_reaches_back_to_the_one_before(notes):
 def test_it_is_written_only_if_asked_and_never_read_back(notes, cli):
     billing_story(notes)
     notes.consolidate()
-    assert not (notes.path / NAME).exists()
+    assert not (notes.path / DIGEST_FILE).exists()
     known = notes.facts(history=True), notes.contradictions(), notes.timeline("billing"), notes.duplicates()
     assert [job.name for job in notes.consolidate(due=True, write_digest=True)] == ["digest"]
-    assert "Payments team" in (notes.path / NAME).read_text("utf-8")
+    assert "Payments team" in (notes.path / DIGEST_FILE).read_text("utf-8")
     pasted = notes.digest().replace("## ", "Atlas uses Redis.\n\n## ")
     notes.write({"daily/2025-06-10.md": f"{pasted}\nVega uses Go."})
     (own,) = notes.facts("Vega")
@@ -107,27 +107,27 @@ def test_it_is_written_only_if_asked_and_never_read_back(notes, cli):
 def test_it_overwrites_no_word_of_the_user(notes, spoil):
     notes.write({"Atlas.md": "status:: active"})
     own = spoil(write_digest(notes))
-    notes.put({NAME: own})
+    notes.put({DIGEST_FILE: own})
     for dry_run in (True, False):
         (job,) = notes.consolidate(["digest"], write_digest=True, dry_run=dry_run)
         assert (job.failed, "was left as it is" in job.result) == (True, True)
     notes.write({"Atlas.md": "<private>status:: active</private>"})
     assert "may show text that has since been deleted or made private" in notes.jobs()[4].result
-    assert (notes.path / NAME).read_text("utf-8") == own
+    assert (notes.path / DIGEST_FILE).read_text("utf-8") == own
 
 
 def test_what_stands_around_it_is_kept_and_reformatting_is_no_edit(notes):
     notes.write({"Atlas.md": "status:: active"})
     reformatted = write_digest(notes).replace("- **", "* **").replace("\n", "\r\n").encode()
-    notes.write({NAME: reformatted + b"Caf\xe9 with Ana", "Vega.md": "status:: new"})
+    notes.write({DIGEST_FILE: reformatted + b"Caf\xc3\xa9 with Ana", "Vega.md": "status:: new"})
     assert not notes.consolidate(["digest"], write_digest=True)[0].failed
-    written = (notes.path / NAME).read_bytes()
-    assert (b"**Vega**" in written, written.endswith(b"-->\r\nCaf\xe9 with Ana")) == (True, True)
+    written = (notes.path / DIGEST_FILE).read_bytes()
+    assert (b"**Vega**" in written, written.endswith(b"-->\r\nCaf\xc3\xa9 with Ana")) == (True, True)
 
 
 def test_it_is_not_written_through_a_link(notes, tmp_path):
     notes.write({"Atlas.md": "status:: active"})
-    make_link(notes.path / NAME, tmp_path / "elsewhere.md")
+    make_link(notes.path / DIGEST_FILE, tmp_path / "elsewhere.md")
     assert notes.consolidate(["digest"], write_digest=True)[0].failed
     assert not (tmp_path / "elsewhere.md").exists()
 
@@ -139,12 +139,12 @@ def test_the_next_indexing_takes_out_what_was_deleted_or_made_private(notes, aft
     notes.write({"Atlas.md": "codename:: Zebra", "Vega.md": "status:: active"})
     written = write_digest(notes)
     notes.write({"Other.md": "status:: new"}, days=2)
-    assert ("Zebra" in written, (notes.path / NAME).read_text("utf-8")) == (True, written)
+    assert ("Zebra" in written, (notes.path / DIGEST_FILE).read_text("utf-8")) == (True, written)
     notes.write({"Atlas.md": afterwards}, days=1)
-    rewritten = (notes.path / NAME).read_text("utf-8")
+    rewritten = (notes.path / DIGEST_FILE).read_text("utf-8")
     assert ("Zebra" in rewritten, "Vega" in rewritten) == (False, True)
-    notes.write({NAME: None, "Vega.md": None}, days=1)
-    assert not (notes.path / NAME).exists()
+    notes.write({DIGEST_FILE: None, "Vega.md": None}, days=1)
+    assert not (notes.path / DIGEST_FILE).exists()
 
 
 def test_a_note_s_text_stays_text_in_it(notes):
@@ -161,4 +161,4 @@ def test_a_purge_reaches_the_stored_results_and_the_written_digest(notes):
     notes.put({"Atlas.md": "depends_on:: [[Vega]]", "Vega.md": "text"})
     notes.purge(phrase="Zebra", confirm=True)
     assert [job.result for job in notes.jobs()] == [None] * 6
-    assert "zebra" not in (notes.path / NAME).read_text("utf-8").lower()
+    assert "zebra" not in (notes.path / DIGEST_FILE).read_text("utf-8").lower()

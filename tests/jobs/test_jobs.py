@@ -6,10 +6,11 @@ from datetime import timedelta
 import pytest
 
 import mock_llm
-from erstwhile import InvalidArgumentError, StoreBusyError, StoreError
+from erstwhile import InvalidArgumentError, StoreBusyError
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.jobs.tasks import Tasks
 from notebook import Notebook, billing_story, moment
+from store_files import dated_backups
 from systems import ON_WINDOWS
 
 
@@ -53,7 +54,7 @@ def test_every_job_runs_and_its_result_and_next_run_are_kept(notes):
     ran = notes.consolidate()
     assert [job.failed for job in ran] == [False] * 6
     assert notes.values("Missed") == ["active"]
-    (backup,) = notes._backups.listed()
+    (backup,) = dated_backups(notes)
     assert by_name(ran)["rescan"].result == "Picked up 1 note."
     assert by_name(ran)["upkeep"].result.endswith(f"backed up as {backup.file}.")
     assert [job.next_run - notes.now for job in ran] == [timedelta(minutes=5), *[timedelta(days=1)] * 5]
@@ -114,7 +115,7 @@ def test_a_job_that_is_off_runs_only_when_it_is_named(notes):
     notes.write({"Atlas.md": "text", "erstwhile.toml": '[jobs]\nupkeep = "off"'})
     assert "upkeep" not in by_name(notes.consolidate())
     assert notes.consolidate(["upkeep"], due=True) == []
-    assert notes._backups.listed() == []
+    assert dated_backups(notes) == []
     assert not notes.consolidate(["upkeep"])[0].failed
     with pytest.raises(InvalidArgumentError, match="Did you mean `topics`"):
         notes.consolidate(["topic"])
@@ -156,19 +157,18 @@ def test_a_vault_that_lost_its_notes_fails_the_rescan_and_is_still_backed_up(not
     ran = by_name(notes.consolidate(write_digest=True))
     assert [name for name, job in ran.items() if job.failed] == ["rescan", "digest"]
     assert "has no notes" in ran["rescan"].result
-    assert (len(notes._backups.listed()), list(notes.path.glob("*.md"))) == (1, [])
+    assert (len(dated_backups(notes)), list(notes.path.glob("*.md"))) == (1, [])
     with notes.outsider() as outsider:
         assert by_name(outsider.jobs())["rescan"].result == "`erstwhile jobs` says why."
 
 
-def test_a_missing_store_is_offered_its_backup_and_no_job_makes_a_new_one(notes):
+def test_the_jobs_go_on_with_the_history_of_a_store_that_is_missing(notes):
     notes.write({"Atlas.md": "status:: active"})
-    notes.consolidate()
+    notes.write({"Atlas.md": "status:: paused"}, days=2)
     notes.close()
     notes._database.file.unlink()
-    with pytest.raises(StoreError, match="erstwhile restore"):
-        notes.consolidate()
-    assert not notes._database.file.exists()
+    assert not any(job.failed for job in notes.consolidate())
+    assert notes.values("Atlas", history=True) == ["active", "paused"]
 
 
 def test_no_job_runs_beside_another_or_on_half_an_index(notes):
@@ -187,7 +187,7 @@ def test_a_dry_run_says_what_would_happen_and_changes_nothing(notes):
     assert [job.failed for job in ran.values()] == [False] * 6
     assert ran["rescan"].result == "Would pick up 3 notes."
     assert ran["digest"].result.endswith("New contradictions: 1. Would write Erstwhile digest.md.")
-    assert (set(notes.path.rglob("*.md")), store_contents(notes), notes._backups.listed()) == (files, contents, [])
+    assert (set(notes.path.rglob("*.md")), store_contents(notes), dated_backups(notes)) == (files, contents, [])
 
 
 def test_upkeep_changes_no_answer(notes):
@@ -237,4 +237,4 @@ def test_upkeep_reports_a_damaged_store_and_backs_nothing_up(notes):
         store.seek((page - 1) * size)
         store.write(b"\xff" * 64)
     (job,) = notes.consolidate(["upkeep"])
-    assert (job.failed, "is damaged" in job.result, notes._backups.listed()) == (True, True, [])
+    assert (job.failed, "is damaged" in job.result, dated_backups(notes)) == (True, True, [])

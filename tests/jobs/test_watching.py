@@ -17,10 +17,11 @@ import pytest
 import stdio_server
 from erstwhile import StoreBusyError, Vault
 from erstwhile.jobs import watcher
-from erstwhile.jobs.digest_file import NAME
 from erstwhile.jobs.schedules import JOBS
 from erstwhile.server.refresher import Refresher
+from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
 from erstwhile_extractors.prose.grammar.language import English
+from store_files import dated_backups
 from systems import ON_WINDOWS, make_link, on_posix
 
 ALL_OFF = "[jobs]\n" + "".join(f'{job} = "off"\n' for job in JOBS)
@@ -115,7 +116,7 @@ def test_a_worker_that_stands_by_still_writes_the_digest_it_was_asked_for(notes)
     notes.consolidate()
     with notes._database.working(wait=0), working(notes, write_digest=True) as runs:
         until(lambda: runs)
-    assert ([job.name for job in runs], (notes.path / NAME).exists()) == (["digest"], True)
+    assert ([job.name for job in runs], (notes.path / DIGEST_FILE).exists()) == (["digest"], True)
 
 
 @on_posix("way to delete an open file")
@@ -169,7 +170,7 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
         health = await second.settled("health")
         assert [problem["path"] for problem in health["problems"]] == ["Atlas (conflicted copy 2025-06-10).md"]
         assert [job["last_run"] for job in health["jobs"]][1:] == first_runs[1:]
-        assert len(store._backups.listed()) == 1
+        assert len(dated_backups(store)) == 1
         with store._database.writing() as db:
             db.execute("DELETE FROM job_runs WHERE job = 'names'")
         until(lambda: store.jobs()[1].last_run)

@@ -206,6 +206,17 @@ def test_a_purge_and_a_rebuild_reach_the_mirror(notes, graph):
     assert "patel" not in graph.dump().lower()
 
 
+@pytest.mark.parametrize("change", [{"hr/Raj.md": None}, {".gitignore": "hr/"}])
+def test_secrets_never_arrive_and_a_note_that_goes_takes_its_past_along(change, notes, graph):
+    notes.write(TEAM | {"hr/Raj.md": "pet:: Quokka", "Cirrus.md": "status:: active\n\ndb password:: Zu1u-hunter"})
+    notes.write({"hr/Raj.md": "size:: 9"}, hours=1)
+    synced(notes)
+    assert [word for word in ("Quokka", "Zu1u", "[REDACTED]") if word in graph.dump()] == ["Quokka", "[REDACTED]"]
+    notes.write(change, days=2)
+    synced(notes)
+    assert [word for word in ("Quokka", "hr/") if word in graph.dump()] == []
+
+
 def test_a_long_past_is_kept_and_still_follows_what_becomes_private(notes, graph):
     for day in range(14):
         notes.write({"Atlas.md": f"owner:: [[Team {day}]]", f"daily/2025-05-{day + 1:02}.md": "text"}, days=2)

@@ -3,6 +3,7 @@
 import codecs
 import os
 import shutil
+import subprocess
 import unicodedata
 
 import pytest
@@ -28,10 +29,6 @@ def decomposed(text):
         "BOM": ("Café.md", codecs.BOM_UTF8 + CLEAN.encode()),
         "CRLF": ("Café.md", CLEAN.replace("\n", "\r\n").encode()),
         "CR": ("Café.md", CLEAN.replace("\n", "\r").encode()),
-        "UTF-16": ("Café.md", CLEAN.encode("utf-16")),
-        "UTF-16 BE": ("Café.md", codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be")),
-        "UTF-16, no mark": ("Café.md", CLEAN.encode("utf-16-le")),
-        "Windows-1252": ("Café.md", CLEAN.encode("cp1252")),
         "decomposed": (decomposed("Café.md"), decomposed(CLEAN).encode()),
         ".MD": ("Café.MD", CLEAN.encode()),
         ".markdown": ("Café.markdown", CLEAN.encode()),
@@ -52,7 +49,7 @@ def test_the_same_facts_as_the_clean_file(name, data, notes):
     ("data", "line", "cause"),
     {
         "too large": (b"x" * (limits.MAX_NOTE_BYTES + 1), 1, "larger than 5 MB"),
-        "binary": (bytes(range(256)) * 4, 1, "not text"),
+        "binary": (bytes(range(128)) * 4, 1, "not UTF-8"),
         "deep quotes": (b"> " * 5000 + b"x", 1, "nest more than 100"),
         "endless line": (b"word " * 50_000, 1, "20,000 characters"),
         "deep YAML": (b"---\na: " + b"[" * 100 + b"]" * 100 + b"\n---\n", 2, "30 levels"),
@@ -74,6 +71,19 @@ def test_a_bad_note_is_reported_with_its_line(data, line, cause, notes):
     assert cause in problem.message
     assert problem.remedy
     assert notes.triples() == ["Good | status | active"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "iso-8859-2", "utf-16", "utf-16le"])
+def test_another_encoding_is_named_with_a_command_that_converts_it(encoding, notes):
+    name = "-Ana's café.md"
+    notes.write({name: "owner:: Ana Ruiz"})
+    (problem,) = notes.write({name: "owner:: Łukasz Żak\n".encode(encoding)}, days=3).problems
+    assert (problem.kind, "not UTF-8" in problem.message) == ("encoding", True)
+    assert [fact.object for vault in (notes, notes.outsider()) for fact in vault.facts()] == ["Ana Ruiz"] * 2
+    if not shutil.which("iconv"):
+        pytest.skip("iconv is not installed")
+    subprocess.run(problem.remedy.split("`")[1].replace("ENCODING", encoding), shell=True, cwd=notes.path, check=True)
+    assert (notes.index().problems, [fact.object for fact in notes.facts()]) == ([], ["Łukasz Żak"])
 
 
 def test_a_note_that_becomes_unreadable_keeps_its_facts(notes):
@@ -171,7 +181,8 @@ def test_a_folder_that_cannot_be_listed_is_not_deleted(notes, monkeypatch):
         ("ignore = 3", "not a list"),
         ('date_order = "ymd"', "dmy or mdy"),
         ('db = "/elsewhere"', "cannot be set"),
-        ('model = "nowhere"', "holds no spaCy model"),
+        ('model = "nowhere"', "cannot be set"),
+        ('share_deleted = "yes"', "true or false"),
         ("ignore = [", "cannot be read"),
     ],
 )

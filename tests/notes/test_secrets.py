@@ -8,7 +8,8 @@ import tomllib
 import pytest
 import yaml
 
-from erstwhile_extractors.secrets import MASK, mask_secrets
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import Memory, read_memory, with_breaks
 from erstwhile_graph.rulings import Party, Ruling, read_ruling
 from erstwhile_graph.times import When

@@ -36,7 +36,8 @@ def test_without_it_fields_index_and_the_prose_is_read_later(notes, model_folder
     (warning,) = notes.write({"Atlas.md": TEXT}, at="2025-01-10").warnings
     assert "spacy download" in warning
     assert (notes.triples(), notes.health().complete) == (["Atlas | owned_by | Ana Ruiz"], False)
-    report = notes.write({"erstwhile.toml": f"model = '{model_folder}'"}, at="2025-02-10")
+    no_model.setenv("ERSTWHILE_MODEL", str(model_folder))
+    report = notes.write({}, at="2025-02-10")
     assert (report.warnings, notes.health().complete) == ([], True)
     assert notes.values("billing service", known_at="2025-01-15") == ["Redis"]
 

@@ -2057,8 +2057,8 @@ exit codes:
 
 settings erstwhile.toml:
   ignore: {}
+  share_deleted: {}
   date_order: {}
-  model: {}
   predicates: {}
   llm: {}
   jobs: {}

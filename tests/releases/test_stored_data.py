@@ -38,6 +38,15 @@ def test_its_store_gives_the_same_when_the_rules_read_more(release, tmp_path):
 
 
 @each_release
+def test_agents_are_shown_nothing_by_its_rules_before_the_first_indexing(release, tmp_path):
+    with vault_of(release, tmp_path) as notes, notes.outsider() as agent:
+        assert (notes.values("Atlas", "status"), agent.facts(), list(agent.search("active"))) == (["active"], [], [])
+        notes.index()
+        assert agent.facts("Atlas", "status")
+        assert [bool(vault.facts("Old page", known_at="2025-02-01")) for vault in (notes, agent)] == [True, False]
+
+
+@each_release
 def test_its_backup_is_restored(release, tmp_path):
     shutil.unpack_archive(release / "backup.zip", tmp_path / "backups")
     with notes_of(release, tmp_path) as notes:

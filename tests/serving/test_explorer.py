@@ -108,7 +108,7 @@ def test_recent_changes_are_those_of_the_query(notes, visit):
 
 
 def test_a_deleted_note_says_when_it_went(notes, visit):
-    notes.write({"Atlas.md": "owner:: Ana", "Other.md": "owner:: Raj"})
+    notes.write({"Atlas.md": "owner:: Ana", "Other.md": "owner:: Raj", "erstwhile.toml": "share_deleted = true"})
     notes.write({"Atlas.md": None}, days=3)
     page = visit()
     now, then = page.get("note", path="Atlas.md"), page.get("note", path="Atlas.md", known_at="2025-06-11")
@@ -124,7 +124,7 @@ def test_a_deleted_note_says_when_it_went(notes, visit):
 def test_no_time_moves_a_node(notes, visit):
     billing_story(notes).write({"Ledger.md": "depends on:: [[Billing service]]\nuses:: Redis"}, days=5)
     notes.write({"daily/2025-06-20.md": "[[Notifier]] depends on [[Billing service]]."}, days=5)
-    notes.write({"daily/2025-06-20.md": None}, days=5)
+    notes.write({"daily/2025-06-20.md": "Nothing."}, days=5)
     page, places, joined = visit(), set(), []
     for times in ({}, {"as_of": "2025-03-01"}, {"known_at": "2025-02-01"}, {"known_at": "2025-06-22"}):
         nodes = page.get("graph", name="billing", **times)["nodes"]

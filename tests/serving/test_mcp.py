@@ -131,7 +131,7 @@ def test_two_servers_and_the_cli_share_a_new_vault(notes):
         assert (await one.ask("health"))["revisions"] == 3
         notes.put({"Atlas.md": None, "Other.md": None})
         emptied = await two.ask("facts")
-        assert (len(emptied["facts"]), emptied["index_complete"]) == (1, False)
+        assert (len(emptied["facts"]), emptied["index_complete"]) == (0, False)
         assert "has no notes" in emptied["notices"][0]
 
     converse(notes, conversation, servers=2)

@@ -42,7 +42,9 @@ class Notebook(Vault):
             self.close()
 
     def delete_store(self):
+        """With its latest backup, or the next indexing would bring it back."""
         self.let_go()
+        (self._backups.folder / "latest.sqlite").unlink(missing_ok=True)
         shutil.rmtree(self.path / ".erstwhile")
 
     def values(self, subject, predicate=None, **query):

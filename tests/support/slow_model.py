@@ -67,7 +67,7 @@ class World:
             line
             for line in sorted(self.lines, key=lambda line: line.happened)
             if line.recorded <= known_at and not (line.deleted and line.deleted <= known_at)
-            if scope in (None, line.scope) and (private or not line.private)
+            if scope in (None, line.scope) and (private or not (line.private or line.deleted))
         ]
         facts = {("Atlas", "uses", tool) for tool in TOOLS if is_used(tool, visible, as_of)}
         if owner := owner_on(as_of, visible):

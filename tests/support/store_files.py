@@ -25,6 +25,10 @@ def back_up(notes):
     return notes._backups.make(notes._now())
 
 
+def dated_backups(notes):
+    return [backup for backup in notes.backups() if backup.name != "latest"]
+
+
 def damage(notes, table="revisions"):
     notes.close()
     page = run_sql(store_of(notes), f"SELECT rootpage FROM sqlite_schema WHERE name = '{table}'")

@@ -32,9 +32,6 @@ def append(root, path="Log.md"):
         (b"a\r\nb", "\r\n- née\r\n".encode()),
         (b"a\rb\r", "- née\r".encode()),
         (b"\xef\xbb\xbfa\r\n", "- née\r\n".encode()),
-        (b"caf\xe9\n", "- née\n".encode()),
-        ("\ufeffa\r\n".encode("utf-16-le"), "- née\r\n".encode("utf-16-le")),
-        ("\ufeffa".encode("utf-16-be"), "\n- née\n".encode("utf-16-be")),
         (b"", "# Log\n- née\n".encode()),
     ],
 )
@@ -83,6 +80,7 @@ def test_a_link_is_not_followed(link, target, root, tmp_path):
         os.mkdir,
         pytest.param(lambda path: os.mkfifo(path), marks=on_posix("pipes among its files")),
         lambda path: path.write_bytes("ab".encode("utf-16-le")),
+        lambda path: path.write_bytes("café".encode("cp1252")),
     ],
 )
 def test_what_is_no_text_file_is_refused(make, root):

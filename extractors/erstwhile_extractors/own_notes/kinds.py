@@ -11,8 +11,16 @@ DECISIONS = "decisions"
 DIGEST = "digest"
 MEMORY = "memory"
 MEMORY_FOLDER = "Erstwhile memory"
+CONVERSATIONS_FOLDER = "Erstwhile conversations"
+CHECKPOINTS_FOLDER = "Erstwhile checkpoints"
+ENTITIES_FOLDER = "Erstwhile entities"
 DECISIONS_FILE = "Erstwhile decisions.md"
 PRIVATE_DECISIONS_FILE = "Erstwhile private decisions.md"
+DIGEST_FILE = "Erstwhile digest.md"
+OWN_NAMES = frozenset(
+    {MEMORY_FOLDER, CONVERSATIONS_FOLDER, CHECKPOINTS_FOLDER, ENTITIES_FOLDER}
+    | {DECISIONS_FILE, PRIVATE_DECISIONS_FILE, DIGEST_FILE}
+)
 
 _MARK = re.compile(
     rf"""^erstwhile:[ \t]*["']?({CHECKPOINT}|{CONVERSATION}|{DECISIONS}|{DIGEST}|{MEMORY})["']?[ \t]*$""", re.MULTILINE

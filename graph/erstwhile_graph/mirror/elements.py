@@ -182,7 +182,7 @@ class Elements:
             "group_id": self.group,
             "created_at": _moment(revision.recorded_at),
             "name": revision.path,
-            "content": without_forgotten(self.claims, note, log.visible_text(revision)),
+            "content": without_forgotten(self.claims, note, log.visible_text(revision, masked=True)),
             "source": "text",
             "source_description": "markdown note",
             "valid_at": _moment(revision.recorded_at if speaks is None else speaks),

@@ -48,7 +48,7 @@ def explain(
     view: View, note: Revision, remarks: Iterable[Remark], line: int | None, limit: int | None, offset: int
 ) -> Page[Explanation]:
     """The claims are the store's, so that those of every extractor are listed."""
-    texts = Log(view.db).visible_text(note).removesuffix("\n").split("\n")
+    texts = view.text_of(note).removesuffix("\n").split("\n")
     if line is not None and line > len(texts):
         raise InvalidArgumentError(f"{note.path} has no line {line}.", f"Its last line is {len(texts)}.")
     numbers = [line] if line else [number for number, text in enumerate(texts, 1) if text.strip()]

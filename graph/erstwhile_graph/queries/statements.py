@@ -136,7 +136,7 @@ class Statements:
         return [self._view.resolution(entity) for entity in self._view.entities_for([key])]
 
     def _read_note(self, note: int) -> list[str]:
-        return self._presenter.log.visible_text(self._presenter.revision_of(note)).split("\n")
+        return self._view.text_of(self._presenter.revision_of(note)).split("\n")
 
 
 def _asserts(claim: Claim) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import apsw
 from msgspec import structs
 
-from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE, TrackedClaim
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE, Revision, TrackedClaim
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
@@ -51,6 +51,10 @@ class View:
 
     def without_private(self) -> "View":
         return View(self.db, replace(self.filter, private=False), self.now)
+
+    def text_of(self, revision: Revision) -> str:
+        """As this view's reader may see it."""
+        return Log(self.db).visible_text(revision, masked=not self.filter.private)
 
     def resolution(self, entity: str) -> Resolution:
         if entity not in self._resolutions:

@@ -25,6 +25,7 @@ class NoteBlocks(NamedTuple):
     facets: frozenset[Facet] = frozenset()
     scope: str = DEFAULT_SCOPE
     private: bool = False
+    masked: tuple[TextBlock, ...] | None = None  # what agents get instead, if it has a secret
 
 
 class StoredBlock(NamedTuple):

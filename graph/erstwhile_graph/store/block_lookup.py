@@ -39,7 +39,8 @@ class BlockLookup:
         self._values: dict[str, Any] = {"known_at": filter_.known_at, "scope": filter_.scope}
         self._values |= {"session": narrowing.session, "as_of": narrowing.as_of}
         conditions = ["b.known_from <= :known_at AND b.known_to > :known_at"]
-        conditions += [] if filter_.private else ["NOT b.private"]
+        is_hidden = "b.masked" if filter_.private else "b.private OR (SELECT private FROM notes WHERE id = b.note)"
+        conditions.append(f"NOT ({is_hidden})")
         conditions += [] if filter_.scope is None else ["b.scope = :scope"]
         conditions += [] if narrowing.session is None else ["b.session = :session AND b.session != ''"]
         if narrowing.as_of is not None:
@@ -144,7 +145,7 @@ class BlockLookup:
     def _search(self, expression: str, limit: int, by_rank: bool) -> tuple[set[int], bool]:
         found, cut = set[int](), False
         for shelf in self._shelves:
-            # A standing shelf holds just what an unfiltered view may see.
+            # A standing shelf holds little that an unfiltered view may not see, and `get` leaves that out.
             join = f"CROSS JOIN blocks b ON b.row = {shelf}.rowid AND {self._passes}" if self.is_narrowed else ""
             score = f"bm25({shelf}, 1, 0.4)" if by_rank else "0"
             latest = f"""SELECT {shelf}.rowid AS row, {score} AS score FROM {shelf} {join}

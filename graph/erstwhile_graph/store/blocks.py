@@ -25,7 +25,9 @@ class Shelf(StrEnum):
 
 _PLAIN_TABLES = ("blocks", "facets", "shelf_sizes", "block_progress")
 SEARCH_TABLES = (*_PLAIN_TABLES, *(shelf.value for shelf in Shelf))
-_IDENTITY = "text, context, kind, date, session, scope, private"
+_IDENTITY = "text, context, kind, date, session, scope, private, masked"
+
+_Standing = dict[Hashable, list[tuple[int, ...]]]  # by identity: each block's row, place and lines
 
 
 class BlockIndex:
@@ -51,19 +53,14 @@ class BlockIndex:
         """Takes in a note's next revision. A block that is still there keeps its row."""
         sql = f"""SELECT row, place, first_line, last_line, {_IDENTITY} FROM blocks
             WHERE note = ? AND known_to = {FOREVER} ORDER BY place DESC"""
-        standing: dict[Hashable, list[tuple[int, ...]]] = {}
+        standing: _Standing = {}
         for stored in rows(self.db, sql, note):
             standing.setdefault(stored[4:], []).append(stored[:4])
-        added = 0
-        for place, block in enumerate(now.blocks):
-            position = place, block.first_line, block.last_line
-            if not (same := standing.get((*block[:5], now.scope, now.private))):
-                self._add(note, block, now, place, at)
-                added += 1
-            elif (kept := same.pop())[1:] != position:
-                sql = "UPDATE blocks SET place = ?, first_line = ?, last_line = ? WHERE row = ?"
-                self.db.execute(sql, (*position, kept[0]))
-        self._resize(_shelf(now.private), added)
+        if now.masked is None:
+            self._place(note, now, False, standing, at)
+        else:
+            self._place(note, now._replace(private=True), False, standing, at)
+            self._place(note, now._replace(blocks=now.masked), True, standing, at)
         self._retire([gone[0] for same in standing.values() for gone in same], at)
         self._set_facets(note, now, at)
 
@@ -80,12 +77,25 @@ class BlockIndex:
             self.db.execute(f"DELETE FROM {table}")
         self.db.execute("UPDATE vector_progress SET epoch = random(), through = 0")
 
-    def _add(self, note: int, block: TextBlock, of: NoteBlocks, place: int, at: Instant) -> None:
+    def _place(self, note: int, now: NoteBlocks, masked: bool, standing: _Standing, at: Instant) -> None:
+        """Takes the blocks that are still there out of `standing`, and adds the others."""
+        added = 0
+        for place, block in enumerate(now.blocks):
+            position = place, block.first_line, block.last_line
+            if not (same := standing.get((*block[:5], now.scope, now.private, masked))):
+                self._add(note, block, now, masked, place, at)
+                added += 1
+            elif (kept := same.pop())[1:] != position:
+                sql = "UPDATE blocks SET place = ?, first_line = ?, last_line = ? WHERE row = ?"
+                self.db.execute(sql, (*position, kept[0]))
+        self._resize(_shelf(now.private), added)
+
+    def _add(self, note: int, block: TextBlock, of: NoteBlocks, masked: bool, place: int, at: Instant) -> None:
         period = (start_of(block.date), end_of(block.date)) if block.date else (None, None)
         digest = blake2b(f"{block.context}\0{block.text}".encode(), digest_size=8).digest()
         values = note, at, FOREVER, of.scope, of.private, place, block.first_line, block.last_line, *period
-        details = block.date, block.session, block.kind, digest, block.context, block.text
-        self.db.execute(f"INSERT INTO blocks VALUES (NULL{', ?' * 16})", (*values, *details))
+        details = block.date, block.session, block.kind, digest, block.context, block.text, masked
+        self.db.execute(f"INSERT INTO blocks VALUES (NULL{', ?' * 17})", (*values, *details))
         self._shelve(_shelf(of.private), self.db.last_insert_rowid(), block.text, block.context)
 
     def _retire(self, gone: list[int], at: Instant) -> None:

@@ -19,7 +19,7 @@ LATEST = FOREVER - 1
 _MOST_NAMESAKES = 25
 
 # A decision has the empty scope, and holds in all.
-ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND (:private OR NOT (c.private OR n.private))"
+ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND NOT iif(:private, c.masked, c.private OR n.private)"
 VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {ALLOWED}"
 CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
 IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"

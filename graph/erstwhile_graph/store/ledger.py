@@ -11,7 +11,10 @@ from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 
 OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors
-CONFLICT_COPY = "conflict-copy"  # a kind of problem
+# Kinds of problem.
+CONFLICT_COPY = "conflict-copy"
+UNREAD_PRIVATE = "private-encoding"  # a file that is not UTF-8, and is marked private in whole or in part
+IDLE_PATTERN = "ignore"
 
 _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision IS NOT n.latest"
 
@@ -73,9 +76,10 @@ class Ledger:
 
     def problems(self, private: bool) -> list[Problem]:
         sql = """SELECT p.path, line, kind, message, remedy FROM problems p LEFT JOIN notes n ON n.id = p.note
-            WHERE ? OR NOT coalesce(n.private, (SELECT max(private) FROM notes WHERE path = p.path), 0)
+            WHERE ? OR NOT (kind IN (?, ?)
+                OR coalesce(n.private, (SELECT max(private) FROM notes WHERE path = p.path), 0))
             ORDER BY p.path, line"""
-        problems = [Problem(*row) for row in rows(self.db, sql, private)]
+        problems = [Problem(*row) for row in rows(self.db, sql, private, UNREAD_PRIVATE, IDLE_PATTERN)]
         if private or all(problem.kind != CONFLICT_COPY for problem in problems):
             return problems
         # A copy's name begins with that of its note.

@@ -10,7 +10,7 @@ from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.store.codec import decode, encode
-from erstwhile_graph.store.database import rows
+from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.shifts import Shift
 from erstwhile_graph.times import FOREVER, Instant, When, start_of
 
@@ -29,6 +29,7 @@ class Reach(StrEnum):
 @dataclass(slots=True)
 class NoteLifetimes:
     note: int
+    masked: bool = False  # these are what agents get of a note with a secret
     claims: list[ClaimLifetime] = field(default_factory=list)
     excerpts: list[ExcerptLifetime] = field(default_factory=list)
     shifts: list[Shift] = field(default_factory=list)  # not yet stored
@@ -39,11 +40,15 @@ class Lifetimes:
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
-    def load(self, note: int) -> NoteLifetimes:
-        found = NoteLifetimes(note)
+    def has_masked(self, note: int) -> bool:
+        selects = (f"SELECT 1 FROM {table} WHERE note = ?1 AND masked" for table in ("claims", "excerpts"))
+        return bool(rows(self.db, f"{' UNION ALL '.join(selects)} LIMIT 1", note))
+
+    def load(self, note: int, masked: bool = False) -> NoteLifetimes:
+        found = NoteLifetimes(note, masked)
         for table, condition in (("claims", ""), ("excerpts", f"AND known_to = {FOREVER}")):
-            sql = f"SELECT {_LIFETIME} FROM {table} WHERE note = ? {condition} ORDER BY row"
-            for row, known_from, known_to, scope, private, first, last, payload in rows(self.db, sql, note):
+            sql = f"SELECT {_LIFETIME} FROM {table} WHERE note = ? AND masked = ? {condition} ORDER BY row"
+            for row, known_from, known_to, scope, private, first, last, payload in rows(self.db, sql, note, masked):
                 shared = {
                     "row": row,
                     "known_from": known_from,
@@ -66,7 +71,7 @@ class Lifetimes:
             if not life.row:
                 keys = map(name_key, (claim.subject, claim.object, claim.qualifier, claim.page))
                 details = encode(life.tracked), _instant(claim.speaks), life.tracked.id, claim.predicate, *keys
-                self._insert("claims", lifetimes.note, life, details)
+                self._insert("claims", lifetimes, life, details)
             if not life.row or self._update("claims", life, lifetimes):
                 changed.append(claim)
         for excerpt in lifetimes.excerpts:
@@ -74,7 +79,7 @@ class Lifetimes:
                 self._update("excerpts", excerpt, lifetimes)
             else:
                 self._insert(
-                    "excerpts", lifetimes.note, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.speaks))
+                    "excerpts", lifetimes, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.speaks))
                 )
                 sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
                 self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))
@@ -85,12 +90,17 @@ class Lifetimes:
 
     def forget(self, note: int) -> None:
         """Drops all that was derived from a note, so that it is derived again from its first revision."""
-        self._touch(life.tracked.claim for life in self.load(note).claims)
+        self.touch_note(note)
         # One by one, since a delete with a subquery makes the word index write out its buffer, even if it finds none.
         excerpts = rows(self.db, "SELECT row FROM excerpts WHERE note = ?", note)
         self.db.executemany("DELETE FROM excerpt_words WHERE rowid = ?", excerpts)
         for table in ("claims", "excerpts", "shifts", "progress", "problems", "llm_tallies"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
+
+    def touch_note(self, note: int) -> None:
+        """All that it ever spoke of is resolved again."""
+        payloads = column(self.db, "SELECT payload FROM claims WHERE note = ?", note)
+        self._touch(decode(payload, TrackedClaim).claim for payload in payloads)
 
     def forget_all(self) -> None:
         self.db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
@@ -105,8 +115,10 @@ class Lifetimes:
     def is_all_touched(self) -> bool:
         return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value))
 
-    def _insert(self, table: str, note: int, life: Lifetime, details: tuple[bytes | str | int | None, ...]) -> None:
-        values = note, life.known_from, life.known_to, life.scope, life.private, *life.lines, *details
+    def _insert(
+        self, table: str, of: NoteLifetimes, life: Lifetime, details: tuple[bytes | str | int | None, ...]
+    ) -> None:
+        values = of.note, life.known_from, life.known_to, life.scope, life.private, *life.lines, *details, of.masked
         self.db.execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(values)})", values)
 
     def _update(self, table: str, life: Lifetime, lifetimes: NoteLifetimes) -> bool:

@@ -10,6 +10,10 @@ from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.times import Instant
 
+# The flags in a note's column `private`. Either hides the note, with its past, from all but its owner.
+PRIVATE = 1  # it says so itself
+WITHHELD = 2  # it is deleted or ignored, or may have become private while it cannot be read
+
 _COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals, r.resumes"
 
 
@@ -73,10 +77,16 @@ class Log:
         except (zlib.error, UnicodeError) as error:
             raise apsw.CorruptError("a text cannot be unpacked") from error
 
-    def visible_text(self, revision: Revision) -> str:
+    def visible_text(self, revision: Revision, *, masked: bool) -> str:
+        """Without what has become private since. For all but its owner, its secrets are `masked` too."""
         text = self.text(revision.digest)
-        shown = {veil.line: veil.shown for veil in self.veils(revision.note) if revision.id <= veil.through}
-        return "\n".join(shown.get(digest_of(line), line) for line in text.split("\n")) if shown else text
+        if shown := {veil.line: veil.shown for veil in self.veils(revision.note) if revision.id <= veil.through}:
+            text = "\n".join(shown.get(digest_of(line), line) for line in text.split("\n"))
+        if not masked:
+            return text
+        from erstwhile_graph.masking.secrets import mask_secrets  # a query seldom needs it
+
+        return mask_secrets(text)
 
     def veils(self, note: int) -> set[Veil]:
         return {
@@ -88,12 +98,18 @@ class Log:
         self.db.executemany("INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *veil) for veil in veils])
 
     def is_private(self, note: int) -> bool:
-        return bool(self.db.execute("SELECT private FROM notes WHERE id = ?", (note,)).get)
+        return bool(self.db.execute(f"SELECT private & {PRIVATE} FROM notes WHERE id = ?", (note,)).get)
 
     def set_private(self, note: int, private: bool) -> bool:
         """Returns whether that changed it."""
-        self.db.execute("UPDATE notes SET private = ?1 WHERE id = ?2 AND private != ?1", (private, note))
-        return self.db.changes() > 0
+        return self._set_flag(note, PRIVATE, private)
+
+    def withheld_notes(self) -> set[int]:
+        return set(column(self.db, f"SELECT id FROM notes WHERE private AND private & {WITHHELD}"))
+
+    def set_withheld(self, note: int, withheld: bool) -> bool:
+        """Returns whether that changed it."""
+        return self._set_flag(note, WITHHELD, withheld)
 
     def append(
         self,
@@ -116,6 +132,11 @@ class Log:
         self.db.execute("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
         self.db.execute("UPDATE notes SET path = ?, latest = last_insert_rowid() WHERE id = ?", (path, note))
         return note
+
+    def _set_flag(self, note: int, flag: int, is_set: bool) -> bool:
+        sql = "UPDATE notes SET private = (private & ~?2) | ?3 WHERE id = ?1 AND private & ?2 != ?3"
+        self.db.execute(sql, (note, flag, flag if is_set else 0))
+        return self.db.changes() > 0
 
     def _revisions(self, clause: str, *values: int) -> list[Revision]:
         return [

@@ -1,8 +1,11 @@
 """Tells the log from what is derived, and copies, compares and empties each as a whole."""
 
+import operator
 import zlib
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 import apsw
 
@@ -22,9 +25,12 @@ DERIVED = (
     *("mirror_cursor", "mirror_queue", "mirror_pasts"),
 )
 RULINGS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
-DERIVED_META = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
+DERIVED_META: tuple[str, ...] = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
+DERIVED_META += ("deleted_shared_for", "gitignored_notes")
 # These tell of files around the store, so they stay with it when its log is replaced, and are not exported.
 LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at", "mirror")
+# Of the log's large tables, these only gain rows, and in these a row may change too.
+_GROWING, _UPDATED = ("revisions", "commit_edits", "llm_answers"), ("notes", "commits", "llm_calls")
 
 
 def log_tables(db: apsw.Connection) -> list[str]:
@@ -50,6 +56,44 @@ def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
             marks = ", ".join("?" * len(rows(target, "SELECT * FROM pragma_table_info(?)", table)))
             target.executemany(f"INSERT INTO {table} VALUES ({marks})", source.execute(f"SELECT * FROM {table}"))
     forget_derived(target)
+
+
+class Extent(NamedTuple):
+    """How far a log has grown."""
+
+    last_revision: tuple[int, int, int] | None  # its id, its note and its time
+    tombstones: int
+    last_ids: tuple[int, ...]  # in its other tables
+
+
+def extent_of(db: apsw.Connection) -> Extent:
+    last = db.execute("SELECT id, note, recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
+    ids = (db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").get for table in (*_GROWING, *_UPDATED))
+    return Extent(last, db.execute("SELECT count(*) FROM tombstones").get, tuple(ids))
+
+
+def goes_on_from(db: apsw.Connection, earlier: Extent) -> bool:
+    now, sql = extent_of(db), "SELECT 1 FROM revisions WHERE (id, note, recorded_at) = (?, ?, ?)"
+    has_all = now.tombstones == earlier.tombstones and all(map(operator.ge, now.last_ids, earlier.last_ids))
+    return has_all and (earlier.last_revision is None or bool(rows(db, sql, *earlier.last_revision)))
+
+
+def extend_log(copy: apsw.Connection, store: Path) -> None:
+    """Brings a copy up to the log that goes on from it. The connection is good for nothing else afterwards."""
+    copy.execute("PRAGMA defer_foreign_keys = ON; ATTACH ? AS store", (str(store),))
+    new_texts = "SELECT digest FROM store.revisions WHERE id > (SELECT coalesce(max(id), 0) FROM main.revisions)"
+    copy.execute(f"INSERT OR IGNORE INTO main.texts SELECT * FROM store.texts WHERE digest IN ({new_texts})")
+    for table in set(log_tables(copy)) - {"texts"}:
+        insert = f"INSERT INTO main.{table} SELECT * FROM store.{table}"
+        if table in _GROWING:
+            copy.execute(f"{insert} WHERE id > (SELECT coalesce(max(id), 0) FROM main.{table})")
+        elif table in _UPDATED:
+            names = column(copy, "SELECT name FROM pragma_table_info(?) WHERE name != 'id'", table)
+            update = ", ".join(f"{name} = excluded.{name}" for name in names)
+            copy.execute(f"{insert} EXCEPT SELECT * FROM main.{table} WHERE true ON CONFLICT DO UPDATE SET {update}")
+        else:
+            copy.execute(f"DELETE FROM main.{table}; {insert}")
+    copy.executemany("DELETE FROM main.meta WHERE key = ?", [(key,) for key in DERIVED_META])
 
 
 @contextmanager

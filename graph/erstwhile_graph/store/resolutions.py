@@ -21,6 +21,9 @@ from erstwhile_graph.times import Instant
 
 _HAS_PUBLIC_VIEW = "has_public_view"
 _BATCH = 500
+# A deleted note has no claim in the current view, so it alone calls for no second one.
+_ANY_HIDDEN = """SELECT EXISTS (SELECT 1 FROM claims WHERE private
+    UNION ALL SELECT 1 FROM notes n JOIN revisions r ON r.id = n.latest WHERE n.private AND r.digest IS NOT NULL)"""
 _EVERYTHING: list[tuple[str, str]] = [("", Reach.EVERYTHING)]
 
 
@@ -85,9 +88,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
         touched = _EVERYTHING if is_afresh else rows(db, "SELECT key, reach FROM touched")
         if not touched and rulings_are_checked(db):
             return
-        any_private = db.execute(
-            "SELECT EXISTS (SELECT 1 FROM claims WHERE private UNION ALL SELECT 1 FROM notes WHERE private)"
-        ).get
+        any_private = db.execute(_ANY_HIDDEN).get
         whole, public = _Spread(db, True), _Spread(db, False)
         work = [(True, entity) for entity in whole.entities(touched)]
         if any_private:

@@ -238,4 +238,20 @@ CREATE TABLE mirror_queue (
 CREATE TABLE mirror_pasts (entity TEXT PRIMARY KEY, payload BLOB NOT NULL) STRICT;
 """
 
-MIGRATIONS = [_FIRST, _LLM, _UPKEEP, _MEMORY]  # the format's version is their number
+_MASKS = """
+-- A note with a secret is derived twice. Its rows as written are private, and agents get the masked ones instead.
+ALTER TABLE claims ADD COLUMN masked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE excerpts ADD COLUMN masked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE blocks ADD COLUMN masked INTEGER NOT NULL DEFAULT 0;
+
+-- Agents see nothing that an earlier format derived, until the next indexing has read every file again.
+UPDATE claims SET private = 1;
+UPDATE excerpts SET private = 1;
+UPDATE blocks SET private = 1;
+UPDATE notes SET private = private | 2;
+INSERT OR IGNORE INTO touched SELECT '', 'everything' FROM notes LIMIT 1;
+DELETE FROM files;
+DELETE FROM meta WHERE key = 'derived_by';
+"""
+
+MIGRATIONS = [_FIRST, _LLM, _UPKEEP, _MEMORY, _MASKS]  # the format's version is their number

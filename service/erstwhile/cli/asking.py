@@ -53,9 +53,11 @@ def _answer_from(
     with answers.vault as vault:
         gaps = []
         try:
-            if options.has_store():
+            is_lost = not options.has_store() and bool(vault._backups.files())
+            if is_lost or options.has_store():
                 with progress_bars() as progress:
-                    vault.index(download=False, finish=wait is None, wait=wait, progress=progress)
+                    report = vault.index(download=False, finish=wait is None, wait=wait, progress=progress)
+                gaps += report.warnings if is_lost else []
                 if not vault._is_complete() and vault._index_health().notes_to_index:
                     gaps.append("The fields are read, but not all the prose; `erstwhile index` reads the rest.")
         except StoreError as error:

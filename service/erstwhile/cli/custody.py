@@ -110,7 +110,7 @@ def backups(*, options: Options = DEFAULTS) -> None:
     for found in listed:
         size = f"{counted(found.notes or 0, 'note')}, {counted(found.revisions or 0, 'revision')}"
         say(f"{found.name:<29} {size if found.revisions else 'cannot be read'}")
-    return say(f"They are in {listed[0].file.parent}." if listed else "No backups. `erstwhile consolidate` makes one.")
+    return say(f"They are in {listed[0].file.parent}." if listed else "No backups. `erstwhile index` makes one.")
 
 
 def rebuild(*, options: Options = DEFAULTS) -> None:

@@ -19,9 +19,13 @@ from erstwhile.cli.bars import show_timeline
 from erstwhile.cli.index import run_indexer
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import counted, print_json, say, warn
-from erstwhile.store_location import FOLDER_NAME
+from erstwhile.custody.backups import Backups
+from erstwhile.real_paths import real_path
+from erstwhile.store_location import default_store, store_file
+from erstwhile.utf8 import decode
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.store.database import Database
 
 EXAMPLE = Path(__file__).parent.parent / "example_vault"
 _FIRST_DAY = "2025-01-06"
@@ -41,7 +45,9 @@ def demo(*, options: Options = DEFAULTS) -> None:
     with ExitStack() as stack:
         root = _new_folder(options.vault) if options.vault else Path(stack.enter_context(tempfile.TemporaryDirectory()))
         # Always named, so that ERSTWHILE_DB cannot send the example into a real store.
-        store = _new_folder(options.db) if options.db else root / FOLDER_NAME
+        store = _new_folder(options.db) if options.db else default_store(Path(real_path(root))).parent
+        if not options.vault:
+            stack.callback(shutil.rmtree, Backups(Database(store_file(root, store))).folder, ignore_errors=True)
         _replay(root, store)
         answers = Answers(stack.enter_context(Vault(root, db=store)))
         replies = [
@@ -88,14 +94,14 @@ def _replay(root: Path, store: Path) -> None:
             shutil.copyfile(note, copy)
             os.utime(copy, (evening.timestamp(), evening.timestamp()))
         with Vault(root, lambda at=evening: at, db=store) as vault:  # type: ignore[misc]
-            vault.index(download=False)
+            vault.index(download=False, allow_empty=True)  # an earlier demo may have left a backup
     with Vault(root, db=store) as vault:
         run_indexer(vault)  # fetches the model if need be, once, and then reads the prose of every day
 
 
 def _written_on(note: Path) -> str:
     dated = re.match(r"\d{4}-\d\d-\d\d", note.name) or re.search(
-        r"(?<=^Date: )\S+", note.read_text("utf-8"), re.MULTILINE
+        r"(?<=^Date: )\S+", decode(note.read_bytes()), re.MULTILINE
     )
     return max(dated[0], _FIRST_DAY) if dated else _FIRST_DAY
 

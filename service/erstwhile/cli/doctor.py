@@ -15,8 +15,8 @@ from erstwhile.custody.hidden import HiddenRecord
 from erstwhile.custody.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.custody.purges import Purges
 from erstwhile.custody.store_files import check_whole
-from erstwhile.indexing.record import CLOCK_SLACK, clock_behind
-from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind
+from erstwhile.indexing.scan import gitignored_notes, scan_vault
 from erstwhile.settings import load_settings
 from erstwhile.store_location import store_file
 from erstwhile_extractors.prose.grammar.language import English
@@ -94,7 +94,9 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
     yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
     with closing(Database(store_file(vault.path, options.db))) as database, database.reading() as db:
         hidden += hidden_in_log(db)
-        standing = list(purged_in_files(Tombstones(db), scan_vault(vault.path, settings.ignore)))
+        standing = list(purged_in_files(Tombstones(db), scan := scan_vault(vault.path, settings.ignore)))
+    if notice := gitignored_notes(scan)[1]:
+        yield _Check("gitignore", True, notice)
     yield from _custody_checks(Backups(database), hidden, standing)
     if mirror := health.mirror:
         state = "in step" if mirror.in_step else "behind until the next sync"
@@ -115,7 +117,7 @@ def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[s
     if newest := backups.newest():
         yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")
     else:
-        yield _Check("backups", True, "There is none yet.", "`erstwhile consolidate` makes one, as a server does.")
+        yield _Check("backups", True, "There is none yet.", "`erstwhile index` makes one, or says why it cannot.")
     try:
         HiddenRecord(backups).read()
     except ErstwhileError as error:

@@ -9,7 +9,7 @@ from erstwhile.answers.queries import Answers
 from erstwhile.cli.options import DEFAULTS, Options
 from erstwhile.cli.terminal import is_attended, print_json, say, warn_of
 from erstwhile.editing import answers as about
-from erstwhile.writing.note_writer import encoding_of
+from erstwhile.utf8 import decode
 from erstwhile_graph.errors import InvalidArgumentError
 
 _TOLD = {
@@ -61,7 +61,7 @@ def _piped() -> str:
     """A command before the pipe that failed must not empty a section."""
     data = b"" if is_attended() or not sys.stdin else sys.stdin.buffer.read()
     try:
-        text = data.decode(encoding_of(data)).lstrip("\ufeff")
+        text = decode(data)
     except UnicodeError as error:
         raise InvalidArgumentError("The text on standard input is not in UTF-8.", "Convert it first.") from error
     if not text.strip():

@@ -39,7 +39,7 @@ def index(
         warn(described(problem))
     if len(report.problems) > _PROBLEMS_SHOWN:
         warn(f"`erstwhile doctor` lists {len(report.problems) - _PROBLEMS_SHOWN} more problems.")
-    for warning in report.warnings if report.notes else [f"There are no markdown notes in {vault.path}."]:
+    for warning in report.warnings or ([] if report.notes else [f"There are no markdown notes in {vault.path}."]):
         warn(warning)
     if options.date_order:
         warn(f'That holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.')

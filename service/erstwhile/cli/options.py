@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.custody.backups import Backups
 from erstwhile.settings import FILE_NAME
-from erstwhile.store_location import FOLDER_NAME, store_file
+from erstwhile.store_location import FOLDER_NAME, store_file, store_inside, store_outside
 from erstwhile.vault.answering import Answering
 from erstwhile_graph.errors import VaultError
+from erstwhile_graph.store.database import Database
 
 if TYPE_CHECKING:
     from erstwhile.vault import Vault
@@ -44,10 +46,16 @@ class Options:
         here = Path.cwd()
         markers = (FOLDER_NAME, FILE_NAME, ".obsidian")
         found = next((folder for folder in (here, *here.parents) if any((folder / m).exists() for m in markers)), None)
+        # `git clean` may have taken the marker.
+        found = found or next((folder for folder in (here, *here.parents) if _had_store(folder)), None)
         # An MCP client starts its servers in such a folder, and nobody means to index all of it.
         if found is None and here in (Path.home(), Path(here.anchor)):
             raise VaultError(f"{here} does not look like a vault.", "Name the folder of your notes with --vault.")
         return found or here
+
+
+def _had_store(folder: Path) -> bool:
+    return any(Backups(Database(file)).files() for file in (store_inside(folder), store_outside(folder)))
 
 
 DEFAULTS = Options()

@@ -9,7 +9,7 @@ from typing import Any
 
 from erstwhile.clients import json_text, toml_text
 from erstwhile.custody.whole_files import written_whole
-from erstwhile.writing.note_writer import encoding_of
+from erstwhile.utf8 import decode, encode_like
 from erstwhile_graph.errors import InvalidArgumentError
 
 
@@ -20,9 +20,7 @@ class ConfigFile:
         self._syntax = toml_text if file.suffix == ".toml" else json_text
         with self._explained("read"):
             self._before = self._read()
-            self._encoding = encoding_of(self._before)
-            text = self._before.decode(self._encoding)
-            self._mark, self._text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+            self._text = decode(self._before)
             self._syntax.parse(self._text)
 
     def table(self, keys: Sequence[str]) -> dict[str, Any]:
@@ -69,7 +67,7 @@ class ConfigFile:
             self._real.parent.mkdir(parents=True, exist_ok=True)
             mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
             with written_whole(self._real) as stream:
-                stream.write((self._mark + self._text).encode(self._encoding))
+                stream.write(encode_like(self._before, self._text))
                 if self._read() != self._before:
                     raise ValueError("its program saved it just now")
             with suppress(OSError):  # not every file system has modes
@@ -92,7 +90,7 @@ class ConfigFile:
             # TOML's `[servers.only]` takes `servers` with it.
             if {key: value for key, value in expected.items() if value != {} or key in found} != found:
                 raise ValueError("another setting would change too")
-            text.encode(self._encoding)
+            text.encode()
         self._text = text
 
     def _read(self) -> bytes:

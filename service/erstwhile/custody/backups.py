@@ -16,9 +16,9 @@ from erstwhile.custody.store_files import check_whole, copy_sound_log, copy_stor
 from erstwhile.open_files import replace_file
 from erstwhile.real_paths import real_path
 from erstwhile.store_location import data_folder
-from erstwhile_graph.errors import StoreError
+from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
-from erstwhile_graph.store.parts import entries, has_history, log_size
+from erstwhile_graph.store.parts import Extent, entries, extend_log, extent_of, goes_on_from, has_history, log_size
 from erstwhile_graph.times import Instant, datetime_of, instant_of
 
 Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
@@ -31,6 +31,7 @@ RESTORE_OR_START_ANEW = (
 _STAMP = "%Y-%m-%dT%H%M%SZ"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-(backup|set-aside|damaged)\.sqlite")
 _UNFINISHED = "unfinished.sqlite"
+_LATEST = "latest.sqlite"  # which each indexing extends; the others stay as they were made
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +49,7 @@ class Backup:
 class Backups:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self._kept: Extent | None = None  # what this process last saw in the latest backup
 
     @property
     def folder(self) -> Path:
@@ -57,6 +59,27 @@ class Backups:
     def alone(self, wait: float | None = None) -> AbstractContextManager[None]:
         return self.database.alone("backup-lock", "working on this vault's backups", wait)
 
+    def keep_latest(self, now: Instant) -> None:
+        """Copies only what the log has gained, so an edit costs little. The caller holds the indexer's lock."""
+        with self.database.reading() as db:
+            extent, latest = extent_of(db), self.folder / _LATEST
+        if not extent.last_revision or (extent == self._kept and latest.exists()):
+            return
+        with suppress(StoreBusyError), self.alone(wait=0), self.explained():  # another backup is being made
+            if not (latest.exists() and self._extend(latest, extent, now)):
+                self._copy_to(latest)
+            self._kept = extent
+
+    def set_latest_aside(self, now: Instant) -> Path:
+        """Its history is not the store's any more. The caller holds the lock."""
+        latest = self.folder / _LATEST
+        with self.explained():
+            last = next((file for file in self._dated() if _parts_of(file)[1] == "set-aside"), None)
+            if not (last and is_sound(last) and _extent_in(last) == _extent_in(latest)):
+                copy_store(latest, last := self._new_file(now, "set-aside"))
+            remove_store(latest)
+        return last
+
     def make(self, now: Instant) -> Backup | None:
         """None if there is no history to keep. A damaged store raises, and changes no backup."""
         if not self.database.file.exists():
@@ -65,6 +88,8 @@ class Backups:
             self.database.check()
             if made := self.copy(now, "backup"):
                 self._rotate(made)
+            if (latest := self.folder / _LATEST).exists() and not is_sound(latest):
+                self._copy_to(latest)
             return made
 
     def copy(self, now: Instant, kind: Kind) -> Backup | None:
@@ -73,11 +98,8 @@ class Backups:
             if not has_history(db):
                 return None
         self.follow_store()
-        with self.explained(), scratch_store(self.prepare() / _UNFINISHED) as unfinished:
-            copy_sound_log(self.database, unfinished)
-            unfinished.close()
-            replace_file(unfinished.file, file := self._new_file(now, kind))
-            return _described(file)
+        self._copy_to(file := self._new_file(now, kind))
+        return _described(file)
 
     def take_damaged(self, now: Instant) -> Backup:
         """Moves the store's files here as they are, for whoever wants to salvage them."""
@@ -92,6 +114,13 @@ class Backups:
                 message = f"The damaged store at {self.database.file} cannot be set aside: {error.strerror}."
                 raise StoreError(message, "Stop any server or worker that uses it, and try again.") from error
         return _described(target)
+
+    def take_stray(self, file: Path, now: Instant) -> None:
+        """Moves another copy of the store here, where a purge reaches it."""
+        with self.explained():
+            self.prepare()
+            copy_store(file, self._new_file(now, "set-aside"))
+            remove_store(file)
 
     def take_if_beyond_mending(self, now: Instant) -> Backup | None:
         """Makes way for a new history, unless `rebuild` could save this one."""
@@ -124,7 +153,7 @@ class Backups:
         return next((backup for backup in in_order if backup.revisions and is_sound(backup.file)), None)
 
     def files(self) -> list[Path]:
-        return sorted((file for file in self.matching("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)
+        return [*self.matching(_LATEST), *self._dated()]
 
     def matching(self, pattern: str) -> list[Path]:
         return list(self.folder.glob(pattern)) if os.path.isdir(self.folder) else []
@@ -138,12 +167,14 @@ class Backups:
     def staging_file(self) -> Path:
         return Path(f"{self.database.file}-incoming")
 
+    def is_store_missing(self) -> bool:
+        if not self.database.file.exists():
+            return True
+        with self.database.reading() as db:
+            return not has_history(db) and get_meta(db, "indexed_at") is None
+
     def offer_if_store_is_missing(self) -> None:
-        if self.database.file.exists():
-            with self.database.reading() as db:
-                if has_history(db) or get_meta(db, "indexed_at") is not None:
-                    return
-        if newest := self.newest():
+        if self.is_store_missing() and (newest := self.newest()):
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
                 f"{newest.made_at:%Y-%m-%d %H:%M} UTC.",  # and no size, which would count private notes for an agent
@@ -182,14 +213,40 @@ class Backups:
             remedy = "Check that folder's permissions and free space, or set ERSTWHILE_DATA to another."
             raise StoreError(f"The backups in {self.folder} cannot be written: {error.strerror}.", remedy) from error
 
+    def _dated(self) -> list[Path]:
+        return sorted((file for file in self.matching("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)
+
+    def _copy_to(self, file: Path) -> None:
+        with self.explained(), scratch_store(self.prepare() / _UNFINISHED) as unfinished:
+            copy_sound_log(self.database, unfinished)
+            unfinished.close()
+            remove_store(file)
+            replace_file(unfinished.file, file)
+
+    def _extend(self, latest: Path, extent: Extent, now: Instant) -> bool:
+        """False if it has to be made anew."""
+        try:
+            if (kept := _extent_in(latest)) == extent:
+                return True
+            with self.database.reading() as db:
+                goes_on = goes_on_from(db, kept)
+            if goes_on:
+                with closing(Database(latest)) as backup, backup.writing() as copy:
+                    extend_log(copy, self.database.file)
+            else:
+                self.set_latest_aside(now)
+        except (DamagedStoreError, apsw.ConstraintError):
+            return False
+        return goes_on
+
     def _new_file(self, now: Instant, kind: Kind) -> Path:
         """Names give the order, even within one second or after the clock was set back."""
-        earliest = (instant_of(_parts_of(file)[0]) + 1_000_000 for file in self.files()[:1])
+        earliest = (instant_of(_parts_of(file)[0]) + 1_000_000 for file in self._dated()[:1])
         return self.folder / f"{datetime_of(max([now, *earliest])):{_STAMP}}-{kind}.sqlite"
 
     def _rotate(self, newest: Backup) -> None:
         """Only what the newest holds in full may go, so a new or a shrunken history never pushes out the old."""
-        older = [file for file in self.files() if _parts_of(file)[1] == "backup"][KEPT:]
+        older = [file for file in self._dated() if _parts_of(file)[1] == "backup"][KEPT:]
         with closing(Database(newest.file)) as database, database.reading() as db:
             held = entries(db)
         for file in older:
@@ -223,10 +280,17 @@ def _parts_of(file: Path) -> tuple[datetime, Kind]:
     return datetime.strptime(f"{stamp}Z", _STAMP).replace(tzinfo=UTC), cast(Kind, kind)
 
 
+def _extent_in(file: Path) -> Extent:
+    with closing(Database(file)) as database, database.reading() as db:
+        return extent_of(db)
+
+
 def _described(file: Path) -> Backup:
-    made_at, kind = _parts_of(file)
+    made_at, kind = (datetime_of(0), "backup") if file.name == _LATEST else _parts_of(file)
     notes = revisions = None
     if kind != "damaged":
         with suppress(apsw.Error), closing(apsw.Connection(str(file), apsw.SQLITE_OPEN_READWRITE)) as db:
             notes, revisions = log_size(db)
-    return Backup(name=file.stem, kind=kind, made_at=made_at, file=file, notes=notes, revisions=revisions)
+            if file.name == _LATEST:
+                made_at = datetime_of(get_meta(db, "indexed_at") or 0)
+    return Backup(name=file.stem, kind=cast(Kind, kind), made_at=made_at, file=file, notes=notes, revisions=revisions)

@@ -20,12 +20,12 @@ from erstwhile_graph.errors import StoreError
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import column, rows
-from erstwhile_graph.store.log import Log, Veil, digest_of
+from erstwhile_graph.store.log import PRIVATE, Log, Veil, digest_of
 from erstwhile_graph.store.tombstones import MARK
 from erstwhile_graph.times import Instant
 
 _SUFFIX = ".hidden"
-_PRIVATE = "SELECT id FROM notes WHERE private ORDER BY id"
+_PRIVATE = f"SELECT id FROM notes WHERE private AND private & {PRIVATE} ORDER BY id"
 
 
 class HiddenNote(msgspec.Struct, frozen=True):

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
 from erstwhile_graph.store import tombstones
+from erstwhile_graph.store.log import PRIVATE
 
 FORMAT, VERSION = "erstwhile-log", 1
 EXPORTED_STATE = ("indexed_at", "vault", "git", "llm")
@@ -75,6 +76,11 @@ class Note(Record, tag="note"):
     path: str
     private: bool
     latest: Count
+
+    @classmethod
+    def of(cls, row: tuple[Any, ...]) -> Self:
+        """Whether a note is withheld follows from the vault that takes the log in."""
+        return super().of((*row[:2], row[2] & PRIVATE, row[3]))
 
 
 class Text(Record, tag="text"):

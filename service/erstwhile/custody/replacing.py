@@ -80,7 +80,9 @@ class Replacement:
             forget_derived(db)
             for key, value in self._local_state().items():
                 set_meta(db, key, value)
-            keep_hidden(hidden, Log(db))
+            keep_hidden(hidden, log := Log(db))
+            for revision in log.latest_revisions():  # an export does not say
+                log.set_withheld(revision.note, revision.digest is None)
         self.store.overwrite_with(self.staged)
         return aside
 

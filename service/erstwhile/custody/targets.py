@@ -48,7 +48,7 @@ def plan_purge(
             target.warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
         if proposals := PendingWrites(file).covered_by(Tombstones(db, target.stones)):
             target.warnings.append(f"It also takes {counted(len(proposals), 'write')} that waited for review.")
-        still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, ())))
+        still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, None)))
     if lost := [copy.stem for copy in copies if not is_sound(copy)]:
         target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
     return target.stones, PurgeReport(

@@ -13,6 +13,7 @@ from pyromark import Markdown
 from erstwhile.writing.digest_marks import without_digests
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.private import redact
+from erstwhile_graph.masking.secrets import mask_secrets
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _PARSER = Markdown()
@@ -50,6 +51,12 @@ class Layout:
     @cached_property
     def private_lines(self) -> set[int]:
         pairs = zip(self._whole.split("\n"), self._redacted.split("\n"), strict=True)
+        return {number for number, (whole, shown) in enumerate(pairs) if whole != shown}
+
+    @cached_property
+    def hidden_lines(self) -> set[int]:
+        """Those that an agent is not shown whole, and so could not write back."""
+        pairs = zip(self._whole.split("\n"), mask_secrets(self._redacted).split("\n"), strict=True)
         return {number for number, (whole, shown) in enumerate(pairs) if whole != shown}
 
     @cached_property

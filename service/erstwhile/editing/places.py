@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
-from erstwhile.indexing.scan import composed
+from erstwhile.real_paths import composed
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 

@@ -7,7 +7,8 @@ from datetime import date
 from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile.editing.layout import Heading, Layout
-from erstwhile.writing.note_writer import encoding_of
+from erstwhile.utf8 import encode_like
+from erstwhile.writing.note_writer import note_text
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, VaultError
 
 Status: TypeAlias = Literal["created", "added", "extended", "replaced", "unchanged"]
@@ -81,10 +82,7 @@ def frontmatter_text(stated: Mapping[str, object] | None, scope: str | None) -> 
 
 
 def with_section(path: str, data: bytes, section: Section, replace: bool, sees_private: bool) -> Edited:
-    encoding = encoding_of(data)
-    mark = "\ufeff".encode(encoding) if data.startswith("\ufeff".encode(encoding)) else b""
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"  # so that stray bytes come back as they were
-    old = Layout(_text_of(path, data[len(mark) :], encoding, errors, section))
+    old = Layout(note_text(path, data))
     own = [heading for heading in old.headings if (heading.level, heading.name) == (_LEVEL, section.name)]
     if replace and len(own) > 1:
         message = f"{path} has that heading on lines {', '.join(str(heading.first + 1) for heading in own[:10])}."
@@ -95,28 +93,16 @@ def with_section(path: str, data: bytes, section: Section, replace: bool, sees_p
         new = [""] * _has_text(old, start - 1) + [section.heading] + [""] * bool(section.lines) + section.lines
     else:
         start, end, new = _replacing(old, own[0], section) if replace else _extending(old, own[-1], section)
-    if not sees_private and old.private_lines & set(range(start, end)):
-        message = f"That section of {path} holds private text, so it cannot be replaced from here."
+    if not sees_private and old.hidden_lines & set(range(start, end)):
+        message = f"That section of {path} holds private text or a secret, so it cannot be replaced from here."
         raise DeniedError(message, "Add to it instead, or ask the user to edit it.")
     head, line_end = "".join(old.lines[:start]), old.line_end
     joint = line_end if new and head and not head.endswith(("\n", "\r")) else ""
     text = head + joint + "".join(line + line_end for line in new) + "".join(old.lines[end:])
     now = Layout(text)
     heading = _checked(path, old, now, (start, end, start + len(new)), section)
-    after = mark + text.encode(encoding, errors)
+    after = encode_like(data, text)
     return Edited(after, "unchanged" if after == data else status, (heading.first + 1, _end_of(now, heading, _LEVEL)))
-
-
-def _text_of(path: str, data: bytes, encoding: str, errors: str, section: Section) -> str:
-    try:
-        text = data.decode(encoding, errors)
-    except UnicodeError:
-        text = "\0"
-    # Which older encoding a note has cannot be known, and all of them agree only on ASCII.
-    is_older = bool(re.search("[\udc80-\udcff]", text))
-    if "\0" in text or (is_older and not "".join([section.heading, *section.lines]).isascii()):
-        raise VaultError(f"{path} is not in UTF-8, so nothing was written to it.", "Save it as UTF-8.")
-    return text
 
 
 def _replacing(old: Layout, heading: Heading, section: Section) -> tuple[int, int, list[str]]:

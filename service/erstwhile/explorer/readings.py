@@ -77,7 +77,7 @@ def note(asked: Asked) -> dict[str, Any]:
             raise NotFoundError(
                 f"No note was at “{path[:200]}” at that time.", "Move “as the notes stood on”, or search."
             )
-        text, latest = log.visible_text(revision), log.latest_of(revision.note)
+        text, latest = view.text_of(revision), log.latest_of(revision.note)
         # Any later one up to that time has no text, or it would have been chosen.
         gone = [r for r in log.revisions_of(revision.note) if r.id > revision.id and not r.digest]
         deleted_at = next((r.recorded_at // 1000 for r in gone if r.recorded_at <= view.filter.known_at), None)

@@ -19,6 +19,7 @@ from erstwhile_extractors.own_notes.kinds import DECISIONS, own_kind
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, NotFoundError, VaultError
 from erstwhile_graph.explore.outline import Outline
+from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.records.jobs import Proposal
 from erstwhile_graph.rulings import Action
 
@@ -129,8 +130,8 @@ def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
 
 
 def _open_lines(lines: list[str]) -> list[str]:
-    """As the store would hold them: without private text, or a pasted digest, which may repeat some."""
-    kept = without_digests(redact("\n".join(lines)).text).split("\n")
+    """As an agent would get them: without secrets, private text, or a pasted digest, which may repeat some."""
+    kept = mask_secrets(without_digests(redact("\n".join(lines)).text)).split("\n")
     return kept + [""] * (len(lines) - len(kept))
 
 

@@ -4,6 +4,7 @@ import json
 import os
 
 from erstwhile.hooks.failures import HookError
+from erstwhile.utf8 import decode
 
 SESSION_START, STOP, PRE_COMPACT = "SessionStart", "Stop", "PreCompact"
 PATIENCE = {SESSION_START: 5, STOP: 5, PRE_COMPACT: 20}  # seconds, after which a hook gives up
@@ -46,7 +47,7 @@ class Call:
 
     def receive(self, data: bytes) -> None:
         try:
-            sent = json.loads(data.decode("utf-8-sig", errors="replace"))
+            sent = json.loads(decode(data))
         except (ValueError, RecursionError):
             sent = None
         if not isinstance(sent, dict):

@@ -6,10 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 from erstwhile.hooks import state
-from erstwhile.hooks.standing import visible_text
+from erstwhile.hooks.standing import rules_of, visible_text
+from erstwhile_extractors.own_notes.kinds import CHECKPOINTS_FOLDER
 from erstwhile_graph.markdown_text import markdown_text, on_one_line, plain_text
-
-FOLDER = "Erstwhile checkpoints"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +22,7 @@ class Checkpoint:
 
     @property
     def path(self) -> str:
-        return f"{FOLDER}/{'private/' * self.private}{self.at:%Y-%m-%d %H%M%S}{_ending(self.session)}"
+        return f"{CHECKPOINTS_FOLDER}/{'private/' * self.private}{self.at:%Y-%m-%d %H%M%S}{_ending(self.session)}"
 
     @property
     def text(self) -> str:
@@ -46,9 +45,9 @@ class Checkpoint:
 
 def latest_checkpoint(vault: Path, session: str, scope: str | None) -> tuple[str, list[str]] | None:
     """Its path and the lines of its sections. Another session's would mislead, even in the same workspace."""
-    files = [file for file in state.files_in(str(vault / FOLDER)) if file.endswith(_ending(session))]
-    path = f"{FOLDER}/{Path(files[-1]).name}" if files and session else ""
-    if not path or not (text := visible_text(vault, path, scope)):
+    files = [file for file in state.files_in(str(vault / CHECKPOINTS_FOLDER)) if file.endswith(_ending(session))]
+    path = f"{CHECKPOINTS_FOLDER}/{Path(files[-1]).name}" if files and session else ""
+    if not (path and rules_of(vault).wants(path)) or not (text := visible_text(vault, path, scope)):
         return None
     _, heading, rest = text.partition("\n## ")
     return path, [on_one_line(plain_text(line)) for line in (heading + rest).split("\n") if line.strip()]

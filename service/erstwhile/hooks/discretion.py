@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.hooks.calls import Call
-from erstwhile.indexing.session_notes import purge_mark, session_notes
+from erstwhile.hooks.standing import rules_of
+from erstwhile.indexing.session_notes import SessionNote, purge_mark, session_notes
 from erstwhile.real_paths import real_path
 from erstwhile.store_location import store_file
 from erstwhile_graph.errors import StoreError
@@ -26,17 +27,20 @@ def discretion_for(call: Call, session: str) -> Discretion:
     if (file := store_file(vault, call.flags.get("--db"))).is_file():
         with suppress(StoreError), closing(Database(file)) as database, database.reading() as db:
             tombstones, notes = Tombstones(db), session_notes(db, [session])
-            is_private = any(note.is_hidden or _has_secrets(vault, note.path) for note in notes)
+            is_private = any(_is_closed(vault, note) for note in notes)
             return Discretion(is_private, tombstones.bars(purge_mark(session)), tombstones.scrubbed)
     return Discretion()
 
 
-def _has_secrets(vault: Path, path: str) -> bool:
+def _is_closed(vault: Path, note: SessionNote) -> bool:
     from erstwhile.indexing.loading import Loaded, loaded_from
     from erstwhile_extractors.limits import MAX_NOTE_BYTES
 
-    if not (vault / path).is_file():
-        return False
+    path = note.path
+    if note.is_hidden:
+        return True
+    if not ((vault / path).is_file() and rules_of(vault).wants(path)):
+        return not note.is_checkpoint
     with suppress(OSError), (vault / path).open("rb") as stream:
         loaded = loaded_from(path, stream.read(MAX_NOTE_BYTES + 1))
         return not isinstance(loaded, Loaded) or loaded.has_secrets

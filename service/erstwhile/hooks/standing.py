@@ -1,21 +1,17 @@
 """A hook has no time to index, so it checks what it is about to show against the notes as they are now."""
 
 import os
-import re
-import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from erstwhile.indexing.rules import Rules
+from erstwhile.settings import load_settings
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.log import Log
-
-# Only the end of "private": in Turkish capitals, its i is not ASCII.
-_NEEDS_CARE = re.compile(rb"vate|visib|[\0\r]", re.IGNORECASE)
 
 
 class _Note(NamedTuple):
@@ -27,6 +23,7 @@ class _Note(NamedTuple):
 class Standing:
     def __init__(self, view: View, vault: Path) -> None:
         self._view, self._vault = view, vault
+        self._rules = rules_of(vault)
         self._note = cache(self._look_at)
         self.edited: dict[str, None] = {}  # the paths of those that were met, and may be named
 
@@ -44,20 +41,27 @@ class Standing:
     def _look_at(self, note: int) -> _Note:
         sql = "SELECT n.path, f.signature FROM notes n LEFT JOIN files f ON f.path = n.path WHERE n.id = ?"
         path, signature = self._view.db.execute(sql, (note,)).get
+        log = Log(self._view.db)
+        if not self._rules.wants(path):
+            return _Note(path, True, None)
         try:
             status = os.stat(self._vault / path)
-        except OSError:  # a deletion that has been indexed is part of the history
-            return _Note(path, False, "") if signature is None else _Note(path, True, None)
+        except OSError:  # a view has a note whose deletion was indexed only if deleted notes are shared
+            return _Note(path, True, None) if log.latest_of(note).digest else _Note(path, False, "")
         if str(signature).startswith(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} "):
             return _Note(path, False, "")
         text = visible_text(self._vault, path, self._view.filter.scope)
         if text is not None:
-            if text == (log := Log(self._view.db)).text(log.latest_of(note).digest):
+            if text == log.visible_text(log.latest_of(note), masked=True):
                 return _Note(path, False, "")
             self.edited[path] = None
             if "\nerstwhile: conversation\n" in text:  # a turn is read without the marks of its quote
                 text = text.replace("\n> ", "\n")
         return _Note(path, True, text and _trimmed(text))
+
+
+def rules_of(vault: Path) -> Rules:
+    return Rules(vault, load_settings(vault, None).ignore)
 
 
 def visible_text(vault: Path, path: str, scope: str | None) -> str | None:
@@ -70,7 +74,7 @@ def visible_text(vault: Path, path: str, scope: str | None) -> str | None:
             data = stream.read(MAX_NOTE_BYTES + 1)
     except OSError:
         return None
-    text = _plain(data) or _without_private(path, data)
+    text = _without_private(path, data)
     if text is None or scope is None:
         return text
     from erstwhile_extractors.scopes import scope_in
@@ -78,22 +82,15 @@ def visible_text(vault: Path, path: str, scope: str | None) -> str | None:
     return text if scope_in(path, text) == scope else None
 
 
-def _plain(data: bytes) -> str | None:
-    """Most notes have nothing to hide, and the full reader takes a sixth of a hook's time to import."""
-    if len(data) <= MAX_NOTE_BYTES and not _NEEDS_CARE.search(data):
-        with suppress(UnicodeError):
-            return unicodedata.normalize("NFC", data.decode("utf-8-sig"))
-    return None
-
-
 def _without_private(path: str, data: bytes) -> str | None:
     from erstwhile.indexing.loading import Loaded, loaded_from
     from erstwhile_extractors.privacy import is_private
+    from erstwhile_graph.masking.secrets import mask_secrets
 
     loaded = loaded_from(path, data)
     if not isinstance(loaded, Loaded) or is_private(loaded.whole) or is_private(loaded.redacted.text):
         return None
-    return loaded.redacted.text
+    return mask_secrets(loaded.redacted.text)
 
 
 def _trimmed(text: str) -> str:

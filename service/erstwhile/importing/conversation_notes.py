@@ -12,14 +12,13 @@ from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Conversation, Turn, project_of, tidy_path
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes.conversation_layout import files_line, label, parts_of
-from erstwhile_extractors.own_notes.kinds import CONVERSATION, own_kind
+from erstwhile_extractors.own_notes.kinds import CONVERSATION, CONVERSATIONS_FOLDER, own_kind
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.memories import moment_of
 from erstwhile_graph.times import Instant, datetime_of, instant_of, when_of
 
-FOLDER = "Erstwhile conversations"
 LONGEST_NOTE = 500_000  # characters; the log keeps the whole note each time that it grows
 _LONGEST_INTENT, _LONGEST_NAME, _FILES_A_LINE = 120, 50, 10
 
@@ -138,7 +137,7 @@ class _Writer:
         if len(words) > _LONGEST_NAME:
             words = words[: _LONGEST_NAME + 1].rpartition(" ")[0] or words[:_LONGEST_NAME]
         name = [day, words or self.kind, self.key[:6], *([] if is_first else [f"part {self.reach.part}"])]
-        folder = f"{FOLDER}{'/private' * self.target.private}/{day[:7]}"
+        folder = f"{CONVERSATIONS_FOLDER}{'/private' * self.target.private}/{day[:7]}"
         if self.target.is_purged(f"{folder}/{' '.join(name)}.md") or "conflict" in words.lower():
             name[1] = self.kind
         return self.target.free_path(folder, " ".join(name))

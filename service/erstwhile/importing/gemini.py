@@ -24,6 +24,7 @@ from erstwhile.importing.records import (
 from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.spool import make_turn, packed, spooled, spooling
 from erstwhile.importing.turns import Conversation, Tally, Turn, tidy_path
+from erstwhile.utf8 import decode
 from erstwhile_graph.times import Instant
 
 _NOT_TYPED = ("/", "?", "<session_context>", "<state_snapshot>", "System: Please continue")
@@ -114,7 +115,7 @@ def _words(content: object) -> str:
 def _records_of_whole(file: Path, tally: Tally) -> Iterator[Record]:
     """The older format is one object, whose messages are taken one at a time. Nothing after a fault can be read."""
     decoder, between = json.JSONDecoder(strict=False), re.compile(r"[\s,]*")
-    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+    with file.open(encoding="utf-8-sig") as stream:
         text = stream.read(_CHUNK)
         tally.on_read(len(text))
         if not (opening := _MESSAGES.search(text)):
@@ -140,9 +141,9 @@ def _records_of_whole(file: Path, tally: Tally) -> Iterator[Record]:
 
 
 def _workspace(project: Path, digest: str) -> str:
-    with suppress(OSError):
+    with suppress(OSError, UnicodeDecodeError):
         if (marker := project / ".project_root").is_file():
-            return marker.read_text("utf-8", errors="replace")[:1000]
+            return decode(marker.read_bytes())[:1000]
         registry = record_of((project.parent.parent / "projects.json").read_bytes(), Tally()) or {}
         for path, name in object_of(registry.get("projects")).items():
             if name == project.name or sha256(path.encode(errors="replace")).hexdigest() == digest:

@@ -10,12 +10,12 @@ from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Tally
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
+from erstwhile_extractors.own_notes.kinds import ENTITIES_FOLDER
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.names import name_key, snake_case
 
-FOLDER = "Erstwhile entities"
 _KIND = "mcp-memory"
 _OBSERVATIONS, _RELATIONS = "Observations", "Relations"
 _LONGEST_NAME, _LONGEST_LINE, _DIGEST = 200, 10_000, 8
@@ -113,7 +113,7 @@ def _write(entity: _Entity, target: Target) -> None:
             f"# {markdown_text(entity.name)}",
             "",
         ]
-        path = target.free_path(FOLDER + "/private" * target.private, page)
+        path = target.free_path(ENTITIES_FOLDER + "/private" * target.private, page)
         target.create(path, _with_lines("\n".join(heading), new, "\n"))
     pages[path] = state
     target.marks.put({key: " ".join([_KIND, *state])})

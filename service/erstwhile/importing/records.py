@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from erstwhile.importing.turns import Tally
+from erstwhile.utf8 import decode
 from erstwhile_graph.times import Instant, instant_of
 
 Record: TypeAlias = dict[str, Any]
@@ -31,8 +32,8 @@ def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Itera
 
 
 def record_of(data: object, tally: Tally) -> Record | None:
-    text = data.decode("utf-8-sig", errors="replace") if isinstance(data, bytes) else text_of(data)
     with suppress(ValueError, RecursionError):
+        text = decode(data) if isinstance(data, bytes) else text_of(data)
         if isinstance(record := json.loads(text, strict=False), dict):
             return record
     tally.broken += 1

@@ -66,14 +66,9 @@ def import_files(
             _KINDS[kind][1](file, target, tally)
         except OSError as error:
             problems.append(f"{file} cannot be read: {error.strerror}.")
-        except (
-            apsw.NotADBError,
-            apsw.CorruptError,
-            apsw.SQLError,
-            apsw.CantOpenError,
-            apsw.BusyError,
-            UnicodeError,
-        ) as error:
+        except UnicodeError:
+            problems.append(f"{file} cannot be read: it is not in UTF-8.")
+        except (apsw.NotADBError, apsw.CorruptError, apsw.SQLError, apsw.CantOpenError, apsw.BusyError) as error:
             if kind != "opencode":
                 raise
             problems.append(f"{file} cannot be read as Opencode's database ({str(error)[:100]}).")

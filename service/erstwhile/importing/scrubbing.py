@@ -5,7 +5,8 @@ import unicodedata
 
 from erstwhile.importing.turns import Tally
 from erstwhile_extractors.markdown.private import MARK, redact
-from erstwhile_extractors.secrets import MASK, mask_secrets
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.masking.spans import MASK
 
 REMOVED = MASK
 

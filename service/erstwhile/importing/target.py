@@ -10,8 +10,10 @@ from functools import cached_property
 from pathlib import Path
 
 from erstwhile.importing.marks import Marks
-from erstwhile.indexing.scan import Rules, scan_vault
-from erstwhile.writing.note_writer import NoteWriter, encoding_of
+from erstwhile.indexing.rules import Rules
+from erstwhile.indexing.scan import scan_vault
+from erstwhile.utf8 import decode, encode_like
+from erstwhile.writing.note_writer import NoteWriter, note_text
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.kinds import MEMORY, own_kind
 from erstwhile_extractors.privacy import frontmatter_of, is_private
@@ -120,14 +122,9 @@ class Target:
             with self.writing() as writer:
                 if (before := writer.read(path)) is None:
                     raise VaultError(f"{path} was moved or deleted just now.", "Try again.")
-                encoding = encoding_of(before)
-                errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-                try:
-                    text = before.decode(encoding, errors)
-                except UnicodeError as error:
-                    raise VaultError(f"{path} is not plain text.", "Save it as UTF-8.") from error
+                text = note_text(path, before)
                 after = change(text, "\r\n" if "\r\n" in text else "\n")
-                writer.replace_unless_changed(path, before, after.encode(encoding, errors))
+                writer.replace_unless_changed(path, before, encode_like(before, after))
         self.note_change(path)
 
     def note_change(self, path: str) -> None:
@@ -144,7 +141,7 @@ class Target:
         return {path.casefold() for notes in self.holdings.stamped.values() for path in notes}
 
     def _heads(self) -> Iterator[tuple[str, str]]:
-        for path, file in scan_vault(self.root, ("!*.md",)).files.items():
-            with suppress(OSError), open(file.location, "rb") as stream:
-                head = stream.read(_HEAD)
-                yield path, head.decode(encoding_of(head), errors="replace").lstrip("\ufeff").replace("\r\n", "\n")
+        for path, file in scan_vault(self.root, None).files.items():
+            with suppress(OSError, UnicodeDecodeError), open(file.location, "rb") as stream:
+                frontmatter = stream.read(_HEAD).partition(b"\n---")[0]
+                yield path, decode(frontmatter).replace("\r", "")

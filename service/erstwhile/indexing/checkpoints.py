@@ -1,4 +1,4 @@
-"""Records a checkpoint as private for as long as anything in its conversation is. Its file stays as it is."""
+"""Records a checkpoint as private for as long as anything in its conversation is hidden. Its file stays as it is."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from erstwhile.indexing.session_notes import session_notes, session_of
 from erstwhile.indexing.today import Today
 from erstwhile_extractors.own_notes.kinds import CHECKPOINT
 from erstwhile_extractors.privacy import is_private
+from erstwhile_graph.model import Revision
 
 _PRIVATE = "\nvisibility:: private\n"  # at the end, so that line numbers stay true
 
@@ -16,18 +17,22 @@ def is_checkpoint(path: str, note: Loaded) -> bool:
     return session_of(path, note.redacted.text, [CHECKPOINT]) is not None
 
 
-def checkpoints_to_record(recorder: Recorder, today: Today, edited: dict[str, Loaded]) -> dict[str, Loaded]:
-    """Those of each session that an edit touches. The other edited notes must be in the log by now.
+def checkpoints_to_record(
+    recorder: Recorder, today: Today, edited: dict[str, Loaded], deleted: list[Revision]
+) -> dict[str, Loaded]:
+    """Those of each session that an edit or a deletion touches. The other edits must be in the log by now.
 
     Those with no file left to record are made private here, since an earlier `known_at` still shows them.
     """
-    sessions = {session for path, note in edited.items() if (session := session_of(path, note.redacted.text))}
+    texts = {path: note.redacted.text for path, note in edited.items()}
+    texts |= {revision.path: recorder.log.text(revision.digest) for revision in deleted}
+    sessions = {session for path, text in texts.items() if (session := session_of(path, text))}
     logged = session_notes(recorder.log.db, sessions)
     files = today.load([note.path for note in logged]) | edited
     closed = {
         note.session
         for note in logged
-        if not note.is_checkpoint and (note.is_hidden or (note.path in files and files[note.path].has_secrets))
+        if not note.is_checkpoint and (note.is_hidden or note.path not in files or files[note.path].has_secrets)
     }
     for checkpoint in logged:
         if checkpoint.is_checkpoint and checkpoint.session in closed:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from erstwhile.indexing.moves import match_moves
+from erstwhile.utf8 import decode
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.ledger import CONFLICT_COPY
@@ -34,6 +35,10 @@ def is_marked_as_a_copy(name: str) -> bool:
     return may_be and _MARKED.search(name) is not None
 
 
+def is_numbered(name: str) -> bool:
+    return _NUMBERED.fullmatch(name) is not None
+
+
 def is_in_icloud(root: Path) -> bool:
     return not _ICLOUD_FOLDERS.isdisjoint(root.parts)
 
@@ -42,9 +47,9 @@ def is_numbered_copy(file: Path) -> bool:
     """iCloud only adds a number, as a person does for "Chapter 2", so the texts must be nearly the same too."""
     numbered = _NUMBERED.fullmatch(file.name)
     pair = (file.with_name(numbered[1] + numbered[2]), file) if numbered else ()
-    with suppress(OSError):
+    with suppress(OSError, UnicodeDecodeError):
         if pair and all(one.is_file() and one.stat().st_size <= MAX_NOTE_BYTES for one in pair):
-            original, copy = ({one.name: one.read_text("utf-8", "replace")} for one in pair)
+            original, copy = ({one.name: decode(one.read_bytes())} for one in pair)
             return bool(match_moves(original, copy))
     return False
 

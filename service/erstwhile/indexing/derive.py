@@ -14,8 +14,10 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.search_index import Cut, cut
+from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Reading, Revision
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.blocks import BlockIndex
@@ -47,6 +49,7 @@ class Derived:
     afresh: bool
     tally: tuple[int, Mapping[str, int]]  # how many of an LLM's claims the latest revision kept, and those dropped
     blocks: Cut | None = None
+    masked: NoteLifetimes | None = None  # what agents get instead, if the note has ever held a secret
 
 
 class Haste(NamedTuple):
@@ -95,7 +98,8 @@ def derive(
                 note, path = result.lifetimes.note, result.latest.path
                 if result.afresh:
                     Lifetimes(db).forget(note)
-                Lifetimes(db).save(result.lifetimes)
+                for lifetimes in filter(None, (result.lifetimes, result.masked)):
+                    Lifetimes(db).save(lifetimes)
                 if result.blocks:
                     result.blocks.store(BlockIndex(db))
                 pending = Prose.PUT_OFF if note in haste.without_prose else Prose.AWAITS_MODEL
@@ -118,22 +122,43 @@ def derive_note(
     still_at_it: Callable[[], None] = lambda: None,
 ) -> Derived:
     """Stores nothing."""
-    lifetimes, log = Lifetimes(db).load(note) if derived else NoteLifetimes(note), Log(db)
-    found = _Replay(log, reader.hasty if note in haste.without_prose else reader, lifetimes).after(derived, still_at_it)
+    log, stored = Log(db), Lifetimes(db)
+    has_secrets = bool(derived) and stored.has_masked(note)
+    if not has_secrets and _gains_a_secret(log, note, derived):
+        has_secrets, derived = True, 0
+
+    def replay(masked: bool) -> Derived:
+        lifetimes = stored.load(note, masked) if derived else NoteLifetimes(note, masked)
+        chosen = reader.hasty if note in haste.without_prose else reader
+        return _Replay(log, chosen, lifetimes, owner_only=has_secrets and not masked).after(derived, still_at_it)
+
+    found = replay(masked=False)
+    if has_secrets:
+        masked = replay(masked=True)
+        flaws = tuple(flaw for flaw in found.flaws if flaw in masked.flaws)  # another might quote a secret
+        pending = found.prose_pending or masked.prose_pending
+        found = dataclasses.replace(masked, lifetimes=found.lifetimes, masked=masked.lifetimes)
+        found = dataclasses.replace(found, flaws=flaws, prose_pending=pending)
     return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if note in haste.with_blocks else found
 
 
-def read_latest(log: Log, reader: NoteReader, note: int) -> Reading:
+def _gains_a_secret(log: Log, note: int, derived: int) -> bool:
+    texts = (log.visible_text(r, masked=False) for r in log.revisions_of(note) if r.id > derived)
+    return any(mask_secrets(text) != text for text in texts)
+
+
+def read_latest(log: Log, reader: NoteReader, note: int, masked: bool) -> Reading:
     """As indexing read it, and with nothing stored."""
-    replay = _Replay(log, reader, NoteLifetimes(note))
+    replay = _Replay(log, reader, NoteLifetimes(note, masked))
     return replay.read(len(replay.revisions) - 1)
 
 
 class _Replay:
-    def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes) -> None:
-        self.reader, self.lifetimes = reader, lifetimes
+    def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes, owner_only: bool = False) -> None:
+        self.log, self.db, self.reader, self.lifetimes = log, log.db, reader, lifetimes
+        self.owner_only = owner_only
         self.revisions = log.revisions_of(lifetimes.note)
-        self.text, self.db = log.visible_text, log.db
+        self.text = partial(log.visible_text, masked=lifetimes.masked)
         self.has_answers = Replies(log.db).exist()
         self.inferred: LlmExtractor | None = None
         self._lines = cache(lambda index: {line.strip() for line in self.text(self.revisions[index]).split("\n")})
@@ -146,6 +171,9 @@ class _Replay:
             still_at_it()
             self.inferred = None
             reading = self.read(index) if revision.digest else Reading()
+            # `secret: true` makes a note private, and may itself be masked.
+            if self.owner_only or (self.lifetimes.masked and is_private(self.log.text(revision.digest))):
+                reading = replace(reading, private=True)
             pending |= reading.prose_pending
             self._track(reading, index)
         tally = (self.inferred.kept, self.inferred.dropped) if self.inferred else (0, {})

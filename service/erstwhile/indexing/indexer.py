@@ -14,6 +14,7 @@ from msgspec import json
 from erstwhile import language_model
 from erstwhile.indexing.code_digest import code_digest
 from erstwhile.indexing.record import Recorded, Recording
+from erstwhile.indexing.scan import Scan, gitignored_notes
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.indexing.standby import Standby
 from erstwhile.llm.status import load_status
@@ -43,6 +44,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it
 _logger = logging.getLogger("erstwhile")
 _DERIVED_BY = "derived_by"
 _PLUGINS = "plugins"
+_GITIGNORED = "gitignored_notes"
 _LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
 _MANY_NOTES = 500  # beyond which search and claims share a pass, and a run that need not finish puts off the prose
 _WORTH_HELPERS = 400  # revisions to derive, beyond which starting other processes pays
@@ -90,9 +92,11 @@ class Indexer:
                 self._standby.start(for_prose=finish)
             self.progress(stage, done, total)
 
-        recording, recorded = Recording(self.database, self.root, self.settings.ignore, allow_empty, follow), Recorded()
+        recording, recorded = Recording(self.database, self.root, self.settings, allow_empty, follow), Recorded()
         with closing(self._standby):
             self._derive_all(lambda: recording.run(clock(), git, recorded), finish)
+        if finish and private and recorded.scan:
+            recorded.warnings += self._news_of_gitignored(recorded.scan)
         return self._report(recorded, private)
 
     def derive_only(self, private: bool) -> IndexReport:
@@ -170,6 +174,16 @@ class Indexer:
         assert self._reader is not None, "the plan makes one wherever prose is put off"
         derive(self.database, self._reader, self._parses, dict.fromkeys(backlog, 0), report, seconds=_ROUND_SECONDS)
         refresh_resolutions(self.database, lambda *_: None)
+
+    def _news_of_gitignored(self, scan: Scan) -> list[str]:
+        """It is told again only when their number has changed."""
+        count, notice = gitignored_notes(scan)
+        with self.database.reading() as db:
+            if count == (get_meta(db, _GITIGNORED) or 0):
+                return []
+        with self.database.writing() as db:
+            set_meta(db, _GITIGNORED, count)
+        return [notice] if count else []
 
     def _report(self, recorded: Recorded, private: bool) -> IndexReport:
         with self.database.reading() as db:

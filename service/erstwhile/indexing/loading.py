@@ -1,24 +1,23 @@
 """Reads a note's file into the one form in which text is stored: composed Unicode, line feeds, nothing private."""
 
-import codecs
 import os
 import re
 import unicodedata
 from dataclasses import dataclass
 
 from erstwhile.indexing.scan import NoteFile, unreadable
+from erstwhile.utf8 import decode, how_to_convert
 from erstwhile.writing.digest_marks import without_digests
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.records.health import Problem
+from erstwhile_graph.store.ledger import UNREAD_PRIVATE
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.store.tombstones import Tombstones
 
-_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _READINGS = 4
-_WINDOWS = "erstwhile-cp1252"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +67,13 @@ def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
     if max(size, len(data)) > MAX_NOTE_BYTES:
         message = f"The note is larger than {MAX_NOTE_BYTES // 1_000_000} MB, so it was not read."
         return Problem(path, 1, "limit", message, "Split it, or add it to `ignore`.")
-    text = _decode(data)
+    try:
+        text = decode(data)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return _not_utf8(path, line, f"it has the byte 0x{error.object[error.start]:02X}", data)
     if "\0" in text and len(_CONTROL.findall(text, 0, 10_000)) > min(len(text), 10_000) // 50:
-        return Problem(
-            path, 1, "not-text", "The file is not text, so it was not read.", "Save it as UTF-8, or add it to `ignore`."
-        )
+        return _not_utf8(path, 1, "it is full of zero bytes", data)
     text = unicodedata.normalize(
         "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     )
@@ -81,19 +82,9 @@ def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
     return Loaded(redacted, digest_of(redacted.text), without_tags(text) if redacted.hidden else text)
 
 
-def _decode(data: bytes) -> str:
-    if encoding := next((name for mark, name in _MARKS if data.startswith(mark)), None):
-        return data.decode(encoding, errors="replace")
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > min(len(data), 400) // 4 > 4 * min(even, odd):  # UTF-16 with no mark
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
-    return data.decode("utf-8", errors=_WINDOWS)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Byte by byte, so that one pasted Windows character does not garble the UTF-8 around it."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
-
-
-codecs.register_error(_WINDOWS, _as_windows_1252)
+def _not_utf8(path: str, line: int, cause: str, data: bytes) -> Problem:
+    """What was known of it is kept, so a marker must still hide that. Markers are ASCII in every encoding."""
+    ascii_only = decode(re.sub(rb"[\x00\x80-\xff]", b"", data)).replace("\r\n", "\n")
+    kind = UNREAD_PRIVATE if is_private(ascii_only) or redact(ascii_only).hidden else "encoding"
+    message = f"Its encoding is not UTF-8 ({cause}), so it was not read. What was known from it is kept."
+    return Problem(path, line, kind, message, how_to_convert(path))

@@ -12,13 +12,17 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
+from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_back_future
 from erstwhile.indexing.git.errors import GitError
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
+from erstwhile.indexing.rules import LeftOut
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.today import Today
+from erstwhile.indexing.withholding import set_withheld, update_withheld
+from erstwhile.settings import Settings
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
 from erstwhile_graph.records.health import Problem
@@ -26,7 +30,7 @@ from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.ledger import Ledger
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant, datetime_of
+from erstwhile_graph.times import DAWN, Instant
 
 if TYPE_CHECKING:
     from erstwhile.indexing.git.replay import Replay
@@ -34,7 +38,6 @@ if TYPE_CHECKING:
 INDEXED_AT = "indexed_at"
 _VAULT = "vault"
 _SETTLED_NS = 2_000_000_000  # a file may change again within one tick of its file system's clock
-CLOCK_SLACK = 60_000_000
 _CHECKOUT_SECONDS = 3.0  # to wait for git to finish changing the files
 
 
@@ -46,18 +49,20 @@ class Recorded:
     deleted: int = 0
     commits: int = 0
     warnings: list[str] = field(default_factory=list)
+    scan: Scan | None = None  # the last one
 
 
 @dataclass(slots=True)
 class Recording:
     database: Database
     root: Path
-    ignore: tuple[str, ...]
+    settings: Settings
     allow_empty: bool
     progress: Callable[[str, int, int], None]
 
     def run(self, now: Instant, git: bool | None, recorded: Recorded) -> None:
         """Adds what it finds to `recorded`."""
+        self._mend_clock(now, recorded)
         with self.database.reading() as db:
             signatures, before = Ledger(db).signatures(), Log(db).latest_revisions()
             indexed_at, last_root, position = get_meta(db, INDEXED_AT), get_meta(db, _VAULT), Position.load(db)
@@ -68,15 +73,18 @@ class Recording:
                 position.save(db)
         repository = Repository.around(self.root) if position.follows else None
         today, fingerprint = self._look(repository, signatures)
+        recorded.scan = today.scan
         if not self.allow_empty:
-            _refuse_mass_deletion(self.root, last_root, today.scan, [r.path for r in before if r.digest])
+            self._refuse_mass_deletion(last_root, today.scan, [revision for revision in before if revision.digest])
         newly_private = {} if indexed_at is None else self._newly_private(today, signatures, before, now)
         latest = before
         if repository and fingerprint != position.fingerprint:
             from erstwhile.indexing.git.replay import Replay
 
-            replay = Replay(repository, today, newly_private, partial(self.progress, "Replaying git history"))
-            self._replay(replay, position, fingerprint, DAWN if indexed_at is None else indexed_at, now, recorded)
+            report = partial(self.progress, "Replaying git history")
+            answered_until = DAWN if indexed_at is None else min(indexed_at, now)
+            replay = Replay(self.database, repository, today, newly_private, report)
+            self._replay(replay, position, fingerprint, answered_until, now, recorded)
             with self.database.reading() as db:
                 signatures, latest = Ledger(db).signatures(), Log(db).latest_revisions()
         with self.database.writing() as db:
@@ -85,19 +93,27 @@ class Recording:
             at = max(now, (last_recorded or now - 1) + 1)
             if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in recorded.warnings:
                 recorded.warnings.append(warning)
-            _record_files(Recorder(db, latest, newly_private), today, signatures, at, indexed_at is None)
+            _record_files(recorder := Recorder(db, latest, newly_private), today, signatures, at, indexed_at is None)
+            update_withheld(db, recorder.latest.values(), today, self.settings.share_deleted)
             _keep_books(db, today, signatures)
             set_meta(db, INDEXED_AT, now)
             set_meta(db, _VAULT, _printable(self.root))
             if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
                 _count([] if indexed_at is None else before, newer, recorded)
 
+    def _mend_clock(self, now: Instant, recorded: Recorded) -> None:
+        with self.database.reading() as db:
+            if not ran_ahead(db, now):
+                return
+        with self.database.writing() as db:
+            recorded.warnings.append(take_back_future(db, now))
+
     def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[Today, str]:
         """Git changes the files before it moves its head, and those of one branch are no edits of another."""
         deadline = time.monotonic() + _CHECKOUT_SECONDS
         while True:
             fingerprint = repository.fingerprint() if repository else ""
-            today = Today(self.database, scan_vault(self.root, self.ignore))
+            today = Today(self.database, scan_vault(self.root, self.settings.ignore))
             stale = _stale(today.scan, signatures)
             today.load(stale, partial(self.progress, "Reading files"))
             has_changes = bool(stale or signatures.keys() - today.scan.files.keys())
@@ -105,6 +121,24 @@ class Recording:
             if not in_flux or time.monotonic() > deadline:
                 return today, digest_of(fingerprint)
             time.sleep(0.1)
+
+    def _refuse_mass_deletion(self, last_root: str | None, scan: Scan, known: list[Revision]) -> None:
+        if not known or any(scan.may_still_hold(revision.path) for revision in known):
+            return
+        is_same_vault = last_root == _printable(self.root)
+        if not scan.files and not (is_same_vault and scan.ignored(LeftOut.BY_SETTING, LeftOut.BY_GIT)):
+            with self.database.writing() as db:  # they may be gone on purpose
+                set_withheld(db, [revision.note for revision in known if is_same_vault], True)
+            raise VaultError(
+                f"The vault {self.root} has no notes, but had {len(known)} when it was last indexed. "
+                "Nothing was changed.",
+                "Check its drive and its sync. If they are gone on purpose, run `erstwhile index --allow-empty`.",
+            )
+        if not is_same_vault:
+            raise VaultError(
+                f"The store was made for {last_root}, and none of its notes is in {self.root}. Nothing was changed.",
+                "Give each vault its own --db. If this is the same vault, run `erstwhile index --allow-empty`.",
+            )
 
     def _newly_private(
         self, today: Today, signatures: dict[str, str], latest: list[Revision], now: Instant
@@ -125,33 +159,26 @@ class Recording:
     def _replay(
         self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant, recorded: Recorded
     ) -> None:
+        from erstwhile.indexing.git.late_history import take_in_earlier_commits
+
         try:
             with closing(replay.repository):
-                replay.run(position, fingerprint, after, now)
+                head = replay.repository.head()
+                if position.tip is None:
+                    position, earlier = take_in_earlier_commits(replay, head, position)
+                    recorded.commits += earlier
+                replay.run(head, position, fingerprint, after, now)
         except GitError as error:
             message = f"The git history cannot be read ({error}), so only the files were."
-            remedy = "Mend that, or run `erstwhile index --no-git`. Only a new store can take in the earlier commits."
+            remedy = "Mend that, and the next indexing takes it in. Or run `erstwhile index --no-git`."
             replay.today.problems.append(Problem(".git", 1, "git", message, remedy))
             with self.database.writing() as db:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)
         recorded.commits += replay.commits
-        if replay.came_late:
-            recorded.warnings.append(
-                "This store was made without the git history, and follows it from now on. "
-                "For `known_at` to reach back to the first commit, index into a new one with --db."
-            )
         if replay.missing:
             recorded.warnings.append(
                 f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."
             )
-
-
-def clock_behind(now: Instant, at: Instant) -> str:
-    return (
-        f"The clock says {datetime_of(now):%Y-%m-%d %H:%M} UTC, but the store has reached "
-        f"{datetime_of(at):%Y-%m-%d %H:%M}, so edits and writes get that later time and keep their order. "
-        "Check the clock. If it is right now, `erstwhile restore` can bring back a backup from before it ran ahead."
-    )
 
 
 def _stale(scan: Scan, signatures: dict[str, str]) -> list[str]:
@@ -174,7 +201,8 @@ def _record_files(recorder: Recorder, today: Today, signatures: dict[str, str], 
 
     for path in (path for path in lasts if not is_checkpoint(path, loaded[path])):
         write(path, loaded[path])
-    for path, note in checkpoints_to_record(recorder, today, loaded).items():
+    deleted = [recorder.live[path] for path in gone if path in recorder.live]  # the others have just moved
+    for path, note in checkpoints_to_record(recorder, today, loaded, deleted).items():
         write(path, note)
     recorder.delete(gone, at)
 
@@ -206,18 +234,3 @@ def _count(before: list[Revision], after: list[Revision], recorded: Recorded) ->
 
 def _printable(root: Path) -> str:
     return str(root).encode(errors="replace").decode()
-
-
-def _refuse_mass_deletion(root: Path, last_root: str | None, scan: Scan, known: list[str]) -> None:
-    if not known or any(map(scan.may_still_hold, known)):
-        return
-    if not scan.files:
-        raise VaultError(
-            f"The vault {root} has no notes, but had {len(known)} when it was last indexed. Nothing was changed.",
-            "Check its drive, its sync and `ignore`. If they are gone on purpose, run `erstwhile index --allow-empty`.",
-        )
-    if last_root != _printable(root):
-        raise VaultError(
-            f"The store was made for {last_root}, and none of its notes is in {root}. Nothing was changed.",
-            "Give each vault its own --db. If this is the same vault, run `erstwhile index --allow-empty`.",
-        )

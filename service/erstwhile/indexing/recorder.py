@@ -26,6 +26,7 @@ class Recorder:
     ) -> None:
         self.log, self.lifetimes, self.ledger = Log(db), Lifetimes(db), Ledger(db)
         self.newly_private = newly_private  # lines, and the note that holds each
+        self.latest = {revision.note: revision for revision in latest}
         self.live = {revision.path: revision for revision in latest if revision.digest}
         self.deleted = {revision.path: revision for revision in latest if not revision.digest}
         self._veiled_for: dict[int, tuple[str, ...]] = {}
@@ -67,7 +68,7 @@ class Recorder:
 
     def resume(self, last: Revision, earlier: Revision | None, since: Instant, at: Instant) -> None:
         """Takes a note back to the revision that it had at `since`, if any."""
-        text = self.log.visible_text(earlier) if earlier and earlier.digest else None
+        text = self.log.visible_text(earlier, masked=False) if earlier and earlier.digest else None
         self._note_down(last, self.log.append(last.note, (earlier or last).path, text, at, resumes=since))
 
     def _forget(self, note: int) -> None:
@@ -75,7 +76,7 @@ class Recorder:
         BlockIndex(self.log.db).forget(note)
 
     def _note_down(self, last: Revision | None, note: int) -> None:
-        revision = self.log.latest_of(note)
+        revision = self.latest[note] = self.log.latest_of(note)
         if last and (before := self.live if last.digest else self.deleted).get(last.path) == last:
             del before[last.path]
         (self.live if revision.digest else self.deleted)[revision.path] = revision

@@ -79,12 +79,16 @@ def _take_in(
 
 def _read(log: Log, revision: Revision, date_order: DateOrder | None) -> NoteBlocks:
     from erstwhile_extractors.search_blocks import read_for_search
+    from erstwhile_graph.masking.secrets import mask_secrets
 
     if revision.digest is None:
         return NoteBlocks()
-    text = log.visible_text(revision)
+    text = log.visible_text(revision, masked=False)
     try:
         blocks = read_for_search(revision.path, text, date_order)
+        if (without_secrets := mask_secrets(text)) != text:
+            masked = read_for_search(revision.path, without_secrets, date_order)
+            blocks = blocks._replace(masked=masked.blocks, facets=masked.facets)
     except Exception:  # one note must not stop the rest, and reading its claims reports it
         _logger.debug("Reading %s for search failed", revision.path, exc_info=True)
         return NoteBlocks()

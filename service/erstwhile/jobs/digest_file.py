@@ -7,8 +7,10 @@ from pathlib import Path
 import apsw
 
 from erstwhile.custody.backups import Backups
+from erstwhile.utf8 import encode_like
 from erstwhile.writing.digest_marks import with_digest_replaced
-from erstwhile.writing.note_writer import NoteWriter, writing_notes
+from erstwhile.writing.note_writer import NoteWriter, note_text, writing_notes
+from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
 from erstwhile_graph.errors import ErstwhileError, VaultError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Filter
@@ -16,8 +18,6 @@ from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.job_results import JobResults, Result, Run
 from erstwhile_graph.times import DAWN, DAY, HOUR, Instant
-
-NAME = "Erstwhile digest.md"
 
 _FRONTMATTER = "---\nerstwhile: digest\n---\n"
 _SINCE, _MADE_AT, _WRITTEN_AT = "digest_since", "digest_made_at", "digest_written_at"
@@ -60,7 +60,7 @@ class DigestFile:
     now: Instant
 
     def check(self) -> None:
-        self._with_digest(NoteWriter(self.root).read(NAME), "")
+        self._with_digest(NoteWriter(self.root).read(DIGEST_FILE), "")
 
     def write(self) -> None:
         self._write()
@@ -72,17 +72,17 @@ class DigestFile:
     def rewrite_if_outdated(self) -> None:
         """What it says must not outlive the lines that said it. If that cannot be helped, the job shows as failed."""
         with self.database.reading() as db:
-            if not ((self.root / NAME).exists() and self._was_asked_for(db)):
+            if not ((self.root / DIGEST_FILE).exists() and self._was_asked_for(db)):
                 return
             results = JobResults(db)
-            if (written := results.get(NAME, False)) and written.findings is not None:
+            if (written := results.get(DIGEST_FILE, False)) and written.findings is not None:
                 edited = results.notes_changed_since(written.basis.newest_revision, True)
                 if decode(written.findings, set[int]).isdisjoint(edited):
                     return
         try:
             self._write()
         except ErstwhileError as error:
-            cause = f"{NAME} may show text that has since been deleted or made private. {error}"
+            cause = f"{DIGEST_FILE} may show text that has since been deleted or made private. {error}"
             with self.database.writing() as db:
                 JobResults(db).put_failure("digest", Run(self.now, 0, True), cause)
 
@@ -98,17 +98,17 @@ class DigestFile:
             digest = Digest(View(db, Filter(private=False), self.now), last_start(db, self.now))
             markdown, basis = digest.markdown(), JobResults(db).basis(False)
         with writing_notes(self.root) as writer:
-            before = writer.read(NAME)
+            before = writer.read(DIGEST_FILE)
             if (after := self._with_digest(before, markdown)) != before:
-                writer.replace(NAME, after)
+                writer.replace(DIGEST_FILE, after)
         with self.database.writing() as db:
-            JobResults(db).put(NAME, False, Result(basis, "", encode(digest.cited)))
+            JobResults(db).put(DIGEST_FILE, False, Result(basis, "", encode(digest.cited)))
 
     def _with_digest(self, before: bytes | None, markdown: str) -> bytes:
         """Every byte outside the digest's marks is kept."""
         if before is None:
             return f"{_FRONTMATTER}{markdown}".encode()
-        if (after := with_digest_replaced(before.decode(errors="surrogateescape"), markdown)) is None:
-            message = f"{NAME} is a note of yours, or a digest that was edited, so it was left as it is."
+        if (after := with_digest_replaced(note_text(DIGEST_FILE, before), markdown)) is None:
+            message = f"{DIGEST_FILE} is a note of yours, or a digest that was edited, so it was left as it is."
             raise VaultError(message, "Rename it or delete it.")
-        return after.encode(errors="surrogateescape")
+        return encode_like(before, after)

@@ -12,10 +12,11 @@ from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.jobs.digest import Digest
-from erstwhile.jobs.digest_file import NAME, DigestFile, keep_start, next_start
+from erstwhile.jobs.digest_file import DigestFile, keep_start, next_start
 from erstwhile.llm.report import InferReport
 from erstwhile.settings import Settings
 from erstwhile.wording import counted
+from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 from erstwhile_graph.findings.communities import communities
@@ -115,7 +116,7 @@ class Tasks:
         now = self.now()
         with self.database.reading() as db:
             since = next_start(db, now)
-        written = f" {'Would write' if self.dry_run else 'Wrote'} {NAME}." if self.write_digest else ""
+        written = f" {'Would write' if self.dry_run else 'Wrote'} {DIGEST_FILE}." if self.write_digest else ""
         results = self._in_each_view(lambda view: Digest(view, since).summary() + written)
         if self.dry_run:
             if self.write_digest:

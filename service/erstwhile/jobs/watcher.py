@@ -9,6 +9,7 @@ from threading import Event
 
 import watchfiles
 
+from erstwhile.indexing.git.ignore_files import GITIGNORE
 from erstwhile.real_paths import is_link
 from erstwhile.settings import FILE_NAME
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
@@ -55,7 +56,7 @@ def _activity(root: Path, stop: Event) -> Iterator[bool]:
                 ]
                 # A folder that moves gives no event for its notes. Nor does what happened before the watch began.
                 has_moved = is_new or any(path in folders or os.path.isdir(path) for path in paths)
-                yield has_moved or any(path.lower().endswith((*NOTE_SUFFIXES, FILE_NAME)) for path in paths)
+                yield has_moved or any(path.lower().endswith((*NOTE_SUFFIXES, FILE_NAME, GITIGNORE)) for path in paths)
                 if has_moved and (_folders(root) != folders or any(path in folders for path in paths)):
                     break
                 is_new = False
@@ -73,7 +74,7 @@ def _folders(root: Path) -> set[str]:
 
 
 def _is_skipped(name: str) -> bool:
-    return name.startswith(".") or name in ("node_modules", "__pycache__")
+    return (name.startswith(".") and name != GITIGNORE) or name in ("node_modules", "__pycache__")
 
 
 def _is_unicode(path: str) -> bool:

@@ -1,54 +1,34 @@
-"""Which notes are kept from the LLM. Where a pattern can be read in two ways, either excludes."""
+"""Which notes are kept from the LLM."""
 
-import os
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from erstwhile.real_paths import real_path
-from erstwhile_graph.errors import InvalidArgumentError
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from erstwhile.indexing.patterns import Patterns, as_meant, place_of
+from erstwhile.settings import llm_exclude_in
 
 
 class Exclusions:
     def __init__(self, root: Path, *lists: Sequence[str]) -> None:
         """Each list is read alone, so that a vault's `!pattern` cannot undo what the user excluded."""
         self._root = root
-        self._specs = [_spec(patterns) for patterns in lists if patterns]
-        # `[private]/`, `#journal/` and `work\hr` are the names of folders to their writers.
-        self._places = tuple(self._as_place(pattern) for patterns in lists for pattern in patterns)
+        self._lists = [as_meant(root, tuple(patterns)) for patterns in lists]
+        self._of_other_vault = cache(lambda folder: as_meant(folder, llm_exclude_in(folder)))
 
     def __contains__(self, path: str) -> bool:
-        folded = _folded(path)
-        return f"{folded}/".startswith(self._places) or any(spec.match_file(folded) for spec in self._specs)
-
-    def _as_place(self, pattern: str) -> str:
-        path = Path(os.path.expanduser(pattern.strip().replace("\\", "/")))
-        if path.is_absolute() and (real := Path(real_path(path))).is_relative_to(self._root):
-            path = real.relative_to(self._root)
-        return "" if pattern.strip() and path == Path() else f"{_folded(path.as_posix()).strip('/')}/"
+        note = self._root / path
+        others = (self._of_other_vault(folder) for folder in note.parents if folder != self._root)
+        return any(_covers(patterns, note) for patterns in (*self._lists, *others))
 
 
 def idle_patterns(root: Path, patterns: Sequence[str], paths: Sequence[str]) -> list[str]:
     """Those that exclude nothing, and so may be mistyped."""
-    alone = ((pattern, Exclusions(root, [pattern])) for pattern in patterns if not pattern.startswith("!"))
-    return [pattern for pattern, excluded in alone if not any(path in excluded for path in paths)]
+    alone = ((pattern, as_meant(root, (pattern,))) for pattern in patterns if not pattern.startswith("!"))
+    return [pattern for pattern, excluded in alone if not any(_covers(excluded, root / path) for path in paths)]
 
 
-def _spec(patterns: Iterable[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec  # here, or every server would load it before its first reply
-
-    try:
-        return GitIgnoreSpec.from_lines(_folded(pattern).strip().rstrip("\\") for pattern in patterns)
-    except (ValueError, re.error) as error:
-        raise InvalidArgumentError(
-            f"An `exclude` pattern is not valid: {error}.", "Write it as in .gitignore."
-        ) from error
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+def _covers(patterns: Patterns, note: Path) -> bool:
+    if not patterns.patterns:
+        return False
+    folders = (folder for folder in note.parents if patterns.folder in folder.parents)
+    return bool(patterns.ignores(place_of(note), False)) or any(patterns.ignores(place_of(f), True) for f in folders)

@@ -32,7 +32,7 @@ class Waiting:
 
 
 def survey(db: apsw.Connection, revision: Revision, settings: Settings) -> list[Waiting]:
-    text = Log(db).visible_text(revision)
+    text = Log(db).visible_text(revision, masked=True)
     try:
         note = parse_note(revision.path, text, settings.date_order, vocabulary=settings.vocabulary)
         pieces = pieces_of(note, read_outline(note))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
-from erstwhile.indexing.scan import is_ignored
+from erstwhile.indexing.rules import Rules
 from erstwhile.writing.note_writer import NoteWriter
 from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
@@ -54,7 +54,7 @@ def shelf_for(
     before = ""
     for number in count(1):
         path = f"{folder}/{at[:10]}{f' {number}' * (number > 1)}.md"
-        if is_ignored(path, ignore) or number > _MOST_NOTES:
+        if Rules(writer.root, ignore).ignores(path) or number > _MOST_NOTES:
             remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
             raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
         text = writer.text(path) or heading

@@ -13,6 +13,7 @@ from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.facts import Fact
 from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.log import PRIVATE
 from erstwhile_graph.times import When, closing_of, start_of
 
 _ON_A_CARD = 7
@@ -41,8 +42,8 @@ class Recaller:
         return list(map(self.recalled, shown)), uncounted
 
     def is_private(self, rows: tuple[int, ...]) -> bool:
-        """Whether all of these claims are."""
-        sql = "SELECT c.private OR n.private FROM claims c JOIN notes n ON n.id = c.note WHERE c.row = ?"
+        """Whether the notes of all these claims are."""
+        sql = f"SELECT n.private & {PRIVATE} FROM claims c JOIN notes n ON n.id = c.note WHERE c.row = ?"
         return self.view.filter.private and all(self.view.db.execute(sql, (row,)).get for row in rows)
 
     def _remembered(self, held: Held) -> RecalledFact:

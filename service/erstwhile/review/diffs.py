@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
-from erstwhile.writing.note_writer import encoding_of
+from erstwhile.utf8 import decode
 
 _JOINERS = "\u200c\u200d"  # which some scripts and emoji need
 
 
 def lines_of(data: bytes) -> list[str]:
-    text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff")
+    text = decode(data)
     return re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n") if text else []
 
 

@@ -14,12 +14,15 @@ from erstwhile.arguments import (
     read_time,
 )
 from erstwhile.custody.backups import Backups
+from erstwhile.custody.hidden import HiddenRecord
+from erstwhile.custody.moving import leave_pointer, settled_store
 from erstwhile.custody.purges import Purges
+from erstwhile.indexing.clock import ran_ahead
 from erstwhile.indexing.scan import require_folder
 from erstwhile.real_paths import real_path
 from erstwhile.review.rehearsal import Draft, Rehearsed, RehearsingWriter
 from erstwhile.settings import load_settings
-from erstwhile.store_location import prepare_folder, store_file
+from erstwhile.store_location import prepare_folder
 from erstwhile.writing.note_writer import NoteWriter, writing_notes
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
@@ -50,7 +53,7 @@ class VaultBase:
         self._clock = clock or (lambda: datetime.now(UTC))
         self._private, self._date_order = include_private, date_order
         self._settings = load_settings(self._root, date_order)
-        self._database = Database(store_file(self._root, db))
+        self._database = Database(settled_store(self._root, db))
         self._backups = Backups(self._database)
         self._scope: str | None = None  # the only one that the caller may read and write
         self._writes: Writes = "made"
@@ -75,14 +78,25 @@ class VaultBase:
         self._scope, self._writes = scope, writes
 
     @contextmanager
-    def _indexing(self, wait: float | None, may_start_anew: bool = False) -> Iterator[None]:
-        """Makes way for an indexer, which may add to the log."""
-        if not may_start_anew:
-            self._backups.offer_if_store_is_missing()
+    def _indexing(self, wait: float | None, may_start_anew: bool = False) -> Iterator[list[str]]:
+        """Makes way for an indexer, and backs up what that adds to the log. Gives a list for what the user is told."""
         prepare_folder(self._database.file)
+        leave_pointer(self._root, self._database.file)
         with self._database.indexing(wait):
+            notices: list[str] = []
+            if not may_start_anew and self._backups.is_store_missing() and self._backups.files():
+                from erstwhile.custody.recovery import recover
+
+                notices += filter(None, [recover(self._backups, self._root, self._now())])
             Purges(self._backups).catch_up()
-            yield
+            try:
+                yield notices
+            finally:
+                try:
+                    self._backups.keep_latest(self._now())
+                except StoreError as error:
+                    notices.append(f"The history is not backed up. {error}")
+                HiddenRecord(self._backups).update()
 
     @contextmanager
     def _writing(self, wait: float | None) -> Iterator[NoteWriter]:
@@ -104,11 +118,11 @@ class VaultBase:
         return self._proposed_at or self._present()
 
     def _present(self) -> Instant:
-        """Under a clock that was set back, a write dated by it would lose to those that it follows."""
+        """If the clock was set back, a write is dated at the store's latest time, so that it still sorts last."""
         now = self._now()
         if self._database.file.exists():
             with suppress(StoreError), self._database.reading() as db:
-                if (last := Log(db).last_recorded_at() or now) > now + _SECOND:
+                if (last := Log(db).last_recorded_at() or now) > now + _SECOND and not ran_ahead(db, now):
                     return last
         return now
 

@@ -106,12 +106,16 @@ class Custody(Indexing):
         wait: float | None = None,
         progress: Progress | None = None,
     ) -> ImportReport:
-        """Brings back a backup, by its name or its file, or else the newest. The present store is set aside."""
+        """Brings back a backup, by its name or its file, and sets the store aside.
+
+        With no name it takes the newest, unless the store holds all of that.
+        """
         with self._alone_with_log(wait), replacement(self._backups) as incoming:
             path = backup_named(self._backups, None if backup is None else os.fspath(backup))
             incoming.stage_copy_of(path)
             incoming.leave_out_purged()
-            report = self._install(incoming, path, True, True)
+            is_needed = backup is not None or incoming.relation() != Relation.HELD
+            report = self._install(incoming, path, is_needed, True)
         return self._indexed(report, progress)
 
     def rebuild(self, *, wait: float | None = None, progress: Progress | None = None) -> IndexReport:

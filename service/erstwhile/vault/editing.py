@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from erstwhile.editing.places import note_path
 from erstwhile.editing.sections import WrittenNote, frontmatter_text, read_section, with_section
 from erstwhile.indexing.loading import Loaded, loaded_from
-from erstwhile.indexing.scan import Rules, composed
+from erstwhile.indexing.rules import Rules
+from erstwhile.real_paths import composed
 from erstwhile.review.rehearsal import reviewable
 from erstwhile.settings import load_settings
 from erstwhile.vault.indexing import Indexing

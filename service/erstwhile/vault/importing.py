@@ -86,7 +86,8 @@ class Importing(Indexing):
         require_folder(self._root)
         self._settings, store = load_settings(self._root, self._date_order), self._database.file
         if not dry_run:
-            self._backups.offer_if_store_is_missing()
+            if self._backups.is_store_missing() and self._backups.files():  # it knows what was purged
+                self.index(wait=wait, progress=progress)
             prepare_folder(store)
         with (
             nullcontext() if dry_run else self._database.alone("import-lock", "importing into this vault", wait),

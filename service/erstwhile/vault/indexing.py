@@ -1,12 +1,12 @@
 """The methods that bring the store up to date."""
 
+import logging
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from erstwhile.arguments import (
     check_paging,
 )
-from erstwhile.custody.hidden import HiddenRecord
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
@@ -45,13 +45,15 @@ class Indexing(VaultBase):
         self._settings = load_settings(self._root, self._date_order)
         indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
         aside = self._backups.take_if_beyond_mending(self._now()) if allow_empty else None
-        with self._indexing(wait, allow_empty):
+        with self._indexing(wait, allow_empty) as notices:
             report = indexer.run(self._now, allow_empty, self._private, git, finish)
-            HiddenRecord(self._backups).update()
             if aside:
-                report.warnings.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
+                notices.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
             DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()
-            return report
+        for notice in notices:
+            logging.getLogger("erstwhile").warning(notice)
+        report.warnings.extend(notices)
+        return report
 
     def infer(
         self,

@@ -164,12 +164,12 @@ class Queries(VaultBase):
         name, line = read_place(self._root, note, line)
         with self._view(None, None, None, min_confidence) as view:
             revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
-            kind = own_kind(revision.path, Log(view.db).visible_text(revision))
+            kind = own_kind(revision.path, view.text_of(revision))
             if not self._private and kind not in (None, MEMORY, CONVERSATION):
                 # Its lines repeat those of other notes, which may have become private since.
                 raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
             reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)
-            remarks = read_latest(Log(view.db), reader, revision.note).remarks
+            remarks = read_latest(Log(view.db), reader, revision.note, masked=not self._private).remarks
             return explain.explain(view, revision, remarks, line, limit, offset)
 
     def suggest(

@@ -1,6 +1,6 @@
 """Adds a ruling to the vault's note of decisions."""
 
-from erstwhile.indexing.scan import is_ignored
+from erstwhile.indexing.rules import Rules
 from erstwhile.writing.note_writer import NoteWriter
 from erstwhile.writing.quoted_text import keeping_private
 from erstwhile_extractors.markdown.private import redact
@@ -42,7 +42,7 @@ def add_ruling(
         raise VaultError(message, "Put `visibility: private` in its frontmatter.")
     if is_private(text) and not sees_private:
         raise VaultError("The note of decisions is closed to this client.", "Decide with `erstwhile resolve` instead.")
-    if is_ignored(path, ignore):
+    if Rules(writer.root, ignore).ignores(path):
         raise VaultError(
             f"`ignore` covers {path}, so a decision in it would not be read.", f"Add `!{path}` to `ignore`."
         )

@@ -1,6 +1,5 @@
 """The one way in which Erstwhile writes to a vault. What it reports as written is on disk, and nothing else changes."""
 
-import codecs
 import errno
 import os
 import re
@@ -11,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from erstwhile.open_files import replace_file
+from erstwhile.utf8 import decode, how_to_convert
+from erstwhile.writing.out_of_git import keep_out_of_git
 from erstwhile.writing.writer_lock import writer_lock
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
@@ -18,11 +19,6 @@ from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 _PATIENCE = 60.0  # seconds
 _PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
-_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 @contextmanager
@@ -53,21 +49,19 @@ class NoteWriter:
     def text(self, path: str) -> str | None:
         """With line feeds, whatever the note has."""
         data = self.read(path)
-        return None if data is None else re.sub(r"\r\n?", "\n", _decoded(data)[0])
+        return None if data is None else re.sub(r"\r\n?", "\n", note_text(path, data))
 
     def append(self, path: str, lines: Sequence[str], heading: str = "") -> None:
-        """In the note's own encoding and line ends. `heading` begins a note that is new or empty."""
+        """With the note's own line ends. `heading` begins a note that is new or empty."""
         before = self.read(path)
         text = "".join(f"{line}\n" for line in lines)
         if before is None:
             self.replace(path, heading + text)
             return
-        old, encoding = _decoded(before)
-        if "\0" in old:
-            raise VaultError(f"{path} is not plain text, so nothing was added to it.", "Save it as UTF-8.")
+        old = note_text(path, before)
         text = ("" if old.endswith(("\n", "\r")) else "\n" if old else heading) + text
         line_end = "\r\n" if "\r\n" in old else "\r" if "\r" in old and "\n" not in old else "\n"
-        data = text.replace("\n", line_end).encode(encoding)
+        data = text.replace("\n", line_end).encode()
         _check_size(path, len(before) + len(data))
         self._extend(path, data)
 
@@ -85,6 +79,7 @@ class NoteWriter:
 
     def _extend(self, path: str, data: bytes) -> None:
         with _explained(path), _opened(self._file(path), os.O_WRONLY | os.O_APPEND) as descriptor:
+            keep_out_of_git(self.root, path)
             size = os.fstat(descriptor).st_size
             try:
                 _write(descriptor, data)
@@ -100,6 +95,7 @@ class NoteWriter:
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             new_folders = [folder for folder in file.parents if not folder.exists()]
             file.parent.mkdir(parents=True, exist_ok=True)
+            keep_out_of_git(self.root, path)
             for left in file.parent.glob(f".erstwhile-{'[0-9a-f]' * 12}.tmp"):  # by a writer that was killed
                 with suppress(OSError):
                     left.unlink()
@@ -131,13 +127,12 @@ class NoteWriter:
         return file
 
 
-def encoding_of(data: bytes) -> str:
-    return next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
-
-
-def _decoded(data: bytes) -> tuple[str, str]:
-    encoding = encoding_of(data)
-    return data.decode(encoding, errors="replace").lstrip("\ufeff"), encoding
+def note_text(path: str, data: bytes) -> str:
+    """Of a note that is about to be changed."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := decode(data)):
+            return text
+    raise VaultError(f"{path} is not in UTF-8, so nothing was written to it.", how_to_convert(path))
 
 
 @contextmanager

@@ -18,30 +18,32 @@ from erstwhile.indexing.git.secrets import Secrets
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.today import Today
+from erstwhile.indexing.withholding import set_withheld
 from erstwhile_extractors.privacy import is_private
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.commits import Commits, LeftBranch
+from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, DAY, Instant
+from erstwhile_graph.times import DAWN, Instant
 
 _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 
 
 @dataclass
 class Replay:
+    database: Database
     repository: Repository
     today: Today
     newly_private: Mapping[str, int | None]
     report: Callable[[int, int], None]
     commits: int = 0  # taken in
-    came_late: bool = False  # the store was made without the history that the repository had by then
     missing: int = 0  # versions that the clone lacks
     versions: dict[str, tuple[str, Loaded | None]] = field(default_factory=dict)  # by path, with the blob
     written: set[str] = field(default_factory=set)  # paths
 
-    def run(self, position: Position, fingerprint: str, answered_until: Instant, now: Instant) -> None:
-        database, head = self.today.database, self.repository.head()
+    def run(self, head: Head, position: Position, fingerprint: str, answered_until: Instant, now: Instant) -> None:
+        database = self.database
         branch = head.branch and digest_of(head.branch)
         with database.reading() as db:
             route = find_route(position, branch, self.repository.first_parents(head.tip), Commits(db))
@@ -56,7 +58,6 @@ class Replay:
         self.last_changed = {change.path: commit for commit, changes in self.changes.items() for change in changes}
         queue = deque((c, at) for c, at in zip(route.commits, instants, strict=True) if c.hash in self.changes)
         total = len(queue)
-        self.came_late = position.tip is None and not self.is_first and any(c.time < after - DAY for c, _ in queue)
         for batch in itertools.count():
             with database.writing() as db:
                 self._begin(db)
@@ -66,6 +67,10 @@ class Replay:
                     Position(branch=branch, tip=tip, is_first=self.is_first, overlaps=self.overlaps).save(db)
                 else:
                     Position(branch=branch, tip=head.tip, fingerprint=fingerprint).save(db)
+                # Readers see each batch, in which a note may stand that has since been deleted.
+                latest, scan = self.recorder.latest.values(), self.today.scan
+                gone = (r.note for r in latest if r.recorded_at > after and not scan.may_still_hold(r.path))
+                set_withheld(db, gone, True)
             self.commits = total - len(queue)
             if not queue:
                 return

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
 from erstwhile.indexing.git.errors import GitError
-from erstwhile.indexing.scan import composed
+from erstwhile.real_paths import composed
 from erstwhile_extractors.limits import MAX_NOTE_BYTES
 from erstwhile_graph.times import Instant
 
@@ -47,16 +47,18 @@ class Repository:
         self._folder = [os.fsdecode(self._prefix)] if self._prefix else []
         # In a linked work tree or a submodule, `.git` is a file that names the folder.
         self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
-        self._common = self._own / _small_file(self._own / "commondir")
+        self.common = self._own / _small_file(self._own / "commondir")
         self._running = ExitStack()
         self._reader: Process | None = None
 
     @classmethod
     def around(cls, vault: Path) -> Self | None:
-        for folder in (vault, *vault.parents):
-            if os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD"):
-                return cls(folder, vault)
-        return None
+        top = next((folder for folder in (vault, *vault.parents) if _has_repository(folder)), None)
+        return cls(top, vault) if top else None
+
+    @classmethod
+    def at(cls, folder: Path) -> Self | None:
+        return cls(folder, folder) if _has_repository(folder) else None
 
     def close(self) -> None:
         self._running.close()
@@ -64,7 +66,7 @@ class Repository:
 
     @property
     def is_shallow(self) -> bool:
-        return os.path.isfile(self._common / "shallow")
+        return os.path.isfile(self.common / "shallow")
 
     @property
     def is_busy(self) -> bool:
@@ -77,8 +79,8 @@ class Repository:
     def fingerprint(self) -> str:
         """Differs whenever the head may have moved. It costs no process."""
         head = _small_file(self._own / "HEAD")
-        loose = _small_file(self._common / head.removeprefix("ref:").strip()) if head.startswith("ref:") else ""
-        lists = (self._common / "packed-refs", *(f / "reftable/tables.list" for f in (self._own, self._common)))
+        loose = _small_file(self.common / head.removeprefix("ref:").strip()) if head.startswith("ref:") else ""
+        lists = (self.common / "packed-refs", *(f / "reftable/tables.list" for f in (self._own, self.common)))
         return ascii((head, loose, *map(_signature, lists)))
 
     def head(self) -> Head:
@@ -136,7 +138,7 @@ class Repository:
         heading = reader.ask(name).split()
         if not heading:  # some versions of git exit when they may not fetch
             self._reader = None
-            if not any(self._common.glob("objects/pack/*.promisor")):
+            if not any(self.common.glob("objects/pack/*.promisor")):
                 reader.finish()
             reader.stop()
         if len(heading) != 3:
@@ -166,6 +168,10 @@ class Repository:
         from erstwhile.indexing.git.running import running_git  # while the head stands still, no process is needed
 
         return running_git(self.top, arguments, given, asked)
+
+
+def _has_repository(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
 
 
 def _fields(stream: IO[bytes]) -> Iterator[bytes]:

@@ -1,0 +1,1 @@
+"""Masks secrets in text, for importers and for every reader but the owner."""

@@ -1,0 +1,74 @@
+"""Finds git's lists of what to ignore, as ripgrep does: from the files, with no git process."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from erstwhile.indexing.git.repository import Repository
+from erstwhile.indexing.patterns import Patterns, as_git_reads, place_of
+from erstwhile.real_paths import composed
+
+GITIGNORE = ".gitignore"
+
+_MOST_BYTES = 1_000_000
+_ANY_NOTE = "\ufffd.md"  # only a pattern for all notes matches this name
+_EXCLUDES_FILE = re.compile(r'^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])', re.IGNORECASE | re.MULTILINE)
+_IGNORE_CASE = re.compile(r"^[ \t]*ignorecase[ \t]*=[ \t]*true", re.IGNORECASE | re.MULTILINE)
+
+
+def lists_at_vault(root: Path) -> list[Patterns]:
+    """Those that hold in the vault's own folder, the weakest first."""
+    repository = Repository.around(root)
+    if repository and repository.top == root:
+        return lists_in(root, [])
+    above = [folder for folder in reversed(root.parents) if repository and folder.is_relative_to(repository.top)]
+    outer: list[Patterns] = []
+    for folder in above:
+        outer = lists_in(folder, outer)
+    lists = [_without_blankets(each, root) for each in outer]
+    own = _read(root, root / GITIGNORE, _any_case(outer))
+    # A lone `*` is how a folder keeps itself out of a repository.
+    if any(pattern.text != "*" and not pattern.text.startswith("!.") for pattern in own.patterns):
+        lists.append(own)
+    return lists
+
+
+def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
+    """`outer` are those of the folder above. A repository of its own starts afresh."""
+    if repository := Repository.at(folder):
+        user_config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "git"
+        chosen = os.environ.get("GIT_CONFIG_GLOBAL")
+        configs = [Path(chosen)] if chosen else [user_config / "config", Path(os.path.expanduser("~/.gitconfig"))]
+        # The repository's own configuration may be a stranger's, so it names no file to read.
+        named = _EXCLUDES_FILE.findall("\n".join(map(_text_of, configs)))
+        users = Path(os.path.expanduser(named[-1])) if named else user_config / "ignore"
+        any_case = bool(_IGNORE_CASE.search(_text_of(repository.common / "config")))
+        files = users, repository.common / "info" / "exclude", folder / GITIGNORE
+        return [_read(folder, file, any_case) for file in files]
+    return [*outer, _read(folder, folder / GITIGNORE, _any_case(outer))]
+
+
+def _without_blankets(outer: Patterns, root: Path) -> Patterns:
+    """A repository that ignores the whole vault says nothing about what agents may see in it."""
+    blankets = outer.matching(f"{place_of(root)}/{_ANY_NOTE}", False)
+    return (
+        Patterns(outer.folder, (p for p in outer.patterns if p not in blankets), outer.any_case) if blankets else outer
+    )
+
+
+def _any_case(lists: list[Patterns]) -> bool:
+    return any(each.any_case for each in lists)
+
+
+def _read(folder: Path, file: Path, any_case: bool) -> Patterns:
+    return as_git_reads(folder, _text_of(file), any_case)
+
+
+def _text_of(file: Path) -> str:
+    """These hold file names, which are bytes to git."""
+    with suppress(OSError, ValueError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                return composed(stream.read(_MOST_BYTES).decode("utf-8-sig", "surrogateescape"))
+    return ""

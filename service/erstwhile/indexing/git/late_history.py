@@ -1,0 +1,70 @@
+"""Puts a repository's earlier commits in front of a log that was begun while git could not be read, or was not."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import apsw
+from msgspec import structs
+
+from erstwhile.custody.store_files import scratch_store
+from erstwhile.indexing.git.position import Position
+from erstwhile.indexing.git.replay import Replay
+from erstwhile.indexing.git.repository import Head
+from erstwhile_graph.store.database import column, rows
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.parts import forget_derived, references_indexed
+from erstwhile_graph.store.tombstones import Tombstones
+from erstwhile_graph.times import DAWN, Instant
+
+_SECOND = 1_000_000  # git keeps no finer time
+
+
+def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> tuple[Position, int]:
+    """They are replayed into a scratch store, and joined on in one transaction. Gives where to go on, and how many."""
+    with replay.database.reading() as db:
+        began, tombstones = db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get, Tombstones(db).all
+    commits = replay.repository.first_parents(head.tip) if began is not None else ()
+    if not (last := next((commit for commit in commits if commit.time < began - _SECOND), None)):
+        return position, 0
+    with scratch_store(Path(f"{replay.database.file}-incoming")) as scratch:
+        with scratch.writing() as db:
+            Tombstones(db, tombstones).save()
+        earlier = replace(replay, database=scratch, versions={}, written=set())
+        earlier.run(Head(head.branch, last.hash), Position(), "", DAWN, began - 2)
+        replay.missing += earlier.missing
+        with scratch.writing() as first, replay.database.writing() as db:
+            if Log(first).newest_revision():
+                _join(first, db, began)
+                position = structs.replace(Position.load(first), overlaps=True)
+                position.save(db)
+    return position, earlier.commits
+
+
+def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
+    """A note of the earlier log goes on as the note that first had its last path."""
+    sql = "SELECT path, note, recorded_at FROM revisions WHERE id IN (SELECT min(id) FROM revisions GROUP BY note)"
+    heirs = {path: (note, at) for path, note, at in rows(db, f"{sql} ORDER BY id DESC")}
+    notes: dict[int, int | None] = {}
+    for last in sorted(Log(first).latest_revisions(), key=lambda revision: (not revision.digest, -revision.id)):
+        notes[last.note], seen_at = heirs.pop(last.path, (None, None))
+        if last.digest and seen_at != began:
+            Log(first).append(last.note, last.path, None, began - 1)
+    db.execute("PRAGMA defer_foreign_keys = ON")
+    with references_indexed(db):
+        _make_room(db, Log(first).newest_revision())
+        for note, *row in rows(first, "SELECT id, path, private, latest FROM notes"):
+            if notes[note] is None:
+                notes[note] = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?) RETURNING id", row).get
+        for table in ("texts", "revisions", "veils", "commits", "commit_edits"):
+            names = column(db, "SELECT name FROM pragma_table_info(?)", table)
+            for row in first.execute(f"SELECT * FROM {table}"):
+                values = [notes[value] if name == "note" else value for name, value in zip(names, row, strict=True)]
+                db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})", values)
+    forget_derived(db)
+
+
+def _make_room(db: apsw.Connection, revisions: int) -> None:
+    """Revisions are in the order of their ids, which must stay unique on the way."""
+    db.execute("UPDATE revisions SET id = -id; UPDATE revisions SET id = ? - id", (revisions,))
+    for table, name in (("notes", "latest"), ("veils", "through"), ("llm_calls", "revision")):
+        db.execute(f"UPDATE {table} SET {name} = {name} + ?", (revisions,))

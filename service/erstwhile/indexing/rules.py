@@ -1,0 +1,152 @@
+"""Decides which paths of a vault are read as notes."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
+from enum import Enum, auto
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from erstwhile.indexing.conflict_copies import is_marked_as_a_copy
+from erstwhile.indexing.git.ignore_files import GITIGNORE, lists_at_vault, lists_in
+from erstwhile.indexing.patterns import Patterns, as_git_reads, as_meant, place_of
+from erstwhile.real_paths import composed
+from erstwhile.settings import FILE_NAME, ignore_in
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.own_notes.kinds import OWN_NAMES
+from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
+
+_NOT_NOTES = ("node_modules/", "__pycache__/", "logseq/bak/", "logseq/version-files/", "*.excalidraw.md")
+# "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
+_TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
+_TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:md|markdown)|template(?: -|_|-).*", re.IGNORECASE)
+_TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
+
+
+class LeftOut(Enum):
+    NO_NOTE = auto()
+    BY_SETTING = auto()  # `ignore`
+    BY_GIT = auto()
+
+
+class _Lists(NamedTuple):
+    """Those that hold in one folder, the weakest first."""
+
+    settings: list[Patterns]
+    git: list[Patterns]
+
+
+class Rules:
+    """Paths count from the vault's folder, and need not exist. With no `ignore` at all, not even git's counts."""
+
+    def __init__(self, root: Path, ignore: tuple[str, ...] | None) -> None:
+        self._root, self._place = root, f"{place_of(root)}/"
+        self._heeds_lists = ignore is not None
+        self._own = as_meant(root, ignore or ())
+        self._built_in = as_git_reads(root, "\n".join([*_NOT_NOTES, *_template_folders(root)]), False)
+        self._lists = {"": _Lists([], [])}
+        if self._heeds_lists:
+            settings = [each for each in (*_settings_above(root), self._own) if each.patterns]
+            self._lists[""] = _Lists(settings, lists_at_vault(root))
+        self._why_not = cache(self._first_reason)
+
+    def wants(self, path: str) -> bool:
+        return self._why_not(path, False) is None
+
+    def ignores(self, path: str) -> bool:
+        """Whether it would be a note, but for `ignore` or git."""
+        is_ignored = self._why_not(path, False) in (LeftOut.BY_SETTING, LeftOut.BY_GIT)
+        return is_ignored and path.lower().endswith(NOTE_SUFFIXES)
+
+    def enter(self, folder: str, names: Collection[str]) -> None:
+        """A scan knows what a folder holds, which spares looking for each list."""
+        if folder and not {GITIGNORE, ".git", FILE_NAME}.intersection(names):
+            self._lists[folder] = self._lists_in(folder.rpartition("/")[0])
+
+    def leaves_out(self, path: str, is_folder: bool) -> LeftOut | None:
+        """For an entry of a folder that is read."""
+        folder, _, name = path.rpartition("/")
+        is_note = is_folder or name.lower().endswith(NOTE_SUFFIXES)
+        if not is_note or name.startswith(".") or ("<" in name and redact(name).hidden):
+            return LeftOut.NO_NOTE
+        lists, place = self._lists_in(folder), self._place + path
+        if any(each.ignores(place, is_folder) for each in lists.settings):
+            return LeftOut.BY_SETTING
+        is_template = "templat" in name.lower() and (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
+        if (is_template or self._built_in.ignores(place, is_folder)) and not self.brings_back(path, is_folder):
+            return LeftOut.NO_NOTE
+        if _is_ignored_by_git(lists, place, is_folder) and OWN_NAMES.isdisjoint(path.split("/")):
+            return LeftOut.BY_GIT
+        return None
+
+    def brings_back(self, path: str, is_folder: bool) -> bool:
+        """Whether a `!pattern` names it, or a folder above it."""
+        folder = path.rpartition("/")[0]
+        if any(each.ignores(self._place + path, is_folder) is False for each in self._lists_in(folder).settings):
+            return True
+        return bool(folder) and self.brings_back(folder, True)
+
+    def idle_patterns(self, left_out: Collection[tuple[str, bool]]) -> list[str]:
+        """The vault's own that ignore nothing, and so may be mistyped. `left_out` is what a scan skipped."""
+        idle = {pattern for pattern in self._own.patterns if not pattern.brings_back}
+        for path, is_folder in left_out if idle else ():
+            idle.difference_update(self._own.matching(self._place + path, is_folder))
+        # No scan looks into a folder that is left out.
+        unseen = tuple(f"{path.casefold()}/" for path, is_folder in left_out if is_folder)
+        return sorted(p.text for p in idle if not any(glob.text.lstrip("/").startswith(unseen) for glob in p.globs))
+
+    def _first_reason(self, path: str, is_folder: bool) -> LeftOut | None:
+        folder, _, name = path.rpartition("/")
+        if path.encode(errors="replace").decode() != path:
+            return LeftOut.NO_NOTE
+        if reason := (self._why_not(folder, True) if folder else None) or self.leaves_out(path, is_folder):
+            return reason
+        return LeftOut.NO_NOTE if is_marked_as_a_copy(name) and not self.brings_back(path, is_folder) else None
+
+    def _lists_in(self, folder: str) -> _Lists:
+        if folder not in self._lists:
+            lists, here = self._lists_in(folder.rpartition("/")[0]), self._root / folder
+            if self._heeds_lists:
+                own = [as_meant(here, ignore)] if (ignore := ignore_in(here)) else []
+                lists = _Lists(lists.settings + own, lists_in(here, lists.git))
+            self._lists[folder] = lists
+        return self._lists[folder]
+
+
+def _is_ignored_by_git(lists: _Lists, place: str, is_folder: bool) -> bool:
+    verdicts = (each.ignores(place, is_folder) for each in reversed(lists.git) if each.patterns)
+    if not next((verdict for verdict in verdicts if verdict is not None), False):
+        return False
+    # A `!pattern` that only makes an exception to an earlier one of its list does not speak of git's.
+    matches = (each.matching(place, is_folder) for each in lists.settings)
+    return not any(found and all(pattern.brings_back for pattern in found) for found in matches)
+
+
+def _settings_above(root: Path) -> Iterator[Patterns]:
+    """A vault's `ignore` also holds when only one of its folders is indexed."""
+    for folder in reversed(root.parents):
+        patterns = as_meant(folder, ignore_in(folder))
+        on_the_way = (path for path in (root, *root.parents) if folder in path.parents and patterns.patterns)
+        ignored = next((place for place in map(place_of, on_the_way) if patterns.ignores(place, True)), None)
+        if ignored is None:
+            yield patterns
+        elif not os.path.isfile(root / FILE_NAME):
+            pattern = patterns.matching(ignored, True)[-1].text
+            remedy = f"Remove that pattern, or give this folder an {FILE_NAME}, which makes it a vault of its own."
+            raise InvalidArgumentError(f"{root} is ignored by “{pattern}” in {folder / FILE_NAME}.", remedy)
+
+
+def _template_folders(root: Path) -> list[str]:
+    """As patterns. Obsidian lets a user name them freely."""
+    folders = []
+    for name, key in _TEMPLATE_SETTINGS.items():
+        file = root / ".obsidian" / name
+        try:
+            folder = json.loads(file.read_bytes())[key].strip("/") if file.is_file() else ""
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            continue  # Obsidian's own business
+        folders += [composed(folder)] if folder else []
+    return ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", folder) + "/" for folder in folders]

@@ -1,0 +1,21 @@
+"""Where a file's bytes become text. Any other encoding than UTF-8 would be a guess, and a wrong one garbles names."""
+
+import shlex
+from codecs import BOM_UTF8
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig")
+
+
+def encode_like(before: bytes, text: str) -> bytes:
+    """A file's new bytes. It keeps its byte order mark, if it had one."""
+    return (BOM_UTF8 if before.startswith(BOM_UTF8) else b"") + text.encode()
+
+
+def how_to_convert(path: str) -> str:
+    old, new = shlex.quote(f"./{path}"), shlex.quote(f"./{path}.utf8")
+    return (
+        f"Save it as UTF-8, or run `iconv -f ENCODING -t utf-8 {old} > {new} && mv {new} {old}` in the vault, "
+        "with the ENCODING that it was saved in, such as cp1252, cp1250 or utf-16."
+    )
