@@ -18,19 +18,26 @@ _COMMENTS = (("<!--", "-->"), ("%%", "%%"))
 _PRIVATE = r"(?:private?|priv[ée]e?|privad[oa]|privat[oa]|confiden[ct]ial|confidentiel|vertraulich)"
 _KEY = r"(?:^|[{,]|[\[(](?=[\w -]{1,20}::)|<!--|%%)[\s>*_`'\"“‘-]{0,20}"
 _IS = r"[*_`'\"”’]{0,3}[ \t]{0,9}(?:::?|=|：)(?:[^\w<⟦]|_){0,30}?"
-_END = r"(?=[^\w\n]{0,9}$|[^\w\n]{0,3}(?:[,}\])]|\ \#))"
-# A field, a flag, a tag in three spellings, and a line that says nothing else.
-_MARKER = rf"""(?mix)
-      {_KEY} visib\w* {_IS} (?:priv(?!il)\w*|{_PRIVATE}|secret|restricted|personal|only[ _-]me|hidden(?!\ ?;))(?![^\W_])
-    | {_KEY} (?:privacy|access|audience|classification|confidentiality|sensitivity|sharing|status) {_IS}
-      (?:(?:strictly|highly|top)\ )? (?:{_PRIVATE}|secret|sensitive|restricted) {_END}
-    | {_KEY} (?:is[ _-]?)? (?:{_PRIVATE}|secret|sensitive) {_IS} (?:true|yes|y|on|1|x) {_END}
-    | {_KEY} tags? {_IS} (?:[^\n]{{0,500}}?[,\s\["'\#])?? (?:private|confidential) (?:{_END}|/)
-    | {_KEY} tags?:[ \t]*\n (?:[ \t]*-[^\n]*\n){{0,100}}? [ \t]*-[ \t"'\#]*(?:private|confidential) (?:{_END}|/)
-    | (?<!\S) \#(?:private|confidential) (?![\w-])
-    | ^ (?:<!--|[ \t>*_%!\[(]){{0,12}} (?<![*]\ ) (?!(?-i:[a-z]+)[.,;)])
-      (?:strictly\ )? {_PRIVATE} (?:\ (?:and|&)\ {_PRIVATE})? (?:[^\w\n]{{1,5}}do\ not\ \w+)? (?:[^\w\n:]|_){{0,9}} $
-"""
+_END = r"(?=[^\w\n]{0,9}$|[^\w\n]{0,3}(?:[,}\])]|\ [\#(]|\ [-–—]\ ))"
+_TAG = r"(?:private|confidential)"
+_VISIBILITY = rf"""{_KEY} visib\w* {_IS}
+    (?: (?:priv(?!il)\w*|{_PRIVATE})(?![^\W_])
+      | (?:secret|restricted|personal|only[ _-]me|hidden(?!\ ?[;`])) {_END} )"""
+_OTHER_FIELD = rf"""{_KEY} (?:privacy|access|audience|classification|confidentiality|sensitivity|sharing|status) {_IS}
+    (?:(?:strictly|highly|top)\ )? (?:{_PRIVATE}|secret|sensitive|restricted) {_END}"""
+_FLAG = rf"{_KEY} (?:is[ _-]?)? (?:{_PRIVATE}|secret|sensitive) {_IS} (?:true|yes|y|on|1|x) {_END}"
+_TAGS_WITH_COMMAS = rf"""{_KEY} tags? {_IS} (?:[^\n]{{0,500}}?[,\["'\#]\ *)?? {_TAG} (?:{_END}|/)"""
+_TAGS_WITH_SPACES = rf"{_KEY} tags?::? (?:\ +[\w/-]+){{0,30}}? \ +{_TAG} (?:\ +[\w/-]+){{0,30}} \ *$"
+_TAGS_IN_A_LIST = rf"""{_KEY} tags?:[ \t]*\n (?:[ \t]*(?:-[^\n]*)?\n){{0,100}}? [ \t]*-[ \t"'\#]*{_TAG} (?:{_END}|/)"""
+_HASHTAG = rf"(?<!\S) [*_]{{0,3}} \#{_TAG} (?![^\W_]|[-_]\w)"
+# A title, a callout or a line that says nothing else. The last word of a wrapped sentence is none, nor is a list item.
+_BANNER = rf"""^ (?:\#\ )? (?:<!--|\[!\w+\]|[ \t>*_%!\[(]|[^\w\0-\x7f⟦]){{0,12}} (?<![*]\ ) (?!(?-i:[a-z]+)[.,;)])
+    (?: (?:strictly\ )? {_PRIVATE} (?:\ (?:and|&)\ {_PRIVATE})? (?:[^\w\n]{{1,5}}do\ not\ \w+)?
+      | (?:confidential|(?-i:PRIVATE)) [*_]{{0,2}} \ ?[-–—]\ [^\n]{{1,40}}? )
+    (?:[^\w\n:]|_){{0,9}} $"""
+_MARKERS = (_VISIBILITY, _OTHER_FIELD, _FLAG, _TAGS_WITH_COMMAS, _TAGS_WITH_SPACES, _TAGS_IN_A_LIST, _HASHTAG, _BANNER)
+_MARKER = "(?mix)" + "|".join(_MARKERS)
+_ONLY_TAGS = re.compile(r"(?:[ \t]*#[\w/-]+)+\s*")
 
 
 def frontmatter_of(text: str) -> str:
@@ -76,7 +83,8 @@ def _top_of(text: str) -> str:
 
 
 def _first_lines(text: str, start: int) -> Iterator[str]:
-    """A comment or a misplaced frontmatter may be long, so neither counts among the first lines."""
+    """A comment or a misplaced frontmatter may be long, so neither counts. Below those, only a line of tags does."""
+    has_tag = re.search(f"(?i)#{_TAG}", text)
     counted, is_code, closer = 0, False, ""
     for found in _LINE.finditer(text, start):
         line, breaks, start = found[0], "\n" * (found.start() - start), found.end()
@@ -85,9 +93,12 @@ def _first_lines(text: str, start: int) -> Iterator[str]:
         elif _FENCE.match(line):
             is_code = not is_code
         elif not is_code and not line.isspace():
-            if (counted := counted + 1) > _TOP_LINES:
+            if (counted := counted + 1) <= _TOP_LINES:
+                closer = _closer_of(line, text[start : start + 100])
+            elif not has_tag:
                 return
-            closer = _closer_of(line, text[start : start + 100])
+            elif not _ONLY_TAGS.fullmatch(line):
+                line = ""
         yield breaks if is_code else breaks + line
 
 
