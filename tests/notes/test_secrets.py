@@ -2,6 +2,7 @@
 
 import random
 import re
+import string
 import time
 import tomllib
 
@@ -191,3 +192,17 @@ def test_an_import_masks_a_plain_word_a_key_below_its_label_and_one_in_a_table(n
     written = everything(notes)
     assert [secret for secret in ("marmalade", KEY, HEX) if secret in written] == []
     assert (report.secrets, f"> | Maps | {MASK} |" in written) == (3, True)
+
+
+def test_a_generated_password_is_masked_whole():
+    chance, signs = random.Random(1), string.ascii_letters + string.digits + string.punctuation
+    passwords = ["".join(chance.choices(signs, k=chance.randint(12, 24))) for _ in range(500)]
+    left = [mask_secrets(f"password: {password}")[10:].replace("[REDACTED]", "") for password in passwords]
+    assert sum(len(rest) > 3 for rest in left) <= 5
+
+
+@pytest.mark.parametrize(
+    "line", ['password: "let me in"', "password:\xa0walnut", "password: \x1b[1mwalnut\x1b[0m", "pw: walnut\xa0🔑"]
+)
+def test_a_password_is_masked_as_it_is_pasted(line):
+    assert mask_secrets(line) == line.replace("walnut", "[REDACTED]").replace("let me in", "[REDACTED]")

@@ -32,6 +32,8 @@ def mask_secrets(text: str) -> str:
 
 
 def _secrets(text: str) -> Iterator[Span]:
+    if "\x1b" in text or not text.isascii():  # a terminal's colours and a web page's spaces come with a paste
+        text = regex(r"\x1b\[[\d;]{0,20}m|[\xa0\u2000-\u200a\u202f]").sub(lambda odd: " " * len(odd[0]), text)
     yield from in_private_keys(text)
     for start, line, cues in _lines_with_cues(text):
         if regex(_OWN_LINE).match(line):

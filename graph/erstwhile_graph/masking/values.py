@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from erstwhile_graph.masking.spans import Span, regex
+from erstwhile_graph.masking.spans import MASK, Span, regex
 
 _QUOTED = r"""(?x) \\"([^"\n]{1,500}?)\\" | "((?:[^"\\\n]|\\.){1,4000}+)" | '((?:[^'\n]|''){1,4000}+)'(?!\w)
     | `([^`\n]{1,4000}+)` | [“‘«„「]([^”’»“」\n]{1,500}+)[”’»“」]
@@ -12,9 +12,12 @@ _QUOTED = r"""(?x) \\"([^"\n]{1,500}?)\\" | "((?:[^"\\\n]|\\.){1,4000}+)" | '((?
 _WORD = r"""(?x) (?:
     (?! \*\*(?!\w) | \|(?!\S) | \\["n] | <br | </ | [&;][\w ]{1,20}=[^=] | [.,;:]{1,3}(?:[\s"'`)\]}]|\*\*|$) )
     (?: \(\w*+\) | \[\w*+\] | (?<!\W)'(?=\w) | [)\]}](?=\w) | [^\s"'`)\]}⟦，；）”\u3000-\u9fff] ) )++"""
+# A password generator uses every sign, so only a space, a tag or the next setting ends its work.
+_GENERATED = r"""(?:(?!<br|</\w+>|[&;][A-Za-z][a-z_ ]{2,20}(?:Id|ID)?=)[!-~]){8,200}(?<![.,;:"'`)\]}*])"""
 _MORE_WORDS = r"(?:\ \w(?:[\w@!$%-]|['’]\w)*+(?!:|\S\w)){0,30}"
 _SEED = r"[a-z]{3,8}(?:,? (?!(?:the|and|for|with)\b)[a-z]{3,8}\b){11,23}"  # of a wallet
-_CLAUSE_END = r"""(?m)\s*$|[.,;!"'`)\]}*<]|\s+(?:[-–—/|(#⟦]|\S+:|(?:and|but|for|until|now|btw|yesterday|today)\b)"""
+_CLAUSE_END = r"""(?mx) \s*$ | [.,;!"'`)\]}*<] | \s*[^\w\0-\x7f]
+    | \s+ (?:[-/|(\#] | \S+: | (?:and|but|for|until|now|btw|yesterday|today)\b)"""
 STAND_IN = r"""(?x) [<{\[(⟦] | \W+$  # a mask, a template or a link
     | \$(?:[{(]|[A-Za-z_]+(?:$|\[|->)|[A-Z_]+\b) | [%\#]\{ | %\w+%$ | [:@&!*][A-Za-z_]+$  # a variable
     | [A-Z]+(?:_[A-Z]+)+$ | [A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+)+$  # a name in code
@@ -43,10 +46,16 @@ _ABOUT = """string str text int integer number boolean bool true false yes none 
 def secret_at(line: str, at: int, kind: str, trust: str) -> Span | None:
     """The secret that starts at `at`, if any."""
     takes_words = kind in ("password", "phrase")
-    if quoted := regex(_QUOTED).match(line, at):
+    quoted, generated = regex(_QUOTED).match(line, at), regex(_GENERATED).match(line, at)
+    is_unquoted = generated and generated.end() > (quoted.end() if quoted else at)
+    if generated and is_unquoted and kind == "password" and trust == "assigned" and _is_scrambled(generated[0]):
+        return generated.span()
+    if quoted:
         value = quoted[quoted.lastindex or 0]
         is_literal = takes_words and (trust != "near" or line[at] in "\"'") and value == value.strip()
-        is_chosen = is_literal and _is_chosen(value.split(), kind)
+        is_short = trust == "assigned" and line[at] in "\"'" and value.count(" ") < 3 and "pass" not in value.lower()
+        words = [word for word in value.split() if not (is_short and word in _words(_PROSE))]  # "let me in"
+        is_chosen = is_literal and _is_chosen(words, kind)
         has_secret = any(_looks_secret(word, kind, trust) for word in (value.split() if is_literal else [value]))
         is_secret = (is_chosen or has_secret) and not regex(STAND_IN).match(value)
         return quoted.span(quoted.lastindex or 0) if is_secret else None
@@ -99,6 +108,13 @@ def _looks_secret(value: str, kind: str, trust: str) -> bool:
         return False
     is_mixed = regex(r"[^\W\d]\d|\d[A-Za-z]|\w[!@#$%^&*]+\w").search(value)
     return len(value) >= 6 and bool(is_mixed or (value.isdigit() and kind == "password"))
+
+
+def _is_scrambled(value: str) -> bool:
+    """Whether it keeps changing between small letters, capitals, digits and signs, as no word and no code does."""
+    runs = [run.lastindex for run in regex(r"([a-z]+)|([A-Z]+)|(\d+)|([\W_]+)").finditer(value)]
+    has_many_signs = len(set(regex(r"[^\w.,()]").findall(value))) > 4
+    return len(set(runs)) > 2 and (len(runs) * 2 > len(value) or has_many_signs) and MASK not in value
 
 
 def is_random(value: str) -> bool:

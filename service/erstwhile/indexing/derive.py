@@ -136,9 +136,13 @@ def derive_note(
     if has_secrets:
         masked = replay(masked=True)
         flaws = tuple(flaw for flaw in found.flaws if flaw in masked.flaws)  # another might quote a secret
-        pending = found.prose_pending or masked.prose_pending
-        found = dataclasses.replace(masked, lifetimes=found.lifetimes, masked=masked.lifetimes)
-        found = dataclasses.replace(found, flaws=flaws, prose_pending=pending)
+        found = dataclasses.replace(
+            masked,
+            lifetimes=found.lifetimes,
+            masked=masked.lifetimes,
+            flaws=flaws,
+            prose_pending=found.prose_pending or masked.prose_pending,
+        )
     return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if note in haste.with_blocks else found
 
 

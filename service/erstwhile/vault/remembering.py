@@ -19,6 +19,8 @@ from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.ids import claim_id_in, content_id
 from erstwhile_graph.markdown_text import on_one_line, shortened
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import EXPIRY, Kind, Memory, key_of, moment_of
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.predicates import Sort
@@ -177,7 +179,8 @@ class Remembering(Indexing):
             return False
         memory, marks = held.memory, view.claims.about(key_of(held.memory.id), EXPIRY)
         at = max(self._moment(view), *(1000 + _spoken(t.claim.speaks) for t in (held.placed.tracked, *marks)))
-        label = shortened(on_one_line(memory.text), 80)
+        quote = held.placed.tracked.claim.quote  # a part of it may no longer look like the secret that it is
+        label = shortened(on_one_line(memory.text), 80) if mask_secrets(quote) == quote else MASK
         line = Memory(moment_of(at), "restore" if undo else "forget", label, memory.id, because=why)
         add_beside(writer, Log(view.db).latest_of(held.placed.tracked.note).path, line)
         return True
