@@ -157,3 +157,25 @@ def test_what_an_inner_vault_keeps_from_the_llm_is_not_sent(notes, llm):
 def test_a_vault_cannot_name_the_model_to_load(notes):
     with pytest.raises(InvalidArgumentError, match=r"`model` cannot be set.*ERSTWHILE_MODEL"):
         notes.write({"erstwhile.toml": 'model = "models/en"'})
+
+
+def test_a_private_decision_does_not_make_a_vault_that_is_out_of_git_unread(notes):
+    notes.put({".gitignore": "*\nErstwhile private decisions.md\n", "Atlas.md": NOTE})
+    assert read(notes.path) == ["Atlas.md"]
+
+
+def test_an_outer_list_that_names_exceptions_in_the_vault_holds(notes):
+    notes.init().put({".gitignore": "docs/*\n!docs/open/\n", "docs/Pay.md": NOTE, "docs/open/Atlas.md": NOTE})
+    assert read(notes.path / "docs") == ["open/Atlas.md"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_a_vaults_list_holds_in_its_folders_with_no_repository(notes, line_end):
+    notes.write({".gitignore": f"tmp{line_end}Pay.md", "hr/Pay.md": NOTE, "hr/Atlas.md": NOTE})
+    assert read(notes.path / "hr") == ["Atlas.md"]
+
+
+def test_an_exception_brings_a_folders_content_back_or_is_reported(notes):
+    notes.put({".gitignore": "out/*\nbuild/\nPay.md\n", "erstwhile.toml": 'ignore = ["!out/", "!build/Keep.md"]'})
+    (problem,) = notes.write({"out/Atlas.md": NOTE, "out/Pay.md": NOTE, "build/Keep.md": NOTE}).problems
+    assert (read(notes.path), "!build/Keep.md" in problem.message) == (["out/Atlas.md"], True)

@@ -13,7 +13,7 @@ from erstwhile.server.tools import TOOLS
 from git_notebook import GitNotebook
 from mock_llm import NESTS
 from random_vaults import answers, edit
-from store_files import run_sql, store_of
+from store_files import files_with, run_sql, store_of
 
 KEY = "ghp_" + "a1B2" * 9
 ATLAS = {"Atlas.md": "owner:: Ana Ruiz\n"}
@@ -158,3 +158,22 @@ def test_agents_get_just_what_a_vault_with_masks_in_its_files_gives(seed, notes,
         for view in ({}, {"known_at": "2025-06-20"}):
             assert answers(notes.outsider(), **view) == answers(masked.outsider(), **view)
             assert notes.triples(history=True, **view) == masked.triples(history=True, **view)
+
+
+def test_another_note_that_takes_a_deleted_ones_name_does_not_bring_its_past_back(notes):
+    notes.write(ATLAS | {"Scratch.md": RAJ})
+    notes.write({"Scratch.md": None}, days=2)
+    notes.write({"Scratch.md": "Buy milk."})
+    replies = told(notes, "Scratch", "Raj Patel", "salary")
+    assert ("milk" in replies, "91000" in replies, "Zanzibar" in replies) == (True, False, False)
+    assert notes.values("Scratch", "salary", known_at="2025-06-11") == ["91000"]
+    notes.put({"Scratch.md": None})
+    notes.purge("Scratch.md", confirm=True)
+    assert files_with(["Zanzibar", "milk"], notes) == []
+
+
+def test_to_forget_a_secret_does_not_repeat_it(notes):
+    fact = notes.remember("The NAS takes walnut", "chat", subject="NAS", predicate="password", object="walnut")
+    notes.forget(fact.id)
+    assert "walnut" not in repr(list(notes.outsider().search("NAS")))
+    assert next(notes.path.glob("Erstwhile memory/*")).read_text().splitlines()[-1].count("walnut") == 0

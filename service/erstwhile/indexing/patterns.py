@@ -56,7 +56,7 @@ def place_of(path: Path) -> str:
 
 @lru_cache(maxsize=1000)
 def as_git_reads(folder: Path, text: str, any_case: bool) -> Patterns:
-    lines = re.split(r"\r?\n", text.casefold() if any_case else text)
+    lines = re.split(r"[\r\n]", text.casefold() if any_case else text)
     stated = (re.sub(r"(?<!\\) +$", "", line) for line in lines if not line.startswith("#"))
     patterns = (Pattern(line, line[0] == "!", (_glob(line.removeprefix("!")),)) for line in stated if line)
     return Patterns(folder, patterns, any_case)

@@ -37,7 +37,7 @@ class Recorder:
         """The revision that each text follows. `gone` are the paths that vanished as these appeared."""
         new = {path: text for path, text in texts.items() if path not in self.live}
         origins = self._origins({path: self.live[path] for path in gone}, new, at, lenient) if new else {}
-        return {path: self.live.get(path) or origins.get(path) or self.deleted.get(path) for path in texts}
+        return {path: self.live.get(path) or origins.get(path) or self._returning(path, texts[path]) for path in texts}
 
     def private_lines(self, loaded: Loaded, last: Revision | None) -> set[str]:
         """Those that may just have been cut from another note."""
@@ -100,6 +100,13 @@ class Recorder:
             unmatched = {path: loaded.whole for path, loaded in new.items() if path not in moves}
             moves |= match_moves({path: texts[path] for path in gone.keys() - moves.values()}, unmatched, lenient)
         return {path: candidates[old] for path, old in moves.items()}
+
+    def _returning(self, path: str, loaded: Loaded) -> Revision | None:
+        """Another note that takes a deleted one's name must not bring that one's past into the open."""
+        if (last := self.deleted.get(path)) is None:
+            return None
+        was = {path: self._last_text(last)}
+        return last if any(match_moves(was, {path: text}) for text in (loaded.redacted.text, loaded.whole)) else None
 
     def _last_text(self, revision: Revision) -> str:
         last = revision if revision.digest else self.log.revision_at(revision.note, revision.recorded_at)

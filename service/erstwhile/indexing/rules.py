@@ -90,13 +90,14 @@ class Rules:
         return bool(folder) and self.brings_back(folder, True)
 
     def idle_patterns(self, left_out: Collection[tuple[str, bool]]) -> list[str]:
-        """The vault's own that ignore nothing, and so may be mistyped. `left_out` is what a scan skipped."""
+        """The vault's own that do nothing, and so may be mistyped. `left_out` is what a scan skipped."""
         idle = {pattern for pattern in self._own.patterns if not pattern.brings_back}
         for path, is_folder in left_out if idle else ():
             idle.difference_update(self._own.matching(self._place + path, is_folder))
-        # No scan looks into a folder that is left out.
-        unseen = tuple(f"{path.casefold()}/" for path, is_folder in left_out if is_folder)
-        return sorted(p.text for p in idle if not any(glob.text.lstrip("/").startswith(unseen) for glob in p.globs))
+        # No scan looks into a folder that is left out, so nothing there is ignored in vain, or brought back.
+        folders = tuple(f"{path.casefold()}/" for path, is_folder in left_out if is_folder)
+        unseen = {p for p in self._own.patterns for glob in p.globs if glob.text.lstrip("/").startswith(folders)}
+        return sorted(p.text for p in self._own.patterns if p in (unseen if p.brings_back else idle - unseen))
 
     def _first_reason(self, path: str, is_folder: bool) -> LeftOut | None:
         folder, _, name = path.rpartition("/")
@@ -117,12 +118,18 @@ class Rules:
 
 
 def _is_ignored_by_git(lists: _Lists, place: str, is_folder: bool) -> bool:
-    verdicts = (each.ignores(place, is_folder) for each in reversed(lists.git) if each.patterns)
-    if not next((verdict for verdict in verdicts if verdict is not None), False):
+    matches = [pattern for each in lists.git if each.patterns for pattern in each.matching(place, is_folder)]
+    if not matches or matches[-1].brings_back or _overrules_git(lists, place, is_folder):
         return False
-    # A `!pattern` that only makes an exception to an earlier one of its list does not speak of git's.
+    # `!out/` answers `out/*` as it does `out/`.
+    is_only_as_content = all(pattern.text.endswith(("/*", "/**")) for pattern in matches)
+    return not (is_only_as_content and _overrules_git(lists, place.rpartition("/")[0], True))
+
+
+def _overrules_git(lists: _Lists, place: str, is_folder: bool) -> bool:
+    """A `!pattern` that only makes an exception to an earlier one of its list does not speak of git's."""
     matches = (each.matching(place, is_folder) for each in lists.settings)
-    return not any(found and all(pattern.brings_back for pattern in found) for found in matches)
+    return any(found and all(pattern.brings_back for pattern in found) for found in matches)
 
 
 def _settings_above(root: Path) -> Iterator[Patterns]:

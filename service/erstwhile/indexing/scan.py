@@ -65,6 +65,8 @@ def scan_vault(root: Path, ignore: tuple[str, ...] | None) -> Scan:
     for pattern in scan.rules.idle_patterns(scan.left_out):
         message = f"The `ignore` pattern “{pattern}” matches nothing."
         remedy = "Mend it, or remove it. A pattern with a `/` in it counts from the vault's folder."
+        if pattern.lstrip().startswith("!"):
+            remedy = "Nothing comes back from a folder that is left out, so bring that folder back."
         scan.problems.append(Problem(FILE_NAME, 1, IDLE_PATTERN, message, remedy))
     return scan
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.patterns import Patterns, as_git_reads, place_of
 from erstwhile.real_paths import composed
+from erstwhile.store_location import FOLDER_NAME
 
 GITIGNORE = ".gitignore"
 
@@ -22,16 +23,13 @@ def lists_at_vault(root: Path) -> list[Patterns]:
     repository = Repository.around(root)
     if repository and repository.top == root:
         return lists_in(root, [])
-    above = [folder for folder in reversed(root.parents) if repository and folder.is_relative_to(repository.top)]
-    outer: list[Patterns] = []
-    for folder in above:
-        outer = lists_in(folder, outer)
-    lists = [_without_blankets(each, root) for each in outer]
-    own = _read(root, root / GITIGNORE, _any_case(outer))
-    # A lone `*` is how a folder keeps itself out of a repository.
-    if any(pattern.text != "*" and not pattern.text.startswith("!.") for pattern in own.patterns):
-        lists.append(own)
-    return lists
+    # With no repository, a vault's lists still hold when only one of its folders is indexed.
+    tops = [repository.top] if repository else [each for each in root.parents if os.path.isdir(each / FOLDER_NAME)]
+    lists: list[Patterns] = []
+    for folder in (*reversed(root.parents), root):
+        if folder == root or any(map(folder.is_relative_to, tops)):
+            lists = lists_in(folder, lists)
+    return [_without_blankets(each, root) for each in lists]
 
 
 def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
@@ -49,12 +47,13 @@ def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
     return [*outer, _read(folder, folder / GITIGNORE, _any_case(outer))]
 
 
-def _without_blankets(outer: Patterns, root: Path) -> Patterns:
-    """A repository that ignores the whole vault says nothing about what agents may see in it."""
-    blankets = outer.matching(f"{place_of(root)}/{_ANY_NOTE}", False)
-    return (
-        Patterns(outer.folder, (p for p in outer.patterns if p not in blankets), outer.any_case) if blankets else outer
-    )
+def _without_blankets(stated: Patterns, root: Path) -> Patterns:
+    """To keep the whole vault out of git says nothing about what agents may see. To name exceptions in it does."""
+    blankets = stated.matching(f"{place_of(root)}/{_ANY_NOTE}", False)
+    inside = re.escape(f"{place_of(root)}/".removeprefix(f"{place_of(stated.folder)}/"))
+    if not blankets or any(re.match(rf"(?i)!/?{inside}[^./]", pattern.text) for pattern in stated.patterns):
+        return stated
+    return Patterns(stated.folder, (p for p in stated.patterns if p not in blankets), stated.any_case)
 
 
 def _any_case(lists: list[Patterns]) -> bool:
