@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from erstwhile_graph.errors import StoreError
 
 FOLDER_NAME = ".erstwhile"
 _FILE_NAME = "store.sqlite"
+_VAULT = "vault"  # a file beside a store that is kept outside, with its vault's inode and path
 _SYNCED_FOLDER = re.compile(
     r"""Dropbox(?:\ \(.+\))? | .+\ Dropbox | OneDrive(?:\ -\ .+)? | Google\ ?Drive | My\ Drive | Shared\ drives
     | CloudStorage | Mobile\ Documents | iCloud\ ?Drive | Nextcloud\d? | ownCloud\d? | pCloud\ ?Drive | Seafile
@@ -46,8 +48,38 @@ def store_inside(root: Path) -> Path:
 
 
 def store_outside(root: Path) -> Path:
-    key = blake2b(os.fsencode(root), digest_size=8).hexdigest()
-    return data_folder() / "stores" / key / _FILE_NAME
+    """Known by two of three signs, since `git clean` takes the pointer, a move the path, and some drives the inode."""
+    stores, own = data_folder() / "stores", _identity(root)
+    signs = {}
+    for record in stores.glob(f"*/{_VAULT}"):
+        inode, _, path = record.read_bytes().partition(b" ")
+        has_pointer = os.path.exists(_pointer(root, record))
+        is_here = path == os.fsencode(root) or (has_pointer and not os.path.exists(path))
+        signs[record.parent] = has_pointer + is_here + own.startswith(inode + b" ")
+    best = max(signs, key=signs.__getitem__, default=stores)
+    return (best if signs.get(best, 0) > 1 else stores / blake2b(own, digest_size=8).hexdigest()) / _FILE_NAME
+
+
+def leave_pointer(root: Path, store: Path) -> None:
+    """So that the vault is known from its sub-folders, and finds its store after a move."""
+    if store.is_relative_to(data_folder()) and store == store_outside(root):
+        record, pointer = store.with_name(_VAULT), _pointer(root, store)
+        with suppress(OSError, StoreError):  # the vault may be read-only
+            if not (record.exists() and record.read_bytes() == _identity(root)):
+                (draft := record.with_suffix(f".{os.getpid()}")).write_bytes(_identity(root))
+                draft.replace(record)
+            if not pointer.exists():
+                prepare_folder(pointer)
+                pointer.touch()
+
+
+def _identity(root: Path) -> bytes:
+    return b"%d %s" % (root.stat().st_ino if os.path.exists(root) else 0, os.fsencode(root))
+
+
+def _pointer(root: Path, file: Path) -> Path:
+    """Each machine that keeps a store for the vault leaves an empty file in it, named after that store's folder."""
+    return root / FOLDER_NAME / f"kept-in-{file.parent.name}"
 
 
 def is_synced(root: Path) -> bool:

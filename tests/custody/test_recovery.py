@@ -10,13 +10,14 @@ from random import Random
 import apsw
 import pytest
 
-from erstwhile import Vault
+from erstwhile import StoreError, Vault
 from erstwhile.review.pending import PendingWrite, PendingWrites
 from erstwhile_graph.store.parts import DERIVED_META, log_tables
 from git_notebook import THREE_OWNERS, GitNotebook, page, three_owners
 from mock_llm import NESTS
 from random_vaults import edit
 from store_files import files_with, store_of
+from transcripts import claude, write_lines
 
 RED_THEN_BLUE = [("Red team", None, "2025-06-15"), ("Blue team", "2025-06-15", None)]
 
@@ -73,6 +74,40 @@ def test_a_new_vault_in_an_old_ones_place_starts_afresh_and_says_how_to_go_back(
     assert notes.story() == [("Green team", None, None)]
     notes.restore(warning.partition("erstwhile restore ")[2].partition("`")[0])
     assert [owner for owner, *_ in notes.story()] == ["Red team", "Blue team", "Green team"]
+
+
+def test_an_older_repository_in_a_vaults_place_does_not_get_its_history(notes, tmp_path):
+    with GitNotebook(tmp_path / "other") as other:
+        other.init().commit({"README.md": "Hello."})
+    notes.put({"README.md": "Mine."})
+    two_owners(notes)
+    notes.close()
+    shutil.rmtree(notes.path)
+    other.path.rename(notes.path)
+    assert ("a new one begins" in notes.index().warnings[0], notes.story()) == (True, [])
+
+
+def test_after_git_clean_an_import_leaves_out_what_was_deleted_and_lost_notes_are_told(notes, tmp_path, cli):
+    notes.init().commit({"Atlas.md": page("Red team")})
+    talk = write_lines(tmp_path / "talk.jsonl", claude(("user", "About my divorce."), ("assistant", "Yes?")))
+    notes.write({notes.import_from("claude-code", talk).created[0]: None})
+    notes.remember("I am allergic to nuts.", "chat", visibility="private")
+    notes.close()
+    notes.git("clean", "-xfd")
+    command = notes.later().warnings[-1].split("`")[1].split()[1:]
+    assert "allergic" in cli(*command, "nuts")
+    assert notes.import_from("claude-code", talk).created == []
+
+
+def test_an_older_export_does_not_replace_the_history_after_git_clean(notes, tmp_path):
+    notes.init().commit({"Atlas.md": page("Red team")}, at="2025-01-10")
+    notes.index()
+    notes.export(tmp_path / "old.jsonl")
+    notes.write({"Atlas.md": page("Blue team")}, days=5)
+    notes.write({"Atlas.md": page("Green team")}, days=5)
+    notes.close()
+    notes.git("clean", "-xfd")
+    assert (notes.import_(tmp_path / "old.jsonl").changed, len(notes.later() and notes.story())) == (False, 3)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -151,6 +186,40 @@ def test_a_store_moves_out_with_all_that_lies_beside_it_and_follows_its_vault(no
         assert (renamed.index().added, renamed.story(), len(renamed.backups())) == (0, RED_THEN_BLUE, 1)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_synced_vault_keeps_its_store_when_a_new_folder_takes_its_name(order, notes, tmp_path):
+    (tmp_path / ".stfolder").mkdir()
+    two_owners(old := reopened(notes))
+    old.close()
+    renamed = notes.path.rename(tmp_path / "archive")
+    notes.put({"Atlas.md": page("Green team")})
+    for path, story in [(renamed, RED_THEN_BLUE), (notes.path, [("Green team", None, None)])][::order]:
+        with reopened(old, path) as vault:
+            assert (vault.index().warnings, vault.story()) == ([], story)
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_synced_vault_keeps_its_history_without_its_own_folder(has_moved, notes):
+    two_owners(notes)
+    (notes.path / ".stfolder").mkdir()
+    if has_moved:
+        reopened(notes).close()
+    notes.close()
+    shutil.rmtree(notes.path / ".erstwhile")
+    with reopened(notes) as cleaned:
+        assert (cleaned.index().added, cleaned.story(), live_files(notes.path)) == (0, RED_THEN_BLUE, [])
+
+
+def test_a_program_whose_store_has_moved_away_starts_no_second_one(notes):
+    two_owners(notes)
+    notes.close()
+    (notes.path / ".stfolder").mkdir()
+    GitNotebook(notes.path).close()
+    with pytest.raises(StoreError, match="has moved"):
+        notes.index()
+    assert live_files(notes.path) == []
+
+
 def test_a_store_that_is_in_use_moves_later(notes):
     two_owners(notes)
     (notes.path / ".stfolder").mkdir()
@@ -161,11 +230,18 @@ def test_a_store_that_is_in_use_moves_later(notes):
 
 @pytest.mark.parametrize(
     "name",
-    ["store.sync-conflict-20250611-101112-ABCDEFG.sqlite", "store (Ana's conflicted copy).sqlite", "store 2.sqlite"],
+    [
+        "store.sync-conflict-20250611-101112-ABCDEFG.sqlite",
+        "store (Ana's conflicted copy).sqlite",
+        "store 2.sqlite",
+        "store-LAPTOP.sqlite",
+    ],
 )
 def test_a_conflict_copy_of_the_store_is_kept_where_a_purge_reaches_it(name, notes):
     two_owners(notes)
     notes.close()
+    if "LAPTOP" in name:  # that name alone is no sign of a sync
+        (notes.path / ".stfolder").mkdir()
     shutil.copy(store_of(notes), store_of(notes).with_name(name))
     with reopened(notes) as moved:
         assert (live_files(notes.path), [backup.revisions for backup in moved.backups()]) == ([], [3, 3])
@@ -201,13 +277,15 @@ def test_a_look_at_the_future_that_recorded_nothing_delays_no_commit(notes):
     assert notes.story()[0] == THREE_OWNERS[0]
 
 
-def test_a_history_is_not_moved_for_a_clock_that_is_set_back_into_it(notes):
+@pytest.mark.parametrize("edits", [(-20, 10, 50), (-50, 9, 10.5), (-20, 200, 500)])
+def test_a_history_is_not_moved_for_a_clock_that_is_set_back_into_it(edits, notes, cli):
     today = datetime.now(UTC)
-    for days in (-20, 10, 50):
+    for days in edits:
         notes.write({"Atlas.md": f"fee:: {days}"}, at=today + timedelta(days=days))
     before = notes.spans("Atlas", "fee")
     (warning,) = notes.write({}, at=today).warnings
     assert ("Check the clock" in warning, notes.spans("Atlas", "fee")) == (True, before)
+    assert "Check the clock" in cli("facts", "Atlas")
 
 
 def test_a_history_that_git_refused_is_read_once_it_can_be(notes, monkeypatch, llm):
@@ -227,3 +305,16 @@ def test_a_history_that_git_refused_is_read_once_it_can_be(notes, monkeypatch, l
     assert (notes.values("Dropped"), notes.values("Raj Patel")) == ([], ["Lisbon"])
     assert len(notes.outsider().facts(known_at="2025-02-01", predicate="budget")) == 0
     assert log_in(notes.backups()[0].file) == log_in(store_of(notes))
+
+
+def test_a_history_that_is_read_late_hides_what_was_made_private_meanwhile(notes, monkeypatch, cli):
+    notes.init().commit({"Atlas.md": "size:: 3\nsalary:: 90000"}, at="2025-01-05")
+    notes.commit({"Atlas.md": "size:: 3\nsalary:: 95000"}, at="2025-02-05")
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", os.devnull)
+        notes.write({}, at="2025-03-01")
+        notes.write({"Atlas.md": "size:: 3\n<private>salary:: 95000</private>"}, days=5)
+        notes.write({"Atlas.md": "size:: 3"}, days=5)
+        assert "git history cannot be read" in cli("facts", "Atlas")
+    notes.later()
+    assert [fact.object for fact in notes.facts("Atlas", known_at="2025-01-20")] == ["3"]

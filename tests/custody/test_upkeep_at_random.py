@@ -88,7 +88,7 @@ class Life:
         self.notes.index()
         self.notes.export(self.scratch / "log.jsonl", overwrite=True)
         self.notes.delete_store()
-        self.notes.import_(self.scratch / "log.jsonl")
+        self.notes.import_(self.scratch / "log.jsonl", replace=True)  # an older backup may have another history
 
     def restore(self):
         if backups := self.notes.backups():

@@ -53,11 +53,10 @@ def _answer_from(
     with answers.vault as vault:
         gaps = []
         try:
-            is_lost = not options.has_store() and bool(vault._backups.files())
-            if is_lost or options.has_store():
+            if options.has_store() or vault._backups.files():
                 with progress_bars() as progress:
                     report = vault.index(download=False, finish=wait is None, wait=wait, progress=progress)
-                gaps += report.warnings if is_lost else []
+                gaps += [*report.warnings, *(f"{p.message} {p.remedy}" for p in report.problems if p.kind == "git")]
                 if not vault._is_complete() and vault._index_health().notes_to_index:
                     gaps.append("The fields are read, but not all the prose; `erstwhile index` reads the rest.")
         except StoreError as error:
@@ -66,7 +65,7 @@ def _answer_from(
             gaps.append(f"Recent edits may be missing. {error.message}")
         reply = ask(answers)
         gaps += answers.gaps()
-    reply.admit(gaps)
+    reply.admit(list(dict.fromkeys(gaps)))
     if options.json:
         print_json(reply)
         return reply

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -188,13 +189,19 @@ class Backups:
         with self.database.reading() as db:
             former = get_meta(db, BACKED_UP_FROM)
         if isinstance(former, bytes) and not os.path.exists(former):
-            with self.explained():
-                for file in (old := _folder_for(Path(os.fsdecode(former)))).glob("*"):
-                    replace_file(file, self.prepare() / file.name)
-                with suppress(FileNotFoundError):
-                    old.rmdir()
+            self.take_over_from(Path(os.fsdecode(former)))
         with self.database.writing() as db:
             set_meta(db, BACKED_UP_FROM, os.fsencode(real_path(self.database.file)))
+
+    def take_over_from(self, former: Path) -> None:
+        """The backups of the store at that path, which is gone."""
+        with self.explained():
+            if (old := _folder_for(former) / _LATEST).exists() and (self.folder / _LATEST).exists():
+                self.take_stray(old, time.time_ns() // 1000)
+            for file in old.parent.glob("*"):
+                replace_file(file, self.prepare() / file.name)
+            with suppress(FileNotFoundError):
+                old.parent.rmdir()
 
     def is_elsewhere(self) -> bool:
         with self.database.reading() as db:

@@ -43,5 +43,5 @@ def _is_closed(vault: Path, note: SessionNote) -> bool:
         return not note.is_checkpoint
     with suppress(OSError), (vault / path).open("rb") as stream:
         loaded = loaded_from(path, stream.read(MAX_NOTE_BYTES + 1))
-        return not isinstance(loaded, Loaded) or loaded.has_secrets
+        return not isinstance(loaded, Loaded) or loaded.has_private_text
     return True

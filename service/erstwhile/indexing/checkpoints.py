@@ -32,7 +32,7 @@ def checkpoints_to_record(
     closed = {
         note.session
         for note in logged
-        if not note.is_checkpoint and (note.is_hidden or note.path not in files or files[note.path].has_secrets)
+        if not note.is_checkpoint and (note.is_hidden or note.path not in files or files[note.path].has_private_text)
     }
     for checkpoint in logged:
         if checkpoint.is_checkpoint and checkpoint.session in closed:

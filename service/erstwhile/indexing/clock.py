@@ -12,6 +12,7 @@ from erstwhile_graph.times import DAY, Instant, datetime_of, instant_of
 
 CLOCK_SLACK = 60_000_000
 
+_FAR = 180 * DAY
 _WRITTEN = instant_of(datetime(2026, 1, 1, tzinfo=UTC))  # a clock that is earlier than this code is the wrong one
 _TIMES = {
     "revisions": ("recorded_at", "modified_at", "resumes"),
@@ -23,12 +24,12 @@ _TIMES = {
 
 
 def ran_ahead(db: apsw.Connection, now: Instant) -> bool:
-    """Whether the log ends in a short stretch far in the future. A clock that was set back lands within a history."""
+    """Whether the log ends in a short stretch far in the future. A smaller gap may be a clock that was set back."""
     horizon, last = _horizon(now), Log(db).last_recorded_at() or now
-    if last <= horizon + DAY or horizon < _WRITTEN:
+    if last <= horizon + _FAR or horizon < _WRITTEN:
         return False
     first: Instant = db.execute("SELECT min(recorded_at) FROM revisions WHERE recorded_at > ?", (horizon,)).get
-    return first - horizon > max(DAY, last - first)
+    return first - horizon > max(_FAR, last - first)
 
 
 def take_back_future(db: apsw.Connection, now: Instant) -> str:
@@ -45,7 +46,10 @@ def take_back_future(db: apsw.Connection, now: Instant) -> str:
         db.execute(f"UPDATE {table} SET {name} = mended.now FROM mended WHERE {name} = mended.was")
     db.execute("DROP TABLE mended")
     forget_derived(db)
-    return f"The clock had run ahead to {datetime_of(last):%Y-%m-%d}, so what was recorded then counts as recorded now."
+    return (
+        f"The clock had run ahead to {datetime_of(last):%Y-%m-%d}, so what was recorded then counts as recorded now. "
+        "The log as it was is set aside, and `erstwhile backups` lists it."
+    )
 
 
 def clock_behind(now: Instant, at: Instant) -> str:

@@ -27,7 +27,7 @@ class Loaded:
     whole: str  # with its private text, to recognise a moved note by; never stored
 
     @property
-    def has_secrets(self) -> bool:
+    def has_private_text(self) -> bool:
         return bool(self.redacted.hidden) or is_private(self.whole)
 
     def with_text(self, text: str) -> "Loaded":

@@ -145,7 +145,7 @@ class Recording:
     ) -> dict[str, int | None]:
         """Lines, and the note that holds each."""
         loaded = today.load(_stale(today.scan, signatures))
-        if not any(note.has_secrets for note in loaded.values()):
+        if not any(note.has_private_text for note in loaded.values()):
             return {}
         with self.database.reading() as db:
             recorder = Recorder(db, latest, {})
@@ -170,7 +170,8 @@ class Recording:
                 replay.run(head, position, fingerprint, after, now)
         except GitError as error:
             message = f"The git history cannot be read ({error}), so only the files were."
-            remedy = "Mend that, and the next indexing takes it in. Or run `erstwhile index --no-git`."
+            mend = "If you trust it, add it to git's `safe.directory`" if "ownership" in str(error) else "Mend that"
+            remedy = f"{mend}, and the next indexing takes it in. Or run `erstwhile index --no-git`."
             replay.today.problems.append(Problem(".git", 1, "git", message, remedy))
             with self.database.writing() as db:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)

@@ -36,6 +36,16 @@ def veils_after(log: Log, earlier: list[Revision], now: Redacted, whole: str, mo
     return set(veils.values())
 
 
+def widen_veils(log: Log, note: int) -> None:
+    """For revisions that were put in front. The private text may be in no file now, so veiled lines stand for it."""
+    known, revisions = {veil.line: veil for veil in log.veils(note)}, log.revisions_of(note)
+    lines = {line for revision in revisions for line in log.text(revision.digest).split("\n")}
+    hidden = tuple(line for line in sorted(lines) if digest_of(line) in known)
+    now = Redacted(log.text(revisions[-1].digest), hidden, None)
+    wider = veils_after(log, revisions, now, "\n".join([now.text, *hidden]), ())
+    log.set_veils(note, {*known.values(), *(veil for veil in wider if veil.line not in known)})
+
+
 def veil_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
     """What may be shown of a line from an earlier version of the note, for one that is not in the log yet."""
     public = _Public(now.text)

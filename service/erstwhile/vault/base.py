@@ -15,14 +15,14 @@ from erstwhile.arguments import (
 )
 from erstwhile.custody.backups import Backups
 from erstwhile.custody.hidden import HiddenRecord
-from erstwhile.custody.moving import leave_pointer, settled_store
+from erstwhile.custody.moving import settled_store
 from erstwhile.custody.purges import Purges
 from erstwhile.indexing.clock import ran_ahead
 from erstwhile.indexing.scan import require_folder
 from erstwhile.real_paths import real_path
 from erstwhile.review.rehearsal import Draft, Rehearsed, RehearsingWriter
 from erstwhile.settings import load_settings
-from erstwhile.store_location import prepare_folder
+from erstwhile.store_location import leave_pointer, prepare_folder, store_file, store_inside
 from erstwhile.writing.note_writer import NoteWriter, writing_notes
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
@@ -53,7 +53,7 @@ class VaultBase:
         self._clock = clock or (lambda: datetime.now(UTC))
         self._private, self._date_order = include_private, date_order
         self._settings = load_settings(self._root, date_order)
-        self._database = Database(settled_store(self._root, db))
+        self._db, self._database = db, Database(settled_store(self._root, db))
         self._backups = Backups(self._database)
         self._scope: str | None = None  # the only one that the caller may read and write
         self._writes: Writes = "made"
@@ -80,14 +80,9 @@ class VaultBase:
     @contextmanager
     def _indexing(self, wait: float | None, may_start_anew: bool = False) -> Iterator[list[str]]:
         """Makes way for an indexer, and backs up what that adds to the log. Gives a list for what the user is told."""
-        prepare_folder(self._database.file)
-        leave_pointer(self._root, self._database.file)
+        self._prepare_store()
         with self._database.indexing(wait):
-            notices: list[str] = []
-            if not may_start_anew and self._backups.is_store_missing() and self._backups.files():
-                from erstwhile.custody.recovery import recover
-
-                notices += filter(None, [recover(self._backups, self._root, self._now())])
+            notices = [] if may_start_anew else self._recover()
             Purges(self._backups).catch_up()
             try:
                 yield notices
@@ -97,6 +92,21 @@ class VaultBase:
                 except StoreError as error:
                     notices.append(f"The history is not backed up. {error}")
                 HiddenRecord(self._backups).update()
+
+    def _prepare_store(self) -> None:
+        file = self._database.file
+        if file == store_inside(self._root) and not file.exists() and store_file(self._root, self._db) != file:
+            raise StoreError("The store has moved out of the synced folder.", "Start this program again.")
+        prepare_folder(file)
+        leave_pointer(self._root, file)
+
+    def _recover(self) -> list[str]:
+        """Under the indexer's lock. Gives what the user is told."""
+        if not (self._backups.is_store_missing() and self._backups.files()):
+            return []
+        from erstwhile.custody.recovery import recover
+
+        return recover(self._backups, self._root, self._now())
 
     @contextmanager
     def _writing(self, wait: float | None) -> Iterator[NoteWriter]:

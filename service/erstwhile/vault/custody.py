@@ -16,11 +16,12 @@ from erstwhile.custody.replacing import Relation, Replacement, backup_named, rep
 from erstwhile.custody.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
 from erstwhile.custody.store_files import copy_sound_log
 from erstwhile.custody.targets import plan_purge
+from erstwhile.importing.marks import restore_marks
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.mirror.state import load_state
 from erstwhile.real_paths import real_path
 from erstwhile.review.pending import PendingWrites
-from erstwhile.store_location import prepare_folder
+from erstwhile.store_location import store_inside
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 from erstwhile_graph.store.database import DamagedStoreError
@@ -84,7 +85,7 @@ class Custody(Indexing):
     ) -> ImportReport:
         """Takes in an exported log. If the store has another history, `replace` sets that aside."""
         path = path_of("file", file)
-        with self._alone_with_log(wait), replacement(self._backups) as incoming:
+        with self._alone_with_log(wait, recovers=not replace), replacement(self._backups) as incoming:
             read_log(path, incoming.staged)
             incoming.leave_out_purged()
             relation = incoming.relation()
@@ -116,6 +117,7 @@ class Custody(Indexing):
             incoming.leave_out_purged()
             is_needed = backup is not None or incoming.relation() != Relation.HELD
             report = self._install(incoming, path, is_needed, True)
+            restore_marks(self._backups)
         return self._indexed(report, progress)
 
     def rebuild(self, *, wait: float | None = None, progress: Progress | None = None) -> IndexReport:
@@ -148,13 +150,15 @@ class Custody(Indexing):
         if not confirm:
             self._require_private("purge")
             return plan_purge(self._backups, self._root, name, phrase)[1]
-        with self._alone_with_log(wait):
+        with self._alone_with_log(wait, recovers=True):
             stones, report = plan_purge(self._backups, self._root, name, phrase)
             Purges(self._backups).carry_out(stones)
         with self._database.reading() as db:
             is_in_use, mirror = has_history(db), load_state(db)
         if mirror:
             report.warnings.append(f"The mirror at {mirror.host} keeps the text until `erstwhile mirror sync` runs.")
+        for copy in set(store_inside(self._root).parent.glob("store*.sqlite")) - {self._database.file}:
+            report.warnings.append(f"{copy} is another store, which keeps the text until you delete it.")
         if is_in_use:
             report.warnings.extend(self._derive(progress).warnings)
         return dataclasses.replace(report, done=True)
@@ -166,11 +170,13 @@ class Custody(Indexing):
             )
 
     @contextmanager
-    def _alone_with_log(self, wait: float | None) -> Iterator[None]:
+    def _alone_with_log(self, wait: float | None, recovers: bool = False) -> Iterator[None]:
         """In the order in which a job takes these locks. Readers go on."""
         self._require_private("replace or erase its log")
-        prepare_folder(self._database.file)
+        self._prepare_store()
         with self._database.consolidating(wait), self._database.asking(wait), self._database.indexing(wait):
+            if recovers:
+                self._recover()
             yield
 
     def _install(self, incoming: Replacement, source: Path, changed: bool, set_aside: bool) -> ImportReport:

@@ -17,7 +17,6 @@ from erstwhile.importing.report import SourceKind, SourceReport, read_kind
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
 from erstwhile.settings import load_settings
-from erstwhile.store_location import prepare_folder
 from erstwhile.vault.indexing import Indexing
 from erstwhile_graph.errors import ErstwhileError, NotFoundError
 from erstwhile_graph.model import DEFAULT_SCOPE
@@ -84,14 +83,14 @@ class Importing(Indexing):
         from erstwhile.importing.target import Target
 
         require_folder(self._root)
-        self._settings, store = load_settings(self._root, self._date_order), self._database.file
+        self._settings = load_settings(self._root, self._date_order)
         if not dry_run:
             if self._backups.is_store_missing() and self._backups.files():  # it knows what was purged
                 self.index(wait=wait, progress=progress)
-            prepare_folder(store)
+            self._prepare_store()
         with (
             nullcontext() if dry_run else self._database.alone("import-lock", "importing into this vault", wait),
-            marks_beside(store, dry_run) as marks,
+            marks_beside(self._backups, dry_run) as marks,
         ):
             target = Target(
                 root=self._root,

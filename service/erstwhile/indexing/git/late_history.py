@@ -10,6 +10,7 @@ from erstwhile.custody.store_files import scratch_store
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.replay import Replay
 from erstwhile.indexing.git.repository import Head
+from erstwhile.indexing.veils import widen_veils
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parts import forget_derived, references_indexed
@@ -60,6 +61,8 @@ def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
             for row in first.execute(f"SELECT * FROM {table}"):
                 values = [notes[value] if name == "note" else value for name, value in zip(names, row, strict=True)]
                 db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})", values)
+    for note in column(db, "SELECT DISTINCT note FROM veils"):
+        widen_veils(Log(db), note)
     forget_derived(db)
 
 
