@@ -243,6 +243,7 @@ def test_a_reload_before_the_key_is_confirmed_still_gets_in(notes, start, page, 
 
 
 def test_a_new_vault_fills_in_and_a_stopped_server_is_named(notes, start, page):
+    notes.put({"erstwhile.toml": "share_deleted = true"})
     process, base = start()
     page.emulate_media(color_scheme="dark")
     page.goto(base)
