@@ -31,6 +31,7 @@ def moments_around(notes, graph):
 @pytest.mark.parametrize("path", STORIES, ids=lambda path: path.stem)
 def test_cypher_answers_as_the_store_does(path, notes, graph):
     story = yaml.safe_load(path.read_text("utf-8"))
+    notes.put({"erstwhile.toml": "share_deleted = true"})  # or the mirror has less than the owner sees
     for number, step in enumerate(story["steps"]):
         notes.write({name: text and text.encode() for name, text in step["files"].items()}, at=step["at"])
         assert notes.mirror_sync().whole == (number == 0)
