@@ -103,7 +103,7 @@ def test_a_deleted_note_leaves_nothing_that_graphiti_reads(notes, graph):
 def test_merged_names_become_one_node_with_their_past(notes, graph):
     notes.write({"Billing service.md": "owner:: [[Payments]]", "Billing svc.md": "status:: active"})
     notes.write({"Checkout.md": "depends on:: [[billing svc]]", "Cart.md": "depends on:: [[billing svc]]"}, days=1)
-    notes.write({"Cart.md": "No dependencies."}, days=2)
+    notes.write({"Cart.md": None, "erstwhile.toml": "share_deleted = true"}, days=2)
     synced(notes)
     notes.resolve("merge", "billing svc", "billing service")
     assert not synced(notes).whole
