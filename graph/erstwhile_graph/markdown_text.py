@@ -6,7 +6,7 @@ import unicodedata
 NOTE_SUFFIXES = (".md", ".markdown")
 
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
+LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
 # Links, emphasis, code, comments, formulas, tags, table cells, inline fields, entities and templates.
 _MARKUP = re.compile(r"""[\\"`*\[\]~%$#|^{}]|(?<![^\W_])_|_(?![^\W_])|(?<=:):|(?<==)=|(?<=#)\+|&(?=#?\w+;)""")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;")
@@ -14,7 +14,7 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;")
 
 def printable(text: str) -> str:
     """Keeps spaces and tabs. Each line break becomes a line feed, and any other control character a space."""
-    return unicodedata.normalize("NFC", _UNSEEN.sub(" ", _LINE_BREAK.sub("\n", text)))
+    return unicodedata.normalize("NFC", _UNSEEN.sub(" ", LINE_BREAK.sub("\n", text)))
 
 
 def on_one_line(text: str) -> str:

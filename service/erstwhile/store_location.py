@@ -35,12 +35,16 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
 
 def default_store(root: Path) -> Path:
     """Wherever it is. A new one lies in the vault, unless that is synced."""
+    refuse_links(root)
+    inside, outside = store_inside(root), store_outside(root)
+    return outside if os.path.exists(outside) or (not os.path.exists(inside) and is_synced(root)) else inside
+
+
+def refuse_links(root: Path) -> None:
     folder = root / FOLDER_NAME
     own = [folder, folder / ".gitignore", *folder.glob(f"{_FILE_NAME}*")]
     if link := next((path for path in own if is_link(path)), None):
         raise StoreError(f"{link} is a link, which could lead out of the vault.", "Remove it, or use --db.")
-    inside, outside = store_inside(root), store_outside(root)
-    return outside if os.path.exists(outside) or (not os.path.exists(inside) and is_synced(root)) else inside
 
 
 def store_inside(root: Path) -> Path:
@@ -66,8 +70,10 @@ def leave_pointer(root: Path, store: Path) -> None:
         record, pointer = store.with_name(_VAULT), _pointer(root, store)
         with suppress(OSError, StoreError):  # the vault may be read-only
             if not (record.exists() and record.read_bytes() == _identity(root)):
-                (draft := record.with_suffix(f".{os.getpid()}")).write_bytes(_identity(root))
-                draft.replace(record)
+                from erstwhile.custody.whole_files import written_whole  # hooks need not load it
+
+                with written_whole(record) as stream:
+                    stream.write(_identity(root))
             if not pointer.exists():
                 prepare_folder(pointer)
                 pointer.touch()

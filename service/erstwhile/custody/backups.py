@@ -168,14 +168,17 @@ class Backups:
     def staging_file(self) -> Path:
         return Path(f"{self.database.file}-incoming")
 
-    def is_store_missing(self) -> bool:
+    def _is_store_missing(self) -> bool:
         if not self.database.file.exists():
             return True
         with self.database.reading() as db:
             return not has_history(db) and get_meta(db, "indexed_at") is None
 
+    def outlive_store(self) -> bool:
+        return self._is_store_missing() and bool(self.files())
+
     def offer_if_store_is_missing(self) -> None:
-        if self.is_store_missing() and (newest := self.newest()):
+        if self._is_store_missing() and (newest := self.newest()):
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
                 f"{newest.made_at:%Y-%m-%d %H:%M} UTC.",  # and no size, which would count private notes for an agent

@@ -11,7 +11,15 @@ from erstwhile.custody.backups import Backups
 from erstwhile.custody.store_files import check_whole, remove_store, scratch_store
 from erstwhile.indexing.conflict_copies import is_marked_as_a_copy, is_numbered
 from erstwhile.open_files import remove_file, replace_file
-from erstwhile.store_location import is_synced, leave_pointer, prepare_folder, store_file, store_inside, store_outside
+from erstwhile.store_location import (
+    is_synced,
+    leave_pointer,
+    prepare_folder,
+    refuse_links,
+    store_file,
+    store_inside,
+    store_outside,
+)
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
 
@@ -19,7 +27,7 @@ from erstwhile_graph.store.database import Database
 def settled_store(root: Path, db: str | os.PathLike[str] | None) -> Path:
     """A store that cannot be moved now, because it is in use or damaged, stays where it is until the next start."""
     if not (db or os.environ.get("ERSTWHILE_DB")):
-        store_file(root, None)  # refuses links
+        refuse_links(root)
         try:
             _settle(root, store_inside(root), store_outside(root))
         except (OSError, StoreError) as error:
@@ -35,9 +43,9 @@ def _settle(root: Path, inside: Path, outside: Path) -> None:
         return
     prepare_folder(outside)
     with closing(Database(outside)) as store, store.alone("move-lock", "moving this vault's store", None):
-        if inside.exists():
-            _move(inside, store)
         backups = Backups(store)
+        if inside.exists():
+            _move(inside, backups)
         with backups.alone():
             if outside.exists():
                 backups.follow_store()
@@ -51,17 +59,18 @@ def _settle(root: Path, inside: Path, outside: Path) -> None:
     leave_pointer(root, outside)
 
 
-def _move(inside: Path, store: Database) -> None:
+def _move(inside: Path, backups: Backups) -> None:
     """The old store goes only once the new one is whole. If a kill leaves both, the old is set aside the next time."""
+    store = backups.database
     with closing(old := Database(inside)), old.working(0), old.consolidating(0), old.asking(0), old.indexing(0):
         for beside in (Path(f"{inside}-{name}") for name in ("imports", "pending", "sessions")):
             if beside.exists() and not store.file.with_name(beside.name).exists():
                 shutil.move(beside, store.file.with_name(beside.name))
         if store.file.exists():  # another machine has made one, or a move was cut off
-            with Backups(store).alone():
-                Backups(store).take_stray(inside, time.time_ns() // 1000)
+            with backups.alone():
+                backups.take_stray(inside, time.time_ns() // 1000)
         else:
-            with scratch_store(Backups(store).staging_file) as copy:
+            with scratch_store(backups.staging_file) as copy:
                 copy.overwrite_with(old)
                 check_whole(copy)
                 copy.close()

@@ -50,13 +50,15 @@ class Layout:
 
     @cached_property
     def private_lines(self) -> set[int]:
-        pairs = zip(self._whole.split("\n"), self._redacted.split("\n"), strict=True)
-        return {number for number, (whole, shown) in enumerate(pairs) if whole != shown}
+        return self._lines_unlike(self._redacted)
 
     @cached_property
     def hidden_lines(self) -> set[int]:
         """Those that an agent is not shown whole, and so could not write back."""
-        pairs = zip(self._whole.split("\n"), mask_secrets(self._redacted).split("\n"), strict=True)
+        return self._lines_unlike(mask_secrets(self._redacted))
+
+    def _lines_unlike(self, text: str) -> set[int]:
+        pairs = zip(self._whole.split("\n"), text.split("\n"), strict=True)
         return {number for number, (whole, shown) in enumerate(pairs) if whole != shown}
 
     @cached_property

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from erstwhile.importing.quoting import quoted
-from erstwhile.importing.scrubbing import REMOVED, scrub
+from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Conversation, Turn, project_of, tidy_path
 from erstwhile_extractors.markdown.private import MARK, redact
@@ -16,6 +16,7 @@ from erstwhile_extractors.own_notes.kinds import CONVERSATION, CONVERSATIONS_FOL
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import moment_of
 from erstwhile_graph.times import Instant, datetime_of, instant_of, when_of
 
@@ -153,7 +154,7 @@ class _Writer:
 
 def _intent(text: str) -> str:
     """The first line of the user's that has words."""
-    lines = (on_one_line(line[:1000].replace(MARK, "").replace(REMOVED, "")) for line in text.split("\n"))
+    lines = (on_one_line(line[:1000].replace(MARK, "").replace(MASK, "")) for line in text.split("\n"))
     line = next((line for line in lines if re.search(r"\w", line) and not line.startswith("```")), "")
     return line if len(line) <= _LONGEST_INTENT else (line[:_LONGEST_INTENT].rpartition(" ")[0] or line[:80]) + "…"
 

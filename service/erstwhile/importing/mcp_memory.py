@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from erstwhile.importing.records import records_in, text_of, texts_of
-from erstwhile.importing.scrubbing import REMOVED, scrub
+from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.target import Target, restamped, stamp_line, yaml_text
 from erstwhile.importing.turns import Tally
 from erstwhile_extractors.markdown.page_names import is_generic
@@ -14,6 +14,7 @@ from erstwhile_extractors.own_notes.kinds import ENTITIES_FOLDER
 from erstwhile_extractors.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.names import name_key, snake_case
 
 _KIND = "mcp-memory"
@@ -48,9 +49,9 @@ def _entities(file: Path, tally: Tally) -> list[_Entity]:
     entities: dict[str, _Entity] = {}
 
     def plain(value: object, longest: int = _LONGEST_NAME) -> str:
-        text = on_one_line(scrub(text_of(value), tally).replace(MARK, REMOVED))
+        text = on_one_line(scrub(text_of(value), tally).replace(MARK, MASK))
         tally.shortened += len(text) > longest
-        return text[:longest].strip() if text.replace(REMOVED, "").strip() else ""
+        return text[:longest].strip() if text.replace(MASK, "").strip() else ""
 
     def named(name: str) -> _Entity:
         return entities.setdefault(name_key(name), _Entity(name))

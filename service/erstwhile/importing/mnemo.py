@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.importing.records import Record, key_of, objects_of, record_of, records_in, text_of, texts_of, time_of
-from erstwhile.importing.scrubbing import REMOVED, scrub
+from erstwhile.importing.scrubbing import scrub
 from erstwhile.importing.target import Target
 from erstwhile.importing.turns import Tally
 from erstwhile.memory.notes import add_beside, line_of, shelf_for
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes.memories import memory_lines
 from erstwhile_graph.ids import content_id
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import Kind, Memory, moment_of, with_breaks
 from erstwhile_graph.times import Instant, start_of
 
@@ -87,7 +88,7 @@ def _row_of(record: Record, tally: Tally) -> _Row | None:
     if not (id_ and at and isinstance(record["content"], str)):
         tally.broken += 1
         return None
-    if not (text := _plain(record["content"], tally)).replace(REMOVED, "").strip():
+    if not (text := _plain(record["content"], tally)).replace(MASK, "").strip():
         return None
     if len(text) > _LONGEST_FACT:
         text = f"{text[:_LONGEST_FACT]}…".replace("<", "‹")
@@ -116,7 +117,7 @@ def _row_of(record: Record, tally: Tally) -> _Row | None:
 
 
 def _plain(text: str, tally: Tally) -> str:
-    return scrub(text, tally).replace(MARK, REMOVED)
+    return scrub(text, tally).replace(MARK, MASK)
 
 
 def _label(text: str, tally: Tally) -> str:

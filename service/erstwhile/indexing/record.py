@@ -18,7 +18,6 @@ from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
-from erstwhile.indexing.rules import LeftOut
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.today import Today
 from erstwhile.indexing.withholding import set_withheld, update_withheld
@@ -126,7 +125,7 @@ class Recording:
         if not known or any(scan.may_still_hold(revision.path) for revision in known):
             return
         is_same_vault = last_root == _printable(self.root)
-        if not scan.files and not (is_same_vault and scan.ignored(LeftOut.BY_SETTING, LeftOut.BY_GIT)):
+        if not scan.files and not (is_same_vault and scan.ignored()):
             with self.database.writing() as db:  # they may be gone on purpose
                 set_withheld(db, [revision.note for revision in known if is_same_vault], True)
             raise VaultError(

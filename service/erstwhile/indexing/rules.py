@@ -32,6 +32,9 @@ class LeftOut(Enum):
     BY_GIT = auto()
 
 
+IGNORED = (LeftOut.BY_SETTING, LeftOut.BY_GIT)
+
+
 class _Lists(NamedTuple):
     """Those that hold in one folder, the weakest first."""
 
@@ -58,7 +61,7 @@ class Rules:
 
     def ignores(self, path: str) -> bool:
         """Whether it would be a note, but for `ignore` or git."""
-        is_ignored = self._why_not(path, False) in (LeftOut.BY_SETTING, LeftOut.BY_GIT)
+        is_ignored = self._why_not(path, False) in IGNORED
         return is_ignored and path.lower().endswith(NOTE_SUFFIXES)
 
     def enter(self, folder: str, names: Collection[str]) -> None:

@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
-from erstwhile.indexing.rules import LeftOut, Rules
+from erstwhile.indexing.rules import IGNORED, LeftOut, Rules
 from erstwhile.real_paths import composed, is_link, real_path
 from erstwhile.settings import FILE_NAME
 from erstwhile.wording import counted
@@ -38,7 +39,7 @@ class Scan:
     def may_still_hold(self, path: str) -> bool:
         return path in self.files or any(path == other or path.startswith(f"{other}/") for other in self.unreadable)
 
-    def ignored(self, *reasons: LeftOut) -> list[str]:
+    def ignored(self, reasons: Collection[LeftOut] = IGNORED) -> list[str]:
         """The files and folders that were left out for those reasons. A folder ends in `/`."""
         return sorted(path + "/" * is_folder for (path, is_folder), why in self.left_out.items() if why in reasons)
 
@@ -73,7 +74,7 @@ def scan_vault(root: Path, ignore: tuple[str, ...] | None) -> Scan:
 
 def gitignored_notes(scan: Scan) -> tuple[int, str]:
     """How many there are, and a notice that says how to bring them back."""
-    ignored = scan.ignored(LeftOut.BY_GIT)
+    ignored = scan.ignored([LeftOut.BY_GIT])
     if not (notes := scan.notes_in(ignored)):
         return 0, ""
     example = min(notes)

@@ -6,7 +6,6 @@ import apsw
 
 from erstwhile.indexing.loading import Loaded, load
 from erstwhile.indexing.moves import Vanished
-from erstwhile.indexing.rules import LeftOut
 from erstwhile.indexing.scan import Scan
 from erstwhile.indexing.today import Today
 from erstwhile_graph.ids import content_id
@@ -26,7 +25,7 @@ def update_withheld(db: apsw.Connection, latest: Collection[Revision], today: To
     before, deleted = Log(db).withheld_notes(), [revision for revision in latest if not revision.digest]
     closed = {problem.path for problem in today.problems if problem.kind == UNREAD_PRIVATE}
     withheld = {revision.note for revision in latest if revision.path in closed}
-    basis = content_id([r.id for r in deleted], ascii(_ignored(today.scan))) if share_deleted else ""
+    basis = content_id([r.id for r in deleted], ascii(today.scan.ignored())) if share_deleted else ""
     if not share_deleted:
         withheld.update(revision.note for revision in deleted)
     elif basis == get_meta(db, _SHARED_FOR):
@@ -45,16 +44,12 @@ def set_withheld(db: apsw.Connection, notes: Iterable[int], withheld: bool) -> N
             MirrorQueue(db).add(Changed.NOTE, [str(note)])
 
 
-def _ignored(scan: Scan) -> list[str]:
-    return scan.ignored(LeftOut.BY_SETTING, LeftOut.BY_GIT)
-
-
 def _only_ignored(log: Log, deleted: list[Revision], scan: Scan) -> set[int]:
     """To a scan, a note that is now ignored, or was moved to an ignored folder, looks deleted."""
     lasts = {r.path: last for r in deleted if (last := log.revision_at(r.note, FOREVER))}
     paths = {path for path in lasts if scan.rules.ignores(path)}
     vanished = Vanished({path: log.text(last.digest) for path, last in lasts.items()})
-    for path, file in scan.notes_in(_ignored(scan)).items() if lasts else ():
+    for path, file in scan.notes_in(scan.ignored()).items() if lasts else ():
         if isinstance(note := load(path, file), Loaded):
             paths.update(old for old, _ in vanished.like(path, note.whole, lenient=True))
     return {revision.note for revision in deleted if revision.path in paths}

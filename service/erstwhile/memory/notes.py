@@ -51,10 +51,10 @@ def shelf_for(
     heading = "\n".join(["---", *fields, "---", f"# Remembered on {at[:10]}", "", ""])
     if (scope_of(heading), is_private(heading), redact(heading).text) != (scope, private, heading):
         raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
-    before = ""
+    before, rules = "", Rules(writer.root, ignore)
     for number in count(1):
         path = f"{folder}/{at[:10]}{f' {number}' * (number > 1)}.md"
-        if Rules(writer.root, ignore).ignores(path) or number > _MOST_NOTES:
+        if rules.ignores(path) or number > _MOST_NOTES:
             remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
             raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
         text = writer.text(path) or heading

@@ -102,7 +102,7 @@ class VaultBase:
 
     def _recover(self) -> list[str]:
         """Under the indexer's lock. Gives what the user is told."""
-        if not (self._backups.is_store_missing() and self._backups.files()):
+        if not self._backups.outlive_store():
             return []
         from erstwhile.custody.recovery import recover
 

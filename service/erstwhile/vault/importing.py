@@ -85,7 +85,7 @@ class Importing(Indexing):
         require_folder(self._root)
         self._settings = load_settings(self._root, self._date_order)
         if not dry_run:
-            if self._backups.is_store_missing() and self._backups.files():  # it knows what was purged
+            if self._backups.outlive_store():  # it knows what was purged
                 self.index(wait=wait, progress=progress)
             self._prepare_store()
         with (

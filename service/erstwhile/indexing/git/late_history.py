@@ -1,11 +1,11 @@
 """Puts a repository's earlier commits in front of a log that was begun while git could not be read, or was not."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import apsw
 from msgspec import structs
 
+from erstwhile.custody.backups import Backups
 from erstwhile.custody.store_files import scratch_store
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.replay import Replay
@@ -27,7 +27,7 @@ def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> t
     commits = replay.repository.first_parents(head.tip) if began is not None else ()
     if not (last := next((commit for commit in commits if commit.time < began - _SECOND), None)):
         return position, 0
-    with scratch_store(Path(f"{replay.database.file}-incoming")) as scratch:
+    with scratch_store(Backups(replay.database).staging_file) as scratch:
         with scratch.writing() as db:
             Tombstones(db, tombstones).save()
         earlier = replace(replay, database=scratch, versions={}, written=set())
