@@ -15,7 +15,7 @@ from stories import score_stories
 from timeqa import score_timeqa
 
 from erstwhile import ErstwhileError
-from erstwhile.cli.terminal import say
+from erstwhile.frontends.cli.terminal import say
 
 _SCORERS_OF_ROWS = {"passages": score_passages, "timeqa": score_timeqa, "dates": score_dates}
 

@@ -17,8 +17,8 @@ from peers import Mneme
 from timing import Process, Took, expect
 
 from erstwhile import Vault
-from erstwhile.language_model import find_model
-from erstwhile.settings import load_settings
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.indexing.language_model import find_model
 
 ERSTWHILE = (sys.executable, "-m", "erstwhile")
 _SETTLED = 2.1  # seconds, within which a file that was written is read again by each run
@@ -51,7 +51,9 @@ class Bench:
         self.variables |= {"HOME": str(scratch / "home"), "FASTMCP_CHECK_FOR_UPDATES": "off", "HF_HUB_OFFLINE": "1"}
         self.variables |= {"ERSTWHILE_MODEL": str(model), "ERSTWHILE_OFFLINE": "1"}
         # Bytecode is compiled at the first start, as an installer would have done.
-        Process([sys.executable, "-c", "import erstwhile.indexing.helpers, erstwhile.cli.app"], self.variables).finish()
+        Process(
+            [sys.executable, "-c", "import erstwhile.indexing.helpers, erstwhile.frontends.cli.app"], self.variables
+        ).finish()
 
     def run(self, *arguments: object) -> tuple[Took, Any]:
         took, output = Process([*ERSTWHILE, *arguments, "--json"], self.variables).finish()

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from pathlib import Path
 
-from erstwhile.language_model import find_model
-from erstwhile.settings import load_settings
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.indexing.language_model import find_model
 from erstwhile_extractors.prose.confidence import COUNTS
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader

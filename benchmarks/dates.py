@@ -19,7 +19,7 @@ from scoring import Row, Score, ratio
 
 from erstwhile_extractors.dates.mentions import find_dates
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
-from erstwhile_extractors.note_parsing import parse_note
+from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_graph.times import closing_of, datetime_of, day_of, end_of, is_coarse
 
 

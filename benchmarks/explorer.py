@@ -15,8 +15,8 @@ from generated import write_vault
 from starlette.applications import Starlette
 
 from erstwhile import Vault
-from erstwhile.explorer.routes import Explorer
-from erstwhile.server.refresher import Refresher
+from erstwhile.frontends.web.explorer.routes import Explorer
+from erstwhile.operations.jobs.refresher import Refresher
 
 _PAGES_READ, _MEETINGS_READ = datetime(2020, 6, 2, tzinfo=UTC), datetime(2025, 1, 1, tzinfo=UTC)
 _HUBS = ["Kubernetes", "AWS", "PostgreSQL", "Lisbon"]

@@ -17,8 +17,9 @@ from pathlib import Path
 from generated import write_vault
 
 from erstwhile import Vault
-from erstwhile.clients.entries import own_command
-from erstwhile.hooks import failures, state
+from erstwhile.core import hook_state as state
+from erstwhile.frontends.hooks import failures
+from erstwhile.frontends.install.entries import own_command
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from scratch import require_prose
 
 from erstwhile import Contradiction, ErstwhileError, Fact, Source, Vault
-from erstwhile.cli.terminal import say
+from erstwhile.frontends.cli.terminal import say
 
 _Item = TypeVar("_Item", Fact, Contradiction)
 

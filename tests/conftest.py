@@ -4,9 +4,9 @@ import os
 import pytest
 
 import mock_llm
-from erstwhile.cli.app import run
-from erstwhile.language_model import find_model
-from erstwhile.settings import load_settings
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.frontends.cli.app import run
+from erstwhile.indexing.language_model import find_model
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.reading import NoteReader
 from notebook import Notebook
@@ -64,7 +64,7 @@ def no_model(monkeypatch, tmp_path):
     monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty-cache"))
     monkeypatch.setenv("ERSTWHILE_OFFLINE", "1")
     monkeypatch.delenv("ERSTWHILE_MODEL", raising=False)
-    monkeypatch.setattr("erstwhile.language_model.find_spec", lambda name: None)
+    monkeypatch.setattr("erstwhile.indexing.language_model.find_spec", lambda name: None)
     return monkeypatch
 
 

@@ -26,11 +26,11 @@ import transcripts
 from doc_pages import PAGES, ROOT, Block, page_named, read_page
 from doc_shell import Shell
 from erstwhile import InvalidArgumentError, Vault
-from erstwhile.cli.app import run
-from erstwhile.importing.folders import folders_for
-from erstwhile.language_model import cache_folder
-from erstwhile.llm.config import load_config
-from erstwhile.review.approval import Proposed
+from erstwhile.core.settings.imports import folders_for
+from erstwhile.core.settings.llm import load_config
+from erstwhile.frontends.cli.app import run
+from erstwhile.indexing.language_model import cache_folder
+from erstwhile.operations.review import Proposed
 from notebook import Notebook
 from stdio_server import converse
 
@@ -104,7 +104,7 @@ def check_quoting(shell, block):
 def check_addresses(shell, block):
     for address in block.text.split():
         view, query = re.fullmatch(r"http://127\.0\.0\.1:\d+/#/(\w+)\?(.*)", address).groups()
-        assert (ROOT / f"service/erstwhile/explorer/page/views/{view}.js").exists()
+        assert (ROOT / f"service/erstwhile/frontends/web/explorer/page/views/{view}.js").exists()
         with notes() as vault:
             assert vault.entity(**dict(parse_qsl(query))).found
 

@@ -8,7 +8,7 @@ from types import ModuleType
 
 import pytest
 
-from erstwhile.cli import process
+from erstwhile.frontends.cli import process
 from git_notebook import GitNotebook, page
 
 LISTING_MODULES = """
@@ -51,7 +51,7 @@ cli.main()
 # Threads take turns to use 10 MB, and each keeps a hundredth.
 TAKING_TURNS = """
 import threading
-from erstwhile.cli import process
+from erstwhile.frontends.cli import process
 
 def megabytes():
     return int(open("/proc/self/status").read().split("RssAnon:")[1].split()[0]) / 1000
@@ -84,10 +84,10 @@ SLOW_MODULES = {
     "asyncio",
     "importlib.metadata",
     "subprocess",
-    "erstwhile.cli.app",
+    "erstwhile.frontends.cli.app",
     "erstwhile.indexing.git.replay",
     "erstwhile.vault.whole",
-    "erstwhile_extractors.note",
+    "erstwhile_extractors.note.model",
 }
 
 

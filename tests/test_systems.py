@@ -13,17 +13,17 @@ from pathlib import Path
 import pytest
 
 from erstwhile import InvalidArgumentError, StoreBusyError, StoreError, Vault, VaultError
-from erstwhile.cli import running
+from erstwhile.core.paths import real_path
+from erstwhile.core.writing.note_writer import writing_notes
+from erstwhile.frontends.cli import running
 from erstwhile.indexing.processes import was_stopped
 from erstwhile.indexing.scan import composed, scan_vault
-from erstwhile.real_paths import real_path
-from erstwhile.writing.note_writer import writing_notes
 from store_files import back_up, dated_backups, store_of
 from systems import ON_WINDOWS, make_link, on_windows
 
 WITHOUT_FLOCK = """if True:
     import errno, pathlib, sys
-    from erstwhile.writing.note_writer import writing_notes
+    from erstwhile.core.writing.note_writer import writing_notes
     if sys.platform != "win32":
         import fcntl
         def refuse(*_):
@@ -63,7 +63,7 @@ def held_open(notes, monkeypatch):
                 raise PermissionError(errno.EACCES, "Access is denied")
             replace(draft, file)
 
-        monkeypatch.setattr("erstwhile.open_files._PATIENCE", 1.0)
+        monkeypatch.setattr("erstwhile.core.files._PATIENCE", 1.0)
         if not ON_WINDOWS:
             monkeypatch.setattr(os, "replace", as_on_windows)
         yield stream

@@ -7,22 +7,22 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from erstwhile_extractors.claims import Claims, quote_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note, dated_by_creation
-from erstwhile_extractors.note_parsing import parse_note
-from erstwhile_extractors.outline import Passage, Setting, read_outline
+from erstwhile_extractors.note.claims import Claims, quote_of
+from erstwhile_extractors.note.model import Kind, Note, dated_by_creation
+from erstwhile_extractors.note.outline import Passage, Setting, read_outline
+from erstwhile_extractors.note.own_kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
+from erstwhile_extractors.note.parsing import parse_note
+from erstwhile_extractors.note.privacy import is_private, unusual_marker
+from erstwhile_extractors.note.unread_lines import remark_on_unread_lines
 from erstwhile_extractors.own_notes.conversations import read_conversation
 from erstwhile_extractors.own_notes.decisions import read_decisions
-from erstwhile_extractors.own_notes.kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.own_notes.memories import read_memories
-from erstwhile_extractors.privacy import is_private, unusual_marker
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
-from erstwhile_extractors.unread_lines import remark_on_unread_lines
 from erstwhile_graph.model import Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary

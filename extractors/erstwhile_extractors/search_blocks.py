@@ -6,19 +6,19 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note
-from erstwhile_extractors.note_parsing import parse_note
-from erstwhile_extractors.outline import Passage, read_outline
+from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.outline import Passage, read_outline
+from erstwhile_extractors.note.own_kinds import CHECKPOINT, CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.note.parsing import parse_note
+from erstwhile_extractors.note.privacy import is_private
+from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.checkpoints import checkpoint_blocks
 from erstwhile_extractors.own_notes.conversation_layout import fields_of, paragraphs_of, parts_of
-from erstwhile_extractors.own_notes.kinds import CHECKPOINT, CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.own_notes.memories import memory_lines
-from erstwhile_extractors.privacy import is_private
-from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.conversations import file_name
 from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.memories import bare_name

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from erstwhile_graph.decision_lines import APART, MERGED, SETTLED
 from erstwhile_graph.model import Claim, Naming
 from erstwhile_graph.names import name_key, value_key
-from erstwhile_graph.rulings import APART, MERGED, SETTLED
 from erstwhile_graph.times import Instant
 from erstwhile_graph.vocabulary import Vocabulary
 

@@ -3,7 +3,7 @@
 It is imported at its first use, since a hook has to end sooner than that import would.
 """
 
-from erstwhile.version import __version__ as __version__
+from erstwhile.core.version import __version__ as __version__
 
 TYPE_CHECKING = False  # importing `typing` for it would cost a hook a fifth of its time
 if TYPE_CHECKING:

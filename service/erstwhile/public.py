@@ -1,12 +1,14 @@
 """The whole public Python API, which `erstwhile` hands out."""
 
-from erstwhile.custody.backups import Backup
-from erstwhile.custody.reports import ExportReport, ImportReport, PurgeReport
-from erstwhile.editing.sections import WrittenNote
-from erstwhile.importing.report import SourceReport
+from erstwhile.core.store.backups import Backup
+from erstwhile.core.version import __version__
 from erstwhile.indexing.indexer import IndexReport
-from erstwhile.llm.report import InferReport
-from erstwhile.memory.records import (
+from erstwhile.indexing.plugins.interface import Extractor, Note, Statement
+from erstwhile.operations.backup.reports import ExportReport, ImportReport, PurgeReport
+from erstwhile.operations.editing.sections import WrittenNote
+from erstwhile.operations.importing.report import SourceReport
+from erstwhile.operations.llm.report import InferReport
+from erstwhile.operations.memory.records import (
     ChangedPage,
     ContextPack,
     Cursor,
@@ -19,10 +21,8 @@ from erstwhile.memory.records import (
     RecalledPassage,
     Remembered,
 )
-from erstwhile.plugins.interface import Extractor, Note, Statement
-from erstwhile.synthesis.records import Citation, Cost, Synthesis
+from erstwhile.operations.synthesis.records import Citation, Cost, Synthesis
 from erstwhile.vault import Vault
-from erstwhile.version import __version__
 from erstwhile_graph.errors import (
     DeniedError,
     ErstwhileError,

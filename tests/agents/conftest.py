@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from erstwhile.hooks import state
-from erstwhile.hooks.calls import Call
-from erstwhile.hooks.session_start import start_session
+from erstwhile.core import hook_state as state
+from erstwhile.frontends.hooks.calls import Call
+from erstwhile.frontends.hooks.session_start import start_session
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from erstwhile import Vault
-from erstwhile.hooks.pre_compact import write_checkpoint
+from erstwhile.frontends.hooks.pre_compact import write_checkpoint
 from erstwhile_graph.errors import StoreError
 from git_notebook import GitNotebook
 from hook_samples import ATLAS, KEY, tool, transcript_of, working_session
@@ -165,7 +165,9 @@ def test_tasks_that_were_made_one_by_one_are_kept(notes, call, workspace):
 def test_an_agent_lists_and_loads_checkpoints_by_search(notes, call, workspace, monkeypatch):
     for hour, session in enumerate(["s1", "s2", "s1"]):
         at = datetime(2025, 6, 10, 6, tzinfo=UTC) + timedelta(hours=hour)
-        monkeypatch.setattr("erstwhile.hooks.pre_compact.datetime", type("Clock", (), {"now": lambda _, at=at: at}))
+        monkeypatch.setattr(
+            "erstwhile.frontends.hooks.pre_compact.datetime", type("Clock", (), {"now": lambda _, at=at: at})
+        )
         transcript = transcript_of(workspace, ("user", f"Mend `step_{hour}` in __init__.py"))
         write_checkpoint(call("PreCompact", "--scope", "work", transcript_path=transcript, session_id=session))
     notes.index()

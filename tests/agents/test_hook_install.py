@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from erstwhile.clients import json_text
-from erstwhile.clients.config_files import ConfigFile
-from erstwhile.clients.known import claude_code_settings, client_named
-from erstwhile.hooks import queue
+from erstwhile.frontends.install import json_text
+from erstwhile.frontends.install.config_files import ConfigFile
+from erstwhile.frontends.install.known import claude_code_settings, client_named
+from erstwhile.operations.importing import queue
 from test_install import configured, home, only_gained  # noqa: F401
 
 OTHERS = """{

@@ -1,6 +1,7 @@
 """The queue between Stop and the import job."""
 
-from erstwhile.hooks import queue, state
+from erstwhile.core import hook_state as state
+from erstwhile.operations.importing import queue
 
 
 def test_a_stop_during_an_import_stays_queued_and_a_deleted_transcript_does_not(tmp_path):

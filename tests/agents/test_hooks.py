@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from erstwhile.hooks import queue
+from erstwhile.operations.importing import queue
 from hook_samples import ATLAS, transcript_of, working_session
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -22,7 +22,13 @@ os._exit = lambda code, end=os._exit: (print(*sys.modules, file=sys.stderr, flus
 def hook(*arguments, sent=b"{}", code="", **options):
     """The real program."""
     data = sent if isinstance(sent, bytes) else json.dumps(sent, default=str).encode()
-    program = [sys.executable, "-c", f"{code}\nfrom erstwhile.cli import main; main()", "hook", *map(str, arguments)]
+    program = [
+        sys.executable,
+        "-c",
+        f"{code}\nfrom erstwhile.frontends.cli import main; main()",
+        "hook",
+        *map(str, arguments),
+    ]
     done = subprocess.run(program, input=data, capture_output=True, timeout=60, **options)
     assert done.returncode == 0
     return done
@@ -65,7 +71,7 @@ def test_a_failure_reaches_doctor_and_not_the_agent(arguments, sent, cause, code
 def test_a_hook_gives_up_and_doctor_knows_when_it_works_again(notes, cli, workspace):
     notes.index()
     stuck = """if True:
-        import time, erstwhile.hooks.entry as entry
+        import time, erstwhile.frontends.hooks.entry as entry
         entry.PATIENCE["Stop"], entry.queue.add = 0.1, lambda *_: time.sleep(100)"""
     sent = {"transcript_path": working_session(workspace)}
     hook("Stop", "--vault", notes.path, sent=sent, code=stuck)

@@ -10,8 +10,8 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from erstwhile import InvalidArgumentError
-from erstwhile.clients.config_files import ConfigFile
-from erstwhile.clients.known import client_named
+from erstwhile.frontends.install.config_files import ConfigFile
+from erstwhile.frontends.install.known import client_named
 from stdio_server import Agent
 from systems import make_link
 

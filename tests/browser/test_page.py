@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from erstwhile.review.approval import Proposed, pending_in
-from erstwhile.web.tokens import Tokens
+from erstwhile.frontends.web.tokens import Tokens
+from erstwhile.operations.review import Proposed, pending_in
 from notebook import billing_story
 from quarrels import FILE
 

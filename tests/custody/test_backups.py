@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import ErstwhileError, StoreBusyError, StoreError, Vault
-from erstwhile.cli.app import app
-from erstwhile.cli.running import run
-from erstwhile.custody.backups import KEPT
+from erstwhile.core.store.backups import KEPT
+from erstwhile.frontends.cli.app import app
+from erstwhile.frontends.cli.running import run
 from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers

@@ -11,7 +11,7 @@ import networkx
 import pytest
 
 from erstwhile import InvalidArgumentError, StoreError
-from erstwhile.custody.log_format import EXPORTED_STATE, RECORDS
+from erstwhile.operations.export.log_format import EXPORTED_STATE, RECORDS
 from erstwhile_graph.store.database import column
 from erstwhile_graph.store.parts import DERIVED_META, LOCAL_META, log_tables
 from git_notebook import GitNotebook, page, three_owners

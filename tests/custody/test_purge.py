@@ -20,7 +20,7 @@ DIARY = "---\nowner: Zanzibar Ltd\n---\nThe quokka was moved to a safe place tod
 KILLED = """
 import os, sys
 from erstwhile import Vault
-from erstwhile.custody import erasure
+from erstwhile.operations.backup import erasure
 from erstwhile_graph.store.database import Database
 
 calls = []

@@ -11,7 +11,7 @@ import apsw
 import pytest
 
 from erstwhile import StoreError, Vault
-from erstwhile.review.pending import PendingWrite, PendingWrites
+from erstwhile.core.writing.pending import PendingWrite, PendingWrites
 from erstwhile_graph.store.parts import DERIVED_META, log_tables
 from git_notebook import THREE_OWNERS, GitNotebook, page, three_owners
 from mock_llm import NESTS

@@ -10,7 +10,7 @@ import pytest
 
 from erstwhile import ErstwhileError, InvalidArgumentError, NotFoundError, VaultError
 from erstwhile_extractors.own_notes.decisions import read_decisions
-from erstwhile_graph.rulings import ruling_in
+from erstwhile_graph.decision_lines import ruling_in
 from quarrels import FILE, PRIVATE_FILE, QUARRELS, history, quarrel
 from systems import make_link
 

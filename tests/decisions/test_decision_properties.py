@@ -9,7 +9,7 @@ import pytest
 
 import random_vaults
 from erstwhile import InvalidArgumentError, NotFoundError
-from erstwhile_graph.queries.fact_rulings import SENSIBLE
+from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from notebook import Notebook
 from quarrels import FILE, PRIVATE_FILE
 from random_vaults import answers

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from erstwhile.server.bounds import bounded
+from erstwhile.frontends.mcp.bounds import bounded
 from quarrels import history, quarrel
 
 ANA, RAJ = "Ana Ruiz", "Raj Patel"

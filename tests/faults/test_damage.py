@@ -8,7 +8,7 @@ import apsw
 import pytest
 
 from erstwhile import ErstwhileError
-from erstwhile.cli.app import run
+from erstwhile.frontends.cli.app import run
 from forks import SEED, sized
 from random_vaults import answers
 from scenarios import with_history

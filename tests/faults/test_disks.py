@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from erstwhile import ErstwhileError, StoreError, Vault
-from erstwhile.writing.note_writer import writing_notes
+from erstwhile.core.writing.note_writer import writing_notes
 from forks import SEED, apart, forked, obey_permissions, on_linux, sized
 from notebook import Notebook
 from scenarios import SCENARIOS, Stage, pages, remember
@@ -76,7 +76,9 @@ def test_a_write_that_takes_two_notes_is_completed_when_it_is_asked_for_again(tm
     stage = Stage(remember, tmp_path, monkeypatch)
     stage.reset()
     with monkeypatch.context() as patch:
-        patch.setattr("erstwhile.vault.remembering.add_ruling", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+        patch.setattr(
+            "erstwhile.operations.memory.remember.add_ruling", lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        )
         with forked(stage.run) as fork:
             assert fork.finish() == [0, 1]
     stage.check_after(2)

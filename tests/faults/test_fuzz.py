@@ -13,13 +13,13 @@ import pytest
 
 from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault
-from erstwhile.arguments import read_when
-from erstwhile.custody.log_files import _canonical, read_log
-from erstwhile.custody.store_files import copy_sound_log, scratch_store
+from erstwhile.core.arguments import read_when
+from erstwhile.core.store.files import copy_sound_log, scratch_store
 from erstwhile.indexing.loading import Loaded, loaded_from
-from erstwhile_extractors import limits
+from erstwhile.operations.export.log_files import _canonical, read_log
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import find_dates, order_shown_by, whole_date
+from erstwhile_extractors.markdown import limits
 from erstwhile_extractors.search_blocks import read_for_search
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import instant_of

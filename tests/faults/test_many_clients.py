@@ -17,7 +17,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from erstwhile import Vault
-from erstwhile.jobs.schedules import JOBS
+from erstwhile.core.settings.schedules import JOBS
 from forks import SEED, SOAK, memory_of, on_linux, sized
 from http_server import serving
 from stdio_server import Agent, command

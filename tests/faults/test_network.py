@@ -28,7 +28,7 @@ sys.addaudithook(watch)
 open(os.environ["WATCH_LOG"], "a").close()
 """
 COMMANDS = """
-from erstwhile.cli.app import run
+from erstwhile.frontends.cli.app import run
 
 for command in (
     "index", "facts", "timeline Atlas", "entity Atlas", "contradictions", "search owner", "recall",

@@ -7,9 +7,9 @@ import pytest
 
 import transcripts as made
 from erstwhile import InvalidArgumentError, NotFoundError
-from erstwhile.importing.records import records_in
-from erstwhile.importing.scrubbing import scrub
-from erstwhile.importing.turns import Tally, project_of
+from erstwhile.operations.importing.records import records_in
+from erstwhile.operations.importing.scrubbing import scrub
+from erstwhile.operations.importing.turns import Tally, project_of
 from transcripts import claude, contents, edit, everything, minute, text, write_lines
 
 STORY = (
@@ -108,7 +108,7 @@ def test_turns_go_to_a_new_note_if_an_edit_would_have_them_read_otherwise(notes,
 
 
 def test_a_long_conversation_goes_on_in_further_notes(notes, take, monkeypatch):
-    monkeypatch.setattr("erstwhile.importing.conversation_notes.LONGEST_NOTE", 600)
+    monkeypatch.setattr("erstwhile.operations.importing.conversation_notes.LONGEST_NOTE", 600)
     turns = [("user", f"Turn {n}") for n in range(60)]
     for count in (25, 25, 60):
         take(claude(*turns[:count]), index=False)
@@ -315,7 +315,7 @@ def test_gemini_is_replayed_in_either_format(notes, take, tmp_path):
 
 
 def test_geminis_older_format_is_read_piece_by_piece(notes, tmp_path, monkeypatch):
-    monkeypatch.setattr("erstwhile.importing.gemini._CHUNK", 100)
+    monkeypatch.setattr("erstwhile.operations.importing.gemini._CHUNK", 100)
     header, *messages = made.gemini(*(("user", f"Turn {n:02} " + "é" * n * 9) for n in range(30)))
     (file := tmp_path / "session-1.json").write_text(json.dumps(header | {"messages": messages})[:-20])
     report = notes.import_from("gemini", file, index=False)
@@ -385,10 +385,10 @@ def test_a_private_import_adds_nothing_to_an_open_note_and_tells_of_it(notes, ta
 
 
 def test_an_import_that_was_stopped_goes_on_without_a_repeat(notes, take, monkeypatch):
-    monkeypatch.setattr("erstwhile.importing.conversation_notes.LONGEST_NOTE", 400)
+    monkeypatch.setattr("erstwhile.operations.importing.conversation_notes.LONGEST_NOTE", 400)
     turns = [("user", f"Turn {n}") for n in range(30)]
     with monkeypatch.context() as between_note_and_mark:
-        between_note_and_mark.setattr("erstwhile.importing.marks.Marks.put", lambda *_: 1 / 0)
+        between_note_and_mark.setattr("erstwhile.operations.importing.marks.Marks.put", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             take(claude(*turns))
     assert 0 < take(claude(*turns), index=False).turns < 30

@@ -7,8 +7,8 @@ import random
 import pytest
 
 import transcripts as made
-from erstwhile.importing.quoting import quoted
-from erstwhile.importing.scrubbing import scrub
+from erstwhile.operations.importing.quoting import quoted
+from erstwhile.operations.importing.scrubbing import scrub
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.conversation_layout import label, parts_of
 from transcripts import contents, edit, everything, text

@@ -6,8 +6,9 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import InvalidArgumentError
-from erstwhile.hooks import queue, state
-from erstwhile.llm.config import load_config
+from erstwhile.core import hook_state as state
+from erstwhile.core.settings.llm import load_config
+from erstwhile.operations.importing import queue
 from transcripts import claude, contents, edit, everything, write_lines
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
+from erstwhile_extractors.note.own_kinds import DIGEST_FILE
 from notebook import billing_story
 from systems import make_link
 

@@ -7,8 +7,8 @@ import pytest
 
 import mock_llm
 from erstwhile import InvalidArgumentError, StoreBusyError
-from erstwhile.jobs.schedules import JOBS
-from erstwhile.jobs.tasks import Tasks
+from erstwhile.core.settings.schedules import JOBS
+from erstwhile.operations.jobs.tasks import Tasks
 from notebook import Notebook, billing_story, moment
 from store_files import dated_backups
 from systems import ON_WINDOWS

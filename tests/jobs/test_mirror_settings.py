@@ -22,7 +22,7 @@ def test_a_bad_setting_is_named_and_its_value_is_not(variable, value, notes, cli
     notes.write({"Atlas.md": "status:: active"})
     monkeypatch.setenv("ERSTWHILE_NEO4J_URL", "bolt://127.0.0.1")
     monkeypatch.setenv(f"ERSTWHILE_NEO4J_{variable}", value)
-    monkeypatch.setattr("erstwhile.mirror.config.find_spec", lambda name: None)  # so nothing could connect
+    monkeypatch.setattr("erstwhile.core.settings.mirror.find_spec", lambda name: None)  # so nothing could connect
     shown = cli("mirror", "sync", code=2)
     assert (f"ERSTWHILE_NEO4J_{variable}" in shown, "quokka" in shown) == (True, False)
     assert "active" in cli("facts", "Atlas")
@@ -31,7 +31,7 @@ def test_a_bad_setting_is_named_and_its_value_is_not(variable, value, notes, cli
 def test_without_the_extra_the_error_says_how_to_get_it(notes, monkeypatch):
     notes.write({"Atlas.md": "status:: active"})
     monkeypatch.setenv("ERSTWHILE_NEO4J_URL", "bolt://127.0.0.1")
-    monkeypatch.setattr("erstwhile.mirror.config.find_spec", lambda name: None)
+    monkeypatch.setattr("erstwhile.core.settings.mirror.find_spec", lambda name: None)
     with pytest.raises(MirrorError, match=r"pip install '\.\[neo4j\]'"):
         notes.mirror_sync()
     assert [(job.name, job.failed) for job in notes.consolidate()][-2:] == [("upkeep", False), ("mirror", True)]

@@ -16,10 +16,10 @@ import pytest
 
 import stdio_server
 from erstwhile import StoreBusyError, Vault
-from erstwhile.jobs import watcher
-from erstwhile.jobs.schedules import JOBS
-from erstwhile.server.refresher import Refresher
-from erstwhile_extractors.own_notes.kinds import DIGEST_FILE
+from erstwhile.core.settings.schedules import JOBS
+from erstwhile.operations.jobs import watcher
+from erstwhile.operations.jobs.refresher import Refresher
+from erstwhile_extractors.note.own_kinds import DIGEST_FILE
 from erstwhile_extractors.prose.grammar.language import English
 from store_files import dated_backups
 from systems import ON_WINDOWS, make_link, on_posix
@@ -48,7 +48,7 @@ def working(notes, **options):
 
 @pytest.fixture(autouse=True)
 def quick_ticks(monkeypatch):
-    monkeypatch.setattr("erstwhile.jobs.worker.TICK", 0.1)
+    monkeypatch.setattr("erstwhile.operations.jobs.worker.TICK", 0.1)
 
 
 def test_a_burst_of_events_is_one_scan_after_it():
@@ -190,7 +190,7 @@ def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, 
     monkeypatch.setattr("erstwhile.indexing.indexer._LONG_HISTORY", -1)
     monkeypatch.setattr("erstwhile.indexing.indexer._ROUND_SECONDS", 0)
     monkeypatch.setattr("erstwhile.indexing.derive._BATCH_SECONDS", 0)
-    monkeypatch.setattr("erstwhile.server.refresher._PATIENCE", 120)
+    monkeypatch.setattr("erstwhile.operations.jobs.refresher._PATIENCE", 120)
     notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(4)} | {"Atlas.md": "version:: 1"})
     with pytest.raises(StoreBusyError):
         notes.consolidate(unattended=True)
@@ -209,7 +209,7 @@ def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, 
 def test_an_idle_server_loads_the_model_before_an_edit_needs_it(notes, monkeypatch):
     parsed, tags = [], English._tags
     monkeypatch.setattr(English, "_tags", lambda english, words: parsed.append(tags(english, words)) or parsed[-1])
-    monkeypatch.setattr("erstwhile.server.refresher._LULL", 0)
+    monkeypatch.setattr("erstwhile.operations.jobs.refresher._LULL", 0)
     notes.write({"Kiln.md": "version:: 1"})
     assert not parsed
     refresher = Refresher(notes)

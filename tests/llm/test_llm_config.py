@@ -3,7 +3,7 @@
 import pytest
 
 from erstwhile import InvalidArgumentError
-from erstwhile.llm.config import load_config
+from erstwhile.core.settings.llm import load_config
 from mock_llm import KEY, MINDS, configure
 from systems import on_posix
 

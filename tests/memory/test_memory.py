@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError, VaultError
-from erstwhile.review.approval import Proposed, approve, preview
+from erstwhile.operations.review import Proposed, approve, preview
 from erstwhile_graph.markdown_text import on_one_line
 
 FILE = "Erstwhile memory/2025-06-10.md"
@@ -342,7 +342,7 @@ def test_scopes_are_kept_apart(notes):
 
 
 def test_a_note_that_is_full_or_spoiled_is_passed_over(notes, monkeypatch):
-    monkeypatch.setattr("erstwhile.memory.notes._MOST_LINES", 2)
+    monkeypatch.setattr("erstwhile.operations.memory.notes._MOST_LINES", 2)
     paths = [remember(notes, f"Fact {number}.").path for number in range(3)]
     assert paths == [FILE, FILE, FILE.replace(".md", " 2.md")]
     with (notes.path / paths[2]).open("a") as note:

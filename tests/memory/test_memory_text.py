@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from fastmcp import Client
 
-from erstwhile.memory.notes import line_of
-from erstwhile.server.app import build_server
+from erstwhile.frontends.mcp.app import build_server
+from erstwhile.operations.memory.notes import line_of
 from erstwhile_graph.memories import Memory, read_memory
 from erstwhile_graph.times import When
 

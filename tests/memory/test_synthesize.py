@@ -5,7 +5,7 @@ import json
 import pytest
 
 from erstwhile import ErstwhileError, InvalidArgumentError
-from erstwhile.answers.replies import envelope_of
+from erstwhile.frontends.api.replies import envelope_of
 from mock_llm import configure
 from notebook import billing_story
 

@@ -13,7 +13,7 @@ import pytest
 from fastmcp import Client
 
 from compose_files import Container, config, configure, image, services
-from erstwhile.language_model import find_model
+from erstwhile.indexing.language_model import find_model
 from mirrored import eventually
 
 

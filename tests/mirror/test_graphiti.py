@@ -153,7 +153,7 @@ def test_the_command_needs_no_key_and_leaves_telemetry_off(story, server, tmp_pa
     program = f"""
 import sys
 from urllib.parse import urlsplit
-from erstwhile.cli.app import run
+from erstwhile.frontends.cli.app import run
 
 own, others = urlsplit({server.url!r}).hostname, []
 def guard(event, arguments):

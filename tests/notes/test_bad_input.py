@@ -10,7 +10,7 @@ import pytest
 
 from bad_notes import LAUGHS
 from erstwhile import InvalidArgumentError, Vault, VaultError
-from erstwhile_extractors import limits
+from erstwhile_extractors.markdown import limits
 from systems import ON_WINDOWS, make_link
 
 CLEAN = "---\nowner: Zoë Müller\ndue: 2025-07-23\n---\n# Café\n\n- Uses Redis\n- Café’s budget is €40k\n"

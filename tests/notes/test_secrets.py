@@ -9,10 +9,10 @@ import tomllib
 import pytest
 import yaml
 
+from erstwhile_graph.decision_lines import Party, Ruling, read_ruling
 from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import Memory, read_memory, with_breaks
-from erstwhile_graph.rulings import Party, Ruling, read_ruling
 from erstwhile_graph.times import When
 from transcripts import claude, everything, write_lines
 

@@ -7,8 +7,8 @@ import apsw
 import pytest
 
 from erstwhile import InvalidArgumentError, Vault
-from erstwhile.answers.queries import Answers
-from erstwhile.settings import load_settings
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.frontends.api.queries import Answers
 from erstwhile_graph.vocabulary import UserCue
 from notebook import Notebook
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.note.privacy import is_private
 
 BODY = "\n\nowner:: Zanzibar\n"
 FIELDS = [

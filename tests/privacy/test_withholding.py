@@ -8,8 +8,8 @@ import pytest
 from fastmcp import Client
 
 from erstwhile import DeniedError, VaultError
-from erstwhile.server.app import build_server
-from erstwhile.server.tools import TOOLS
+from erstwhile.frontends.mcp.app import build_server
+from erstwhile.frontends.mcp.tools import TOOLS
 from git_notebook import GitNotebook
 from mock_llm import NESTS
 from random_vaults import answers, edit

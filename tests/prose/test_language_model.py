@@ -8,8 +8,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from erstwhile import language_model
-from erstwhile.settings import load_settings
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.indexing import language_model
 from erstwhile_extractors.prose.grammar.language import English, _one_thread
 
 TEXT = "owner:: Ana Ruiz\n\nThe billing service uses Redis.\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import yaml
 
-from erstwhile.answers.replies import as_json
-from erstwhile.review.approval import approve, pending_in, preview
+from erstwhile.frontends.api.replies import as_json
+from erstwhile.operations.review import approve, pending_in, preview
 from git_notebook import GitNotebook
 from notebook import moment
 

@@ -5,8 +5,8 @@ A question is about fields, decisions, memories or an LLM's reply, and never abo
 
 from contextlib import suppress
 
-from erstwhile.hooks.checkpoints import Checkpoint
-from erstwhile.review.approval import Proposed
+from erstwhile.frontends.hooks.checkpoints import Checkpoint
+from erstwhile.operations.review import Proposed
 from mock_llm import NESTS
 from notebook import moment
 from transcripts import WORKSPACE, claude, edit, write_lines

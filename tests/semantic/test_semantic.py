@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 from erstwhile import ErstwhileError
-from erstwhile.language_model import cache_folder
-from erstwhile.semantic.choice import chosen_model
+from erstwhile.core.settings.search import chosen_model
+from erstwhile.indexing.language_model import cache_folder
 from notebook import Notebook
 from stdio_server import converse
 

@@ -9,20 +9,20 @@ import httpx2
 import pytest
 from starlette.applications import Starlette
 
-import erstwhile.explorer
-from erstwhile.explorer.routes import Explorer
-from erstwhile.review.approval import Proposed, pending_in
-from erstwhile.server.refresher import Refresher
-from erstwhile.web.address import read_address
-from erstwhile.web.app import explorer_app
-from erstwhile.web.guards import guarded
-from erstwhile.web.launch_key import LaunchKey
-from erstwhile.web.tokens import Tokens
-from erstwhile.writing.digest_marks import marked
+import erstwhile.frontends.web.explorer
+from erstwhile.core.writing.digest_marks import marked
+from erstwhile.frontends.web.address import read_address
+from erstwhile.frontends.web.app import explorer_app
+from erstwhile.frontends.web.explorer.routes import Explorer
+from erstwhile.frontends.web.guards import guarded
+from erstwhile.frontends.web.launch_key import LaunchKey
+from erstwhile.frontends.web.tokens import Tokens
+from erstwhile.operations.jobs.refresher import Refresher
+from erstwhile.operations.review import Proposed, pending_in
 from notebook import billing_story
 from quarrels import FILE, QUARRELS, quarrel
 
-PAGE = Path(erstwhile.explorer.__file__).parent / "page"
+PAGE = Path(erstwhile.frontends.web.explorer.__file__).parent / "page"
 BASE = "http://127.0.0.1:8766"
 
 

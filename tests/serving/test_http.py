@@ -14,9 +14,9 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from erstwhile import InvalidArgumentError
-from erstwhile.web.address import Address, read_address
-from erstwhile.web.guards import MAX_REQUEST_BYTES, guarded, may_write
-from erstwhile.web.tokens import Tokens
+from erstwhile.frontends.web.address import Address, read_address
+from erstwhile.frontends.web.guards import MAX_REQUEST_BYTES, guarded, may_write
+from erstwhile.frontends.web.tokens import Tokens
 from http_server import serving
 from notebook import billing_story
 
@@ -120,7 +120,7 @@ def start(cli, monkeypatch):
         shown = re.search(r"\bew_\S{43}", cli("serve", "--http", "--port", "0", *flags))
         return shown[0] if shown else None, access_of
 
-    monkeypatch.setattr("erstwhile.web.app.serve", serve)
+    monkeypatch.setattr("erstwhile.frontends.web.app.serve", serve)
     return run
 
 

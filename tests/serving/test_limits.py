@@ -9,11 +9,11 @@ import pytest
 from fastmcp import Client
 
 from erstwhile import DeniedError
-from erstwhile.llm.config import LlmConfig
-from erstwhile.review.approval import approve, pending_in, preview
-from erstwhile.server.app import build_server
-from erstwhile.server.quoting import marked_as_quoted
-from erstwhile.server.tools import GROUPS, TOOLS
+from erstwhile.core.settings.llm import LlmConfig
+from erstwhile.frontends.mcp.app import build_server
+from erstwhile.frontends.mcp.quoting import marked_as_quoted
+from erstwhile.frontends.mcp.tools import GROUPS, TOOLS
+from erstwhile.operations.review import approve, pending_in, preview
 from mock_llm import configure
 from stdio_server import converse
 

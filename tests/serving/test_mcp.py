@@ -6,7 +6,7 @@ import signal
 import subprocess
 from contextlib import closing
 
-from erstwhile.server.tools import TOOLS
+from erstwhile.frontends.mcp.tools import TOOLS
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
 from stdio_server import command, converse

@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from doc_pages import ROOT, page_named
-from erstwhile.cli.app import app, run
+from erstwhile.frontends.cli.app import app, run
 
 # These run until they are stopped, or need an LLM, the model of meaning or Neo4j. Other tests run them.
 ONLY_PARSED = {"ui", "serve", "worker", "infer", "synthesize", "embed", "mirror"}
@@ -82,7 +82,7 @@ class Shell:
         typed = b"purge\n" if arguments[0] == "purge" else b""
         stdin = io.TextIOWrapper(io.BytesIO(piped.encode())) if piped else Keyboard(io.BytesIO(typed))
         self.monkeypatch.setattr("sys.stdin", stdin)
-        self.monkeypatch.setattr("erstwhile.cli.custody.getpass", lambda *_, **__: "tax rules")
+        self.monkeypatch.setattr("erstwhile.frontends.cli.data.getpass", lambda *_, **__: "tax rules")
         self.capsys.readouterr()
         exit_code, printed = run(arguments), self.capsys.readouterr()
         assert exit_code == code, printed.err

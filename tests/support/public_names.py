@@ -18,18 +18,19 @@ import msgspec
 import pytest
 
 import erstwhile
-from erstwhile import predicate_settings, settings
-from erstwhile.answers.replies import envelope_of
-from erstwhile.cli import running
-from erstwhile.cli.app import app, run
-from erstwhile.importing import folders
-from erstwhile.jobs import schedules
-from erstwhile.llm.config import LlmConfig
-from erstwhile.server.app import build_server
-from erstwhile.server.proposals import ProposedReply
-from erstwhile.server.tools import TOOLS
-from erstwhile.web import address
-from erstwhile.web import app as web
+from erstwhile.core.settings import imports as folders
+from erstwhile.core.settings import predicates as predicate_settings
+from erstwhile.core.settings import schedules
+from erstwhile.core.settings import vault as settings
+from erstwhile.core.settings.llm import LlmConfig
+from erstwhile.frontends.api.replies import envelope_of
+from erstwhile.frontends.cli import running
+from erstwhile.frontends.cli.app import app, run
+from erstwhile.frontends.mcp.app import build_server
+from erstwhile.frontends.mcp.proposals import ProposedReply
+from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.frontends.web import address
+from erstwhile.frontends.web import app as web
 from erstwhile_graph.errors import ProvenanceError
 from erstwhile_graph.predicates import BUILT_IN
 from transcripts import claude, write_lines

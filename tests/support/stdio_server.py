@@ -10,7 +10,7 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from erstwhile.server.bounds import BUDGET
+from erstwhile.frontends.mcp.bounds import BUDGET
 
 
 def command(notes):

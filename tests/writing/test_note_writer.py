@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from erstwhile import InvalidArgumentError, StoreBusyError, VaultError
-from erstwhile.writing.note_writer import writing_notes
+from erstwhile.core.writing.note_writer import writing_notes
 from erstwhile_graph.markdown_text import markdown_text, plain_text
 from systems import has_mode, make_link, on_posix
 
@@ -112,7 +112,7 @@ def test_a_writer_waits_for_another_but_not_for_ever(root):
 def test_processes_that_write_at_once_lose_nothing(root):
     program = """if True:
         import pathlib, sys
-        from erstwhile.writing.note_writer import writing_notes
+        from erstwhile.core.writing.note_writer import writing_notes
         sys.stdin.read()
         for _ in range(40):
             with writing_notes(pathlib.Path(sys.argv[1])) as writer:

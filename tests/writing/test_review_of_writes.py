@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import DeniedError, InvalidArgumentError, StoreError
-from erstwhile.review.approval import Proposed, approve, pending_in, preview
-from erstwhile.review.rehearsal import REVIEWABLE
-from erstwhile.server.tools import TOOLS
+from erstwhile.core.writing.rehearsal import REVIEWABLE
+from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.operations.review import Proposed, approve, pending_in, preview
 from notebook import FIRST_DAY
 
 
@@ -122,7 +122,7 @@ def test_a_damaged_proposal_hides_no_other_and_the_queue_has_an_end(notes, propo
     propose("B.md", "S", "b")
     pending_in(notes).files()[0].write_text("{")
     propose("C.md", "S", "c")
-    monkeypatch.setattr("erstwhile.review.pending.MOST_PENDING", 2)
+    monkeypatch.setattr("erstwhile.core.writing.pending.MOST_PENDING", 2)
     with pytest.raises(StoreError, match="not kept"):
         propose("D.md", "S", "d")
     shown = review("approve")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from erstwhile import DeniedError, InvalidArgumentError, StoreBusyError, VaultError
-from erstwhile.editing.sections import read_section, with_section
+from erstwhile.operations.editing.sections import read_section, with_section
 from systems import make_link
 
 

@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import name_page, read_frontmatter_fields
 from erstwhile_extractors.fields.lines import LineFields
 from erstwhile_extractors.fields.tables import read_table
 from erstwhile_extractors.fields.tasks import is_task, read_task
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.outline import Passage
 
 
 def read_fields(claims: Claims, passages: list[Passage]) -> list[Passage]:

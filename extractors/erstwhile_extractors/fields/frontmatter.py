@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
+from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, word_set, words_in
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.page_names import is_generic, without_qualifier
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note
-from erstwhile_extractors.outline import Setting
-from erstwhile_extractors.words import could_be_person, first_name_of, word_set, words_in
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary

@@ -4,21 +4,21 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.periods import period_at
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
 from erstwhile_extractors.fields.unknown_keys import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.sections import is_name_like, only_divides
-from erstwhile_extractors.states import state_at
-from erstwhile_extractors.validity import split_validity
-from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import is_name_like, only_divides
+from erstwhile_extractors.note.validity import split_validity
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
 

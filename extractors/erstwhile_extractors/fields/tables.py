@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.mentions import whole_date
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
 from erstwhile_extractors.fields.writer import Field, write_field
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, THINGS, word_set
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, as_written
-from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.words import ENVIRONMENTS, THINGS, word_set
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind, as_written
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.times import When

@@ -2,17 +2,17 @@
 
 import re
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
 from erstwhile_extractors.fields.writer import Field, write_field
-from erstwhile_extractors.given_names import is_given_name
+from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note
-from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.sections import only_divides
-from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN
 from erstwhile_graph.vocabulary import Vocabulary

@@ -2,10 +2,10 @@
 
 import re
 
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, could_be_person, words_in
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.sections import Mood, is_name_like, mood_of
-from erstwhile_extractors.states import state_at
-from erstwhile_extractors.words import FUNCTION_WORDS, could_be_person, words_in
+from erstwhile_extractors.note.sections import Mood, is_name_like, mood_of
 
 _NOT_IN_A_KEY = FUNCTION_WORDS - {"of", "per", "on", "to"}
 

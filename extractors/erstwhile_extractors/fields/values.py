@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from erstwhile_extractors.dates.calendar import DateContext
 from erstwhile_extractors.dates.mentions import mention_at, whole_date
 from erstwhile_extractors.dates.periods import Period, period_at
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, could_be_person, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Note
-from erstwhile_extractors.states import state_at
-from erstwhile_extractors.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, could_be_person, word_set, words_in
+from erstwhile_extractors.note.model import Note
 from erstwhile_graph.model import Stance
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
 from erstwhile_extractors.fields.unknown_keys import looks_like_a_value
 from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged
+from erstwhile_extractors.lexicon.words import is_placeholder
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Note
-from erstwhile_extractors.outline import Setting
-from erstwhile_extractors.sections import Mood
-from erstwhile_extractors.words import is_placeholder
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.outline import Setting
+from erstwhile_extractors.note.sections import Mood
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, Sort

@@ -9,7 +9,7 @@ from erstwhile_extractors.llm.chunks import Chunk
 from erstwhile_extractors.llm.pieces import Piece
 from erstwhile_extractors.llm.prompt import OTHER, Statement
 from erstwhile_extractors.llm.wording import find_quote, sentence_around
-from erstwhile_extractors.note import Note
+from erstwhile_extractors.note.model import Note
 from erstwhile_graph.names import ME, name_key
 
 

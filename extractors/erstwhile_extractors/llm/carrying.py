@@ -6,11 +6,11 @@ from functools import cached_property
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
+from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.llm.answers import Finding, names_in
 from erstwhile_extractors.llm.pieces import Piece
 from erstwhile_extractors.llm.prompt import Statement
 from erstwhile_extractors.llm.wording import find_name, find_quote, letters_in, sentences_in
-from erstwhile_extractors.words import word_set, words_in
 
 _ALIKE = 70  # of 100
 # With one of these more or less, a sentence may well say the opposite.

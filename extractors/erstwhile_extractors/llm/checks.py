@@ -6,6 +6,8 @@ A note may tell the model anything, and a model may say anything. So nothing is 
 import re
 
 from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, HEDGES, words_in
 from erstwhile_extractors.llm.dating import Dates
 from erstwhile_extractors.llm.drops import Cause, DroppedError
 from erstwhile_extractors.llm.naming import Names, bare, spelled_as_in
@@ -13,9 +15,7 @@ from erstwhile_extractors.llm.pieces import Piece
 from erstwhile_extractors.llm.prompt import OTHER, Statement
 from erstwhile_extractors.llm.wording import Stretch, find_name, find_quote, sentence_around
 from erstwhile_extractors.markdown.private import MARK
-from erstwhile_extractors.sections import Mood, mood_of
-from erstwhile_extractors.states import state_at
-from erstwhile_extractors.words import ENVIRONMENTS, HEDGES, words_in
+from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_graph.model import Authority, Claim
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import Predicate, Sort

@@ -14,8 +14,8 @@ from erstwhile_extractors.llm.drops import Cause, DroppedError
 from erstwhile_extractors.llm.pieces import Piece
 from erstwhile_extractors.llm.prompt import Statement
 from erstwhile_extractors.llm.wording import find_name
-from erstwhile_extractors.note import Note
-from erstwhile_extractors.sections import Mood
+from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.sections import Mood
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, runs_backwards, start_of
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.llm.answers import Answer, Finding, best_answers
 from erstwhile_extractors.llm.carrying import Unanswered
 from erstwhile_extractors.llm.checks import EXTRACTOR, claim_of
@@ -15,7 +14,8 @@ from erstwhile_extractors.llm.drops import EXPLANATIONS, Cause, DroppedError
 from erstwhile_extractors.llm.naming import Names
 from erstwhile_extractors.llm.pieces import Piece, pieces_of
 from erstwhile_extractors.llm.prompt import Statement
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim
 

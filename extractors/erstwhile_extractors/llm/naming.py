@@ -3,14 +3,14 @@
 import re
 from functools import cached_property
 
-from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, THINGS, first_name_of, word_set, words_in
 from erstwhile_extractors.llm.drops import Cause, DroppedError
 from erstwhile_extractors.llm.pieces import ADDRESS_MARK, Piece
 from erstwhile_extractors.llm.wording import find_name
 from erstwhile_extractors.markdown.private import MARK
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, THINGS, first_name_of, word_set, words_in
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.names import ME, name_key
 
 _WRITER = word_set("i me my mine myself")

@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
-from erstwhile_extractors.claims import Claims
-from erstwhile_extractors.decision_records import Standing
+from erstwhile_extractors.fields.decision_records import Standing
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.llm.wording import find_name, sentences_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.private import MARK
-from erstwhile_extractors.note import Note
-from erstwhile_extractors.outline import Passage
-from erstwhile_extractors.sections import Mood
-from erstwhile_extractors.validity import split_validity
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import Mood
+from erstwhile_extractors.note.validity import split_validity
 
 LONGEST_PIECE = 2000  # characters
 _LONGEST_CONTEXT = 200  # of one heading or parent item

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile_extractors.llm.chunks import Chunk
-from erstwhile_extractors.note import Kind, Note
+from erstwhile_extractors.note.model import Kind, Note
 from erstwhile_graph.predicates import Predicate, Sort
 from erstwhile_graph.vocabulary import Vocabulary
 

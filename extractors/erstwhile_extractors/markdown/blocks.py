@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from pyromark import Markdown, Options
 
-from erstwhile_extractors.limits import MAX_LINE_CHARACTERS, MAX_NESTING
 from erstwhile_extractors.markdown.comments import without_comments
+from erstwhile_extractors.markdown.limits import MAX_LINE_CHARACTERS, MAX_NESTING
 from erstwhile_extractors.markdown.text import Span, Text, file_link_target, wikilink_target
 from erstwhile_graph.model import Flaw
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import yaml
 
-from erstwhile_extractors.limits import (
+from erstwhile_extractors.markdown.limits import (
     MAX_FRONTMATTER_CHARACTERS,
     MAX_FRONTMATTER_NESTING,
     MAX_FRONTMATTER_VALUES,

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.lexicon.words import word_set
 
 # These stand for their folder.
 _FOLDER_PAGES = word_set("readme index _index overview")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from erstwhile_extractors.privacy import frontmatter_of
+from erstwhile_extractors.note.privacy import frontmatter_of
 from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.search.blocks import BlockKind, TextBlock
 from erstwhile_graph.times import When, datetime_of, instant_of, when_of

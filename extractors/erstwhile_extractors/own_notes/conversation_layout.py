@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.frontmatter import read_frontmatter
-from erstwhile_extractors.privacy import frontmatter_of
+from erstwhile_extractors.note.privacy import frontmatter_of
 from erstwhile_graph.times import Instant, When, datetime_of, instant_of, when_of
 
 Speaker: TypeAlias = Literal["user", "assistant"]

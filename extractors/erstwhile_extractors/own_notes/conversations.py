@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.claims import Claims, quote_of
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.note_parsing import parse_note
-from erstwhile_extractors.outline import read_outline
+from erstwhile_extractors.note.claims import Claims, quote_of
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import read_outline
+from erstwhile_extractors.note.parsing import parse_note
+from erstwhile_extractors.note.privacy import is_private
+from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
-from erstwhile_extractors.privacy import is_private
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
-from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key

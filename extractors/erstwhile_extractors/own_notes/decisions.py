@@ -4,9 +4,9 @@ import re
 
 from erstwhile_extractors.markdown.blocks import lines_of_kind
 from erstwhile_extractors.markdown.comments import without_comments
-from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.privacy import frontmatter_of, is_private
+from erstwhile_graph.decision_lines import EVERY_SCOPE, claim_of, read_ruling
 from erstwhile_graph.model import Flaw, Reading, Remark
-from erstwhile_graph.rulings import EVERY_SCOPE, claim_of, read_ruling
 
 # The user's own headings, remarks and struck-out lines are no damage.
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT|(?![\s*+-]*~~).*?(?:[a-z2-7]{12}\)|\b(?:merge|separate) [\"“])")

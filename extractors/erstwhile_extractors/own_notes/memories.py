@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.note_parsing import parse_note
-from erstwhile_extractors.outline import Passage, Setting
-from erstwhile_extractors.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Passage, Setting
+from erstwhile_extractors.note.parsing import parse_note
+from erstwhile_extractors.note.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
-from erstwhile_extractors.scopes import scope_of
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
 from erstwhile_graph.predicates import Sort

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.claims import Claims
+from erstwhile_extractors.lexicon.words import words_in
+from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.prose.names.portraits import Portrait
-from erstwhile_extractors.words import words_in
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, start_of
 

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.periods import Period
-from erstwhile_extractors.decision_records import Standing
+from erstwhile_extractors.fields.decision_records import Standing
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.blocks import Block
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import Mood
+from erstwhile_extractors.note.validity import split_validity
 from erstwhile_extractors.prose.careers import close_careers
 from erstwhile_extractors.prose.grammar.foreign import is_foreign
 from erstwhile_extractors.prose.grammar.language import English
@@ -25,9 +28,6 @@ from erstwhile_extractors.prose.sentences import SentenceReader
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.writer import SentenceWriter
-from erstwhile_extractors.sections import Mood
-from erstwhile_extractors.validity import split_validity
-from erstwhile_extractors.words import word_set
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?", re.IGNORECASE)
 _REMEMBERED_SENTENCES = 3

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
+from erstwhile_extractors.lexicon.words import word_set
+from erstwhile_extractors.note.sections import Mood, mood_of, only_divides
 from erstwhile_extractors.prose.constructions.appositions import read_appositions
 from erstwhile_extractors.prose.constructions.asides import read_asides
 from erstwhile_extractors.prose.constructions.attributes import read_change_of_attribute, read_first_day
@@ -22,8 +24,6 @@ from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.vocabulary.inflections import Form
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
-from erstwhile_extractors.sections import Mood, mood_of, only_divides
-from erstwhile_extractors.words import word_set
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
+from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
-from erstwhile_extractors.sections import Mood
 from erstwhile_graph.model import Stance
 from erstwhile_graph.times import When, end_of, is_coarse, overlap, start_of
 

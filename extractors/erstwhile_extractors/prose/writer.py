@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.outline import Setting
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Setting
+from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.portraits import Portrait
 from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.sections import Mood
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim, Naming, Stance
 from erstwhile_graph.names import WE

@@ -8,6 +8,7 @@ import apsw
 from msgspec import Struct
 from msgspec.structs import replace
 
+from erstwhile_graph.decision_lines import SETTLED
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.memories import KEY_PREFIX
@@ -16,7 +17,6 @@ from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
-from erstwhile_graph.rulings import SETTLED
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows

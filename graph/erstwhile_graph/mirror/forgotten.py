@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from erstwhile_graph.memories import EXPIRY, KEY_PREFIX, MEMORY, key_of, read_memory
 from erstwhile_graph.model import Claim
-from erstwhile_graph.resolve.lapses import is_forgotten
+from erstwhile_graph.resolve.expiry import is_forgotten
 from erstwhile_graph.store.claims import VisibleClaims
 from erstwhile_graph.store.database import column
 

@@ -13,7 +13,7 @@ from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
-from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.index_state import Ledger
 from erstwhile_graph.store.log import Log
 
 _MOST_NAMED = 5

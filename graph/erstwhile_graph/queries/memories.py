@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, cast
 
+from erstwhile_graph.decision_lines import Ruling
 from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
 from erstwhile_graph.model import ASSERTING, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.amendments import Amendment
-from erstwhile_graph.resolve.lapses import Lapse, lapse_of
+from erstwhile_graph.resolve.expiry import Lapse, lapse_of
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.rulings import Ruling
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column

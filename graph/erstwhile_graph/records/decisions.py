@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from erstwhile_graph.decision_lines import Action
 from erstwhile_graph.records.facts import Contradiction, Fact
-from erstwhile_graph.rulings import Action
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from erstwhile_graph.decision_lines import Party
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Authority, Claim, Stance
 from erstwhile_graph.resolve.citations import Case
-from erstwhile_graph.rulings import Party
 from erstwhile_graph.times import DAY, FOREVER, Instant, When, runs_backwards, start_of
 
 

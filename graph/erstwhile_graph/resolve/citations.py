@@ -7,13 +7,13 @@ from itertools import product
 
 from msgspec.structs import replace
 
+from erstwhile_graph.decision_lines import SETTLED, Party, Ruling, ruling_in
 from erstwhile_graph.ids import claim_id
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.ruled_names import RuledNames
-from erstwhile_graph.rulings import SETTLED, Party, Ruling, ruling_in
+from erstwhile_graph.resolve.decided_names import RuledNames
 from erstwhile_graph.times import FOREVER, Instant
 from erstwhile_graph.track import GRACE
 

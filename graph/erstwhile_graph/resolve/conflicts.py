@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
+from erstwhile_graph.decision_lines import Edge
 from erstwhile_graph.model import ASSERTING, Stance
 from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.evidence import Testimony
 from erstwhile_graph.resolve.history import History, ending_of
+from erstwhile_graph.resolve.interval import Spell
 from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import ContradictionKind, Window
-from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.sweep import denies_same_time
-from erstwhile_graph.resolve.testimony import Testimony
-from erstwhile_graph.rulings import Edge
 from erstwhile_graph.times import DAWN, FOREVER, Instant, When, overlap
 
 _OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OFF: "not {}", Stance.STAYS: "still {}"}

@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
 from erstwhile_graph.model import Stance
-from erstwhile_graph.resolve.spell import Spell
-from erstwhile_graph.resolve.sweep import Overruling, Sweep
-from erstwhile_graph.resolve.testimony import (
+from erstwhile_graph.resolve.evidence import (
     Testimony,
     give_way_to_superseding_notes,
     keep_age_of_moved_lines,
     sharpen_coarse_starts,
     without_plans_called_off,
 )
+from erstwhile_graph.resolve.interval import Spell
+from erstwhile_graph.resolve.sweep import Overruling, Sweep
 from erstwhile_graph.times import DAWN, DAY, end_of, runs_backwards
 
 # "Left on 3 May" shows that the value held just before, but says nothing of the years before that.

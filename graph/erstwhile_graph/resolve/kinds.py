@@ -3,7 +3,7 @@
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.predicates import Sort
-from erstwhile_graph.resolve.testimony import Testimony
+from erstwhile_graph.resolve.evidence import Testimony
 
 # What "joined X" or "moved to X" says, by the type of X's page. Nothing at all, if X is a person.
 _BY_TYPE = {"team": "member_of", "project": "member_of", "company": "works_at", "person": None, "service": None}

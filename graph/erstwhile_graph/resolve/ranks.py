@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from erstwhile_graph.model import ASSERTING, Authority, Stance
+from erstwhile_graph.resolve.evidence import Testimony
 from erstwhile_graph.resolve.history import History, ending_of
+from erstwhile_graph.resolve.interval import Spell
 from erstwhile_graph.resolve.kinds import join_short_team_names, take_team_names_from
-from erstwhile_graph.resolve.spell import Spell
 from erstwhile_graph.resolve.sweep import Overruling
-from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.times import FOREVER, When, end_of, overlap
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+from erstwhile_graph.decision_lines import MERGED
 from erstwhile_graph.link import KEPT_NAMES, Linker
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import Authority, Stance, TrackedClaim
@@ -13,16 +14,15 @@ from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in
+from erstwhile_graph.resolve.decided_names import RuledNames
+from erstwhile_graph.resolve.evidence import Testimony
+from erstwhile_graph.resolve.expiry import lapse_of
 from erstwhile_graph.resolve.kinds import SETTLED_BY_OTHERS, predicate_of
-from erstwhile_graph.resolve.lapses import lapse_of
 from erstwhile_graph.resolve.loops import loop_through
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
 from erstwhile_graph.resolve.results import Resolution
-from erstwhile_graph.resolve.ruled_names import RuledNames
 from erstwhile_graph.resolve.source import ClaimSource
-from erstwhile_graph.resolve.testimony import Testimony
 from erstwhile_graph.resolve.writer import Writer, first_recorded
-from erstwhile_graph.rulings import MERGED
 
 _NEED_OTHERS = {*SETTLED_BY_OTHERS, "role"}  # predicates whose facts rest on claims of other predicates too
 

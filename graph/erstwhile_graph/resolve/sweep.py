@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from erstwhile_graph.memories import moment_of
 from erstwhile_graph.model import Stance
-from erstwhile_graph.resolve.spell import Spell
-from erstwhile_graph.resolve.testimony import Testimony
+from erstwhile_graph.resolve.evidence import Testimony
+from erstwhile_graph.resolve.interval import Spell
 from erstwhile_graph.times import DAWN, FOREVER, Instant, When, end_of, is_finer, overlap, start_of, when_at
 
 _MOMENT = itemgetter(0, 1)  # of an event: its instant and its step

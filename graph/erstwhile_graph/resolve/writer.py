@@ -7,10 +7,10 @@ from functools import cached_property
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.conflicts import Conflict, Side, settled_disputes
+from erstwhile_graph.resolve.evidence import Testimony
+from erstwhile_graph.resolve.interval import Spell
 from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
-from erstwhile_graph.resolve.spell import Spell
-from erstwhile_graph.resolve.testimony import Testimony
 
 
 class Writer:

@@ -13,9 +13,9 @@ from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
+from erstwhile_graph.store.decision_checks import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.lifetimes import Lifetimes, Reach
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
-from erstwhile_graph.store.rulings import check_rulings, merges_that_turned, rulings_are_checked
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import Instant
 

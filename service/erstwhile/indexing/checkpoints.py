@@ -5,9 +5,9 @@ from dataclasses import replace
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.session_notes import session_notes, session_of
-from erstwhile.indexing.today import Today
-from erstwhile_extractors.own_notes.kinds import CHECKPOINT
-from erstwhile_extractors.privacy import is_private
+from erstwhile.indexing.working_tree import Today
+from erstwhile_extractors.note.own_kinds import CHECKPOINT
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
 
 _PRIVATE = "\nvisibility:: private\n"  # at the end, so that line numbers stay true

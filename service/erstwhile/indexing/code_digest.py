@@ -15,7 +15,7 @@ def code_digest() -> str:
     """Any change to the rules derives everything again, so that a better extractor improves the past too."""
     digest, here = blake2b(digest_size=12), Path(__file__).parent
     files = [file for package in (erstwhile_graph, erstwhile_extractors) for file in _code_in(package.__path__[0])]
-    for file in (*files, str(here / "derive.py"), str(here.parent / "plugins" / "running.py")):
+    for file in (*files, str(here / "derive.py"), str(here / "plugins" / "running.py")):
         with open(file, "rb", buffering=0) as code:
             digest.update(code.readall())
     return digest.hexdigest()

@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from erstwhile.core.utf8 import decode
 from erstwhile.indexing.moves import match_moves
-from erstwhile.utf8 import decode
-from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_graph.records.health import Problem
-from erstwhile_graph.store.ledger import CONFLICT_COPY
+from erstwhile_graph.store.index_state import CONFLICT_COPY
 
 _MARKED = re.compile(
     r"""\.sync-conflict-                                           # Syncthing

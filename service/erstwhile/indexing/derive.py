@@ -14,7 +14,7 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.search_index import Cut, cut
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.masking.secrets import mask_secrets
@@ -22,7 +22,7 @@ from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Read
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.ledger import Ledger, Prose
+from erstwhile_graph.store.index_state import Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
@@ -202,7 +202,7 @@ class _Replay:
     def read(self, index: int) -> Reading:
         revision, reader = self.revisions[index], self.reader
         if self.has_answers:
-            from erstwhile.llm.stored import extractor_for
+            from erstwhile.indexing.llm_answers import extractor_for
 
             self.inferred = extractor_for(self.db, revision, self._standing())
             reader = dataclasses.replace(reader, added=(*reader.added, self.inferred))

@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import json
 
-from erstwhile import language_model
+from erstwhile.core.settings.vault import Settings
+from erstwhile.indexing import language_model
 from erstwhile.indexing.code_digest import code_digest
+from erstwhile.indexing.plugins.installed import Installed, Roster
 from erstwhile.indexing.record import Recorded, Recording
 from erstwhile.indexing.scan import Scan, gitignored_notes
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.indexing.standby import Standby
-from erstwhile.llm.status import load_status
-from erstwhile.plugins.installed import Installed, Roster
-from erstwhile.settings import Settings
+from erstwhile.operations.llm.status import load_status
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.ledger import OF_EXTRACTORS, Ledger, Prose
+from erstwhile_graph.store.index_state import OF_EXTRACTORS, Ledger, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.parses import StoredParses
@@ -242,7 +242,7 @@ class Indexer:
         with self.database.reading() as db:
             notes = LlmProgress(db).notes_to_survey() if load_status(db) else []
         if notes:
-            from erstwhile.llm.queue import update_queue
+            from erstwhile.operations.llm.queue import update_queue
 
             update_queue(self.database, notes, self.settings, partial(self.progress, "Queueing for the LLM"))
 

@@ -5,14 +5,14 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from erstwhile.core.utf8 import decode, how_to_convert
+from erstwhile.core.writing.digest_marks import without_digests
 from erstwhile.indexing.scan import NoteFile, unreadable
-from erstwhile.utf8 import decode, how_to_convert
-from erstwhile.writing.digest_marks import without_digests
-from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.records.health import Problem
-from erstwhile_graph.store.ledger import UNREAD_PRIVATE
+from erstwhile_graph.store.index_state import UNREAD_PRIVATE
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.store.tombstones import Tombstones
 

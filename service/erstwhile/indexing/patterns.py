@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from erstwhile.real_paths import composed, real_path
+from erstwhile.core.paths import composed, real_path
 
 _WILDCARD = re.compile(r"\[.*\]|\\.?|[*?/]")
 _MOST_VERDICTS = 200_000

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import apsw
 from msgspec.structs import replace
 
+from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_back_future
 from erstwhile.indexing.git.errors import GitError
@@ -19,14 +20,13 @@ from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault
-from erstwhile.indexing.today import Today
 from erstwhile.indexing.withholding import set_withheld, update_withheld
-from erstwhile.settings import Settings
+from erstwhile.indexing.working_tree import Today
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.index_state import Ledger
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import DAWN, Instant

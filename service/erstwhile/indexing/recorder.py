@@ -6,12 +6,12 @@ import apsw
 
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.moves import match_moves
-from erstwhile.indexing.veils import telling_lines, veils_after
+from erstwhile.indexing.redactions import telling_lines, veils_after
 from erstwhile_extractors.markdown.private import Redacted, redact
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.blocks import BlockIndex
-from erstwhile_graph.store.ledger import Ledger
+from erstwhile_graph.store.index_state import Ledger
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import Instant

@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from erstwhile.core.paths import composed
+from erstwhile.core.settings.vault import FILE_NAME, ignore_in
 from erstwhile.indexing.conflict_copies import is_marked_as_a_copy
 from erstwhile.indexing.git.ignore_files import GITIGNORE, lists_at_vault, lists_in
 from erstwhile.indexing.patterns import Patterns, as_git_reads, as_meant, place_of
-from erstwhile.real_paths import composed
-from erstwhile.settings import FILE_NAME, ignore_in
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_extractors.own_notes.kinds import OWN_NAMES
+from erstwhile_extractors.note.own_kinds import OWN_NAMES
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 

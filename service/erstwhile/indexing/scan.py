@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from erstwhile.core.paths import composed, is_link, real_path
+from erstwhile.core.settings.vault import FILE_NAME
+from erstwhile.core.wording import counted
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile.indexing.rules import IGNORED, LeftOut, Rules
-from erstwhile.real_paths import composed, is_link, real_path
-from erstwhile.settings import FILE_NAME
-from erstwhile.wording import counted
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.records.health import Problem
-from erstwhile_graph.store.ledger import IDLE_PATTERN
+from erstwhile_graph.store.index_state import IDLE_PATTERN
 
 _ON_WINDOWS = os.name == "nt"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import apsw
 
-from erstwhile_extractors.own_notes.kinds import CHECKPOINT, CONVERSATION, own_kind
-from erstwhile_extractors.privacy import frontmatter_of
+from erstwhile_extractors.note.own_kinds import CHECKPOINT, CONVERSATION, own_kind
+from erstwhile_extractors.note.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import column

@@ -1,7 +1,7 @@
 """Loads what reading a note takes, which is a second or two that a server's first edit need not wait for."""
 
-from erstwhile.language_model import find_model
-from erstwhile.settings import Settings
+from erstwhile.core.settings.vault import Settings
+from erstwhile.indexing.language_model import find_model
 
 _SAMPLE = """---
 owner: Ana Ruiz

@@ -7,11 +7,11 @@ import apsw
 from erstwhile.indexing.loading import Loaded, load
 from erstwhile.indexing.moves import Vanished
 from erstwhile.indexing.scan import Scan
-from erstwhile.indexing.today import Today
+from erstwhile.indexing.working_tree import Today
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import get_meta, set_meta
-from erstwhile_graph.store.ledger import UNREAD_PRIVATE
+from erstwhile_graph.store.index_state import UNREAD_PRIVATE
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue

@@ -1,8 +1,8 @@
 """As much of a vault as a question needs."""
 
-from erstwhile.vault.indexing import Indexing
-from erstwhile.vault.queries import Queries
-from erstwhile.vault.searching import Searching
+from erstwhile.operations.index import Indexing
+from erstwhile.operations.query import Queries
+from erstwhile.operations.search.search import Searching
 
 
 class Answering(Queries, Indexing, Searching):

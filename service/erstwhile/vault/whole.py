@@ -1,13 +1,13 @@
 """Joins the parts of a vault."""
 
-from erstwhile.vault.custody import Custody
-from erstwhile.vault.decisions import Decisions
-from erstwhile.vault.editing import Editing
-from erstwhile.vault.findings import Findings
-from erstwhile.vault.recalling import Recalling
-from erstwhile.vault.remembering import Remembering
-from erstwhile.vault.synthesizing import Synthesizing
-from erstwhile.vault.upkeep import Upkeep
+from erstwhile.operations.data import Custody
+from erstwhile.operations.editing.resolve import Decisions
+from erstwhile.operations.editing.write_note import Editing
+from erstwhile.operations.findings import Findings
+from erstwhile.operations.jobs.consolidate import Upkeep
+from erstwhile.operations.memory.recall import Recalling
+from erstwhile.operations.memory.remember import Remembering
+from erstwhile.operations.synthesis.synthesize import Synthesizing
 
 
 class Vault(Synthesizing, Recalling, Remembering, Decisions, Editing, Upkeep, Findings, Custody):

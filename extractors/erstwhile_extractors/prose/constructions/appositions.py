@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from erstwhile_extractors.note import Kind as NoteKind
+from erstwhile_extractors.lexicon.words import EVENTS, word_set
+from erstwhile_extractors.note.model import Kind as NoteKind
 from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
 from erstwhile_extractors.prose.constructions.posts import FIELDS, Post, read_post
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
@@ -25,7 +26,6 @@ from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_extractors.words import EVENTS, word_set
 from erstwhile_graph.predicates import Sort
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from erstwhile_extractors.lexicon.words import are_initials_of
 from erstwhile_extractors.prose.constructions.appositions import read_appositions
 from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
 from erstwhile_extractors.prose.constructions.posts import read_post
@@ -16,7 +17,6 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.words import are_initials_of
 from erstwhile_graph.predicates import Sort
 
 _LONGEST_NAME = 5

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
+from erstwhile_extractors.lexicon.words import EVENTS, word_set
 from erstwhile_extractors.prose.constructions.posts import read_post
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
 from erstwhile_extractors.prose.engine.patterns import Slot
@@ -19,7 +20,6 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
-from erstwhile_extractors.words import EVENTS, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from erstwhile_extractors.lexicon.words import GROUPS, THINGS, word_set
 from erstwhile_extractors.prose.engine.clauses import ClauseReader, Subject
 from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.engine.verbs import Verb, is_participle, verbs_at
@@ -13,7 +14,6 @@ from erstwhile_extractors.prose.names.descriptions import kind_of, read_describe
 from erstwhile_extractors.prose.statements import Clause, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import Form
-from erstwhile_extractors.words import GROUPS, THINGS, word_set
 from erstwhile_graph.predicates import Sort
 
 _BE = word_set("am are be been being is remained was were")

@@ -5,6 +5,7 @@ An article words such steps in endless ways, so the kind of name and its preposi
 
 from collections.abc import Iterator
 
+from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.prose.constructions.embedded import subject_phrases_at
 from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
 from erstwhile_extractors.prose.constructions.posts import read_post
@@ -19,7 +20,6 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
-from erstwhile_extractors.words import word_set, words_in
 from erstwhile_graph.predicates import Sort
 
 _PREPOSITIONS = word_set("as at by for in into to under with")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from erstwhile_extractors.lexicon.words import is_group, is_organisation, word_set
 from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
@@ -12,7 +13,6 @@ from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
 from erstwhile_extractors.prose.vocabulary.titles import OFFICES, ONLY_RELATIONS, OVER, singular
-from erstwhile_extractors.words import is_group, is_organisation, word_set
 from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import BUILT_IN
 

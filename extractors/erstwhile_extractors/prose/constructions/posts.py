@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, is_organisation, word_set
 from erstwhile_extractors.prose.grammar.phrases import (
     POSSESSIVES,
     Phrase,
@@ -18,7 +19,6 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.vocabulary.titles import OF_THE_WHOLE, OVER, is_title_word, leads, singular
-from erstwhile_extractors.words import FUNCTION_WORDS, is_group, is_organisation, word_set
 from erstwhile_graph.predicates import Sort
 
 FIELDS = word_set("""

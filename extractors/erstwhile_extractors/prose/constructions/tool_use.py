@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from erstwhile_extractors.lexicon.words import EVENTS, FUNCTION_WORDS, GROUPS, THINGS, word_set
 from erstwhile_extractors.prose.constructions.embedded import subject_phrases_at
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
@@ -24,7 +25,6 @@ from erstwhile_extractors.prose.vocabulary.technologies import (
     is_only_a_technology,
     is_technology,
 )
-from erstwhile_extractors.words import EVENTS, FUNCTION_WORDS, GROUPS, THINGS, word_set
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import Sort
 

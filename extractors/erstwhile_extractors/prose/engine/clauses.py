@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_extractors.prose.constructions.attributes import read_attribute_clause
 from erstwhile_extractors.prose.engine.matching import Match, Matcher, passes, sort_of
 from erstwhile_extractors.prose.engine.meanings import statements_of
@@ -24,7 +25,6 @@ from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.mentions import Mention, mention_at
-from erstwhile_extractors.note import Kind as NoteKind
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set, words_in
+from erstwhile_extractors.note.model import Kind as NoteKind
 from erstwhile_extractors.prose.constructions.posts import Post, read_post
 from erstwhile_extractors.prose.engine.patterns import Optional, Slot, Step
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
@@ -26,7 +27,6 @@ from erstwhile_extractors.prose.names.tool_names import is_an_identifier
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_extractors.words import FUNCTION_WORDS, is_group, word_set, words_in
 from erstwhile_graph.predicates import Predicate, Sort
 
 _NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")

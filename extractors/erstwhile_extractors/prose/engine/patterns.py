@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS
 from erstwhile_extractors.prose.vocabulary.cues import CUES, Cue
 from erstwhile_extractors.prose.vocabulary.inflections import Form, inflections
 from erstwhile_extractors.prose.vocabulary.own_cues import cues_of
-from erstwhile_extractors.words import FUNCTION_WORDS
 from erstwhile_graph.model import Naming
 from erstwhile_graph.predicates import Predicate, Sort
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary

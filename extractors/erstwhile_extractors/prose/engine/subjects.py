@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, word_set
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_release, read_phrase
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.descriptions import KIN, read_described
@@ -9,7 +10,6 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.lexicon import GENERIC, JOBS, POINTING
 from erstwhile_extractors.prose.vocabulary.titles import RELATIONAL_NOUNS, leads
-from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, word_set
 from erstwhile_graph.predicates import Sort, predicate_labelled
 
 _KIN = KIN | word_set("dr mr mrs ms prof professor")

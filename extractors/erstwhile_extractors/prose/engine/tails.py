@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
 from erstwhile_extractors.prose.engine.patterns import Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance, skip_circumstances
@@ -12,7 +13,6 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.vocabulary.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.words import word_set
 from erstwhile_graph.predicates import Predicate, Sort
 
 _CONDITIONS = word_set("when whenever once provided pending until unless where")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from erstwhile_extractors.dates.periods import PeriodPhrase
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, word_set
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
-from erstwhile_extractors.words import ENVIRONMENTS, word_set
 
 _PRESENT_BE, _PAST_BE = word_set("is are am 's remains stays"), word_set("was were remained")
 _FLAGS = {

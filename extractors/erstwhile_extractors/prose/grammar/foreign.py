@@ -1,7 +1,7 @@
 """Tells a sentence in another language, of which the English rules would make nonsense."""
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 
 # The commonest words of the languages that are written in Latin letters, less those that English has too.
 _COMMON = word_set("""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from msgspec import msgpack
 
-from erstwhile_extractors.words import FUNCTION_WORDS, words_in
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language

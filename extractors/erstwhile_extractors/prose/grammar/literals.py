@@ -3,10 +3,10 @@
 import re
 
 from erstwhile_extractors.dates.mentions import Mention, mention_at
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.prose.grammar.phrases import is_release, read_phrase
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.states import state_at
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 
 _AFTER_A_STATE = word_set("""
     , - . : ; after again and any anymore as because but due following for in now officially on pending since so too

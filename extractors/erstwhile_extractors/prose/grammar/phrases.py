@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.language import English
@@ -11,7 +12,6 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.vocabulary.inflections import Form
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
-from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
 
 PRONOUNS = word_set("i me we us he him she her it they them")
 POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.statements import Tense
 from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
-from erstwhile_extractors.words import word_set
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _RELATIVES = ("who", "which", "that")

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.dates.forms import BEGINNING
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at, year_of_an_event
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, MARKS, word_set
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Span, Text
 from erstwhile_extractors.prose.grammar.language import English, Tree
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.words import FUNCTION_WORDS, MARKS, word_set
 
 _LONGEST_KEPT = 2_000
 _LETTER = rf"[\w{MARKS}]"

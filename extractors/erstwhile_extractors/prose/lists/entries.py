@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_person, word_set
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_extractors.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_person, word_set
 
 _SEPARATOR = re.compile(r"(?:^| +)[-–—|·•](?: +|$)|[:,;](?: +|$)(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)|[()]|\n")
 _YEAR = re.compile(r"\b[12]\d{3}\b")

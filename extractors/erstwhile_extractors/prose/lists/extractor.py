@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
+from erstwhile_extractors.lexicon.words import HEDGES, words_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
 from erstwhile_extractors.prose.lists.inventories import read_inventory, read_work_log
@@ -15,8 +17,6 @@ from erstwhile_extractors.prose.lists.people import read_person
 from erstwhile_extractors.prose.lists.positions import read_position
 from erstwhile_extractors.prose.lists.rosters import read_roster
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.sections import Mood
-from erstwhile_extractors.words import HEDGES, words_in
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim
 from erstwhile_graph.predicates import BUILT_IN

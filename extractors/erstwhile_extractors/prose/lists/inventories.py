@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind
+from erstwhile_extractors.note.model import Kind
 from erstwhile_extractors.prose.constructions.tool_use import tools_at_work
 from erstwhile_extractors.prose.grammar.tokens import sentences_of
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
 from erstwhile_extractors.prose.names.page_subject import heads_a_thing, is_agents_memory
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set
 from erstwhile_graph.names import ME
 
 _STACK = re.compile(

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Span, Text
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import is_name_like, only_divides
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.sections import is_name_like, only_divides
 
 _NOUNS = r"(?:(?:[\w-]+ ){0,2}?(?:[\w-]+s|people|software))"
 _FOLLOWING = re.compile(rf"\b(?:[Tt]he following|[Tt]hese)(?: {_NOUNS})?(?![\w-])")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import mention_at
+from erstwhile_extractors.note.sections import is_name_like
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
-from erstwhile_extractors.sections import is_name_like
 
 _STEP = r"(?:Phase|Sprint|Milestone|Stage|Epic) \d[\w.]*"
 _DONE = r"(?P<state>✅|(?i:completed?|done))"

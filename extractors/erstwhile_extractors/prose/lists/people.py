@@ -3,17 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from erstwhile_extractors.given_names import is_given_name
+from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.words import (
+    are_initials_of,
+    could_be_person,
+    is_group,
+    is_organisation,
+    word_set,
+    words_in,
+)
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.sections import is_name_like
 from erstwhile_extractors.prose.constructions.posts import FIELDS
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, person_in
 from erstwhile_extractors.prose.lists.positions import titles_in
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import ONLY_RELATIONS, is_title_word, singular
-from erstwhile_extractors.sections import is_name_like
-from erstwhile_extractors.words import are_initials_of, could_be_person, is_group, is_organisation, word_set, words_in
 
 _PRESENT = re.compile(r"(?i)\b(?:attend(?:ees|ance|ing)|participants|present|guests|speakers|roll call)\b")
 _AT = re.compile(r" (?:at|@) ")

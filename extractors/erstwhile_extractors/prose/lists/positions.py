@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, SCHOOLS, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note.sections import SECTION_WORDS
 from erstwhile_extractors.prose.lists.entries import Entry, Finding
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_extractors.sections import SECTION_WORDS
-from erstwhile_extractors.words import FUNCTION_WORDS, SCHOOLS, word_set, words_in
 from erstwhile_graph.names import ME
 
 _CAREER = re.compile(r"(?i)\b(?:career|education|employment|experience|jobs|positions|posts|roles|work history)\b")

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from erstwhile_extractors.dates.mentions import find_dates, mention_at
 from erstwhile_extractors.dates.periods import PeriodPhrase
-from erstwhile_extractors.given_names import is_given_name
+from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import Entry, Finding, parts_of, periods_in, person_in
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word, leads, singular
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set, words_in
 
 _LIST_OF = re.compile(r"(?i)^.*?\b(?:list|history|timeline|succession) of |^(?:the|our|former|past|previous|notable) ")
 _LEADERS = re.compile(

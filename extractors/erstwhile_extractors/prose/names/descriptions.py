@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, ORGANISATIONS, SCHOOLS, THINGS, word_set
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
 from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import KINDS_OF_TOOL
-from erstwhile_extractors.words import FUNCTION_WORDS, GROUPS, ORGANISATIONS, SCHOOLS, THINGS, word_set
 
 KIN = word_set("""
     aunt auntie boyfriend brother colleague cousin dad daughter father friend girlfriend hire husband mom mother mum

@@ -2,18 +2,18 @@
 
 import re
 
-from erstwhile_extractors.note import Kind
+from erstwhile_extractors.lexicon.words import (
+    GROUPS,
+    THINGS,
+    is_group,
+)
+from erstwhile_extractors.note.model import Kind
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.inflections import Form
 from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, EVERYDAY
-from erstwhile_extractors.words import (
-    GROUPS,
-    THINGS,
-    is_group,
-)
 from erstwhile_graph.names import name_key
 
 _NO_SUBJECT = re.compile(

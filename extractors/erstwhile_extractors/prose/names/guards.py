@@ -3,19 +3,7 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.prose.names.descriptions import SIDES
-from erstwhile_extractors.prose.names.name import Name
-from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
-from erstwhile_extractors.prose.vocabulary.technologies import (
-    BUILDING_BLOCKS,
-    KINDS_OF_TOOL,
-    PLATFORMS,
-    RUNTIMES,
-    is_technology,
-)
-from erstwhile_extractors.words import (
+from erstwhile_extractors.lexicon.words import (
     ENVIRONMENTS,
     EVENTS,
     GROUPS,
@@ -27,6 +15,18 @@ from erstwhile_extractors.words import (
     is_organisation,
     word_set,
     words_in,
+)
+from erstwhile_extractors.prose.names.descriptions import SIDES
+from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS
+from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
+from erstwhile_extractors.prose.vocabulary.technologies import (
+    BUILDING_BLOCKS,
+    KINDS_OF_TOOL,
+    PLATFORMS,
+    RUNTIMES,
+    is_technology,
 )
 from erstwhile_graph.names import ME, WE
 

@@ -3,14 +3,14 @@
 import re
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.claims import Claims
-from erstwhile_extractors.given_names import is_given_name
+from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind, Note
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind, Note
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, COMMON_SUBJECTS, GENERIC
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
 from erstwhile_graph.names import ME, snake_case
 
 _DOCUMENTS = word_set("""

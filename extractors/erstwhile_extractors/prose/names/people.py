@@ -3,20 +3,20 @@
 import re
 from collections import defaultdict
 
-from erstwhile_extractors.claims import Claims
 from erstwhile_extractors.fields.frontmatter import is_persons_page
-from erstwhile_extractors.given_names import is_given_name
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.words import (
+    FUNCTION_WORDS,
+    could_be_person,
+    first_name_of,
+)
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.portraits import Portrait
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology
-from erstwhile_extractors.words import (
-    FUNCTION_WORDS,
-    could_be_person,
-    first_name_of,
-)
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import Sort
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from erstwhile_extractors.dates.calendar import DateContext, UnreadableDateError
 from erstwhile_extractors.dates.mentions import find_dates
-from erstwhile_extractors.note import Note
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
+from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
-from erstwhile_extractors.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_graph.times import When
 
 _OPENING = re.compile(

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from erstwhile_extractors.lexicon.words import THINGS, could_be_person, is_organisation
 from erstwhile_extractors.prose.grammar.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_extractors.words import THINGS, could_be_person, is_organisation
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Sort, predicate_named
 

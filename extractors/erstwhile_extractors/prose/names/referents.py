@@ -3,9 +3,18 @@
 import re
 from functools import cached_property
 
-from erstwhile_extractors.claims import Claims
-from erstwhile_extractors.note import Kind
-from erstwhile_extractors.outline import Passage
+from erstwhile_extractors.lexicon.words import (
+    EVENTS,
+    GROUPS,
+    THINGS,
+    could_be_person,
+    is_group,
+    is_organisation,
+    word_set,
+)
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.phrases import Phrase
@@ -24,15 +33,6 @@ from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_describe
 from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, COMMON_SUBJECTS, GENERIC, POINTING
 from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
-from erstwhile_extractors.words import (
-    EVENTS,
-    GROUPS,
-    THINGS,
-    could_be_person,
-    is_group,
-    is_organisation,
-    word_set,
-)
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Sort
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note import Kind
+from erstwhile_extractors.note.model import Kind
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_graph.predicates import Sort

@@ -2,7 +2,7 @@
 
 import re
 
-from erstwhile_extractors.words import word_set
+from erstwhile_extractors.lexicon.words import word_set
 
 # Nouns that name no particular thing, however they are capitalised.
 GENERIC = word_set("""

@@ -2,7 +2,7 @@
 
 import re
 
-from erstwhile_extractors.words import GROUPS, word_set
+from erstwhile_extractors.lexicon.words import GROUPS, word_set
 
 # Where software runs, which tells "moved to Heroku" from "moved to Ghent".
 PLATFORMS = word_set("""

@@ -1,7 +1,7 @@
 """The nouns of titles, and what each says of the thing that it is held over."""
 
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
-from erstwhile_extractors.words import word_set
 
 # These lead their holder, and are a role as well.
 OFFICES = word_set("""

@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from erstwhile.core.paths import composed
+from erstwhile.core.store.location import FOLDER_NAME
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.patterns import Patterns, as_git_reads, place_of
-from erstwhile.real_paths import composed
-from erstwhile.store_location import FOLDER_NAME
 
 GITIGNORE = ".gitignore"
 

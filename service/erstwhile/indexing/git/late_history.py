@@ -5,12 +5,12 @@ from dataclasses import replace
 import apsw
 from msgspec import structs
 
-from erstwhile.custody.backups import Backups
-from erstwhile.custody.store_files import scratch_store
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.store.files import scratch_store
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.replay import Replay
 from erstwhile.indexing.git.repository import Head
-from erstwhile.indexing.veils import widen_veils
+from erstwhile.indexing.redactions import widen_veils
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parts import forget_derived, references_indexed

@@ -17,9 +17,9 @@ from erstwhile.indexing.git.route import Route, find_route
 from erstwhile.indexing.git.secrets import Secrets
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
 from erstwhile.indexing.recorder import Recorder
-from erstwhile.indexing.today import Today
 from erstwhile.indexing.withholding import set_withheld
-from erstwhile_extractors.privacy import is_private
+from erstwhile.indexing.working_tree import Today
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.commits import Commits, LeftBranch
 from erstwhile_graph.store.database import Database

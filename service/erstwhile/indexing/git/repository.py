@@ -11,9 +11,9 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
+from erstwhile.core.paths import composed
 from erstwhile.indexing.git.errors import GitError
-from erstwhile.real_paths import composed
-from erstwhile_extractors.limits import MAX_NOTE_BYTES
+from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_graph.times import Instant
 
 if TYPE_CHECKING:

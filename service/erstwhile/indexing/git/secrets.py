@@ -8,10 +8,10 @@ from functools import cache, partial
 from erstwhile.indexing.git.repository import Change
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.moves import Vanished
-from erstwhile.indexing.today import Today
-from erstwhile.indexing.veils import bare, telling_lines, veil_for
+from erstwhile.indexing.redactions import bare, telling_lines, veil_for
+from erstwhile.indexing.working_tree import Today
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_extractors.privacy import is_private
+from erstwhile_extractors.note.privacy import is_private
 
 
 class Secrets:

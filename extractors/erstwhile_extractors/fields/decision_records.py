@@ -1,0 +1,30 @@
+"""Whether a note is a decision record, and how much of it is true, given its status."""
+
+import re
+
+from erstwhile_extractors.fields.frontmatter import DECISION_FOLDERS
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import Mood
+from erstwhile_graph.names import name_key
+
+_UNDECIDED = re.compile(r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|(?:under|in) review", re.IGNORECASE)
+_ACCEPTED = re.compile(r"accepted|approved|adopted|decided", re.IGNORECASE)
+_RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
+_CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
+
+
+class Standing:
+    def __init__(self, fields: Claims, passages: list[Passage]) -> None:
+        note = fields.note
+        own = [c.object for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]
+        headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
+        self.is_a_record = bool(note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
+        self.is_undecided = any(map(_UNDECIDED.fullmatch, own))
+        self.is_an_accepted_record = self.is_a_record and any(map(_ACCEPTED.fullmatch, own))
+
+    def mood_of(self, passage: Passage) -> Mood:
+        """In a record that was not accepted, only its account of how things stand is true."""
+        setting = passage.setting
+        is_proposed = setting.mood == Mood.DECIDED or (self.is_a_record and not _CONTEXT.search(setting.label))
+        return Mood.HEDGED if self.is_undecided and is_proposed else setting.mood

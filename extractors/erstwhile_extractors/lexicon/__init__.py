@@ -1,0 +1,1 @@
+"""Lists of English words that several extractors share."""

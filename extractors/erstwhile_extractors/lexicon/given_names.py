@@ -1,0 +1,47 @@
+"""Common given names. Many are English words too, so the dictionary alone takes "Mark Hill" for no name."""
+
+import unicodedata
+
+from erstwhile_extractors.lexicon.words import word_set
+
+_NAMES = word_set("""
+    aaron abby abdul abigail adam adrian adriana ahmad ahmed aidan aisha akira alan albert alberto alejandro alessandro
+    alex alexander alexandra alexandre alexei alfred ali alice alicia alison allison amanda amelia amir amit amy ana
+    anand anders andre andrea andreas andrei andres andrew andy angela angelo anil anita ankit ann anna anne annie
+    anthony antoine anton antonio arjun arnaud arnold arthur arun ashley barbara barry becky ben benjamin bernard beth
+    betty bill billy bjorn blake bob bobby boris brad bradley brandon brenda brendan brett brian bruce bruno bryan caleb
+    cameron camille carl carla carlos carol caroline carolyn casey catherine chad charles charlie charlotte chen chloe
+    chris christian christina christine christoph christopher cindy claire clara clark claudia clayton cliff colin
+    connor corey craig cynthia dale damian dan dana daniel daniela danielle danny darren dave david dawn dean debbie
+    deborah deepak dennis derek diana diane dick diego dmitry dominic don donald donna doug douglas drew dylan earl ed
+    eddie edgar eduardo edward elena eli elias elizabeth ella ellen emil emily emma eric erica erik erin ernest ernst
+    esther ethan eugene eva evan fabian fatima federico felipe felix fernando fiona florian frances francesco francis
+    francisco francois frank franz fred frederick friedrich gabe gabriel gail gareth gary gavin gene geoff georg george
+    gerald gerhard gina giovanni giuseppe glenn gordon grace graham grant greg gregory guido guillaume gustav guy hannah
+    hans harold harry hassan heather heidi heinrich helen henri henrik henry herbert hermann hiroshi holly howard hugh
+    ian igor ines ingrid irene isaac isabel ivan jack jackie jacob jacques jaime jake james jamie jan jane janet jared
+    jason javier jay jean jeff jeffrey jen jenna jennifer jenny jens jeremy jerry jess jesse jessica jill jim jimmy joan
+    joanna joao joe joel johan johann johannes john johnny jon jonas jonathan jorge jose josef joseph josh joshua joy
+    joyce juan judith judy julian julie julien justin kai karen karl kat kate katherine kathleen kathy katie katrin
+    keith kelly ken kenneth kevin kim kirk klaus kris kristen kurt kyle lance larry lars laura lauren laurent lawrence
+    leah lee leo leon leonard leslie lewis liam lily linda lisa liz lorenzo lori louis louise luca lucas lucy luigi luis
+    lukas luke lydia lynn maggie manuel marc marcel marco marcus margaret maria marie marina mario mark marta martha
+    martin marty mary mason mateo matt matteo matthew matthias maurice max maya megan mehdi melanie melissa mia michael
+    michel michele michelle miguel mike mikhail miles mohamed mohammed molly monica muhammad myles nadia nancy naomi
+    natalia natalie nate nathan neil nicholas nick nicolas nicole nikhil nikita niko nikolai nils nina noah nora norman
+    olga oliver olivia olivier omar oscar otto owen pablo pam paolo pat patricia patrick paul paula pavel pedro peggy
+    penny pete peter phil philip philipp philippe phillip pierre piotr pooja priya rachel rafael rahul raj rajesh ralph
+    randy raphael ravi ray raymond rebecca rene ricardo rich richard rick rita rob robert roberto robin rod rodrigo
+    roger rohit roland ron ronald rosa rose ross roy rudolf russ russell ruth ryan sally sam samantha samuel sandra
+    sandy sanjay sara sarah scott sean sebastian sergei sergey sergio seth shane shannon sharon shawn silvia simon sofia
+    sonia sophia sophie stan stanley stefan stefano stephanie stephen steve steven stuart sue sunil susan sven sylvia
+    tanya tara ted teresa terry theo theodore thomas tiffany tim timothy tina tobias toby todd tom tomas tommy tony
+    tracy trevor troy tyler valerie vanessa vera victor victoria vijay viktor vincent vladimir walter wang warren wayne
+    wei wendy werner wilhelm will william wolfgang xavier yuki yuri zach zachary zoe
+""")
+
+
+def is_given_name(word: str) -> bool:
+    """Only as a sign that a name is a person's. Nothing else about anyone is guessed from it."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", word.partition("-")[0]) if not unicodedata.combining(c))
+    return word[:1].isupper() and bare.casefold() in _NAMES

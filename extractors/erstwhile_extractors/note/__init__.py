@@ -1,0 +1,1 @@
+"""One parsed note: its name, date, kind, outline, scope and visibility."""

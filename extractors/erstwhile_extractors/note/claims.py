@@ -1,0 +1,146 @@
+"""Gives a bare statement its place: the note, the lines, the quote, and the time at which it speaks."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+
+from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.mentions import whole_date
+from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, is_placeholder
+from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.outline import Setting
+from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance
+from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import Sort
+from erstwhile_graph.times import When
+
+_LONGEST_QUOTE = 600
+_TRUE_FOR_GOOD = ("created_by", "replaced_by")
+
+
+class Claims:
+    """The claims of one note, as they are found."""
+
+    def __init__(self, note: Note, explaining: bool = False) -> None:
+        self.note = note
+        self.explaining = explaining
+        self.remarks: list[Remark] = []
+        self.page = "" if note.kind == Kind.JOURNAL else note.name
+        self.found: list[Claim] = []
+        self.people: dict[str, str] = {}  # full names that stood where only a person can, by key
+
+    def add(self, claim: Claim, setting: Setting, lines: tuple[int, int], words: str, is_field: bool) -> None:
+        """`words` are what made the claim, to find them in a line that is too long to quote whole."""
+        note = self.note
+        if is_placeholder(claim.subject) or is_placeholder(claim.object) or not claim.subject:
+            self.remark(lines, "placeholder", "Its subject or value is still to be filled in.")
+            return
+        if claim.extractor == "prose" and (lack := self._lack_of(claim)):
+            self.remark(lines, lack, "A name needs a letter or a digit.")
+            return
+        if claim.named and name_key(claim.subject) == name_key(claim.object):
+            self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
+            return
+        if not (claim.valid_from or claim.valid_to or setting.speaks) or (claim.implied and not setting.speaks):
+            claim = self._bounded(claim)
+        speaks = setting.speaks or note.date
+        undated = not (claim.valid_from or claim.valid_to or setting.speaks)
+        if setting.bygone and undated and claim.stance == Stance.HOLDS and claim.predicate not in _TRUE_FOR_GOOD:
+            claim = replace(claim, stance=Stance.PAST, past=True)
+        if (
+            setting.part
+            and is_field
+            and not setting.topic
+            and claim.subject == note.name
+            and claim.predicate in ("status", "version", "owned_by", "led_by", "due")
+        ):
+            claim = replace(claim, subject=f"{note.name}/{setting.part}")
+        editable = undated and (speaks is None or (is_field and note.kind == Kind.PAGE))
+        if setting.undatable and not (is_field and editable and note.undatable and note.kind == Kind.PAGE):
+            self.remark(lines, "unreadable date", "The date of its note, heading or item cannot be read.")
+            return
+        claim = replace(
+            claim,
+            speaks=speaks,
+            editable=editable,
+            qualifier=claim.qualifier or setting.qualifier,
+            page=self.page,
+            lines=lines,
+            quote=quote_of(note, lines, words),
+        )
+        self.found.append(claim)
+        if claim.sets_names and not claim.unsure and not claim.only_ends:
+            self._notice_people(claim)
+
+    def remark(self, lines: tuple[int, int], reason: str, detail: str) -> None:
+        """Says why lines gave nothing. Where `detail` is costly to work out, look at `explaining` first."""
+        if self.explaining:
+            self.remarks.append(Remark(lines, reason, detail))
+
+    def name(
+        self,
+        kind: Naming,
+        subject: str,
+        other: str,
+        line: int = 1,
+        speaks: When | None = None,
+        extractor: str = "fields",
+    ) -> None:
+        if not is_placeholder(subject) and not is_placeholder(other):
+            claim = Claim(subject=subject, predicate=kind.value, object=other, page=self.page, speaks=speaks)
+            self.found.append(replace(claim, lines=(line, line), extractor=extractor))
+
+    def name_person(self, name: str, extractor: str = "fields") -> None:
+        if name_key(name) not in self.people and could_be_person(name):
+            self.people[name_key(name)] = name
+            if first := first_name_of(name):
+                self.name(Naming.PERSON, name, first, extractor=extractor)
+
+    def _lack_of(self, claim: Claim) -> str | None:
+        """In a sentence, a dash or an emoji names nothing. A field may hold one, and a page be called so."""
+        for name, lack in ((claim.subject, "no subject"), (claim.object, "no value")):
+            if name and name != self.page and not any(map(str.isalnum, name)):
+                return lack
+        return None
+
+    def _notice_people(self, claim: Claim) -> None:
+        predicate = self.note.vocabulary.named(claim.predicate)
+        for name, sort in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
+            if sort == Sort.PERSON or (sort == Sort.PARTY and first_name_of(name)):
+                self.name_person(name, claim.extractor)
+
+    def _bounded(self, claim: Claim) -> Claim:
+        since, until = self._bounds
+        if claim.stance != Stance.HOLDS or not (since or until):
+            return claim
+        until = None if claim.predicate == "replaced_by" else until
+        return replace(claim, valid_from=since or claim.valid_from, valid_to=until, implied=claim.implied and not since)
+
+    @cached_property
+    def _bounds(self) -> tuple[When | None, When | None]:
+        return self._bound("valid_from"), self._bound("valid_to", "valid_until")
+
+    def _bound(self, *keys: str) -> When | None:
+        note = self.note
+        for entry in note.values(*keys)[:1]:
+            if mention := whole_date(entry.value):
+                return note.read_date(mention, entry.line, note.dates_at(note.date, entry.line, Lean.NEAREST))
+            message = f"`{entry.label}` is not a date, so it bounds nothing."
+            note.flaws.append(Flaw(entry.line, "impossible-date", message, "Write it as YYYY-MM-DD."))
+        return None
+
+
+def quote_of(note: Note, lines: tuple[int, int], words: str = "") -> str:
+    source = "\n".join(note.lines[lines[0] - 1 : lines[1]]).strip()
+    if len(source) <= _LONGEST_QUOTE or not words:
+        return source
+    words = words[:_LONGEST_QUOTE]
+    start = source.find(words[:40])
+    if start < 0:
+        start = found.dest_start if (found := fuzz.partial_ratio_alignment(words[:60], source)) else 0
+    first = (
+        source.rfind(" ", 0, start + 1) + 1 if start < _LONGEST_QUOTE or " " in source[start - 40 : start] else start
+    )
+    end = source.find(" ", start + len(words) + len(words) // 2, start + 2 * _LONGEST_QUOTE)
+    return source[first : end if end > 0 else start + 2 * _LONGEST_QUOTE]

@@ -1,0 +1,144 @@
+"""One parsed note: what it is called, what kind of note it is, and when it speaks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import Enum, auto
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
+from erstwhile_extractors.dates.mentions import Mention
+from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, word_set
+from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter
+from erstwhile_extractors.markdown.page_names import is_generic
+from erstwhile_extractors.note.sections import only_divides
+from erstwhile_graph.model import DEFAULT_SCOPE, Flaw
+from erstwhile_graph.names import ME, WE
+from erstwhile_graph.times import When, datetime_of, day_of, end_of, is_coarse, start_of
+from erstwhile_graph.vocabulary import Vocabulary
+
+PEOPLE = word_set("person persons people contact contacts colleague colleagues friend friends family employee")
+_OUTSIDERS = word_set("client clients customer customers vendor vendors company companies tool tools")
+_SUBJECTS = PEOPLE | _OUTSIDERS | word_set("project projects service services team teams system systems product")
+_ABOUT_RULES = re.compile(r"(?:policy|process|handbook|rules|principles)$", re.IGNORECASE)
+_ABOUT_ME = re.compile(r"about[ _-]me|(?:my[ _-])?(?:cv|r[eé]sum[eé]|curriculum[ _-]vitae|bio)|now|uses", re.IGNORECASE)
+_DATE_ADVICE = {
+    "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
+    "impossible": ("is not a day of the calendar", "Correct it."),
+    "unanchored": ("depends on when it was written, which the note does not say", "Add the year, or date the note."),
+}
+
+
+class Kind(Enum):
+    PAGE = auto()
+    JOURNAL = auto()
+    MEETING = auto()
+
+
+@dataclass(slots=True)
+class Note:
+    path: str
+    lines: list[str]
+    front: Frontmatter
+    blocks: list[Block]
+    order: DateOrder | None
+    written_on: Callable[[str], date | None]  # the day on which a line was added, where the log knows it
+    flaws: list[Flaw]
+    vocabulary: Vocabulary
+    stated: dict[str, list[Entry]] = field(default_factory=dict)  # frontmatter and Logseq's page properties, by key
+    name: str = ""
+    titles: list[str] = field(default_factory=list)
+    kind: Kind = Kind.PAGE
+    type: str = ""
+    labels: frozenset[str] = frozenset()  # the words of its type, categories and folders
+    date: When | None = None
+    created: When | None = None
+    undatable: bool = False  # it has a date, which cannot be read
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.labels & PEOPLE)
+
+    @property
+    def may_be_person(self) -> bool:
+        other = self.kind != Kind.PAGE or self.labels & _SUBJECTS
+        return self.is_person or (not other and could_be_person(self.name) and not is_generic(self.name))
+
+    @property
+    def is_about_one_thing(self) -> bool:
+        return self.is_declared_a_thing or (self.kind == Kind.PAGE and bool(self.stated.keys() & {"aliases", "alias"}))
+
+    @property
+    def is_declared_a_thing(self) -> bool:
+        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS)
+
+    @property
+    def is_about_me(self) -> bool:
+        """An "About me", "Now" or CV page."""
+        return self.kind == Kind.PAGE and _is_named_about_me(self.path)
+
+    @property
+    def scope(self) -> str:
+        stated = self.values(*self.scope_keys)
+        return stated[0].value if stated else DEFAULT_SCOPE
+
+    @property
+    def scope_keys(self) -> tuple[str, ...]:
+        """`project` is mneme's older name for `scope`, but an ordinary field in other vaults."""
+        return ("scope", "project") if self.values("schema_version", "session_id", "claim_key") else ("scope",)
+
+    @property
+    def topic(self) -> str | None:
+        """What a line without a subject is about."""
+        if self.kind == Kind.JOURNAL or self.is_about_me:
+            return ME
+        living = self.kind == Kind.PAGE and self.date is None and not self.undatable
+        return self.name if self.is_about_one_thing or (living and not is_generic(self.name)) else None
+
+    @property
+    def we(self) -> str:
+        ours = self.topic == self.name and not self.labels & (PEOPLE | _OUTSIDERS) and len(self.name.split()) <= 4
+        named_like_one = (
+            not first_name_of(self.name) and not only_divides(self.name) and not _ABOUT_RULES.search(self.name)
+        )
+        return self.name if ours and (self.is_about_one_thing or named_like_one) else WE
+
+    def values(self, *keys: str) -> list[Entry]:
+        return [entry for key in keys for entry in self.stated.get(key, ())]
+
+    def dates_at(self, speaks: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
+        if speaks is None:
+            return DateContext(
+                lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
+            )
+        middle = datetime_of((start_of(speaks) + end_of(speaks)) // 2).date() if is_coarse(speaks) else day_of(speaks)
+        return DateContext(lambda: middle, self.order, lean, rough=is_coarse(speaks))
+
+    def report_date(self, mention: Mention, error: UnreadableDateError, line: int) -> None:
+        if error.kind in _DATE_ADVICE:
+            cause, remedy = _DATE_ADVICE[error.kind]
+            self.flaws.append(Flaw(line, f"{error.kind}-date", f"The date “{mention.words}” {cause}.", remedy))
+
+    def read_date(self, mention: Mention, line: int, context: DateContext | None = None) -> When | None:
+        try:
+            return mention.read(context or DateContext(order=self.order))
+        except UnreadableDateError as error:
+            self.report_date(mention, error, line)
+            return None
+
+
+@lru_cache(maxsize=64)
+def _is_named_about_me(path: str) -> bool:
+    return bool(_ABOUT_ME.fullmatch(PurePosixPath(path).stem))
+
+
+def as_written(when: When) -> When:
+    """A line speaks on the day that its writer saw, whatever day that was in UTC."""
+    return When(when[: len("2024-03-05T10:30:00")])
+
+
+def dated_by_creation(note: Note) -> Note:
+    return replace(note, date=note.created, flaws=list(note.flaws))

@@ -1,0 +1,20 @@
+"""A note's scope, for those who need nothing else of it. It imports none of the rules, since the hooks ask too."""
+
+from erstwhile_extractors.markdown.frontmatter import read_frontmatter
+from erstwhile_extractors.note.own_kinds import own_kind
+from erstwhile_graph.model import DEFAULT_SCOPE
+
+
+def scope_in(path: str, text: str) -> str:
+    """As indexing reads it."""
+    if own_kind(path, text):
+        return scope_of(text)
+    from erstwhile_extractors.note.parsing import parse_note
+
+    return parse_note(path, text, None).scope
+
+
+def scope_of(text: str) -> str:
+    """Of a note that Erstwhile wrote."""
+    stated = (entry.value for entry in read_frontmatter(text).entries if entry.key == "scope" and entry.value)
+    return next(stated, DEFAULT_SCOPE)

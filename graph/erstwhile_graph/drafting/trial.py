@@ -1,0 +1,41 @@
+"""Shows what a ruling would do, before its line is written."""
+
+from collections.abc import Iterable, Sequence
+
+from erstwhile_graph.decision_lines import Ruling, claim_of, read_ruling
+from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.link import NameLink
+from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.names import name_key
+from erstwhile_graph.resolve.source import ClaimSource
+from erstwhile_graph.resolve.subject import Resolver
+from erstwhile_graph.store.claims import LATEST
+
+
+def resolver_with(ruling: Ruling, source: ClaimSource, with_weak: bool = False) -> Resolver:
+    """It is tried as it will be read back."""
+    if (written := read_ruling(ruling.statement)) is None:
+        raise InvalidArgumentError("A name here is nothing that a line could hold.", "Mend it in its note.")
+    return Resolver(_WithRuling(source, written), with_weak)
+
+
+class _WithRuling:
+    def __init__(self, source: ClaimSource, ruling: Ruling) -> None:
+        self.source, self.vocabulary = source, source.vocabulary
+        claim = claim_of(ruling, ruling.statement, 1)
+        self.tracked = TrackedClaim(claim=claim, note=0, recorded_at=LATEST, written_at=LATEST, row=-1)
+        self.link = NameLink(claim.predicate, claim.subject, claim.object, ruling.instant)
+
+    def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        is_asked = (key, predicate) == (name_key(self.link.subject), self.link.kind)
+        return [*self.source.about(key, predicate), *[self.tracked] * is_asked]
+
+    def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        return self.source.naming(key, predicate)
+
+    def links_touching(self, key: str) -> Sequence[NameLink]:
+        touches = key in (name_key(self.link.subject), name_key(self.link.object))
+        return [*self.source.links_touching(key), *[self.link] * touches]
+
+    def excerpts_with(self, phrases: Iterable[str]) -> Sequence[object]:
+        return self.source.excerpts_with(phrases)

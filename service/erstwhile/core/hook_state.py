@@ -1,0 +1,60 @@
+"""The hooks' small files. They lie in the user's data folder, since a stranger's vault must not name what to import."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+
+from erstwhile.core.files import remove_file, replace_file
+from erstwhile.core.paths import real_path
+
+
+def key_of(text: str) -> str:
+    """Two checksums, since `hashlib` is slow to import."""
+    data = text.encode(errors="surrogatepass")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def folder_for(vault: str | os.PathLike[str], data: str | None = None) -> str:
+    if not data:
+        from erstwhile.core.store.location import data_folder
+
+        data = str(data_folder())
+    return os.path.join(os.path.expanduser(data), "hooks", key_of(os.path.normcase(real_path(vault))))
+
+
+def save(file: str, fields: dict[str, object]) -> None:
+    """A reader finds all of it or nothing."""
+    folder = os.path.dirname(file)
+    _make(folder)
+    draft = os.path.join(folder, f".{os.urandom(6).hex()}.part")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+            stream.write(json.dumps(fields).encode())
+        replace_file(draft, file)
+    finally:
+        remove_file(draft)
+
+
+def load(file: str) -> dict[str, object]:
+    """Empty if it is missing or damaged."""
+    with suppress(OSError, ValueError), open(file, "rb") as stream:
+        if isinstance(fields := json.load(stream), dict):
+            return fields
+    return {}
+
+
+def files_in(folder: str, prefix: str = "") -> list[str]:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        names = sorted(name for name in os.listdir(folder) if name.startswith(prefix) and not name.startswith("."))
+        return [os.path.join(folder, name) for name in names]
+    return []
+
+
+def _make(folder: str) -> None:
+    """`os.makedirs` would leave the folders above it open to other users."""
+    if not os.path.isdir(folder):
+        if (above := os.path.dirname(folder)) and above != folder:
+            _make(above)
+        with suppress(FileExistsError):
+            os.mkdir(folder, 0o700)

@@ -1,0 +1,1 @@
+"""All settings: those of a vault, those of the user, and the environment."""

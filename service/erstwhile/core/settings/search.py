@@ -1,0 +1,61 @@
+"""Which method and which model to use. A vault may be someone else's, so only variables choose them."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import cast, get_args
+
+from erstwhile.indexing.language_model import cache_folder
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+from erstwhile_graph.records.hits import Method
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that is there
+
+
+@dataclass(frozen=True, slots=True)
+class ModelPlace:
+    name: str  # kept with the vectors
+    folder: Path
+    is_on_the_hub: bool
+
+    @property
+    def weights(self) -> Path | None:
+        """None until the whole model is there."""
+        files = (self.folder / name for name in WEIGHTS if (self.folder / TOKENIZER).is_file())
+        return next((file for file in files if file.is_file()), None)
+
+
+@cache
+def has_extra() -> bool:
+    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
+
+
+def require_extra() -> None:
+    if not has_extra():
+        raise ErstwhileError(
+            "Search by meaning needs the `semantic` extra.", "Install erstwhile[semantic], or use the method keyword."
+        )
+
+
+def chosen_method(asked: str | None = None) -> Method | None:
+    """None leaves it to what is ready."""
+    variable = "ERSTWHILE_SEARCH_METHOD"
+    name, method = (variable, os.environ.get(variable) or None) if asked is None else ("method", asked)
+    if method not in (None, *get_args(Method)):
+        raise InvalidArgumentError(f"`{name}` is “{str(method)[:80]}”.", f"Use {', '.join(get_args(Method))}, or none.")
+    return cast(Method | None, method)
+
+
+def chosen_model() -> ModelPlace:
+    name = os.environ.get("ERSTWHILE_EMBEDDING_MODEL") or DEFAULT_MODEL
+    if name != DEFAULT_MODEL and (folder := Path(os.path.expanduser(name))).is_dir():
+        return ModelPlace(str(folder.resolve()), folder, is_on_the_hub=False)
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        remedy = f"Name a folder, or a model on the Hugging Face hub, such as {DEFAULT_MODEL}."
+        raise InvalidArgumentError(f"ERSTWHILE_EMBEDDING_MODEL is “{name}”, which is no folder.", remedy)
+    return ModelPlace(name, cache_folder() / "embeddings" / name.replace("/", "--"), is_on_the_hub=True)

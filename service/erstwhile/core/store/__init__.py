@@ -1,0 +1,1 @@
+"""The store as a file: where it lies, and its backups."""

@@ -1,0 +1,60 @@
+"""Checks, copies and removes a store as a whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import apsw
+
+from erstwhile.core.files import remove_file
+from erstwhile_graph.store.database import DamagedStoreError, Database
+from erstwhile_graph.store.parts import check_records, copy_log, flaw_in_log
+
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def check_whole(database: Database) -> None:
+    """SQLite's own check does not look inside a value."""
+    database.check()
+    with database.reading() as db:
+        if flaw := flaw_in_log(db):
+            raise DamagedStoreError.at(database.file, flaw)
+        check_records(db)
+
+
+def copy_sound_log(source: Database, target: Database) -> None:
+    with source.reading() as db, target.writing() as copy:
+        try:
+            copy_log(db, copy)
+            flaw = flaw_in_log(copy)
+        except (apsw.ConstraintError, apsw.CorruptError, UnicodeError) as error:
+            flaw = str(error)
+        if flaw:
+            raise DamagedStoreError.at(source.file, flaw)
+
+
+@contextmanager
+def scratch_store(file: Path) -> Iterator[Database]:
+    """The caller holds a lock, so what is there already was left by a process that was killed."""
+    remove_store(file)
+    file.touch(0o600)
+    try:
+        with closing(Database(file)) as database:
+            yield database
+    finally:
+        remove_store(file)
+
+
+def copy_store(source: Path, target: Path) -> None:
+    """Byte for byte, so nobody may be writing to it."""
+    for end in ("", "-wal"):
+        if os.path.exists(f"{source}{end}"):
+            Path(f"{target}{end}").touch(0o600)
+            shutil.copyfile(f"{source}{end}", f"{target}{end}")
+
+
+def remove_store(file: Path) -> None:
+    for end in (*_SIDE_FILES, ""):
+        remove_file(f"{file}{end}")

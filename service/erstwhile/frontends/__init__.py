@@ -1,0 +1,1 @@
+"""The ways in. Nothing imports them."""

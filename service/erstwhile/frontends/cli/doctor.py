@@ -1,0 +1,134 @@
+"""Checks everything that can stand between the notes and a right answer."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.store.files import check_whole
+from erstwhile.core.store.location import store_file
+from erstwhile.frontends.api.replies import reply_with
+from erstwhile.frontends.cli.options import DEFAULTS, Options
+from erstwhile.frontends.cli.tables import described
+from erstwhile.frontends.cli.terminal import counted, print_json, progress_bars, say
+from erstwhile.indexing import language_model
+from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind
+from erstwhile.indexing.scan import gitignored_notes, scan_vault
+from erstwhile.operations.backup.hidden import HiddenRecord
+from erstwhile.operations.backup.leftovers import HiddenLine, hidden_in_log, purged_in_files
+from erstwhile.operations.backup.purges import Purges
+from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.records.health import Problem
+from erstwhile_graph.store.database import DamagedStoreError, Database
+from erstwhile_graph.store.tombstones import Tombstones
+
+_MOST_SHOWN, _LONGEST_SHOWN = 50, 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Check:
+    name: str
+    ok: bool
+    message: str
+    remedy: str = ""
+
+
+def doctor(*, options: Options = DEFAULTS) -> int:
+    """Name each problem of the vault, its store and its notes, with the remedy. Exits with 1 if there is any."""
+    problems: list[Problem] = []
+    hidden: list[HiddenLine] = []
+    checks: list[_Check] = []
+    try:
+        checks.extend(_checks(options, problems, hidden))
+    except DamagedStoreError as error:
+        remedy = Backups(Database(store_file(options.root(), options.db))).remedy_for_damage()
+        checks.append(_Check("store", False, error.message, remedy))
+    except ErstwhileError as error:
+        checks.append(_Check("store" if checks else "vault", False, error.message, error.remedy))
+    healthy = all(check.ok for check in checks)
+    if options.json:
+        print_json(reply_with(ok=healthy, checks=checks, problems=problems, private_in_log=hidden))
+        return int(not healthy)
+    for check in checks:
+        say(
+            f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.message} {check.remedy}".rstrip(),
+            "" if check.ok else "red",
+        )
+        for line in hidden[:_MOST_SHOWN] if check.name == "privacy" else ():
+            say(f"      {line.path}:{line.line} on {line.recorded_at:%Y-%m-%d}: {line.text[:_LONGEST_SHOWN]}")
+        if check.name == "privacy" and len(hidden) > _MOST_SHOWN:
+            say(f"      … and {len(hidden) - _MOST_SHOWN:,} more, which --json lists.")
+    for problem in problems:
+        say(f"      {described(problem)}")
+    return int(not healthy)
+
+
+def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine]) -> Iterator[_Check]:
+    with options.open() as vault:
+        settings = load_settings(vault.path, options.date_order)
+        model = language_model.find_model(settings)
+        yield _Check("vault", True, f"{vault.path}")
+        english = English(lambda: model)
+        if english.is_available:
+            yield _Check("model", True, str(model))
+        else:
+            cause = f"No prose is read without the English model, and {english.fault or 'it is not installed'}."
+            yield _Check(
+                "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
+            )
+        yield from _hook_checks(vault.path)
+        if not options.has_store():
+            Backups(Database(store_file(vault.path, options.db))).offer_if_store_is_missing()
+            yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
+            return
+        with closing(Database(store_file(vault.path, options.db))) as database:
+            check_whole(database)
+        with progress_bars() as progress:
+            vault.index(download=False, wait=5, progress=progress)
+        health = vault.health()
+        if (present := vault._present()) > (now := vault._now()) + CLOCK_SLACK:
+            yield _Check("clock", False, clock_behind(now, present))
+    yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
+    with closing(Database(store_file(vault.path, options.db))) as database, database.reading() as db:
+        hidden += hidden_in_log(db)
+        standing = list(purged_in_files(Tombstones(db), scan := scan_vault(vault.path, settings.ignore)))
+    if notice := gitignored_notes(scan)[1]:
+        yield _Check("gitignore", True, notice)
+    yield from _custody_checks(Backups(database), hidden, standing)
+    if mirror := health.mirror:
+        state = "in step" if mirror.in_step else "behind until the next sync"
+        yield _Check("mirror", not mirror.last_error, mirror.last_error or f"{state}, at {mirror.host}")
+    problems += health.problems
+    summary = f"{counted(health.notes, 'note')}, {counted(health.problem_count, 'problem')}"
+    yield _Check("notes", not problems, summary + (":" if problems else ""))
+
+
+def _hook_checks(root: Path) -> Iterator[_Check]:
+    from erstwhile.frontends.install.hook_checks import findings  # no query pays for importing a TOML writer
+
+    return (_Check("hooks", *finding) for finding in findings(root))
+
+
+def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:
+    """Private text in the log is no fault, since it is kept on purpose, and so leaves the exit code alone."""
+    if newest := backups.newest():
+        yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")
+    else:
+        yield _Check("backups", True, "There is none yet.", "`erstwhile index` makes one, or says why it cannot.")
+    try:
+        HiddenRecord(backups).read()
+    except ErstwhileError as error:
+        yield _Check("backups", False, error.message, error.remedy)
+    if hidden:
+        message = f"The log still holds {counted(len(hidden), 'line')} that became private, hidden from all answers."
+        yield _Check("privacy", True, message, "`erstwhile purge --phrase TEXT` erases text.")
+    if Purges(backups).is_under_way():
+        remedy = "Stop other programs that have them open, check their disks, and run `erstwhile index`."
+        yield _Check("purge", False, "A purge is not complete in the store's files or in the backups.", remedy)
+    if standing:
+        places = ", ".join(standing[:_MOST_SHOWN]) + (", …" if len(standing) > _MOST_SHOWN else "")
+        remedy = "Remove it there. If such a note is a new one, give it another name."
+        yield _Check("purge", False, f"What was purged still stands in {places}, and is not read.", remedy)

@@ -1,0 +1,86 @@
+"""Shows the jobs, and what they find."""
+
+from datetime import UTC, datetime
+
+from rich.text import Text
+
+from erstwhile.frontends.api.replies import DuplicatesReply, ProposalsReply, TopicsReply
+from erstwhile.frontends.cli.tables import place, quoted, short, table
+from erstwhile.frontends.cli.terminal import console, counted, plain, say
+from erstwhile_graph.markdown_text import shortened
+from erstwhile_graph.records.jobs import Job
+
+WHERE_TO_LOOK = "To see what they find: erstwhile proposals, duplicates, topics or digest."
+
+_PLACES = 6
+_MEMBERS = 15
+_LONGEST_STATEMENT = 200
+
+
+def show_jobs(jobs: list[Job]) -> None:
+    shown = table("Job", "Last run (UTC)", "Result", "Next run (UTC)", ratios=(2, 2, 5, 2))
+    for job in jobs:
+        last = plain(short(job.last_run)) + plain(f"\n{job.seconds} s", "dim") if job.last_run else plain("never")
+        shown.add_row(
+            plain(job.name, "bold") + plain(f"\n{job.schedule}", "dim"), last, _result(job), plain(_next(job))
+        )
+    console().print(shown)
+
+
+def show_briefly(jobs: list[Job]) -> None:
+    for job in jobs:
+        last = plain(f"{short(job.last_run)} ") + _result(job) if job.last_run else plain("never run.")
+        console().print(plain(f"  {job.name:<10} ") + last + plain(f" Next: {_next(job)}.", "dim"), soft_wrap=True)
+
+
+def show_round(jobs: list[Job], dry_run: bool) -> None:
+    for job in jobs:
+        console().print(plain(f"{job.name:<10} ", "bold") + _result(job), soft_wrap=True)
+    say(f"{'Nothing was changed. ' * dry_run}{WHERE_TO_LOOK}" if jobs else "No job is due.", "dim")
+
+
+def show_run(job: Job) -> None:
+    console().print(plain(f"{job.last_run:%Y-%m-%d %H:%M:%S}Z {job.name:<10} ") + _result(job), soft_wrap=True)
+
+
+def show_proposals(reply: ProposalsReply) -> None:
+    for proposal in reply.proposals:
+        heading = plain(" and ".join(f"“{name}”" for name in proposal.names), "bold")
+        console().print(heading + plain(f": {proposal.reason}"))
+        if proposal.shared:
+            say(f"Said of both: {'; '.join(proposal.shared)}", "dim")
+        shown = table("Name", "Source", ratios=(3, 8))
+        shown.show_header = False
+        for side in proposal.sides:
+            shown.add_row(plain(side.says), quoted(side.sources[:2]))
+        console().print(shown, "")
+    say("Nothing is merged until you say so, in `erstwhile review`." if reply.proposals else "No proposals.")
+
+
+def show_duplicates(reply: DuplicatesReply) -> None:
+    shown = table("Statement", "Stands in", ratios=(1, 1))
+    for found in reply.duplicates:
+        text = shortened(found.statement, _LONGEST_STATEMENT)
+        said = plain(text, "bold") + plain(f"\nid {found.fact_id}", "dim") if found.fact_id else plain(f"“{text}”")
+        others = f"\nand {counted(found.passages - 1, 'other passage')}" if found.passages > 1 else ""
+        places = [plain(place(source), "cyan") for source in found.sources[:_PLACES]]
+        places += [plain(f"and {len(found.sources) - _PLACES} more", "dim")] if found.sources[_PLACES:] else []
+        shown.add_row(said + plain(others, "dim"), Text("\n").join(places))
+    console().print(shown if reply.duplicates else "No duplicates.")
+
+
+def show_topics(reply: TopicsReply) -> None:
+    shown = table("Size", "Members", ratios=(1, 12))
+    for topic in reply.topics:
+        shown.add_row(f"{topic.size:,}", plain(", ".join(topic.members[:_MEMBERS]) + ", …" * (topic.size > _MEMBERS)))
+    console().print(shown if reply.topics else "No topics.")
+
+
+def _result(job: Job) -> Text:
+    if job.failed:
+        return plain(f"Failed: {job.result or ''}", "red")
+    return plain(job.result or ("Its result is out of date." if job.last_run else ""))
+
+
+def _next(job: Job) -> str:
+    return "off" if job.next_run is None else "due now" if job.next_run <= datetime.now(UTC) else short(job.next_run)

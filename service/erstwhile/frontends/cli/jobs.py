@@ -1,0 +1,123 @@
+"""The commands that run and show jobs."""
+
+import json
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from erstwhile.core.settings.llm import load_config
+from erstwhile.frontends.api.queries import Answers
+from erstwhile.frontends.api.replies import JobsReply, as_json
+from erstwhile.frontends.cli import findings
+from erstwhile.frontends.cli.asking import Limit, Offset, ask_whole_vault, paging
+from erstwhile.frontends.cli.index import run_indexer
+from erstwhile.frontends.cli.options import DEFAULTS, Options
+from erstwhile.frontends.cli.terminal import print_json, say, warn, warn_of
+from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.vault import Vault
+from erstwhile_graph.errors import StoreError
+from erstwhile_graph.records.jobs import Job
+
+JobName = Literal["rescan", "imports", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
+Infer = Annotated[bool, Parameter(help="Also send this vault's prose to the LLM.")]
+WriteDigest = Annotated[bool, Parameter(help="Write the digest to “Erstwhile digest.md” in the vault.")]
+
+
+def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: Options = DEFAULTS) -> None:
+    """Follow edits and run each job when it is due, until stopped. With --json, each run is one line."""
+    if infer:
+        load_config({}).require_endpoint()
+
+    def report(job: Job) -> None:
+        if options.json:
+            print(json.dumps(as_json(_reply(vault, [job]))), flush=True)
+        else:
+            findings.show_run(job)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with options.open() as vault, suppress(KeyboardInterrupt):
+        if vault._has_worker():
+            warn(f"Another process is working on {vault.path}. This one takes over when it ends.", style="")
+        else:
+            run_indexer(vault)
+            warn(f"Watching {vault.path}. Stop with Ctrl-C.", style="")
+        vault.worker(infer=infer, write_digest=write_digest, report=report)
+
+
+def consolidate(
+    *jobs: Annotated[JobName, Parameter(help="The jobs to run. By default, all that are not off.")],
+    dry_run: Annotated[bool, Parameter(help="Say what each would find or do, and change nothing.")] = False,
+    due: Annotated[bool, Parameter(help="Run only those that their schedule calls for, as from cron.")] = False,
+    infer: Infer = False,
+    write_digest: WriteDigest = False,
+    options: Options = DEFAULTS,
+) -> int:
+    """Run the jobs once. Exits with 1 if one fails."""
+    with options.open() as vault:
+        run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
+        reply = _reply(vault, ran := patiently(run))
+    if options.json:
+        print_json(reply)
+    else:
+        findings.show_round(ran, dry_run)
+    return int(any(job.failed for job in ran))
+
+
+def jobs(*, options: Options = DEFAULTS) -> None:
+    """Show the last result and the next run of each job."""
+    with options.open() as vault:
+        reply = _reply(vault, vault.jobs())
+        if not vault._has_worker():
+            reply.notices.append("No server or worker is running, so no job will run by itself.")
+    if options.json:
+        print_json(reply)
+        return
+    findings.show_jobs(reply.jobs)
+    say(findings.WHERE_TO_LOOK, "dim")
+    warn_of(reply.notices)
+
+
+def _reply(vault: Vault, jobs: list[Job]) -> JobsReply:
+    reply = JobsReply(jobs=jobs)
+    try:
+        reply.admit(Answers(vault).gaps())
+    except StoreError as error:  # which a job may have met too, and that job must still be shown
+        reply.admit([error.message])
+    return reply
+
+
+def proposals(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the names that look like one, with the lines that use them."""
+    ask_whole_vault(
+        options, lambda answers: answers.proposals(**paging(options, limit, offset)), findings.show_proposals
+    )
+
+
+def duplicates(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the facts and passages that stand in several notes."""
+    ask_whole_vault(
+        options, lambda answers: answers.duplicates(**paging(options, limit, offset)), findings.show_duplicates
+    )
+
+
+def topics(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
+    """List the groups of entities that facts and links tie together."""
+    ask_whole_vault(options, lambda answers: answers.topics(**paging(options, limit, offset)), findings.show_topics)
+
+
+def digest(
+    since: Annotated[
+        str | None, Parameter(help="Where it begins. By default a week ago, or as the job's last.")
+    ] = None,
+    *,
+    options: Options = DEFAULTS,
+) -> None:
+    """Print what changed and what needs a look, as markdown."""
+    ask_whole_vault(options, lambda answers: answers.digest(since), lambda reply: say(reply.markdown.rstrip()))
+
+
+COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs, proposals, duplicates, topics, digest)

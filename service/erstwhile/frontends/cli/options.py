@@ -1,0 +1,61 @@
+"""The options that every command takes, and how they lead to a vault."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from erstwhile.core.settings.vault import FILE_NAME
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.store.location import FOLDER_NAME, store_file, store_inside, store_outside
+from erstwhile.vault.answering import Answering
+from erstwhile_graph.errors import VaultError
+from erstwhile_graph.store.database import Database
+
+if TYPE_CHECKING:
+    from erstwhile.vault import Vault
+
+
+@Parameter(name="*", group="Options of every command")
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    vault: Annotated[Path | None, Parameter(help="The folder of notes. By default, the vault around this folder.")] = (
+        None
+    )
+    db: Annotated[Path | None, Parameter(help="Where the store is kept, in place of .erstwhile/ in the vault.")] = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="How to read 03/04/2025.")] = None
+    json: Annotated[bool, Parameter(help="Print one JSON object.")] = False
+
+    def open(self, include_private: bool = True) -> "Vault":
+        from erstwhile.vault import Vault
+
+        return Vault(self.root(), db=self.db, date_order=self.date_order, include_private=include_private)
+
+    def open_to_ask(self) -> Answering:
+        """It takes far fewer imports than the whole vault."""
+        return Answering(self.root(), db=self.db, date_order=self.date_order)
+
+    def has_store(self) -> bool:
+        return store_file(self.root(), self.db).exists()
+
+    def root(self) -> Path:
+        if chosen := self.vault or os.environ.get("ERSTWHILE_VAULT"):
+            return Path(os.path.expanduser(chosen))
+        here = Path.cwd()
+        markers = (FOLDER_NAME, FILE_NAME, ".obsidian")
+        found = next((folder for folder in (here, *here.parents) if any((folder / m).exists() for m in markers)), None)
+        # `git clean` may have taken the marker.
+        found = found or next((folder for folder in (here, *here.parents) if _had_store(folder)), None)
+        # An MCP client starts its servers in such a folder, and nobody means to index all of it.
+        if found is None and here in (Path.home(), Path(here.anchor)):
+            raise VaultError(f"{here} does not look like a vault.", "Name the folder of your notes with --vault.")
+        return found or here
+
+
+def _had_store(folder: Path) -> bool:
+    return any(Backups(Database(file)).files() for file in (store_inside(folder), store_outside(folder)))
+
+
+DEFAULTS = Options()

@@ -1,0 +1,78 @@
+"""Runs a command, and turns errors into messages and exit codes."""
+
+import errno
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from erstwhile.core.version import __version__
+from erstwhile.frontends.api.replies import envelope_of
+from erstwhile.frontends.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+
+_ABOUT = "Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree."
+_FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
+
+
+def empty_app() -> App:
+    return App(
+        name="erstwhile",
+        help=_ABOUT,
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+
+
+def run(app: App, arguments: Sequence[str]) -> int:
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(InvalidArgumentError(str(error).strip(), "See `erstwhile COMMAND --help`."), arguments)
+    except ErstwhileError as error:
+        return _fail(error, arguments)
+    except KeyboardInterrupt:
+        warn("Stopped. The next run goes on from here.")
+        return _INTERRUPTED
+
+
+def main(app: App) -> None:
+    _prepare_streams()
+    logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
+    try:
+        code = run(app, sys.argv[1:])
+        if sys.stdout and not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError as error:
+        code = _PIPE_CLOSED if _is_closed_pipe(error) else _FAILED
+        if code == _FAILED:
+            warn(f"error: {error}", "red")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it exits
+    sys.exit(code)
+
+
+def _prepare_streams() -> None:
+    """Windows gives pipes and files an old code page, which lacks most of the letters that names may have."""
+    in_utf8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if in_utf8 else None, errors=PLAIN_PUNCTUATION)
+    if in_utf8 and isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
+
+
+def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:
+    if {"--json", "--json=true"} & set(arguments) and "serve" not in arguments[:1]:
+        print_json(envelope_of(error))
+    warn(f"error: {error}", "red")
+    return _FAILED

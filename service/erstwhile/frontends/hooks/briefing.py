@@ -1,0 +1,164 @@
+"""The lines that tell an agent about its workspace. Each is worked out only when there is room for it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import json
+
+from erstwhile.frontends.hooks.standing import Standing
+from erstwhile.frontends.hooks.workspaces import Topics
+from erstwhile_graph.markdown_text import on_one_line, shortened
+from erstwhile_graph.memories import key_of
+from erstwhile_graph.model import Authority, Stance
+from erstwhile_graph.queries.facts import contradictions_of, facts_of
+from erstwhile_graph.queries.memories import Memories
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.database import column
+from erstwhile_graph.times import FOREVER, Instant
+
+_MOST_RESOLVED = 1000  # claims, for the facts as they were last time
+_CONVERSATIONS = "Erstwhile conversations/"
+_LONGEST_NAME, _LONGEST_MEMORY = 100, 240
+
+
+class Visit(NamedTuple):
+    """How far the log reached when a session started, and the time in the world."""
+
+    known_at: Instant
+    as_of: Instant
+    began: Instant  # the log's own start. In a store that was made anew, all would look like news.
+
+
+class Briefing:
+    def __init__(self, view: View, vault: Path, workspace: Path) -> None:
+        self._view, self._topics, self.standing = view, Topics(view, vault, workspace), Standing(view, vault)
+        self._told: set[str] = set()  # the ids of facts and the keys of memories
+        self.missed_changes = False
+
+    def changes(self, last: Visit) -> Iterator[str]:
+        view, room = self._view, _MOST_RESOLVED
+        before = View(view.db, replace(view.filter, known_at=last.known_at), view.now, last.as_of)
+        for entity in self._topics.entities:
+            keys = self._keys_of(entity)
+            count, is_touched = self._claims_of(keys, last.known_at)
+            if is_touched and count > room:
+                self.missed_changes = True
+                continue
+            room -= count * is_touched
+            earlier = facts_of(before, before.entities_for(keys)) if is_touched else view.resolution(entity).facts
+            old = {self._value(fact): fact for fact in earlier if fact.holds_at(last.as_of)}
+            new = {self._value(fact): fact for fact in self._current([entity])}
+            came, gone = [new[key] for key in new if key not in old], [old[key] for key in old if key not in new]
+            yield from self._differences(came, gone)
+
+    def contradictions(self) -> Iterator[str]:
+        for found in contradictions_of(self._view, self._topics.entities):
+            sides = [self._sources(side.rows, [found.subject], each=True) for side in found.sides]
+            if self._topics.covers(found.subject, found.predicate) and not found.echo and all(sides):
+                told = (
+                    f"“{_short(side.says)}” {self._place(sources[0])}"
+                    for side, sources in zip(found.sides[:4], sides, strict=False)
+                )
+                what = f"{_short(found.subject_name)}, {_in_words(found.predicate)}"
+                between = " is out of date after " if found.kind == "stale" else " against "
+                yield f"{what} ({found.kind}, id {found.id}): {between.join(told)}"
+
+    def memories(self) -> Iterator[str]:
+        memories = Memories(self._view)
+        for held in memories.newest() if self._topics.holds_the_vault else memories.about(self._topics.keys):
+            is_free_text = not held.memory.subject  # the others are among the facts
+            if is_free_text and held.state == "current" and not held.is_outdated and self.standing.stands(held.placed):
+                self._told.add(key_of(held.memory.id))
+                text = _short(held.memory.text, _LONGEST_MEMORY)
+                yield f"{text} ({held.memory.kind}, {held.memory.at[:10]}, id {held.memory.id})"
+
+    def facts(self) -> Iterator[str]:
+        def rank(fact: ResolvedFact) -> tuple[bool, int]:
+            return fact.subject not in self._topics.own, -max(fact.rows)
+
+        for fact in sorted(filter(self._topics.includes, self._current(self._topics.entities)), key=rank):
+            sources = [] if fact.id in self._told else self._sources_of(fact)
+            if any(placed.tracked.claim.page not in self._told for placed in sources):
+                yield self._line(fact, sources)
+
+    def _differences(self, came: list[ResolvedFact], gone: list[ResolvedFact]) -> Iterator[str]:
+        gone = [fact for fact in gone if self._topics.includes(fact) and self._sources_of(fact, each=True)]
+        for fact in sorted(filter(self._topics.includes, came), key=lambda fact: -max(fact.rows)):
+            if sources := self._sources_of(fact):
+                was = [old for old in gone if old.id in fact.supersedes]
+                gone = [old for old in gone if old not in was]
+                self._told.add(fact.id)
+                yield self._line(fact, sources, *(f"was {_short(old.object_name)}" for old in was[:3]))
+        # Whatever ended a fact may have become private too, and then that end is no news.
+        for fact in gone:
+            later = [f for f in self._view.resolution(fact.subject).facts if f.predicate == fact.predicate]
+            enders = {fact.id, *(other for f in later if f.id == fact.id for other in f.superseded_by)}
+            if all(self._sources_of(f, each=True) for f in later if f.id in enders):
+                yield f"No longer: {_sentence(fact)}"
+
+    def _current(self, entities: Iterable[str]) -> list[ResolvedFact]:
+        return [fact for fact in facts_of(self._view, entities) if fact.holds_at(self._view.as_of)]
+
+    def _value(self, fact: ResolvedFact) -> tuple[str, str, str]:
+        """Not its id, which changes when a page is renamed or a date is mended."""
+        return fact.predicate, self._view.value_of(fact), fact.qualifier
+
+    def _keys_of(self, entity: str) -> list[str]:
+        """The names under which its facts are stated. The linker would look up every namesake of a person."""
+        rows = [row for fact in self._view.resolution(entity).facts for row in fact.rows]
+        sql = "SELECT subject FROM claims WHERE row IN (SELECT value FROM json_each(?)) UNION SELECT ?"
+        keys = column(self._view.db, sql, json.encode(rows).decode(), entity)
+        own = self._topics.keys if entity in self._topics.own else []
+        return [key for key in {*keys, *own} if key == entity or entity in self._view.entities_for([key])]
+
+    def _claims_of(self, keys: list[str], since: Instant) -> tuple[int, bool]:
+        """How many claims these names have, and whether any came or went since then. It chooses what to resolve."""
+        sql = """SELECT count(*), coalesce(max(known_from > ?2 OR (known_to > ?2 AND known_to < ?3)), 0) FROM claims
+            WHERE subject IN (SELECT value FROM json_each(?1)) AND NOT private"""
+        count, is_touched = self._view.db.execute(sql, (json.encode(keys).decode(), since, FOREVER)).get
+        return count, bool(is_touched)
+
+    def _sources_of(self, fact: ResolvedFact, each: bool = False) -> list[Placed]:
+        return self._sources(fact.rows, [fact.subject, *[fact.object] * fact.named], each)
+
+    def _sources(self, rows: tuple[int, ...], names: list[str], each: bool) -> list[Placed]:
+        """The lines that still stand in their notes, the best first. With `each`, none unless all do."""
+        placed = list(self._view.claims.placed(rows).values())
+        standing = [one for one in placed if self.standing.stands(one)]
+        if (each and len(standing) < len(placed)) or not self.standing.names_stand(names):
+            return []
+        return sorted(standing, key=_worth)
+
+    def _line(self, fact: ResolvedFact, sources: list[Placed], *remarks: str) -> str:
+        is_dated = fact.start_stated and fact.valid_from and len(sources) == len(fact.rows)
+        notes = [*remarks, *[f"since {str(fact.valid_from)[:10]}"] * bool(is_dated)]
+        notes += ["disputed"] * fact.is_disputed_at(self._view.as_of)
+        notes += ["inferred"] * (sources[0].tracked.claim.authority < Authority.STATED)
+        return f"{_sentence(fact)}{' (' + '; '.join(notes) + ')' if notes else ''} {self._place(sources[0])}"
+
+    def _place(self, placed: Placed) -> str:
+        path, speaks = self.standing.path_of(placed), placed.tracked.claim.speaks
+        if speaks and path.startswith(_CONVERSATIONS):  # whose paths are long
+            return f"[a conversation of {speaks[:10]}]"
+        return f"[{on_one_line(path)}:{placed.lines[0]}]"
+
+
+def _worth(placed: Placed) -> tuple[bool, bool, int]:
+    return bool(placed.tracked.withdrawn_at), placed.tracked.claim.stance != Stance.HOLDS, -placed.tracked.row
+
+
+def _sentence(fact: ResolvedFact) -> str:
+    qualifier = f" ({_short(fact.qualifier)})" if fact.qualifier else ""
+    return f"{_short(fact.subject_name)}: {_in_words(fact.predicate)} {_short(fact.object_name)}{qualifier}"
+
+
+def _in_words(predicate: str) -> str:
+    return _short(predicate.replace("_", " "))
+
+
+def _short(text: str, longest: int = _LONGEST_NAME) -> str:
+    return shortened(on_one_line(text), longest)

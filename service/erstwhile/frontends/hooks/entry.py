@@ -1,0 +1,71 @@
+"""`erstwhile hook EVENT`. Whatever happens, it ends soon and with 0: Claude Code takes a 2 as an order to go on."""
+
+import gc
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+
+from erstwhile.core import hook_state as state
+from erstwhile.frontends.hooks import failures
+from erstwhile.frontends.hooks.calls import PATIENCE, SESSION_START, STOP, Call
+from erstwhile.operations.importing import queue
+
+
+def main(arguments: list[str]) -> None:
+    """It ends the process itself, since Python's own exit fails on a closed pipe and waits for threads."""
+    try:
+        call = Call(arguments)
+        patience = PATIENCE.get(call.event, 1)
+        threading.Timer(patience, _give_up, (call, patience)).start()
+        try:
+            _run(call)
+        except BaseException as error:
+            _report(call, failures.described(error))
+    finally:
+        os._exit(0)
+
+
+def _run(call: Call) -> None:
+    data = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    if os.environ.get("ERSTWHILE_HOOKS", "").lower() in ("off", "0", "false", "no"):
+        return
+    call.check()
+    call.receive(data)
+    folder = _folder(call)
+    if call.event == STOP:
+        queue.add(folder, call.transcript, call.scope)
+    elif call.event == SESSION_START:
+        gc.disable()  # the process is short, and most of it is imports, which leave no garbage
+        from erstwhile.frontends.hooks.session_start import start_session
+
+        start_session(call, folder, _add_context)
+    else:
+        from erstwhile.frontends.hooks.pre_compact import write_checkpoint
+
+        write_checkpoint(call)
+    failures.note_success(folder, call.event)
+
+
+def _add_context(text: str) -> None:
+    output = {"hookSpecificOutput": {"hookEventName": SESSION_START, "additionalContext": text}}
+    print(json.dumps(output), flush=True)
+
+
+def _give_up(call: Call, patience: int) -> None:
+    try:
+        causes = "Its input was never closed, the store is locked, or a disk is very slow."
+        _report(call, f"It gave up after {patience} seconds. {causes}")
+    finally:
+        os._exit(0)
+
+
+def _report(call: Call, message: str) -> None:
+    with suppress(OSError):
+        failures.record(_folder(call), call.vault, call.event, message)
+    print(f"erstwhile hook {call.event}: {message}", file=sys.stderr, flush=True)
+
+
+def _folder(call: Call) -> str:
+    return state.folder_for(call.vault or os.sep, call.flags.get("--data"))

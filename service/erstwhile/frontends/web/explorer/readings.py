@@ -1,0 +1,95 @@
+"""What the page reads. Each function answers the route of its name."""
+
+from typing import Any
+
+from erstwhile.frontends.api.queries import Answers
+from erstwhile.frontends.web.explorer.asking import Asked
+from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
+from erstwhile_extractors.note.privacy import is_private
+from erstwhile_graph.errors import NotFoundError
+from erstwhile_graph.explore import disputes, lanes, names, neighbourhood, news
+from erstwhile_graph.explore.outline import Outline
+from erstwhile_graph.queries.overruled import blame_with_rulings
+from erstwhile_graph.store.log import Log
+
+_PROBLEMS_SHOWN = 20
+_SOURCES_SHOWN = 50
+
+
+def complete(asked: Asked) -> object:
+    with asked.view() as view:
+        return names.completions(view, asked.text("q"), 8)
+
+
+def busiest(asked: Asked) -> object:
+    with asked.view() as view:
+        return names.busiest(view, 12)
+
+
+def search(asked: Asked) -> object:
+    limit, times = asked.count("limit", 20), {time: asked.optional(time) for time in ("as_of", "known_at")}
+    hits = asked.vault.search(asked.text("q"), limit, times["as_of"], known_at=times["known_at"])
+    return {"hits": list(hits), "has_more": hits.has_more, "notices": hits.notices}
+
+
+def changes(asked: Asked) -> object:
+    with asked.view() as view:
+        return news.latest_changes(view, asked.count("limit", 8))
+
+
+def contradictions(asked: Asked) -> object:
+    with asked.view() as view:
+        return disputes.disputes(view, asked.optional("name"), asked.count("limit", 10), asked.given.get("after"))
+
+
+def health(asked: Asked) -> object:
+    reply = Answers(asked.vault).health()
+    reply.problems = reply.problems[:_PROBLEMS_SHOWN]
+    return reply
+
+
+def entity(asked: Asked) -> object:
+    with asked.view() as view:
+        return lanes.chart(view, asked.text("name"), asked.count("limit", 40), asked.count("mentions", 10))
+
+
+def graph(asked: Asked) -> object:
+    with asked.view() as view:
+        return neighbourhood.neighbourhood(view, asked.text("name"))
+
+
+def fact(asked: Asked) -> object:
+    with asked.view(min_confidence=0) as view:
+        blame = blame_with_rulings(view, asked.text("id").lower())
+    del blame.fact.sources[_SOURCES_SHOWN:]
+    return blame
+
+
+def note(asked: Asked) -> dict[str, Any]:
+    """From the log and never from the disk, so that it has no private text and no path leads anywhere else."""
+    path = asked.text("path")
+    with asked.view() as view:
+        log, number = Log(view.db), Outline(view).note_at(path)
+        revision = None if number is None else log.revision_at(number, view.filter.known_at)
+        if revision and view.filter.scope is not None and revision.note not in view.claims.notes_in_scope():
+            revision = None
+        if revision is None or is_private(log.text(revision.digest)):  # it may have been private then
+            raise NotFoundError(
+                f"No note was at “{path[:200]}” at that time.", "Move “as the notes stood on”, or search."
+            )
+        text, latest = view.text_of(revision), log.latest_of(revision.note)
+        # Any later one up to that time has no text, or it would have been chosen.
+        gone = [r for r in log.revisions_of(revision.note) if r.id > revision.id and not r.digest]
+        deleted_at = next((r.recorded_at // 1000 for r in gone if r.recorded_at <= view.filter.known_at), None)
+    # Decisions and the digest repeat the lines of other notes, which may have become private since.
+    is_shown = own_kind(revision.path, text) in (None, MEMORY)
+    return {
+        "path": revision.path,
+        "lines": text.removesuffix("\n").split("\n") if is_shown else None,
+        "recorded_at": revision.recorded_at // 1000,
+        "is_deleted": latest.digest is None,
+        "deleted_at": deleted_at,  # if it was gone at the chosen time
+    }
+
+
+READINGS = (complete, busiest, search, changes, contradictions, health, entity, graph, fact, note)

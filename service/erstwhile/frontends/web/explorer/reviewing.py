@@ -1,0 +1,140 @@
+"""Decisions and the writes that wait, as the page shows and makes them."""
+
+from difflib import SequenceMatcher
+from hashlib import blake2b
+from threading import Lock
+from typing import Any, Literal
+
+import msgspec
+
+from erstwhile.core.writing.digest_marks import without_digests
+from erstwhile.core.writing.pending import PendingWrite
+from erstwhile.core.writing.rehearsal import Draft
+from erstwhile.frontends.api.diffs import lines_of, made_visible
+from erstwhile.frontends.web.explorer.asking import Asked
+from erstwhile.operations.review import approve, pending_in, preview
+from erstwhile.vault import Vault
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.note.own_kinds import DECISIONS, own_kind
+from erstwhile_extractors.note.privacy import is_private
+from erstwhile_graph.decision_lines import Action
+from erstwhile_graph.errors import ErstwhileError, NotFoundError, VaultError
+from erstwhile_graph.explore.outline import Outline
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.records.jobs import Proposal
+
+_WAIT = 10.0  # seconds, for another process to finish with the vault
+_CONTEXT = 2
+
+
+class Ruling(msgspec.Struct, forbid_unknown_fields=True):
+    action: Action
+    target: str
+    choice: int | str | None = None
+    on: str | None = None
+    reason: str | None = None
+
+
+class Verdict(msgspec.Struct, forbid_unknown_fields=True):
+    action: Literal["approve", "decline"]
+    id: str
+    seen: str | None = None
+
+
+def resolve(vault: Vault, ruling: Ruling) -> object:
+    made = vault.resolve(ruling.action, ruling.target, ruling.choice, on=ruling.on, reason=ruling.reason, wait=_WAIT)
+    return {"path": made.path, "line": made.line}
+
+
+def review(vault: Vault, verdict: Verdict) -> object:
+    write = next((write for write in _waiting(vault) if write.id == verdict.id), None)
+    if write is None:
+        raise NotFoundError("That write no longer waits.", "Somebody else has decided on it.")
+    if verdict.action == "decline":
+        pending_in(vault).remove(write)
+        return {"paths": []}
+    drafts = preview(vault, write)
+    if not drafts or _changes(drafts) is None or _digest(drafts) != verdict.seen or not approve(vault, write, drafts):
+        raise VaultError("A note changed since this was shown, so nothing was written.", "Reload, and read it again.")
+    vault.index(download=False, finish=False, wait=_WAIT)
+    return {"paths": [draft.path for draft in drafts]}
+
+
+def pending(asked: Asked) -> object:
+    writes = _waiting(asked.vault)
+    return {"total": len(writes), "items": [_shown(asked.vault, write) for write in writes[: asked.count("limit", 5)]]}
+
+
+def count_pending(vault: Vault) -> int:
+    return len(_waiting(vault))
+
+
+class Proposals:
+    """Like names are found in the whole vault, so they are kept until the store changes."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._held: tuple[tuple[str, int], list[Proposal], int | None] | None = None
+
+    def __call__(self, asked: Asked) -> object:
+        with self._lock:
+            with asked.vault._view(None, None, None) as view:
+                key = Outline(view).stamp(), asked.count("limit", 5)
+            if self._held is None or self._held[0] != key:
+                page = asked.vault.proposals(limit=key[1])
+                self._held = key, list(page), page.total
+            return {"items": self._held[1], "total": self._held[2]}
+
+
+def _waiting(vault: Vault) -> list[PendingWrite]:
+    return [write for write in pending_in(vault).listed()[0] if vault._scope in (None, write.scope)]
+
+
+def _shown(vault: Vault, write: PendingWrite) -> dict[str, Any]:
+    shown: dict[str, Any] = {"id": write.id, "method": write.method, "scope": write.scope, "files": []}
+    shown["at"] = write.at // 1000
+    try:
+        drafts = preview(vault, write)
+    except ErstwhileError:  # its message may quote the proposal
+        return shown | {"obstacle": "It can no longer be made. `erstwhile review` says why."}
+    if not drafts:
+        return shown | {"obstacle": "It would change nothing any more."}
+    if (files := _changes(drafts)) is None:
+        return shown | {"obstacle": "It holds something private, so only `erstwhile review` shows it."}
+    return shown | {"files": files, "seen": _digest(drafts)}
+
+
+def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
+    """None unless every line that changes can be shown whole, since what is approved must have been seen."""
+    files = []
+    for draft in drafts:
+        old, new = lines_of(draft.before or b""), lines_of(draft.after)
+        if is_private("\n".join(old)) or is_private("\n".join(new)):
+            return None
+        open_old, open_new = _open_lines(old), _open_lines(new)
+        # Earlier decisions repeat what other notes say, which may have become private since.
+        context = 0 if own_kind(draft.path, "\n".join(new)) == DECISIONS else _CONTEXT
+        lines: list[tuple[str, str]] = []
+        for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
+            lines += [("gap", "")] * bool(lines)
+            for kind, a, b, c, d in group:
+                if kind == "equal":
+                    lines += [("same", line) for line in open_new[c:d]]
+                elif old[a:b] == open_old[a:b] and new[c:d] == open_new[c:d]:
+                    lines += [*(("removed", line) for line in old[a:b]), *(("added", line) for line in new[c:d])]
+                else:
+                    return None
+        shown = [(kind, made_visible(line)) for kind, line in lines]
+        files.append({"path": draft.path, "is_new": draft.before is None, "lines": shown})
+    return files
+
+
+def _open_lines(lines: list[str]) -> list[str]:
+    """As an agent would get them: without secrets, private text, or a pasted digest, which may repeat some."""
+    kept = mask_secrets(without_digests(redact("\n".join(lines)).text)).split("\n")
+    return kept + [""] * (len(lines) - len(kept))
+
+
+def _digest(drafts: list[Draft]) -> str:
+    """Of what was shown, and so of nothing private."""
+    return blake2b(msgspec.json.encode(_changes(drafts)), digest_size=16).hexdigest()

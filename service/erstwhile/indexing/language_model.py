@@ -1,0 +1,115 @@
+"""Finds spaCy's English model, and fetches it on first use."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import BinaryIO
+
+from erstwhile.core.settings.vault import Settings
+from erstwhile_graph.errors import InvalidArgumentError
+
+NAME = "en_core_web_sm"
+_FOLDER = f"{NAME}-3.8.0"
+# The makers' build. PyPI has only strangers' copies.
+_PACKAGE = f"noarch/spacy-model-{_FOLDER}-pyhd8ed1ab_0.conda"
+_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+_BYTES = 12_733_133
+_STALL = 20  # seconds without a byte
+
+HOW_TO_GET_IT = (
+    "Run `erstwhile index` while online, or install it (`python -m spacy download en_core_web_sm`), "
+    "or set ERSTWHILE_MODEL to its folder. Fields are indexed meanwhile."
+)
+
+
+class DownloadError(Exception):
+    pass
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("ERSTWHILE_CACHE") or user_cache_path("erstwhile", appauthor=False))
+
+
+def find_model(settings: Settings) -> Path | None:
+    if settings.model:
+        if not (found := _model_in(settings.model)):
+            raise InvalidArgumentError(f"{settings.model} holds no spaCy model.", f"Name the folder of {_FOLDER}.")
+        return found
+    installed = find_spec(NAME)
+    return (_model_in(Path(installed.origin).parent) if installed and installed.origin else None) or _model_in(
+        cache_folder()
+    )
+
+
+def download_model(report: Callable[[int, int], None]) -> Path:
+    from rattler.package_streaming import extract
+
+    cache = cache_folder()
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            package, unpacked = Path(scratch, "model.conda"), Path(scratch, "unpacked")
+            with package.open("wb") as file:
+                _fetch(file, report)
+            _check(package)
+            extract(package, unpacked)
+            try:
+                (unpacked / "site-packages" / NAME / _FOLDER).rename(cache / _FOLDER)
+            except OSError:
+                if not _model_in(cache):  # else another process was quicker
+                    raise
+    except DownloadError:
+        raise
+    except Exception as error:  # rattler's errors share no base class
+        raise DownloadError(
+            "the connection failed" if not isinstance(error, OSError) else str(error) or "it timed out"
+        ) from error
+    return cache / _FOLDER
+
+
+def _model_in(folder: Path) -> Path | None:
+    return next((path for path in (folder / _FOLDER, folder) if (path / "config.cfg").is_file()), None)
+
+
+def _check(package: Path) -> None:
+    if sha256(package.read_bytes()).hexdigest() != _SHA256:
+        raise DownloadError("what arrived does not have the expected hash")
+
+
+def _address() -> str:
+    from rattler import Channel
+
+    return f"{Channel('conda-forge').base_url}{_PACKAGE}"
+
+
+def _fetch(file: BinaryIO, report: Callable[[int, int], None]) -> None:
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    from rattler.networking import Client
+    from rattler.package_streaming import download_to_writer
+
+    class Counting:
+        def write(self, chunk: bytes) -> int:
+            written = file.write(chunk)
+            report(file.tell(), _BYTES)
+            return written
+
+    async def download() -> None:
+        task, received = asyncio.ensure_future(download_to_writer(Client(), _address(), Counting())), -1
+        while not task.done():
+            if received == file.tell():
+                task.cancel()
+                raise TimeoutError
+            received = file.tell()
+            await asyncio.wait([task], timeout=_STALL)
+        task.result()
+
+    report(0, _BYTES)
+    with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop of its own
+        thread.submit(asyncio.run, download()).result()

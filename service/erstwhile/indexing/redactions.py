@@ -1,0 +1,117 @@
+"""Hides text in a note's earlier revisions once it has been made private.
+
+Nothing is erased: a half-typed tag hides the whole rest of a note, and all must come back when it is closed.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, words_in
+from erstwhile_extractors.markdown.private import MARK, Redacted
+from erstwhile_graph.model import Revision
+from erstwhile_graph.store.log import Log, Veil, digest_of
+
+_FIELD = re.compile(r"\W{0,10}([^\W\d][\w ]{0,40})\W{0,2}:(.*)")
+_UNTIL_NEXT_EDIT = ""  # the anchor of a veil that only an unclosed tag called for
+_SHARED_WORDS = 0.7  # of an old line, for it to count as an earlier wording of private text
+_MOST_FRAGMENTS = 500
+
+
+def veils_after(log: Log, earlier: list[Revision], now: Redacted, whole: str, moved_out: Collection[str]) -> set[Veil]:
+    """The veils that a note's earlier revisions need. `moved_out` are lines that just became private elsewhere."""
+    public = _Public(now.text)
+    kept = (veil for veil in log.veils(earlier[0].note) if veil.anchor != _UNTIL_NEXT_EDIT)
+    veils = {veil.line: veil for veil in kept if veil.anchor not in public.anchors}
+    texts = (log.text(digest).split("\n") for digest in dict.fromkeys(revision.digest for revision in earlier))
+    old_lines = [line for line in {line for text in texts for line in text} - public.lines if re.search(r"\w", line)]
+    closed, unclosed = (now.hidden[:-1], now.hidden[-1:]) if now.unclosed_line else (now.hidden, ())
+    secrets = (_Secrets(closed, whole, public, moved_out), _Secrets(unclosed, whole, public, ()))
+    for line in old_lines:
+        for lasting, secret in zip((True, False), secrets, strict=True):
+            known = veils.get(digest_of(line))
+            if (shown := secret.shown_of(line)) != line and not (known and known.shown in (shown, MARK)):
+                anchor = known.anchor if known else _anchor_of(line, public) if lasting else _UNTIL_NEXT_EDIT
+                veils[digest_of(line)] = Veil(digest_of(line), MARK if known else shown, anchor, earlier[-1].id)
+    return set(veils.values())
+
+
+def widen_veils(log: Log, note: int) -> None:
+    """For revisions that were put in front. The private text may be in no file now, so veiled lines stand for it."""
+    known, revisions = {veil.line: veil for veil in log.veils(note)}, log.revisions_of(note)
+    lines = {line for revision in revisions for line in log.text(revision.digest).split("\n")}
+    hidden = tuple(line for line in sorted(lines) if digest_of(line) in known)
+    now = Redacted(log.text(revisions[-1].digest), hidden, None)
+    wider = veils_after(log, revisions, now, "\n".join([now.text, *hidden]), ())
+    log.set_veils(note, {*known.values(), *(veil for veil in wider if veil.line not in known)})
+
+
+def veil_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
+    """What may be shown of a line from an earlier version of the note, for one that is not in the log yet."""
+    public = _Public(now.text)
+    secrets = _Secrets(now.hidden, whole, public, moved_out)
+
+    @lru_cache(maxsize=10_000)
+    def shown_of(line: str) -> str:
+        return line if line in public.lines or not re.search(r"\w", line) else secrets.shown_of(line)
+
+    return shown_of
+
+
+def telling_lines(lines: Iterable[str]) -> set[str]:
+    """Those that are long enough to be recognised in another note."""
+    return {bare(line) for line in lines if len(line.split()) > 1}
+
+
+def bare(line: str) -> str:
+    return line.strip().lstrip("-*+> ")
+
+
+class _Public:
+    def __init__(self, text: str) -> None:
+        self.lines = set(text.split("\n"))
+        self.words = set(words_in(text.replace(MARK, " ")))
+        fields = (_FIELD.match(line.replace(MARK, " ")) for line in self.lines)
+        self.keys = {field[1].casefold() for field in fields if field and re.search(r"\w", field[2])}
+        self.anchors = {*map(digest_of, self.lines), *(digest_of(f"{key}:") for key in self.keys)}
+
+
+class _Secrets:
+    def __init__(self, spans: Collection[str], whole: str, public: _Public, moved_out: Collection[str]) -> None:
+        self.public, self.moved_out = public, moved_out
+        self.words = [set(words_in(span)) for span in spans]
+        fragments = {line.strip() for span in spans for line in span.split("\n") if re.search(r"\w", line)}
+        self.lines = set(map(bare, fragments))
+        longest = sorted(fragments, key=lambda fragment: (-len(fragment), fragment))[:_MOST_FRAGMENTS]
+        self.pattern = re.compile("|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in longest) or r"(?!)")
+        holding = (line for line in whole.split("\n") if line not in public.lines and self.pattern.search(line))
+        self.keys = {_key_of(line) for line in holding} - public.keys - {None}
+
+    def shown_of(self, line: str) -> str:
+        key = _key_of(line)
+        # `salary: 90` is an earlier form of `salary: 120000`, however little they look alike.
+        if (
+            bare(line) in self.lines
+            or key in self.keys
+            or (bare(line) in self.moved_out and key not in self.public.keys)
+        ):
+            return MARK
+        if (shown := self.pattern.sub(MARK, line)) != line:
+            return shown
+        words = set(words_in(line)) - FUNCTION_WORDS
+        gives_away = words - self.public.words
+        reworded = any(
+            gives_away & secret and len(words & secret) >= _SHARED_WORDS * len(words) for secret in self.words
+        )
+        return MARK if reworded else line
+
+
+def _key_of(line: str) -> str | None:
+    field = _FIELD.match(line)
+    return field[1].casefold() if field else None
+
+
+def _anchor_of(line: str, public: _Public) -> str:
+    """What must be back in the open for the line to show again: itself, or a value of its field."""
+    key = _key_of(line)
+    return digest_of(f"{key}:" if key and key not in public.keys else line)

@@ -1,0 +1,130 @@
+"""Keeps what has been made private hidden in an older log that is brought back.
+
+Text that was made private and then deleted is in no file, so only the store knows to hide it. In case the store is
+lost, that knowledge is also kept beside the backups, as digests and without any text or path.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from erstwhile.core.files import remove_file
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.whole_files import written_whole
+from erstwhile_graph.errors import StoreError
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Revision
+from erstwhile_graph.store.database import column, rows
+from erstwhile_graph.store.log import PRIVATE, Log, Veil, digest_of
+from erstwhile_graph.store.tombstones import MARK
+from erstwhile_graph.times import Instant
+
+_SUFFIX = ".hidden"
+_PRIVATE = f"SELECT id FROM notes WHERE private AND private & {PRIVATE} ORDER BY id"
+
+
+class HiddenNote(msgspec.Struct, frozen=True):
+    note: int
+    history: list[tuple[Instant, str, str | None]]  # for each revision: when, and the digests of its path and text
+    private: bool
+    veils: list[Veil]
+
+
+def hidden_in(log: Log) -> Iterator[HiddenNote]:
+    private = set(column(log.db, _PRIVATE))
+    for note in sorted(private | set(column(log.db, "SELECT note FROM veils"))):
+        yield HiddenNote(note, _history(log.revisions_of(note)), note in private, sorted(log.veils(note)))
+
+
+def keep_hidden(notes: Iterable[HiddenNote], older: Log) -> None:
+    by_path: dict[str, set[int]] = defaultdict(set)
+    for path, note in older.db.execute("SELECT DISTINCT path, note FROM revisions"):
+        by_path[digest_of(path)].add(note)
+    for hidden in notes:
+        digests, length = {digest for *_, digest in hidden.history} - {None}, len(hidden.history)
+        for twin in {twin for _, path, _ in hidden.history for twin in by_path[path]}:
+            theirs = older.revisions_of(twin)
+            goes_on = len(theirs) > length and _history(theirs[:length]) == hidden.history
+            # A log that goes on from that one knows better, and another note may have had that path.
+            if not goes_on and not digests.isdisjoint(revision.digest for revision in theirs):
+                _hide(older, theirs, hidden)
+
+
+class HiddenRecord:
+    """The caller holds the indexer's lock."""
+
+    def __init__(self, backups: Backups) -> None:
+        self.backups = backups
+
+    def read(self) -> list[HiddenNote]:
+        return [note for file in self._files() for note in _read(file)]
+
+    def apart_from(self, log: Log) -> list[HiddenNote]:
+        """The notes of which that log knows nothing, or less than the record."""
+        return [note for note in self.read() if not _knows(log, note)]
+
+    def update(self) -> None:
+        """A data folder that cannot be written must not stop indexing."""
+        if not self.backups.files():
+            return
+        try:
+            with self.backups.database.reading() as db, self.backups.explained():
+                self._update(Log(db))
+        except StoreError as error:
+            logging.getLogger("erstwhile").warning("The backups do not know what has become private. %s", error)
+
+    def remove(self) -> None:
+        for file in self._files():
+            remove_file(file)
+
+    def _update(self, log: Log) -> None:
+        """The file is named after what is hidden, so that most indexings need not read it."""
+        state = column(log.db, _PRIVATE), rows(log.db, "SELECT * FROM veils ORDER BY note, line")
+        began = rows(log.db, "SELECT recorded_at FROM revisions ORDER BY id LIMIT 1")
+        file, before = self.backups.folder / f"{content_id(began, *state)}{_SUFFIX}", self._files()
+        if before == [file] or not (before or any(state)):
+            return
+        notes = [replace(note, veils=[veil._replace(shown=MARK) for veil in note.veils]) for note in hidden_in(log)]
+        for old in before:
+            with suppress(StoreError):
+                notes += [note for note in _read(old) if not _knows(log, note)]
+        with written_whole(file) as out:
+            out.write(msgspec.json.encode(notes))
+        for old in set(before) - {file}:
+            remove_file(old)
+
+    def _files(self) -> list[Path]:
+        return self.backups.matching(f"*{_SUFFIX}")
+
+
+def _hide(log: Log, revisions: list[Revision], hidden: HiddenNote) -> None:
+    note, through = revisions[-1].note, revisions[-1].id
+    if hidden.private:
+        log.set_private(note, True)
+    if hidden.veils:
+        texts = map(log.text, {revision.digest for revision in revisions})
+        lines = {digest_of(line) for text in texts for line in text.split("\n")}
+        veils = {veil.line: veil for veil in log.veils(note)}
+        veils |= {veil.line: veil._replace(through=through) for veil in hidden.veils if veil.line in lines}
+        log.set_veils(note, set(veils.values()))
+
+
+def _history(revisions: list[Revision]) -> list[tuple[Instant, str, str | None]]:
+    return [(revision.recorded_at, digest_of(revision.path), revision.digest) for revision in revisions]
+
+
+def _knows(log: Log, hidden: HiddenNote) -> bool:
+    return _history(log.revisions_of(hidden.note)[: len(hidden.history)]) == hidden.history
+
+
+def _read(file: Path) -> list[HiddenNote]:
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=list[HiddenNote])
+    except (OSError, ValueError, msgspec.MsgspecError) as error:
+        remedy = "Mend its permissions, or delete it: text that was made private and then deleted may then come back."
+        raise StoreError(f"The record of what is private, {file}, cannot be read ({error}).", remedy) from error

@@ -1,0 +1,158 @@
+"""Turns what a user asks to purge into tombstones, and says what they would leave."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import apsw
+
+from erstwhile.core.store.backups import Backups, is_sound
+from erstwhile.core.wording import counted
+from erstwhile.core.writing.pending import PendingWrites
+from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.session_notes import purge_mark, session_notes, session_of
+from erstwhile.operations.backup.leftovers import purged_in_files
+from erstwhile.operations.backup.purges import Purges
+from erstwhile.operations.backup.reports import PurgeReport
+from erstwhile_extractors.note.own_kinds import CONVERSATION
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
+from erstwhile_graph.store.claims import Filter, VisibleClaims
+from erstwhile_graph.store.database import Database, column, rows
+from erstwhile_graph.store.decision_checks import rulings_in
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.tombstones import MARK, TELLING_WORDS, Tombstone, Tombstones, lines_of, words_of
+
+_LONGEST_PHRASE = 10_000  # words
+_MOST_NAMED = 5
+
+
+@dataclass(slots=True)
+class Target:
+    stones: set[Tombstone]
+    warnings: list[str] = field(default_factory=list)
+
+
+def plan_purge(
+    backups: Backups, root: Path, note: str | None, phrase: str | None
+) -> tuple[set[Tombstone], PurgeReport]:
+    """Changes nothing. With no store, a purge still reaches the backups, and the git history that is to come."""
+    from erstwhile.operations.backup.erasure import plan_erasure
+
+    known, copies, file = Purges(backups).remembered(), backups.files(), backups.database.file
+    with closing(Database(file if file.exists() else Path(":memory:"))) as store, store.reading() as db:
+        target = _note_target(db, backups, note, known) if note else _phrase_target(db, phrase or "", known)
+        plan = plan_erasure(db, Tombstones(db, known | target.stones))
+        if citing := _decisions_about(db, plan.erased):
+            target.warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
+        if proposals := PendingWrites(file).covered_by(Tombstones(db, target.stones)):
+            target.warnings.append(f"It also takes {counted(len(proposals), 'write')} that waited for review.")
+        still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, None)))
+    if lost := [copy.stem for copy in copies if not is_sound(copy)]:
+        target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
+    return target.stones, PurgeReport(
+        done=False,
+        notes=sorted(plan.erased.values()),
+        rewritten=sorted(plan.rewritten.values()),
+        matches=sorted(plan.matches),
+        revisions=len(plan.revisions),
+        llm_answers=len(plan.answers),
+        backups=len(copies),
+        still_in=still_in,
+        warnings=target.warnings,
+    )
+
+
+def _phrase_target(db: apsw.Connection, phrase: str, known: set[Tombstone]) -> Target:
+    words = words_of(phrase) if isinstance(phrase, str) else []
+    if not 0 < len(words) <= _LONGEST_PHRASE or MARK in words:
+        message = f"`phrase` must have 1 to {_LONGEST_PHRASE:,} words or numbers, and no {MARK}."
+        raise InvalidArgumentError(message, "Give the words to erase.")
+    stone = Tombstones(db, known).of_phrase(phrase)
+    tombstones, wanted = Tombstones(db, [stone]), phrase.strip().casefold()
+    holding = (
+        path
+        for _, path, text in _versions(db)
+        if any(wanted in part.casefold() and wanted in _left_of(tombstones, part) for part in (path, text))
+    )
+    partly = _named(set(holding))
+    warning = f"Only whole words are erased. It stays as part of a longer word in {partly}: purge that word too."
+    return Target({stone}, [warning] if partly else [])
+
+
+def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[Tombstone]) -> Target:
+    """A note that only an earlier history had is looked up in the backups."""
+    tombstones = Tombstones(db, known)
+    if path := _path_named(db, name):
+        return _of_note(tombstones, db, path)
+    for file in backups.files():
+        with suppress(StoreError), closing(Database(file)) as backup, backup.reading() as earlier:
+            if path := _path_named(earlier, name):
+                return _of_note(tombstones, earlier, path)
+    if tombstones.bars(name) or tombstones.bars(f"{name}.md"):
+        return Target(set(), ["That note was purged before."])
+    remedy = "Give its path in the vault; a deleted note keeps its last. To erase words, use --phrase."
+    raise NotFoundError(f"Neither the log nor a backup has a note at “{name[:200]}”.", remedy)
+
+
+def _path_named(db: apsw.Connection, name: str) -> str | None:
+    """A note's last path, by that or an earlier one, or by the end of either."""
+    paths = rows(db, "SELECT DISTINCT r.path, n.path FROM revisions r JOIN notes n ON n.id = r.note WHERE n.path != ''")
+    endings = tuple(f"/{name}{suffix}".casefold() for suffix in ("", *NOTE_SUFFIXES))
+    found = (
+        {last for _, last in paths if last == name}
+        or {last for path, last in paths if path == name}
+        or {last for path, last in paths if f"/{path}".casefold().endswith(endings)}
+    )
+    if len(found) > 1:
+        raise InvalidArgumentError(f"{len(found)} notes answer to “{name[:200]}”.", f"Give one of {_named(found)}.")
+    return min(found, default=None)
+
+
+def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> Target:
+    """Nothing that another note has is marked, or that note would be taken for this one."""
+    log = Log(db)
+    own = [r for latest in log.latest_revisions() if latest.path == path for r in log.revisions_of(latest.note)]
+    texts, former = {log.text(revision.digest) for revision in own}, {revision.path for revision in own}
+    lines, sharing = {line for text in texts for line in lines_of(text) if words_of(line)}, set()
+    unshared = set(lines)
+    sessions = {session for text in texts if (session := session_of(path, text, [CONVERSATION]))}
+    checkpoints = {n.path for each in {db, tombstones.db} for n in session_notes(each, sessions) if n.is_checkpoint}
+    for connection in {db, tombstones.db}:
+        for last, other_path, text in _versions(connection):
+            if last != path:
+                former.discard(other_path)
+                unshared -= (shared := lines & lines_of(text))
+                sharing |= {last for line in shared if len(words_of(line)) >= TELLING_WORDS}
+    sharing -= checkpoints
+    stones = tombstones.of("path", [path, *checkpoints, *map(purge_mark, sessions)])
+    stones |= tombstones.of("former-path", former - {path})
+    stones |= tombstones.of("line", unshared) | tombstones.of("text", texts - {""})
+    warning = f"Some of its lines are also in {_named(sharing)}, and stay there. Purge them with --phrase."
+    return Target(stones, [warning] if sharing else [])
+
+
+def _decisions_about(db: apsw.Connection, notes: Collection[int]) -> set[str]:
+    """As PATH:LINE. They are lines of another note, so they stay."""
+    ids = {id_ for note in notes for id_ in column(db, "SELECT id FROM claims WHERE note = ?", note)}
+    return {
+        f"{Log(db).latest_of(placed.tracked.note).path}:{placed.lines[0]}"
+        for placed in rulings_in(VisibleClaims(db, Filter()))
+        if placed.tracked.note not in notes and not ids.isdisjoint(words_of(placed.tracked.claim.quote))
+    }
+
+
+def _versions(db: apsw.Connection) -> Iterator[tuple[str, str, str]]:
+    """Each with its note's last path, and its own."""
+    sql = "SELECT DISTINCT n.path, r.path, r.digest FROM revisions r JOIN notes n ON n.id = r.note"
+    return ((last, path, Log(db).text(digest)) for last, path, digest in rows(db, sql))
+
+
+def _left_of(tombstones: Tombstones, text: str) -> str:
+    return tombstones.scrubbed(text).replace(MARK, "\n").casefold()
+
+
+def _named(paths: set[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+    return ", ".join(sorted(paths)[:_MOST_NAMED]) + more

@@ -1,0 +1,126 @@
+"""Puts another log in the place of a store's own. The caller holds every lock, and nothing is ever thrown away."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+from pathlib import Path
+
+from erstwhile.core.paths import real_path
+from erstwhile.core.store.backups import Backup, Backups, is_sound
+from erstwhile.core.store.files import copy_store, scratch_store
+from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
+from erstwhile.operations.backup.purges import Purges
+from erstwhile.operations.export.destination import path_of
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
+from erstwhile_graph.store.database import Database, get_meta, set_meta
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.parts import LOCAL_META, entries, forget_derived, has_history
+from erstwhile_graph.store.tombstones import Tombstones
+from erstwhile_graph.times import Instant
+
+
+class Relation(Enum):
+    """Of an incoming log to the store's."""
+
+    HELD = auto()
+    CONTINUES = auto()
+    DIFFERS = auto()
+
+
+class Replacement:
+    def __init__(self, backups: Backups, staged: Database) -> None:
+        self.backups, self.store, self.staged = backups, backups.database, staged
+        self.is_damaged = self.store.file.exists() and not is_sound(self.store.file)
+
+    def stage_copy_of(self, file: Path) -> None:
+        """The file itself is never opened as a store, since that would bring its format up to date."""
+        remedy = "Choose one from `erstwhile backups`. For an export, use `import`. Nothing was changed."
+        try:
+            copy_store(file, self.staged.file)
+            if is_usable := is_sound(self.staged.file):
+                with self.staged.reading() as db:
+                    is_usable = has_history(db)
+        except OSError as error:
+            message = f"{file} cannot be copied to {self.staged.file.parent}: {error.strerror}."
+            raise StoreError(message, "Check the permissions and free space. Nothing was changed.") from error
+        except StoreError as error:
+            raise StoreError(error.message.replace(str(self.staged.file), str(file)), remedy) from error
+        if not is_usable:
+            raise StoreError(f"{file} is damaged, or is no backup.", remedy)
+
+    def leave_out_purged(self) -> None:
+        from erstwhile.operations.backup.erasure import erase
+
+        stones = Purges(self.backups).remembered()
+        for database in (self.staged, *([self.store] if self._is_readable() else [])):
+            with database.reading() as db:
+                stones |= Tombstones(db).all
+        if stones:
+            erase(self.staged, stones)
+            self.staged.compact()
+
+    def relation(self) -> Relation:
+        if not self._is_readable():
+            return Relation.DIFFERS if self.is_damaged else Relation.CONTINUES
+        with self.store.reading() as present, self.staged.reading() as incoming:
+            ours, theirs = entries(present), entries(incoming)
+            if theirs <= ours and Tombstones(incoming).all <= Tombstones(present).all:
+                return Relation.HELD
+        return Relation.CONTINUES if ours <= theirs else Relation.DIFFERS
+
+    def install(self, now: Instant, set_aside: bool) -> Backup | None:
+        """Gives the store as it was, if it had a history."""
+        aside, hidden = None, self._hidden()
+        if self.is_damaged:
+            aside = self.backups.take_damaged(now)
+        elif set_aside and self._is_readable():
+            aside = self.backups.copy(now, "set-aside")
+        with self.staged.writing() as db:
+            forget_derived(db)
+            for key, value in self._local_state().items():
+                set_meta(db, key, value)
+            keep_hidden(hidden, log := Log(db))
+            for revision in log.latest_revisions():  # an export does not say
+                log.set_withheld(revision.note, revision.digest is None)
+        self.store.overwrite_with(self.staged)
+        return aside
+
+    def _hidden(self) -> list[HiddenNote]:
+        record = HiddenRecord(self.backups)
+        if not self._is_readable():
+            return record.read()
+        with self.store.reading() as db:
+            return [*record.apart_from(Log(db)), *hidden_in(Log(db))]
+
+    def _local_state(self) -> dict[str, int | bytes]:
+        if not self._is_readable():
+            return {}
+        with self.store.reading() as db:
+            return {key: value for key in LOCAL_META if (value := get_meta(db, key)) is not None}
+
+    def _is_readable(self) -> bool:
+        return self.store.file.exists() and not self.is_damaged
+
+
+@contextmanager
+def replacement(backups: Backups) -> Iterator[Replacement]:
+    try:
+        with backups.alone(), scratch_store(backups.staging_file) as staged:
+            yield Replacement(backups, staged)
+    except OSError as error:
+        remedy = "Check its permissions and free space. Nothing was changed."
+        raise StoreError(f"{backups.staging_file.parent} cannot be written: {error.strerror}.", remedy) from error
+
+
+def backup_named(backups: Backups, name: str | None) -> Path:
+    if name is None:
+        found = [backup.file for backup in [backups.newest()] if backup]
+    else:
+        found = [file for file in backups.files() if name in (file.stem, file.name)] or [path_of("backup", name)]
+    if not (found and os.path.isfile(found[0])):
+        cause = f"There is no backup “{name}”" if name else f"There is no backup in {backups.folder} that can be read"
+        raise NotFoundError(f"{cause}.", "`erstwhile backups` shows what there is; a file's path works too.")
+    if real_path(found[0]) == real_path(backups.database.file):
+        raise InvalidArgumentError(f"{found[0]} is the store itself.", "Name a backup.")
+    return found[0]

@@ -1,0 +1,1 @@
+"""The digest: what changed lately, as markdown."""

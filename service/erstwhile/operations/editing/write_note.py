@@ -1,0 +1,127 @@
+"""The method that writes a section of a note."""
+
+import os
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from erstwhile.core.paths import composed
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.core.writing.rehearsal import reviewable
+from erstwhile.indexing.loading import Loaded, loaded_from
+from erstwhile.indexing.rules import Rules
+from erstwhile.operations.editing.places import note_path
+from erstwhile.operations.editing.sections import WrittenNote, frontmatter_text, read_section, with_section
+from erstwhile.operations.index import Indexing
+from erstwhile_extractors.note.own_kinds import is_own_place, own_kind
+from erstwhile_extractors.note.privacy import is_private
+from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, StoreBusyError, VaultError
+from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.store.tombstones import Tombstones
+
+# Agents obey these, so a line that one was talked into writing there would steer every later conversation.
+_INSTRUCTIONS = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md")
+
+
+class Editing(Indexing):
+    @reviewable
+    def write_note(
+        self,
+        path: str | os.PathLike[str],
+        section: str,
+        content: str,
+        replace: bool = False,
+        frontmatter: Mapping[str, object] | None = None,
+        *,
+        scope: str | None = None,
+        wait: float | None = None,
+    ) -> WrittenNote:
+        """Adds `content` under the `##` heading `section`, or replaces what is there. The rest keeps every byte.
+
+        A missing note or section is made. `frontmatter` is only for a new note.
+        """
+        new, scope = read_section(section, content), self._scope_of(scope)
+        if not isinstance(replace, bool):
+            raise InvalidArgumentError(f"`replace` is {replace!r}.", "Give True or False.")
+        if not new.lines and not replace:
+            raise InvalidArgumentError("`content` is empty.", "Give the text to add.")
+        front = frontmatter_text(frontmatter, None if scope == DEFAULT_SCOPE else scope)
+        with self._writing(wait) as writer:
+            file = note_path(self._root, path)
+            name = composed(file)
+            self._require_note_at(name)
+            if writer.read(file) is not None:
+                self._record_before_writing(replace, wait)
+            before = writer.read(file)
+            was = None if before is None else self._opened(name, before, scope)
+            edited = with_section(name, front.encode() if before is None else before, new, replace, self._private)
+            _require_same_kind(name, was, _text_of(name, edited.data), scope)
+            if edited.data != before:
+                writer.replace_unless_changed(file, before, edited.data)
+        warnings = ["The note exists, so `frontmatter` was left out."] if frontmatter and before is not None else []
+        try:
+            self.index(download=False, finish=False, wait=wait)
+        except ErstwhileError as error:  # to fail now would have the caller write it twice
+            warnings.append(f"The note is written, but not indexed yet. {error}")
+        status = "created" if before is None else edited.status
+        return WrittenNote(path=name, status=status, lines=edited.lines, warnings=warnings)
+
+    def _record_before_writing(self, replace: bool, wait: float | None) -> None:
+        """The log must have the text that goes. An addition takes none away, so it waits for no other indexer."""
+        must_wait = replace or not self._database.file.exists()
+        try:
+            self.index(download=False, finish=False, wait=wait if must_wait else 0)
+        except StoreBusyError:
+            if must_wait:
+                raise
+
+    def _require_note_at(self, name: str) -> None:
+        """Whether or not there is a file, so that the answer tells nothing about one."""
+        if is_own_place(name):
+            message = "Erstwhile keeps its own notes at that path."
+            raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
+        if not Rules(self._root, load_settings(self._root, self._date_order).ignore).wants(name):
+            message = "That path is not read as a note: it is ignored, a template or a conflict copy."
+            raise InvalidArgumentError(message, "Choose another path.")
+        if not self._private and PurePosixPath(name).name.casefold() in _INSTRUCTIONS:
+            raise DeniedError(f"{name} holds instructions for agents, so only the user edits it.", "Tell the user.")
+
+    def _opened(self, name: str, data: bytes, scope: str | None) -> str:
+        """The note's text, if the caller may write to it."""
+        from erstwhile_extractors.note.scopes import scope_in
+
+        text = _text_of(name, data)
+        with self._database.reading() as db:
+            is_purged = Tombstones(db).without_purged(name, text) is None
+        is_hidden = not self._private and (is_private(text) or is_purged)
+        is_foreign = scope not in (None, scope_in(name, text))
+        if is_hidden or (is_foreign and self._scope):
+            raise DeniedError("That path is closed to this client.", "Choose another path.")
+        if is_foreign:
+            raise InvalidArgumentError(f"{name} is not in the scope “{scope}”.", "Leave `scope` out.")
+        _require_users_own(name, text)
+        return text
+
+
+def _text_of(name: str, data: bytes) -> str:
+    loaded = loaded_from(name, data)
+    if not isinstance(loaded, Loaded):
+        raise VaultError(f"Nothing was written to {name}. {loaded.message}", loaded.remedy)
+    return loaded.redacted.text
+
+
+def _require_users_own(name: str, text: str) -> None:
+    if own_kind(name, text):
+        message = f"{name} is one of Erstwhile's own notes, or would be taken for one."
+        raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
+
+
+def _require_same_kind(name: str, was: str | None, text: str, scope: str | None) -> None:
+    """A line such as `visibility:: private` speaks for the whole note, wherever it stands."""
+    from erstwhile_extractors.note.scopes import scope_in
+
+    _require_users_own(name, text)
+    if was is None and scope not in (None, scope_in(name, text)):
+        raise InvalidArgumentError(f"The note would not be in the scope “{scope}”.", "Leave it out of `frontmatter`.")
+    if was is not None and (is_private(was), scope_in(name, was)) != (is_private(text), scope_in(name, text)):
+        message = f"This would change the visibility or the scope of all of {name}."
+        raise InvalidArgumentError(message, "Nothing was written. Change those in the note itself.")

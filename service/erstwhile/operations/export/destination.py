@@ -1,0 +1,52 @@
+"""Decides what an export is and where it may go."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast, get_args
+
+from erstwhile.core.paths import real_path
+from erstwhile.core.settings.vault import FILE_NAME
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.whole_files import written_whole
+from erstwhile.operations.backup.reports import ExportFormat
+from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
+
+
+def path_of(name: str, value: str | os.PathLike[str]) -> Path:
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    if text in ("", "-") or "\0" in text:
+        raise InvalidArgumentError(f"`{name}` is not the path of a file.", "Give one, such as notes.jsonl.")
+    return Path(os.path.expanduser(text)).absolute()
+
+
+def format_of(file: Path, stated: str | None) -> ExportFormat:
+    formats = get_args(ExportFormat)
+    if (name := stated or file.suffix[1:].lower()) not in formats:
+        cause = f"The format “{stated}” is not known." if stated else f"The name {file.name} tells no format."
+        raise InvalidArgumentError(cause, f"End the name in, or set `format` to, one of {', '.join(formats)}.")
+    return cast(ExportFormat, name)
+
+
+def check_destination(file: Path, backups: Backups, replace: bool) -> None:
+    real, store = Path(real_path(file)), real_path(backups.database.file)
+    if any(path.name.lower().endswith(NOTE_SUFFIXES) or path.name == FILE_NAME for path in (file, real)):
+        raise InvalidArgumentError(f"{file} is the name of a note or of settings, or links to one.", "Choose another.")
+    if str(real) == store or str(real).startswith(f"{store}-") or str(real.parent) == real_path(backups.folder):
+        raise InvalidArgumentError(f"{file} is where the store or its backups are kept.", "Choose another place.")
+    if os.path.exists(real) and not os.path.isfile(real):
+        raise InvalidArgumentError(f"{file} is a folder or a device.", "Name a file.")
+    if os.path.lexists(file) and not replace:
+        raise InvalidArgumentError(f"{file} exists.", "Choose another name, or pass --replace.")
+
+
+@contextmanager
+def destination(file: Path) -> Iterator[BinaryIO]:
+    try:
+        with written_whole(file) as stream:
+            yield stream
+    except OSError as error:
+        remedy = "Check that its folder exists, and has room."
+        raise InvalidArgumentError(f"{file} cannot be written: {error.strerror}.", remedy) from error

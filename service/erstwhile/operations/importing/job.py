@@ -1,0 +1,55 @@
+"""The job `imports`: the folders in the user's configuration, and the transcripts that a hook has queued."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from erstwhile.core.settings.imports import Folder, as_configured, folders_for
+from erstwhile.core.wording import counted
+from erstwhile.operations.importing.queue import waiting
+from erstwhile.operations.importing.report import SourceReport
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError
+
+
+class Outcome(NamedTuple):
+    reports: list[SourceReport]
+    faults: list[str]
+
+    @property
+    def notes(self) -> int:
+        return sum(len(report.created) + len(report.extended) for report in self.reports)
+
+    def summary(self, dry_run: bool) -> str:
+        turns = sum(report.turns for report in self.reports)
+        facts = sum(report.facts for report in self.reports)
+        skipped = sum(report.broken + sum(report.unknown.values()) for report in self.reports)
+        what = counted(turns, "turn") + f" and {counted(facts, 'fact')}" * bool(facts)
+        added = f"{'Would add' if dry_run else 'Added'} {what} to {counted(self.notes, 'note')}."
+        return (added if self.notes else "Nothing new.") + f" Skipped {counted(skipped, 'line')}." * bool(skipped)
+
+
+def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceReport]) -> Outcome:
+    """One source that fails stops no other."""
+    outcome, folders = Outcome([], []), folders_for(root)
+
+    def fault_of(source: Folder) -> str | None:
+        try:
+            report = take(source)
+        except StoreBusyError:
+            raise
+        except ErstwhileError as error:
+            outcome.faults.append(str(error))
+        else:
+            outcome.reports.append(report)
+            outcome.faults.extend(report.problems)
+            if not report.problems:
+                return None
+        return outcome.faults[-1]
+
+    for queued in waiting(root):
+        fault = fault_of(as_configured(Folder("claude-code", Path(queued.transcript), queued.scope), folders))
+        if not dry_run:
+            queued.failed(fault) if fault else queued.done()
+    for folder in sorted(folders, key=lambda folder: (not folder.private, -len(folder.path.parts))):
+        fault_of(folder)
+    return outcome

@@ -1,0 +1,60 @@
+"""What has been imported, so that a note or a line that the user deleted stays away. It holds only digests and times.
+
+The notes themselves say how far they reach, so losing this file repeats nothing that is still in the vault.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import apsw
+
+from erstwhile.core.store.backups import Backups
+from erstwhile.core.whole_files import written_whole
+from erstwhile_graph.errors import StoreError
+
+_COPY = "imports"
+
+
+class Marks:
+    def __init__(self, db: apsw.Connection, dry_run: bool) -> None:
+        self._db, self._dry_run = db, dry_run
+        self._unsaved: dict[str, str] = {}
+
+    def get(self, key: str) -> str | None:
+        return self._unsaved.get(key) or self._db.execute("SELECT value FROM marks WHERE key = ?", (key,)).get
+
+    def put(self, marks: Mapping[str, str]) -> None:
+        if self._dry_run:
+            self._unsaved.update(marks)
+            return
+        with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?)", marks.items())
+
+
+@contextmanager
+def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
+    """They are backed up too, or an import after `git clean` would bring back what was deleted or made private."""
+    file = _file_of(backups)
+    try:
+        with closing(apsw.Connection(":memory:" if dry_run and not file.exists() else str(file))) as db:
+            db.set_busy_timeout(30_000)
+            db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+            db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
+            yield Marks(db, dry_run)
+        if not dry_run:
+            with suppress(OSError), written_whole(backups.prepare() / _COPY) as copy:
+                copy.write(file.read_bytes())
+    except apsw.Error as error:
+        remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
+        raise StoreError(f"The record of imports cannot be used ({type(error).__name__}).", remedy) from error
+
+
+def restore_marks(backups: Backups) -> None:
+    if (backups.folder / _COPY).exists() and not _file_of(backups).exists():
+        with backups.explained(), written_whole(_file_of(backups)) as file:
+            file.write((backups.folder / _COPY).read_bytes())
+
+
+def _file_of(backups: Backups) -> Path:
+    return Path(f"{backups.database.file}-imports")

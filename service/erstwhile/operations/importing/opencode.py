@@ -1,0 +1,142 @@
+"""Reads Opencode's database, whose messages stand in either of two sets of tables."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from heapq import merge
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import apsw
+
+from erstwhile.operations.importing.records import (
+    Record,
+    key_of,
+    object_of,
+    objects_of,
+    record_of,
+    text_of,
+    texts_of,
+    time_of,
+)
+from erstwhile.operations.importing.scrubbing import scrub
+from erstwhile.operations.importing.spool import make_turn
+from erstwhile.operations.importing.turns import Conversation, Tally, Turn, tidy_path
+from erstwhile_graph.times import HOUR, Instant
+
+_BOOKKEEPING_TEXT = """
+    reasoning file snapshot step-start step-finish agent retry compaction subtask synthetic system skill shell
+    agent-switched model-switched location-switched
+"""
+_BOOKKEEPING = tuple(_BOOKKEEPING_TEXT.split())
+_FILE_TOOLS = ("read", "edit", "write", "multiedit")
+_SKEW = 250_000  # microseconds between the two rows of one message
+# Texts are taken as bytes, since one that is not UTF-8 would stop the rest.
+_ROWS = "SELECT CAST(id AS BLOB), time_created, CAST(data AS BLOB){} FROM {} WHERE {} = CAST(? AS TEXT) ORDER BY {}"
+
+
+class _Message(NamedTuple):
+    at: Instant
+    role: object
+    data: Record
+    parts: Iterator[Record]
+
+
+def databases_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("opencode*.db"))
+
+
+def read_opencode(file: Path, tally: Tally) -> Iterator[Conversation]:
+    """Raises `apsw.Error` for a file that is no such database. Opencode may be writing to it meanwhile."""
+    with closing(_opened(file)) as db:
+        db.set_busy_timeout(5000)
+        db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+        db.execute("BEGIN")
+        tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+        # A session with a parent is a subagent's.
+        select = "SELECT CAST(id AS BLOB), CAST(directory AS BLOB) FROM {} WHERE coalesce(parent_id, '') = ''"
+        names = [name for name in ("session", "session_v2") if name in tables] or ["session"]
+        sessions: list[Any] = db.execute(" UNION ".join(map(select.format, names))).fetchall()
+        for id_, folder in sessions:
+            session, workspace = ((value or b"").decode(errors="replace") for value in (id_, folder))
+            older = _older(db, id_, tally) if "message" in tables else iter(())
+            newer = _newer(db, id_, "message" in tables, tally) if "session_message" in tables else iter(())
+            messages = merge(older, newer, key=lambda message: message.at)
+            yield Conversation(key_of(session), tidy_path(scrub(workspace)), _turns(messages, tally))
+            tally.on_read(file.stat().st_size // len(sessions))
+
+
+def _opened(file: Path) -> apsw.Connection:
+    """Even a reader makes files beside a database in WAL mode, unless it is told that nobody else has it open."""
+    with file.open("rb") as stream:
+        is_at_rest = stream.read(19)[18:] == b"\2" and not Path(f"{file}-wal").exists()
+    # SQLite takes no host, so that of a Windows share counts as part of the path.
+    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + "?immutable=1" * is_at_rest
+    return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+
+
+def _older(db: apsw.Connection, session: bytes, tally: Tally) -> Iterator[_Message]:
+    def parts_of(message: object) -> Iterator[Record]:
+        rows = db.execute(_ROWS.format("", "part", "message_id", "time_created, id"), (message,))
+        return filter(None, (record_of(data, tally) for _, _, data in rows))
+
+    for id_, created, data in db.execute(_ROWS.format("", "message", "session_id", "time_created, id"), (session,)):
+        if timed := _timed(created, data, tally):
+            yield _Message(timed[0], timed[1].get("role"), timed[1], parts_of(id_))
+
+
+def _newer(db: apsw.Connection, session: bytes, has_older: bool, tally: Tally) -> Iterator[_Message]:
+    """Some releases write each message to both."""
+    since = "SELECT max(time_created) FROM message WHERE session_id = CAST(? AS TEXT)"
+    covered = (time_of(db.execute(since, (session,)).get) if has_older else None) or 0
+    select = _ROWS.format(", CAST(type AS BLOB)", "session_message", "session_id", "time_created, rowid")
+    for _, created, data, role in db.execute(select, (session,)):
+        if (timed := _timed(created, data, tally)) and timed[0] > covered + _SKEW * bool(covered):
+            message = timed[1]
+            parts = [{"type": "text", "text": message.get("text")}, *objects_of(message.get("content"))]
+            parts.append({"type": "patch", "files": object_of(message.get("snapshot")).get("files")})
+            yield _Message(
+                timed[0], role.decode(errors="replace") if isinstance(role, bytes) else "", message, iter(parts)
+            )
+
+
+def _timed(created: object, data: object, tally: Tally) -> tuple[Instant, Record] | None:
+    if (message := record_of(data, tally)) is None:
+        return None
+    if at := time_of(created) or time_of(object_of(message.get("time")).get("created")):
+        return at, message
+    tally.broken += 1
+    return None
+
+
+def _turns(messages: Iterator[_Message], tally: Tally) -> Iterator[Turn]:
+    for at, role, data, parts in messages:
+        if role not in ("user", "assistant"):
+            if role not in _BOOKKEEPING:
+                tally.count_unknown(role)
+            continue
+        times = object_of(data.get("time"))
+        is_open = role == "assistant" and times and not (times.get("completed") or data.get("error"))
+        if is_open and abs(time.time() * 1e6 - at) < HOUR:
+            tally.unfinished += 1
+            return
+        if data.get("summary") is not True:  # of a compaction
+            texts, files = _contents(parts, tally)
+            yield from make_turn(at, "user" if role == "user" else "assistant", texts, files, tally)
+
+
+def _contents(parts: Iterator[Record], tally: Tally) -> tuple[list[str], list[str]]:
+    texts, files = [], []
+    for part in parts:
+        if (kind := part.get("type")) == "text":
+            texts += [] if part.get("synthetic") or part.get("ignored") else [text_of(part.get("text"))]
+        elif kind == "tool":
+            given = object_of(object_of(part.get("state")).get("input"))
+            is_about_a_file = part.get("tool", part.get("name")) in _FILE_TOOLS
+            files += [text_of(given.get("filePath", given.get("path")))] if is_about_a_file else []
+        elif kind == "patch":
+            files += texts_of(part.get("files"))
+        elif kind not in _BOOKKEEPING:
+            tally.count_unknown(kind)
+    return texts, files

@@ -1,0 +1,78 @@
+"""Reads JSON that another program wrote, in which any line may be broken and any field of any type."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from erstwhile.core.utf8 import decode
+from erstwhile.operations.importing.turns import Tally
+from erstwhile_graph.times import Instant, instant_of
+
+Record: TypeAlias = dict[str, Any]
+
+LONGEST_RECORD = 32_000_000  # bytes; a line with several pictures has some millions
+_LAST = instant_of(datetime(9000, 1, 1, tzinfo=UTC))
+
+
+def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Iterator[Record]:
+    """One line is in memory at a time."""
+    with file.open("rb") as stream:
+        while line := stream.readline(longest):
+            tally.on_read(len(line))
+            if len(line) == longest:
+                while line and not line.endswith(b"\n"):
+                    line = stream.readline(1_000_000)
+                    tally.on_read(len(line))
+                tally.broken += 1
+            elif not line.isspace() and (record := record_of(line, tally)) is not None:
+                yield record
+
+
+def record_of(data: object, tally: Tally) -> Record | None:
+    with suppress(ValueError, RecursionError):
+        text = decode(data) if isinstance(data, bytes) else text_of(data)
+        if isinstance(record := json.loads(text, strict=False), dict):
+            return record
+    tally.broken += 1
+    return None
+
+
+def text_of(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def key_of(value: object) -> str:
+    """An id, as text that can be stored."""
+    text = str(value) if type(value) is int else text_of(value)
+    return text[:200].encode(errors="replace").decode()
+
+
+def object_of(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_of(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def texts_of(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def time_of(value: object) -> Instant | None:
+    """From ISO text, or from milliseconds since 1970."""
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            at = int(value * 1000)
+        else:
+            at = instant_of(datetime.fromisoformat(text_of(value)))
+        return at if 0 < at < _LAST else None
+    return None
+
+
+def time_or_last(value: object, last: Instant | None, file: Path) -> Instant:
+    """A record with no time of its own has that of the one before it, or else its file's."""
+    return time_of(value) or last or time_of(file.stat().st_mtime * 1000) or 1

@@ -1,0 +1,147 @@
+"""The vault as one import sees it: where its earlier notes now are, and how to add to them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from erstwhile.core.utf8 import decode, encode_like
+from erstwhile.core.writing.note_writer import NoteWriter, note_text
+from erstwhile.indexing.rules import Rules
+from erstwhile.indexing.scan import scan_vault
+from erstwhile.operations.importing.marks import Marks
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
+from erstwhile_extractors.note.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.scopes import scope_of
+from erstwhile_graph.errors import InvalidArgumentError, VaultError
+from erstwhile_graph.model import DEFAULT_SCOPE
+
+STAMP = "erstwhile_import"  # the field that says what a note was made from, and how much of that it has
+_STAMP = re.compile(
+    rf"""^{STAMP}:[ \t]*(?:[>|]-?\s+)?["']?([a-z2-7]{{12}})((?:[ \t]+[\w:.+-]+|\r?\n[ \t]+[\w:.+-]+)*)["']?""", re.M
+)
+_HEAD = 100_000  # bytes in which the frontmatter is looked for
+
+
+def stamp_line(key: str, state: list[str]) -> str:
+    return f"{STAMP}: {' '.join([key, *state])}"
+
+
+def stamp_of(text: str) -> tuple[str, list[str]] | None:
+    """No YAML is parsed, since it must hold while the rest is broken. An editor may have quoted or folded it."""
+    found = _STAMP.search(frontmatter_of(text))
+    return (found[1], found[2].split()) if found else None
+
+
+def restamped(text: str, key: str, state: list[str]) -> str:
+    return _STAMP.sub(stamp_line(key, state), text, count=1)
+
+
+def yaml_text(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
+
+
+@dataclass(slots=True)
+class Holdings:
+    stamped: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by key, then by path
+    memories: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Target:
+    root: Path
+    ignore: tuple[str, ...]
+    marks: Marks
+    writing: Callable[[], AbstractContextManager[NoteWriter]]
+    is_purged: Callable[[str], bool]
+    without_purged: Callable[[str], str]
+    page_for: Callable[[str], str]  # the vault's own name for a thing
+    scope: str
+    private: bool
+    dry_run: bool
+    again: bool
+    created: list[str] = field(default_factory=list)
+    extended: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @cached_property
+    def holdings(self) -> Holdings:
+        """Notes are known by their frontmatter, so they may have been moved, renamed or ignored."""
+        found = Holdings()
+        for path, head in self._heads():
+            if stamp := stamp_of(head):
+                found.stamped.setdefault(stamp[0], {})[path] = stamp[1]
+            elif own_kind(path, head) == MEMORY:
+                found.memories.append(path)
+        return found
+
+    def readers(self, like: str = "") -> list[str]:
+        """The fields that say who may see a new note. One that goes on from another is no more open than that."""
+        scope, private = (scope_of(like), is_private(like) or self.private) if like else (self.scope, self.private)
+        fields = ["visibility: private"] * private + [f"scope: {yaml_text(scope)}"] * (scope != DEFAULT_SCOPE)
+        if scope_of(redact("\n".join(["---", *fields, "---", ""])).text) != scope:
+            raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
+        return fields
+
+    def is_too_open(self, text: str) -> bool:
+        """For what is to be private. A note that is there already is never made so, since it is the user's now."""
+        self.counts["open"] += (is_open := self.private and not is_private(text))
+        return is_open
+
+    def remembers(self, key: str) -> bool:
+        return not self.again and self.marks.get(key) is not None
+
+    def free_path(self, folder: str, name: str) -> str:
+        for number in range(1, 1000):
+            path = f"{folder}/{name}{f' ({number})' * (number > 1)}.md"
+            if not self._rules.wants(path):
+                break
+            if path.casefold() not in self._taken and not (self.root / path).exists() and not self.is_purged(path):
+                return path
+        remedy = f"Add `!{folder.partition('/')[0]}/**` to `ignore`, and see that the folder's name was not purged."
+        raise VaultError(f"A note at {folder}/{name}.md would not be read, so it was not written.", remedy)
+
+    def create(self, path: str, text: str) -> None:
+        if not self.dry_run:
+            with self.writing() as writer:
+                writer.replace_unless_changed(path, None, text.encode())
+        self._taken.add(path.casefold())
+        self.created.append(path)
+
+    def read(self, path: str) -> str:
+        return "" if path in self.created and self.dry_run else NoteWriter(self.root).text(path) or ""
+
+    def extend(self, path: str, change: Callable[[str, str], str]) -> None:
+        """`change` gets the note's text and its line end. Every byte that it leaves stays as it was."""
+        if not self.dry_run:
+            with self.writing() as writer:
+                if (before := writer.read(path)) is None:
+                    raise VaultError(f"{path} was moved or deleted just now.", "Try again.")
+                text = note_text(path, before)
+                after = change(text, "\r\n" if "\r\n" in text else "\n")
+                writer.replace_unless_changed(path, before, encode_like(before, after))
+        self.note_change(path)
+
+    def note_change(self, path: str) -> None:
+        if path not in self.created and path not in self.extended:
+            self.extended.append(path)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return Rules(self.root, self.ignore)
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """In any letter case, which some file systems do not tell apart."""
+        return {path.casefold() for notes in self.holdings.stamped.values() for path in notes}
+
+    def _heads(self) -> Iterator[tuple[str, str]]:
+        for path, file in scan_vault(self.root, None).files.items():
+            with suppress(OSError, UnicodeDecodeError), open(file.location, "rb") as stream:
+                frontmatter = stream.read(_HEAD).partition(b"\n---")[0]
+                yield path, decode(frontmatter).replace("\r", "")

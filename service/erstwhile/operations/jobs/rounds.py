@@ -1,0 +1,66 @@
+"""Runs jobs one after another and records how each went. One that fails does not stop the rest."""
+
+import gc
+import logging
+import time
+from contextlib import nullcontext, suppress
+
+from erstwhile.indexing.indexer import Progress
+from erstwhile.operations.jobs.status import job_of, next_due
+from erstwhile.operations.jobs.tasks import Results, Tasks
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
+from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.store.job_results import JobResults, Run, failure
+
+_logger = logging.getLogger("erstwhile")
+_LONG_JOB = 1.0  # seconds
+
+
+class StoppedError(BaseException):
+    """Raised by a `progress` to end a round. It is no job's failure."""
+
+
+def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress) -> list[Job]:
+    began, fault = time.monotonic(), None
+    try:
+        tasks.catch_up()
+    except StoreBusyError:
+        raise  # the jobs would see half an index, and then not run again for a day
+    except Exception as error:
+        if not tasks.has_index():
+            raise
+        fault = error  # the others can still work on what the store has
+    jobs = []
+    for done, name in enumerate(names):
+        progress("Running jobs", done, len(names))
+        at = tasks.now()
+        try:
+            if fault and name == "rescan":
+                raise fault
+            results, failed = getattr(tasks, name)(), False
+        except Exception as error:
+            results, failed = failure(cause_of(name, error)), True
+        if time.monotonic() - began > _LONG_JOB:
+            gc.collect()  # its view holds much of the vault, in cycles that the next job or reply would have to free
+        run, began = Run(at, round(time.monotonic() - began, 2), failed), time.monotonic()
+        if not tasks.dry_run:
+            _record(tasks, name, run, results)
+        schedule = tasks.settings.schedules[name]
+        due = None if tasks.dry_run else next_due(schedule, run, at)
+        jobs.append(job_of(name, schedule, run, results[private].summary, due))
+    return jobs
+
+
+def cause_of(name: str, error: Exception) -> str:
+    if isinstance(error, ErstwhileError):
+        return str(error)
+    _logger.error("The job %s failed", name, exc_info=error)
+    return f"Erstwhile failed here ({type(error).__name__}). Run `erstwhile doctor`, and please report it."
+
+
+def _record(tasks: Tasks, name: str, run: Run, results: Results) -> None:
+    """A failure is still reported if the store is too damaged to take it."""
+    with suppress(StoreError) if run.failed else nullcontext(), tasks.database.writing() as db:
+        JobResults(db).put_run(name, run)
+        for private, result in results.items():
+            JobResults(db).put(name, private, result)

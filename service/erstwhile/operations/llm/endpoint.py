@@ -1,0 +1,142 @@
+"""Makes one call over HTTP. The key goes to the configured address, and into nothing that comes back from here."""
+
+import ipaddress
+import re
+import socket
+import time
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Self
+from urllib.parse import urlsplit
+
+import httpx2
+import msgspec
+
+from erstwhile.core.settings.llm import LlmConfig
+from erstwhile.core.version import __version__
+from erstwhile.operations.llm.dialects import Completion, dialect_of
+from erstwhile.operations.llm.faults import CallError, Fault
+from erstwhile_extractors.llm.prompt import Prompt
+from erstwhile_graph.errors import InvalidArgumentError
+
+_LARGEST_REPLY = 4_000_000  # bytes
+_LONGEST_DETAIL = 300
+_LONGEST_PAUSE = 86_400.0  # seconds
+_CONNECT_SECONDS = 10.0
+_SHORTEST_SECRET = 8  # a shorter key is a word such as "ollama", which a note may hold too
+_BY_STATUS = {401: Fault.DENIED, 403: Fault.DENIED, 404: Fault.NOT_FOUND, 405: Fault.NOT_FOUND}
+
+
+class Endpoint:
+    def __init__(self, config: LlmConfig) -> None:
+        self.config, self.dialect = config, dialect_of(config)
+        parts = urlsplit(config.url)
+        self.url = parts._replace(path=parts.path + self.dialect.path).geturl()
+        headers = {"user-agent": f"erstwhile/{__version__}", **self.dialect.headers}
+        try:
+            self.client = httpx2.Client(
+                headers=headers | ({"authorization": f"Bearer {config.api_key}"} if config.api_key else {}),
+                timeout=httpx2.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
+                follow_redirects=False,
+                trust_env=not _is_local(config),  # notes for a local model must not go through a proxy
+            )
+        except (ImportError, ValueError, OSError, httpx2.InvalidURL):
+            message = "The proxy or the certificates that the environment names cannot be used."
+            raise InvalidArgumentError(message, "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.client.close()
+
+    def complete(self, prompt: Prompt) -> Completion:
+        """Raises `CallError`."""
+        response, body = self._post(prompt)
+        if response.status_code == 400 and self.dialect.adapts_to(body.decode(errors="replace")):
+            response, body = self._post(prompt)
+        if not response.is_success:
+            raise self._error_of(response, body)
+        try:
+            completion = self.dialect.completion(body)
+        except (msgspec.MsgspecError, UnicodeError, RecursionError):
+            raise CallError(Fault.MALFORMED) from None
+        is_secret = len(self.config.api_key) >= _SHORTEST_SECRET
+        return completion._replace(text=self._without_key(completion.text)) if is_secret else completion
+
+    def _post(self, prompt: Prompt) -> tuple[httpx2.Response, bytes]:
+        """The client's time-out is for each read, which a server that drips never meets."""
+        deadline, body = time.monotonic() + self.config.timeout, bytearray()
+        try:
+            with self.client.stream("POST", self.url, json=self.dialect.request(prompt)) as response:
+                for part in response.iter_bytes():
+                    body += part
+                    if len(body) > _LARGEST_REPLY or time.monotonic() > deadline:
+                        raise CallError(Fault.MALFORMED if len(body) > _LARGEST_REPLY else Fault.TIMED_OUT)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            raise CallError(Fault.UNREACHABLE, self._without_key(str(error))[:_LONGEST_DETAIL]) from None
+        except (httpx2.InvalidURL, UnicodeError):
+            raise CallError(Fault.UNREACHABLE, "the address is not valid") from None
+        except httpx2.HTTPError as error:
+            raise CallError(
+                Fault.TIMED_OUT if isinstance(error, httpx2.TimeoutException) else Fault.BROKEN_OFF
+            ) from None
+        return response, bytes(body)
+
+    def _error_of(self, response: httpx2.Response, body: bytes) -> CallError:
+        status = response.status_code
+        fault = _BY_STATUS.get(status, Fault.REDIRECTED if status < 400 else Fault.REJECTED)
+        fault = Fault.BUSY if status in (408, 429) or status >= 500 else fault
+        # A complaint about a key tends to quote a part of it.
+        words = "" if fault in (Fault.DENIED, Fault.REDIRECTED) else self._without_key(_complaint(body))
+        detail = f"HTTP {status}: {' '.join(words.split())}".removesuffix(": ")[:_LONGEST_DETAIL]
+        return CallError(fault, detail, _pause(response.headers.get("retry-after", "")))
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self.config.api_key, "[key]") if self.config.api_key else text
+
+
+def _is_local(config: LlmConfig) -> bool:
+    """Also by another name for this machine, such as 0.0.0.0 or one from the hosts file."""
+    if config.is_on_this_machine:
+        return True
+    parts = urlsplit(config.url)
+    if parts.scheme == "https":  # a proxy cannot read it, so no name needs looking up
+        return False
+    name = parts.hostname or ""
+    if name.removesuffix(".").split(".")[-1] == "localhost":
+        return True
+    try:
+        found = socket.getaddrinfo(name, None)
+    except (OSError, UnicodeError):  # only the proxy may know the name
+        return False
+    return any(_is_own_address(str(address[0])) for *_, address in found)
+
+
+def _is_own_address(text: str) -> bool:
+    address = ipaddress.ip_address(text)
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback or address.is_unspecified
+
+
+def _complaint(body: bytes) -> str:
+    try:
+        stated = msgspec.json.decode(body)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        return ""
+    for key in ("error", "message"):
+        stated = stated.get(key, stated) if isinstance(stated, dict) else stated
+    return stated if isinstance(stated, str) else ""
+
+
+def _pause(retry_after: str) -> float | None:
+    """The header gives seconds or a date."""
+    try:
+        if re.fullmatch(r"[\d.]+", retry_after.strip()):
+            return min(float(retry_after), _LONGEST_PAUSE)
+        moment = parsedate_to_datetime(retry_after)
+        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+        return min(max(seconds, 0.0), _LONGEST_PAUSE)
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,63 @@
+"""The queue: whatever a note's current revision has that no stored answer covers."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import apsw
+
+from erstwhile.core.settings.vault import Settings
+from erstwhile.indexing.llm_answers import decoded
+from erstwhile_extractors.llm.answers import best_answers
+from erstwhile_extractors.llm.chunks import Chunk, chunks_of
+from erstwhile_extractors.llm.pieces import pieces_of
+from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.outline import read_outline
+from erstwhile_extractors.note.parsing import parse_note
+from erstwhile_graph.model import Revision
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.replies import Replies
+
+_logger = logging.getLogger("erstwhile")
+_BATCH = 200  # notes
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    revision: Revision
+    note: Note
+    chunk: Chunk
+
+
+def survey(db: apsw.Connection, revision: Revision, settings: Settings) -> list[Waiting]:
+    text = Log(db).visible_text(revision, masked=True)
+    try:
+        note = parse_note(revision.path, text, settings.date_order, vocabulary=settings.vocabulary)
+        pieces = pieces_of(note, read_outline(note))
+    except Exception:  # indexing has reported it, and one note must not stop the rest
+        _logger.debug("Splitting %s failed", revision.path, exc_info=True)
+        return []
+    replies, keys = Replies(db), [piece.key for piece in pieces]
+    answered = best_answers(note, pieces, decoded(replies.with_keys(keys), revision.note))
+    return [Waiting(revision, note, chunk) for chunk in chunks_of(pieces, answered, replies.failures(keys))]
+
+
+def update_queue(
+    database: Database, notes: Sequence[int], settings: Settings, report: Callable[[int, int], None]
+) -> list[Waiting]:
+    """Counts what waits in each note, so that `health` need not. Gives the chunks of the last."""
+    waiting: list[Waiting] = []
+    for first in range(0, len(notes), _BATCH):
+        report(first, len(notes))
+        counts = []
+        with database.reading() as db:
+            for note in notes[first : first + _BATCH]:
+                revision = Log(db).revisions_of(note)[-1]
+                waiting = survey(db, revision, settings)
+                counts.append((note, revision.id, sum(len(each.chunk.asked) for each in waiting), len(waiting)))
+        with database.writing() as db:
+            for count in counts:
+                LlmProgress(db).set_queued(*count)
+    return waiting

@@ -1,0 +1,54 @@
+"""What the last run left for the next one, and for `health`, which never reads the user's configuration."""
+
+from pathlib import Path
+
+import apsw
+import msgspec
+from msgspec import Struct
+
+from erstwhile.core.settings.vault import Settings
+from erstwhile_graph.records.health import LlmHealth
+from erstwhile_graph.store.database import get_meta, set_meta
+from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.replies import Replies
+from erstwhile_graph.times import Instant, datetime_of
+
+_KEY = "llm"
+
+
+class Status(Struct, kw_only=True):
+    host: str = ""
+    cap: float | None = None
+    exclude: tuple[str, ...] = ()  # the user's own
+    last_error: str | None = None
+    retry_at: Instant | None = None  # before which the host asked not to be called
+
+
+def load_status(db: apsw.Connection) -> Status | None:
+    """None if no LLM was ever asked for this store's claims."""
+    stored = get_meta(db, _KEY)
+    return msgspec.json.decode(stored, type=Status) if stored else None
+
+
+def save_status(db: apsw.Connection, status: Status) -> None:
+    set_meta(db, _KEY, msgspec.json.encode(status).decode())
+
+
+def llm_health(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> LlmHealth | None:
+    progress, replies = LlmProgress(db), Replies(db)
+    if not (status := load_status(db) or (Status() if replies.ledger() else None)):  # `synthesize` leaves no status
+        return None
+    from erstwhile.operations.llm.exclusions import Exclusions
+
+    excluded = Exclusions(root, settings.llm_exclude, status.exclude)
+    claims, dropped = progress.tally(private)
+    return LlmHealth(
+        queued=sum(chunks for _, path, chunks in progress.queued() if path not in excluded),
+        claims=claims,
+        dropped=dropped,
+        spent=round(replies.spent(), 9),
+        cap=status.cap,
+        ledger=replies.ledger(),
+        last_error=status.last_error,
+        retry_at=None if status.retry_at is None else datetime_of(status.retry_at),
+    )

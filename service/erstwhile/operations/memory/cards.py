@@ -1,0 +1,79 @@
+"""Shapes an entity as the card of MEMORY_VERBS v1."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from erstwhile.frontends.api.replies import Card, CardEntity, Edge, LastTouched, Thread
+from erstwhile.operations.memory.records import RecalledFact, as_fields
+from erstwhile_graph.predicates import Sort
+from erstwhile_graph.records.entities import Entity
+from erstwhile_graph.records.facts import Fact, TimelineEntry
+from erstwhile_graph.times import Instant, end_of
+from erstwhile_graph.vocabulary import Vocabulary
+
+RECENT = timedelta(days=90)
+_EDGES, _THREADS, _SUMMARISED = 10, 3, 8
+_LONGEST_THREAD, _LONGEST_MEMORY = 200, 400
+
+
+def slug_of(name: str) -> str:
+    """Any query takes it in place of the name."""
+    return re.sub(r"(?<!\d) | (?!\d)", "-", name.casefold())
+
+
+def card_of(
+    entity: Entity,
+    entries: list[TimelineEntry],
+    since: Instant,
+    vocabulary: Vocabulary,
+    memories: tuple[list[RecalledFact], int],
+) -> Card:
+    """`entries` are its timeline since then, and `memories` some that are current, and how many state no fact."""
+    remembered, uncounted = memories
+    recent = [e for e in entries if e.when and end_of(e.when) > since and not (e.fact and e.fact.state == "ended")]
+    promises = [
+        Thread("commitment", m.fact[:_LONGEST_THREAD], m.valid_from) for m in remembered if m.kind == "commitment"
+    ]
+    joining = (fact for fact in entity.facts if _joins_entities(fact, vocabulary.named(fact.predicate).object))
+    outgoing = [Edge(f.predicate, "out", slug_of(f.object), f.qualifier) for f in joining]
+    incoming = [Edge(fact.predicate, "in", slug_of(fact.subject), fact.qualifier) for fact in entity.incoming]
+    due = [Thread("commitment", _sentence(fact), fact.object) for fact in entity.facts if fact.predicate == "due"]
+    tasks = [Thread("commitment", _sentence(f), None) for f in entity.incoming if f.predicate == "assigned_to"]
+    events = [Thread("recent_event", _event(entry), entry.when) for entry in reversed(recent)]
+    events = [event for event in events if event.text not in {promise.text for promise in promises}]
+    updated_at = entity.updated_at.isoformat() if entity.updated_at else None
+    return Card(
+        entity=CardEntity(slug_of(entity.name), entity.name, entity.type),
+        aka=entity.aliases,
+        summary="; ".join(map(_said, entity.facts[:_SUMMARISED]))
+        or next((m.fact[:_LONGEST_THREAD] for m in remembered), ""),
+        last_touched=LastTouched(updated_at, None, entity.last_mentioned),
+        open_threads=[*promises, *due, *tasks, *events][:_THREADS],
+        edges=[*outgoing, *incoming][:_EDGES],
+        backlink_count=entity.backlink_count,
+        active_fact_count=len(entity.facts) + uncounted,
+        path=entity.path,
+        facts=entity.facts,
+        incoming=entity.incoming,
+        contradictions=entity.contradictions,
+        topic=entity.topic,
+        remembered=as_fields([replace(memory, fact=memory.fact[:_LONGEST_MEMORY]) for memory in remembered]),
+    )
+
+
+def _joins_entities(fact: Fact, sort: Sort) -> bool:
+    linked = any(f"[[{fact.object}".casefold() in source.quote.casefold() for source in fact.sources)
+    return not sort.is_literal and (sort != Sort.VALUE or linked)
+
+
+def _said(fact: Fact) -> str:
+    return f"{fact.predicate.replace('_', ' ')} {fact.object}{' (disputed)' if fact.disputed else ''}"
+
+
+def _sentence(fact: Fact) -> str:
+    return f"{fact.subject}: {_said(fact)}"[:_LONGEST_THREAD]
+
+
+def _event(entry: TimelineEntry) -> str:
+    return _sentence(entry.fact) if entry.fact else entry.mention.quote[:_LONGEST_THREAD] if entry.mention else ""

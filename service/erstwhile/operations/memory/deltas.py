@@ -1,0 +1,152 @@
+"""What was recorded after a cursor, oldest first. The order is total, so that paging skips nothing."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from erstwhile.operations.memory.presenting import Recaller
+from erstwhile.operations.memory.records import ChangedPage, Cursor, Delta, OpenThread, RecalledFact
+from erstwhile.operations.memory.selection import Budget, Selection, cost_of, page_slug, tokens_in
+from erstwhile_extractors.note.own_kinds import own_kind
+from erstwhile_graph.memories import MEMORY, moment_of
+from erstwhile_graph.model import Revision
+from erstwhile_graph.queries.entities import name_meant, notes_about
+from erstwhile_graph.queries.memories import Held
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.results import ResolvedFact
+from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.database import column
+from erstwhile_graph.store.log import Log, digest_of
+from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of
+
+_MOST = 50
+_ROOM, _FIELDS = 18_000, 250  # characters of a reply, and what each item's other fields add
+_BATCH = 200
+_FACT = "fact:"  # begins the slug of a cursor that stands at a fact
+
+
+class Position(NamedTuple):
+    at: Instant
+    slug: str = ""  # of the last item given for that instant; empty if all were
+
+    @property
+    def order(self) -> tuple[Instant, bool, str]:
+        return self.at, self.slug.startswith(_FACT), self.slug
+
+    def precedes(self, other: "Position") -> bool:
+        return self.order < other.order if self.slug else self.at < other.at
+
+
+def delta(recaller: Recaller, start: Position, names: list[str], budget: Budget) -> tuple[Delta, Position]:
+    view, until = recaller.view, _first_unread(recaller.view)
+    names = [name_meant(view, name) for name in names]
+    stream = merge(_pages(view, start, names), _facts(recaller, start, names), key=lambda pair: pair[0].order)
+    waiting = list(islice((pair for pair in stream if pair[0].at < until), _MOST + 1))
+    given: list[ChangedPage | RecalledFact] = []
+    room, end = Budget(_ROOM), start
+    for position, item in waiting[:_MOST]:
+        text = item.title if isinstance(item, ChangedPage) else item.fact
+        size = len(text) + len(item.path * 2 if isinstance(item, ChangedPage) else item.provenance) + _FIELDS
+        if not (
+            room.affords(size) and budget.affords(tokens_in(text) if isinstance(item, ChangedPage) else cost_of(item))
+        ):
+            break
+        given.append(item)
+        end = position
+    budget.dropped = len(waiting) - len(given)
+    facts = [item for item in given if isinstance(item, RecalledFact)]
+    commitments = (fact for fact in facts if fact.kind == "commitment")
+    found = Delta(
+        since=in_milliseconds(start.at),
+        pages=[item for item in given if isinstance(item, ChangedPage)],
+        facts=facts,
+        threads=[OpenThread(kind="commitment", text=f.fact[:100], date=f.valid_until) for f in commitments][:10],
+        has_more=len(given) < len(waiting),
+        next_cursor=Cursor(since=moment_of(end.at), slug=end.slug),
+        **budget.fields,
+    )
+    return found, end
+
+
+def in_milliseconds(instant: Instant) -> str:
+    return datetime_of(instant).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def present(view: View) -> Position:
+    """The last thing that this reader can see, and not the clock: an indexer may be about to record an earlier time."""
+    last = max((revision.recorded_at for revision in _revisions(view, DAWN)), default=0)
+    return Position(min(last, _first_unread(view) - 1))
+
+
+def resumed(view: View, at: Instant, slug_digest: str) -> Position:
+    """A session keeps no slug, only its digest. If that item is gone, its whole instant is given again."""
+    if slug_digest == digest_of(""):
+        return Position(at)
+    pages = (page_slug(revision.path) for revision in _revisions(view, at) if revision.recorded_at == at)
+    facts = (_position_of(placed).slug for placed in view.claims.where("c.known_from = :at", at=at))
+    slug = next((slug for slug in (*pages, *facts) if digest_of(slug) == slug_digest), None)
+    return Position(at, slug) if slug else Position(at - 1)
+
+
+def _first_unread(view: View) -> Instant:
+    """A cursor must not pass a revision whose facts are still to come."""
+    sql = """SELECT min(r.recorded_at) FROM notes n LEFT JOIN progress p ON p.note = n.id
+        JOIN revisions r ON r.note = n.id AND r.id > coalesce(p.revision, 0)
+        WHERE n.latest != coalesce(p.revision, 0) AND (? OR NOT n.private)"""
+    first: Instant | None = view.db.execute(sql, (view.filter.private,)).get
+    return FOREVER if first is None else first
+
+
+def _revisions(view: View, since: Instant) -> list[Revision]:
+    standing = [r for r in Log(view.db).standing_revisions(view.filter.private) if r.recorded_at >= since]
+    if view.filter.scope is None:
+        return standing
+    selects = (f"SELECT note FROM {table} WHERE scope = ?1 AND known_to = ?2" for table in ("claims", "excerpts"))
+    in_scope = set(column(view.db, " UNION ".join(selects), view.filter.scope, FOREVER))
+    return [revision for revision in standing if revision.note in in_scope]
+
+
+def _pages(view: View, start: Position, names: list[str]) -> Iterator[tuple[Position, ChangedPage | RecalledFact]]:
+    from erstwhile_extractors.markdown.page_names import name_of_path
+
+    wanted = {note for name in names for note in notes_about(view, name)}
+    placed = [(Position(r.recorded_at, page_slug(r.path)), r) for r in _revisions(view, start.at)]
+    for position, revision in sorted(placed, key=lambda pair: pair[0].order):
+        is_asked = start.precedes(position) and (not names or revision.note in wanted)
+        if is_asked and not own_kind(revision.path, Log(view.db).text(revision.digest)):
+            title, updated_at = name_of_path(PurePosixPath(revision.path)), moment_of(position.at)
+            yield position, ChangedPage(slug=position.slug, title=title, path=revision.path, updated_at=updated_at)
+
+
+def _facts(
+    recaller: Recaller, start: Position, names: list[str]
+) -> Iterator[tuple[Position, ChangedPage | RecalledFact]]:
+    selection, seen = Selection(recaller, DAWN), set[str]()
+    wanted = {_id_of(item) for name in names for item in selection.about(name)}
+    for placed in _claims_after(recaller.view, start):
+        tracked = placed.tracked
+        is_memory = tracked.claim.predicate == MEMORY
+        items = [Held(recaller.memories, placed)] if is_memory else recaller.memories.facts_with(tracked)
+        for item in items[:1]:
+            if (id_ := _id_of(item)) not in seen and (not names or id_ in wanted) and selection.shows(item):
+                seen.add(id_)
+                yield _position_of(placed), recaller.recalled(item)
+
+
+def _claims_after(view: View, start: Position) -> Iterator[Placed]:
+    at = start.at
+    after = start.slug.removeprefix(_FACT) if start.slug.startswith(_FACT) else "" if start.slug else "~"
+    condition = f"(c.known_from, c.id) > (:at, :after) AND (c.predicate NOT LIKE '@%' OR c.predicate = '{MEMORY}')"
+    while batch := view.claims.where(condition, "c.known_from, c.id", _BATCH, at=at, after=after):
+        yield from batch
+        at, after = batch[-1].known_from, batch[-1].tracked.id
+
+
+def _position_of(placed: Placed) -> Position:
+    return Position(placed.known_from, f"{_FACT}{placed.tracked.id}")
+
+
+def _id_of(item: Held | ResolvedFact) -> str:
+    return item.memory.id if isinstance(item, Held) else item.id

@@ -1,0 +1,80 @@
+"""Fetches and runs the embedding model, on this machine."""
+
+import os
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer, Truncation
+
+from erstwhile.core.settings.search import DEFAULT_MODEL, TOKENIZER, WEIGHTS, ModelPlace
+from erstwhile_graph.errors import ErstwhileError
+
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 4000
+
+
+class Embedder:
+    """For models that take the mean of their tokens, as most of sentence-transformers' do."""
+
+    def __init__(self, folder: Path, weights: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for Windows
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the other cores are for answers
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def vector(self, text: str) -> bytes:
+        """A byte for each dimension. One text at a time: in a quantised model, those of a batch affect each other."""
+        encoded = self._tokenizer.encode(text[:_MOST_CHARACTERS], padding=None, truncation=Truncation(_MOST_TOKENS))
+        ids = np.array([encoded.ids], dtype=np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        mean = np.atleast_2d(tokens).mean(axis=0)
+        return bytes(np.round(mean * 127 / (np.abs(mean).max() or 1)).astype(np.int8).tobytes())
+
+
+def embedder_for(place: ModelPlace, download: bool) -> Embedder:
+    if not place.weights and place.is_on_the_hub and download:
+        _download(place)
+    if weights := place.weights:
+        return _loaded(place.folder, weights)
+    if place.is_on_the_hub and not download:
+        remedy = "Run `erstwhile embed` while online, or set ERSTWHILE_EMBEDDING_MODEL to its folder."
+        raise ErstwhileError(f"The embedding model {place.name} has not been fetched.", remedy)
+    remedy = f"Choose one with {TOKENIZER} and one of {', '.join(WEIGHTS)}."
+    raise ErstwhileError("ERSTWHILE_EMBEDDING_MODEL names no ONNX model.", remedy)
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, weights: Path) -> Embedder:
+    try:
+        embedder = Embedder(folder, weights)
+        embedder.vector("A first try.")
+    except Exception as error:  # the runtime's errors have no common class
+        message = f"The embedding model in {folder} cannot be run ({type(error).__name__})."
+        raise ErstwhileError(message, "Replace it, or delete that folder if Erstwhile fetched it.") from error
+    return embedder
+
+
+def _download(place: ModelPlace) -> None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    revision = _DEFAULT_REVISION if place.name == DEFAULT_MODEL else None
+    try:
+        hf_hub_download(place.name, TOKENIZER, revision=revision, local_dir=place.folder)
+        for name in WEIGHTS:
+            with suppress(RemoteEntryNotFoundError):
+                hf_hub_download(place.name, name, revision=revision, local_dir=place.folder)
+                return
+    except Exception as error:  # of the hub, of its HTTP client, or of the disk
+        message = f"The embedding model {place.name} could not be fetched ({type(error).__name__})."
+        remedy = "Check the name and the network, or set ERSTWHILE_EMBEDDING_MODEL to its folder."
+        raise ErstwhileError(message, remedy) from error

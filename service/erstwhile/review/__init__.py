@@ -1,1 +1,0 @@
-"""Writes that wait for a person to approve them."""
