@@ -17,7 +17,7 @@ from pathlib import Path
 from generated import write_vault
 
 from erstwhile import Vault
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.frontends.hooks import failures
 from erstwhile.frontends.install.entries import own_command
 
@@ -53,14 +53,14 @@ def _measure(root: Path, data: str, runs: int, megabytes: int) -> None:
     workspace = Path(data).with_name(min((root / "services").glob("*.md")).stem)
     transcript = _transcript(Path(data).with_name("session.jsonl"), workspace, megabytes)
     sent = {"session_id": "one", "cwd": str(workspace), "transcript_path": str(transcript), "source": "startup"}
-    folder = state.folder_for(root, data)
+    folder = hook_state.folder_for(root, data)
 
     def hook(event: str) -> list[str]:
         return [*own_command(), "hook", event, "--vault", str(root), "--data", data]
 
     def last_visit_was_before_the_first_indexing() -> None:
-        for visit in state.files_in(os.path.join(folder, "visits")):
-            state.save(visit, state.load(visit) | {"known_at": 1})
+        for visit in hook_state.files_in(os.path.join(folder, "visits")):
+            hook_state.save(visit, hook_state.load(visit) | {"known_at": 1})
 
     cases = {
         "python -c pass": ([sys.executable, "-c", "pass"], sent, runs),
@@ -86,8 +86,8 @@ def _measure(root: Path, data: str, runs: int, megabytes: int) -> None:
             f"{name:40}{statistics.median(elapsed):10.1f}{min(elapsed):8.1f}{statistics.mean(cpu):8.1f}{sizes[-1]:12}"
         )
     shutil.rmtree(root / "Erstwhile checkpoints")
-    if failed := state.files_in(folder, failures.STANDING) + state.files_in(folder, failures.MENDED):
-        raise SystemExit(f"A hook failed, so these figures mean nothing: {state.load(failed[0])}")
+    if failed := hook_state.files_in(folder, failures.STANDING) + hook_state.files_in(folder, failures.MENDED):
+        raise SystemExit(f"A hook failed, so these figures mean nothing: {hook_state.load(failed[0])}")
 
 
 def _timed(command: list[str], sent: dict[str, str]) -> tuple[float, float, int]:

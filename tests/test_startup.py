@@ -140,7 +140,7 @@ def test_an_import_may_wait_for_that_of_another_thread(tmp_path, monkeypatch):
         "VALUE = ThreadPoolExecutor().submit(__import__, 'awaited').result(timeout=20).VALUE"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(process, "_PATIENCE", 0.05)
+    monkeypatch.setattr(process, "_TIMEOUT", 0.05)
     with process.one_import_at_a_time():
         assert __import__("waiting").VALUE == 3
 

@@ -63,7 +63,7 @@ def held_open(notes, monkeypatch):
                 raise PermissionError(errno.EACCES, "Access is denied")
             replace(draft, file)
 
-        monkeypatch.setattr("erstwhile.core.files._PATIENCE", 1.0)
+        monkeypatch.setattr("erstwhile.core.files._TIMEOUT", 1.0)
         if not ON_WINDOWS:
             monkeypatch.setattr(os, "replace", as_on_windows)
         yield stream

@@ -135,15 +135,17 @@ def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
             continue
         links = tuple(dict.fromkeys(link.target for link in text.links))
         # An entry under a date on a thing's own page is about that thing, though it does not name it.
-        topic = passage.setting.topic or (note.topic if note.kind == Kind.PAGE and passage.setting.speaks else None)
+        topic = passage.setting.topic or (
+            note.topic if note.kind == Kind.PAGE and passage.setting.reference_time else None
+        )
         unnamed = [name for name in (*links, topic) if name and name not in text.plain]
-        is_date_heading = passage.block.kind == "heading" and passage.setting.speaks and not links
+        is_date_heading = passage.block.kind == "heading" and passage.setting.reference_time and not links
         excerpts.append(
             Excerpt(
                 quote=quote_of(note, passage.lines),
                 words=" | ".join([text.plain, *([] if is_date_heading else unnamed)]),
                 links=links,
-                speaks=passage.setting.speaks or note.date,
+                reference_time=passage.setting.reference_time or note.date,
                 lines=passage.lines,
             )
         )

@@ -117,7 +117,7 @@ class _Cutter:
             if passage.block.kind == "heading" or (passage.block.level and passage.line == passage.block.line):
                 level = passage.block.level or 7
                 self.headings = [*(outer for outer in self.headings if outer[0] < level), (level, passage)]
-            self.last_date = passage.setting.speaks or self.date
+            self.last_date = passage.setting.reference_time or self.date
             yield from self._block(passage.block.kind, first, last, self.last_date, list(_labels(passage.block)))
             done = max(done, last)
         yield from self._unparsed(done + 1, len(self.note.lines))

@@ -18,7 +18,7 @@ def tie(conversation: str, kind: str, other: str, at: When | None, line: int) ->
         object=other,
         named=True,
         qualifier=file_name(other) if kind == TOUCHED else "",  # so that the end of a path finds it by an index
-        speaks=at,
+        reference_time=at,
         lines=(line, line),
         extractor=EXTRACTOR,
         authority=Authority.INFERRED,  # which keeps it from the linker

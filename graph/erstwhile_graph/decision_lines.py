@@ -15,12 +15,12 @@ from erstwhile_graph.model import Authority, Claim
 from erstwhile_graph.times import Instant, When, end_of, instant_of, start_of
 
 Action: TypeAlias = Literal["keep", "replace", "accept", "reject", "merge", "separate"]
-Expiry: TypeAlias = Literal["forget", "restore"]  # written by `forget`, and no action of `resolve`
+ForgetAction: TypeAlias = Literal["forget", "restore"]  # written by `forget`, and no action of `resolve`
 Edge: TypeAlias = Literal["from", "until"]
 
 # The predicates of the claims that carry rulings. Like those of `Naming`, they give no fact.
 SETTLED, MERGED, APART = "@settled", "@merged", "@apart"
-RULINGS = (SETTLED, MERGED, APART)
+DECISION_PREDICATES = (SETTLED, MERGED, APART)
 EXTRACTOR = "decisions"
 EVERY_SCOPE = ""
 
@@ -30,7 +30,7 @@ _PARTY = rf"(current )?({_TEXT})(?: (from|until) ({_DATE}))? \(([a-z2-7]{{12}}(?
 _PARTIES = rf"{_PARTY}(?: and {_PARTY})*"
 _ABOUT = rf'(?P<subject>{_TEXT}) (?P<predicate>[^\s":]+):'
 _KEEPING = ", keeping the memory"
-_BODIES: dict[Action | Expiry, str] = {
+_BODIES: dict[Action | ForgetAction, str] = {
     "keep": rf"{_ABOUT} keep (?P<chosen>{_PARTIES}) over (?P<others>{_PARTIES})",
     "replace": rf"{_ABOUT} replace (?P<others>{_PARTIES}) with (?P<chosen>{_PARTIES}) on (?P<on>{_DATE})",
     "accept": rf"{_ABOUT} accept (?P<chosen>{_PARTY}(?: and {_PARTY})+)",
@@ -59,9 +59,9 @@ class Party(NamedTuple):
         return f"{'current ' * self.current}{quoted(self.says)}{dated} ({' '.join(self.ids)})"
 
 
-class Ruling(NamedTuple):
+class DecisionLine(NamedTuple):
     at: When
-    action: Action | Expiry
+    action: Action | ForgetAction
     subject: str
     predicate: str = ""  # for the reader only
     chosen: tuple[Party, ...] = ()
@@ -100,45 +100,45 @@ def quoted(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def read_ruling(line: str) -> Ruling | None:
+def read_decision(line: str) -> DecisionLine | None:
     """None unless the whole line is in order, since half a decision may say the opposite."""
     line = " ".join(line.split())
     for action, body in _BODIES.items():
         if match := re.fullmatch(_LINE.format(body=body, keeping=_KEEPING, text=_TEXT), line):
             try:
-                return _ruling(action, match.groupdict(""))
+                return _decision(action, match.groupdict(""))
             except (ValueError, OverflowError):
                 return None
     return None
 
 
-def claim_of(ruling: Ruling, line: str, number: int) -> Claim:
+def claim_of(decision: DecisionLine, line: str, number: int) -> Claim:
     """As a claim, a ruling gets recorded time and visibility like any other line. Its quote is all that it holds."""
     return Claim(
-        subject=ruling.subject,
-        predicate={"merge": MERGED, "separate": APART}.get(ruling.action, SETTLED),
-        object=ruling.name or ruling.subject,
-        qualifier=content_id(ruling.statement),  # so that tracking never takes one ruling for another
-        speaks=ruling.at,
+        subject=decision.subject,
+        predicate={"merge": MERGED, "separate": APART}.get(decision.action, SETTLED),
+        object=decision.name or decision.subject,
+        qualifier=content_id(decision.statement),  # so that tracking never takes one ruling for another
+        reference_time=decision.at,
         quote=line.strip(),
         lines=(number, number),
         extractor=EXTRACTOR,
-        rule=ruling.action,
+        rule=decision.action,
         authority=Authority.RESOLVED,
     )
 
 
-def ruling_in(claim: Claim) -> Ruling:
-    ruling = read_ruling(claim.quote)
-    assert ruling is not None, "the claim was made from this line"
-    return ruling
+def decision_in(claim: Claim) -> DecisionLine:
+    decision = read_decision(claim.quote)
+    assert decision is not None, "the claim was made from this line"
+    return decision
 
 
-def _ruling(action: Action | Expiry, parts: dict[str, str]) -> Ruling:
+def _decision(action: Action | ForgetAction, parts: dict[str, str]) -> DecisionLine:
     subject, name, reason = (plain_text(parts.get(key, "")[1:-1]).strip() for key in ("subject", "name", "reason"))
     if not subject or ("name" in parts and not name):
         raise ValueError("a name is missing")
-    return Ruling(
+    return DecisionLine(
         at=moment_of(instant_of(datetime.fromisoformat(parts["at"]))),
         action=action,
         subject=subject,

@@ -22,7 +22,7 @@ def claim_id(claim: Claim) -> str:
         claim.stance,
         claim.valid_from,
         claim.valid_to,
-        None if claim.editable else claim.speaks,
+        None if claim.editable else claim.reference_time,
     )
 
 

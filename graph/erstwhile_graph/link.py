@@ -17,7 +17,7 @@ class NameLink(NamedTuple):
     kind: str
     subject: str
     object: str
-    speaks: Instant = 0
+    reference_time: Instant = 0
 
     def other_than(self, key: str) -> str:
         return name_key(self.object if name_key(self.subject) == key else self.subject)
@@ -50,10 +50,10 @@ class Linker:
         return self.entity(claim.subject, self.vocabulary.named(claim.predicate).subject.may_be_person)
 
     def object_of(self, claim: Claim) -> str:
-        sort = self.vocabulary.named(claim.predicate).object
-        if sort.is_literal or not claim.object:
+        entity_type = self.vocabulary.named(claim.predicate).object
+        if entity_type.is_literal or not claim.object:
             return value_key(claim.object)
-        entity = self.entity(claim.object, sort.may_be_person)
+        entity = self.entity(claim.object, entity_type.may_be_person)
         return entity if claim.named or entity != name_key(claim.object) else self._plain(entity)
 
     def may_be_among(self, name: str, values: Collection[str]) -> bool:
@@ -171,7 +171,7 @@ class Linker:
                     continue
                 old, new = self._node(link.subject), self._node(link.object)
                 if old != new and node in (old, new):
-                    renames.add((link.speaks, old, new))
+                    renames.add((link.reference_time, old, new))
                     queue += {old, new} - nodes
                     nodes |= {old, new}
         return nodes, renames
@@ -179,4 +179,6 @@ class Linker:
     def _newest_name(self, key: str) -> str:
         renames = self._renamings(key)[1]
         given_up = {old for _, old, _ in renames}
-        return max(((new not in given_up, speaks, new) for speaks, _, new in renames), default=(True, 0, key))[2]
+        return max(
+            ((new not in given_up, reference_time, new) for reference_time, _, new in renames), default=(True, 0, key)
+        )[2]

@@ -157,7 +157,7 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
             stance=Stance.HOLDS if cause == "restored" else Stance.ENDED,
             qualifier=f"{cause} {memory.id}",  # so that tracking never takes one for another
             valid_to=on,
-            speaks=at,
+            reference_time=at,
             quote=line,
             lines=(number, number),
             extractor=EXTRACTOR,
@@ -171,7 +171,7 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
         predicate=MEMORY,
         object=memory.wording,
         qualifier=bare_name(memory.entity),
-        speaks=memory.at,
+        reference_time=memory.at,
         quote=line,
         lines=(number, number),
         extractor=EXTRACTOR,

@@ -3,9 +3,9 @@
 from enum import IntEnum, StrEnum
 from typing import final
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from erstwhile_graph.times import FOREVER, Instant, When
+from erstwhile_graph.times import MAX_INSTANT, Instant, When
 
 DEFAULT_SCOPE = "default"
 DEFAULT_MIN_CONFIDENCE = 0.6  # a claim below it ends and disputes nothing, and shows only if asked for
@@ -56,7 +56,8 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     implied: bool = False  # the line reports a change and gives no date, so its own date stands in
     past: bool = False  # told as already over
     ahead: bool = False  # told as still to come
-    speaks: When | None = None  # None on a living page, where a line speaks from when it was recorded
+    # When the line is said. None on a living page, where that is when it was recorded.
+    reference_time: When | None = field(default=None, name="speaks")
     editable: bool = False  # an undated value, whose removal is a change and not a correction
     adds: bool = False  # "also"
     only_ends: bool = False  # one reading of an ending ("left Bath"), which counts only if the value is known
@@ -92,7 +93,7 @@ class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     words: str  # what it reads as, with the targets of its links
     links: tuple[str, ...] = ()
     memory: str = ""  # the id of the remembered fact that it is
-    speaks: When | None = None
+    reference_time: When | None = field(default=None, name="speaks")
     lines: tuple[int, int] = (1, 1)
 
 
@@ -160,7 +161,7 @@ class Lifetime(Struct, kw_only=True):
     """The stretch of recorded time over which a claim or an excerpt stood unchanged. A view filters these."""
 
     known_from: Instant
-    known_to: Instant = FOREVER
+    known_to: Instant = MAX_INSTANT
     scope: str
     private: bool
     lines: tuple[int, int]  # where it last stood: lines shift with every edit, so they do not end a lifetime

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from erstwhile_graph.names import snake_case
 
 
-class Sort(StrEnum):
+class EntityType(StrEnum):
     """What can stand at one end of a predicate."""
 
     PERSON = auto()
@@ -25,18 +25,18 @@ class Sort(StrEnum):
 
     @property
     def may_be_person(self) -> bool:
-        return self in (Sort.PERSON, Sort.PARTY, Sort.ANY)
+        return self in (EntityType.PERSON, EntityType.PARTY, EntityType.ANY)
 
     @property
     def is_literal(self) -> bool:
-        return self in (Sort.TITLE, Sort.STATE, Sort.DATE, Sort.VERSION)
+        return self in (EntityType.TITLE, EntityType.STATE, EntityType.DATE, EntityType.VERSION)
 
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
     name: str
-    subject: Sort = Sort.ANY
-    object: Sort = Sort.VALUE
+    subject: EntityType = EntityType.ANY
+    object: EntityType = EntityType.VALUE
     many: bool = False
     symmetric: bool = False
     labels: str = ""  # field names that mean this predicate
@@ -46,52 +46,52 @@ class Predicate:
 
 # fmt: off
 BUILT_IN = {p.name: p for p in (
-    Predicate("works_at", Sort.PERSON, Sort.GROUP,
+    Predicate("works_at", EntityType.PERSON, EntityType.GROUP,
               labels="employer company organisation organization org works_for workplace employed_by",
               phrases="joined hired_by left worked_at work"),
-    Predicate("role", Sort.PERSON, Sort.TITLE,
+    Predicate("role", EntityType.PERSON, EntityType.TITLE,
               labels="title job_title position job occupation current_role",
               phrases="promoted_to became works_as served_as"),
-    Predicate("reports_to", Sort.PERSON, Sort.PERSON,
+    Predicate("reports_to", EntityType.PERSON, EntityType.PERSON,
               labels="manager boss line_manager supervisor", phrases="managed_by reported_to"),
-    Predicate("member_of", Sort.PARTY, Sort.GROUP, many=True,
+    Predicate("member_of", EntityType.PARTY, EntityType.GROUP, many=True,
               labels="memberships membership", phrases="joined is_on played_for left member team"),
-    Predicate("lives_in", Sort.PERSON, Sort.PLACE,
+    Predicate("lives_in", EntityType.PERSON, EntityType.PLACE,
               labels="residence lives", phrases="moved_to based_in relocated relocated_to location city"),
-    Predicate("studied_at", Sort.PERSON, Sort.GROUP, many=True,
+    Predicate("studied_at", EntityType.PERSON, EntityType.GROUP, many=True,
               labels="alma_mater school university graduated_from", phrases="attended education"),
-    Predicate("married_to", Sort.PERSON, Sort.PERSON, symmetric=True,
+    Predicate("married_to", EntityType.PERSON, EntityType.PERSON, symmetric=True,
               labels="wife husband spouse", phrases="divorced married"),
-    Predicate("prefers", Sort.PERSON, Sort.TASTE, many=True,
+    Predicate("prefers", EntityType.PERSON, EntityType.TASTE, many=True,
               labels="likes favourite favorite favourites favorites preferences", phrases="loves"),
-    Predicate("owned_by", Sort.THING, Sort.PARTY,
+    Predicate("owned_by", EntityType.THING, EntityType.PARTY,
               labels="owner owners maintainer maintainers maintained_by acquired_by owning_team",
               phrases="took_over handed_to owns ownership"),
-    Predicate("led_by", Sort.THING, Sort.PERSON,
+    Predicate("led_by", EntityType.THING, EntityType.PERSON,
               labels="lead leads leader chair chairs chairman chairwoman chairperson head ceo "
                      "team_lead project_lead tech_lead",
               phrases="runs run_by"),
-    Predicate("assigned_to", Sort.THING, Sort.PARTY,
+    Predicate("assigned_to", EntityType.THING, EntityType.PARTY,
               labels="assignee assignees assigned", phrases="picked_up"),
-    Predicate("created_by", Sort.THING, Sort.PARTY, many=True,
+    Predicate("created_by", EntityType.THING, EntityType.PARTY, many=True,
               labels="author authors creator creators founder founders founded_by written_by built_by co_founder"),
-    Predicate("status", Sort.THING, Sort.STATE,
+    Predicate("status", EntityType.THING, EntityType.STATE,
               phrases="state accepted deprecated paused shipped archived"),
-    Predicate("due", Sort.THING, Sort.DATE,
+    Predicate("due", EntityType.THING, EntityType.DATE,
               labels="deadline due_date due_by scheduled_for", phrases="slipped_to"),
-    Predicate("uses", Sort.ANY, Sort.TOOL, many=True,
+    Predicate("uses", EntityType.ANY, EntityType.TOOL, many=True,
               labels="stack tech_stack technologies written_in built_with", phrases="adopted chose migrated_to"),
-    Predicate("depends_on", Sort.THING, Sort.THING, many=True,
+    Predicate("depends_on", EntityType.THING, EntityType.THING, many=True,
               labels="requires blocked_by dependencies depends"),
-    Predicate("runs_on", Sort.THING, Sort.TOOL,
+    Predicate("runs_on", EntityType.THING, EntityType.TOOL,
               labels="hosted_on deployed_to deployed_on hosting"),
-    Predicate("located_in", Sort.THING, Sort.PLACE,
+    Predicate("located_in", EntityType.THING, EntityType.PLACE,
               labels="location headquartered_in headquarters hq head_office held_in based_in"),
-    Predicate("part_of", Sort.THING, Sort.THING, many=True,
+    Predicate("part_of", EntityType.THING, EntityType.THING, many=True,
               labels="belongs_to component_of merged_into"),
-    Predicate("version", Sort.THING, Sort.VERSION,
+    Predicate("version", EntityType.THING, EntityType.VERSION,
               labels="current_version", phrases="upgraded_to is_on released"),
-    Predicate("replaced_by", Sort.THING, Sort.THING,
+    Predicate("replaced_by", EntityType.THING, EntityType.THING,
               labels="superseded_by superceded_by succeeded_by deprecated_in_favour_of deprecated_in_favor_of"),
 )}
 # fmt: on

@@ -15,8 +15,8 @@ Precision: TypeAlias = Literal["year", "half", "quarter", "month", "week", "day"
 HOUR = 3_600_000_000
 DAY = 24 * HOUR
 SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}  # by a unit's first letter
-DAWN = -(2**62)
-FOREVER = 2**62
+MIN_INSTANT = -(2**62)
+MAX_INSTANT = 2**62
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PERIOD = re.compile(r"(\d{4})(?:-([HQW]?)(\d\d?))?")

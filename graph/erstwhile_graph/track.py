@@ -20,7 +20,7 @@ from erstwhile_graph.model import (
     TrackedClaim,
 )
 from erstwhile_graph.names import name_key
-from erstwhile_graph.times import DAY, FOREVER, Instant, end_of, start_of
+from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, end_of, start_of
 
 GRACE = DAY  # within this, a mended value never was true and a restored line keeps its age
 
@@ -40,7 +40,7 @@ def track_claims(
         _go_back(lifetimes, revision.resumes, at)
     elif previous and previous.digest is None and at - previous.recorded_at <= GRACE:
         deleted = [life for life in lifetimes if life.known_to == previous.recorded_at]
-        lifetimes += [replace(life, known_from=at, known_to=FOREVER, row=0) for life in deleted]
+        lifetimes += [replace(life, known_from=at, known_to=MAX_INSTANT, row=0) for life in deleted]
     _Edit(lifetimes, reading, revision, born).apply()
     lifetimes[:] = [life for life in lifetimes if life.known_from < life.known_to]
 
@@ -49,17 +49,17 @@ def _go_back(lifetimes: list[ClaimLifetime], to: Instant, at: Instant) -> None:
     """What was said and unsaid on the branch that is left is retracted, so nothing ends by it."""
     for life in list(lifetimes):
         stood = life.known_from <= to < life.known_to
-        if stood and life.known_to != FOREVER:
-            lifetimes.append(replace(life, known_from=at, known_to=FOREVER, row=0))
+        if stood and life.known_to != MAX_INSTANT:
+            lifetimes.append(replace(life, known_from=at, known_to=MAX_INSTANT, row=0))
         elif not stood:
             life.known_to = min(life.known_to, at)
 
 
 def track_excerpts(lifetimes: list[ExcerptLifetime], reading: Reading, at: Instant) -> None:
     def identity(excerpt: Excerpt, scope: str, private: bool) -> Hashable:
-        return excerpt.quote, excerpt.words, excerpt.speaks, scope, private
+        return excerpt.quote, excerpt.words, excerpt.reference_time, scope, private
 
-    live = sorted((life for life in lifetimes if life.known_to == FOREVER), key=lambda life: life.lines)
+    live = sorted((life for life in lifetimes if life.known_to == MAX_INSTANT), key=lambda life: life.lines)
     standing = _numbered(live, lambda life: identity(life.excerpt, life.scope, life.private))
     for key, excerpt in _numbered(reading.excerpts, lambda e: identity(e, reading.scope, reading.private)).items():
         if kept := standing.pop(key, None):
@@ -132,7 +132,7 @@ class _Edit:
             self._add(claim, restorable.pop(self._signature(claim), None), mended, changed.get(self._slot(claim)))
 
     def _live(self) -> list[ClaimLifetime]:
-        return [life for life in self.lifetimes if life.known_to == FOREVER]
+        return [life for life in self.lifetimes if life.known_to == MAX_INSTANT]
 
     def _name(self, name: str) -> str:
         key = name_key(name)
@@ -147,8 +147,8 @@ class _Edit:
 
     def _signature(self, claim: Claim) -> Hashable:
         """What a claim says. Rewording a line or moving it leaves this as it was."""
-        speaks = None if claim.editable else claim.speaks
-        return self._value(claim), claim.stance, claim.valid_from, claim.valid_to, speaks, claim.editable
+        reference_time = None if claim.editable else claim.reference_time
+        return self._value(claim), claim.stance, claim.valid_from, claim.valid_to, reference_time, claim.editable
 
     def _follow_note(self) -> None:
         """History that is no longer in the text goes along with the note to its new name or scope."""
@@ -163,8 +163,8 @@ class _Edit:
 
     def _keep(self, life: ClaimLifetime, claim: Claim) -> None:
         was = life.tracked.claim
-        if claim.editable and was.speaks is None:
-            claim = replace(claim, speaks=None)
+        if claim.editable and was.reference_time is None:
+            claim = replace(claim, reference_time=None)
         same_view = (life.scope, life.private) == (self.reading.scope, self.reading.private)
         if same_view and replace(claim, lines=was.lines) == was:
             life.lines = claim.lines
@@ -180,7 +180,13 @@ class _Edit:
             return claim.predicate == "status" or not self._is_fresh(tracked)  # a status can move twice in a day
         # `owner: Ana (since 2020)` is kept up like any field. Only a new value from as early on corrects it.
         since = claim.valid_from
-        if not since or claim.valid_to or claim.speaks or claim.extractor != "fields" or self._is_fresh(tracked):
+        if (
+            not since
+            or claim.valid_to
+            or claim.reference_time
+            or claim.extractor != "fields"
+            or self._is_fresh(tracked)
+        ):
             return False
         rivals = (new.valid_from for new in added if self._slot(new) == self._slot(claim))
         return not any(start and start_of(start) < end_of(since) for start in rivals)
@@ -199,7 +205,7 @@ class _Edit:
     def _went_lately(self, life: ClaimLifetime) -> bool:
         tracked = life.tracked
         gone_for = self.at - (tracked.withdrawn_at or life.known_to)
-        return 0 <= gone_for <= GRACE or (tracked.concealed and life.known_to == FOREVER)
+        return 0 <= gone_for <= GRACE or (tracked.concealed and life.known_to == MAX_INSTANT)
 
     def _add(
         self,
@@ -208,7 +214,11 @@ class _Edit:
         mended: dict[Hashable, TrackedClaim],
         last_change: Instant | None,
     ) -> None:
-        if earlier and claim.predicate == "status" and (last_change or 0) > (earlier.tracked.withdrawn_at or FOREVER):
+        if (
+            earlier
+            and claim.predicate == "status"
+            and (last_change or 0) > (earlier.tracked.withdrawn_at or MAX_INSTANT)
+        ):
             earlier = None  # another status held in between, so this is a return and not a restoration
         modified_at = self.revision.modified_at
         tracked = TrackedClaim(
@@ -222,14 +232,14 @@ class _Edit:
         if earlier:
             earlier.known_to = min(earlier.known_to, self.at)
             tracked = replace(earlier.tracked, claim=claim, withdrawn_at=None, concealed=False)
-            takes_note_date = earlier.tracked.claim.speaks is not None
+            takes_note_date = earlier.tracked.claim.reference_time is not None
         elif typo := mended.get(self._slot(claim)):
             tracked = replace(tracked, written_at=typo.written_at)
-            takes_note_date = typo.claim.speaks is not None
+            takes_note_date = typo.claim.reference_time is not None
         # The date of a page about a coming event is not when its fields were written.
-        is_ahead = claim.speaks is not None and start_of(claim.speaks) > self.at + DAY
+        is_ahead = claim.reference_time is not None and start_of(claim.reference_time) > self.at + DAY
         if claim.editable and (is_ahead or not takes_note_date):
-            tracked = replace(tracked, claim=replace(claim, speaks=None))
+            tracked = replace(tracked, claim=replace(claim, reference_time=None))
         self._open(tracked)
 
     def _reissue(self, life: ClaimLifetime, tracked: TrackedClaim, private: bool = False) -> None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.frontends.hooks.calls import Call
 from erstwhile.frontends.hooks.session_start import start_session
 
@@ -31,7 +31,7 @@ def call(notes, workspace):
 def bundle(call, notes):
     def start(*flags, told=None, **sent):
         told = [] if told is None else told
-        start_session(call("SessionStart", *flags, **sent), state.folder_for(notes.path), told.append)
+        start_session(call("SessionStart", *flags, **sent), hook_state.folder_for(notes.path), told.append)
         return "".join(told)
 
     return start

@@ -1,12 +1,12 @@
 """The queue between Stop and the import job."""
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.operations.importing import queue
 
 
 def test_a_stop_during_an_import_stays_queued_and_a_deleted_transcript_does_not(tmp_path):
     first, second = tmp_path / "a.jsonl", tmp_path / "b.jsonl"
-    folder = state.folder_for(tmp_path)
+    folder = hook_state.folder_for(tmp_path)
     for transcript in (first, second, first):
         transcript.touch()
         queue.add(folder, str(transcript), "work")

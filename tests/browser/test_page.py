@@ -275,9 +275,9 @@ def test_home_claims_no_more_than_it_knows_and_a_read_only_page_cannot_write(not
 
     page.goto(base)
     expect(rows).to_contain_text("Up to date")
-    ruling = {"action": "keep", "target": notes.contradictions()[0].id, "choice": 1}
+    decision = {"action": "keep", "target": notes.contradictions()[0].id, "choice": 1}
     root, _, key = base.partition("?key=")
-    refusal = page.request.post(f"{root}api/resolve", data=ruling, headers={"x-erstwhile-key": key})
+    refusal = page.request.post(f"{root}api/resolve", data=decision, headers={"x-erstwhile-key": key})
     assert refusal.json()["message"] == "This server is read-only."
     assert not (notes.path / FILE).exists()
     answer("health", mirror={"in_step": False, "notes_behind": 0, "synced_at": None, "last_error": None})

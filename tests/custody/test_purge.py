@@ -262,7 +262,7 @@ def test_a_purge_that_is_killed_is_completed_by_the_next_index(step, notes):
 
 
 def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_later(cli, notes, monkeypatch):
-    monkeypatch.setattr("erstwhile_graph.store.database._PATIENCE", 0)
+    monkeypatch.setattr("erstwhile_graph.store.database._TIMEOUT", 0)
     notes.write({"Atlas.md": f"owner:: {SECRET}\nstatus:: active"})
     notes.put({"Atlas.md": "status:: active"})
     with notes._database.reading():

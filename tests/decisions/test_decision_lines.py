@@ -10,7 +10,7 @@ import pytest
 
 from erstwhile import ErstwhileError, InvalidArgumentError, NotFoundError, VaultError
 from erstwhile_extractors.own_notes.decisions import read_decisions
-from erstwhile_graph.decision_lines import ruling_in
+from erstwhile_graph.decision_lines import decision_in
 from quarrels import FILE, PRIVATE_FILE, QUARRELS, history, quarrel
 from systems import make_link
 
@@ -77,8 +77,8 @@ def test_a_reason_forges_nothing(text, notes):
     notes.resolve("keep", quarrel(notes, "value"), ANA, reason=text)
     notes.resolve("separate", "Atlas", ANA, reason=text)
     written = (notes.path / FILE).read_text("utf-8")
-    rulings = [ruling_in(claim) for claim in read_decisions(written).claims]
-    assert [(ruling.action, len(ruling.others)) for ruling in rulings] == [("keep", 1), ("separate", 0)]
+    decisions = [decision_in(claim) for claim in read_decisions(written).claims]
+    assert [(decision.action, len(decision.others)) for decision in decisions] == [("keep", 1), ("separate", 0)]
     assert [line[:12] for line in written.splitlines()[-3:]] == ["", "- 2025-06-10", "- 2025-06-10"]
     assert (notes.outsider().facts()[0].sources[-1].path, notes.triples()) == (FILE, [f"Atlas | owned_by | {ANA}"])
 
@@ -89,7 +89,7 @@ def test_a_name_or_a_value_forges_nothing(value, notes):
     (found,) = notes.contradictions()
     (says,) = {side.says for side in found.sides} - {"Go"}
     (claim,) = read_decisions(notes.resolve("keep", found.id, says).text).claims
-    assert [party.says for party in (*ruling_in(claim).chosen, *ruling_in(claim).others)] == [says, "Go"]
+    assert [party.says for party in (*decision_in(claim).chosen, *decision_in(claim).others)] == [says, "Go"]
     assert notes.values("Atlas") == [says]
 
 

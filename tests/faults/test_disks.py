@@ -77,7 +77,7 @@ def test_a_write_that_takes_two_notes_is_completed_when_it_is_asked_for_again(tm
     stage.reset()
     with monkeypatch.context() as patch:
         patch.setattr(
-            "erstwhile.operations.memory.remember.add_ruling", lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+            "erstwhile.operations.memory.remember.add_decision", lambda *_: os.kill(os.getpid(), signal.SIGKILL)
         )
         with forked(stage.run) as fork:
             assert fork.finish() == [0, 1]

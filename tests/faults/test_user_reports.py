@@ -83,7 +83,7 @@ def test_a_held_write_lock_stops_no_reader_is_waited_for_and_is_reported(notes, 
     with closing(apsw.Connection(str(store_of(notes)))) as other:
         other.execute("BEGIN IMMEDIATE")
         with monkeypatch.context() as patch:
-            patch.setattr("erstwhile_graph.store.database._PATIENCE", 0)
+            patch.setattr("erstwhile_graph.store.database._TIMEOUT", 0)
             assert notes.values("Atlas") == ["100"]
             with pytest.raises(StoreBusyError, match="has locked the store"):
                 notes.write({"Atlas.md": "fee:: 200"}, days=3)

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import InvalidArgumentError
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.core.settings.llm import load_config
 from erstwhile.operations.importing import queue
 from transcripts import claude, contents, edit, everything, write_lines
@@ -84,12 +84,12 @@ def test_a_configured_folder_is_imported_when_it_is_due(notes, tmp_path, own_con
 
 def test_the_queue_is_worked_off_with_the_settings_of_its_folder(notes, tmp_path, own_config):
     notes.write({"A.md": "Text."})
-    queue.add(state.folder_for(notes.path), str(talk(tmp_path, "s1", "First.")), "work")
+    queue.add(hook_state.folder_for(notes.path), str(talk(tmp_path, "s1", "First.")), "work")
     assert imports(notes, due=True) == [(False, "Added 1 turn to 1 note.")]
     assert (queue.waiting(notes.path), bool(notes.search("first", scope="work"))) == ([], True)
     entry = {"from": "claude-code", "vault": notes.path}
     configure(own_config, entry | {"path": tmp_path / "gone"}, entry | {"path": tmp_path / "in", "private": True})
-    queue.add(state.folder_for(notes.path), str(talk(tmp_path / "in", "s2", "Second.")), None)
+    queue.add(hook_state.folder_for(notes.path), str(talk(tmp_path / "in", "s2", "Second.")), None)
     notes.now += timedelta(minutes=1)
     ((failed, cause),) = imports(notes, due=True)
     assert (failed, "gone does not exist" in cause, everything(notes).count("> Second.")) == (True, True, 1)

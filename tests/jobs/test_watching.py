@@ -190,7 +190,7 @@ def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, 
     monkeypatch.setattr("erstwhile.indexing.indexer._LONG_HISTORY", -1)
     monkeypatch.setattr("erstwhile.indexing.indexer._ROUND_SECONDS", 0)
     monkeypatch.setattr("erstwhile.indexing.derive._BATCH_SECONDS", 0)
-    monkeypatch.setattr("erstwhile.operations.jobs.refresher._PATIENCE", 120)
+    monkeypatch.setattr("erstwhile.operations.jobs.refresher._TIMEOUT", 120)
     notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(4)} | {"Atlas.md": "version:: 1"})
     with pytest.raises(StoreBusyError):
         notes.consolidate(unattended=True)

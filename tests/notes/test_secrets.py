@@ -9,7 +9,7 @@ import tomllib
 import pytest
 import yaml
 
-from erstwhile_graph.decision_lines import Party, Ruling, read_ruling
+from erstwhile_graph.decision_lines import DecisionLine, Party, read_decision
 from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import Memory, read_memory, with_breaks
@@ -154,11 +154,13 @@ def test_the_value_of_a_remembered_triple_is_masked_in_its_text_too():
 
 
 def test_the_sides_and_reason_of_a_decision_are_masked():
-    def ruling(new, old, pin):
-        return Ruling(AT, "keep", "NAS", "password", (Party(new, (ID,)),), (Party(old, (ID,)),), reason=f"PIN: {pin}")
+    def decision(new, old, pin):
+        return DecisionLine(
+            AT, "keep", "NAS", "password", (Party(new, (ID,)),), (Party(old, (ID,)),), reason=f"PIN: {pin}"
+        )
 
-    line = ruling("walnut", "pelican", 4821).statement + ', because "PIN: 4821"'
-    assert read_ruling(mask_secrets(line)) == ruling(MASK, MASK, MASK)
+    line = decision("walnut", "pelican", 4821).statement + ', because "PIN: 4821"'
+    assert read_decision(mask_secrets(line)) == decision(MASK, MASK, MASK)
 
 
 def test_any_text_keeps_its_lines_and_is_masked_once_and_for_all():

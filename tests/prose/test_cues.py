@@ -2,24 +2,24 @@
 
 import pytest
 
-from erstwhile_extractors.prose.engine.matching import sort_of
+from erstwhile_extractors.prose.engine.matching import entity_type_of
 from erstwhile_extractors.prose.engine.patterns import Optional, Pattern, Slot, compile_cue
 from erstwhile_extractors.prose.vocabulary.cues import CUES, Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import Form, inflections
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 BY_SORT = {
-    Sort.PERSON: ("Ottilie Varnhagen", "Casimir Oduya"),
-    Sort.PARTY: ("Ottilie Varnhagen", "Casimir Oduya"),
-    Sort.GROUP: ("Fernwick Labs", "Oakline Ltd"),
-    Sort.PLACE: ("Lisbon", "Leeds"),
-    Sort.THING: ("[[Parcel API]]", "[[Ledger API]]"),
-    Sort.ANY: ("[[Parcel API]]", "[[Ledger API]]"),
-    Sort.TOOL: ("Valkey", "Memcached"),
-    Sort.TASTE: ("oolong", "jazz"),
-    Sort.STATE: ("paused", "paused"),
-    Sort.DATE: ("4 July", "4 July"),
-    Sort.VERSION: ("v2.1", "v2.1"),
+    EntityType.PERSON: ("Ottilie Varnhagen", "Casimir Oduya"),
+    EntityType.PARTY: ("Ottilie Varnhagen", "Casimir Oduya"),
+    EntityType.GROUP: ("Fernwick Labs", "Oakline Ltd"),
+    EntityType.PLACE: ("Lisbon", "Leeds"),
+    EntityType.THING: ("[[Parcel API]]", "[[Ledger API]]"),
+    EntityType.ANY: ("[[Parcel API]]", "[[Ledger API]]"),
+    EntityType.TOOL: ("Valkey", "Memcached"),
+    EntityType.TASTE: ("oolong", "jazz"),
+    EntityType.STATE: ("paused", "paused"),
+    EntityType.DATE: ("4 July", "4 July"),
+    EntityType.VERSION: ("v2.1", "v2.1"),
 }
 BY_GUARD = {
     "association": ("the Open Parcel Foundation",) * 2,
@@ -74,7 +74,7 @@ def example_of(pattern: Pattern, verb: str) -> str:
             return {"copy": "an instance", "degree": "a degree", "years": "two years"}.get(step.guard, "the work")
         if step.name in BY_SLOT:
             return BY_SLOT[step.name]
-        choices = BY_GUARD.get(step.guard) or BY_SORT[sort_of(step, pattern.predicate)]
+        choices = BY_GUARD.get(step.guard) or BY_SORT[entity_type_of(step, pattern.predicate)]
         used.add(choice := next((name for name in choices if name not in used), choices[0]))
         return choice
 

@@ -209,19 +209,19 @@ def test_every_route_with_data_checks_the_host_the_origin_and_the_token(notes, v
 
 
 def test_decisions_are_refused_from_elsewhere_and_without_the_right(notes, visit):
-    ruling, friend = {"action": "keep", "target": quarrel(notes, "value"), "choice": 1}, "https://app.example"
+    decision, friend = {"action": "keep", "target": quarrel(notes, "value"), "choice": 1}, "https://app.example"
     page, reader, writer = visit(http=True), token_for(notes, "read"), token_for(notes, "write")
     refusals = [
-        visit(writes="none", http=True).post("resolve", writer, **ruling),
-        visit(writes="held", http=True).post("resolve", writer, **ruling),
-        page.post("resolve", reader, **ruling),
-        visit(origins=[friend], http=True).post("resolve", writer | {"origin": friend}, **ruling),
-        page.post("resolve", writer | {"sec-fetch-site": "same-site"}, **ruling),
-        page.post("resolve", writer | {"content-type": "text/plain"}, **ruling),
+        visit(writes="none", http=True).post("resolve", writer, **decision),
+        visit(writes="held", http=True).post("resolve", writer, **decision),
+        page.post("resolve", reader, **decision),
+        visit(origins=[friend], http=True).post("resolve", writer | {"origin": friend}, **decision),
+        page.post("resolve", writer | {"sec-fetch-site": "same-site"}, **decision),
+        page.post("resolve", writer | {"content-type": "text/plain"}, **decision),
     ]
     assert [reply.status_code for reply in refusals] == [403] * 6
     assert not (notes.path / FILE).exists()
-    assert page.post("resolve", writer | {"origin": BASE}, **ruling).json()["path"] == FILE
+    assert page.post("resolve", writer | {"origin": BASE}, **decision).json()["path"] == FILE
 
 
 @pytest.mark.parametrize("writes", ["made", "held", "none"])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
+from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
 _BOOKKEEPING = word_set("""
@@ -63,7 +63,7 @@ class Meaning(NamedTuple):
         return self.predicate.declared or self.is_built_in
 
     @property
-    def value_sort(self) -> Sort:
+    def value_type(self) -> EntityType:
         return self.predicate.subject if self.inverse else self.predicate.object
 
 
@@ -89,7 +89,7 @@ def meaning_of(
 
 def is_about_a_person(label: str, vocabulary: Vocabulary, loosely: bool = True) -> bool:
     meaning = meaning_of(label, may_be_person=loosely, vocabulary=vocabulary)
-    return meaning is not None and meaning.predicate.subject == Sort.PERSON and not meaning.inverse
+    return meaning is not None and meaning.predicate.subject == EntityType.PERSON and not meaning.inverse
 
 
 def is_discourse(label: str) -> bool:

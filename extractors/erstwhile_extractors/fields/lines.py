@@ -20,7 +20,7 @@ from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import is_name_like, only_divides
 from erstwhile_extractors.note.validity import split_validity
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort
+from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate
 
 _DOUBLE_COLON = re.compile(r"([^\[\]():\n]{1,60}?) ?(?:::(?: +|$|(?=[^\w:]|\d|[A-Z]))|：： *)")
 _COLON = re.compile(r"([^:\n]{1,80}?) ?(?::(?: +|(?=[\[@]))|：)")
@@ -38,7 +38,7 @@ class LineFields:
         self.claims, self.note = claims, claims.note
         self.person = is_persons_page(self.note)
         keyed = ((p.setting, match) for p in passages if (match := _COLON.match(p.text.plain)))
-        self.key_counts = Counter((setting.topic, setting.speaks, match[1]) for setting, match in keyed)
+        self.key_counts = Counter((setting.topic, setting.reference_time, match[1]) for setting, match in keyed)
         self.opened_sections: set[tuple[str, str | None]] = set()
 
     def read(self, passage: Passage) -> Passage | None:
@@ -171,14 +171,14 @@ class LineFields:
 
     def _looks_like_data(self, passage: Passage, key: Text, value: Text) -> bool:
         setting, is_quantity = passage.setting, looks_like_a_quantity(value)
-        if self.key_counts[setting.topic, setting.speaks, key.plain] >= _OFTEN_REPEATED:
+        if self.key_counts[setting.topic, setting.reference_time, key.plain] >= _OFTEN_REPEATED:
             return False  # a speaker
         if setting.topic:  # a plain heading is too weak a subject for a key that is unknown as well
             names_a_thing = setting.topic_is_marked or not THINGS.isdisjoint(words_in(setting.topic))
             has_subject = names_a_thing or (is_quantity and " " not in setting.topic)
         else:  # nor are the "Host" and "Scribe" of each dated entry facts about a log
             has_subject = self.note.kind == Kind.PAGE and (
-                is_quantity or not setting.speaks or self.note.is_about_one_thing
+                is_quantity or not setting.reference_time or self.note.is_about_one_thing
             )
         return has_subject and looks_like_data(key, value)
 
@@ -191,7 +191,7 @@ class LineFields:
             text, period = split_validity(passage, self.note)
             text = text.strip()
             named = text.whole("link") or (is_name_like(text.plain) and len(text.plain.split()) <= 3)
-            short = named or (meaning.value_sort.is_literal and len(text.plain.split()) <= 3)
+            short = named or (meaning.value_type.is_literal and len(text.plain.split()) <= 3)
             if not short or period is None:
                 return False
             return write_field(
@@ -224,8 +224,8 @@ class LineFields:
             return False
         first = (label, subject) not in self.opened_sections
         self.opened_sections.add((label, subject))
-        listed = passage.block.kind == "item" and not found.value_sort.is_literal
-        if listed and (comma := text.find(re.compile(r", (?![^()]*\))"))) and found.value_sort.may_be_person:
+        listed = passage.block.kind == "item" and not found.value_type.is_literal
+        if listed and (comma := text.find(re.compile(r", (?![^()]*\))"))) and found.value_type.may_be_person:
             text = text.cut(0, comma.start())  # one person an item: "Ana Ruiz, Acme"
         return (
             (first or listed)
@@ -242,7 +242,7 @@ def _is_key(text: Text, marked: re.Match[str]) -> bool:
 
 
 def _is_short(text: Text, predicate: Predicate) -> bool:
-    if predicate.object == Sort.STATE:
+    if predicate.object == EntityType.STATE:
         return bool(state_at(re.sub(r"^[\W_]+", "", text.plain))) or len(text.plain.split()) == 1
     head = text.split(re.compile(r" [-–—(]|, | and "))[:1]
     return predicate.object.is_literal or any(part.whole("link", "code") or is_name_like(part.plain) for part in head)

@@ -107,8 +107,10 @@ class _Table:
             subject = f"{self.topic}/{subject}"  # every project has its own "Launch"
         setting = row.setting
         if stamped := next((cells[key] for key in cells if key in _WHEN and cells[key]), None):
-            speaks = self._date(stamped, row)
-            setting = replace(setting, speaks=speaks and as_written(speaks), undatable=speaks is None)
+            reference_time = self._date(stamped, row)
+            setting = replace(
+                setting, reference_time=reference_time and as_written(reference_time), undatable=reference_time is None
+            )
         environment = (cells.get("environment") or cells.get("env") or Text("")).plain.casefold()
         setting = replace(setting, qualifier=ENVIRONMENTS.get(environment, environment) or setting.qualifier)
         since, until = (
@@ -128,4 +130,6 @@ class _Table:
 
     def _date(self, cell: Text, row: Passage) -> When | None:
         note, mention = self.claims.note, whole_date(cell.plain)
-        return mention and note.read_date(mention, row.line, note.dates_at(row.setting.speaks or note.date, row.line))
+        return mention and note.read_date(
+            mention, row.line, note.dates_at(row.setting.reference_time or note.date, row.line)
+        )

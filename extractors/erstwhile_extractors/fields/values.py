@@ -13,7 +13,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import Note
 from erstwhile_graph.model import Stance
 from erstwhile_graph.names import ME
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
 _LIST = re.compile(
@@ -46,67 +46,67 @@ class ValueReader:
     def __init__(self, note: Note, context: DateContext, line: int, marked: bool) -> None:
         self.note, self.context, self.line, self.marked = note, context, line, marked
 
-    def read(self, text: Text, sort: Sort) -> list[Value]:
+    def read(self, text: Text, entity_type: EntityType) -> list[Value]:
         text = text.strip()
         if _NOTHING.fullmatch(text.plain) or len(text.plain) > _LONGEST_VALUE * max(1, len(text.links)):
             return []
-        if sort == Sort.VALUE:
+        if entity_type == EntityType.VALUE:
             return self._open(text)
-        if sort == Sort.DATE:
+        if entity_type == EntityType.DATE:
             return self._date(text)
         *earlier, text = text.split(_ARROW) or [text]
-        values = [self._one(part, sort) for part in self._parts(text, sort)]
+        values = [self._one(part, entity_type) for part in self._parts(text, entity_type)]
         if earlier and values and values[0] and values[0].period.since:  # "Ana → Raj (from 1 July)"
-            before = self._one(earlier[-1], sort)
+            before = self._one(earlier[-1], entity_type)
             values += [before and replace(before, period=Period(before.period.since, values[0].period.since))]
-        if not self.marked and sort != Sort.STATE and not (values and values[0]):
+        if not self.marked and entity_type != EntityType.STATE and not (values and values[0]):
             return []  # a sentence, of which a later clause may happen to look like a name
         return [value for value in values if value]
 
     def read_list(self, text: Text) -> list[Value]:
         """Plain values of a predicate that is declared to have many."""
-        parts = [text] if is_hedged(text) else self._parts(text.strip(), Sort.VALUE)
-        return [value for part in parts for value in self.read(part, Sort.VALUE)]
+        parts = [text] if is_hedged(text) else self._parts(text.strip(), EntityType.VALUE)
+        return [value for part in parts for value in self.read(part, EntityType.VALUE)]
 
-    def _parts(self, text: Text, sort: Sort) -> list[Text]:
+    def _parts(self, text: Text, entity_type: EntityType) -> list[Text]:
         if (comment := text.find(_COMMENT)) and not self._period_spans(text, comment.start()):
             if is_hedged(text.cut(comment.end())):
                 return []
             text = text.cut(0, comment.start())
         if links := _only_links(text):
             return links
-        if sort in (Sort.STATE, Sort.TITLE, Sort.PLACE):
+        if entity_type in (EntityType.STATE, EntityType.TITLE, EntityType.PLACE):
             return [text]
         cuts = [m for m in text.find_all(_LIST) if not period_at(text.plain, m.end()) and not _in_date(text, m)]
-        if sort == Sort.GROUP:
+        if entity_type == EntityType.GROUP:
             cuts = [cut for cut in cuts if cut[0] != " and "]  # "Marks and Spencer"
         parts = text.around(cut.span() for cut in cuts)
-        return [person for part in parts for person in _people_joined_by_ampersand(part, sort)]
+        return [person for part in parts for person in _people_joined_by_ampersand(part, entity_type)]
 
     def _period_spans(self, text: Text, offset: int) -> bool:
         phrases = (period_at(text.plain, start.start()) for start in _WORD_START.finditer(text.plain, 0, offset))
         return any(phrase and phrase.end > offset + 3 for phrase in phrases)
 
-    def _one(self, text: Text, sort: Sort) -> Value | None:
+    def _one(self, text: Text, entity_type: EntityType) -> Value | None:
         if is_hedged(text):
             return None
         text, value = self._without_circumstances(text)
         text = text.strip('.,;:"“”')
         if not text or _NOTHING.fullmatch(text.plain):
             return None
-        if sort == Sort.STATE:
+        if entity_type == EntityType.STATE:
             return self._state(text, value)
-        if sort == Sort.VERSION:
+        if entity_type == EntityType.VERSION:
             version = _VERSION.fullmatch(text.plain)
             return replace(value, text=version[1] if version else text.plain) if version or self.marked else None
-        if sort == Sort.TITLE:
+        if entity_type == EntityType.TITLE:
             title, *employer = text.split(_AT)
             named = replace(value, qualifier=employer[0].name) if employer and " at " in text.plain else value
             title = title if named is not value else text
             return replace(named, text=title.name) if self._is_name(title, longest=7) else None
-        if sort == Sort.PLACE and not text.whole("link"):
+        if entity_type == EntityType.PLACE and not text.whole("link"):
             text = text.split(re.compile(", "))[0]
-        if len(text.links) == 1 and text.links[0].start == 0 and sort != Sort.THING:
+        if len(text.links) == 1 and text.links[0].start == 0 and entity_type != EntityType.THING:
             text = text.cut(0, text.links[0].end) if self.marked else text
         name = ME if text.plain.casefold() in ("me", "myself") else text.name
         return replace(value, text=name, named=True) if name == ME or self._is_name(text, longest=6) else None
@@ -210,8 +210,10 @@ def _in_date(text: Text, cut: re.Match[str]) -> bool:
     )
 
 
-def _people_joined_by_ampersand(text: Text, sort: Sort) -> Iterator[Text]:
+def _people_joined_by_ampersand(text: Text, entity_type: EntityType) -> Iterator[Text]:
     """ "Ana Ruiz & Raj Patel" are two, but "Crake & Moss" may be a firm."""
     halves = text.split(re.compile(" & "))
-    people = all(could_be_person(half.name) and (sort == Sort.PERSON or " " in half.name) for half in halves)
-    yield from halves if people and sort.may_be_person else [text]
+    people = all(
+        could_be_person(half.name) and (entity_type == EntityType.PERSON or " " in half.name) for half in halves
+    )
+    yield from halves if people and entity_type.may_be_person else [text]

@@ -19,7 +19,7 @@ from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.predicates import BUILT_IN, Sort
+from erstwhile_graph.predicates import BUILT_IN, EntityType
 
 _SUPERSEDED_BY = re.compile(r"(?:super[sc]ee?ded|replaced) by:? *", re.IGNORECASE)
 _MARKED_RULES = ("frontmatter", "inline-field")
@@ -48,7 +48,7 @@ def write_field(claims: Claims, field: Field) -> bool:
     if setting.mood == Mood.HEDGED:
         claims.remark(field.lines, "hedged", "It stands among options, ideas, examples or questions.")
         return False
-    if field.subject == ME and field.meaning.predicate.subject == Sort.THING and not field.meaning.inverse:
+    if field.subject == ME and field.meaning.predicate.subject == EntityType.THING and not field.meaning.inverse:
         claims.remark(field.lines, "no subject", f"A journal entry's `{name}` is not its writer's.")
         return False
     if name == "status" and (superseded := _SUPERSEDED_BY.match(text.plain.lstrip())):
@@ -73,11 +73,11 @@ def remark_on_key(claims: Claims, label: str, lines: tuple[int, int]) -> None:
 def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
     predicate, marked = field.meaning.predicate, field.rule in _MARKED_RULES
     lean = Lean.DEADLINE if predicate.name == "due" else Lean.NEAREST
-    context = note.dates_at(field.setting.speaks or note.date, field.lines[0], lean)
+    context = note.dates_at(field.setting.reference_time or note.date, field.lines[0], lean)
     reader = ValueReader(note, context, field.lines[0], marked)
-    if not predicate.declared or field.meaning.value_sort != Sort.VALUE:
-        return reader.read(text, field.meaning.value_sort)
-    values = reader.read_list(text) if predicate.many and not field.listed else reader.read(text, Sort.VALUE)
+    if not predicate.declared or field.meaning.value_type != EntityType.VALUE:
+        return reader.read(text, field.meaning.value_type)
+    values = reader.read_list(text) if predicate.many and not field.listed else reader.read(text, EntityType.VALUE)
     # "Budget: we have to talk about it" is a sentence, though its key is known.
     return values if marked or all(value.named or looks_like_a_value(value.text) for value in values) else []
 
@@ -85,7 +85,7 @@ def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
 def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
     predicate, period = field.meaning.predicate, value.period if any(value.period) else field.period
     subject, other = (value.text, field.subject) if field.meaning.inverse else (field.subject, value.text)
-    place = "front" if field.rule == "frontmatter" else field.setting.speaks or "body"
+    place = "front" if field.rule == "frontmatter" else field.setting.reference_time or "body"
     claim = Claim(
         subject=subject,
         predicate=predicate.name,

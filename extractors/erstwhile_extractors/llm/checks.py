@@ -18,7 +18,7 @@ from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_graph.model import Authority, Claim
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.predicates import Predicate, Sort
+from erstwhile_graph.predicates import EntityType, Predicate
 
 EXTRACTOR = "llm"
 CONFIDENCE = 0.7  # not measured: it would differ from model to model
@@ -41,15 +41,19 @@ def claim_of(statement: Statement, piece: Piece, names: Names, asked_as: str) ->
     linked = {name_key(link.target) for link in piece.passage.text.links}
     named = (
         name_key(bare(statement.object)) in linked
-        if predicate.object == Sort.VALUE
+        if predicate.object == EntityType.VALUE
         else not predicate.object.is_literal
     )
     value = names.entity(statement.object, piece, asked_as) if named else _value(statement, predicate, piece, dates)
     if named and not any(piece.holds(bare(name)) for name in (statement.subject, statement.object)):
         raise DroppedError(Cause.QUOTE)
-    people = (name for name, sort in ((subject, predicate.subject), (value, predicate.object)) if sort == Sort.PERSON)
+    people = (
+        name
+        for name, entity_type in ((subject, predicate.subject), (value, predicate.object))
+        if entity_type == EntityType.PERSON
+    )
     is_phrase = any(", " in name and name_key(name) not in linked for name in people)  # "our new CFO, Ana"
-    if is_phrase or name_key(subject) == name_key(value) or (subject == ME and predicate.subject == Sort.THING):
+    if is_phrase or name_key(subject) == name_key(value) or (subject == ME and predicate.subject == EntityType.THING):
         raise DroppedError(Cause.NAME)
     claim = Claim(
         subject=subject,
@@ -96,11 +100,11 @@ def _predicate(statement: Statement, piece: Piece, names: Names) -> Predicate:
 def _value(statement: Statement, predicate: Predicate, piece: Piece, dates: Dates) -> str:
     """A value that names no entity must be in the line itself."""
     given = bare(statement.object)
-    if predicate.object == Sort.DATE:
+    if predicate.object == EntityType.DATE:
         if not (when := dates.read(given, Lean.DEADLINE)):
             raise DroppedError(Cause.DATE)
         return str(when)
-    if predicate.object == Sort.STATE and state_at(given) == given and piece.stands_by(bare(statement.subject)):
+    if predicate.object == EntityType.STATE and state_at(given) == given and piece.stands_by(bare(statement.subject)):
         return given.lower()  # "pulled the plug on Atlas" does not say "cancelled"
     return spelled_as_in(given, piece.text)
 

@@ -34,7 +34,7 @@ class Dates:
     def __init__(self, note: Note, piece: Piece) -> None:
         self.note, self.text, self.line = note, piece.text, piece.passage.line
         self.mood = piece.passage.setting.mood
-        self.speaks = piece.passage.setting.speaks or note.date
+        self.reference_time = piece.passage.setting.reference_time or note.date
 
     def timed(self, claim: Claim, statement: Statement) -> Claim:
         says, is_ahead = statement.says, statement.says.startswith("will")
@@ -42,7 +42,7 @@ class Dates:
         until = self.read(statement.until, Lean.PAST if says in ("ended", "was") else Lean.FUTURE, is_end=True)
         # A date that cannot be placed still shows that the change was not the line's own day's.
         is_vague = any(words.strip() and find_name(words, self.text) for words in (statement.since, statement.until))
-        implied = None if since or until or is_vague else self.speaks
+        implied = None if since or until or is_vague else self.reference_time
         if since and until and runs_backwards(since, until):
             raise DroppedError(Cause.DATE)
         self._check_is_settled(claim, statement, dated=bool(since or until))
@@ -64,7 +64,7 @@ class Dates:
         """None where there are no words, or they are in the line but name no time that can be placed."""
         if not (words := words.strip()):
             return None
-        dates = list(self._dates(self.note.dates_at(self.speaks, self.line, lean)))
+        dates = list(self._dates(self.note.dates_at(self.reference_time, self.line, lean)))
         if found := find_name(words, self.text):
             inside = [date.when for date in dates if date.start < found[1] and date.end > found[0]]
             return inside[-1 if is_end else 0] if inside else None
@@ -91,7 +91,7 @@ class Dates:
             return when  # in a language that the rules cannot read
         if same := [other for other in written if start_of(other) == start_of(when)]:
             return same[0]
-        if self.speaks and self.speaks.startswith(words) and not written:
+        if self.reference_time and self.reference_time.startswith(words) and not written:
             return None  # the note's own date, which the line does not state
         raise DroppedError(Cause.DATE)
 

@@ -9,19 +9,19 @@ from msgspec import Struct
 
 from erstwhile_extractors.llm.chunks import Chunk
 from erstwhile_extractors.note.model import Kind, Note
-from erstwhile_graph.predicates import Predicate, Sort
+from erstwhile_graph.predicates import EntityType, Predicate
 from erstwhile_graph.vocabulary import Vocabulary
 
 Says: TypeAlias = Literal["is", "started", "will_start", "ended", "will_end", "was", "is_not", "uncertain"]
 
 OTHER = "other"
-_SORTS = {
-    Sort.PARTY: "person, team or organisation",
-    Sort.GROUP: "team, organisation or school",
-    Sort.TOOL: "tool, technology or platform",
-    Sort.ANY: "thing or person",
-    Sort.TASTE: "thing",
-    Sort.TITLE: "job title",
+_ENTITY_TYPES = {
+    EntityType.PARTY: "person, team or organisation",
+    EntityType.GROUP: "team, organisation or school",
+    EntityType.TOOL: "tool, technology or platform",
+    EntityType.ANY: "thing or person",
+    EntityType.TASTE: "thing",
+    EntityType.TITLE: "job title",
 }
 _WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\s*\Z", re.DOTALL)
 _INSTRUCTIONS = """\
@@ -101,7 +101,10 @@ def statements_in(reply: str) -> list[Statement]:
 
 
 def _described(predicate: Predicate, vocabulary: Vocabulary) -> str:
-    subject, value = (_SORTS.get(sort, sort.name.lower()) for sort in (predicate.subject, predicate.object))
+    subject, value = (
+        _ENTITY_TYPES.get(entity_type, entity_type.name.lower())
+        for entity_type in (predicate.subject, predicate.object)
+    )
     own = [label for label, name in vocabulary.synonyms if name == predicate.name]
     labels = ", ".join(label.replace("_", " ") for label in (*predicate.labels.split()[:3], *own))
     return f"- {predicate.name}: {subject} -> {value}" + (f" ({labels})" if labels else "")

@@ -12,7 +12,7 @@ from erstwhile_extractors.note.model import Kind, Note
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 600
@@ -42,10 +42,12 @@ class Claims:
         if claim.named and name_key(claim.subject) == name_key(claim.object):
             self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
             return
-        if not (claim.valid_from or claim.valid_to or setting.speaks) or (claim.implied and not setting.speaks):
+        if not (claim.valid_from or claim.valid_to or setting.reference_time) or (
+            claim.implied and not setting.reference_time
+        ):
             claim = self._bounded(claim)
-        speaks = setting.speaks or note.date
-        undated = not (claim.valid_from or claim.valid_to or setting.speaks)
+        reference_time = setting.reference_time or note.date
+        undated = not (claim.valid_from or claim.valid_to or setting.reference_time)
         if setting.bygone and undated and claim.stance == Stance.HOLDS and claim.predicate not in _TRUE_FOR_GOOD:
             claim = replace(claim, stance=Stance.PAST, past=True)
         if (
@@ -56,13 +58,13 @@ class Claims:
             and claim.predicate in ("status", "version", "owned_by", "led_by", "due")
         ):
             claim = replace(claim, subject=f"{note.name}/{setting.part}")
-        editable = undated and (speaks is None or (is_field and note.kind == Kind.PAGE))
+        editable = undated and (reference_time is None or (is_field and note.kind == Kind.PAGE))
         if setting.undatable and not (is_field and editable and note.undatable and note.kind == Kind.PAGE):
             self.remark(lines, "unreadable date", "The date of its note, heading or item cannot be read.")
             return
         claim = replace(
             claim,
-            speaks=speaks,
+            reference_time=reference_time,
             editable=editable,
             qualifier=claim.qualifier or setting.qualifier,
             page=self.page,
@@ -84,11 +86,13 @@ class Claims:
         subject: str,
         other: str,
         line: int = 1,
-        speaks: When | None = None,
+        reference_time: When | None = None,
         extractor: str = "fields",
     ) -> None:
         if not is_placeholder(subject) and not is_placeholder(other):
-            claim = Claim(subject=subject, predicate=kind.value, object=other, page=self.page, speaks=speaks)
+            claim = Claim(
+                subject=subject, predicate=kind.value, object=other, page=self.page, reference_time=reference_time
+            )
             self.found.append(replace(claim, lines=(line, line), extractor=extractor))
 
     def name_person(self, name: str, extractor: str = "fields") -> None:
@@ -106,8 +110,8 @@ class Claims:
 
     def _notice_people(self, claim: Claim) -> None:
         predicate = self.note.vocabulary.named(claim.predicate)
-        for name, sort in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
-            if sort == Sort.PERSON or (sort == Sort.PARTY and first_name_of(name)):
+        for name, entity_type in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
+            if entity_type == EntityType.PERSON or (entity_type == EntityType.PARTY and first_name_of(name)):
                 self.name_person(name, claim.extractor)
 
     def _bounded(self, claim: Claim) -> Claim:

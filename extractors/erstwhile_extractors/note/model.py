@@ -109,13 +109,17 @@ class Note:
     def values(self, *keys: str) -> list[Entry]:
         return [entry for key in keys for entry in self.stated.get(key, ())]
 
-    def dates_at(self, speaks: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
-        if speaks is None:
+    def dates_at(self, reference_time: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
+        if reference_time is None:
             return DateContext(
                 lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
             )
-        middle = datetime_of((start_of(speaks) + end_of(speaks)) // 2).date() if is_coarse(speaks) else day_of(speaks)
-        return DateContext(lambda: middle, self.order, lean, rough=is_coarse(speaks))
+        middle = (
+            datetime_of((start_of(reference_time) + end_of(reference_time)) // 2).date()
+            if is_coarse(reference_time)
+            else day_of(reference_time)
+        )
+        return DateContext(lambda: middle, self.order, lean, rough=is_coarse(reference_time))
 
     def report_date(self, mention: Mention, error: UnreadableDateError, line: int) -> None:
         if error.kind in _DATE_ADVICE:

@@ -36,7 +36,7 @@ _OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    speaks: When | None = None  # from a dated heading or item, not from the note
+    reference_time: When | None = None  # from a dated heading or item, not from the note
     undatable: bool = False
     topic: str | None = None  # where it is not the note's
     topic_is_marked: bool = False  # as a link or as code
@@ -210,10 +210,10 @@ class _Outline:
 
     def _at_time(self, setting: Setting, clock: str) -> Setting:
         """The times in a day's log put its changes in order."""
-        day = setting.speaks or self.note.date
+        day = setting.reference_time or self.note.date
         stamp = mention_at(f"{day} {clock.strip('[] -–—:|')}") if day and day.precision == "day" else None
         with suppress(UnreadableDateError):
-            return replace(setting, speaks=stamp.read(DateContext())) if stamp else setting
+            return replace(setting, reference_time=stamp.read(DateContext())) if stamp else setting
         return setting
 
     def _redate_section(self, setting: Setting, stamp: Mention, line: int) -> Setting:
@@ -239,12 +239,12 @@ class _Outline:
         )
 
     def _dated(self, setting: Setting, stamp: Mention, line: int) -> Setting:
-        outer = setting.speaks or self.note.date
+        outer = setting.reference_time or self.note.date
         context = self.note.dates_at(outer, line, Lean.NEAREST if outer else Lean.PAST)
         if not stamp.has_year and not stamp.is_calendar_day and (context.today() is None or (stamp.weak and not outer)):
             return setting  # "Today" and "Monday" may be headings that are used again and again
         when = self.note.read_date(stamp, line, context)
-        return replace(setting, speaks=when and as_written(when), undatable=when is None)
+        return replace(setting, reference_time=when and as_written(when), undatable=when is None)
 
 
 def _is_template(block: Block) -> bool:

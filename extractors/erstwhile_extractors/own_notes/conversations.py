@@ -166,4 +166,4 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
 
 def _excerpt(plain: str, links: list[str], at: When | None, lines: tuple[int, int]) -> Excerpt:
     words = " | ".join([plain, *(link for link in links if link not in plain)]) if re.search(r"\w", plain) else ""
-    return Excerpt(quote="", words=words, links=tuple(dict.fromkeys(links)), speaks=at, lines=lines)
+    return Excerpt(quote="", words=words, links=tuple(dict.fromkeys(links)), reference_time=at, lines=lines)

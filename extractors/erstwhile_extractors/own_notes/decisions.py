@@ -5,7 +5,7 @@ import re
 from erstwhile_extractors.markdown.blocks import lines_of_kind
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private
-from erstwhile_graph.decision_lines import EVERY_SCOPE, claim_of, read_ruling
+from erstwhile_graph.decision_lines import EVERY_SCOPE, claim_of, read_decision
 from erstwhile_graph.model import Flaw, Reading, Remark
 
 # The user's own headings, remarks and struck-out lines are no damage.
@@ -20,8 +20,8 @@ def read_decisions(text: str, explaining: bool = False) -> Reading:
     code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
     claims, flaws, remarks = [], [], []
     for number, line in enumerate(body.split("\n"), skipped + 1):
-        if number not in code and (ruling := read_ruling(line)):
-            claims.append(claim_of(ruling, line, number))
+        if number not in code and (decision := read_decision(line)):
+            claims.append(claim_of(decision, line, number))
             remarks.append(Remark((number, number), "decision", "It rules on other lines, and gives no fact itself."))
         elif number not in code and _MEANT_AS_ONE.match(line):
             flaws.append(Flaw(number, "damaged-decision", _DAMAGED, _REMEDY))

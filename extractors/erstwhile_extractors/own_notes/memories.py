@@ -20,7 +20,7 @@ from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.vocabulary import Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
@@ -77,7 +77,7 @@ def _excerpt(memory: Memory, number: int) -> Excerpt:
     names = (*links, bare_name(memory.entity), memory.object, *memory.tags)
     words = " | ".join([text.plain, *(name for name in names if name and name not in text.plain)])
     return Excerpt(
-        quote=memory.text, words=words, links=links, speaks=memory.at, lines=(number, number), memory=memory.id
+        quote=memory.text, words=words, links=links, reference_time=memory.at, lines=(number, number), memory=memory.id
     )
 
 
@@ -96,7 +96,7 @@ def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateO
     empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
     claims, topic = Claims(note), bare_name(memory.about) or None
-    setting = Setting(speaks=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
+    setting = Setting(reference_time=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
     if memory.subject:
         claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
     elif memory.kind != "belief" and "\n" not in memory.text.strip() and "::" not in text:
@@ -108,7 +108,7 @@ def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateO
 
 def _given(memory: Memory, vocabulary: Vocabulary) -> Claim:
     predicate = vocabulary.labelled(memory.predicate)
-    named = not predicate.object.is_literal and predicate.object != Sort.VALUE
+    named = not predicate.object.is_literal and predicate.object != EntityType.VALUE
     return Claim(
         subject=bare_name(memory.subject),
         predicate=predicate.name or "value",

@@ -84,7 +84,7 @@ class _ProseReader:
         referents.topic = setting.topic or (None if setting.adrift else self.note.topic)
         if referents.portrait.tells_a_story and not setting.topic_is_marked:
             referents.topic = self.note.name
-        referents.topic_is_labelled, referents.in_dated_entry = False, setting.speaks is not None
+        referents.topic_is_labelled, referents.in_dated_entry = False, setting.reference_time is not None
         referents.topic_is_sure = setting.topic_is_marked
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
         mood, (text, validity) = self.standing.mood_of(passage), split_validity(passage, self.note)

@@ -25,7 +25,7 @@ from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.vocabulary.inflections import Form
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
 from erstwhile_graph.names import ME
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _BREAKS = (";", ":", "-", "|")
 _JOINERS = word_set(", and but so because then after since though although while whereas")
@@ -79,7 +79,7 @@ class SentenceReader:
             self.mood = Mood.HEDGED if label.casefold() in _AGENTS else self.mood
             referents.speaker = referents.topic = ME
         elif phrase and phrase.end == end and (phrase.marked or not only_divides(label)) and not _is_discourse(label):
-            if (name := referents.resolve(phrase, Sort.ANY)) and (phrase.proper or " " in label or "-" in label):
+            if (name := referents.resolve(phrase, EntityType.ANY)) and (phrase.proper or " " in label or "-" in label):
                 referents.topic, referents.topic_is_sure = name.text, referents.is_distinct(name)
                 referents.topic_is_labelled = GUARDS["work"](name, referents)
                 referents.speaker = name.text if referents.people.may_be_person(name.text) else referents.speaker
@@ -223,7 +223,7 @@ class SentenceReader:
         phrase = read_phrase(sentence, index)
         if not phrase or not (phrase.proper or phrase.pronoun) or not starts_verb(sentence, phrase.end):
             return ()
-        name = self.referents.resolve(phrase, Sort.ANY)
+        name = self.referents.resolve(phrase, EntityType.ANY)
         return (name.text,) if name and sentence[phrase.end].word not in ("is", "was", "'s", "has", "will") else ()
 
     def _name_before(self, pronoun: int) -> tuple[str, ...]:
@@ -233,7 +233,9 @@ class SentenceReader:
         phrase = next((p for p in phrases if p and p.end == end and p.proper), None)
         if not phrase or sentence[phrase.start - 1].word in ("of", "from", "at", "in", "for", "on"):
             return ()  # "the owner of Atlas, who…"
-        name = self.referents.resolve(phrase, Sort.PERSON if sentence[pronoun].word == "who" else Sort.THING)
+        name = self.referents.resolve(
+            phrase, EntityType.PERSON if sentence[pronoun].word == "who" else EntityType.THING
+        )
         if name and sentence[pronoun].word == "who" and self.referents.english.is_plural(name.text.casefold()):
             return ()  # "the Director of Sales and Operations, who…"
         return (name.text,) if name else ()

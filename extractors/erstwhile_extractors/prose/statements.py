@@ -77,12 +77,12 @@ def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhras
     return merged
 
 
-def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | None, mood: Mood) -> Timing | None:
+def timing_of(clause: Clause, aspect: Aspect, period: Period, reference_time: When | None, mood: Mood) -> Timing | None:
     """None where the clause asserts nothing that can be placed: a plan, or a change that has not happened."""
     flags, tense = clause.circumstances, clause.tense
     dated = bool(period.since or period.until or period.at)
     if "not" in flags or "never" in flags or "no_longer" in flags:
-        return _negated(flags, tense, aspect, period, speaks)
+        return _negated(flags, tense, aspect, period, reference_time)
     has_happened = tense in ("past", "perfect") and aspect != Aspect.LASTING and clause.found_by == "name"
     if (mood == Mood.PLANNED and not dated and not has_happened) or (
         "after" in flags and tense == "present" and aspect == Aspect.STATE
@@ -102,10 +102,10 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, speaks: When | Non
     if aspect == Aspect.STATE and (tense == "future" or is_wedding):
         aspect = Aspect.START
     if aspect == Aspect.STATE:
-        return _state(flags, tense, period, speaks)
+        return _state(flags, tense, period, reference_time)
     if aspect == Aspect.LASTING:
         return Timing(valid_from=period.since or period.at)
-    return _change(flags, tense, aspect, period, speaks)
+    return _change(flags, tense, aspect, period, reference_time)
 
 
 def _is_an_errand(clause: Clause, period: Period) -> bool:
@@ -121,7 +121,9 @@ def _is_arranged(clause: Clause) -> bool:
     return first.predicate == "located_in" and first.aspect == Aspect.LASTING
 
 
-def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
+def _negated(
+    flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, reference_time: When | None
+) -> Timing | None:
     if tense in ("future", "under_way") and aspect in (Aspect.START, Aspect.END):
         return Timing(Stance.CALLED_OFF if aspect == Aspect.START else Stance.STAYS)
     if "stop" in flags or aspect == Aspect.END or (tense == "future" and "no_longer" not in flags):
@@ -130,7 +132,11 @@ def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period,
         return Timing(Stance.NEVER if tense in ("past", "perfect") else Stance.DENIED)
     if "no_longer" in flags or (tense == "perfect" and period.since):
         when = period.since or period.at
-        return Timing(Stance.ENDED, valid_to=when or speaks, implied=not when) if when or tense != "future" else None
+        return (
+            Timing(Stance.ENDED, valid_to=when or reference_time, implied=not when)
+            if when or tense != "future"
+            else None
+        )
     # "Not for sessions", "not today" and "not on Fridays" deny only a part.
     if "limited" in flags or (period.at and not is_coarse(period.at)) or aspect == Aspect.START:
         return None
@@ -144,7 +150,7 @@ def _negated(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period,
     )
 
 
-def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | None) -> Timing | None:
+def _state(flags: Circumstances, tense: Tense, period: Period, reference_time: When | None) -> Timing | None:
     if period.since:
         return Timing(valid_from=period.since, valid_to=period.until, past=tense == "past")
     # "Has worked as a cook" is experience, where "has been a cook" and "has worked there for years" may go on.
@@ -153,28 +159,32 @@ def _state(flags: Circumstances, tense: Tense, period: Period, speaks: When | No
         if period.until:
             return Timing(Stance.ENDED, valid_to=period.until, past=True)
         return Timing(Stance.PAST, valid_from=period.at, past=True)
-    if period.at and not (speaks and overlap(period.at, speaks)):
+    if period.at and not (reference_time and overlap(period.at, reference_time)):
         return None  # "leads the retro on Friday"
-    if period.until and speaks and end_of(period.until) <= start_of(speaks):
+    if period.until and reference_time and end_of(period.until) <= start_of(reference_time):
         return Timing(Stance.ENDED, valid_to=period.until, past=True)
     timing = Timing(valid_to=period.until)
     return (
-        replace(timing, valid_from=speaks, implied=True)
-        if speaks and "now" in flags and "still" not in flags
+        replace(timing, valid_from=reference_time, implied=True)
+        if reference_time and "now" in flags and "still" not in flags
         else timing
     )
 
 
-def _change(flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, speaks: When | None) -> Timing | None:
+def _change(
+    flags: Circumstances, tense: Tense, aspect: Aspect, period: Period, reference_time: When | None
+) -> Timing | None:
     when, happened = period.at or period.since, tense in ("past", "perfect")
-    if not when and not happened and (period.vague or (tense == "present" and speaks is None)):
+    if not when and not happened and (period.vague or (tense == "present" and reference_time is None)):
         return None  # on an undated page, "moves to" tells what happens as a rule
     # A date that cannot be placed still shows that the change was not today's.
-    implied = None if when or period.vague else speaks
+    implied = None if when or period.vague else reference_time
     if aspect == Aspect.END:
         return Timing(Stance.ENDED, valid_to=when or implied, implied=implied is not None, past=happened)
     # "Had moved to Rome", "moved there as a child", and a biography's "later joined" say nothing of today.
-    long_ago = (flags.tense == "past" and "perfect" in flags) or "distant" in flags or ("then" in flags and not speaks)
+    long_ago = (
+        (flags.tense == "past" and "perfect" in flags) or "distant" in flags or ("then" in flags and not reference_time)
+    )
     if happened and long_ago and not when:
         return Timing(Stance.PAST, past=True)
     return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None, ahead=not happened)

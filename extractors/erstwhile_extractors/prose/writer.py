@@ -35,7 +35,7 @@ class SentenceWriter:
         self.claims, self.note, self.portrait = claims, claims.note, portrait
         self.setting, self.lines, self.words, self.validity = setting, lines, words, validity
         self.sentence = sentence
-        self.speaks = setting.speaks or self.note.date
+        self.reference_time = setting.reference_time or self.note.date
         self.written: set[tuple[str, str, str, When | None]] = set()
 
     def write(self, clause: Clause, mood: Mood) -> None:
@@ -51,13 +51,13 @@ class SentenceWriter:
         period = self.validity if any(self.validity) else period_of_clause(clause, main, self._period)
         if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
             mood = Mood.PLAIN  # a plan's doer and deadline are facts
-        if not (timing := timing_of(clause, main, period, self.speaks, mood)):
+        if not (timing := timing_of(clause, main, period, self.reference_time, mood)):
             self.claims.remark(
                 self.lines, "not yet", "It tells of a plan or a passing event, or cannot be placed in time."
             )
             return
         for statement in clause.statements:
-            own, value = _timing_beside(statement, main, timing, self.speaks), self._value(statement, clause)
+            own, value = _timing_beside(statement, main, timing, self.reference_time), self._value(statement, clause)
             if own and value and not self._is_repeated(statement, value, own, clause):
                 self._add(statement, value, own, clause)
 
@@ -67,7 +67,7 @@ class SentenceWriter:
         is_a_first_step = clause.cue and clause.cue.first_step and not flags.times and self.note.kind == Kind.PAGE
         if is_a_first_step or any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
-        if not self.portrait.tells_a_story or self.speaks:
+        if not self.portrait.tells_a_story or self.reference_time:
             return clause
         dated = [token.time for token in self.sentence.tokens if token.time and not token.may_be_a_life]
         # In an article, a sentence with one date tells of one event.
@@ -88,14 +88,14 @@ class SentenceWriter:
     def _add(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> None:
         if statement.predicate == Naming.RENAMED:
             if timing.stance == Stance.HOLDS and not self.setting.undatable and clause.found_by != "parser":
-                when = timing.valid_from or self.speaks
+                when = timing.valid_from or self.reference_time
                 self.claims.name(Naming.RENAMED, statement.subject, value, self.lines[0], when, "prose")
             return
         is_our_own = clause.found_by == "context" and statement.subject == WE  # far surer than a heading or an "it"
         flags, rule = clause.circumstances, clause.rule + ("" if is_our_own else _HOW[clause.found_by])
         if statement.predicate == "uses" and not is_technology(value):
             rule += " (unknown tool)"
-        is_repeat = "repeats" in flags and self.speaks is not None and timing.valid_from == self.speaks
+        is_repeat = "repeats" in flags and self.reference_time is not None and timing.valid_from == self.reference_time
         # An article's "is a chemist" is no rival to the posts that it goes on to tell of.
         is_calling = self.portrait.is_person and statement.predicate == "role" and clause.tense == "present"
         claim = Claim(
@@ -124,7 +124,9 @@ class SentenceWriter:
         note, line = self.note, self.lines[0]
         if _is_narrative(phrase):
             return self._counted_on(phrase)
-        return phrase.read(note.dates_at(self.speaks, line, lean), lambda m, error: note.report_date(m, error, line))
+        return phrase.read(
+            note.dates_at(self.reference_time, line, lean), lambda m, error: note.report_date(m, error, line)
+        )
 
     def _counted_on(self, phrase: PeriodPhrase) -> Period:
         """ "Two years later" counts from the last date that its paragraph gave."""
@@ -147,7 +149,7 @@ class SentenceWriter:
         if clause.cue and clause.cue.dates_an_event and "VBD" in tags:
             lean = Lean.PAST
         line = self.lines[0]
-        return self.note.read_date(statement.object, line, self.note.dates_at(self.speaks, line, lean))
+        return self.note.read_date(statement.object, line, self.note.dates_at(self.reference_time, line, lean))
 
 
 _HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
@@ -172,7 +174,7 @@ def _also_adds(statement: Statement, clause: Clause) -> bool:
     return about_its_subject and statement.aspect == Aspect.STATE and not clause.circumstances.qualifier
 
 
-def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: When | None) -> Timing | None:
+def _timing_beside(statement: Statement, main: Aspect, timing: Timing, reference_time: When | None) -> Timing | None:
     """The timing of what a clause says in passing: the old value that it ends, or the job behind a promotion."""
     if statement.with_the_post and timing.stance not in (Stance.HOLDS, Stance.PAST) and not timing.past:
         return None  # "is no longer CTO of Acme" says nothing of the job
@@ -184,5 +186,5 @@ def _timing_beside(statement: Statement, main: Aspect, timing: Timing, speaks: W
         return timing
     if timing.stance != Stance.HOLDS:
         return None
-    when = timing.valid_from or speaks
+    when = timing.valid_from or reference_time
     return Timing(Stance.ENDED, valid_to=when, implied=timing.implied or timing.valid_from is None, past=True)

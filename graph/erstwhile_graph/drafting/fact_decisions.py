@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from erstwhile_graph.decision_lines import Action, Edge, Ruling
+from erstwhile_graph.decision_lines import Action, DecisionLine, Edge
 from erstwhile_graph.drafting.sides import Side, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.drafting.trial import resolver_with
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
@@ -32,7 +32,7 @@ _WHY_NOT = {
 _DATED = re.compile(r"(.*) (from|until) (\S+)", re.DOTALL)
 
 
-def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> Ruling:
+def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> DecisionLine:
     subjects = view.subjects_that_may_disagree()
     same = [c for entity in subjects for c in view.resolution(entity).contradictions if c.id == target]
     if found := min(same, key=lambda c: c.echo, default=None):
@@ -63,7 +63,7 @@ def _fact_stated_by(held: Held) -> ResolvedFact:
     return next(iter(stated.values()))
 
 
-def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> Ruling:
+def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> DecisionLine:
     """With `held`, it is that memory that is rejected, and other lines for the fact still count."""
     own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
     if held:
@@ -72,12 +72,14 @@ def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> R
     several = view.vocabulary.named(fact.predicate).many
     side = Side(fact.object_name, own + ([] if several else endings_said_with(view, fact.subject, own)))
     keeps_memory = held is None and side.rests_on_remembered_text
-    ruling = Ruling(at, "reject", fact.subject_name, fact.predicate, others=(side.party,), keeps_memory=keeps_memory)
-    after = resolver_with(ruling, view.claims, with_weak=True).resolve(fact.subject)
+    decision = DecisionLine(
+        at, "reject", fact.subject_name, fact.predicate, others=(side.party,), keeps_memory=keeps_memory
+    )
+    after = resolver_with(decision, view.claims, with_weak=True).resolve(fact.subject)
     if not own or any(other.object == fact.object and side.rows.intersection(other.rows) for other in after.facts):
         message = "A later fact is said in the same words, and a decision could not tell the two apart."
         raise InvalidArgumentError(message, "Nothing was written. Reject the later one, or leave both.")
-    return ruling
+    return decision
 
 
 class _Dispute:
@@ -87,7 +89,7 @@ class _Dispute:
         self.facts = {fact.id: fact for fact in view.resolution(found.subject).facts}
         self.sides = [self._side(side) for side in found.sides]
 
-    def draft(self, action: Action, choice: str | int | None, on: When | None, at: When) -> Ruling:
+    def draft(self, action: Action, choice: str | int | None, on: When | None, at: When) -> DecisionLine:
         sensible: Iterable[str] = SENSIBLE[self.kind]
         why_not = _WHY_NOT.get(self.kind)
         if action == "accept" and self.kind != "date" and any(map(_only_ends, self.sides)):
@@ -102,15 +104,19 @@ class _Dispute:
                 _check_return(self.sides[0], on)
         winners, losers = (tuple(side.party for side in sides) for sides in (chosen, others))
         keeps_memory = action != "replace" and any(side.rests_on_remembered_text for side in others)
-        ruling = Ruling(at, action, self.name, self.found.predicate, winners, losers, on, keeps_memory=keeps_memory)
-        after = resolver_with(ruling, self.view.claims).resolve(self.entity)
+        decision = DecisionLine(
+            at, action, self.name, self.found.predicate, winners, losers, on, keeps_memory=keeps_memory
+        )
+        after = resolver_with(decision, self.view.claims).resolve(self.entity)
         if any(self._is_the_same(other, chosen + others) for other in after.contradictions):
             message = f"The notes would still disagree in the same way after this `{action}`, so nothing was written."
             raise InvalidArgumentError(message, "Try another date or action, or mend one of the lines.")
         # A ruling on dates or on links does not vouch for the present.
         now = [f for f in after.facts if f.holds_at(self.view.as_of) and self.kind in ("value", "polarity", "stale")]
         current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
-        return ruling._replace(chosen=tuple(p._replace(current=c) for p, c in zip(ruling.chosen, current, strict=True)))
+        return decision._replace(
+            chosen=tuple(p._replace(current=c) for p, c in zip(decision.chosen, current, strict=True))
+        )
 
     def _side(self, side: ResolvedSide) -> Side:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]
@@ -211,7 +217,9 @@ def _against_objection(objection: Side, side: Side) -> Side:
         return replace(side, claims=[t for t in side.claims if t.claim.stance == Stance.ENDED])
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
-    return replace(side, edge="until", when=claim.valid_to or claim.speaks or when_at(objection.claims[0].written_at))
+    return replace(
+        side, edge="until", when=claim.valid_to or claim.reference_time or when_at(objection.claims[0].written_at)
+    )
 
 
 def _check_return(stale: Side, on: When) -> None:

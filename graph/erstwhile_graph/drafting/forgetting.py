@@ -1,6 +1,6 @@
 """Drafts the rulings that make a fact of the notes expire, and that bring it back."""
 
-from erstwhile_graph.decision_lines import Ruling
+from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.sides import Side, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
@@ -22,7 +22,7 @@ def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
 
 def draft_forgetting(
     view: View, fact_id: str, at: When, on: When | None = None, superseded: bool = False
-) -> Ruling | None:
+) -> DecisionLine | None:
     """None if the fact is over already."""
     fact = fact_with_id(view, fact_id)
     if fact is None and _forgetting(view, fact_id) is None:
@@ -34,10 +34,12 @@ def draft_forgetting(
     endings = endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
     side = Side(fact.object_name, own + endings)
     keeps_memory = side.rests_on_remembered_text and not superseded
-    return Ruling(at, "forget", fact.subject_name, fact.predicate, (), (side.party,), on, keeps_memory=keeps_memory)
+    return DecisionLine(
+        at, "forget", fact.subject_name, fact.predicate, (), (side.party,), on, keeps_memory=keeps_memory
+    )
 
 
-def draft_restoring(view: View, fact_id: str, at: When) -> Ruling | None:
+def draft_restoring(view: View, fact_id: str, at: When) -> DecisionLine | None:
     """None if the fact is not forgotten."""
     forgetting = _forgetting(view, fact_id)
     if forgetting is None and fact_with_id(view, fact_id) is None:
@@ -51,8 +53,8 @@ def no_such_fact(fact_id: str) -> NotFoundError:
     )
 
 
-def _forgetting(view: View, fact_id: str) -> Ruling | None:
+def _forgetting(view: View, fact_id: str) -> DecisionLine | None:
     for placed in view.claims.ever_with_id(claim_id_in(fact_id)):
         if (amendment := view.amendment_of(placed.tracked)) and amendment.forgotten_by:
-            return amendment.forgotten_by.ruling
+            return amendment.forgotten_by.decision
     return None

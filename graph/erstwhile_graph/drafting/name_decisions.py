@@ -1,6 +1,6 @@
 """Drafts the ruling that two names are one thing, or two."""
 
-from erstwhile_graph.decision_lines import Ruling
+from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.trial import resolver_with
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.link import Linker
@@ -10,7 +10,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.times import When
 
 
-def draft_merge(view: View, name: str, into: str, at: When) -> Ruling:
+def draft_merge(view: View, name: str, into: str, at: When) -> DecisionLine:
     linker, name, into = view.linker, _as_written(view, name), _as_written(view, into)
     if linker.entity(name) == linker.entity(into):
         raise InvalidArgumentError(f"“{name}” and “{into}” are one already.", "See `entity` for its names.")
@@ -19,29 +19,29 @@ def draft_merge(view: View, name: str, into: str, at: When) -> Ruling:
         raise InvalidArgumentError(message, "Merge the other way round, or give it a page first.")
     # Whole entities are merged, so the line outlives an alias.
     name, into = (linker.display(linker.entity(each)) or each for each in (name, into))
-    ruling = Ruling(at, "merge", name, name=into)
-    after = resolver_with(ruling, view.claims).linker
+    decision = DecisionLine(at, "merge", name, name=into)
+    after = resolver_with(decision, view.claims).linker
     if linker.kept_apart(linker.entity(name), linker.entity(into)) or after.entity(name) != after.entity(into):
         message = f"An earlier decision keeps “{name}” and “{into}” apart."
         raise InvalidArgumentError(message, "Delete its line from the note of decisions first.")
-    return ruling
+    return decision
 
 
-def draft_separation(view: View, name: str, other: str, at: When) -> Ruling:
+def draft_separation(view: View, name: str, other: str, at: When) -> DecisionLine:
     linker, name, other = view.linker, _as_written(view, name), _as_written(view, other)
     if name_key(name) == name_key(other):
         message = f"“{name}” and “{other}” are one spelling, so no line shows which of the two it means."
         raise InvalidArgumentError(message, "Give one of them another name in the notes.")
     if not _are_one(linker, name, other) and linker.kept_apart(linker.entity(name), linker.entity(other)):
         raise InvalidArgumentError(f"“{name}” and “{other}” are kept apart already.", "Nothing more is needed.")
-    ruling = Ruling(at, "separate", name, name=other)
-    if _are_one(resolver_with(ruling, view.claims).linker, name, other):
+    decision = DecisionLine(at, "separate", name, name=other)
+    if _are_one(resolver_with(decision, view.claims).linker, name, other):
         entity = linker.entity(name, may_be_person=True)
         names = {linker.display(entity) or entity, *linker.other_names(entity)} - {name, other}
         listed = ", ".join(f"“{each}”" for each in sorted(names)[:5])
         message = f"“{name}” and “{other}” are joined through another name: {listed}."
         raise InvalidArgumentError(message, "Separate one of them from that name instead.")
-    return ruling
+    return decision
 
 
 def _are_one(linker: Linker, name: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from erstwhile_graph.decision_lines import Ruling, claim_of, read_ruling
+from erstwhile_graph.decision_lines import DecisionLine, claim_of, read_decision
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import TrackedClaim
@@ -12,19 +12,19 @@ from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST
 
 
-def resolver_with(ruling: Ruling, source: ClaimSource, with_weak: bool = False) -> Resolver:
+def resolver_with(decision: DecisionLine, source: ClaimSource, with_weak: bool = False) -> Resolver:
     """It is tried as it will be read back."""
-    if (written := read_ruling(ruling.statement)) is None:
+    if (written := read_decision(decision.statement)) is None:
         raise InvalidArgumentError("A name here is nothing that a line could hold.", "Mend it in its note.")
-    return Resolver(_WithRuling(source, written), with_weak)
+    return Resolver(_WithDecision(source, written), with_weak)
 
 
-class _WithRuling:
-    def __init__(self, source: ClaimSource, ruling: Ruling) -> None:
+class _WithDecision:
+    def __init__(self, source: ClaimSource, decision: DecisionLine) -> None:
         self.source, self.vocabulary = source, source.vocabulary
-        claim = claim_of(ruling, ruling.statement, 1)
+        claim = claim_of(decision, decision.statement, 1)
         self.tracked = TrackedClaim(claim=claim, note=0, recorded_at=LATEST, written_at=LATEST, row=-1)
-        self.link = NameLink(claim.predicate, claim.subject, claim.object, ruling.instant)
+        self.link = NameLink(claim.predicate, claim.subject, claim.object, decision.instant)
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
         is_asked = (key, predicate) == (name_key(self.link.subject), self.link.kind)

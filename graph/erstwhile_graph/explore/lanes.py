@@ -13,7 +13,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import PlacedExcerpt
-from erstwhile_graph.times import DAWN, FOREVER, Instant, When, day_of, end_of, is_coarse, start_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, day_of, end_of, is_coarse, start_of
 
 
 class End(Struct):
@@ -64,8 +64,8 @@ class Chart(Struct, kw_only=True):
 def chart(view: View, name: str, most: int, most_mentions: int) -> Chart:
     around, show = Surroundings(view, name_meant(view, name), most), Presenter(view)
     lanes = [*_lanes(view, around.own, False, most), *_lanes(view, around.incoming, True, most)]
-    dated = [(m.excerpt.speaks, m) for m in around.mentions if m.excerpt.speaks]
-    so_far: list[PlacedExcerpt] = [m for speaks, m in dated if start_of(speaks) <= view.as_of]
+    dated = [(m.excerpt.reference_time, m) for m in around.mentions if m.excerpt.reference_time]
+    so_far: list[PlacedExcerpt] = [m for reference_time, m in dated if start_of(reference_time) <= view.as_of]
     disputes = contradictions_of(view, around.entities)
     found = bool(lanes or around.pages or around.mentions or disputes or around.unread)
     return Chart(
@@ -82,7 +82,7 @@ def chart(view: View, name: str, most: int, most_mentions: int) -> Chart:
         mentions=[show.mention(m) for m in reversed(so_far[-most_mentions:])],
         earlier_mentions=max(0, len(so_far) - most_mentions),
         later_mentions=len(dated) - len(so_far),
-        mention_days=sorted({day_of(speaks).isoformat() for speaks, _ in dated}),
+        mention_days=sorted({day_of(reference_time).isoformat() for reference_time, _ in dated}),
     )
 
 
@@ -111,7 +111,7 @@ def _bar(view: View, fact: ResolvedFact, incoming: bool) -> Bar:
     if fact.valid_to:
         end = _stated(fact.valid_to)
     else:
-        end = End("open") if fact.window[0] < fact.window[1] == FOREVER else _unknown(fact.window[1], None)
+        end = End("open") if fact.window[0] < fact.window[1] == MAX_INSTANT else _unknown(fact.window[1], None)
     return Bar(
         id=fact.id,
         label=fact.subject_name if incoming else fact.object_name,
@@ -131,5 +131,5 @@ def _stated(when: When) -> End:
 
 
 def _unknown(edge: Instant, when: When | None) -> End:
-    at = edge // 1000 if DAWN < edge < FOREVER else None
+    at = edge // 1000 if MIN_INSTANT < edge < MAX_INSTANT else None
     return End("unknown", when, at, start_of(when) // 1000 if when else at)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from erstwhile_graph.explore.outline import Outline
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.queries.view import View
 
 
@@ -18,7 +18,9 @@ class Name(Struct):
 
 
 def completions(view: View, typed: str, limit: int) -> list[Name]:
-    naming = (p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != Sort.VALUE)
+    naming = (
+        p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != EntityType.VALUE
+    )
     return _named(view, Outline(view).keys_with(name_key(typed), naming, 3 * limit), limit)
 
 

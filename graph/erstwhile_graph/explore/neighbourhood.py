@@ -20,7 +20,7 @@ from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import LATEST
 from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.job_results import JobResults
-from erstwhile_graph.times import FOREVER
+from erstwhile_graph.times import MAX_INSTANT
 
 _READ = 40  # of the subjects that name it
 _IN_A_COLUMN = 14
@@ -99,7 +99,7 @@ def neighbourhood(view: View, name: str) -> Neighbourhood:
         for key, seat in seats.items()
     ]
     found = bool(links or here.own or here.incoming or here.pages or today.own or today.incoming or today.pages)
-    times = [edge // 1000 for fact in _links(today) for edge in fact.window if abs(edge) < FOREVER]
+    times = [edge // 1000 for fact in _links(today) for edge in fact.window if abs(edge) < MAX_INSTANT]
     return Neighbourhood(
         name=here.name,
         found=found,

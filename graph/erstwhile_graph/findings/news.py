@@ -8,7 +8,7 @@ from erstwhile_graph.names import value_key
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
-from erstwhile_graph.times import DAY, FOREVER, Instant, When, end_of, start_of
+from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, When, end_of, start_of
 
 SOON_DAYS = 14
 UNCONFIRMED_DAYS = 180
@@ -54,7 +54,7 @@ class News:
 def news(view: View, since: Instant) -> News:
     """In each section the latest edit, the nearest end or the freshest lapse is first."""
     found, before = News(), view.known_at(since)
-    edited = dict.fromkeys(e for _, key in view.claims.edits(since, FOREVER) for e in view.entities_for([key]))
+    edited = dict.fromkeys(e for _, key in view.claims.edits(since, MAX_INSTANT) for e in view.entities_for([key]))
     for entity in dict.fromkeys((*edited, *view.subjects())):
         resolution, show = view.read(entity), Presenter(view)
         facts = [fact for fact in resolution.facts if not fact.echo]
@@ -66,7 +66,7 @@ def news(view: View, since: Instant) -> News:
         for fact in facts:
             if end := _near_end(fact, facts, view.as_of):
                 found.ending.add(fact, end)
-            if last := _lapsed(fact, show):
+            if last := _expired(fact, show):
                 found.unconfirmed.add(fact, -last)
         known = {c.id for each in earlier for c in each.contradictions if c.opens_at <= before.as_of}
         for dispute in disputes:
@@ -108,17 +108,17 @@ def still_stands(view: View, fact: ResolvedFact) -> bool:
 def _near_end(fact: ResolvedFact, siblings: list[ResolvedFact], now: Instant) -> Instant | None:
     if not fact.holds_at(now):
         return None
-    end = fact.window[1] if fact.valid_to else FOREVER
+    end = fact.window[1] if fact.valid_to else MAX_INSTANT
     if fact.predicate == "due":
         states = {value_key(other.object) for other in siblings if other.predicate == "status" and other.holds_at(now)}
         try:
-            end = FOREVER if states & _OVER else end_of(When(fact.object_name))
+            end = MAX_INSTANT if states & _OVER else end_of(When(fact.object_name))
         except ValueError:  # a deadline in words
             return None
     return end if now < end <= now + (SOON_DAYS + 1) * DAY else None
 
 
-def _lapsed(fact: ResolvedFact, show: Presenter) -> Instant | None:
+def _expired(fact: ResolvedFact, show: Presenter) -> Instant | None:
     now = show.view.as_of
     is_perishable = fact.predicate in _PERISHABLE or (fact.predicate == "status" and fact.object in _UNDER_WAY)
     if not is_perishable or fact.valid_to or not fact.holds_at(now):

@@ -22,7 +22,7 @@ from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.store.resolutions import StoredResolutions
-from erstwhile_graph.times import DAWN, FOREVER, Instant
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant
 
 _Lookup: TypeAlias = tuple[Literal["subject", "object"], str, str | None]  # a side, its key and a predicate
 
@@ -34,14 +34,14 @@ class Belief(Struct):
 
     fact: ResolvedFact
     known_from: Instant
-    known_to: Instant = FOREVER
+    known_to: Instant = MAX_INSTANT
     retracted: bool = False  # it went altogether, where others only got new dates or a dispute
 
 
 class Past(Struct):
     beliefs: list[Belief] = []
     contradictions: list[ResolvedContradiction] = []  # as they are now
-    through: Instant = DAWN
+    through: Instant = MIN_INSTANT
     edits: int = 0
     lookups: list[_Lookup] = []
     basis: str = ""  # a digest of all that it rests on
@@ -125,7 +125,7 @@ class _ClaimsThen:
 
     def __init__(self, db: apsw.Connection, linker: Linker, by_row: dict[int, TrackedClaim]) -> None:
         self.db, self.vocabulary, self.by_row = db, linker.vocabulary, by_row
-        self.at = DAWN
+        self.at = MIN_INSTANT
         self.lives: dict[_Lookup, list[_Life]] = {}
         self._edits: set[Instant] = set()
 
@@ -145,7 +145,7 @@ class _ClaimsThen:
         return ()
 
     def next_edit(self) -> Instant | None:
-        return min((at for at in self._edits if self.at < at < FOREVER), default=None)
+        return min((at for at in self._edits if self.at < at < MAX_INSTANT), default=None)
 
     def load(self, lookup: _Lookup) -> list[_Life]:
         if lookup not in self.lives:
@@ -165,7 +165,7 @@ class _ClaimsThen:
 
 
 def _advance(beliefs: list[Belief], facts: list[ResolvedFact], at: Instant) -> None:
-    standing = [belief for belief in beliefs if belief.known_to == FOREVER]
+    standing = [belief for belief in beliefs if belief.known_to == MAX_INSTANT]
     unmatched = dict(zip(_forms(belief.fact for belief in standing), standing, strict=True))
     fresh = []
     for form, fact in zip(_forms(facts), facts, strict=True):

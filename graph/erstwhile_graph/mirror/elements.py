@@ -19,7 +19,7 @@ from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.resolutions import entities_for
-from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of, instant_of, start_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of, instant_of, start_of
 
 Properties: TypeAlias = dict[str, Any]  # None stands for one that must be absent
 EdgeType: TypeAlias = Literal["RELATES_TO", "BELIEVED", "MENTIONS"]
@@ -104,7 +104,7 @@ class Elements:
         keys = set(subjects)
         for name in names:
             for side in ("object", "qualifier", "page"):
-                sql = f"SELECT c.subject {_PUBLIC} AND c.{side} = ? AND c.{side} != '' AND c.known_to < {FOREVER}"
+                sql = f"SELECT c.subject {_PUBLIC} AND c.{side} = ? AND c.{side} != '' AND c.known_to < {MAX_INSTANT}"
                 keys.update(column(self.db, sql, name))
         sql = f"""SELECT c.object {_PUBLIC} AND c.subject = ?1 AND c.predicate = ?2
             UNION SELECT c.subject {_PUBLIC} AND c.object = ?1 AND c.predicate = ?2"""
@@ -125,7 +125,7 @@ class Elements:
             subject.ends.setdefault(source, Name(entity, False, fact.subject_name, recorded_at))
             subject.ends.setdefault(target, Name(key, is_value, fact.object_name, recorded_at))
             properties = self._version(belief, recorded_at)
-            if belief.known_to != FOREVER:
+            if belief.known_to != MAX_INSTANT:
                 subject.edges.append(Edge("BELIEVED", source, target, properties))
                 continue
             claims.sort(key=lambda t: (t.withdrawn_at is not None, t.recorded_at, t.note, t.claim.quote))
@@ -135,7 +135,7 @@ class Elements:
             properties |= {
                 "episodes": list(notes),
                 "reference_time": _moment(
-                    min(start_of(t.claim.speaks) if t.claim.speaks else t.written_at for t in claims)
+                    min(start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
                 ),
                 "quotes": list(quotes)[:_QUOTES],
                 "confidence": fact.confidence,
@@ -175,8 +175,8 @@ class Elements:
         if not (revision := log.latest_of(note)).digest:
             return None
         sql = f"""SELECT iif(count(*) = count(c.speaks), max(c.speaks), NULL) {_PUBLIC}
-            AND c.note = ? AND c.known_to = {FOREVER} AND c.predicate NOT GLOB '@*'"""
-        (speaks,) = column(self.db, sql, note)
+            AND c.note = ? AND c.known_to = {MAX_INSTANT} AND c.predicate NOT GLOB '@*'"""
+        (reference_time,) = column(self.db, sql, note)
         properties = {
             "uuid": uuid,
             "group_id": self.group,
@@ -185,7 +185,7 @@ class Elements:
             "content": without_forgotten(self.claims, note, log.visible_text(revision, masked=True)),
             "source": "text",
             "source_description": "markdown note",
-            "valid_at": _moment(revision.recorded_at if speaks is None else speaks),
+            "valid_at": _moment(revision.recorded_at if reference_time is None else reference_time),
             "entity_edges": edges,
             "note": note,
         }
@@ -205,9 +205,11 @@ class Elements:
 
     def _version(self, belief: Belief, recorded_at: datetime) -> Properties:
         fact, known_from = belief.fact, _moment(belief.known_from)
-        known_to = None if belief.known_to == FOREVER else _moment(belief.known_to)
+        known_to = None if belief.known_to == MAX_INSTANT else _moment(belief.known_to)
         begins, ends = fact.window
-        if begins >= ends and not DAWN < ends < FOREVER:  # known only in the past tense, so no date may find it
+        if (
+            begins >= ends and not MIN_INSTANT < ends < MAX_INSTANT
+        ):  # known only in the past tense, so no date may find it
             begins = ends = instant_of(recorded_at)
         words = [fact.subject_name, fact.predicate.replace("_", " "), fact.object_name]
         return {
@@ -216,9 +218,9 @@ class Elements:
             "name": fact.predicate[:_LONGEST_NAME],
             "fact": " ".join(words) + (f" ({fact.qualifier})" if fact.qualifier else ""),
             "created_at": recorded_at,
-            "valid_at": None if begins <= DAWN else _moment(min(begins, ends)),
-            "invalid_at": None if ends >= FOREVER else _moment(ends),
-            "expired_at": known_from if ends < FOREVER and not known_to else None,
+            "valid_at": None if begins <= MIN_INSTANT else _moment(min(begins, ends)),
+            "invalid_at": None if ends >= MAX_INSTANT else _moment(ends),
+            "expired_at": known_from if ends < MAX_INSTANT and not known_to else None,
             "fact_id": fact.id,
             "object": fact.object_name,
             "qualifier": fact.qualifier or None,

@@ -34,7 +34,7 @@ finally:
 
 _MOST_WORDS = 100  # Graphiti finds nothing for more than about 128
 _CANDIDATES = (1, 30, 1000)  # for each hit that is asked for
-_PATIENCE = 8  # times that for a connection
+_TIMEOUT = 8  # times that for a connection
 _BY_WORDS = EdgeSearchConfig(search_methods=[EdgeSearchMethod.bm25], reranker=EdgeReranker.rrf)
 
 logging.getLogger("graphiti_core").addHandler(logging.NullHandler())  # it logs each failed statement whole
@@ -75,7 +75,7 @@ def _search(address: Address, group: str, words: str, filters: SearchFilters, li
 
     async def find_and_close() -> list[MirrorHit]:
         try:
-            return await asyncio.wait_for(find(), address.timeout * _PATIENCE)
+            return await asyncio.wait_for(find(), address.timeout * _TIMEOUT)
         finally:
             await driver.close()
 

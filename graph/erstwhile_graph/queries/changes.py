@@ -13,7 +13,7 @@ from erstwhile_graph.records.facts import Change
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.times import FOREVER, Instant, datetime_of
+from erstwhile_graph.times import MAX_INSTANT, Instant, datetime_of
 
 
 def changes(
@@ -70,7 +70,7 @@ class Step:
                 del unmatched[was.id]
             if was is None:
                 yield partial(self._change, "learned", fact, None)
-            elif was.window[1] == FOREVER > fact.window[1]:
+            elif was.window[1] == MAX_INSTANT > fact.window[1]:
                 yield partial(self._change, "ended", fact, None)
             elif was.valid_to != fact.valid_to or (
                 was.valid_from != fact.valid_from and (was.start_stated or fact.start_stated)

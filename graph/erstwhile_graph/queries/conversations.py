@@ -74,7 +74,7 @@ class Conversations:
         is_file = claim.predicate == TOUCHED
         other = self._files.get(key, key) if is_file else self.view.linker.entity_of_key(key, True)
         names = claim.subject, claim.object if is_file else self.view.linker.display(other) or claim.object
-        return Tie(name_key(claim.subject), other, names, claim.predicate, claim.speaks, tracked.note)
+        return Tie(name_key(claim.subject), other, names, claim.predicate, claim.reference_time, tracked.note)
 
     def _saying(self, key: str) -> Iterator[Tie]:
         """A name that is asked about is also looked for in the words, where no rule need have fired."""
@@ -82,7 +82,11 @@ class Conversations:
         spellings = {name_key(each) for each in (name, *self.view.linker.other_names(key))} - {ME, WE}
         exact = re.compile("|".join(rf"(?<![\w.+#]){re.escape(each)}(?![\w+#]|[.-]\d)" for each in spellings))
         found = reversed(self.view.claims.excerpts_with([name, *spellings])) if spellings else ()
-        said = {each.note: each.excerpt.speaks for each in found if exact.search(name_key(f". {each.excerpt.words}"))}
+        said = {
+            each.note: each.excerpt.reference_time
+            for each in found
+            if exact.search(name_key(f". {each.excerpt.words}"))
+        }
         condition = "c.note IN (SELECT value FROM json_each(:notes)) AND c.predicate = :kind"
         for placed in self.view.claims.where(condition, notes=json.dumps(list(said)), kind=CONVERSATION):
             note, title = placed.tracked.note, placed.tracked.claim.subject

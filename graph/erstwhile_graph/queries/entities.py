@@ -11,7 +11,7 @@ from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import SYMMETRIC, Sort
+from erstwhile_graph.predicates import SYMMETRIC, EntityType
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
@@ -21,7 +21,7 @@ from erstwhile_graph.records.facts import TimelineEntry
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import PlacedExcerpt
-from erstwhile_graph.times import DAWN, Instant, datetime_of, end_of, start_of
+from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, end_of, start_of
 
 _NOTE = attrgetter("note")
 _SUGGESTIONS = 3
@@ -101,7 +101,7 @@ def entity(view: View, name: str) -> Entity:
     recorded = [p.known_from for p in show.fetch(row for fact in subject.own for row in fact.rows).values()]
     recorded += [show.revision_of(note).recorded_at for note in pages]
     recorded += [held.placed.known_from for held in newest]
-    dated = [(start_of(m.excerpt.speaks), m) for m in subject.naming_it if m.excerpt.speaks]
+    dated = [(start_of(m.excerpt.reference_time), m) for m in subject.naming_it if m.excerpt.reference_time]
     dated.sort(key=itemgetter(0), reverse=True)
     own, incoming = ([f for f in facts if f.holds_at(view.as_of)] for facts in (subject.own, subject.incoming))
     show.fetch(row for fact in incoming for row in fact.rows)
@@ -116,7 +116,9 @@ def entity(view: View, name: str) -> Entity:
         contradictions=[show.contradiction(found) for found in contradictions],
         backlink_count=len(linking),
         updated_at=datetime_of(max(recorded)) if recorded else None,
-        last_mentioned=next((m.excerpt.speaks for at, m in dated if at <= view.as_of and subject.stands(m)), None),
+        last_mentioned=next(
+            (m.excerpt.reference_time for at, m in dated if at <= view.as_of and subject.stands(m)), None
+        ),
         suggestions=[] if found else similar_names(view, name),
         topic=topic_of(view, subject.entities[0]) if found else None,
     )
@@ -132,15 +134,15 @@ def timeline(
     quoted = {(placed.tracked.note, placed.lines[0]) for placed in show.fetch(rows).values()}
     entries: list[tuple[Instant, ResolvedFact | PlacedExcerpt]] = [(_place_of(fact), fact) for fact in facts]
     for found in subject.mentions:
-        speaks = found.excerpt.speaks
+        reference_time = found.excerpt.reference_time
         is_quoted = any((found.note, line) in quoted for line in range(found.lines[0], found.lines[1] + 1))
-        if speaks and not is_quoted and _meets((start_of(speaks), end_of(speaks)), period):
-            entries.append((start_of(speaks), found))
+        if reference_time and not is_quoted and _meets((start_of(reference_time), end_of(reference_time)), period):
+            entries.append((start_of(reference_time), found))
     shown, total, has_more = window(sorted(entries, key=lambda entry: entry[0]), limit, offset)
     records = (
         TimelineEntry(kind="fact", when=item.valid_from, fact=show.fact(item), mention=None)
         if isinstance(item, ResolvedFact)
-        else TimelineEntry(kind="mention", when=item.excerpt.speaks, fact=None, mention=show.mention(item))
+        else TimelineEntry(kind="mention", when=item.excerpt.reference_time, fact=None, mention=show.mention(item))
         for _, item in shown
     )
     return Page(records, total, has_more)
@@ -192,7 +194,9 @@ def similar_names(view: View, name: str) -> list[str]:
         *view.claims.keys([Naming.ALIAS], "object"),
         *view.claims.keys([MEMORY], "qualifier"),
     }
-    naming = (p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != Sort.VALUE)
+    naming = (
+        p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != EntityType.VALUE
+    )
     keys.update(view.claims.keys(naming, "object"))
     asked = name_key(name)
     close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
@@ -237,4 +241,4 @@ def _meets(stretch: tuple[Instant, Instant], period: tuple[Instant, Instant]) ->
 def _place_of(fact: ResolvedFact) -> Instant:
     if fact.valid_from:
         return start_of(fact.valid_from)
-    return fact.window[0] if fact.window[0] < fact.window[1] else DAWN
+    return fact.window[0] if fact.window[0] < fact.window[1] else MIN_INSTANT

@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import Claim, Naming, Remark, Revision
-from erstwhile_graph.queries.overruled import rulings_against
+from erstwhile_graph.queries.overruled import decisions_against
 from erstwhile_graph.queries.presenter import SAYS
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.explanations import Explanation, Finding, Reason
 from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log
 
 _MOST_NAMED = 5
@@ -58,7 +58,9 @@ def explain(
         lines.take_claim(placed)
     for remark in remarks:
         lines.take_reason(remark.lines, Reason(remark.reason, remark.detail))
-    for problem in (problem for problem in Ledger(view.db).problems(view.filter.private) if problem.path == note.path):
+    for problem in (
+        problem for problem in IndexState(view.db).problems(view.filter.private) if problem.path == note.path
+    ):
         lines.take_reason((problem.line, problem.line), Reason("problem", f"{problem.message} {problem.remedy}"))
     return Page((lines.explanation(note.path, number, texts[number - 1]) for number in shown), total, has_more)
 
@@ -133,15 +135,15 @@ class _Lines:
 
     def _ambiguities(self, claim: Claim) -> Iterator[Reason]:
         predicate = self.view.vocabulary.named(claim.predicate)
-        for name, sort in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
-            if sort.may_be_person and (people := self.view.linker.namesakes(name)):
+        for name, entity_type in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
+            if entity_type.may_be_person and (people := self.view.linker.namesakes(name)):
                 listed = " or ".join(people[:_MOST_NAMED]) + (" or others" if len(people) > _MOST_NAMED else "")
                 yield Reason("ambiguous name", f"“{name}” could be {listed}, so it stands for none of them.")
 
     def _why_unseen(self, placed: Placed, fact: ResolvedFact | None) -> Reason:
         claim, least = placed.tracked.claim, self.view.min_confidence
-        if (rulings := rulings_against(self.view, placed.tracked)) is not None:
-            places = "".join(f" at {source.path}:{source.lines[0]}" for source in rulings[-1:])
+        if (decisions := decisions_against(self.view, placed.tracked)) is not None:
+            places = "".join(f" at {source.path}:{source.lines[0]}" for source in decisions[-1:])
             return Reason("overruled", f"A decision{places} set “{_said(claim)}” aside.")
         confidence = fact.confidence if fact else claim.confidence
         if confidence < least and (fact or claim.is_weak):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
-from erstwhile_graph.predicates import SYMMETRIC, Sort
+from erstwhile_graph.predicates import SYMMETRIC, EntityType
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.facts import Contradiction, Fact
@@ -80,10 +80,12 @@ def facts_naming(view: View, value: str) -> list[ResolvedFact]:
 
 def joins(view: View, fact: ResolvedFact) -> bool:
     """Whether its value is a thing of its own. Two things with the same status or budget are not related by that."""
-    sort = view.vocabulary.named(fact.predicate).object
-    if sort.is_literal or fact.object == fact.subject:
+    entity_type = view.vocabulary.named(fact.predicate).object
+    if entity_type.is_literal or fact.object == fact.subject:
         return False
-    return fact.named or sort not in (Sort.VALUE, Sort.TASTE) or bool(view.linker.display(fact.object))
+    return (
+        fact.named or entity_type not in (EntityType.VALUE, EntityType.TASTE) or bool(view.linker.display(fact.object))
+    )
 
 
 def _values_for(view: View, value: str) -> set[str]:

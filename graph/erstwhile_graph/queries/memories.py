@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, cast
 
-from erstwhile_graph.decision_lines import Ruling
+from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
 from erstwhile_graph.model import ASSERTING, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.amendments import Amendment
-from erstwhile_graph.resolve.expiry import Lapse, lapse_of
+from erstwhile_graph.resolve.expiry import Expiry, expiry_of
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column
-from erstwhile_graph.times import DAWN, DAY, FOREVER, Instant, closing_of, start_of
+from erstwhile_graph.times import DAY, MAX_INSTANT, MIN_INSTANT, Instant, closing_of, start_of
 
 State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived", "rejected"]
 
@@ -46,8 +46,8 @@ class Held:
         return list({fact.id: fact for tracked in self.claims for fact in self.memories.facts_with(tracked)}.values())
 
     @cached_property
-    def lapse(self) -> Lapse | None:
-        return lapse_of(self.memories.view.claims, key_of(self.memory.id))
+    def expiry(self) -> Expiry | None:
+        return expiry_of(self.memories.view.claims, key_of(self.memory.id))
 
     @cached_property
     def overtaken(self) -> list[ResolvedFact]:
@@ -78,22 +78,22 @@ class Held:
         return [(tracked, found) for tracked in unheld if (found := self.memories.view.amendment_of(tracked))]
 
     @property
-    def _rulings(self) -> list[Ruling]:
+    def _decisions(self) -> list[DecisionLine]:
         """Those by which its claims are set aside or forgotten."""
         amendments, as_of = [amendment for _, amendment in self._amended], self.memories.view.as_of
         cases = [amendment.settled_by for amendment in amendments if amendment.set_aside]
         cases += [amendment.forgotten_by for amendment in amendments if amendment.forgotten_at <= as_of]
-        return [case.ruling for case in cases if case]
+        return [case.decision for case in cases if case]
 
     @property
     def _is_kept(self) -> bool:
         """Decisions went against what the rules read in its text, and none against the text."""
-        rulings = self._rulings
-        return bool(rulings) and not self.memory.subject and all(ruling.keeps_memory for ruling in rulings)
+        decisions = self._decisions
+        return bool(decisions) and not self.memory.subject and all(decision.keeps_memory for decision in decisions)
 
     @property
     def was_misread(self) -> bool:
-        return self._is_kept and all(ruling.action == "reject" for ruling in self._rulings)
+        return self._is_kept and all(decision.action == "reject" for decision in self._decisions)
 
     @property
     def is_outdated(self) -> bool:
@@ -101,9 +101,9 @@ class Held:
 
     @cached_property
     def state(self) -> State:
-        memory, lapse, now = self.memory, self.lapse, self.memories.now
-        if lapse and lapse.at <= self.memories.view.as_of:
-            return cast(State, lapse.mark.claim.rule)
+        memory, expiry, now = self.memory, self.expiry, self.memories.now
+        if expiry and expiry.at <= self.memories.view.as_of:
+            return cast(State, expiry.mark.claim.rule)
         ends = (memory.expires and start_of(memory.expires), memory.valid_to and closing_of(memory.valid_to))
         if any(isinstance(end, int) and end <= now for end in ends):
             return "expired"
@@ -135,9 +135,9 @@ class Memories:
 
     def successor_of(self, fact_id: str) -> Held | None:
         """The memory whose `supersedes` has ended this memory or fact."""
-        lapse = lapse_of(self.view.claims, key_of(fact_id))
-        is_superseded = lapse and lapse.mark.claim.rule == "superseded" and lapse.at <= self.view.as_of
-        return self.with_id(lapse.mark.claim.qualifier.split()[1]) if lapse and is_superseded else None
+        expiry = expiry_of(self.view.claims, key_of(fact_id))
+        is_superseded = expiry and expiry.mark.claim.rule == "superseded" and expiry.at <= self.view.as_of
+        return self.with_id(expiry.mark.claim.qualifier.split()[1]) if expiry and is_superseded else None
 
     def last_successor_of(self, fact_id: str) -> Held | None:
         """The one at the end of that line, if it still counts."""
@@ -154,7 +154,7 @@ class Memories:
         notes = column(self.view.db, "SELECT id FROM notes WHERE path = ?", path)
         return next(filter(None, (self.at_line(note, line) for note in notes)), None)
 
-    def newest(self, since: Instant = DAWN) -> list[Held]:
+    def newest(self, since: Instant = MIN_INSTANT) -> list[Held]:
         return self._where(f"{_IS_MEMORY} AND c.speaks >= :since", since=since)
 
     def about(self, keys: Iterable[str]) -> list[Held]:
@@ -190,5 +190,6 @@ class Memories:
 def _own_end(tracked: TrackedClaim) -> Instant:
     claim = tracked.claim
     return min(
-        closing_of(claim.valid_to) if claim.valid_to else FOREVER, start_of(claim.expires) if claim.expires else FOREVER
+        closing_of(claim.valid_to) if claim.valid_to else MAX_INSTANT,
+        start_of(claim.expires) if claim.expires else MAX_INSTANT,
     )

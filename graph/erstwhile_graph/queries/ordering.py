@@ -9,7 +9,7 @@ from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.restatements import differ_in_value, edge_terms
 from erstwhile_graph.search.scoring import Scorer
 from erstwhile_graph.store.block_lookup import BlockLookup
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import MIN_INSTANT, Instant
 
 _OUTDATED = 0.7  # of its score, which an outdated block keeps
 _ALIKE_IN_A_NOTE = 4  # hits with the same terms, after which meaning alone adds no more
@@ -111,5 +111,5 @@ class Ordering:
 
     def _merit(self, block: StoredBlock) -> tuple[float, int, bool, int, str]:
         """Of equals, the newer wins, and then the one nearer the top of its note's body."""
-        starts = DAWN if block.starts is None else block.starts
+        starts = MIN_INSTANT if block.starts is None else block.starts
         return self._scores.get(block.row, 0), starts, block.kind != "field", -block.place, block.context

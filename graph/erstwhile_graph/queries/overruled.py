@@ -14,7 +14,7 @@ from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.results import ResolvedSide
 
 
-def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
+def decisions_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
     """None if the claim counts. The list leaves out lines that may name what this reader cannot see."""
     if not ((amendment := view.amendment_of(tracked)) and amendment.set_aside):
         return None
@@ -24,22 +24,22 @@ def rulings_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
     ]
 
 
-def blame_with_rulings(view: View, fact_id: str) -> Blame:
+def blame_with_decisions(view: View, fact_id: str) -> Blame:
     if held := Memories(view).with_id(fact_id):
         if not (held.facts or held.set_aside):
             message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
             raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
         fact_id = (held.facts or held.set_aside)[0].id
-    found = (rulings_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
-    rulings = next((sources for sources in found if sources), [])
+    found = (decisions_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
+    decisions = next((sources for sources in found if sources), [])
     try:
         blamed = blame(view, fact_id)
     except NotFoundError:
-        if not rulings:
+        if not decisions:
             raise
-        place = f"{rulings[-1].path}:{rulings[-1].lines[0]}"
+        place = f"{decisions[-1].path}:{decisions[-1].lines[0]}"
         raise NotFoundError(f"The decision at {place} set this fact aside.", "Delete that line to undo it.") from None
-    if not (rulings and blamed.fact.retracted_at):
+    if not (decisions and blamed.fact.retracted_at):
         return blamed
-    sources = blamed.fact.sources + rulings
+    sources = blamed.fact.sources + decisions
     return replace(blamed, fact=replace(blamed.fact, sources=sources, source_count=len(sources)))

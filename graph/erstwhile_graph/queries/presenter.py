@@ -95,7 +95,7 @@ class Presenter:
             extractor="text",
             rule="mention",
             says="mention",
-            dated=found.excerpt.speaks,
+            dated=found.excerpt.reference_time,
             recorded_at=datetime_of(found.recorded_at),
             removed_at=None,
             commit=commit,
@@ -139,7 +139,7 @@ class Presenter:
             extractor=claim.extractor,
             rule=claim.rule,
             says=SAYS[claim.stance],
-            dated=claim.speaks,
+            dated=claim.reference_time,
             recorded_at=datetime_of(tracked.recorded_at),
             removed_at=datetime_of(tracked.withdrawn_at) if tracked.withdrawn_at else None,
             commit=commit,
@@ -170,5 +170,9 @@ def _own(fact: ResolvedFact, placed: list[Placed]) -> list[TrackedClaim]:
 
 
 def _last_confirmed(own: list[TrackedClaim]) -> When | None:
-    days = [t.claim.speaks or when_of(datetime_of(t.written_at).date()) for t in own if t.claim.stance == Stance.HOLDS]
+    days = [
+        t.claim.reference_time or when_of(datetime_of(t.written_at).date())
+        for t in own
+        if t.claim.stance == Stance.HOLDS
+    ]
     return max(days, key=start_of, default=None)

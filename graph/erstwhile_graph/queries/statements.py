@@ -6,7 +6,7 @@ from functools import cache, partial
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Held, Memories, State
-from erstwhile_graph.queries.overruled import rulings_against
+from erstwhile_graph.queries.overruled import decisions_against
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.superseded_pages import supersession_of
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
@@ -53,7 +53,7 @@ class Statements:
         for fact in standing.replaced_by.values() or standing.ended:
             claims = (placed for placed in self._placed(fact.rows).values() if not placed.tracked.withdrawn_at)
             telling = [p for p in claims if (p.tracked.claim.stance == Stance.HOLDS) == bool(standing.replaced_by)]
-            telling.sort(key=lambda p: (p.tracked.claim.speaks or "", p.tracked.row))
+            telling.sort(key=lambda p: (p.tracked.claim.reference_time or "", p.tracked.row))
             places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
         return places
 
@@ -70,7 +70,7 @@ class Statements:
             claim, row = placed.tracked.claim, placed.tracked.row
             resolutions = self._resolutions(name_key(claim.subject))
             if not any(row in f.rows or row in f.backing for resolution in resolutions for f in resolution.facts):
-                is_overruled = _asserts(claim) and rulings_against(self._view, placed.tracked) is not None
+                is_overruled = _asserts(claim) and decisions_against(self._view, placed.tracked) is not None
                 standing.outdated |= is_overruled and not (held and held.was_misread)
             for resolution in resolutions:
                 for fact in (f for f in resolution.facts if row in f.rows or row in f.backing):
@@ -109,12 +109,12 @@ class Statements:
                 reached[successor.id] = successor
                 queue += successor.superseded_by
         last = (each for each in reached.values() if reached.keys().isdisjoint(each.superseded_by))
-        return {each.id: each for each in last if not self._has_lapsed(each)}
+        return {each.id: each for each in last if not self._has_expired(each)}
 
-    def _has_lapsed(self, fact: ResolvedFact) -> bool:
+    def _has_expired(self, fact: ResolvedFact) -> bool:
         """A memory that was forgotten or has expired is no hit, and must not come back as another's successor."""
         behind = [] if fact.holds_at(self._view.as_of) else self._memories.behind(fact)
-        return bool(behind) and all(held.lapse or held.forgotten or not held.overtaken for held in behind)
+        return bool(behind) and all(held.expiry or held.forgotten or not held.overtaken for held in behind)
 
     def _claims_in(self, block: StoredBlock) -> list[Placed]:
         view, (first, last) = self._view, self.lines(block)

@@ -94,12 +94,12 @@ class View:
         return self.linker.entity_of_key(earlier.object) if earlier.named else earlier.object
 
     def _shown(self, facts: list[ResolvedFact]) -> list[ResolvedFact]:
-        return [self._with_rulings(fact) for fact in facts if fact.confidence >= self.min_confidence]
+        return [self._with_decisions(fact) for fact in facts if fact.confidence >= self.min_confidence]
 
-    def _with_rulings(self, fact: ResolvedFact) -> ResolvedFact:
+    def _with_decisions(self, fact: ResolvedFact) -> ResolvedFact:
         """A ruling's line names each of its sides, so a reader from whom one may be hidden is not shown it."""
-        if fact.partial_rulings and self.hides_nothing:
-            return structs.replace(fact, backing=fact.backing + fact.partial_rulings)
+        if fact.partial_decisions and self.hides_nothing:
+            return structs.replace(fact, backing=fact.backing + fact.partial_decisions)
         return fact
 
     def _present(self) -> Instant:

@@ -9,7 +9,7 @@ from erstwhile_graph.decision_lines import Party
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Authority, Claim, Stance
 from erstwhile_graph.resolve.citations import Case
-from erstwhile_graph.times import DAY, FOREVER, Instant, When, runs_backwards, start_of
+from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, When, runs_backwards, start_of
 
 
 @dataclass(slots=True)
@@ -18,7 +18,7 @@ class Amendment:
     cases: list[Case] = field(default_factory=list)
     set_aside: bool = False
     outdated: bool = False  # known to be over, so that its page is not stale
-    before: Instant = FOREVER  # an undated line speaks of the time before this
+    before: Instant = MAX_INSTANT  # an undated line speaks of the time before this
     accepted: list[int] = field(default_factory=list)  # the rulings that let it stand beside its rivals
     upheld_on: Instant | None = None  # the start of the last day on which a person found that it held
     forgotten_by: Case | None = None
@@ -26,14 +26,14 @@ class Amendment:
     @property
     def settled_by(self) -> Case | None:
         """The last ruling on whether it is right."""
-        return next((case for case in reversed(self.cases) if case.ruling.action not in ("forget", "restore")), None)
+        return next((case for case in reversed(self.cases) if case.decision.action not in ("forget", "restore")), None)
 
     @property
     def forgotten_at(self) -> Instant:
         if self.forgotten_by is None:
-            return FOREVER
-        ruling = self.forgotten_by.ruling
-        return max(ruling.instant, start_of(ruling.on or ruling.at))
+            return MAX_INSTANT
+        decision = self.forgotten_by.decision
+        return max(decision.instant, start_of(decision.on or decision.at))
 
 
 def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendment]:
@@ -45,18 +45,20 @@ def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendm
             for tracked in claims:
                 amendment = amendments.setdefault(tracked.row, Amendment(tracked.claim))
                 amendment.cases.append(case)
-                if case.ruling.action in ("forget", "restore"):
+                if case.decision.action in ("forget", "restore"):
                     amendment.forgotten_by = (
-                        (amendment.forgotten_by or case) if case.ruling.action == "forget" else None
+                        (amendment.forgotten_by or case) if case.decision.action == "forget" else None
                     )
                     continue
-                if party in case.ruling.chosen:
+                if party in case.decision.chosen:
                     _uphold(amendment, party, case)
                 else:
                     amendment.upheld_on = None
-                if on := case.ruling.on:
-                    _hand_over(amendment, on, party in case.ruling.chosen, linker.object_of(tracked.claim) in asserted)
-                elif party not in case.ruling.chosen:
+                if on := case.decision.on:
+                    _hand_over(
+                        amendment, on, party in case.decision.chosen, linker.object_of(tracked.claim) in asserted
+                    )
+                elif party not in case.decision.chosen:
                     _overrule(amendment, party, case)
     return amendments
 
@@ -64,20 +66,20 @@ def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendm
 def _uphold(amendment: Amendment, party: Party, case: Case) -> None:
     amendment.set_aside = False
     if party.current:
-        amendment.upheld_on = case.ruling.instant // DAY * DAY
-    if case.ruling.action == "accept":
+        amendment.upheld_on = case.decision.instant // DAY * DAY
+    if case.decision.action == "accept":
         amendment.accepted.append(case.row)
     else:  # what an LLM inferred now counts as stated
         amendment.claim = replace(amendment.claim, authority=max(amendment.claim.authority, Authority.STATED))
 
 
 def _overrule(amendment: Amendment, party: Party, case: Case) -> None:
-    claim, kept = amendment.claim, next(iter(case.ruling.chosen), None)
+    claim, kept = amendment.claim, next(iter(case.decision.chosen), None)
     if kept is None or party.when is None:
         amendment.set_aside = True
     elif kept.when is None:  # it was right until then
         amendment.outdated = True
-        amendment.before = start_of(party.when) if case.chosen else FOREVER
+        amendment.before = start_of(party.when) if case.chosen else MAX_INSTANT
     else:
         # Of two starts or two ends, the kept one stands for both. A start and an end that cannot both be right part.
         when = kept.when if kept.edge == party.edge else None
@@ -102,9 +104,9 @@ def _hand_over(amendment: Amendment, on: When, is_new: bool, has_new_value: bool
         is_over = claim.valid_to is not None and runs_backwards(on, claim.valid_to)
         valid_to = None if is_over else claim.valid_to
         amendment.claim = replace(claim, valid_from=on, valid_to=valid_to, implied=False, ahead=False)
-        amendment.outdated, amendment.before = False, FOREVER
+        amendment.outdated, amendment.before = False, MAX_INSTANT
     else:
-        begins = claim.valid_from or claim.speaks
+        begins = claim.valid_from or claim.reference_time
         too_late = begins is not None and start_of(begins) >= start_of(on)
         amendment.claim = ended if too_late else replace(claim, valid_to=on, past=False)
         amendment.outdated, amendment.before = True, start_of(on)

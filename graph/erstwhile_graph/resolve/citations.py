@@ -7,14 +7,14 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from erstwhile_graph.decision_lines import SETTLED, Party, Ruling, ruling_in
+from erstwhile_graph.decision_lines import SETTLED, DecisionLine, Party, decision_in
 from erstwhile_graph.ids import claim_id
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.decided_names import RuledNames
-from erstwhile_graph.times import FOREVER, Instant
+from erstwhile_graph.times import MAX_INSTANT, Instant
 from erstwhile_graph.track import GRACE
 
 RULED_AT_EITHER_END = (*SYMMETRIC, "replaced_by")
@@ -26,13 +26,13 @@ class Case:
     """A ruling, with those of its claims that are in view."""
 
     row: int
-    ruling: Ruling
+    decision: DecisionLine
     claims: dict[Party, list[TrackedClaim]]
     order: tuple[Instant, Instant, int, str]  # a line gives its time to the second, and several may share one
 
     @cached_property
     def chosen(self) -> list[TrackedClaim]:
-        return [tracked for party in self.ruling.chosen for tracked in self.claims[party]]
+        return [tracked for party in self.decision.chosen for tracked in self.claims[party]]
 
     @property
     def is_whole(self) -> bool:
@@ -40,10 +40,10 @@ class Case:
 
     @property
     def is_idle(self) -> bool:
-        if self.ruling.action == "accept":
+        if self.decision.action == "accept":
             return sum(map(bool, self.claims.values())) < 2
-        overruled = any(self.claims[party] for party in self.ruling.others)
-        return not (overruled or (self.ruling.action == "replace" and self.chosen))
+        overruled = any(self.claims[party] for party in self.decision.others)
+        return not (overruled or (self.decision.action == "replace" and self.chosen))
 
 
 class Citations:
@@ -54,19 +54,19 @@ class Citations:
         self._spellings = cache(self._read_spellings)
 
     def case_of(self, tracked: TrackedClaim) -> Case:
-        ruling = ruling_in(tracked.claim)
-        by_id = self._by_id(name_key(ruling.subject))
+        decision = decision_in(tracked.claim)
+        by_id = self._by_id(name_key(decision.subject))
         claims = {
             party: list(
                 {t.row: t for id_ in party.ids for t in _meant(by_id.get(id_, []), tracked.recorded_at)}.values()
             )
-            for party in (*ruling.chosen, *ruling.others)
+            for party in (*decision.chosen, *decision.others)
         }
-        order = ruling.instant, tracked.recorded_at, tracked.claim.lines[0], ruling.statement
-        return Case(tracked.row, ruling, claims, order)
+        order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
+        return Case(tracked.row, decision, claims, order)
 
     def _cases_about(self, entity: str) -> list[Case]:
-        keys = (key for key in self.linker.keys_of(entity) if self.names.has_ruling(key, SETTLED))
+        keys = (key for key in self.linker.keys_of(entity) if self.names.has_decision(key, SETTLED))
         return [self.case_of(tracked) for key in keys for tracked in self.source.about(key, SETTLED)]
 
     def _claims_by_id(self, subject: str) -> dict[str, list[TrackedClaim]]:
@@ -96,7 +96,7 @@ def _meant(same: list[TrackedClaim], ruled_at: Instant) -> list[TrackedClaim]:
         return same
     ruled_at = max(ruled_at, min(t.recorded_at for t in lines))  # a sync may deliver the ruling first
     known = [t for t in lines if t.recorded_at <= ruled_at]
-    meant = [t for t in known if (t.withdrawn_at or FOREVER) > ruled_at] or known
+    meant = [t for t in known if (t.withdrawn_at or MAX_INSTANT) > ruled_at] or known
     meant += [t for t in known if t not in meant and any(_was_moved(t, other) for other in meant)]
     for later in sorted((t for t in lines if t.recorded_at > ruled_at), key=lambda t: t.recorded_at):
         if any(_was_moved(t, later) and later.recorded_at >= (t.withdrawn_at or 0) - GRACE for t in meant):

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from erstwhile_graph.decision_lines import APART, MERGED, RULINGS
+from erstwhile_graph.decision_lines import APART, DECISION_PREDICATES, MERGED
 from erstwhile_graph.link import KEPT_NAMES, NameLink
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
@@ -36,11 +36,11 @@ class RuledNames:
     def is_known(self, name: str) -> bool:
         return self.is_claimed(name_key(name)) or bool(self.source.excerpts_with([name]))
 
-    def has_ruling(self, key: str, kind: str) -> bool:
+    def has_decision(self, key: str, kind: str) -> bool:
         return any(link.kind == kind for link in self._written(key))
 
     def _is_claimed(self, key: str) -> bool:
-        is_linked = any(link.kind not in RULINGS for link in self._written(key))
+        is_linked = any(link.kind not in DECISION_PREDICATES for link in self._written(key))
         return is_linked or bool(self.source.about(key) or self.source.naming(key))
 
     def _strangers(self, key: str) -> set[str]:

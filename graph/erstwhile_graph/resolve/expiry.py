@@ -5,21 +5,23 @@ from typing import NamedTuple
 from erstwhile_graph.memories import EXPIRY
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.resolve.source import ClaimSource
-from erstwhile_graph.times import DAWN, Instant, start_of
+from erstwhile_graph.times import MIN_INSTANT, Instant, start_of
 
 
-class Lapse(NamedTuple):
+class Expiry(NamedTuple):
     at: Instant
     mark: TrackedClaim
 
 
-def lapse_of(source: ClaimSource, key: str) -> Lapse | None:
+def expiry_of(source: ClaimSource, key: str) -> Expiry | None:
     """The earliest since the memory was last restored."""
-    lapses: list[Lapse] = []
+    expiries: list[Expiry] = []
     for mark in _marks(source, key):
-        begins = start_of(mark.claim.valid_to) if mark.claim.valid_to else DAWN  # its successor may still be to come
-        lapses = [] if mark.claim.rule == "restored" else [*lapses, Lapse(max(_spoken(mark), begins), mark)]
-    return min(lapses, key=lambda lapse: lapse.at, default=None)
+        begins = (
+            start_of(mark.claim.valid_to) if mark.claim.valid_to else MIN_INSTANT
+        )  # its successor may still be to come
+        expiries = [] if mark.claim.rule == "restored" else [*expiries, Expiry(max(_spoken(mark), begins), mark)]
+    return min(expiries, key=lambda expiry: expiry.at, default=None)
 
 
 def is_forgotten(source: ClaimSource, key: str) -> bool:
@@ -33,4 +35,4 @@ def _marks(source: ClaimSource, key: str) -> list[TrackedClaim]:
 
 
 def _spoken(mark: TrackedClaim) -> Instant:
-    return start_of(mark.claim.speaks) if mark.claim.speaks else DAWN
+    return start_of(mark.claim.reference_time) if mark.claim.reference_time else MIN_INSTANT

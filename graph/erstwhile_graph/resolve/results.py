@@ -2,9 +2,9 @@
 
 from typing import Literal, TypeAlias, final
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from erstwhile_graph.times import DAWN, Instant, When
+from erstwhile_graph.times import MIN_INSTANT, Instant, When
 
 ContradictionKind: TypeAlias = Literal["value", "polarity", "date", "interval", "stale", "cycle"]
 Window: TypeAlias = tuple[Instant, Instant]
@@ -26,7 +26,8 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
     rows: tuple[int, ...]  # its claims
     backing: tuple[int, ...] = ()  # claims of a lower authority that agree, and the rulings that shaped it
-    partial_rulings: tuple[int, ...] = ()  # rulings that shaped it, and name a side that is not in view
+    # The decisions that shaped it, and name a side that is not in view.
+    partial_decisions: tuple[int, ...] = field(default=(), name="partial_rulings")
     confidence: float = 1.0
     disputed: bool = False
     was_disputed: tuple[Window, ...] = ()  # where pages disagreed that agree by now
@@ -55,7 +56,7 @@ class ResolvedContradiction(Struct, frozen=True, kw_only=True, omit_defaults=Tru
     subject_name: str
     predicate: str
     sides: tuple[ResolvedSide, ...]
-    opens_at: Instant = DAWN  # a page is not stale before its successor starts
+    opens_at: Instant = MIN_INSTANT  # a page is not stale before its successor starts
     echo: bool = False  # also listed under another subject
 
 

@@ -15,8 +15,8 @@ from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in
 from erstwhile_graph.resolve.decided_names import RuledNames
-from erstwhile_graph.resolve.evidence import Testimony
-from erstwhile_graph.resolve.expiry import lapse_of
+from erstwhile_graph.resolve.evidence import Evidence
+from erstwhile_graph.resolve.expiry import expiry_of
 from erstwhile_graph.resolve.kinds import SETTLED_BY_OTHERS, predicate_of
 from erstwhile_graph.resolve.loops import loop_through
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
@@ -38,12 +38,12 @@ class Resolver:
 
     def resolve(self, entity: str, values: Collection[str] | None = None) -> Resolution:
         """With `values`, only the predicates that have had one of them."""
-        by_predicate: dict[str, list[Testimony]] = defaultdict(list)
-        testimonies = self._testimonies(entity, values=values)
-        no_lower = {rank: [t for t in testimonies if t.rank >= rank] for rank in {t.rank for t in testimonies}}
-        for testimony in testimonies:
-            if predicate := predicate_of(testimony.claim, entity, no_lower[testimony.rank], self.linker):
-                by_predicate[predicate].append(testimony)
+        by_predicate: dict[str, list[Evidence]] = defaultdict(list)
+        all_evidence = self._all_evidence(entity, values=values)
+        no_lower = {rank: [t for t in all_evidence if t.rank >= rank] for rank in {t.rank for t in all_evidence}}
+        for evidence in all_evidence:
+            if predicate := predicate_of(evidence.claim, entity, no_lower[evidence.rank], self.linker):
+                by_predicate[predicate].append(evidence)
         if not by_predicate:
             return Resolution([], [])
         name = self.linker.display(entity) or _first_spelling(t for group in by_predicate.values() for t in group)
@@ -75,17 +75,17 @@ class Resolver:
         cases = {case.row: case for end in {entity, *ends} for case in self.citations.cases_about(end)}
         return amendments_by_row(cases.values(), self.linker)
 
-    def _testimonies(
+    def _all_evidence(
         self, entity: str, predicate: str | None = None, values: Collection[str] | None = None
-    ) -> list[Testimony]:
+    ) -> list[Evidence]:
         claims = self.claims_of(entity, predicate)
         amendments = self.amendments(entity, claims) if claims else {}
         if values is not None and self.linker.display(entity):  # or any claim may be the one that spells its name
             wanted = {t.claim.predicate for t, far in claims if far or self.linker.may_be_among(t.claim.object, values)}
             if wanted.isdisjoint(_NEED_OTHERS):
                 claims = [(t, far) for t, far in claims if t.claim.predicate in wanted]
-        found = [self._testimony(tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
-        found = [t for t in found if not ((t.amendment and t.amendment.set_aside) or t.lapses_unfulfilled)]
+        found = [self._evidence(tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
+        found = [t for t in found if not ((t.amendment and t.amendment.set_aside) or t.expires_unfulfilled)]
         return [
             t for t in found if (self.with_weak or not t.claim.is_weak) and not (t.claim.named and t.value == entity)
         ]
@@ -94,10 +94,10 @@ class Resolver:
         if not (links := self.linker.merged_away(name)):
             return []
         pairs = {(link.subject, link.object) for link in links}
-        rulings = (t for key in {name_key(subject) for subject, _ in pairs} for t in self.source.about(key, MERGED))
-        return [t.row for t in rulings if (t.claim.subject, t.claim.object) in pairs]
+        decisions = (t for key in {name_key(subject) for subject, _ in pairs} for t in self.source.about(key, MERGED))
+        return [t.row for t in decisions if (t.claim.subject, t.claim.object) in pairs]
 
-    def _testimony(self, tracked: TrackedClaim, mirrored: bool, amendment: Amendment | None) -> Testimony:
+    def _evidence(self, tracked: TrackedClaim, mirrored: bool, amendment: Amendment | None) -> Evidence:
         claim, linker = tracked.claim, self.linker
         value = linker.subject_of(claim) if mirrored else linker.object_of(claim)
         literal = linker.vocabulary.named(claim.predicate).object.is_literal
@@ -106,36 +106,36 @@ class Resolver:
         )
         qualifier = claim.qualifier and linker.entity(claim.qualifier)
         page = claim.page and linker.entity(claim.page)
-        lapse = lapse_of(self.source, claim.page) if claim.page.startswith(KEY_PREFIX) else None
-        return Testimony(tracked, value, name, qualifier, page, mirrored, amendment=amendment, lapse=lapse)
+        expiry = expiry_of(self.source, claim.page) if claim.page.startswith(KEY_PREFIX) else None
+        return Evidence(tracked, value, name, qualifier, page, mirrored, amendment=amendment, expiry=expiry)
 
-    def _history(self, predicate: str, testimonies: list[Testimony]) -> RankedHistory:
+    def _history(self, predicate: str, all_evidence: list[Evidence]) -> RankedHistory:
         known = self.source.vocabulary.known.get(predicate)
         while True:
             history = ranked_history(
-                testimonies, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
+                all_evidence, known.many if known else None, lambda page: [t.value for t in self._replacements(page)]
             )
-            if not any(t.amendment for t in testimonies) or not (overruled := overturning(history)):
+            if not any(t.amendment for t in all_evidence) or not (overruled := overturning(history)):
                 return history
-            testimonies = [replace(t, overruled=t.overruled or t in overruled) for t in testimonies]
+            all_evidence = [replace(t, overruled=t.overruled or t in overruled) for t in all_evidence]
 
-    def _read_replacements(self, entity: str) -> list[Testimony]:
+    def _read_replacements(self, entity: str) -> list[Evidence]:
         """Explicit links only. A dated line that says "went back to X" is a change over time, not a loop."""
-        links = (t for t in self._testimonies(entity, "replaced_by") if not t.is_outdated)
+        links = (t for t in self._all_evidence(entity, "replaced_by") if not t.is_outdated)
         explicit = (t for t in links if t.stands and t.claim.stance == Stance.HOLDS and t.rank >= Authority.STATED)
         return sorted((t for t in explicit if t.claim.editable or t.claim.extractor == "fields"), key=lambda t: t.order)
 
     def _end_with_other_side(self, entity: str, predicate: str, history: RankedHistory) -> None:
         """A marriage is over for both once either has married again."""
-        for spell in history.spells:
-            theirs = self._history(predicate, self._testimonies(spell.value, predicate))
-            for same in theirs.spells:
-                if same.value == entity and same.opened < spell.ends:
-                    history.end_with(spell, same)
+        for interval in history.intervals:
+            theirs = self._history(predicate, self._all_evidence(interval.value, predicate))
+            for same in theirs.intervals:
+                if same.value == entity and same.opened < interval.ends:
+                    history.end_with(interval, same)
 
     def _loop(self, entity: str, history: RankedHistory) -> list[Conflict]:
         members = loop_through(entity, lambda node: [t.value for t in self._replacements(node)])
-        own = {spell.value: spell for spell in history.spells if spell.rank >= Authority.STATED}
+        own = {interval.value: interval for interval in history.intervals if interval.rank >= Authority.STATED}
         sides = [
             Side(f"{t.claim.subject} replaced by {t.value_name}", [t], own.get(t.value) if node == entity else None)
             for node in members
@@ -145,13 +145,13 @@ class Resolver:
         return [Conflict("cycle", sides)] if sides else []
 
 
-def _first_spelling(testimonies: Iterable[Testimony]) -> str:
-    first = first_recorded(list(testimonies))
+def _first_spelling(all_evidence: Iterable[Evidence]) -> str:
+    first = first_recorded(list(all_evidence))
     return first.claim.object if first.mirrored else first.claim.subject
 
 
 def _end_roles_with_jobs(histories: dict[str, RankedHistory]) -> None:
     if (roles := histories.get("role")) and (jobs := histories.get("works_at")):
-        for role in roles.spells:
-            for job in (job for job in jobs.spells if job.value == role.qualifier):
+        for role in roles.intervals:
+            for job in (job for job in jobs.intervals if job.value == role.qualifier):
                 roles.end_with(role, job)

@@ -14,7 +14,7 @@ import apsw
 from erstwhile_graph.search.blocks import NoteBlocks, TextBlock
 from erstwhile_graph.search.terms import terms_of
 from erstwhile_graph.store.database import column, rows
-from erstwhile_graph.times import FOREVER, Instant, end_of, start_of
+from erstwhile_graph.times import MAX_INSTANT, Instant, end_of, start_of
 
 
 class Shelf(StrEnum):
@@ -52,7 +52,7 @@ class BlockIndex:
     def advance(self, note: int, now: NoteBlocks, at: Instant) -> None:
         """Takes in a note's next revision. A block that is still there keeps its row."""
         sql = f"""SELECT row, place, first_line, last_line, {_IDENTITY} FROM blocks
-            WHERE note = ? AND known_to = {FOREVER} ORDER BY place DESC"""
+            WHERE note = ? AND known_to = {MAX_INSTANT} ORDER BY place DESC"""
         standing: _Standing = {}
         for stored in rows(self.db, sql, note):
             standing.setdefault(stored[4:], []).append(stored[:4])
@@ -93,7 +93,7 @@ class BlockIndex:
     def _add(self, note: int, block: TextBlock, of: NoteBlocks, masked: bool, place: int, at: Instant) -> None:
         period = (start_of(block.date), end_of(block.date)) if block.date else (None, None)
         digest = blake2b(f"{block.context}\0{block.text}".encode(), digest_size=8).digest()
-        values = note, at, FOREVER, of.scope, of.private, place, block.first_line, block.last_line, *period
+        values = note, at, MAX_INSTANT, of.scope, of.private, place, block.first_line, block.last_line, *period
         details = block.date, block.session, block.kind, digest, block.context, block.text, masked
         self.db.execute(f"INSERT INTO blocks VALUES (NULL{', ?' * 17})", (*values, *details))
         self._shelve(_shelf(of.private), self.db.last_insert_rowid(), block.text, block.context)
@@ -101,7 +101,7 @@ class BlockIndex:
     def _retire(self, gone: list[int], at: Instant) -> None:
         sql = "UPDATE blocks SET known_to = ? WHERE row = ? RETURNING row, private, text, context"
         retired = [rows(self.db, sql, at, row)[0] for row in sorted(gone)]
-        self._unshelve([(row, private, FOREVER) for row, private, *_ in retired])
+        self._unshelve([(row, private, MAX_INSTANT) for row, private, *_ in retired])
         for row, _, text, context in retired:
             self._shelve(Shelf.PAST, row, text, context)
         self._resize(Shelf.PAST, len(retired))
@@ -113,7 +113,7 @@ class BlockIndex:
     def _unshelve(self, blocks: Iterable[tuple[int, int, Instant]]) -> None:
         taken: Counter[Shelf] = Counter()
         for row, private, known_to in blocks:
-            shelf = _shelf(bool(private)) if known_to == FOREVER else Shelf.PAST
+            shelf = _shelf(bool(private)) if known_to == MAX_INSTANT else Shelf.PAST
             self.db.execute(f"DELETE FROM {shelf} WHERE rowid = ?", (row,))
             taken[shelf] += 1
         for shelf, count in taken.items():
@@ -125,11 +125,11 @@ class BlockIndex:
             self.db.execute(sql, (shelf.value, by))
 
     def _set_facets(self, note: int, now: NoteBlocks, at: Instant) -> None:
-        standing = f"note = ? AND known_to = {FOREVER}"
+        standing = f"note = ? AND known_to = {MAX_INSTANT}"
         before = set(rows(self.db, f"SELECT name, value FROM facets WHERE {standing}", note))
         sql = f"UPDATE facets SET known_to = ? WHERE {standing} AND name = ? AND value = ?"
         self.db.executemany(sql, [(at, note, *facet) for facet in before - now.facets])
-        sql = f"INSERT INTO facets VALUES (?, ?, ?, ?, {FOREVER})"
+        sql = f"INSERT INTO facets VALUES (?, ?, ?, ?, {MAX_INSTANT})"
         self.db.executemany(sql, [(note, *facet, at) for facet in sorted(now.facets - before)])
 
 

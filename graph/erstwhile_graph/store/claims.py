@@ -12,10 +12,10 @@ from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
 from erstwhile_graph.store.codec import decode, json_list
 from erstwhile_graph.store.vocabulary import stored_vocabulary
-from erstwhile_graph.times import DAWN, FOREVER, Instant, start_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, start_of
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
-LATEST = FOREVER - 1
+LATEST = MAX_INSTANT - 1
 _MOST_NAMESAKES = 25
 
 # A decision has the empty scope, and holds in all.
@@ -74,7 +74,9 @@ class VisibleClaims:
         links, namesakes = set[NameLink](), set[str]()
         for payload, person in (found := self.db.execute(_LINKS, self._filter | {"key": key})):
             if (c := decode(payload, TrackedClaim).claim).sets_names:
-                links.add(NameLink(c.predicate, c.subject, c.object, start_of(c.speaks) if c.speaks else 0))
+                links.add(
+                    NameLink(c.predicate, c.subject, c.object, start_of(c.reference_time) if c.reference_time else 0)
+                )
                 namesakes.update([person] if person else [])
             if len(namesakes) == most_namesakes:
                 found.close()
@@ -144,7 +146,7 @@ class VisibleClaims:
             for edge in ("known_from", "known_to")
         )
         return self._run(
-            f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, DAWN), until=min(until, LATEST)
+            f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, MIN_INSTANT), until=min(until, LATEST)
         )
 
     def last_to_speak(self, after: Instant, until: Instant) -> Instant | None:

@@ -13,7 +13,7 @@ import apsw
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store import schema
 
-_PATIENCE = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
+_TIMEOUT = 30  # seconds. Writes are short, so waiting longer means that something is stuck.
 _LONG_WAL = 64_000_000  # bytes
 _MOMENT = 500  # milliseconds to wait for readers before a long write-ahead log is left as it is
 # In kibibytes. A batch of a large vault changes pages all over its indexes, and with less writes many of them twice.
@@ -151,7 +151,7 @@ class Database:
     def _connect(self) -> apsw.Connection:
         connection = apsw.Connection(str(self.file))
         try:
-            connection.set_busy_timeout(_PATIENCE * 1000)
+            connection.set_busy_timeout(_TIMEOUT * 1000)
             connection.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # a vault, with its store, may be a stranger's
             if self._version(connection) < len(schema.MIGRATIONS):
                 self._migrate(connection)
@@ -176,7 +176,7 @@ class Database:
         return int(version)
 
     def _migrate(self, connection: apsw.Connection) -> None:
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _TIMEOUT
         # SQLite does not wait for this lock by itself.
         while not _succeeds(connection, "PRAGMA journal_mode = WAL") and time.monotonic() < deadline:
             time.sleep(0.02)

@@ -18,8 +18,8 @@ _MESSAGE = "What this decision is about is not in the notes now, so it changes n
 _REMEDY = "Delete the line, unless the notes are only away for a while."
 
 
-def rulings_in(claims: VisibleClaims) -> list[Placed]:
-    return [placed for note in _notes_with_rulings(claims.db) for placed in claims.in_note(note)]
+def decisions_in(claims: VisibleClaims) -> list[Placed]:
+    return [placed for note in _notes_with_decisions(claims.db) for placed in claims.in_note(note)]
 
 
 def is_idle(tracked: TrackedClaim, resolver: Resolver) -> bool:
@@ -38,15 +38,15 @@ def merges_that_turned(db: apsw.Connection, private: bool) -> set[str]:
     return {name_key(name) for claim in turned for name in (claim.subject, claim.object)}
 
 
-def rulings_are_checked(db: apsw.Connection) -> bool:
-    return not _notes_with_rulings(db) or bool(get_meta(db, _CHECKED_AT) == Log(db).newest_revision())
+def decisions_are_checked(db: apsw.Connection) -> bool:
+    return not _notes_with_decisions(db) or bool(get_meta(db, _CHECKED_AT) == Log(db).newest_revision())
 
 
-def check_rulings(db: apsw.Connection) -> None:
+def check_decisions(db: apsw.Connection) -> None:
     """Lists the idle ones among the problems. The message quotes nothing, since what is gone may be private."""
     claims = VisibleClaims(db, Filter())
     resolver = Resolver(claims)
-    idle = [placed for placed in rulings_in(claims) if is_idle(placed.tracked, resolver)]
+    idle = [placed for placed in decisions_in(claims) if is_idle(placed.tracked, resolver)]
     db.execute("DELETE FROM problems WHERE kind = ?", (_IDLE,))
     db.executemany(
         "INSERT INTO problems SELECT id, path, ?, ?, ?, ? FROM notes WHERE id = ?",
@@ -59,9 +59,9 @@ def check_rulings(db: apsw.Connection) -> None:
 
 def _merges(db: apsw.Connection, private: bool) -> list[tuple[str, Claim, bool]]:
     claims = VisibleClaims(db, Filter(private=private))
-    names, merges = RuledNames(claims), (p.tracked for p in rulings_in(claims) if p.tracked.claim.predicate == MERGED)
+    names, merges = RuledNames(claims), (p.tracked for p in decisions_in(claims) if p.tracked.claim.predicate == MERGED)
     return [(t.id, t.claim, names.can_merge(t.claim.subject, t.claim.object)) for t in merges]
 
 
-def _notes_with_rulings(db: apsw.Connection) -> list[int]:
+def _notes_with_decisions(db: apsw.Connection) -> list[int]:
     return column(db, "SELECT DISTINCT note FROM claims WHERE scope = ''")

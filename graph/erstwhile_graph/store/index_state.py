@@ -25,7 +25,7 @@ class Prose(IntEnum):
     PUT_OFF = 2  # so that the fields of a long history are there first
 
 
-class Ledger:
+class IndexState:
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 

@@ -12,7 +12,7 @@ from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.shifts import Shift
-from erstwhile_graph.times import FOREVER, Instant, When, start_of
+from erstwhile_graph.times import MAX_INSTANT, Instant, When, start_of
 
 _LIFETIME = "row, known_from, known_to, scope, private, first_line, last_line, payload"
 
@@ -46,7 +46,7 @@ class Lifetimes:
 
     def load(self, note: int, masked: bool = False) -> NoteLifetimes:
         found = NoteLifetimes(note, masked)
-        for table, condition in (("claims", ""), ("excerpts", f"AND known_to = {FOREVER}")):
+        for table, condition in (("claims", ""), ("excerpts", f"AND known_to = {MAX_INSTANT}")):
             sql = f"SELECT {_LIFETIME} FROM {table} WHERE note = ? AND masked = ? {condition} ORDER BY row"
             for row, known_from, known_to, scope, private, first, last, payload in rows(self.db, sql, note, masked):
                 shared = {
@@ -70,7 +70,7 @@ class Lifetimes:
             claim = life.tracked.claim
             if not life.row:
                 keys = map(name_key, (claim.subject, claim.object, claim.qualifier, claim.page))
-                details = encode(life.tracked), _instant(claim.speaks), life.tracked.id, claim.predicate, *keys
+                details = encode(life.tracked), _instant(claim.reference_time), life.tracked.id, claim.predicate, *keys
                 self._insert("claims", lifetimes, life, details)
             if not life.row or self._update("claims", life, lifetimes):
                 changed.append(claim)
@@ -79,7 +79,7 @@ class Lifetimes:
                 self._update("excerpts", excerpt, lifetimes)
             else:
                 self._insert(
-                    "excerpts", lifetimes, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.speaks))
+                    "excerpts", lifetimes, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.reference_time))
                 )
                 sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
                 self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))

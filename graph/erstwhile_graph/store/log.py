@@ -17,7 +17,7 @@ WITHHELD = 2  # it is deleted or ignored, or may have become private while it ca
 _COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals, r.resumes"
 
 
-class Veil(NamedTuple):
+class Redaction(NamedTuple):
     """Hides a line of a note's earlier revisions, whose text has since been made private."""
 
     line: str  # its digest
@@ -80,7 +80,11 @@ class Log:
     def visible_text(self, revision: Revision, *, masked: bool) -> str:
         """Without what has become private since. For all but its owner, its secrets are `masked` too."""
         text = self.text(revision.digest)
-        if shown := {veil.line: veil.shown for veil in self.veils(revision.note) if revision.id <= veil.through}:
+        if shown := {
+            redaction.line: redaction.shown
+            for redaction in self.redactions(revision.note)
+            if revision.id <= redaction.through
+        }:
             text = "\n".join(shown.get(digest_of(line), line) for line in text.split("\n"))
         if not masked:
             return text
@@ -88,14 +92,17 @@ class Log:
 
         return mask_secrets(text)
 
-    def veils(self, note: int) -> set[Veil]:
+    def redactions(self, note: int) -> set[Redaction]:
         return {
-            Veil(*row) for row in rows(self.db, "SELECT line, shown, anchor, through FROM veils WHERE note = ?", note)
+            Redaction(*row)
+            for row in rows(self.db, "SELECT line, shown, anchor, through FROM veils WHERE note = ?", note)
         }
 
-    def set_veils(self, note: int, veils: set[Veil]) -> None:
+    def set_redactions(self, note: int, redactions: set[Redaction]) -> None:
         self.db.execute("DELETE FROM veils WHERE note = ?", (note,))
-        self.db.executemany("INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *veil) for veil in veils])
+        self.db.executemany(
+            "INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *redaction) for redaction in redactions]
+        )
 
     def is_private(self, note: int) -> bool:
         return bool(self.db.execute(f"SELECT private & {PRIVATE} FROM notes WHERE id = ?", (note,)).get)

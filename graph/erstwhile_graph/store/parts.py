@@ -24,8 +24,8 @@ DERIVED = (
     *("vectors", "vector_progress"),
     *("mirror_cursor", "mirror_queue", "mirror_pasts"),
 )
-RULINGS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
-DERIVED_META: tuple[str, ...] = ("derived_by", "plugins", "vocabulary", "has_public_view", *RULINGS_META)
+DECISIONS_META = ("rulings_checked_at", "merges_in_force", "public_merges_in_force")
+DERIVED_META: tuple[str, ...] = ("derived_by", "plugins", "vocabulary", "has_public_view", *DECISIONS_META)
 DERIVED_META += ("deleted_shared_for", "gitignored_notes")
 # These tell of files around the store, so they stay with it when its log is replaced, and are not exported.
 LOCAL_META = ("backed_up_from", "digest_since", "digest_made_at", "digest_written_at", "mirror")

@@ -13,7 +13,7 @@ from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
-from erstwhile_graph.store.decision_checks import check_rulings, merges_that_turned, rulings_are_checked
+from erstwhile_graph.store.decision_checks import check_decisions, decisions_are_checked, merges_that_turned
 from erstwhile_graph.store.lifetimes import Lifetimes, Reach
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.store.vocabulary import stored_vocabulary
@@ -86,7 +86,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
     with database.reading() as db:
         is_afresh = Lifetimes(db).is_all_touched()
         touched = _EVERYTHING if is_afresh else rows(db, "SELECT key, reach FROM touched")
-        if not touched and rulings_are_checked(db):
+        if not touched and decisions_are_checked(db):
             return
         any_private = db.execute(_ANY_HIDDEN).get
         whole, public = _Spread(db, True), _Spread(db, False)
@@ -105,7 +105,7 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
             db.execute(f"DELETE FROM {table} WHERE private = 0")
         db.execute("DELETE FROM touched")
         set_meta(db, _HAS_PUBLIC_VIEW, any_private)
-        check_rulings(db)
+        check_decisions(db)
         if is_afresh:
             MirrorQueue(db).start_over()
         MirrorQueue(db).add(Changed.SUBJECT, {entity for _, entity in work})

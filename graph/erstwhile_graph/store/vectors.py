@@ -6,7 +6,7 @@ from typing import NamedTuple
 import apsw
 
 from erstwhile_graph.store.database import rows
-from erstwhile_graph.times import FOREVER
+from erstwhile_graph.times import MAX_INSTANT
 
 _ITS_VECTOR = "vectors v ON v.note = b.note AND v.digest = b.digest"
 
@@ -45,7 +45,7 @@ class Vectors:
     def unembedded(self, after: int, limit: int) -> list[Unembedded]:
         """Of those that stand. A block that has gone keeps its vector, and gets none."""
         sql = f"""SELECT b.row, b.digest, b.context, b.text FROM blocks b LEFT JOIN {_ITS_VECTOR}
-            WHERE b.row > ? AND b.known_to = {FOREVER} AND v.note IS NULL ORDER BY b.row LIMIT ?"""
+            WHERE b.row > ? AND b.known_to = {MAX_INSTANT} AND v.note IS NULL ORDER BY b.row LIMIT ?"""
         return [Unembedded(*row) for row in rows(self.db, sql, after, limit)]
 
     def add(self, made: Iterable[tuple[Unembedded, bytes]], reach: Reach) -> None:

@@ -30,7 +30,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import LATEST, Filter
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.times import DAWN, FOREVER, Instant, instant_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, instant_of
 from erstwhile_graph.vocabulary import Vocabulary
 
 Writes = Literal["made", "held", "none"]  # a write that is held waits for review
@@ -163,8 +163,8 @@ class VaultBase:
 
     def _period(self, first: str, start: Time | None, last: str, end: Time | None) -> tuple[Instant, Instant]:
         period = (
-            DAWN if start is None else self._time(first, start, "start"),
-            FOREVER - 1 if end is None else self._time(last, end, "end"),
+            MIN_INSTANT if start is None else self._time(first, start, "start"),
+            MAX_INSTANT - 1 if end is None else self._time(last, end, "end"),
         )
         if period[0] > period[1]:
             raise InvalidArgumentError(f"`{first}` is after `{last}`.", "Swap them.")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-_PATIENCE = 2.0 if sys.platform == "win32" else 0.0  # seconds
+_TIMEOUT = 2.0 if sys.platform == "win32" else 0.0  # seconds
 
 
 def replace_file(draft: str | os.PathLike[str], file: str | os.PathLike[str]) -> None:
@@ -20,14 +20,14 @@ def remove_file(file: str | os.PathLike[str]) -> None:
 
 
 def _once_closed(change: Callable[[], None]) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while True:
         try:
             return change()
         except PermissionError as error:
             if time.monotonic() < deadline:
                 time.sleep(0.02)
-            elif _PATIENCE:
+            elif _TIMEOUT:
                 cause = "another program has it open, or it is read-only"
                 raise PermissionError(error.errno, cause, error.filename2 or error.filename) from error
             else:

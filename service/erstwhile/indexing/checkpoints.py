@@ -5,7 +5,7 @@ from dataclasses import replace
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.session_notes import session_notes, session_of
-from erstwhile.indexing.working_tree import Today
+from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.note.own_kinds import CHECKPOINT
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
@@ -18,7 +18,7 @@ def is_checkpoint(path: str, note: Loaded) -> bool:
 
 
 def checkpoints_to_record(
-    recorder: Recorder, today: Today, edited: dict[str, Loaded], deleted: list[Revision]
+    recorder: Recorder, tree: WorkingTree, edited: dict[str, Loaded], deleted: list[Revision]
 ) -> dict[str, Loaded]:
     """Those of each session that an edit or a deletion touches. The other edits must be in the log by now.
 
@@ -28,7 +28,7 @@ def checkpoints_to_record(
     texts |= {revision.path: recorder.log.text(revision.digest) for revision in deleted}
     sessions = {session for path, text in texts.items() if (session := session_of(path, text))}
     logged = session_notes(recorder.log.db, sessions)
-    files = today.load([note.path for note in logged]) | edited
+    files = tree.load([note.path for note in logged]) | edited
     closed = {
         note.session
         for note in logged

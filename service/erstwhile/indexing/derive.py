@@ -22,14 +22,14 @@ from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Read
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.index_state import Ledger, Prose
+from erstwhile_graph.store.index_state import IndexState, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.replies import Replies
 from erstwhile_graph.store.shifts import Table, shifts_between
-from erstwhile_graph.times import FOREVER, datetime_of
+from erstwhile_graph.times import MAX_INSTANT, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
 
 if TYPE_CHECKING:
@@ -103,9 +103,9 @@ def derive(
                 if result.blocks:
                     result.blocks.store(BlockIndex(db))
                 pending = Prose.PUT_OFF if note in haste.without_prose else Prose.AWAITS_MODEL
-                Ledger(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
+                IndexState(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
                 flaws = result.flaws[:_MOST_PROBLEMS]
-                Ledger(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
+                IndexState(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
                 LlmProgress(db).set_tally(note, *result.tally)
                 if note in unread:
                     LlmProgress(db).clear_mark(unread[note])
@@ -196,7 +196,7 @@ class _Replay:
         track_claims(lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at)
         track_excerpts(lifetimes.excerpts, reading, revision.recorded_at)
         for table, stood in before.items():
-            moves = ((life.lines[0], line) for life, line in stood if life.known_to == FOREVER)
+            moves = ((life.lines[0], line) for life, line in stood if life.known_to == MAX_INSTANT)
             lifetimes.shifts += shifts_between(table, revision.recorded_at, moves)
 
     def read(self, index: int) -> Reading:
@@ -227,7 +227,9 @@ class _Replay:
         return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread))))
 
     def _standing(self) -> list[Claim]:
-        live = (life for life in self.lifetimes.claims if life.known_to == FOREVER and not life.tracked.withdrawn_at)
+        live = (
+            life for life in self.lifetimes.claims if life.known_to == MAX_INSTANT and not life.tracked.withdrawn_at
+        )
         return [
             replace(life.tracked.claim, lines=life.lines)
             for life in live
@@ -236,7 +238,7 @@ class _Replay:
 
     def _as_it_stood(self, flaw: Flaw) -> Reading:
         reading = Reading(claims=tuple(self._standing()), flaws=(flaw,))
-        last = next((life for life in reversed(self.lifetimes.claims) if life.known_to == FOREVER), None)
+        last = next((life for life in reversed(self.lifetimes.claims) if life.known_to == MAX_INSTANT), None)
         return (
             replace(reading, page=last.tracked.claim.page, scope=last.scope, private=last.private) if last else reading
         )

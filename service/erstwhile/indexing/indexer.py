@@ -25,7 +25,7 @@ from erstwhile_graph.records.health import Problem
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.index_state import OF_EXTRACTORS, Ledger, Prose
+from erstwhile_graph.store.index_state import OF_EXTRACTORS, IndexState, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.parses import StoredParses
@@ -130,7 +130,7 @@ class Indexer:
         self._count_llm_queue()
         refresh_resolutions(self.database, partial(self.progress, "Resolving facts"))
         with self.database.reading() as db:
-            return Ledger(db).notes_whose_prose(Prose.PUT_OFF)
+            return IndexState(db).notes_whose_prose(Prose.PUT_OFF)
 
     def _derive(self, notes: dict[int, int], finish: bool) -> None:
         from erstwhile.indexing.derive import Haste, derive
@@ -138,7 +138,10 @@ class Indexer:
         assert self._reader is not None, "the plan makes one wherever there are notes"
         afresh = [note for note, derived in notes.items() if not derived]
         with self.database.reading() as db:
-            put_off, earlier = set(Ledger(db).notes_whose_prose(Prose.PUT_OFF)), Ledger(db).earlier_revisions_behind()
+            put_off, earlier = (
+                set(IndexState(db).notes_whose_prose(Prose.PUT_OFF)),
+                IndexState(db).earlier_revisions_behind(),
+            )
             with_blocks: set[int] = set()
             if earlier > _LONG_HISTORY:
                 put_off.update(afresh)
@@ -187,7 +190,7 @@ class Indexer:
 
     def _report(self, recorded: Recorded, private: bool) -> IndexReport:
         with self.database.reading() as db:
-            (notes, _, _, awaiting), problems = Ledger(db).counts(private), Ledger(db).problems(private)
+            (notes, _, _, awaiting), problems = IndexState(db).counts(private), IndexState(db).problems(private)
         warnings = [awaiting_model(awaiting, self._english.fault or self.why_no_model)] if awaiting else []
         warnings += recorded.warnings
         for warning in warnings:
@@ -207,12 +210,15 @@ class Indexer:
         """The notes to derive. With none, and no prose put off, other packages' extractors are not imported."""
         recipe = f"{code_digest()} {terms.VERSION} {self.settings.date_order}"
         with self.database.reading() as db:
-            ledger = Ledger(db)
+            index_state = IndexState(db)
             is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != self.settings.vocabulary
             roster = json.decode(get_meta(db, _PLUGINS) or "{}", type=Roster)
-            behind, unread = dict(ledger.notes_behind()), dict.fromkeys(LlmProgress(db).unread(), 0)
-            awaiting, put_off = ledger.notes_whose_prose(Prose.AWAITS_MODEL), ledger.notes_whose_prose(Prose.PUT_OFF)
-            had_problems = ledger.has_problems(OF_EXTRACTORS)
+            behind, unread = dict(index_state.notes_behind()), dict.fromkeys(LlmProgress(db).unread(), 0)
+            awaiting, put_off = (
+                index_state.notes_whose_prose(Prose.AWAITS_MODEL),
+                index_state.notes_whose_prose(Prose.PUT_OFF),
+            )
+            had_problems = index_state.has_problems(OF_EXTRACTORS)
         if self._reader:
             return behind | unread
         readable, installed = bool(awaiting) and self._english.is_available, Installed(were_any=bool(roster))
@@ -233,10 +239,10 @@ class Indexer:
                 set_meta(db, _DERIVED_BY, recipe)
                 store_vocabulary(db, self.settings.vocabulary)
             if readable:
-                Ledger(db).move_prose(Prose.AWAITS_MODEL, Prose.PUT_OFF)
+                IndexState(db).move_prose(Prose.AWAITS_MODEL, Prose.PUT_OFF)
             set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
-            Ledger(db).set_problems(OF_EXTRACTORS, loaded.problems)
-            return dict(Ledger(db).notes_behind()) | unread
+            IndexState(db).set_problems(OF_EXTRACTORS, loaded.problems)
+            return dict(IndexState(db).notes_behind()) | unread
 
     def _count_llm_queue(self) -> None:
         with self.database.reading() as db:

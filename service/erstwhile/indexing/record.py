@@ -21,15 +21,15 @@ from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.withholding import set_withheld, update_withheld
-from erstwhile.indexing.working_tree import Today
+from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import MIN_INSTANT, Instant
 
 if TYPE_CHECKING:
     from erstwhile.indexing.git.replay import Replay
@@ -63,7 +63,7 @@ class Recording:
         """Adds what it finds to `recorded`."""
         self._mend_clock(now, recorded)
         with self.database.reading() as db:
-            signatures, before = Ledger(db).signatures(), Log(db).latest_revisions()
+            signatures, before = IndexState(db).signatures(), Log(db).latest_revisions()
             indexed_at, last_root, position = get_meta(db, INDEXED_AT), get_meta(db, _VAULT), Position.load(db)
         if git not in (None, position.follows):
             # What was edited meanwhile is in the log, and in the commits too.
@@ -71,30 +71,30 @@ class Recording:
             with self.database.writing() as db:
                 position.save(db)
         repository = Repository.around(self.root) if position.follows else None
-        today, fingerprint = self._look(repository, signatures)
-        recorded.scan = today.scan
+        tree, fingerprint = self._look(repository, signatures)
+        recorded.scan = tree.scan
         if not self.allow_empty:
-            self._refuse_mass_deletion(last_root, today.scan, [revision for revision in before if revision.digest])
-        newly_private = {} if indexed_at is None else self._newly_private(today, signatures, before, now)
+            self._refuse_mass_deletion(last_root, tree.scan, [revision for revision in before if revision.digest])
+        newly_private = {} if indexed_at is None else self._newly_private(tree, signatures, before, now)
         latest = before
         if repository and fingerprint != position.fingerprint:
             from erstwhile.indexing.git.replay import Replay
 
             report = partial(self.progress, "Replaying git history")
-            answered_until = DAWN if indexed_at is None else min(indexed_at, now)
-            replay = Replay(self.database, repository, today, newly_private, report)
+            answered_until = MIN_INSTANT if indexed_at is None else min(indexed_at, now)
+            replay = Replay(self.database, repository, tree, newly_private, report)
             self._replay(replay, position, fingerprint, answered_until, now, recorded)
             with self.database.reading() as db:
-                signatures, latest = Ledger(db).signatures(), Log(db).latest_revisions()
+                signatures, latest = IndexState(db).signatures(), Log(db).latest_revisions()
         with self.database.writing() as db:
             last_recorded = Log(db).last_recorded_at()
             # Recorded time never runs backwards, even if the clock does.
             at = max(now, (last_recorded or now - 1) + 1)
             if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in recorded.warnings:
                 recorded.warnings.append(warning)
-            _record_files(recorder := Recorder(db, latest, newly_private), today, signatures, at, indexed_at is None)
-            update_withheld(db, recorder.latest.values(), today, self.settings.share_deleted)
-            _keep_books(db, today, signatures)
+            _record_files(recorder := Recorder(db, latest, newly_private), tree, signatures, at, indexed_at is None)
+            update_withheld(db, recorder.latest.values(), tree, self.settings.share_deleted)
+            _keep_books(db, tree, signatures)
             set_meta(db, INDEXED_AT, now)
             set_meta(db, _VAULT, _printable(self.root))
             if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
@@ -107,18 +107,18 @@ class Recording:
         with self.database.writing() as db:
             recorded.warnings.append(take_back_future(db, now))
 
-    def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[Today, str]:
+    def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[WorkingTree, str]:
         """Git changes the files before it moves its head, and those of one branch are no edits of another."""
         deadline = time.monotonic() + _CHECKOUT_SECONDS
         while True:
             fingerprint = repository.fingerprint() if repository else ""
-            today = Today(self.database, scan_vault(self.root, self.settings.ignore))
-            stale = _stale(today.scan, signatures)
-            today.load(stale, partial(self.progress, "Reading files"))
-            has_changes = bool(stale or signatures.keys() - today.scan.files.keys())
+            tree = WorkingTree(self.database, scan_vault(self.root, self.settings.ignore))
+            stale = _stale(tree.scan, signatures)
+            tree.load(stale, partial(self.progress, "Reading files"))
+            has_changes = bool(stale or signatures.keys() - tree.scan.files.keys())
             in_flux = repository and has_changes and (repository.is_busy or repository.fingerprint() != fingerprint)
             if not in_flux or time.monotonic() > deadline:
-                return today, digest_of(fingerprint)
+                return tree, digest_of(fingerprint)
             time.sleep(0.1)
 
     def _refuse_mass_deletion(self, last_root: str | None, scan: Scan, known: list[Revision]) -> None:
@@ -140,15 +140,15 @@ class Recording:
             )
 
     def _newly_private(
-        self, today: Today, signatures: dict[str, str], latest: list[Revision], now: Instant
+        self, tree: WorkingTree, signatures: dict[str, str], latest: list[Revision], now: Instant
     ) -> dict[str, int | None]:
         """Lines, and the note that holds each."""
-        loaded = today.load(_stale(today.scan, signatures))
+        loaded = tree.load(_stale(tree.scan, signatures))
         if not any(note.has_private_text for note in loaded.values()):
             return {}
         with self.database.reading() as db:
             recorder = Recorder(db, latest, {})
-            lasts = recorder.predecessors(loaded, _gone(recorder, today.scan), now)
+            lasts = recorder.predecessors(loaded, _gone(recorder, tree.scan), now)
             return {
                 line: last and last.note
                 for path, last in lasts.items()
@@ -171,7 +171,7 @@ class Recording:
             message = f"The git history cannot be read ({error}), so only the files were."
             mend = "If you trust it, add it to git's `safe.directory`" if "ownership" in str(error) else "Mend that"
             remedy = f"{mend}, and the next indexing takes it in. Or run `erstwhile index --no-git`."
-            replay.today.problems.append(Problem(".git", 1, "git", message, remedy))
+            replay.tree.problems.append(Problem(".git", 1, "git", message, remedy))
             with self.database.writing() as db:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)
         recorded.commits += replay.commits
@@ -189,34 +189,36 @@ def _gone(recorder: Recorder, scan: Scan) -> list[str]:
     return [path for path in recorder.live if path not in scan.files and not scan.may_still_hold(path)]
 
 
-def _record_files(recorder: Recorder, today: Today, signatures: dict[str, str], at: Instant, is_first: bool) -> None:
-    loaded = today.load(_stale(today.scan, signatures))
-    gone = _gone(recorder, today.scan)
+def _record_files(
+    recorder: Recorder, tree: WorkingTree, signatures: dict[str, str], at: Instant, is_first: bool
+) -> None:
+    loaded = tree.load(_stale(tree.scan, signatures))
+    gone = _gone(recorder, tree.scan)
     lasts = recorder.predecessors(loaded, gone, at)
 
     def write(path: str, note: Loaded) -> None:
         last = lasts[path] if path in lasts else recorder.live.get(path)
-        modified_at = today.scan.files[path].modified_ns // 1000 if is_first and not last else None
+        modified_at = tree.scan.files[path].modified_ns // 1000 if is_first and not last else None
         recorder.write(path, note, last, at, modified_at)
 
     for path in (path for path in lasts if not is_checkpoint(path, loaded[path])):
         write(path, loaded[path])
     deleted = [recorder.live[path] for path in gone if path in recorder.live]  # the others have just moved
-    for path, note in checkpoints_to_record(recorder, today, loaded, deleted).items():
+    for path, note in checkpoints_to_record(recorder, tree, loaded, deleted).items():
         write(path, note)
     recorder.delete(gone, at)
 
 
-def _keep_books(db: apsw.Connection, today: Today, signatures: dict[str, str]) -> None:
-    ledger, tombstones, files = Ledger(db), Tombstones(db), today.scan.files
-    problems = [problem for problem in (*today.scan.problems, *today.problems) if not tombstones.bars(problem.path)]
+def _keep_books(db: apsw.Connection, tree: WorkingTree, signatures: dict[str, str]) -> None:
+    index_state, tombstones, files = IndexState(db), Tombstones(db), tree.scan.files
+    problems = [problem for problem in (*tree.scan.problems, *tree.problems) if not tombstones.bars(problem.path)]
     # A file with a problem is read again on each run, so that the problem stays listed until it is mended.
-    troubled, settled = {problem.path for problem in problems}, today.began_ns - _SETTLED_NS
-    stale = _stale(today.scan, signatures)
+    troubled, settled = {problem.path for problem in problems}, tree.began_ns - _SETTLED_NS
+    stale = _stale(tree.scan, signatures)
     seen = {path: files[path].signature for path in stale if path not in troubled and files[path].changed_ns < settled}
-    ledger.update_signatures(seen, [*(signatures.keys() - files.keys()), *stale])
-    if ledger.file_problems() != problems:
-        ledger.set_problems(None, problems)
+    index_state.update_signatures(seen, [*(signatures.keys() - files.keys()), *stale])
+    if index_state.file_problems() != problems:
+        index_state.set_problems(None, problems)
 
 
 def _count(before: list[Revision], after: list[Revision], recorded: Recorded) -> None:

@@ -6,12 +6,12 @@ import apsw
 
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.moves import match_moves
-from erstwhile.indexing.redactions import telling_lines, veils_after
+from erstwhile.indexing.redactions import redactions_after, telling_lines
 from erstwhile_extractors.markdown.private import Redacted, redact
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.blocks import BlockIndex
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import Instant
@@ -24,12 +24,12 @@ class Recorder:
     def __init__(
         self, db: apsw.Connection, latest: Collection[Revision], newly_private: Mapping[str, int | None]
     ) -> None:
-        self.log, self.lifetimes, self.ledger = Log(db), Lifetimes(db), Ledger(db)
+        self.log, self.lifetimes, self.index_state = Log(db), Lifetimes(db), IndexState(db)
         self.newly_private = newly_private  # lines, and the note that holds each
         self.latest = {revision.note: revision for revision in latest}
         self.live = {revision.path: revision for revision in latest if revision.digest}
         self.deleted = {revision.path: revision for revision in latest if not revision.digest}
-        self._veiled_for: dict[int, tuple[str, ...]] = {}
+        self._redacted_for: dict[int, tuple[str, ...]] = {}
 
     def predecessors(
         self, texts: dict[str, Loaded], gone: Collection[str], at: Instant, lenient: bool = False
@@ -46,7 +46,7 @@ class Recorder:
         return telling_lines(line for span in loaded.redacted.hidden for line in span.split("\n"))
 
     def write(self, path: str, loaded: Loaded, last: Revision | None, at: Instant, modified_at: Instant | None) -> None:
-        conceals = last is not None and self._veil(last.note, loaded.redacted, loaded.whole)
+        conceals = last is not None and self._redact(last.note, loaded.redacted, loaded.whole)
         if not last or (last.path, last.digest) != (path, loaded.digest):
             self._note_down(
                 last, self.log.append(last and last.note, path, loaded.redacted.text, at, modified_at, conceals)
@@ -63,7 +63,7 @@ class Recorder:
     def delete(self, paths: Collection[str], at: Instant) -> None:
         """Those that have not just moved."""
         for last in [self.live[path] for path in paths if path in self.live]:
-            self._veil(last.note, redact(""), "")
+            self._redact(last.note, redact(""), "")
             self._note_down(last, self.log.append(last.note, last.path, None, at))
 
     def resume(self, last: Revision, earlier: Revision | None, since: Instant, at: Instant) -> None:
@@ -81,7 +81,7 @@ class Recorder:
             del before[last.path]
         (self.live if revision.digest else self.deleted)[revision.path] = revision
         # A file is taken as recorded while its signature is known, but this text may have come from git.
-        self.ledger.update_signatures({}, {revision.path, (last or revision).path})
+        self.index_state.update_signatures({}, {revision.path, (last or revision).path})
 
     def _origins(
         self, gone: dict[str, Revision], new: dict[str, Loaded], at: Instant, lenient: bool
@@ -112,20 +112,20 @@ class Recorder:
         last = revision if revision.digest else self.log.revision_at(revision.note, revision.recorded_at)
         return self.log.text(last.digest if last else None)
 
-    def _veil(self, note: int, now: Redacted, whole: str) -> bool:
+    def _redact(self, note: int, now: Redacted, whole: str) -> bool:
         """Returns whether more of the note's past is hidden than was."""
-        if now.hidden and self._veiled_for.get(note) == now.hidden:  # or each commit would read the note's whole past
+        if now.hidden and self._redacted_for.get(note) == now.hidden:  # or each commit would read the note's whole past
             return False
-        self._veiled_for[note] = now.hidden
-        before = self.log.veils(note)
+        self._redacted_for[note] = now.hidden
+        before = self.log.redactions(note)
         moved_out = (
             set() if is_private(whole) else {line for line, holder in self.newly_private.items() if holder != note}
         )
         if not (before or now.hidden or moved_out):
             return False
-        after = veils_after(self.log, self.log.revisions_of(note), now, whole, moved_out)
+        after = redactions_after(self.log, self.log.revisions_of(note), now, whole, moved_out)
         if after != before:
-            self.log.set_veils(note, after)
+            self.log.set_redactions(note, after)
             # In this same transaction, so that no reader sees the text again even if the indexer is killed next.
             self._forget(note)
-        return bool({veil.line for veil in after} - {veil.line for veil in before})
+        return bool({redaction.line for redaction in after} - {redaction.line for redaction in before})

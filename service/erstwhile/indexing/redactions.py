@@ -10,7 +10,7 @@ from functools import lru_cache
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, words_in
 from erstwhile_extractors.markdown.private import MARK, Redacted
 from erstwhile_graph.model import Revision
-from erstwhile_graph.store.log import Log, Veil, digest_of
+from erstwhile_graph.store.log import Log, Redaction, digest_of
 
 _FIELD = re.compile(r"\W{0,10}([^\W\d][\w ]{0,40})\W{0,2}:(.*)")
 _UNTIL_NEXT_EDIT = ""  # the anchor of a veil that only an unclosed tag called for
@@ -18,35 +18,39 @@ _SHARED_WORDS = 0.7  # of an old line, for it to count as an earlier wording of 
 _MOST_FRAGMENTS = 500
 
 
-def veils_after(log: Log, earlier: list[Revision], now: Redacted, whole: str, moved_out: Collection[str]) -> set[Veil]:
+def redactions_after(
+    log: Log, earlier: list[Revision], now: Redacted, whole: str, moved_out: Collection[str]
+) -> set[Redaction]:
     """The veils that a note's earlier revisions need. `moved_out` are lines that just became private elsewhere."""
     public = _Public(now.text)
-    kept = (veil for veil in log.veils(earlier[0].note) if veil.anchor != _UNTIL_NEXT_EDIT)
-    veils = {veil.line: veil for veil in kept if veil.anchor not in public.anchors}
+    kept = (redaction for redaction in log.redactions(earlier[0].note) if redaction.anchor != _UNTIL_NEXT_EDIT)
+    redactions = {redaction.line: redaction for redaction in kept if redaction.anchor not in public.anchors}
     texts = (log.text(digest).split("\n") for digest in dict.fromkeys(revision.digest for revision in earlier))
     old_lines = [line for line in {line for text in texts for line in text} - public.lines if re.search(r"\w", line)]
     closed, unclosed = (now.hidden[:-1], now.hidden[-1:]) if now.unclosed_line else (now.hidden, ())
     secrets = (_Secrets(closed, whole, public, moved_out), _Secrets(unclosed, whole, public, ()))
     for line in old_lines:
         for lasting, secret in zip((True, False), secrets, strict=True):
-            known = veils.get(digest_of(line))
+            known = redactions.get(digest_of(line))
             if (shown := secret.shown_of(line)) != line and not (known and known.shown in (shown, MARK)):
                 anchor = known.anchor if known else _anchor_of(line, public) if lasting else _UNTIL_NEXT_EDIT
-                veils[digest_of(line)] = Veil(digest_of(line), MARK if known else shown, anchor, earlier[-1].id)
-    return set(veils.values())
+                redactions[digest_of(line)] = Redaction(
+                    digest_of(line), MARK if known else shown, anchor, earlier[-1].id
+                )
+    return set(redactions.values())
 
 
-def widen_veils(log: Log, note: int) -> None:
+def widen_redactions(log: Log, note: int) -> None:
     """For revisions that were put in front. The private text may be in no file now, so veiled lines stand for it."""
-    known, revisions = {veil.line: veil for veil in log.veils(note)}, log.revisions_of(note)
+    known, revisions = {redaction.line: redaction for redaction in log.redactions(note)}, log.revisions_of(note)
     lines = {line for revision in revisions for line in log.text(revision.digest).split("\n")}
     hidden = tuple(line for line in sorted(lines) if digest_of(line) in known)
     now = Redacted(log.text(revisions[-1].digest), hidden, None)
-    wider = veils_after(log, revisions, now, "\n".join([now.text, *hidden]), ())
-    log.set_veils(note, {*known.values(), *(veil for veil in wider if veil.line not in known)})
+    wider = redactions_after(log, revisions, now, "\n".join([now.text, *hidden]), ())
+    log.set_redactions(note, {*known.values(), *(redaction for redaction in wider if redaction.line not in known)})
 
 
-def veil_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
+def redactor_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
     """What may be shown of a line from an earlier version of the note, for one that is not in the log yet."""
     public = _Public(now.text)
     secrets = _Secrets(now.hidden, whole, public, moved_out)

@@ -12,7 +12,7 @@ from erstwhile_graph.ids import content_id
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import column
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.times import FOREVER
+from erstwhile_graph.times import MAX_INSTANT
 
 _SESSION = re.compile(r"""^session_id:[ \t]*["']?([^"'\n]*[^"'\s])""", re.MULTILINE)
 
@@ -36,10 +36,10 @@ def session_notes(db: apsw.Connection, sessions: Collection[str]) -> list[Sessio
     log, notes, found = Log(db), set(BlockIndex(db).notes_behind() if sessions else ()), []
     for wanted in sessions:
         notes.update(column(db, "SELECT DISTINCT note FROM blocks WHERE session = ? AND session != ''", wanted))
-    for last in filter(None, (log.revision_at(note, FOREVER) for note in sorted(notes))):
+    for last in filter(None, (log.revision_at(note, MAX_INSTANT) for note in sorted(notes))):
         text = log.text(last.digest)
         if (session := session_of(last.path, text)) and session in sessions:
-            is_hidden = log.is_private(last.note) or bool(log.veils(last.note))
+            is_hidden = log.is_private(last.note) or bool(log.redactions(last.note))
             is_checkpoint = own_kind(last.path, text) == CHECKPOINT
             found.append(SessionNote(last.note, session, last.path, is_checkpoint, is_hidden))
     return found

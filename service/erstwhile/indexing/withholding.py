@@ -7,7 +7,7 @@ import apsw
 from erstwhile.indexing.loading import Loaded, load
 from erstwhile.indexing.moves import Vanished
 from erstwhile.indexing.scan import Scan
-from erstwhile.indexing.working_tree import Today
+from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import get_meta, set_meta
@@ -15,23 +15,23 @@ from erstwhile_graph.store.index_state import UNREAD_PRIVATE
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
-from erstwhile_graph.times import FOREVER
+from erstwhile_graph.times import MAX_INSTANT
 
 _SHARED_FOR = "deleted_shared_for"  # a digest of the deletions and the ignored paths that were last compared
 
 
-def update_withheld(db: apsw.Connection, latest: Collection[Revision], today: Today, share_deleted: bool) -> None:
+def update_withheld(db: apsw.Connection, latest: Collection[Revision], tree: WorkingTree, share_deleted: bool) -> None:
     """`latest` has each note's last revision, now that the files are recorded."""
     before, deleted = Log(db).withheld_notes(), [revision for revision in latest if not revision.digest]
-    closed = {problem.path for problem in today.problems if problem.kind == UNREAD_PRIVATE}
+    closed = {problem.path for problem in tree.problems if problem.kind == UNREAD_PRIVATE}
     withheld = {revision.note for revision in latest if revision.path in closed}
-    basis = content_id([r.id for r in deleted], ascii(today.scan.ignored())) if share_deleted else ""
+    basis = content_id([r.id for r in deleted], ascii(tree.scan.ignored())) if share_deleted else ""
     if not share_deleted:
         withheld.update(revision.note for revision in deleted)
     elif basis == get_meta(db, _SHARED_FOR):
         withheld.update(revision.note for revision in deleted if revision.note in before)
     else:
-        withheld.update(_only_ignored(Log(db), deleted, today.scan))
+        withheld.update(_only_ignored(Log(db), deleted, tree.scan))
     set_meta(db, _SHARED_FOR, basis)
     set_withheld(db, withheld - before, True)
     set_withheld(db, before - withheld, False)
@@ -46,7 +46,7 @@ def set_withheld(db: apsw.Connection, notes: Iterable[int], withheld: bool) -> N
 
 def _only_ignored(log: Log, deleted: list[Revision], scan: Scan) -> set[int]:
     """To a scan, a note that is now ignored, or was moved to an ignored folder, looks deleted."""
-    lasts = {r.path: last for r in deleted if (last := log.revision_at(r.note, FOREVER))}
+    lasts = {r.path: last for r in deleted if (last := log.revision_at(r.note, MAX_INSTANT))}
     paths = {path for path in lasts if scan.rules.ignores(path)}
     vanished = Vanished({path: log.text(last.digest) for path, last in lasts.items()})
     for path, file in scan.notes_in(scan.ignored()).items() if lasts else ():

@@ -10,7 +10,7 @@ from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.tombstones import Tombstones
 
 
-class Today:
+class WorkingTree:
     def __init__(self, database: Database, scan: Scan) -> None:
         self.database, self.scan = database, scan
         self.began_ns = time.time_ns()

@@ -25,7 +25,7 @@ from erstwhile.operations.index import Indexing
 from erstwhile.operations.mirror.state import load_state
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 from erstwhile_graph.store.database import DamagedStoreError
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.parts import flaw_in_log, forget_derived, has_history, log_size
 
 
@@ -51,8 +51,8 @@ class Custody(Indexing):
         if include_private := include_private or is_log:
             self._require_private("export private notes")
         with self._view(as_of, known_at, scope) as whole, destination(path) as stream:
-            db, counts = whole.db, Ledger(whole.db).counts(self._private)
-            hidden = counts[0] - Ledger(db).counts(False)[0]
+            db, counts = whole.db, IndexState(whole.db).counts(self._private)
+            hidden = counts[0] - IndexState(db).counts(False)[0]
             if is_log:
                 if flaw := flaw_in_log(db):
                     raise DamagedStoreError.at(self._database.file, flaw)

@@ -17,7 +17,7 @@ from erstwhile.operations.digest.file import DigestFile
 from erstwhile.operations.llm.status import llm_health
 from erstwhile_graph.records.health import Health
 from erstwhile_graph.store.database import get_meta
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.schema import MIGRATIONS
 from erstwhile_graph.times import datetime_of
 
@@ -96,8 +96,8 @@ class Indexing(VaultBase):
         counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
         if self._database.file.exists():
             with self._database.reading() as db:
-                counts, indexed_at = Ledger(db).counts(self._private), get_meta(db, INDEXED_AT)
-                problems = Ledger(db).problems(self._private)
+                counts, indexed_at = IndexState(db).counts(self._private), get_meta(db, INDEXED_AT)
+                problems = IndexState(db).problems(self._private)
                 llm = llm_health(db, self._root, self._settings, self._private)
         return Health(
             complete=indexed_at is not None and not (counts[2] or counts[3]),
@@ -117,4 +117,4 @@ class Indexing(VaultBase):
         if not self._database.file.exists():
             return False
         with self._database.reading() as db:
-            return get_meta(db, INDEXED_AT) is not None and Ledger(db).is_up_to_date()
+            return get_meta(db, INDEXED_AT) is not None and IndexState(db).is_up_to_date()

@@ -128,7 +128,7 @@ class Queries(VaultBase):
     def blame(self, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
         """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
         with self._view(None, known_at, scope, min_confidence=0) as view:
-            return overruled.blame_with_rulings(view, read_text("fact_id", fact_id).lower())
+            return overruled.blame_with_decisions(view, read_text("fact_id", fact_id).lower())
 
     def changes(
         self,

@@ -26,7 +26,7 @@ from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")
 _BEFORE_A_PERSON = word_set(", . - : and by thanks welcome with")
@@ -53,7 +53,7 @@ def _clause(statements: list[Statement], rule: str, start: int, end: int, tense:
 
 def _titled(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
     found = _title_then_name(sentence, index, referents) or _name_then_title(sentence, index, referents)
-    person = found and referents.resolve(found[0], Sort.PERSON)
+    person = found and referents.resolve(found[0], EntityType.PERSON)
     if not found or not person or not referents.people.may_be_person(person.text):
         return None
     phrase, post = found
@@ -159,7 +159,7 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
 
 
 def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: Tense) -> Clause | None:
-    person, firm = referents.pronoun(pronoun), referents.resolve(phrase, Sort.GROUP)
+    person, firm = referents.pronoun(pronoun), referents.resolve(phrase, EntityType.GROUP)
     if not person or not firm or not GUARDS[guard](firm, referents):
         return None
     return _clause([Statement(person, "works_at", firm.text, Aspect.STATE)], "job at", phrase.start, phrase.end, tense)
@@ -181,7 +181,7 @@ def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clau
 
 
 def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
-    person, firm = referents.resolve(first, Sort.PERSON), referents.resolve(second, Sort.GROUP)
+    person, firm = referents.resolve(first, EntityType.PERSON), referents.resolve(second, EntityType.GROUP)
     if (
         not person
         or not firm

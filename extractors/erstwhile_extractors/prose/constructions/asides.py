@@ -17,7 +17,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _LONGEST_NAME = 5
 
@@ -40,7 +40,7 @@ def read_asides(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
 def _name_before(sentence: Sentence, end: int, referents: Referents) -> Name | None:
     phrases = (read_phrase(sentence, start, end) for start in range(max(0, end - _LONGEST_NAME), end))
     phrase = next((p for p in phrases if p and p.end == end and (p.proper or p.determiner)), None)
-    name = phrase and referents.resolve(phrase, Sort.ANY)
+    name = phrase and referents.resolve(phrase, EntityType.ANY)
     return name if name and phrase and sentence[phrase.start - 1].word not in ("of", "'s") else None
 
 

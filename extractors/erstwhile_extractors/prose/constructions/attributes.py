@@ -21,7 +21,7 @@ from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Te
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 CHANGES = word_set("""
     adjusted bumped capped changed cut decreased doubled dropped extended fell gone grew handed increased lowered moved
@@ -78,7 +78,7 @@ def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause
     if (
         not name_at
         or (referents.speaker if mine else referents.topic) != ME
-        or not (found := matcher.names_at(name_at, Sort.GROUP, Slot("O", "firm"), False))
+        or not (found := matcher.names_at(name_at, EntityType.GROUP, Slot("O", "firm"), False))
     ):
         return None
     end, flags = skip_circumstances(sentence, found[1], flags)
@@ -172,27 +172,31 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
         )
         is_an_event = label.split()[-1] in EVENTS
         return meaning if is_named and owner.text != WE and not (is_a_word or is_an_event) else None
-    fits = {Sort.PERSON: may_be_person, Sort.THING: owner.text != ME}.get(meaning.predicate.subject, True)
+    fits = {EntityType.PERSON: may_be_person, EntityType.THING: owner.text != ME}.get(meaning.predicate.subject, True)
     return meaning if fits else None
 
 
 def _read_object(matcher: Matcher, meaning: Meaning, index: int, flags: Circumstances) -> Match | None:
-    sentence, sort, match = matcher.sentence, meaning.value_sort, Match(index, flags)
-    if sort == Sort.DATE:
+    sentence, entity_type, match = matcher.sentence, meaning.value_type, Match(index, flags)
+    if entity_type == EntityType.DATE:
         # The date was taken for a circumstance, as it stands right after the verb.
         earlier = next((i for i in (index - 1, index - 2) if flags.times and sentence[i].time is flags.times[-1]), None)
         date = read_due_date(sentence, index if earlier is None else earlier, moved=False)
         times = flags.times if earlier is None else flags.times[:-1]
         return Match(max(date[1], index), replace(flags, times=times), date=date[0]) if date else None
-    if sort == Sort.TITLE:
+    if entity_type == EntityType.TITLE:
         post = read_post(sentence, index, matcher.referents)
         return match.filled("O", [Name(post.title)], post.end) if post else None
-    if sort in (Sort.STATE, Sort.VERSION):
-        literal = read_state(sentence, index) if sort == Sort.STATE else read_version(sentence, index, marked=False)
+    if entity_type in (EntityType.STATE, EntityType.VERSION):
+        literal = (
+            read_state(sentence, index)
+            if entity_type == EntityType.STATE
+            else read_version(sentence, index, marked=False)
+        )
         return match.filled("O", [Name(literal[0])], literal[1]) if literal else None
-    if sort != Sort.VALUE:
-        index += sort == Sort.PLACE and sentence[index].word in ("in", "at")
-        names = matcher.names_at(index, sort, Slot("O"), meaning.predicate.many)
+    if entity_type != EntityType.VALUE:
+        index += entity_type == EntityType.PLACE and sentence[index].word in ("in", "at")
+        names = matcher.names_at(index, entity_type, Slot("O"), meaning.predicate.many)
         return match.filled("O", *names) if names and not starts_verb(sentence, names[1]) else None
     if not (value := read_value(sentence, index)):
         return None

@@ -14,7 +14,7 @@ from erstwhile_extractors.prose.names.descriptions import kind_of, read_describe
 from erstwhile_extractors.prose.statements import Clause, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import Form
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _BE = word_set("am are be been being is remained was were")
 _MOST_AUXILIARIES = 5
@@ -105,7 +105,7 @@ class EmbeddedReader:
             return False  # the parser took a verb for a noun
         if self.sentence[phrase.start - 1].word == "," and phrase.determiner in ("my", "our"):
             return False  # it describes the name before it
-        name = self.referents.resolve(phrase, Sort.ANY)
+        name = self.referents.resolve(phrase, EntityType.ANY)
         return name is not None and (self.referents.is_distinct(name) or phrase.head in THINGS | GROUPS)
 
     def _is_attached(self, syntax: Syntax, frame: Frame, subject: Phrase, start: int) -> bool:

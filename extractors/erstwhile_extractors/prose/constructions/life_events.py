@@ -20,7 +20,7 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _PREPOSITIONS = word_set("as at by for in into to under with")
 _OTHERWISE = word_set("""
@@ -60,7 +60,7 @@ def _step(sentence: Sentence, preposition: int, times: list[int], referents: Ref
     if verb is None or not (frame := syntax.frame(verb)) or syntax.tense_of(frame.tensed) != "past":
         return None
     own = [index for index in times if syntax.verb_above(index) == verb] or frame.dated
-    subjects = [referents.resolve(subject, Sort.ANY) for subject in subject_phrases_at(syntax, frame.subject)]
+    subjects = [referents.resolve(subject, EntityType.ANY) for subject in subject_phrases_at(syntax, frame.subject)]
     if len(own) != 1 or not (time := sentence[own[0]].time) or not any(name and name.is_page for name in subjects):
         return None
     page, word = referents.note.name, sentence[verb].word
@@ -69,7 +69,7 @@ def _step(sentence: Sentence, preposition: int, times: list[int], referents: Ref
         is_own = referents.portrait.is_person and word not in _OTHERWISE and not post.shared | post.former
         statements = list(statements_of_post(page, post, aspect, referents)) if is_own else []
     else:
-        name = phrase and referents.resolve(phrase, Sort.ANY)
+        name = phrase and referents.resolve(phrase, EntityType.ANY)
         tie = _tie_of_a_person if referents.portrait.is_person else _tie_of_a_thing
         predicate = tie(word, sentence[preposition].word, name, referents) if name and not name.is_page else None
         statements = [Statement(page, predicate, name.text, aspect)] if predicate and name else []

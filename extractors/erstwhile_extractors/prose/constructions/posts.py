@@ -19,7 +19,7 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.places import is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.vocabulary.titles import OF_THE_WHOLE, OVER, is_title_word, leads, singular
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 FIELDS = word_set("""
     analytics biology business chemistry communications data design development engineering finance growth history hr
@@ -115,7 +115,7 @@ def _with_holder(sentence: Sentence, post: Post, referents: Referents) -> Post |
     if preposition not in _PREPOSITIONS or not (phrase := _holder_phrase(sentence, start)):
         return post
     is_a_body = phrase.proper or phrase.determiner or is_group(phrase.text) or preposition == "of"
-    if not is_a_body or not (holder := referents.resolve(phrase, Sort.ANY)):
+    if not is_a_body or not (holder := referents.resolve(phrase, EntityType.ANY)):
         return None if preposition == "of" else post
     following = sentence[phrase.end]
     is_cut = following.text.isalpha() and following.text.islower() and sentence.tag(phrase.end).startswith("NN")
@@ -147,7 +147,7 @@ def _with_implied_holder(sentence: Sentence, post: Post, index: int, referents: 
     ends_clause = sentence[post.end].kind in (Kind.TIME, Kind.MARK) or sentence[post.end].word == "now"
     is_the = sentence[index].word == "the" and post.title.casefold() in OVER and ends_clause
     if is_the or (post.leads and referents.portrait.nouns and not post.shared and sentence[post.end].word != "of"):
-        return replace(post, holder=referents.unsaid(Sort.THING), preposition="of")
+        return replace(post, holder=referents.unsaid(EntityType.THING), preposition="of")
     return post
 
 
@@ -171,7 +171,7 @@ def _others(sentence: Sentence, post: Post, referents: Referents, bare: bool) ->
         if is_list and not runs_on and not is_name_word(sentence, other.end):
             return [replace(other, others=(), former=other.former or post.former), *other.others]
     second = read_name(sentence, start) if joiner == "and" and post.holder and post.preposition == "of" else None
-    if second and sentence[second.end].word in (",", ".") and (holder := referents.resolve(second, Sort.ANY)):
+    if second and sentence[second.end].word in (",", ".") and (holder := referents.resolve(second, EntityType.ANY)):
         is_someone = (
             referents.people.is_someone(holder.text) or post.holder is None or post.title.endswith(post.holder.text)
         )
@@ -214,7 +214,7 @@ def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Na
         return None, end + (sentence.tag(end) == "CD"), "one"
     gap = next((i for i in range(index + 1, index + 6) if sentence[i].word == "'s"), None)
     if gap and (phrase := read_phrase(sentence, index, gap)) and phrase.end == gap:
-        return referents.resolve(phrase, Sort.ANY), gap + 1, "'s"
+        return referents.resolve(phrase, EntityType.ANY), gap + 1, "'s"
     return (None, index + 1, word) if word in ("a", "an", "the") else (None, index, "")
 
 

@@ -26,7 +26,7 @@ from erstwhile_extractors.prose.vocabulary.technologies import (
     is_technology,
 )
 from erstwhile_graph.names import ME
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _HANDLING = frozenset(
     form
@@ -163,7 +163,7 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
     is_made = sentence.tag(verb) == "VBN" and sentence[verb].word != "hosted" and syntax.is_passive(frame.tensed)
     if not is_made or sentence[verb].word == "used" or not may_be_made_with:
         return None
-    names = [referents.resolve(phrase, Sort.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
+    names = [referents.resolve(phrase, EntityType.THING) for phrase in subject_phrases_at(syntax, frame.subject)]
     user = names[0] if len(names) == 1 else None
     is_named = user is not None and user.is_proper and not is_any_such_thing(user, referents)
     return _clause(user.text, tool, "made with a tool", tense) if user and is_named else None
@@ -197,7 +197,7 @@ def _is_what_was_put_to_work(sentence: Sentence, tool: Phrase) -> bool:
 def _whose_log(referents: Referents) -> str | None:
     if referents.topic == ME:
         return ME
-    topic = referents.unsaid(Sort.THING)
+    topic = referents.unsaid(EntityType.THING)
     return topic.text if topic else referents.we
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set
 from erstwhile_extractors.prose.constructions.attributes import read_attribute_clause
-from erstwhile_extractors.prose.engine.matching import Match, Matcher, passes, sort_of
+from erstwhile_extractors.prose.engine.matching import Match, Matcher, entity_type_of, passes
 from erstwhile_extractors.prose.engine.meanings import statements_of
 from erstwhile_extractors.prose.engine.parallels import read_parallels
 from erstwhile_extractors.prose.engine.patterns import Slot
@@ -26,7 +26,7 @@ from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 # The subject of the clause before: None at the start of a statement, and empty where it is not known.
 Carried: TypeAlias = tuple[str, ...] | None
@@ -160,9 +160,9 @@ class ClauseReader:
             return None
         if slot.name == "_":
             return self._with_agents(match, verb, phrases)
-        sort = sort_of(slot, verb.pattern.predicate)
-        names = [self.referents.resolve(phrase, sort) for phrase in phrases] or self._unsaid(
-            verb, sort, subject.carried
+        entity_type = entity_type_of(slot, verb.pattern.predicate)
+        names = [self.referents.resolve(phrase, entity_type) for phrase in phrases] or self._unsaid(
+            verb, entity_type, subject.carried
         )
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
@@ -185,7 +185,7 @@ class ClauseReader:
             return None  # "retired repos are moved"
         if not phrases:
             return match if verb.tense in ("past", "perfect") or (verb.bare and self.referents.is_decided) else None
-        agents = [name for phrase in phrases if (name := self.referents.resolve(phrase, Sort.ANY))]
+        agents = [name for phrase in phrases if (name := self.referents.resolve(phrase, EntityType.ANY))]
         are_people = phrases[0].pronoun == "we" or any(GUARDS["maker"](name, self.referents) for name in agents[:1])
         is_an_order = not agents and self.sentence.tag(phrases[0].start) in ("VB", "VBP")  # "remove deprecated X"
         is_an_order |= phrases[0].text.casefold() in INSTRUCTIONS
@@ -194,7 +194,7 @@ class ClauseReader:
             match.filled("_", agents) if (are_people and acted) or (verb.tense == "past" and not is_an_order) else None
         )
 
-    def _unsaid(self, verb: Verb, sort: Sort, carried: Carried) -> list[Name | None]:
+    def _unsaid(self, verb: Verb, entity_type: EntityType, carried: Carried) -> list[Name | None]:
         is_our_own = verb.pattern.predicate.name == "uses" and self.referents.speaker is not None
         if carried is None and is_our_own and verb.bare and not verb.elided:
             return [Name(self.referents.we)]
@@ -202,20 +202,20 @@ class ClauseReader:
             doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
             carried = (doer,) if doer else ()
         if carried is None:
-            topic = self.referents.unsaid(sort) or self._owned_topic(verb, sort)
+            topic = self.referents.unsaid(entity_type) or self._owned_topic(verb, entity_type)
             if not topic and is_our_own and self.referents.topic in (None, self.referents.note.name):
                 was_done = verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past"
                 topic = Name(WE) if was_done or (verb.third_person and self.referents.topic) else None
             return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
-        if sort == Sort.PERSON:
+        if entity_type == EntityType.PERSON:
             return [Name(name) if self.referents.people.may_be_person(name) else None for name in carried]
-        return [None if sort == Sort.THING and name == ME else Name(name) for name in carried]
+        return [None if entity_type == EntityType.THING and name == ME else Name(name) for name in carried]
 
-    def _owned_topic(self, verb: Verb, sort: Sort) -> Name | None:
+    def _owned_topic(self, verb: Verb, entity_type: EntityType) -> Name | None:
         """A line that opens with "Owned by" shows that its page or heading names a thing."""
         topic = self.referents.topic
         is_its_owner = verb.pattern.predicate.name == "owned_by" and self.sentence.after(0, "owned by")
-        if not topic or topic == ME or sort != Sort.THING or not is_its_owner:
+        if not topic or topic == ME or entity_type != EntityType.THING or not is_its_owner:
             return None
         return None if names_a_document(topic) else Name(topic)
 

@@ -27,7 +27,7 @@ from erstwhile_extractors.prose.names.tool_names import is_an_identifier
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
-from erstwhile_graph.predicates import Predicate, Sort
+from erstwhile_graph.predicates import EntityType, Predicate
 
 _NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")
 _DEGREE = re.compile(r"(?i)\b(?:degree|doctorate|diploma|masters?|bachelors?|ph\.?d|[bmj]\.?(?:sc|a|s|d|ba))\b")
@@ -57,9 +57,9 @@ class Match:
         return replace(self, names={**self.names, slot: names}, end=self.end if end is None else end)
 
 
-def sort_of(slot: Slot, predicate: Predicate) -> Sort:
+def entity_type_of(slot: Slot, predicate: Predicate) -> EntityType:
     if slot.guard == "predecessor":
-        return Sort.PERSON
+        return EntityType.PERSON
     return predicate.subject if slot.name in ("S", "PAIR", "RELEASE") else predicate.object
 
 
@@ -96,19 +96,27 @@ class Matcher:
         """A date takes in the "on" of a vault's "audited on {O}", and a number the unit of its "has {O} seats"."""
         sentence, index = self.sentence, so_far.end
         token = sentence[index]
-        if isinstance(step, frozenset) and isinstance(following, Slot) and sort_of(following, predicate) == Sort.DATE:
+        if (
+            isinstance(step, frozenset)
+            and isinstance(following, Slot)
+            and entity_type_of(following, predicate) == EntityType.DATE
+        ):
             opener = re.match(r"(\w+)\s+", token.text) if token.time and not following.guard else None
             is_the_word = opener and opener[1].casefold() in step
             date = mention_at(sentence.source.plain, token.start + opener.end()) if opener and is_the_word else None
             return replace(so_far, date=date, end=index + 1) if date and date.end == token.end else None
-        if isinstance(step, Slot) and isinstance(following, frozenset) and sort_of(step, predicate) == Sort.VALUE:
+        if (
+            isinstance(step, Slot)
+            and isinstance(following, frozenset)
+            and entity_type_of(step, predicate) == EntityType.VALUE
+        ):
             is_counted = read_value(sentence, index) and sentence[index + 1].word in following
             return so_far.filled(step.name, [Name(token.text)], index + 2) if is_counted else None
         return None
 
     def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
-        sentence, index, sort = self.sentence, so_far.end, sort_of(slot, predicate)
-        if slot.name == "POST" or sort == Sort.TITLE:
+        sentence, index, entity_type = self.sentence, so_far.end, entity_type_of(slot, predicate)
+        if slot.name == "POST" or entity_type == EntityType.TITLE:
             post = read_post(sentence, index, self.referents, known=slot.guard == "known", bare=slot.guard == "bare")
             is_kept = slot.name in ("POST", "O")
             return replace(so_far, post=post if is_kept else so_far.post, end=post.end) if post else None
@@ -118,25 +126,25 @@ class Matcher:
             return replace(so_far, end=end) if fits else None
         if slot.name == "RELEASE":
             return self._release(so_far)
-        if sort == Sort.VALUE and (value := read_value(sentence, index)):
+        if entity_type == EntityType.VALUE and (value := read_value(sentence, index)):
             return so_far.filled(slot.name, [Name(value[0])], value[1])
-        if sort == Sort.DATE:
+        if entity_type == EntityType.DATE:
             date = read_due_date(sentence, index, moved=slot.guard == "moved")
             return replace(so_far, date=date[0], end=date[1]) if date else None
-        if sort in (Sort.STATE, Sort.VERSION):
+        if entity_type in (EntityType.STATE, EntityType.VERSION):
             literal = (
                 read_state(sentence, index)
-                if sort == Sort.STATE
+                if entity_type == EntityType.STATE
                 else read_version(sentence, index, slot.guard == "marked")
             )
             fits = literal and (slot.guard != "live" or literal[0] in ("live", "on hold", "dormant"))
             return so_far.filled(slot.name, [Name(literal[0])], literal[1]) if literal and fits else None
         if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
             slot = Slot(slot.name)  # a denial gives no fact, so a loose one does no harm
-        found = self.names_at(index, sort, slot, predicate.many)
-        if found and sort == Sort.TOOL and "not" in so_far.circumstances and _is_only_a_part(found[0][0]):
+        found = self.names_at(index, entity_type, slot, predicate.many)
+        if found and entity_type == EntityType.TOOL and "not" in so_far.circumstances and _is_only_a_part(found[0][0]):
             return None
-        if found and sort == Sort.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
+        if found and entity_type == EntityType.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
             region = read_name(sentence, found[1] + 1)  # "from Redding, California to Chico"
             found = found[0], region.end if region and sentence[region.end].word == "to" else found[1]
         return so_far.filled(slot.name, *found) if found else None
@@ -150,36 +158,42 @@ class Matcher:
         for end in range(start + 1, start + 4):
             phrase, version = read_phrase(sentence, start, end), read_version(sentence, end, marked=False)
             if version and phrase and phrase.end == end and phrase.proper:
-                name = self.referents.resolve(phrase, Sort.THING)
+                name = self.referents.resolve(phrase, EntityType.THING)
                 return so_far.filled("S", [name]).filled("O", [Name(version[0])], version[1]) if name else None
         return None
 
-    def names_at(self, index: int, sort: Sort, slot: Slot, many: bool) -> tuple[list[Name], int] | None:
+    def names_at(self, index: int, entity_type: EntityType, slot: Slot, many: bool) -> tuple[list[Name], int] | None:
         """A name, or a list of them. "A or B" names neither."""
         sentence = self.sentence
         names: list[Name] = []
         settled: tuple[list[Name], int] | None = None
         closed, preposition, index = True, sentence[index - 1].word, _past_announcement(sentence, index)
-        while name := self._name_at(index, sort, slot):
+        while name := self._name_at(index, entity_type, slot):
             end = name.phrase.end if name.phrase else index + 1
             # In "at Acme and Raj at Globex", as before a verb, the name is a new subject.
-            is_gapped = sentence[end].word == preposition and preposition in _GAPPED and sort != Sort.TOOL
+            is_gapped = sentence[end].word == preposition and preposition in _GAPPED and entity_type != EntityType.TOOL
             if names and (starts_verb(sentence, end) or is_gapped):
                 break
             names.append(name)
             end += 2 * (sentence[end].word == "," and sentence[end + 1].word in ("inc", "llc", "ltd"))
             last = sentence[end].word not in (",", "and", "&") and sentence[end].kind == Kind.MARK
-            last &= not name.text.islower() or is_technology(name.text) or sort != Sort.TOOL
+            last &= not name.text.islower() or is_technology(name.text) or entity_type != EntityType.TOOL
             if closed or (many and (last or len(names) > 2)):
                 settled = list(names), end
-            two_places = sort == Sort.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
+            two_places = (
+                entity_type == EntityType.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
+            )
             if (
                 sentence[end].word in ("or", "/")
                 or sentence.after(end, ", or")
                 or (two_places and sentence[end + 2].kind == Kind.MARK)
             ):
                 return None
-            if sort == Sort.PLACE or sentence[end].word not in (",", "and", "&", "+") or (closed and len(names) > 1):
+            if (
+                entity_type == EntityType.PLACE
+                or sentence[end].word not in (",", "and", "&", "+")
+                or (closed and len(names) > 1)
+            ):
                 break
             index = sentence.after(end, ", and") or end + 1
             if (
@@ -192,32 +206,32 @@ class Matcher:
             index += many and sentence[index].word == preposition and preposition in _GAPPED  # "at Yale and at MIT"
         return settled
 
-    def _name_at(self, index: int, sort: Sort, slot: Slot) -> Name | None:
+    def _name_at(self, index: int, entity_type: EntityType, slot: Slot) -> Name | None:
         sentence, token = self.sentence, self.sentence[index]
         if token.kind == Kind.QUOTE:
             quoted = token.text[1:-1].rstrip(",.").strip()
-            named = sort == Sort.THING and 0 < len(quoted.split()) <= 4 and not slot.guard
+            named = entity_type == EntityType.THING and 0 < len(quoted.split()) <= 4 and not slot.guard
             return Name(quoted, Phrase(quoted, index, index + 1, proper=True)) if named else None
-        for phrase in self._readings(index, sort, slot):
+        for phrase in self._readings(index, entity_type, slot):
             following = sentence[phrase.end]
             if (following.word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
                 continue
             last = sentence[phrase.end - 1]
             is_in_a_guide = self.referents.note.kind == NoteKind.PAGE
             is_code = is_in_a_guide and last.kind == Kind.CODE and is_an_identifier(last.text, sentence.english)
-            if sort == Sort.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
+            if entity_type == EntityType.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
                 return None
-            if sort == Sort.TOOL and _leads_to_a_page_about_it(last, phrase):
+            if entity_type == EntityType.TOOL and _leads_to_a_page_about_it(last, phrase):
                 phrase = replace(phrase, text=last.text, marked=False, proper=False)
                 return Name(phrase.text, phrase) if is_technology(phrase.text) else None
-            if name := self.referents.resolve(phrase, sort):
+            if name := self.referents.resolve(phrase, entity_type):
                 return name if passes(name, slot, self.referents) else None
         return None
 
-    def _readings(self, index: int, sort: Sort, slot: Slot) -> list[Phrase]:
+    def _readings(self, index: int, entity_type: EntityType, slot: Slot) -> list[Phrase]:
         """The likelier first: the words as they stand, or the name among them."""
         sentence = self.sentence
-        phrase = read_phrase(sentence, index, versions=sort == Sort.TOOL)
+        phrase = read_phrase(sentence, index, versions=entity_type == EntityType.TOOL)
         if slot.guard == "membership":  # "a Night Crew member"
             noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
             phrase = read_phrase(sentence, index, noun)
@@ -234,17 +248,25 @@ class Matcher:
             )
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
-            if owned and owned.marked and sort == Sort.TOOL and not sentence.english.is_plain(owned.text):
+            if owned and owned.marked and entity_type == EntityType.TOOL and not sentence.english.is_plain(owned.text):
                 return [replace(owned, start=index)]  # "Ana Ruiz's [gantry](…)"
             text = owned and sentence.words(index, owned.end)
-            phrase = Phrase(text, index, owned.end) if owned and text and is_group(text) and sort != Sort.TOOL else None
+            phrase = (
+                Phrase(text, index, owned.end)
+                if owned and text and is_group(text) and entity_type != EntityType.TOOL
+                else None
+            )
         is_whole = phrase and (
             phrase.pronoun or (phrase.proper and sentence[phrase.end].kind in (Kind.MARK, Kind.TIME))
         )
-        described = None if is_whole or sort == Sort.TASTE else read_described(sentence, index)
+        described = None if is_whole or entity_type == EntityType.TASTE else read_described(sentence, index)
         if described and described.kind and not (phrase and phrase.proper and phrase.end == described.end):
             return [described]
-        if described and not (described.name_part and sort == Sort.TOOL) and described.determiner in ("a", "an"):
+        if (
+            described
+            and not (described.name_part and entity_type == EntityType.TOOL)
+            and described.determiner in ("a", "an")
+        ):
             described = None
         return [reading for reading in (phrase, described) if reading and sentence[reading.end].word != "'s"]
 

@@ -14,7 +14,7 @@ from erstwhile_extractors.prose.statements import Statement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import WE
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
@@ -29,10 +29,14 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
         if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
             statements += _end_of_last_tie(subject.text, cue, referents)
         elif cue.predicate != "role":
-            sort = (
-                Sort.THING if cue.predicate == Naming.RENAMED else referents.note.vocabulary.named(cue.predicate).object
+            entity_type = (
+                EntityType.THING
+                if cue.predicate == Naming.RENAMED
+                else referents.note.vocabulary.named(cue.predicate).object
             )
-            statements += _whereabouts(list(_direct(cue, aspect, subject.text, match, sort)), subject, cue, referents)
+            statements += _whereabouts(
+                list(_direct(cue, aspect, subject.text, match, entity_type)), subject, cue, referents
+            )
         if match.post and not (cue.written and cue.predicate != "role"):
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
@@ -60,10 +64,10 @@ def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 
 
-def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, sort: Sort) -> Iterator[Statement]:
-    named = not sort.is_literal and sort not in (Sort.TASTE, Sort.VALUE)
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, entity_type: EntityType) -> Iterator[Statement]:
+    named = not entity_type.is_literal and entity_type not in (EntityType.TASTE, EntityType.VALUE)
     names = [name.text for name in match.names.get("O", ())]
-    names = [match.post.title] if match.post and sort == Sort.TITLE else names
+    names = [match.post.title] if match.post and entity_type == EntityType.TITLE else names
     values = [match.date] if match.date else [cue.value] if cue.value else names
     others = cue.also.split()
     for predicate in dict.fromkeys([cue.predicate, *others]):

@@ -10,7 +10,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.lexicon import GENERIC, JOBS, POINTING
 from erstwhile_extractors.prose.vocabulary.titles import RELATIONAL_NOUNS, leads
-from erstwhile_graph.predicates import Sort, predicate_labelled
+from erstwhile_graph.predicates import EntityType, predicate_labelled
 
 _KIN = KIN | word_set("dr mr mrs ms prof professor")
 _INTRODUCING = JOBS | RELATIONAL_NOUNS | _KIN
@@ -101,12 +101,12 @@ def read_attribute(sentence: Sentence, start: int, end: int, referents: Referent
         )
         if found and _splits_there(sentence, found, body):
             return Attribute(found.owner, found.label, found.is_new, is_guessed=True)
-    page, label = referents.unsaid(Sort.THING), _label(sentence, body, end)
+    page, label = referents.unsaid(EntityType.THING), _label(sentence, body, end)
     return Attribute(page, *label, is_guessed=True) if page and label else None
 
 
 def _splits_there(sentence: Sentence, attribute: Attribute, body: int) -> bool:
-    owner, known = attribute.owner, predicate_labelled(attribute.label).object != Sort.VALUE
+    owner, known = attribute.owner, predicate_labelled(attribute.label).object != EntityType.VALUE
     if not owner.is_proper:
         return known and (" " in owner.text or "-" in owner.text)
     if body > 0 or not (owner.text.istitle() and owner.text.isalpha() and sentence.english.is_word(owner.text)):
@@ -121,7 +121,7 @@ def attribute_of(
 ) -> Attribute | None:
     words = _label(sentence, *label)
     phrase = read_phrase(sentence, *owner) if words else None
-    name = referents.resolve(phrase, Sort.ANY) if phrase and phrase.end == owner[1] else None
+    name = referents.resolve(phrase, EntityType.ANY) if phrase and phrase.end == owner[1] else None
     return Attribute(name, *words) if name and words else None
 
 

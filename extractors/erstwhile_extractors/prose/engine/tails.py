@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.vocabulary.lexicon import ERRAND, LONG_AGO
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_graph.predicates import Predicate, Sort
+from erstwhile_graph.predicates import EntityType, Predicate
 
 _CONDITIONS = word_set("when whenever once provided pending until unless where")
 _NEW_CLAUSE = word_set("and but so because which who that while after before although though since as then to when")
@@ -53,7 +53,7 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
             match = replace(match, end=index)
         elif word == "," and not comma:
             index, comma = _past_repeated_verb(sentence, index + 1), True
-            if predicate.object == Sort.PLACE and (
+            if predicate.object == EntityType.PLACE and (
                 region := read_name(sentence, index + (sentence[index].word == "the"))
             ):
                 # "Austin, Texas"
@@ -132,7 +132,7 @@ def _in_another_environment(matcher: Matcher, match: Match, predicate: Predicate
     if (
         not match.circumstances.qualifier
         or sentence[match.end].word not in (",", "and", "but")
-        or predicate.object == Sort.VALUE
+        or predicate.object == EntityType.VALUE
     ):
         return None
     start = sentence.after(match.end, ", and") or match.end + 1
@@ -160,7 +160,7 @@ def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match
             return match.filled("OLD", *old)
     if predicate.name == "uses" and sentence[index].word in ("and", ","):
         start = sentence.after(index, ", and") or index + 1
-        more = matcher.names_at(start, Sort.TOOL, Slot("O"), False)
+        more = matcher.names_at(start, EntityType.TOOL, Slot("O"), False)
         if more and (
             sentence[more[1]].word in ("for", "as") or _is_a_purpose(sentence, more)
         ):  # "Redis for queues and S3 for files"

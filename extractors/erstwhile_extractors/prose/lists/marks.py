@@ -25,5 +25,5 @@ def read_mark(entry: Entry) -> Iterator[Finding]:
         yield Finding(done["name"], "status", done["state"].lower(), "marked as done")
     elif (due := _DUE.match(plain)) and entry.passage.block.kind == "item" and (date := mention_at(plain, due.end())):
         line = entry.passage.line
-        if when := note.read_date(date, line, note.dates_at(setting.speaks or note.date, line, Lean.DEADLINE)):
+        if when := note.read_date(date, line, note.dates_at(setting.reference_time or note.date, line, Lean.DEADLINE)):
             yield Finding(entry.text.cut(0, due.end("name")).name, "due", when, "name (due date)")

@@ -18,7 +18,7 @@ from erstwhile_extractors.prose.names.portraits import Portrait
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _FULL_NAME = re.compile(
     r"(?<![\w'’-])[^\W\d_a-z][\w'’-]+(?: (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w'’-]+)+"
@@ -88,12 +88,14 @@ class People:
     def in_full(self, first_name: str) -> set[str]:
         return self._full_names.get(name_key(first_name), set())
 
-    def meant_by(self, name: str, sort: Sort) -> set[str]:
+    def meant_by(self, name: str, entity_type: EntityType) -> set[str]:
         """Everyone of the note whom a first name or a surname could mean, or else the name itself."""
         full_names = self.in_full(name)
-        if not full_names and sort == Sort.PERSON and self.portrait.tells_a_story:  # an article calls people by surname
+        if (
+            not full_names and entity_type == EntityType.PERSON and self.portrait.tells_a_story
+        ):  # an article calls people by surname
             full_names = self._by_surname.get(name_key(name), set())
-        if sort != Sort.PERSON:
+        if entity_type != EntityType.PERSON:
             full_names = {full for full in full_names if self._is_someones_in_full(full, name)}
         return full_names or {_TITLES.sub("", name)}
 

@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
 from erstwhile_graph.names import ME, WE
-from erstwhile_graph.predicates import Sort, predicate_named
+from erstwhile_graph.predicates import EntityType, predicate_named
 
 if TYPE_CHECKING:
     from erstwhile_extractors.prose.names.referents import Referents
@@ -40,7 +40,9 @@ class Mentions:
         self.statements += clause.statements
         for statement in clause.statements:
             predicate = predicate_named(statement.predicate)
-            if predicate.subject == Sort.THING or (predicate.subject == Sort.ANY and statement.subject not in (ME, WE)):
+            if predicate.subject == EntityType.THING or (
+                predicate.subject == EntityType.ANY and statement.subject not in (ME, WE)
+            ):
                 self.things.append(statement.subject)
             if isinstance(statement.object, str) and not predicate.object.may_be_person:
                 self.others.append(statement.object)
@@ -101,7 +103,7 @@ class Pronouns:
                 return None
             if mentions is not self.current:
                 break
-        page = referents.unsaid(Sort.THING)
+        page = referents.unsaid(EntityType.THING)
         return page and page.text
 
     def they(self) -> list[str]:
@@ -155,7 +157,7 @@ class Pronouns:
                 # The capital of "Talked to Ana" makes no name.
                 opener = index == 0 and not phrase.marked and len(phrase.words) == 1 and not phrase.determiner
                 is_subject = starts_verb(sentence, 1) or sentence[1].word in ("and", ",", ":", "'s", "over", "from")
-                name = None if opener and not is_subject else self.referents.resolve(phrase, Sort.ANY)
+                name = None if opener and not is_subject else self.referents.resolve(phrase, EntityType.ANY)
                 names += [name.text] if name else []
                 if name and sentence[phrase.end].word in REPORTING | {"thinks", "asked", "asks"}:
                     mentions.speakers.append(name.text)

@@ -7,7 +7,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import Kind
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 
 _TAG = re.compile(r"\[name=([^\[\]]{1,60})\]:?|^([A-Z]\w+(?: [A-Z]\w+)?) here[:,.!]")
 _NEW_SENTENCE = re.compile(r" +[A-Z]")
@@ -30,7 +30,7 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
         name, start, end = text.plain[:styled], 0, styled
     else:
         return None
-    person = referents.resolve(Phrase(name.strip(), 1, 2, proper=True), Sort.PERSON) if name.strip() else None
+    person = referents.resolve(Phrase(name.strip(), 1, 2, proper=True), EntityType.PERSON) if name.strip() else None
     spans = tuple(span for span in text.spans if not start <= span.start < end)
     blanked = Text(text.plain[:start] + " " * (end - start) + text.plain[end:], spans)
     return Spoken(person.text if person else None, blanked)

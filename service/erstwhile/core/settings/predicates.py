@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from erstwhile.core.wording import hint
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, Predicate, Sort, predicate_labelled
+from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate, predicate_labelled
 from erstwhile_graph.vocabulary import CueAspect, UserCue, Vocabulary
 
 _Choice = TypeVar("_Choice")
@@ -17,14 +17,14 @@ _CUES: dict[str, CueAspect] = {"cues": "state", "start_cues": "start", "end_cues
 _KEYS = ("values", "subject", "object", "synonyms", *_CUES)
 _MANY = {"one": False, "many": True}
 _SUBJECTS = {
-    "any": Sort.ANY,
-    "person": Sort.PERSON,
-    "group": Sort.GROUP,
-    "person or group": Sort.PARTY,
-    "thing": Sort.THING,
-    "place": Sort.PLACE,
+    "any": EntityType.ANY,
+    "person": EntityType.PERSON,
+    "group": EntityType.GROUP,
+    "person or group": EntityType.PARTY,
+    "thing": EntityType.THING,
+    "place": EntityType.PLACE,
 }
-_OBJECTS = {**_SUBJECTS, "date": Sort.DATE, "version": Sort.VERSION, "value": Sort.VALUE}
+_OBJECTS = {**_SUBJECTS, "date": EntityType.DATE, "version": EntityType.VERSION, "value": EntityType.VALUE}
 _PLACEHOLDER = re.compile(r"(\{subject\}|\{object\})")
 _CUE_REMEDY = 'Write it like "{subject} is mentored by {object}" or "{object} mentors {subject}".'
 _LONGEST = 200  # characters of a name, a synonym or a cue

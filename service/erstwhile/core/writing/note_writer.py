@@ -17,7 +17,7 @@ from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
-_PATIENCE = 60.0  # seconds
+_TIMEOUT = 60.0  # seconds
 _PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
 
 
@@ -26,7 +26,7 @@ def writing_notes(root: Path, wait: float | None = None) -> Iterator["NoteWriter
     """One writer at a time, so that what it has read still stands when it writes. It cannot be nested."""
     with ExitStack() as held:
         with _explained(root):
-            held.enter_context(writer_lock(root, _PATIENCE if wait is None else wait))
+            held.enter_context(writer_lock(root, _TIMEOUT if wait is None else wait))
         yield NoteWriter(root)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App
 
-from erstwhile.frontends.cli import data as custody
 from erstwhile.frontends.cli import (
+    data,
     decisions,
     demo,
     doctor,
@@ -49,7 +49,7 @@ _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     hooks.hook,
     tokens.token,
     *jobs.COMMANDS,
-    *custody.COMMANDS,
+    *data.COMMANDS,
     upkeep.health,
     doctor.doctor,
 )

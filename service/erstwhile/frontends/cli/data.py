@@ -17,7 +17,7 @@ from erstwhile.frontends.cli.importing import show_import
 from erstwhile.frontends.cli.index import run_indexer
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import counted, is_attended, print_json, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.operations.backup.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.operations.importing.report import read_kind
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
@@ -80,10 +80,10 @@ def import_(
         raise InvalidArgumentError("--replace is for an exported log. --from only adds notes.", "Leave it out.")
     with options.open() as vault:
         if from_ is None:
-            _show_incoming(patiently(partial(vault.import_, file, replace=replace)), "Imported", options)
+            _show_incoming(with_progress(partial(vault.import_, file, replace=replace)), "Imported", options)
             return 0
         work = partial(vault.import_from, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
-        report = patiently(partial(work, again=again))
+        report = with_progress(partial(work, again=again))
     (print_report if options.json else show_import)(report)
     return 1 if report.problems else 0
 
@@ -98,7 +98,7 @@ def restore(
     if list_:
         return backups(options=options)
     with options.open() as vault:
-        return _show_incoming(patiently(partial(vault.restore, backup)), "Restored", options)
+        return _show_incoming(with_progress(partial(vault.restore, backup)), "Restored", options)
 
 
 def backups(*, options: Options = DEFAULTS) -> None:
@@ -116,7 +116,7 @@ def backups(*, options: Options = DEFAULTS) -> None:
 def rebuild(*, options: Options = DEFAULTS) -> None:
     """Derive everything again from the revision log, which is kept."""
     with options.open() as vault:
-        report = patiently(vault.rebuild)
+        report = with_progress(vault.rebuild)
         facts, revisions = vault.facts(history=True, limit=1).total or 0, vault.health().revisions
     if options.json:
         return print_report(report)
@@ -154,7 +154,7 @@ def purge(
             if not _is_confirmed(options):
                 say("Nothing was erased.")
                 return 1
-        report = patiently(partial(vault.purge, note, phrase=phrase, confirm=True))
+        report = with_progress(partial(vault.purge, note, phrase=phrase, confirm=True))
     if options.json:
         print_report(report)
     elif yes:

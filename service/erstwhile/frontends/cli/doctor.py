@@ -97,7 +97,7 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
         standing = list(purged_in_files(Tombstones(db), scan := scan_vault(vault.path, settings.ignore)))
     if notice := gitignored_notes(scan)[1]:
         yield _Check("gitignore", True, notice)
-    yield from _custody_checks(Backups(database), hidden, standing)
+    yield from _backup_checks(Backups(database), hidden, standing)
     if mirror := health.mirror:
         state = "in step" if mirror.in_step else "behind until the next sync"
         yield _Check("mirror", not mirror.last_error, mirror.last_error or f"{state}, at {mirror.host}")
@@ -112,7 +112,7 @@ def _hook_checks(root: Path) -> Iterator[_Check]:
     return (_Check("hooks", *finding) for finding in findings(root))
 
 
-def _custody_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:
+def _backup_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:
     """Private text in the log is no fault, since it is kept on purpose, and so leaves the exit code alone."""
     if newest := backups.newest():
         yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")

@@ -9,7 +9,7 @@ from msgspec import Struct
 from erstwhile.core.store.location import data_folder
 from erstwhile.frontends.cli.serving import Limits
 from erstwhile.frontends.cli.terminal import say
-from erstwhile.frontends.hooks.calls import PATIENCE, SESSION_START, USUAL_NAME
+from erstwhile.frontends.hooks.calls import SESSION_START, TIMEOUTS, USUAL_NAME
 from erstwhile.frontends.install.known import ClientName, claude_code_settings
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -64,7 +64,7 @@ class HooksPlan:
         name = self._name if self._name != USUAL_NAME else None
         values = {"--vault": vault, "--db": store, "--scope": limits.scope, "--name": name, "--data": data_folder()}
         flags = [word for flag, value in values.items() if value for word in (flag, str(value))]
-        events = [event for event in PATIENCE if self._asked or any(old.event == event for old in self._old)]
+        events = [event for event in TIMEOUTS if self._asked or any(old.event == event for old in self._old)]
         commands = {
             event: command_for(event, flags) for event in events if event == SESSION_START or not limits.read_only
         }

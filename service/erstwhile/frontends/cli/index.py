@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
 from erstwhile.frontends.cli.terminal import counted, print_report, say, warn
-from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.operations.index import Indexing
 
@@ -51,4 +51,4 @@ def index(
 
 def run_indexer(vault: Indexing, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
     work = partial(vault.index, allow_empty=allow_empty, git=git)
-    return patiently(work, "Waiting for another process to finish indexing.")
+    return with_progress(work, "Waiting for another process to finish indexing.")

@@ -17,7 +17,7 @@ from erstwhile.frontends.cli.asking import Limit, Offset, ask_whole_vault, pagin
 from erstwhile.frontends.cli.index import run_indexer
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import print_json, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.vault import Vault
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records.jobs import Job
@@ -59,7 +59,7 @@ def consolidate(
     """Run the jobs once. Exits with 1 if one fails."""
     with options.open() as vault:
         run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
-        reply = _reply(vault, ran := patiently(run))
+        reply = _reply(vault, ran := with_progress(run))
     if options.json:
         print_json(reply)
     else:

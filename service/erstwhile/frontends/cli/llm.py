@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
 from erstwhile.frontends.cli.terminal import counted, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.operations.llm.report import InferReport, amount
 from erstwhile_graph.records.health import LlmHealth
 
@@ -30,7 +30,7 @@ def infer(
     """Send the notes' prose to an LLM, for facts that the rules miss. Exits with 1 at a fault or the cap."""
     with options.open() as vault:
         run = partial(vault.infer, dry_run=dry_run, limit=limit, url=url, model=model, provider=provider, cap=cap)
-        report = patiently(run)
+        report = with_progress(run)
         health = vault.health().llm
     if options.json:
         print_report(report)

@@ -12,7 +12,7 @@ from erstwhile.frontends.cli.index import run_indexer
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import short, table
 from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import patiently
+from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.operations.jobs.mirror_job import summary_of
 from erstwhile.vault import Vault
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
@@ -100,7 +100,7 @@ def _run(options: Options, work: Callable[..., MirrorReport]) -> MirrorReport:
     with options.open() as vault:
         if options.has_store():
             run_indexer(vault)
-        report = patiently(partial(work, vault))
+        report = with_progress(partial(work, vault))
     if options.json:
         print_report(report)
     return report

@@ -8,7 +8,7 @@ from importlib import _bootstrap
 from threading import RLock
 
 _M_ARENA_MAX = -8  # in malloc.h
-_PATIENCE = 30.0  # seconds, after which an import is taken to wait for another thread's, which Python allows
+_TIMEOUT = 30.0  # seconds, after which an import is taken to wait for another thread's, which Python allows
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def one_import_at_a_time() -> Iterator[None]:
     def load_in_turn(name: str, *arguments: object, **named: object) -> object:
         if name in sys.modules:
             return load(name, *arguments, **named)
-        if not turn.acquire(timeout=_PATIENCE):
+        if not turn.acquire(timeout=_TIMEOUT):
             importing["_find_and_load"] = load
             return load(name, *arguments, **named)
         try:

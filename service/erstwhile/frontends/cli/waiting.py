@@ -9,7 +9,7 @@ from erstwhile_graph.errors import StoreBusyError
 _Result = TypeVar("_Result")
 
 
-def patiently(work: Callable[..., _Result], notice: str = "") -> _Result:
+def with_progress(work: Callable[..., _Result], notice: str = "") -> _Result:
     """`work` takes `wait` and `progress`."""
     with progress_bars() as progress:
         try:

@@ -18,7 +18,7 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.database import column
-from erstwhile_graph.times import FOREVER, Instant
+from erstwhile_graph.times import MAX_INSTANT, Instant
 
 _MOST_RESOLVED = 1000  # claims, for the facts as they were last time
 _CONVERSATIONS = "Erstwhile conversations/"
@@ -119,7 +119,7 @@ class Briefing:
         """How many claims these names have, and whether any came or went since then. It chooses what to resolve."""
         sql = """SELECT count(*), coalesce(max(known_from > ?2 OR (known_to > ?2 AND known_to < ?3)), 0) FROM claims
             WHERE subject IN (SELECT value FROM json_each(?1)) AND NOT private"""
-        count, is_touched = self._view.db.execute(sql, (json.encode(keys).decode(), since, FOREVER)).get
+        count, is_touched = self._view.db.execute(sql, (json.encode(keys).decode(), since, MAX_INSTANT)).get
         return count, bool(is_touched)
 
     def _sources_of(self, fact: ResolvedFact, each: bool = False) -> list[Placed]:
@@ -141,9 +141,9 @@ class Briefing:
         return f"{_sentence(fact)}{' (' + '; '.join(notes) + ')' if notes else ''} {self._place(sources[0])}"
 
     def _place(self, placed: Placed) -> str:
-        path, speaks = self.standing.path_of(placed), placed.tracked.claim.speaks
-        if speaks and path.startswith(_CONVERSATIONS):  # whose paths are long
-            return f"[a conversation of {speaks[:10]}]"
+        path, reference_time = self.standing.path_of(placed), placed.tracked.claim.reference_time
+        if reference_time and path.startswith(_CONVERSATIONS):  # whose paths are long
+            return f"[a conversation of {reference_time[:10]}]"
         return f"[{on_one_line(path)}:{placed.lines[0]}]"
 
 

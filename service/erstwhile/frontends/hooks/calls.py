@@ -7,7 +7,7 @@ from erstwhile.core.utf8 import decode
 from erstwhile.frontends.hooks.failures import HookError
 
 SESSION_START, STOP, PRE_COMPACT = "SessionStart", "Stop", "PreCompact"
-PATIENCE = {SESSION_START: 5, STOP: 5, PRE_COMPACT: 20}  # seconds, after which a hook gives up
+TIMEOUTS = {SESSION_START: 5, STOP: 5, PRE_COMPACT: 20}  # seconds, after which a hook gives up
 USUAL_NAME = "erstwhile"
 
 _FLAGS = ("--vault", "--db", "--scope", "--name", "--data")
@@ -26,7 +26,7 @@ class Call:
                 self.flags[flag] = value if equals else next(words, "")
             else:
                 others.append(word)
-        self.event = others[0] if others and others[0] in PATIENCE else "unknown"
+        self.event = others[0] if others and others[0] in TIMEOUTS else "unknown"
         self.unknown_words = others[1:]
         self.vault = os.path.expanduser(self.flags.get("--vault") or os.environ.get("ERSTWHILE_VAULT", ""))
         self.scope = self.flags.get("--scope") or None
@@ -34,8 +34,8 @@ class Call:
         self._sent: dict[str, object] = {}
 
     def check(self) -> None:
-        if self.event not in PATIENCE:
-            raise HookError(f"`erstwhile hook` takes one of {', '.join(PATIENCE)}. {REINSTALL}")
+        if self.event not in TIMEOUTS:
+            raise HookError(f"`erstwhile hook` takes one of {', '.join(TIMEOUTS)}. {REINSTALL}")
         if self.unknown_words:
             raise HookError(f"`erstwhile hook` does not take “{self.unknown_words[0][:80]}”. {REINSTALL}")
         # The folder in which an agent works is no default: notes would be written into somebody's project.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.frontends.hooks.standing import rules_of, visible_text
 from erstwhile_extractors.note.own_kinds import CHECKPOINTS_FOLDER
 from erstwhile_graph.markdown_text import markdown_text, on_one_line, plain_text
@@ -45,7 +45,7 @@ class Checkpoint:
 
 def latest_checkpoint(vault: Path, session: str, scope: str | None) -> tuple[str, list[str]] | None:
     """Its path and the lines of its sections. Another session's would mislead, even in the same workspace."""
-    files = [file for file in state.files_in(str(vault / CHECKPOINTS_FOLDER)) if file.endswith(_ending(session))]
+    files = [file for file in hook_state.files_in(str(vault / CHECKPOINTS_FOLDER)) if file.endswith(_ending(session))]
     path = f"{CHECKPOINTS_FOLDER}/{Path(files[-1]).name}" if files and session else ""
     if not (path and rules_of(vault).wants(path)) or not (text := visible_text(vault, path, scope)):
         return None
@@ -54,7 +54,7 @@ def latest_checkpoint(vault: Path, session: str, scope: str | None) -> tuple[str
 
 
 def _ending(session: str) -> str:
-    return f" {state.key_of(session)[:8]}.md"
+    return f" {hook_state.key_of(session)[:8]}.md"
 
 
 def _yaml_text(value: str) -> str:

@@ -7,9 +7,9 @@ import sys
 import threading
 from contextlib import suppress
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.frontends.hooks import failures
-from erstwhile.frontends.hooks.calls import PATIENCE, SESSION_START, STOP, Call
+from erstwhile.frontends.hooks.calls import SESSION_START, STOP, TIMEOUTS, Call
 from erstwhile.operations.importing import queue
 
 
@@ -17,8 +17,8 @@ def main(arguments: list[str]) -> None:
     """It ends the process itself, since Python's own exit fails on a closed pipe and waits for threads."""
     try:
         call = Call(arguments)
-        patience = PATIENCE.get(call.event, 1)
-        threading.Timer(patience, _give_up, (call, patience)).start()
+        timeout = TIMEOUTS.get(call.event, 1)
+        threading.Timer(timeout, _give_up, (call, timeout)).start()
         try:
             _run(call)
         except BaseException as error:
@@ -53,10 +53,10 @@ def _add_context(text: str) -> None:
     print(json.dumps(output), flush=True)
 
 
-def _give_up(call: Call, patience: int) -> None:
+def _give_up(call: Call, timeout: int) -> None:
     try:
         causes = "Its input was never closed, the store is locked, or a disk is very slow."
-        _report(call, f"It gave up after {patience} seconds. {causes}")
+        _report(call, f"It gave up after {timeout} seconds. {causes}")
     finally:
         os._exit(0)
 
@@ -68,4 +68,4 @@ def _report(call: Call, message: str) -> None:
 
 
 def _folder(call: Call) -> str:
-    return state.folder_for(call.vault or os.sep, call.flags.get("--data"))
+    return hook_state.folder_for(call.vault or os.sep, call.flags.get("--data"))

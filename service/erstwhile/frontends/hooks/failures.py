@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.core.files import remove_file, replace_file
 
 STANDING, MENDED = "failed-", "mended-"
@@ -15,7 +15,9 @@ class HookError(Exception):
 
 
 def record(folder: str, vault: str, event: str, message: str) -> None:
-    state.save(_file(folder, STANDING, event), {"vault": vault, "event": event, "at": time.time(), "message": message})
+    hook_state.save(
+        _file(folder, STANDING, event), {"vault": vault, "event": event, "at": time.time(), "message": message}
+    )
     remove_file(_file(folder, MENDED, event))
 
 
@@ -25,7 +27,7 @@ def note_success(folder: str, event: str) -> None:
 
 
 def forget_all(folder: str) -> None:
-    for file in (*state.files_in(folder, STANDING), *state.files_in(folder, MENDED)):
+    for file in (*hook_state.files_in(folder, STANDING), *hook_state.files_in(folder, MENDED)):
         remove_file(file)
 
 

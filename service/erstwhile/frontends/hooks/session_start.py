@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.location import store_file
 from erstwhile.frontends.hooks.briefing import Briefing, Visit
@@ -31,7 +31,7 @@ _OPENING = (
 def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -> None:
     """The checkpoint is given even if the store fails, and the visit counts only once the agent has been told."""
     vault, parts = Path(real_path(call.vault)), list[str]()
-    mark = os.path.join(folder, "visits", state.key_of(f"{call.scope!r} {os.path.normcase(call.workspace)}"))
+    mark = os.path.join(folder, "visits", hook_state.key_of(f"{call.scope!r} {os.path.normcase(call.workspace)}"))
     try:
         if call.sent("source") == "compact":
             parts += _checkpoint(vault, call)
@@ -41,7 +41,7 @@ def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -
         if parts:
             # Claude Code wraps this text in a tag, which no note may close.
             add_context("\n\n".join([_OPENING.format(name=call.name), *parts]).replace("<", "&lt;"))
-    state.save(mark, visit._asdict())
+    hook_state.save(mark, visit._asdict())
 
 
 def _checkpoint(vault: Path, call: Call) -> list[str]:
@@ -91,7 +91,7 @@ def _length(text: str) -> int:
 
 
 def _last_visit(mark: str) -> Visit | None:
-    match state.load(mark):
+    match hook_state.load(mark):
         case {"known_at": int(known_at), "as_of": int(as_of), "began": int(began)}:
             return Visit(known_at, as_of, began)
     return None

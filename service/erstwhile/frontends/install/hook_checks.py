@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.core.files import remove_file
 from erstwhile.core.paths import real_path
 from erstwhile.frontends.hooks import failures
@@ -28,21 +28,21 @@ class Finding(NamedTuple):
 
 
 def note_install(vault: Path, settings: Path) -> None:
-    state.save(os.path.join(state.folder_for(vault), _INSTALLED), {"settings": str(settings)})
+    hook_state.save(os.path.join(hook_state.folder_for(vault), _INSTALLED), {"settings": str(settings)})
 
 
 def note_uninstall(vault: str) -> None:
-    folder = state.folder_for(vault or os.sep)
+    folder = hook_state.folder_for(vault or os.sep)
     remove_file(os.path.join(folder, _INSTALLED))
     failures.forget_all(folder)
 
 
 def findings(vault: Path) -> Iterator[Finding]:
-    folder = state.folder_for(vault)
-    if settings := state.load(os.path.join(folder, _INSTALLED)).get("settings"):
+    folder = hook_state.folder_for(vault)
+    if settings := hook_state.load(os.path.join(folder, _INSTALLED)).get("settings"):
         yield _registration(vault, Path(str(settings)))
-    for other in state.files_in(os.path.dirname(folder)):
-        for file in (*state.files_in(other, failures.STANDING), *state.files_in(other, failures.MENDED)):
+    for other in hook_state.files_in(os.path.dirname(folder)):
+        for file in (*hook_state.files_in(other, failures.STANDING), *hook_state.files_in(other, failures.MENDED)):
             yield from _failure(file, is_own=other == folder)
     waiting = queue.waiting(vault)
     for queued in [queued for queued in waiting if queued.failure][:10]:
@@ -70,7 +70,7 @@ def _registration(vault: Path, settings: Path) -> Finding:
 
 def _failure(file: str, is_own: bool) -> Iterator[Finding]:
     """A hook whose vault has moved cannot report to it, so every vault shows that for a day."""
-    fields, is_mended = state.load(file), os.path.basename(file).startswith(failures.MENDED)
+    fields, is_mended = hook_state.load(file), os.path.basename(file).startswith(failures.MENDED)
     if not isinstance(at := fields.get("at"), float) or at < time.time() - _WEEK:
         return
     event = fields.get("event")

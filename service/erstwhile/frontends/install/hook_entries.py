@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
-from erstwhile.frontends.hooks.calls import PATIENCE, Call
+from erstwhile.frontends.hooks.calls import TIMEOUTS, Call
 from erstwhile.frontends.install.config_files import ConfigFile
 from erstwhile.frontends.install.entries import own_command
 from erstwhile_graph.errors import InvalidArgumentError
@@ -49,7 +49,7 @@ def set_hooks(config: ConfigFile, name: str, commands: dict[str, str]) -> bool:
             config.change((*hook.keys, "command"), commands[hook.event])
     for event in [event for event in commands if event not in kept]:
         group = {
-            "hooks": [{"type": "command", "command": commands[event], "timeout": PATIENCE[event] + _TIME_TO_START}]
+            "hooks": [{"type": "command", "command": commands[event], "timeout": TIMEOUTS[event] + _TIME_TO_START}]
         }
         if (groups := config.table(["hooks"]).get(event)) is None:
             config.set(["hooks", event], [group])

@@ -10,12 +10,12 @@ from erstwhile.core.store.files import scratch_store
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.replay import Replay
 from erstwhile.indexing.git.repository import Head
-from erstwhile.indexing.redactions import widen_veils
+from erstwhile.indexing.redactions import widen_redactions
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parts import forget_derived, references_indexed
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import MIN_INSTANT, Instant
 
 _SECOND = 1_000_000  # git keeps no finer time
 
@@ -31,7 +31,7 @@ def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> t
         with scratch.writing() as db:
             Tombstones(db, tombstones).save()
         earlier = replace(replay, database=scratch, versions={}, written=set())
-        earlier.run(Head(head.branch, last.hash), Position(), "", DAWN, began - 2)
+        earlier.run(Head(head.branch, last.hash), Position(), "", MIN_INSTANT, began - 2)
         replay.missing += earlier.missing
         with scratch.writing() as first, replay.database.writing() as db:
             if Log(first).newest_revision():
@@ -62,7 +62,7 @@ def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
                 values = [notes[value] if name == "note" else value for name, value in zip(names, row, strict=True)]
                 db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})", values)
     for note in column(db, "SELECT DISTINCT note FROM veils"):
-        widen_veils(Log(db), note)
+        widen_redactions(Log(db), note)
     forget_derived(db)
 
 

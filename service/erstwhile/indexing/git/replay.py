@@ -18,14 +18,14 @@ from erstwhile.indexing.git.secrets import Secrets
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.withholding import set_withheld
-from erstwhile.indexing.working_tree import Today
+from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.commits import Commits, LeftBranch
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import MIN_INSTANT, Instant
 
 _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 
@@ -34,7 +34,7 @@ _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 class Replay:
     database: Database
     repository: Repository
-    today: Today
+    tree: WorkingTree
     newly_private: Mapping[str, int | None]
     report: Callable[[int, int], None]
     commits: int = 0  # taken in
@@ -50,9 +50,9 @@ class Replay:
             last_recorded = Log(db).last_recorded_at()
         self.is_first = position.is_first or (last_recorded is None and position.tip is None)
         self.overlaps = not self.is_first and (route.overlaps or position.overlaps)
-        after = (last_recorded or DAWN) if self.is_first else max(answered_until, last_recorded or DAWN)
+        after = (last_recorded or MIN_INSTANT) if self.is_first else max(answered_until, last_recorded or MIN_INSTANT)
         # The switch has no time of its own, so it is placed like an overdue commit.
-        switch, *instants = instants_for([DAWN, *(c.time for c in route.commits)], after, now, self.is_first)
+        switch, *instants = instants_for([MIN_INSTANT, *(c.time for c in route.commits)], after, now, self.is_first)
         self.horizon = max(now, max(instants, default=switch) + 1)  # when the files themselves will be recorded
         self.changes = self._changes_in(route)
         self.last_changed = {change.path: commit for commit, changes in self.changes.items() for change in changes}
@@ -68,7 +68,7 @@ class Replay:
                 else:
                     Position(branch=branch, tip=head.tip, fingerprint=fingerprint).save(db)
                 # Readers see each batch, in which a note may stand that has since been deleted.
-                latest, scan = self.recorder.latest.values(), self.today.scan
+                latest, scan = self.recorder.latest.values(), self.tree.scan
                 gone = (r.note for r in latest if r.recorded_at > after and not scan.may_still_hold(r.path))
                 set_withheld(db, gone, True)
             self.commits = total - len(queue)
@@ -88,7 +88,7 @@ class Replay:
 
     def _changes_in(self, route: Route) -> dict[str, list[Change]]:
         """Those of ignored notes too, which tell where such a note came from."""
-        changes, rules = defaultdict(list), self.today.scan.rules
+        changes, rules = defaultdict(list), self.tree.scan.rules
         for commit, change in self.repository.changes(route.commits) if route.commits else ():
             if rules.wants(change.path) or rules.ignores(change.path):
                 changes[commit].append(change)
@@ -124,7 +124,7 @@ class Replay:
                 self.recorder.resume(last, earlier, since, at)
 
     def _take_in(self, commit: Commit, at: Instant) -> None:
-        recorder, scan = self.recorder, self.today.scan
+        recorder, scan = self.recorder, self.tree.scan
         changes = [
             c for c in self.changes[commit.hash] if scan.rules.wants(c.path) and not self.tombstones.bars(c.path)
         ]
@@ -152,7 +152,7 @@ class Replay:
             if path in texts:
                 self.known.add_lines(recorder.live[path].note, row, at, lines & _lines(texts[path]))
             elif last := recorder.live.get(path):
-                in_the_open = {*self.log.text(last.digest).split("\n"), *_lines(self.today.get(path))}
+                in_the_open = {*self.log.text(last.digest).split("\n"), *_lines(self.tree.get(path))}
                 self.known.add_lines(last.note, row, self.horizon, lines & in_the_open)
 
     def _version(self, path: str, blob: str | None) -> Loaded | None:
@@ -172,7 +172,7 @@ class Replay:
         if (self.overlaps and self._is_settled(path)) or (last and last.digest == version.digest):
             return False
         if last is None:
-            return base is None or self.today.scan.may_still_hold(path)
+            return base is None or self.tree.scan.may_still_hold(path)
         if path in self.written or last.digest == (base and base.digest):
             return True
         for revision in reversed(self.log.revisions_of(last.note)):
@@ -180,7 +180,7 @@ class Replay:
                 return False
             if revision.digest == (base and base.digest):
                 break
-        recorded, before, now = set(self.log.text(last.digest).split("\n")), _lines(base), _lines(self.today.get(path))
+        recorded, before, now = set(self.log.text(last.digest).split("\n")), _lines(base), _lines(self.tree.get(path))
         would_take_out, would_put_back = (
             (recorded - before) & now - _lines(version),
             (before - recorded - now) & _lines(version),
@@ -189,25 +189,25 @@ class Replay:
 
     def _is_settled(self, path: str) -> bool:
         """Whether the log has the path as it is on disk."""
-        last, note = self.recorder.live.get(path), self.today.get(path)
+        last, note = self.recorder.live.get(path), self.tree.get(path)
         return (last and last.digest) == (note and note.digest)
 
     def _stays(self, path: str, deleting: Commit) -> bool:
         """Git has stopped tracking it, but the file is there."""
-        return self.last_changed[path] == deleting.hash and self.today.scan.may_still_hold(path)
+        return self.last_changed[path] == deleting.hash and self.tree.scan.may_still_hold(path)
 
     def _public(self, path: str, version: Loaded) -> Loaded | None:
         """A note that is private as a whole enters the log only from its file. So does a checkpoint, which may be."""
         if is_checkpoint(path, version):
             return None
-        if (note := self.today.get(path)) and note.digest == version.digest and not is_private(note.whole):
+        if (note := self.tree.get(path)) and note.digest == version.digest and not is_private(note.whole):
             return version
         return None if self._secrets.withholds(path) else self._secrets.removed_from(path, version)
 
     @cached_property
     def _secrets(self) -> Secrets:
         """It reads every note, which a commit of the files as they are does not need."""
-        return Secrets(self.today, (change for changes in self.changes.values() for change in changes), self._whole)
+        return Secrets(self.tree, (change for changes in self.changes.values() for change in changes), self._whole)
 
     def _whole(self, path: str, blob: str) -> str:
         found = loaded_from(path, self.repository.blob(blob) or b"")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Commit
 from erstwhile_graph.store.commits import Commits
-from erstwhile_graph.times import DAWN, Instant
+from erstwhile_graph.times import MIN_INSTANT, Instant
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,5 +39,5 @@ def find_route(position: Position, branch: str | None, history: Iterable[Commit]
         walked.append(commit)
     commits = fork.commits if fork else walked[::-1]
     if last_seen is None:  # a history that the log has nothing in common with
-        return Route(commits, True, None if stays else DAWN)
+        return Route(commits, True, None if stays else MIN_INSTANT)
     return Route(commits, True, left and left.left_at, frozenset(commit.hash for commit in walked))

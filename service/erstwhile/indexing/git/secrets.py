@@ -8,16 +8,16 @@ from functools import cache, partial
 from erstwhile.indexing.git.repository import Change
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.moves import Vanished
-from erstwhile.indexing.redactions import bare, telling_lines, veil_for
-from erstwhile.indexing.working_tree import Today
+from erstwhile.indexing.redactions import bare, redactor_for, telling_lines
+from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.privacy import is_private
 
 
 class Secrets:
-    def __init__(self, today: Today, changes: Iterable[Change], text_of: Callable[[str, str], str]) -> None:
+    def __init__(self, tree: WorkingTree, changes: Iterable[Change], text_of: Callable[[str, str], str]) -> None:
         """`text_of` gives a blob of a path with its private text."""
-        self._today, self._text_of = today, text_of
+        self._tree, self._text_of = tree, text_of
         self._births: dict[str, list[str]] = defaultdict(list)
         self._deaths: dict[str, str] = {}
         last: dict[str, str | None] = {}
@@ -29,10 +29,10 @@ class Secrets:
             if old and not new:
                 self._deaths[path] = old
             last[path] = new
-        scan = today.scan
+        scan = tree.scan
         self._deaths |= {path: blob for path, blob in last.items() if blob and not scan.may_still_hold(path)}
         self._vanished = cache(lambda: Vanished({path: text_of(path, blob) for path, blob in self._deaths.items()}))
-        notes = today.load(scan.files)
+        notes = tree.load(scan.files)
         closed = {path for path, note in notes.items() if is_private(note.whole)}
         # What cannot be read may be private, and a folder is often ignored because it is.
         unknown = {path for path in last if scan.may_still_hold(path) and path not in notes}
@@ -48,7 +48,7 @@ class Secrets:
         self._lines = telling_lines(line for span in hidden for line in span.split("\n"))
         for path in notes.keys() - closed if self._lines else ():
             self._lines.difference_update(map(bare, notes[path].redacted.text.split("\n")))
-        self._veil_of = cache(self._veil)
+        self._redactor_of = cache(self._redact)
 
     def withholds(self, path: str) -> bool:
         return path in self._withheld
@@ -57,18 +57,18 @@ class Secrets:
         heirs = self._heirs.get(path) or ([path] if self._lines else [])
         text = version.redacted.text
         for heir in heirs:
-            text = "\n".join(map(self._veil_of(heir), text.split("\n")))
+            text = "\n".join(map(self._redactor_of(heir), text.split("\n")))
         return version if text == version.redacted.text else version.with_text(text)
 
-    def _veil(self, path: str) -> Callable[[str], str]:
-        note = self._today.get(path)
-        return veil_for(*((note.redacted, note.whole) if note else (redact(""), "")), self._lines)
+    def _redact(self, path: str) -> Callable[[str], str]:
+        note = self._tree.get(path)
+        return redactor_for(*((note.redacted, note.whole) if note else (redact(""), "")), self._lines)
 
     def _paths_of(self, path: str) -> list[str]:
         """With every path that it may have had: hiding too much is the lesser harm."""
         paths = [path]
         for name in paths:
-            note = self._today.get(name) if name == path else None
+            note = self._tree.get(name) if name == path else None
             texts = [*map(partial(self._text_of, name), self._births[name]), *([note.whole] if note else [])]
             paths += {old for text in texts for old, _ in self._vanished().like(name, text, lenient=True)} - {*paths}
         return paths

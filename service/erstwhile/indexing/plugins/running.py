@@ -13,7 +13,7 @@ from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note as ParsedNote
 from erstwhile_extractors.note.outline import Passage, Setting
 from erstwhile_graph.model import Claim, Flaw, Stance
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.times import When, end_of, when_of
 
 _MOST_STATEMENTS = 20_000  # from one note
@@ -68,7 +68,11 @@ class _Settings:
     def at(self, line: int) -> Setting:
         own, heading = _last_by(line, self.passages), _last_by(line, self.headings)
         found = own if own and line <= own.lines[1] else heading
-        return Setting(speaks=found.setting.speaks, undatable=found.setting.undatable) if found else self.top
+        return (
+            Setting(reference_time=found.setting.reference_time, undatable=found.setting.undatable)
+            if found
+            else self.top
+        )
 
 
 def _last_by(line: int, passages: list[Passage]) -> Passage | None:
@@ -90,7 +94,7 @@ def _claim(statement: Statement, note: ParsedNote, extractor: str, setting: Sett
     predicate = note.vocabulary.labelled(_text("predicate", statement.predicate))
     if not predicate.name[:1].isalpha():
         raise _JunkError("a `predicate` that does not start with a letter")
-    value = _when("object", statement.object) if predicate.object == Sort.DATE else None
+    value = _when("object", statement.object) if predicate.object == EntityType.DATE else None
     since, until = _when("valid_from", statement.valid_from), _when("valid_to", statement.valid_to)
     confidence, ended = statement.confidence, statement.ended
     if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
@@ -103,12 +107,12 @@ def _claim(statement: Statement, note: ParsedNote, extractor: str, setting: Sett
         subject=_text("subject", statement.subject),
         predicate=predicate.name,
         object=_text("object", value or statement.object),
-        named=not predicate.object.is_literal and predicate.object != Sort.VALUE,
+        named=not predicate.object.is_literal and predicate.object != EntityType.VALUE,
         stance=Stance.ENDED if ended and not since else Stance.HOLDS,
         valid_from=since,
         valid_to=until,
         past=ended,
-        statement=f"{extractor} {setting.speaks} {since}",  # values that a note gives for one time stand side by side
+        statement=f"{extractor} {setting.reference_time} {since}",  # values that a note gives for one time stand side by side
         extractor=extractor,
         rule=predicate.name,
         confidence=float(confidence),

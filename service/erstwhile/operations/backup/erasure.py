@@ -17,8 +17,8 @@ from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import Database, column
 from erstwhile_graph.store.lifetimes import Lifetimes
 from erstwhile_graph.store.llm_progress import LlmProgress
-from erstwhile_graph.store.log import Log, Veil, digest_of
-from erstwhile_graph.store.parts import DERIVED, RULINGS_META, references_indexed
+from erstwhile_graph.store.log import Log, Redaction, digest_of
+from erstwhile_graph.store.parts import DECISIONS_META, DERIVED, references_indexed
 from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_of
 
 # What these hold of a note comes from that note alone. All other derived tables are emptied.
@@ -121,21 +121,23 @@ def _rewrite(db: apsw.Connection, tombstones: Tombstones, note: int, changed: se
         db.execute("UPDATE revisions SET path = ?, digest = ? WHERE id = ?", (path, digest, revision.id))
         renewed.update((old, new) for old, new in zip(text.split("\n"), kept.split("\n"), strict=True) if old != new)
     Commits(db).renew_lines(note, renewed)
-    if log.veils(note):
-        log.set_veils(note, _veils_after(log, note, renewed))
+    if log.redactions(note):
+        log.set_redactions(note, _redactions_after(log, note, renewed))
 
 
-def _veils_after(log: Log, note: int, renewed: set[tuple[str, str]]) -> set[Veil]:
+def _redactions_after(log: Log, note: int, renewed: set[tuple[str, str]]) -> set[Redaction]:
     """A veil knows its line by a digest, and the rest of a line that lost a phrase must stay hidden."""
     texts = (log.text(revision.digest) for revision in log.revisions_of(note))
     standing = {digest_of(line) for text in texts for line in text.split("\n")}
-    veils = {veil.line: veil for veil in log.veils(note)}
-    after = [veil for veil in veils.values() if veil.line in standing]
+    redactions = {redaction.line: redaction for redaction in log.redactions(note)}
+    after = [redaction for redaction in redactions.values() if redaction.line in standing]
     for old, new in renewed:
-        if (veil := veils.get(digest_of(old))) and set(words_of(new)) - {MARK}:
-            anchor = digest_of(new) if veil.anchor == veil.line else veil.anchor
-            after.append(Veil(digest_of(new), MARK, anchor, veil.through))
-    by_line = groupby(sorted(after, key=lambda veil: (veil.line, -veil.through)), key=lambda veil: veil.line)
+        if (redaction := redactions.get(digest_of(old))) and set(words_of(new)) - {MARK}:
+            anchor = digest_of(new) if redaction.anchor == redaction.line else redaction.anchor
+            after.append(Redaction(digest_of(new), MARK, anchor, redaction.through))
+    by_line = groupby(
+        sorted(after, key=lambda redaction: (redaction.line, -redaction.through)), key=lambda redaction: redaction.line
+    )
     return {next(same) for _, same in by_line}
 
 
@@ -163,7 +165,7 @@ def _forget_derived(db: apsw.Connection, plan: Plan) -> None:
     BlockIndex(db).forget_all()
     for table in set(DERIVED) - _BY_NOTE - set(SEARCH_TABLES):
         db.execute(f"DELETE FROM {table}")
-    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in RULINGS_META])
+    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in DECISIONS_META])
     Lifetimes(db).touch_everything()
     if db.table_exists("main", "sqlite_stat4"):  # the upkeep job's statistics hold sample keys of each index
         db.execute("DELETE FROM sqlite_stat4")

@@ -20,7 +20,7 @@ from erstwhile_graph.errors import StoreError
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import column, rows
-from erstwhile_graph.store.log import PRIVATE, Log, Veil, digest_of
+from erstwhile_graph.store.log import PRIVATE, Log, Redaction, digest_of
 from erstwhile_graph.store.tombstones import MARK
 from erstwhile_graph.times import Instant
 
@@ -32,13 +32,13 @@ class HiddenNote(msgspec.Struct, frozen=True):
     note: int
     history: list[tuple[Instant, str, str | None]]  # for each revision: when, and the digests of its path and text
     private: bool
-    veils: list[Veil]
+    redactions: list[Redaction] = msgspec.field(name="veils")
 
 
 def hidden_in(log: Log) -> Iterator[HiddenNote]:
     private = set(column(log.db, _PRIVATE))
     for note in sorted(private | set(column(log.db, "SELECT note FROM veils"))):
-        yield HiddenNote(note, _history(log.revisions_of(note)), note in private, sorted(log.veils(note)))
+        yield HiddenNote(note, _history(log.revisions_of(note)), note in private, sorted(log.redactions(note)))
 
 
 def keep_hidden(notes: Iterable[HiddenNote], older: Log) -> None:
@@ -89,7 +89,10 @@ class HiddenRecord:
         file, before = self.backups.folder / f"{content_id(began, *state)}{_SUFFIX}", self._files()
         if before == [file] or not (before or any(state)):
             return
-        notes = [replace(note, veils=[veil._replace(shown=MARK) for veil in note.veils]) for note in hidden_in(log)]
+        notes = [
+            replace(note, redactions=[redaction._replace(shown=MARK) for redaction in note.redactions])
+            for note in hidden_in(log)
+        ]
         for old in before:
             with suppress(StoreError):
                 notes += [note for note in _read(old) if not _knows(log, note)]
@@ -106,12 +109,16 @@ def _hide(log: Log, revisions: list[Revision], hidden: HiddenNote) -> None:
     note, through = revisions[-1].note, revisions[-1].id
     if hidden.private:
         log.set_private(note, True)
-    if hidden.veils:
+    if hidden.redactions:
         texts = map(log.text, {revision.digest for revision in revisions})
         lines = {digest_of(line) for text in texts for line in text.split("\n")}
-        veils = {veil.line: veil for veil in log.veils(note)}
-        veils |= {veil.line: veil._replace(through=through) for veil in hidden.veils if veil.line in lines}
-        log.set_veils(note, set(veils.values()))
+        redactions = {redaction.line: redaction for redaction in log.redactions(note)}
+        redactions |= {
+            redaction.line: redaction._replace(through=through)
+            for redaction in hidden.redactions
+            if redaction.line in lines
+        }
+        log.set_redactions(note, set(redactions.values()))
 
 
 def _history(revisions: list[Revision]) -> list[tuple[Instant, str, str | None]]:

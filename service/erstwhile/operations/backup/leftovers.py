@@ -25,11 +25,11 @@ class HiddenLine:
 def hidden_in_log(db: apsw.Connection) -> Iterator[HiddenLine]:
     log = Log(db)
     for note in column(db, "SELECT DISTINCT note FROM veils JOIN notes n ON n.id = note ORDER BY n.path"):
-        veiled, revisions = {veil.line for veil in log.veils(note)}, log.revisions_of(note)
+        redacted, revisions = {redaction.line for redaction in log.redactions(note)}, log.revisions_of(note)
         for revision in revisions:
-            for number, line in enumerate(log.text(revision.digest).split("\n") if veiled else (), 1):
-                if (digest := digest_of(line)) in veiled:
-                    veiled.remove(digest)
+            for number, line in enumerate(log.text(revision.digest).split("\n") if redacted else (), 1):
+                if (digest := digest_of(line)) in redacted:
+                    redacted.remove(digest)
                     yield HiddenLine(revisions[-1].path, number, datetime_of(revision.recorded_at), line.strip())
 
 

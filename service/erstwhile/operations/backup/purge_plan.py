@@ -20,7 +20,7 @@ from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreErr
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import Database, column, rows
-from erstwhile_graph.store.decision_checks import rulings_in
+from erstwhile_graph.store.decision_checks import decisions_in
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import MARK, TELLING_WORDS, Tombstone, Tombstones, lines_of, words_of
 
@@ -138,7 +138,7 @@ def _decisions_about(db: apsw.Connection, notes: Collection[int]) -> set[str]:
     ids = {id_ for note in notes for id_ in column(db, "SELECT id FROM claims WHERE note = ?", note)}
     return {
         f"{Log(db).latest_of(placed.tracked.note).path}:{placed.lines[0]}"
-        for placed in rulings_in(VisibleClaims(db, Filter()))
+        for placed in decisions_in(VisibleClaims(db, Filter()))
         if placed.tracked.note not in notes and not ids.isdisjoint(words_of(placed.tracked.claim.quote))
     }
 

@@ -17,7 +17,7 @@ from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.job_results import JobResults, Result, Run
-from erstwhile_graph.times import DAWN, DAY, HOUR, Instant
+from erstwhile_graph.times import DAY, HOUR, MIN_INSTANT, Instant
 
 _FRONTMATTER = "---\nerstwhile: digest\n---\n"
 _SINCE, _MADE_AT, _WRITTEN_AT = "digest_since", "digest_made_at", "digest_written_at"
@@ -48,7 +48,7 @@ def is_unwritten(database: Database) -> bool:
         return False
     with database.reading() as db:
         run = JobResults(db).runs().get("digest")
-        return bool(run and not run.failed and (get_meta(db, _WRITTEN_AT) or DAWN) < run.at)
+        return bool(run and not run.failed and (get_meta(db, _WRITTEN_AT) or MIN_INSTANT) < run.at)
 
 
 @dataclass(frozen=True, slots=True)

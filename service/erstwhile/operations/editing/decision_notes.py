@@ -6,7 +6,7 @@ from erstwhile.indexing.rules import Rules
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import DECISIONS, DECISIONS_FILE, PRIVATE_DECISIONS_FILE
 from erstwhile_extractors.note.privacy import is_private
-from erstwhile_graph.decision_lines import Ruling
+from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.markdown_text import on_one_line, without_markup
 
@@ -21,13 +21,18 @@ erstwhile: {kind}
 """
 
 
-def line_of(ruling: Ruling) -> str:
-    text = keeping_private(on_one_line(ruling.reason), without_markup)
-    return f'{ruling.statement}, because "{text}"' if text else ruling.statement
+def line_of(decision: DecisionLine) -> str:
+    text = keeping_private(on_one_line(decision.reason), without_markup)
+    return f'{decision.statement}, because "{text}"' if text else decision.statement
 
 
-def add_ruling(
-    writer: NoteWriter, ruling: Ruling, known: list[str], private: bool, sees_private: bool, ignore: tuple[str, ...]
+def add_decision(
+    writer: NoteWriter,
+    decision: DecisionLine,
+    known: list[str],
+    private: bool,
+    sees_private: bool,
+    ignore: tuple[str, ...],
 ) -> str:
     """Gives the note's path. `known` are those that hold decisions already, since the user may have moved them."""
     from erstwhile_extractors.own_notes.decisions import read_decisions
@@ -36,7 +41,7 @@ def add_ruling(
     fitting = (path for path in known if is_private(writer.text(path) or "") == private)
     path = min(fitting, key=lambda path: (not path.endswith(usual), path), default=usual)
     heading = _HEADING.format(kind=DECISIONS, visibility="visibility: private\n" * private)
-    text, line = writer.text(path) or heading, line_of(ruling)
+    text, line = writer.text(path) or heading, line_of(decision)
     if private and not is_private(text):
         message = f"This decision rests on something private, and {path} is not private. Nothing was written."
         raise VaultError(message, "Put `visibility: private` in its frontmatter.")

@@ -7,17 +7,16 @@ from typing import cast
 
 from erstwhile.core.arguments import Time, read_choice, read_reason, read_text, read_when
 from erstwhile.core.writing.rehearsal import reviewable
-from erstwhile.operations.editing.decision_notes import add_ruling
+from erstwhile.operations.editing.decision_notes import add_decision
 from erstwhile.operations.index import Indexing
-from erstwhile_graph.decision_lines import Action, Ruling, claim_of
-from erstwhile_graph.drafting import fact_decisions as fact_rulings
-from erstwhile_graph.drafting import name_decisions as name_rulings
+from erstwhile_graph.decision_lines import Action, DecisionLine, claim_of
+from erstwhile_graph.drafting import fact_decisions, name_decisions
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, StoreError, VaultError
 from erstwhile_graph.queries import facts
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.decisions import Decision
-from erstwhile_graph.store.decision_checks import rulings_in
+from erstwhile_graph.store.decision_checks import decisions_in
 from erstwhile_graph.times import datetime_of, when_of
 
 
@@ -43,22 +42,22 @@ class Decisions(Indexing):
         with self._writing(wait) as writer:
             self.index(download=False, finish=False, wait=wait)
             with self._view(None, None, None) as view:
-                ruling, show = draft(view), Presenter(view)
-                private = self._private and not _is_public(ruling, draft, view)
-                known = sorted({show.revision_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
-            ruling = ruling._replace(reason=reason)
-            path = add_ruling(writer, ruling, known, private, self._private, self._settings.ignore)
+                decision, show = draft(view), Presenter(view)
+                private = self._private and not _is_public(decision, draft, view)
+                known = sorted({show.revision_of(placed.tracked.note).path for placed in decisions_in(view.claims)})
+            decision = decision._replace(reason=reason)
+            path = add_decision(writer, decision, known, private, self._private, self._settings.ignore)
         try:
             self.index(download=False, finish=False)
         except (StoreError, VaultError) as error:  # or the caller would take it for lost
             message = f"The decision is saved in {path}, but not indexed yet. {error.message}"
             raise type(error)(message.removesuffix(" Nothing was changed."), error.remedy) from error
         with self._view(None, None, None) as view:
-            return _outcome(view, ruling, path, private)
+            return _outcome(view, decision, path, private)
 
     def _drafter(
         self, action: Action, target: str, choice: str | int | None, on: Time | None
-    ) -> Callable[[View], Ruling]:
+    ) -> Callable[[View], DecisionLine]:
         read_choice("action", action, Action)
         if action == "replace" and on is None:
             raise InvalidArgumentError("`replace` needs the date of the change.", "Give it as `on`.")
@@ -71,42 +70,42 @@ class Decisions(Indexing):
                 raise DeniedError(f"`{action}` holds in every scope, and this server is kept to one.", "Ask the user.")
             if choice is None:
                 raise InvalidArgumentError(f"`{action}` needs two names.", "Give the second as `choice`.")
-            draft = name_rulings.draft_merge if action == "merge" else name_rulings.draft_separation
+            draft = name_decisions.draft_merge if action == "merge" else name_decisions.draft_separation
             other = read_text("choice", str(choice))
             return lambda view: draft(view, target, other, at)
         if choice is not None and type(choice) is not int:
             choice = read_text("choice", str(choice))
         day = None if on is None else read_when("on", on, now, self._settings.date_order)
-        return partial(fact_rulings.draft, action=action, target=target.lower(), choice=choice, on=day, at=at)
+        return partial(fact_decisions.draft, action=action, target=target.lower(), choice=choice, on=day, at=at)
 
 
-def _is_public(ruling: Ruling, draft: Callable[[View], Ruling], view: View) -> bool:
+def _is_public(decision: DecisionLine, draft: Callable[[View], DecisionLine], view: View) -> bool:
     """Whether one who sees nothing private would have written the very same line."""
     with suppress(InvalidArgumentError, NotFoundError):
-        return draft(view.without_private()) == ruling
+        return draft(view.without_private()) == decision
     return False
 
 
-def _outcome(view: View, ruling: Ruling, path: str, private: bool) -> Decision:
-    show, mark = Presenter(view), claim_of(ruling, "", 1).qualifier
-    written = [placed for placed in rulings_in(view.claims) if placed.tracked.claim.qualifier == mark]
+def _outcome(view: View, decision: DecisionLine, path: str, private: bool) -> Decision:
+    show, mark = Presenter(view), claim_of(decision, "", 1).qualifier
+    written = [placed for placed in decisions_in(view.claims) if placed.tracked.claim.qualifier == mark]
     if not written:
         raise VaultError(f"The decision was added to {path}, but is no longer read there.", "See `erstwhile health`.")
     last = max(written, key=lambda placed: placed.lines)
-    if ruling.name:
-        names = {view.linker.entity(name): name for name in (ruling.subject, ruling.name)}.values()
+    if decision.name:
+        names = {view.linker.entity(name): name for name in (decision.subject, decision.name)}.values()
         found = [fact for name in names for fact in facts.facts(view, name, None, None, False, None, 0)]
     else:
-        names = {"": ruling.subject}.values()
-        found = facts.facts(view, ruling.subject, None, None, True, None, 0)
+        names = {"": decision.subject}.values()
+        found = facts.facts(view, decision.subject, None, None, True, None, 0)
     disputes = [each for name in names for each in facts.contradictions(view, name, None, None, 0)]
     return Decision(
-        action=cast(Action, ruling.action),
-        decided_at=datetime_of(ruling.instant),
+        action=cast(Action, decision.action),
+        decided_at=datetime_of(decision.instant),
         path=show.revision_of(last.tracked.note).path,
         line=last.lines[0],
         text=last.tracked.claim.quote,
         private=private,
-        facts=[fact for fact in found if ruling.predicate in ("", fact.predicate)],
-        contradictions=[each for each in disputes if ruling.predicate in ("", each.predicate)],
+        facts=[fact for fact in found if decision.predicate in ("", fact.predicate)],
+        contradictions=[each for each in disputes if decision.predicate in ("", each.predicate)],
     )

@@ -112,7 +112,7 @@ class Revision(Record, tag="revision"):
     resumes: Time | None
 
 
-class Veil(Record, tag="veil"):
+class Redaction(Record, tag="veil"):
     table = "veils"
     note: Count
     line: str
@@ -185,6 +185,6 @@ class LlmFailure(Record, tag="llm_failure"):
 
 
 RECORDS: tuple[type[Record], ...] = (
-    *(State, Tombstone, Note, Text, Revision, Veil, Commit, CommitEdit, Branch),
+    *(State, Tombstone, Note, Text, Revision, Redaction, Commit, CommitEdit, Branch),
     *(LlmCall, LlmAnswer, LlmFailure),
 )

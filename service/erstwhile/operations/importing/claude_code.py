@@ -74,8 +74,8 @@ def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
             if is_a_turn or record.get("uuid"):
                 # A compaction, or a broken line, cuts the chain.
                 parent = _row_of(db, record.get("parentUuid")) or last
-                speaks = any(turn.text for turn in turns)
-                values = key_of(record.get("uuid")) or None, parent, session, speaks, packed(turns)
+                reference_time = any(turn.text for turn in turns)
+                values = key_of(record.get("uuid")) or None, parent, session, reference_time, packed(turns)
                 db.execute("INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?)", values)
                 last = db.last_insert_rowid()
                 leaf = last if is_a_turn else leaf

@@ -6,7 +6,7 @@ Each Stop writes a file under a new name, so finishing an import can never drop 
 import os
 import time
 
-from erstwhile.core import hook_state as state
+from erstwhile.core import hook_state
 from erstwhile.core.files import remove_file
 
 _QUEUE = "queue"
@@ -30,14 +30,14 @@ class Queued:
     def failed(self, message: str) -> None:
         """It stays for the next try, and `doctor` shows why."""
         if os.path.exists(self._file):
-            state.save(self._file, self._fields | {"failure": message})
+            hook_state.save(self._file, self._fields | {"failure": message})
 
 
 def add(folder: str, transcript: str, scope: str | None) -> None:
-    queue, key = os.path.join(folder, _QUEUE), state.key_of(transcript)
-    earlier = state.files_in(queue, key)
+    queue, key = os.path.join(folder, _QUEUE), hook_state.key_of(transcript)
+    earlier = hook_state.files_in(queue, key)
     fields: dict[str, object] = {"transcript": transcript, "scope": scope, "at": time.time()}
-    state.save(os.path.join(queue, f"{key}-{os.urandom(6).hex()}"), fields)
+    hook_state.save(os.path.join(queue, f"{key}-{os.urandom(6).hex()}"), fields)
     for file in earlier:
         remove_file(file)
 
@@ -45,8 +45,8 @@ def add(folder: str, transcript: str, scope: str | None) -> None:
 def waiting(vault: str | os.PathLike[str]) -> list[Queued]:
     """Oldest first. A transcript that has been deleted leaves the queue."""
     found = []
-    for file in state.files_in(os.path.join(state.folder_for(vault), _QUEUE)):
-        fields = state.load(file)
+    for file in hook_state.files_in(os.path.join(hook_state.folder_for(vault), _QUEUE)):
+        fields = hook_state.load(file)
         if isinstance(transcript := fields.get("transcript"), str) and not _is_gone(transcript):
             found.append(Queued(file, fields))
         else:

@@ -26,7 +26,7 @@ from erstwhile_graph.errors import StoreBusyError, StoreError, VaultError
 from erstwhile_graph.records.health import Health, Problem
 from erstwhile_graph.records.jobs import Job
 from erstwhile_graph.store.blocks import BlockIndex
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import datetime_of
 
@@ -193,7 +193,7 @@ class Upkeep(Importing, Mirroring, Searching):
         if not self._database.file.exists():
             return False
         with self._database.reading() as db:
-            is_behind = not Ledger(db).is_up_to_date() and Ledger(db).counts(True)[2]
+            is_behind = not IndexState(db).is_up_to_date() and IndexState(db).counts(True)[2]
             return bool(is_behind or BlockIndex(db).notes_without_past())
 
     def _refuse_backlog(self) -> None:

@@ -9,7 +9,7 @@ from erstwhile.vault import Vault
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 
 _logger = logging.getLogger("erstwhile")
-_PATIENCE = 8.0  # seconds from the start of a run: enough for an edit, even if the model must be loaded first
+_TIMEOUT = 8.0  # seconds from the start of a run: enough for an edit, even if the model must be loaded first
 _HEAD_START = 0.5  # for the handshake, which would otherwise share the interpreter with spaCy's import
 _BETWEEN_ROUNDS = 0.1  # so that another process can get the lock
 _SHORTEST_ROUND = 1.5  # enough to store a batch, however often an agent asks
@@ -46,7 +46,7 @@ class Refresher:
         """Whether the edits made before this call are in the store. During a long run it returns at once."""
         with self._state:
             self._wanted += 1
-            wanted, deadline = self._wanted, (self._began or time.monotonic()) + _PATIENCE
+            wanted, deadline = self._wanted, (self._began or time.monotonic()) + _TIMEOUT
             self._state.notify_all()
             return self._state.wait_for(lambda: self._done >= wanted, timeout=deadline - time.monotonic())
 

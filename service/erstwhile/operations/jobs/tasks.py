@@ -27,7 +27,7 @@ from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import encode
 from erstwhile_graph.store.database import Database, get_meta
-from erstwhile_graph.store.index_state import Ledger
+from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.job_results import JobResults, Result, groundless
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import Tombstones
@@ -154,7 +154,7 @@ class Tasks:
             db.execute("PRAGMA optimize = 0x10002").fetchall()
 
     def _unseen_edits(self, view: View) -> int:
-        scan, signatures = scan_vault(self.root, self.settings.ignore), Ledger(view.db).signatures()
+        scan, signatures = scan_vault(self.root, self.settings.ignore), IndexState(view.db).signatures()
         known = {revision.path: revision.digest for revision in Log(view.db).standing_revisions(view.filter.private)}
         edits, tombstones = sum(not scan.may_still_hold(path) for path in known), Tombstones(view.db)
         for path, file in scan.files.items():

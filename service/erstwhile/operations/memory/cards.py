@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from erstwhile.frontends.api.replies import Card, CardEntity, Edge, LastTouched, Thread
 from erstwhile.operations.memory.records import RecalledFact, as_fields
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.facts import Fact, TimelineEntry
 from erstwhile_graph.times import Instant, end_of
@@ -62,9 +62,9 @@ def card_of(
     )
 
 
-def _joins_entities(fact: Fact, sort: Sort) -> bool:
+def _joins_entities(fact: Fact, entity_type: EntityType) -> bool:
     linked = any(f"[[{fact.object}".casefold() in source.quote.casefold() for source in fact.sources)
-    return not sort.is_literal and (sort != Sort.VALUE or linked)
+    return not entity_type.is_literal and (entity_type != EntityType.VALUE or linked)
 
 
 def _said(fact: Fact) -> str:

@@ -19,7 +19,7 @@ from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.database import column
 from erstwhile_graph.store.log import Log, digest_of
-from erstwhile_graph.times import DAWN, FOREVER, Instant, datetime_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of
 
 _MOST = 50
 _ROOM, _FIELDS = 18_000, 250  # characters of a reply, and what each item's other fields add
@@ -76,7 +76,7 @@ def in_milliseconds(instant: Instant) -> str:
 
 def present(view: View) -> Position:
     """The last thing that this reader can see, and not the clock: an indexer may be about to record an earlier time."""
-    last = max((revision.recorded_at for revision in _revisions(view, DAWN)), default=0)
+    last = max((revision.recorded_at for revision in _revisions(view, MIN_INSTANT)), default=0)
     return Position(min(last, _first_unread(view) - 1))
 
 
@@ -96,7 +96,7 @@ def _first_unread(view: View) -> Instant:
         JOIN revisions r ON r.note = n.id AND r.id > coalesce(p.revision, 0)
         WHERE n.latest != coalesce(p.revision, 0) AND (? OR NOT n.private)"""
     first: Instant | None = view.db.execute(sql, (view.filter.private,)).get
-    return FOREVER if first is None else first
+    return MAX_INSTANT if first is None else first
 
 
 def _revisions(view: View, since: Instant) -> list[Revision]:
@@ -104,7 +104,7 @@ def _revisions(view: View, since: Instant) -> list[Revision]:
     if view.filter.scope is None:
         return standing
     selects = (f"SELECT note FROM {table} WHERE scope = ?1 AND known_to = ?2" for table in ("claims", "excerpts"))
-    in_scope = set(column(view.db, " UNION ".join(selects), view.filter.scope, FOREVER))
+    in_scope = set(column(view.db, " UNION ".join(selects), view.filter.scope, MAX_INSTANT))
     return [revision for revision in standing if revision.note in in_scope]
 
 
@@ -123,7 +123,7 @@ def _pages(view: View, start: Position, names: list[str]) -> Iterator[tuple[Posi
 def _facts(
     recaller: Recaller, start: Position, names: list[str]
 ) -> Iterator[tuple[Position, ChangedPage | RecalledFact]]:
-    selection, seen = Selection(recaller, DAWN), set[str]()
+    selection, seen = Selection(recaller, MIN_INSTANT), set[str]()
     wanted = {_id_of(item) for name in names for item in selection.about(name)}
     for placed in _claims_after(recaller.view, start):
         tracked = placed.tracked

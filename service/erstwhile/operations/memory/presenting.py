@@ -47,8 +47,8 @@ class Recaller:
         return self.view.filter.private and all(self.view.db.execute(sql, (row,)).get for row in rows)
 
     def _remembered(self, held: Held) -> RecalledFact:
-        memory, lapse = held.memory, held.lapse
-        ends = [memory.expires, memory.valid_to, lapse and moment_of(lapse.at)]
+        memory, expiry = held.memory, held.expiry
+        ends = [memory.expires, memory.valid_to, expiry and moment_of(expiry.at)]
         if held.state != "current":
             ends += [fact.valid_to for fact in held.overtaken]
         successors = [named.memory.id] if (named := self.memories.successor_of(memory.id)) else []
@@ -108,8 +108,8 @@ class Recaller:
 
 
 def was_forgotten(fact: Fact) -> bool:
-    rulings = [source.rule for source in fact.sources if source.rule in ("forget", "restore")]
-    return fact.state == "ended" and rulings[-1:] == ["forget"]
+    decisions = [source.rule for source in fact.sources if source.rule in ("forget", "restore")]
+    return fact.state == "ended" and decisions[-1:] == ["forget"]
 
 
 def sentence_of(fact: Fact) -> str:

@@ -16,7 +16,7 @@ from erstwhile.operations.search.search import Searching
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.log import digest_of
-from erstwhile_graph.times import DAWN, Instant, instant_of
+from erstwhile_graph.times import MIN_INSTANT, Instant, instant_of
 
 _EARLIEST, _LATEST = instant_of(date.min), instant_of(date.max)  # a zone can put a time off the calendar
 _DEFAULT_LIMIT = 50
@@ -136,7 +136,7 @@ class Recalling(Searching):
         return Recall(facts=facts, total=len(facts), results=results, search_degraded=degraded, **budget.fields)
 
     def _since(self, since: Time | None) -> Instant:
-        return DAWN if since is None else self._time("since", since, "start")
+        return MIN_INSTANT if since is None else self._time("since", since, "start")
 
     def _session(self, session_id: str | None, view: View) -> Session | None:
         name = checks.read_name("session_id", session_id)

@@ -8,7 +8,7 @@ from functools import partial
 from erstwhile.core.arguments import Time, read_choice, read_reason, read_text, read_when
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.core.writing.rehearsal import reviewable
-from erstwhile.operations.editing.decision_notes import add_ruling
+from erstwhile.operations.editing.decision_notes import add_decision
 from erstwhile.operations.index import Indexing
 from erstwhile.operations.memory import arguments as checks
 from erstwhile.operations.memory.notes import add_beside, line_of, shelf_for
@@ -23,7 +23,7 @@ from erstwhile.operations.memory.repeats import (
     same_as,
 )
 from erstwhile_extractors.markdown.private import redact
-from erstwhile_graph.decision_lines import Ruling
+from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.forgetting import draft_forgetting, draft_restoring, fact_with_id, no_such_fact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.ids import claim_id_in, content_id
@@ -32,13 +32,13 @@ from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.memories import EXPIRY, Kind, Memory, key_of, moment_of
 from erstwhile_graph.model import DEFAULT_SCOPE
-from erstwhile_graph.predicates import Sort
+from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.store.decision_checks import rulings_in
+from erstwhile_graph.store.decision_checks import decisions_in
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import DAWN, Instant, When, runs_backwards, start_of
+from erstwhile_graph.times import MIN_INSTANT, Instant, When, runs_backwards, start_of
 
 _WRITERS_WAIT = 60.0  # seconds; each holds the lock only while it adds a line
 
@@ -130,7 +130,7 @@ class Remembering(Indexing):
         meant = predicate_meant(self._settings.vocabulary, predicate)
         if not meant.name[:1].isalpha():
             raise InvalidArgumentError(f"`predicate` “{predicate[:80]}” does not start with a letter.", "Use a word.")
-        if meant.object == Sort.DATE:
+        if meant.object == EntityType.DATE:
             value = read_when("object", value, start_of(draft.at), self._settings.date_order)
         return draft._replace(subject=subject or draft.about, predicate=meant.name, object=value)
 
@@ -176,16 +176,16 @@ class Remembering(Indexing):
     def _forget_one(self, writer: NoteWriter, view: View, target: str, undo: bool, why: str) -> tuple[bool, str]:
         if held := Memories(view).with_id(target):
             return self._mark(writer, view, held, undo, why), _still_stated(held, undo)
-        earlier = (*rulings_in(view.claims), *view.claims.ever_with_id(claim_id_in(target)))
-        at = moment_of(self._moment(view, *(_spoken(placed.tracked.claim.speaks) for placed in earlier)))
+        earlier = (*decisions_in(view.claims), *view.claims.ever_with_id(claim_id_in(target)))
+        at = moment_of(self._moment(view, *(_spoken(placed.tracked.claim.reference_time) for placed in earlier)))
         draft = partial(draft_restoring if undo else draft_forgetting, fact_id=target, at=at)
         return self._rule(writer, view, draft, why, private=False)
 
     def _mark(self, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> bool:
-        if held.lapse is None if undo else held.state != "current":
+        if held.expiry is None if undo else held.state != "current":
             return False
         memory, marks = held.memory, view.claims.about(key_of(held.memory.id), EXPIRY)
-        at = max(self._moment(view), *(1000 + _spoken(t.claim.speaks) for t in (held.placed.tracked, *marks)))
+        at = max(self._moment(view), *(1000 + _spoken(t.claim.reference_time) for t in (held.placed.tracked, *marks)))
         quote = held.placed.tracked.claim.quote  # a part of it may no longer look like the secret that it is
         label = shortened(on_one_line(memory.text), 80) if mask_secrets(quote) == quote else MASK
         line = Memory(moment_of(at), "restore" if undo else "forget", label, memory.id, because=why)
@@ -193,19 +193,21 @@ class Remembering(Indexing):
         return True
 
     def _rule(
-        self, writer: NoteWriter, view: View, draft: Callable[[View], Ruling | None], why: str, private: bool
+        self, writer: NoteWriter, view: View, draft: Callable[[View], DecisionLine | None], why: str, private: bool
     ) -> tuple[bool, str]:
         """Gives whether there was anything to write, and what the caller should know of it."""
-        if (ruling := draft(view)) is None:
+        if (decision := draft(view)) is None:
             return False, ""
         public = None
         with suppress(NotFoundError):
             public = draft(view.without_private())
-        private = private or public != ruling
-        known = sorted({Log(view.db).latest_of(placed.tracked.note).path for placed in rulings_in(view.claims)})
-        add_ruling(writer, ruling._replace(reason=why), known, private, self._private or private, self._settings.ignore)
+        private = private or public != decision
+        known = sorted({Log(view.db).latest_of(placed.tracked.note).path for placed in decisions_in(view.claims)})
+        add_decision(
+            writer, decision._replace(reason=why), known, private, self._private or private, self._settings.ignore
+        )
         remarks = []
-        if ruling.keeps_memory:
+        if decision.keeps_memory:
             remarks.append("The remembered text stays; to end that too, forget its own id, which `recall` gives.")
         if private:
             remarks.append("It rests on something private, so this binds no MCP client.")
@@ -213,7 +215,7 @@ class Remembering(Indexing):
 
     def _moment(self, view: View, *earlier: Instant) -> Instant:
         # A write that waits for review must give the same line whenever it is tried.
-        recorded = [] if self._proposed_at else [Log(view.db).last_recorded_at() or DAWN]
+        recorded = [] if self._proposed_at else [Log(view.db).last_recorded_at() or MIN_INSTANT]
         return after_all(self._asked_at(), *recorded, *earlier)
 
     def _catch_up(self, wait: float | None, needed_id: str) -> None:
@@ -245,7 +247,7 @@ class Remembering(Indexing):
 
 
 def _spoken(when: When | None) -> Instant:
-    return start_of(when) if when else DAWN
+    return start_of(when) if when else MIN_INSTANT
 
 
 def _other_ids(view: View, target: str) -> list[str]:

@@ -8,7 +8,7 @@ from erstwhile.operations.llm.endpoint import Endpoint
 from erstwhile.operations.llm.faults import CallError, Fault
 from erstwhile.operations.llm.report import amount
 from erstwhile.operations.memory.selection import page_slug
-from erstwhile.operations.synthesis.evidence import Evidence
+from erstwhile.operations.synthesis.evidence import Exhibits
 from erstwhile.operations.synthesis.records import Cost, Synthesis
 from erstwhile.operations.synthesis.wording import Answer, answer_in, prompt_for
 from erstwhile_extractors.llm.prompt import Prompt
@@ -36,7 +36,7 @@ class Asking:
     def __post_init__(self) -> None:
         self._charge = Charge()
 
-    def synthesis(self, question: str, evidence: Evidence) -> Synthesis:
+    def synthesis(self, question: str, evidence: Exhibits) -> Synthesis:
         citations = [exhibit.citation for exhibit in evidence.exhibits]
         warnings = ["Some notes that match may not be sent to the LLM, and were left out."] * evidence.withheld
         try:

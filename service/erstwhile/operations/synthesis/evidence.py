@@ -22,7 +22,7 @@ class Exhibit:
     replaced_by: tuple[str, ...] = ()
 
 
-class Evidence:
+class Exhibits:
     def __init__(self, may_send: Callable[[str], bool]) -> None:
         self._may_send = may_send
         self._exhibits: dict[tuple[str, int], Exhibit] = {}

@@ -23,7 +23,7 @@ class Synthesizing(Answering):
     ) -> Synthesis:
         """Has the configured LLM answer from the best hits. Private and excluded notes are never among them."""
         from erstwhile.operations.synthesis.asking import Asking  # no query pays for importing an HTTP client
-        from erstwhile.operations.synthesis.evidence import Evidence
+        from erstwhile.operations.synthesis.evidence import Exhibits
 
         question = read_fact(question, "question")
         self._period("since", since, "until", until)
@@ -38,7 +38,7 @@ class Synthesizing(Answering):
         with self._database.reading() as db:
             standing = {revision.path: revision for revision in Log(db).standing_revisions(private=False)}
         gate = Gate(self._root, cache(partial(load_settings, self._root, self._date_order)), config.exclude)
-        evidence = Evidence(cache(lambda path: path in standing and gate.lets_through(standing[path])))
+        evidence = Exhibits(cache(lambda path: path in standing and gate.lets_through(standing[path])))
         evidence.gather(hits, partial(public.contradictions, scope=scope))
         paths = [exhibit.citation.path for exhibit in evidence.exhibits] or list(standing)
         booked_under = standing[paths[0]] if paths else None

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile.operations.llm.faults import CallError, Fault
-from erstwhile.operations.synthesis.evidence import Evidence, Exhibit
+from erstwhile.operations.synthesis.evidence import Exhibit, Exhibits
 from erstwhile_extractors.llm.prompt import Prompt, unwrapped
 
 _INSTRUCTIONS = """\
@@ -48,7 +48,7 @@ class Answer(NamedTuple):
     cites_nothing_shown: bool  # at least once
 
 
-def prompt_for(question: str, evidence: Evidence, today: date) -> Prompt:
+def prompt_for(question: str, evidence: Exhibits, today: date) -> Prompt:
     """As JSON, so that no note can pass for another excerpt or for the question."""
     excerpts = [_excerpt(exhibit) for exhibit in evidence.exhibits]
     message = {"today": str(today), "excerpts": excerpts, "disputes": evidence.disputes, "question": question}

@@ -9,7 +9,7 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.explore import disputes, lanes, names, neighbourhood, news
 from erstwhile_graph.explore.outline import Outline
-from erstwhile_graph.queries.overruled import blame_with_rulings
+from erstwhile_graph.queries.overruled import blame_with_decisions
 from erstwhile_graph.store.log import Log
 
 _PROBLEMS_SHOWN = 20
@@ -60,7 +60,7 @@ def graph(asked: Asked) -> object:
 
 def fact(asked: Asked) -> object:
     with asked.view(min_confidence=0) as view:
-        blame = blame_with_rulings(view, asked.text("id").lower())
+        blame = blame_with_decisions(view, asked.text("id").lower())
     del blame.fact.sources[_SOURCES_SHOWN:]
     return blame
 

@@ -27,7 +27,7 @@ _WAIT = 10.0  # seconds, for another process to finish with the vault
 _CONTEXT = 2
 
 
-class Ruling(msgspec.Struct, forbid_unknown_fields=True):
+class ResolveRequest(msgspec.Struct, forbid_unknown_fields=True):
     action: Action
     target: str
     choice: int | str | None = None
@@ -41,8 +41,10 @@ class Verdict(msgspec.Struct, forbid_unknown_fields=True):
     seen: str | None = None
 
 
-def resolve(vault: Vault, ruling: Ruling) -> object:
-    made = vault.resolve(ruling.action, ruling.target, ruling.choice, on=ruling.on, reason=ruling.reason, wait=_WAIT)
+def resolve(vault: Vault, request: ResolveRequest) -> object:
+    made = vault.resolve(
+        request.action, request.target, request.choice, on=request.on, reason=request.reason, wait=_WAIT
+    )
     return {"path": made.path, "line": made.line}
 
 

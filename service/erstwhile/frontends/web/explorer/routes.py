@@ -58,7 +58,7 @@ class Explorer:
             ),
             Route("/api/state", self._state),
             *(Route(f"/api/{name}", self._reading(read)) for name, read in readings.items()),
-            Route("/api/resolve", self._writing(reviewing.resolve, reviewing.Ruling), methods=["POST"]),
+            Route("/api/resolve", self._writing(reviewing.resolve, reviewing.ResolveRequest), methods=["POST"]),
             Route("/api/pending", _key_only(self._reading(reviewing.pending))),
             Route("/api/review", _key_only(self._writing(reviewing.review, reviewing.Verdict)), methods=["POST"]),
         ]
