@@ -26,10 +26,10 @@ import transcripts
 from doc_pages import PAGES, ROOT, Block, page_named, read_page
 from doc_shell import Shell
 from erstwhile import InvalidArgumentError, Vault
+from erstwhile.core.settings.environment import cache_folder
 from erstwhile.core.settings.imports import folders_for
 from erstwhile.core.settings.llm import load_config
 from erstwhile.frontends.cli.app import run
-from erstwhile.indexing.language_model import cache_folder
 from erstwhile.operations.review import Proposed
 from notebook import Notebook
 from stdio_server import converse

@@ -72,7 +72,7 @@ def test_a_hook_gives_up_and_doctor_knows_when_it_works_again(notes, cli, worksp
     notes.index()
     stuck = """if True:
         import time, erstwhile.frontends.hooks.entry as entry
-        entry.PATIENCE["Stop"], entry.queue.add = 0.1, lambda *_: time.sleep(100)"""
+        entry.TIMEOUTS["Stop"], entry.queue.add = 0.1, lambda *_: time.sleep(100)"""
     sent = {"transcript_path": working_session(workspace)}
     hook("Stop", "--vault", notes.path, sent=sent, code=stuck)
     assert "gave up" in cli("doctor", code=1)

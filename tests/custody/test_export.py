@@ -211,7 +211,7 @@ def test_an_export_that_fails_leaves_the_earlier_file(notes, file, monkeypatch):
     monkeypatch.setattr("os.fsync", fill_the_disk)
     with pytest.raises(InvalidArgumentError, match="No space left"):
         notes.export(file, replace=True)
-    assert (file.read_text(), list(file.parent.glob("*.part"))) == ("earlier", [])
+    assert (file.read_text(), list(file.parent.glob(".erstwhile-*"))) == ("earlier", [])
 
 
 def rows_of(file):

@@ -12,7 +12,7 @@ import httpx2
 import rattler
 from huggingface_hub import hf_hub_download
 
-from erstwhile.indexing.language_model import cache_folder
+from erstwhile.core.settings.environment import cache_folder
 from to_gguf import convert
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

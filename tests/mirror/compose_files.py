@@ -12,7 +12,7 @@ from pathlib import Path
 
 import rattler
 
-from erstwhile.indexing.language_model import cache_folder
+from erstwhile.core.settings.environment import cache_folder
 
 FOLDER = Path(__file__).parents[2] / "docker"
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import neo4j
 
-from erstwhile.indexing.language_model import cache_folder
+from erstwhile.core.settings.environment import cache_folder
 
 _POM = Path(__file__).with_name("pom.xml")
 _START_SECONDS = 180

@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 from erstwhile import ErstwhileError
+from erstwhile.core.settings.environment import cache_folder
 from erstwhile.core.settings.search import chosen_model
-from erstwhile.indexing.language_model import cache_folder
 from notebook import Notebook
 from stdio_server import converse
 

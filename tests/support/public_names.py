@@ -6,7 +6,6 @@ import inspect
 import io
 import json
 import os
-import re
 import types
 import typing
 from contextlib import redirect_stderr, redirect_stdout
@@ -22,6 +21,7 @@ from erstwhile.core.settings import imports as folders
 from erstwhile.core.settings import predicates as predicate_settings
 from erstwhile.core.settings import schedules
 from erstwhile.core.settings import vault as settings
+from erstwhile.core.settings.environment import OWN_VARIABLES
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.frontends.api.replies import envelope_of
 from erstwhile.frontends.cli import running
@@ -233,12 +233,6 @@ def _printed(vault, patch):
 
 def _settings():
     llm = {field.name: _parameter(0, field.default or None, ()) for field in dataclasses.fields(LlmConfig)}
-    variables = {f"ERSTWHILE_LLM_{key.upper()}" for key in llm}
-    for file in Path(erstwhile.__file__).parent.rglob("*.py"):
-        if file.parent.name != "clients":  # which pass variables on, and read none
-            source = file.read_text("utf-8")
-            variables |= set(re.findall(r'"(ERSTWHILE_\w+)"', source))
-            variables |= {f"ERSTWHILE_NEO4J_{name}" for name in re.findall(r'\b_variable\("([A-Z_]+)"\)', source)}
     choices = {"values": predicate_settings._MANY, "subject": predicate_settings._SUBJECTS}
     choices["object"] = predicate_settings._OBJECTS
     return {
@@ -247,7 +241,7 @@ def _settings():
         "settings [jobs]": {job: {"default": schedules._DEFAULTS[job]} for job in schedules._NAMES},
         "settings [llm]": llm,
         "settings [[import]]": {key: {} for key in folders._KEYS},
-        "settings variables": {name: {} for name in sorted(variables)},
+        "settings variables": {name: {} for name in sorted(OWN_VARIABLES)},
     }
 
 

@@ -1,20 +1,44 @@
-"""Windows will not replace or delete a file that is open, and indexers and virus scanners open every new file."""
+"""Writes, replaces and removes files safely. The Stop hook imports this, so it imports little."""
 
+import io
 import os
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+# Windows will not replace or delete a file that is open, and indexers and virus scanners open every new file.
 _TIMEOUT = 2.0 if sys.platform == "win32" else 0.0  # seconds
 
 
+@contextmanager
+def write_atomically(file: str | os.PathLike[str], mode: int | None = 0o600) -> Iterator[io.BufferedWriter]:
+    """Gives a stream whose bytes replace `file` when the block ends. After a failure the file is as it was.
+
+    By default only its user can read the file. With `mode=None` it gets the usual permissions of a new file.
+    """
+    draft = os.path.join(os.path.dirname(file), f".erstwhile-{os.urandom(6).hex()}.tmp")
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
+    try:
+        with open(descriptor, "wb") as stream:
+            if mode is not None:
+                with suppress(OSError):  # some drives have no permissions
+                    os.chmod(draft, mode)  # the umask may have taken some away
+            yield stream
+            stream.flush()
+            os.fsync(descriptor)
+        replace_file(draft, file)
+    finally:
+        remove_file(draft)
+
+
 def replace_file(draft: str | os.PathLike[str], file: str | os.PathLike[str]) -> None:
+    """Renames `draft` over `file`. On Windows it waits briefly for other programs to close them."""
     _once_closed(lambda: os.replace(draft, file))
 
 
 def remove_file(file: str | os.PathLike[str]) -> None:
-    """If it is there."""
+    """Deletes a file if it is there. On Windows it waits briefly for other programs to close it."""
     with suppress(FileNotFoundError):
         _once_closed(lambda: os.unlink(file))
 

@@ -5,8 +5,9 @@ import os
 import zlib
 from contextlib import suppress
 
-from erstwhile.core.files import remove_file, replace_file
+from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import real_path
+from erstwhile.core.settings.environment import data_folder
 
 
 def key_of(text: str) -> str:
@@ -16,24 +17,15 @@ def key_of(text: str) -> str:
 
 
 def folder_for(vault: str | os.PathLike[str], data: str | None = None) -> str:
-    if not data:
-        from erstwhile.core.store.location import data_folder
-
-        data = str(data_folder())
-    return os.path.join(os.path.expanduser(data), "hooks", key_of(os.path.normcase(real_path(vault))))
+    """The folder of a vault's hook files. `data` stands in for the user's data folder."""
+    return os.path.join(os.path.expanduser(data or data_folder()), "hooks", key_of(os.path.normcase(real_path(vault))))
 
 
 def save(file: str, fields: dict[str, object]) -> None:
-    """A reader finds all of it or nothing."""
-    folder = os.path.dirname(file)
-    _make(folder)
-    draft = os.path.join(folder, f".{os.urandom(6).hex()}.part")
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-            stream.write(json.dumps(fields).encode())
-        replace_file(draft, file)
-    finally:
-        remove_file(draft)
+    """Writes the fields as JSON, atomically, and makes the folders that are missing."""
+    _make(os.path.dirname(file))
+    with write_atomically(file) as stream:
+        stream.write(json.dumps(fields).encode())
 
 
 def load(file: str) -> dict[str, object]:

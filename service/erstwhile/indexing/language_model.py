@@ -1,6 +1,5 @@
 """Finds spaCy's English model, and fetches it on first use."""
 
-import os
 import tempfile
 from collections.abc import Callable
 from hashlib import sha256
@@ -8,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
+from erstwhile.core.settings.environment import cache_folder
 from erstwhile.core.settings.vault import Settings
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -27,12 +27,6 @@ HOW_TO_GET_IT = (
 
 class DownloadError(Exception):
     pass
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("ERSTWHILE_CACHE") or user_cache_path("erstwhile", appauthor=False))
 
 
 def find_model(settings: Settings) -> Path | None:

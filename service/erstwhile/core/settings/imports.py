@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from erstwhile.core.paths import real_path
-from erstwhile.core.settings.llm import config_file
+from erstwhile.core.settings.environment import config_file
 from erstwhile.core.settings.vault import read_toml, refuse_unknown
 from erstwhile.operations.importing.queue import waiting
 from erstwhile.operations.importing.report import SourceKind, read_kind

@@ -5,7 +5,6 @@ A vault may be someone else's, so none of this is read from it.
 
 import ipaddress
 import math
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +12,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from erstwhile.core.settings.vault import patterns_in_variable, read_patterns, read_toml, refuse_unknown
+from erstwhile.core.settings import environment
+from erstwhile.core.settings.environment import config_file
+from erstwhile.core.settings.vault import read_patterns, read_toml, refuse_unknown
 from erstwhile_graph.errors import InvalidArgumentError
 
 _ADDRESSES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
@@ -74,28 +75,19 @@ class LlmConfig:
             raise InvalidArgumentError(f"There is no key for {self.host}, so nothing was sent.", remedy)
 
 
-def config_file() -> Path:
-    from platformdirs import user_config_path
-
-    chosen = os.environ.get("ERSTWHILE_CONFIG")
-    return (
-        Path(os.path.expanduser(chosen)) if chosen else user_config_path("erstwhile", appauthor=False) / "config.toml"
-    )
-
-
 def load_config(arguments: Mapping[str, object]) -> LlmConfig:
     filed = _from_file(config_file())
-    variables = {key: os.environ.get(_variable(key), "").strip() for key in (*_TEXTS, *_NUMBERS)}
+    variables = {key: environment.variable(_variable(key)).strip() for key in (*_TEXTS, *_NUMBERS)}
     given = _checked({key: value for key, value in variables.items() if value})
     given |= _checked({key: value for key, value in arguments.items() if value is not None})
     _drop_what_is_for_another(filed, given)
     stated = filed | given
-    stated["exclude"] = (*filed["exclude"], *patterns_in_variable(_variable("exclude")))
+    stated["exclude"] = (*filed["exclude"], *environment.items_in(_variable("exclude")))
     if provider := stated.get("provider"):
         stated.setdefault("url", _ADDRESSES[provider])
     # A key that other programs use too goes only to the one who issued it.
     if stated.get("url") == _ADDRESSES[provider := provider or "openai"] and "api_key" not in stated:
-        stated |= _checked({"api_key": key} if (key := os.environ.get(f"{provider.upper()}_API_KEY")) else {})
+        stated |= _checked({"api_key": key} if (key := environment.variable(f"{provider.upper()}_API_KEY")) else {})
     config = LlmConfig(**stated)
     if not config.has_prices and {"cap", "input_price", "output_price"} & stated.keys():
         raise InvalidArgumentError(
@@ -127,7 +119,7 @@ def _drop_what_is_for_another(filed: dict[str, Any], given: dict[str, Any]) -> N
 
 
 def _from_file(file: Path) -> dict[str, Any]:
-    if os.environ.get("ERSTWHILE_CONFIG") and not file.is_file():
+    if environment.variable("ERSTWHILE_CONFIG") and not file.is_file():
         raise InvalidArgumentError(f"ERSTWHILE_CONFIG names {file}, which is not a file.", "Correct it, or unset it.")
     stated = read_toml(file)
     section = stated.pop("llm", {})

@@ -1,11 +1,11 @@
 """Which Neo4j to write to. Only variables say so: a vault may be someone else's, and not every vault is for sharing."""
 
 import math
-import os
 import re
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from erstwhile.core.settings import environment
 from erstwhile_graph.errors import InvalidArgumentError, MirrorError
 from erstwhile_graph.mirror.address import Address
 
@@ -29,7 +29,7 @@ def load_address() -> Address:
     return Address(
         url=_url(_variable("URL")),
         user=_variable("USER") or "neo4j",
-        password=os.environ.get("ERSTWHILE_NEO4J_PASSWORD", ""),
+        password=environment.variable("ERSTWHILE_NEO4J_PASSWORD"),
         database=database,
         timeout=_seconds(_variable("TIMEOUT")),
     )
@@ -49,7 +49,7 @@ def require_extra(*modules: str) -> None:
 
 
 def _variable(name: str) -> str:
-    return os.environ.get(f"ERSTWHILE_NEO4J_{name}", "").strip()
+    return environment.variable(f"ERSTWHILE_NEO4J_{name}").strip()
 
 
 def _url(text: str) -> str:

@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import cast, get_args
 
-from erstwhile.indexing.language_model import cache_folder
+from erstwhile.core.settings import environment
+from erstwhile.core.settings.environment import cache_folder
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.records.hits import Method
 
@@ -45,14 +46,14 @@ def require_extra() -> None:
 def chosen_method(asked: str | None = None) -> Method | None:
     """None leaves it to what is ready."""
     variable = "ERSTWHILE_SEARCH_METHOD"
-    name, method = (variable, os.environ.get(variable) or None) if asked is None else ("method", asked)
+    name, method = (variable, environment.variable(variable) or None) if asked is None else ("method", asked)
     if method not in (None, *get_args(Method)):
         raise InvalidArgumentError(f"`{name}` is “{str(method)[:80]}”.", f"Use {', '.join(get_args(Method))}, or none.")
     return cast(Method | None, method)
 
 
 def chosen_model() -> ModelPlace:
-    name = os.environ.get("ERSTWHILE_EMBEDDING_MODEL") or DEFAULT_MODEL
+    name = environment.variable("ERSTWHILE_EMBEDDING_MODEL") or DEFAULT_MODEL
     if name != DEFAULT_MODEL and (folder := Path(os.path.expanduser(name))).is_dir():
         return ModelPlace(str(folder.resolve()), folder, is_on_the_hub=False)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):

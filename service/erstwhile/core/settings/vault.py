@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
+from erstwhile.core.settings import environment
 from erstwhile.core.settings.predicates import read_vocabulary
 from erstwhile.core.settings.schedules import Schedule, read_schedules
 from erstwhile.core.utf8 import decode
@@ -34,16 +35,16 @@ class Settings:
 
 
 def load_settings(root: Path, date_order: str | None) -> Settings:
-    stated, variables = _read_file(root / FILE_NAME), os.environ
-    ignore = read_patterns(stated.get("ignore", []), "ignore", FILE_NAME) + patterns_in_variable("ERSTWHILE_IGNORE")
+    stated = _read_file(root / FILE_NAME)
+    ignore = read_patterns(stated.get("ignore", []), "ignore", FILE_NAME) + environment.items_in("ERSTWHILE_IGNORE")
     unsent = read_patterns(stated.get("llm", {}).get("exclude", []), "exclude", FILE_NAME)
-    order = date_order or variables.get("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
+    order = date_order or environment.variable("ERSTWHILE_DATE_ORDER") or stated.get("date_order")
     if order is not None and str(order).lower() not in ("dmy", "mdy"):
         raise InvalidArgumentError(f"The date order “{order}” is not known.", "Use dmy or mdy.")
     if not isinstance(share_deleted := stated.get("share_deleted", False), bool):
         raise InvalidArgumentError(f"`share_deleted` in {FILE_NAME} is not true or false.", "Write it without quotes.")
-    model = Path(os.path.expanduser(folder)) if (folder := variables.get("ERSTWHILE_MODEL")) else None
-    offline = variables.get("ERSTWHILE_OFFLINE", "").lower() not in ("", "0", "false", "no", "off")
+    model = Path(os.path.expanduser(folder)) if (folder := environment.variable("ERSTWHILE_MODEL")) else None
+    offline = environment.switch("ERSTWHILE_OFFLINE", default=False)
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
     day_order = cast(DateOrder, order.lower()) if order else None
@@ -83,10 +84,6 @@ def read_patterns(stated: object, name: str, file: Path | str) -> tuple[str, ...
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise InvalidArgumentError(f"`{name}` in {file} is not a list of patterns.", f'Write {name} = ["drafts/"].')
     return tuple(patterns)
-
-
-def patterns_in_variable(name: str) -> tuple[str, ...]:
-    return tuple(pattern.strip() for pattern in os.environ.get(name, "").split(",") if pattern.strip())
 
 
 def _read_file(file: Path) -> dict[str, Any]:

@@ -15,8 +15,8 @@ import apsw
 
 from erstwhile.core.files import replace_file
 from erstwhile.core.paths import real_path
+from erstwhile.core.settings.environment import data_folder
 from erstwhile.core.store.files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store
-from erstwhile.core.store.location import data_folder
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
 from erstwhile_graph.store.parts import Extent, entries, extend_log, extent_of, goes_on_from, has_history, log_size

@@ -6,7 +6,10 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
+from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import is_link
+from erstwhile.core.settings import environment
+from erstwhile.core.settings.environment import data_folder
 from erstwhile_graph.errors import StoreError
 
 FOLDER_NAME = ".erstwhile"
@@ -27,7 +30,7 @@ _SYNC_MARKS = (
 
 def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
     """`db` is a folder, unless it has a suffix or is a file already."""
-    if chosen := db or os.environ.get("ERSTWHILE_DB"):
+    if chosen := db or environment.variable("ERSTWHILE_DB"):
         path = Path(os.path.expanduser(chosen)).absolute()
         return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
     return default_store(root)
@@ -70,9 +73,7 @@ def leave_pointer(root: Path, store: Path) -> None:
         record, pointer = store.with_name(_VAULT), _pointer(root, store)
         with suppress(OSError, StoreError):  # the vault may be read-only
             if not (record.exists() and record.read_bytes() == _identity(root)):
-                from erstwhile.core.whole_files import written_whole  # hooks need not load it
-
-                with written_whole(record) as stream:
+                with write_atomically(record) as stream:
                     stream.write(_identity(root))
             if not pointer.exists():
                 prepare_folder(pointer)
@@ -99,14 +100,6 @@ def is_synced(root: Path) -> bool:
         if os.path.islink(folder.parent / "Library/Mobile Documents/com~apple~CloudDocs" / (folder.name or "-")):
             return True
     return False
-
-
-def data_folder() -> Path:
-    """The user's own, outside every vault."""
-    from platformdirs import user_data_path
-
-    chosen = os.environ.get("ERSTWHILE_DATA")
-    return Path(os.path.expanduser(chosen)).absolute() if chosen else user_data_path("erstwhile", appauthor=False)
 
 
 def prepare_folder(file: Path) -> None:

@@ -8,9 +8,8 @@ from typing import Any
 
 import msgspec
 
-from erstwhile.core.files import remove_file
+from erstwhile.core.files import remove_file, write_atomically
 from erstwhile.core.store.location import prepare_folder
-from erstwhile.core.whole_files import written_whole
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import Instant
@@ -44,7 +43,7 @@ class PendingWrites:
         prepare_folder(self._store)
         with self._explained():
             self._folder.mkdir(exist_ok=True, mode=0o700)
-            with written_whole(self._file(write)) as stream:
+            with write_atomically(self._file(write)) as stream:
                 stream.write(msgspec.json.encode(write))
 
     def holds(self, write: PendingWrite) -> bool:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from erstwhile.core.paths import real_path
-from erstwhile.core.store.location import data_folder
+from erstwhile.core.settings.environment import data_folder
 from erstwhile_graph.errors import StoreBusyError
 
 _WORK = "writing to this vault"

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 from msgspec import Struct
 
-from erstwhile.core.store.location import data_folder
+from erstwhile.core.settings.environment import data_folder
 from erstwhile.frontends.cli.serving import Limits
 from erstwhile.frontends.cli.terminal import say
 from erstwhile.frontends.hooks.calls import SESSION_START, TIMEOUTS, USUAL_NAME

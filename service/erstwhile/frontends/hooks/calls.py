@@ -3,6 +3,7 @@
 import json
 import os
 
+from erstwhile.core.settings import environment
 from erstwhile.core.utf8 import decode
 from erstwhile.frontends.hooks.failures import HookError
 
@@ -28,7 +29,7 @@ class Call:
                 others.append(word)
         self.event = others[0] if others and others[0] in TIMEOUTS else "unknown"
         self.unknown_words = others[1:]
-        self.vault = os.path.expanduser(self.flags.get("--vault") or os.environ.get("ERSTWHILE_VAULT", ""))
+        self.vault = os.path.expanduser(self.flags.get("--vault") or environment.variable("ERSTWHILE_VAULT"))
         self.scope = self.flags.get("--scope") or None
         self.name = self.flags.get("--name") or USUAL_NAME
         self._sent: dict[str, object] = {}
@@ -66,4 +67,4 @@ class Call:
     @property
     def workspace(self) -> str:
         """Where the session started. `cwd` follows the agent's `cd`."""
-        return os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or self.sent("cwd") or os.getcwd())
+        return os.path.abspath(environment.variable("CLAUDE_PROJECT_DIR") or self.sent("cwd") or os.getcwd())

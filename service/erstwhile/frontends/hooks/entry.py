@@ -8,6 +8,7 @@ import threading
 from contextlib import suppress
 
 from erstwhile.core import hook_state
+from erstwhile.core.settings import environment
 from erstwhile.frontends.hooks import failures
 from erstwhile.frontends.hooks.calls import SESSION_START, STOP, TIMEOUTS, Call
 from erstwhile.operations.importing import queue
@@ -29,7 +30,7 @@ def main(arguments: list[str]) -> None:
 
 def _run(call: Call) -> None:
     data = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
-    if os.environ.get("ERSTWHILE_HOOKS", "").lower() in ("off", "0", "false", "no"):
+    if not environment.switch("ERSTWHILE_HOOKS", default=True):
         return
     call.check()
     call.receive(data)

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from erstwhile.core.files import write_atomically
 from erstwhile.core.utf8 import decode, encode_like
-from erstwhile.core.whole_files import written_whole
 from erstwhile.frontends.install import json_text, toml_text
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -66,7 +66,7 @@ class ConfigFile:
                 raise ValueError("it is read-only")
             self._real.parent.mkdir(parents=True, exist_ok=True)
             mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
-            with written_whole(self._real) as stream:
+            with write_atomically(self._real) as stream:
                 stream.write(encode_like(self._before, self._text))
                 if self._read() != self._before:
                     raise ValueError("its program saved it just now")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from erstwhile.core.settings import environment
 from erstwhile.frontends.install.known import Client
 
 # A client gives its servers few of the user's variables. These decide what is read and where it is kept.
@@ -25,7 +26,7 @@ def own_command() -> list[str]:
 def entry_for(client: Client, arguments: Sequence[str]) -> dict[str, Any]:
     """It holds no secret."""
     program, *rest = *own_command(), *arguments
-    stated = {name: os.environ[name] for name in (*_PLACES, *_SETTINGS) if os.environ.get(name)}
+    stated = {name: value for name in (*_PLACES, *_SETTINGS) if (value := environment.variable(name))}
     variables = {name: whole_path(value) if name in _PLACES else value for name, value in stated.items()}
     return {"command": program, "args": rest, **({"env": variables} if variables else {}), **client.own_fields}
 

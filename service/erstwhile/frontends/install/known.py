@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from erstwhile.core.settings import environment
+
 ClientName: TypeAlias = Literal["claude-code", "claude-desktop", "codex", "cursor", "gemini"]
 
 
@@ -49,4 +51,4 @@ def _desktop_folder(home: Path) -> Path:
 
 
 def _folder(variable: str, usual: Path) -> Path:
-    return Path(os.path.expanduser(os.environ.get(variable) or usual)).absolute()
+    return Path(os.path.expanduser(environment.variable(variable) or usual)).absolute()

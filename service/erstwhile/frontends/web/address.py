@@ -1,13 +1,12 @@
 """Where the server listens, and under which names and from which pages it may be called."""
 
 import ipaddress
-import os
 import re
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from erstwhile.core.settings.vault import patterns_in_variable
+from erstwhile.core.settings import environment
 from erstwhile_graph.errors import InvalidArgumentError
 
 DEFAULT_PORT = 8765
@@ -41,18 +40,18 @@ class Address:
 
 def read_address(host: str | None, port: int | None, names: Sequence[str], origins: Sequence[str]) -> Address:
     """Arguments come before variables. A vault's settings have no say."""
-    stated = host or os.environ.get("ERSTWHILE_HOST") or "127.0.0.1"
+    stated = host or environment.variable("ERSTWHILE_HOST") or "127.0.0.1"
     chosen = stated.strip().strip("[]").lower()
     if not _as_number(chosen) and _name_in(chosen) != chosen:
         raise InvalidArgumentError(f"“{stated[:80]}” is no host.", "Give an address alone, and the port in --port.")
-    number = (os.environ.get("ERSTWHILE_PORT") or str(DEFAULT_PORT)).strip() if port is None else str(port)
+    number = (environment.variable("ERSTWHILE_PORT") or str(DEFAULT_PORT)).strip() if port is None else str(port)
     if not re.fullmatch(r"[0-9]{1,5}", number) or int(number) > 65535:
         raise InvalidArgumentError(f"“{number[:80]}” is no port.", "Give a number up to 65535, or 0 for any free one.")
     return Address(
         chosen,
         int(number),
-        frozenset(map(_read_name, names or patterns_in_variable("ERSTWHILE_ALLOWED_HOSTS"))),
-        frozenset(map(_read_origin, origins or patterns_in_variable("ERSTWHILE_ALLOWED_ORIGINS"))),
+        frozenset(map(_read_name, names or environment.items_in("ERSTWHILE_ALLOWED_HOSTS"))),
+        frozenset(map(_read_origin, origins or environment.items_in("ERSTWHILE_ALLOWED_ORIGINS"))),
     )
 
 

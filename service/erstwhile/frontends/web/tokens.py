@@ -12,9 +12,9 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from erstwhile.core.files import remove_file
-from erstwhile.core.store.location import data_folder
-from erstwhile.core.whole_files import written_whole
+from erstwhile.core.files import remove_file, write_atomically
+from erstwhile.core.settings import environment
+from erstwhile.core.settings.environment import data_folder
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 
 Access: TypeAlias = Literal["read", "write"]
@@ -48,7 +48,7 @@ class Tokens:
         secret = _new_secret()
         with self._explained():
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with written_whole(self._file(secret)) as stream:
+            with write_atomically(self._file(secret)) as stream:
                 stream.write(msgspec.json.encode(token))
         return token, secret
 
@@ -107,7 +107,7 @@ class Tokens:
 
 
 def _from_variable() -> str:
-    chosen = os.environ.get(VARIABLE, "").strip()
+    chosen = environment.variable(VARIABLE).strip()
     if chosen and not re.fullmatch(rf"[!-~]{{{_SHORTEST},}}", chosen):
         message = f"{VARIABLE} must have at least {_SHORTEST} ASCII characters, and no space."
         raise InvalidArgumentError(message, "Make one with `openssl rand -hex 32`, or use `erstwhile token create`.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from erstwhile.core.paths import composed
+from erstwhile.core.settings import environment
 from erstwhile.core.store.location import FOLDER_NAME
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.indexing.patterns import Patterns, as_git_reads, place_of
@@ -35,8 +36,8 @@ def lists_at_vault(root: Path) -> list[Patterns]:
 def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
     """`outer` are those of the folder above. A repository of its own starts afresh."""
     if repository := Repository.at(folder):
-        user_config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "git"
-        chosen = os.environ.get("GIT_CONFIG_GLOBAL")
+        user_config = Path(environment.variable("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "git"
+        chosen = environment.variable("GIT_CONFIG_GLOBAL")
         configs = [Path(chosen)] if chosen else [user_config / "config", Path(os.path.expanduser("~/.gitconfig"))]
         # The repository's own configuration may be a stranger's, so it names no file to read.
         named = _EXCLUDES_FILE.findall("\n".join(map(_text_of, configs)))

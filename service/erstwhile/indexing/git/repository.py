@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
 from erstwhile.core.paths import composed
+from erstwhile.core.settings import environment
 from erstwhile.indexing.git.errors import GitError
 from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_graph.times import Instant
@@ -72,7 +73,7 @@ class Repository:
     def is_busy(self) -> bool:
         """Whether git may be halfway through changing the files."""
         with suppress(OSError, ValueError):
-            in_a_hook = "GIT_INDEX_FILE" in os.environ
+            in_a_hook = environment.variable("GIT_INDEX_FILE")
             return not in_a_hook and time.time() - (self._own / "index.lock").stat().st_mtime < _ABANDONED_LOCK
         return False
 

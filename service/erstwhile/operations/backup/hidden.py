@@ -13,9 +13,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from erstwhile.core.files import remove_file
+from erstwhile.core.files import remove_file, write_atomically
 from erstwhile.core.store.backups import Backups
-from erstwhile.core.whole_files import written_whole
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Revision
@@ -96,7 +95,7 @@ class HiddenRecord:
         for old in before:
             with suppress(StoreError):
                 notes += [note for note in _read(old) if not _knows(log, note)]
-        with written_whole(file) as out:
+        with write_atomically(file) as out:
             out.write(msgspec.json.encode(notes))
         for old in set(before) - {file}:
             remove_file(old)

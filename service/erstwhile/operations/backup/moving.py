@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from erstwhile.core.files import remove_file, replace_file
+from erstwhile.core.settings import environment
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.files import check_whole, remove_store, scratch_store
 from erstwhile.core.store.location import (
@@ -26,7 +27,7 @@ from erstwhile_graph.store.database import Database
 
 def settled_store(root: Path, db: str | os.PathLike[str] | None) -> Path:
     """A store that cannot be moved now, because it is in use or damaged, stays where it is until the next start."""
-    if not (db or os.environ.get("ERSTWHILE_DB")):
+    if not (db or environment.variable("ERSTWHILE_DB")):
         refuse_links(root)
         try:
             _settle(root, store_inside(root), store_outside(root))

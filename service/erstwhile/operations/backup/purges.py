@@ -11,10 +11,9 @@ from pathlib import Path
 
 import msgspec
 
-from erstwhile.core.files import remove_file, replace_file
+from erstwhile.core.files import remove_file, replace_file, write_atomically
 from erstwhile.core.store.backups import Backups, is_sound
 from erstwhile.core.store.files import remove_store
-from erstwhile.core.whole_files import written_whole
 from erstwhile.core.writing.pending import PendingWrites
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, keep_hidden
 from erstwhile_graph.errors import StoreError
@@ -108,7 +107,10 @@ class Purges:
             backup.compact()
 
     def _write(self, stones: Collection[Tombstone], suffix: str) -> None:
-        with self.backups.explained(), written_whole(self.backups.prepare() / f"{secrets.token_hex(8)}{suffix}") as out:
+        with (
+            self.backups.explained(),
+            write_atomically(self.backups.prepare() / f"{secrets.token_hex(8)}{suffix}") as out,
+        ):
             out.write(msgspec.json.encode(sorted(stones)))
 
     def _files(self, suffix: str) -> list[Path]:

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast, get_args
 
+from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.vault import FILE_NAME
 from erstwhile.core.store.backups import Backups
-from erstwhile.core.whole_files import written_whole
 from erstwhile.operations.backup.reports import ExportFormat
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
@@ -45,7 +45,7 @@ def check_destination(file: Path, backups: Backups, replace: bool) -> None:
 @contextmanager
 def destination(file: Path) -> Iterator[BinaryIO]:
     try:
-        with written_whole(file) as stream:
+        with write_atomically(file) as stream:
             yield stream
     except OSError as error:
         remedy = "Check that its folder exists, and has room."

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import apsw
 
+from erstwhile.core.files import write_atomically
 from erstwhile.core.store.backups import Backups
-from erstwhile.core.whole_files import written_whole
 from erstwhile_graph.errors import StoreError
 
 _COPY = "imports"
@@ -43,7 +43,7 @@ def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
             db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
             yield Marks(db, dry_run)
         if not dry_run:
-            with suppress(OSError), written_whole(backups.prepare() / _COPY) as copy:
+            with suppress(OSError), write_atomically(backups.prepare() / _COPY) as copy:
                 copy.write(file.read_bytes())
     except apsw.Error as error:
         remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
@@ -52,7 +52,7 @@ def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
 
 def restore_marks(backups: Backups) -> None:
     if (backups.folder / _COPY).exists() and not _file_of(backups).exists():
-        with backups.explained(), written_whole(_file_of(backups)) as file:
+        with backups.explained(), write_atomically(_file_of(backups)) as file:
             file.write((backups.folder / _COPY).read_bytes())
 
 
