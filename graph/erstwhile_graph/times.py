@@ -44,14 +44,6 @@ class When(str):
 
     __slots__ = ()
 
-    @staticmethod
-    def of(moment: date) -> "When":
-        return when_of(moment)
-
-    @staticmethod
-    def at(instant: Instant) -> "When":
-        return when_at(instant)
-
     @property
     def precision(self) -> Precision:
         return _extent(self)[0]

@@ -16,7 +16,6 @@ from erstwhile_graph.store.database import Database, column, get_meta, rows, set
 from erstwhile_graph.store.decision_checks import check_decisions, decisions_are_checked, merges_that_turned
 from erstwhile_graph.store.lifetimes import Lifetimes, Reach
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
-from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import Instant
 
 _HAS_PUBLIC_VIEW = "has_public_view"
@@ -36,12 +35,8 @@ class StoredResolutions:
     @classmethod
     def matching(cls, connection: apsw.Connection, filter_: Filter) -> "StoredResolutions | None":
         """None if that view has to be resolved on demand."""
-        if (
-            filter_.known_at != LATEST
-            or filter_.scope is not None
-            or column(connection, "SELECT 1 FROM touched LIMIT 1")
-            or stored_vocabulary(connection) is None  # an earlier release kept no confidence with a fact
-        ):
+        is_current = filter_.known_at == LATEST and filter_.scope is None
+        if not is_current or column(connection, "SELECT 1 FROM touched LIMIT 1"):
             return None
         return cls(connection, filter_.private or not get_meta(connection, _HAS_PUBLIC_VIEW))
 

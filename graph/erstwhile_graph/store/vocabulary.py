@@ -12,7 +12,7 @@ _KEY = "vocabulary"
 
 
 def stored_vocabulary(connection: apsw.Connection) -> Vocabulary | None:
-    """None until this release has indexed the store."""
+    """The vocabulary of the last indexing, or None before the first."""
     text = get_meta(connection, _KEY)
     return None if text is None else _decoded(text)
 
