@@ -38,27 +38,35 @@ def test_the_store_hides_itself_from_git(notes):
     assert (notes.path / ".erstwhile/.gitignore").read_text() == "*\n"
 
 
-def test_a_newer_store_is_refused_and_left_as_it_is(notes):
+@pytest.mark.parametrize(
+    ("version", "remedy"), [(1, "Move it away"), (2, "Move it away"), (3, "Move it away"), (99, "Upgrade Erstwhile")]
+)
+def test_a_newer_or_unreleased_format_is_refused_and_left_as_it_is(notes, version, remedy):
     billing_story(notes).close()
-    run_sql(store_of(notes), "PRAGMA user_version = 99")
+    run_sql(store_of(notes), f"PRAGMA user_version = {version}")
     before = store_of(notes).read_bytes()
     for attempt in (notes.index, notes.facts):
-        with pytest.raises(StoreError, match=r"format 99.*Upgrade Erstwhile"):
+        with pytest.raises(StoreError, match=f"format {version}.*{remedy}"):
             attempt()
     assert store_of(notes).read_bytes() == before
 
 
+def add_migration(monkeypatch, step):
+    monkeypatch.setitem(schema.MIGRATIONS, schema.FORMAT + 1, step)
+    monkeypatch.setattr(schema, "FORMAT", schema.FORMAT + 1)
+
+
 def test_a_migration_keeps_the_history(notes, monkeypatch):
     billing_story(notes).close()
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE notes ADD COLUMN pinned INTEGER"])
+    add_migration(monkeypatch, "ALTER TABLE notes ADD COLUMN pinned INTEGER")
     assert notes.values("billing", known_at="2025-05-01") == ["Platform team"]
     assert run_sql(store_of(notes), "SELECT count(pinned), (SELECT * FROM pragma_user_version) FROM notes") == (
         0,
-        len(schema.MIGRATIONS),
+        schema.FORMAT,
     )
 
 
-def test_a_store_of_the_second_format_opens_whole(notes, llm):
+def test_a_store_of_the_first_released_format_opens_whole(notes, llm):
     billing_story(notes).write({"Log.md": f"{MINDS}\n\nfee:: 100"}, days=1)
     notes.infer()
     notes.write({"Log.md": f"{MINDS}\n\n<private>fee:: 100</private>"}, days=2)
@@ -68,25 +76,17 @@ def test_a_store_of_the_second_format_opens_whole(notes, llm):
         return [answers(notes, known_at=day) for day in days], notes.health().llm, notes.health().revisions
 
     before = seen()
-    make_older(notes, 2)
+    make_older(notes)
     assert seen() == before
     notes.index()
     assert seen() == before
     assert (inferred(notes), back_up(notes).revisions) == (["Atlas | owned_by | Ana Ruiz"], 6)
 
 
-def test_a_store_of_the_first_format_keeps_its_history_and_takes_an_llms_replies(notes, llm):
-    make_older(billing_story(notes), 1)
-    assert (notes.values("billing", known_at="2025-05-01"), notes.health().llm) == (["Platform team"], None)
-    notes.put({"Log.md": MINDS})
-    notes.infer()
-    assert inferred(notes) == ["Atlas | owned_by | Ana Ruiz"]
-
-
 def test_a_migration_that_fails_changes_nothing(notes, monkeypatch):
     billing_story(notes).close()
     with monkeypatch.context() as patch:
-        patch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DROP TABLE claims; SELECT nonsense"])
+        add_migration(patch, "DROP TABLE claims; SELECT nonsense")
         with pytest.raises(apsw.SQLError):
             notes.facts()
     assert notes.values("billing") == ["Payments team"]

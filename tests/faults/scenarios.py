@@ -79,7 +79,7 @@ def purge(notes):
 
 def migration(notes):
     with_history(notes)
-    make_older(notes, 1)
+    make_older(notes)
     run_sql(store_of(notes), "PRAGMA journal_mode = WAL")
     return [Vault.health]
 
@@ -154,7 +154,7 @@ class Stage:
         if store.exists():
             assert run_sql(store, "PRAGMA integrity_check") == "ok"
             assert run_sql(store, "PRAGMA foreign_key_check") is None
-            assert run_sql(store, "PRAGMA user_version") in (0, 1, len(schema.MIGRATIONS))
+            assert run_sql(store, "PRAGMA user_version") in (0, *schema.MIGRATIONS)
         files = self.files()
         for name in {*files, *before.files, *after.files}:
             assert files.get(name) in (before.files.get(name), after.files.get(name)), f"{name} is half written"

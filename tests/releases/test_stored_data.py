@@ -1,10 +1,13 @@
 """What each release stored opens whole, and gives the answers that it gave then."""
 
+import re
 import shutil
+from contextlib import closing
 
 import pytest
 
 from erstwhile import __version__
+from erstwhile_graph.store.database import Database, rows
 from release import RELEASES, approve_waiting_writes, differences, notes_of, recorded, vault_of
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -24,6 +27,19 @@ def test_its_store_opens_whole_and_goes_on(release, tmp_path):
         assert differences(notes, answers["with the log"]) == []
         approve_waiting_writes(notes)
         assert differences(notes, answers["afterwards"]) == []
+
+
+def schema_of(file):
+    """The statement of each table, index and trigger once the store is opened, without comments and spacing."""
+    with closing(Database(file)) as database, database.reading() as db:
+        found = rows(db, "SELECT name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_stat*'")
+    return {name: re.findall(r"\w+|\S", re.sub("--.*", "", sql or "")) for name, sql in found}
+
+
+@each_release
+def test_its_store_is_migrated_to_the_schema_of_a_new_one(release, tmp_path):
+    shutil.unpack_archive(release / "store.zip", tmp_path)
+    assert schema_of(tmp_path / "store.sqlite") == schema_of(tmp_path / "new.sqlite")
 
 
 @each_release

@@ -80,17 +80,17 @@ def _unpacked(data):
     return b"".join(parts)
 
 
-def make_older(notes, version):
-    """Builds the store again as that format's release did, with the same rows."""
+def make_older(notes):
+    """Builds the store again in the first released format, with the same rows."""
     notes.close()
     newer = store_of(notes).rename(store_of(notes).with_name("newer"))
     with closing(apsw.Connection(str(store_of(notes)))) as db:
-        db.execute("".join(schema.MIGRATIONS[:version])).fetchall()
+        db.execute(schema.MIGRATIONS[4]).fetchall()
         db.execute("ATTACH ? AS newer", (str(newer),))
         for table in column(db, "SELECT name FROM pragma_table_list WHERE schema = 'main' AND strict"):
             columns = ", ".join(column(db, "SELECT name FROM pragma_table_info(?, 'main')", table))
             db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}")
         db.execute("DELETE FROM meta WHERE key = 'derived_by'")
         db.pragma("application_id", schema.APPLICATION_ID)
-        db.pragma("user_version", version)
+        db.pragma("user_version", 4)
     newer.unlink()

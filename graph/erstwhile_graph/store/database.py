@@ -153,7 +153,7 @@ class Database:
         try:
             connection.set_busy_timeout(_TIMEOUT * 1000)
             connection.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)  # a vault, with its store, may be a stranger's
-            if self._version(connection) < len(schema.MIGRATIONS):
+            if self._version(connection) < schema.FORMAT:
                 self._migrate(connection)
             connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST")
         except BaseException:
@@ -167,11 +167,16 @@ class Database:
         ).get
         if tables and owner != schema.APPLICATION_ID:
             raise StoreError(f"{self.file} is the database of some other program.", "Give --db another path.")
-        if version > len(schema.MIGRATIONS):
+        if version > schema.FORMAT:
             raise StoreError(
                 f"The store at {self.file} has format {version}, from a newer Erstwhile; "
-                f"this one reads up to format {len(schema.MIGRATIONS)}.",
+                f"this one reads up to format {schema.FORMAT}.",
                 "Upgrade Erstwhile. The store was not changed.",
+            )
+        if 0 < version < min(schema.MIGRATIONS):
+            raise StoreError(
+                f"The store at {self.file} has format {version}, from before the first release of Erstwhile.",
+                "Move it away, and run `erstwhile index` to start a new one. The store was not changed.",
             )
         return int(version)
 
@@ -181,10 +186,12 @@ class Database:
         while not _succeeds(connection, "PRAGMA journal_mode = WAL") and time.monotonic() < deadline:
             time.sleep(0.02)
         connection.execute("BEGIN IMMEDIATE")
-        for step in schema.MIGRATIONS[self._version(connection) :]:
-            connection.execute(step).fetchall()
+        version = self._version(connection)  # another process may have migrated it meanwhile
+        for leads_to, step in schema.MIGRATIONS.items():
+            if leads_to > version:
+                connection.execute(step).fetchall()
         connection.pragma("application_id", schema.APPLICATION_ID)
-        connection.pragma("user_version", len(schema.MIGRATIONS))
+        connection.pragma("user_version", schema.FORMAT)
         connection.execute("COMMIT")
 
     @contextmanager

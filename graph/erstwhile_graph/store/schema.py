@@ -2,7 +2,7 @@
 
 APPLICATION_ID = 0x45525354  # "ERST"
 
-_FIRST = """
+_SCHEMA = """
 -- The log.
 CREATE TABLE meta (key TEXT PRIMARY KEY, value ANY) STRICT;
 CREATE TABLE texts (digest TEXT PRIMARY KEY, zlib BLOB NOT NULL) STRICT;
@@ -12,6 +12,7 @@ CREATE TABLE notes (
     private INTEGER NOT NULL,  -- as it is now, which hides its past too
     latest INTEGER NOT NULL    -- revision
 ) STRICT;
+CREATE INDEX private_notes ON notes (id) WHERE private;
 CREATE TABLE revisions (
     id INTEGER PRIMARY KEY,
     note INTEGER NOT NULL REFERENCES notes,
@@ -19,10 +20,11 @@ CREATE TABLE revisions (
     digest TEXT REFERENCES texts,
     recorded_at INTEGER NOT NULL,
     modified_at INTEGER,
-    conceals INTEGER NOT NULL
+    conceals INTEGER NOT NULL,
+    resumes INTEGER  -- at a change of branch, the transaction time that it goes on from
 ) STRICT;
 CREATE INDEX revisions_by_note ON revisions (note, recorded_at);
-CREATE TABLE veils (
+CREATE TABLE veils (  -- redactions
     note INTEGER NOT NULL REFERENCES notes,
     line TEXT NOT NULL,
     shown TEXT NOT NULL,
@@ -30,10 +32,66 @@ CREATE TABLE veils (
     through INTEGER NOT NULL,
     PRIMARY KEY (note, line)
 ) STRICT;
+CREATE TABLE tombstones (
+    salt TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    words INTEGER NOT NULL, cue INTEGER NOT NULL,  -- of a phrase: its length, and one byte of its first word's hash
+    PRIMARY KEY (salt, kind, digest)
+) STRICT, WITHOUT ROWID;
+
+-- The log: what it knows of git.
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    author TEXT NOT NULL,
+    recorded_at INTEGER NOT NULL,
+    dropped_at INTEGER  -- when a rewritten history was seen to lack it
+) STRICT;
+CREATE TABLE commit_edits (
+    id INTEGER PRIMARY KEY,
+    note INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
+    commit_id INTEGER NOT NULL REFERENCES commits,
+    at INTEGER NOT NULL,
+    lines BLOB NOT NULL  -- a checksum of each line that the commit added
+) STRICT;
+CREATE INDEX commit_edits_by_note ON commit_edits (note, at);
+CREATE TABLE branches (
+    name TEXT PRIMARY KEY,  -- its digest
+    tip TEXT NOT NULL,
+    left_at INTEGER NOT NULL
+) STRICT;
+
+-- The log: an LLM's calls and answers.
+CREATE TABLE llm_calls (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    note INTEGER NOT NULL REFERENCES notes,
+    revision INTEGER NOT NULL REFERENCES revisions,
+    model TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, cost REAL NOT NULL, estimated INTEGER NOT NULL
+) STRICT;
+CREATE INDEX llm_calls_by_revision ON llm_calls (revision);
+CREATE TABLE llm_answers (
+    id INTEGER PRIMARY KEY,
+    call INTEGER NOT NULL REFERENCES llm_calls,
+    key TEXT NOT NULL,  -- the digest of a piece of text
+    payload BLOB NOT NULL
+) STRICT;
+CREATE INDEX llm_answers_by_key ON llm_answers (key);
+CREATE INDEX llm_answers_by_call ON llm_answers (call);
+CREATE TABLE llm_failures (key TEXT PRIMARY KEY, times INTEGER NOT NULL) STRICT;
+
+-- Neither log nor derived: when each job last ran. Losing it only makes every job due.
+CREATE TABLE job_runs (
+    job TEXT PRIMARY KEY, at INTEGER NOT NULL, seconds REAL NOT NULL, failed INTEGER NOT NULL
+) STRICT;
 
 -- Derived from the log, or from the files as they are.
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT NOT NULL) STRICT;
 CREATE TABLE progress (note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, prose_pending INTEGER NOT NULL) STRICT;
+CREATE INDEX notes_with_unread_prose ON progress (prose_pending) WHERE prose_pending > 0;
 CREATE TABLE problems (
     note INTEGER,  -- NULL for a file that could not be recorded
     path TEXT NOT NULL, line INTEGER NOT NULL, kind TEXT NOT NULL, message TEXT NOT NULL, remedy TEXT NOT NULL
@@ -45,7 +103,7 @@ CREATE TABLE claims (
     known_from INTEGER NOT NULL, known_to INTEGER NOT NULL, scope TEXT NOT NULL, private INTEGER NOT NULL,
     first_line INTEGER NOT NULL, last_line INTEGER NOT NULL,
     payload BLOB NOT NULL,
-    speaks INTEGER,
+    speaks INTEGER,  -- its reference time
     id TEXT NOT NULL,
     predicate TEXT NOT NULL,
     subject TEXT NOT NULL, object TEXT NOT NULL, qualifier TEXT NOT NULL, page TEXT NOT NULL  -- keys of names
@@ -57,6 +115,9 @@ CREATE INDEX claims_by_object ON claims (object, predicate);
 CREATE INDEX claims_by_page ON claims (page);
 CREATE INDEX claims_by_qualifier ON claims (qualifier) WHERE qualifier != '';
 CREATE INDEX claims_by_speaks ON claims (speaks) WHERE speaks IS NOT NULL;
+CREATE INDEX private_claims ON claims (note) WHERE private;
+-- Decisions are lines of a note, so the log holds them; as claims, they alone have no scope.
+CREATE INDEX claims_of_decisions ON claims (note) WHERE scope = '';
 CREATE TABLE excerpts (
     row INTEGER PRIMARY KEY AUTOINCREMENT,
     note INTEGER NOT NULL,
@@ -81,75 +142,6 @@ CREATE TABLE resolutions (
     PRIMARY KEY (private, entity)
 ) STRICT;
 CREATE TABLE touched (key TEXT NOT NULL, reach TEXT NOT NULL, PRIMARY KEY (key, reach)) STRICT, WITHOUT ROWID;
-"""
-
-_LLM = """
--- The log.
-CREATE TABLE llm_calls (
-    id INTEGER PRIMARY KEY,
-    at INTEGER NOT NULL,
-    note INTEGER NOT NULL REFERENCES notes,
-    revision INTEGER NOT NULL REFERENCES revisions,
-    model TEXT NOT NULL,
-    outcome TEXT NOT NULL,
-    input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, cost REAL NOT NULL, estimated INTEGER NOT NULL
-) STRICT;
-CREATE INDEX llm_calls_by_revision ON llm_calls (revision);
-CREATE TABLE llm_answers (
-    id INTEGER PRIMARY KEY,
-    call INTEGER NOT NULL REFERENCES llm_calls,
-    key TEXT NOT NULL,  -- the digest of a piece of text
-    payload BLOB NOT NULL
-) STRICT;
-CREATE INDEX llm_answers_by_key ON llm_answers (key);
-CREATE INDEX llm_answers_by_call ON llm_answers (call);
-CREATE TABLE llm_failures (key TEXT PRIMARY KEY, times INTEGER NOT NULL) STRICT;
-
--- Derived from the log.
-CREATE TABLE llm_queue (
-    note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, pieces INTEGER NOT NULL, chunks INTEGER NOT NULL
-) STRICT;
-CREATE TABLE llm_unread (mark INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL UNIQUE) STRICT;
-CREATE TABLE llm_tallies (note INTEGER PRIMARY KEY, kept INTEGER NOT NULL, dropped TEXT NOT NULL) STRICT;
-"""
-
-_UPKEEP = """
--- The log.
-ALTER TABLE revisions ADD COLUMN resumes INTEGER;  -- at a change of branch, the recorded time that it goes on from
-CREATE TABLE commits (
-    id INTEGER PRIMARY KEY,
-    hash TEXT NOT NULL UNIQUE,
-    author TEXT NOT NULL,
-    recorded_at INTEGER NOT NULL,
-    dropped_at INTEGER  -- when a rewritten history was seen to lack it
-) STRICT;
-CREATE TABLE commit_edits (
-    id INTEGER PRIMARY KEY,
-    note INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
-    commit_id INTEGER NOT NULL REFERENCES commits,
-    at INTEGER NOT NULL,
-    lines BLOB NOT NULL  -- a checksum of each line that the commit added
-) STRICT;
-CREATE INDEX commit_edits_by_note ON commit_edits (note, at);
-CREATE TABLE branches (
-    name TEXT PRIMARY KEY,  -- its digest
-    tip TEXT NOT NULL,
-    left_at INTEGER NOT NULL
-) STRICT;
-CREATE TABLE tombstones (
-    salt TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    words INTEGER NOT NULL, cue INTEGER NOT NULL,  -- of a phrase: its length, and one byte of its first word's hash
-    PRIMARY KEY (salt, kind, digest)
-) STRICT, WITHOUT ROWID;
-
--- Neither log nor derived: when each job last ran. Losing it only makes every job due.
-CREATE TABLE job_runs (
-    job TEXT PRIMARY KEY, at INTEGER NOT NULL, seconds REAL NOT NULL, failed INTEGER NOT NULL
-) STRICT;
-
--- Derived from the log.
 CREATE TABLE parses (
     key BLOB PRIMARY KEY,  -- a digest of the sentence
     payload BLOB NOT NULL  -- tags or a tree, without the words
@@ -162,12 +154,15 @@ CREATE TABLE job_results (
     findings BLOB,  -- keys and rows, never a quote
     PRIMARY KEY (job, private)
 ) STRICT;
--- Decisions are lines of a note, so the log holds them; as claims, they alone have no scope.
-CREATE INDEX claims_of_decisions ON claims (note) WHERE scope = '';
-"""
 
-_MEMORY = """
--- Derived from the log: the search index.
+-- Derived: how far the LLM has got.
+CREATE TABLE llm_queue (
+    note INTEGER PRIMARY KEY, revision INTEGER NOT NULL, pieces INTEGER NOT NULL, chunks INTEGER NOT NULL
+) STRICT;
+CREATE TABLE llm_unread (mark INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL UNIQUE) STRICT;
+CREATE TABLE llm_tallies (note INTEGER PRIMARY KEY, kept INTEGER NOT NULL, dropped TEXT NOT NULL) STRICT;
+
+-- Derived: the search index.
 CREATE TABLE blocks (
     row INTEGER PRIMARY KEY AUTOINCREMENT,
     note INTEGER NOT NULL,
@@ -223,12 +218,6 @@ END;
 CREATE TRIGGER dispute_removed AFTER DELETE ON disputes BEGIN
     UPDATE dispute_counts SET disputes = disputes - 1 WHERE private = old.private AND kind = old.kind;
 END;
-INSERT OR IGNORE INTO touched SELECT '', 'everything' FROM resolutions LIMIT 1;  -- for a store that has some
-
--- So that an edit costs no look at every claim or note.
-CREATE INDEX private_claims ON claims (note) WHERE private;
-CREATE INDEX private_notes ON notes (id) WHERE private;
-CREATE INDEX notes_with_unread_prose ON progress (prose_pending) WHERE prose_pending > 0;
 
 -- Derived, and empty unless the store has a Neo4j mirror.
 CREATE TABLE mirror_cursor (run TEXT NOT NULL, complete INTEGER NOT NULL) STRICT;
@@ -254,4 +243,5 @@ DELETE FROM files;
 DELETE FROM meta WHERE key = 'derived_by';
 """
 
-MIGRATIONS = [_FIRST, _LLM, _UPKEEP, _MEMORY, _MASKS]  # the format's version is their number
+MIGRATIONS = {4: _SCHEMA, 5: _MASKS}  # each step, by the format that it leads to. None before 4 was released.
+FORMAT = max(MIGRATIONS)

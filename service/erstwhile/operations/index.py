@@ -18,7 +18,7 @@ from erstwhile.operations.llm.status import llm_health
 from erstwhile_graph.records.health import Health
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.index_state import IndexState
-from erstwhile_graph.store.schema import MIGRATIONS
+from erstwhile_graph.store.schema import FORMAT
 from erstwhile_graph.times import datetime_of
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Indexing(VaultBase):
         return Health(
             complete=indexed_at is not None and not (counts[2] or counts[3]),
             indexed_at=None if indexed_at is None else datetime_of(indexed_at),
-            format_version=len(MIGRATIONS),
+            format_version=FORMAT,
             notes=counts[0],
             revisions=counts[1],
             notes_to_index=counts[2],
