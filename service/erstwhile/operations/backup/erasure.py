@@ -1,175 +1,34 @@
-"""Erases from one store, be it the vault's or a backup, all that some tombstones cover."""
+"""Joins the store's purge to the format of an LLM's answers, which only the extractors know."""
 
-import zlib
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Collection
 
 import apsw
 import msgspec
 
 from erstwhile_extractors.llm.answers import Answer, names_in
-from erstwhile_graph.model import Excerpt, Revision
-from erstwhile_graph.store.blocks import SEARCH_TABLES, BlockIndex
-from erstwhile_graph.store.codec import decode
-from erstwhile_graph.store.commits import Commits
-from erstwhile_graph.store.database import Database, column
-from erstwhile_graph.store.lifetimes import Lifetimes
-from erstwhile_graph.store.llm_progress import LlmProgress
-from erstwhile_graph.store.log import Log, Redaction, digest_of
-from erstwhile_graph.store.parts import DECISIONS_META, DERIVED, references_indexed
-from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_of
-
-# What these hold of a note comes from that note alone. All other derived tables are emptied.
-_BY_NOTE = {"claims", "excerpts", "excerpt_words", "shifts", "progress", "problems", "llm_tallies", "llm_unread"}
-_BY_NOTE |= {"vectors", "vector_progress"}
-
-
-@dataclass(slots=True)
-class Plan:
-    erased: dict[int, str] = field(default_factory=dict)  # notes, and their paths
-    rewritten: dict[int, str] = field(default_factory=dict)
-    revisions: set[int] = field(default_factory=set)
-    answers: list[int] = field(default_factory=list)
-    authors: list[str] = field(default_factory=list)  # of commits
-    matches: set[str] = field(default_factory=set)
+from erstwhile_graph.store import erasure
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.tombstones import Tombstone, Tombstones
 
 
 def erase(database: Database, stones: Collection[Tombstone]) -> None:
-    """The caller keeps other writers out. Doing it twice changes nothing."""
-    with database.reading() as db:
-        plan = plan_erasure(db, Tombstones(db, stones))
-    with database.writing() as db, references_indexed(db):
-        tombstones = Tombstones(db, stones)
-        tombstones.save()
-        db.executemany("DELETE FROM llm_answers WHERE id = ?", [(answer,) for answer in plan.answers])
-        for note in plan.rewritten:
-            _rewrite(db, tombstones, note, plan.revisions)
-        for note in plan.erased:
-            _remove(db, note)
-        for author in plan.authors:
-            db.execute("UPDATE commits SET author = ? WHERE author = ?", (tombstones.scrubbed(author), author))
-        db.execute("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM revisions WHERE digest IS NOT NULL)")
-        _forget_derived(db, plan)
+    """Erases from a store or a backup all that the tombstones cover. The caller keeps other writers out."""
+    erasure.erase(database, stones, _read_answer)
 
 
-def plan_erasure(db: apsw.Connection, tombstones: Tombstones) -> Plan:
-    plan, log = Plan(), Log(db)
-    for latest in log.latest_revisions():
-        revisions = log.revisions_of(latest.note)
-        changed = None if tombstones.bars(latest.path) else _changed(log, tombstones, revisions, plan.matches)
-        if changed is None:
-            plan.erased[latest.note] = latest.path
-        elif changed:
-            plan.rewritten[latest.note] = latest.path
-        plan.revisions |= {revision.id for revision in revisions} if changed is None else changed
-    plan.answers = list(_answers_to_erase(db, tombstones, plan))
-    plan.authors = [author for author in column(db, "SELECT DISTINCT author FROM commits") if tombstones.places(author)]
-    return plan
+def plan_erasure(db: apsw.Connection, tombstones: Tombstones) -> erasure.Plan:
+    """Finds what `erase` would erase, and changes nothing."""
+    return erasure.plan_erasure(db, tombstones, _read_answer)
 
 
-def _changed(log: Log, tombstones: Tombstones, revisions: list[Revision], matches: set[str]) -> set[int] | None:
-    """None if it is a purged note."""
-    changed = set()
-    for revision in revisions:
-        text = log.text(revision.digest)
-        if (kept := tombstones.without_purged_text(revision.path, text)) is None:
-            return None
-        if kept != text or tombstones.is_in_path(revision.path):
-            changed.add(revision.id)
-            matches.update(" ".join(text[start:end].split()) for start, end in tombstones.places(text))
-    return changed
-
-
-def _answers_to_erase(db: apsw.Connection, tombstones: Tombstones, plan: Plan) -> Iterator[int]:
-    """A reply may hold a part of a phrase, or its gist, so one goes too if what it quotes is no longer whole."""
-    sql = """SELECT a.id, a.payload, r.note, r.id, r.digest FROM llm_answers a
-        JOIN llm_calls c ON c.id = a.call JOIN revisions r ON r.id = c.revision ORDER BY r.id"""
-    left_of = lru_cache(1)(lambda digest: " ".join(words_of(tombstones.scrubbed(Log(db).text(digest)))))
-    for id_, payload, note, revision, digest in db.execute(sql):
-        try:
-            answer = msgspec.json.decode(payload, type=Answer)
-        except (msgspec.MsgspecError, UnicodeError):  # nobody can tell what it holds, and it is of no use
-            yield id_
-            continue
-        quotes = [finding.sentence or finding.statement.quote for finding in answer.findings]
-        said = [answer.page, *quotes]
-        for statement in (finding.statement for finding in answer.findings):
-            said += [*names_in(statement), statement.quote, statement.attribute, statement.since, statement.until]
-        if (
-            note in plan.erased
-            or any(map(tombstones.places, said))
-            or (revision in plan.revisions and any(" ".join(words_of(q)) not in left_of(digest) for q in quotes))
-        ):
-            yield id_
-
-
-def _rewrite(db: apsw.Connection, tombstones: Tombstones, note: int, changed: set[int]) -> None:
-    log, path = Log(db), ""
-    renewed: set[tuple[str, str]] = set()  # lines, before and after
-    for revision in reversed(log.revisions_of(note)):
-        # A blank in its place would give every such note the same former name, and so make them one entity.
-        path = path if tombstones.is_in_path(revision.path) else revision.path
-        if revision.id not in changed:
-            continue
-        text = log.text(revision.digest)
-        kept = tombstones.scrubbed(text)
-        digest = revision.digest and digest_of(kept)
-        if digest:
-            db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, zlib.compress(kept.encode())))
-        db.execute("UPDATE revisions SET path = ?, digest = ? WHERE id = ?", (path, digest, revision.id))
-        renewed.update((old, new) for old, new in zip(text.split("\n"), kept.split("\n"), strict=True) if old != new)
-    Commits(db).renew_lines(note, renewed)
-    if log.redactions(note):
-        log.set_redactions(note, _redactions_after(log, note, renewed))
-
-
-def _redactions_after(log: Log, note: int, renewed: set[tuple[str, str]]) -> set[Redaction]:
-    """A veil knows its line by a digest, and the rest of a line that lost a phrase must stay hidden."""
-    texts = (log.text(revision.digest) for revision in log.revisions_of(note))
-    standing = {digest_of(line) for text in texts for line in text.split("\n")}
-    redactions = {redaction.line: redaction for redaction in log.redactions(note)}
-    after = [redaction for redaction in redactions.values() if redaction.line in standing]
-    for old, new in renewed:
-        if (redaction := redactions.get(digest_of(old))) and set(words_of(new)) - {MARK}:
-            anchor = digest_of(new) if redaction.anchor == redaction.line else redaction.anchor
-            after.append(Redaction(digest_of(new), MARK, anchor, redaction.through))
-    by_line = groupby(
-        sorted(after, key=lambda redaction: (redaction.line, -redaction.through)), key=lambda redaction: redaction.line
-    )
-    return {next(same) for _, same in by_line}
-
-
-def _remove(db: apsw.Connection, note: int) -> None:
-    """What was spent on it stays in the ledger, under a note with no name and no text."""
-    first = Log(db).revisions_of(note)[0].id
-    db.execute("DELETE FROM veils WHERE note = ?; DELETE FROM commit_edits WHERE note = ?", (note, note))
-    db.execute("UPDATE llm_calls SET revision = ? WHERE note = ?", (first, note))
-    if not db.changes():
-        db.execute("DELETE FROM revisions WHERE note = ?; DELETE FROM notes WHERE id = ?", (note, note))
-        return
-    db.execute("DELETE FROM revisions WHERE note = ? AND id != ?", (note, first))
-    db.execute("UPDATE revisions SET path = '', digest = NULL, resumes = NULL WHERE id = ?", (first,))
-    db.execute("UPDATE notes SET path = '', private = 1, latest = ? WHERE id = ?", (first, note))
-
-
-def _forget_derived(db: apsw.Connection, plan: Plan) -> None:
-    for note in (*plan.erased, *plan.rewritten):
-        Lifetimes(db).forget(note)
-        BlockIndex(db).forget(note)
-        db.execute("DELETE FROM llm_unread WHERE note = ?", (note,))
-    for note in column(db, "SELECT note FROM llm_tallies") if plan.answers else ():
-        LlmProgress(db).mark_unread(note)  # it may have shared an answer that is gone
-    db.execute("DELETE FROM problems WHERE note IS NULL")
-    BlockIndex(db).forget_all()
-    for table in set(DERIVED) - _BY_NOTE - set(SEARCH_TABLES):
-        db.execute(f"DELETE FROM {table}")
-    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in DECISIONS_META])
-    Lifetimes(db).touch_everything()
-    if db.table_exists("main", "sqlite_stat4"):  # the upkeep job's statistics hold sample keys of each index
-        db.execute("DELETE FROM sqlite_stat4")
-    # The word index only marks a row as deleted, and keeps its words.
-    db.execute("INSERT INTO excerpt_words (excerpt_words) VALUES ('delete-all')")
-    words = ((row, decode(payload, Excerpt).words) for row, payload in db.execute("SELECT row, payload FROM excerpts"))
-    db.executemany("INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)", words)
+def _read_answer(payload: bytes) -> erasure.AnswerText | None:
+    try:
+        answer = msgspec.json.decode(payload, type=Answer)
+    except (msgspec.MsgspecError, UnicodeError):
+        return None
+    text = erasure.AnswerText(quotes=[], others=[answer.page])
+    for finding in answer.findings:
+        said = finding.statement
+        text.quotes.append(finding.sentence or said.quote)
+        text.others.extend([*names_in(said), said.quote, said.attribute, said.since, said.until])
+    return text
