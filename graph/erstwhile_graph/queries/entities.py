@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 
-from erstwhile_graph.findings.topics import topic_of
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
@@ -15,6 +14,7 @@ from erstwhile_graph.predicates import SYMMETRIC, EntityType
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.topics import topic_of
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.facts import TimelineEntry

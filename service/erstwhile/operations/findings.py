@@ -8,7 +8,7 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates
 from erstwhile_graph.findings.proposals import proposals
-from erstwhile_graph.findings.topics import topic
+from erstwhile_graph.queries.topics import topic
 from erstwhile_graph.queries.view import window
 from erstwhile_graph.records.jobs import Duplicate, Proposal, Topic
 from erstwhile_graph.records.pages import Page
