@@ -142,3 +142,11 @@ def check_paging(limit: int | None, offset: int) -> None:
             is_huge = isinstance(value, int) and value > least
             remedy = "Give a smaller number." if is_huge else f"Give a whole number of at least {least}."
             raise InvalidArgumentError(f"`{name}` is {value!r}.", remedy)
+
+
+def path_of(name: str, value: str | os.PathLike[str]) -> Path:
+    """The absolute path that the argument `name` gives, with `~` expanded."""
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    if text in ("", "-") or "\0" in text:
+        raise InvalidArgumentError(f"`{name}` is not the path of a file.", "Give one, such as notes.jsonl.")
+    return Path(os.path.expanduser(text)).absolute()

@@ -13,6 +13,11 @@ def encode_like(before: bytes, text: str) -> bytes:
     return (BOM_UTF8 if before.startswith(BOM_UTF8) else b"") + text.encode()
 
 
+def without_surrogates(text: str) -> str:
+    """Puts `?` for each lone surrogate. File names, arguments and JSON may hold them, but UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def how_to_convert(path: str) -> str:
     old, new = shlex.quote(f"./{path}"), shlex.quote(f"./{path}.utf8")
     return (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from erstwhile.core.arguments import Time, read_place
+from erstwhile.core.arguments import Time, path_of, read_place
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup
 from erstwhile.core.store.files import copy_sound_log
@@ -15,12 +15,12 @@ from erstwhile.core.writing.pending import PendingWrites
 from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
 from erstwhile.operations.backup.purge_plan import plan_purge
 from erstwhile.operations.backup.purges import Purges
+from erstwhile.operations.backup.recovery import restore_marks
 from erstwhile.operations.backup.replacing import Relation, Replacement, backup_named, replacement
 from erstwhile.operations.backup.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
-from erstwhile.operations.export.destination import check_destination, destination, format_of, path_of
+from erstwhile.operations.export.destination import check_destination, destination, format_of
 from erstwhile.operations.export.fact_files import write_facts
 from erstwhile.operations.export.log_files import read_log, write_log
-from erstwhile.operations.importing.marks import restore_marks
 from erstwhile.operations.index import Indexing
 from erstwhile.operations.mirror.state import load_state
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError

@@ -1,17 +1,16 @@
 """The folders that are imported on a schedule. Only the user's own file names them: a vault may be someone else's."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.environment import config_file
 from erstwhile.core.settings.vault import read_toml, refuse_unknown
-from erstwhile.operations.importing.queue import waiting
-from erstwhile.operations.importing.report import SourceKind, read_kind
 from erstwhile_graph.errors import InvalidArgumentError
 
+SourceKind: TypeAlias = Literal["claude-code", "gemini", "opencode", "mnemo-mcp", "mcp-memory"]
+_OTHER_NAMES = {"claude": "claude-code", "gemini-cli": "gemini", "mnemo": "mnemo-mcp", "memory-server": "mcp-memory"}
 _KEYS = ("from", "path", "vault", "scope", "private")
 _EXAMPLE = 'Write [[import]], and below it from = "claude-code", path = "~/.claude/projects" and vault = "~/notes".'
 
@@ -21,6 +20,15 @@ class Folder(NamedTuple):
     path: Path
     scope: str | None = None
     private: bool = False
+
+
+def read_kind(value: object) -> SourceKind:
+    """The kind of source that a name, or another usual name for it, stands for."""
+    name = str(value).strip().lower()
+    if (name := _OTHER_NAMES.get(name, name)) not in get_args(SourceKind):
+        remedy = f"The kinds are {', '.join(get_args(SourceKind))}."
+        raise InvalidArgumentError(f"Nothing can be imported from “{str(value)[:80]}”.", remedy)
+    return cast(SourceKind, name)
 
 
 def folders_for(root: Path) -> list[Folder]:
@@ -46,16 +54,6 @@ def as_configured(source: Folder, folders: list[Folder]) -> Folder:
     around = [folder for folder in folders if path.is_relative_to(folder.path)]
     scope = source.scope or next((folder.scope for folder in around if folder.scope), None)
     return Folder(source.kind, path, scope, source.private or any(folder.private for folder in around))
-
-
-def has_sources(root: Path) -> bool:
-    """Also where they cannot be read, so that the job runs and says why."""
-    try:
-        return bool(waiting(root) or folders_for(root))
-    except InvalidArgumentError:
-        with suppress(OSError):
-            return b"[import]" in config_file().read_bytes()
-        return False
 
 
 def _path(entry: dict[str, object], key: str, file: Path) -> Path:

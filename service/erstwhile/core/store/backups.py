@@ -13,7 +13,7 @@ from typing import Literal, TypeAlias, cast
 
 import apsw
 
-from erstwhile.core.files import replace_file
+from erstwhile.core.files import replace_file, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.environment import data_folder
 from erstwhile.core.store.files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store
@@ -32,6 +32,7 @@ RESTORE_OR_START_ANEW = (
 _STAMP = "%Y-%m-%dT%H%M%SZ"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-(backup|set-aside|damaged)\.sqlite")
 _UNFINISHED = "unfinished.sqlite"
+_MARKS = "imports"
 _LATEST = "latest.sqlite"  # which each indexing extends; the others stay as they were made
 
 
@@ -167,6 +168,20 @@ class Backups:
     @property
     def staging_file(self) -> Path:
         return Path(f"{self.database.file}-incoming")
+
+    @property
+    def marks_file(self) -> Path:
+        """The record of what has been imported, which lies beside the store."""
+        return Path(f"{self.database.file}-{_MARKS}")
+
+    @property
+    def marks_copy(self) -> Path:
+        return self.folder / _MARKS
+
+    def keep_marks(self) -> None:
+        self.prepare()
+        with write_atomically(self.marks_copy) as copy:
+            copy.write(self.marks_file.read_bytes())
 
     def _is_store_missing(self) -> bool:
         if not self.database.file.exists():

@@ -12,6 +12,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from erstwhile.core.paths import real_path
+from erstwhile.core.settings.imports import read_kind
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.importing import show_import
 from erstwhile.frontends.cli.index import run_indexer
@@ -19,7 +20,6 @@ from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import counted, is_attended, print_json, print_report, say, warn, warn_of
 from erstwhile.frontends.cli.waiting import with_progress
 from erstwhile.operations.backup.reports import ExportFormat, ImportReport, PurgeReport
-from erstwhile.operations.importing.report import read_kind
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 
 _SHOWN = 20

@@ -4,10 +4,10 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+from erstwhile.core.files import write_atomically
 from erstwhile.core.store.backups import Backups
 from erstwhile.indexing.git.repository import Repository
 from erstwhile.operations.backup.replacing import replacement
-from erstwhile.operations.importing.marks import restore_marks
 from erstwhile_extractors.note.own_kinds import OWN_NAMES
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.log import Log
@@ -42,6 +42,13 @@ def recover(backups: Backups, root: Path, now: Instant) -> list[str]:
             f"`erstwhile search --known-at {last:%Y-%m-%dT%H:%M:%S.%fZ}` shows what they said."
         )
     return notices
+
+
+def restore_marks(backups: Backups) -> None:
+    """Brings back the record of what has been imported, if it is missing."""
+    if backups.marks_copy.exists() and not backups.marks_file.exists():
+        with backups.explained(), write_atomically(backups.marks_file) as file:
+            file.write(backups.marks_copy.read_bytes())
 
 
 def _is_same_vault(root: Path, paths: list[str], left: set[str], backup: Path) -> bool:

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
+from erstwhile.core.arguments import path_of
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup, Backups, is_sound
 from erstwhile.core.store.files import copy_store, scratch_store
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.operations.backup.purges import Purges
-from erstwhile.operations.export.destination import path_of
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.log import Log

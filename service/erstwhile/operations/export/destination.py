@@ -15,13 +15,6 @@ from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 
-def path_of(name: str, value: str | os.PathLike[str]) -> Path:
-    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
-    if text in ("", "-") or "\0" in text:
-        raise InvalidArgumentError(f"`{name}` is not the path of a file.", "Give one, such as notes.jsonl.")
-    return Path(os.path.expanduser(text)).absolute()
-
-
 def format_of(file: Path, stated: str | None) -> ExportFormat:
     formats = get_args(ExportFormat)
     if (name := stated or file.suffix[1:].lower()) not in formats:

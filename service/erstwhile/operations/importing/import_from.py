@@ -9,14 +9,14 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from erstwhile.core.settings.imports import Folder, has_sources
+from erstwhile.core.arguments import path_of
+from erstwhile.core.settings.imports import Folder, SourceKind, read_kind
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
-from erstwhile.operations.export.destination import path_of
-from erstwhile.operations.importing.job import Outcome, import_waiting
+from erstwhile.operations.importing.job import Outcome, has_sources, import_waiting
 from erstwhile.operations.importing.queue import waiting
-from erstwhile.operations.importing.report import SourceKind, SourceReport, read_kind
+from erstwhile.operations.importing.report import SourceReport
 from erstwhile.operations.index import Indexing
 from erstwhile_graph.errors import ErstwhileError, NotFoundError
 from erstwhile_graph.model import DEFAULT_SCOPE

@@ -1,14 +1,16 @@
 """The job `imports`: the folders in the user's configuration, and the transcripts that a hook has queued."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from erstwhile.core.settings.environment import config_file
 from erstwhile.core.settings.imports import Folder, as_configured, folders_for
 from erstwhile.core.wording import counted
 from erstwhile.operations.importing.queue import waiting
 from erstwhile.operations.importing.report import SourceReport
-from erstwhile_graph.errors import ErstwhileError, StoreBusyError
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
 
 
 class Outcome(NamedTuple):
@@ -26,6 +28,16 @@ class Outcome(NamedTuple):
         what = counted(turns, "turn") + f" and {counted(facts, 'fact')}" * bool(facts)
         added = f"{'Would add' if dry_run else 'Added'} {what} to {counted(self.notes, 'note')}."
         return (added if self.notes else "Nothing new.") + f" Skipped {counted(skipped, 'line')}." * bool(skipped)
+
+
+def has_sources(root: Path) -> bool:
+    """Whether there is anything to import. Broken settings count too, so that the job runs and says what is wrong."""
+    try:
+        return bool(waiting(root) or folders_for(root))
+    except InvalidArgumentError:
+        with suppress(OSError):
+            return b"[import]" in config_file().read_bytes()
+        return False
 
 
 def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceReport]) -> Outcome:

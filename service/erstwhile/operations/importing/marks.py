@@ -5,15 +5,11 @@ The notes themselves say how far they reach, so losing this file repeats nothing
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 import apsw
 
-from erstwhile.core.files import write_atomically
 from erstwhile.core.store.backups import Backups
 from erstwhile_graph.errors import StoreError
-
-_COPY = "imports"
 
 
 class Marks:
@@ -35,7 +31,7 @@ class Marks:
 @contextmanager
 def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
     """They are backed up too, or an import after `git clean` would bring back what was deleted or made private."""
-    file = _file_of(backups)
+    file = backups.marks_file
     try:
         with closing(apsw.Connection(":memory:" if dry_run and not file.exists() else str(file))) as db:
             db.set_busy_timeout(30_000)
@@ -43,18 +39,8 @@ def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
             db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
             yield Marks(db, dry_run)
         if not dry_run:
-            with suppress(OSError), write_atomically(backups.prepare() / _COPY) as copy:
-                copy.write(file.read_bytes())
+            with suppress(OSError):
+                backups.keep_marks()
     except apsw.Error as error:
         remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
         raise StoreError(f"The record of imports cannot be used ({type(error).__name__}).", remedy) from error
-
-
-def restore_marks(backups: Backups) -> None:
-    if (backups.folder / _COPY).exists() and not _file_of(backups).exists():
-        with backups.explained(), write_atomically(_file_of(backups)) as file:
-            file.write((backups.folder / _COPY).read_bytes())
-
-
-def _file_of(backups: Backups) -> Path:
-    return Path(f"{backups.database.file}-imports")

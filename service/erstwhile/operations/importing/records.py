@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from erstwhile.core.utf8 import decode
+from erstwhile.core.utf8 import decode, without_surrogates
 from erstwhile.operations.importing.turns import Tally
 from erstwhile_graph.times import Instant, instant_of
 
@@ -47,7 +47,7 @@ def text_of(value: object) -> str:
 def key_of(value: object) -> str:
     """An id, as text that can be stored."""
     text = str(value) if type(value) is int else text_of(value)
-    return text[:200].encode(errors="replace").decode()
+    return without_surrogates(text[:200])
 
 
 def object_of(value: object) -> Record:

@@ -1,13 +1,7 @@
-"""The kinds of source, and what an import of one did."""
+"""What an import from another program did."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias, cast, get_args
-
-from erstwhile_graph.errors import InvalidArgumentError
-
-SourceKind: TypeAlias = Literal["claude-code", "gemini", "opencode", "mnemo-mcp", "mcp-memory"]
-_OTHER_NAMES = {"claude": "claude-code", "gemini-cli": "gemini", "mnemo": "mnemo-mcp", "memory-server": "mcp-memory"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,11 +23,3 @@ class SourceReport:
     private: int
     problems: list[str]  # files that could not be read or written
     warnings: list[str]
-
-
-def read_kind(value: object) -> SourceKind:
-    name = str(value).strip().lower()
-    if (name := _OTHER_NAMES.get(name, name)) not in get_args(SourceKind):
-        remedy = f"The kinds are {', '.join(get_args(SourceKind))}."
-        raise InvalidArgumentError(f"Nothing can be imported from “{str(value)[:80]}”.", remedy)
-    return cast(SourceKind, name)
