@@ -52,7 +52,7 @@ class Bench:
         self.variables |= {"ERSTWHILE_MODEL": str(model), "ERSTWHILE_OFFLINE": "1"}
         # Bytecode is compiled at the first start, as an installer would have done.
         Process(
-            [sys.executable, "-c", "import erstwhile.indexing.helpers, erstwhile.frontends.cli.app"], self.variables
+            [sys.executable, "-c", "import erstwhile.indexing.derive, erstwhile.frontends.cli.app"], self.variables
         ).finish()
 
     def run(self, *arguments: object) -> tuple[Took, Any]:

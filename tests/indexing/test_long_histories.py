@@ -14,7 +14,7 @@ NAMES = ("Atlas", "Bolt", "Comet")
 
 @pytest.fixture
 def notes(tmp_path, monkeypatch):
-    monkeypatch.setattr(indexer, "_LONG_HISTORY", 2)
+    monkeypatch.setattr("erstwhile.indexing.deferred._LONG_HISTORY", 2)
     with GitNotebook(tmp_path / "vault") as notebook:
         notebook.init()
         for owner, at in (("Red team", "2025-01-10"), ("Blue team", "2025-02-10")):

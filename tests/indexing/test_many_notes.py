@@ -1,14 +1,18 @@
-"""With many notes to derive, other processes help, and a run that need not finish reads the fields first."""
+"""With many notes to derive, workers derive some, and a run that need not finish reads the fields first."""
 
 import subprocess
 import sys
 import time
+from concurrent.futures import wait
+from threading import Event
 
 import pytest
 
-from erstwhile.indexing import helpers, standby
+from erstwhile.indexing import derive, worker_pool
+from erstwhile.indexing.worker_pool import WorkerPool
 from notebook import Notebook
 
+TAKE = WorkerPool.take
 FILES = {
     **{f"Kiln {n}.md": f"owner:: Team {n}\n\n- [[Kiln {n + 1}]] is near\n\ndue:: 03/04/2025" for n in range(20)},
     "meetings/2025-06-01 Sync.md": "The Payments team took over [[Kiln 3]] on 1 April.",
@@ -17,24 +21,26 @@ FILES = {
 
 
 @pytest.fixture
-def helped(monkeypatch):
-    """The notes that a helper delivered, and the helpers."""
-    delivered, processes, take, start = [], [], helpers.Helpers.take, subprocess.Popen
+def workers(monkeypatch):
+    """The notes that a worker delivered, and the workers' processes."""
+    delivered, processes, start = [], [], subprocess.Popen
 
-    def taking(self, note, *rest):
-        while not self._handed_out and all(thread.is_alive() for _, thread in self._running):
-            time.sleep(0.01)  # or the indexer would be done before a helper has started
-        delivered.extend([note] if (found := take(self, note, *rest)) else [])
+    def taking(self, task, *rest):
+        if task in self._sent and not self._sent[task].cancelled():
+            wait([self._sent[task]])  # or the indexer would be done before a worker has started
+        if found := TAKE(self, task, *rest):
+            delivered.append(task.note)
         return found
 
     def starting(*arguments, **options):
         processes.append(start(*arguments, **options))
         return processes[-1]
 
-    monkeypatch.setattr("erstwhile.indexing.indexer._WORTH_HELPERS", 10)
-    monkeypatch.setattr(standby, "spare_cores", lambda: 1)
-    monkeypatch.setattr(helpers, "_CHUNK", len(FILES))
-    monkeypatch.setattr(helpers.Helpers, "take", taking)
+    monkeypatch.setattr("erstwhile.indexing.indexer._WORTH_WORKERS", 10)
+    monkeypatch.setattr(worker_pool, "_spare_cores", lambda: 1)
+    monkeypatch.setattr(worker_pool, "_CHUNK", 4)
+    monkeypatch.setattr(worker_pool, "_MOST_AHEAD", 8)
+    monkeypatch.setattr(WorkerPool, "take", taking)
     monkeypatch.setattr(subprocess, "Popen", starting)
     return delivered, processes
 
@@ -49,36 +55,66 @@ def _all_of(notes, report):
     return report, list(notes.facts(history=True)), list(notes.contradictions()), list(notes.timeline("Kiln 3"))
 
 
-def test_a_helper_changes_no_answer_and_imports_nothing_from_the_vault(alone, helped, notes, monkeypatch):
+def test_a_worker_changes_no_answer_and_imports_nothing_from_the_vault(alone, workers, notes, monkeypatch):
     notes.put({"pickle.py": "raise SystemExit"})
     monkeypatch.chdir(notes.path)
     monkeypatch.setattr(sys, "path", ["", *(path for path in sys.path if path)])
     assert _all_of(notes, notes.write(FILES)) == alone
-    delivered, processes = helped
+    delivered, processes = workers
     assert len(delivered) == len(FILES)
     assert [process.poll() is None for process in processes] == [False]
 
 
-def test_the_indexer_does_what_a_dead_helper_left(alone, helped, notes, monkeypatch):
-    (delivered, processes), next_chunk = helped, helpers.Helpers._next_chunk
+def test_the_indexer_does_what_a_dead_worker_left(alone, workers, notes):
+    delivered, processes = workers
 
-    def dying(self, wait):
-        processes[0].kill()
-        return next_chunk(self, wait)
+    def kill(stage, done, total):
+        if delivered:
+            processes[0].kill()
 
-    monkeypatch.setattr(helpers.Helpers, "_next_chunk", dying)
+    notes.put(FILES)
+    assert _all_of(notes, notes.index(progress=kill)) == alone
+    assert 0 < len(delivered) < len(FILES)
+
+
+def test_a_worker_with_other_code_is_not_used(alone, workers, notes, monkeypatch):
+    monkeypatch.setattr("erstwhile.indexing.indexer.code_digest", lambda: "before the upgrade")
     assert _all_of(notes, notes.write(FILES)) == alone
-    assert delivered == []
+    assert workers[0] == []
 
 
-def test_a_helper_that_was_started_for_nothing_is_ended(helped, notes):
+def test_the_indexer_derives_later_notes_while_it_waits(alone, workers, notes, monkeypatch):
+    asked, waited, ask, derive_note = Event(), Event(), WorkerPool._ask, derive.derive_note
+
+    def slow(*arguments):
+        asked.set()
+        assert waited.wait(60)
+        return ask(*arguments)
+
+    def deriving(*arguments, **options):
+        waited.set()
+        return derive_note(*arguments, **options)
+
+    def follow(stage, done, total):
+        assert stage != "Indexing words" or asked.wait(60)
+
+    monkeypatch.setattr(WorkerPool, "take", TAKE)
+    monkeypatch.setattr(WorkerPool, "_ask", slow)
+    monkeypatch.setattr(derive, "derive_note", deriving)
+    notes.put(FILES)
+    began = time.monotonic()
+    assert _all_of(notes, notes.index(progress=follow)) == alone
+    assert time.monotonic() - began < 60
+
+
+def test_a_worker_that_was_started_for_nothing_is_ended(workers, notes):
     def interrupt(stage, done, total):
         raise KeyboardInterrupt
 
     notes.put(FILES)
     with pytest.raises(KeyboardInterrupt):
         notes.index(progress=interrupt)
-    assert [process.poll() is None for process in helped[1]] == [False]
+    assert [process.poll() is None for process in workers[1]] == [False]
 
 
 def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypatch):
@@ -88,7 +124,7 @@ def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypat
         if stage.startswith("Reading prose"):
             seen.append((notes.values("Kiln 3", "owner"), notes.health().complete))
 
-    monkeypatch.setattr("erstwhile.indexing.indexer._MANY_NOTES", 10)
+    monkeypatch.setattr("erstwhile.indexing.deferred._MANY_NOTES", 10)
     notes.put(FILES)
     report = notes.index(finish=False, progress=follow)
     assert seen[0] == (["Team 3"], False)
@@ -104,7 +140,7 @@ def test_one_pass_for_search_and_claims_finds_what_two_do(finish, notes, tmp_pat
     with Notebook(tmp_path_factory.mktemp("two")) as other:
         other.write(FILES)
         expected = hits(other)
-    monkeypatch.setattr("erstwhile.indexing.indexer._MANY_NOTES", 10)
+    monkeypatch.setattr("erstwhile.indexing.deferred._MANY_NOTES", 10)
     notes.put(FILES)
     stages = set()
     notes.index(finish=finish, progress=lambda stage, *_: stages.add(stage))

@@ -187,7 +187,7 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
 
 
 def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, monkeypatch):
-    monkeypatch.setattr("erstwhile.indexing.indexer._LONG_HISTORY", -1)
+    monkeypatch.setattr("erstwhile.indexing.deferred._LONG_HISTORY", -1)
     monkeypatch.setattr("erstwhile.indexing.indexer._ROUND_SECONDS", 0)
     monkeypatch.setattr("erstwhile.indexing.derive._BATCH_SECONDS", 0)
     monkeypatch.setattr("erstwhile.operations.jobs.refresher._TIMEOUT", 120)

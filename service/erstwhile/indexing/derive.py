@@ -5,14 +5,16 @@ import logging
 import math
 import time
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 import apsw
 from msgspec.structs import replace
 
+from erstwhile.indexing.deferred import NoteTask
 from erstwhile.indexing.search_index import Cut, cut
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.reading import NoteReader
@@ -33,6 +35,7 @@ from erstwhile_graph.times import MAX_INSTANT, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
 
 if TYPE_CHECKING:
+    from erstwhile.indexing.worker_pool import WorkerPool
     from erstwhile_extractors.llm.extractor import LlmExtractor
 
 _logger = logging.getLogger("erstwhile")
@@ -52,85 +55,70 @@ class Derived:
     masked: NoteLifetimes | None = None  # what agents get instead, if the note has ever held a secret
 
 
-class Haste(NamedTuple):
-    """How notes are read so that search and their fields answer soon."""
-
-    without_prose: frozenset[int] = frozenset()
-    with_blocks: frozenset[int] = frozenset()  # cut for search in the same pass, which parses them once
-
-
-class Help(Protocol):
-    def take(self, note: int, derive_here: Callable[[int], Derived], still_at_it: Callable[[], None]) -> Derived | None:
-        """None if the note is left to the caller."""
-
-
-_NO_HASTE = Haste()
-
-
 def derive(
     database: Database,
     reader: NoteReader,
     parses: StoredParses,
-    notes: dict[int, int],
+    workers: "WorkerPool",
+    tasks: list[NoteTask],
     report: Callable[[int, int], None],
-    haste: Haste = _NO_HASTE,
     seconds: float = math.inf,
-    helpers: Help | None = None,
 ) -> None:
-    """`notes` gives the last revision of each that is derived already. With 0, what it had is replaced."""
-    queue, end = list(notes.items())[::-1], time.monotonic() + seconds
+    """Derives the notes and stores their claims, in batches. It stops at the end of a batch once `seconds` are over."""
+    queue, end = deque(tasks), time.monotonic() + seconds
     while queue:
-        batch: list[Derived] = []
-        deadline = time.monotonic() + _BATCH_SECONDS
+        batch: dict[NoteTask, Derived] = {}
+        deadline = min(end, time.monotonic() + _BATCH_SECONDS)
         with database.reading() as db:
             unread = LlmProgress(db).unread()
             while queue and (not batch or time.monotonic() < deadline):
-                still_at_it = partial(report, len(notes) - len(queue), len(notes))
-                note, derived = queue.pop()
-                derive_here = partial(derive_note, db, reader, haste, still_at_it=still_at_it)
-                helped = helpers.take(note, derive_here, still_at_it) if helpers else None
-                if note in unread:  # a new answer speaks of earlier revisions too
-                    helped, derived = None, 0
-                batch.append(helped or derive_here(note, derived))
+                still_at_it = partial(report, len(tasks) - len(queue), len(tasks))
+                task = queue.popleft()
+                derive_here = partial(derive_note, db, reader, still_at_it=still_at_it)
+                delivered = workers.take(task, derive_here, still_at_it)
+                if task.note in unread:  # an LLM's new answer bears on earlier revisions too
+                    batch[task] = derive_here(task._replace(after=0))
+                else:
+                    batch[task] = delivered or derive_here(task)
         with database.writing() as db:
             parses.save(db)
-            for result in batch:
-                note, path = result.lifetimes.note, result.latest.path
-                if result.afresh:
-                    Lifetimes(db).forget(note)
-                for lifetimes in filter(None, (result.lifetimes, result.masked)):
-                    Lifetimes(db).save(lifetimes)
-                if result.blocks:
-                    result.blocks.store(BlockIndex(db))
-                pending = Prose.PUT_OFF if note in haste.without_prose else Prose.AWAITS_MODEL
-                IndexState(db).set_progress(note, result.latest.id, pending if result.prose_pending else Prose.READ)
-                flaws = result.flaws[:_MOST_PROBLEMS]
-                IndexState(db).set_problems(note, (Problem(path, f.line, f.kind, f.message, f.remedy) for f in flaws))
-                LlmProgress(db).set_tally(note, *result.tally)
-                if note in unread:
-                    LlmProgress(db).clear_mark(unread[note])
+            for task, derived in batch.items():
+                _store(db, task, derived)
+                if task.note in unread:
+                    LlmProgress(db).clear_mark(unread[task.note])
         if time.monotonic() >= end:
             return
 
 
+def _store(db: apsw.Connection, task: NoteTask, derived: Derived) -> None:
+    note, path, state = task.note, derived.latest.path, IndexState(db)
+    if derived.afresh:
+        Lifetimes(db).forget(note)
+    for lifetimes in filter(None, (derived.lifetimes, derived.masked)):
+        Lifetimes(db).save(lifetimes)
+    if derived.blocks:
+        derived.blocks.store(BlockIndex(db))
+    pending = Prose.PUT_OFF if task.defers_prose else Prose.AWAITS_MODEL
+    state.set_progress(note, derived.latest.id, pending if derived.prose_pending else Prose.READ)
+    flaws = derived.flaws[:_MOST_PROBLEMS]
+    state.set_problems(note, (Problem(path, flaw.line, flaw.kind, flaw.message, flaw.remedy) for flaw in flaws))
+    LlmProgress(db).set_tally(note, *derived.tally)
+
+
 def derive_note(
-    db: apsw.Connection,
-    reader: NoteReader,
-    haste: Haste,
-    note: int,
-    derived: int = 0,
-    still_at_it: Callable[[], None] = lambda: None,
+    db: apsw.Connection, reader: NoteReader, task: NoteTask, still_at_it: Callable[[], None] = lambda: None
 ) -> Derived:
-    """Stores nothing."""
+    """Derives one note, and stores nothing. `still_at_it` is called before each revision."""
     log, stored = Log(db), Lifetimes(db)
-    has_secrets = bool(derived) and stored.has_masked(note)
-    if not has_secrets and _gains_a_secret(log, note, derived):
-        has_secrets, derived = True, 0
+    note, after = task.note, task.after
+    has_secrets = bool(after) and stored.has_masked(note)
+    if not has_secrets and _gains_a_secret(log, note, after):
+        has_secrets, after = True, 0
 
     def replay(masked: bool) -> Derived:
-        lifetimes = stored.load(note, masked) if derived else NoteLifetimes(note, masked)
-        chosen = reader.hasty if note in haste.without_prose else reader
-        return _Replay(log, chosen, lifetimes, owner_only=has_secrets and not masked).after(derived, still_at_it)
+        lifetimes = stored.load(note, masked) if after else NoteLifetimes(note, masked)
+        chosen = reader.hasty if task.defers_prose else reader
+        return _Replay(log, chosen, lifetimes, owner_only=has_secrets and not masked).after(after, still_at_it)
 
     found = replay(masked=False)
     if has_secrets:
@@ -143,7 +131,7 @@ def derive_note(
             flaws=flaws,
             prose_pending=found.prose_pending or masked.prose_pending,
         )
-    return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if note in haste.with_blocks else found
+    return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if task.indexes_words else found
 
 
 def _gains_a_secret(log: Log, note: int, derived: int) -> bool:

@@ -17,11 +17,12 @@ from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_
 from erstwhile.indexing.git.errors import GitError
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Repository
-from erstwhile.indexing.loading import Loaded
+from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.recorder import Recorder
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.withholding import set_withheld, update_withheld
 from erstwhile.indexing.working_tree import WorkingTree
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
 from erstwhile_graph.records.health import Problem
@@ -41,7 +42,9 @@ _CHECKOUT_SECONDS = 3.0  # to wait for git to finish changing the files
 
 
 @dataclass(slots=True)
-class Recorded:
+class Changes:
+    """What a run of the indexer has added to the log, counted in notes and commits."""
+
     added: int = 0
     edited: int = 0
     moved: int = 0
@@ -52,16 +55,19 @@ class Recorded:
 
 
 @dataclass(slots=True)
-class Recording:
+class ChangeRecorder:
+    """Records a vault's changes in the log, and counts them over all its calls."""
+
     database: Database
     root: Path
     settings: Settings
     allow_empty: bool
     progress: Callable[[str, int, int], None]
+    changes: Changes = field(default_factory=Changes)
 
-    def run(self, now: Instant, git: bool | None, recorded: Recorded) -> None:
-        """Adds what it finds to `recorded`."""
-        self._mend_clock(now, recorded)
+    def record(self, now: Instant, git: bool | None) -> None:
+        """`git` turns following the git history on or off from now on, and None leaves that as it is."""
+        self._mend_clock(now)
         with self.database.reading() as db:
             signatures, before = IndexState(db).signatures(), Log(db).latest_revisions()
             indexed_at, last_root, position = get_meta(db, INDEXED_AT), get_meta(db, _VAULT), Position.load(db)
@@ -72,7 +78,7 @@ class Recording:
                 position.save(db)
         repository = Repository.around(self.root) if position.follows else None
         tree, fingerprint = self._look(repository, signatures)
-        recorded.scan = tree.scan
+        self.changes.scan = tree.scan
         if not self.allow_empty:
             self._refuse_mass_deletion(last_root, tree.scan, [revision for revision in before if revision.digest])
         newly_private = {} if indexed_at is None else self._newly_private(tree, signatures, before, now)
@@ -83,29 +89,29 @@ class Recording:
             report = partial(self.progress, "Replaying git history")
             answered_until = MIN_INSTANT if indexed_at is None else min(indexed_at, now)
             replay = Replay(self.database, repository, tree, newly_private, report)
-            self._replay(replay, position, fingerprint, answered_until, now, recorded)
+            self._replay(replay, position, fingerprint, answered_until, now)
             with self.database.reading() as db:
                 signatures, latest = IndexState(db).signatures(), Log(db).latest_revisions()
         with self.database.writing() as db:
             last_recorded = Log(db).last_recorded_at()
             # Recorded time never runs backwards, even if the clock does.
             at = max(now, (last_recorded or now - 1) + 1)
-            if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in recorded.warnings:
-                recorded.warnings.append(warning)
+            if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in self.changes.warnings:
+                self.changes.warnings.append(warning)
             _record_files(recorder := Recorder(db, latest, newly_private), tree, signatures, at, indexed_at is None)
             update_withheld(db, recorder.latest.values(), tree, self.settings.share_deleted)
             _keep_books(db, tree, signatures)
             set_meta(db, INDEXED_AT, now)
             set_meta(db, _VAULT, _printable(self.root))
             if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
-                _count([] if indexed_at is None else before, newer, recorded)
+                _count([] if indexed_at is None else before, newer, self.changes)
 
-    def _mend_clock(self, now: Instant, recorded: Recorded) -> None:
+    def _mend_clock(self, now: Instant) -> None:
         with self.database.reading() as db:
             if not ran_ahead(db, now):
                 return
         with self.database.writing() as db:
-            recorded.warnings.append(take_back_future(db, now))
+            self.changes.warnings.append(take_back_future(db, now))
 
     def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[WorkingTree, str]:
         """Git changes the files before it moves its head, and those of one branch are no edits of another."""
@@ -155,9 +161,7 @@ class Recording:
                 for line in recorder.private_lines(loaded[path], last)
             }
 
-    def _replay(
-        self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant, recorded: Recorded
-    ) -> None:
+    def _replay(self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant) -> None:
         from erstwhile.indexing.git.late_history import take_in_earlier_commits
 
         try:
@@ -165,7 +169,7 @@ class Recording:
                 head = replay.repository.head()
                 if position.tip is None:
                     position, earlier = take_in_earlier_commits(replay, head, position)
-                    recorded.commits += earlier
+                    self.changes.commits += earlier
                 replay.run(head, position, fingerprint, after, now)
         except GitError as error:
             message = f"The git history cannot be read ({error}), so only the files were."
@@ -174,11 +178,23 @@ class Recording:
             replay.tree.problems.append(Problem(".git", 1, "git", message, remedy))
             with self.database.writing() as db:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)
-        recorded.commits += replay.commits
+        self.changes.commits += replay.commits
         if replay.missing:
-            recorded.warnings.append(
+            self.changes.warnings.append(
                 f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."
             )
+
+
+def unindexed_edits(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> int:
+    """How many notes were added, edited or deleted since the last indexing. Private ones count only if `private`."""
+    scan, tombstones = scan_vault(root, settings.ignore), Tombstones(db)
+    known = {revision.path: revision.digest for revision in Log(db).standing_revisions(private)}
+    edits = sum(not scan.may_still_hold(path) for path in known)
+    for path in _stale(scan, IndexState(db).signatures()):
+        text = load(path, scan.files[path])
+        if isinstance(text, Loaded) and (kept := admitted(path, text, tombstones)):
+            edits += kept.digest != known.get(path) and (private or not is_private(text.whole))
+    return edits
 
 
 def _stale(scan: Scan, signatures: dict[str, str]) -> list[str]:
@@ -221,17 +237,17 @@ def _keep_books(db: apsw.Connection, tree: WorkingTree, signatures: dict[str, st
         index_state.set_problems(None, problems)
 
 
-def _count(before: list[Revision], after: list[Revision], recorded: Recorded) -> None:
+def _count(before: list[Revision], after: list[Revision], changes: Changes) -> None:
     stood = {revision.note: revision for revision in before if revision.digest}
     for revision in after:
         if (was := stood.get(revision.note)) is None:
-            recorded.added += revision.digest is not None
+            changes.added += revision.digest is not None
         elif revision.digest is None:
-            recorded.deleted += 1
+            changes.deleted += 1
         elif revision.path != was.path:
-            recorded.moved += 1
+            changes.moved += 1
         else:
-            recorded.edited += revision.digest != was.digest
+            changes.edited += revision.digest != was.digest
 
 
 def _printable(root: Path) -> str:

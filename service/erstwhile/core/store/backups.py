@@ -16,7 +16,7 @@ import apsw
 from erstwhile.core.files import replace_file, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.environment import data_folder
-from erstwhile.core.store.files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store
+from erstwhile.core.store.files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store, staging_file
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
 from erstwhile_graph.store.parts import Extent, entries, extend_log, extent_of, goes_on_from, has_history, log_size
@@ -167,7 +167,7 @@ class Backups:
 
     @property
     def staging_file(self) -> Path:
-        return Path(f"{self.database.file}-incoming")
+        return staging_file(self.database.file)
 
     @property
     def marks_file(self) -> Path:

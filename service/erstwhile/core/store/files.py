@@ -35,6 +35,11 @@ def copy_sound_log(source: Database, target: Database) -> None:
             raise DamagedStoreError.at(source.file, flaw)
 
 
+def staging_file(store: Path) -> Path:
+    """Where a log is put together before it joins or replaces the store."""
+    return Path(f"{store}-incoming")
+
+
 @contextmanager
 def scratch_store(file: Path) -> Iterator[Database]:
     """The caller holds a lock, so what is there already was left by a process that was killed."""

@@ -5,8 +5,7 @@ from dataclasses import replace
 import apsw
 from msgspec import structs
 
-from erstwhile.core.store.backups import Backups
-from erstwhile.core.store.files import scratch_store
+from erstwhile.core.store.files import scratch_store, staging_file
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.replay import Replay
 from erstwhile.indexing.git.repository import Head
@@ -27,7 +26,7 @@ def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> t
     commits = replay.repository.first_parents(head.tip) if began is not None else ()
     if not (last := next((commit for commit in commits if commit.time < began - _SECOND), None)):
         return position, 0
-    with scratch_store(Backups(replay.database).staging_file) as scratch:
+    with scratch_store(staging_file(replay.database.file)) as scratch:
         with scratch.writing() as db:
             Tombstones(db, tombstones).save()
         earlier = replace(replay, database=scratch, versions={}, written=set())

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from erstwhile.core.child_process import WITHOUT_WINDOW
 from erstwhile.indexing.git.errors import GitError
-from erstwhile.indexing.processes import WITHOUT_WINDOW, was_stopped
 from erstwhile_graph.errors import VaultError
 
 _SETTINGS = ("core.fsmonitor=", "safe.bareRepository=explicit", "i18n.logOutputEncoding=UTF-8")
@@ -23,6 +23,12 @@ _VARIABLES = {
     "GIT_LITERAL_PATHSPECS": "1",
 }
 _USERS_OWN = ("GIT_CONFIG_", "GIT_EXEC_PATH")  # any other may be a hook's, and point at another repository
+_FIRST_FATAL_STATUS = 0xC0000000  # Windows has no signals, and ends a process with such a code instead
+
+
+def was_stopped(exit_code: int) -> bool:
+    """Whether a process was killed or crashed, as opposed to ending by itself."""
+    return not 0 <= exit_code < _FIRST_FATAL_STATUS
 
 
 class Process:

@@ -112,7 +112,8 @@ def _claim(statement: Statement, note: ParsedNote, extractor: str, setting: Sett
         valid_from=since,
         valid_to=until,
         past=ended,
-        statement=f"{extractor} {setting.reference_time} {since}",  # values that a note gives for one time stand side by side
+        # Values that a note gives for one time stand side by side.
+        statement=f"{extractor} {setting.reference_time} {since}",
         extractor=extractor,
         rule=predicate.name,
         confidence=float(confidence),

@@ -1,0 +1,174 @@
+"""Child processes that derive notes ahead of the indexer, when there are many.
+
+A worker only reads the log. The indexer stores every note in its usual order, and derives whichever no worker has
+delivered, so the claims are the same with workers, without them, and if they die.
+"""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from erstwhile.indexing.code_digest import code_digest
+from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.parses import StoredParses
+from erstwhile_graph.vocabulary import Vocabulary
+
+# Every query imports this module, and the workers start before the indexer imports the extractors.
+if TYPE_CHECKING:
+    from erstwhile.core.child_process import ChildProcess
+    from erstwhile.indexing.deferred import NoteTask
+    from erstwhile.indexing.derive import Derived
+    from erstwhile_extractors.reading import NoteReader
+
+_Delivery: TypeAlias = "dict[int, tuple[Derived, dict[bytes, bytes]]]"  # by note, with the sentences that were parsed
+
+_logger = logging.getLogger("erstwhile")
+_MOST_WORKERS = 3  # each holds a language model, and one indexer can store no more than they find
+_CHUNK = 12  # notes in one call
+_MOST_AHEAD = 2_000  # notes that may be derived and not yet stored, which take memory
+
+
+class WorkerConfig(NamedTuple):
+    """What a worker needs to derive notes as the indexer would."""
+
+    store: Path
+    model: Path | None
+    date_order: DateOrder | None
+    vocabulary: Vocabulary
+    code_digest: str  # a package may be upgraded under a running server
+
+
+class WorkerPool:
+    """The workers of one run of the indexer. There are none until `start`, and it can be started again once closed."""
+
+    def __init__(self, parses: StoredParses) -> None:
+        self._parses = parses
+        self._workers: list[ChildProcess] = []
+        self._idle: SimpleQueue[ChildProcess] = SimpleQueue()
+        self._threads: ThreadPoolExecutor | None = None  # one for each worker, to wait for its replies
+        self._unsent: deque[tuple[WorkerConfig, list[NoteTask]]] = deque()
+        self._sent: dict[NoteTask, Future[_Delivery]] = {}
+        self._derived_here: dict[NoteTask, Derived] = {}
+
+    def start(self, for_prose: bool = False) -> None:
+        """Workers take a second to load the extractors, which can pass while the indexer still reads the files."""
+        if self._threads or not (count := _spare_cores()):
+            return
+        from erstwhile.core.child_process import ChildProcess
+
+        self._threads, self._idle = ThreadPoolExecutor(count), SimpleQueue()
+        for _ in range(count):
+            with suppress(OSError):
+                self._workers.append(ChildProcess(quiet=True, variables={"OMP_NUM_THREADS": "1"}))
+                self._threads.submit(self._prepare, self._workers[-1], for_prose)
+
+    def assign(self, config: WorkerConfig, tasks: Iterable[NoteTask]) -> None:
+        """Sets the workers to the tasks, which are in the order in which they will be taken."""
+        self.start()
+        queue = list(tasks) if self._workers else []
+        self._unsent.extend((config, queue[start : start + _CHUNK]) for start in range(0, len(queue), _CHUNK))
+        self._send_more()
+
+    def take(
+        self, task: NoteTask, derive_here: Callable[[NoteTask], Derived], still_at_it: Callable[[], None]
+    ) -> Derived | None:
+        """The derived note, or None if it is left to the caller. While a worker has it, later notes are derived."""
+        self._send_more()
+        future = self._sent.pop(task, None)
+        if future is None or future.cancel():
+            return self._derived_here.pop(task, None)
+        still_at_it()
+        while not future.done():
+            if later := next((other for other, unstarted in self._sent.items() if unstarted.cancel()), None):
+                del self._sent[later]
+                self._derived_here[later] = derive_here(later)
+            else:
+                wait([future], timeout=0.2)
+                still_at_it()
+        if error := future.exception():
+            _logger.debug("A worker of the indexer failed", exc_info=error)
+            return None
+        derived, parses = future.result().pop(task.note)
+        for key, payload in parses.items():
+            self._parses.put(key, payload)
+        # The indexer may fetch a model that the worker lacked, and says why if it cannot.
+        return None if derived.prose_pending and not task.defers_prose else derived
+
+    def close(self) -> None:
+        """Ends the workers, and drops what they have not delivered."""
+        if not self._threads:
+            return
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        while self._workers:
+            self._workers.pop().close()
+        self._threads.shutdown()
+        self._threads = None
+        for held in (self._unsent, self._sent, self._derived_here):
+            held.clear()
+
+    def _send_more(self) -> None:
+        while self._threads and self._unsent and len(self._sent) + len(self._derived_here) < _MOST_AHEAD:
+            config, chunk = self._unsent.popleft()
+            self._sent |= dict.fromkeys(chunk, self._threads.submit(self._ask, config, chunk))
+
+    def _prepare(self, worker: ChildProcess, for_prose: bool) -> None:
+        """No note waits for a worker that is still loading."""
+        try:
+            worker.call(_load_extractors, for_prose)
+        finally:
+            self._idle.put(worker)
+
+    def _ask(self, config: WorkerConfig, chunk: list[NoteTask]) -> _Delivery:
+        worker = self._idle.get()
+        try:
+            return worker.call(_derive_chunk, config, chunk)
+        finally:
+            self._idle.put(worker)
+
+
+def _spare_cores() -> int:
+    if not sys.executable or getattr(sys, "frozen", False):
+        return 0
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores - 1, _MOST_WORKERS)
+
+
+# The rest runs in a worker.
+
+_opened: dict[Path, tuple[Database, StoredParses, NoteReader]] = {}  # at the first chunk, and kept for the others
+
+
+def _load_extractors(for_prose: bool) -> None:
+    gc.set_threshold(50_000)
+    import_module("erstwhile.indexing.derive")
+    if for_prose:
+        import_module("spacy")
+
+
+def _derive_chunk(config: WorkerConfig, chunk: list[NoteTask]) -> _Delivery:
+    from erstwhile.indexing.derive import derive_note
+    from erstwhile_extractors.reading import NoteReader
+
+    if config.code_digest != code_digest():
+        raise RuntimeError("The worker's code is not the indexer's.")
+    if config.store not in _opened:
+        database = Database(config.store)
+        parses = StoredParses(database)
+        english = English(lambda: config.model, parses)
+        _opened[config.store] = database, parses, NoteReader(english, config.date_order, config.vocabulary)
+    database, parses, reader = _opened[config.store]
+    with database.reading() as db:
+        return {task.note: (derive_note(db, reader, task), parses.take_unsaved()) for task in chunk}
