@@ -50,12 +50,12 @@ class NoteReader:
     vocabulary: Vocabulary = DEFAULT_VOCABULARY
     added: tuple[AddedExtractor, ...] = ()
     explaining: bool = False  # whether to collect remarks
-    puts_off_prose: bool = False
+    defers_prose: bool = False
 
     @cached_property
-    def hasty(self) -> "NoteReader":
-        """Reads the fields, and leaves sentences as it would for want of the model."""
-        return replace(self, english=English(lambda: None), puts_off_prose=True)
+    def without_prose(self) -> "NoteReader":
+        """A faster reader, which reads the fields and leaves the prose pending."""
+        return replace(self, english=English(lambda: None), defers_prose=True)
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """`text` must already be without its private parts."""
@@ -101,7 +101,7 @@ class NoteReader:
     def _apply_rules(self, note: Note) -> _Found:
         claims, passages = Claims(note, self.explaining), read_outline(note)
         prose = [*_statements(note), *read_fields(claims, passages)]
-        if self.puts_off_prose and any(passage.block.kind != "heading" for passage in prose):
+        if self.defers_prose and any(passage.block.kind != "heading" for passage in prose):
             return _Found(claims, passages, prose_pending=True)
         from_fields = len(claims.found)
         try:

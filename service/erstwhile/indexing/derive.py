@@ -117,7 +117,7 @@ def derive_note(
 
     def replay(masked: bool) -> Derived:
         lifetimes = stored.load(note, masked) if after else NoteLifetimes(note, masked)
-        chosen = reader.hasty if task.defers_prose else reader
+        chosen = reader.without_prose if task.defers_prose else reader
         return _Replay(log, chosen, lifetimes, owner_only=has_secrets and not masked).after(after, still_at_it)
 
     found = replay(masked=False)
