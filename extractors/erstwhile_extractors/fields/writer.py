@@ -10,9 +10,8 @@ from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
 from erstwhile_extractors.fields.unknown_keys import looks_like_a_value
 from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged
-from erstwhile_extractors.lexicon.words import is_placeholder
 from erstwhile_extractors.markdown.private import MARK
-from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.outline import Setting

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from erstwhile_extractors.markdown.private import MARK
-
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -76,7 +74,6 @@ _NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
 # Vowel signs and accents that `\w` does not match.
 MARKS = r"\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0e4e"
 _NAME_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}'’.-])+")
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")
 
 
 def is_group(name: str) -> bool:
@@ -127,8 +124,3 @@ def first_name_of(name: str) -> str | None:
         and could_be_person(name)
         else None
     )
-
-
-def is_placeholder(text: str) -> bool:
-    """A template's blank, or the place of private text."""
-    return MARK in text or bool(_PLACEHOLDER.search(text))

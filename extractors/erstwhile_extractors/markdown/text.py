@@ -10,11 +10,13 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from erstwhile_extractors.markdown.page_names import name_of_path
+from erstwhile_extractors.markdown.private import MARK
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^()\n]{1,500})\)")
 _NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
 _IN_LOGSEQ = re.compile(r"pages/[^/]+$|journals/\d{4}_")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # all that `str.split` splits at
 
 
@@ -122,3 +124,8 @@ def file_link_target(destination: str, source: str) -> str:
     for part in (PurePosixPath(source).parent / path).parts:
         parts = parts[:-1] if part == ".." else [*parts, part]
     return name_of_path(PurePosixPath(*parts))
+
+
+def is_placeholder(text: str) -> bool:
+    """A template's blank, or the place of private text."""
+    return MARK in text or bool(_PLACEHOLDER.search(text))

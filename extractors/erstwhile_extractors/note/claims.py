@@ -7,7 +7,8 @@ from rapidfuzz import fuzz
 
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import whole_date
-from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, is_placeholder
+from erstwhile_extractors.lexicon.words import could_be_person, first_name_of
+from erstwhile_extractors.markdown.text import is_placeholder
 from erstwhile_extractors.note.model import Kind, Note
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance

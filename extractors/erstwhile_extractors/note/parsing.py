@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
 from erstwhile_extractors.dates.scripts import in_ascii_digits
-from erstwhile_extractors.lexicon.words import is_placeholder, word_set, words_in
+from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
-from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.model import PEOPLE, Kind, Note, as_written
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.model import Flaw
