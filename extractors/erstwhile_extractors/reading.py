@@ -12,7 +12,7 @@ from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims, quote_of
-from erstwhile_extractors.note.model import Kind, Note, dated_by_creation
+from erstwhile_extractors.note.model import Note, NoteKind, dated_by_creation
 from erstwhile_extractors.note.outline import Passage, Setting, read_outline
 from erstwhile_extractors.note.own_kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.note.parsing import parse_note
@@ -136,7 +136,7 @@ def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
         links = tuple(dict.fromkeys(link.target for link in text.links))
         # An entry under a date on a thing's own page is about that thing, though it does not name it.
         topic = passage.setting.topic or (
-            note.topic if note.kind == Kind.PAGE and passage.setting.reference_time else None
+            note.topic if note.kind == NoteKind.PAGE and passage.setting.reference_time else None
         )
         unnamed = [name for name in (*links, topic) if name and name not in text.plain]
         is_date_heading = passage.block.kind == "heading" and passage.setting.reference_time and not links

@@ -10,7 +10,7 @@ from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage, read_outline
 from erstwhile_extractors.note.own_kinds import CHECKPOINT, CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.note.parsing import parse_note
@@ -176,7 +176,7 @@ def _in_words(date: When | None) -> list[str]:
 
 def _facets(note: Note, passages: list[Passage]) -> frozenset[Facet]:
     found = [("folder", PurePosixPath(note.path).parent.as_posix()), ("type", note.type)]
-    found += [] if note.kind == Kind.PAGE else [("type", note.kind.name)]
+    found += [] if note.kind == NoteKind.PAGE else [("type", note.kind.name)]
     found += [("type", "person")] if note.is_person else []
     for name, keys in _FACET_FIELDS.items():
         values = [Text.of_value(entry.value, note.path).plain for entry in note.values(*keys)]

@@ -3,9 +3,9 @@
 import pytest
 
 from erstwhile_extractors.prose.engine.matching import entity_type_of
-from erstwhile_extractors.prose.engine.patterns import Optional, Pattern, Slot, compile_cue
+from erstwhile_extractors.prose.engine.patterns import OptionalSteps, Pattern, Slot, compile_cue
 from erstwhile_extractors.prose.vocabulary.cues import CUES, Aspect
-from erstwhile_extractors.prose.vocabulary.inflections import Form, inflections
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm, inflections
 from erstwhile_graph.predicates import EntityType
 
 BY_SORT = {
@@ -66,7 +66,7 @@ def example_of(pattern: Pattern, verb: str) -> str:
     used = set()
 
     def fill(step):
-        if isinstance(step, Optional):
+        if isinstance(step, OptionalSteps):
             return ""
         if not isinstance(step, Slot):
             return min(step)
@@ -82,7 +82,9 @@ def example_of(pattern: Pattern, verb: str) -> str:
     if verb == "be":
         inflected = "is now" if stative or pattern.doer.guard == "renamed" else "was"
     else:
-        forms = [word for word, form in inflections(verb).items() if form == (Form.THIRD if stative else Form.PAST)]
+        forms = [
+            word for word, form in inflections(verb).items() if form == (VerbForm.THIRD if stative else VerbForm.PAST)
+        ]
         inflected = verb if stative and pattern.doer.name == "_" else forms[0]
     return " ".join(filter(None, [fill(pattern.doer), inflected, *map(fill, pattern.steps)])) + "."
 

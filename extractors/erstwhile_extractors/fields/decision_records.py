@@ -14,7 +14,7 @@ _RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered opt
 _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 
 
-class Standing:
+class RecordStatus:
     def __init__(self, fields: Claims, passages: list[Passage]) -> None:
         note = fields.note
         own = [c.object for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]

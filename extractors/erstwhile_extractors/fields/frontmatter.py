@@ -10,7 +10,7 @@ from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.page_names import is_generic, without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
@@ -38,7 +38,7 @@ def is_persons_page(note: Note) -> bool:
 
 def name_page(claims: Claims) -> None:
     note = claims.note
-    if note.kind == Kind.JOURNAL:
+    if note.kind == NoteKind.JOURNAL:
         return
     person = is_persons_page(note)
     claims.name(Naming.PAGE, note.name, note.type or ("person" if person else ""))
@@ -49,7 +49,7 @@ def name_page(claims: Claims) -> None:
         for alias in [value] if entry.listed else value.split(re.compile(", *")):
             claims.name(Naming.ALIAS, note.name, alias.name, entry.line)
     titles = [title for title in note.titles if not (person and _is_job_title(note, title))]
-    names = [*(titles if note.kind == Kind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
+    names = [*(titles if note.kind == NoteKind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
     names += [last_part] if not is_generic(last_part := note.name.rpartition("/")[2]) else []
     names += [without_qualifier(note.name)] if note.topic == note.name else []
     for other in dict.fromkeys(name for name in names if name_key(name) != name_key(note.name)):
@@ -63,7 +63,7 @@ def read_frontmatter_fields(claims: Claims) -> None:
     if note.front.flaw:
         claims.remark((1, note.front.line_count), "broken frontmatter", note.front.flaw.message)
         return
-    subject = (note.topic if note.kind == Kind.JOURNAL else None) or note.name
+    subject = (note.topic if note.kind == NoteKind.JOURNAL else None) or note.name
     person, setting = is_persons_page(note), Setting(undatable=note.undatable)
     counts = Counter(entry.label for entry in note.front.entries)
     for entry in note.front.entries:
@@ -88,7 +88,7 @@ def _meaning(note: Note, entry: Entry, person: bool) -> Meaning | None:
     head, _, part = label.rpartition(" ")
     if entry.listed and part == "name" and (outer := meaning_of(head, vocabulary=note.vocabulary)) and outer.is_known:
         return outer  # authors: [{name: …}]
-    return meaning_of(label, person, note.may_be_person or note.kind == Kind.JOURNAL, note.vocabulary)
+    return meaning_of(label, person, note.may_be_person or note.kind == NoteKind.JOURNAL, note.vocabulary)
 
 
 def _is_job_title(note: Note, title: str) -> bool:

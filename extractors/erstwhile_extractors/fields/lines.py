@@ -15,7 +15,7 @@ from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THI
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import is_name_like, only_divides
 from erstwhile_extractors.note.validity import split_validity
@@ -63,7 +63,7 @@ class LineFields:
         setting = passage.setting
         if setting.topic or setting.adrift:
             return setting.topic
-        if self.note.kind == Kind.MEETING and (passage.block.parent or setting.label):
+        if self.note.kind == NoteKind.MEETING and (passage.block.parent or setting.label):
             return None
         if not self.note.topic and is_generic(self.note.name) and setting.label and not setting.entry:
             return None  # under one entry of a log, a field is not about the log
@@ -76,7 +76,7 @@ class LineFields:
             return (
                 head.name if head.whole("link") or (is_name_like(head.plain) and not only_divides(head.plain)) else None
             )
-        return self._topic(passage) or (None if block.parent or self.note.kind != Kind.PAGE else self.note.name)
+        return self._topic(passage) or (None if block.parent or self.note.kind != NoteKind.PAGE else self.note.name)
 
     def _owner_of_inline(self, passage: Passage, rest: Text) -> str | None:
         rest = rest.strip(".,:-–")
@@ -85,7 +85,7 @@ class LineFields:
                 return rest.links[0].target
             if is_name_like(rest.plain) and not only_divides(rest.plain):
                 return rest.name
-            if rest.links or self.note.kind != Kind.PAGE:
+            if rest.links or self.note.kind != NoteKind.PAGE:
                 return None
         return self._owner_of_property(passage)
 
@@ -162,7 +162,7 @@ class LineFields:
                 plain_word = (
                     owner.plain.isalpha() and gap[0] == " " and name_key(owner.plain) != name_key(self.note.name)
                 )
-                on_a_page = self.note.kind == Kind.PAGE and self.note.topic is not None
+                on_a_page = self.note.kind == NoteKind.PAGE and self.note.topic is not None
                 sure = owner.whole("link", "code") or (is_name_like(owner.plain) and not (plain_word and on_a_page))
                 subject = owner.name if sure and not only_divides(owner.plain) else None
             if subject:
@@ -177,7 +177,7 @@ class LineFields:
             names_a_thing = setting.topic_is_marked or not THINGS.isdisjoint(words_in(setting.topic))
             has_subject = names_a_thing or (is_quantity and " " not in setting.topic)
         else:  # nor are the "Host" and "Scribe" of each dated entry facts about a log
-            has_subject = self.note.kind == Kind.PAGE and (
+            has_subject = self.note.kind == NoteKind.PAGE and (
                 is_quantity or not setting.reference_time or self.note.is_about_one_thing
             )
         return has_subject and looks_like_data(key, value)

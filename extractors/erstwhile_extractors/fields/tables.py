@@ -10,7 +10,7 @@ from erstwhile_extractors.fields.writer import Field, write_field
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, THINGS, word_set
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind, as_written
+from erstwhile_extractors.note.model import NoteKind, as_written
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN
@@ -31,7 +31,7 @@ _LONGEST_OPEN_VALUE = 5  # words
 def read_table(claims: Claims, rows: list[Passage]) -> None:
     header = [snake_case(cell.plain) for cell in rows[0].block.header]
     note, setting = claims.note, rows[0].setting
-    topic = setting.topic or (None if setting.adrift or note.kind != Kind.PAGE else note.name)
+    topic = setting.topic or (None if setting.adrift or note.kind != NoteKind.PAGE else note.name)
     first_column = [meaning_of(row.block.cells[0].plain, vocabulary=note.vocabulary) for row in rows]
     known = sum(bool(meaning and meaning.is_known) for meaning in first_column)
     keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")

@@ -10,7 +10,7 @@ from erstwhile_extractors.lexicon.given_names import is_given_name
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.names import snake_case
@@ -43,7 +43,7 @@ _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
 def is_task(passage: Passage, note: Note) -> bool:
     is_labelled = passage.task or bool(_ACTION_LABEL.match(passage.text.plain))
-    return is_labelled or _is_listed_action(passage) or (note.kind == Kind.MEETING and _is_undertaken(passage))
+    return is_labelled or _is_listed_action(passage) or (note.kind == NoteKind.MEETING and _is_undertaken(passage))
 
 
 def _is_undertaken(passage: Passage) -> bool:

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.llm.chunks import Chunk
 from erstwhile_extractors.llm.pieces import Piece
-from erstwhile_extractors.llm.prompt import OTHER, Statement
+from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
 from erstwhile_extractors.llm.wording import find_quote, sentence_around
 from erstwhile_extractors.note.model import Note
 from erstwhile_graph.names import ME, name_key
 
 
-class Finding(Struct, frozen=True):
+class SourcedStatement(Struct, frozen=True):
     """A statement, and what of the note it rested on when it was made."""
 
-    statement: Statement
+    statement: LlmStatement
     sentence: str = ""  # that held its quote, if any did
     near: tuple[str, ...] = ()  # those of its names that stood in its piece or above it
     rests_on: tuple[str, ...] = ()  # the digests of the pieces that gave the others, as to a pronoun
@@ -27,7 +27,7 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     key: str
     page: str  # the note's name at the time
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[SourcedStatement, ...] = ()
     leans_on_page: bool = False  # a name came from what the note is, so the same words elsewhere need their own answer
     # Given by the store:
     id: int = 0
@@ -35,8 +35,8 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_own: bool = True  # it was asked for this note
 
 
-def answers_to(chunk: Chunk, statements: list[Statement], note: Note) -> list[Answer]:
-    found: dict[str, list[Finding]] = {piece.key: [] for piece in chunk.asked}
+def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note) -> list[Answer]:
+    found: dict[str, list[SourcedStatement]] = {piece.key: [] for piece in chunk.asked}
     for statement in (_with_known_predicate(statement, note) for statement in statements):
         if piece := _source_of(statement, chunk.asked):
             found[piece.key].append(_finding(statement, piece, chunk))
@@ -56,20 +56,20 @@ def answers_to(chunk: Chunk, statements: list[Statement], note: Note) -> list[An
 
 def best_answers(note: Note, pieces: list[Piece], stored: Iterable[Answer]) -> dict[str, Answer]:
     """By key, for the pieces that have one which still applies. `stored` is oldest first."""
-    standing = {piece.digest for piece in pieces}
+    present = {piece.digest for piece in pieces}
     best: dict[str, Answer] = {}
     for answer in sorted(stored, key=lambda answer: not answer.is_own):
         fits_page = answer.is_own or not answer.leans_on_page or name_key(answer.page) == name_key(note.name)
-        if fits_page and all(standing.issuperset(finding.rests_on) for finding in answer.findings):
+        if fits_page and all(present.issuperset(finding.rests_on) for finding in answer.findings):
             best.setdefault(answer.key, answer)
     return best
 
 
-def names_in(statement: Statement) -> list[str]:
+def names_in(statement: LlmStatement) -> list[str]:
     return [name for name in (statement.subject, statement.object, statement.qualifier) if name.strip()]
 
 
-def _with_known_predicate(statement: Statement, note: Note) -> Statement:
+def _with_known_predicate(statement: LlmStatement, note: Note) -> LlmStatement:
     """Settled now, since the vocabulary may change. What it lacks must be in the note's words, like any attribute."""
     label = statement.attribute if statement.predicate == OTHER else statement.predicate
     if (name := note.vocabulary.labelled(label).name) in note.vocabulary.known:
@@ -77,13 +77,13 @@ def _with_known_predicate(statement: Statement, note: Note) -> Statement:
     return replace(statement, predicate=OTHER, attribute=label)
 
 
-def _source_of(statement: Statement, pieces: list[Piece]) -> Piece | None:
+def _source_of(statement: LlmStatement, pieces: list[Piece]) -> Piece | None:
     """Two sections may have the same line, each about its own heading."""
     quoted = (piece for piece in pieces if find_quote(statement.quote, piece.text))
     return max(quoted, key=lambda piece: sum(map(piece.stands_by, names_in(statement))), default=None)
 
 
-def _across_lines(statement: Statement, pieces: list[Piece]) -> tuple[Piece, Statement]:
+def _across_lines(statement: LlmStatement, pieces: list[Piece]) -> tuple[Piece, LlmStatement]:
     """A quote that runs over several lines is cut to the one with the value. One that is nowhere is kept, to count."""
     quoted = find_quote(statement.quote, "".join(piece.text for piece in pieces))
     offset = 0
@@ -96,18 +96,20 @@ def _across_lines(statement: Statement, pieces: list[Piece]) -> tuple[Piece, Sta
     return pieces[0], statement
 
 
-def _finding(statement: Statement, piece: Piece, chunk: Chunk) -> Finding:
+def _finding(statement: LlmStatement, piece: Piece, chunk: Chunk) -> SourcedStatement:
     if not (quoted := find_quote(statement.quote, piece.text)):
-        return Finding(statement)
+        return SourcedStatement(statement)
     start, end = sentence_around(quoted, piece.text)
     near = tuple(name for name in names_in(statement) if piece.stands_by(name))
     place = chunk.shown.index(piece)
     nearest_first = [*reversed(chunk.shown[:place]), *chunk.shown[place + 1 :]]
     far = (name for name in names_in(statement) if name not in near and name_key(name) != ME)
     givers = (next((other for other in nearest_first if other.holds(name)), None) for name in far)
-    return Finding(statement, piece.text[start:end].strip(), near, tuple(giver.digest for giver in givers if giver))
+    return SourcedStatement(
+        statement, piece.text[start:end].strip(), near, tuple(giver.digest for giver in givers if giver)
+    )
 
 
-def _leans_on_page(finding: Finding, note: Note) -> bool:
+def _leans_on_page(finding: SourcedStatement, note: Note) -> bool:
     unwritten = (name for name in names_in(finding.statement) if name not in finding.near)
     return bool(finding.sentence) and any(name_key(name) in (name_key(note.name), ME) for name in unwritten)

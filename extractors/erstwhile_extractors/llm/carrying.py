@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from erstwhile_extractors.lexicon.words import word_set, words_in
-from erstwhile_extractors.llm.answers import Finding, names_in
+from erstwhile_extractors.llm.answers import SourcedStatement, names_in
 from erstwhile_extractors.llm.pieces import Piece
-from erstwhile_extractors.llm.prompt import Statement
+from erstwhile_extractors.llm.prompt import LlmStatement
 from erstwhile_extractors.llm.wording import find_name, find_quote, letters_in, sentences_in
 
 _ALIKE = 70  # of 100
@@ -24,12 +24,12 @@ class Unanswered:
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
 
-    def where_quoted(self, finding: Finding) -> tuple[Piece, Statement] | None:
+    def where_quoted(self, finding: SourcedStatement) -> tuple[Piece, LlmStatement] | None:
         quote = finding.statement.quote
         piece = next((piece for piece in self._fitting(finding, quote) if find_quote(quote, piece.text)), None)
         return (piece, finding.statement) if piece else None
 
-    def where_reworded(self, finding: Finding) -> tuple[Piece, Statement] | None:
+    def where_reworded(self, finding: SourcedStatement) -> tuple[Piece, LlmStatement] | None:
         """A mended typo must not end a fact for as long as the model has not been asked."""
         names = [name for name in names_in(finding.statement) if find_name(name, finding.sentence)]
         for piece in self._fitting(finding, max(names, key=len)) if names else ():
@@ -38,7 +38,7 @@ class Unanswered:
                     return piece, replace(finding.statement, quote=sentence)
         return None
 
-    def _fitting(self, finding: Finding, words: str) -> Iterator[Piece]:
+    def _fitting(self, finding: SourcedStatement, words: str) -> Iterator[Piece]:
         wanted = letters_in(words)[0]  # a quick look first, since a new heading makes a whole long note wait
         likely = (piece for piece, letters in self._letters if wanted in letters)
         return (piece for piece in likely if all(map(piece.stands_by, finding.near)))

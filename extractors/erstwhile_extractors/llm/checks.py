@@ -12,8 +12,8 @@ from erstwhile_extractors.llm.dating import Dates
 from erstwhile_extractors.llm.drops import Cause, DroppedError
 from erstwhile_extractors.llm.naming import Names, bare, spelled_as_in
 from erstwhile_extractors.llm.pieces import Piece
-from erstwhile_extractors.llm.prompt import OTHER, Statement
-from erstwhile_extractors.llm.wording import Stretch, find_name, find_quote, sentence_around
+from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
+from erstwhile_extractors.llm.wording import Extent, find_name, find_quote, sentence_around
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_graph.model import Authority, Claim
@@ -21,7 +21,7 @@ from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import EntityType, Predicate
 
 EXTRACTOR = "llm"
-CONFIDENCE = 0.7  # not measured: it would differ from model to model
+_CONFIDENCE = 0.7  # not measured: it would differ from model to model
 
 _QUESTION = re.compile(r"[?？؟][!\"”’)\s]*$")
 _CLAUSE_END = re.compile(r"[,;:(–—]|\b(?:but|and|because)\b")
@@ -30,7 +30,7 @@ _NEGATION = re.compile(r"\b(?:not(?! only)|never|no longer)\b|n['’]t\b", re.IG
 _LONGEST_ATTRIBUTE = 4  # words
 
 
-def claim_of(statement: Statement, piece: Piece, names: Names, asked_as: str) -> tuple[Claim, Stretch]:
+def claim_of(statement: LlmStatement, piece: Piece, names: Names, asked_as: str) -> tuple[Claim, Extent]:
     """Gives the place of its sentence too. Raises `DroppedError`."""
     if not (quoted := find_quote(statement.quote, piece.text)):
         raise DroppedError(Cause.QUOTE)
@@ -63,13 +63,13 @@ def claim_of(statement: Statement, piece: Piece, names: Names, asked_as: str) ->
         qualifier=_qualifier(statement, piece, (subject, value)),
         adds=bool(find_name("also", statement.quote)) and statement.says == "is",
         extractor=EXTRACTOR,
-        confidence=CONFIDENCE,
+        confidence=_CONFIDENCE,
         authority=Authority.INFERRED,
     )
     return dates.timed(claim, statement), sentence
 
 
-def _check_is_asserted(statement: Statement, text: str, sentence: Stretch, quoted: Stretch) -> None:
+def _check_is_asserted(statement: LlmStatement, text: str, sentence: Extent, quoted: Extent) -> None:
     """A quote may leave out the very word that matters, so this looks at the whole sentence."""
     whole = text[sentence[0] : sentence[1]]
     if MARK in whole:
@@ -88,7 +88,7 @@ def _check_is_asserted(statement: Statement, text: str, sentence: Stretch, quote
         raise DroppedError(Cause.HEDGED)
 
 
-def _predicate(statement: Statement, piece: Piece, names: Names) -> Predicate:
+def _predicate(statement: LlmStatement, piece: Piece, names: Names) -> Predicate:
     vocabulary = names.note.vocabulary
     if statement.predicate != OTHER:
         return vocabulary.labelled(statement.predicate)
@@ -97,7 +97,7 @@ def _predicate(statement: Statement, piece: Piece, names: Names) -> Predicate:
     return vocabulary.labelled(statement.attribute)
 
 
-def _value(statement: Statement, predicate: Predicate, piece: Piece, dates: Dates) -> str:
+def _value(statement: LlmStatement, predicate: Predicate, piece: Piece, dates: Dates) -> str:
     """A value that names no entity must be in the line itself."""
     given = bare(statement.object)
     if predicate.object == EntityType.DATE:
@@ -109,7 +109,7 @@ def _value(statement: Statement, predicate: Predicate, piece: Piece, dates: Date
     return spelled_as_in(given, piece.text)
 
 
-def _qualifier(statement: Statement, piece: Piece, ends: tuple[str, str]) -> str:
+def _qualifier(statement: LlmStatement, piece: Piece, ends: tuple[str, str]) -> str:
     given = name_key(bare(statement.qualifier))
     if not given or given in map(name_key, ends):
         return ""

@@ -12,7 +12,7 @@ from erstwhile_extractors.dates.mentions import Mention, find_dates
 from erstwhile_extractors.dates.periods import period_at
 from erstwhile_extractors.llm.drops import Cause, DroppedError
 from erstwhile_extractors.llm.pieces import Piece
-from erstwhile_extractors.llm.prompt import Statement
+from erstwhile_extractors.llm.prompt import LlmStatement
 from erstwhile_extractors.llm.wording import find_name
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.sections import Mood
@@ -36,7 +36,7 @@ class Dates:
         self.mood = piece.passage.setting.mood
         self.reference_time = piece.passage.setting.reference_time or note.date
 
-    def timed(self, claim: Claim, statement: Statement) -> Claim:
+    def timed(self, claim: Claim, statement: LlmStatement) -> Claim:
         says, is_ahead = statement.says, statement.says.startswith("will")
         since = self.read(statement.since, Lean.FUTURE if is_ahead else Lean.PAST)
         until = self.read(statement.until, Lean.PAST if says in ("ended", "was") else Lean.FUTURE, is_end=True)
@@ -70,7 +70,7 @@ class Dates:
             return inside[-1 if is_end else 0] if inside else None
         return self._worked_out(words, [date.when for date in dates if date.when])
 
-    def _check_is_settled(self, claim: Claim, statement: Statement, dated: bool) -> None:
+    def _check_is_settled(self, claim: Claim, statement: LlmStatement, dated: bool) -> None:
         is_planned = self.mood == Mood.PLANNED and claim.predicate not in ("assigned_to", "due")
         is_undecided = statement.says.startswith("will") and self.mood != Mood.DECIDED
         if not dated and (is_undecided or (is_planned and statement.says not in ("started", "ended", "was"))):

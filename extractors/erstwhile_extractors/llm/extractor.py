@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.llm.answers import Answer, Finding, best_answers
+from erstwhile_extractors.llm.answers import Answer, SourcedStatement, best_answers
 from erstwhile_extractors.llm.carrying import Unanswered
 from erstwhile_extractors.llm.checks import EXTRACTOR, claim_of
 from erstwhile_extractors.llm.drops import EXPLANATIONS, Cause, DroppedError
 from erstwhile_extractors.llm.naming import Names
 from erstwhile_extractors.llm.pieces import Piece, pieces_of
-from erstwhile_extractors.llm.prompt import Statement
+from erstwhile_extractors.llm.prompt import LlmStatement
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.ids import content_id
@@ -56,7 +56,7 @@ class LlmExtractor:
 
     def _carried(
         self, pieces: list[Piece], waiting: list[Piece], in_use: set[int]
-    ) -> Iterator[tuple[Answer, Finding, tuple[Piece, Statement]]]:
+    ) -> Iterator[tuple[Answer, SourcedStatement, tuple[Piece, LlmStatement]]]:
         stood = {claim.statement for claim in self.standing if claim.extractor == EXTRACTOR and not claim.is_naming}
         earlier = self.by_id(sorted({int(label.split()[0]) for label in stood} - in_use)) if waiting else []
         digests, asked_now = {piece.digest for piece in pieces}, {answer.id for answer in self.asked_now}
@@ -71,7 +71,9 @@ class LlmExtractor:
                 if place:
                     yield answer, finding, place
 
-    def _add(self, statement: Statement, finding: Finding, answer: Answer, piece: Piece, names: Names) -> None:
+    def _add(
+        self, statement: LlmStatement, finding: SourcedStatement, answer: Answer, piece: Piece, names: Names
+    ) -> None:
         claim, (start, end) = claim_of(statement, piece, names, answer.page)
         claims, passage = names.claims, piece.passage
         words, count = piece.text[start:end].rstrip(), len(claims.found)
@@ -83,6 +85,6 @@ class LlmExtractor:
         self.kept += 1
 
 
-def _label(answer: Answer, finding: Finding) -> str:
+def _label(answer: Answer, finding: SourcedStatement) -> str:
     """Equal for the values that one sentence names together, and it leads back to their answer."""
     return f"{answer.id} {content_id(finding.sentence)}"

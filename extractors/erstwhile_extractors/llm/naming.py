@@ -9,7 +9,7 @@ from erstwhile_extractors.llm.pieces import ADDRESS_MARK, Piece
 from erstwhile_extractors.llm.wording import find_name
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.names import ME, name_key
 
@@ -29,13 +29,13 @@ class Names:
         note, key = self.note, name_key(bare(given))
         if key in _WRITER | _WRITERS_GROUP and bare(given) != "US":
             return self._first_person(key in _WRITER, piece)
-        if key == name_key(asked_as) and note.kind != Kind.JOURNAL and not piece.stands_by(bare(given)):
+        if key == name_key(asked_as) and note.kind != NoteKind.JOURNAL and not piece.stands_by(bare(given)):
             return note.name
         text = piece.passage.text
         for link in text.links:
             if key in (name_key(text.plain[link.start : link.end]), name_key(link.target)):
                 return link.target
-        if key == name_key(note.name) and note.kind != Kind.JOURNAL:
+        if key == name_key(note.name) and note.kind != NoteKind.JOURNAL:
             return note.name
         if _names_nothing(bare(given)):
             raise DroppedError(Cause.NAME)
@@ -45,7 +45,7 @@ class Names:
         """In a clipped article, "I" is someone else."""
         note = self.note
         is_said = not (_WRITER if is_writer else _WRITERS_GROUP).isdisjoint(words_in(piece.text))
-        is_implied = note.kind == Kind.JOURNAL if is_writer else note.kind == Kind.MEETING
+        is_implied = note.kind == NoteKind.JOURNAL if is_writer else note.kind == NoteKind.MEETING
         is_clipping = note.values("author", "authors") and note.values("url", "source", "clipped")
         if not (is_said or is_implied) or is_clipping:
             raise DroppedError(Cause.NAME)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
-from erstwhile_extractors.fields.decision_records import Standing
+from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.llm.wording import find_name, sentences_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
@@ -56,11 +56,11 @@ def pieces_of(note: Note, passages: list[Passage]) -> list[Piece]:
     """Without what can give no fact: tasks, templates, hedged sections, and what an undecided record proposes."""
     fields = Claims(replace(note, flaws=[]))
     prose = {passage.line for passage in read_fields(fields, passages)}
-    standing = Standing(fields, passages)
+    record = RecordStatus(fields, passages)
     pieces: list[Piece] = []
     seen: Counter[str] = Counter()
     for passage, context in _in_context(note, passages):
-        if passage.task or standing.mood_of(passage) == Mood.HEDGED or _has_validity(passage, note):
+        if passage.task or record.mood_of(passage) == Mood.HEDGED or _has_validity(passage, note):
             continue
         for part in _parts(passage):
             words = _digest(*context, " ".join(part.text.plain.split()))

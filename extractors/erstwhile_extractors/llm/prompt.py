@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile_extractors.llm.chunks import Chunk
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_graph.predicates import EntityType, Predicate
 from erstwhile_graph.vocabulary import Vocabulary
 
@@ -50,7 +50,7 @@ For the line "> Mara Voss drew her first Initech pay cheque." the reply is
 "qualifier": ""}}]}}"""
 
 
-class Statement(Struct, frozen=True, kw_only=True):
+class LlmStatement(Struct, frozen=True, kw_only=True):
     """One fact as the model gave it. These are kept in the log, so a field may be added but never changed."""
 
     quote: str
@@ -81,7 +81,7 @@ class Prompt:
 
 def prompt_for(note: Note, chunk: Chunk) -> Prompt:
     predicates = "\n".join(_described(predicate, note.vocabulary) for predicate in note.vocabulary.known.values())
-    kind = {Kind.JOURNAL: "journal entry", Kind.MEETING: "meeting note"}.get(note.kind, "page")
+    kind = {NoteKind.JOURNAL: "journal entry", NoteKind.MEETING: "meeting note"}.get(note.kind, "page")
     heading = f"Note: {' '.join(note.name.split())} ({kind})\nDate: {note.date or note.created or 'none'}"
     return Prompt(_INSTRUCTIONS.format(predicates=predicates), f"{heading}\n\n{chunk.text}", _schema(note.vocabulary))
 
@@ -90,12 +90,12 @@ def unwrapped(reply: str) -> str:
     return _WRAPPING.sub("", reply)
 
 
-def statements_in(reply: str) -> list[Statement]:
+def statements_in(reply: str) -> list[LlmStatement]:
     """A server may ignore the schema, so a code fence, a model's thinking and null for "" are put up with."""
     try:
         facts = msgspec.json.decode(unwrapped(reply), type=_Reply).facts
         stated = [{key: value for key, value in fact.items() if value is not None} for fact in facts]
-        return list(dict.fromkeys(msgspec.convert(stated, list[Statement])))
+        return list(dict.fromkeys(msgspec.convert(stated, list[LlmStatement])))
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise MalformedReplyError from error
 
@@ -116,7 +116,7 @@ def _schema(vocabulary: Vocabulary) -> dict[str, Any]:
     def record(fields: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
-    fields: dict[str, dict[str, Any]] = {name: {"type": "string"} for name in Statement.__struct_fields__}
+    fields: dict[str, dict[str, Any]] = {name: {"type": "string"} for name in LlmStatement.__struct_fields__}
     fields["predicate"]["enum"] = list(dict.fromkeys([*vocabulary.known, OTHER]))
     fields["says"]["enum"] = list(get_args(Says))
     return record({"facts": {"type": "array", "items": record(fields)}})

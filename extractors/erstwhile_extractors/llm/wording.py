@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import TypeAlias
 
-Stretch: TypeAlias = tuple[int, int]
+Extent: TypeAlias = tuple[int, int]
 
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese leave no space between words, and Korean none before a particle.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -15,7 +15,7 @@ _GOES_ON = re.compile(r"[+#]|[.,]\d|(?<=\d)-\d")  # `C` is not in "C++", nor `4.
 _SHORTEST_QUOTE = 4  # letters
 
 
-def find_quote(quote: str, text: str) -> Stretch | None:
+def find_quote(quote: str, text: str) -> Extent | None:
     """Letter for letter, whatever a model did to the case, the spaces and the punctuation."""
     wanted = letters_in(quote)[0]
     if len(wanted) < _SHORTEST_QUOTE:
@@ -25,7 +25,7 @@ def find_quote(quote: str, text: str) -> Stretch | None:
     return None if at < 0 else (places[at], places[at + len(wanted) - 1] + 1)
 
 
-def find_name(name: str, text: str) -> Stretch | None:
+def find_name(name: str, text: str) -> Extent | None:
     """As whole words, in any letter case."""
     words = re.split(r"[\s_]+|(?<=[^\W\d])-(?=\w)", unicodedata.normalize("NFC", name).strip())
     if not any(words):
@@ -39,12 +39,12 @@ def find_name(name: str, text: str) -> Stretch | None:
     return None
 
 
-def sentences_in(text: str) -> list[Stretch]:
+def sentences_in(text: str) -> list[Extent]:
     edges = [0, *(end.end() for end in _SENTENCE_END.finditer(text) if end.end() < len(text)), len(text)]
     return [(start, edges[index + 1]) for index, start in enumerate(edges[:-1])]
 
 
-def sentence_around(stretch: Stretch, text: str) -> Stretch:
+def sentence_around(stretch: Extent, text: str) -> Extent:
     touched = [(start, end) for start, end in sentences_in(text) if start < stretch[1] and end > stretch[0]]
     return touched[0][0], touched[-1][1]
 

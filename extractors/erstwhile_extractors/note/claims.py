@@ -9,7 +9,7 @@ from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import whole_date
 from erstwhile_extractors.lexicon.words import could_be_person, first_name_of
 from erstwhile_extractors.markdown.text import is_placeholder
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance
 from erstwhile_graph.names import name_key
@@ -27,7 +27,7 @@ class Claims:
         self.note = note
         self.explaining = explaining
         self.remarks: list[Remark] = []
-        self.page = "" if note.kind == Kind.JOURNAL else note.name
+        self.page = "" if note.kind == NoteKind.JOURNAL else note.name
         self.found: list[Claim] = []
         self.people: dict[str, str] = {}  # full names that stood where only a person can, by key
 
@@ -59,8 +59,8 @@ class Claims:
             and claim.predicate in ("status", "version", "owned_by", "led_by", "due")
         ):
             claim = replace(claim, subject=f"{note.name}/{setting.part}")
-        editable = undated and (reference_time is None or (is_field and note.kind == Kind.PAGE))
-        if setting.undatable and not (is_field and editable and note.undatable and note.kind == Kind.PAGE):
+        editable = undated and (reference_time is None or (is_field and note.kind == NoteKind.PAGE))
+        if setting.undatable and not (is_field and editable and note.undatable and note.kind == NoteKind.PAGE):
             self.remark(lines, "unreadable date", "The date of its note, heading or item cannot be read.")
             return
         claim = replace(

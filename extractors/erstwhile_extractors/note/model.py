@@ -32,7 +32,7 @@ _DATE_ADVICE = {
 }
 
 
-class Kind(Enum):
+class NoteKind(Enum):
     PAGE = auto()
     JOURNAL = auto()
     MEETING = auto()
@@ -51,7 +51,7 @@ class Note:
     stated: dict[str, list[Entry]] = field(default_factory=dict)  # frontmatter and Logseq's page properties, by key
     name: str = ""
     titles: list[str] = field(default_factory=list)
-    kind: Kind = Kind.PAGE
+    kind: NoteKind = NoteKind.PAGE
     type: str = ""
     labels: frozenset[str] = frozenset()  # the words of its type, categories and folders
     date: When | None = None
@@ -60,25 +60,27 @@ class Note:
 
     @property
     def is_person(self) -> bool:
-        return self.kind == Kind.PAGE and bool(self.labels & PEOPLE)
+        return self.kind == NoteKind.PAGE and bool(self.labels & PEOPLE)
 
     @property
     def may_be_person(self) -> bool:
-        other = self.kind != Kind.PAGE or self.labels & _SUBJECTS
+        other = self.kind != NoteKind.PAGE or self.labels & _SUBJECTS
         return self.is_person or (not other and could_be_person(self.name) and not is_generic(self.name))
 
     @property
     def is_about_one_thing(self) -> bool:
-        return self.is_declared_a_thing or (self.kind == Kind.PAGE and bool(self.stated.keys() & {"aliases", "alias"}))
+        return self.is_declared_a_thing or (
+            self.kind == NoteKind.PAGE and bool(self.stated.keys() & {"aliases", "alias"})
+        )
 
     @property
     def is_declared_a_thing(self) -> bool:
-        return self.kind == Kind.PAGE and bool(self.labels & _SUBJECTS)
+        return self.kind == NoteKind.PAGE and bool(self.labels & _SUBJECTS)
 
     @property
     def is_about_me(self) -> bool:
         """An "About me", "Now" or CV page."""
-        return self.kind == Kind.PAGE and _is_named_about_me(self.path)
+        return self.kind == NoteKind.PAGE and _is_named_about_me(self.path)
 
     @property
     def scope(self) -> str:
@@ -93,9 +95,9 @@ class Note:
     @property
     def topic(self) -> str | None:
         """What a line without a subject is about."""
-        if self.kind == Kind.JOURNAL or self.is_about_me:
+        if self.kind == NoteKind.JOURNAL or self.is_about_me:
             return ME
-        living = self.kind == Kind.PAGE and self.date is None and not self.undatable
+        living = self.kind == NoteKind.PAGE and self.date is None and not self.undatable
         return self.name if self.is_about_one_thing or (living and not is_generic(self.name)) else None
 
     @property

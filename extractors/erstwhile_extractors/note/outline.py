@@ -12,7 +12,7 @@ from erstwhile_extractors.lexicon.words import ENVIRONMENTS, word_set, words_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.logical_lines import STARTS_ANEW, logical_lines
-from erstwhile_extractors.note.model import Kind, Note, as_written
+from erstwhile_extractors.note.model import Note, NoteKind, as_written
 from erstwhile_extractors.note.sections import (
     COLLECTIONS,
     Mood,
@@ -127,10 +127,10 @@ class _Outline:
             return replace(outer, mood=min(setting.mood, Mood.PLANNED))
         if outer.label.casefold() in COLLECTIONS and not text.links:
             return _on(setting, self._within_page(text.plain))
-        return self._about(text, setting, lost=note.kind != Kind.JOURNAL or _names_someone(text))
+        return self._about(text, setting, lost=note.kind != NoteKind.JOURNAL or _names_someone(text))
 
     def _title_beside(self, stamp: Mention, heading: Text) -> str:
-        if self.note.kind != Kind.PAGE or self.note.topic or whole_date(heading.plain):
+        if self.note.kind != NoteKind.PAGE or self.note.topic or whole_date(heading.plain):
             return ""
         title = heading.without(stamp.start, stamp.end).plain.replace("[]", "").replace("()", "").strip(" -–—:|")
         return title if len(title.split()) > 1 else ""
@@ -159,7 +159,7 @@ class _Outline:
         lost = _names_someone(text) or (
             is_item
             and (
-                self.note.kind != Kind.JOURNAL
+                self.note.kind != NoteKind.JOURNAL
                 or setting.adrift
                 or setting.topic is not None
                 or bool(_OF_OTHERS.search(text.plain))

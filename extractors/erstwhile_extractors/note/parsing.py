@@ -14,7 +14,7 @@ from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text, is_placeholder
-from erstwhile_extractors.note.model import PEOPLE, Kind, Note, as_written
+from erstwhile_extractors.note.model import PEOPLE, Note, NoteKind, as_written
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import name_key
@@ -169,8 +169,8 @@ def _classify(note: Note) -> None:
         or is_log_of_meetings
         or (dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles]))))
     ):
-        note.kind = Kind.MEETING
+        note.kind = NoteKind.MEETING
     elif named_by_date or (places & _JOURNALS and (dated or note.created)):
-        note.kind = Kind.JOURNAL
-    if not dated and (note.kind != Kind.PAGE or "claim" in declared):
+        note.kind = NoteKind.JOURNAL
+    if not dated and (note.kind != NoteKind.PAGE or "claim" in declared):
         note.date = note.created

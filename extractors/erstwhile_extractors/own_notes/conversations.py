@@ -13,7 +13,7 @@ from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.note.claims import Claims, quote_of
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import read_outline
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_extractors.note.privacy import is_private
@@ -145,7 +145,7 @@ def _cached(part: Part, english: English, vocabulary: Vocabulary, order: DateOrd
 def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
     blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{WE}]]", "\n".join(part.lines)), "", 1)[0]
     empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
-    note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=Kind.MEETING, date=part.at)
+    note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=NoteKind.MEETING, date=part.at)
     outline, claims = read_outline(note), Claims(note, explaining)
     pasted = next((number for number, line in enumerate(part.lines, 1) if _PASTE.search(line)), len(part.lines) + 1)
     if pasted < len(part.lines):

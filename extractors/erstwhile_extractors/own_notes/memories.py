@@ -11,7 +11,7 @@ from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private
@@ -94,7 +94,7 @@ def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateO
     text = " ".join(memory.text.split())  # an indented sentence is no code block
     blocks = read_blocks(text, "", 1)[0]
     empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
-    note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=Kind.MEETING, date=memory.at)
+    note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=NoteKind.MEETING, date=memory.at)
     claims, topic = Claims(note), bare_name(memory.about) or None
     setting = Setting(reference_time=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
     if memory.subject:

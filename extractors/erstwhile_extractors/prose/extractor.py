@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from erstwhile_extractors.dates.periods import Period
-from erstwhile_extractors.fields.decision_records import Standing
+from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.note.validity import split_validity
@@ -44,8 +44,8 @@ def read_prose(claims: Claims, passages: list[Passage], outline: list[Passage], 
     """
     reader = _ProseReader(claims, passages, english)
     reader.read()
-    if reader.standing.is_undecided:
-        outline = [replace(p, setting=replace(p.setting, mood=reader.standing.mood_of(p))) for p in outline]
+    if reader.record.is_undecided:
+        outline = [replace(p, setting=replace(p.setting, mood=reader.record.mood_of(p))) for p in outline]
     read_lists(reader.referents, outline)
     close_careers(claims, reader.referents.portrait)
 
@@ -54,8 +54,8 @@ class _ProseReader:
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.passages, self.english = claims, claims.note, passages, english
         self.referents = Referents(claims, passages, english)
-        self.standing = Standing(claims, passages)
-        self.referents.keeps_decisions = self.standing.is_a_record or self.note.kind != Kind.PAGE
+        self.record = RecordStatus(claims, passages)
+        self.referents.keeps_decisions = self.record.is_a_record or self.note.kind != NoteKind.PAGE
         self.writer = writer_of(claims)
         self.last_in: dict[Block, list[Mentions]] = {}
         self.reached = 0  # among the passages
@@ -87,11 +87,11 @@ class _ProseReader:
         referents.topic_is_labelled, referents.in_dated_entry = False, setting.reference_time is not None
         referents.topic_is_sure = setting.topic_is_marked
         referents.speaker = None if passage.block.quoted == "quote" else self.writer
-        mood, (text, validity) = self.standing.mood_of(passage), split_validity(passage, self.note)
+        mood, (text, validity) = self.record.mood_of(passage), split_validity(passage, self.note)
         if spoken := read_speaker(text, referents):
             referents.speaker, text = spoken
         is_heading = passage.block.kind == "heading"
-        if is_heading and self.standing.is_an_accepted_record and passage.line == self.note.blocks[0].line:
+        if is_heading and self.record.is_an_accepted_record and passage.line == self.note.blocks[0].line:
             numbering = _NUMBERING.match(text.plain)  # the title of an accepted record is its decision
             text, mood, is_heading = text.cut(numbering.end() if numbering else 0), Mood.DECIDED, False
         if completed := completed_lead_in(passage):
@@ -139,7 +139,7 @@ class _ProseReader:
         """After "lunch with [[Ana Ruiz]]", another note's "Ana" has someone to stand for."""
         for index, token in enumerate(sentence.tokens):
             before, after = sentence[index - 1].word, sentence[index + 1].word
-            socially = (before in _MET and self.note.kind != Kind.PAGE) or after in _SPOKE
+            socially = (before in _MET and self.note.kind != NoteKind.PAGE) or after in _SPOKE
             if token.target and socially and self.referents.people.is_someone(token.target):
                 self.claims.name_person(token.target, "prose")
 

@@ -22,7 +22,7 @@ from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
-from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import EntityType
@@ -183,7 +183,7 @@ class SentenceReader:
         """ "We considered Kafka but chose RabbitMQ" returns to what happened."""
         sentence = self.sentence
         past_verbs = (
-            i for i in range(start, end) if any(form == Form.PAST for _, form in BY_VERB.get(sentence[i].word, ()))
+            i for i in range(start, end) if any(form == VerbForm.PAST for _, form in BY_VERB.get(sentence[i].word, ()))
         )
         return next(
             (i for i in past_verbs if sentence[i - 1].word == "but" and sentence[start].word.endswith("ed")), None

@@ -19,7 +19,7 @@ FoundBy: TypeAlias = Literal["name", "context", "parser"]
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class ProseStatement:
     subject: str
     predicate: str
     object: str | Mention
@@ -35,7 +35,7 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    statements: list[Statement]
+    statements: list[ProseStatement]
     tense: Tense
     circumstances: Circumstances
     rule: str

@@ -6,13 +6,13 @@ from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDat
 from erstwhile_extractors.dates.mentions import Mention, find_dates
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.portraits import Portrait
-from erstwhile_extractors.prose.statements import Clause, Statement, Timing, period_of_clause, timing_of
+from erstwhile_extractors.prose.statements import Clause, ProseStatement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.ids import content_id
@@ -43,7 +43,7 @@ class SentenceWriter:
         clause = self._in_a_story(clause) if clause.tense == "past" else clause
         if (
             (clause.tense == "under_way" or (clause.tense == "future" and "be" in clause.circumstances))
-            and self.note.kind == Kind.PAGE
+            and self.note.kind == NoteKind.PAGE
             and self.note.date
             and _is_an_announcement(clause)
         ):
@@ -64,7 +64,7 @@ class SentenceWriter:
     def _in_a_story(self, clause: Clause) -> Clause:
         """What a story tells without a date may have been undone since."""
         flags = clause.circumstances
-        is_a_first_step = clause.cue and clause.cue.first_step and not flags.times and self.note.kind == Kind.PAGE
+        is_a_first_step = clause.cue and clause.cue.first_step and not flags.times and self.note.kind == NoteKind.PAGE
         if is_a_first_step or any(_is_narrative(time) for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
         if not self.portrait.tells_a_story or self.reference_time:
@@ -75,7 +75,7 @@ class SentenceWriter:
         fallback = flags.fallback or (tuple(dated) if has_one else ())
         return replace(clause, circumstances=replace(flags.flagged("distant"), fallback=fallback))
 
-    def _is_repeated(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> bool:
+    def _is_repeated(self, statement: ProseStatement, value: str, timing: Timing, clause: Clause) -> bool:
         """The parser may find again what the plain reading found, and knows less of its time."""
         key = statement.subject, statement.predicate, value
         if clause.rule.startswith("tool in") and any(known[1:3] == key[1:] for known in self.written):
@@ -85,7 +85,7 @@ class SentenceWriter:
         self.written.add((*key, timing.valid_from))
         return False
 
-    def _add(self, statement: Statement, value: str, timing: Timing, clause: Clause) -> None:
+    def _add(self, statement: ProseStatement, value: str, timing: Timing, clause: Clause) -> None:
         if statement.predicate == Naming.RENAMED:
             if timing.stance == Stance.HOLDS and not self.setting.undatable and clause.found_by != "parser":
                 when = timing.valid_from or self.reference_time
@@ -141,7 +141,7 @@ class SentenceWriter:
         counts_months = when.precision != "year" and "month" not in phrase.at.parts
         return Period(vague=True) if counts_months and anchor.precision == "year" else Period(at=when)
 
-    def _value(self, statement: Statement, clause: Clause) -> str | None:
+    def _value(self, statement: ProseStatement, clause: Clause) -> str | None:
         if not isinstance(statement.object, Mention):
             return statement.object
         lean = Lean.NEAREST if clause.tense == "past" and statement.aspect == Aspect.STATE else Lean.DEADLINE
@@ -168,13 +168,15 @@ def _is_narrative(phrase: PeriodPhrase) -> bool:
     return any(mention and mention.form.narrative for mention in (phrase.at, phrase.since, phrase.until))
 
 
-def _also_adds(statement: Statement, clause: Clause) -> bool:
+def _also_adds(statement: ProseStatement, clause: Clause) -> bool:
     """ "X is also owned by Ana" adds an owner. "Ana also took over X" and "in staging too" add none."""
     about_its_subject = statement.subject in clause.subjects or statement.predicate in ("owned_by", "led_by")
     return about_its_subject and statement.aspect == Aspect.STATE and not clause.circumstances.qualifier
 
 
-def _timing_beside(statement: Statement, main: Aspect, timing: Timing, reference_time: When | None) -> Timing | None:
+def _timing_beside(
+    statement: ProseStatement, main: Aspect, timing: Timing, reference_time: When | None
+) -> Timing | None:
     """The timing of what a clause says in passing: the old value that it ends, or the job behind a promotion."""
     if statement.with_the_post and timing.stance not in (Stance.HOLDS, Stance.PAST) and not timing.past:
         return None  # "is no longer CTO of Acme" says nothing of the job

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from erstwhile_extractors.lexicon.words import EVENTS, word_set
-from erstwhile_extractors.note.model import Kind as NoteKind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
 from erstwhile_extractors.prose.constructions.posts import FIELDS, Post, read_post
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
@@ -21,7 +21,7 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.guards import EVENT_NAME, GUARDS, is_any_work
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.statements import Clause, Statement, Tense
+from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
@@ -47,7 +47,7 @@ def read_appositions(sentence: Sentence, referents: Referents) -> Iterator[Claus
             yield clause
 
 
-def _clause(statements: list[Statement], rule: str, start: int, end: int, tense: Tense = "present") -> Clause:
+def _clause(statements: list[ProseStatement], rule: str, start: int, end: int, tense: Tense = "present") -> Clause:
     return Clause(statements, tense, Circumstances(), rule, start, end)
 
 
@@ -145,7 +145,7 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
         person = referents.pronoun(pronoun) if is_well_known_place(place.text) and after == index + 2 else None
         told: Tense = "past" if _is_told_as_past(sentence) else "present"
         return (
-            _clause([Statement(person, "lives_in", place.text, Aspect.STATE)], "home in", index, place.end, told)
+            _clause([ProseStatement(person, "lives_in", place.text, Aspect.STATE)], "home in", index, place.end, told)
             if person
             else None
         )
@@ -162,7 +162,9 @@ def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: 
     person, firm = referents.pronoun(pronoun), referents.resolve(phrase, EntityType.GROUP)
     if not person or not firm or not GUARDS[guard](firm, referents):
         return None
-    return _clause([Statement(person, "works_at", firm.text, Aspect.STATE)], "job at", phrase.start, phrase.end, tense)
+    return _clause(
+        [ProseStatement(person, "works_at", firm.text, Aspect.STATE)], "job at", phrase.start, phrase.end, tense
+    )
 
 
 def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
@@ -180,7 +182,7 @@ def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clau
     return _clause([statement], f"name {sentence[at].word} name", index, second.end) if statement else None
 
 
-def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> ProseStatement | None:
     person, firm = referents.resolve(first, EntityType.PERSON), referents.resolve(second, EntityType.GROUP)
     if (
         not person
@@ -195,7 +197,9 @@ def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: R
     is_person = referents.people.is_someone(person.text) or (in_minutes and _is_a_lone_name(person.text, referents))
     is_moving = sentence[second.end].word == "to"
     return (
-        Statement(person.text, "works_at", firm.text, Aspect.STATE) if is_firm and is_person and not is_moving else None
+        ProseStatement(person.text, "works_at", firm.text, Aspect.STATE)
+        if is_firm and is_person and not is_moving
+        else None
     )
 
 
@@ -203,15 +207,15 @@ def _is_a_lone_name(name: str, referents: Referents) -> bool:
     return " " not in name and not referents.english.is_plain(name)
 
 
-def _venue(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+def _venue(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> ProseStatement | None:
     is_event = EVENT_NAME.search(first.text) or sentence[first.end].word in ("conference", "summit")
     # Only an event that is named with its year or its region is always in one place.
     is_one_event = re.search(r"\d\d|\b(?:EU|NA|Europe|Asia|America)\b", first.text)
     is_sure = is_event and is_one_event and is_well_known_place(second.text)
-    return Statement(first.text, "located_in", second.text, Aspect.LASTING) if is_sure else None
+    return ProseStatement(first.text, "located_in", second.text, Aspect.LASTING) if is_sure else None
 
 
-def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> Statement | None:
+def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> ProseStatement | None:
     stands_alone = sentence[first.start - 1].word in (".", ",", "read", "reading", "book", "novel")
     is_work = (first.marked or first.start == 0) and not first.text.endswith("ed") and stands_alone
     is_work &= sentence[first.start].word not in _NO_WORK and sentence[second.end].word != "and"
@@ -219,7 +223,7 @@ def _authorship(sentence: Sentence, first: Phrase, second: Phrase, referents: Re
     is_work &= sentence[first.end].word == "by" and not is_any_work(Name(first.text, first), referents)
     if not is_work or not referents.people.is_someone(second.text) or referents.note.kind == NoteKind.MEETING:
         return None
-    return Statement(first.text, "created_by", second.text, Aspect.LASTING)
+    return ProseStatement(first.text, "created_by", second.text, Aspect.LASTING)
 
 
 def _is_no_title(sentence: Sentence, title: Phrase) -> bool:

@@ -15,7 +15,7 @@ from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.statements import Clause, Statement, Tense
+from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_graph.predicates import EntityType
 
@@ -53,7 +53,7 @@ def _of_anchor(aside: Sentence, anchor: Name, referents: Referents) -> Clause | 
         return None
     if are_initials_of(aside.words(0, len(aside)), anchor.text):
         return None
-    statements: list[Statement] = []
+    statements: list[ProseStatement] = []
     if (post := read_post(aside, 0, referents, known=True)) and post.end == len(aside):
         statements = list(statements_of_post(anchor.text, post, Aspect.STATE, referents))
     elif (
@@ -61,6 +61,6 @@ def _of_anchor(aside: Sentence, anchor: Name, referents: Referents) -> Clause | 
         and phrase.end == len(aside)
         and GUARDS["company"](Name(phrase.text, phrase), referents)
     ):
-        statements = [Statement(anchor.text, "works_at", phrase.text, Aspect.STATE)]
+        statements = [ProseStatement(anchor.text, "works_at", phrase.text, Aspect.STATE)]
     tense: Tense = "past" if referents.portrait.tells_a_story else "present"
     return Clause(statements, tense, Circumstances(), "after a name", 0, 0) if statements else None

@@ -17,7 +17,7 @@ from erstwhile_extractors.prose.grammar.phrases import starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.statements import Clause, FoundBy, Statement, Tense, tense_of
+from erstwhile_extractors.prose.statements import Clause, FoundBy, ProseStatement, Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
 from erstwhile_graph.names import ME, WE
@@ -82,7 +82,7 @@ def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause
     ):
         return None
     end, flags = skip_circumstances(sentence, found[1], flags)
-    job = Statement(ME, "works_at", found[0][0].text, Aspect.START if begins else Aspect.END)
+    job = ProseStatement(ME, "works_at", found[0][0].text, Aspect.START if begins else Aspect.END)
     is_whole = sentence[end].kind == Kind.MARK and not any("tomorrow" in sentence[i].text for i in range(start, end))
     return Clause([job], "past", flags, "first day", start, end, found_by="context") if is_whole else None
 
@@ -116,7 +116,7 @@ def _clause(matcher: Matcher, start: int, end: int, value_at: int, verb: _Verb) 
         return _valued(matcher, attribute, start, value_at, verb)
     if not verb.flags.times or not referents.people.may_be_person(attribute.owner.text):
         return None
-    job = Statement(attribute.owner.text, "works_at", day[2], Aspect.START if day[1] == "first" else Aspect.END)
+    job = ProseStatement(attribute.owner.text, "works_at", day[2], Aspect.START if day[1] == "first" else Aspect.END)
     return Clause([job], verb.tense, verb.flags, "attribute", start, value_at)
 
 
@@ -131,8 +131,10 @@ def _valued(matcher: Matcher, attribute: Attribute, start: int, value_at: int, v
     if attribute.is_guessed and not meaning.is_known and not _is_a_measure(attribute.label, values, matcher.referents):
         return None
     aspect = Aspect.LASTING if name == "created_by" else verb.aspect
-    statements = [Statement(owner, name, v.text, aspect, named=bool(v.phrase) and name != "prefers") for v in values]
-    statements += [Statement(owner, name, match.date, aspect, named=False)] if match.date else []
+    statements = [
+        ProseStatement(owner, name, v.text, aspect, named=bool(v.phrase) and name != "prefers") for v in values
+    ]
+    statements += [ProseStatement(owner, name, match.date, aspect, named=False)] if match.date else []
     flags = match.circumstances.flagged("now") if attribute.is_new else match.circumstances
     found_by: FoundBy = "context" if attribute.owner.is_inferred or attribute.is_guessed else "name"
     rule = "attribute" if meaning.is_known else "open attribute"

@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.grammar.syntax import Frame, Syntax
 from erstwhile_extractors.prose.names.descriptions import kind_of, read_described
 from erstwhile_extractors.prose.statements import Clause, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_graph.predicates import EntityType
 
 _BE = word_set("am are be been being is remained was were")
@@ -71,7 +71,7 @@ class EmbeddedReader:
         return [
             Verb(pattern, tense, pattern.cue.aspect, head + 1)
             for pattern, form in forms
-            if form in (Form.ING, Form.BASE) and (tense == "past" or pattern.cue.aspect == Aspect.STATE)
+            if form in (VerbForm.ING, VerbForm.BASE) and (tense == "past" or pattern.cue.aspect == Aspect.STATE)
         ]
 
     def _clause(self, start: int, head: int, flags: Circumstances) -> Clause | None:

@@ -17,7 +17,7 @@ from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.statements import Clause, Statement
+from erstwhile_extractors.prose.statements import Clause, ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.titles import leads
 from erstwhile_graph.predicates import EntityType
@@ -72,7 +72,7 @@ def _step(sentence: Sentence, preposition: int, times: list[int], referents: Ref
         name = phrase and referents.resolve(phrase, EntityType.ANY)
         tie = _tie_of_a_person if referents.portrait.is_person else _tie_of_a_thing
         predicate = tie(word, sentence[preposition].word, name, referents) if name and not name.is_page else None
-        statements = [Statement(page, predicate, name.text, aspect)] if predicate and name else []
+        statements = [ProseStatement(page, predicate, name.text, aspect)] if predicate and name else []
     end = post.end if post else phrase.end if phrase else start
     clause = Clause(statements, "past", Circumstances(times=(time,)), "dated step", start, end, found_by="parser")
     return clause if statements else None

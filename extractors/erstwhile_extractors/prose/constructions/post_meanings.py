@@ -9,7 +9,7 @@ from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.prose.statements import ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
 from erstwhile_extractors.prose.vocabulary.titles import OFFICES, ONLY_RELATIONS, OVER, singular
@@ -35,13 +35,13 @@ class _Relation(NamedTuple):
 
 def statements_of_post(
     person: str, post: Post, aspect: Aspect, referents: Referents, employer: str = "", joins: bool = False
-) -> Iterator[Statement]:
+) -> Iterator[ProseStatement]:
     for held in (post, *post.others):
         for relation in _relations(person, held, referents):
             if relation.incidental and aspect == Aspect.END:
                 continue
             is_role = relation.predicate == "role"
-            yield Statement(
+            yield ProseStatement(
                 relation.subject,
                 relation.predicate,
                 relation.object,

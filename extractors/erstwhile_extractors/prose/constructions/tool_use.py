@@ -15,7 +15,7 @@ from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.page_subject import is_agents_memory
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.screening import COPULAS
-from erstwhile_extractors.prose.statements import Clause, Statement, Tense
+from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import inflections
 from erstwhile_extractors.prose.vocabulary.lexicon import UNREAL
@@ -120,7 +120,7 @@ def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
 def _clause(user: str | None, tool: Phrase, rule: str, tense: Tense) -> Clause | None:
     if not user:
         return None
-    statement = Statement(user, "uses", tool.text, Aspect.STATE)
+    statement = ProseStatement(user, "uses", tool.text, Aspect.STATE)
     return Clause([statement], tense, Circumstances(), rule, tool.start, tool.end, found_by="parser")
 
 

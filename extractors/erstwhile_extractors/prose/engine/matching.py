@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.mentions import Mention, mention_at
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set, words_in
-from erstwhile_extractors.note.model import Kind as NoteKind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.constructions.posts import Post, read_post
-from erstwhile_extractors.prose.engine.patterns import Optional, Slot, Step
+from erstwhile_extractors.prose.engine.patterns import OptionalSteps, Slot, Step
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.literals import read_due_date, read_state, read_value, read_version
 from erstwhile_extractors.prose.grammar.phrases import (
@@ -75,7 +75,7 @@ class Matcher:
         if not steps:
             return so_far
         step, rest = steps[0], steps[1:]
-        if isinstance(step, Optional):
+        if isinstance(step, OptionalSteps):
             return self.match((*step.steps, *rest), predicate, so_far) or self.match(rest, predicate, so_far)
         if isinstance(step, Slot):
             advanced = self.fill(step, predicate, so_far)

@@ -10,15 +10,15 @@ from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.subject_constraints import can_have
-from erstwhile_extractors.prose.statements import Statement
+from erstwhile_extractors.prose.statements import ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import EntityType
 
 
-def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[Statement]:
-    statements: list[Statement] = []
+def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[ProseStatement]:
+    statements: list[ProseStatement] = []
     if cue.predicate == "works_at" and len(match.names.get("O", ())) > 1:
         return []  # "joins Ana and Raj", "works at Marks and Spencer"
     for subject in match.names["S"]:
@@ -42,16 +42,20 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
     return statements
 
 
-def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Statement]:
+def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[ProseStatement]:
     """ "Ana joined Acme in 2019 and left in 2021"."""
     kinds = ("married_to",) if cue.predicate == "married_to" else ("works_at", "member_of")
     told = [s for s in referents.pronouns.just_told() if s.subject == subject and s.predicate in kinds]
     return [
-        Statement(subject, last.predicate, last.object, Aspect.END) for last in told[-1:] if last.aspect != Aspect.END
+        ProseStatement(subject, last.predicate, last.object, Aspect.END)
+        for last in told[-1:]
+        if last.aspect != Aspect.END
     ]
 
 
-def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents: Referents) -> list[Statement]:
+def _whereabouts(
+    statements: list[ProseStatement], subject: Name, cue: Cue, referents: Referents
+) -> list[ProseStatement]:
     """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
     if (
         not cue.of_anyone
@@ -64,7 +68,7 @@ def _whereabouts(statements: list[Statement], subject: Name, cue: Cue, referents
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 
 
-def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, entity_type: EntityType) -> Iterator[Statement]:
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, entity_type: EntityType) -> Iterator[ProseStatement]:
     named = not entity_type.is_literal and entity_type not in (EntityType.TASTE, EntityType.VALUE)
     names = [name.text for name in match.names.get("O", ())]
     names = [match.post.title] if match.post and entity_type == EntityType.TITLE else names
@@ -72,19 +76,19 @@ def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, entity_type: E
     others = cue.also.split()
     for predicate in dict.fromkeys([cue.predicate, *others]):
         unsure = aspect == Aspect.END and predicate in others
-        yield from (Statement(subject, predicate, value, aspect, named, only_ends=unsure) for value in values)
-        yield from (Statement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
+        yield from (ProseStatement(subject, predicate, value, aspect, named, only_ends=unsure) for value in values)
+        yield from (ProseStatement(subject, predicate, value, aspect, named, place) for value, place in match.elsewhere)
         for old in match.names.get("OLD", ()):
-            yield Statement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
+            yield ProseStatement(subject, predicate, old.text, Aspect.END, named, only_ends=predicate in others)
     if cue.replaces and subject == WE and len(olds := match.names["OLD"]) == len(names) == 1:
-        yield Statement(olds[0].text, "replaced_by", names[0], aspect)
+        yield ProseStatement(olds[0].text, "replaced_by", names[0], aspect)
     if cue.status:
-        yield Statement(subject, "status", cue.status, aspect, named=False)
+        yield ProseStatement(subject, "status", cue.status, aspect, named=False)
 
 
 def _of_post(
     cue: Cue, aspect: Aspect, person: str, post: Post, match: Match, referents: Referents
-) -> Iterator[Statement]:
+) -> Iterator[ProseStatement]:
     employer = next((name.text for name in match.names.get("O", ())), "")
     yield from statements_of_post(person, post, aspect, referents, employer, joins=cue.predicate != "role")
     for predecessor in match.names.get("OLD", ()) if cue.predicate == "role" else ():

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS
 from erstwhile_extractors.prose.vocabulary.cues import CUES, Cue
-from erstwhile_extractors.prose.vocabulary.inflections import Form, inflections
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm, inflections
 from erstwhile_extractors.prose.vocabulary.own_cues import cues_of
 from erstwhile_graph.model import Naming
 from erstwhile_graph.predicates import EntityType, Predicate
@@ -27,11 +27,11 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
-class Optional:
+class OptionalSteps:
     steps: tuple["Step", ...]
 
 
-Step: TypeAlias = Slot | Optional | frozenset[str]
+Step: TypeAlias = Slot | OptionalSteps | frozenset[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,11 @@ def _steps(text: str) -> tuple[Step, ...]:
     steps: list[Step] = []
     for optional, slot, words in re.findall(r"\[([^\]]+)\]|\{([^}]+)\}|(\S+)", text):
         steps.append(
-            Optional(_steps(optional)) if optional else Slot(*slot.split(":")) if slot else frozenset(words.split("|"))
+            OptionalSteps(_steps(optional))
+            if optional
+            else Slot(*slot.split(":"))
+            if slot
+            else frozenset(words.split("|"))
         )
     return tuple(steps)
 
@@ -69,7 +73,7 @@ class Grammar:
     """The cues of one vault."""
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
-        self.by_verb: dict[str, list[tuple[Pattern, Form]]] = {}
+        self.by_verb: dict[str, list[tuple[Pattern, VerbForm]]] = {}
         self.literal: dict[str, list[Pattern]] = {}
         self._after_be: dict[str, list[Pattern]] = defaultdict(list)  # by the next word; "" if any may follow
         for pattern in patterns:

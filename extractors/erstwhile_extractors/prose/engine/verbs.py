@@ -10,7 +10,7 @@ from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_graph.names import ME
 
 _IRREGULAR_PARTICIPLES = word_set("""
@@ -47,10 +47,10 @@ def verbs_at(
         if word in _ONLY_PARTICIPLES and not flags.tense:
             continue  # "written in Go" is no active verb
         # "Found" and "build" alone are other verbs than the "founded" and "built" of a maker.
-        if tense and (pattern.cue.predicate != "created_by" or form == Form.PAST):
-            bare = form in (Form.BASE, Form.ING) and not flags.tense and not flags.flags & _ASSERTIVE
-            elided = form == Form.ING and not flags.tense
-            yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided, third_person=form == Form.THIRD)
+        if tense and (pattern.cue.predicate != "created_by" or form == VerbForm.PAST):
+            bare = form in (VerbForm.BASE, VerbForm.ING) and not flags.tense and not flags.flags & _ASSERTIVE
+            elided = form == VerbForm.ING and not flags.tense
+            yield Verb(pattern, tense, pattern.cue.aspect, head + 1, bare, elided, third_person=form == VerbForm.THIRD)
     for pattern in referents.grammar.after_be(word):
         if "be" in flags or _stands_without_be(pattern, sentence, head, flags, has_subject, referents):
             yield _passive(pattern, head, flags, is_event=is_participle(word) and word not in _NO_EVENT)
@@ -84,14 +84,14 @@ def _stands_without_be(
     return participle or assertive or (word in _STANDS_WITHOUT_BE and name != "status")
 
 
-def _active_tense(form: Form, flags: Circumstances, aspect: Aspect) -> Tense | None:
+def _active_tense(form: VerbForm, flags: Circumstances, aspect: Aspect) -> Tense | None:
     """None where the verb's form does not go with its auxiliaries."""
     tense = tense_of(flags)
     if "performed" in flags:
-        return "perfect" if form == Form.BASE and aspect != Aspect.STATE else None
+        return "perfect" if form == VerbForm.BASE and aspect != Aspect.STATE else None
     if "phased" in flags:
-        return tense if form in (Form.BASE, Form.ING) else None
-    if form == Form.ING:
+        return tense if form in (VerbForm.BASE, VerbForm.ING) else None
+    if form == VerbForm.ING:
         if flags.tense and "be" not in flags:
             return None
         if aspect == Aspect.STATE or tense == "future":
@@ -100,10 +100,10 @@ def _active_tense(form: Form, flags: Circumstances, aspect: Aspect) -> Tense | N
     if "be" in flags:
         return None
     if "perfect" in flags:
-        return tense if form != Form.THIRD else None
+        return tense if form != VerbForm.THIRD else None
     if flags.tense:
-        return tense if form == Form.BASE or (flags.tense == "future" and form == Form.PAST) else None
-    return "past" if form == Form.PAST else "present"
+        return tense if form == VerbForm.BASE or (flags.tense == "future" and form == VerbForm.PAST) else None
+    return "past" if form == VerbForm.PAST else "present"
 
 
 def _passive(pattern: Pattern, head: int, flags: Circumstances, is_event: bool) -> Verb:

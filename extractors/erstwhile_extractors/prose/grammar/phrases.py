@@ -9,7 +9,7 @@ from erstwhile_extractors.prose.engine.patterns import BY_VERB
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
-from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 
@@ -128,7 +128,7 @@ def starts_verb(sentence: Sentence, index: int) -> bool:
         return False
     if token.word in ("is", "are", "was", "were", "has", "have", "had", "will", "does", "did", "can", "should", "'s"):
         return True
-    finite = any(form in (Form.THIRD, Form.PAST) for _, form in BY_VERB.get(token.word, ()))
+    finite = any(form in (VerbForm.THIRD, VerbForm.PAST) for _, form in BY_VERB.get(token.word, ()))
     return finite or (token.word not in FUNCTION_WORDS and sentence.tag(index) in ("VBZ", "VBD", "VBP", "MD"))
 
 

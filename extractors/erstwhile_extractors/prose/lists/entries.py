@@ -24,7 +24,7 @@ _LONGEST_NAME = 6
 _PARTICLES = NAME_PARTICLES | word_set("af do dos of und zu zur")
 
 
-class Finding(NamedTuple):
+class ListFact(NamedTuple):
     subject: str
     predicate: str
     object: str
@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     passage: Passage
     labels: tuple[str, ...]  # its lead-in and parents, then its headings, nearest first
     referents: Referents

@@ -10,7 +10,7 @@ from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.confidence import confidence_of
-from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact
 from erstwhile_extractors.prose.lists.inventories import read_inventory, read_work_log
 from erstwhile_extractors.prose.lists.marks import read_mark
 from erstwhile_extractors.prose.lists.people import read_person
@@ -38,18 +38,18 @@ def read_lists(referents: Referents, passages: list[Passage]) -> None:
         if is_field or len(plain) > _LONGEST or passage.block.quoted == "quote":
             continue
         readers = () if passage.setting.mood == Mood.HEDGED else (read_work_log,) if passage.task else _READERS
-        findings = [finding for read in readers for finding in read(entry)]
-        if findings and "?" not in plain and HEDGES.isdisjoint(words_in(plain)):
-            for finding in findings:
-                if passage.setting.mood < Mood.PLANNED or finding.predicate == "due":
-                    _write(entry, finding, by_line[passage.line])
+        facts = [fact for read in readers for fact in read(entry)]
+        if facts and "?" not in plain and HEDGES.isdisjoint(words_in(plain)):
+            for fact in facts:
+                if passage.setting.mood < Mood.PLANNED or fact.predicate == "due":
+                    _write(entry, fact, by_line[passage.line])
 
 
 def _settles_its_line(claim: Claim, vocabulary: Vocabulary) -> bool:
     return claim.extractor == "fields" and claim.predicate not in _READ_ON and claim.predicate in vocabulary.known
 
 
-def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
+def _entries(referents: Referents, passages: list[Passage]) -> Iterator[ListEntry]:
     headings: list[tuple[int, str]] = []
     for passage in passages:
         block = passage.block
@@ -59,42 +59,42 @@ def _entries(referents: Referents, passages: list[Passage]) -> Iterator[Entry]:
         while parent:
             parents.append(parent.text.plain.strip(": "))
             parent = parent.parent
-        yield Entry(passage, (*parents, *(label for _, label in reversed(headings))), referents)
+        yield ListEntry(passage, (*parents, *(label for _, label in reversed(headings))), referents)
         if block.kind == "heading":
             headings.append((block.level or LINE_AS_HEADING, passage.text.plain.strip(": ")))
 
 
-def _is_read_better(finding: Finding, claim: Claim) -> bool:
+def _is_read_better(fact: ListFact, claim: Claim) -> bool:
     """The sentence rules can tell where a title ends and what it is held at begins."""
-    is_its_role = claim.predicate == finding.predicate == "role" and claim.subject == finding.subject
-    return is_its_role and finding.object.startswith(claim.object)
+    is_its_role = claim.predicate == fact.predicate == "role" and claim.subject == fact.subject
+    return is_its_role and fact.object.startswith(claim.object)
 
 
-def _write(entry: Entry, finding: Finding, on_its_line: list[Claim]) -> None:
+def _write(entry: ListEntry, fact: ListFact, on_its_line: list[Claim]) -> None:
     claims, passage = entry.referents.claims, entry.passage
     note, line, period = claims.note, passage.line, Period()
-    if finding.period:
+    if fact.period:
         context = note.dates_at(note.date, line, Lean.NEAREST)
-        period = finding.period.read(context, lambda mention, error: note.report_date(mention, error, line))
-    said = finding.subject, finding.predicate, finding.object
+        period = fact.period.read(context, lambda mention, error: note.report_date(mention, error, line))
+    said = fact.subject, fact.predicate, fact.object
     same = [claim for claim in on_its_line if (claim.subject, claim.predicate, claim.object) == said]
     if period.vague or any(not period.since or claim.valid_from or claim.extractor != "prose" for claim in same):
         return
-    if not (same or period.since) and any(_is_read_better(finding, claim) for claim in on_its_line):
+    if not (same or period.since) and any(_is_read_better(fact, claim) for claim in on_its_line):
         return
     if same:  # the sentence rules found it too, but not its dates
         claims.found[:] = [claim for claim in claims.found if claim not in same]
     claim = Claim(
-        subject=finding.subject,
-        predicate=finding.predicate,
-        object=str(finding.object),
-        named=not BUILT_IN[finding.predicate].object.is_literal,
-        qualifier=finding.qualifier,
+        subject=fact.subject,
+        predicate=fact.predicate,
+        object=str(fact.object),
+        named=not BUILT_IN[fact.predicate].object.is_literal,
+        qualifier=fact.qualifier,
         valid_from=period.since,
         valid_to=period.until,
-        statement=content_id(entry.text.plain, finding.period and finding.period.start),
+        statement=content_id(entry.text.plain, fact.period and fact.period.start),
         extractor="prose",
-        rule=finding.rule,
-        confidence=confidence_of(finding.predicate, finding.rule),
+        rule=fact.rule,
+        confidence=confidence_of(fact.predicate, fact.rule),
     )
     claims.add(claim, passage.setting, passage.lines, entry.text.plain, is_field=False)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.constructions.tool_use import tools_at_work
 from erstwhile_extractors.prose.grammar.tokens import sentences_of
-from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact
 from erstwhile_extractors.prose.names.page_subject import heads_a_thing, is_agents_memory
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 from erstwhile_graph.names import ME
@@ -48,11 +48,11 @@ _A_PART_OF_ONES_OWN = word_set("app component endpoint model module page route s
 _LONGEST = 4  # words of a name
 
 
-def read_inventory(entry: Entry) -> Iterator[Finding]:
+def read_inventory(entry: ListEntry) -> Iterator[ListFact]:
     note, block, text = entry.referents.note, entry.passage.block, entry.text
     key = _KEY.match(text.plain) if block.kind != "row" else None
     labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
-    is_stack = any(map(_STACK.search, (*labels[:-1][:3], labels[-1] if note.kind == Kind.PAGE else "")))
+    is_stack = any(map(_STACK.search, (*labels[:-1][:3], labels[-1] if note.kind == NoteKind.PAGE else "")))
     if key and text.is_literal(0):
         return  # a link's title is no label
     if not (is_stack or any(map(_TECHNICAL.search, labels[:2]))) or block.kind == "heading":
@@ -69,10 +69,10 @@ def read_inventory(entry: Entry) -> Iterator[Finding]:
     else:
         lists = [text]
     for name in (name for listed in lists for name in _names_in(listed, entry, is_sure)):
-        yield Finding(_user(entry), "uses", name, "inventory" if is_technology(name) else "inventory (unknown name)")
+        yield ListFact(_user(entry), "uses", name, "inventory" if is_technology(name) else "inventory (unknown name)")
 
 
-def _tells_of_own_work(entry: Entry) -> bool:
+def _tells_of_own_work(entry: ListEntry) -> bool:
     """Under "Frameworks", a reading list names many, and a project's notes name the ones that it is built on."""
     referents = entry.referents
     note = referents.note
@@ -80,7 +80,7 @@ def _tells_of_own_work(entry: Entry) -> bool:
     return is_technical or is_agents_memory(note) or note.is_declared_a_thing
 
 
-def _user(entry: Entry) -> str:
+def _user(entry: ListEntry) -> str:
     referents, setting = entry.referents, entry.passage.setting
     note = referents.note
     if note.topic == ME or any(re.search(r"\bI use\b|(?i:^my )", label) for label in (*entry.labels, note.name)):
@@ -97,7 +97,7 @@ def _user(entry: Entry) -> str:
     return note.name if is_described and referents.page_is_a_thing else referents.we
 
 
-def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
+def _names_in(text: Text, entry: ListEntry, is_sure: bool) -> Iterator[str]:
     for aside in reversed(list(text.find_all(_ASIDE))):
         text = text.without(*aside.span())
     if comment := text.find(_COMMENT):
@@ -117,7 +117,7 @@ def _names_in(text: Text, entry: Entry, is_sure: bool) -> Iterator[str]:
             yield name
 
 
-def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
+def _name_of(part: Text, entry: ListEntry, is_sure: bool) -> str | None:
     """The name that a part starts with, without its version or what it is for."""
     head = part.strip(":").split(re.compile(r" (?:for|as) "))[:1]
     words = _VERSION.sub("", head[0].name).split() if head else []
@@ -141,10 +141,10 @@ def _name_of(part: Text, entry: Entry, is_sure: bool) -> str | None:
     return name if is_named and (own == len(words) or not is_plain) else None
 
 
-def read_work_log(entry: Entry) -> Iterator[Finding]:
+def read_work_log(entry: ListEntry) -> Iterator[ListFact]:
     """The headings and finished tasks of an agent's memory, which the sentence rules pass over."""
     block, referents = entry.passage.block, entry.referents
     is_done = entry.passage.task and block.text.plain[:3].casefold() == "[x]"
     if (is_done or block.kind == "heading") and is_agents_memory(referents.note):
         for sentence in sentences_of(entry.text, referents.english):
-            yield from (Finding(referents.we, "uses", tool, "tool in a work log") for tool in tools_at_work(sentence))
+            yield from (ListFact(referents.we, "uses", tool, "tool in a work log") for tool in tools_at_work(sentence))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.note.sections import is_name_like
-from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact
 
 _STEP = r"(?:Phase|Sprint|Milestone|Stage|Epic) \d[\w.]*"
 _DONE = r"(?P<state>✅|(?i:completed?|done))"
@@ -15,15 +15,15 @@ _COMPLETED = re.compile(r"[-–— ]*(?P<state>Completed|Finished|Shipped|Cancel
 _DUE = re.compile(r"(?P<name>[^():]{3,70}?) \(due(?: on| by)?:? ")
 
 
-def read_mark(entry: Entry) -> Iterator[Finding]:
+def read_mark(entry: ListEntry) -> Iterator[ListFact]:
     plain, note, setting = entry.text.plain, entry.referents.note, entry.passage.setting
     if step := _MARKED_STEP.fullmatch(plain):
         # Every project has its own "Phase 2".
         name = f"{note.name}/{step['name']}"
-        yield Finding(name, "status", "done" if step["state"] == "✅" else step["state"].lower(), "marked as done")
+        yield ListFact(name, "status", "done" if step["state"] == "✅" else step["state"].lower(), "marked as done")
     elif (done := _COMPLETED.fullmatch(plain)) and is_name_like(done["name"]):
-        yield Finding(done["name"], "status", done["state"].lower(), "marked as done")
+        yield ListFact(done["name"], "status", done["state"].lower(), "marked as done")
     elif (due := _DUE.match(plain)) and entry.passage.block.kind == "item" and (date := mention_at(plain, due.end())):
         line = entry.passage.line
         if when := note.read_date(date, line, note.dates_at(setting.reference_time or note.date, line, Lean.DEADLINE)):
-            yield Finding(entry.text.cut(0, due.end("name")).name, "due", when, "name (due date)")
+            yield ListFact(entry.text.cut(0, due.end("name")).name, "due", when, "name (due date)")

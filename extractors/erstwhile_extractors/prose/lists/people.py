@@ -13,10 +13,10 @@ from erstwhile_extractors.lexicon.words import (
     words_in,
 )
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.sections import is_name_like
 from erstwhile_extractors.prose.constructions.posts import FIELDS
-from erstwhile_extractors.prose.lists.entries import Entry, Finding, person_in
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact, person_in
 from erstwhile_extractors.prose.lists.positions import titles_in
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
@@ -32,7 +32,7 @@ _NO_FIRM = word_set("""
 """)
 
 
-def read_person(entry: Entry) -> Iterator[Finding]:
+def read_person(entry: ListEntry) -> Iterator[ListFact]:
     parts = entry.parts
     if entry.period or not (entry.passage.block.kind == "item" or _is_a_signature(entry)) or len(parts) < 2:
         return
@@ -44,7 +44,7 @@ def read_person(entry: Entry) -> Iterator[Finding]:
         and entry.text.plain[len(parts[0].plain) :].startswith((", ", " ("))
         and not entry.passage.block.parent
     )
-    in_attendance |= is_bare and referents.note.kind != Kind.PAGE and is_given_name(parts[0].plain.split()[0])
+    in_attendance |= is_bare and referents.note.kind != NoteKind.PAGE and is_given_name(parts[0].plain.split()[0])
     if (person := person_in(parts[0])) and not titles_in(parts[0]):
         if in_attendance or referents.people.is_someone(person):
             is_speech = entry.text.plain[len(parts[0].plain) :].startswith(":")
@@ -59,16 +59,16 @@ def read_person(entry: Entry) -> Iterator[Finding]:
                 and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
             )
             if (is_election or is_a_job) and _is_a_role(title):
-                yield Finding(person, "role", title, "title: name")
+                yield ListFact(person, "role", title, "title: name")
 
 
-def _is_a_signature(entry: Entry) -> bool:
+def _is_a_signature(entry: ListEntry) -> bool:
     """A line of its own: "Ana Ruiz, Staff Engineer, Acme"."""
     is_short = entry.passage.block.kind == "paragraph" and 2 <= len(entry.parts) <= 3
     return is_short and not entry.text.plain.endswith(".") and bool(titles_in(entry.parts[1].split(_AT)[0]))
 
 
-def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[Finding]:
+def _described(entry: ListEntry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[ListFact]:
     halves = [half for part in parts for half in part.split(_AT)]
     if person.startswith("@") and _spells_out_a_handle(halves[0].plain):
         return  # a handle, and the name behind it
@@ -77,11 +77,11 @@ def _described(entry: Entry, person: str, parts: list[Text], in_attendance: bool
         return
     firm = next((half.name for half in halves[:2] if _is_a_firm(half, entry, in_attendance)), "")
     if firm:
-        yield Finding(person, "works_at", firm, "name, firm")
+        yield ListFact(person, "works_at", firm, "name, firm")
     for title in filter(_is_a_role, titles):
         if words_in(title)[-1] not in _FOR_THE_DAY or not in_attendance:
             has_own_body = title.split()[0].isupper() and " " in title  # "(Acme, TAC Chair)"
-            yield Finding(person, "role", title, "name, title", qualifier="" if has_own_body else firm)
+            yield ListFact(person, "role", title, "name, title", qualifier="" if has_own_body else firm)
 
 
 def _spells_out_a_handle(name: str) -> bool:
@@ -94,12 +94,12 @@ def _is_a_role(title: str) -> bool:
     return not is_a_relation and words_in(title)[-1] not in ("member", "members")
 
 
-def _may_be_a_title(part: Text, entry: Entry) -> bool:
+def _may_be_a_title(part: Text, entry: ListEntry) -> bool:
     """A reading list gives an author, and a link on "High Output Management"."""
     return bool(part.whole("url")) and entry.referents.english.is_plain(part.name)
 
 
-def _is_a_firm(part: Text, entry: Entry, in_attendance: bool) -> bool:
+def _is_a_firm(part: Text, entry: ListEntry, in_attendance: bool) -> bool:
     name, words = part.name, words_in(part.name)
     if (
         not is_name_like(name)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, SCHOOLS, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.sections import SECTION_WORDS
-from erstwhile_extractors.prose.lists.entries import Entry, Finding
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
 from erstwhile_graph.names import ME
@@ -23,11 +23,11 @@ _NO_CLUB = SECTION_WORDS | word_set(
 _LONGEST = 10  # words of a title
 
 
-def read_position(entry: Entry) -> Iterator[Finding]:
+def read_position(entry: ListEntry) -> Iterator[ListFact]:
     if not entry.period or not (person := _whose(entry)) or not entry.parts:
         return
     if entry.passage.block.kind == "heading" and entry.referents.portrait.is_sporting and len(entry.parts) == 1:
-        yield from _spell_at_a_club(entry, person)
+        yield from _time_at_a_club(entry, person)
     parts = [half.strip(".") for part in entry.parts[:3] for half in part.split(_AT)]
     title = next((part for part in parts[:2] if titles_in(part) or _DEGREE.search(part.plain)), None)
     if title is None:
@@ -36,21 +36,21 @@ def read_position(entry: Entry) -> Iterator[Finding]:
     body = next((part.name for part in others), "")
     is_study = bool(_DEGREE.search(title.plain) or "student" in words_in(title.plain))
     if body and (not is_study or not SCHOOLS.isdisjoint(words_in(body))):
-        yield Finding(person, "studied_at" if is_study else "works_at", body, "position", entry.period)
+        yield ListFact(person, "studied_at" if is_study else "works_at", body, "position", entry.period)
     for one in titles_in(title):
-        yield Finding(person, "role", one, "position", entry.period, qualifier=body)
+        yield ListFact(person, "role", one, "position", entry.period, qualifier=body)
 
 
-def _spell_at_a_club(entry: Entry, player: str) -> Iterator[Finding]:
+def _time_at_a_club(entry: ListEntry, player: str) -> Iterator[ListFact]:
     """An article heads each with the club and its years."""
     club = _RETURN.sub("", entry.parts[0].name)
     words = words_in(club)
     if all(word[0].isupper() or word[0].isdigit() for word in club.split()) and _NO_CLUB.isdisjoint(words):
         is_coaching = any(re.search(r"(?i)coach|manager", label) for label in entry.labels[:1])
         if is_coaching:
-            yield Finding(club, "led_by", player, "heading with years", entry.period)
+            yield ListFact(club, "led_by", player, "heading with years", entry.period)
         else:
-            yield Finding(player, "member_of", club, "heading with years", entry.period)
+            yield ListFact(player, "member_of", club, "heading with years", entry.period)
 
 
 def titles_in(text: Text) -> list[str]:
@@ -71,7 +71,7 @@ def _is_title(title: str) -> bool:
     return is_title_word(words[-1]) or (any(map(is_title_word, words[1:3])) and title.istitle())
 
 
-def _whose(entry: Entry) -> str | None:
+def _whose(entry: ListEntry) -> str | None:
     referents = entry.referents
     if referents.people.page_is_person:
         return referents.note.name

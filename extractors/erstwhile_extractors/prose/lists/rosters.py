@@ -10,7 +10,7 @@ from erstwhile_extractors.lexicon.given_names import is_given_name
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.prose.lists.entries import Entry, Finding, parts_of, periods_in, person_in
+from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact, parts_of, periods_in, person_in
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word, leads, singular
 
 _LIST_OF = re.compile(r"(?i)^.*?\b(?:list|history|timeline|succession) of |^(?:the|our|former|past|previous|notable) ")
@@ -28,7 +28,7 @@ _KEY = re.compile(r"([^:\d]{3,40}): ")
 _LONGEST = 22  # words of an entry
 
 
-def read_roster(entry: Entry) -> Iterator[Finding]:
+def read_roster(entry: ListEntry) -> Iterator[ListFact]:
     note, plain = entry.referents.note, entry.text.plain
     if note.topic != note.name or entry.referents.people.page_is_person or not re.search(r"\d{4}", plain):
         return
@@ -40,10 +40,10 @@ def read_roster(entry: Entry) -> Iterator[Finding]:
     text = entry.text.cut(key.end()) if key and own_office else entry.text
     for person, period in _holders(text, entry):
         if not entry.referents.english.is_plain(person) or is_given_name(person.split()[0]):  # "Effective Date: 2022"
-            yield _finding(entry, office, person, period)
+            yield _fact(entry, office, person, period)
 
 
-def _holders(text: Text, entry: Entry) -> Iterator[tuple[str, PeriodPhrase]]:
+def _holders(text: Text, entry: ListEntry) -> Iterator[tuple[str, PeriodPhrase]]:
     periods = periods_in(text)
     around = text.around((period.start, period.end) for period in periods)
     in_a_row = [
@@ -97,18 +97,20 @@ def _office_in(label: str) -> str | None:
     return "leader" if is_lead_in or (len(words) <= 4 and _LEADERS.search(label)) else None
 
 
-def _finding(entry: Entry, office: str, person: str, period: PeriodPhrase) -> Finding:
+def _fact(entry: ListEntry, office: str, person: str, period: PeriodPhrase) -> ListFact:
     referents, setting = entry.referents, entry.passage.setting
     page = setting.topic if setting.topic and setting.topic_is_marked else referents.note.name
     own_title, head = _office_in(page), office.rpartition(" ")[2]
     if own_title and (office in (own_title, "leader") or words_in(own_title)[-1:] == words_in(office)):
-        return Finding(person, "role", without_qualifier(page), "roster", period)  # the page is about the office itself
+        return ListFact(
+            person, "role", without_qualifier(page), "roster", period
+        )  # the page is about the office itself
     if head == "member":
-        return Finding(person, "member_of", page, "roster", period)
+        return ListFact(person, "member_of", page, "roster", period)
     if office in ("maintainer", "owner"):
-        return Finding(page, "owned_by", person, "roster", period)
+        return ListFact(page, "owned_by", person, "roster", period)
     # An article lists the terms only of those at the top, whatever they are called: abbots, conductors, editors.
     is_at_the_top = referents.portrait.name_words and _UNDER_ANOTHER.isdisjoint(office.split()) and not own_title
     if (leads(office) and office != "captain") or is_at_the_top:
-        return Finding(page, "led_by", person, "roster", period)
-    return Finding(person, "role", office, "roster", period, qualifier=page)
+        return ListFact(page, "led_by", person, "roster", period)
+    return ListFact(person, "role", office, "roster", period, qualifier=page)

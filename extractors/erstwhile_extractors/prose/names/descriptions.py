@@ -14,8 +14,8 @@ KIN = word_set("""
     neighbor neighbour nephew niece partner sister son uncle wife
 """)
 SIDES = word_set("club franchise giants outfit side team")
-FIRM_KINDS = word_set("airline brewery business chain conglomerate consultancy firm nonprofit retailer startup")
-_KINDS = JOBS | KIN | SIDES | FIRM_KINDS | GROUPS | ORGANISATIONS | SCHOOLS | THINGS | KINDS_OF_TOOL
+_FIRM_KINDS = word_set("airline brewery business chain conglomerate consultancy firm nonprofit retailer startup")
+_KINDS = JOBS | KIN | SIDES | _FIRM_KINDS | GROUPS | ORGANISATIONS | SCHOOLS | THINGS | KINDS_OF_TOOL
 _KINDS |= word_set("book city game novel town village")
 _ARTICLES = word_set("a an the this these") | POSSESSIVES.keys()
 _NOT_THE_THING = word_set("""
@@ -94,7 +94,7 @@ def _name_after(sentence: Sentence, end: int, limit: int) -> Phrase | None:
     name = read_name(sentence, end + 1, limit)
     if not name or joiner != ",":
         return name
-    is_sure = sentence[end - 1].text in FIRM_KINDS | SIDES | KIN | {"company"}
+    is_sure = sentence[end - 1].text in _FIRM_KINDS | SIDES | KIN | {"company"}
     is_closed = sentence[name.end].word in (".", ";") or (
         sentence[name.end].word == "," and not is_name_word(sentence, name.end + 1)
     )

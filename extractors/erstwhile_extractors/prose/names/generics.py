@@ -7,12 +7,12 @@ from erstwhile_extractors.lexicon.words import (
     THINGS,
     is_group,
 )
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.inflections import Form
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, EVERYDAY
 from erstwhile_graph.names import name_key
 
@@ -36,7 +36,7 @@ def is_any_such_thing(name: Name, referents: Referents) -> bool:
         return phrase.text.endswith("s")
     if _is_plural_with_a_singular_verb(phrase, referents):
         return False
-    is_in_a_manual = referents.note.kind == Kind.PAGE and not referents.in_dated_entry
+    is_in_a_manual = referents.note.kind == NoteKind.PAGE and not referents.in_dated_entry
     if is_in_a_manual and not phrase.marked and _is_everyday(phrase, referents):
         return True
     is_plural = referents.english.is_plural(phrase.head) and not is_group(name.text)
@@ -52,7 +52,7 @@ def _is_plural_with_a_singular_verb(phrase: Phrase, referents: Referents) -> boo
         return False
     sentence = referents.pronouns.current.sentence
     verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
-    is_singular = verb in ("is", "was", "has") or any(form == Form.THIRD for _, form in BY_VERB.get(verb, ()))
+    is_singular = verb in ("is", "was", "has") or any(form == VerbForm.THIRD for _, form in BY_VERB.get(verb, ()))
     return is_singular and sentence[phrase.end - 1].word == phrase.head
 
 

@@ -7,7 +7,7 @@ from erstwhile_extractors.lexicon.given_names import is_given_name
 from erstwhile_extractors.lexicon.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind, Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, COMMON_SUBJECTS, GENERIC
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
@@ -26,7 +26,7 @@ _SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|
 def writer_of(claims: Claims) -> str | None:
     """Whom "I" stands for. None where it is one of several authors."""
     note = claims.note
-    if note.kind != Kind.PAGE or note.is_about_me:
+    if note.kind != NoteKind.PAGE or note.is_about_me:
         return ME
     if authors := {c.object for c in claims.found if c.predicate == "created_by" and c.rule == "frontmatter"}:
         return authors.pop() if len(authors) == 1 else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from erstwhile_extractors.lexicon.words import THINGS, could_be_person, is_organisation
 from erstwhile_extractors.prose.grammar.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Sentence
-from erstwhile_extractors.prose.statements import Clause, Statement
+from erstwhile_extractors.prose.statements import Clause, ProseStatement
 from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
 from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
 from erstwhile_extractors.prose.vocabulary.titles import is_title_word
@@ -30,7 +30,7 @@ class Mentions:
     doers: list[str] = field(default_factory=list)
     things: list[str] = field(default_factory=list)  # subjects of its facts that are not people
     others: list[str] = field(default_factory=list)  # objects of its facts that are not people
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[ProseStatement] = field(default_factory=list)
     speakers: list[str] = field(default_factory=list)
     meant: dict[str, str] = field(default_factory=dict)  # by its own "he" or "she"
     same_block: bool = True
@@ -56,7 +56,7 @@ class Pronouns:
         self.earlier: list[Mentions] = []  # nearest first
         self._genders: dict[str, str] = {}  # only as the note's own pronouns show them, never from a name
 
-    def just_told(self) -> list[Statement]:
+    def just_told(self) -> list[ProseStatement]:
         in_block = [m for m in (*self.earlier[:1], self.current) if m and m.same_block]
         return [statement for mentions in in_block for statement in mentions.statements]
 

@@ -13,7 +13,7 @@ from erstwhile_extractors.lexicon.words import (
     word_set,
 )
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_extractors.prose.grammar.language import English
@@ -106,7 +106,7 @@ class Referents:
             return None
         if not (self.is_linked(topic) or self.note.is_declared_a_thing) and names_an_aspect(topic, self.english):
             return None
-        may_be_a_word = self.note.kind != Kind.PAGE or self.note.is_about_one_thing or topic in self.words_within
+        may_be_a_word = self.note.kind != NoteKind.PAGE or self.note.is_about_one_thing or topic in self.words_within
         if not (
             self.topic_is_sure or topic in (ME, self.note.name) or heads_a_thing(topic, self.english, may_be_a_word)
         ):
@@ -214,7 +214,7 @@ class Referents:
     def _is_a_post(self) -> bool:
         note = self.note
         return (
-            note.kind == Kind.PAGE
+            note.kind == NoteKind.PAGE
             and not note.is_about_one_thing
             and (note.date is not None or note.topic in (ME, None))
         )

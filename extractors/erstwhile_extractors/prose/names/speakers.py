@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_graph.predicates import EntityType
@@ -26,7 +26,7 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
         name, start, end = tag[1] or tag[2], tag.start(), tag.end()
         if tag[2] and not referents.people.is_someone(name):
             return None
-    elif referents.note.kind != Kind.PAGE and (styled := _end_of_styled_tag(text, referents)):
+    elif referents.note.kind != NoteKind.PAGE and (styled := _end_of_styled_tag(text, referents)):
         name, start, end = text.plain[:styled], 0, styled
     else:
         return None
@@ -37,7 +37,7 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
 
 
 def _end_of_styled_tag(text: Text, referents: Referents) -> int | None:
-    speaks_of_self = referents.note.kind == Kind.MEETING and _FIRST_PERSON.search(text.plain)
+    speaks_of_self = referents.note.kind == NoteKind.MEETING and _FIRST_PERSON.search(text.plain)
     for span in (span for span in text.spans if span.start == 0):
         name = text.plain[: span.end]
         is_a_name = referents.people.is_someone(name) or (speaks_of_self and referents.people.may_be_person(name))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from erstwhile_extractors.lexicon.given_names import is_given_name
 from erstwhile_extractors.lexicon.words import EVENTS, THINGS, first_name_of, is_group, word_set
-from erstwhile_extractors.note.model import Kind
+from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
@@ -51,7 +51,7 @@ def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> boo
 
 def _is_assigned(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     """One also picks up a book."""
-    is_told_of = referents.note.kind == Kind.PAGE and cue.everyday
+    is_told_of = referents.note.kind == NoteKind.PAGE and cue.everyday
     return not is_told_of or all(name.text != ME for name in match.names["O"])
 
 
@@ -148,7 +148,11 @@ def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
     if "unsupported" in states and is_technology(subject.text):
         return False  # by the thing under discussion
     is_a_gathering = subject.text.rpartition(" ")[2].casefold() in _RECURRING or is_group(subject.text)
-    if states & {"cancelled", "canceled"} and is_a_gathering and (flags.times or referents.note.kind == Kind.MEETING):
+    if (
+        states & {"cancelled", "canceled"}
+        and is_a_gathering
+        and (flags.times or referents.note.kind == NoteKind.MEETING)
+    ):
         return False  # just the once
     if _is_any_business(subject, referents) or ("perfect" in flags and "be" not in flags and states & _STEPS):
         return False

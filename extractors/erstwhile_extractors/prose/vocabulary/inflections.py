@@ -43,22 +43,26 @@ _IRREGULAR = {
 }
 
 
-class Form(Enum):
+class VerbForm(Enum):
     BASE = auto()
     THIRD = auto()
     PAST = auto()  # and the past participle
     ING = auto()
 
 
-def inflections(verb: str) -> dict[str, Form]:
+def inflections(verb: str) -> dict[str, VerbForm]:
     stem = verb[:-1] if verb.endswith("e") else verb
     doubled = verb + verb[-1] if re.search(r"[^aeiou][aeiou][bdglmnprt]$", verb) else stem
     after_consonant = re.search(r"[^aeiou]y$", verb)
     pasts = _IRREGULAR.get(verb, "").split() or [f"{verb[:-1]}ied" if after_consonant else f"{stem}ed", f"{doubled}ed"]
     third = f"{verb[:-1]}ies" if after_consonant else verb + ("es" if verb.endswith(("ch", "sh", "s", "o")) else "s")
-    forms = {f"{stem}ing": Form.ING, f"{doubled}ing": Form.ING, "has" if verb == "have" else third: Form.THIRD}
+    forms = {
+        f"{stem}ing": VerbForm.ING,
+        f"{doubled}ing": VerbForm.ING,
+        "has" if verb == "have" else third: VerbForm.THIRD,
+    }
     # "Quit" alone is a report, but "run" and "become" alone are the present.
-    return forms | dict.fromkeys(pasts, Form.PAST) | ({} if pasts == [verb] else {verb: Form.BASE})
+    return forms | dict.fromkeys(pasts, VerbForm.PAST) | ({} if pasts == [verb] else {verb: VerbForm.BASE})
 
 
 def base_forms(word: str) -> list[str]:
