@@ -18,7 +18,7 @@ from generated import write_vault
 
 from erstwhile import Vault
 from erstwhile.core import hook_state
-from erstwhile.frontends.hooks import failures
+from erstwhile.frontends.hooks.calls import FAILED, MENDED
 from erstwhile.frontends.install.entries import own_command
 
 
@@ -86,7 +86,7 @@ def _measure(root: Path, data: str, runs: int, megabytes: int) -> None:
             f"{name:40}{statistics.median(elapsed):10.1f}{min(elapsed):8.1f}{statistics.mean(cpu):8.1f}{sizes[-1]:12}"
         )
     shutil.rmtree(root / "Erstwhile checkpoints")
-    if failed := hook_state.files_in(folder, failures.STANDING) + hook_state.files_in(folder, failures.MENDED):
+    if failed := hook_state.files_in(folder, FAILED) + hook_state.files_in(folder, MENDED):
         raise SystemExit(f"A hook failed, so these figures mean nothing: {hook_state.load(failed[0])}")
 
 

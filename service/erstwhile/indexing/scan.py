@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -70,6 +71,15 @@ def scan_vault(root: Path, ignore: tuple[str, ...] | None) -> Scan:
             remedy = "Nothing comes back from a folder that is left out, so bring that folder back."
         scan.problems.append(Problem(FILE_NAME, 1, IDLE_PATTERN, message, remedy))
     return scan
+
+
+def file_at(root: Path, path: str) -> NoteFile | None:
+    """One file as a scan lists it. None if it is missing or unreadable, or if a link leads to it."""
+    file = root / path
+    with suppress(OSError):
+        if file.is_file() and file.is_relative_to(root) and Path(os.path.realpath(file)) == file:
+            return _note_file(file, file.stat())
+    return None
 
 
 def gitignored_notes(scan: Scan) -> tuple[int, str]:
@@ -147,11 +157,15 @@ def _add(scan: Scan, entry: os.DirEntry[str] | Path, path: str) -> None:
         message = "Two files have this name, with accents encoded differently; one was skipped."
         scan.problems.append(Problem(path, 1, "file-name", message, "Rename one."))
     elif entry.is_file():
-        size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        signature = f"{size} {modified} {changed} {status.st_ino}"
-        # On Windows `st_ctime` is when the file was made.
-        changed = max(changed, modified) if _ON_WINDOWS else changed
-        scan.files[path] = NoteFile(os.fspath(entry), size, modified, changed, signature)
+        scan.files[path] = _note_file(entry, status)
+
+
+def _note_file(entry: os.DirEntry[str] | Path, status: os.stat_result) -> NoteFile:
+    size, modified, changed = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    signature = f"{size} {modified} {changed} {status.st_ino}"
+    # On Windows `st_ctime` is when the file was made.
+    changed = max(changed, modified) if _ON_WINDOWS else changed
+    return NoteFile(os.fspath(entry), size, modified, changed, signature)
 
 
 def _unreadable(scan: Scan, path: str, error: OSError) -> None:

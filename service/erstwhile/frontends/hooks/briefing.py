@@ -1,14 +1,19 @@
-"""The lines that tell an agent about its workspace. Each is worked out only when there is room for it."""
+"""The lines that tell an agent about its workspace, and which of a vault's facts bear on that folder."""
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import json
 
-from erstwhile.frontends.hooks.standing import Standing
-from erstwhile.frontends.hooks.workspaces import Topics
+from erstwhile.core.paths import real_path
+from erstwhile.core.utf8 import without_surrogates
+from erstwhile.frontends.hooks.visibility import SourceChecker
+from erstwhile.operations.importing.turns import project_of
+from erstwhile_extractors.note.own_kinds import CONVERSATIONS_FOLDER
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import key_of
 from erstwhile_graph.model import Authority, Stance
@@ -16,26 +21,33 @@ from erstwhile_graph.queries.facts import contradictions_of, facts_of
 from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.search.terms import folded
+from erstwhile_graph.store.claims import LATEST, Placed
 from erstwhile_graph.store.database import column
 from erstwhile_graph.times import MAX_INSTANT, Instant
 
 _MOST_RESOLVED = 1000  # claims, for the facts as they were last time
-_CONVERSATIONS = "Erstwhile conversations/"
 _LONGEST_NAME, _LONGEST_MEMORY = 100, 240
+_MOST_NOTES, _MOST_CLAIMS, _MOST_OTHERS = 30, 200, 30
+_STATES_A_FACT = "NOT (c.predicate >= '@' AND c.predicate < 'A')"
+_IN_NOTES = "c.note IN (SELECT value FROM json_each(:notes))"
 
 
 class Visit(NamedTuple):
-    """How far the log reached when a session started, and the time in the world."""
+    """When a session last started in a workspace, in transaction time and in valid time."""
 
     known_at: Instant
     as_of: Instant
-    began: Instant  # the log's own start. In a store that was made anew, all would look like news.
+    began: Instant  # when the log began. If that differs, the store was made anew and all would look like news.
 
 
 class Briefing:
+    """The lines of each section of the start of a session. Each is worked out only when there is room for it."""
+
     def __init__(self, view: View, vault: Path, workspace: Path) -> None:
-        self._view, self._topics, self.standing = view, Topics(view, vault, workspace), Standing(view, vault)
+        self._view = view
+        self._topics = _Topics(view, vault, workspace)
+        self.checker = SourceChecker(view, vault)
         self._told: set[str] = set()  # the ids of facts and the keys of memories
         self.missed_changes = False
 
@@ -48,7 +60,7 @@ class Briefing:
             if is_touched and count > room:
                 self.missed_changes = True
                 continue
-            room -= count * is_touched
+            room -= count if is_touched else 0
             earlier = facts_of(before, before.entities_for(keys)) if is_touched else view.resolution(entity).facts
             old = {self._value(fact): fact for fact in earlier if fact.holds_at(last.as_of)}
             new = {self._value(fact): fact for fact in self._current([entity])}
@@ -71,7 +83,7 @@ class Briefing:
         memories = Memories(self._view)
         for held in memories.newest() if self._topics.holds_the_vault else memories.about(self._topics.keys):
             is_free_text = not held.memory.subject  # the others are among the facts
-            if is_free_text and held.state == "current" and not held.is_outdated and self.standing.stands(held.placed):
+            if is_free_text and held.state == "current" and not held.is_outdated and self.checker.may_show(held.placed):
                 self._told.add(key_of(held.memory.id))
                 text = _short(held.memory.text, _LONGEST_MEMORY)
                 yield f"{text} ({held.memory.kind}, {held.memory.at[:10]}, id {held.memory.id})"
@@ -104,7 +116,7 @@ class Briefing:
         return [fact for fact in facts_of(self._view, entities) if fact.holds_at(self._view.as_of)]
 
     def _value(self, fact: ResolvedFact) -> tuple[str, str, str]:
-        """Not its id, which changes when a page is renamed or a date is mended."""
+        """What a fact is compared by. Its id would change when a page is renamed or a date is mended."""
         return fact.predicate, self._view.value_of(fact), fact.qualifier
 
     def _keys_of(self, entity: str) -> list[str]:
@@ -123,26 +135,29 @@ class Briefing:
         return count, bool(is_touched)
 
     def _sources_of(self, fact: ResolvedFact, each: bool = False) -> list[Placed]:
-        return self._sources(fact.rows, [fact.subject, *[fact.object] * fact.named], each)
+        return self._sources(fact.rows, [fact.subject, fact.object] if fact.named else [fact.subject], each)
 
     def _sources(self, rows: tuple[int, ...], names: list[str], each: bool) -> list[Placed]:
-        """The lines that still stand in their notes, the best first. With `each`, none unless all do."""
+        """The lines that may still be shown, the best first. With `each`, none unless all may."""
         placed = list(self._view.claims.placed(rows).values())
-        standing = [one for one in placed if self.standing.stands(one)]
-        if (each and len(standing) < len(placed)) or not self.standing.names_stand(names):
+        shown = [one for one in placed if self.checker.may_show(one)]
+        if (each and len(shown) < len(placed)) or not self.checker.may_name(names):
             return []
-        return sorted(standing, key=_worth)
+        return sorted(shown, key=_worth)
 
     def _line(self, fact: ResolvedFact, sources: list[Placed], *remarks: str) -> str:
-        is_dated = fact.start_stated and fact.valid_from and len(sources) == len(fact.rows)
-        notes = [*remarks, *[f"since {str(fact.valid_from)[:10]}"] * bool(is_dated)]
-        notes += ["disputed"] * fact.is_disputed_at(self._view.as_of)
-        notes += ["inferred"] * (sources[0].tracked.claim.authority < Authority.STATED)
+        notes = list(remarks)
+        if fact.start_stated and fact.valid_from and len(sources) == len(fact.rows):
+            notes.append(f"since {str(fact.valid_from)[:10]}")
+        if fact.is_disputed_at(self._view.as_of):
+            notes.append("disputed")
+        if sources[0].tracked.claim.authority < Authority.STATED:
+            notes.append("inferred")
         return f"{_sentence(fact)}{' (' + '; '.join(notes) + ')' if notes else ''} {self._place(sources[0])}"
 
     def _place(self, placed: Placed) -> str:
-        path, reference_time = self.standing.path_of(placed), placed.tracked.claim.reference_time
-        if reference_time and path.startswith(_CONVERSATIONS):  # whose paths are long
+        path, reference_time = self.checker.path_of(placed), placed.tracked.claim.reference_time
+        if reference_time and path.startswith(f"{CONVERSATIONS_FOLDER}/"):  # whose paths are long
             return f"[a conversation of {reference_time[:10]}]"
         return f"[{on_one_line(path)}:{placed.lines[0]}]"
 
@@ -162,3 +177,57 @@ def _in_words(predicate: str) -> str:
 
 def _short(text: str, longest: int = _LONGEST_NAME) -> str:
     return shortened(on_one_line(text), longest)
+
+
+def _folders_of(workspace: Path) -> list[Path]:
+    """The folder, the repository around it, and for a worktree the main checkout. A home folder is no project."""
+    usual = [folder for folder in (workspace, *workspace.parents) if folder not in (Path.home(), folder.parent)]
+    root = next((folder for folder in usual if (folder / ".git").exists()), None)
+    found = [folder for folder in (workspace, root) if folder and folder in usual]
+    with suppress(OSError, UnicodeError):
+        link = (root / ".git").read_text("utf-8") if root and (root / ".git").is_file() else ""
+        if root and (main := re.match(r"gitdir: (.+)[/\\]\.git[/\\]worktrees[/\\]", link)):
+            found.append((root / main[1]).resolve())
+    return list(dict.fromkeys(found))
+
+
+class _Topics:
+    """The facts that bear on a workspace.
+
+    `own` are the entities that the workspace is. Of the rest of `entities`, only some facts belong to it.
+    """
+
+    def __init__(self, view: View, vault: Path, workspace: Path) -> None:
+        self._view, folders = view, _folders_of(workspace)
+        notes = self._notes_of(folders)
+        pages = self._claims(f"{_IN_NOTES} AND c.predicate = '@page' AND c.speaks IS NULL", notes)
+        names = [*(project_of(str(folder)) for folder in folders), *(placed.tracked.claim.subject for placed in pages)]
+        self.own = list(dict.fromkeys(view.linker.entity(name) for name in names if name))
+        self.keys = sorted({key for entity in self.own for key in (entity, *view.linker.keys_of(entity))})
+        self.holds_the_vault = any(vault.is_relative_to(real_path(folder)) for folder in folders)
+        stated = self._claims(_STATES_A_FACT if self.holds_the_vault else f"{_STATES_A_FACT} AND {_IN_NOTES}", notes)
+        self._stated = dict.fromkeys(
+            (view.linker.subject_of(p.tracked.claim), p.tracked.claim.predicate) for p in stated
+        )
+        naming = [subject for key in self.keys for subject in view.claims.subjects_where("object", key)]
+        others = [*view.entities_for(naming[-_MOST_OTHERS:]), *(entity for entity, _ in self._stated)]
+        self.entities = list(dict.fromkeys([*self.own, *others]))[: len(self.own) + 2 * _MOST_OTHERS]
+
+    def covers(self, subject: str, predicate: str) -> bool:
+        return subject in self.own or (subject, predicate) in self._stated
+
+    def includes(self, fact: ResolvedFact) -> bool:
+        return self.covers(fact.subject, fact.predicate) or (fact.named and fact.object in self.own)
+
+    def _notes_of(self, folders: list[Path]) -> list[int]:
+        """Those whose `workspace` field names it. Pages come first, or conversations would crowd them out."""
+        from_home = [f"~/{f.relative_to(Path.home()).as_posix()}" for f in folders if f.is_relative_to(Path.home())]
+        spellings = [*from_home, *(folder.as_posix() for folder in folders), *map(str, folders)]
+        sql = """SELECT DISTINCT f.note FROM facets f JOIN notes n ON n.id = f.note
+            WHERE f.name = 'workspace' AND f.value IN (SELECT value FROM json_each(?)) AND f.known_to > ?
+            AND NOT n.private ORDER BY n.path LIKE 'Erstwhile %', n.latest DESC LIMIT ?"""
+        values = [folded(without_surrogates(text).strip("/")) for text in spellings]
+        return column(self._view.db, sql, json.encode(values).decode(), LATEST, _MOST_NOTES)
+
+    def _claims(self, condition: str, notes: list[int]) -> list[Placed]:
+        return self._view.claims.where(condition, "c.row DESC", _MOST_CLAIMS, notes=json.encode(notes).decode())

@@ -9,13 +9,20 @@ from contextlib import suppress
 
 from erstwhile.core import hook_state
 from erstwhile.core.settings import environment
-from erstwhile.frontends.hooks import failures
-from erstwhile.frontends.hooks.calls import SESSION_START, STOP, TIMEOUTS, Call
+from erstwhile.frontends.hooks.calls import (
+    SESSION_START,
+    STOP,
+    TIMEOUTS,
+    Call,
+    describe_error,
+    note_success,
+    record_failure,
+)
 from erstwhile.operations.importing import queue
 
 
 def main(arguments: list[str]) -> None:
-    """It ends the process itself, since Python's own exit fails on a closed pipe and waits for threads."""
+    """Runs a hook and ends the process. Python's own exit would fail on a closed pipe, and wait for threads."""
     try:
         call = Call(arguments)
         timeout = TIMEOUTS.get(call.event, 1)
@@ -23,7 +30,7 @@ def main(arguments: list[str]) -> None:
         try:
             _run(call)
         except BaseException as error:
-            _report(call, failures.described(error))
+            _report(call, describe_error(error))
     finally:
         os._exit(0)
 
@@ -46,7 +53,7 @@ def _run(call: Call) -> None:
         from erstwhile.frontends.hooks.pre_compact import write_checkpoint
 
         write_checkpoint(call)
-    failures.note_success(folder, call.event)
+    note_success(folder, call.event)
 
 
 def _add_context(text: str) -> None:
@@ -64,7 +71,7 @@ def _give_up(call: Call, timeout: int) -> None:
 
 def _report(call: Call, message: str) -> None:
     with suppress(OSError):
-        failures.record(_folder(call), call.vault, call.event, message)
+        record_failure(_folder(call), call.vault, call.event, message)
     print(f"erstwhile hook {call.event}: {message}", file=sys.stderr, flush=True)
 
 

@@ -10,9 +10,9 @@ from erstwhile.core import hook_state
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.location import store_file
 from erstwhile.frontends.hooks.briefing import Briefing, Visit
-from erstwhile.frontends.hooks.calls import Call
+from erstwhile.frontends.hooks.calls import Call, HookError
 from erstwhile.frontends.hooks.checkpoints import latest_checkpoint
-from erstwhile.frontends.hooks.failures import HookError
+from erstwhile.frontends.hooks.visibility import session_privacy
 from erstwhile_graph.markdown_text import on_one_line
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Filter
@@ -29,8 +29,12 @@ _OPENING = (
 
 
 def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -> None:
-    """The checkpoint is given even if the store fails, and the visit counts only once the agent has been told."""
-    vault, parts = Path(real_path(call.vault)), list[str]()
+    """Gives the agent its briefing, after the session's checkpoint if it follows a compaction.
+
+    The checkpoint is given even if the store fails, and the visit counts only once the agent has been told.
+    """
+    vault = Path(real_path(call.vault))
+    parts: list[str] = []
     mark = os.path.join(folder, "visits", hook_state.key_of(f"{call.scope!r} {os.path.normcase(call.workspace)}"))
     try:
         if call.sent("source") == "compact":
@@ -47,11 +51,10 @@ def start_session(call: Call, folder: str, add_context: Callable[[str], None]) -
 def _checkpoint(vault: Path, call: Call) -> list[str]:
     if not (found := latest_checkpoint(vault, call.sent("session_id"), call.scope)):
         return []
-    from erstwhile.frontends.hooks.discretion import discretion_for  # most starts follow no compaction
-
-    if (discretion := discretion_for(call, call.sent("session_id"))).is_private or discretion.is_purged:
+    privacy = session_privacy(call, call.sent("session_id"))
+    if privacy.is_private or privacy.is_purged:
         return []
-    path, lines = found[0], map(discretion.without_purged, found[1])
+    path, lines = found[0], map(privacy.without_purged, found[1])
     return _section(f"This session's working set before the compaction [{path}]:", lines, "checkpoint", "search", "")
 
 
@@ -66,11 +69,12 @@ def _sections(vault: Path, call: Call, last: Visit | None) -> tuple[Visit, list[
         if last and last.began == began:
             title = f"Changed since the last session here ({datetime_of(last.as_of):%Y-%m-%d %H:%M} UTC):"
             parts += _section(title, briefing.changes(last), "changes", "changes")
-            parts += ["More may have changed: call `changes`."] * briefing.missed_changes
+            if briefing.missed_changes:
+                parts.append("More may have changed: call `changes`.")
         parts += _section("Open contradictions:", briefing.contradictions(), "contradictions", "contradictions")
         parts += _section("Remembered:", briefing.memories(), "memories", "recall")
         parts += _section("Current facts:", briefing.facts(), "facts", "recall")
-        edited = map(on_one_line, briefing.standing.edited)
+        edited = map(on_one_line, briefing.checker.edited)
         parts += _section("Edited since they were indexed, so the tools may know better:", edited, "edited", "changes")
         return Visit(Log(db).last_recorded_at() or 0, view.as_of, began), parts
 

@@ -1,4 +1,4 @@
-"""Another program's configuration file, of which the values asked for are changed and nothing else."""
+"""Edits another program's configuration file."""
 
 import os
 import stat
@@ -14,6 +14,8 @@ from erstwhile_graph.errors import InvalidArgumentError
 
 
 class ConfigFile:
+    """A JSON or TOML file in which the values asked for are changed, and nothing else. Only `save` writes it."""
+
     def __init__(self, file: Path) -> None:
         self.file = file
         self._real = Path(os.path.realpath(file))  # a link into somebody's dotfiles stays one
@@ -24,7 +26,7 @@ class ConfigFile:
             self._syntax.parse(self._text)
 
     def table(self, keys: Sequence[str]) -> dict[str, Any]:
-        """Empty if it is missing."""
+        """The table under those keys. Empty if it is missing."""
         found = self._syntax.parse(self._text)
         for depth in range(len(keys) + 1):
             if not isinstance(found, dict):
@@ -35,7 +37,7 @@ class ConfigFile:
         return dict(found)
 
     def set(self, keys: Sequence[str], value: Any) -> None:
-        """In memory, until `save`."""
+        """Sets a value, and makes the tables above it that are missing."""
         self.table(keys[:-1])
         expected = holder = self._syntax.parse(self._text)
         for key in keys[:-1]:
@@ -45,7 +47,7 @@ class ConfigFile:
         self._take(lambda: self._syntax.with_value(self._text, keys, value, self._line_end), expected)
 
     def change(self, keys: Sequence[str | int], value: Any) -> None:
-        """For JSON, as is `append`. The keys must lead somewhere, and a number is a place in a list."""
+        """Replaces a value that is there. Only for JSON, as is `append`. A number is a place in a list."""
         expected, holder = self._holder_of(keys)
         holder[keys[-1]] = value
         self._take(lambda: json_text.with_change(self._text, keys, value, self._line_end), expected)
@@ -66,12 +68,10 @@ class ConfigFile:
                 raise ValueError("it is read-only")
             self._real.parent.mkdir(parents=True, exist_ok=True)
             mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
-            with write_atomically(self._real) as stream:
+            with write_atomically(self._real, mode) as stream:
                 stream.write(encode_like(self._before, self._text))
                 if self._read() != self._before:
                     raise ValueError("its program saved it just now")
-            with suppress(OSError):  # not every file system has modes
-                self._real.chmod(mode)
 
     @property
     def _line_end(self) -> str:

@@ -17,14 +17,14 @@ _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "headers", "http_headers", "env
 
 
 def own_command() -> list[str]:
-    """By its whole path, since a desktop program does not have the shell's PATH."""
+    """The command that runs Erstwhile, by its whole path, since a desktop program lacks the shell's PATH."""
     script = Path(sysconfig.get_path("scripts"), "erstwhile.exe" if os.name == "nt" else "erstwhile")
     # Without -P, a folder named erstwhile in the client's project would be run instead.
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "erstwhile"]
 
 
 def entry_for(client: Client, arguments: Sequence[str]) -> dict[str, Any]:
-    """It holds no secret."""
+    """The client's entry for a server with those arguments. It holds no secret."""
     program, *rest = *own_command(), *arguments
     stated = {name: value for name in (*_PLACES, *_SETTINGS) if (value := environment.variable(name))}
     variables = {name: whole_path(value) if name in _PLACES else value for name, value in stated.items()}
@@ -32,7 +32,7 @@ def entry_for(client: Client, arguments: Sequence[str]) -> dict[str, Any]:
 
 
 def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """What the user added to an entry stays, such as a key, a timeout or the tools that they allow."""
+    """The new entry with what the user added to the old one, such as a key, a timeout or allowed tools."""
     kept = {key: value for key, value in old.items() if key not in _OF_A_REMOTE_SERVER or value == "stdio"}
     entry = new | kept | {"command": new["command"], "args": new["args"]}
     if "env" in new:
@@ -41,4 +41,5 @@ def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 
 def whole_path(path: str | os.PathLike[str]) -> str:
+    """An absolute path, with `~` expanded."""
     return os.path.abspath(os.path.expanduser(path))

@@ -13,12 +13,14 @@ from erstwhile.frontends.install.entries import own_command
 from erstwhile_graph.errors import InvalidArgumentError
 
 _TIME_TO_START = 10  # seconds that Claude Code waits beyond a hook's own limit
-# A release without `hook` would exit with 2, and at Stop that keeps the agent from ever stopping.
+# A command that fails to start may exit with 2, and at Stop that keeps the agent from ever stopping.
 _NEVER_FAILING = ["||", "true"]
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\")
 
 
 class InstalledHook(NamedTuple):
+    """One of Erstwhile's hooks, as found in the settings."""
+
     event: str
     keys: tuple[str | int, ...]  # where it stands
     command: str
@@ -27,13 +29,14 @@ class InstalledHook(NamedTuple):
 
 
 def command_for(event: str, flags: Sequence[str]) -> str:
-    """For a POSIX shell, which on Windows is Git Bash."""
+    """The command line of a hook, for a POSIX shell, which on Windows is Git Bash."""
     words = [*own_command(), "hook", event, *flags]
     words = [word.replace("\\", "/") if os.name == "nt" and _WINDOWS_PATH.match(word) else word for word in words]
     return " ".join([shlex.join(words), *_NEVER_FAILING])
 
 
 def installed_hooks(config: ConfigFile, name: str | None = None) -> list[InstalledHook]:
+    """Erstwhile's hooks in the settings: all of them, or those of the server with that name."""
     found = (hook for event, groups in config.table(["hooks"]).items() for hook in _own_among(event, groups))
     return [hook for hook in found if name in (None, hook.call.name)]
 
@@ -78,7 +81,7 @@ def _own_among(event: str, groups: Any) -> Iterator[InstalledHook]:
 
 
 def _own_parts(command: str) -> tuple[str, Call] | None:
-    """None for a command that does anything besides running a hook: that one is the user's."""
+    """The program and the call in a command. None if it does anything besides running a hook: that is the user's."""
     try:
         words = shlex.split(command)
     except ValueError:

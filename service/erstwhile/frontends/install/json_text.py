@@ -19,13 +19,14 @@ class _Member(NamedTuple):
 
 
 def parse(text: str) -> Any:
+    """Reads JSON that may have comments and trailing commas. An empty text is an empty object."""
     return json.loads(_plain(text)) if _plain(text).strip() else {}
 
 
 def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str:
-    """The text must parse, and each key but the last must be missing, null or an object."""
+    """The text with a value set. Each key but the last must be missing, null or an object."""
     if not _plain(text).strip():
-        text += line_end * bool(text and not text.endswith("\n")) + "{}" + line_end
+        text += (line_end if text and not text.endswith("\n") else "") + "{}" + line_end
     plain = _plain(text)
     opening, (key, *inner) = plain.index("{"), keys
     members, _ = _members(plain, opening)
@@ -40,15 +41,17 @@ def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str
 
 
 def with_change(text: str, keys: Sequence[str | int], value: Any, line_end: str) -> str:
-    """Here and below the keys must lead somewhere, and a number is a place in a list."""
+    """The text with a value replaced. Here and below the keys must exist, and a number is a place in a list."""
     return _replaced(text, _found(_plain(text), keys)[1], value, line_end)
 
 
 def with_item(text: str, keys: Sequence[str | int], value: Any, line_end: str) -> str:
+    """The text with an item added at the end of a list."""
     return _added(text, _found(_plain(text), keys)[1].start, "", value, line_end)
 
 
 def without(text: str, keys: Sequence[str | int]) -> str:
+    """The text with a member or an item removed."""
     opening, own = _found(plain := _plain(text), keys)
     members, closing = _members(plain, opening)
     bare, start = _blanked(_COMMENT, text), len(text[: own.key_at].rstrip())
@@ -64,7 +67,7 @@ def without(text: str, keys: Sequence[str | int]) -> str:
             text, start = text[:comma] + text[comma + 1 :], start - 1
     # A comment before it must keep the line break that ends it.
     is_open = not re.match(r"[ \t]*[\r\n]", rest) and _blanked(_COMMENT, text[:start]).endswith(" ")
-    return text[:start] + "\n" * is_open + rest
+    return text[:start] + ("\n" if is_open else "") + rest
 
 
 def _found(plain: str, keys: Sequence[str | int]) -> tuple[int, _Member]:

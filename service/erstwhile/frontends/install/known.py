@@ -11,6 +11,8 @@ ClientName: TypeAlias = Literal["claude-code", "claude-desktop", "codex", "curso
 
 
 class Client(NamedTuple):
+    """An MCP client, and where in its configuration the servers are listed."""
+
     title: str
     file: Path
     table: str
@@ -18,6 +20,7 @@ class Client(NamedTuple):
 
 
 def client_named(name: ClientName) -> Client:
+    """The client of that name, with its file on this machine."""
     home = Path.home()
     match name:
         case "claude-code":
@@ -35,7 +38,7 @@ def client_named(name: ClientName) -> Client:
 
 
 def claude_code_settings() -> Path:
-    """Where its hooks are, apart from its servers."""
+    """The file that holds Claude Code's hooks. Its servers are in another."""
     return _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json"
 
 

@@ -12,9 +12,11 @@ parse = tomllib.loads
 
 
 def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str:
+    """The text with the table `[outer.name]` set to `value`."""
     outer, name = keys
     table = tomlkit.dumps({outer: {name: value}}).replace("\n", line_end)
-    appended = text + line_end * bool(text) * (1 if text.endswith("\n") else 2) + table
+    gap = line_end if text.endswith("\n") else 2 * line_end
+    appended = text + gap + table if text else table
     if name not in parse(text).get(outer, {}):
         with suppress(tomllib.TOMLDecodeError):  # an inline table cannot be added to from below
             parse(appended)
@@ -26,6 +28,7 @@ def with_value(text: str, keys: Sequence[str], value: Any, line_end: str) -> str
 
 
 def without(text: str, keys: Sequence[str | int]) -> str:
+    """The text with the table `[outer.name]` removed."""
     outer, name = keys
     document: Any = tomlkit.parse(text)
     del document[outer][name]
