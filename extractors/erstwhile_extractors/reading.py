@@ -1,4 +1,4 @@
-"""The way in: one revision of one note becomes claims, excerpts and flaws."""
+"""The way in: `NoteReader.read` turns one revision of one note into claims, excerpts and flaws."""
 
 import re
 from collections.abc import Callable
@@ -29,12 +29,12 @@ from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
 
 
 class AddedExtractor(Protocol):
-    """Runs after the fields and the prose, and changes nothing that they found."""
+    """A plug-in or the LLM. It runs after the fields and the prose, and changes nothing that they found."""
 
     name: str
 
     def read(self, claims: Claims, passages: list[Passage]) -> bool:
-        """False if it failed, so that what it found in the note before is kept."""
+        """Adds to `claims`. Returns False if it failed, so that what it found in the note before is kept."""
 
 
 class _Found(NamedTuple):
@@ -45,6 +45,8 @@ class _Found(NamedTuple):
 
 @dataclass(frozen=True)
 class NoteReader:
+    """Runs all the extractors over a note: fields, then prose, then the added ones."""
+
     english: English
     date_order: DateOrder | None = None
     vocabulary: Vocabulary = DEFAULT_VOCABULARY
@@ -58,7 +60,10 @@ class NoteReader:
         return replace(self, english=English(lambda: None), defers_prose=True)
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
-        """`text` must already be without its private parts."""
+        """Reads a note whose private parts are already removed.
+
+        `written_on` gives the day on which a line was added. Relative dates in an undated note count from it.
+        """
         if (kind := own_kind(path, text)) == DECISIONS:
             return read_decisions(text, self.explaining)
         if kind == MEMORY:
@@ -115,7 +120,7 @@ class NoteReader:
 
 
 def _statements(note: Note) -> list[Passage]:
-    """mneme keeps a claim's sentence in its frontmatter."""
+    """The `statement` values of the frontmatter, as prose. mneme keeps a claim's sentence there."""
     texts = [(Text.of_value(entry.value, note.path), entry.line) for entry in note.values("statement")]
     setting = Setting(undatable=note.undatable, adrift=True)
     return (

@@ -41,7 +41,7 @@ _LONGEST_LABEL = 120
 
 
 def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteBlocks:
-    """`text` must already be without its private parts."""
+    """Cuts a note into search blocks, and lists its facets. Its private parts must already be removed."""
     if (kind := own_kind(path, text)) == CONVERSATION:
         return _conversation(path, text)
     if kind == CHECKPOINT:
@@ -156,7 +156,7 @@ def _labels(block: Block) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _predicate_in_words(label: str) -> str:
-    """So that "who owns it" finds `owner:`, and "where does she work" `employer:`."""
+    """The predicate that a label stands for, so that a search for "who owns it" finds `owner:`."""
     name = DEFAULT_VOCABULARY.labelled(label).name if len(label) <= 30 else ""
     return name if name in DEFAULT_VOCABULARY.known else ""
 
@@ -166,7 +166,7 @@ def _short(label: str) -> str:
 
 
 def _in_words(date: When | None) -> list[str]:
-    """So that "in March 2025" finds what was written then."""
+    """A date in words, so that a search for "in March 2025" finds what was written then."""
     parts = re.match(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", date or "")
     if not parts:
         return []
@@ -188,7 +188,7 @@ def _facets(note: Note, passages: list[Passage]) -> frozenset[Facet]:
 
 
 def _with_wider(found: list[Facet]) -> frozenset[Facet]:
-    """A workspace also answers to the name of its folder."""
+    """Adds the parents of nested tags and folders, and the folder name of each workspace."""
     found += [(name, file_name(value.rstrip("/\\"))) for name, value in found if name == "workspace"]
     nested = [(name, value.split("/")) for name, value in found if name in _NESTED_FACETS]
     found += [(name, "/".join(parts[:depth])) for name, parts in nested for depth in range(1, len(parts))]

@@ -25,7 +25,7 @@ class Lean(Enum):
 
 
 class UnreadableDateError(ValueError):
-    """The words are a date, but not one that can be trusted."""
+    """The words are a date, but which day they mean cannot be told."""
 
     def __init__(self, kind: Literal["ambiguous", "impossible", "unanchored", "vague"]) -> None:
         self.kind = kind
@@ -33,6 +33,8 @@ class UnreadableDateError(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class DateContext:
+    """What it takes to resolve an incomplete date: today's date, the order of day and month, and a direction."""
+
     today: Callable[[], date | None] = lambda: None  # looked up only for a relative date
     order: DateOrder | None = None
     lean: Lean = Lean.NEAREST
@@ -85,11 +87,12 @@ def period_of(day: date, unit: str, offset: int = 0) -> When:
 
 
 def last_day_of(period: When) -> date:
+    """The last day of a week, month, quarter or year."""
     return datetime_of(end_of(period) - 1).date()
 
 
 def moved(day: date, unit: str, count: int) -> date:
-    """A month after 31 January is the last day of February."""
+    """The day `count` units after a day. A month after 31 January is the last day of February."""
     if unit in DAYS_IN:
         return day + timedelta(days=count * DAYS_IN[unit])
     month = period_of(day, "month", count * _MONTHS_IN[unit])

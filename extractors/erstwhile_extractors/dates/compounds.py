@@ -12,6 +12,8 @@ from erstwhile_graph.times import When, day_of, is_coarse, when_of
 
 
 class Compound(NamedTuple):
+    """One way to reckon a date from another: the words that lead to it, and the arithmetic."""
+
     lead: re.Pattern[str]  # the words before the other date
     reckon: Callable[[Parts, When], When]
     takes: frozenset[str]  # a weak date follows only if it has one of these parts

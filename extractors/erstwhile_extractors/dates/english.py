@@ -53,11 +53,11 @@ ENDS = r"(?![^\W_]|[./:]\d|%)"
 
 
 def number_of(text: str) -> int:
-    """Of "21", "21st", "twenty-one" or "twenty-first". "Last" is -1."""
+    """The number that "21", "21st", "twenty-one" or "twenty-first" stands for. "Last" is -1."""
     digits = re.match(r"\d+", text)
     return int(digits[0]) if digits else sum(_NUMBERS[word] for word in re.split(r"[\s-]+", text.lower()))
 
 
 def compiled(pattern: str) -> re.Pattern[str]:
-    """In any case. A space outside brackets stands for any short gap, such as a line break."""
+    """Compiles a pattern that ignores case. A space outside brackets matches any short gap, such as a line break."""
     return re.compile(re.sub(r" (?![^\[]*\])", r"(?:\\s{1,3})", pattern), re.IGNORECASE)

@@ -54,6 +54,8 @@ _FOREIGN_YEAR = rf"(?:[พค]\.ศ\. ?)?{_YEAR}(?: ?(?:года?|року|roku|
 
 @dataclass(frozen=True)
 class Form:
+    """One way to write a date: a pattern, and the function that resolves what it matched."""
+
     source: str
     read: Callable[[readers.Parts, DateContext], When]
     weak: bool = False  # a date only where one is expected: "in 2019", but not "Expo 2019"

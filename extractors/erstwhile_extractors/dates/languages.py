@@ -55,23 +55,25 @@ WORD = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e]){2,14}"
 
 
 def month_named(word: str) -> int | None:
+    """The number of the month that a word names, in any of the languages."""
     key = _key(word)
     return _full_names().get(key) or _short_names().get(key)
 
 
 def is_weekday(word: str) -> bool:
+    """Whether a word names a weekday in a language other than English."""
     return _key(word) in _weekdays() or bool(_EAST_ASIAN_WEEKDAY.fullmatch(word))
 
 
 def is_full_date(match: re.Match[str]) -> bool:
-    """Among other words, "3 Mars 2020" and "5 set 2024" may be English."""
+    """Whether a match with a foreign month is a date. In a sentence, "3 Mars 2020" and "5 set 2024" may be English."""
     stands_alone = match.start() == 0 and match.end() == len(match.string)
     unmistakable = stands_alone or match["of"] or not _ALSO_ENGLISH.fullmatch(match["month"])
     return bool(unmistakable and month_named(match["month"]))
 
 
 def is_partial_date(match: re.Match[str]) -> bool:
-    """With no day or no year, more is in doubt: "Mars 2020" is a rover, and "2. Julio" is in a list of people."""
+    """Whether a foreign month with no day or no year is a date. "Mars 2020" is a rover, and "2. Julio" a person."""
     word = match["month"]
     doubtful = _ALSO_ENGLISH.fullmatch(word) or ("day" in match.re.groupindex and _ALSO_NAMES.fullmatch(word))
     return _key(word) in _full_names() and bool(match["of"] or not doubtful)

@@ -28,23 +28,23 @@ _LONGEST_RANGE = 150
 
 
 def is_labelled(text: str, start: int) -> bool:
-    """ "Ticket 20240305", "version 2024.1.5", "ports 2000-2010"."""
+    """Whether a label makes the number an identifier: "ticket 20240305", "version 2024.1.5", "ports 2000-2010"."""
     return _follows(_LABELLED, text, start)
 
 
 def is_modal_may(text: str, start: int, end: int) -> bool:
-    """ "Step 3 may fail"."""
+    """Whether the "may" of a seeming date is a verb: "step 3 may fail"."""
     before = _follows(_TIME_WORD, text, start)
     return text.endswith(" may", start, end) and not before and bool(_VERB.match(text, end))
 
 
 def is_fraction(text: str, end: int, opener: str) -> bool:
-    """ "In 3/4 of cases", "rated at 4/5"."""
+    """Whether a seeming date is a fraction: "in 3/4 of cases", "rated at 4/5"."""
     return opener in ("in", "at", "around") or text.startswith(" of ", end) or bool(_UNIT.match(text, end))
 
 
 def are_amounts(text: str, span: tuple[int, int], opener: str, numbers: list[int]) -> bool:
-    """Whether the bare numbers of a phrase are no years. `opener` is the last word of its preposition."""
+    """Whether the bare numbers of a phrase are amounts, and not years. `opener` is its preposition's last word."""
     start, end = span
     is_round = [number % 50 == 0 or number % 128 == 0 for number in numbers]
     if _UNIT.match(text, end) or (any(is_round) and max(numbers) - min(numbers) > _LONGEST_RANGE):

@@ -34,6 +34,8 @@ _LONGEST_KEPT = 80
 @final
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A date as it stands in a text. `read` resolves it to the time that it means."""
+
     start: int
     end: int
     words: str
@@ -43,6 +45,7 @@ class Mention:
 
     @property
     def weak(self) -> bool:
+        """Whether it is a date only where one is expected, as a bare "2019" is."""
         return self.form.weak and not self.at_end
 
     @property
@@ -54,6 +57,7 @@ class Mention:
         return "first" in self.parts or {"day", "month"} <= self.parts.keys()
 
     def read(self, context: DateContext) -> When:
+        """Resolves the date, or raises `UnreadableDateError`."""
         try:
             when = self.form.read(self.parts, context)
             start_of(when)  # near the ends of the calendar, a form may spell a period that there is not
@@ -73,7 +77,7 @@ class Mention:
 
 
 def mention_at(text: str, position: int = 0, forms: tuple[Form, ...] = FORMS) -> Mention | None:
-    """The longest date that starts exactly there."""
+    """The longest date that starts exactly at `position`, if any does."""
     is_a_value = forms is FORMS and len(text) <= _LONGEST_KEPT
     return _kept_mention_at(text, position) if is_a_value else _mention_at(text, position, forms)
 
@@ -97,6 +101,7 @@ def _mention_at(text: str, position: int, forms: tuple[Form, ...]) -> Mention | 
 
 
 def parts_of(match: re.Match[str]) -> Parts:
+    """The named groups that a date's pattern matched, in lower case."""
     return {name: " ".join(value.lower().split()) for name, value in match.groupdict().items() if value}
 
 
@@ -109,7 +114,7 @@ def _longest(*mentions: Mention | None) -> Mention | None:
 
 
 def _simple(text: str, position: int, forms: tuple[Form, ...], within: bool = False) -> Mention | None:
-    """`within` says that the words before it pick out a part of it."""
+    """The longest date that one form matches. With `within`, the words before it pick out a part of it."""
     end_of = _END_OF.match(text, position)
     start = end_of.end() if end_of else position
     matches = [
@@ -142,6 +147,7 @@ def _compounds(text: str, position: int, forms: tuple[Form, ...]) -> Iterator[Me
 
 
 def find_dates(text: str) -> Iterator[Mention]:
+    """Yields each date in a text, from left to right."""
     if not _HINT.search(text):
         return
     reached = 0
@@ -152,7 +158,7 @@ def find_dates(text: str) -> Iterator[Mention]:
 
 
 def whole_date(text: str) -> Mention | None:
-    """The date that a value consists of. A weekday or a time of day may follow it."""
+    """The date, if a text is nothing but one. A weekday or a time of day may follow it."""
     text = text.strip(" \t<>[]()")
     if not (mention := mention_at(text)):
         return None

@@ -37,6 +37,8 @@ _CAPITALISED = re.compile(r" [A-Z][a-z]")
 
 
 class Period(NamedTuple):
+    """The valid time that a phrase gives: a start, an end, both, or one point."""
+
     since: When | None = None
     until: When | None = None
     at: When | None = None
@@ -45,6 +47,8 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PeriodPhrase:
+    """A phrase of time as it stands in a text. `read` resolves it to a `Period`."""
+
     start: int
     end: int
     since: Mention | None = None
@@ -56,6 +60,7 @@ class PeriodPhrase:
     at_latest: bool = False  # "by 1961"
 
     def read(self, context: DateContext, on_error: Callable[[Mention, UnreadableDateError], None]) -> Period:
+        """Resolves the phrase. An unreadable date goes to `on_error`, and makes the period vague."""
         mention = self.at or self.since or self.until
         if self.at_latest and context.lean != Lean.PAST:
             return Period(vague=True)  # a deadline says nothing of when a thing will begin
@@ -90,7 +95,7 @@ def _after(since: When | None, context: DateContext) -> DateContext:
 
 
 def period_at(text: str, position: int) -> PeriodPhrase | None:
-    """The phrase of time that starts exactly there."""
+    """The phrase of time that starts exactly at `position`, if any does."""
     text = in_ascii_digits(text)
     bare = stretch_at(text, position) if BEGINNING.match(text, position) else None
     opener = None if bare else _OPENER.match(text, position)
@@ -167,7 +172,7 @@ def _is_no_date(text: str, phrase: PeriodPhrase, first: Mention, preposition: st
 
 
 def year_of_an_event(text: str, position: int) -> PeriodPhrase | None:
-    """For "in the 1955 general election"."""
+    """The year of an event that starts at `position`: "in the 1955 general election"."""
     event = _EVENT_OF_A_YEAR.match(text, position)
     year = event and mention_at(text[: event.end("year")], event.start("year"))
     return PeriodPhrase(position, event.end(), at=year) if event and year else None

@@ -34,6 +34,7 @@ def _in_year(parts: Parts, context: DateContext, when: Callable[[int], When]) ->
 
 
 def calendar_day(parts: Parts, context: DateContext) -> When:
+    """Resolves a day of a month, with its year and time if given: "3 May", "2024-05-03 10:30"."""
     day = _in_year(parts, context, lambda year: when_of(date(year, _month(parts["month"]), number_of(parts["day"]))))
     if "clock" not in parts:
         return day
@@ -46,6 +47,7 @@ def calendar_day(parts: Parts, context: DateContext) -> When:
 
 
 def numeric_day(parts: Parts, context: DateContext) -> When:
+    """Resolves a day in digits whose order may be in doubt: "3/5/2024"."""
     first, second = int(parts["first"]), int(parts["second"])
     if max(first, second) <= 12 and first != second and context.order is None:
         raise UnreadableDateError("ambiguous")
@@ -55,10 +57,12 @@ def numeric_day(parts: Parts, context: DateContext) -> When:
 
 
 def whole_month(parts: Parts, context: DateContext) -> When:
+    """Resolves a month: "May 2024", "May"."""
     return _in_year(parts, context, lambda year: period_of(date(year, _month(parts["month"]), 1), "month"))
 
 
 def part_of_year(parts: Parts, context: DateContext) -> When:
+    """Resolves a quarter, a half or a numbered week: "Q3 2024", "H1", "week 12"."""
     letter, number = parts["part"][0].upper(), number_of(parts["number"])
     if letter == "W":
         return _in_year(parts, context, lambda year: period_of(date.fromisocalendar(year, number, 1), "week"))
@@ -68,14 +72,17 @@ def part_of_year(parts: Parts, context: DateContext) -> When:
 
 
 def whole_year(parts: Parts, context: DateContext) -> When:
+    """Resolves a year."""
     return When(str(_year(parts["year"], context)))
 
 
 def named_day(parts: Parts, context: DateContext) -> When:
+    """Resolves "today", "yesterday", "tomorrow" and the like."""
     return period_of(context.exact_anchor, "day", _DAYS_AWAY.get(parts["name"], 0))
 
 
 def counted(parts: Parts, context: DateContext) -> When:
+    """Resolves a distance from today: "three weeks ago", "in two months"."""
     count, unit = number_of(parts["count"]) * (-1 if "ago" in parts else 1), parts["unit"]
     if unit not in DAYS_IN:
         return period_of(context.anchor, unit, count)
@@ -88,18 +95,20 @@ def _in_week_of(day: date, weekday: str) -> date:
 
 
 def stepped(parts: Parts, context: DateContext) -> When:
+    """Resolves "last week", "this quarter", "next month on the 3rd" and the like."""
     step = STEPS[parts.get("step", "this")] * (2 if "twice" in parts else 1)
     when = period_of(context.exact_anchor if parts["unit"] == "day" else context.anchor, parts["unit"], step)
     return when_of(day_of(when).replace(day=number_of(parts["day"]))) if "day" in parts else when
 
 
 def holiday(parts: Parts, context: DateContext) -> When:
+    """Resolves a holiday with a fixed day: "Christmas 2024", "last Boxing Day"."""
     month, day = HOLIDAYS[parts["holiday"].replace("’", "'")]
     return calendar_day({**parts, "month": str(month), "day": str(day)}, _shifted(parts, context, "day"))
 
 
 def season(parts: Parts, context: DateContext) -> When:
-    """Only its year, and only where that is plain: in December, "last summer" may be either of two."""
+    """Resolves "last summer" to its year, where that is plain: in December, it may be either of two."""
     first_month, step, today = _SEASON_STARTS[parts["season"]], STEPS[parts["step"]], context.exact_anchor
     if today.month >= first_month + 3 if step < 0 else today.month < first_month:
         raise UnreadableDateError("vague")
@@ -107,7 +116,7 @@ def season(parts: Parts, context: DateContext) -> When:
 
 
 def _shifted(parts: Parts, context: DateContext, unit: str) -> DateContext:
-    """ "Last March" is never the March that we are in."""
+    """Moves today by one unit for "last" or "next", since "last March" is never the March that we are in."""
     if not (step := STEPS.get(parts.get("step", ""), 0)):
         return context
     today = day_of(period_of(context.anchor, unit, step))
@@ -115,15 +124,17 @@ def _shifted(parts: Parts, context: DateContext, unit: str) -> DateContext:
 
 
 def stepped_month(parts: Parts, context: DateContext) -> When:
+    """Resolves "last March" or "next March"."""
     return whole_month(parts, _shifted(parts, context, "month"))
 
 
 def _without_grace(context: DateContext) -> DateContext:
-    """ "Friday" and "the 3rd" come round so often that one has always only just gone by."""
+    """Makes a deadline look only ahead, since some "Friday" or "3rd" has always only just gone by."""
     return replace(context, lean=Lean.FUTURE) if context.lean in (Lean.DEADLINE, Lean.SOON) else context
 
 
 def weekday(parts: Parts, context: DateContext) -> When:
+    """Resolves a weekday: "Friday", "last Friday", "Friday next week"."""
     context = _shifted(parts, context, "day")
     day = _in_week_of(context.exact_anchor, parts["weekday"])
     if "week" in parts:
@@ -132,10 +143,12 @@ def weekday(parts: Parts, context: DateContext) -> When:
 
 
 def day_of_month(parts: Parts, context: DateContext) -> When:
+    """Resolves a day with no month: "the 3rd"."""
     return _without_grace(context).choose(
         lambda offset: when_of(day_of(period_of(context.anchor, "month", offset)).replace(day=number_of(parts["day"])))
     )
 
 
 def vague(parts: Parts, context: DateContext) -> When:
+    """Raises `UnreadableDateError` for a time that cannot be placed: "a while ago"."""
     raise UnreadableDateError("vague")

@@ -13,7 +13,7 @@ _BUDDHIST_ERA = 543
 
 
 def in_ascii_digits(text: str) -> str:
-    """Each character keeps its place."""
+    """The text with ASCII digits and punctuation, and Gregorian years. Each character keeps its offset."""
     return text if text.isascii() else _converted(text)
 
 

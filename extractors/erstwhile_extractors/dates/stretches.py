@@ -33,6 +33,8 @@ _YEAR = Form("", readers.whole_year, weak=True)
 
 
 class Stretch(NamedTuple):
+    """A range of dates in a text, or a single date."""
+
     first: Mention
     last: Mention  # the same, for a single date
     end: int
@@ -46,7 +48,10 @@ class Stretch(NamedTuple):
 
 
 def stretch_at(text: str, position: int, between: bool = False) -> Stretch | None:
-    """`text` must be in ASCII digits. After "between", two days may be joined by "and"."""
+    """The range or single date that starts at `position`. `text` must be in ASCII digits.
+
+    With `between`, two days may be joined by "and".
+    """
     mention = mention_at(text, position, PHRASE_FORMS)
     if (years := _years(text, position)) and (not mention or years.end > mention.end):
         return years  # "2003-04" is a month, unless it is called a season

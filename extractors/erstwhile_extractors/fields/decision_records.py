@@ -15,6 +15,8 @@ _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
 
 
 class RecordStatus:
+    """Whether a note is a decision record (an ADR), and whether it was accepted."""
+
     def __init__(self, fields: Claims, passages: list[Passage]) -> None:
         note = fields.note
         own = [c.object for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]
@@ -24,7 +26,7 @@ class RecordStatus:
         self.is_an_accepted_record = self.is_a_record and any(map(_ACCEPTED.fullmatch, own))
 
     def mood_of(self, passage: Passage) -> Mood:
-        """In a record that was not accepted, only its account of how things stand is true."""
+        """A passage's mood. In a record that was not accepted, all but the context is hedged."""
         setting = passage.setting
         is_proposed = setting.mood == Mood.DECIDED or (self.is_a_record and not _CONTEXT.search(setting.label))
         return Mood.HEDGED if self.is_undecided and is_proposed else setting.mood

@@ -11,7 +11,7 @@ from erstwhile_extractors.note.outline import Passage
 
 
 def read_fields(claims: Claims, passages: list[Passage]) -> list[Passage]:
-    """Returns the passages that are left for the prose extractor."""
+    """Adds the claims of all the fields of a note. Returns the passages that are left for the prose."""
     name_page(claims)
     read_frontmatter_fields(claims)
     lines, prose = LineFields(claims, passages), []

@@ -22,7 +22,7 @@ _WRAPPERS = re.compile(r"^(?:metadata|meta|extra|params) ")
 
 
 def is_persons_page(note: Note) -> bool:
-    """Declared so, or named like a person and with a field that only a person has."""
+    """Whether a page is about a person: it says so, or has a person's name and a field that only people have."""
     if note.is_person or not note.may_be_person:
         return note.is_person
     lines = (line for block in note.blocks[:10] for line in block.text.plain.split("\n"))
@@ -37,6 +37,7 @@ def is_persons_page(note: Note) -> bool:
 
 
 def name_page(claims: Claims) -> None:
+    """Adds the claims that name a page: its type, aliases, titles and record numbers."""
     note = claims.note
     if note.kind == NoteKind.JOURNAL:
         return
@@ -59,6 +60,7 @@ def name_page(claims: Claims) -> None:
 
 
 def read_frontmatter_fields(claims: Claims) -> None:
+    """Adds a claim for each value of the frontmatter that says something about the world."""
     note = claims.note
     if note.front.flaw:
         claims.remark((1, note.front.line_count), "broken frontmatter", note.front.flaw.message)

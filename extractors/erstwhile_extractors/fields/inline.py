@@ -10,10 +10,12 @@ _LONGEST = 500
 
 
 def inline_fields(text: Text) -> list[tuple[str, Text]]:
+    """The key and the value of each bracketed field in a text."""
     return [(opening[2], text.cut(opening.end(), end)) for opening, end in _find(text)]
 
 
 def without_inline_fields(text: Text) -> Text:
+    """The text with its bracketed fields cut out."""
     for opening, end in reversed(list(_find(text))):
         text = text.without(opening.start(), end + 1)
     return text.strip()

@@ -50,6 +50,8 @@ _LOOSE_LABELS = word_set("company organisation organization org title position j
 
 
 class Meaning(NamedTuple):
+    """The predicate that a key stands for. If `inverse`, the value is its subject, as with `members:`."""
+
     predicate: Predicate
     inverse: bool = False
 
@@ -59,7 +61,7 @@ class Meaning(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        """Built in or declared, and so no open predicate."""
+        """Whether the predicate is built in or declared in the settings, and not made from the key."""
         return self.predicate.declared or self.is_built_in
 
     @property
@@ -70,7 +72,7 @@ class Meaning(NamedTuple):
 def meaning_of(
     label: str, person: bool = False, may_be_person: bool = False, vocabulary: Vocabulary = DEFAULT_VOCABULARY
 ) -> Meaning | None:
-    """None for a key that says nothing about the world. The flags tell what is known of the subject."""
+    """What a key means, or None if it says nothing about the world. The flags describe the field's subject."""
     if declared := vocabulary.declared_as(label):
         return Meaning(declared)
     key = snake_case(label)
@@ -88,9 +90,11 @@ def meaning_of(
 
 
 def is_about_a_person(label: str, vocabulary: Vocabulary, loosely: bool = True) -> bool:
+    """Whether only a person can have this key. With `loosely`, keys such as `company` count too."""
     meaning = meaning_of(label, may_be_person=loosely, vocabulary=vocabulary)
     return meaning is not None and meaning.predicate.subject == EntityType.PERSON and not meaning.inverse
 
 
 def is_discourse(label: str) -> bool:
+    """Whether a label only introduces text: "Note", "Summary", "Step 2"."""
     return snake_case(label).rstrip("_0123456789") in _DISCOURSE

@@ -34,6 +34,8 @@ _LONGEST_PLAIN_KEY = 4
 
 
 class LineFields:
+    """Reads the fields in a note's body, one passage at a time."""
+
     def __init__(self, claims: Claims, passages: list[Passage]) -> None:
         self.claims, self.note = claims, claims.note
         self.person = is_persons_page(self.note)
@@ -42,7 +44,7 @@ class LineFields:
         self.opened_sections: set[tuple[str, str | None]] = set()
 
     def read(self, passage: Passage) -> Passage | None:
-        """What is left of the passage for the prose extractor."""
+        """Adds the claims of a passage's fields. Returns what is left of it for the prose, if anything."""
         text = passage.text
         if (marked := _DOUBLE_COLON.match(text.plain)) and _is_key(text, marked):
             self._marked(passage, self._owner_of_property(passage), marked[1], text.cut(marked.end()))
@@ -235,7 +237,7 @@ class LineFields:
 
 
 def _is_key(text: Text, marked: re.Match[str]) -> bool:
-    """Not a sentence that speaks of `::`, or that quotes a field."""
+    """Whether the words before `::` are a key, and not a sentence that mentions or quotes a field."""
     words = marked[1].casefold().split()
     is_a_clause = len(words) > _LONGEST_PLAIN_KEY and not FUNCTION_WORDS.isdisjoint(words)
     return not (is_a_clause or re.search(r'[,;"“]', marked[1]) or text.is_literal(marked.end(1) + 1))

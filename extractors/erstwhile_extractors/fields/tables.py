@@ -29,6 +29,7 @@ _LONGEST_OPEN_VALUE = 5  # words
 
 
 def read_table(claims: Claims, rows: list[Passage]) -> None:
+    """Adds the claims of one table."""
     header = [snake_case(cell.plain) for cell in rows[0].block.header]
     note, setting = claims.note, rows[0].setting
     topic = setting.topic or (None if setting.adrift or note.kind != NoteKind.PAGE else note.name)

@@ -42,6 +42,7 @@ _ASSIGNED, _IS_DUE = Meaning(BUILT_IN["assigned_to"]), Meaning(BUILT_IN["due"])
 
 
 def is_task(passage: Passage, note: Note) -> bool:
+    """Whether a passage is a task: it has a checkbox or a label, or is an action item of a meeting."""
     is_labelled = passage.task or bool(_ACTION_LABEL.match(passage.text.plain))
     return is_labelled or _is_listed_action(passage) or (note.kind == NoteKind.MEETING and _is_undertaken(passage))
 
@@ -66,7 +67,10 @@ def _is_listed_action(passage: Passage) -> bool:
 
 
 def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
-    """`properties` are the further lines of its list item, where Logseq keeps a deadline."""
+    """Adds the claims of a task: its assignees, its due date and its fields.
+
+    `properties` are the further lines of its list item, where Logseq keeps a deadline.
+    """
     vocabulary = claims.note.vocabulary
     fields = [(_meaning(label, vocabulary), value, task, "inline-field") for label, value in inline_fields(task.text)]
     for line in properties:

@@ -11,15 +11,18 @@ _NOT_IN_A_KEY = FUNCTION_WORDS - {"of", "per", "on", "to"}
 
 
 def looks_like_a_quantity(value: Text) -> bool:
+    """Whether a value is a few words that start with a number or a price."""
     return bool(re.match(r"[~≈<>$€£]? ?\d", value.plain)) and len(value.plain.split()) <= 4
 
 
 def looks_like_a_value(text: str) -> bool:
+    """Whether a text is a quantity or a short phrase, and not a sentence."""
     words = text.casefold().split()
     return looks_like_a_quantity(Text(text)) or (len(words) <= 6 and _NOT_IN_A_KEY.isdisjoint(words))
 
 
 def looks_like_data(key: Text, value: Text) -> bool:
+    """Whether a `Key: value` line with an unknown key is a field, and not prose."""
     words, is_bold = value.plain.casefold().split(), key.whole("strong") is not None
     if not _looks_like_a_key(key) or not 0 < len(words) <= 6:
         return False

@@ -1,4 +1,4 @@
-"""Reads what a field's value says, according to the sort of thing that its predicate takes."""
+"""Reads a field's value, according to the entity type that its predicate takes."""
 
 import re
 from collections.abc import Iterator
@@ -33,6 +33,8 @@ _LONGEST_VALUE = 200
 
 @dataclass(frozen=True, slots=True)
 class Value:
+    """One value of a field, with what stood beside it: "since March", "(staging)", "(former)"."""
+
     text: str
     named: bool = False
     period: Period = field(default_factory=Period)
@@ -41,7 +43,10 @@ class Value:
 
 
 class ValueReader:
-    """`marked` is for frontmatter and `::` fields, whose writer meant them as data. Other text must look the part."""
+    """Reads the text of a field into values.
+
+    `marked` is for frontmatter and `::` fields, whose writer meant them as data. Other text must look like a value.
+    """
 
     def __init__(self, note: Note, context: DateContext, line: int, marked: bool) -> None:
         self.note, self.context, self.line, self.marked = note, context, line, marked
@@ -64,7 +69,7 @@ class ValueReader:
         return [value for value in values if value]
 
     def read_list(self, text: Text) -> list[Value]:
-        """Plain values of a predicate that is declared to have many."""
+        """Splits a list of plain values, for a predicate that is declared to have many."""
         parts = [text] if is_hedged(text) else self._parts(text.strip(), EntityType.VALUE)
         return [value for part in parts for value in self.read(part, EntityType.VALUE)]
 
@@ -189,6 +194,7 @@ class ValueReader:
 
 
 def is_hedged(text: Text) -> bool:
+    """Whether a value is in doubt: "Ana?", "Ana or Raj", "probably May"."""
     free = "".join(c for i, c in enumerate(text.plain) if not text.is_literal(i)) if text.spans else text.plain
     return not HEDGES.isdisjoint(words_in(free)) or bool(re.search(r"\?(?!\w)| or |\(proposed\)", free))
 

@@ -27,6 +27,8 @@ _NO_PERIOD = Period()
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """A key and its unread value, with their subject and their place in the note."""
+
     subject: str
     meaning: Meaning
     value: Text
@@ -38,7 +40,7 @@ class Field:
 
 
 def write_field(claims: Claims, field: Field) -> bool:
-    """False if the value could not be read as one."""
+    """Adds the claims of a field. Returns False if its value could not be read."""
     name, note, setting = field.meaning.predicate.name, claims.note, field.setting
     text = field.value.cut(0, len(field.value.plain.removesuffix(MARK)))
     if is_placeholder(text.plain):
@@ -66,6 +68,7 @@ def write_field(claims: Claims, field: Field) -> bool:
 
 
 def remark_on_key(claims: Claims, label: str, lines: tuple[int, int]) -> None:
+    """Remarks that a key gives no claim because it is only bookkeeping."""
     claims.remark(lines, "bookkeeping", f"`{label}` is about the note, and not about the world.")
 
 

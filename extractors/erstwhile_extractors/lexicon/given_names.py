@@ -42,6 +42,6 @@ _NAMES = word_set("""
 
 
 def is_given_name(word: str) -> bool:
-    """Only as a sign that a name is a person's. Nothing else about anyone is guessed from it."""
+    """Whether a word is a common given name. It is only a sign of a person: nothing else is guessed from it."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", word.partition("-")[0]) if not unicodedata.combining(c))
     return word[:1].isupper() and bare.casefold() in _NAMES

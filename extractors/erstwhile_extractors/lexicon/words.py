@@ -7,10 +7,12 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def word_set(words: str) -> frozenset[str]:
+    """The set of the words in a string, for writing word lists."""
     return frozenset(words.split())
 
 
 def words_in(text: str) -> list[str]:
+    """The words of a text, in lower case and without punctuation."""
     return _WORD.findall(text.casefold())
 
 
@@ -77,6 +79,7 @@ _NAME_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}'’.-])+")
 
 
 def is_group(name: str) -> bool:
+    """Whether a name is that of a team, club or committee: "Search team", "SIG Storage"."""
     words = words_in(name.partition(" of ")[0].partition(" for ")[0])
     prefixed = words[:1] and words[0] in ("team", "squad", "sig", "wg", "fc", "club")
     return len(words) > 1 and (
@@ -85,12 +88,13 @@ def is_group(name: str) -> bool:
 
 
 def is_organisation(name: str) -> bool:
+    """Whether a name looks like that of a company or a school."""
     return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name or name.endswith(("omics", "onics"))
 
 
 @lru_cache(maxsize=4096)
 def could_be_person(name: str) -> bool:
-    """By its shape alone: a handle, or up to four capitalised words of which none names a kind of thing."""
+    """Whether a name has the shape of a person's: a handle, or up to four capitalised words."""
     if re.fullmatch(r"@[\w.-]+", name):
         return True
     parts = [part for part in name.split() if part not in NAME_PARTICLES]
@@ -106,7 +110,7 @@ def could_be_person(name: str) -> bool:
 
 
 def are_initials_of(letters: str, name: str) -> bool:
-    """With or without a middle name."""
+    """Whether the letters are the initials of a name, with or without a middle name."""
     return (
         letters[-1:].isupper()
         and 2 <= len(letters) <= 4
@@ -116,6 +120,7 @@ def are_initials_of(letters: str, name: str) -> bool:
 
 
 def first_name_of(name: str) -> str | None:
+    """The first name, if this looks like a person's full name."""
     parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
     return (
         parts[0]

@@ -1,1 +1,1 @@
-"""What an LLM is asked about a note, and which claims its replies are good for. Nothing here makes a call."""
+"""Builds the prompts for an LLM, and checks its replies and turns them into claims. Nothing here makes a call."""

@@ -1,4 +1,4 @@
-"""Shares a reply out among the pieces that were asked about, and finds each piece's answer again."""
+"""Splits a reply into an answer for each piece that was asked about, and picks the stored answer for a piece."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ from erstwhile_graph.names import ME, name_key
 
 
 class SourcedStatement(Struct, frozen=True):
-    """A statement, and what of the note it rested on when it was made."""
+    """A statement of the model, with the parts of the note that it rested on when it was made."""
 
     statement: LlmStatement
     sentence: str = ""  # that held its quote, if any did
@@ -23,7 +23,10 @@ class SourcedStatement(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """All that a model found in one piece, which may be nothing. Checks come later, so that better ones reach it."""
+    """All that the model found in one piece, which may be nothing.
+
+    It is stored unchecked, so that better checks apply to old answers too.
+    """
 
     key: str
     page: str  # the note's name at the time
@@ -36,6 +39,7 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note) -> list[Answer]:
+    """Splits the statements of a reply into an answer for each piece that the chunk asked about."""
     found: dict[str, list[SourcedStatement]] = {piece.key: [] for piece in chunk.asked}
     for statement in (_with_known_predicate(statement, note) for statement in statements):
         if piece := _source_of(statement, chunk.asked):
@@ -55,7 +59,7 @@ def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note) -> list
 
 
 def best_answers(note: Note, pieces: list[Piece], stored: Iterable[Answer]) -> dict[str, Answer]:
-    """By key, for the pieces that have one which still applies. `stored` is oldest first."""
+    """The stored answer that still applies to each piece, by its key. `stored` is oldest first."""
     present = {piece.digest for piece in pieces}
     best: dict[str, Answer] = {}
     for answer in sorted(stored, key=lambda answer: not answer.is_own):
@@ -66,11 +70,12 @@ def best_answers(note: Note, pieces: list[Piece], stored: Iterable[Answer]) -> d
 
 
 def names_in(statement: LlmStatement) -> list[str]:
+    """The subject, object and qualifier of a statement, without those that are blank."""
     return [name for name in (statement.subject, statement.object, statement.qualifier) if name.strip()]
 
 
 def _with_known_predicate(statement: LlmStatement, note: Note) -> LlmStatement:
-    """Settled now, since the vocabulary may change. What it lacks must be in the note's words, like any attribute."""
+    """Settles the predicate now, since the vocabulary may change. An unknown one becomes an attribute."""
     label = statement.attribute if statement.predicate == OTHER else statement.predicate
     if (name := note.vocabulary.labelled(label).name) in note.vocabulary.known:
         return replace(statement, predicate=name, attribute="")
@@ -78,7 +83,7 @@ def _with_known_predicate(statement: LlmStatement, note: Note) -> LlmStatement:
 
 
 def _source_of(statement: LlmStatement, pieces: list[Piece]) -> Piece | None:
-    """Two sections may have the same line, each about its own heading."""
+    """The piece that holds the quote. If several do, the one with most of the statement's names."""
     quoted = (piece for piece in pieces if find_quote(statement.quote, piece.text))
     return max(quoted, key=lambda piece: sum(map(piece.stands_by, names_in(statement))), default=None)
 

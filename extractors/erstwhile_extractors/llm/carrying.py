@@ -21,16 +21,19 @@ _TURNING = word_set("""
 
 
 class Unanswered:
+    """The pieces that have no answer yet, in which earlier statements are looked for."""
+
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
 
     def where_quoted(self, finding: SourcedStatement) -> tuple[Piece, LlmStatement] | None:
+        """The piece that still holds a statement's quote, and the statement."""
         quote = finding.statement.quote
         piece = next((piece for piece in self._fitting(finding, quote) if find_quote(quote, piece.text)), None)
         return (piece, finding.statement) if piece else None
 
     def where_reworded(self, finding: SourcedStatement) -> tuple[Piece, LlmStatement] | None:
-        """A mended typo must not end a fact for as long as the model has not been asked."""
+        """The piece with nearly the same sentence, and the statement requoted, so a typo fix ends no fact."""
         names = [name for name in names_in(finding.statement) if find_name(name, finding.sentence)]
         for piece in self._fitting(finding, max(names, key=len)) if names else ():
             for sentence in (piece.text[start:end] for start, end in sentences_in(piece.text)):

@@ -31,7 +31,7 @@ _LONGEST_ATTRIBUTE = 4  # words
 
 
 def claim_of(statement: LlmStatement, piece: Piece, names: Names, asked_as: str) -> tuple[Claim, Extent]:
-    """Gives the place of its sentence too. Raises `DroppedError`."""
+    """Checks a statement against its piece. Returns its claim and its sentence's place, or raises `DroppedError`."""
     if not (quoted := find_quote(statement.quote, piece.text)):
         raise DroppedError(Cause.QUOTE)
     sentence = sentence_around(quoted, piece.text)
@@ -70,7 +70,7 @@ def claim_of(statement: LlmStatement, piece: Piece, names: Names, asked_as: str)
 
 
 def _check_is_asserted(statement: LlmStatement, text: str, sentence: Extent, quoted: Extent) -> None:
-    """A quote may leave out the very word that matters, so this looks at the whole sentence."""
+    """Drops a hedged, negated or partly private statement. It reads the whole sentence, and not only the quote."""
     whole = text[sentence[0] : sentence[1]]
     if MARK in whole:
         raise DroppedError(Cause.PRIVATE)
@@ -98,7 +98,7 @@ def _predicate(statement: LlmStatement, piece: Piece, names: Names) -> Predicate
 
 
 def _value(statement: LlmStatement, predicate: Predicate, piece: Piece, dates: Dates) -> str:
-    """A value that names no entity must be in the line itself."""
+    """Reads a value that names no entity. It must be in the line itself."""
     given = bare(statement.object)
     if predicate.object == EntityType.DATE:
         if not (when := dates.read(given, Lean.DEADLINE)):

@@ -10,13 +10,15 @@ _LEAD_UP = 400  # characters of what comes before a changed piece, for its prono
 
 @dataclass(slots=True)
 class Chunk:
+    """The pieces of a note that go to the model in one call."""
+
     asked: list[Piece] = field(default_factory=list)
     shown: list[Piece] = field(default_factory=list)  # those, and what leads up to them
     failures: int = 0  # the most that one of its pieces has met with
 
     @property
     def text(self) -> str:
-        """`>` marks what is asked about, and `|` its context. No piece has a line break to fake a mark with."""
+        """What the model reads. `>` marks what is asked about and `|` its context, and no piece can fake a mark."""
         lines: list[str] = []
         above: tuple[str, ...] = ()
         asked = {piece.key for piece in self.asked}
@@ -31,7 +33,10 @@ class Chunk:
 
 
 def chunks_of(pieces: list[Piece], answered: Collection[str], failures: Mapping[str, int]) -> list[Chunk]:
-    """A piece whose reply was refused or cut off goes in a chunk of half the size, so that in the end it goes alone."""
+    """Groups the unanswered prose pieces into chunks.
+
+    Each time that a piece's reply is refused or cut off, its chunk is halved, so that in the end it goes alone.
+    """
     chunks: list[Chunk] = []
     size, last = 0, -1
     for index, piece in enumerate(pieces):

@@ -1,4 +1,4 @@
-"""Places a statement in time. The model only points at a date's words, which are read here as the rules read them."""
+"""Gives a statement its valid time. The model only quotes a date's words, and the date rules resolve them."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class _Date(NamedTuple):
 
 
 class Dates:
-    """Those of one piece."""
+    """Resolves the dates of the statements about one piece."""
 
     def __init__(self, note: Note, piece: Piece) -> None:
         self.note, self.text, self.line = note, piece.text, piece.passage.line
@@ -37,6 +37,7 @@ class Dates:
         self.reference_time = piece.passage.setting.reference_time or note.date
 
     def timed(self, claim: Claim, statement: LlmStatement) -> Claim:
+        """The claim with the stance and the valid time that the statement gives it."""
         says, is_ahead = statement.says, statement.says.startswith("will")
         since = self.read(statement.since, Lean.FUTURE if is_ahead else Lean.PAST)
         until = self.read(statement.until, Lean.PAST if says in ("ended", "was") else Lean.FUTURE, is_end=True)
@@ -61,7 +62,7 @@ class Dates:
         return replace(claim, valid_from=since or implied, valid_to=until, implied=bool(implied), ahead=is_ahead)
 
     def read(self, words: str, lean: Lean, is_end: bool = False) -> When | None:
-        """None where there are no words, or they are in the line but name no time that can be placed."""
+        """Resolves the words that the model gave for a date. None if they are blank or cannot be placed."""
         if not (words := words.strip()):
             return None
         dates = list(self._dates(self.note.dates_at(self.reference_time, self.line, lean)))

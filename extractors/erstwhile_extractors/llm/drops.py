@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Cause(StrEnum):
+    """The check that a statement failed."""
+
     QUOTE = "quote"
     NAME = "name"
     PREDICATE = "predicate"
@@ -23,5 +25,7 @@ EXPLANATIONS = {
 
 
 class DroppedError(Exception):
+    """A statement of the model failed a check, and gives no claim."""
+
     def __init__(self, cause: Cause) -> None:
         self.cause = cause

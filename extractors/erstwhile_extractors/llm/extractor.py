@@ -22,6 +22,8 @@ from erstwhile_graph.model import Claim
 
 @dataclass(slots=True)
 class LlmExtractor:
+    """The added extractor that checks an LLM's stored answers against a note, and adds their claims."""
+
     by_key: Callable[[list[str]], list[Answer]]
     by_id: Callable[[list[int]], list[Answer]]
     asked_now: Sequence[Answer]  # for this very revision, whose pieces may since have been veiled or split otherwise
@@ -86,5 +88,5 @@ class LlmExtractor:
 
 
 def _label(answer: Answer, finding: SourcedStatement) -> str:
-    """Equal for the values that one sentence names together, and it leads back to their answer."""
+    """A claim's `statement`: its answer's id, and a digest that the claims of one sentence share."""
     return f"{answer.id} {content_id(finding.sentence)}"

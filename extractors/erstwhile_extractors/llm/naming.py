@@ -1,4 +1,4 @@
-"""Holds the names that a model gives against the note, and spells them as the note does."""
+"""Checks the names that a model gives against the note, and spells them as the note does."""
 
 import re
 from functools import cached_property
@@ -21,11 +21,13 @@ _TRIMMINGS = re.compile(r"^(?:the|our|an?) |[,;:]$|(?<=\w\w)(?<!\b(?:Co|Jr))(?<!
 
 
 class Names:
+    """Resolves the names that a model gives to those of one note."""
+
     def __init__(self, claims: Claims, passages: list[Passage]) -> None:
         self.claims, self.note, self.passages = claims, claims.note, passages
 
     def entity(self, given: str, piece: Piece, asked_as: str) -> str:
-        """`asked_as` is what the note was called when the model saw it."""
+        """The note's name for an entity, or `DroppedError`. `asked_as` is the note's name when it was asked."""
         note, key = self.note, name_key(bare(given))
         if key in _WRITER | _WRITERS_GROUP and bare(given) != "US":
             return self._first_person(key in _WRITER, piece)
@@ -71,13 +73,13 @@ class Names:
 
     @cached_property
     def _text(self) -> str:
-        """Without code, comments and what is struck out."""
+        """All the text of the note, without code, comments and what is struck out."""
         stated = (entry.value for entry in self.note.front.entries)
         return "\0".join([*(passage.text.plain for passage in self.passages), *self._targets, *stated])
 
 
 def bare(name: str) -> str:
-    """Without the markup, the article or the full stop that a model may put around it."""
+    """A name without the markup, the article or the full stop that a model may put around it."""
     return _TRIMMINGS.sub("", " ".join(name.split()).strip('[]*`"“”'))
 
 
@@ -89,6 +91,7 @@ def _names_nothing(name: str) -> bool:
 
 
 def spelled_as_in(given: str, *texts: str) -> str:
+    """A name as the first text that holds it spells it. Raises `DroppedError` if none holds it."""
     name = bare(given)
     if len(name) <= _LONGEST_NAME and re.search(r"\w", name):
         for text in (text.replace(MARK, "\0").replace(ADDRESS_MARK, "\0") for text in texts):

@@ -29,6 +29,8 @@ _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,20}://\S*[^\s.,;:!?)\]\"'”’
 
 @dataclass(frozen=True, slots=True)
 class Piece:
+    """The unit that an LLM answers for: a passage, with the headings and list items above it."""
+
     key: str
     passage: Passage
     context: tuple[str, ...]  # its headings and parent items, outermost first
@@ -40,7 +42,7 @@ class Piece:
 
     @property
     def digest(self) -> str:
-        """Of its words alone."""
+        """A hash of its words alone. Its `key` covers its context too."""
         return _digest(self.text)
 
     def holds(self, name: str) -> bool:
@@ -53,7 +55,7 @@ class Piece:
 
 
 def pieces_of(note: Note, passages: list[Passage]) -> list[Piece]:
-    """Without what can give no fact: tasks, templates, hedged sections, and what an undecided record proposes."""
+    """Splits a note into pieces, leaving out tasks, templates, hedged sections and undecided proposals."""
     fields = Claims(replace(note, flaws=[]))
     prose = {passage.line for passage in read_fields(fields, passages)}
     record = RecordStatus(fields, passages)

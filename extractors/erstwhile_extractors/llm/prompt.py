@@ -69,17 +69,20 @@ class _Reply(Struct):
 
 
 class MalformedReplyError(ValueError):
-    pass
+    """A reply is not JSON of the form that was asked for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
+    """One request to a model: its instructions, its message, and the JSON schema of the reply."""
+
     instructions: str
     message: str
     schema: dict[str, Any]
 
 
 def prompt_for(note: Note, chunk: Chunk) -> Prompt:
+    """The prompt that asks for the facts of one chunk of a note."""
     predicates = "\n".join(_described(predicate, note.vocabulary) for predicate in note.vocabulary.known.values())
     kind = {NoteKind.JOURNAL: "journal entry", NoteKind.MEETING: "meeting note"}.get(note.kind, "page")
     heading = f"Note: {' '.join(note.name.split())} ({kind})\nDate: {note.date or note.created or 'none'}"
@@ -87,11 +90,12 @@ def prompt_for(note: Note, chunk: Chunk) -> Prompt:
 
 
 def unwrapped(reply: str) -> str:
+    """A reply without the code fence or the `<think>` block that a model may put around its JSON."""
     return _WRAPPING.sub("", reply)
 
 
 def statements_in(reply: str) -> list[LlmStatement]:
-    """A server may ignore the schema, so a code fence, a model's thinking and null for "" are put up with."""
+    """Parses a reply, or raises `MalformedReplyError`. A server may ignore the schema, so null passes for ""."""
     try:
         facts = msgspec.json.decode(unwrapped(reply), type=_Reply).facts
         stated = [{key: value for key, value in fact.items() if value is not None} for fact in facts]

@@ -16,7 +16,7 @@ _SHORTEST_QUOTE = 4  # letters
 
 
 def find_quote(quote: str, text: str) -> Extent | None:
-    """Letter for letter, whatever a model did to the case, the spaces and the punctuation."""
+    """Where a quote stands in a text. Only letters and digits count, since a model may change the rest."""
     wanted = letters_in(quote)[0]
     if len(wanted) < _SHORTEST_QUOTE:
         return None
@@ -26,7 +26,7 @@ def find_quote(quote: str, text: str) -> Extent | None:
 
 
 def find_name(name: str, text: str) -> Extent | None:
-    """As whole words, in any letter case."""
+    """Where a name stands in a text, as whole words and in any letter case."""
     words = re.split(r"[\s_]+|(?<=[^\W\d])-(?=\w)", unicodedata.normalize("NFC", name).strip())
     if not any(words):
         return None
@@ -40,17 +40,19 @@ def find_name(name: str, text: str) -> Extent | None:
 
 
 def sentences_in(text: str) -> list[Extent]:
+    """The start and the end of each sentence of a text."""
     edges = [0, *(end.end() for end in _SENTENCE_END.finditer(text) if end.end() < len(text)), len(text)]
     return [(start, edges[index + 1]) for index, start in enumerate(edges[:-1])]
 
 
 def sentence_around(stretch: Extent, text: str) -> Extent:
+    """Widens a part of a text to the whole sentences that it touches."""
     touched = [(start, end) for start, end in sentences_in(text) if start < stretch[1] and end > stretch[0]]
     return touched[0][0], touched[-1][1]
 
 
 def letters_in(text: str) -> tuple[str, list[int]]:
-    """Its letters and digits, and the place of each."""
+    """The letters and digits of a text, normalised and in lower case, and the offset of each."""
     kept = [
         (letter, place)
         for place, character in enumerate(text)

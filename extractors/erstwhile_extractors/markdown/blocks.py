@@ -30,6 +30,8 @@ _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Superscript"
 
 @dataclass(slots=True, eq=False)
 class Block:
+    """One heading, paragraph, list item or table row."""
+
     kind: Literal["heading", "paragraph", "item", "row"]
     text: Text
     line: int
@@ -45,13 +47,14 @@ class Block:
 
 
 def read_blocks(body: str, path: str, first_line: int) -> tuple[list[Block], list[Flaw]]:
+    """Parses a note's body into blocks. The flaws tell where a limit was exceeded."""
     builder = _Builder(path)
     builder.read(_trimmed(without_comments(body)), first_line)
     return builder.blocks, builder.flaws
 
 
 def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[int, str]:
-    """The lines that lie in one of the parser's kinds of block, such as `CodeBlock`."""
+    """Finds the lines in some of the parser's kinds of block, such as `CodeBlock`. Maps each to its kind."""
     source = _trimmed(body)
     found: dict[int, str] = {}
     line_starts = _line_starts(source.encode())
@@ -64,13 +67,13 @@ def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[in
 
 
 def _trimmed(body: str) -> str:
-    """Trailing blanks mean nothing here, and would unmake a table."""
+    """The body as the parser gets it: without colour codes, and without trailing blanks, which break a table."""
     lines = (line.rstrip() for line in _COLOUR_CODE.sub("", body).split("\n"))
     return "\n".join(line if len(line) <= MAX_LINE_CHARACTERS else _defused(line) for line in lines)
 
 
 def _defused(line: str) -> str:
-    """The parser takes a kilobyte for each mark. A line far past the limits gives way to a plain one past them."""
+    """Replaces a line with far too much markup by a plain overlong one. The parser takes 1 kB for each mark."""
     opening = line[: len(line) - len(line.lstrip(" \t>*+-.)0123456789"))]
     if len(opening) < _LONGEST_OPENING and sum(map(line.count, "*_`<>[]~&\\|$^")) < 2 * MAX_LINE_CHARACTERS:
         return line

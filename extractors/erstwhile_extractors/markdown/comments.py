@@ -19,7 +19,7 @@ _OPENERS = ("<!--", "%%", "$$", "#+", ":LOGBOOK:")  # of all that is blanked
 
 
 def without_comments(text: str) -> str:
-    """Line numbers stay as they were."""
+    """Blanks comments, formulas and Logseq's query blocks. Line numbers stay as they were."""
     if not any(opener in text for opener in _OPENERS):
         return text
     return _HIDDEN.sub(lambda match: match["code"] or "\n" * match[0].count("\n"), text)

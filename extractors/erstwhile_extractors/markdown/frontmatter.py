@@ -29,6 +29,8 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 
 class Entry(NamedTuple):
+    """One value of the frontmatter, with its key. A list gives an entry for each item."""
+
     label: str  # as written; nested keys are joined with a space
     value: str
     line: int
@@ -42,6 +44,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Frontmatter:
+    """A note's parsed frontmatter, and how many lines it takes up."""
+
     entries: list[Entry] = field(default_factory=list)
     line_count: int = 0
     flaw: Flaw | None = None  # if set, the entries are only what could be salvaged, and give no facts
@@ -52,6 +56,7 @@ class _OverLimitError(Exception):
 
 
 def read_frontmatter(text: str) -> Frontmatter:
+    """Parses the frontmatter at the top of a note. If it is broken, the result has a flaw."""
     fenced = _FENCED.match(text)
     if not fenced:
         if not _UNCLOSED.match(text):
@@ -87,14 +92,14 @@ def _flaw(line: int, cause: str, remedy: str) -> Flaw:
 
 
 def _salvage(source: str, first: int) -> list[Entry]:
-    """A note must stay private, dated and in its scope even while another line is broken."""
+    """The simple `key: value` lines of broken frontmatter, so that the note stays private, dated and in scope."""
     matches = ((first + i, _SIMPLE_ENTRY.match(line)) for i, line in enumerate(source.split("\n")))
     entries = (Entry(m[1], m[2].partition(" #")[0].strip("\"' "), line, line) for line, m in matches if m)
     return list(islice(entries, 2 * MAX_FRONTMATTER_VALUES))
 
 
 def _read_yaml(source: str, first: int) -> list[Entry] | None:
-    """None where the dashes were only rules around ordinary text."""
+    """The entries of YAML frontmatter, or None if the dashes were only rules around ordinary text."""
     if "*" in source or sum(map(source.count, "[{-:?,")) > MAX_FRONTMATTER_NESTING:  # else it is within all limits
         _check_limits(source)
     root = yaml.compose(source, _LOADER)
@@ -104,7 +109,7 @@ def _read_yaml(source: str, first: int) -> list[Entry] | None:
 
 
 def _check_limits(source: str) -> None:
-    """By events, since composing deep nesting would overflow the C stack."""
+    """Checks the limits on the parser's events, since composing deep nesting would overflow the C stack."""
     depth = aliases = 0
     for number, event in enumerate(yaml.parse(source, _LOADER)):
         if number > 8 * MAX_FRONTMATTER_VALUES:  # a key with a bare wikilink takes six

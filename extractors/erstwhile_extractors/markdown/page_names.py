@@ -23,7 +23,7 @@ _DOCUMENTS = word_set("conventions faq guide guidelines ideas log minutes notes 
 
 
 def name_of_path(path: PurePosixPath) -> str:
-    """Never blank."""
+    """The name of the page at a path, never blank. A name such as `README` or `roadmap` takes its folder's."""
     stem, folder = _decoded(path.stem) or path.name.strip(), _telling_folders(path.parent.parts).strip()
     if folder and stem.casefold() in _FOLDER_PAGES:
         return folder
@@ -39,13 +39,13 @@ def _telling_folders(folders: tuple[str, ...]) -> str:
 
 
 def is_generic(name: str) -> bool:
-    """Whether a page's name tells only what sort of document it is."""
+    """Whether a page's name tells only what kind of document it is: "README", "Meeting notes"."""
     bare = name.casefold().rstrip("0123456789 _-")
     return bare.rpartition("/")[2] in _FOLDER_PAGES | _RECURRING_PAGES or re.split(r"[\s/_-]+", bare)[-1] in _DOCUMENTS
 
 
 def without_qualifier(name: str) -> str:
-    """The page "Mercury (planet)" is about Mercury."""
+    """A name without its closing brackets: the page "Mercury (planet)" is about Mercury."""
     return re.sub(r"(?<=\w) \([^()]+\)$", "", name)
 
 

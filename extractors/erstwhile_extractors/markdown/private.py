@@ -12,12 +12,15 @@ _TAG = re.compile(
 
 
 class Redacted(NamedTuple):
+    """A text with its `<private>` parts replaced by `MARK`, and the parts that were removed."""
+
     text: str  # with as many lines as before, so that line numbers stay true
     hidden: tuple[str, ...]  # never to be stored
     unclosed_line: int | None
 
 
 def redact(text: str) -> Redacted:
+    """Removes the `<private>` parts of a text. A tag that is never closed hides all the rest."""
     kept: list[str] = []
     hidden: list[str] = []
     depth = start = position = 0
@@ -38,6 +41,7 @@ def redact(text: str) -> Redacted:
 
 
 def without_tags(text: str) -> str:
+    """Removes the `<private>` tags themselves, and keeps the text between them."""
     return _TAG.sub(lambda tag: "\n" * tag[0].count("\n"), text)
 
 

@@ -21,6 +21,8 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # all that `str
 
 
 class Span(NamedTuple):
+    """The place of a link, of code or of bold words in a `Text`."""
+
     start: int
     end: int
     kind: Literal["link", "url", "code", "strong"]
@@ -28,12 +30,14 @@ class Span(NamedTuple):
 
 
 class Text(Struct, frozen=True, gc=False):
+    """Plain text, with the spans where its links, code and bold words were."""
+
     plain: str
     spans: tuple[Span, ...] = ()
 
     @classmethod
     def of_value(cls, value: str, source: str) -> "Text":
-        """A frontmatter value, in which links are the only markup."""
+        """Parses a frontmatter value, in which links are the only markup. `source` is the note's path."""
         plain, spans, position = "", [], 0
         for link in _WIKILINK.finditer(value):
             destination, _, label = (link[1] or "").partition("|")
@@ -59,6 +63,7 @@ class Text(Struct, frozen=True, gc=False):
         return link.target if link else " ".join(self.plain.split())
 
     def whole(self, *kinds: str) -> Span | None:
+        """The span of one of these kinds that covers the whole text, if there is one."""
         for span in self.spans:
             if span.start == 0 and span.kind in kinds and span.end >= len(self.plain):
                 return span
@@ -93,6 +98,7 @@ class Text(Struct, frozen=True, gc=False):
         return Text(before.plain + after.plain, (*before.spans, *moved))
 
     def find_all(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The matches that start outside links and code."""
         return (match for match in pattern.finditer(self.plain) if not self.is_literal(match.start()))
 
     def find(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -109,6 +115,7 @@ class Text(Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=1024)
 def wikilink_target(destination: str, source: str) -> str:
+    """The name of the page that `[[destination]]` leads to, from the note at `source`."""
     page = re.split(r"#\^?(?=\S)", destination.rstrip("\\"))[0].strip()  # a table escapes the bar; `C#` keeps its sign
     if not page or _IN_LOGSEQ.match(source):
         return page  # there a slash marks a namespace, and elsewhere a folder
@@ -116,7 +123,7 @@ def wikilink_target(destination: str, source: str) -> str:
 
 
 def file_link_target(destination: str, source: str) -> str:
-    """Empty unless a markdown link leads to a note."""
+    """The name of the page that a markdown link leads to, or "" if it leads to no note."""
     path = destination.strip("<> ").partition("#")[0]
     if _SCHEME.match(path) or _SCHEME.match(path := unquote(path)) or not _NOTE_SUFFIX.search(path):
         return ""
@@ -127,5 +134,5 @@ def file_link_target(destination: str, source: str) -> str:
 
 
 def is_placeholder(text: str) -> bool:
-    """A template's blank, or the place of private text."""
+    """Whether a text holds a template's blank, such as `{{name}}`, or the mark of private text."""
     return MARK in text or bool(_PLACEHOLDER.search(text))

@@ -1,4 +1,4 @@
-"""Gives a bare statement its place: the note, the lines, the quote, and the time at which it speaks."""
+"""Collects a note's claims, and gives each its page, lines, quote and reference time."""
 
 from functools import cached_property
 
@@ -21,7 +21,7 @@ _TRUE_FOR_GOOD = ("created_by", "replaced_by")
 
 
 class Claims:
-    """The claims of one note, as they are found."""
+    """Collects the claims of one note as the extractors find them, and remarks on lines that gave none."""
 
     def __init__(self, note: Note, explaining: bool = False) -> None:
         self.note = note
@@ -32,7 +32,10 @@ class Claims:
         self.people: dict[str, str] = {}  # full names that stood where only a person can, by key
 
     def add(self, claim: Claim, setting: Setting, lines: tuple[int, int], words: str, is_field: bool) -> None:
-        """`words` are what made the claim, to find them in a line that is too long to quote whole."""
+        """Completes a claim from its place in the note and keeps it, or remarks on why it is dropped.
+
+        `words` are the text that made the claim. They locate the quote in a line that is too long to quote whole.
+        """
         note = self.note
         if is_placeholder(claim.subject) or is_placeholder(claim.object) or not claim.subject:
             self.remark(lines, "placeholder", "Its subject or value is still to be filled in.")
@@ -77,7 +80,7 @@ class Claims:
             self._notice_people(claim)
 
     def remark(self, lines: tuple[int, int], reason: str, detail: str) -> None:
-        """Says why lines gave nothing. Where `detail` is costly to work out, look at `explaining` first."""
+        """Records why lines gave no claim. Where `detail` is costly to work out, check `explaining` first."""
         if self.explaining:
             self.remarks.append(Remark(lines, reason, detail))
 
@@ -90,6 +93,7 @@ class Claims:
         reference_time: When | None = None,
         extractor: str = "fields",
     ) -> None:
+        """Adds a claim about names, such as that `other` is an alias of `subject`."""
         if not is_placeholder(subject) and not is_placeholder(other):
             claim = Claim(
                 subject=subject, predicate=kind.value, object=other, page=self.page, reference_time=reference_time
@@ -97,6 +101,7 @@ class Claims:
             self.found.append(replace(claim, lines=(line, line), extractor=extractor))
 
     def name_person(self, name: str, extractor: str = "fields") -> None:
+        """Records that a name is a person's, so that their first name alone can be linked to it."""
         if name_key(name) not in self.people and could_be_person(name):
             self.people[name_key(name)] = name
             if first := first_name_of(name):
@@ -116,6 +121,7 @@ class Claims:
                 self.name_person(name, claim.extractor)
 
     def _bounded(self, claim: Claim) -> Claim:
+        """Limits a claim to the `valid_from` and `valid_to` of the frontmatter."""
         since, until = self._bounds
         if claim.stance != Stance.HOLDS or not (since or until):
             return claim
@@ -137,6 +143,7 @@ class Claims:
 
 
 def quote_of(note: Note, lines: tuple[int, int], words: str = "") -> str:
+    """The source text of some lines. If that is long, only the part around `words`."""
     source = "\n".join(note.lines[lines[0] - 1 : lines[1]]).strip()
     if len(source) <= _LONGEST_QUOTE or not words:
         return source

@@ -12,7 +12,7 @@ _WRAPPED_WIDTH = 55
 
 
 def logical_lines(block: Block, source: list[str]) -> Iterator[tuple[Text, int]]:
-    """People break lines between statements as often as editors wrap them."""
+    """Splits a block at the line breaks that end a statement. Yields each part with its line number."""
     lines, start, line, offset = block.text.plain.split("\n"), 0, block.line, 0
     punctuated = bool(re.search(r"[.!?](?:\s|$)", block.text.plain))
     for index, (this, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):

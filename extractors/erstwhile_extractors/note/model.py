@@ -1,4 +1,4 @@
-"""One parsed note: what it is called, what kind of note it is, and when it speaks."""
+"""One parsed note: its name, its kind and its date."""
 
 import re
 from collections.abc import Callable
@@ -33,6 +33,8 @@ _DATE_ADVICE = {
 
 
 class NoteKind(Enum):
+    """Whether a note is a journal entry, the notes of a meeting, or any other page."""
+
     PAGE = auto()
     JOURNAL = auto()
     MEETING = auto()
@@ -40,6 +42,8 @@ class NoteKind(Enum):
 
 @dataclass(slots=True)
 class Note:
+    """A parsed note, as `parse_note` makes it and every extractor reads it."""
+
     path: str
     lines: list[str]
     front: Frontmatter
@@ -79,7 +83,7 @@ class Note:
 
     @property
     def is_about_me(self) -> bool:
-        """An "About me", "Now" or CV page."""
+        """Whether it is an "About me", "Now" or CV page."""
         return self.kind == NoteKind.PAGE and _is_named_about_me(self.path)
 
     @property
@@ -89,7 +93,7 @@ class Note:
 
     @property
     def scope_keys(self) -> tuple[str, ...]:
-        """`project` is mneme's older name for `scope`, but an ordinary field in other vaults."""
+        """The keys that give its scope. `project` does so in mneme's notes, and is a field elsewhere."""
         return ("scope", "project") if self.values("schema_version", "session_id", "claim_key") else ("scope",)
 
     @property
@@ -102,6 +106,7 @@ class Note:
 
     @property
     def we(self) -> str:
+        """Whom "we" stands for: the page's subject if that is a team or a project, and otherwise `WE`."""
         ours = self.topic == self.name and not self.labels & (PEOPLE | _OUTSIDERS) and len(self.name.split()) <= 4
         named_like_one = (
             not first_name_of(self.name) and not only_divides(self.name) and not _ABOUT_RULES.search(self.name)
@@ -109,9 +114,11 @@ class Note:
         return self.name if ours and (self.is_about_one_thing or named_like_one) else WE
 
     def values(self, *keys: str) -> list[Entry]:
+        """The entries of the frontmatter and the page properties that have one of these keys."""
         return [entry for key in keys for entry in self.stated.get(key, ())]
 
     def dates_at(self, reference_time: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
+        """The context for a line's relative dates: the reference time, or else the day it was written."""
         if reference_time is None:
             return DateContext(
                 lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
@@ -129,6 +136,7 @@ class Note:
             self.flaws.append(Flaw(line, f"{error.kind}-date", f"The date “{mention.words}” {cause}.", remedy))
 
     def read_date(self, mention: Mention, line: int, context: DateContext | None = None) -> When | None:
+        """Resolves a date. If it cannot be read, reports that as a flaw and returns None."""
         try:
             return mention.read(context or DateContext(order=self.order))
         except UnreadableDateError as error:
@@ -142,9 +150,10 @@ def _is_named_about_me(path: str) -> bool:
 
 
 def as_written(when: When) -> When:
-    """A line speaks on the day that its writer saw, whatever day that was in UTC."""
+    """A time without its UTC offset, so that a line is dated to the day that its writer saw."""
     return When(when[: len("2024-03-05T10:30:00")])
 
 
 def dated_by_creation(note: Note) -> Note:
+    """A copy of the note that takes its `created` date as its date."""
     return replace(note, date=note.created, flaws=list(note.flaws))

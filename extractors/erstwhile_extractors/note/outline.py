@@ -1,4 +1,4 @@
-"""Splits blocks into passages, and gives each what its headings and parents say: when it speaks, and of what."""
+"""Splits blocks into passages, each with the reference time and topic that its headings and parents give."""
 
 import re
 from collections.abc import Iterator
@@ -36,6 +36,8 @@ _OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|
 
 @dataclass(frozen=True, slots=True)
 class Setting:
+    """What a passage inherits from the headings and list items above it."""
+
     reference_time: When | None = None  # from a dated heading or item, not from the note
     undatable: bool = False
     topic: str | None = None  # where it is not the note's
@@ -65,10 +67,12 @@ class Passage:
         return self.line, self.line + self.text.plain.count("\n")
 
     def line_at(self, offset: int) -> int:
+        """The number of the line on which an offset of its text lies."""
         return self.line + self.text.plain.count("\n", 0, offset)
 
 
 def read_outline(note: Note) -> list[Passage]:
+    """Splits a note into passages, in order, each with its setting."""
     return list(_Outline(note).passages())
 
 

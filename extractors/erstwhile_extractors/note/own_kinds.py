@@ -28,7 +28,10 @@ _MARK = re.compile(
 
 
 def own_kind(path: str, text: str) -> str | None:
-    """No YAML is parsed, since the mark must hold even while the rest of the frontmatter is broken."""
+    """Which of Erstwhile's own notes this is, such as `MEMORY`, or None for a user's note.
+
+    No YAML is parsed, since the mark must hold even while the rest of the frontmatter is broken.
+    """
     if PurePosixPath(path).name in (DECISIONS_FILE, PRIVATE_DECISIONS_FILE):
         return DECISIONS
     mark = _MARK.search(frontmatter_of(text))
@@ -36,7 +39,7 @@ def own_kind(path: str, text: str) -> str | None:
 
 
 def is_own_place(path: str) -> bool:
-    """Where Erstwhile would write memories or decisions, in any case of letters."""
+    """Whether Erstwhile would write memories or decisions at this path, ignoring letter case."""
     parts = PurePosixPath(path.casefold()).parts
     is_decisions = parts[-1] in (DECISIONS_FILE.casefold(), PRIVATE_DECISIONS_FILE.casefold())
     return is_decisions or (len(parts) > 1 and parts[0] == MEMORY_FOLDER.casefold())

@@ -50,6 +50,7 @@ def parse_note(
     written_on: Callable[[str], date | None] = lambda line: None,
     vocabulary: Vocabulary = DEFAULT_VOCABULARY,
 ) -> Note:
+    """Parses a note's text. One of Erstwhile's own notes comes out empty, since those have their own readers."""
     if own_kind(path, text):
         text = ""  # for every extractor, an LLM too
     lines, front, blocks, flaws, order = (_last_parsed if len(text) < _LONGEST_KEPT else _parsed)(path, text)
@@ -73,7 +74,7 @@ _last_parsed = lru_cache(maxsize=1)(_parsed)  # a note is read for its claims an
 
 
 def _page_properties(lines: list[str], first: int) -> list[Entry]:
-    """Logseq keeps them in `key:: value` lines at the top."""
+    """Logseq's page properties: the `key:: value` lines at the top."""
     entries = []
     for number, line in enumerate(lines[first : first + 50], first + 1):
         if "::" not in line and line.strip() and not line.startswith("# "):
@@ -109,7 +110,7 @@ def _date(note: Note) -> None:
 
 
 def _date_lines(note: Note) -> list[Entry]:
-    """Several date a section each, and so does one under a heading such as "Launch"."""
+    """The `Date:` line that dates the whole note, if any. Several, or one under "Launch", date only sections."""
     found, in_a_section = [], False
     for index, block in enumerate(note.blocks):
         if block.kind == "heading" and index:
@@ -142,7 +143,7 @@ def _date_in_path(path: str) -> tuple[Mention, int] | None:
 
 
 def _is_plausible(mention: Mention) -> bool:
-    """A serial number may look like a date; it is not reported as a bad one."""
+    """Whether a date in a path is real. A serial number may look like one, and is not reported as a bad date."""
     try:
         return mention.read(DateContext(order="dmy")) >= "1900"
     except UnreadableDateError:

@@ -41,16 +41,18 @@ _ONLY_TAGS = re.compile(r"(?:[ \t]*#[\w/-]+)+\s*")
 
 
 def frontmatter_of(text: str) -> str:
+    """The raw frontmatter with its fences, or "". If it is never closed, it runs to the end of the text."""
     front = _FRONTMATTER.match(text)
     return front[0] if front else ""
 
 
 def is_private(text: str) -> bool:
+    """Whether a whole note is marked as private, by a field, a tag or a banner."""
     return bool(_AS_PROPERTY.search(text)) or _marked_line(text) is not None
 
 
 def unusual_marker(text: str) -> Flaw | None:
-    """Tells the owner why a note is private, unless it says so in the usual way."""
+    """A flaw that tells the owner which line makes a note private, unless it is `visibility: private`."""
     if (line := _marked_line(text)) is None or _AS_PROPERTY.search(text):
         return None
     if any(map(_STANDARD.match, frontmatter_of(text).split("\n"))):
@@ -83,7 +85,7 @@ def _top_of(text: str) -> str:
 
 
 def _first_lines(text: str, start: int) -> Iterator[str]:
-    """A comment or a misplaced frontmatter may be long, so neither counts. Below those, only a line of tags does."""
+    """The first lines of the body, and any later line of tags. Comments and misplaced frontmatter are not counted."""
     has_tag = re.search(f"(?i)#{_TAG}", text)
     counted, is_code, closer = 0, False, ""
     for found in _LINE.finditer(text, start):

@@ -8,6 +8,8 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, HEDGES, THINGS, i
 
 
 class Mood(IntEnum):
+    """How far the lines under a heading or a label are meant as facts."""
+
     PLAIN = 0
     DECIDED = 1  # "will" states a fact here
     PLANNED = 2  # only what has happened or has a date counts
@@ -52,16 +54,19 @@ _THE_WHOLE = word_set("account app application product project release repo repo
 
 
 def is_bygone(label: str) -> bool:
+    """Whether a label introduces things that are over: "History", "Old setup"."""
     words = words_in(label)
     return 0 < len(words) <= 3 and words[0] in _BYGONE
 
 
 def names_a_part(label: str) -> bool:
+    """Whether a label names a part of the page's subject, such as "Database"."""
     return label.casefold() in THINGS - _THE_WHOLE
 
 
 @lru_cache(maxsize=_KEPT_LABELS)
 def mood_of(label: str) -> Mood:
+    """The mood that a label sets: "Options" is hedged, "Next steps" planned, and "Decision" decided."""
     lowered, words = label.casefold(), words_in(label)
     if words[:1] in (["chosen"], ["selected"]):
         return Mood.DECIDED
@@ -75,7 +80,7 @@ def mood_of(label: str) -> Mood:
 
 @lru_cache(maxsize=_KEPT_LABELS)
 def only_divides(label: str) -> bool:
-    """Whether a label names a part of a page ("Background", "Deployment") and not a thing of its own."""
+    """Whether a label only names a section ("Background", "Deployment") and not a thing of its own."""
     words = words_in(label)
     if not words or mood_of(label) != Mood.PLAIN or label.casefold() in _BYGONE | COLLECTIONS:
         return True

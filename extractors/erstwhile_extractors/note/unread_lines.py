@@ -17,6 +17,7 @@ _BY_KIND = {
 
 
 def remark_on_unread_lines(claims: Claims) -> None:
+    """Adds a remark for each line that no extractor sees, saying why."""
     note = claims.note
     skipped, private = note.front.line_count, _private_lines("\n".join(note.lines))
     body = without_comments("\n".join(note.lines[skipped:]))

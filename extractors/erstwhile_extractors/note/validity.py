@@ -19,7 +19,10 @@ _QUALIFIER = re.compile(
 
 
 def split_validity(passage: Passage, note: Note) -> tuple[Text, Period | None]:
-    """The period is None if the line's time is of a kind that does not say when it held."""
+    """A passage's text with its time qualifier blanked, and the period that the qualifier gives.
+
+    The period is empty if there is no qualifier, and None for `@due`, whose line does not hold yet.
+    """
     match = _QUALIFIER.match(passage.text.plain) if passage.category else None
     if not match:
         return passage.text, Period()

@@ -11,7 +11,7 @@ from erstwhile_graph.times import When, datetime_of, instant_of, when_of
 
 
 def checkpoint_blocks(text: str, fields: dict[str, list[str]]) -> Iterator[TextBlock]:
-    """They are dated to the second, so that a day's checkpoints are listed in order."""
+    """A search block for each line, dated to the second so that a day's checkpoints are listed in order."""
     at, session = _time_of(fields.get("date", [""])[0]), fields.get("session_id", [""])[0]
     lines, front = text.split("\n"), frontmatter_of(text).count("\n") + 1
     title, heading = next((plain_text(line[2:122]) for line in lines[front:] if line.startswith("# ")), ""), ""

@@ -1,6 +1,6 @@
 """The parts of a conversation's note. It is a stored format, described in docs/importing.md.
 
-Who speaks is told by the first line of a quote alone. All that was said stands inside the quote, so no text can open
+Only the first line of a quote names the speaker. All that was said stands inside the quote, so no text can open
 another, and a quote that has lost its first line is nobody's.
 """
 
@@ -27,6 +27,8 @@ _MASKS: dict[Role, str] = {"unnamed": ">", "files": _FILES, "title": "# "}
 
 
 class Part(NamedTuple):
+    """A run of lines of a conversation: one turn, a list of files, the title, or the owner's own text."""
+
     role: Role
     at: When | None  # of the last label at or above it
     line: int  # of the first of its lines, which is the one after the label
@@ -38,14 +40,17 @@ class Part(NamedTuple):
 
 
 def label(speaker: Speaker, at: Instant) -> str:
+    """The first line of a turn's quote, which gives its speaker and its time."""
     return f"> **{speaker.title()}**, {when_of(datetime_of(at))}"
 
 
 def files_line(paths: list[str]) -> str:
+    """The line that lists the files that a turn touched."""
     return _FILES + ", ".join(f"`{path}`" for path in paths)
 
 
 def fields_of(text: str) -> dict[str, list[str]]:
+    """The values of a note's frontmatter, by key."""
     fields: dict[str, list[str]] = {}
     for entry in (entry for entry in read_frontmatter(text).entries if entry.value):
         fields.setdefault(entry.key, []).append(entry.value)
@@ -53,6 +58,7 @@ def fields_of(text: str) -> dict[str, list[str]]:
 
 
 def parts_of(text: str) -> Iterator[Part]:
+    """Splits a conversation's note into its parts, leaving out what is in comments."""
     skipped = frontmatter_of(text).count("\n") + bool(frontmatter_of(text))
     body, at = text.split("\n")[skipped:], None
     # The note's owner can put a turn in a comment, but nothing that was said can open or close one.
@@ -76,7 +82,7 @@ def parts_of(text: str) -> Iterator[Part]:
 
 
 def paragraphs_of(part: Part, most_lines: int) -> Iterator[tuple[int, str]]:
-    """Each with the number of its first line."""
+    """Splits a part into paragraphs of at most `most_lines`, each with the number of its first line."""
     for has_text, group in groupby(enumerate(part.lines, part.line), key=lambda numbered: bool(numbered[1].strip())):
         run = list(group) if has_text else []
         for start in range(0, len(run), most_lines):

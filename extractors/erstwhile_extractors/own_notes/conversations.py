@@ -1,5 +1,8 @@
-"""Reads an imported conversation. Each turn is read by itself and by the prose rules alone, so that nothing in it is a
-field, a date of the note or another's words."""
+"""Reads an imported conversation.
+
+Each turn is read by itself and by the prose rules alone, so that nothing in it is taken for a field, for a date of the
+note, or for another speaker's words.
+"""
 
 import dataclasses
 import re
@@ -46,7 +49,7 @@ _LONGEST_EXCERPT = 600
 
 
 class _Said(NamedTuple):
-    """Its lines count from the turn's first."""
+    """What was read from one turn. Its line numbers count from the turn's first line."""
 
     claims: list[Claim]
     excerpts: list[Excerpt]
@@ -62,6 +65,7 @@ _sizes: list[int] = []
 def read_conversation(
     path: str, text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
 ) -> Reading:
+    """Reads the claims and excerpts of each turn, and ties the conversation to the names and files in it."""
     fields, name = fields_of(text), name_of_path(PurePosixPath(path))
     workspace, project = (fields.get(key, [""])[0] for key in ("workspace", "project"))
     claims = [tie(name, CONVERSATION, name, None, 1)]

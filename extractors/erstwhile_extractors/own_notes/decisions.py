@@ -15,6 +15,7 @@ _REMEDY = "Undo the edit, or delete the line and decide again."
 
 
 def read_decisions(text: str, explaining: bool = False) -> Reading:
+    """Reads each decision into a claim, and reports each damaged line as a flaw."""
     skipped = frontmatter_of(text).count("\n")
     body = without_comments("\n".join(text.split("\n")[skipped:]))
     code = lines_of_kind(body, ("CodeBlock",), skipped + 1)

@@ -32,7 +32,7 @@ _kept: dict[tuple[Memory, Vocabulary, DateOrder | None], list[Claim]] = {}
 
 
 def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
-    """Each with its number. One that is damaged has no memory."""
+    """Yields the number, the text and the memory of each line that is meant as one. If damaged, it has None."""
     skipped = frontmatter_of(text).count("\n")
     body = without_comments("\n".join(text.split("\n")[skipped:]))
     code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
@@ -44,6 +44,7 @@ def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
 def read_memories(
     text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
 ) -> Reading:
+    """Reads each memory into claims: those that carry its line, and those that its text states."""
     claims: list[Claim] = []
     flaws, remarks, excerpts, pending = [], [], {}, False
     for number, line, memory in memory_lines(text):

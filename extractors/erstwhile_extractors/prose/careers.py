@@ -13,6 +13,7 @@ _SUPERSEDED_ANYWAY = ("lives_in", "married_to", "works_at")
 
 
 def close_careers(claims: Claims, portrait: Portrait) -> None:
+    """Ends the open claims of a person's page at the start of their next post, or at their death."""
     if not portrait.is_person:
         return
     person = claims.note.name

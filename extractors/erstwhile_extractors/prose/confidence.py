@@ -22,6 +22,7 @@ _Group = tuple[str, ...]
 
 @cache
 def confidence_of(predicate: str, rule: str) -> float:
+    """The estimated precision of a rule for a predicate, from 0 to 1."""
     if "{subject}" in rule or "{object}" in rule:
         return _OF_A_VAULTS_OWN_CUE
     right, judged = _counts()

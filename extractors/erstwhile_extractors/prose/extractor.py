@@ -38,9 +38,9 @@ _SPOKE = word_set("said says told thinks asked called mentioned wants suggested"
 
 
 def read_prose(claims: Claims, passages: list[Passage], outline: list[Passage], english: English) -> None:
-    """`passages` are what the fields left of the `outline`.
+    """Adds the claims of a note's sentences and lists. `passages` are what the fields left of the `outline`.
 
-    Raises `ModelMissingError` at the first sentence that needs a model which is not there.
+    Raises `ModelMissingError` at the first sentence that needs the English model, if that is not there.
     """
     reader = _ProseReader(claims, passages, english)
     reader.read()

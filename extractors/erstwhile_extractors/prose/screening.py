@@ -17,7 +17,7 @@ _LONGEST_SENTENCE = 150
 
 
 def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
-    """A quick look that spares most sentences the rules and the tagger."""
+    """Whether a sentence could state a fact. This quick look spares most sentences the rules and the tagger."""
     words = {token.word for token in (*sentence.tokens, *sentence.bracketed)}
     if not (words.isdisjoint(grammar.cue_words) and words.isdisjoint(CHANGES)) or any(map(is_title_word, words)):
         return True
@@ -36,12 +36,13 @@ def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
 
 
 def mood_of_label(sentence: Sentence) -> Mood:
+    """The mood that the words before a sentence's first colon set."""
     end = next((index for index in range(len(sentence)) if sentence[index].word == ":"), 0)
     return mood_of(sentence.words(0, end))
 
 
 def told_as_true(sentence: Sentence) -> int:
-    """How many of its words are free of doubt. A hedge in a later clause of its own spares what came before."""
+    """How many of a sentence's first words are free of doubt. A hedge in a later clause spares those before."""
     tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.bracketed))
     aside_words = [token.word for token in sentence.bracketed if not token.text.istitle()]
     if (

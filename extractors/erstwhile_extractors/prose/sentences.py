@@ -37,6 +37,8 @@ _AGENTS = word_set("assistant ai bot model")
 
 @dataclass(slots=True)
 class SentenceReader:
+    """Finds the clauses of one sentence that state facts."""
+
     sentence: Sentence
     referents: Referents
     mood: Mood  # a label such as "Option A:" changes it for the rest of the passage

@@ -20,6 +20,8 @@ FoundBy: TypeAlias = Literal["name", "context", "parser"]
 
 @dataclass(frozen=True, slots=True)
 class ProseStatement:
+    """One subject, predicate and object that a clause states, not yet placed in time."""
+
     subject: str
     predicate: str
     object: str | Mention
@@ -35,6 +37,8 @@ class ProseStatement:
 
 @dataclass(frozen=True, slots=True)
 class Clause:
+    """A clause that a rule matched: its statements, its tense, and its place among the tokens."""
+
     statements: list[ProseStatement]
     tense: Tense
     circumstances: Circumstances
@@ -50,6 +54,8 @@ class Clause:
 
 @dataclass(frozen=True, slots=True)
 class Timing:
+    """The stance and the valid time that a clause gives its claims."""
+
     stance: Stance = Stance.HOLDS
     valid_from: When | None = None
     valid_to: When | None = None
@@ -59,10 +65,12 @@ class Timing:
 
 
 def tense_of(auxiliaries: Circumstances) -> Tense:
+    """The tense that a verb's auxiliaries give it."""
     return "perfect" if "perfect" in auxiliaries and auxiliaries.tense == "present" else auxiliaries.tense or "present"
 
 
 def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhrase, Lean], Period]) -> Period:
+    """Resolves a clause's phrases of time into one period, looking back or ahead by its tense."""
     lean = {"past": Lean.PAST, "perfect": Lean.PAST, "present": Lean.NEAREST}.get(clause.tense, Lean.FUTURE)
     if clause.tense == "present" and aspect != Aspect.STATE:
         lean = Lean.SOON
@@ -78,7 +86,7 @@ def period_of_clause(clause: Clause, aspect: Aspect, read: Callable[[PeriodPhras
 
 
 def timing_of(clause: Clause, aspect: Aspect, period: Period, reference_time: When | None, mood: Mood) -> Timing | None:
-    """None where the clause asserts nothing that can be placed: a plan, or a change that has not happened."""
+    """Places a clause in time. None if it asserts nothing that can be placed, as a plan does."""
     flags, tense = clause.circumstances, clause.tense
     dated = bool(period.since or period.until or period.at)
     if "not" in flags or "never" in flags or "no_longer" in flags:

@@ -22,6 +22,8 @@ from erstwhile_graph.times import When, day_of
 
 
 class SentenceWriter:
+    """Adds the claims of one sentence's clauses."""
+
     def __init__(
         self,
         claims: Claims,

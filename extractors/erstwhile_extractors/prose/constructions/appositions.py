@@ -35,6 +35,7 @@ _NO_WORK = word_set("cover demo image intro photo picture presentation review ta
 
 
 def read_appositions(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    """Yields a clause for each fact that stands beside a name."""
     has_title = any(is_title_word(token.word) for token in sentence.tokens)
     reached = 0
     for index in range(len(sentence)):

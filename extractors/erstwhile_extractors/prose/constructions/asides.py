@@ -23,6 +23,7 @@ _LONGEST_NAME = 5
 
 
 def read_asides(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    """Yields a clause for each fact that stands in brackets."""
     for position, tokens in sentence.asides.items():
         aside = Sentence(sentence.source, sentence.english, tokens)
         anchor = _name_before(sentence, position, referents)

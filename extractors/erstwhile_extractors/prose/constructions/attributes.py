@@ -42,7 +42,7 @@ class _Verb(NamedTuple):
 
 
 def read_attribute_clause(matcher: Matcher, start: int, end: int, head: int, flags: Circumstances) -> Clause | None:
-    """The subject runs from `start` to `end`, and the auxiliaries from there to `head`."""
+    """Reads a clause whose subject, from `start` to `end`, is an attribute. Its auxiliaries end at `head`."""
     sentence = matcher.sentence
     if sentence[head].word not in CHANGES:
         if "be" in flags:
@@ -59,7 +59,7 @@ def read_attribute_clause(matcher: Matcher, start: int, end: int, head: int, fla
 
 
 def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) -> Clause | None:
-    """For "raised the rate limit of the API to 200/s"."""
+    """Reads a change of an attribute: "raised the rate limit of the API to 200/s"."""
     if matcher.sentence[verb].word not in CHANGES or flags.tense == "future" or "be" in flags:
         return None
     for end in range(verb + 2, verb + _LONGEST):
@@ -69,7 +69,7 @@ def read_change_of_attribute(matcher: Matcher, verb: int, flags: Circumstances) 
 
 
 def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause | None:
-    """For a journal's "first day at Acme", and "today is my last day at Acme"."""
+    """Reads the start or the end of the writer's job: "first day at Acme", "today is my last day at Acme"."""
     sentence, referents = matcher.sentence, matcher.referents
     mine = flags.times and (sentence.after(start, "is my") or sentence.after(start, "was my"))
     day = mine or start

@@ -24,6 +24,8 @@ _IN_THE_BACKGROUND = ("acl", "advcl", "pcomp", "relcl")
 
 
 class EmbeddedReader:
+    """Reads the clauses of a sentence whose subjects need the dependency parser."""
+
     def __init__(self, reader: ClauseReader) -> None:
         self.reader, self.sentence, self.referents = reader, reader.sentence, reader.referents
         self.grammar = self.referents.grammar
@@ -134,6 +136,7 @@ class EmbeddedReader:
 
 
 def subject_phrases_at(syntax: Syntax, node: int) -> list[Phrase]:
+    """The noun phrase at a node of the tree, and those joined to it by "and". Empty if any is unclear."""
     phrases = [_phrase_at(syntax, member) for member in syntax.conjuncts(node) or ()]
     return [phrase for phrase in phrases if phrase] if all(phrases) else []
 

@@ -41,6 +41,7 @@ _PARTIES = word_set("party democrats liberals conservatives socialists greens re
 
 
 def read_life_events(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    """Yields a clause for each dated step of an article's subject."""
     times = [index for index, token in enumerate(sentence.tokens) if token.time and not token.may_be_a_life]
     if not times or not referents.portrait.tells_a_story:
         return

@@ -36,6 +36,7 @@ class _Relation(NamedTuple):
 def statements_of_post(
     person: str, post: Post, aspect: Aspect, referents: Referents, employer: str = "", joins: bool = False
 ) -> Iterator[ProseStatement]:
+    """The statements that follow from a person's post, and from the others held with it."""
     for held in (post, *post.others):
         for relation in _relations(person, held, referents):
             if relation.incidental and aspect == Aspect.END:

@@ -44,6 +44,8 @@ _LONGEST = 6
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """A job title, with what it is held at or over (its `holder`)."""
+
     title: str
     head: str
     end: int
@@ -64,9 +66,10 @@ def read_post(
     before_name: bool = False,
     bare: bool = False,
 ) -> Post | None:
-    """With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not.
+    """Reads the post that starts at `index`.
 
-    A `bare` one leaves what follows the title to the caller.
+    With `known`, only a title from the lists counts: "is a nurse" states a role, and "is a legend" does not. With
+    `bare`, what follows the title is left to the caller.
     """
     if known and not any(is_title_word(sentence[i].word) for i in range(index, index + 12)):
         return None

@@ -72,13 +72,14 @@ _REACH = 4  # how far before a name a word can put it out of use
 
 
 def read_tool_use(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    """Yields a `uses` clause for each tool that a sentence shows to be in use."""
     for tool in _tools_in(sentence):
         clauses = (read(sentence, tool, referents) for read in (_owned, _handled, _in_own_work))
         yield from islice(filter(None, clauses), 1)
 
 
 def tools_at_work(sentence: Sentence) -> list[str]:
-    """Those that it names with no sign of weighing or leaving them."""
+    """The tools that a sentence names with no sign of weighing or leaving them."""
     return [_name_of(tool, sentence) for tool in _tools_in(sentence) if _is_at_work(sentence, tool)]
 
 

@@ -40,6 +40,8 @@ _IN_A_SUBJECT = _LEADS_ON | word_set(
 
 
 class Subject(NamedTuple):
+    """The tokens of a clause's subject, and the subject of the clause before."""
+
     start: int
     end: int
     carried: Carried
@@ -51,6 +53,8 @@ class Subject(NamedTuple):
 
 
 class ClauseReader:
+    """Reads one clause of a sentence by trying the cues on it."""
+
     def __init__(self, sentence: Sentence, referents: Referents) -> None:
         self.sentence, self.referents = sentence, referents
         self.matcher = Matcher(sentence, referents)

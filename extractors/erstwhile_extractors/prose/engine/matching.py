@@ -46,6 +46,8 @@ _GAPPED = ("at", "by", "to", "for")
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """How far a pattern has matched, and what fills its slots so far."""
+
     end: int
     circumstances: Circumstances
     names: dict[str, list[Name]] = field(default_factory=dict)  # by slot
@@ -58,16 +60,20 @@ class Match:
 
 
 def entity_type_of(slot: Slot, predicate: Predicate) -> EntityType:
+    """The entity type that fills a slot of a predicate's pattern."""
     if slot.guard == "predecessor":
         return EntityType.PERSON
     return predicate.subject if slot.name in ("S", "PAIR", "RELEASE") else predicate.object
 
 
 def passes(name: Name, slot: Slot, referents: Referents) -> bool:
+    """Whether a name passes the slot's guard, if it has one."""
     return slot.guard not in GUARDS or GUARDS[slot.guard](name, referents)
 
 
 class Matcher:
+    """Matches the steps of patterns against one sentence."""
+
     def __init__(self, sentence: Sentence, referents: Referents) -> None:
         self.sentence, self.referents = sentence, referents
 

@@ -18,6 +18,7 @@ from erstwhile_graph.predicates import EntityType
 
 
 def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) -> list[ProseStatement]:
+    """The statements that a matched cue makes, for each subject that can have its predicate."""
     statements: list[ProseStatement] = []
     if cue.predicate == "works_at" and len(match.names.get("O", ())) > 1:
         return []  # "joins Ana and Raj", "works at Marks and Spencer"

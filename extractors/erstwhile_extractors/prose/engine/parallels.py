@@ -12,6 +12,7 @@ _REPEATED = ("as", "at", "for", "in", "of", "on", "to", "with")
 
 
 def read_parallels(matcher: Matcher, pattern: Pattern, first: Match) -> Iterator[Match]:
+    """Yields a match for each further dated value that shares the verb of `first`."""
     sentence = matcher.sentence
     slots = [step for step in pattern.steps if isinstance(step, Slot) and step.name in ("O", "POST", "S")]
     end = first.end

@@ -22,12 +22,16 @@ _FURTHER_CUE_WORDS = {"like", "own", "manager", "boss", "dependency", "day"}
 
 @dataclass(frozen=True, slots=True)
 class Slot:
+    """A gap in a pattern, such as `{O:group}`, with the guard that its filler must pass."""
+
     name: str
     guard: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class OptionalSteps:
+    """A part of a pattern that may be left out, written in square brackets."""
+
     steps: tuple["Step", ...]
 
 
@@ -36,6 +40,8 @@ Step: TypeAlias = Slot | OptionalSteps | frozenset[str]
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """A compiled cue: the slot before the verb, the verbs, and the steps after."""
+
     cue: Cue
     predicate: Predicate
     rank: int
@@ -49,6 +55,7 @@ class Pattern:
 
 
 def compile_cue(cue: Cue, rank: int, vocabulary: Vocabulary = DEFAULT_VOCABULARY) -> Pattern:
+    """Parses a cue's pattern. Of two that match equally far, the lower `rank` wins."""
     doer, verbs, *steps = _steps(cue.pattern)
     if not isinstance(doer, Slot) or not isinstance(verbs, frozenset):
         raise ValueError(f"A pattern starts with a slot and a verb: {cue.pattern}")
@@ -100,7 +107,7 @@ class Grammar:
 
 @lru_cache(maxsize=8)
 def grammar_of(vocabulary: Vocabulary) -> Grammar:
-    """A vault's own cues go first, so they win over a built-in one that reads the same words."""
+    """Compiles a vault's cues. Its own go first, so they win over a built-in one that reads the same words."""
     cues = [*(cue for own in vocabulary.cues for cue in cues_of(own)), *CUES]
     return Grammar(compile_cue(cue, rank, vocabulary) for rank, cue in enumerate(cues))
 

@@ -24,6 +24,8 @@ _TIME_WORDS = word_set("new current present sole")
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
+    """A subject that is an attribute of something, such as "Atlas's budget"."""
+
     owner: Name
     label: str
     is_new: bool = False
@@ -72,7 +74,7 @@ def _subject_phrase(sentence: Sentence, start: int, end: int) -> Phrase | None:
 
 
 def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | None:
-    """Where the name ends in "Atlas 2.1" or "Atlas version 2", and the version."""
+    """Splits "Atlas 2.1" or "Atlas version 2" into the index where the name ends, and the version."""
     last = sentence[end - 1]
     labelled = sentence[end - 2].word == "version" and end - 2 >= start
     return (
@@ -83,6 +85,7 @@ def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | No
 
 
 def read_attribute(sentence: Sentence, start: int, end: int, referents: Referents) -> Attribute | None:
+    """Reads the tokens from `start` to `end` as an attribute and its owner."""
     word = sentence[start].word
     body = start + (word == "the")
     for index in range(start + 1, end - 1):
@@ -119,6 +122,7 @@ def _splits_there(sentence: Sentence, attribute: Attribute, body: int) -> bool:
 def attribute_of(
     sentence: Sentence, owner: tuple[int, int], label: tuple[int, int], referents: Referents
 ) -> Attribute | None:
+    """The attribute whose owner and label lie in the given ranges of tokens."""
     words = _label(sentence, *label)
     phrase = read_phrase(sentence, *owner) if words else None
     name = referents.resolve(phrase, EntityType.ANY) if phrase and phrase.end == owner[1] else None

@@ -25,7 +25,7 @@ _AGAIN = ("has done", "has been", "and has done", "and has been", "has", "and ha
 
 
 def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bool) -> Match | None:
-    """None where what follows undoes the cue, as a condition does."""
+    """Extends a match with what follows it in its clause. None if that undoes the cue, as a condition does."""
     sentence, index = matcher.sentence, match.end
     if predicate.name == "status" and sentence.after(index, "as a"):
         return None  # "proposed as a lead"

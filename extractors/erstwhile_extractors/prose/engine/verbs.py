@@ -27,6 +27,8 @@ _ASSERTIVE = frozenset({"formerly", "now", "no_longer", "still"})
 
 @dataclass(frozen=True, slots=True)
 class Verb:
+    """One reading of a word as the verb of a cue."""
+
     pattern: Pattern
     tense: Tense
     aspect: Aspect
@@ -39,6 +41,7 @@ class Verb:
 def verbs_at(
     sentence: Sentence, head: int, flags: Circumstances, has_subject: bool, referents: Referents
 ) -> Iterator[Verb]:
+    """Yields each reading of the word at `head` that goes with its auxiliaries."""
     word = sentence[head].word
     if sentence[head].text[:1].isupper() and has_subject and not flags.tense:
         return  # "Bug Reports To Triage"
@@ -57,12 +60,14 @@ def verbs_at(
 
 
 def literal_verbs_at(sentence: Sentence, index: int, referents: Referents) -> Iterator[Verb]:
+    """Yields the vault's own word-for-word cues that start at `index`."""
     for pattern in referents.grammar.literal.get(sentence[index].word, ()):
         aspect = pattern.cue.aspect
         yield Verb(pattern, "present" if aspect == Aspect.STATE else "past", aspect, index + 1)
 
 
 def is_participle(word: str) -> bool:
+    """Whether a word looks like a past participle."""
     return word.endswith("ed") or word in _IRREGULAR_PARTICIPLES
 
 

@@ -38,6 +38,8 @@ _DECISIONS = word_set("decided agreed chose chosen opted voted")
 
 @dataclass(frozen=True, slots=True)
 class Circumstances:
+    """The dates, the environment, the tense and the flags (such as "not") gathered around a verb."""
+
     times: tuple[PeriodPhrase, ...] = ()
     fallback: tuple[PeriodPhrase, ...] = ()  # from the clause before, for a change with no date of its own
     qualifier: str = ""
@@ -52,6 +54,7 @@ class Circumstances:
 
 
 def read_circumstance(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances] | None:
+    """Reads one date, adverb or environment into `known`. Returns the next index and the result."""
     token = sentence[index]
     if token.time:
         return index + 1, replace(known, times=(*known.times, token.time))
@@ -73,13 +76,14 @@ def read_circumstance(sentence: Sentence, index: int, known: Circumstances) -> t
 
 
 def skip_circumstances(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances]:
+    """Reads all the circumstances in a row. Returns the next index and the result."""
     while found := read_circumstance(sentence, index, known):
         index, known = found
     return index, known
 
 
 def read_auxiliaries(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances]:
-    """Everything between a subject and its main verb. No modal is among them, so a clause with one matches nothing."""
+    """Reads all between a subject and its main verb. It stops at a modal, so such a clause matches nothing."""
     while True:
         index += sentence[index].may_be_a_life
         passive_use = "be" in known and sentence[index].word == "used"  # "is used to store"

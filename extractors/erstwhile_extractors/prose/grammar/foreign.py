@@ -20,7 +20,7 @@ _COMMON = word_set("""
 
 
 def is_foreign(sentence: Sentence) -> bool:
-    """Names do not count, so an English sentence may hold them in any script."""
+    """Whether a sentence is not in English. Names do not count, so they may be in any script."""
     words = [token.text for token in sentence.tokens if token.kind == Kind.WORD and token.text.isalpha()]
     plain = [word for word in words if not word[0].isupper()]
     english = sum(word.casefold() in FUNCTION_WORDS for word in words)

@@ -25,16 +25,18 @@ _LIMITING = threading.Lock()
 
 
 class ModelMissingError(Exception):
-    """The note's prose has to wait for a run that has the model."""
+    """The English model is missing, so a note's prose has to wait for a later run."""
 
 
 class Tree(NamedTuple):
+    """A sentence's dependency tree: the head and the role of each token."""
+
     heads: tuple[int, ...]
     roles: tuple[str, ...]
 
 
 class Parses(Protocol):
-    """Outlives the process, so that a sentence is parsed once. It is given no word, since one may become private."""
+    """A cache of parses that outlives the process. It is given no word, since one may become private."""
 
     def get(self, key: bytes) -> bytes | None: ...
 
@@ -42,7 +44,7 @@ class Parses(Protocol):
 
 
 class English:
-    """Loads the model when a sentence first needs it, since most edits touch none that does."""
+    """Tags and parses sentences with spaCy. The model is loaded on first use, since most edits need none."""
 
     def __init__(self, locate_model: Callable[[], Path | None], parses: Parses | None = None) -> None:
         self._locate_model, self._parses = locate_model, parses
@@ -152,9 +154,9 @@ def _load(folder: Path) -> "Language":
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """More would only spin, on cores that the indexer's helpers need.
+    """Limits BLAS to one thread. More would only spin, on cores that the indexer's workers need.
 
-    The limit is the whole process's, so of two that overlapped, the later would put back the other's for good.
+    The limit is the whole process's, so without the lock two overlapping calls could leave it set for good.
     """
     with _LIMITING, _thread_pools().limit(limits=1, user_api="blas"):
         yield

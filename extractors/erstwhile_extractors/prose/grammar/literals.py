@@ -22,6 +22,7 @@ _QUANTITY = re.compile(
 
 
 def read_state(sentence: Sentence, index: int) -> tuple[str, int] | None:
+    """Reads a status such as "on hold". Returns it and the next index."""
     state = state_at(sentence.source.plain, sentence[index].start) if sentence[index].kind == Kind.WORD else None
     if not state:
         return None
@@ -42,7 +43,7 @@ def read_state(sentence: Sentence, index: int) -> tuple[str, int] | None:
 
 
 def read_version(sentence: Sentence, index: int, marked: bool) -> tuple[str, int] | None:
-    """A bare number counts only after a verb that is about versions."""
+    """Reads a version, and returns it and the next index. With `marked`, a bare number is not enough."""
     labelled = sentence[index].word in ("version", "release")
     token = sentence[index + labelled]
     number = token.kind == Kind.WORD and token.text.isdigit() and (labelled or not marked)
@@ -54,6 +55,7 @@ def read_version(sentence: Sentence, index: int, marked: bool) -> tuple[str, int
 
 
 def read_due_date(sentence: Sentence, index: int, moved: bool) -> tuple[Mention, int] | None:
+    """Reads a deadline, and returns it and the next index. With `moved`, it is the date moved to."""
     token, plain = sentence[index], sentence.source.plain
     if token.time and token.time.until and (moved or token.time.since):
         return token.time.until, index + 1  # "from 1 March to 14 March"
@@ -70,7 +72,7 @@ def read_due_date(sentence: Sentence, index: int, moved: bool) -> tuple[Mention,
 
 
 def read_value(sentence: Sentence, index: int) -> tuple[str, int] | None:
-    """The value of an open predicate. "Tight" and "a problem" are no values."""
+    """Reads a quantity or a name as an open predicate's value, and returns it and the next index."""
     token, plain = sentence[index], sentence.source.plain
     if token.kind in (Kind.WORD, Kind.MARK) and token.text and (quantity := _QUANTITY.match(plain, token.start)):
         has_no_unit = (quantity["unit"] or "").casefold() in _NO_UNIT

@@ -35,6 +35,8 @@ _LONGEST = 8
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
+    """A noun phrase, with its place among the tokens."""
+
     text: str  # without its determiner
     start: int
     end: int
@@ -55,7 +57,10 @@ class Phrase:
 
 
 def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versions: bool = False) -> Phrase | None:
-    """With a `limit`, it is a subject whose end is known, so a word that the tagger takes for a verb may pass."""
+    """Reads the noun phrase that begins at `start`.
+
+    With a `limit`, it is a subject whose end is known, so a word that the tagger takes for a verb may pass.
+    """
     first = sentence[start]
     determined = first.word in _DETERMINERS and _continues(sentence, start + 1, start + 1, limit)
     is_acronym = first.text.isupper() and len(first.text) > 1  # "IT", "US"
@@ -74,7 +79,7 @@ def read_phrase(sentence: Sentence, start: int, limit: int | None = None, versio
 
 
 def read_name(sentence: Sentence, start: int, limit: int | None = None) -> Phrase | None:
-    """A link, or a run of capitalised words, without the nouns that may follow."""
+    """Reads a link or a run of capitalised words, without the nouns that may follow."""
     phrase = read_phrase(sentence, start, limit) if is_name_word(sentence, start) else None
     if not phrase or phrase.determiner or phrase.pronoun:
         return None
@@ -88,6 +93,7 @@ def read_name(sentence: Sentence, start: int, limit: int | None = None) -> Phras
 
 
 def is_name_word(sentence: Sentence, index: int) -> bool:
+    """Whether a token can start a name: a link, code, a capitalised word or a known technology."""
     token = sentence[index]
     if token.kind != Kind.WORD:
         return token.kind in (Kind.LINK, Kind.CODE)
@@ -116,11 +122,12 @@ def _shaped(phrase: Phrase, sentence: Sentence, body: int) -> Phrase:
 
 
 def is_release(token: Token) -> bool:
+    """Whether a token is a version number, such as "v2" or "3.1"."""
     return token.kind in (Kind.WORD, Kind.CODE) and bool(_RELEASE.fullmatch(token.text))
 
 
 def starts_verb(sentence: Sentence, index: int) -> bool:
-    """Whether what came before was a new subject, and so no part of a list."""
+    """Whether a finite verb starts at `index`, so that what came before it is a new subject."""
     while sentence[index].word in ("now", "also", "still", "just", "then"):
         index += 1
     token = sentence[index]

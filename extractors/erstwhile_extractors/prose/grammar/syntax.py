@@ -27,6 +27,8 @@ _WITH_A_GERUND = word_set("after before by on since upon while")
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """The subject, the tense and the dates that the tree gives a verb, as indexes of tokens."""
+
     subject: int  # the head of its noun phrase
     tensed: int  # the verb whose tense it shares
     dated: tuple[int, ...]  # phrases of time that stand before it and bear on it
@@ -34,6 +36,8 @@ class Frame:
 
 
 class Syntax:
+    """Answers questions about one sentence's dependency tree."""
+
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
         self.heads, self.roles = sentence.tree()
@@ -46,7 +50,7 @@ class Syntax:
         ]
 
     def frame(self, verb: int) -> Frame | None:
-        """None unless the verb is asserted of a subject that can be found."""
+        """A verb's frame, or None unless the verb is asserted of a subject that can be found."""
         if not self._is_asserted(verb):
             return None
         dates = tuple(i for i in self.children(verb) if i < verb and self.sentence[i].time)
@@ -66,7 +70,7 @@ class Syntax:
         return self._inherited(head, verb, dates) if role in ("conj", "advcl", "xcomp", "dep") else None
 
     def conjuncts(self, node: int) -> list[int] | None:
-        """None for "A or B"."""
+        """A node and those joined to it by "and". None for "A or B"."""
         found = [node]
         for member in found:
             if any(self.sentence[i].word in ("or", "nor") for i in self.children(member, "cc")):

@@ -46,6 +46,8 @@ _TIME_OPENERS = word_set("""
 
 
 class Kind(Enum):
+    """What a token is. `MARK` is punctuation."""
+
     WORD = auto()
     LINK = auto()
     CODE = auto()
@@ -56,6 +58,8 @@ class Kind(Enum):
 
 
 class Token(Struct, frozen=True):
+    """One token, with its offsets in the passage."""
+
     kind: Kind
     text: str
     word: str  # lower case for words and marks; empty for what no rule may match as a word
@@ -76,6 +80,8 @@ END = Token(Kind.MARK, "", ".", 0, 0)
 
 @dataclass(slots=True)
 class Sentence:
+    """The tokens of one sentence. An index out of range gives `END`."""
+
     source: Text
     english: English
     tokens: list[Token] = field(default_factory=list)
@@ -90,7 +96,7 @@ class Sentence:
         return len(self.tokens)
 
     def words(self, start: int, end: int) -> str:
-        """As written, but for asides."""
+        """The text of a range of tokens, as written but without what stood in brackets."""
         tokens = self.tokens[start:end]
         gaps = ("" if i == 0 or tokens[i - 1].end == token.start else " " for i, token in enumerate(tokens))
         return "".join(gap + token.text for gap, token in zip(gaps, tokens, strict=True))
@@ -125,6 +131,7 @@ class Sentence:
 
 
 def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
+    """Splits a text into sentences."""
     sentence, depth = Sentence(text, english), 0
     tokens = _kept_tokens(text) if len(text.plain) <= _LONGEST_KEPT else list(_tokens(text))
     last_closer = max((token.start for token in tokens if token.word in (")", "]")), default=0)

@@ -25,6 +25,8 @@ _PARTICLES = NAME_PARTICLES | word_set("af do dos of und zu zur")
 
 
 class ListFact(NamedTuple):
+    """A fact that a list entry states, before it becomes a claim."""
+
     subject: str
     predicate: str
     object: str
@@ -35,6 +37,8 @@ class ListFact(NamedTuple):
 
 @dataclass(frozen=True)
 class ListEntry:
+    """A passage seen as an entry of a list, with the labels above it."""
+
     passage: Passage
     labels: tuple[str, ...]  # its lead-in and parents, then its headings, nearest first
     referents: Referents
@@ -55,12 +59,13 @@ class ListEntry:
 
 
 def parts_of(text: Text) -> list[Text]:
+    """Splits a text at its separators and brackets."""
     parts = (part.strip("[]") for part in text.split(_SEPARATOR))
     return [part for part in parts if re.search(r"\w", part.plain)]
 
 
 def periods_in(text: Text) -> list[PeriodPhrase]:
-    """Stretches of time with a year. A single date is no term of office."""
+    """The periods in a text that have a start. A single date is no term of office."""
     found: list[PeriodPhrase] = []
     for start in _WORD_START.finditer(text.plain) if _YEAR.search(text.plain) else ():
         if not found or start.start() >= found[-1].end:

@@ -28,6 +28,7 @@ _LONGEST = 600  # characters of an entry
 
 
 def read_lists(referents: Referents, passages: list[Passage]) -> None:
+    """Adds the claims of a note's list entries."""
     claims = referents.claims
     by_line: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims.found:

@@ -49,6 +49,7 @@ _LONGEST = 4  # words of a name
 
 
 def read_inventory(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields a `uses` fact for each tool of an entry in a list of what is in use."""
     note, block, text = entry.referents.note, entry.passage.block, entry.text
     key = _KEY.match(text.plain) if block.kind != "row" else None
     labels = [_ASIDE.sub("", label).strip(" :") for label in (*([key[1]] if key else ()), *entry.labels, note.name)]
@@ -142,7 +143,7 @@ def _name_of(part: Text, entry: ListEntry, is_sure: bool) -> str | None:
 
 
 def read_work_log(entry: ListEntry) -> Iterator[ListFact]:
-    """The headings and finished tasks of an agent's memory, which the sentence rules pass over."""
+    """Yields a `uses` fact for each tool in a heading or a finished task of an agent's memory."""
     block, referents = entry.passage.block, entry.referents
     is_done = entry.passage.task and block.text.plain[:3].casefold() == "[x]"
     if (is_done or block.kind == "heading") and is_agents_memory(referents.note):

@@ -22,11 +22,14 @@ _LONGEST = 200
 
 
 class Completed(NamedTuple):
+    """A lead-in's sentence with one item put into its gap, and that item's name."""
+
     text: Text
     item: str
 
 
 def completed_lead_in(passage: Passage) -> Completed | None:
+    """Completes the lead-in above a list item with the name that the item starts with."""
     block, lead_in = passage.block, passage.block.parent
     if block.kind != "item" or passage.line != block.line or not lead_in or not lead_in.text.plain.endswith(":"):
         return None

@@ -16,6 +16,7 @@ _DUE = re.compile(r"(?P<name>[^():]{3,70}?) \(due(?: on| by)?:? ")
 
 
 def read_mark(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields the status or the deadline that an entry writes beside a name."""
     plain, note, setting = entry.text.plain, entry.referents.note, entry.passage.setting
     if step := _MARKED_STEP.fullmatch(plain):
         # Every project has its own "Phase 2".

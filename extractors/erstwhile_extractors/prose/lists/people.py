@@ -33,6 +33,7 @@ _NO_FIRM = word_set("""
 
 
 def read_person(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields the employer and the roles that an entry gives a person."""
     parts = entry.parts
     if entry.period or not (entry.passage.block.kind == "item" or _is_a_signature(entry)) or len(parts) < 2:
         return

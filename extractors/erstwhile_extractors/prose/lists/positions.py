@@ -24,6 +24,7 @@ _LONGEST = 10  # words of a title
 
 
 def read_position(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields the employer or school, and the roles, of a dated line of a CV."""
     if not entry.period or not (person := _whose(entry)) or not entry.parts:
         return
     if entry.passage.block.kind == "heading" and entry.referents.portrait.is_sporting and len(entry.parts) == 1:
@@ -42,7 +43,7 @@ def read_position(entry: ListEntry) -> Iterator[ListFact]:
 
 
 def _time_at_a_club(entry: ListEntry, player: str) -> Iterator[ListFact]:
-    """An article heads each with the club and its years."""
+    """Reads a heading of a player's article that gives a club and its years."""
     club = _RETURN.sub("", entry.parts[0].name)
     words = words_in(club)
     if all(word[0].isupper() or word[0].isdigit() for word in club.split()) and _NO_CLUB.isdisjoint(words):
@@ -54,7 +55,7 @@ def _time_at_a_club(entry: ListEntry, player: str) -> Iterator[ListFact]:
 
 
 def titles_in(text: Text) -> list[str]:
-    """Empty unless it is nothing but job titles: "Developer & Team Lead", "Minister of Health and Sport"."""
+    """The job titles, if a text is nothing but those: "Developer & Team Lead", "Minister of Health and Sport"."""
     words = text.plain.casefold().split()
     if len(words) > _LONGEST or not (FUNCTION_WORDS - set(_IN_A_NAME)).isdisjoint(words):
         return []

@@ -29,6 +29,7 @@ _LONGEST = 22  # words of an entry
 
 
 def read_roster(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields a dated fact for each holder of an office that an entry names."""
     note, plain = entry.referents.note, entry.text.plain
     if note.topic != note.name or entry.referents.people.page_is_person or not re.search(r"\d{4}", plain):
         return

@@ -31,7 +31,7 @@ def kind_of(word: str) -> str:
 
 
 def read_described(sentence: Sentence, start: int, limit: int | None = None) -> Phrase | None:
-    """The last name of a noun phrase, with the nouns that follow it. None unless something else stands before."""
+    """Reads the last name of a noun phrase, with the nouns after it. None if the name stands alone."""
     limit = min(len(sentence) if limit is None else limit, start + _LONGEST)
     body = start + (sentence[start].word in _ARTICLES)
     if not any(is_name_word(sentence, index) for index in range(body, limit)):

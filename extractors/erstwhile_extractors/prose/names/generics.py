@@ -24,7 +24,7 @@ _NO_SUBJECT = re.compile(
 
 
 def is_any_such_thing(name: Name, referents: Referents) -> bool:
-    """A manual's "Container images are stored in…" is about no one thing. Minutes may call a service "Payments"."""
+    """Whether a subject is generic, as in a manual's "Container images are stored in…"."""
     phrase = name.phrase
     if name.is_page or referents.is_linked(name.text):
         return False

@@ -51,7 +51,7 @@ EVENT_NAME = re.compile(r"[a-zA-Z](?:Con|Conf|Camp|Fest|Summit)\b|\b(?:Conferenc
 
 
 def is_any_work(name: Name, referents: Referents) -> bool:
-    """ "Book", "a great talk" and "the Leeds-based company" say what kind of thing was made, and not which."""
+    """Whether a name tells only what kind of thing was made, and not which: "book", "a great talk"."""
     if name.is_page or name.is_inferred:
         return False
     words = name.text.split()

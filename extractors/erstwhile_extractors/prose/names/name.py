@@ -11,6 +11,8 @@ OWN_SITES = {f"{whose} {site}" for whose in ("my", "this") for site in ("blog", 
 @final
 @dataclass(frozen=True, slots=True)
 class Name:
+    """The entity or value that a phrase stands for."""
+
     text: str
     phrase: Phrase | None = None  # None where the sentence leaves it unsaid
     is_page: bool = False  # however it was put: "the company"

@@ -38,12 +38,12 @@ def writer_of(claims: Claims) -> str | None:
 
 
 def is_agents_memory(note: Note) -> bool:
-    """The files in which coding agents keep what they know of a project."""
+    """Whether a note is one of the files in which coding agents keep what they know of a project."""
     return bool(_MEMORY_FILE.search(snake_case(PurePosixPath(note.path).stem))) or "memory-bank/" in note.path
 
 
 def names_a_thing(note: Note, english: English) -> bool:
-    """ "Atlas" and "billing service" do. What "Deployment Guide" says without a subject is not about the guide."""
+    """Whether a note's name is that of a thing: "Atlas" and "billing service", but not "Deployment Guide"."""
     words = snake_case(note.name.rpartition("/")[2]).split("_")
     if note.is_about_one_thing:
         return True
@@ -57,7 +57,7 @@ def names_a_thing(note: Note, english: English) -> bool:
 
 
 def names_a_topic(note: Note, english: English) -> bool:
-    """Those who write "we" in webpack.md or onboarding.md are neither Webpack nor an onboarding."""
+    """Whether a note's name is only its topic: the "we" of webpack.md is not Webpack."""
     words = snake_case(note.name).split("_")
     if names_an_aspect(note.name, english):
         return not note.is_declared_a_thing or words[0] in ("our", "team")
@@ -80,7 +80,7 @@ def heads_a_thing(label: str, english: English, may_be_a_word: bool) -> bool:
 
 
 def names_an_aspect(label: str, english: English) -> bool:
-    """ "Team Norms" and "Redis Integration" head a side of something, whose name they leave out."""
+    """Whether a label names one side of something that it leaves out: "Team Norms", "Redis Integration"."""
     *before, last = words_in(label.rpartition("/")[2]) or [""]
     is_abstract = english.is_plural(last) or (ABSTRACT.fullmatch(last) and english.is_plain(last))
     is_a_name = last in GROUPS | ORGANISATIONS | THINGS - {"integration"} or before[:1] == ["project"]
@@ -101,5 +101,6 @@ def _names_a_kind(words: list[str]) -> bool:
 
 
 def names_a_document(name: str) -> bool:
+    """Whether a name is that of a document: "Deployment Guide", "2024-Q1 report"."""
     words = snake_case(name.rpartition("/")[2]).split("_")
     return not _DOCUMENTS.isdisjoint(words) or bool(_NUMBERED.search(name)) or name.endswith(".html")

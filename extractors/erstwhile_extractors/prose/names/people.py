@@ -27,6 +27,8 @@ _TITLES = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir) (?=\S+ \S)")
 
 
 class People:
+    """Knows the people of one note, and judges whether a name is a person's."""
+
     def __init__(
         self, claims: Claims, passages: list[Passage], english: English, portrait: Portrait, linked: set[str]
     ) -> None:

@@ -38,7 +38,7 @@ _IN_A_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 
 @dataclass(frozen=True, slots=True)
 class Portrait:
-    """Empty for a page that does not open by saying what it is about."""
+    """What a page says of its own subject. It is empty if the page does not open by saying that."""
 
     name_words: tuple[str, ...] = ()  # of its subject's names, the page's own first
     nouns: frozenset[str] = frozenset()  # "the museum" is the subject, if "museum" is here
@@ -63,6 +63,7 @@ class Portrait:
 
 
 def portrait_of(note: Note, passages: list[Passage]) -> Portrait:
+    """Reads a page's portrait from its first sentence and the pronouns that it uses."""
     first = next((passage for passage in passages if passage.block.kind != "heading"), None)
     opening = first and note.topic == note.name and _OPENING.match(first.text.plain)
     if not opening:

@@ -49,6 +49,8 @@ class Mentions:
 
 
 class Pronouns:
+    """Resolves pronouns from what the last few sentences mentioned."""
+
     def __init__(self, referents: "Referents") -> None:
         self.referents = referents
         self.current: Mentions | None = None

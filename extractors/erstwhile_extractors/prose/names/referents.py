@@ -48,6 +48,8 @@ _STANDS_FOR_THE_PAGE = THINGS | GROUPS | word_set("company firm client organisat
 
 
 class Referents:
+    """Resolves the phrases of one note to names, and keeps the current topic and speaker."""
+
     def __init__(self, claims: Claims, passages: list[Passage], english: English) -> None:
         self.claims, self.note, self.english = claims, claims.note, english
         self.grammar = grammar_of(self.note.vocabulary)

@@ -16,12 +16,14 @@ _FIRST_PERSON = re.compile(r"\bI\b")
 
 
 class Spoken(NamedTuple):
+    """A line without its speaker's tag, and that speaker."""
+
     speaker: str | None  # None where the tag names nobody for sure
     text: Text
 
 
 def read_speaker(text: Text, referents: Referents) -> Spoken | None:
-    """The tag is blanked rather than cut, so that each word keeps its place."""
+    """Finds a line's speaker tag, and blanks it so that each word keeps its offset."""
     if tag := _TAG.search(text.plain):
         name, start, end = tag[1] or tag[2], tag.start(), tag.end()
         if tag[2] and not referents.people.is_someone(name):

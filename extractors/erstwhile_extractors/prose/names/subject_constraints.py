@@ -1,4 +1,4 @@
-"""Whether the subject that a cue found can have its predicate: a person has no version, and a meeting no owner."""
+"""Subject constraints: which subjects a predicate can have. A person has no version, and a meeting no owner."""
 
 import re
 from collections.abc import Callable
@@ -34,6 +34,7 @@ _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejecte
 
 
 def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
+    """Whether a subject meets the constraints of the cue's predicate. A vault's own cues have none."""
     if cue.written:
         return True
     if is_any_such_thing(subject, referents) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):

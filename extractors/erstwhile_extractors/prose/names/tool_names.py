@@ -18,6 +18,7 @@ _NO_TOOL = re.compile(
 
 
 def is_no_tool(name: str, english: English) -> bool:
+    """Whether a name is a common term, a place or an amount, and so no tool."""
     first = name.split()[0]
     if _NO_TOOL.fullmatch(name) or (first.istitle() and first.casefold() in ("if", "only", "when")):
         return True
@@ -27,20 +28,20 @@ def is_no_tool(name: str, english: English) -> bool:
 
 
 def is_an_identifier(code: str, english: English) -> bool:
-    """A tutorial "uses" functions, commands and keys."""
+    """Whether inline code is a function, a command or a key, which a tutorial "uses" though it is no tool."""
     is_called = " " in code or "(" in code or "*" in code
     return not is_technology(code) and (is_called or english.is_plain(code))
 
 
 def is_described_tool(phrase: Phrase) -> bool:
-    """A link may lie over "Redis cluster", or "Gantry hiring platform"."""
+    """Whether a link's words are a tool's name and its kind: "Redis cluster", "Gantry hiring platform"."""
     name, *rest = phrase.text.split()
     is_described = phrase.marked and bool(rest) and all(word.islower() for word in rest) and not name.islower()
     return is_described and (is_technology(name) or rest[-1] in KINDS_OF_TOOL | THINGS)
 
 
 def tool_in(phrase: Phrase) -> str | None:
-    """ "The Redis cluster" is Redis. Of a name that is not known, "a Gantry server" may be any server."""
+    """The tool that a phrase names: "the Redis cluster" is Redis, but "a Gantry server" may be any server."""
     if not phrase.name_part:
         return phrase.text.split()[0]
     name, head = phrase.name_part, phrase.head.removesuffix("s")

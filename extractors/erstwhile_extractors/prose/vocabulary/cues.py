@@ -18,6 +18,8 @@ from typing import Any
 
 
 class Aspect(Enum):
+    """Whether a cue says that a fact holds, starts, ends, or is true for good."""
+
     STATE = auto()  # "owns": the past tense says that it is over
     START = auto()  # "took over"
     END = auto()  # "left"
@@ -26,6 +28,8 @@ class Aspect(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Cue:
+    """One phrase that states a predicate, with the flags that refine it."""
+
     predicate: str
     aspect: Aspect
     pattern: str

@@ -44,6 +44,8 @@ _IRREGULAR = {
 
 
 class VerbForm(Enum):
+    """The forms that a verb can take: own, owns, owned, owning."""
+
     BASE = auto()
     THIRD = auto()
     PAST = auto()  # and the past participle
@@ -51,6 +53,7 @@ class VerbForm(Enum):
 
 
 def inflections(verb: str) -> dict[str, VerbForm]:
+    """Each spelling of a verb, with the form that it is."""
     stem = verb[:-1] if verb.endswith("e") else verb
     doubled = verb + verb[-1] if re.search(r"[^aeiou][aeiou][bdglmnprt]$", verb) else stem
     after_consonant = re.search(r"[^aeiou]y$", verb)

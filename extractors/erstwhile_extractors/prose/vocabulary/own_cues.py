@@ -15,7 +15,7 @@ _BE = ("is", "are", "am", "was", "were", "be", "been")
 
 
 def cues_of(own: UserCue) -> Iterator[Cue]:
-    """One that matches word for word, and one for every tense of its verb."""
+    """The cues for a phrase of the settings: one that matches word for word, and one for any tense of its verb."""
     doer, *words = (_SLOTS.get(word) or word.casefold().replace("’", "'") for word in _WORD.findall(own.phrase))
     aspect = Aspect[own.aspect.upper()]
     if not words:

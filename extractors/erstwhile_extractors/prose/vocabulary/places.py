@@ -45,8 +45,10 @@ _PLACES = frozenset(map(name_key, _NAMES.split(",")))
 
 
 def is_well_known_place(name: str) -> bool:
+    """Whether a name is on the list of countries, regions and cities."""
     return name_key(name) in _PLACES
 
 
 def is_demonym(word: str) -> bool:
+    """Whether a word is a nationality, such as "Spanish"."""
     return bool(_DEMONYM.fullmatch(word))

@@ -106,6 +106,7 @@ KINDS_OF_TOOL = word_set("""
 
 
 def is_technology(name: str) -> bool:
+    """Whether a name starts with that of a known tool or platform."""
     words = name.split() or [""]
     first = words[len(words) > 1 and words[0].casefold() in MAKERS - PLATFORMS]
     stem = re.sub(r"-on-rails$", "", first.casefold())
@@ -114,5 +115,6 @@ def is_technology(name: str) -> bool:
 
 
 def is_only_a_technology(word: str) -> bool:
+    """Whether a word is a known tool or platform, and no English word as well."""
     word = word.casefold()
     return (word in TOOLS or word in PLATFORMS) and word not in _ALSO_WORDS

@@ -38,16 +38,18 @@ _TITLE_WORDS = JOBS | RELATIONAL_NOUNS
 
 
 def singular(word: str) -> str:
+    """The singular of a title's noun. Other words stay as they are."""
     return _PLURALS.get(word) or (word[:-1] if word.endswith("s") and word[:-1] in _TITLE_WORDS else word)
 
 
 def is_title_word(word: str) -> bool:
+    """Whether a word is the noun of a job title, such as "engineer" or "owner"."""
     word = word.rpartition("/")[2]
     return word in _TITLE_WORDS or singular(word) in RELATIONAL_NOUNS or word.endswith(("-general", "ologist", "ician"))
 
 
 def leads(title: str) -> bool:
-    """Whether its holder leads the whole of what it is held over."""
+    """Whether someone with this title leads the whole of what it is held over."""
     *before, head = title.casefold().split() or [""]
     *before, head = _SPELLED_OUT.get(plain := " ".join([*before, singular(head)]), plain).split() or [""]
     is_whole = OF_THE_WHOLE.issuperset(before) and OVER.get(head) == "led_by"
