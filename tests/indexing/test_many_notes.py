@@ -8,6 +8,7 @@ from threading import Event
 
 import pytest
 
+from erstwhile import Vault
 from erstwhile.indexing import derive, worker_pool
 from erstwhile.indexing.worker_pool import WorkerPool
 from notebook import Notebook
@@ -16,6 +17,7 @@ TAKE = WorkerPool.take
 FILES = {
     **{f"Kiln {n}.md": f"owner:: Team {n}\n\n- [[Kiln {n + 1}]] is near\n\ndue:: 03/04/2025" for n in range(20)},
     "meetings/2025-06-01 Sync.md": "The Payments team took over [[Kiln 3]] on 1 April.",
+    "Login.md": "The kiln login has the password: Zx9qLm42vB",
     "Secret.md": "visibility:: private\nowner:: Mia Chen",
 }
 
@@ -147,3 +149,7 @@ def test_one_pass_for_search_and_claims_finds_what_two_do(finish, notes, tmp_pat
     assert "Indexing words" not in stages
     assert all(expected)
     assert hits(notes) == expected
+    with Vault(notes.path, include_private=False) as agent:
+        assert [hit.text for hit in agent.search("login", method="keyword")] == [
+            "The kiln login has the password: [REDACTED]"
+        ]

@@ -15,7 +15,7 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.deferred import NoteTask
-from erstwhile.indexing.search_index import Cut, cut
+from erstwhile.indexing.search_index import BlockUpdate, cut_into_blocks
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
@@ -51,7 +51,7 @@ class Derived:
     prose_pending: bool
     afresh: bool
     tally: tuple[int, Mapping[str, int]]  # how many of an LLM's claims the latest revision kept, and those dropped
-    blocks: Cut | None = None
+    blocks: BlockUpdate | None = None
     masked: NoteLifetimes | None = None  # what agents get instead, if the note has ever held a secret
 
 
@@ -131,7 +131,10 @@ def derive_note(
             flaws=flaws,
             prose_pending=found.prose_pending or masked.prose_pending,
         )
-    return dataclasses.replace(found, blocks=cut(log, note, reader.date_order)) if task.indexes_words else found
+    if task.indexes_words:
+        blocks = cut_into_blocks(log, note, reader.date_order, may_have_secrets=has_secrets)
+        return dataclasses.replace(found, blocks=blocks)
+    return found
 
 
 def _gains_a_secret(log: Log, note: int, derived: int) -> bool:

@@ -1,4 +1,4 @@
-"""Brings the search index up to the log. It waits for no prose that is put off, so keywords find notes early."""
+"""Brings the search index up to the log. It waits for no deferred prose, so keywords find notes early."""
 
 import logging
 import math
@@ -17,8 +17,8 @@ _logger = logging.getLogger("erstwhile")
 _BATCH_SECONDS = 0.5
 
 
-class Cut(NamedTuple):
-    """Revisions of one note, as blocks."""
+class BlockUpdate(NamedTuple):
+    """Some revisions of one note, cut into blocks for the search index."""
 
     readings: list[tuple[Revision, NoteBlocks]]
     lacks_past: bool
@@ -29,16 +29,25 @@ class Cut(NamedTuple):
         index.set_progress(revision.note, revision.id, self.lacks_past)
 
 
-def cut(log: Log, note: int, date_order: DateOrder | None, done: int = 0, with_past: bool = False) -> Cut:
+def cut_into_blocks(
+    log: Log,
+    note: int,
+    date_order: DateOrder | None,
+    done: int = 0,
+    with_past: bool = False,
+    may_have_secrets: bool = True,
+) -> BlockUpdate:
+    """Cuts a note's revisions after `done`. Of a note that is new to the index only the latest, unless `with_past`."""
     revisions = [revision for revision in log.revisions_of(note) if revision.id > done]
     taken = revisions if done or with_past else revisions[-1:]
-    return Cut([(revision, _read(log, revision, date_order)) for revision in taken], len(taken) < len(revisions))
+    readings = [(revision, _read(log, revision, date_order, may_have_secrets)) for revision in taken]
+    return BlockUpdate(readings, lacks_past=len(taken) < len(revisions))
 
 
 def index_blocks(
     database: Database, date_order: DateOrder | None, report: Callable[[int, int], None], but: Collection[int] = ()
 ) -> None:
-    """Of a note that is new to the index, only the latest revision: the present does not wait for a long history."""
+    """Indexes the words of new revisions. A new note's past is deferred, so that its present is found soon."""
     with database.reading() as db:
         notes = {note: done for note, done in BlockIndex(db).notes_behind().items() if note not in but}
     _take_in(database, notes, date_order, report, with_past=False)
@@ -47,6 +56,7 @@ def index_blocks(
 def index_past_blocks(
     database: Database, date_order: DateOrder | None, report: Callable[[int, int], None], seconds: float = math.inf
 ) -> None:
+    """Indexes the words of the earlier revisions that `index_blocks` deferred, for about `seconds`."""
     with database.reading() as db:
         notes = dict.fromkeys(BlockIndex(db).notes_without_past(), 0)
     _take_in(database, notes, date_order, report, with_past=True, seconds=seconds)
@@ -62,13 +72,13 @@ def _take_in(
 ) -> None:
     queue, end = list(notes.items())[::-1], time.monotonic() + seconds
     while queue and time.monotonic() < end:
-        batch: dict[int, Cut] = {}
+        batch: dict[int, BlockUpdate] = {}
         deadline = time.monotonic() + _BATCH_SECONDS
         with database.reading() as db:
             while queue and (not batch or time.monotonic() < deadline):
                 report(len(notes) - len(queue), len(notes))
                 note, done = queue.pop()
-                batch[note] = cut(Log(db), note, date_order, done, with_past)
+                batch[note] = cut_into_blocks(Log(db), note, date_order, done, with_past)
         with database.writing() as db:
             index = BlockIndex(db)
             for note, blocks in batch.items():
@@ -77,7 +87,7 @@ def _take_in(
                 blocks.store(index)
 
 
-def _read(log: Log, revision: Revision, date_order: DateOrder | None) -> NoteBlocks:
+def _read(log: Log, revision: Revision, date_order: DateOrder | None, may_have_secrets: bool) -> NoteBlocks:
     from erstwhile_extractors.search_blocks import read_for_search
     from erstwhile_graph.masking.secrets import mask_secrets
 
@@ -86,7 +96,7 @@ def _read(log: Log, revision: Revision, date_order: DateOrder | None) -> NoteBlo
     text = log.visible_text(revision, masked=False)
     try:
         blocks = read_for_search(revision.path, text, date_order)
-        if (without_secrets := mask_secrets(text)) != text:
+        if may_have_secrets and (without_secrets := mask_secrets(text)) != text:
             masked = read_for_search(revision.path, without_secrets, date_order)
             blocks = blocks._replace(masked=masked.blocks, facets=masked.facets)
     except Exception:  # one note must not stop the rest, and reading its claims reports it
