@@ -11,7 +11,7 @@ import pytest
 
 from erstwhile import VaultError
 from erstwhile.indexing.git import replay
-from erstwhile.indexing.git.instants import instants_for
+from erstwhile.indexing.git.route import instants_for
 from git_notebook import BODY, THREE_OWNERS, GitNotebook, page, three_owners
 from notebook import moment
 from stdio_server import converse

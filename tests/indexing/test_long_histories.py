@@ -1,11 +1,16 @@
 """Fields come before the prose of a long history, and no sentence is parsed twice."""
 
+import math
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
-from erstwhile.indexing import indexer
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.indexing import derive, indexer
 from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.times import instant_of
 from git_notebook import GitNotebook, page
 from store_files import run_sql, store_of
 
@@ -24,8 +29,13 @@ def notes(tmp_path, monkeypatch):
 
 @pytest.fixture
 def one_note_a_round(monkeypatch):
-    monkeypatch.setattr(indexer, "_ROUND_SECONDS", 0)
-    monkeypatch.setattr("erstwhile.indexing.derive._BATCH_SECONDS", 0)
+    unhurried = derive.derive
+
+    def hurried(*arguments):
+        *others, seconds = arguments
+        unhurried(*others, seconds if seconds == math.inf else 0)
+
+    monkeypatch.setattr(derive, "derive", hurried)
 
 
 def users_of_redis(notes):
@@ -51,6 +61,22 @@ def test_a_query_reads_some_prose_and_says_that_more_is_left(notes, cli, one_not
     assert "`erstwhile index` reads the rest" in cli("facts", "Atlas")
     cli("index")
     assert (users_of_redis(notes), cli("facts", "Atlas", "--json")["notices"]) == (3, [])
+
+
+def test_edits_come_in_without_any_deferred_work_and_rounds_do_the_rest(notes, one_note_a_round):
+    def run(seconds):
+        options = {"private": True, "progress": lambda *_: None, "download": False, "deferred_seconds": seconds}
+        with closing(Database(store_of(notes))) as database:
+            indexer.run_indexer(database, notes.path, settings, now=lambda: instant_of(notes.now), **options)
+            with database.reading() as db:
+                assert indexer.unindexed_edits(db, notes.path, settings, private=True) == 0
+                return users_of_redis(notes), indexer.has_deferred_work(db)
+
+    settings = load_settings(notes.path, None)
+    notes.later(finish=False)
+    notes.put({"Drum.md": page("Gold team")})
+    assert (run(0), notes.values("Drum")) == ((1, True), ["Gold team"])
+    assert [run(60), run(60), run(0), run(60)] == [(2, True), (3, True), (3, True), (3, False)]
 
 
 def test_edits_are_taken_in_while_the_prose_is_read(notes, one_note_a_round):

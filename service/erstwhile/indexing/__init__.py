@@ -1,1 +1,1 @@
-"""From files to facts: scan, record in the log, derive, resolve. Only this package writes to the store."""
+"""From files and git to the log, and from the log to claims and facts. Start at `indexer.run_indexer`."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from erstwhile.indexing.loading import Loaded
-from erstwhile.indexing.recorder import Recorder
+from erstwhile.indexing.revision_writer import RevisionWriter
 from erstwhile.indexing.session_notes import session_notes, session_of
 from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.note.own_kinds import CHECKPOINT
@@ -14,20 +14,22 @@ _PRIVATE = "\nvisibility:: private\n"  # at the end, so that line numbers stay t
 
 
 def is_checkpoint(path: str, note: Loaded) -> bool:
+    """Whether a note is a checkpoint of an agent's session."""
     return session_of(path, note.redacted.text, [CHECKPOINT]) is not None
 
 
 def checkpoints_to_record(
-    recorder: Recorder, tree: WorkingTree, edited: dict[str, Loaded], deleted: list[Revision]
+    writer: RevisionWriter, tree: WorkingTree, edited: dict[str, Loaded], deleted: list[Revision]
 ) -> dict[str, Loaded]:
-    """Those of each session that an edit or a deletion touches. The other edits must be in the log by now.
+    """The checkpoints of each session that an edit or a deletion touches, as they are to be recorded.
 
-    Those with no file left to record are made private here, since an earlier `known_at` still shows them.
+    The other edits must be in the log by now. A checkpoint with no file left is made private here, since an earlier
+    `known_at` still shows it.
     """
     texts = {path: note.redacted.text for path, note in edited.items()}
-    texts |= {revision.path: recorder.log.text(revision.digest) for revision in deleted}
+    texts |= {revision.path: writer.log.text(revision.digest) for revision in deleted}
     sessions = {session for path, text in texts.items() if (session := session_of(path, text))}
-    logged = session_notes(recorder.log.db, sessions)
+    logged = session_notes(writer.log.db, sessions)
     files = tree.load([note.path for note in logged]) | edited
     closed = {
         note.session
@@ -36,7 +38,7 @@ def checkpoints_to_record(
     }
     for checkpoint in logged:
         if checkpoint.is_checkpoint and checkpoint.session in closed:
-            recorder.make_private(checkpoint.id)
+            writer.make_private(checkpoint.id)
     return {
         path: _made_private(note) if session in closed else note
         for path, note in files.items()

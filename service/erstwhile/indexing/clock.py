@@ -1,4 +1,4 @@
-"""What to do when the log is ahead of the clock. Recorded time only goes forward, so one of the two is wrong."""
+"""Handles a log that is ahead of the clock. Transaction time only goes forward, so one of the two is wrong."""
 
 import time
 from datetime import UTC, datetime
@@ -33,7 +33,7 @@ def ran_ahead(db: apsw.Connection, now: Instant) -> bool:
 
 
 def take_back_future(db: apsw.Connection, now: Instant) -> str:
-    """What was recorded in the future counts as recorded just now, in the same order. Gives a notice."""
+    """Moves what was recorded in the future to just now, in the same order. Returns a notice for the user."""
     horizon, last = _horizon(now), Log(db).last_recorded_at() or now
     columns = [(table, name) for table, names in _TIMES.items() for name in names]
     selects = (f"SELECT {name} FROM {table} WHERE {name} > ?1" for table, name in columns)
@@ -53,6 +53,7 @@ def take_back_future(db: apsw.Connection, now: Instant) -> str:
 
 
 def clock_behind(now: Instant, at: Instant) -> str:
+    """The warning that the clock is earlier than the latest time in the store."""
     return (
         f"The clock says {datetime_of(now):%Y-%m-%d %H:%M} UTC, but the store has reached "
         f"{datetime_of(at):%Y-%m-%d %H:%M}, so edits and writes get that later time and keep their order. "
@@ -61,5 +62,5 @@ def clock_behind(now: Instant, at: Instant) -> str:
 
 
 def _horizon(now: Instant) -> Instant:
-    """A caller's own clock may be replaying the past, so the future begins after the system's too."""
+    """Where the future begins. A caller's own clock may be replaying the past, so the system's counts too."""
     return max(now, time.time_ns() // 1000)

@@ -30,21 +30,24 @@ _ICLOUD_FOLDERS = {"Mobile Documents", "iCloudDrive", "iCloud Drive"}
 
 
 def is_marked_as_a_copy(name: str) -> bool:
+    """Whether a file's name has the mark that a sync tool gives a conflict copy."""
     # Each mark has a bracket, an underscore or this word. Most names have none, and the search is slow.
     may_be = "(" in name or "[" in name or "_" in name or "sync-" in name.casefold()
     return may_be and _MARKED.search(name) is not None
 
 
 def is_numbered(name: str) -> bool:
+    """Whether a file's name ends in a number as iCloud's copies do, such as "Atlas 2.md"."""
     return _NUMBERED.fullmatch(name) is not None
 
 
 def is_in_icloud(root: Path) -> bool:
+    """Whether the vault is in a folder that iCloud syncs."""
     return not _ICLOUD_FOLDERS.isdisjoint(root.parts)
 
 
 def is_numbered_copy(file: Path) -> bool:
-    """iCloud only adds a number, as a person does for "Chapter 2", so the texts must be nearly the same too."""
+    """Whether a file is iCloud's copy of another. "Chapter 2" is numbered too, so the texts must nearly match."""
     numbered = _NUMBERED.fullmatch(file.name)
     pair = (file.with_name(numbered[1] + numbered[2]), file) if numbered else ()
     with suppress(OSError, UnicodeDecodeError):
@@ -55,5 +58,6 @@ def is_numbered_copy(file: Path) -> bool:
 
 
 def conflict_copy(path: str) -> Problem:
+    """The problem to report for a conflict copy."""
     message = "A sync tool made this copy after a conflict. It is not read, so an edit in it may be missing."
     return Problem(path, 1, CONFLICT_COPY, message, "Merge it into the original, and delete it.")

@@ -45,6 +45,8 @@ _MOST_PROBLEMS = 50  # for one note
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Derived:
+    """All that was derived from one note, ready to be stored."""
+
     lifetimes: NoteLifetimes
     latest: Revision
     flaws: tuple[Flaw, ...]
@@ -143,12 +145,14 @@ def _gains_a_secret(log: Log, note: int, derived: int) -> bool:
 
 
 def read_latest(log: Log, reader: NoteReader, note: int, masked: bool) -> Reading:
-    """As indexing read it, and with nothing stored."""
+    """Reads a note's latest revision as indexing did, and stores nothing."""
     replay = _Replay(log, reader, NoteLifetimes(note, masked))
     return replay.read(len(replay.revisions) - 1)
 
 
 class _Replay:
+    """Reads a note's revisions in order, and tracks the lifetimes of its claims through them."""
+
     def __init__(self, log: Log, reader: NoteReader, lifetimes: NoteLifetimes, owner_only: bool = False) -> None:
         self.log, self.db, self.reader, self.lifetimes = log, log.db, reader, lifetimes
         self.owner_only = owner_only
@@ -235,7 +239,7 @@ class _Replay:
         )
 
     def _written_on(self, line: str, index: int) -> date | None:
-        """None for a line that was already there at the first indexing, which says nothing of its age."""
+        """The day on which a line was written. None if it was already there at the first indexing."""
         revision = self.revisions[index]
         while (index := self._parent(index)) >= 0:
             if self.revisions[index].digest:

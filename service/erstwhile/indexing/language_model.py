@@ -26,10 +26,11 @@ HOW_TO_GET_IT = (
 
 
 class DownloadError(Exception):
-    pass
+    """The model could not be fetched."""
 
 
 def find_model(settings: Settings) -> Path | None:
+    """The model's folder: the one in the settings, an installed one or a fetched one. None if there is none."""
     if settings.model:
         if not (found := _model_in(settings.model)):
             raise InvalidArgumentError(f"{settings.model} holds no spaCy model.", f"Name the folder of {_FOLDER}.")
@@ -41,6 +42,7 @@ def find_model(settings: Settings) -> Path | None:
 
 
 def download_model(report: Callable[[int, int], None]) -> Path:
+    """Fetches the model into the cache, checks its hash, and returns its folder."""
     from rattler.package_streaming import extract
 
     cache = cache_folder()

@@ -1,4 +1,4 @@
-"""Reads the stored answers back, for the extractor."""
+"""Encodes an LLM's answers for the store, and reads them back for the extractor."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -14,6 +14,7 @@ from erstwhile_graph.store.replies import Replies, StoredAnswer
 
 
 def extractor_for(db: apsw.Connection, revision: Revision, standing: Collection[Claim]) -> LlmExtractor:
+    """The extractor that turns the stored answers about a revision into claims. It calls no LLM."""
     replies, note = Replies(db), revision.note
     return LlmExtractor(
         by_key=lambda keys: decoded(replies.with_keys(keys), note),
@@ -24,10 +25,12 @@ def extractor_for(db: apsw.Connection, revision: Revision, standing: Collection[
 
 
 def encoded(answers: list[Answer]) -> dict[str, bytes]:
+    """Answers as they are stored, by key."""
     return {answer.key: msgspec.json.encode(answer) for answer in answers}
 
 
 def decoded(stored: list[StoredAnswer], note: int) -> list[Answer]:
+    """Stored answers as objects, for reading `note`."""
     answers = []
     for row in stored:
         with suppress(msgspec.MsgspecError):  # one that is damaged is asked for again

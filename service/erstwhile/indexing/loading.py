@@ -22,6 +22,8 @@ _READINGS = 4
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
+    """A note's text as it was read, split into what may be stored and what is private."""
+
     redacted: Redacted
     digest: str
     whole: str  # with its private text, to recognise a moved note by; never stored
@@ -35,7 +37,7 @@ class Loaded:
 
 
 def load(path: str, file: NoteFile) -> Loaded | Problem:
-    """An editor may be writing in place, and a part of a note would end the facts of the rest."""
+    """Reads a note's file. If it changes meanwhile it is read again, since half a note would end the other facts."""
     size, modified = file.size, file.modified_ns
     for _ in range(_READINGS):
         try:
@@ -54,16 +56,19 @@ def load(path: str, file: NoteFile) -> Loaded | Problem:
 
 
 def admitted(path: str, loaded: Loaded, tombstones: Tombstones) -> Loaded | None:
-    """Without what was purged. Every text goes through this on its way to the log."""
+    """The note without what was purged, or None if all of it was. Every text passes here on its way to the log."""
     spans = loaded.redacted.hidden
-    # The log has these as the purge left them, and must veil that form too. The last span may be the unclosed one.
+    # The log has these as the purge left them, and must redact that form too. The last span may be the unclosed one.
     if blanked := tuple(kept for span in spans if (kept := tombstones.scrubbed(span)) != span):
         loaded = Loaded(loaded.redacted._replace(hidden=(*blanked, *spans)), loaded.digest, loaded.whole)
     text = tombstones.without_purged(path, loaded.redacted.text)
-    return None if text is None else loaded if text == loaded.redacted.text else loaded.with_text(text)
+    if text is None:
+        return None
+    return loaded if text == loaded.redacted.text else loaded.with_text(text)
 
 
 def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
+    """Decodes and normalises a note's bytes. `size` is the file's, if `data` is not all of it."""
     if max(size, len(data)) > MAX_NOTE_BYTES:
         message = f"The note is larger than {MAX_NOTE_BYTES // 1_000_000} MB, so it was not read."
         return Problem(path, 1, "limit", message, "Split it, or add it to `ignore`.")
@@ -83,7 +88,8 @@ def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
 
 
 def _not_utf8(path: str, line: int, cause: str, data: bytes) -> Problem:
-    """What was known of it is kept, so a marker must still hide that. Markers are ASCII in every encoding."""
+    """The problem of a file that is not UTF-8. Its old facts are kept, so a privacy marker in it must still count."""
+    # Markers are ASCII in every encoding.
     ascii_only = decode(re.sub(rb"[\x00\x80-\xff]", b"", data)).replace("\r\n", "\n")
     kind = UNREAD_PRIVATE if is_private(ascii_only) or redact(ascii_only).hidden else "encoding"
     message = f"Its encoding is not UTF-8 ({cause}), so it was not read. What was known from it is kept."

@@ -8,8 +8,8 @@ _COMMON_LINE = 50  # in more vanished notes than this, a line comes from a templ
 
 
 def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False) -> dict[str, str]:
-    """From the texts of paths that vanished and paths that appeared, the old path of each new one that is a move."""
-    vanished = Vanished(gone)
+    """Maps each new path that is a moved note to its old path. `gone` and `new` give the texts, by path."""
+    vanished = VanishedNotes(gone)
     candidates = [
         (-score, -_shared_folders(old, path), old, path)
         for path, text in new.items()
@@ -24,7 +24,9 @@ def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False
     return moves
 
 
-class Vanished:
+class VanishedNotes:
+    """The notes whose paths have vanished, indexed to find those that resemble a new note."""
+
     def __init__(self, texts: dict[str, str]) -> None:
         self._texts = texts
         self._lines = {path: _lines(text) for path, text in texts.items()}
@@ -38,18 +40,16 @@ class Vanished:
                 self._by_line[line].append(path)
 
     def like(self, path: str, text: str, lenient: bool) -> Iterator[tuple[str, float]]:
-        """Each that a note may have come from. `lenient` takes half the lines for enough, as git does in a commit."""
+        """Each path that a note may have come from, with a score. If `lenient`, half the lines will do, as in git."""
         fewest, least_like = (2, 0.5) if lenient else (3, 0.75)
         own, by_line = _lines(text), self._by_line
         sharing = Counter(old for line in own if len(by_line[line]) <= _COMMON_LINE for old in by_line[line])
         # Identical notes under other names could be any of one another.
         twins = self._by_text[text] if own and len(self._by_text[text]) == 1 else []
         for old in {*self._by_name[_name(path)], *twins, *(old for old, _ in sharing.most_common(3))}:
-            shared, same_name, same_text = (
-                len(own & self._lines[old]),
-                _name(old) == _name(path),
-                text == self._texts[old],
-            )
+            shared = len(own & self._lines[old])
+            same_name = _name(old) == _name(path)
+            same_text = text == self._texts[old]
             likeness = 1.0 if same_text else shared / max(len(own), len(self._lines[old]), 1)
             is_alike = old in twins if same_text else shared >= fewest and likeness >= least_like
             if is_alike or (same_name and likeness >= 0.3):

@@ -6,7 +6,7 @@ from msgspec import json
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.code_digest import code_digest
-from erstwhile.indexing.plugins.installed import Installed, Roster
+from erstwhile.indexing.plugins.installed import InstalledPlugins, Roster
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
@@ -37,7 +37,7 @@ def prepare_reader(database: Database, settings: Settings, english: English) -> 
         awaited_model = bool(state.notes_whose_prose(Prose.AWAITS_MODEL))
         had_problems = state.has_problems(OF_EXTRACTORS)
     has_model_now = awaited_model and english.is_available
-    installed = Installed(were_any=bool(roster))
+    installed = InstalledPlugins(were_any=bool(roster))
     if not (is_outdated or has_work or has_model_now or had_problems) and installed.looks_like(roster):
         return None
     from erstwhile_extractors.reading import NoteReader

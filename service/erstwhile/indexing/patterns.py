@@ -1,4 +1,4 @@
-"""Lists of patterns in the syntax of `.gitignore`."""
+"""Matches paths against lists of patterns in the syntax of `.gitignore`."""
 
 import os
 import re
@@ -26,13 +26,15 @@ class _Glob(NamedTuple):
 
 
 class Pattern(NamedTuple):
+    """One line of a list."""
+
     text: str  # as it was written
     brings_back: bool  # it starts with `!`
     globs: tuple[_Glob, ...]  # each way to read it
 
 
 class Patterns:
-    """Those of one file. As in git, they judge one entry at a time, and nothing in an ignored folder comes back."""
+    """The patterns of one file. As in git, they judge one entry at a time, and nothing in an ignored folder returns."""
 
     def __init__(self, folder: Path, patterns: Iterable[Pattern], any_case: bool) -> None:
         self.folder, self.patterns, self.any_case = folder, tuple(patterns), any_case
@@ -40,7 +42,7 @@ class Patterns:
         self.matching = lru_cache(_MOST_VERDICTS)(self._matching)  # a server lists the same paths before each reply
 
     def ignores(self, place: str, is_folder: bool) -> bool | None:
-        """False if the last pattern that matches brings the entry back, and None if none matches."""
+        """Whether the last pattern that matches ignores the entry or brings it back. None if none matches."""
         found = self.matching(place, is_folder)
         return not found[-1].brings_back if found else None
 
@@ -50,12 +52,13 @@ class Patterns:
 
 
 def place_of(path: Path) -> str:
-    """A whole path as `Patterns` takes it."""
+    """An absolute path in the form that `Patterns` takes."""
     return composed(path.as_posix()).rstrip("/")
 
 
 @lru_cache(maxsize=1000)
 def as_git_reads(folder: Path, text: str, any_case: bool) -> Patterns:
+    """The patterns in the text of a `.gitignore` in `folder`, read exactly as git does."""
     lines = re.split(r"[\r\n]", text.casefold() if any_case else text)
     stated = (re.sub(r"(?<!\\) +$", "", line) for line in lines if not line.startswith("#"))
     patterns = (Pattern(line, line[0] == "!", (_glob(line.removeprefix("!")),)) for line in stated if line)
@@ -64,7 +67,7 @@ def as_git_reads(folder: Path, text: str, any_case: bool) -> Patterns:
 
 @lru_cache(maxsize=1000)
 def as_meant(folder: Path, stated: tuple[str, ...]) -> Patterns:
-    """For Erstwhile's own settings. They keep notes from agents, so a pattern matches however it can be read."""
+    """The patterns of an Erstwhile setting. They keep notes from agents, so each matches however it can be read."""
     patterns = []
     for text in filter(str.strip, stated):
         readings = _readings(folder, text.strip().removeprefix("!"))
@@ -95,7 +98,7 @@ def _glob(text: str) -> _Glob:
 
 @cache
 def _compiled(glob: str) -> re.Pattern[str] | None:
-    """None for one that is not valid, which in git matches nothing."""
+    """The regex for a glob. None if the glob is not valid, which in git matches nothing."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     # pathspec would take a leading `#` or `!` for syntax, and would also match all that lies inside a match.

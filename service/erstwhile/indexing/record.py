@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_back_future
-from erstwhile.indexing.git.errors import GitError
 from erstwhile.indexing.git.position import Position
 from erstwhile.indexing.git.repository import Repository
+from erstwhile.indexing.git.running import GitError
 from erstwhile.indexing.loading import Loaded, admitted, load
-from erstwhile.indexing.recorder import Recorder
+from erstwhile.indexing.revision_writer import RevisionWriter
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.withholding import set_withheld, update_withheld
 from erstwhile.indexing.working_tree import WorkingTree
@@ -94,13 +94,14 @@ class ChangeRecorder:
                 signatures, latest = IndexState(db).signatures(), Log(db).latest_revisions()
         with self.database.writing() as db:
             last_recorded = Log(db).last_recorded_at()
-            # Recorded time never runs backwards, even if the clock does.
+            # Transaction time never runs backwards, even if the clock does.
             at = max(now, (last_recorded or now - 1) + 1)
             if at > now + CLOCK_SLACK and (warning := clock_behind(now, at)) not in self.changes.warnings:
                 self.changes.warnings.append(warning)
-            _record_files(recorder := Recorder(db, latest, newly_private), tree, signatures, at, indexed_at is None)
-            update_withheld(db, recorder.latest.values(), tree, self.settings.share_deleted)
-            _keep_books(db, tree, signatures)
+            writer = RevisionWriter(db, latest, newly_private)
+            _record_files(writer, tree, signatures, at, indexed_at is None)
+            update_withheld(db, writer.latest.values(), tree, self.settings.share_deleted)
+            _update_index_state(db, tree, signatures)
             set_meta(db, INDEXED_AT, now)
             set_meta(db, _VAULT, _printable(self.root))
             if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
@@ -114,7 +115,7 @@ class ChangeRecorder:
             self.changes.warnings.append(take_back_future(db, now))
 
     def _look(self, repository: Repository | None, signatures: dict[str, str]) -> tuple[WorkingTree, str]:
-        """Git changes the files before it moves its head, and those of one branch are no edits of another."""
+        """Scans and reads the changed files, once git is done with them: a checkout must not be taken for edits."""
         deadline = time.monotonic() + _CHECKOUT_SECONDS
         while True:
             fingerprint = repository.fingerprint() if repository else ""
@@ -148,17 +149,17 @@ class ChangeRecorder:
     def _newly_private(
         self, tree: WorkingTree, signatures: dict[str, str], latest: list[Revision], now: Instant
     ) -> dict[str, int | None]:
-        """Lines, and the note that holds each."""
+        """The lines that may just have become private, each with the note that holds it."""
         loaded = tree.load(_stale(tree.scan, signatures))
         if not any(note.has_private_text for note in loaded.values()):
             return {}
         with self.database.reading() as db:
-            recorder = Recorder(db, latest, {})
-            lasts = recorder.predecessors(loaded, _gone(recorder, tree.scan), now)
+            writer = RevisionWriter(db, latest, {})
+            lasts = writer.predecessors(loaded, _gone(writer, tree.scan), now)
             return {
                 line: last and last.note
                 for path, last in lasts.items()
-                for line in recorder.private_lines(loaded[path], last)
+                for line in writer.private_lines(loaded[path], last)
             }
 
     def _replay(self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant) -> None:
@@ -201,31 +202,31 @@ def _stale(scan: Scan, signatures: dict[str, str]) -> list[str]:
     return sorted(path for path, file in scan.files.items() if signatures.get(path) != file.signature)
 
 
-def _gone(recorder: Recorder, scan: Scan) -> list[str]:
-    return [path for path in recorder.live if path not in scan.files and not scan.may_still_hold(path)]
+def _gone(writer: RevisionWriter, scan: Scan) -> list[str]:
+    return [path for path in writer.live if path not in scan.files and not scan.may_still_hold(path)]
 
 
 def _record_files(
-    recorder: Recorder, tree: WorkingTree, signatures: dict[str, str], at: Instant, is_first: bool
+    writer: RevisionWriter, tree: WorkingTree, signatures: dict[str, str], at: Instant, is_first: bool
 ) -> None:
     loaded = tree.load(_stale(tree.scan, signatures))
-    gone = _gone(recorder, tree.scan)
-    lasts = recorder.predecessors(loaded, gone, at)
+    gone = _gone(writer, tree.scan)
+    lasts = writer.predecessors(loaded, gone, at)
 
     def write(path: str, note: Loaded) -> None:
-        last = lasts[path] if path in lasts else recorder.live.get(path)
+        last = lasts[path] if path in lasts else writer.live.get(path)
         modified_at = tree.scan.files[path].modified_ns // 1000 if is_first and not last else None
-        recorder.write(path, note, last, at, modified_at)
+        writer.write(path, note, last, at, modified_at)
 
     for path in (path for path in lasts if not is_checkpoint(path, loaded[path])):
         write(path, loaded[path])
-    deleted = [recorder.live[path] for path in gone if path in recorder.live]  # the others have just moved
-    for path, note in checkpoints_to_record(recorder, tree, loaded, deleted).items():
+    deleted = [writer.live[path] for path in gone if path in writer.live]  # the others have just moved
+    for path, note in checkpoints_to_record(writer, tree, loaded, deleted).items():
         write(path, note)
-    recorder.delete(gone, at)
+    writer.delete(gone, at)
 
 
-def _keep_books(db: apsw.Connection, tree: WorkingTree, signatures: dict[str, str]) -> None:
+def _update_index_state(db: apsw.Connection, tree: WorkingTree, signatures: dict[str, str]) -> None:
     index_state, tombstones, files = IndexState(db), Tombstones(db), tree.scan.files
     problems = [problem for problem in (*tree.scan.problems, *tree.problems) if not tombstones.bars(problem.path)]
     # A file with a problem is read again on each run, so that the problem stays listed until it is mended.

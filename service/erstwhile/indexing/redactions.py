@@ -13,7 +13,7 @@ from erstwhile_graph.model import Revision
 from erstwhile_graph.store.log import Log, Redaction, digest_of
 
 _FIELD = re.compile(r"\W{0,10}([^\W\d][\w ]{0,40})\W{0,2}:(.*)")
-_UNTIL_NEXT_EDIT = ""  # the anchor of a veil that only an unclosed tag called for
+_UNTIL_NEXT_EDIT = ""  # the anchor of a redaction that only an unclosed tag called for
 _SHARED_WORDS = 0.7  # of an old line, for it to count as an earlier wording of private text
 _MOST_FRAGMENTS = 500
 
@@ -21,27 +21,33 @@ _MOST_FRAGMENTS = 500
 def redactions_after(
     log: Log, earlier: list[Revision], now: Redacted, whole: str, moved_out: Collection[str]
 ) -> set[Redaction]:
-    """The veils that a note's earlier revisions need. `moved_out` are lines that just became private elsewhere."""
+    """The redactions that a note's earlier revisions need. `moved_out` are lines just made private elsewhere."""
     public = _Public(now.text)
     kept = (redaction for redaction in log.redactions(earlier[0].note) if redaction.anchor != _UNTIL_NEXT_EDIT)
     redactions = {redaction.line: redaction for redaction in kept if redaction.anchor not in public.anchors}
     texts = (log.text(digest).split("\n") for digest in dict.fromkeys(revision.digest for revision in earlier))
     old_lines = [line for line in {line for text in texts for line in text} - public.lines if re.search(r"\w", line)]
     closed, unclosed = (now.hidden[:-1], now.hidden[-1:]) if now.unclosed_line else (now.hidden, ())
-    secrets = (_Secrets(closed, whole, public, moved_out), _Secrets(unclosed, whole, public, ()))
+    for_good, for_now = _Hidden(closed, whole, public, moved_out), _Hidden(unclosed, whole, public, ())
     for line in old_lines:
-        for lasting, secret in zip((True, False), secrets, strict=True):
-            known = redactions.get(digest_of(line))
-            if (shown := secret.shown_of(line)) != line and not (known and known.shown in (shown, MARK)):
-                anchor = known.anchor if known else _anchor_of(line, public) if lasting else _UNTIL_NEXT_EDIT
-                redactions[digest_of(line)] = Redaction(
-                    digest_of(line), MARK if known else shown, anchor, earlier[-1].id
-                )
+        digest = digest_of(line)
+        for hidden in (for_good, for_now):
+            known, shown = redactions.get(digest), hidden.shown_of(line)
+            if shown == line or (known and known.shown in (shown, MARK)):
+                continue
+            if known:
+                redactions[digest] = Redaction(digest, MARK, known.anchor, earlier[-1].id)
+            else:
+                anchor = _anchor_of(line, public) if hidden is for_good else _UNTIL_NEXT_EDIT
+                redactions[digest] = Redaction(digest, shown, anchor, earlier[-1].id)
     return set(redactions.values())
 
 
 def widen_redactions(log: Log, note: int) -> None:
-    """For revisions that were put in front. The private text may be in no file now, so veiled lines stand for it."""
+    """Extends a note's redactions to revisions that were put in front of its log.
+
+    The private text may be in no file now, so the redacted lines stand for it.
+    """
     known, revisions = {redaction.line: redaction for redaction in log.redactions(note)}, log.revisions_of(note)
     lines = {line for revision in revisions for line in log.text(revision.digest).split("\n")}
     hidden = tuple(line for line in sorted(lines) if digest_of(line) in known)
@@ -51,27 +57,30 @@ def widen_redactions(log: Log, note: int) -> None:
 
 
 def redactor_for(now: Redacted, whole: str, moved_out: Collection[str]) -> Callable[[str], str]:
-    """What may be shown of a line from an earlier version of the note, for one that is not in the log yet."""
+    """A function that redacts a line of a note's earlier version, for a version that is not in the log yet."""
     public = _Public(now.text)
-    secrets = _Secrets(now.hidden, whole, public, moved_out)
+    hidden = _Hidden(now.hidden, whole, public, moved_out)
 
     @lru_cache(maxsize=10_000)
     def shown_of(line: str) -> str:
-        return line if line in public.lines or not re.search(r"\w", line) else secrets.shown_of(line)
+        return line if line in public.lines or not re.search(r"\w", line) else hidden.shown_of(line)
 
     return shown_of
 
 
 def telling_lines(lines: Iterable[str]) -> set[str]:
-    """Those that are long enough to be recognised in another note."""
+    """The lines, made bare, that are long enough to be recognised in another note."""
     return {bare(line) for line in lines if len(line.split()) > 1}
 
 
 def bare(line: str) -> str:
+    """A line without its indentation, and its list or quote marks."""
     return line.strip().lstrip("-*+> ")
 
 
 class _Public:
+    """What a note shows now: its lines, its words and its fields' keys."""
+
     def __init__(self, text: str) -> None:
         self.lines = set(text.split("\n"))
         self.words = set(words_in(text.replace(MARK, " ")))
@@ -80,7 +89,9 @@ class _Public:
         self.anchors = {*map(digest_of, self.lines), *(digest_of(f"{key}:") for key in self.keys)}
 
 
-class _Secrets:
+class _Hidden:
+    """A note's private text, to recognise in the lines of its earlier revisions."""
+
     def __init__(self, spans: Collection[str], whole: str, public: _Public, moved_out: Collection[str]) -> None:
         self.public, self.moved_out = public, moved_out
         self.words = [set(words_in(span)) for span in spans]
@@ -104,9 +115,7 @@ class _Secrets:
             return shown
         words = set(words_in(line)) - FUNCTION_WORDS
         gives_away = words - self.public.words
-        reworded = any(
-            gives_away & secret and len(words & secret) >= _SHARED_WORDS * len(words) for secret in self.words
-        )
+        reworded = any(gives_away & span and len(words & span) >= _SHARED_WORDS * len(words) for span in self.words)
         return MARK if reworded else line
 
 

@@ -1,4 +1,4 @@
-"""Decides which paths of a vault are read as notes."""
+"""Decides which paths of a vault are read as notes. `patterns.py` matches the lists that it goes by."""
 
 import json
 import os
@@ -27,6 +27,8 @@ _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/da
 
 
 class LeftOut(Enum):
+    """Why a file or folder is not read."""
+
     NO_NOTE = auto()
     BY_SETTING = auto()  # `ignore`
     BY_GIT = auto()
@@ -36,14 +38,17 @@ IGNORED = (LeftOut.BY_SETTING, LeftOut.BY_GIT)
 
 
 class _Lists(NamedTuple):
-    """Those that hold in one folder, the weakest first."""
+    """The lists of patterns that hold in one folder, the weakest first."""
 
     settings: list[Patterns]
     git: list[Patterns]
 
 
 class Rules:
-    """Paths count from the vault's folder, and need not exist. With no `ignore` at all, not even git's counts."""
+    """Which paths of one vault are notes, by their names, the `ignore` setting and git's ignore files.
+
+    Paths count from the vault's folder, and need not exist. With `ignore=None`, neither a setting nor git counts.
+    """
 
     def __init__(self, root: Path, ignore: tuple[str, ...] | None) -> None:
         self._root, self._place = root, f"{place_of(root)}/"
@@ -57,6 +62,7 @@ class Rules:
         self._why_not = cache(self._first_reason)
 
     def wants(self, path: str) -> bool:
+        """Whether a file at this path would be read as a note."""
         return self._why_not(path, False) is None
 
     def ignores(self, path: str) -> bool:
@@ -65,12 +71,12 @@ class Rules:
         return is_ignored and path.lower().endswith(NOTE_SUFFIXES)
 
     def enter(self, folder: str, names: Collection[str]) -> None:
-        """A scan knows what a folder holds, which spares looking for each list."""
+        """Takes note of the names in a folder, which spares looking there for each ignore file."""
         if folder and not {GITIGNORE, ".git", FILE_NAME}.intersection(names):
             self._lists[folder] = self._lists_in(folder.rpartition("/")[0])
 
     def leaves_out(self, path: str, is_folder: bool) -> LeftOut | None:
-        """For an entry of a folder that is read."""
+        """Why an entry is left out, or None if it is not. Its folder must be one that is read."""
         folder, _, name = path.rpartition("/")
         is_note = is_folder or name.lower().endswith(NOTE_SUFFIXES)
         if not is_note or name.startswith(".") or ("<" in name and redact(name).hidden):
@@ -93,7 +99,7 @@ class Rules:
         return bool(folder) and self.brings_back(folder, True)
 
     def idle_patterns(self, left_out: Collection[tuple[str, bool]]) -> list[str]:
-        """The vault's own that do nothing, and so may be mistyped. `left_out` is what a scan skipped."""
+        """The vault's `ignore` patterns that do nothing, and so may be mistyped. `left_out` is what a scan skipped."""
         idle = {pattern for pattern in self._own.patterns if not pattern.brings_back}
         for path, is_folder in left_out if idle else ():
             idle.difference_update(self._own.matching(self._place + path, is_folder))
@@ -130,13 +136,13 @@ def _is_ignored_by_git(lists: _Lists, place: str, is_folder: bool) -> bool:
 
 
 def _overrules_git(lists: _Lists, place: str, is_folder: bool) -> bool:
-    """A `!pattern` that only makes an exception to an earlier one of its list does not speak of git's."""
+    """Whether a setting brings back what git ignores. An exception to an earlier pattern of its own list does not."""
     matches = (each.matching(place, is_folder) for each in lists.settings)
     return any(found and all(pattern.brings_back for pattern in found) for found in matches)
 
 
 def _settings_above(root: Path) -> Iterator[Patterns]:
-    """A vault's `ignore` also holds when only one of its folders is indexed."""
+    """The `ignore` settings of the folders above, which also hold when only one folder of a vault is indexed."""
     for folder in reversed(root.parents):
         patterns = as_meant(folder, ignore_in(folder))
         on_the_way = (path for path in (root, *root.parents) if folder in path.parents and patterns.patterns)
@@ -150,7 +156,7 @@ def _settings_above(root: Path) -> Iterator[Patterns]:
 
 
 def _template_folders(root: Path) -> list[str]:
-    """As patterns. Obsidian lets a user name them freely."""
+    """The folders that Obsidian's settings name for templates, as patterns."""
     folders = []
     for name, key in _TEMPLATE_SETTINGS.items():
         file = root / ".obsidian" / name

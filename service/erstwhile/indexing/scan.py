@@ -21,6 +21,8 @@ _ON_WINDOWS = os.name == "nt"
 
 
 class NoteFile(NamedTuple):
+    """A note's file, as a scan saw it."""
+
     location: str
     size: int
     modified_ns: int
@@ -30,6 +32,8 @@ class NoteFile(NamedTuple):
 
 @dataclass(slots=True)
 class Scan:
+    """What a walk of the vault found: the notes' files, what it left out, and its problems."""
+
     root: Path
     rules: Rules
     files: dict[str, NoteFile] = field(default_factory=dict)
@@ -38,14 +42,16 @@ class Scan:
     left_out: dict[tuple[str, bool], LeftOut] = field(default_factory=dict)  # by path, and whether it is a folder
 
     def may_still_hold(self, path: str) -> bool:
+        """Whether the path is a note, or lies where the scan could not look."""
         return path in self.files or any(path == other or path.startswith(f"{other}/") for other in self.unreadable)
 
     def ignored(self, reasons: Collection[LeftOut] = IGNORED) -> list[str]:
         """The files and folders that were left out for those reasons. A folder ends in `/`."""
-        return sorted(path + "/" * is_folder for (path, is_folder), why in self.left_out.items() if why in reasons)
+        entries = (entry for entry, why in self.left_out.items() if why in reasons)
+        return sorted(f"{path}/" if is_folder else path for path, is_folder in entries)
 
     def notes_in(self, ignored: list[str]) -> dict[str, NoteFile]:
-        """What would be read there. This is slow for a folder of build products."""
+        """The notes in ignored files and folders. This is slow for a folder of build products."""
         inside = Scan(self.root, Rules(self.root, None))
         _walk(inside, [(str(self.root / path), path) for path in ignored if path.endswith("/")])
         for path in (path for path in ignored if not path.endswith("/")):
@@ -54,13 +60,14 @@ class Scan:
 
 
 def require_folder(root: Path) -> None:
+    """Raises `VaultError` unless the vault's folder is there."""
     if not os.path.isdir(root):
         cause = "is a file, not a folder" if os.path.exists(root) else "does not exist"
         raise VaultError(f"The vault {root} {cause}.", "Check the path, and that its drive is mounted.")
 
 
 def scan_vault(root: Path, ignore: tuple[str, ...] | None) -> Scan:
-    """With no `ignore` at all, it also finds the notes that git or a setting ignores."""
+    """Lists the notes of a vault, and reads none. With `ignore=None` it also finds those that are ignored."""
     require_folder(root)
     scan = Scan(root, Rules(root, ignore))
     _walk(scan, [(str(root), "")])
@@ -83,7 +90,7 @@ def file_at(root: Path, path: str) -> NoteFile | None:
 
 
 def gitignored_notes(scan: Scan) -> tuple[int, str]:
-    """How many there are, and a notice that says how to bring them back."""
+    """How many notes git ignores, and a notice that says how to bring them back."""
     ignored = scan.ignored([LeftOut.BY_GIT])
     if not (notes := scan.notes_in(ignored)):
         return 0, ""
@@ -112,10 +119,8 @@ def _walk(scan: Scan, folders: list[tuple[str, str]]) -> None:
         scan.rules.enter(prefix[:-1], [entry.name for entry in entries])
         for entry in entries:
             links = entry.is_symlink() or (_ON_WINDOWS and entry.is_dir() and is_link(entry))
-            path, is_folder = (
-                prefix + composed(entry.name),
-                os.path.isdir(entry) if links else entry.is_dir(),
-            )
+            path = prefix + composed(entry.name)
+            is_folder = os.path.isdir(entry) if links else entry.is_dir()
             if reason := scan.rules.leaves_out(path, is_folder):
                 scan.left_out[path, is_folder] = reason
             elif _is_safe(scan, entry, path, links):
@@ -174,5 +179,6 @@ def _unreadable(scan: Scan, path: str, error: OSError) -> None:
 
 
 def unreadable(path: str, error: OSError) -> Problem:
+    """The problem to report for a file or folder that cannot be read."""
     message = f"It cannot be read ({error.strerror}), so what was known from it is kept."
     return Problem(path, 1, "unreadable", message, "Check its permissions.")

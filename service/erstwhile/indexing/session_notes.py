@@ -1,4 +1,4 @@
-"""The notes that repeat one session with an agent. Its checkpoints may be no more open than its conversation."""
+"""Finds the notes of one session with an agent: its conversation, and its checkpoints, which repeat parts of it."""
 
 import re
 from collections.abc import Collection
@@ -18,6 +18,8 @@ _SESSION = re.compile(r"""^session_id:[ \t]*["']?([^"'\n]*[^"'\s])""", re.MULTIL
 
 
 class SessionNote(NamedTuple):
+    """A conversation or a checkpoint in the log."""
+
     id: int
     session: str
     path: str  # its last, if it is deleted
@@ -26,14 +28,15 @@ class SessionNote(NamedTuple):
 
 
 def session_of(path: str, text: str, kinds: Collection[str] = (CHECKPOINT, CONVERSATION)) -> str | None:
-    """No YAML is parsed, since it must hold while the rest of the frontmatter is broken."""
+    """The session that a conversation or a checkpoint belongs to. It parses no YAML, which may be broken."""
     found = _SESSION.search(frontmatter_of(text))
     return found[1] if found and own_kind(path, text) in kinds else None
 
 
 def session_notes(db: apsw.Connection, sessions: Collection[str]) -> list[SessionNote]:
-    """The search index knows them, but for those that it has not taken in yet."""
-    log, notes, found = Log(db), set(BlockIndex(db).notes_behind() if sessions else ()), []
+    """The notes of those sessions. The search index finds them, and notes that it lacks as yet are all read."""
+    log, found = Log(db), []
+    notes = set(BlockIndex(db).notes_behind() if sessions else ())
     for wanted in sessions:
         notes.update(column(db, "SELECT DISTINCT note FROM blocks WHERE session = ? AND session != ''", wanted))
     for last in filter(None, (log.revision_at(note, MAX_INSTANT) for note in sorted(notes))):
@@ -46,5 +49,5 @@ def session_notes(db: apsw.Connection, sessions: Collection[str]) -> list[Sessio
 
 
 def purge_mark(session: str) -> str:
-    """Stands among the paths of purged notes, for the checkpoints that are yet to be written. Never change it."""
+    """The entry among purged paths that bars a session's future checkpoints. It is stored, so never change it."""
     return f"/{content_id('session', session)}"

@@ -1,4 +1,4 @@
-"""Loads what reading a note takes, which is a second or two that a server's first edit need not wait for."""
+"""Loads the extractors and the model ahead of time, so that a server's first edit need not wait for them."""
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.language_model import find_model
@@ -13,7 +13,7 @@ After the review last week, the Payments team took over [[Atlas]] on 1 April 202
 
 
 def warm_up(settings: Settings) -> None:
-    """Stores nothing, and fetches no model."""
+    """Reads a sample note. It stores nothing, and fetches no model."""
     import erstwhile.indexing.derive  # noqa: F401
     from erstwhile_extractors.prose.grammar.language import English
     from erstwhile_extractors.reading import NoteReader

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import apsw
 
 from erstwhile.indexing.loading import Loaded, load
-from erstwhile.indexing.moves import Vanished
+from erstwhile.indexing.moves import VanishedNotes
 from erstwhile.indexing.scan import Scan
 from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_graph.ids import content_id
@@ -21,7 +21,10 @@ _SHARED_FOR = "deleted_shared_for"  # a digest of the deletions and the ignored 
 
 
 def update_withheld(db: apsw.Connection, latest: Collection[Revision], tree: WorkingTree, share_deleted: bool) -> None:
-    """`latest` has each note's last revision, now that the files are recorded."""
+    """Withholds from agents the notes that are gone, or private and unreadable, and releases all others.
+
+    `latest` has each note's last revision. With `share_deleted`, a note that is gone is withheld only if it is ignored.
+    """
     before, deleted = Log(db).withheld_notes(), [revision for revision in latest if not revision.digest]
     closed = {problem.path for problem in tree.problems if problem.kind == UNREAD_PRIVATE}
     withheld = {revision.note for revision in latest if revision.path in closed}
@@ -38,6 +41,7 @@ def update_withheld(db: apsw.Connection, latest: Collection[Revision], tree: Wor
 
 
 def set_withheld(db: apsw.Connection, notes: Iterable[int], withheld: bool) -> None:
+    """Withholds notes from agents or releases them, and queues their facts to be resolved and mirrored again."""
     for note in notes:
         if Log(db).set_withheld(note, withheld):
             Lifetimes(db).touch_note(note)
@@ -45,10 +49,10 @@ def set_withheld(db: apsw.Connection, notes: Iterable[int], withheld: bool) -> N
 
 
 def _only_ignored(log: Log, deleted: list[Revision], scan: Scan) -> set[int]:
-    """To a scan, a note that is now ignored, or was moved to an ignored folder, looks deleted."""
+    """The notes that only look deleted, since they are now ignored or were moved to an ignored folder."""
     lasts = {r.path: last for r in deleted if (last := log.revision_at(r.note, MAX_INSTANT))}
     paths = {path for path in lasts if scan.rules.ignores(path)}
-    vanished = Vanished({path: log.text(last.digest) for path, last in lasts.items()})
+    vanished = VanishedNotes({path: log.text(last.digest) for path, last in lasts.items()})
     for path, file in scan.notes_in(scan.ignored()).items() if lasts else ():
         if isinstance(note := load(path, file), Loaded):
             paths.update(old for old, _ in vanished.like(path, note.whole, lenient=True))

@@ -11,6 +11,8 @@ from erstwhile_graph.store.tombstones import Tombstones
 
 
 class WorkingTree:
+    """The texts of the files that a scan found, read when they are first asked for."""
+
     def __init__(self, database: Database, scan: Scan) -> None:
         self.database, self.scan = database, scan
         self.began_ns = time.time_ns()
@@ -21,7 +23,7 @@ class WorkingTree:
         return self.load([path]).get(path)
 
     def load(self, paths: Collection[str], report: Callable[[int, int], None] = lambda *_: None) -> dict[str, Loaded]:
-        """Those that can be read. A purged one is taken out of the scan, as if it were not there."""
+        """The notes at those paths that can be read. A purged one is taken out of the scan, as if it were not there."""
         paths = list(paths)
         if unread := [path for path in paths if path in self.scan.files and path not in self._read]:
             with self.database.reading() as db:

@@ -20,7 +20,7 @@ _IGNORE_CASE = re.compile(r"^[ \t]*ignorecase[ \t]*=[ \t]*true", re.IGNORECASE |
 
 
 def lists_at_vault(root: Path) -> list[Patterns]:
-    """Those that hold in the vault's own folder, the weakest first."""
+    """Git's ignore lists that hold in the vault's own folder, the weakest first."""
     repository = Repository.around(root)
     if repository and repository.top == root:
         return lists_in(root, [])
@@ -34,7 +34,7 @@ def lists_at_vault(root: Path) -> list[Patterns]:
 
 
 def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
-    """`outer` are those of the folder above. A repository of its own starts afresh."""
+    """Git's ignore lists that hold in a folder, given those of the folder above. A repository starts afresh."""
     if repository := Repository.at(folder):
         user_config = Path(environment.variable("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "git"
         chosen = environment.variable("GIT_CONFIG_GLOBAL")
@@ -49,7 +49,7 @@ def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
 
 
 def _without_blankets(stated: Patterns, root: Path) -> Patterns:
-    """To keep the whole vault out of git says nothing about what agents may see. To name exceptions in it does."""
+    """Drops patterns that keep the whole vault out of git. Without exceptions, they say nothing about agents."""
     blankets = stated.matching(f"{place_of(root)}/{_ANY_NOTE}", False)
     inside = re.escape(f"{place_of(root)}/".removeprefix(f"{place_of(stated.folder)}/"))
     if not blankets or any(re.match(rf"(?i)!/?{inside}[^./]", pattern.text) for pattern in stated.patterns):
@@ -66,7 +66,7 @@ def _read(folder: Path, file: Path, any_case: bool) -> Patterns:
 
 
 def _text_of(file: Path) -> str:
-    """These hold file names, which are bytes to git."""
+    """A file's text, or "". It holds file names, which are bytes to git."""
     with suppress(OSError, ValueError):
         if file.is_file():
             with file.open("rb") as stream:

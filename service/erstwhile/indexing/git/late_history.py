@@ -1,4 +1,4 @@
-"""Puts a repository's earlier commits in front of a log that was begun while git could not be read, or was not."""
+"""Puts a repository's earlier commits in front of a log that was begun without git."""
 
 from dataclasses import replace
 
@@ -20,9 +20,13 @@ _SECOND = 1_000_000  # git keeps no finer time
 
 
 def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> tuple[Position, int]:
-    """They are replayed into a scratch store, and joined on in one transaction. Gives where to go on, and how many."""
+    """Takes in the commits from before the log began. Returns the position to go on from, and their number.
+
+    They are replayed into a scratch store, and joined on in one transaction.
+    """
     with replay.database.reading() as db:
-        began, tombstones = db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get, Tombstones(db).all
+        began = db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get
+        tombstones = Tombstones(db).all
     commits = replay.repository.first_parents(head.tip) if began is not None else ()
     if not (last := next((commit for commit in commits if commit.time < began - _SECOND), None)):
         return position, 0
@@ -41,7 +45,7 @@ def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> t
 
 
 def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
-    """A note of the earlier log goes on as the note that first had its last path."""
+    """Puts the log of `first` in front. Each of its notes goes on as the note that first had its last path."""
     sql = "SELECT path, note, recorded_at FROM revisions WHERE id IN (SELECT min(id) FROM revisions GROUP BY note)"
     heirs = {path: (note, at) for path, note, at in rows(db, f"{sql} ORDER BY id DESC")}
     notes: dict[int, int | None] = {}
@@ -55,7 +59,7 @@ def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
         for note, *row in rows(first, "SELECT id, path, private, latest FROM notes"):
             if notes[note] is None:
                 notes[note] = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?) RETURNING id", row).get
-        for table in ("texts", "revisions", "veils", "commits", "commit_edits"):
+        for table in ("texts", "revisions", "veils", "commits", "commit_edits"):  # `veils` holds the redactions
             names = column(db, "SELECT name FROM pragma_table_info(?)", table)
             for row in first.execute(f"SELECT * FROM {table}"):
                 values = [notes[value] if name == "note" else value for name, value in zip(names, row, strict=True)]
@@ -66,7 +70,7 @@ def _join(first: apsw.Connection, db: apsw.Connection, began: Instant) -> None:
 
 
 def _make_room(db: apsw.Connection, revisions: int) -> None:
-    """Revisions are in the order of their ids, which must stay unique on the way."""
+    """Frees the lowest ids. Revisions are in the order of their ids, which must stay unique on the way."""
     db.execute("UPDATE revisions SET id = -id; UPDATE revisions SET id = ? - id", (revisions,))
     for table, name in (("notes", "latest"), ("veils", "through"), ("llm_calls", "revision")):
         db.execute(f"UPDATE {table} SET {name} = {name} + ?", (revisions,))

@@ -9,6 +9,8 @@ _KEY = "git"
 
 
 class Position(Struct, frozen=True, kw_only=True):
+    """The last commit that the log has taken in, and how to go on from it. It is stored."""
+
     follows: bool = True  # False after --no-git
     branch: str | None = None  # the digest of its name
     tip: str | None = None  # the last commit taken in

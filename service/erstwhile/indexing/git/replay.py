@@ -10,13 +10,12 @@ from functools import cached_property
 import apsw
 
 from erstwhile.indexing.checkpoints import is_checkpoint
-from erstwhile.indexing.git.instants import instants_for
 from erstwhile.indexing.git.position import Position
+from erstwhile.indexing.git.private_text import PrivateText
 from erstwhile.indexing.git.repository import Change, Commit, Head, Repository
-from erstwhile.indexing.git.route import Route, find_route
-from erstwhile.indexing.git.secrets import Secrets
+from erstwhile.indexing.git.route import Route, find_route, instants_for
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
-from erstwhile.indexing.recorder import Recorder
+from erstwhile.indexing.revision_writer import RevisionWriter
 from erstwhile.indexing.withholding import set_withheld
 from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.note.privacy import is_private
@@ -32,6 +31,8 @@ _BATCH_SECONDS = 1.0  # the most work that a killed indexer loses
 
 @dataclass
 class Replay:
+    """Writes the versions of notes in a repository's new commits to the log."""
+
     database: Database
     repository: Repository
     tree: WorkingTree
@@ -68,7 +69,7 @@ class Replay:
                 else:
                     Position(branch=branch, tip=head.tip, fingerprint=fingerprint).save(db)
                 # Readers see each batch, in which a note may stand that has since been deleted.
-                latest, scan = self.recorder.latest.values(), self.tree.scan
+                latest, scan = self.writer.latest.values(), self.tree.scan
                 gone = (r.note for r in latest if r.recorded_at > after and not scan.may_still_hold(r.path))
                 set_withheld(db, gone, True)
             self.commits = total - len(queue)
@@ -76,7 +77,7 @@ class Replay:
                 return
 
     def _take_in_some(self, queue: deque[tuple[Commit, Instant]], total: int) -> str | None:
-        """Returns the last commit taken in, unless it was the last of all."""
+        """Takes in one batch. Returns its last commit, unless that was the last of all."""
         deadline = time.monotonic() + _BATCH_SECONDS
         while queue:
             self.report(total - len(queue), total)
@@ -87,7 +88,7 @@ class Replay:
         return None
 
     def _changes_in(self, route: Route) -> dict[str, list[Change]]:
-        """Those of ignored notes too, which tell where such a note came from."""
+        """Each commit's changes to notes. Ignored ones count too, since they tell where such a note came from."""
         changes, rules = defaultdict(list), self.tree.scan.rules
         for commit, change in self.repository.changes(route.commits) if route.commits else ():
             if rules.wants(change.path) or rules.ignores(change.path):
@@ -96,7 +97,7 @@ class Replay:
 
     def _begin(self, db: apsw.Connection) -> None:
         self.log, self.known, self.tombstones = Log(db), Commits(db), Tombstones(db)
-        self.recorder = Recorder(db, self.log.latest_revisions(), self.newly_private)
+        self.writer = RevisionWriter(db, self.log.latest_revisions(), self.newly_private)
 
     def _set_out(self, position: Position, head: Head, route: Route, left_at: Instant, at: Instant) -> None:
         if position.branch and position.tip and position.branch != head.branch:
@@ -121,10 +122,10 @@ class Replay:
             earlier = then.get(last.note)
             earlier = earlier if earlier and earlier.digest and earlier.path not in taken else None
             if last.digest or earlier:
-                self.recorder.resume(last, earlier, since, at)
+                self.writer.resume(last, earlier, since, at)
 
     def _take_in(self, commit: Commit, at: Instant) -> None:
-        recorder, scan = self.recorder, self.tree.scan
+        writer, scan = self.writer, self.tree.scan
         changes = [
             c for c in self.changes[commit.hash] if scan.rules.wants(c.path) and not self.tombstones.bars(c.path)
         ]
@@ -136,27 +137,27 @@ class Replay:
                 added[path] = _lines(version) - _lines(base)
                 if self._is_news(path, version, base) and (public := self._public(path, version)):
                     texts[path] = public
-        gone = [c.path for c in changes if not c.new and c.path in recorder.live and not self._stays(c.path, commit)]
-        lasts = recorder.predecessors(texts, gone, at, lenient=True)
+        gone = [c.path for c in changes if not c.new and c.path in writer.live and not self._stays(c.path, commit)]
+        lasts = writer.predecessors(texts, gone, at, lenient=True)
         # Neither the first commit nor a version without its forerunners says how old its lines are.
-        ageless = {c.path for c in changes if c.old or (self.is_first and not (recorder.live or recorder.deleted))}
+        ageless = {c.path for c in changes if c.old or (self.is_first and not (writer.live or writer.deleted))}
         for path, text in texts.items():
             last = lasts[path]
             if last and last.digest and last.path != path:
                 added[path] -= set(self.log.text(last.digest).split("\n"))
-            recorder.write(path, text, last, at, at if path in ageless and not last else None)
+            writer.write(path, text, last, at, at if path in ageless and not last else None)
         self.written.update(texts)
-        recorder.delete([path for path in gone if path in recorder.live and not self._secrets.withholds(path)], at)
+        writer.delete([path for path in gone if path in writer.live and not self._private_text.withholds(path)], at)
         row = self.known.add(commit.hash, self.tombstones.scrubbed(commit.author), at) if changes else 0
         for path, lines in added.items():
             if path in texts:
-                self.known.add_lines(recorder.live[path].note, row, at, lines & _lines(texts[path]))
-            elif last := recorder.live.get(path):
+                self.known.add_lines(writer.live[path].note, row, at, lines & _lines(texts[path]))
+            elif last := writer.live.get(path):
                 in_the_open = {*self.log.text(last.digest).split("\n"), *_lines(self.tree.get(path))}
                 self.known.add_lines(last.note, row, self.horizon, lines & in_the_open)
 
     def _version(self, path: str, blob: str | None) -> Loaded | None:
-        """The last one read of each path is kept, since the next commit is compared with it."""
+        """The note in a blob. The last one read of each path is kept, since the next commit is compared with it."""
         if blob and self.versions.get(path, ("",))[0] != blob:
             data = self.repository.blob(blob)
             self.missing += data is None
@@ -165,8 +166,8 @@ class Replay:
         return self.versions[path][1] if blob else None
 
     def _is_news(self, path: str, version: Loaded, base: Loaded | None) -> bool:
-        """False if the log has that version already, or has gone past it with an edit that is not committed."""
-        last = self.recorder.live.get(path)
+        """Whether to record a version: not if the log has it, or has gone past it with an uncommitted edit."""
+        last = self.writer.live.get(path)
         if self.is_first:
             return True
         if (self.overlaps and self._is_settled(path)) or (last and last.digest == version.digest):
@@ -180,34 +181,33 @@ class Replay:
                 return False
             if revision.digest == (base and base.digest):
                 break
-        recorded, before, now = set(self.log.text(last.digest).split("\n")), _lines(base), _lines(self.tree.get(path))
-        would_take_out, would_put_back = (
-            (recorded - before) & now - _lines(version),
-            (before - recorded - now) & _lines(version),
-        )
+        recorded = set(self.log.text(last.digest).split("\n"))
+        before, now = _lines(base), _lines(self.tree.get(path))
+        would_take_out = ((recorded - before) & now) - _lines(version)
+        would_put_back = (before - recorded - now) & _lines(version)
         return not (would_take_out or would_put_back)
 
     def _is_settled(self, path: str) -> bool:
         """Whether the log has the path as it is on disk."""
-        last, note = self.recorder.live.get(path), self.tree.get(path)
+        last, note = self.writer.live.get(path), self.tree.get(path)
         return (last and last.digest) == (note and note.digest)
 
     def _stays(self, path: str, deleting: Commit) -> bool:
-        """Git has stopped tracking it, but the file is there."""
+        """Whether git has only stopped tracking the file, which is still there."""
         return self.last_changed[path] == deleting.hash and self.tree.scan.may_still_hold(path)
 
     def _public(self, path: str, version: Loaded) -> Loaded | None:
-        """A note that is private as a whole enters the log only from its file. So does a checkpoint, which may be."""
+        """The version without what is private today. Private notes and checkpoints enter the log only from files."""
         if is_checkpoint(path, version):
             return None
         if (note := self.tree.get(path)) and note.digest == version.digest and not is_private(note.whole):
             return version
-        return None if self._secrets.withholds(path) else self._secrets.removed_from(path, version)
+        return None if self._private_text.withholds(path) else self._private_text.removed_from(path, version)
 
     @cached_property
-    def _secrets(self) -> Secrets:
-        """It reads every note, which a commit of the files as they are does not need."""
-        return Secrets(self.tree, (change for changes in self.changes.values() for change in changes), self._whole)
+    def _private_text(self) -> PrivateText:
+        """Made on demand, since it reads every note, which a commit of the files as they are does not need."""
+        return PrivateText(self.tree, (change for changes in self.changes.values() for change in changes), self._whole)
 
     def _whole(self, path: str, blob: str) -> str:
         found = loaded_from(path, self.repository.blob(blob) or b"")

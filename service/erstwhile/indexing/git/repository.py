@@ -9,26 +9,27 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple, Self
+from typing import IO, NamedTuple, Self
 
 from erstwhile.core.paths import composed
 from erstwhile.core.settings import environment
-from erstwhile.indexing.git.errors import GitError
+from erstwhile.indexing.git.running import GitError, GitProcess, running_git
 from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_graph.times import Instant
-
-if TYPE_CHECKING:
-    from erstwhile.indexing.git.running import Process
 
 _ABANDONED_LOCK = 60  # seconds
 
 
 class Head(NamedTuple):
+    """The branch and the commit that are checked out."""
+
     branch: str | None  # None if detached
     tip: str | None  # None before the first commit
 
 
 class Commit(NamedTuple):
+    """A commit, with its committer time."""
+
     hash: str
     parent: str | None  # the first
     time: Instant
@@ -36,12 +37,16 @@ class Commit(NamedTuple):
 
 
 class Change(NamedTuple):
+    """What a commit did to one file."""
+
     path: str  # relative to the vault
     old: str | None  # the blobs
     new: str | None
 
 
 class Repository:
+    """A git repository, seen from a vault at or below its top folder."""
+
     def __init__(self, top: Path, vault: Path) -> None:
         self.top = top
         self._prefix = b"".join(os.fsencode(part) + b"/" for part in vault.relative_to(top).parts)
@@ -50,7 +55,7 @@ class Repository:
         self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
         self.common = self._own / _small_file(self._own / "commondir")
         self._running = ExitStack()
-        self._reader: Process | None = None
+        self._reader: GitProcess | None = None
 
     @classmethod
     def around(cls, vault: Path) -> Self | None:
@@ -78,7 +83,7 @@ class Repository:
         return False
 
     def fingerprint(self) -> str:
-        """Differs whenever the head may have moved. It costs no process."""
+        """A text that differs whenever the head may have moved. It is read from files, with no git process."""
         head = _small_file(self._own / "HEAD")
         loose = _small_file(self.common / head.removeprefix("ref:").strip()) if head.startswith("ref:") else ""
         lists = (self.common / "packed-refs", *(f / "reftable/tables.list" for f in (self._own, self.common)))
@@ -89,7 +94,7 @@ class Repository:
         return Head(branch, self._answer("rev-parse", "--quiet", "--verify", "HEAD"))
 
     def first_parents(self, tip: str | None) -> Iterator[Commit]:
-        """Newest first, and read only as far as it is wanted."""
+        """The commits up to `tip` along first parents, newest first. They are read only as far as they are wanted."""
         if tip is None:
             return
         walk = self._running.enter_context(
@@ -123,7 +128,7 @@ class Repository:
                 diff.finish()
 
     def files(self, commit: str | None) -> set[str]:
-        """Those in the vault. A commit that has been pruned has none."""
+        """The paths of the vault's files in a commit. A commit that has been pruned has none."""
         if commit is None:
             return set()
         with self._git("ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit, *self._folder) as listing:
@@ -132,7 +137,7 @@ class Repository:
         return paths
 
     def blob(self, name: str) -> bytes | None:
-        """None if the clone lacks it. One that is too large for a note is cut off past the limit."""
+        """A blob's bytes, or None if the clone lacks it. One that is too large for a note is cut off past the limit."""
         if self._reader is None:
             self._reader = self._running.enter_context(self._git("cat-file", "--batch", asked=True))
         reader = self._reader
@@ -165,9 +170,7 @@ class Repository:
 
     def _git(
         self, *arguments: str, given: IO[bytes] | None = None, asked: bool = False
-    ) -> AbstractContextManager["Process"]:
-        from erstwhile.indexing.git.running import running_git  # while the head stands still, no process is needed
-
+    ) -> AbstractContextManager[GitProcess]:
         return running_git(self.top, arguments, given, asked)
 
 
@@ -183,7 +186,7 @@ def _fields(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _if_a_file(mode: str, blob: str) -> str | None:
-    """And not a link or a submodule."""
+    """The blob, unless the entry is a link or a submodule."""
     return blob if mode.startswith("100") else None
 
 

@@ -2,16 +2,16 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-from erstwhile.core.child_process import WITHOUT_WINDOW
-from erstwhile.indexing.git.errors import GitError
 from erstwhile_graph.errors import VaultError
+
+if TYPE_CHECKING:
+    import subprocess
 
 _SETTINGS = ("core.fsmonitor=", "safe.bareRepository=explicit", "i18n.logOutputEncoding=UTF-8")
 _VARIABLES = {
@@ -26,12 +26,18 @@ _USERS_OWN = ("GIT_CONFIG_", "GIT_EXEC_PATH")  # any other may be a hook's, and 
 _FIRST_FATAL_STATUS = 0xC0000000  # Windows has no signals, and ends a process with such a code instead
 
 
+class GitError(Exception):
+    """Git is missing, or cannot read the repository."""
+
+
 def was_stopped(exit_code: int) -> bool:
     """Whether a process was killed or crashed, as opposed to ending by itself."""
     return not 0 <= exit_code < _FIRST_FATAL_STATUS
 
 
-class Process:
+class GitProcess:
+    """A running git command."""
+
     def __init__(self, child: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
         assert child.stdout is not None
         self._child, self._errors, self.output = child, errors, child.stdout
@@ -58,8 +64,12 @@ class Process:
 
 
 @contextmanager
-def running_git(top: Path, arguments: Sequence[str], given: IO[bytes] | None, asked: bool) -> Iterator[Process]:
-    """Its input is the file `given`, or if it will be `asked`, a pipe."""
+def running_git(top: Path, arguments: Sequence[str], given: IO[bytes] | None, asked: bool) -> Iterator[GitProcess]:
+    """Starts git, and ends it on leaving. Its input is the file `given`, or if it will be `asked`, a pipe."""
+    import subprocess  # which is slow to import, and not needed while the head stands still
+
+    from erstwhile.core.child_process import WITHOUT_WINDOW
+
     program = shutil.which("git")
     if not (program and os.path.isabs(program)):  # one in the current folder may be the vault's
         raise GitError("git is not installed")
@@ -80,7 +90,7 @@ def running_git(top: Path, arguments: Sequence[str], given: IO[bytes] | None, as
             )
         except OSError as error:
             raise GitError(f"git cannot be started: {error.strerror}") from error
-        process = Process(child, errors)
+        process = GitProcess(child, errors)
         try:
             yield process
         finally:

@@ -1,4 +1,4 @@
-"""Finds the installed extractors, and tells whether they have changed, mostly without importing them."""
+"""Finds the installed plug-ins, and tells whether they have changed, mostly without importing them."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _OWN_NAMES = ("fields", "prose", "llm", "text")
 
 
 class Seen(NamedTuple):
+    """A plug-in as it was when it was last loaded."""
+
     stamp: str  # while this stays the same, the version is taken to
     version: str | None  # None if it could not be loaded
 
@@ -32,19 +34,23 @@ Roster: TypeAlias = dict[str, Seen]
 
 
 @dataclass(slots=True)
-class Loaded:
+class LoadedPlugins:
+    """The plug-ins once they are imported, and the problems of those that failed."""
+
     plugins: list[Plugin] = field(default_factory=list)
     roster: Roster = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
     def differs_from(self, before: Roster) -> bool:
-        """One that fails to load is no change, so that its facts stay. Once it loads again it reads what it missed."""
+        """Whether the plug-ins have changed. One that fails to load is no change, so that its facts stay."""
         working = ((name, seen.version) for name, seen in self.roster.items() if seen.version is not None)
         changed = any(name not in before or before[name].version != version for name, version in working)
         return changed or bool(before.keys() - self.roster.keys())
 
 
-class Installed:
+class InstalledPlugins:
+    """The plug-ins' entry points. None is imported before `load`."""
+
     def __init__(self, were_any: bool) -> None:
         self.entries: dict[str, list[EntryPoint]] = {}
         self.problems: list[Problem] = []
@@ -65,10 +71,10 @@ class Installed:
         stamps = {name: _stamp(entries) for name, entries in self.entries.items()}
         return not self.problems and stamps == {name: seen.stamp for name, seen in before.items()}
 
-    def load(self, before: Roster) -> Loaded:
+    def load(self, before: Roster) -> LoadedPlugins:
         from erstwhile.indexing.plugins.running import Plugin, described
 
-        loaded = Loaded(problems=list(self.problems))
+        loaded = LoadedPlugins(problems=list(self.problems))
         for name in before if self.problems else ():
             loaded.plugins.append(Plugin(name, None))
             loaded.roster[name] = Seen("", None)
@@ -123,7 +129,7 @@ def _stamp(entries: list[EntryPoint]) -> str:
 
 
 def _file_stamp(entry: EntryPoint) -> tuple[int, int] | None:
-    """Of its module, which in a package under development changes while the package's own version does not."""
+    """The time and size of a plug-in's module, which under development changes while its version does not."""
     with suppress(Exception):  # loading it will tell what is wrong
         top, *inner = entry.module.split(".")
         spec = find_spec(top)  # with a dotted name, this would import the package

@@ -27,14 +27,17 @@ class _JunkError(Exception):
 
 @dataclass(slots=True)
 class Plugin:
+    """Another package's extractor, as `NoteReader` calls it."""
+
     name: str
     extractor: Extractor | None  # None if it could not be loaded
 
     def read(self, claims: Claims, passages: list[Passage]) -> bool:
-        """All of its statements count or none, since a part of them would end what the rest said."""
+        """Adds the extractor's claims, and returns whether it worked. All count or none: a part would end the rest."""
         if self.extractor is None:
             return False
-        note, own, settings = claims.note, Claims(claims.note), _Settings(claims.note, passages)
+        note = claims.note
+        own, settings = Claims(note), _Settings(note, passages)
         try:
             for statement in _statements(self.extractor, note):
                 lines = _lines(statement.lines, note)
@@ -51,6 +54,7 @@ class Plugin:
 
 
 def described(error: BaseException) -> str:
+    """An exception's type and message, short and safe to store."""
     try:
         words = " ".join(str(error).split())[:200].encode(errors="replace").decode()
     except Exception:
@@ -59,7 +63,7 @@ def described(error: BaseException) -> str:
 
 
 class _Settings:
-    """A statement speaks when its line does. A line that is no passage, as in a code block, follows its heading."""
+    """The reference time of each line. A line that is in no passage, as in a code block, has its heading's."""
 
     def __init__(self, note: ParsedNote, passages: list[Passage]) -> None:
         self.top, self.passages = Setting(undatable=note.undatable), passages

@@ -1,4 +1,4 @@
-"""Adds versions of notes to the log: which note each belongs to, and what it hides of that note's past."""
+"""Appends revisions to the log: finds the note that each belongs to, and what it redacts of that note's past."""
 
 from collections.abc import Collection, Mapping
 
@@ -18,8 +18,8 @@ from erstwhile_graph.times import Instant
 from erstwhile_graph.track import GRACE
 
 
-class Recorder:
-    """Lasts for one transaction."""
+class RevisionWriter:
+    """Appends revisions, from files or from commits, and tracks each note's latest. It lasts for one transaction."""
 
     def __init__(
         self, db: apsw.Connection, latest: Collection[Revision], newly_private: Mapping[str, int | None]
@@ -40,12 +40,13 @@ class Recorder:
         return {path: self.live.get(path) or origins.get(path) or self._returning(path, texts[path]) for path in texts}
 
     def private_lines(self, loaded: Loaded, last: Revision | None) -> set[str]:
-        """Those that may just have been cut from another note."""
+        """A note's private lines that may just have been cut from another note."""
         if is_private(loaded.whole):
             return telling_lines(set(loaded.whole.split("\n")) - set(self._last_text(last).split("\n") if last else ()))
         return telling_lines(line for span in loaded.redacted.hidden for line in span.split("\n"))
 
     def write(self, path: str, loaded: Loaded, last: Revision | None, at: Instant, modified_at: Instant | None) -> None:
+        """Appends a text as the revision after `last`, or as a new note. An unchanged one adds no revision."""
         conceals = last is not None and self._redact(last.note, loaded.redacted, loaded.whole)
         if not last or (last.path, last.digest) != (path, loaded.digest):
             self._note_down(
@@ -56,12 +57,12 @@ class Recorder:
             self._forget(note)
 
     def make_private(self, note: int) -> None:
-        """Whatever its text says, and though it may have no file any more."""
+        """Makes a note private whatever its text says, even if it has no file any more."""
         if self.log.set_private(note, True):
             self._forget(note)
 
     def delete(self, paths: Collection[str], at: Instant) -> None:
-        """Those that have not just moved."""
+        """Records the deletion of the notes at those paths, unless they have just moved."""
         for last in [self.live[path] for path in paths if path in self.live]:
             self._redact(last.note, redact(""), "")
             self._note_down(last, self.log.append(last.note, last.path, None, at))
@@ -86,7 +87,7 @@ class Recorder:
     def _origins(
         self, gone: dict[str, Revision], new: dict[str, Loaded], at: Instant, lenient: bool
     ) -> dict[str, Revision]:
-        """A sync may delete a note on one run and deliver it elsewhere on the next."""
+        """The note that each new path was moved from. A sync may delete it in one run and deliver it in the next."""
         recent = {path: r for path, r in self.deleted.items() if at - r.recorded_at <= GRACE and path not in new}
         candidates = recent | gone
         texts = {path: self._last_text(revision) for path, revision in candidates.items()}
@@ -102,7 +103,7 @@ class Recorder:
         return {path: candidates[old] for path, old in moves.items()}
 
     def _returning(self, path: str, loaded: Loaded) -> Revision | None:
-        """Another note that takes a deleted one's name must not bring that one's past into the open."""
+        """The deleted note at this path, if the text resembles it. A namesake must not bring its past to light."""
         if (last := self.deleted.get(path)) is None:
             return None
         was = {path: self._last_text(last)}
@@ -113,7 +114,7 @@ class Recorder:
         return self.log.text(last.digest if last else None)
 
     def _redact(self, note: int, now: Redacted, whole: str) -> bool:
-        """Returns whether more of the note's past is hidden than was."""
+        """Updates the redactions of a note's past. Returns whether more is hidden than was."""
         if now.hidden and self._redacted_for.get(note) == now.hidden:  # or each commit would read the note's whole past
             return False
         self._redacted_for[note] = now.hidden

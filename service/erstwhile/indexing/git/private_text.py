@@ -7,14 +7,16 @@ from functools import cache, partial
 
 from erstwhile.indexing.git.repository import Change
 from erstwhile.indexing.loading import Loaded
-from erstwhile.indexing.moves import Vanished
+from erstwhile.indexing.moves import VanishedNotes
 from erstwhile.indexing.redactions import bare, redactor_for, telling_lines
 from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.privacy import is_private
 
 
-class Secrets:
+class PrivateText:
+    """What is private today, and how to take it out of the versions in a series of commits."""
+
     def __init__(self, tree: WorkingTree, changes: Iterable[Change], text_of: Callable[[str, str], str]) -> None:
         """`text_of` gives a blob of a path with its private text."""
         self._tree, self._text_of = tree, text_of
@@ -31,7 +33,9 @@ class Secrets:
             last[path] = new
         scan = tree.scan
         self._deaths |= {path: blob for path, blob in last.items() if blob and not scan.may_still_hold(path)}
-        self._vanished = cache(lambda: Vanished({path: text_of(path, blob) for path, blob in self._deaths.items()}))
+        self._vanished = cache(
+            lambda: VanishedNotes({path: text_of(path, blob) for path, blob in self._deaths.items()})
+        )
         notes = tree.load(scan.files)
         closed = {path for path, note in notes.items() if is_private(note.whole)}
         # What cannot be read may be private, and a folder is often ignored because it is.
@@ -65,7 +69,7 @@ class Secrets:
         return redactor_for(*((note.redacted, note.whole) if note else (redact(""), "")), self._lines)
 
     def _paths_of(self, path: str) -> list[str]:
-        """With every path that it may have had: hiding too much is the lesser harm."""
+        """A path, and every path that its note may have had. Hiding too much is the lesser harm."""
         paths = [path]
         for name in paths:
             note = self._tree.get(name) if name == path else None
