@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims, quote_of
 from erstwhile_extractors.note.model import Note, NoteKind, dated_by_creation
@@ -104,7 +105,8 @@ class NoteReader:
         return living if about_itself else self._apply_rules(dated)
 
     def _apply_rules(self, note: Note) -> _Found:
-        claims, passages = Claims(note, self.explaining), read_outline(note)
+        claims = Claims(note, self.explaining)
+        passages = read_outline(note)
         prose = [*_statements(note), *read_fields(claims, passages)]
         if self.defers_prose and any(passage.block.kind != "heading" for passage in prose):
             return _Found(claims, passages, prose_pending=True)
@@ -121,18 +123,17 @@ class NoteReader:
 
 def _statements(note: Note) -> list[Passage]:
     """The `statement` values of the frontmatter, as prose. mneme keeps a claim's sentence there."""
-    texts = [(Text.of_value(entry.value, note.path), entry.line) for entry in note.values("statement")]
     setting = Setting(undatable=note.undatable, adrift=True)
-    return (
-        []
-        if note.front.flaw
-        else [Passage(text, line, Block("paragraph", text, line), setting) for text, line in texts]
-    )
+    return [] if note.front.flaw else [_as_passage(note, entry, setting) for entry in note.values("statement")]
+
+
+def _as_passage(note: Note, entry: Entry, setting: Setting) -> Passage:
+    text = Text.of_value(entry.value, note.path)
+    return Passage(text, entry.line, Block("paragraph", text, entry.line), setting)
 
 
 def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
-    linking = [(Text.of_value(entry.value, note.path), entry) for entry in note.front.entries if "[[" in entry.value]
-    in_front = [Passage(text, e.line, Block("paragraph", text, e.line), Setting()) for text, e in linking]
+    in_front = [_as_passage(note, entry, Setting()) for entry in note.front.entries if "[[" in entry.value]
     excerpts = []
     for passage in (*in_front, *_statements(note), *passages):
         text = passage.text
@@ -140,9 +141,8 @@ def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
             continue
         links = tuple(dict.fromkeys(link.target for link in text.links))
         # An entry under a date on a thing's own page is about that thing, though it does not name it.
-        topic = passage.setting.topic or (
-            note.topic if note.kind == NoteKind.PAGE and passage.setting.reference_time else None
-        )
+        is_dated_entry = note.kind == NoteKind.PAGE and passage.setting.reference_time
+        topic = passage.setting.topic or (note.topic if is_dated_entry else None)
         unnamed = [name for name in (*links, topic) if name and name not in text.plain]
         is_date_heading = passage.block.kind == "heading" and passage.setting.reference_time and not links
         excerpts.append(

@@ -26,7 +26,7 @@ from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBloc
 from erstwhile_graph.times import When
 from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
-# And the frontmatter keys that give each.
+# Each facet, with the frontmatter keys that give it.
 _FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag"), "workspace": ("workspace",)}
 _SPEAKERS = {"user": "User", "assistant": "Assistant"}
 _NESTED_FACETS = ("tag", "folder")  # `a` finds `a/b` too
@@ -78,17 +78,19 @@ def _conversation(path: str, text: str) -> NoteBlocks:
             if _HAS_CONTENT.search(words.replace(MARK, "")) and not _FENCE.match(words):
                 kind: BlockKind = "heading" if is_title else "paragraph"
                 blocks.append(TextBlock(words, context, kind, at, session, line, line + words.count("\n")))
-    found = [(name, value) for name, keys in _FACET_FIELDS.items() for key in keys for value in fields.get(key, ())]
-    found += [("type", CONVERSATION), ("folder", PurePosixPath(path).parent.as_posix())]
-    found += [("workspace", project) for project in fields.get("project", ())]
+    found = _own_facets(CONVERSATION, path, fields) + [("workspace", name) for name in fields.get("project", ())]
     return NoteBlocks(tuple(blocks), _with_wider(found), scope_of(text), is_private(text))
 
 
 def _checkpoint(path: str, text: str) -> NoteBlocks:
     fields = fields_of(text)
-    found = [(name, value) for name, keys in _FACET_FIELDS.items() for key in keys for value in fields.get(key, ())]
-    found += [("type", CHECKPOINT), ("folder", PurePosixPath(path).parent.as_posix())]
+    found = _own_facets(CHECKPOINT, path, fields)
     return NoteBlocks(tuple(checkpoint_blocks(text, fields)), _with_wider(found), scope_of(text), is_private(text))
+
+
+def _own_facets(kind: str, path: str, fields: dict[str, list[str]]) -> list[Facet]:
+    found = [(name, value) for name, keys in _FACET_FIELDS.items() for key in keys for value in fields.get(key, ())]
+    return [*found, ("type", kind), ("folder", PurePosixPath(path).parent.as_posix())]
 
 
 class _Cutter:
@@ -131,7 +133,8 @@ class _Cutter:
             if run and (is_a_break or len(run) == _MOST_LINES):
                 yield from self._block("code", run[0], run[-1], self.last_date)
                 run = []
-            run += [] if is_a_break else [number]
+            if not is_a_break:
+                run.append(number)
 
     def _block(
         self, kind: BlockKind, first: int, last: int, date: When | None, labels: Sequence[str] = ()
@@ -176,8 +179,10 @@ def _in_words(date: When | None) -> list[str]:
 
 def _facets(note: Note, passages: list[Passage]) -> frozenset[Facet]:
     found = [("folder", PurePosixPath(note.path).parent.as_posix()), ("type", note.type)]
-    found += [] if note.kind == NoteKind.PAGE else [("type", note.kind.name)]
-    found += [("type", "person")] if note.is_person else []
+    if note.kind != NoteKind.PAGE:
+        found.append(("type", note.kind.name))
+    if note.is_person:
+        found.append(("type", "person"))
     for name, keys in _FACET_FIELDS.items():
         values = [Text.of_value(entry.value, note.path).plain for entry in note.values(*keys)]
         if name == "tag":

@@ -39,7 +39,7 @@ def calendar_day(parts: Parts, context: DateContext) -> When:
     if "clock" not in parts:
         return day
     hour, _, rest = parts["clock"].partition(":")
-    hours = int(hour) % 12 + 12 * (parts["half"] == "pm") if "half" in parts else int(hour)
+    hours = int(hour) % 12 + (12 if parts["half"] == "pm" else 0) if "half" in parts else int(hour)
     zone = parts.get("zone", "").replace("utc", "z").upper()
     moment = datetime.fromisoformat(f"{day}T{hours:02}:{rest}{zone}")
     # Site generators stamp plain days with midnight.

@@ -34,6 +34,7 @@ def _drop_outdated_status(claims: Claims) -> None:
     undated = [claim for claim in claims.found if claim.predicate == "status" and claim.editable]
     superseded = {claim.subject for claim in undated if claim.statement == "superseded"}
     outdated = {id(claim) for claim in undated if claim.subject in superseded and claim.statement != "superseded"}
-    for claim in (claim for claim in undated if id(claim) in outdated):
-        claims.remark(claim.lines, "outdated", "The note also says that it is superseded.")
+    for claim in undated:
+        if id(claim) in outdated:
+            claims.remark(claim.lines, "outdated", "The note also says that it is superseded.")
     claims.found[:] = [claim for claim in claims.found if id(claim) not in outdated]

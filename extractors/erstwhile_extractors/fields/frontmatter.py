@@ -26,10 +26,7 @@ def is_persons_page(note: Note) -> bool:
     if note.is_person or not note.may_be_person:
         return note.is_person
     lines = (line for block in note.blocks[:10] for line in block.text.plain.split("\n"))
-    labels = [
-        *(entry.label for entry in note.front.entries),
-        *(line.partition(":")[0] for line in lines if ":" in line),
-    ]
+    labels = [entry.label for entry in note.front.entries] + [line.partition(":")[0] for line in lines if ":" in line]
     full_name = first_name_of(note.name) is not None
     return any(
         is_about_a_person(label, note.vocabulary, loosely=full_name and label.casefold() != "title") for label in labels
@@ -51,8 +48,10 @@ def name_page(claims: Claims) -> None:
             claims.name(Naming.ALIAS, note.name, alias.name, entry.line)
     titles = [title for title in note.titles if not (person and _is_job_title(note, title))]
     names = [*(titles if note.kind == NoteKind.PAGE else ()), *_record_numbers(note), *_identifiers(note)]
-    names += [last_part] if not is_generic(last_part := note.name.rpartition("/")[2]) else []
-    names += [without_qualifier(note.name)] if note.topic == note.name else []
+    if not is_generic(last_part := note.name.rpartition("/")[2]):
+        names.append(last_part)
+    if note.topic == note.name:
+        names.append(without_qualifier(note.name))
     for other in dict.fromkeys(name for name in names if name_key(name) != name_key(note.name)):
         claims.name(Naming.TITLE, note.name, other)
         if person and first_name_of(other):

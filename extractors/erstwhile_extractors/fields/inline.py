@@ -26,7 +26,8 @@ def _find(text: Text) -> Iterator[tuple[re.Match[str], int]]:
     for opening in text.find_all(_OPENING) if "::" in text.plain else ():
         if opening.start() < reached:
             continue
-        opener, closer, depth = opening[1], "]" if opening[1] == "[" else ")", 1
+        opener, depth = opening[1], 1
+        closer = "]" if opener == "[" else ")"
         for offset, character in enumerate(text.plain[opening.end() : opening.end() + _LONGEST], opening.end()):
             depth += (character == opener) - (character == closer)
             if depth == 0:

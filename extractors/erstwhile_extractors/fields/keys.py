@@ -76,9 +76,7 @@ def meaning_of(
     if declared := vocabulary.declared_as(label):
         return Meaning(declared)
     key = snake_case(label)
-    if not key or key[0].isdigit() or key in _DISCOURSE or _BOOKKEEPING_PREFIX.match(key):
-        return None
-    if key in _BOOKKEEPING:
+    if not key or key[0].isdigit() or key in _DISCOURSE or key in _BOOKKEEPING or _BOOKKEEPING_PREFIX.match(key):
         return None
     if key in _INVERSES or (person and key == "leads"):
         return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True)

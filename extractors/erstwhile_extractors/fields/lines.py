@@ -8,7 +8,7 @@ from erstwhile_extractors.dates.periods import period_at
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
-from erstwhile_extractors.fields.unknown_keys import looks_like_a_quantity, looks_like_data
+from erstwhile_extractors.fields.values import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
@@ -75,9 +75,8 @@ class LineFields:
         block = passage.block
         if block.kind == "item" and passage.line > block.line and "::" not in block.text.plain.partition("\n")[0]:
             head = block.text.cut(0, block.text.plain.find("\n")).strip()  # a block property of Logseq
-            return (
-                head.name if head.whole("link") or (is_name_like(head.plain) and not only_divides(head.plain)) else None
-            )
+            is_a_name = head.whole("link") or (is_name_like(head.plain) and not only_divides(head.plain))
+            return head.name if is_a_name else None
         return self._topic(passage) or (None if block.parent or self.note.kind != NoteKind.PAGE else self.note.name)
 
     def _owner_of_inline(self, passage: Passage, rest: Text) -> str | None:
@@ -94,9 +93,8 @@ class LineFields:
     def _meaning(self, label: str, subject: str) -> Meaning | None:
         if name_key(subject) == name_key(self.note.name):
             return meaning_of(label, self.person, self.note.may_be_person, self.note.vocabulary)
-        return meaning_of(
-            label, may_be_person=subject == ME or could_be_person(subject), vocabulary=self.note.vocabulary
-        )
+        may_be_person = subject == ME or could_be_person(subject)
+        return meaning_of(label, may_be_person=may_be_person, vocabulary=self.note.vocabulary)
 
     def _write(
         self, passage: Passage, subject: str, meaning: Meaning, value: Text, rule: str, listed: bool = False
@@ -135,11 +133,11 @@ class LineFields:
                 return False
             if not subject:
                 self._remark_on_subject(passage, label)
-            return bool(subject) and self._write(passage, subject or "", meaning, value, "key-value")
+                return False
+            return self._write(passage, subject, meaning, value, "key-value")
         if label.casefold() == "chosen option" and (choice := _CHOICE.match(value.plain)):  # MADR
-            self._write(
-                passage, self.note.name, Meaning(Predicate("chosen_option")), value.cut(*choice.span(1)), "section"
-            )
+            chosen = value.cut(*choice.span(1))
+            self._write(passage, self.note.name, Meaning(Predicate("chosen_option")), chosen, "section")
             return False  # a sentence may follow
         if self._key_with_subject(passage, key, value):
             return True
@@ -161,9 +159,8 @@ class LineFields:
             if owner.plain.casefold() in _OF_THE_PAGE:
                 subject = self._topic(passage)
             else:
-                plain_word = (
-                    owner.plain.isalpha() and gap[0] == " " and name_key(owner.plain) != name_key(self.note.name)
-                )
+                is_the_page = name_key(owner.plain) == name_key(self.note.name)
+                plain_word = owner.plain.isalpha() and gap[0] == " " and not is_the_page
                 on_a_page = self.note.kind == NoteKind.PAGE and self.note.topic is not None
                 sure = owner.whole("link", "code") or (is_name_like(owner.plain) and not (plain_word and on_a_page))
                 subject = owner.name if sure and not only_divides(owner.plain) else None
@@ -229,11 +226,8 @@ class LineFields:
         listed = passage.block.kind == "item" and not found.value_type.is_literal
         if listed and (comma := text.find(re.compile(r", (?![^()]*\))"))) and found.value_type.may_be_person:
             text = text.cut(0, comma.start())  # one person an item: "Ana Ruiz, Acme"
-        return (
-            (first or listed)
-            and _is_short(text, found.predicate)
-            and self._write(passage, subject, found, text, "section")
-        )
+        is_a_value = (first or listed) and _is_short(text, found.predicate)
+        return is_a_value and self._write(passage, subject, found, text, "section")
 
 
 def _is_key(text: Text, marked: re.Match[str]) -> bool:

@@ -108,29 +108,24 @@ class _Table:
             subject = f"{self.topic}/{subject}"  # every project has its own "Launch"
         setting = row.setting
         if stamped := next((cells[key] for key in cells if key in _WHEN and cells[key]), None):
-            reference_time = self._date(stamped, row)
-            setting = replace(
-                setting, reference_time=reference_time and as_written(reference_time), undatable=reference_time is None
-            )
+            when = self._date(stamped, row)
+            setting = replace(setting, reference_time=when and as_written(when), undatable=when is None)
         environment = (cells.get("environment") or cells.get("env") or Text("")).plain.casefold()
         setting = replace(setting, qualifier=ENVIRONMENTS.get(environment, environment) or setting.qualifier)
-        since, until = (
-            next((self._date(cells[k], row) for k in cells if k in keys), None) for keys in (_SINCE, _UNTIL)
-        )
+        since = next((self._date(cells[key], row) for key in cells if key in _SINCE), None)
+        until = next((self._date(cells[key], row) for key in cells if key in _UNTIL), None)
         facts = [m for m in self.meanings[self.lead + (not self.of_the_page) :] if m and m.is_known]
         for index, (meaning, cell) in enumerate(zip(self.meanings, row.block.cells, strict=False)):
             if not meaning or (index == self.lead and not self.of_the_page):
                 continue
             if meaning.is_known or (named and len(cell.plain.split()) <= _LONGEST_OPEN_VALUE):
                 # In a wide table, "Start" is when the thing started, not when each cell became true.
-                bounded = (
-                    meaning.is_known and (len(facts) == 1 or self.of_the_page) and meaning.predicate.name != "status"
-                )
+                is_narrow = len(facts) == 1 or self.of_the_page
+                bounded = meaning.is_known and is_narrow and meaning.predicate.name != "status"
                 field = Field(subject, meaning, cell, "table", row.lines, setting)
                 write_field(self.claims, replace(field, period=Period(since, until)) if bounded else field)
 
     def _date(self, cell: Text, row: Passage) -> When | None:
         note, mention = self.claims.note, whole_date(cell.plain)
-        return mention and note.read_date(
-            mention, row.line, note.dates_at(row.setting.reference_time or note.date, row.line)
-        )
+        context = note.dates_at(row.setting.reference_time or note.date, row.line)
+        return mention and note.read_date(mention, row.line, context)

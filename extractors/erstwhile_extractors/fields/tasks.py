@@ -113,10 +113,12 @@ def _take_doers(text: Text, listed: bool) -> tuple[Text, list[Text]]:
     # "Ask @ana about it" is not Ana's task.
     for handle in text.find_all(_HANDLE):
         before = text.plain[: handle.start()].split()
-        at_the_end = (
-            handle.end() == len(text.plain) and before[-1:] and before[-1].casefold() not in FUNCTION_WORDS | _VERBS
-        )
-        if not before or at_the_end or handle[0].startswith("("):
+        at_the_end = handle.end() == len(text.plain)
+        if (
+            not before
+            or (at_the_end and before[-1].casefold() not in FUNCTION_WORDS | _VERBS)
+            or handle[0].startswith("(")
+        ):
             return text.without(*handle.span()), [text.cut(*handle.span(1))]
     return text, []
 

@@ -11,6 +11,7 @@ from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, could_be_person, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.sections import Mood, is_name_like, mood_of
 from erstwhile_graph.model import Stance
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import EntityType
@@ -28,6 +29,7 @@ _AT = re.compile(r" (?:at|@) |, (?=[A-Z])")
 _VERSION = re.compile(r"(?:version )?([vV]?\d[\w.+-]*)")
 _NAME_JOINERS = word_set("the of for and")
 _BEFORE_ITS_DATE = ("", "acting", "interim", "joined", "started", "valid")
+_NOT_IN_A_KEY = FUNCTION_WORDS - {"of", "per", "on", "to"}
 _LONGEST_VALUE = 200
 
 
@@ -51,20 +53,20 @@ class ValueReader:
     def __init__(self, note: Note, context: DateContext, line: int, marked: bool) -> None:
         self.note, self.context, self.line, self.marked = note, context, line, marked
 
-    def read(self, text: Text, entity_type: EntityType) -> list[Value]:
+    def read(self, text: Text, expected: EntityType) -> list[Value]:
         text = text.strip()
         if _NOTHING.fullmatch(text.plain) or len(text.plain) > _LONGEST_VALUE * max(1, len(text.links)):
             return []
-        if entity_type == EntityType.VALUE:
+        if expected == EntityType.VALUE:
             return self._open(text)
-        if entity_type == EntityType.DATE:
+        if expected == EntityType.DATE:
             return self._date(text)
         *earlier, text = text.split(_ARROW) or [text]
-        values = [self._one(part, entity_type) for part in self._parts(text, entity_type)]
+        values = [self._one(part, expected) for part in self._parts(text, expected)]
         if earlier and values and values[0] and values[0].period.since:  # "Ana → Raj (from 1 July)"
-            before = self._one(earlier[-1], entity_type)
+            before = self._one(earlier[-1], expected)
             values += [before and replace(before, period=Period(before.period.since, values[0].period.since))]
-        if not self.marked and entity_type != EntityType.STATE and not (values and values[0]):
+        if not self.marked and expected != EntityType.STATE and not (values and values[0]):
             return []  # a sentence, of which a later clause may happen to look like a name
         return [value for value in values if value]
 
@@ -73,45 +75,45 @@ class ValueReader:
         parts = [text] if is_hedged(text) else self._parts(text.strip(), EntityType.VALUE)
         return [value for part in parts for value in self.read(part, EntityType.VALUE)]
 
-    def _parts(self, text: Text, entity_type: EntityType) -> list[Text]:
+    def _parts(self, text: Text, expected: EntityType) -> list[Text]:
         if (comment := text.find(_COMMENT)) and not self._period_spans(text, comment.start()):
             if is_hedged(text.cut(comment.end())):
                 return []
             text = text.cut(0, comment.start())
         if links := _only_links(text):
             return links
-        if entity_type in (EntityType.STATE, EntityType.TITLE, EntityType.PLACE):
+        if expected in (EntityType.STATE, EntityType.TITLE, EntityType.PLACE):
             return [text]
         cuts = [m for m in text.find_all(_LIST) if not period_at(text.plain, m.end()) and not _in_date(text, m)]
-        if entity_type == EntityType.GROUP:
+        if expected == EntityType.GROUP:
             cuts = [cut for cut in cuts if cut[0] != " and "]  # "Marks and Spencer"
         parts = text.around(cut.span() for cut in cuts)
-        return [person for part in parts for person in _people_joined_by_ampersand(part, entity_type)]
+        return [person for part in parts for person in _people_joined_by_ampersand(part, expected)]
 
     def _period_spans(self, text: Text, offset: int) -> bool:
         phrases = (period_at(text.plain, start.start()) for start in _WORD_START.finditer(text.plain, 0, offset))
         return any(phrase and phrase.end > offset + 3 for phrase in phrases)
 
-    def _one(self, text: Text, entity_type: EntityType) -> Value | None:
+    def _one(self, text: Text, expected: EntityType) -> Value | None:
         if is_hedged(text):
             return None
         text, value = self._without_circumstances(text)
         text = text.strip('.,;:"“”')
         if not text or _NOTHING.fullmatch(text.plain):
             return None
-        if entity_type == EntityType.STATE:
+        if expected == EntityType.STATE:
             return self._state(text, value)
-        if entity_type == EntityType.VERSION:
+        if expected == EntityType.VERSION:
             version = _VERSION.fullmatch(text.plain)
             return replace(value, text=version[1] if version else text.plain) if version or self.marked else None
-        if entity_type == EntityType.TITLE:
+        if expected == EntityType.TITLE:
             title, *employer = text.split(_AT)
-            named = replace(value, qualifier=employer[0].name) if employer and " at " in text.plain else value
-            title = title if named is not value else text
-            return replace(named, text=title.name) if self._is_name(title, longest=7) else None
-        if entity_type == EntityType.PLACE and not text.whole("link"):
+            if employer and " at " in text.plain:
+                text, value = title, replace(value, qualifier=employer[0].name)
+            return replace(value, text=text.name) if self._is_name(text, longest=7) else None
+        if expected == EntityType.PLACE and not text.whole("link"):
             text = text.split(re.compile(", "))[0]
-        if len(text.links) == 1 and text.links[0].start == 0 and entity_type != EntityType.THING:
+        if len(text.links) == 1 and text.links[0].start == 0 and expected != EntityType.THING:
             text = text.cut(0, text.links[0].end) if self.marked else text
         name = ME if text.plain.casefold() in ("me", "myself") else text.name
         return replace(value, text=name, named=True) if name == ME or self._is_name(text, longest=6) else None
@@ -120,11 +122,8 @@ class ValueReader:
         if text.whole("link", "code"):
             return True
         words = [word.casefold() for word in text.plain.split()]
-        if (
-            "://" in text.plain
-            or not any(c.isalnum() for c in text.plain)
-            or words[0] in ("not", "no", "see", "ask", "check", "contact")
-        ):
+        is_no_word = "://" in text.plain or not any(c.isalnum() for c in text.plain)
+        if is_no_word or words[0] in ("not", "no", "see", "ask", "check", "contact"):
             return False
         if self.marked:
             return len(words) <= 2 * longest
@@ -202,24 +201,49 @@ def is_hedged(text: Text) -> bool:
 def _only_links(text: Text) -> list[Text]:
     links = text.links
     between = " ".join(part.plain for part in text.around((link.start, link.end) for link in links))
-    return (
-        [text.cut(link.start, link.end) for link in links]
-        if set(words_in(between)) <= {"and"} and "?" not in between
-        else []
-    )
+    is_a_list = set(words_in(between)) <= {"and"} and "?" not in between
+    return [text.cut(link.start, link.end) for link in links] if is_a_list else []
 
 
 def _in_date(text: Text, cut: re.Match[str]) -> bool:
     """The comma of "March 3, 2025"."""
-    return bool(re.search(r"[A-Za-z]{3}\.? \d\d?(?:st|nd|rd|th)?$", text.plain[: cut.start()])) and bool(
-        re.match(r"\d{4}\b", text.plain[cut.end() :])
-    )
+    follows_a_day = re.search(r"[A-Za-z]{3}\.? \d\d?(?:st|nd|rd|th)?$", text.plain[: cut.start()])
+    return bool(follows_a_day and re.match(r"\d{4}\b", text.plain[cut.end() :]))
 
 
-def _people_joined_by_ampersand(text: Text, entity_type: EntityType) -> Iterator[Text]:
+def _people_joined_by_ampersand(text: Text, expected: EntityType) -> Iterator[Text]:
     """ "Ana Ruiz & Raj Patel" are two, but "Crake & Moss" may be a firm."""
     halves = text.split(re.compile(" & "))
-    people = all(
-        could_be_person(half.name) and (entity_type == EntityType.PERSON or " " in half.name) for half in halves
-    )
-    yield from halves if people and entity_type.may_be_person else [text]
+    people = all(could_be_person(half.name) and (expected == EntityType.PERSON or " " in half.name) for half in halves)
+    yield from halves if people and expected.may_be_person else [text]
+
+
+def looks_like_a_quantity(value: Text) -> bool:
+    """Whether a value is a few words that start with a number or a price."""
+    return bool(re.match(r"[~≈<>$€£]? ?\d", value.plain)) and len(value.plain.split()) <= 4
+
+
+def looks_like_a_value(text: str) -> bool:
+    """Whether a text is a quantity or a short phrase, and not a sentence."""
+    words = text.casefold().split()
+    return looks_like_a_quantity(Text(text)) or (len(words) <= 6 and _NOT_IN_A_KEY.isdisjoint(words))
+
+
+def looks_like_data(key: Text, value: Text) -> bool:
+    """Whether a `Key: value` line with an unknown key is a field, and not prose."""
+    words, is_bold = value.plain.casefold().split(), key.whole("strong") is not None
+    if not _looks_like_a_key(key) or not 0 < len(words) <= 6:
+        return False
+    if value.whole("link", "code") or looks_like_a_quantity(value):
+        return True
+    is_sentence = not FUNCTION_WORDS.isdisjoint(words) or value.plain.endswith((".", "!", "?"))
+    is_speaker = " " in key.plain and key.plain.istitle() and could_be_person(key.plain) and not is_bold
+    if is_sentence or is_speaker or state_at(value.plain) or any(span.kind == "url" for span in value.spans):
+        return False
+    return is_name_like(value.plain.replace(",", "")) or (is_bold and len(words) <= 2)
+
+
+def _looks_like_a_key(key: Text) -> bool:
+    words, is_plain = words_in(key.plain), all(span.kind == "strong" for span in key.spans)
+    is_short = 0 < len(words) <= 4 and _NOT_IN_A_KEY.isdisjoint(words) and not re.search(r"[\d,.()\"“]", key.plain)
+    return is_plain and is_short and mood_of(key.plain) != Mood.HEDGED

@@ -8,15 +8,14 @@ from msgspec.structs import replace
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
-from erstwhile_extractors.fields.unknown_keys import looks_like_a_value
-from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged
+from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged, looks_like_a_value
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
-from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.model import Claim
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, EntityType
 
@@ -41,7 +40,7 @@ class Field:
 
 def write_field(claims: Claims, field: Field) -> bool:
     """Adds the claims of a field. Returns False if its value could not be read."""
-    name, note, setting = field.meaning.predicate.name, claims.note, field.setting
+    name, setting = field.meaning.predicate.name, field.setting
     text = field.value.cut(0, len(field.value.plain.removesuffix(MARK)))
     if is_placeholder(text.plain):
         claims.remark(field.lines, "placeholder", f"The value of `{name}` is still to be filled in.")
@@ -57,7 +56,7 @@ def write_field(claims: Claims, field: Field) -> bool:
         return write_field(
             claims, Field(field.subject, link, text.strip().cut(superseded.end()), field.rule, field.lines, setting)
         )
-    values = _values_of(note, field, text)
+    values = _values_of(claims.note, field, text)
     if not values and claims.explaining:
         reason = "hedged" if is_hedged(text) else "no value"
         claims.remark(field.lines, reason, f"“{text.plain.strip()[:80]}” is not taken as a value of `{name}`.")
@@ -85,7 +84,8 @@ def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
 
 
 def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
-    predicate, period = field.meaning.predicate, value.period if any(value.period) else field.period
+    predicate = field.meaning.predicate
+    period = value.period if any(value.period) else field.period
     subject, other = (value.text, field.subject) if field.meaning.inverse else (field.subject, value.text)
     place = "front" if field.rule == "frontmatter" else field.setting.reference_time or "body"
     claim = Claim(
@@ -93,7 +93,7 @@ def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
         predicate=predicate.name,
         object=str(other),
         named=value.named,
-        stance=Stance.ENDED if period.until and not period.since and value.stance == Stance.ENDED else value.stance,
+        stance=value.stance,
         qualifier=value.qualifier,
         valid_from=period.since or period.at,
         valid_to=period.until,

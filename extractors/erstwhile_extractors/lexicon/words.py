@@ -76,6 +76,8 @@ _NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
 # Vowel signs and accents that `\w` does not match.
 MARKS = r"\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0e4e"
 _NAME_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}'’.-])+")
+# "KubeVirt", but not "McAdam".
+_CAMEL_CASE = re.compile(r"(?<!Mc)(?<!Mac)(?<!Van)(?<!Fitz)(?<!\b[DL][aeiu])(?<=[a-z])[A-Z]")
 
 
 def is_group(name: str) -> bool:
@@ -99,33 +101,21 @@ def could_be_person(name: str) -> bool:
         return True
     parts = [part for part in name.split() if part not in NAME_PARTICLES]
     shaped = all(_NAME_WORD.fullmatch(part) and not part[0].islower() for part in parts)
-    shaped &= not any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) and not re.search(
-        r" [A-Z]{2}$", name
-    )
-    shaped &= not re.search(
-        r"(?<!Mc)(?<!Mac)(?<!Van)(?<!Fitz)(?<!\b[DL][aeiu])(?<=[a-z])[A-Z]", name
-    )  # "KubeVirt", but "McAdam"
+    has_acronym = any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) or re.search(r" [A-Z]{2}$", name)
+    if not shaped or has_acronym or _CAMEL_CASE.search(name) or not 0 < len(parts) <= 4:
+        return False
     words = words_in(name)
-    return shaped and 0 < len(parts) <= 4 and _NOT_IN_A_PERSONS_NAME.isdisjoint((words or [""])[:: len(words) - 1 or 1])
+    return _NOT_IN_A_PERSONS_NAME.isdisjoint(words[:1] + words[-1:])
 
 
 def are_initials_of(letters: str, name: str) -> bool:
     """Whether the letters are the initials of a name, with or without a middle name."""
-    return (
-        letters[-1:].isupper()
-        and 2 <= len(letters) <= 4
-        and letters[0] == name[0]
-        and letters[-1] in re.findall(r"\b\w", name)[1:]
-    )
+    is_shaped = 2 <= len(letters) <= 4 and letters[-1].isupper()
+    return is_shaped and letters[0] == name[0] and letters[-1] in re.findall(r"\b\w", name)[1:]
 
 
 def first_name_of(name: str) -> str | None:
     """The first name, if this looks like a person's full name."""
     parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
-    return (
-        parts[0]
-        if 1 < len([p for p in parts if p not in NAME_PARTICLES]) <= 3
-        and len(parts[0].rstrip(".")) > 1
-        and could_be_person(name)
-        else None
-    )
+    is_full = 1 < sum(part not in NAME_PARTICLES for part in parts) <= 3
+    return parts[0] if is_full and len(parts[0].rstrip(".")) > 1 and could_be_person(name) else None

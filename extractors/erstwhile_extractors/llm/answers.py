@@ -91,9 +91,10 @@ def _source_of(statement: LlmStatement, pieces: list[Piece]) -> Piece | None:
 def _across_lines(statement: LlmStatement, pieces: list[Piece]) -> tuple[Piece, LlmStatement]:
     """A quote that runs over several lines is cut to the one with the value. One that is nowhere is kept, to count."""
     quoted = find_quote(statement.quote, "".join(piece.text for piece in pieces))
+    if not quoted:
+        return pieces[0], statement
     offset = 0
-    for piece in pieces if quoted else ():
-        assert quoted
+    for piece in pieces:
         part = piece.text[max(0, quoted[0] - offset) : max(0, quoted[1] - offset)]
         if part and piece.holds(statement.object):
             return piece, replace(statement, quote=part)

@@ -36,22 +36,17 @@ def claim_of(statement: LlmStatement, piece: Piece, names: Names, asked_as: str)
         raise DroppedError(Cause.QUOTE)
     sentence = sentence_around(quoted, piece.text)
     _check_is_asserted(statement, piece.text, sentence, quoted)
-    predicate, dates = _predicate(statement, piece, names), Dates(names.note, piece)
+    predicate = _predicate(statement, piece, names)
+    dates = Dates(names.note, piece)
     subject = names.entity(statement.subject, piece, asked_as)
     linked = {name_key(link.target) for link in piece.passage.text.links}
-    named = (
-        name_key(bare(statement.object)) in linked
-        if predicate.object == EntityType.VALUE
-        else not predicate.object.is_literal
-    )
+    is_linked = name_key(bare(statement.object)) in linked
+    named = is_linked if predicate.object == EntityType.VALUE else not predicate.object.is_literal
     value = names.entity(statement.object, piece, asked_as) if named else _value(statement, predicate, piece, dates)
     if named and not any(piece.holds(bare(name)) for name in (statement.subject, statement.object)):
         raise DroppedError(Cause.QUOTE)
-    people = (
-        name
-        for name, entity_type in ((subject, predicate.subject), (value, predicate.object))
-        if entity_type == EntityType.PERSON
-    )
+    ends = (subject, predicate.subject), (value, predicate.object)
+    people = (name for name, expected in ends if expected == EntityType.PERSON)
     is_phrase = any(", " in name and name_key(name) not in linked for name in people)  # "our new CFO, Ana"
     if is_phrase or name_key(subject) == name_key(value) or (subject == ME and predicate.subject == EntityType.THING):
         raise DroppedError(Cause.NAME)

@@ -43,7 +43,7 @@ def chunks_of(pieces: list[Piece], answered: Collection[str], failures: Mapping[
         if piece.key in answered or not piece.is_prose:
             continue
         failed = failures.get(piece.key, 0)
-        if not chunks or size + len(piece.text) > LONGEST_PIECE >> max(failed, chunks[-1].failures):
+        if not chunks or size + len(piece.text) > LONGEST_PIECE // 2 ** max(failed, chunks[-1].failures):
             chunks.append(Chunk())
             size, last = 0, -1
         chunk, added = chunks[-1], [*_lead_up(pieces, index, last), piece]

@@ -26,7 +26,7 @@ class LlmExtractor:
 
     by_key: Callable[[list[str]], list[Answer]]
     by_id: Callable[[list[int]], list[Answer]]
-    asked_now: Sequence[Answer]  # for this very revision, whose pieces may since have been veiled or split otherwise
+    asked_now: Sequence[Answer]  # for this very revision, whose pieces may since have been redacted or split otherwise
     standing: Collection[Claim]  # the claims of the revision before
     name: str = EXTRACTOR
     kept: int = 0

@@ -105,10 +105,7 @@ def statements_in(reply: str) -> list[LlmStatement]:
 
 
 def _described(predicate: Predicate, vocabulary: Vocabulary) -> str:
-    subject, value = (
-        _ENTITY_TYPES.get(entity_type, entity_type.name.lower())
-        for entity_type in (predicate.subject, predicate.object)
-    )
+    subject, value = (_ENTITY_TYPES.get(end, end.name.lower()) for end in (predicate.subject, predicate.object))
     own = [label for label, name in vocabulary.synonyms if name == predicate.name]
     labels = ", ".join(label.replace("_", " ") for label in (*predicate.labels.split()[:3], *own))
     return f"- {predicate.name}: {subject} -> {value}" + (f" ({labels})" if labels else "")

@@ -46,21 +46,14 @@ class Claims:
         if claim.named and name_key(claim.subject) == name_key(claim.object):
             self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
             return
-        if not (claim.valid_from or claim.valid_to or setting.reference_time) or (
-            claim.implied and not setting.reference_time
-        ):
+        if not setting.reference_time and (claim.implied or not (claim.valid_from or claim.valid_to)):
             claim = self._bounded(claim)
         reference_time = setting.reference_time or note.date
         undated = not (claim.valid_from or claim.valid_to or setting.reference_time)
         if setting.bygone and undated and claim.stance == Stance.HOLDS and claim.predicate not in _TRUE_FOR_GOOD:
             claim = replace(claim, stance=Stance.PAST, past=True)
-        if (
-            setting.part
-            and is_field
-            and not setting.topic
-            and claim.subject == note.name
-            and claim.predicate in ("status", "version", "owned_by", "led_by", "due")
-        ):
+        is_of_the_page = is_field and not setting.topic and claim.subject == note.name
+        if setting.part and is_of_the_page and claim.predicate in ("status", "version", "owned_by", "led_by", "due"):
             claim = replace(claim, subject=f"{note.name}/{setting.part}")
         editable = undated and (reference_time is None or (is_field and note.kind == NoteKind.PAGE))
         if setting.undatable and not (is_field and editable and note.undatable and note.kind == NoteKind.PAGE):
@@ -151,8 +144,7 @@ def quote_of(note: Note, lines: tuple[int, int], words: str = "") -> str:
     start = source.find(words[:40])
     if start < 0:
         start = found.dest_start if (found := fuzz.partial_ratio_alignment(words[:60], source)) else 0
-    first = (
-        source.rfind(" ", 0, start + 1) + 1 if start < _LONGEST_QUOTE or " " in source[start - 40 : start] else start
-    )
+    can_widen = start < _LONGEST_QUOTE or " " in source[start - 40 : start]
+    first = source.rfind(" ", 0, start + 1) + 1 if can_widen else start
     end = source.find(" ", start + len(words) + len(words) // 2, start + 2 * _LONGEST_QUOTE)
     return source[first : end if end > 0 else start + 2 * _LONGEST_QUOTE]

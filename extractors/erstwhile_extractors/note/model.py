@@ -108,9 +108,7 @@ class Note:
     def we(self) -> str:
         """Whom "we" stands for: the page's subject if that is a team or a project, and otherwise `WE`."""
         ours = self.topic == self.name and not self.labels & (PEOPLE | _OUTSIDERS) and len(self.name.split()) <= 4
-        named_like_one = (
-            not first_name_of(self.name) and not only_divides(self.name) and not _ABOUT_RULES.search(self.name)
-        )
+        named_like_one = not (first_name_of(self.name) or only_divides(self.name) or _ABOUT_RULES.search(self.name))
         return self.name if ours and (self.is_about_one_thing or named_like_one) else WE
 
     def values(self, *keys: str) -> list[Entry]:
@@ -123,12 +121,10 @@ class Note:
             return DateContext(
                 lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
             )
-        middle = (
-            datetime_of((start_of(reference_time) + end_of(reference_time)) // 2).date()
-            if is_coarse(reference_time)
-            else day_of(reference_time)
-        )
-        return DateContext(lambda: middle, self.order, lean, rough=is_coarse(reference_time))
+        if not is_coarse(reference_time):
+            return DateContext(lambda: day_of(reference_time), self.order, lean)
+        middle = datetime_of((start_of(reference_time) + end_of(reference_time)) // 2).date()
+        return DateContext(lambda: middle, self.order, lean, rough=True)
 
     def report_date(self, mention: Mention, error: UnreadableDateError, line: int) -> None:
         if error.kind in _DATE_ADVICE:

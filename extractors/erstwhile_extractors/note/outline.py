@@ -8,10 +8,9 @@ from itertools import takewhile
 
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, whole_date
-from erstwhile_extractors.lexicon.words import ENVIRONMENTS, word_set, words_in
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.text import Text
-from erstwhile_extractors.note.logical_lines import STARTS_ANEW, logical_lines
 from erstwhile_extractors.note.model import Note, NoteKind, as_written
 from erstwhile_extractors.note.sections import (
     COLLECTIONS,
@@ -31,6 +30,8 @@ _CLOCK = re.compile(r"\[?[0-2]?\d:[0-5]\d(?::\d\d)?(?: ?[ap]m)?\]?(?: ?[-–—:
 _AFTER_STAMP = re.compile(r"(?: \(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?)?[\])]?(?P<gap> *(?:[:|]|[-–—] |$))? *")
 _DATE_LINE = re.compile(r"date ?::? *", re.IGNORECASE)
 _HEDGED_CALLOUTS = word_set("example question help faq todo quote cite idea")
+_STARTS_ANEW = re.compile(r"[^\s:]+(?: [^\s:]+){0,3}::? |\[?\d{4}-\d\d-\d\d")
+_WRAPPED_WIDTH = 55
 _OF_OTHERS = re.compile(r"\b(?:with|w/|from|about|he|she|they|his|her|call|chat|news)\b|^[A-Z][a-z]+ [a-z]+(?:ed|s)\b")
 
 
@@ -83,7 +84,7 @@ class _Outline:
         aliases = (entry.value for entry in note.values("aliases", "alias"))
         self.own_names = {name_key(name) for name in (note.name, *note.titles, *aliases)}
         opening = takewhile(lambda block: block.kind != "heading" or block is note.blocks[0], note.blocks)
-        self.has_own_fields = any(STARTS_ANEW.match(block.text.plain) for block in opening) or any(
+        self.has_own_fields = any(_STARTS_ANEW.match(block.text.plain) for block in opening) or any(
             note.vocabulary.labelled(entry.label).name in note.vocabulary.known for entry in note.front.entries
         )
         self.below: dict[Block, Setting] = {}
@@ -151,24 +152,17 @@ class _Outline:
         introduces = parent.text.plain.endswith(":")
         is_label = introduces or len(text.plain.split()) <= 4 or parent.block.level > 0
         mood = mood_of(text.plain if is_label else text.plain.split()[0])  # of a sentence, only "If" or "Maybe"
-        setting = _labelled(
-            parent.setting, text.plain, max(mood, Mood.PLANNED) if parent.task or text.plain.endswith("?") else mood
-        )
+        if parent.task or text.plain.endswith("?"):
+            mood = max(mood, Mood.PLANNED)
+        setting = _labelled(parent.setting, text.plain, mood)
         if parent.block.level and (stamp := self._date_within(text)):
             return self._dated(setting, stamp, parent.line)
         if not (is_item or introduces or text.whole("link")):
             return setting
         is_sentence = not is_label or (_names_someone(text) and not is_name_like(text.plain) and not text.whole("link"))
         # In a journal, a bullet that names nobody else is still about its writer.
-        lost = _names_someone(text) or (
-            is_item
-            and (
-                self.note.kind != NoteKind.JOURNAL
-                or setting.adrift
-                or setting.topic is not None
-                or bool(_OF_OTHERS.search(text.plain))
-            )
-        )
+        of_the_writer = self.note.kind == NoteKind.JOURNAL and not setting.adrift and setting.topic is None
+        lost = _names_someone(text) or (is_item and (not of_the_writer or bool(_OF_OTHERS.search(text.plain))))
         if parent.task or is_sentence:
             return replace(setting, topic=None, adrift=lost or parent.task)
         return self._about(text, setting, lost)
@@ -196,10 +190,11 @@ class _Outline:
         return label if lists_things else f"{note.name}/{label}"
 
     def _lines_of(self, block: Block, setting: Setting) -> Iterator[Passage]:
-        for text, line in logical_lines(block, self.note.lines):
+        for text, line in _logical_lines(block, self.note.lines):
             task = _TASK.match(text.plain) if block.kind == "item" and line == block.line else None
             text = text.cut(task.end()) if task else text
-            own, (stamp, rest) = setting, self._stamp(text)
+            own = setting
+            stamp, rest = self._stamp(text)
             if stamp and not task:
                 own, text = self._dated(setting, stamp, line), text.cut(rest)
                 setting = own if block.kind == "item" and line == block.line else setting
@@ -238,9 +233,8 @@ class _Outline:
             return None, 0  # a range
         set_off = after["gap"] is not None or "]" in after[0] or any(s.end == mention.end for s in text.spans)
         full = mention.has_year and mention.is_calendar_day and not mention.weak
-        return (
-            (mention, after.end()) if full or (set_off and not re.fullmatch(r"\d+/\d+", mention.words)) else (None, 0)
-        )
+        is_stamp = full or (set_off and not re.fullmatch(r"\d+/\d+", mention.words))
+        return (mention, after.end()) if is_stamp else (None, 0)
 
     def _dated(self, setting: Setting, stamp: Mention, line: int) -> Setting:
         outer = setting.reference_time or self.note.date
@@ -271,3 +265,26 @@ def _names_someone(text: Text) -> bool:
 def _links_one_page(text: Text) -> bool:
     pages = [link for link in text.links if not whole_date(link.target)]
     return len(pages) == 1 and pages[0] == text.links[0] and not re.search(r"\b(?:with|w/)\s", text.plain)
+
+
+def _logical_lines(block: Block, source: list[str]) -> Iterator[tuple[Text, int]]:
+    """Splits a block at the line breaks that end a statement. Yields each part with its line number."""
+    lines, line = block.text.plain.split("\n"), block.line
+    start = offset = 0
+    punctuated = bool(re.search(r"[.!?](?:\s|$)", block.text.plain))
+    for index, (this, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        offset += len(this) + 1
+        is_full = len(source[block.line + index - 1]) >= _WRAPPED_WIDTH
+        is_in_a_link = bool(following) and block.text.is_literal(offset - 1)
+        if not (is_in_a_link or _continues(this, following, is_full, punctuated)):
+            yield block.text.cut(start, offset - 1).strip(), line
+            start, line = offset, block.line + index + 1
+
+
+def _continues(this: str, following: str, is_full: bool, punctuated: bool) -> bool:
+    is_closed = not this or "::" in this or this.endswith((".", "!", "?", ":"))
+    if is_closed or not following or _STARTS_ANEW.match(following):
+        return False
+    dangling = this.endswith(",") or this.rpartition(" ")[2] in FUNCTION_WORDS - {"now", "too", "again", "it", "me"}
+    lower = following[0].islower()
+    return dangling or (is_full and (lower or punctuated)) or (lower and punctuated and not _STARTS_ANEW.match(this))

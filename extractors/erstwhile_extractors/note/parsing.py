@@ -53,7 +53,8 @@ def parse_note(
     """Parses a note's text. One of Erstwhile's own notes comes out empty, since those have their own readers."""
     if own_kind(path, text):
         text = ""  # for every extractor, an LLM too
-    lines, front, blocks, flaws, order = (_last_parsed if len(text) < _LONGEST_KEPT else _parsed)(path, text)
+    parse = _last_parsed if len(text) < _LONGEST_KEPT else _parsed
+    lines, front, blocks, flaws, order = parse(path, text)
     note = Note(path, lines, front, blocks, order or date_order, written_on, list(flaws), vocabulary)
     for entry in (*front.entries, *_page_properties(lines, front.line_count)):
         if entry.value:
@@ -118,9 +119,10 @@ def _date_lines(note: Note) -> list[Entry]:
         for number, line in enumerate(block.text.plain.split("\n"), block.line):
             if match := _DATE_LINE.match(line):
                 found.append((Entry("date", match[1], number, number), in_a_section))
-    return (
-        [found[0][0]] if len(found) == 1 and not found[0][1] and found[0][0].line <= note.front.line_count + 30 else []
-    )
+    if len(found) != 1:
+        return []
+    entry, in_a_section = found[0]
+    return [] if in_a_section or entry.line > note.front.line_count + 30 else [entry]
 
 
 @lru_cache(maxsize=4096)  # each note is read for search too, and in each of its revisions
@@ -133,9 +135,8 @@ def _date_in_path(path: str) -> tuple[Mention, int] | None:
     years = [f"{file.stem} {part}" for part in file.parent.parts if re.fullmatch(r"[12]\d{3}", part)]
     for text in (stamp, *in_folders, *reversed(file.parent.parts), *years):
         # "2025-03-04-1200" is a day and a time, and "Q3 2024 review" is a page about a period.
-        for mention in find_dates(
-            re.sub(r"(?<=\d{4}-\d\d-\d\d)[-T](?=\d{4}|\d\d[-.]\d\d)", " ", text.replace("_", "-"))
-        ):
+        spaced = re.sub(r"(?<=\d{4}-\d\d-\d\d)[-T](?=\d{4}|\d\d[-.]\d\d)", " ", text.replace("_", "-"))
+        for mention in find_dates(spaced):
             whole_period = text == stamp and len(mention.words) == len(text) and not mention.weak
             if mention.has_year and (mention.is_calendar_day or whole_period) and _is_plausible(mention):
                 return mention, 1
@@ -165,11 +166,8 @@ def _classify(note: Note) -> None:
     dated = note.date is not None or note.undatable
     named_by_date = dated and (whole_date(file.stem.replace("_", "-")) or file.stem.isdigit())
     is_log_of_meetings = re.search(r"meeting.(?:notes|minutes|log)|\bminutes$|\bmeetings$", file.stem.casefold())
-    if (
-        places & _MEETINGS
-        or is_log_of_meetings
-        or (dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles]))))
-    ):
+    is_one_meeting = dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles])))
+    if places & _MEETINGS or is_log_of_meetings or is_one_meeting:
         note.kind = NoteKind.MEETING
     elif named_by_date or (places & _JOURNALS and (dated or note.created)):
         note.kind = NoteKind.JOURNAL

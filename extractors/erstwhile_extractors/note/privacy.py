@@ -89,7 +89,8 @@ def _first_lines(text: str, start: int) -> Iterator[str]:
     has_tag = re.search(f"(?i)#{_TAG}", text)
     counted, is_code, closer = 0, False, ""
     for found in _LINE.finditer(text, start):
-        line, breaks, start = found[0], "\n" * (found.start() - start), found.end()
+        line, breaks = found[0], "\n" * (found.start() - start)
+        start = found.end()
         if closer:
             closer = "" if closer in line else closer
         elif _FENCE.match(line):

@@ -14,16 +14,16 @@ def checkpoint_blocks(text: str, fields: dict[str, list[str]]) -> Iterator[TextB
     """A search block for each line, dated to the second so that a day's checkpoints are listed in order."""
     at, session = _time_of(fields.get("date", [""])[0]), fields.get("session_id", [""])[0]
     lines, front = text.split("\n"), frontmatter_of(text).count("\n") + 1
-    title, heading = next((plain_text(line[2:122]) for line in lines[front:] if line.startswith("# ")), ""), ""
+    title = next((plain_text(line[2:122]) for line in lines[front:] if line.startswith("# ")), "")
+    heading = ""
     for number, line in enumerate(lines, 1):
         is_field = number <= front
         if not line.strip() or (is_field and not line.startswith(("session_id:", "workspace:"))):
             continue
         kind: BlockKind = "field" if is_field else "heading" if line.startswith("#") else "paragraph"
         heading = line[3:123] if line.startswith("## ") else heading
-        yield TextBlock(
-            line if is_field else plain_text(line), f"{title}\n{heading}\n", kind, at, session, number, number
-        )
+        words = line if is_field else plain_text(line)
+        yield TextBlock(words, f"{title}\n{heading}\n", kind, at, session, number, number)
 
 
 def _time_of(stated: str) -> When | None:

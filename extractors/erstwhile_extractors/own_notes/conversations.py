@@ -95,8 +95,10 @@ def read_conversation(
                 join(MENTIONS, link, part, excerpts[-1].lines[0])
         for claim in _weighed(said.claims, part, project):
             claims.append(claim)
-            for other in () if claim.is_naming or claim.is_weak else (claim.subject, claim.object * claim.named):
-                join(MENTIONS, other, part, claim.lines[0])
+            if not (claim.is_naming or claim.is_weak):
+                join(MENTIONS, claim.subject, part, claim.lines[0])
+                if claim.named:
+                    join(MENTIONS, claim.object, part, claim.lines[0])
     return Reading(
         scope=scope_of(text),
         private=is_private(text),
@@ -163,9 +165,8 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
         read_prose(claims, prose, prose, english)
     except ModelMissingError:
         return _Said([], excerpts, [], is_pending=True)
-    return _Said(
-        [claim for claim in claims.found if claim.lines[1] <= pasted], excerpts, claims.remarks, is_pending=False
-    )
+    own = [claim for claim in claims.found if claim.lines[1] <= pasted]
+    return _Said(own, excerpts, claims.remarks, is_pending=False)
 
 
 def _excerpt(plain: str, links: list[str], at: When | None, lines: tuple[int, int]) -> Excerpt:

@@ -16,15 +16,12 @@ _REMEDY = "Undo the edit, or delete the line and decide again."
 
 def read_decisions(text: str, explaining: bool = False) -> Reading:
     """Reads each decision into a claim, and reports each damaged line as a flaw."""
-    skipped = frontmatter_of(text).count("\n")
-    body = without_comments("\n".join(text.split("\n")[skipped:]))
-    code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
     claims, flaws, remarks = [], [], []
-    for number, line in enumerate(body.split("\n"), skipped + 1):
-        if number not in code and (decision := read_decision(line)):
+    for number, line in body_lines(text):
+        if decision := read_decision(line):
             claims.append(claim_of(decision, line, number))
             remarks.append(Remark((number, number), "decision", "It rules on other lines, and gives no fact itself."))
-        elif number not in code and _MEANT_AS_ONE.match(line):
+        elif _MEANT_AS_ONE.match(line):
             flaws.append(Flaw(number, "damaged-decision", _DAMAGED, _REMEDY))
     return Reading(
         scope=EVERY_SCOPE,
@@ -33,3 +30,11 @@ def read_decisions(text: str, explaining: bool = False) -> Reading:
         flaws=tuple(flaws),
         remarks=tuple(remarks) if explaining else (),
     )
+
+
+def body_lines(text: str) -> list[tuple[int, str]]:
+    """The numbered lines below a note's frontmatter, without code blocks and with comments blanked."""
+    skipped = frontmatter_of(text).count("\n")
+    body = without_comments("\n".join(text.split("\n")[skipped:]))
+    code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
+    return [(number, line) for number, line in enumerate(body.split("\n"), skipped + 1) if number not in code]

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.markdown.blocks import lines_of_kind, read_blocks
-from erstwhile_extractors.markdown.comments import without_comments
+from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting
 from erstwhile_extractors.note.parsing import parse_note
-from erstwhile_extractors.note.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
+from erstwhile_extractors.own_notes.decisions import body_lines
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
@@ -33,11 +33,8 @@ _kept: dict[tuple[Memory, Vocabulary, DateOrder | None], list[Claim]] = {}
 
 def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
     """Yields the number, the text and the memory of each line that is meant as one. If damaged, it has None."""
-    skipped = frontmatter_of(text).count("\n")
-    body = without_comments("\n".join(text.split("\n")[skipped:]))
-    code = lines_of_kind(body, ("CodeBlock",), skipped + 1)
-    for number, line in enumerate(body.split("\n"), skipped + 1):
-        if number not in code and _MEANT_AS_ONE.match(line):
+    for number, line in body_lines(text):
+        if _MEANT_AS_ONE.match(line):
             yield number, line.strip(), read_memory(line)
 
 

@@ -30,9 +30,8 @@ def close_careers(claims: Claims, portrait: Portrait) -> None:
     for index, claim in told.items():
         series = _series(claim, portrait)
         if claim.stance == Stance.ENDED and claim.valid_to and series == "club":
-            claims.found[index] = replace(
-                claim, reference_time=claim.valid_to
-            )  # else it would reach back to their birth
+            # Otherwise it would reach back to their birth.
+            claims.found[index] = replace(claim, reference_time=claim.valid_to)
         elif claim.stance == Stance.HOLDS and claim.valid_from and not claim.valid_to and not _is_said_to_last(claim):
             rivals = [when for when, kind, tie in steps if series and kind == series and tie != _tie(claim, person)]
             successor = _first_after(claim.valid_from, rivals)

@@ -179,26 +179,24 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
 
 
 def _read_object(matcher: Matcher, meaning: Meaning, index: int, flags: Circumstances) -> Match | None:
-    sentence, entity_type, match = matcher.sentence, meaning.value_type, Match(index, flags)
-    if entity_type == EntityType.DATE:
+    sentence, expected, match = matcher.sentence, meaning.value_type, Match(index, flags)
+    if expected == EntityType.DATE:
         # The date was taken for a circumstance, as it stands right after the verb.
         earlier = next((i for i in (index - 1, index - 2) if flags.times and sentence[i].time is flags.times[-1]), None)
         date = read_due_date(sentence, index if earlier is None else earlier, moved=False)
         times = flags.times if earlier is None else flags.times[:-1]
         return Match(max(date[1], index), replace(flags, times=times), date=date[0]) if date else None
-    if entity_type == EntityType.TITLE:
+    if expected == EntityType.TITLE:
         post = read_post(sentence, index, matcher.referents)
         return match.filled("O", [Name(post.title)], post.end) if post else None
-    if entity_type in (EntityType.STATE, EntityType.VERSION):
+    if expected in (EntityType.STATE, EntityType.VERSION):
         literal = (
-            read_state(sentence, index)
-            if entity_type == EntityType.STATE
-            else read_version(sentence, index, marked=False)
+            read_state(sentence, index) if expected == EntityType.STATE else read_version(sentence, index, marked=False)
         )
         return match.filled("O", [Name(literal[0])], literal[1]) if literal else None
-    if entity_type != EntityType.VALUE:
-        index += entity_type == EntityType.PLACE and sentence[index].word in ("in", "at")
-        names = matcher.names_at(index, entity_type, Slot("O"), meaning.predicate.many)
+    if expected != EntityType.VALUE:
+        index += expected == EntityType.PLACE and sentence[index].word in ("in", "at")
+        names = matcher.names_at(index, expected, Slot("O"), meaning.predicate.many)
         return match.filled("O", *names) if names and not starts_verb(sentence, names[1]) else None
     if not (value := read_value(sentence, index)):
         return None

@@ -31,7 +31,7 @@ class EmbeddedReader:
         self.grammar = self.referents.grammar
 
     def clauses(self, taken: set[int]) -> Iterator[Clause]:
-        """`taken` are the verbs that were read already. The parser runs only once a cue has matched to the right."""
+        """Yields the clauses whose verbs are not yet `taken`. The parser runs only once a cue has matched."""
         for head in range(1, len(self.sentence)) if len(self.sentence) >= _FEWEST_WORDS else ():
             if head in taken or not self._may_be_cue(head) or self._follows_would(head):
                 continue
@@ -95,7 +95,8 @@ class EmbeddedReader:
         times = tuple(time for index in frame.dated if (time := sentence[index].time))
         is_background = syntax.roles[node] in _IN_THE_BACKGROUND
         still_holds = not _LASTING.isdisjoint(token.word for token in sentence.tokens[max(0, start - 3) : head])
-        flags = replace(flags, fallback=times).flagged("vague", *["distant"] * (is_background and not still_holds))
+        flags = replace(flags, fallback=times).flagged("vague")
+        flags = flags.flagged("distant") if is_background and not still_holds else flags
         subject = Subject(phrases[0].start, phrases[-1].end, (), phrases)
         clause = self.reader.best(verbs, subject, flags)
         if clause and is_background and clause.statements[0].predicate in ("status", "prefers"):

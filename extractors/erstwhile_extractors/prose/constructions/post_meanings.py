@@ -70,9 +70,9 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     if head == "member" and holder.text.casefold() in ("parliament", "congress", "european parliament"):
         return [_Relation(person, "role", f"{title} of {holder.text}"), _Relation(person, "member_of", holder.text)]
     if head == "member":
-        is_faculty = title.casefold() == "faculty member"
-        role = [_Relation(person, "role", title, holder.text)] * is_faculty
-        return [_Relation(person, "works_at" if is_faculty else "member_of", holder.text), *role]
+        if title.casefold() == "faculty member":
+            return [_Relation(person, "works_at", holder.text), _Relation(person, "role", title, holder.text)]
+        return [_Relation(person, "member_of", holder.text)]
     if not holder.is_proper and referents.english.is_plural(holder.text.split()[-1]) and not is_group(holder.text):
         return []  # "a creator of software licenses"
     over = _predicate_over(post, holder.text, referents)
@@ -80,10 +80,8 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     is_a_role = not is_only_a_relation and (not over or head in OFFICES or head in JOBS or title.istitle())
     if not is_a_role or over == "reports_to" or referents.people.is_someone(holder.text, strictly=True):
         return relations
-    if (
-        post.preposition == "in" and not is_group(holder.text) and not is_organisation(holder.text)
-    ):  # "a nurse in Leeds"
-        return [_Relation(person, "role", title)]
+    if post.preposition == "in" and not is_group(holder.text) and not is_organisation(holder.text):
+        return [_Relation(person, "role", title)]  # "a nurse in Leeds"
     tie = _tie(post, holder, referents) if not (over and GUARDS["group"](holder, referents)) else None
     relations.append(_Relation(person, "role", title, holder.text))
     return relations + ([_Relation(person, tie, holder.text, incidental=True)] if tie else [])

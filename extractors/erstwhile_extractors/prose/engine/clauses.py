@@ -60,7 +60,7 @@ class ClauseReader:
         self.matcher = Matcher(sentence, referents)
 
     def read(self, start: int, leading: Circumstances, carried: Carried) -> Clause | None:
-        """Tries ever longer subjects, since the tagger cannot be trusted to say where the verb is."""
+        """Reads the clause at `start`. It tries ever longer subjects, since the tagger may miss the verb."""
         sentence = self.sentence
         for end in range(start, min(len(sentence), start + _LONGEST_SUBJECT)):
             subject = Subject(start, end, carried)
@@ -149,7 +149,8 @@ class ClauseReader:
         doers = tuple(name.text for name in match.names.get(pattern.doer.name, ()))
         found_by: FoundBy = "context" if any(name.is_inferred for name in match.names["S"]) else "name"
         flags = match.circumstances.flagged("now") if match.post and match.post.new else match.circumstances
-        flags = flags.flagged(*["not"] * pattern.cue.denies, *["repeats"] * pattern.cue.repeats)
+        flags = flags.flagged("not") if pattern.cue.denies else flags
+        flags = flags.flagged("repeats") if pattern.cue.repeats else flags
         return Clause(statements, verb.tense, flags, pattern.rule, start, match.end, doers, found_by, cue=pattern.cue)
 
     def _with_doers(self, match: Match, verb: Verb, subject: Subject) -> Match | None:
@@ -164,9 +165,9 @@ class ClauseReader:
             return None
         if slot.name == "_":
             return self._with_agents(match, verb, phrases)
-        entity_type = entity_type_of(slot, verb.pattern.predicate)
-        names = [self.referents.resolve(phrase, entity_type) for phrase in phrases] or self._unsaid(
-            verb, entity_type, subject.carried
+        expected = entity_type_of(slot, verb.pattern.predicate)
+        names = [self.referents.resolve(phrase, expected) for phrase in phrases] or self._unsaid(
+            verb, expected, subject.carried
         )
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
@@ -198,7 +199,7 @@ class ClauseReader:
             match.filled("_", agents) if (are_people and acted) or (verb.tense == "past" and not is_an_order) else None
         )
 
-    def _unsaid(self, verb: Verb, entity_type: EntityType, carried: Carried) -> list[Name | None]:
+    def _unsaid(self, verb: Verb, expected: EntityType, carried: Carried) -> list[Name | None]:
         is_our_own = verb.pattern.predicate.name == "uses" and self.referents.speaker is not None
         if carried is None and is_our_own and verb.bare and not verb.elided:
             return [Name(self.referents.we)]
@@ -206,20 +207,20 @@ class ClauseReader:
             doer = self.referents.pronouns.last_doer()  # "Lives in Oslo" is never about me
             carried = (doer,) if doer else ()
         if carried is None:
-            topic = self.referents.unsaid(entity_type) or self._owned_topic(verb, entity_type)
+            topic = self.referents.unsaid(expected) or self._owned_topic(verb, expected)
             if not topic and is_our_own and self.referents.topic in (None, self.referents.note.name):
                 was_done = verb.aspect in (Aspect.START, Aspect.END) and verb.tense == "past"
                 topic = Name(WE) if was_done or (verb.third_person and self.referents.topic) else None
             return [None if topic and self.referents.pronouns.has_rival(topic.text) else topic]
-        if entity_type == EntityType.PERSON:
+        if expected == EntityType.PERSON:
             return [Name(name) if self.referents.people.may_be_person(name) else None for name in carried]
-        return [None if entity_type == EntityType.THING and name == ME else Name(name) for name in carried]
+        return [None if expected == EntityType.THING and name == ME else Name(name) for name in carried]
 
-    def _owned_topic(self, verb: Verb, entity_type: EntityType) -> Name | None:
+    def _owned_topic(self, verb: Verb, expected: EntityType) -> Name | None:
         """A line that opens with "Owned by" shows that its page or heading names a thing."""
         topic = self.referents.topic
         is_its_owner = verb.pattern.predicate.name == "owned_by" and self.sentence.after(0, "owned by")
-        if not topic or topic == ME or entity_type != EntityType.THING or not is_its_owner:
+        if not topic or topic == ME or expected != EntityType.THING or not is_its_owner:
             return None
         return None if names_a_document(topic) else Name(topic)
 
@@ -244,9 +245,8 @@ class ClauseReader:
         is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
         plural = not is_a_preposition_too and (first.proper or first.name_part) and first.text.endswith("s")
         is_plural = first.pronoun in ("i", "we", "they") or is_group(first.text) or (plural and " " in first.text)
-        is_collective = (
-            first.proper and verb.pattern.predicate.name == "uses" and _names_a_tool(match)
-        )  # "Acme use Jira"
+        # "Acme use Jira"
+        is_collective = first.proper and verb.pattern.predicate.name == "uses" and _names_a_tool(match)
         return (
             len(phrases) > 1 or bool(is_plural) or (is_collective and not self.referents.english.is_plain(first.text))
         )

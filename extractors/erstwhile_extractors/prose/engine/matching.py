@@ -121,8 +121,8 @@ class Matcher:
         return None
 
     def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
-        sentence, index, entity_type = self.sentence, so_far.end, entity_type_of(slot, predicate)
-        if slot.name == "POST" or entity_type == EntityType.TITLE:
+        sentence, index, expected = self.sentence, so_far.end, entity_type_of(slot, predicate)
+        if slot.name == "POST" or expected == EntityType.TITLE:
             post = read_post(sentence, index, self.referents, known=slot.guard == "known", bare=slot.guard == "bare")
             is_kept = slot.name in ("POST", "O")
             return replace(so_far, post=post if is_kept else so_far.post, end=post.end) if post else None
@@ -132,25 +132,25 @@ class Matcher:
             return replace(so_far, end=end) if fits else None
         if slot.name == "RELEASE":
             return self._release(so_far)
-        if entity_type == EntityType.VALUE and (value := read_value(sentence, index)):
+        if expected == EntityType.VALUE and (value := read_value(sentence, index)):
             return so_far.filled(slot.name, [Name(value[0])], value[1])
-        if entity_type == EntityType.DATE:
+        if expected == EntityType.DATE:
             date = read_due_date(sentence, index, moved=slot.guard == "moved")
             return replace(so_far, date=date[0], end=date[1]) if date else None
-        if entity_type in (EntityType.STATE, EntityType.VERSION):
+        if expected in (EntityType.STATE, EntityType.VERSION):
             literal = (
                 read_state(sentence, index)
-                if entity_type == EntityType.STATE
+                if expected == EntityType.STATE
                 else read_version(sentence, index, slot.guard == "marked")
             )
             fits = literal and (slot.guard != "live" or literal[0] in ("live", "on hold", "dormant"))
             return so_far.filled(slot.name, [Name(literal[0])], literal[1]) if literal and fits else None
         if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
             slot = Slot(slot.name)  # a denial gives no fact, so a loose one does no harm
-        found = self.names_at(index, entity_type, slot, predicate.many)
-        if found and entity_type == EntityType.TOOL and "not" in so_far.circumstances and _is_only_a_part(found[0][0]):
+        found = self.names_at(index, expected, slot, predicate.many)
+        if found and expected == EntityType.TOOL and "not" in so_far.circumstances and _is_only_a_part(found[0][0]):
             return None
-        if found and entity_type == EntityType.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
+        if found and expected == EntityType.PLACE and slot.name == "OLD" and sentence[found[1]].word == ",":
             region = read_name(sentence, found[1] + 1)  # "from Redding, California to Chico"
             found = found[0], region.end if region and sentence[region.end].word == "to" else found[1]
         return so_far.filled(slot.name, *found) if found else None
@@ -168,26 +168,26 @@ class Matcher:
                 return so_far.filled("S", [name]).filled("O", [Name(version[0])], version[1]) if name else None
         return None
 
-    def names_at(self, index: int, entity_type: EntityType, slot: Slot, many: bool) -> tuple[list[Name], int] | None:
+    def names_at(self, index: int, expected: EntityType, slot: Slot, many: bool) -> tuple[list[Name], int] | None:
         """A name, or a list of them. "A or B" names neither."""
         sentence = self.sentence
         names: list[Name] = []
         settled: tuple[list[Name], int] | None = None
         closed, preposition, index = True, sentence[index - 1].word, _past_announcement(sentence, index)
-        while name := self._name_at(index, entity_type, slot):
+        while name := self._name_at(index, expected, slot):
             end = name.phrase.end if name.phrase else index + 1
             # In "at Acme and Raj at Globex", as before a verb, the name is a new subject.
-            is_gapped = sentence[end].word == preposition and preposition in _GAPPED and entity_type != EntityType.TOOL
+            is_gapped = sentence[end].word == preposition and preposition in _GAPPED and expected != EntityType.TOOL
             if names and (starts_verb(sentence, end) or is_gapped):
                 break
             names.append(name)
             end += 2 * (sentence[end].word == "," and sentence[end + 1].word in ("inc", "llc", "ltd"))
             last = sentence[end].word not in (",", "and", "&") and sentence[end].kind == Kind.MARK
-            last &= not name.text.islower() or is_technology(name.text) or entity_type != EntityType.TOOL
+            last &= not name.text.islower() or is_technology(name.text) or expected != EntityType.TOOL
             if closed or (many and (last or len(names) > 2)):
                 settled = list(names), end
             two_places = (
-                entity_type == EntityType.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
+                expected == EntityType.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
             )
             if (
                 sentence[end].word in ("or", "/")
@@ -196,7 +196,7 @@ class Matcher:
             ):
                 return None
             if (
-                entity_type == EntityType.PLACE
+                expected == EntityType.PLACE
                 or sentence[end].word not in (",", "and", "&", "+")
                 or (closed and len(names) > 1)
             ):
@@ -212,32 +212,32 @@ class Matcher:
             index += many and sentence[index].word == preposition and preposition in _GAPPED  # "at Yale and at MIT"
         return settled
 
-    def _name_at(self, index: int, entity_type: EntityType, slot: Slot) -> Name | None:
+    def _name_at(self, index: int, expected: EntityType, slot: Slot) -> Name | None:
         sentence, token = self.sentence, self.sentence[index]
         if token.kind == Kind.QUOTE:
             quoted = token.text[1:-1].rstrip(",.").strip()
-            named = entity_type == EntityType.THING and 0 < len(quoted.split()) <= 4 and not slot.guard
+            named = expected == EntityType.THING and 0 < len(quoted.split()) <= 4 and not slot.guard
             return Name(quoted, Phrase(quoted, index, index + 1, proper=True)) if named else None
-        for phrase in self._readings(index, entity_type, slot):
+        for phrase in self._readings(index, expected, slot):
             following = sentence[phrase.end]
             if (following.word == "of" and not phrase.proper) or _is_cut_short(sentence, phrase):
                 continue
             last = sentence[phrase.end - 1]
             is_in_a_guide = self.referents.note.kind == NoteKind.PAGE
             is_code = is_in_a_guide and last.kind == Kind.CODE and is_an_identifier(last.text, sentence.english)
-            if entity_type == EntityType.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
+            if expected == EntityType.TOOL and (is_code or sentence[phrase.end - 2].word in ("term", "word")):
                 return None
-            if entity_type == EntityType.TOOL and _leads_to_a_page_about_it(last, phrase):
+            if expected == EntityType.TOOL and _leads_to_a_page_about_it(last, phrase):
                 phrase = replace(phrase, text=last.text, marked=False, proper=False)
                 return Name(phrase.text, phrase) if is_technology(phrase.text) else None
-            if name := self.referents.resolve(phrase, entity_type):
+            if name := self.referents.resolve(phrase, expected):
                 return name if passes(name, slot, self.referents) else None
         return None
 
-    def _readings(self, index: int, entity_type: EntityType, slot: Slot) -> list[Phrase]:
+    def _readings(self, index: int, expected: EntityType, slot: Slot) -> list[Phrase]:
         """The likelier first: the words as they stand, or the name among them."""
         sentence = self.sentence
-        phrase = read_phrase(sentence, index, versions=entity_type == EntityType.TOOL)
+        phrase = read_phrase(sentence, index, versions=expected == EntityType.TOOL)
         if slot.guard == "membership":  # "a Night Crew member"
             noun = next((i for i in range(index + 1, index + 6) if sentence[i].word == "member"), index)
             phrase = read_phrase(sentence, index, noun)
@@ -254,23 +254,23 @@ class Matcher:
             )
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
-            if owned and owned.marked and entity_type == EntityType.TOOL and not sentence.english.is_plain(owned.text):
+            if owned and owned.marked and expected == EntityType.TOOL and not sentence.english.is_plain(owned.text):
                 return [replace(owned, start=index)]  # "Ana Ruiz's [gantry](…)"
             text = owned and sentence.words(index, owned.end)
             phrase = (
                 Phrase(text, index, owned.end)
-                if owned and text and is_group(text) and entity_type != EntityType.TOOL
+                if owned and text and is_group(text) and expected != EntityType.TOOL
                 else None
             )
         is_whole = phrase and (
             phrase.pronoun or (phrase.proper and sentence[phrase.end].kind in (Kind.MARK, Kind.TIME))
         )
-        described = None if is_whole or entity_type == EntityType.TASTE else read_described(sentence, index)
+        described = None if is_whole or expected == EntityType.TASTE else read_described(sentence, index)
         if described and described.kind and not (phrase and phrase.proper and phrase.end == described.end):
             return [described]
         if (
             described
-            and not (described.name_part and entity_type == EntityType.TOOL)
+            and not (described.name_part and expected == EntityType.TOOL)
             and described.determiner in ("a", "an")
         ):
             described = None

@@ -30,13 +30,13 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
         if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
             statements += _end_of_last_tie(subject.text, cue, referents)
         elif cue.predicate != "role":
-            entity_type = (
+            expected = (
                 EntityType.THING
                 if cue.predicate == Naming.RENAMED
                 else referents.note.vocabulary.named(cue.predicate).object
             )
             statements += _whereabouts(
-                list(_direct(cue, aspect, subject.text, match, entity_type)), subject, cue, referents
+                list(_direct(cue, aspect, subject.text, match, expected)), subject, cue, referents
             )
         if match.post and not (cue.written and cue.predicate != "role"):
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
@@ -69,10 +69,10 @@ def _whereabouts(
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 
 
-def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, entity_type: EntityType) -> Iterator[ProseStatement]:
-    named = not entity_type.is_literal and entity_type not in (EntityType.TASTE, EntityType.VALUE)
+def _direct(cue: Cue, aspect: Aspect, subject: str, match: Match, expected: EntityType) -> Iterator[ProseStatement]:
+    named = not expected.is_literal and expected not in (EntityType.TASTE, EntityType.VALUE)
     names = [name.text for name in match.names.get("O", ())]
-    names = [match.post.title] if match.post and entity_type == EntityType.TITLE else names
+    names = [match.post.title] if match.post and expected == EntityType.TITLE else names
     values = [match.date] if match.date else [cue.value] if cue.value else names
     others = cue.also.split()
     for predicate in dict.fromkeys([cue.predicate, *others]):

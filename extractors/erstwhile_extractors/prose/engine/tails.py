@@ -161,8 +161,7 @@ def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match
     if predicate.name == "uses" and sentence[index].word in ("and", ","):
         start = sentence.after(index, ", and") or index + 1
         more = matcher.names_at(start, EntityType.TOOL, Slot("O"), False)
-        if more and (
-            sentence[more[1]].word in ("for", "as") or _is_a_purpose(sentence, more)
-        ):  # "Redis for queues and S3 for files"
+        # "Redis for queues and S3 for files"
+        if more and (sentence[more[1]].word in ("for", "as") or _is_a_purpose(sentence, more)):
             return match.filled("O", [*match.names["O"], *more[0]], more[1] + 1)
     return None

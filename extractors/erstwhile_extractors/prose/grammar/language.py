@@ -60,7 +60,7 @@ class English:
         return self._loaded is not None
 
     def begin_note(self, upcoming: Callable[[], Iterable[tuple[str, ...]]]) -> None:
-        """`upcoming` gives the sentences that may be asked about next. Many are tagged thrice as fast together."""
+        """Starts a note. `upcoming` gives the sentences that may come next, since a batch is tagged faster."""
         self._upcoming, self._tagged_ahead, self._runs = upcoming, {}, 0
 
     def is_word(self, word: str) -> bool:

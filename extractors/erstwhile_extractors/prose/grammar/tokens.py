@@ -71,7 +71,7 @@ class Token(Struct, frozen=True):
 
     @property
     def may_be_a_life(self) -> bool:
-        """After a person's name, "(1868–1900)" does not say when anything held."""
+        """Whether it is a range in brackets, such as "(1868–1900)", which may be a lifespan and date no fact."""
         return self.in_brackets and self.time is not None and bool(self.time.since and self.time.until)
 
 

@@ -67,7 +67,7 @@ def _holders(text: Text, entry: ListEntry) -> Iterator[tuple[str, PeriodPhrase]]
 
 def _last_person(text: Text) -> str | None:
     parts = parts_of(text)
-    return person_in(parts[-1].cut(len("and ") * parts[-1].plain.startswith("and "))) if parts else None
+    return person_in(parts[-1].cut(len("and ") if parts[-1].plain.startswith("and ") else 0)) if parts else None
 
 
 def _bare_term(text: Text) -> PeriodPhrase | None:
@@ -103,9 +103,7 @@ def _fact(entry: ListEntry, office: str, person: str, period: PeriodPhrase) -> L
     page = setting.topic if setting.topic and setting.topic_is_marked else referents.note.name
     own_title, head = _office_in(page), office.rpartition(" ")[2]
     if own_title and (office in (own_title, "leader") or words_in(own_title)[-1:] == words_in(office)):
-        return ListFact(
-            person, "role", without_qualifier(page), "roster", period
-        )  # the page is about the office itself
+        return ListFact(person, "role", without_qualifier(page), "roster", period)  # the page is about the office
     if head == "member":
         return ListFact(person, "member_of", page, "roster", period)
     if office in ("maintainer", "owner"):

@@ -43,17 +43,17 @@ class People:
             self._know(self.note.name)
 
     def is_declared(self, name: str) -> bool:
-        """The writer, a handle, or someone whom a fact of this note has spelled just so."""
+        """Whether it is the writer, a handle, or a name that a fact of this note gives to a person."""
         return name == ME or name.startswith("@") or name in self.claims.people.values()
 
     def is_surely_someone(self, name: Name) -> bool:
-        """From what the note says, and not from the look of the name."""
+        """Whether the note itself shows it to be a person, whatever the name looks like."""
         personal = name.phrase is not None and name.phrase.pronoun in ("he", "she")
         own_page = self.page_is_person and name.text == self.note.name
         return personal or own_page or name.text == ME or name_key(name.text) in self.claims.people
 
     def is_no_thing(self, name: Name) -> bool:
-        """Sure enough to withhold a version or a host: "Ana" and "Mark Hill", but not "Mark" or "Zorvan Quell"."""
+        """Whether it is too surely a person to have a version or a host: "Ana", "Mark Hill", but not "Mark"."""
         words = name.text.split()
         is_a_first_name = is_given_name(name.text) and not self.english.is_word(name.text)
         return (
@@ -63,7 +63,7 @@ class People:
         )
 
     def is_someone(self, name: str, strictly: bool = False) -> bool:
-        """Likely a person, where `could_be_person` goes by shape alone. `strictly`, no word of it is plain English."""
+        """Whether it is likely a person. With `strictly`, an unknown name of plain English words is not."""
         if name == ME or name.startswith("@") or name_key(name) in self.claims.people:
             return True
         if name == self.note.name and (self.page_is_person or not self.may_be_person(name)):
@@ -77,7 +77,7 @@ class People:
         return all(coined) if strictly else any(coined) and not is_well_known_place(name)
 
     def is_called_like_someone(self, name: str) -> bool:
-        """Also a first name alone: a common one, or that of someone whom the note names in full."""
+        """Like `is_someone`, but a first name alone counts if it is common or the note gives it in full."""
         return is_given_name(name) or self.is_someone(name) or any(map(self.is_someone, self.in_full(name)))
 
     def may_be_person(self, name: str) -> bool:
@@ -90,14 +90,12 @@ class People:
     def in_full(self, first_name: str) -> set[str]:
         return self._full_names.get(name_key(first_name), set())
 
-    def meant_by(self, name: str, entity_type: EntityType) -> set[str]:
+    def meant_by(self, name: str, expected: EntityType) -> set[str]:
         """Everyone of the note whom a first name or a surname could mean, or else the name itself."""
         full_names = self.in_full(name)
-        if (
-            not full_names and entity_type == EntityType.PERSON and self.portrait.tells_a_story
-        ):  # an article calls people by surname
-            full_names = self._by_surname.get(name_key(name), set())
-        if entity_type != EntityType.PERSON:
+        if not full_names and expected == EntityType.PERSON and self.portrait.tells_a_story:
+            full_names = self._by_surname.get(name_key(name), set())  # an article calls people by surname
+        if expected != EntityType.PERSON:
             full_names = {full for full in full_names if self._is_someones_in_full(full, name)}
         return full_names or {_TITLES.sub("", name)}
 

@@ -88,7 +88,7 @@ class Referents:
         return name_key(name) in self._linked
 
     def is_distinct(self, name: Name) -> bool:
-        """Surely a name, and not words that any text might have."""
+        """Whether it is surely a name, and not words that any text might have."""
         phrase, text = name.phrase, name.text
         if phrase is None or phrase.marked or phrase.pronoun or text == self.note.name or self.is_linked(text):
             return True
@@ -101,7 +101,7 @@ class Referents:
         is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
         return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
 
-    def unsaid(self, entity_type: EntityType) -> Name | None:
+    def unsaid(self, expected: EntityType) -> Name | None:
         """The subject of a line that has none."""
         topic = self.topic
         if topic is None or (topic == self.note.name and not self.page_is_a_thing):
@@ -114,16 +114,16 @@ class Referents:
         ):
             return None
         if (
-            entity_type in (EntityType.PERSON, EntityType.PARTY)
+            expected in (EntityType.PERSON, EntityType.PARTY)
             and " " in topic
             and not self.people.is_someone(topic)
             and not is_group(topic)
         ):
-            return Name(topic) if entity_type == EntityType.PARTY and is_organisation(topic) else None
+            return Name(topic) if expected == EntityType.PARTY and is_organisation(topic) else None
         person = topic == ME or (self.people.page_is_person and topic == self.note.name)
-        if entity_type == EntityType.PERSON:
+        if expected == EntityType.PERSON:
             fits = self.people.may_be_person(topic)
-        elif entity_type == EntityType.PARTY:
+        elif expected == EntityType.PARTY:
             fits = (
                 self.people.may_be_person(topic)
                 or is_group(topic)
@@ -131,7 +131,7 @@ class Referents:
                 or "team" in self.note.labels
             )
         else:
-            fits = entity_type == EntityType.ANY or (entity_type == EntityType.THING and not person)
+            fits = expected == EntityType.ANY or (expected == EntityType.THING and not person)
         return Name(topic) if fits else None
 
     def pronoun(self, word: str) -> str | None:
@@ -145,13 +145,13 @@ class Referents:
             return names[0] if len(names := self.pronouns.they()) == 1 else None
         return self.pronouns.he_or_she(word)
 
-    def resolve(self, phrase: Phrase, entity_type: EntityType) -> Name | None:
-        text = self._pronoun_as(phrase.pronoun, entity_type) if phrase.pronoun else self._name_as(phrase, entity_type)
+    def resolve(self, phrase: Phrase, expected: EntityType) -> Name | None:
+        text = self._pronoun_as(phrase.pronoun, expected) if phrase.pronoun else self._name_as(phrase, expected)
         if phrase.pronoun in ("he", "she", "it", "they") and not text and not self.pronoun(phrase.pronoun):
             self.doubts.append(f"It is not sure who or what “{phrase.text}” is.")
         return Name(text, phrase, text == self.note.name) if text else None
 
-    def _pronoun_as(self, word: str, entity_type: EntityType) -> str | None:
+    def _pronoun_as(self, word: str, expected: EntityType) -> str | None:
         personal = word not in ("it", "we", "us", "they", "them")
         allowed = {
             EntityType.PERSON: personal or (word == "they" and self.people.page_is_person),
@@ -161,34 +161,34 @@ class Referents:
             or (word in ("she", "her") and self.portrait.is_a_vessel),
             EntityType.GROUP: word in ("us", "them"),
         }
-        name = self.pronoun(word) if allowed.get(entity_type) else None
-        return None if name == WE and entity_type == EntityType.GROUP else name
+        name = self.pronoun(word) if allowed.get(expected) else None
+        return None if name == WE and expected == EntityType.GROUP else name
 
-    def _name_as(self, phrase: Phrase, entity_type: EntityType) -> str | None:
+    def _name_as(self, phrase: Phrase, expected: EntityType) -> str | None:
         words = phrase.words
-        if entity_type == EntityType.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
+        if expected == EntityType.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
             return ME  # as an agent's memory calls the owner of the notes
         if (
             phrase.proper
             and self.portrait.is_called(phrase.text)
-            and entity_type not in (EntityType.TASTE, EntityType.PLACE)
+            and expected not in (EntityType.TASTE, EntityType.PLACE)
         ):
-            return self.note.name if entity_type != EntityType.PERSON or self.people.page_is_person else None
-        if entity_type == EntityType.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
+            return self.note.name if expected != EntityType.PERSON or self.people.page_is_person else None
+        if expected == EntityType.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
             return None
-        if entity_type == EntityType.TOOL and (phrase.name_part or is_described_tool(phrase)):
+        if expected == EntityType.TOOL and (phrase.name_part or is_described_tool(phrase)):
             return tool_in(phrase)
-        if entity_type in (EntityType.TOOL, EntityType.PLACE) and self._is_code(phrase):
+        if expected in (EntityType.TOOL, EntityType.PLACE) and self._is_code(phrase):
             return phrase.text if is_technology(phrase.text) else None
-        if entity_type == EntityType.TASTE:
+        if expected == EntityType.TASTE:
             return _taste_in(phrase)
         if phrase.determiner in ("the", "this") and len(words) <= 2 and phrase.head in self.portrait.nouns:
             is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
-            if is_page and entity_type in (EntityType.THING, EntityType.ANY, EntityType.GROUP, EntityType.PARTY):
+            if is_page and expected in (EntityType.THING, EntityType.ANY, EntityType.GROUP, EntityType.PARTY):
                 return self.note.name
         if (
             (site := f"{phrase.determiner} {phrase.text}") in OWN_SITES
-            and entity_type in (EntityType.THING, EntityType.ANY)
+            and expected in (EntityType.THING, EntityType.ANY)
             and self._is_a_post
         ):
             return site
@@ -197,20 +197,18 @@ class Referents:
         if not phrase.marked and (self._is_plain_word(phrase) or is_demonym(phrase.text)):
             return None
         if phrase.marked and not (
-            entity_type == EntityType.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))
+            expected == EntityType.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))
         ):
             return phrase.text
         if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
-            own = phrase.determiner in ("the", "this", "our") and entity_type not in (
+            own = phrase.determiner in ("the", "this", "our") and expected not in (
                 EntityType.PERSON,
                 EntityType.TOOL,
                 EntityType.PLACE,
             )
-            is_ours = words[0] == "team" and entity_type == EntityType.ANY and phrase.determiner in ("the", "our")
-            return (
-                (self._page_called(words[0], entity_type) or (self.pronoun("we") if is_ours else None)) if own else None
-            )
-        return self._as_written(phrase, entity_type)
+            is_ours = words[0] == "team" and expected == EntityType.ANY and phrase.determiner in ("the", "our")
+            return (self._page_called(words[0], expected) or (self.pronoun("we") if is_ours else None)) if own else None
+        return self._as_written(phrase, expected)
 
     @property
     def _is_a_post(self) -> bool:
@@ -224,25 +222,24 @@ class Referents:
     def _is_code(self, phrase: Phrase) -> bool:
         return phrase.marked and bool(_IN_CODE.search(phrase.text)) and not self.is_linked(phrase.text)
 
-    def _as_written(self, phrase: Phrase, entity_type: EntityType) -> str | None:
+    def _as_written(self, phrase: Phrase, expected: EntityType) -> str | None:
         """A phrase that stands for nothing else."""
         words = phrase.words
-        if entity_type.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
-            return self._person(phrase.text, entity_type)
-        if entity_type == EntityType.PERSON and len(words) == 1 and not phrase.determiner and words[0].isalpha():
+        if expected.may_be_person and phrase.proper and not phrase.determiner and could_be_person(phrase.text):
+            return self._person(phrase.text, expected)
+        if expected == EntityType.PERSON and len(words) == 1 and not phrase.determiner and words[0].isalpha():
             is_coined = not self.english.is_word(words[0]) and not words[0].endswith(("s", "ed", "ing"))
-            return (
-                self._person(phrase.text, entity_type) if is_coined and self.note.date else None
-            )  # "raj works at Acme"
-        if entity_type == EntityType.PERSON or phrase.determiner == "this":
+            # "raj works at Acme"
+            return self._person(phrase.text, expected) if is_coined and self.note.date else None
+        if expected == EntityType.PERSON or phrase.determiner == "this":
             return None
         if phrase.proper:
-            is_anyone = entity_type == EntityType.PARTY and phrase.head.removesuffix("s") in ANYONE and len(words) == 1
-            return None if is_anyone or (entity_type == EntityType.PARTY and words == ["team"]) else phrase.text
+            is_anyone = expected == EntityType.PARTY and phrase.head.removesuffix("s") in ANYONE and len(words) == 1
+            return None if is_anyone or (expected == EntityType.PARTY and words == ["team"]) else phrase.text
         return (
             None
-            if words[0] in POINTING and entity_type != EntityType.TOOL and words[0] != "legacy"
-            else self._common(phrase, entity_type)
+            if words[0] in POINTING and expected != EntityType.TOOL and words[0] != "legacy"
+            else self._common(phrase, expected)
         )
 
     def _is_plain_word(self, phrase: Phrase) -> bool:
@@ -261,30 +258,30 @@ class Referents:
             or word.endswith(("ing", "tion", "ment"))
         )
 
-    def _page_called(self, noun: str, entity_type: EntityType) -> str | None:
+    def _page_called(self, noun: str, expected: EntityType) -> str | None:
         """ "The service" is the page's, or the one just named. "The team" is so only if that is a team."""
-        name = self.pronouns.it() if entity_type != EntityType.GROUP else self.topic
-        if not name or name == ME or (entity_type in (EntityType.GROUP, EntityType.PARTY) and noun in THINGS):
+        name = self.pronouns.it() if expected != EntityType.GROUP else self.topic
+        if not name or name == ME or (expected in (EntityType.GROUP, EntityType.PARTY) and noun in THINGS):
             return None
         declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)
         if noun in ("company", "project") and not declared and name != self.note.name and _ends_in_a_kind(name):
             return None  # after "the retry module", "the project" is something else
         return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
 
-    def _person(self, name: str, entity_type: EntityType) -> str | None:
-        if len(meant := self.people.meant_by(name, entity_type)) > 1:
+    def _person(self, name: str, expected: EntityType) -> str | None:
+        if len(meant := self.people.meant_by(name, expected)) > 1:
             self.doubts.append(f"“{name}” could be {' or '.join(sorted(meant))}.")
             return None
         return next(iter(meant))
 
-    def _common(self, phrase: Phrase, entity_type: EntityType) -> str | None:
+    def _common(self, phrase: Phrase, expected: EntityType) -> str | None:
         """A phrase with words in lower case."""
         words, head = phrase.words, phrase.head
-        if entity_type in (EntityType.GROUP, EntityType.PARTY):
+        if expected in (EntityType.GROUP, EntityType.PARTY):
             return phrase.text if is_group(phrase.text) and (phrase.name_part or head != "community") else None
-        if entity_type == EntityType.PLACE:
+        if expected == EntityType.PLACE:
             return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
-        if entity_type == EntityType.TOOL:
+        if expected == EntityType.TOOL:
             if is_only_a_technology(head) or (
                 len(words) == 1 and is_technology(head.title()) and not phrase.determiner
             ):

@@ -72,4 +72,4 @@ def base_forms(word: str) -> list[str]:
     """Each verb that the word could be a form of. One that is no English, such as "mentore", never matches."""
     stems = {word[:-cut] + ending for cut in range(1, 5) for ending in ("", "e", "y")}
     bases = [verb for verb in sorted({*stems, *_IRREGULAR, "have"}) if len(verb) > 1 and word in inflections(verb)]
-    return bases or [word] * word.isalpha()
+    return bases or ([word] if word.isalpha() else [])
