@@ -33,6 +33,8 @@ def test_a_call_returns_its_result_or_raises_its_error(child):
     with pytest.raises(StoreBusyError) as raised:
         child.call(exec, BUSY)
     assert (raised.value.message, raised.value.remedy) == ("It is busy.", "Wait.")
+    with pytest.raises(SystemExit):
+        child.call(sys.exit)
     assert child.call(bytes, 1_000_000) == bytes(1_000_000)
     assert child.call(os.getpid) != os.getpid()
 

@@ -101,15 +101,18 @@ def _serve() -> NoReturn:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    while True:
-        _send(_answer(calls.get()), replies)
+    try:
+        while True:
+            _send(_answer(calls.get()), replies)
+    finally:
+        os._exit(0)  # the parent has gone, and a normal exit would wait for the pipe that `listen` holds
 
 
 def _answer(request: bytes) -> bytes:
     try:
         function, args = pickle.loads(request)
         return pickle.dumps((function(*args), None))
-    except Exception as error:
+    except BaseException as error:
         trace = f"In the child process:\n{traceback.format_exc()}"
         error.add_note(trace)
         try:
