@@ -3,6 +3,7 @@
 import pytest
 
 from hook_samples import ATLAS, KEY, transcript_of
+from systems import make_link
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -51,6 +52,14 @@ def test_a_note_that_is_ignored_or_deleted_since_the_last_indexing_is_left_out(c
     assert "Ana Ruiz" in bundle()
     notes.put(change)
     assert bundle() == ""
+
+
+def test_a_note_that_has_become_a_link_is_left_out_as_indexing_will(notes, bundle):
+    notes.write({"Atlas.md": ATLAS})
+    assert "uses Redis" in bundle()
+    (notes.path / "Atlas.md").rename(notes.path / ".kept.md")
+    make_link(notes.path / "Atlas.md", ".kept.md")
+    assert "uses Redis" not in bundle()
 
 
 def test_a_secret_is_masked(notes, bundle):

@@ -27,7 +27,7 @@ def priced(llm, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("erstwhile.operations.llm.sender._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("erstwhile.operations.llm.run._FIRST_PAUSE", 0.001)
 
 
 def hang(call):

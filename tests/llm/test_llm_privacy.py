@@ -170,7 +170,7 @@ def test_a_vault_can_set_nothing_but_exclusions(notes, llm, setting):
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
 def test_a_key_that_the_server_repeats_is_in_no_report_log_or_file(notes, llm, caplog, monkeypatch, status):
-    monkeypatch.setattr("erstwhile.operations.llm.sender._TRIES", 1)
+    monkeypatch.setattr("erstwhile.operations.llm.run._TRIES", 1)
     caplog.set_level(logging.DEBUG)
     notes.write({"Log.md": MINDS})
     if status == 200:

@@ -11,7 +11,7 @@ from erstwhile.core.settings.environment import data_folder
 
 
 def key_of(text: str) -> str:
-    """Two checksums, since `hashlib` is slow to import."""
+    """A short key for a text, fit for a file's name. It is two checksums, since `hashlib` is slow to import."""
     data = text.encode(errors="surrogatepass")
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
@@ -29,7 +29,7 @@ def save(file: str, fields: dict[str, object]) -> None:
 
 
 def load(file: str) -> dict[str, object]:
-    """Empty if it is missing or damaged."""
+    """The fields that `save` wrote. Empty if the file is missing or damaged."""
     with suppress(OSError, ValueError), open(file, "rb") as stream:
         if isinstance(fields := json.load(stream), dict):
             return fields
@@ -37,6 +37,7 @@ def load(file: str) -> dict[str, object]:
 
 
 def files_in(folder: str, prefix: str = "") -> list[str]:
+    """The paths in a folder whose names start with `prefix`, sorted and without hidden ones."""
     with suppress(FileNotFoundError, NotADirectoryError):
         names = sorted(name for name in os.listdir(folder) if name.startswith(prefix) and not name.startswith("."))
         return [os.path.join(folder, name) for name in names]
@@ -44,7 +45,7 @@ def files_in(folder: str, prefix: str = "") -> list[str]:
 
 
 def _make(folder: str) -> None:
-    """`os.makedirs` would leave the folders above it open to other users."""
+    """Makes a folder and those above it, for this user only. `os.makedirs` would leave the upper ones open."""
     if not os.path.isdir(folder):
         if (above := os.path.dirname(folder)) and above != folder:
             _make(above)

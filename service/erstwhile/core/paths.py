@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
-    """Without links, and with the case and accents that are on disk: on macOS, ~/notes may well be ~/Notes."""
+    """The path without links, and with the case and accents that are on disk: on macOS, ~/notes may be ~/Notes."""
     real = os.path.realpath(path)
     if sys.platform != "win32":  # where `realpath` does both
         names, real = real.split(os.sep), os.sep
@@ -18,6 +18,7 @@ def real_path(path: str | os.PathLike[str]) -> str:
 
 
 def composed(name: str) -> str:
+    """A file's name in composed Unicode (NFC), the form in which paths are stored."""
     if name.isascii():
         return name
     # A hook or a service may run in a locale that cannot spell the name, which must not look like a deletion.
@@ -27,7 +28,7 @@ def composed(name: str) -> str:
 
 
 def is_link(path: str | os.PathLike[str]) -> bool:
-    """Or a junction, which is Windows' usual link to a folder, and which Python takes for the folder itself."""
+    """Whether it is a symbolic link, or a Windows junction, which Python takes for the folder itself."""
     try:
         status = os.lstat(path)
     except (OSError, ValueError):

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 
 
 def decode(data: bytes) -> str:
+    """The text of UTF-8 bytes, without a byte order mark. Raises `UnicodeDecodeError` for any other encoding."""
     return data.decode("utf-8-sig")
 
 
@@ -19,6 +20,7 @@ def without_surrogates(text: str) -> str:
 
 
 def how_to_convert(path: str) -> str:
+    """The remedy that tells a user how to convert a note to UTF-8."""
     old, new = shlex.quote(f"./{path}"), shlex.quote(f"./{path}.utf8")
     return (
         f"Save it as UTF-8, or run `iconv -f ENCODING -t utf-8 {old} > {new} && mv {new} {old}` in the vault, "

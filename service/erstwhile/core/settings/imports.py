@@ -16,6 +16,8 @@ _EXAMPLE = 'Write [[import]], and below it from = "claude-code", path = "~/.clau
 
 
 class Folder(NamedTuple):
+    """A folder or a file to import from, with the scope and the privacy that its notes get."""
+
     kind: SourceKind
     path: Path
     scope: str | None = None
@@ -32,7 +34,10 @@ def read_kind(value: object) -> SourceKind:
 
 
 def folders_for(root: Path) -> list[Folder]:
-    """Each names its vault, or every vault that is opened, a shared one too, would get the user's conversations."""
+    """The `[[import]]` entries of the user's settings that name this vault.
+
+    Each must name its vault, or every vault that is opened, a shared one too, would get the user's conversations.
+    """
     file, found = config_file(), []
     entries = read_toml(file).get("import", [])
     for entry in entries if isinstance(entries, list) else [entries]:
@@ -49,7 +54,7 @@ def folders_for(root: Path) -> list[Folder]:
 
 
 def as_configured(source: Folder, folders: list[Folder]) -> Folder:
-    """What the user set for importing a folder holds for all that is written from it, whichever way it arrives."""
+    """The source with the scope and the privacy that the user set for any configured folder around it."""
     path = Path(real_path(source.path))
     around = [folder for folder in folders if path.is_relative_to(folder.path)]
     scope = source.scope or next((folder.scope for folder in around if folder.scope), None)

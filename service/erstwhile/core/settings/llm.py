@@ -25,6 +25,8 @@ _PRICED_TOKENS = 1_000_000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LlmConfig:
+    """The LLM's address, model, key, prices and limits."""
+
     provider: str = "openai"
     url: str = ""  # empty if no LLM is set up
     model: str = ""
@@ -43,6 +45,7 @@ class LlmConfig:
 
     @property
     def is_makers_own(self) -> bool:
+        """Whether the address is the provider's own, and not that of a compatible server."""
         return self.url == _ADDRESSES[self.provider]
 
     @property
@@ -59,7 +62,7 @@ class LlmConfig:
 
     @property
     def may_spend_without_end(self) -> bool:
-        """With no prices, a model on this machine is taken to be free."""
+        """Whether calls cost money and have no cap. With no prices, a model on this machine counts as free."""
         is_free = not (self.input_price or self.output_price) if self.has_prices else self.is_on_this_machine
         return bool(self.url and self.model) and self.cap is None and not is_free
 
@@ -76,6 +79,7 @@ class LlmConfig:
 
 
 def load_config(arguments: Mapping[str, object]) -> LlmConfig:
+    """Reads and checks the LLM's settings. Arguments go before variables, and those before the user's file."""
     filed = _from_file(config_file())
     variables = {key: environment.variable(_variable(key)).strip() for key in (*_TEXTS, *_NUMBERS)}
     given = _checked({key: value for key, value in variables.items() if value})
@@ -86,8 +90,10 @@ def load_config(arguments: Mapping[str, object]) -> LlmConfig:
     if provider := stated.get("provider"):
         stated.setdefault("url", _ADDRESSES[provider])
     # A key that other programs use too goes only to the one who issued it.
-    if stated.get("url") == _ADDRESSES[provider := provider or "openai"] and "api_key" not in stated:
-        stated |= _checked({"api_key": key} if (key := environment.variable(f"{provider.upper()}_API_KEY")) else {})
+    provider = provider or "openai"
+    shared_key = environment.variable(f"{provider.upper()}_API_KEY")
+    if shared_key and stated.get("url") == _ADDRESSES[provider] and "api_key" not in stated:
+        stated |= _checked({"api_key": shared_key})
     config = LlmConfig(**stated)
     if not config.has_prices and {"cap", "input_price", "output_price"} & stated.keys():
         raise InvalidArgumentError(
@@ -136,7 +142,7 @@ def _checked(stated: Mapping[str, object]) -> dict[str, Any]:
 
 
 def _value(key: str, value: object) -> object:
-    """No message repeats a value, which may be a key in the wrong place."""
+    """Checks one setting. No message repeats a value, which may be a key in the wrong place."""
     if key in _NUMBERS:
         return _number(key, value)
     text = value.strip() if isinstance(value, str) else ""
@@ -161,7 +167,7 @@ def _number(key: str, value: object) -> float:
 
 
 def _address(text: str) -> str:
-    """Servers' manuals give it with or without `/v1`, and some with the whole path."""
+    """The API's base address. Servers' manuals give it with or without `/v1`, and some with the whole path."""
     try:
         parts = urlsplit(text)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in text

@@ -14,11 +14,12 @@ _TIMEOUT = 15.0
 
 
 def is_configured() -> bool:
+    """Whether a Neo4j server is named."""
     return bool(_variable("URL"))
 
 
 def load_address() -> Address:
-    """No message repeats a value, which may be a password in the wrong place."""
+    """Reads and checks the server's address. No message repeats a value, which may be a misplaced password."""
     if not is_configured():
         remedy = "Set ERSTWHILE_NEO4J_URL, as in bolt://localhost:7687, and ERSTWHILE_NEO4J_PASSWORD."
         raise InvalidArgumentError("No Neo4j server is named.", remedy)
@@ -36,6 +37,7 @@ def load_address() -> Address:
 
 
 def chosen_group() -> str | None:
+    """The Graphiti group id that the user chose, or None."""
     group = _variable("GROUP")
     if group and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}", group):
         remedy = "Use at most 100 ASCII letters, digits, `-` and `_`, beginning with a letter or a digit."
@@ -44,6 +46,7 @@ def chosen_group() -> str | None:
 
 
 def require_extra(*modules: str) -> None:
+    """Raises unless those modules of the `neo4j` extra are installed."""
     if not all(map(find_spec, modules)):
         raise MirrorError("The mirror needs the `neo4j` extra.", "In the checkout, run: pip install '.[neo4j]'")
 

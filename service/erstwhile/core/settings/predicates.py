@@ -31,11 +31,12 @@ _LONGEST = 200  # characters of a name, a synonym or a cue
 
 
 def read_vocabulary(tables: object, file_name: str) -> Vocabulary:
-    """Its parts are sorted, so that rearranging the file derives nothing again."""
+    """The vocabulary that the tables declare. It is sorted, so that rearranging the file derives nothing again."""
     if not isinstance(tables, dict):
         raise InvalidArgumentError(f"`predicates` in {file_name} is not a table.", "Write [predicates.NAME] for each.")
     read = [_Table(name, stated, file_name) for name, stated in sorted(tables.items())]
-    names, synonyms = {*BUILT_IN, *tables}, dict[str, str]()
+    names = {*BUILT_IN, *tables}
+    synonyms: dict[str, str] = {}
     for table in read:
         for label in table.synonyms():
             if label in names or synonyms.setdefault(label, table.name) != table.name:

@@ -31,7 +31,7 @@ _EXAMPLES = 'Write it like "every 30 minutes", "daily", "daily at 03:00", "mon-f
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """An interval, a time of day on some days of the week, or with neither never."""
+    """When a job runs: at an interval, or at a time of day on some days of the week. With neither it is off."""
 
     text: str
     seconds: int = 0
@@ -43,7 +43,7 @@ class Schedule:
         return not (self.seconds or self.days)
 
     def after(self, last_run: Instant) -> Instant:
-        """Counted from the last run and not from now, so that however many were missed, one is due."""
+        """The next run. It counts from the last run and not from now, so however many were missed, one is due."""
         # No query pays for importing these.
         from apscheduler.triggers.cron import CronTrigger  # type: ignore[import-untyped]
         from apscheduler.triggers.interval import IntervalTrigger  # type: ignore[import-untyped]
@@ -59,6 +59,7 @@ AFTER_EACH_EDIT = Schedule("after each edit", 300)  # with no edit, it still not
 
 
 def read_jobs(names: Sequence[str]) -> list[str]:
+    """Checks the names of jobs, and gives them in the order in which they run."""
     asked = [names] if isinstance(names, str) else names
     for name in asked:
         if name not in _NAMES:
@@ -67,6 +68,7 @@ def read_jobs(names: Sequence[str]) -> list[str]:
 
 
 def read_schedules(stated: object, file_name: str) -> dict[str, Schedule]:
+    """Every job's schedule: the one in the `[jobs]` table, or its default."""
     if not isinstance(stated, dict):
         raise InvalidArgumentError(
             f"`jobs` in {file_name} is not a table.", 'Write [jobs], and below it names = "daily".'
@@ -80,7 +82,8 @@ def read_schedules(stated: object, file_name: str) -> dict[str, Schedule]:
     schedules = {}
     for job, value in (_DEFAULTS | stated).items():
         text = "off" if value is False else _DEFAULTS[job] if value is True else value
-        if not (schedule := AFTER_EACH_EDIT if (job, text) == (MIRROR, AFTER_EACH_EDIT.text) else _read(text)):
+        schedule = AFTER_EACH_EDIT if (job, text) == (MIRROR, AFTER_EACH_EDIT.text) else _read(text)
+        if not schedule:
             raise InvalidArgumentError(
                 f"`jobs.{job}` in {file_name} is not a schedule: “{str(value)[:80]}”.", _EXAMPLES
             )

@@ -20,23 +20,27 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the 
 
 @dataclass(frozen=True, slots=True)
 class ModelPlace:
+    """An embedding model's name, and the folder in which it is or will be."""
+
     name: str  # kept with the vectors
     folder: Path
     is_on_the_hub: bool
 
     @property
     def weights(self) -> Path | None:
-        """None until the whole model is there."""
+        """The ONNX file. None until the whole model is there."""
         files = (self.folder / name for name in WEIGHTS if (self.folder / TOKENIZER).is_file())
         return next((file for file in files if file.is_file()), None)
 
 
 @cache
 def has_extra() -> bool:
+    """Whether the `semantic` extra is installed."""
     return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
 
 
 def require_extra() -> None:
+    """Raises unless the `semantic` extra is installed."""
     if not has_extra():
         raise ErstwhileError(
             "Search by meaning needs the `semantic` extra.", "Install erstwhile[semantic], or use the method keyword."
@@ -44,7 +48,7 @@ def require_extra() -> None:
 
 
 def chosen_method(asked: str | None = None) -> Method | None:
-    """None leaves it to what is ready."""
+    """The search method that the argument or the variable names. None leaves it to what is ready."""
     variable = "ERSTWHILE_SEARCH_METHOD"
     name, method = (variable, environment.variable(variable) or None) if asked is None else ("method", asked)
     if method not in (None, *get_args(Method)):
@@ -53,6 +57,7 @@ def chosen_method(asked: str | None = None) -> Method | None:
 
 
 def chosen_model() -> ModelPlace:
+    """The embedding model that the variable names, or the default one. Nothing is fetched."""
     name = environment.variable("ERSTWHILE_EMBEDDING_MODEL") or DEFAULT_MODEL
     if name != DEFAULT_MODEL and (folder := Path(os.path.expanduser(name))).is_dir():
         return ModelPlace(str(folder.resolve()), folder, is_on_the_hub=False)

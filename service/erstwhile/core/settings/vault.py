@@ -24,6 +24,8 @@ _USERS_OWN = {"db": "--db or ERSTWHILE_DB", "model": "ERSTWHILE_MODEL"}
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """What decides how a vault is read and kept up."""
+
     ignore: tuple[str, ...]
     share_deleted: bool
     date_order: DateOrder | None
@@ -35,6 +37,7 @@ class Settings:
 
 
 def load_settings(root: Path, date_order: str | None) -> Settings:
+    """Reads and checks a vault's settings."""
     stated = _read_file(root / FILE_NAME)
     ignore = read_patterns(stated.get("ignore", []), "ignore", FILE_NAME) + environment.items_in("ERSTWHILE_IGNORE")
     unsent = read_patterns(stated.get("llm", {}).get("exclude", []), "exclude", FILE_NAME)
@@ -52,19 +55,20 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
 
 
 def ignore_in(folder: Path) -> tuple[str, ...]:
-    """Of another vault, which lies around this one or inside it."""
+    """The `ignore` patterns of another vault, which lies around this one or inside it."""
     file = folder / FILE_NAME
     return read_patterns(read_toml(file).get("ignore", []), "ignore", file) if os.path.isfile(file) else ()
 
 
 def llm_exclude_in(folder: Path) -> tuple[str, ...]:
-    """Likewise."""
+    """The `llm.exclude` patterns of another vault, which lies around this one or inside it."""
     file = folder / FILE_NAME
     llm = read_toml(file).get("llm") if os.path.isfile(file) else None
     return read_patterns(llm.get("exclude", []), "exclude", file) if isinstance(llm, dict) else ()
 
 
 def read_toml(file: Path) -> dict[str, Any]:
+    """The settings in a TOML file. Empty if there is no such file."""
     try:
         if file.is_file() and file.stat().st_size > _MOST_BYTES:
             raise InvalidArgumentError(f"{file} is larger than 1 MB, so it holds no settings.", "Move it away.")
@@ -74,12 +78,14 @@ def read_toml(file: Path) -> dict[str, Any]:
 
 
 def refuse_unknown(stated: Iterable[str], known: tuple[str, ...], file: Path) -> None:
+    """Raises for the first key that is not known, with a hint at the one that was meant."""
     for key in stated:
         if key not in known:
             raise InvalidArgumentError(f"{file} has an unknown setting, `{key}`.", hint(key, known, "The settings are"))
 
 
 def read_patterns(stated: object, name: str, file: Path | str) -> tuple[str, ...]:
+    """Checks a setting that holds one pattern or a list of them."""
     patterns = [stated] if isinstance(stated, str) else stated
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise InvalidArgumentError(f"`{name}` in {file} is not a list of patterns.", f'Write {name} = ["drafts/"].')
@@ -94,7 +100,8 @@ def _read_file(file: Path) -> dict[str, Any]:
             raise InvalidArgumentError(f"`{key}` cannot be set in {FILE_NAME}.", f"Remove it, and use {remedy}.")
     refuse_unknown(stated, _KEYS, file)
     llm = stated.get("llm", {})
-    if refused := [f"llm.{key}" for key in llm if key != "exclude"] if isinstance(llm, dict) else ["llm"]:
+    refused = [f"llm.{key}" for key in llm if key != "exclude"] if isinstance(llm, dict) else ["llm"]
+    if refused:
         remedy = "There [llm] takes only `exclude`. `erstwhile infer` says where the rest goes, once this is removed."
         raise InvalidArgumentError(f"`{refused[0]}` cannot be set in {FILE_NAME}.", remedy)
     return stated

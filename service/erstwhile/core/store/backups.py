@@ -16,7 +16,14 @@ import apsw
 from erstwhile.core.files import replace_file, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.environment import data_folder
-from erstwhile.core.store.files import check_whole, copy_sound_log, copy_store, remove_store, scratch_store, staging_file
+from erstwhile.core.store.files import (
+    check_whole,
+    copy_sound_log,
+    copy_store,
+    remove_store,
+    scratch_store,
+    staging_file,
+)
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database, get_meta, set_meta
 from erstwhile_graph.store.parts import Extent, entries, extend_log, extent_of, goes_on_from, has_history, log_size
@@ -25,7 +32,7 @@ from erstwhile_graph.times import Instant, datetime_of, instant_of
 Kind: TypeAlias = Literal["backup", "set-aside", "damaged"]
 
 KEPT = 7
-BACKED_UP_FROM = "backed_up_from"
+_BACKED_UP_FROM = "backed_up_from"
 RESTORE_OR_START_ANEW = (
     "Run `erstwhile restore` to bring it back, or `erstwhile index --allow-empty` to start a new history."
 )
@@ -49,20 +56,23 @@ class Backup:
 
 
 class Backups:
+    """The backups of one store: a latest one that each indexing extends, and dated ones that never change."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         self._kept: Extent | None = None  # what this process last saw in the latest backup
 
     @property
     def folder(self) -> Path:
-        """Known by the store's path, since nothing else is left when the store is gone."""
+        """Where they lie. It is named after the store's path, since nothing else is left when the store is gone."""
         return _folder_for(self.database.file)
 
     def alone(self, wait: float | None = None) -> AbstractContextManager[None]:
+        """The lock for changing the backups."""
         return self.database.alone("backup-lock", "working on this vault's backups", wait)
 
     def keep_latest(self, now: Instant) -> None:
-        """Copies only what the log has gained, so an edit costs little. The caller holds the indexer's lock."""
+        """Adds to the latest backup what the log has gained. The caller holds the indexer's lock."""
         with self.database.reading() as db:
             extent, latest = extent_of(db), self.folder / _LATEST
         if not extent.last_revision or (extent == self._kept and latest.exists()):
@@ -73,7 +83,7 @@ class Backups:
             self._kept = extent
 
     def set_latest_aside(self, now: Instant) -> Path:
-        """Its history is not the store's any more. The caller holds the lock."""
+        """Dates the latest backup, whose history is not the store's any more. The caller holds the lock."""
         latest = self.folder / _LATEST
         with self.explained():
             last = next((file for file in self._dated() if _parts_of(file)[1] == "set-aside"), None)
@@ -83,7 +93,7 @@ class Backups:
         return last
 
     def make(self, now: Instant) -> Backup | None:
-        """None if there is no history to keep. A damaged store raises, and changes no backup."""
+        """Makes a dated backup, or none if there is no history. A damaged store raises, and changes no backup."""
         if not self.database.file.exists():
             return None
         with self.alone():
@@ -95,7 +105,7 @@ class Backups:
             return made
 
     def copy(self, now: Instant, kind: Kind) -> Backup | None:
-        """The caller holds the lock."""
+        """Copies the log to a new dated file, if it has a history. The caller holds the lock."""
         with self.database.reading() as db:
             if not has_history(db):
                 return None
@@ -125,7 +135,7 @@ class Backups:
             remove_store(file)
 
     def take_if_beyond_mending(self, now: Instant) -> Backup | None:
-        """Makes way for a new history, unless `rebuild` could save this one."""
+        """Sets a damaged store aside to make way for a new history, unless `rebuild` could save this one."""
         if not self.database.file.exists() or is_sound(self.database.file):
             return None
         with self.database.indexing(None), self.alone(), self.explained(), scratch_store(self.staging_file) as trial:
@@ -150,7 +160,7 @@ class Backups:
         return [_described(file) for file in self.files()]
 
     def newest(self) -> Backup | None:
-        """That can be read. A store that was set aside was not wanted, so it comes last."""
+        """The newest that can be read. A store that was set aside was not wanted, so it comes last."""
         in_order = sorted(self.listed(), key=lambda backup: backup.kind != "backup")
         return next((backup for backup in in_order if backup.revisions and is_sound(backup.file)), None)
 
@@ -161,7 +171,7 @@ class Backups:
         return list(self.folder.glob(pattern)) if os.path.isdir(self.folder) else []
 
     def remove_unfinished(self) -> None:
-        """What a process that was killed left of a backup, an import or a restore."""
+        """Deletes what a killed process left of a backup, an import or a restore."""
         remove_store(self.folder / _UNFINISHED)
         remove_store(self.staging_file)
 
@@ -190,9 +200,11 @@ class Backups:
             return not has_history(db) and get_meta(db, "indexed_at") is None
 
     def outlive_store(self) -> bool:
+        """Whether there are backups although the store is missing or empty."""
         return self._is_store_missing() and bool(self.files())
 
     def offer_if_store_is_missing(self) -> None:
+        """Raises if the store is missing and a backup could bring it back."""
         if self._is_store_missing() and (newest := self.newest()):
             raise StoreError(
                 f"The store at {self.database.file} is missing, but there is a backup of "
@@ -201,18 +213,18 @@ class Backups:
             )
 
     def follow_store(self) -> None:
-        """The backups of a vault that was moved go with it, or a purge would miss them. A copy starts its own."""
+        """Takes the backups along if the vault was moved, or a purge would miss them. A copy starts its own."""
         if not self.is_elsewhere():
             return
         with self.database.reading() as db:
-            former = get_meta(db, BACKED_UP_FROM)
+            former = get_meta(db, _BACKED_UP_FROM)
         if isinstance(former, bytes) and not os.path.exists(former):
             self.take_over_from(Path(os.fsdecode(former)))
         with self.database.writing() as db:
-            set_meta(db, BACKED_UP_FROM, os.fsencode(real_path(self.database.file)))
+            set_meta(db, _BACKED_UP_FROM, os.fsencode(real_path(self.database.file)))
 
     def take_over_from(self, former: Path) -> None:
-        """The backups of the store at that path, which is gone."""
+        """Moves here the backups of the store at that path, which is gone."""
         with self.explained():
             if (old := _folder_for(former) / _LATEST).exists() and (self.folder / _LATEST).exists():
                 self.take_stray(old, time.time_ns() // 1000)
@@ -222,8 +234,9 @@ class Backups:
                 old.parent.rmdir()
 
     def is_elsewhere(self) -> bool:
+        """Whether the store is not at the path that it was last backed up from."""
         with self.database.reading() as db:
-            return bool(get_meta(db, BACKED_UP_FROM) != os.fsencode(real_path(self.database.file)))
+            return bool(get_meta(db, _BACKED_UP_FROM) != os.fsencode(real_path(self.database.file)))
 
     def prepare(self) -> Path:
         self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -232,6 +245,7 @@ class Backups:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turns an `OSError` into a message that names the folder."""
         try:
             yield
         except OSError as error:
@@ -283,7 +297,7 @@ class Backups:
 
 
 def is_sound(file: Path) -> bool:
-    """A store that is locked, or from a newer release, raises."""
+    """Whether a store or a backup is undamaged. One that is locked, or from a newer release, raises."""
     if _NAME.fullmatch(file.name) and _parts_of(file)[1] == "damaged":
         return False
     try:

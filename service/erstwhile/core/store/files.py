@@ -16,7 +16,7 @@ _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def check_whole(database: Database) -> None:
-    """SQLite's own check does not look inside a value."""
+    """Raises if a store is damaged. It also looks inside the values, which SQLite's own check does not."""
     database.check()
     with database.reading() as db:
         if flaw := flaw_in_log(db):
@@ -25,6 +25,7 @@ def check_whole(database: Database) -> None:
 
 
 def copy_sound_log(source: Database, target: Database) -> None:
+    """Copies the log to a new store, and raises if the log is damaged."""
     with source.reading() as db, target.writing() as copy:
         try:
             copy_log(db, copy)
@@ -42,7 +43,7 @@ def staging_file(store: Path) -> Path:
 
 @contextmanager
 def scratch_store(file: Path) -> Iterator[Database]:
-    """The caller holds a lock, so what is there already was left by a process that was killed."""
+    """An empty store that is deleted afterwards. The caller holds a lock, so any file there is a leftover."""
     remove_store(file)
     file.touch(0o600)
     try:
@@ -53,7 +54,7 @@ def scratch_store(file: Path) -> Iterator[Database]:
 
 
 def copy_store(source: Path, target: Path) -> None:
-    """Byte for byte, so nobody may be writing to it."""
+    """Copies a store's files byte for byte, so nobody may be writing to it."""
     for end in ("", "-wal"):
         if os.path.exists(f"{source}{end}"):
             Path(f"{target}{end}").touch(0o600)
@@ -61,5 +62,6 @@ def copy_store(source: Path, target: Path) -> None:
 
 
 def remove_store(file: Path) -> None:
+    """Deletes a store with SQLite's side files."""
     for end in (*_SIDE_FILES, ""):
         remove_file(f"{file}{end}")

@@ -29,7 +29,10 @@ _SYNC_MARKS = (
 
 
 def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
-    """`db` is a folder, unless it has a suffix or is a file already."""
+    """The store that `db` or the variable names, or else the default one.
+
+    The name is taken for a folder, unless it has a suffix or is a file already.
+    """
     if chosen := db or environment.variable("ERSTWHILE_DB"):
         path = Path(os.path.expanduser(chosen)).absolute()
         return path if path.is_file() or (path.suffix and not path.is_dir()) else path / _FILE_NAME
@@ -37,13 +40,14 @@ def store_file(root: Path, db: str | os.PathLike[str] | None) -> Path:
 
 
 def default_store(root: Path) -> Path:
-    """Wherever it is. A new one lies in the vault, unless that is synced."""
+    """The vault's store, inside it or in the data folder. A new one lies in the vault, unless that is synced."""
     refuse_links(root)
     inside, outside = store_inside(root), store_outside(root)
     return outside if os.path.exists(outside) or (not os.path.exists(inside) and is_synced(root)) else inside
 
 
 def refuse_links(root: Path) -> None:
+    """Raises if the store's folder in the vault, or one of its files, is a link."""
     folder = root / FOLDER_NAME
     own = [folder, folder / ".gitignore", *folder.glob(f"{_FILE_NAME}*")]
     if link := next((path for path in own if is_link(path)), None):
@@ -51,11 +55,15 @@ def refuse_links(root: Path) -> None:
 
 
 def store_inside(root: Path) -> Path:
+    """The path of a store that is kept in the vault."""
     return root / FOLDER_NAME / _FILE_NAME
 
 
 def store_outside(root: Path) -> Path:
-    """Known by two of three signs, since `git clean` takes the pointer, a move the path, and some drives the inode."""
+    """The path of a store that is kept in the data folder.
+
+    It is known by two of three signs, since `git clean` takes the pointer, a move the path, and some drives the inode.
+    """
     stores, own = data_folder() / "stores", _identity(root)
     signs = {}
     for record in stores.glob(f"*/{_VAULT}"):
@@ -68,7 +76,7 @@ def store_outside(root: Path) -> Path:
 
 
 def leave_pointer(root: Path, store: Path) -> None:
-    """So that the vault is known from its sub-folders, and finds its store after a move."""
+    """Ties a store in the data folder to its vault, which is then known from its sub-folders and after a move."""
     if store.is_relative_to(data_folder()) and store == store_outside(root):
         record, pointer = store.with_name(_VAULT), _pointer(root, store)
         with suppress(OSError, StoreError):  # the vault may be read-only
@@ -90,7 +98,7 @@ def _pointer(root: Path, file: Path) -> Path:
 
 
 def is_synced(root: Path) -> bool:
-    """A sync tool copies a database's files one by one and keeps both sides of a conflict, which SQLite cannot bear."""
+    """Whether a sync tool or a network share has the vault. Copying a store's files one by one would break it."""
     if any(_SYNCED_FOLDER.fullmatch(name) for name in root.parts) or root.drive.startswith("\\\\"):
         return True
     for folder in (root, *root.parents):
@@ -103,6 +111,7 @@ def is_synced(root: Path) -> bool:
 
 
 def prepare_folder(file: Path) -> None:
+    """Makes the folder for a store, closed to other users and ignored by git."""
     try:
         is_new = not file.parent.exists()
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds the text of private notes

@@ -1,13 +1,12 @@
 """Checkpoint notes: where they lie, and what they hold. They are read from their files, which are not yet indexed."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from erstwhile.core import hook_state
-from erstwhile.core.utf8 import without_surrogates
 from erstwhile.frontends.hooks.visibility import visible_text
+from erstwhile.operations.importing.turns import yaml_text
 from erstwhile_extractors.note.own_kinds import CHECKPOINT, CHECKPOINTS_FOLDER
 from erstwhile_graph.markdown_text import markdown_text, on_one_line, plain_text
 
@@ -32,7 +31,7 @@ class Checkpoint:
     def text(self) -> str:
         fields = {"session_id": self.session, "workspace": self.workspace, "scope": self.scope}
         lines = ["---", f"erstwhile: {CHECKPOINT}", "type: checkpoint", f"date: {self.at:%Y-%m-%dT%H:%M:%SZ}"]
-        lines += [f"{key}: {_yaml_text(value)}" for key, value in fields.items() if value]
+        lines += [f"{key}: {yaml_text(value)}" for key, value in fields.items() if value]
         if self.private:
             lines.append("visibility: private")
         lines += ["---", f"# Checkpoint of {markdown_text(Path(self.workspace).name or 'a session')}"]
@@ -56,8 +55,3 @@ def latest_checkpoint(vault: Path, session: str, scope: str | None) -> tuple[str
 
 def _ending(session: str) -> str:
     return f" {hook_state.key_of(session)[:8]}.md"
-
-
-def _yaml_text(value: str) -> str:
-    """A bare "<" could open a `<private>` tag, and a lone surrogate cannot be written."""
-    return json.dumps(without_surrogates(value), ensure_ascii=False).replace("<", "\\u003c")

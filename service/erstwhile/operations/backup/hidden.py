@@ -28,19 +28,23 @@ _PRIVATE = f"SELECT id FROM notes WHERE private AND private & {PRIVATE} ORDER BY
 
 
 class HiddenNote(msgspec.Struct, frozen=True):
+    """A note that is private or has redactions, known only by digests."""
+
     note: int
     history: list[tuple[Instant, str, str | None]]  # for each revision: when, and the digests of its path and text
     private: bool
-    redactions: list[Redaction] = msgspec.field(name="veils")
+    redactions: list[Redaction] = msgspec.field(name="veils")  # their stored name, here and as a table
 
 
 def hidden_in(log: Log) -> Iterator[HiddenNote]:
+    """Each note of the log that is private or has redactions."""
     private = set(column(log.db, _PRIVATE))
     for note in sorted(private | set(column(log.db, "SELECT note FROM veils"))):
         yield HiddenNote(note, _history(log.revisions_of(note)), note in private, sorted(log.redactions(note)))
 
 
 def keep_hidden(notes: Iterable[HiddenNote], older: Log) -> None:
+    """Hides in an older log what is hidden of those notes."""
     by_path: dict[str, set[int]] = defaultdict(set)
     for path, note in older.db.execute("SELECT DISTINCT path, note FROM revisions"):
         by_path[digest_of(path)].add(note)
@@ -55,7 +59,7 @@ def keep_hidden(notes: Iterable[HiddenNote], older: Log) -> None:
 
 
 class HiddenRecord:
-    """The caller holds the indexer's lock."""
+    """The file beside the backups that lists the hidden notes. The caller holds the indexer's lock."""
 
     def __init__(self, backups: Backups) -> None:
         self.backups = backups
@@ -68,7 +72,7 @@ class HiddenRecord:
         return [note for note in self.read() if not _knows(log, note)]
 
     def update(self) -> None:
-        """A data folder that cannot be written must not stop indexing."""
+        """Brings the file up to date. A failure is only logged, since it must not stop indexing."""
         if not self.backups.files():
             return
         try:

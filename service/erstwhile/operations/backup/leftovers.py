@@ -16,6 +16,8 @@ from erstwhile_graph.times import datetime_of
 
 @dataclass(frozen=True, slots=True)
 class HiddenLine:
+    """A line that was made private after it had been recorded."""
+
     path: str
     line: int  # where it first stood
     recorded_at: datetime
@@ -23,6 +25,7 @@ class HiddenLine:
 
 
 def hidden_in_log(db: apsw.Connection) -> Iterator[HiddenLine]:
+    """The redacted lines, whose text is still in the log."""
     log = Log(db)
     for note in column(db, "SELECT DISTINCT note FROM veils JOIN notes n ON n.id = note ORDER BY n.path"):
         redacted, revisions = {redaction.line for redaction in log.redactions(note)}, log.revisions_of(note)
@@ -34,7 +37,7 @@ def hidden_in_log(db: apsw.Connection) -> Iterator[HiddenLine]:
 
 
 def purged_in_files(tombstones: Tombstones, scan: Scan) -> Iterator[str]:
-    """As PATH for a note that is not read at all, and as PATH:LINE for a phrase."""
+    """Where the vault still has purged text: as PATH for a whole note, and as PATH:LINE for a phrase."""
     for path, file in sorted(scan.files.items()) if tombstones.all else ():
         loaded = load(path, file)
         text = loaded.redacted.text if isinstance(loaded, Loaded) else ""

@@ -26,7 +26,10 @@ from erstwhile_graph.store.database import Database
 
 
 def settled_store(root: Path, db: str | os.PathLike[str] | None) -> Path:
-    """A store that cannot be moved now, because it is in use or damaged, stays where it is until the next start."""
+    """The store's path, once the store has been moved out of a synced vault.
+
+    One that cannot be moved now, because it is in use or damaged, stays where it is until the next start.
+    """
     if not (db or environment.variable("ERSTWHILE_DB")):
         refuse_links(root)
         try:

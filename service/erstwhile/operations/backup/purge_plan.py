@@ -29,7 +29,7 @@ _MOST_NAMED = 5
 
 
 @dataclass(slots=True)
-class Target:
+class _Target:
     stones: set[Tombstone]
     warnings: list[str] = field(default_factory=list)
 
@@ -37,7 +37,10 @@ class Target:
 def plan_purge(
     backups: Backups, root: Path, note: str | None, phrase: str | None
 ) -> tuple[set[Tombstone], PurgeReport]:
-    """Changes nothing. With no store, a purge still reaches the backups, and the git history that is to come."""
+    """The tombstones for a note or a phrase, and a report of what they would erase. Nothing is changed.
+
+    With no store, a purge still reaches the backups, and the git history that is to come.
+    """
     from erstwhile.operations.backup.erasure import plan_erasure
 
     known, copies, file = Purges(backups).remembered(), backups.files(), backups.database.file
@@ -64,7 +67,7 @@ def plan_purge(
     )
 
 
-def _phrase_target(db: apsw.Connection, phrase: str, known: set[Tombstone]) -> Target:
+def _phrase_target(db: apsw.Connection, phrase: str, known: set[Tombstone]) -> _Target:
     words = words_of(phrase) if isinstance(phrase, str) else []
     if not 0 < len(words) <= _LONGEST_PHRASE or MARK in words:
         message = f"`phrase` must have 1 to {_LONGEST_PHRASE:,} words or numbers, and no {MARK}."
@@ -78,10 +81,10 @@ def _phrase_target(db: apsw.Connection, phrase: str, known: set[Tombstone]) -> T
     )
     partly = _named(set(holding))
     warning = f"Only whole words are erased. It stays as part of a longer word in {partly}: purge that word too."
-    return Target({stone}, [warning] if partly else [])
+    return _Target({stone}, [warning] if partly else [])
 
 
-def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[Tombstone]) -> Target:
+def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[Tombstone]) -> _Target:
     """A note that only an earlier history had is looked up in the backups."""
     tombstones = Tombstones(db, known)
     if path := _path_named(db, name):
@@ -91,7 +94,7 @@ def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[To
             if path := _path_named(earlier, name):
                 return _of_note(tombstones, earlier, path)
     if tombstones.bars(name) or tombstones.bars(f"{name}.md"):
-        return Target(set(), ["That note was purged before."])
+        return _Target(set(), ["That note was purged before."])
     remedy = "Give its path in the vault; a deleted note keeps its last. To erase words, use --phrase."
     raise NotFoundError(f"Neither the log nor a backup has a note at “{name[:200]}”.", remedy)
 
@@ -110,7 +113,7 @@ def _path_named(db: apsw.Connection, name: str) -> str | None:
     return min(found, default=None)
 
 
-def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> Target:
+def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> _Target:
     """Nothing that another note has is marked, or that note would be taken for this one."""
     log = Log(db)
     own = [r for latest in log.latest_revisions() if latest.path == path for r in log.revisions_of(latest.note)]
@@ -130,7 +133,7 @@ def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> Target:
     stones |= tombstones.of("former-path", former - {path})
     stones |= tombstones.of("line", unshared) | tombstones.of("text", texts - {""})
     warning = f"Some of its lines are also in {_named(sharing)}, and stay there. Purge them with --phrase."
-    return Target(stones, [warning] if sharing else [])
+    return _Target(stones, [warning] if sharing else [])
 
 
 def _decisions_about(db: apsw.Connection, notes: Collection[int]) -> set[str]:

@@ -26,7 +26,7 @@ _UNDER_WAY, _DONE = ".purging", ".tombstones"
 
 
 class Purges:
-    """The caller holds the indexer's lock."""
+    """Carries out a vault's purges, and remembers them. The caller holds the indexer's lock."""
 
     def __init__(self, backups: Backups) -> None:
         self.backups, self.database = backups, backups.database
@@ -51,7 +51,7 @@ class Purges:
                 raise StoreError(message, f"{error.remedy} The next index completes it.") from error
 
     def catch_up(self) -> None:
-        """Before anything is added to a store, which may be new, or an old copy that somebody put back."""
+        """Applies the remembered purges before anything is added to a store, which may be new or an old copy."""
         with suppress(OSError):  # an import that was killed may have left what was purged
             remove_store(self.backups.staging_file)
         if self.backups.is_elsewhere():
@@ -107,10 +107,8 @@ class Purges:
             backup.compact()
 
     def _write(self, stones: Collection[Tombstone], suffix: str) -> None:
-        with (
-            self.backups.explained(),
-            write_atomically(self.backups.prepare() / f"{secrets.token_hex(8)}{suffix}") as out,
-        ):
+        name = secrets.token_hex(8) + suffix
+        with self.backups.explained(), write_atomically(self.backups.prepare() / name) as out:
             out.write(msgspec.json.encode(sorted(stones)))
 
     def _files(self, suffix: str) -> list[Path]:

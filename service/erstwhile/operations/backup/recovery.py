@@ -15,7 +15,10 @@ from erstwhile_graph.times import Instant, datetime_of
 
 
 def recover(backups: Backups, root: Path, now: Instant) -> list[str]:
-    """Gives what the user must be told. The caller holds the indexer's lock, and found the store missing."""
+    """Restores the newest backup if it is this vault's, and gives what the user must be told.
+
+    The caller holds the indexer's lock, and found the store missing.
+    """
     backup = backups.newest()
     if backup is None or backup.kind != "backup":
         return []

@@ -21,7 +21,7 @@ from erstwhile_graph.times import Instant
 
 
 class Relation(Enum):
-    """Of an incoming log to the store's."""
+    """How an incoming log stands to the store's: the store holds all of it, it continues that, or neither."""
 
     HELD = auto()
     CONTINUES = auto()
@@ -29,12 +29,14 @@ class Relation(Enum):
 
 
 class Replacement:
+    """An incoming log, staged in a scratch store until it is installed."""
+
     def __init__(self, backups: Backups, staged: Database) -> None:
         self.backups, self.store, self.staged = backups, backups.database, staged
         self.is_damaged = self.store.file.exists() and not is_sound(self.store.file)
 
     def stage_copy_of(self, file: Path) -> None:
-        """The file itself is never opened as a store, since that would bring its format up to date."""
+        """Stages a backup. The file itself is never opened, since that would bring its format up to date."""
         remedy = "Choose one from `erstwhile backups`. For an export, use `import`. Nothing was changed."
         try:
             copy_store(file, self.staged.file)
@@ -70,8 +72,9 @@ class Replacement:
         return Relation.CONTINUES if ours <= theirs else Relation.DIFFERS
 
     def install(self, now: Instant, set_aside: bool) -> Backup | None:
-        """Gives the store as it was, if it had a history."""
-        aside, hidden = None, self._hidden()
+        """Overwrites the store with the staged log. Gives the old store, if that was set aside."""
+        hidden = self._hidden()
+        aside = None
         if self.is_damaged:
             aside = self.backups.take_damaged(now)
         elif set_aside and self._is_readable():
@@ -105,6 +108,7 @@ class Replacement:
 
 @contextmanager
 def replacement(backups: Backups) -> Iterator[Replacement]:
+    """Locks the backups, and gives a `Replacement` with an empty staging store."""
     try:
         with backups.alone(), scratch_store(backups.staging_file) as staged:
             yield Replacement(backups, staged)
@@ -114,6 +118,7 @@ def replacement(backups: Backups) -> Iterator[Replacement]:
 
 
 def backup_named(backups: Backups, name: str | None) -> Path:
+    """The file of the backup with that name or path, or with no name the newest."""
     if name is None:
         found = [backup.file for backup in [backups.newest()] if backup]
     else:

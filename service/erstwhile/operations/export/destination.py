@@ -16,6 +16,7 @@ from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 
 def format_of(file: Path, stated: str | None) -> ExportFormat:
+    """The format that was stated, or else the one that the file's suffix names."""
     formats = get_args(ExportFormat)
     if (name := stated or file.suffix[1:].lower()) not in formats:
         cause = f"The format “{stated}” is not known." if stated else f"The name {file.name} tells no format."
@@ -24,6 +25,7 @@ def format_of(file: Path, stated: str | None) -> ExportFormat:
 
 
 def check_destination(file: Path, backups: Backups, replace: bool) -> None:
+    """Raises if an export would overwrite a note, settings, the store, a backup or, unless `replace`, any file."""
     real, store = Path(real_path(file)), real_path(backups.database.file)
     if any(path.name.lower().endswith(NOTE_SUFFIXES) or path.name == FILE_NAME for path in (file, real)):
         raise InvalidArgumentError(f"{file} is the name of a note or of settings, or links to one.", "Choose another.")
@@ -37,6 +39,7 @@ def check_destination(file: Path, backups: Backups, replace: bool) -> None:
 
 @contextmanager
 def destination(file: Path) -> Iterator[BinaryIO]:
+    """A stream that writes the export atomically, with a plain message if that fails."""
     try:
         with write_atomically(file) as stream:
             yield stream

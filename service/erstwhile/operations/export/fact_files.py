@@ -24,6 +24,7 @@ _HARMFUL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def write_facts(whole: View, format_: str, private: bool, history: bool, stream: BinaryIO) -> int:
+    """Writes the current facts, or with `history` all, as CSV or GraphML. Returns how many."""
     view = View(whole.db, replace(whole.filter, private=private), whole.now, whole.as_of)
     facts = [f for f in facts_of(view, view.subjects()) if not f.echo and (history or f.holds_at(view.as_of))]
     (_write_csv if format_ == "csv" else _write_graphml)(view, facts, stream)

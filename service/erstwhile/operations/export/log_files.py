@@ -28,7 +28,7 @@ _EXPORT_AGAIN = "Export or copy it again. Nothing was changed."
 
 
 def write_log(db: apsw.Connection, stream: BinaryIO, now: Instant) -> int:
-    """Returns the number of records, without the first and the last line."""
+    """Writes the log as JSON Lines. Returns the number of records, without the first and the last line."""
     checksum, count = sha256(), -1
     for record in chain([Header(FORMAT, VERSION, __version__, now)], _records(db)):
         line = msgspec.json.encode(record) + b"\n"
@@ -47,7 +47,7 @@ def _records(db: apsw.Connection) -> Iterator[Record]:
 
 
 def read_log(file: Path, target: Database) -> None:
-    """Into a new store, and only if all of it is sound."""
+    """Reads an exported log into a new store, and only if all of it is sound."""
     try:
         with file.open("rb") as stream, target.writing() as db, references_indexed(db):
             db.execute("PRAGMA defer_foreign_keys = ON")

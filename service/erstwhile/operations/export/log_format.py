@@ -22,7 +22,7 @@ Time: TypeAlias = Annotated[int, Meta(ge=-62_135_596_800_000_000, lt=253_402_300
 
 
 class Header(Struct, tag="header", tag_field="record"):
-    """All versions start so, and only `format` and `version` need be there."""
+    """The first line. All versions start so, and only `format` and `version` need be there."""
 
     format: str
     version: int
@@ -31,15 +31,19 @@ class Header(Struct, tag="header", tag_field="record"):
 
 
 class Line(Struct, tag_field="record", forbid_unknown_fields=True):
-    pass
+    """Any line after the header."""
 
 
 class End(Line, tag="end"):
+    """The last line, which shows that the file is whole."""
+
     records: int
     sha256: str  # of the lines before it, in their canonical form
 
 
 class Record(Line):
+    """One row of the store's `table`. `only` is the SQL condition for the rows that are exported."""
+
     table: ClassVar[str]
     only: ClassVar[str] = "1"
 
@@ -56,12 +60,16 @@ class Record(Line):
 
 
 class State(Record, tag="state"):
+    """One value of the store's state, such as how far git's history was read."""
+
     table, only = "meta", f"key IN {EXPORTED_STATE}"
     key: Literal["indexed_at", "vault", "git", "llm"]
     value: Time | str
 
 
 class Tombstone(Record, tag="tombstone"):
+    """The salted digest of something that was purged."""
+
     table = "tombstones"
     salt: tombstones.Salt
     kind: tombstones.Kind
@@ -71,6 +79,8 @@ class Tombstone(Record, tag="tombstone"):
 
 
 class Note(Record, tag="note"):
+    """A note, with its last path and its latest revision."""
+
     table = "notes"
     id: Count
     path: str
@@ -84,6 +94,8 @@ class Note(Record, tag="note"):
 
 
 class Text(Record, tag="text"):
+    """A text that one or more revisions have."""
+
     table = "texts"
     digest: str
     text: str
@@ -101,6 +113,8 @@ class Text(Record, tag="text"):
 
 
 class Revision(Record, tag="revision"):
+    """One version of a note. One with no digest is a deletion."""
+
     table = "revisions"
     id: Count
     note: Count
@@ -113,6 +127,8 @@ class Revision(Record, tag="revision"):
 
 
 class Redaction(Record, tag="veil"):
+    """A line that became private, and what is shown in its place. `veil` is its stored name."""
+
     table = "veils"
     note: Count
     line: str
@@ -122,6 +138,8 @@ class Redaction(Record, tag="veil"):
 
 
 class Commit(Record, tag="commit"):
+    """A git commit that was read."""
+
     table = "commits"
     id: Count
     hash: str
@@ -131,6 +149,8 @@ class Commit(Record, tag="commit"):
 
 
 class CommitEdit(Record, tag="commit_edit"):
+    """The lines of a note that a commit changed."""
+
     table = "commit_edits"
     id: Count
     note: Count
@@ -140,6 +160,8 @@ class CommitEdit(Record, tag="commit_edit"):
 
 
 class Branch(Record, tag="branch"):
+    """A git branch that was left, with its tip at that time."""
+
     table = "branches"
     name: str
     tip: str
@@ -147,6 +169,8 @@ class Branch(Record, tag="branch"):
 
 
 class LlmCall(Record, tag="llm_call"):
+    """One call to the LLM, with its cost."""
+
     table = "llm_calls"
     id: Count
     at: Time
@@ -161,6 +185,8 @@ class LlmCall(Record, tag="llm_call"):
 
 
 class LlmAnswer(Record, tag="llm_answer"):
+    """What the LLM answered for one piece of a note."""
+
     table = "llm_answers"
     id: Count
     call: Count
@@ -179,6 +205,8 @@ class LlmAnswer(Record, tag="llm_answer"):
 
 
 class LlmFailure(Record, tag="llm_failure"):
+    """How often asking about a piece has failed."""
+
     table = "llm_failures"
     key: str
     times: Count

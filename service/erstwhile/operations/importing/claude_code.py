@@ -38,7 +38,7 @@ _ABANDONED = """
 WITH RECURSIVE live (row) AS (
     SELECT :leaf UNION ALL SELECT parent FROM lines JOIN live USING (row) WHERE parent NOTNULL
 ), dead (row) AS (
-    SELECT row FROM lines WHERE speaks AND parent IN live AND row NOT IN live
+    SELECT row FROM lines WHERE has_words AND parent IN live AND row NOT IN live
     UNION ALL SELECT lines.row FROM lines JOIN dead ON lines.parent = dead.row
 )
 UPDATE lines SET turns = NULL WHERE turns NOTNULL AND row IN dead
@@ -46,26 +46,25 @@ UPDATE lines SET turns = NULL WHERE turns NOTNULL AND row IN dead
 
 
 def transcripts_in(folder: Path) -> list[Path]:
-    """A subagent's prompt is an assistant's, and what it found is a tool's output."""
+    """The transcripts in a folder. A subagent's are left out, since no user speaks in them."""
     found = (file for file in folder.rglob("*.jsonl") if "subagents" not in file.relative_to(folder).parts)
     own = (file for file in found if not file.name.startswith("agent-") and file != folder / "history.jsonl")
     return sorted(own)
 
 
 def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
-    """A session that was resumed may begin with the lines of an earlier one, and those stay that one's."""
+    """The conversations in a transcript. A resumed session may begin with the lines of an earlier one."""
     workspaces: dict[str, str] = {}
-    session, at, leaf, last = key_of(file.stem), None, None, None
+    session = key_of(file.stem)
+    at = leaf = last = None
     with spooling() as db:
         for record in map(_as_a_turn, records_in(file, tally)):
             kind, turns = record.get("type"), []
             if record.get("isSidechain") or _row_of(db, record.get("uuid")):
                 continue
             if is_a_turn := kind in ("user", "assistant"):
-                at, session = (
-                    time_or_last(record.get("timestamp"), at, file),
-                    key_of(record.get("sessionId")) or session,
-                )
+                at = time_or_last(record.get("timestamp"), at, file)
+                session = key_of(record.get("sessionId")) or session
                 turns = _turns_of(record, at, tally)
                 if turns and not workspaces.get(session):
                     workspaces[session] = tidy_path(scrub(text_of(record.get("cwd"))))
@@ -74,8 +73,8 @@ def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
             if is_a_turn or record.get("uuid"):
                 # A compaction, or a broken line, cuts the chain.
                 parent = _row_of(db, record.get("parentUuid")) or last
-                reference_time = any(turn.text for turn in turns)
-                values = key_of(record.get("uuid")) or None, parent, session, reference_time, packed(turns)
+                has_words = any(turn.text for turn in turns)
+                values = key_of(record.get("uuid")) or None, parent, session, has_words, packed(turns)
                 db.execute("INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?)", values)
                 last = db.last_insert_rowid()
                 leaf = last if is_a_turn else leaf

@@ -6,10 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from erstwhile.operations.importing.quoting import quoted
 from erstwhile.operations.importing.scrubbing import scrub
-from erstwhile.operations.importing.target import Target, restamped, stamp_line, yaml_text
-from erstwhile.operations.importing.turns import Conversation, Turn, project_of, tidy_path
+from erstwhile.operations.importing.target import Target, restamped, stamp_line
+from erstwhile.operations.importing.turns import Conversation, Turn, project_of, tidy_path, yaml_text
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.note.own_kinds import CONVERSATION, CONVERSATIONS_FOLDER, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of
@@ -22,6 +21,13 @@ from erstwhile_graph.times import Instant, datetime_of, instant_of, when_of
 
 LONGEST_NOTE = 500_000  # characters; the log keeps the whole note each time that it grows
 _LONGEST_INTENT, _LONGEST_NAME, _FILES_A_LINE = 120, 50, 10
+_FENCE = re.compile(r"([ >]*+(?:[-*+] |\d+\. )? *+)(`{3,}|~{3,})([^`]*)")
+# Editors run these.
+_RUNS = re.compile(r"\s*(?:data(?:view|core)|query|tasks|js-engine|meta-bind|button|base\b|run-|ad-|\{)", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"(?<![`\\])(`[^`]+`)(?!`)")
+_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|(?<=!)\[|(?<=%)%|(?<=:):(?= )|(?<=\$)\$)")
+_LIKE_A_LABEL = re.compile(r"^([\s>]*)\*\*(?=(?:User|Assistant)\*\*,)")
+_ANYWHERE = re.compile(r"<(?=%|\s*private(?![\w-]))", re.IGNORECASE)  # Templater and privacy look into code too
 
 
 class _Reach(NamedTuple):
@@ -43,6 +49,7 @@ class _Reach(NamedTuple):
 
 
 def write_conversation(target: Target, kind: str, conversation: Conversation) -> None:
+    """Adds a conversation's new turns to its note, and begins a new note where that is needed."""
     _Writer(target, kind, conversation).write()
 
 
@@ -120,7 +127,7 @@ class _Writer:
         if self.path:
 
             def longer(text: str, line_end: str) -> str:
-                added = "\n" * (not text.endswith("\n")) + body
+                added = body if text.endswith("\n") else f"\n{body}"
                 return restamped(text, self.key, self.reach.words) + added.replace("\n", line_end)
 
             self.target.extend(self.path, longer)
@@ -138,7 +145,7 @@ class _Writer:
         if len(words) > _LONGEST_NAME:
             words = words[: _LONGEST_NAME + 1].rpartition(" ")[0] or words[:_LONGEST_NAME]
         name = [day, words or self.kind, self.key[:6], *([] if is_first else [f"part {self.reach.part}"])]
-        folder = f"{CONVERSATIONS_FOLDER}{'/private' * self.target.private}/{day[:7]}"
+        folder = f"{CONVERSATIONS_FOLDER}{'/private' if self.target.private else ''}/{day[:7]}"
         if self.target.is_purged(f"{folder}/{' '.join(name)}.md") or "conflict" in words.lower():
             name[1] = self.kind
         return self.target.free_path(folder, " ".join(name))
@@ -164,3 +171,26 @@ def _would_read_more(path: str, text: str) -> bool:
     probe = f"{text}\n\n{label('user', 0)}\n> x"
     last = [*parts_of(redact(probe).text)][-1:]
     return own_kind(path, text) == CONVERSATION and [part.line for part in last] == [probe.count("\n") + 1]
+
+
+def quoted(text: str) -> list[str]:
+    """Scrubbed text as a block quote, where it keeps its formatting but can run, load, hide or forge nothing."""
+    lines, fence = [], ""
+    for line in text.split("\n"):
+        line = _LIKE_A_LABEL.sub(r"\1\\*\\*", _ANYWHERE.sub("&lt;", line.rstrip()))
+        if found := _FENCE.fullmatch(line):
+            line = f"{found[1]}{found[2]}text" if _RUNS.match(found[3]) else line
+            if not fence:
+                fence = found[2] if len(found[1]) < 4 else ""
+            elif found[2].startswith(fence) and not found[3]:
+                fence = ""
+        elif not fence:
+            line = "".join(_inert(piece, is_code=index % 2 == 1) for index, piece in enumerate(_CODE_SPAN.split(line)))
+        lines.append(f"> {line}".rstrip())
+    return lines
+
+
+def _inert(piece: str, is_code: bool) -> str:
+    if is_code:
+        return re.sub(r"^`\s*(\$?=)", "`\u2060\\1", piece)  # which Dataview would evaluate
+    return _ACTIVE.sub(lambda found: found[0] if len(found[1]) % 2 else f"{found[1]}\\{found[2]}", piece)

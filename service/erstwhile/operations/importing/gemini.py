@@ -36,12 +36,13 @@ _CHUNK = 1_000_000
 
 
 def chats_in(folder: Path) -> list[Path]:
-    """A chat in the older format that was resumed has a twin in the newer, which holds all of it."""
+    """The chats in a folder. One in the older format is left out if it has a twin in the newer, which holds it all."""
     files = {file for file in folder.rglob("session-*.json*") if file.suffix in (".json", ".jsonl")}
     return sorted(file for file in files if file.suffix == ".jsonl" or file.with_suffix(".jsonl") not in files)
 
 
 def read_gemini(file: Path, tally: Tally) -> Iterator[Conversation]:
+    """The conversation in a chat, unless it is a subagent's."""
     with spooling() as db:
         chat = _Chat(db, file, tally)
         for record in (_records_of_whole if file.suffix == ".json" else records_in)(file, tally):

@@ -14,6 +14,8 @@ from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBu
 
 
 class Outcome(NamedTuple):
+    """What one run of the job imported, and what failed."""
+
     reports: list[SourceReport]
     faults: list[str]
 
@@ -25,9 +27,10 @@ class Outcome(NamedTuple):
         turns = sum(report.turns for report in self.reports)
         facts = sum(report.facts for report in self.reports)
         skipped = sum(report.broken + sum(report.unknown.values()) for report in self.reports)
-        what = counted(turns, "turn") + f" and {counted(facts, 'fact')}" * bool(facts)
+        what = counted(turns, "turn") + (f" and {counted(facts, 'fact')}" if facts else "")
         added = f"{'Would add' if dry_run else 'Added'} {what} to {counted(self.notes, 'note')}."
-        return (added if self.notes else "Nothing new.") + f" Skipped {counted(skipped, 'line')}." * bool(skipped)
+        done = added if self.notes else "Nothing new."
+        return f"{done} Skipped {counted(skipped, 'line')}." if skipped else done
 
 
 def has_sources(root: Path) -> bool:
@@ -41,7 +44,7 @@ def has_sources(root: Path) -> bool:
 
 
 def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceReport]) -> Outcome:
-    """One source that fails stops no other."""
+    """Imports the queued transcripts and the configured folders. One source that fails stops no other."""
     outcome, folders = Outcome([], []), folders_for(root)
 
     def fault_of(source: Folder) -> str | None:
@@ -60,8 +63,10 @@ def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceRep
 
     for queued in waiting(root):
         fault = fault_of(as_configured(Folder("claude-code", Path(queued.transcript), queued.scope), folders))
-        if not dry_run:
-            queued.failed(fault) if fault else queued.done()
+        if fault and not dry_run:
+            queued.failed(fault)
+        elif not dry_run:
+            queued.done()
     for folder in sorted(folders, key=lambda folder: (not folder.private, -len(folder.path.parts))):
         fault_of(folder)
     return outcome

@@ -13,6 +13,8 @@ from erstwhile_graph.errors import StoreError
 
 
 class Marks:
+    """The record of imports, as keys and values. In a dry run, new marks stay in memory."""
+
     def __init__(self, db: apsw.Connection, dry_run: bool) -> None:
         self._db, self._dry_run = db, dry_run
         self._unsaved: dict[str, str] = {}
@@ -30,7 +32,10 @@ class Marks:
 
 @contextmanager
 def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
-    """They are backed up too, or an import after `git clean` would bring back what was deleted or made private."""
+    """Opens the marks that lie beside the store, and backs them up afterwards.
+
+    Without that copy, an import after `git clean` would bring back what was deleted or made private.
+    """
     file = backups.marks_file
     try:
         with closing(apsw.Connection(":memory:" if dry_run and not file.exists() else str(file))) as db:

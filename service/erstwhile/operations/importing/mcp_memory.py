@@ -6,8 +6,8 @@ from pathlib import Path
 
 from erstwhile.operations.importing.records import records_in, text_of, texts_of
 from erstwhile.operations.importing.scrubbing import scrub
-from erstwhile.operations.importing.target import Target, restamped, stamp_line, yaml_text
-from erstwhile.operations.importing.turns import Tally
+from erstwhile.operations.importing.target import Target, restamped, stamp_line
+from erstwhile.operations.importing.turns import Tally, yaml_text
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.own_kinds import ENTITIES_FOLDER
@@ -34,10 +34,12 @@ class _Entity:
 
 
 def graphs_in(folder: Path) -> list[Path]:
+    """The server's graph file in a folder, as a list of at most one."""
     return [file for file in (folder / "memory.jsonl", folder / "memory.json") if file.exists()][:1]
 
 
 def import_mcp_memory(file: Path, target: Target, tally: Tally) -> None:
+    """Writes or extends a page for each entity in the graph."""
     for entity in _entities(file, tally):
         target.counts["understood"] += 1
         if entity.is_listed or entity.lines or _page_name(entity.name) != entity.name:
@@ -103,18 +105,12 @@ def _write(entity: _Entity, target: Target) -> None:
         # A page called by another page's alias would take that name from it. Two pages of one name are one thing.
         own = target.page_for(entity.name)
         page = own if _page_name(own) == own else _page_name(entity.name)
-        fields = [f"type: {yaml_text(entity.type)}"] * bool(entity.type)
-        fields += [f"aliases: [{yaml_text(entity.name)}]"] * (page not in (entity.name, own))
-        heading = [
-            "---",
-            *fields,
-            *target.readers(),
-            stamp_line(key, state),
-            "---",
-            f"# {markdown_text(entity.name)}",
-            "",
-        ]
-        path = target.free_path(ENTITIES_FOLDER + "/private" * target.private, page)
+        fields = [f"type: {yaml_text(entity.type)}"] if entity.type else []
+        if page not in (entity.name, own):
+            fields.append(f"aliases: [{yaml_text(entity.name)}]")
+        fields += [*target.readers(), stamp_line(key, state)]
+        heading = ["---", *fields, "---", f"# {markdown_text(entity.name)}", ""]
+        path = target.free_path(f"{ENTITIES_FOLDER}/private" if target.private else ENTITIES_FOLDER, page)
         target.create(path, _with_lines("\n".join(heading), new, "\n"))
     pages[path] = state
     target.marks.put({key: " ".join([_KIND, *state])})
@@ -123,7 +119,7 @@ def _write(entity: _Entity, target: Target) -> None:
 
 def _with_lines(text: str, new: dict[str, tuple[str, str]], line_end: str) -> str:
     """Each goes at the end of its section, which is made again if the user has taken it away."""
-    text += line_end * (not text.endswith("\n"))
+    text += "" if text.endswith("\n") else line_end
     for title in (_OBSERVATIONS, _RELATIONS):
         if added := "".join(line + line_end for section, line in new.values() if section == title):
             section = re.compile(rf"^## {title}[ \t]*\r?\n(?:(?:\r?\n)*+(?!#)[^\n]+\n)*", re.MULTILINE)

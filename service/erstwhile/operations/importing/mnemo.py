@@ -46,10 +46,12 @@ class _Row(NamedTuple):
 
 
 def exports_in(folder: Path) -> list[Path]:
+    """The JSON files in a folder."""
     return sorted(file for file in folder.glob("*.json*") if file.suffix in (".json", ".jsonl"))
 
 
 def import_mnemo(file: Path, target: Target, tally: Tally) -> None:
+    """Writes an export's new rows as memories, and adds what was since deleted, archived or restored."""
     rows = {row.id: row for record in _records(file, tally) if (row := _row_of(record, tally))}
     target.counts["understood"] += len(rows)
     held, replaced = _Held(target), defaultdict(list)
@@ -62,7 +64,7 @@ def import_mnemo(file: Path, target: Target, tally: Tally) -> None:
         if held.has(memory := row.memory):
             later += held.news_of(row)
         else:
-            # Older releases change a row in place, under the same id.
+            # Older releases of mnemo-mcp change a row in place, under the same id.
             earlier = held.versions[memory.source.partition(",")[0]]
             times = [start_of(memory.at), *(old.ended for old in replaced[row.id]), row.updated if earlier else None]
             supersedes = (*(old.memory.id for old in replaced[row.id]), *earlier[-1:])
@@ -105,7 +107,7 @@ def _row_of(record: Record, tally: Tally) -> _Row | None:
     tags, category = record.get("tags"), text_of(record.get("category"))
     with suppress(ValueError, RecursionError):
         tags = json.loads(tags) if isinstance(tags, str) else tags
-    tags = [*texts_of(tags)[:50], *[category] * (category != "general")]
+    tags = [*texts_of(tags)[:50], *([] if category == "general" else [category])]
     origin = [f"{_SOURCE} {_label(id_, tally).replace(',', ' ')}", _label(text_of(record.get("source")), tally)]
     archived = time_of(record.get("archived_at"))
     memory = Memory(

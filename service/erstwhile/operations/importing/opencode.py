@@ -44,11 +44,12 @@ class _Message(NamedTuple):
 
 
 def databases_in(folder: Path) -> list[Path]:
+    """Opencode's databases in a folder."""
     return sorted(folder.glob("opencode*.db"))
 
 
 def read_opencode(file: Path, tally: Tally) -> Iterator[Conversation]:
-    """Raises `apsw.Error` for a file that is no such database. Opencode may be writing to it meanwhile."""
+    """The conversations in a database, which Opencode may be writing to. Raises `apsw.Error` for any other file."""
     with closing(_opened(file)) as db:
         db.set_busy_timeout(5000)
         db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
@@ -72,7 +73,7 @@ def _opened(file: Path) -> apsw.Connection:
     with file.open("rb") as stream:
         is_at_rest = stream.read(19)[18:] == b"\2" and not Path(f"{file}-wal").exists()
     # SQLite takes no host, so that of a Windows share counts as part of the path.
-    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + "?immutable=1" * is_at_rest
+    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + ("?immutable=1" if is_at_rest else "")
     return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
 
 
@@ -92,7 +93,7 @@ def _newer(db: apsw.Connection, session: bytes, has_older: bool, tally: Tally) -
     covered = (time_of(db.execute(since, (session,)).get) if has_older else None) or 0
     select = _ROWS.format(", CAST(type AS BLOB)", "session_message", "session_id", "time_created, rowid")
     for _, created, data, role in db.execute(select, (session,)):
-        if (timed := _timed(created, data, tally)) and timed[0] > covered + _SKEW * bool(covered):
+        if (timed := _timed(created, data, tally)) and timed[0] > (covered + _SKEW if covered else 0):
             message = timed[1]
             parts = [{"type": "text", "text": message.get("text")}, *objects_of(message.get("content"))]
             parts.append({"type": "patch", "files": object_of(message.get("snapshot")).get("files")})

@@ -13,7 +13,7 @@ _QUEUE = "queue"
 
 
 class Queued:
-    """One of Claude Code's transcripts."""
+    """One of Claude Code's transcripts that waits in the queue."""
 
     def __init__(self, file: str, fields: dict[str, object]) -> None:
         from pathlib import Path
@@ -28,12 +28,13 @@ class Queued:
         remove_file(self._file)
 
     def failed(self, message: str) -> None:
-        """It stays for the next try, and `doctor` shows why."""
+        """Keeps it for the next try, with the reason for `doctor` to show."""
         if os.path.exists(self._file):
             hook_state.save(self._file, self._fields | {"failure": message})
 
 
 def add(folder: str, transcript: str, scope: str | None) -> None:
+    """Queues a transcript, in place of its earlier entries."""
     queue, key = os.path.join(folder, _QUEUE), hook_state.key_of(transcript)
     earlier = hook_state.files_in(queue, key)
     fields: dict[str, object] = {"transcript": transcript, "scope": scope, "at": time.time()}
@@ -43,7 +44,7 @@ def add(folder: str, transcript: str, scope: str | None) -> None:
 
 
 def waiting(vault: str | os.PathLike[str]) -> list[Queued]:
-    """Oldest first. A transcript that has been deleted leaves the queue."""
+    """A vault's queued transcripts, oldest first. One that has been deleted leaves the queue."""
     found = []
     for file in hook_state.files_in(os.path.join(hook_state.folder_for(vault), _QUEUE)):
         fields = hook_state.load(file)

@@ -18,7 +18,7 @@ _LAST = instant_of(datetime(9000, 1, 1, tzinfo=UTC))
 
 
 def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Iterator[Record]:
-    """One line is in memory at a time."""
+    """The objects in a file of JSON Lines, one in memory at a time. Broken and overlong lines are counted."""
     with file.open("rb") as stream:
         while line := stream.readline(longest):
             tally.on_read(len(line))
@@ -32,6 +32,7 @@ def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Itera
 
 
 def record_of(data: object, tally: Tally) -> Record | None:
+    """The JSON object in bytes or a text. Anything else is counted as broken, and gives None."""
     with suppress(ValueError, RecursionError):
         text = decode(data) if isinstance(data, bytes) else text_of(data)
         if isinstance(record := json.loads(text, strict=False), dict):
@@ -41,6 +42,7 @@ def record_of(data: object, tally: Tally) -> Record | None:
 
 
 def text_of(value: object) -> str:
+    """The value if it is a text, or else ""."""
     return value if isinstance(value, str) else ""
 
 
@@ -51,19 +53,22 @@ def key_of(value: object) -> str:
 
 
 def object_of(value: object) -> Record:
+    """The value if it is an object, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def objects_of(value: object) -> list[Record]:
+    """The objects in a value that should be a list."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def texts_of(value: object) -> list[str]:
+    """The texts in a value that should be a list."""
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def time_of(value: object) -> Instant | None:
-    """From ISO text, or from milliseconds since 1970."""
+    """The instant that ISO text or milliseconds since 1970 give. None for anything else."""
     with suppress(ValueError, OverflowError):
         if isinstance(value, int | float) and not isinstance(value, bool):
             at = int(value * 1000)
@@ -74,5 +79,5 @@ def time_of(value: object) -> Instant | None:
 
 
 def time_or_last(value: object, last: Instant | None, file: Path) -> Instant:
-    """A record with no time of its own has that of the one before it, or else its file's."""
+    """A record's own time, or else that of the one before it, or else its file's."""
     return time_of(value) or last or time_of(file.stat().st_mtime * 1000) or 1

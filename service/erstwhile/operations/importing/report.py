@@ -6,6 +6,8 @@ from pathlib import Path
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SourceReport:
+    """What an import from another program wrote, and what it left out."""
+
     kind: str
     source: Path
     dry_run: bool  # then it says what would be done

@@ -36,6 +36,7 @@ _KINDS: dict[str, tuple[Callable[[Path], list[Path]], Callable[[Path, Target, Ta
 
 
 def files_of(kind: str, source: Path) -> list[Path]:
+    """The files to import: the source itself, or those of that kind in its folder."""
     if os.path.isdir(source):
         return [file for file in _KINDS[kind][0](source) if os.path.isfile(file)]
     if not os.path.exists(source):
@@ -48,6 +49,7 @@ def files_of(kind: str, source: Path) -> list[Path]:
 def import_files(
     kind: str, source: Path, files: list[Path], target: Target, only_changed: bool, progress: Progress
 ) -> SourceReport:
+    """Imports the files, or with `only_changed` those that have changed since their last import."""
     signatures = {file: _signature(file) for file in files}
     if only_changed:
         files = [file for file in files if target.marks.get(_key_of(kind, file)) != signatures[file][1]]

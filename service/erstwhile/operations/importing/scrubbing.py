@@ -17,7 +17,10 @@ _MASKED_LINES = re.compile(rf"{re.escape(MASK)}(?:\n{re.escape(MASK)})+")  # a p
 
 
 def scrub(text: str, tally: Tally | None = None) -> str:
-    """With line feeds as its only breaks. An unclosed `<private>` takes the rest of this text, and no more."""
+    """The text without private spans, secrets and invisible characters, and with line feeds as its only breaks.
+
+    An unclosed `<private>` takes the rest of this text, and no more.
+    """
     tally = tally or Tally()
     redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", LINE_BREAK.sub("\n", text))))
     text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text

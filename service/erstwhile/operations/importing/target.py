@@ -1,6 +1,5 @@
 """The vault as one import sees it: where its earlier notes now are, and how to add to them."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from erstwhile.core.writing.note_writer import NoteWriter, note_text
 from erstwhile.indexing.rules import Rules
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.operations.importing.marks import Marks
+from erstwhile.operations.importing.turns import yaml_text
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private
@@ -21,39 +21,41 @@ from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
 
-STAMP = "erstwhile_import"  # the field that says what a note was made from, and how much of that it has
-_STAMP = re.compile(
-    rf"""^{STAMP}:[ \t]*(?:[>|]-?\s+)?["']?([a-z2-7]{{12}})((?:[ \t]+[\w:.+-]+|\r?\n[ \t]+[\w:.+-]+)*)["']?""", re.M
+_STAMP = "erstwhile_import"  # the field that says what a note was made from, and how much of that it has
+_STAMP_LINE = re.compile(
+    rf"""^{_STAMP}:[ \t]*(?:[>|]-?\s+)?["']?([a-z2-7]{{12}})((?:[ \t]+[\w:.+-]+|\r?\n[ \t]+[\w:.+-]+)*)["']?""", re.M
 )
 _HEAD = 100_000  # bytes in which the frontmatter is looked for
 
 
 def stamp_line(key: str, state: list[str]) -> str:
-    return f"{STAMP}: {' '.join([key, *state])}"
+    """The frontmatter line that says what a note was imported from, and how much of that it has."""
+    return f"{_STAMP}: {' '.join([key, *state])}"
 
 
-def stamp_of(text: str) -> tuple[str, list[str]] | None:
+def _stamp_of(text: str) -> tuple[str, list[str]] | None:
     """No YAML is parsed, since it must hold while the rest is broken. An editor may have quoted or folded it."""
-    found = _STAMP.search(frontmatter_of(text))
+    found = _STAMP_LINE.search(frontmatter_of(text))
     return (found[1], found[2].split()) if found else None
 
 
 def restamped(text: str, key: str, state: list[str]) -> str:
-    return _STAMP.sub(stamp_line(key, state), text, count=1)
-
-
-def yaml_text(value: str) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
+    """The note's text with its stamp brought up to date."""
+    return _STAMP_LINE.sub(stamp_line(key, state), text, count=1)
 
 
 @dataclass(slots=True)
 class Holdings:
+    """The vault's imported notes and its memory notes."""
+
     stamped: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by key, then by path
     memories: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
 class Target:
+    """The vault that an import writes to, with the import's options and what it has written so far."""
+
     root: Path
     ignore: tuple[str, ...]
     marks: Marks
@@ -74,7 +76,7 @@ class Target:
         """Notes are known by their frontmatter, so they may have been moved, renamed or ignored."""
         found = Holdings()
         for path, head in self._heads():
-            if stamp := stamp_of(head):
+            if stamp := _stamp_of(head):
                 found.stamped.setdefault(stamp[0], {})[path] = stamp[1]
             elif own_kind(path, head) == MEMORY:
                 found.memories.append(path)
@@ -83,14 +85,17 @@ class Target:
     def readers(self, like: str = "") -> list[str]:
         """The fields that say who may see a new note. One that goes on from another is no more open than that."""
         scope, private = (scope_of(like), is_private(like) or self.private) if like else (self.scope, self.private)
-        fields = ["visibility: private"] * private + [f"scope: {yaml_text(scope)}"] * (scope != DEFAULT_SCOPE)
+        fields = ["visibility: private"] if private else []
+        if scope != DEFAULT_SCOPE:
+            fields.append(f"scope: {yaml_text(scope)}")
         if scope_of(redact("\n".join(["---", *fields, "---", ""])).text) != scope:
             raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
         return fields
 
     def is_too_open(self, text: str) -> bool:
-        """For what is to be private. A note that is there already is never made so, since it is the user's now."""
-        self.counts["open"] += (is_open := self.private and not is_private(text))
+        """Whether a private import must not add to this note. It is never made private, since it is the user's now."""
+        is_open = self.private and not is_private(text)
+        self.counts["open"] += is_open
         return is_open
 
     def remembers(self, key: str) -> bool:
@@ -98,7 +103,7 @@ class Target:
 
     def free_path(self, folder: str, name: str) -> str:
         for number in range(1, 1000):
-            path = f"{folder}/{name}{f' ({number})' * (number > 1)}.md"
+            path = f"{folder}/{name} ({number}).md" if number > 1 else f"{folder}/{name}.md"
             if not self._rules.wants(path):
                 break
             if path.casefold() not in self._taken and not (self.root / path).exists() and not self.is_purged(path):
@@ -117,7 +122,7 @@ class Target:
         return "" if path in self.created and self.dry_run else NoteWriter(self.root).text(path) or ""
 
     def extend(self, path: str, change: Callable[[str, str], str]) -> None:
-        """`change` gets the note's text and its line end. Every byte that it leaves stays as it was."""
+        """Edits a note. `change` gets its text and its line end, and every byte that it leaves stays as it was."""
         if not self.dry_run:
             with self.writing() as writer:
                 if (before := writer.read(path)) is None:

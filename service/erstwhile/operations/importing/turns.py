@@ -1,5 +1,6 @@
-"""What every reader of transcripts gives."""
+"""What every reader of transcripts gives, and how a session's paths and names are written in a note."""
 
+import json
 import posixpath
 import re
 from collections import Counter
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile_graph.times import Instant
 
 if TYPE_CHECKING:  # a hook needs `project_of`, and has no time to import a YAML parser
@@ -22,7 +24,7 @@ _COMMON = re.compile(
 
 
 class Turn(NamedTuple):
-    """Already without secrets and private text."""
+    """What one speaker said or touched at one time, already without secrets and private text."""
 
     at: Instant
     speaker: "Speaker"
@@ -36,6 +38,8 @@ class Turn(NamedTuple):
 
 
 class Conversation(NamedTuple):
+    """One session with a coding agent."""
+
     session: str
     workspace: str
     turns: Iterator[Turn]  # to be used before the next conversation is taken
@@ -61,6 +65,7 @@ class Tally:
 
 
 def tidy_path(path: str) -> str:
+    """A path from any system, on one line, with forward slashes and at most 500 characters."""
     path = " ".join(path.replace("\\", "/").replace("`", "'").split())[:500]
     return path and posixpath.normpath(path)
 
@@ -71,3 +76,8 @@ def project_of(workspace: str) -> str:
         return ""
     above, _, name = path.rpartition("/")
     return f"{project_of(above)}/{name}".lstrip("/") if _COMMON.fullmatch(name) else name
+
+
+def yaml_text(value: str) -> str:
+    """A value for the frontmatter. `<` is escaped, since it could open a `<private>` tag."""
+    return json.dumps(without_surrogates(value), ensure_ascii=False).replace("<", "\\u003c")

@@ -18,16 +18,18 @@ _REPLY_RATIO = 2  # a guess at how much longer a reply is than its text, which i
 
 
 def most_for(prompt: Prompt, config: LlmConfig) -> Charge:
-    """No token is shorter than a byte."""
+    """The most that a call can cost, since no token is shorter than a byte."""
     return _charge(_size(prompt) + _FRAMING, config.max_output_tokens, config)
 
 
 def likely_for(prompt: Prompt, config: LlmConfig) -> Charge:
+    """What a call will probably cost."""
     reply = _REPLY_RATIO * len(prompt.message.encode()) // _BYTES_A_TOKEN
     return _charge(_size(prompt) // _BYTES_A_TOKEN, min(reply, config.max_output_tokens), config)
 
 
 def charge_for(prompt: Prompt, completion: Completion, config: LlmConfig) -> Charge:
+    """What a call did cost, by the server's count of tokens or else by an estimate."""
     if completion.tokens:
         return _charge(*completion.tokens, config)._replace(estimated=False)
     written = (

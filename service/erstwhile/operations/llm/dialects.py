@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import msgspec
@@ -19,25 +18,30 @@ _ANTHROPIC_VERSION = "2026-10-21"
 
 
 class Completion(NamedTuple):
+    """A model's reply, whichever API gave it."""
+
     text: str
     ending: Ending
     tokens: tuple[int, int] | None  # in and out, if the server says
 
 
 class Dialect(Protocol):
+    """How one API is asked, and how its reply is read."""
+
     path: str
     headers: dict[str, str]
 
     def request(self, prompt: Prompt) -> dict[str, Any]: ...
 
     def completion(self, body: bytes) -> Completion:
-        """Raises `msgspec.MsgspecError` for a body of another form."""
+        """Reads a reply. Raises `msgspec.MsgspecError` for a body of another form."""
 
     def adapts_to(self, complaint: str) -> bool:
-        """Whether the next request will differ, so that one which the server would not take is worth sending again."""
+        """Adapts later requests to a server's complaint. Returns whether it did, so that a retry is worth it."""
 
 
 def dialect_of(config: LlmConfig) -> Dialect:
+    """The dialect of the configured provider."""
     return _Anthropic(config) if config.provider == "anthropic" else _OpenAi(config)
 
 
@@ -68,8 +72,11 @@ class _MessagesReply(Struct):
 
 
 class _OpenAi:
+    path = "/chat/completions"
+
     def __init__(self, config: LlmConfig) -> None:
-        self.config, self.path, self.headers = config, "/chat/completions", dict[str, str]()
+        self.config = config
+        self.headers: dict[str, str] = {}
         # OpenAI's reasoning models refuse `max_tokens` and a temperature; other servers may ignore the newer name.
         self.is_modern = config.is_makers_own
 
@@ -101,12 +108,12 @@ class _OpenAi:
         return adapts
 
 
-@dataclass
 class _Anthropic:
-    config: LlmConfig
+    path = "/messages"
 
-    def __post_init__(self) -> None:
-        self.path, self.headers = "/messages", {"anthropic-version": _ANTHROPIC_VERSION}
+    def __init__(self, config: LlmConfig) -> None:
+        self.config = config
+        self.headers = {"anthropic-version": _ANTHROPIC_VERSION}
 
     def request(self, prompt: Prompt) -> dict[str, Any]:
         return {

@@ -6,6 +6,7 @@ import socket
 import time
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from enum import Enum
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -15,7 +16,6 @@ import msgspec
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.core.version import __version__
 from erstwhile.operations.llm.dialects import Completion, dialect_of
-from erstwhile.operations.llm.faults import CallError, Fault
 from erstwhile_extractors.llm.prompt import Prompt
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -24,10 +24,57 @@ _LONGEST_DETAIL = 300
 _LONGEST_PAUSE = 86_400.0  # seconds
 _CONNECT_SECONDS = 10.0
 _SHORTEST_SECRET = 8  # a shorter key is a word such as "ollama", which a note may hold too
+
+
+class Fault(Enum):
+    """What can go wrong with a call, as a message and its remedy.
+
+    They hold nothing of the note or of the server's, so `health` may show them.
+    """
+
+    UNREACHABLE = "{host} cannot be reached.", "Check that the server runs, and its `url`."
+    DENIED = "{host} does not accept the key.", "Check `api_key`."
+    NOT_FOUND = "{host} does not know the address or the model.", "Check `url` and `model`."
+    REDIRECTED = "{host} redirects elsewhere, which is not followed.", "Give the final address as `url`."
+    BUSY = "{host} is busy, failing or over its rate limit.", "Run `erstwhile infer` again later."
+    REJECTED = "{host} rejected the request.", "Check that the model takes a JSON schema and 4,096 tokens or more."
+    TIMED_OUT = "{host} gave no whole reply in time.", "Try again, or raise `timeout`."
+    BROKEN_OFF = "The connection to {host} broke.", "Run `erstwhile infer` again."
+    REFUSED = "The model refused to answer.", "Exclude the note, or try another model."
+    CUT_OFF = "The reply was cut off.", "Try again, which sends less at a time, or raise `max_output_tokens`."
+    MALFORMED = "The reply is not JSON of the form asked for.", "Try again, or try another model."
+
+    @property
+    def is_the_servers(self) -> bool:
+        """Whether the server is at fault, so that no other chunk would fare better."""
+        return self in (Fault.UNREACHABLE, Fault.DENIED, Fault.NOT_FOUND, Fault.REDIRECTED, Fault.BUSY)
+
+    @property
+    def is_free(self) -> bool:
+        return self.is_the_servers or self == Fault.REJECTED
+
+    @property
+    def remedy(self) -> str:
+        return self.value[1]
+
+    def message(self, host: str) -> str:
+        return self.value[0].format(host=host)
+
+
 _BY_STATUS = {401: Fault.DENIED, 403: Fault.DENIED, 404: Fault.NOT_FOUND, 405: Fault.NOT_FOUND}
 
 
+class CallError(Exception):
+    """A call that failed. `detail` is in the server's words, which may repeat the note's, so it is never stored."""
+
+    def __init__(self, fault: Fault, detail: str = "", retry_after: float | None = None) -> None:
+        super().__init__(fault.name)
+        self.fault, self.detail, self.retry_after = fault, detail, retry_after
+
+
 class Endpoint:
+    """An HTTP client for the configured LLM."""
+
     def __init__(self, config: LlmConfig) -> None:
         self.config, self.dialect = config, dialect_of(config)
         parts = urlsplit(config.url)
@@ -51,7 +98,7 @@ class Endpoint:
         self.client.close()
 
     def complete(self, prompt: Prompt) -> Completion:
-        """Raises `CallError`."""
+        """Sends a prompt and gives the reply. Raises `CallError`."""
         response, body = self._post(prompt)
         if response.status_code == 400 and self.dialect.adapts_to(body.decode(errors="replace")):
             response, body = self._post(prompt)
@@ -97,7 +144,7 @@ class Endpoint:
 
 
 def _is_local(config: LlmConfig) -> bool:
-    """Also by another name for this machine, such as 0.0.0.0 or one from the hosts file."""
+    """Whether a proxy must be bypassed: for this machine, also by a name such as 0.0.0.0 or from the hosts file."""
     if config.is_on_this_machine:
         return True
     parts = urlsplit(config.url)

@@ -16,7 +16,10 @@ from erstwhile_graph.store.replies import Replies
 def estimate(
     database: Database, gate: Gate, config: LlmConfig, limit: int | None, report: Callable[[int, int], None]
 ) -> InferReport:
-    account, queued, settings = Account(config), 0, gate.settings()
+    """Reports what a run would send, up to `limit` chunks, and about what that would cost."""
+    account = Account(config)
+    settings = gate.settings()
+    queued = 0
     with database.reading() as db:
         spent = Replies(db).spent()
         revisions = sorted(Log(db).latest_revisions(), key=lambda revision: (-revision.recorded_at, revision.path))

@@ -26,12 +26,15 @@ _BATCH = 200  # notes
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
+    """A chunk of a note that waits to be sent."""
+
     revision: Revision
     note: Note
     chunk: Chunk
 
 
 def survey(db: apsw.Connection, revision: Revision, settings: Settings) -> list[Waiting]:
+    """The chunks of a revision that no stored answer covers."""
     text = Log(db).visible_text(revision, masked=True)
     try:
         note = parse_note(revision.path, text, settings.date_order, vocabulary=settings.vocabulary)

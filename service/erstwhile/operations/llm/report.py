@@ -9,7 +9,7 @@ from erstwhile_graph.store.replies import Charge
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class InferReport:
-    """In a dry run, the figures are estimates of what would be sent."""
+    """What a run of the LLM did. In a dry run, the figures are estimates of what would be sent."""
 
     dry_run: bool
     paths: list[str]
@@ -61,5 +61,5 @@ class Account:
 
 
 def amount(money: float) -> str:
-    """With no currency: it is whichever the user gave the prices in."""
+    """A sum of money as text, with no currency: that is whichever the user gave the prices in."""
     return f"{money:,.2f}" if money >= 0.1 or not money else f"{money:.6f}".rstrip("0").ljust(4, "0")

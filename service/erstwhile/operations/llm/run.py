@@ -1,31 +1,41 @@
 """Works off the queue. Whatever goes wrong, each reply that came is kept, and all else stays queued."""
 
+from __future__ import annotations
+
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from erstwhile.core.settings.llm import LlmConfig
-from erstwhile.operations.llm.endpoint import Endpoint
-from erstwhile.operations.llm.exclusions import Exclusions
-from erstwhile.operations.llm.faults import CallError
-from erstwhile.operations.llm.gate import Gate
+from erstwhile.indexing.llm_answers import encoded
+from erstwhile.operations.llm.charges import charge_for, most_for
+from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
+from erstwhile.operations.llm.gate import Exclusions, Gate
 from erstwhile.operations.llm.queue import Waiting, update_queue
-from erstwhile.operations.llm.report import Account, InferReport
-from erstwhile.operations.llm.sender import Sender, StopRunError
+from erstwhile.operations.llm.report import Account, InferReport, amount
 from erstwhile.operations.llm.status import Status, load_status, save_status
+from erstwhile_extractors.llm.answers import answers_to
+from erstwhile_extractors.llm.prompt import MalformedReplyError, Prompt, prompt_for, statements_in
+from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records.health import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.llm_progress import LlmProgress
-from erstwhile_graph.times import Instant
+from erstwhile_graph.store.replies import ANSWERED, Charge, Replies
+from erstwhile_graph.times import Instant, datetime_of
 
 _FAILURES_IN_A_ROW = 3  # then the model is at fault, and not the text
 _UNATTENDED_FAILURES = 3  # of one chunk, after which only a run by hand pays for another try
 _UNATTENDED_REST = 60_000_000  # microseconds since a note's last edit: one that is being typed is not sent
+_TRIES = 3  # at a busy server, which charges nothing for turning a call away
+_FIRST_PAUSE = 1.0  # seconds, and twice as long each time, where the server names none
+_LONGEST_PAUSE = 60.0  # for a longer one the run ends, and the next keeps to it
+_SECOND = 1_000_000
 
 
 @dataclass
 class Run:
-    """The caller holds the store's lock for asking, so no other process pays for the same chunk."""
+    """One run over the queue. The caller holds the lock for asking, so no other process pays for the same chunk."""
 
     database: Database
     gate: Gate
@@ -48,8 +58,8 @@ class Run:
         try:
             if queued:
                 with Endpoint(self.config) as endpoint:
-                    self._send_all(Sender(self.database, endpoint, status, self.account, self.now, self._beat), queued)
-        except StopRunError as stop:
+                    self._send_all(_Sender(self.database, endpoint, status, self.account, self.now, self._beat), queued)
+        except _StopRunError as stop:
             self.account.stopped = status.last_error = str(stop)
         if self.account.chunks:  # another note may have had the same lines
             self._update(list(self._queued()))
@@ -70,7 +80,7 @@ class Run:
         self._update(notes)
         return status
 
-    def _send_all(self, sender: Sender, notes: dict[int, int]) -> None:
+    def _send_all(self, sender: _Sender, notes: dict[int, int]) -> None:
         """Chunks that have failed before go last, the least tried first, so that they hold up nothing."""
         put_off: dict[int, int] = {}
         for note in notes:
@@ -86,7 +96,7 @@ class Run:
                 if not (is_given_up or is_tried or self._send(sender, waiting)):
                     return
 
-    def _send(self, sender: Sender, waiting: Waiting) -> bool:
+    def _send(self, sender: _Sender, waiting: Waiting) -> bool:
         """Returns whether the limit allows for more."""
         self._beat()
         self._tried.update(piece.key for piece in waiting.chunk.asked)
@@ -103,14 +113,15 @@ class Run:
         return (is_resting or not self.unattended) and self.gate.lets_through(waiting.revision)
 
     def _note_failure(self, error: CallError, waiting: Waiting) -> None:
-        fault, self._failures_in_a_row = error.fault, self._failures_in_a_row + 1
+        fault = error.fault
+        self._failures_in_a_row += 1
         message, line = fault.message(self.config.host), waiting.chunk.asked[0].passage.line
         detailed = f"{message.removesuffix('.')} ({error.detail.removesuffix('.')})." if error.detail else message
         self.account.problems.append(Problem(waiting.revision.path, line, "llm", detailed, fault.remedy))
         if fault.is_the_servers:
-            raise StopRunError(f"{message} {fault.remedy}")
+            raise _StopRunError(f"{message} {fault.remedy}")
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-            raise StopRunError(f"{_FAILURES_IN_A_ROW} calls in a row failed. {message} {fault.remedy}")
+            raise _StopRunError(f"{_FAILURES_IN_A_ROW} calls in a row failed. {message} {fault.remedy}")
 
     def _queued(self) -> dict[int, int]:
         excluded = Exclusions(self.gate.root, self.gate.settings().llm_exclude, self.config.exclude)
@@ -122,3 +133,93 @@ class Run:
 
     def _beat(self) -> None:
         self.progress("Asking the LLM", self.account.chunks, max(self._total, self.account.chunks + 1))
+
+
+class _StopRunError(Exception):
+    """Says why no further chunk can be sent for now."""
+
+
+@dataclass
+class _Sender:
+    """Asks about one chunk, within the cap, and stores what came of it. No transaction is open during a call."""
+
+    database: Database
+    endpoint: Endpoint
+    status: Status
+    account: Account
+    now: Callable[[], Instant]
+    heartbeat: Callable[[], None]  # lets the caller end a pause, by raising
+
+    def send(self, waiting: Waiting, may_send: Callable[[], bool]) -> bool:
+        """Returns False if the chunk may not be sent after all. Raises `CallError` and `_StopRunError`."""
+        prompt = prompt_for(waiting.note, waiting.chunk)
+        for attempt in range(_TRIES):
+            self._keep_pause()
+            if not may_send():
+                return False
+            call, most = self._open(waiting, prompt)
+            if not attempt:
+                self.account.count(waiting.revision.path)
+            try:
+                self._call(call, most, waiting, prompt, _FIRST_PAUSE * 2**attempt)
+                break
+            except CallError as error:
+                if error.fault != Fault.BUSY or attempt == _TRIES - 1:
+                    raise
+        return True
+
+    def _keep_pause(self) -> None:
+        retry_at = self.status.retry_at
+        seconds = 0.0 if retry_at is None else (retry_at - self.now()) / _SECOND
+        if retry_at and seconds > _LONGEST_PAUSE:
+            when = f"{datetime_of(retry_at):%Y-%m-%d %H:%M:%S} UTC"
+            raise _StopRunError(f"{self.status.host} asked for a pause until {when}. Run `erstwhile infer` after that.")
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.heartbeat()
+            time.sleep(min(left, 0.2))
+        self.status.retry_at = None
+
+    def _open(self, waiting: Waiting, prompt: Prompt) -> tuple[int, Charge]:
+        config = self.endpoint.config
+        most = most_for(prompt, config)
+        with self.database.writing() as db:
+            spent = Replies(db).spent()
+            if config.cap is not None and most.cost and spent + most.cost > config.cap:
+                raise _StopRunError(
+                    f"The spending cap is reached: {amount(spent)} of {amount(config.cap)} is spent, "
+                    f"and the next call could cost {amount(most.cost)}. Raise `cap` to go on."
+                )
+            return Replies(db).open_call(waiting.revision, config.model, self.now(), most), most
+
+    def _call(self, call: int, most: Charge, waiting: Waiting, prompt: Prompt, pause: float) -> None:
+        charge = most  # where no reply comes, the server may still have written and charged for one
+        try:
+            completion = self.endpoint.complete(prompt)
+            charge = charge_for(prompt, completion, self.endpoint.config)
+            if completion.ending != "whole":
+                raise CallError(Fault.REFUSED if completion.ending == "refused" else Fault.CUT_OFF)
+            try:
+                statements = statements_in(completion.text)
+            except MalformedReplyError:
+                raise CallError(Fault.MALFORMED) from None
+        except CallError as error:
+            if error.fault == Fault.BUSY:
+                self.status.retry_at = self.now() + int((error.retry_after or pause) * _SECOND)
+            self._close(call, Charge() if error.fault.is_free else charge, waiting, error.fault)
+            raise
+        self._close(call, charge, waiting, encoded(answers_to(waiting.chunk, statements, waiting.note)))
+
+    def _close(self, call: int, charge: Charge, waiting: Waiting, outcome: Fault | dict[str, bytes]) -> None:
+        self.account.charges.append(charge)
+        with self.database.writing() as db:
+            replies = Replies(db)
+            if not replies.close_call(call, outcome.name.lower() if isinstance(outcome, Fault) else ANSWERED, charge):
+                raise StoreError("The store was deleted during a call to the LLM.", "Run `erstwhile infer` again.")
+            if isinstance(outcome, Fault):
+                self.status.last_error = f"{outcome.message(self.status.host)} {outcome.remedy}"
+                replies.count_failure(() if outcome.is_the_servers else (piece.key for piece in waiting.chunk.asked))
+            else:
+                replies.keep(call, outcome)
+                LlmProgress(db).mark_unread(waiting.revision.note)
+            save_status(db, self.status)

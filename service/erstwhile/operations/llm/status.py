@@ -17,6 +17,8 @@ _KEY = "llm"
 
 
 class Status(Struct, kw_only=True):
+    """The host, the limits and the last error of the latest run."""
+
     host: str = ""
     cap: float | None = None
     exclude: tuple[str, ...] = ()  # the user's own
@@ -25,20 +27,24 @@ class Status(Struct, kw_only=True):
 
 
 def load_status(db: apsw.Connection) -> Status | None:
-    """None if no LLM was ever asked for this store's claims."""
+    """The stored status. None if no LLM was ever asked for this store's claims."""
     stored = get_meta(db, _KEY)
     return msgspec.json.decode(stored, type=Status) if stored else None
 
 
 def save_status(db: apsw.Connection, status: Status) -> None:
+    """Stores the status, in the caller's transaction."""
     set_meta(db, _KEY, msgspec.json.encode(status).decode())
 
 
 def llm_health(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> LlmHealth | None:
+    """The LLM's part of `health`: its queue, its claims and its spending. None if it was never asked."""
     progress, replies = LlmProgress(db), Replies(db)
-    if not (status := load_status(db) or (Status() if replies.ledger() else None)):  # `synthesize` leaves no status
+    status = load_status(db)
+    if not (status or replies.ledger()):
         return None
-    from erstwhile.operations.llm.exclusions import Exclusions
+    status = status or Status()  # `synthesize` spends, but leaves no status
+    from erstwhile.operations.llm.gate import Exclusions
 
     excluded = Exclusions(root, settings.llm_exclude, status.exclude)
     claims, dropped = progress.tally(private)

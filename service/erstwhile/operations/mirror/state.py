@@ -20,6 +20,8 @@ _KEY = "mirror"
 
 
 class State(Struct, kw_only=True):
+    """Where a store is mirrored, and how its last sync went."""
+
     owner: str  # which the server holds too, so that two vaults never take turns in one group
     store: bytes  # its path
     group: str
@@ -31,17 +33,21 @@ class State(Struct, kw_only=True):
 
 
 def load_state(db: apsw.Connection) -> State | None:
-    """None if no sync was ever tried."""
+    """The stored state. None if no sync was ever tried."""
     stored = get_meta(db, _KEY)
     return msgspec.json.decode(stored, type=State) if stored else None
 
 
 def save_state(db: apsw.Connection, state: State) -> None:
+    """Stores the state, in the caller's transaction."""
     set_meta(db, _KEY, msgspec.json.encode(state).decode())
 
 
 def own_state(db: apsw.Connection, root: Path, store: Path) -> State:
-    """A store that was moved keeps its group, and a copy gets its own. One made anew in its place finds the old one."""
+    """The stored state if it is this store's own, or else a new one.
+
+    A store that was moved keeps its group, and a copy gets its own. One made anew in its place finds the old group.
+    """
     place, state = os.fsencode(real_path(store)), load_state(db)
     if state and (state.store == place or not os.path.exists(state.store)):
         state.store = place
@@ -52,6 +58,7 @@ def own_state(db: apsw.Connection, root: Path, store: Path) -> State:
 
 
 def mirror_status(db: apsw.Connection, private: bool) -> MirrorStatus | None:
+    """How far the mirror is behind. None if no sync was ever tried."""
     if not (state := load_state(db)):
         return None
     sql = """SELECT count(DISTINCT r.note), min(r.recorded_at) FROM revisions r JOIN notes n ON n.id = r.note

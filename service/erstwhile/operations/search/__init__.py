@@ -1,1 +1,1 @@
-"""Search by meaning. Only `choice` may be imported without the `semantic` extra."""
+"""Search by keyword and by meaning. `embedding`, `model` and `nearness` need the `semantic` extra."""

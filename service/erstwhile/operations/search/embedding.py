@@ -15,7 +15,7 @@ _BATCH = 64  # about a second's work, which is the most that a killed process lo
 def embed_blocks(
     database: Database, place: ModelPlace, download: bool, report: Callable[[int, int], None], seconds: float | None
 ) -> int:
-    """The caller holds the lock for embedding. Returns how many got a vector."""
+    """Embeds blocks for at most `seconds`, and returns how many. The caller holds the lock for embedding."""
     embedder, count = embedder_for(place, download), 0
     end, first = time.monotonic() + (math.inf if seconds is None else seconds), None
     while time.monotonic() < end:

@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 4000
 
 
 class Embedder:
-    """For models that take the mean of their tokens, as most of sentence-transformers' do."""
+    """Turns a text into a vector: the mean over its tokens, as most models of sentence-transformers do."""
 
     def __init__(self, folder: Path, weights: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
@@ -41,6 +41,7 @@ class Embedder:
 
 
 def embedder_for(place: ModelPlace, download: bool) -> Embedder:
+    """Loads the model, once. With `download`, one that is missing is fetched first."""
     if not place.weights and place.is_on_the_hub and download:
         _download(place)
     if weights := place.weights:

@@ -23,7 +23,7 @@ class _Chunk(NamedTuple):
 
 
 class HeldVectors:
-    """Reads from the store only what was embedded since the last search."""
+    """The blocks' vectors in memory. It reads from the store only what was embedded since the last search."""
 
     def __init__(self) -> None:
         self._lock, self._reach = threading.Lock(), Reach(0, 0)
@@ -45,6 +45,8 @@ class HeldVectors:
 
 
 class Nearness:
+    """How near each block is to one query in meaning."""
+
     def __init__(self, chunks: list[_Chunk], query: bytes, lookup: BlockLookup) -> None:
         asked = np.frombuffer(query, np.int8).astype(np.float32)
         cosines = (chunk.vectors.astype(np.float32) @ asked / chunk.lengths for chunk in chunks)

@@ -17,12 +17,16 @@ _MOST_DISPUTES = 5
 
 @dataclass(frozen=True, slots=True)
 class Exhibit:
+    """One numbered excerpt that the LLM is shown."""
+
     citation: Citation
     heading: str | None = None
     replaced_by: tuple[str, ...] = ()
 
 
 class Exhibits:
+    """The excerpts for one question, with what replaced them and where the notes disagree."""
+
     def __init__(self, may_send: Callable[[str], bool]) -> None:
         self._may_send = may_send
         self._exhibits: dict[tuple[str, int], Exhibit] = {}

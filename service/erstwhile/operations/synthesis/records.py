@@ -20,6 +20,8 @@ class Citation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Cost:
+    """The tokens and the money that an answer took."""
+
     model: str
     input_tokens: int | None
     output_tokens: int | None
@@ -28,6 +30,8 @@ class Cost:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Synthesis:
+    """An answer from the notes, with its citations and what the notes do not say."""
+
     answer: str
     sources: list[str]  # the paths of the cited notes, without their suffix
     citations: list[Citation]
