@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from erstwhile_graph.decision_lines import Action, DecisionLine, Edge
-from erstwhile_graph.drafting.sides import Side, claims_behind, endings_said_with, shown_fact
+from erstwhile_graph.drafting.sides import DraftSide, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.drafting.trial import resolver_with
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import ASSERTING, Stance
@@ -70,7 +70,7 @@ def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> D
         rows = {tracked.row for tracked in held.claims}
         own = [tracked for tracked in own if tracked.row in rows]
     several = view.vocabulary.named(fact.predicate).many
-    side = Side(fact.object_name, own + ([] if several else endings_said_with(view, fact.subject, own)))
+    side = DraftSide(fact.object_name, own + ([] if several else endings_said_with(view, fact.subject, own)))
     keeps_memory = held is None and side.rests_on_remembered_text
     decision = DecisionLine(
         at, "reject", fact.subject_name, fact.predicate, others=(side.party,), keeps_memory=keeps_memory
@@ -118,15 +118,15 @@ class _Dispute:
             chosen=tuple(p._replace(current=c) for p, c in zip(decision.chosen, current, strict=True))
         )
 
-    def _side(self, side: ResolvedSide) -> Side:
+    def _side(self, side: ResolvedSide) -> DraftSide:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]
         fact = self.facts.get(side.fact_id or "")
         if self.kind in ("date", "interval") and (dated := _DATED.fullmatch(side.says)):
             edge: Edge = "from" if dated[2] == "from" else "until"
-            return Side(dated[1], claims, fact, edge, When(dated[3]))
-        return Side(side.says, claims, fact)
+            return DraftSide(dated[1], claims, fact, edge, When(dated[3]))
+        return DraftSide(side.says, claims, fact)
 
-    def _parts(self, action: Action, choice: str | int | None) -> tuple[list[Side], list[Side]]:
+    def _parts(self, action: Action, choice: str | int | None) -> tuple[list[DraftSide], list[DraftSide]]:
         """The sides that the ruling chooses, and those that it overrules."""
         if action == "accept":
             if choice is not None:
@@ -153,11 +153,11 @@ class _Dispute:
             return [side], [_against_objection(side, others[0])]
         return [side], [self._with_endings(other) for other in others] if action == "keep" else others
 
-    def _parts_of_loop(self, action: Action, side: Side) -> tuple[list[Side], list[Side]]:
+    def _parts_of_loop(self, action: Action, side: DraftSide) -> tuple[list[DraftSide], list[DraftSide]]:
         """A link that is kept leads to the note that stands, so the links that leave that note go."""
         linker, link = self.view.linker, side.claims[0].claim
 
-        def links(subject: str, to: str | None) -> list[Side]:
+        def links(subject: str, to: str | None) -> list[DraftSide]:
             leaving = (other for other in self.sides if linker.subject_of(other.claims[0].claim) == subject)
             return list({s.party: s for s in leaving if to in (None, linker.object_of(s.claims[0].claim))}.values())
 
@@ -166,18 +166,18 @@ class _Dispute:
         self.name = linker.display(self.entity) or (link.subject if action == "reject" else link.object)
         return ([], same) if action == "reject" else (same, links(self.entity, None))
 
-    def _with_its_past(self, side: Side) -> Side:
+    def _with_its_past(self, side: DraftSide) -> DraftSide:
         """If a stale page is right, its value never ended. This upholds the earlier lines for it, and rejects none."""
         if self.kind != "stale" or side.fact is None:
             return side
         earlier = [t for t in claims_behind(self.view, side.fact) if t.claim.stance in ASSERTING]
         return replace(side, claims=side.claims + earlier)
 
-    def _until_it_ended(self, stale: Side) -> Side:
+    def _until_it_ended(self, stale: DraftSide) -> DraftSide:
         assert stale.fact is not None, "only a fact's line goes stale"
         return replace(stale, edge="until", when=_end_of(stale.fact))
 
-    def _with_endings(self, side: Side) -> Side:
+    def _with_endings(self, side: DraftSide) -> DraftSide:
         if side.edge or self.view.vocabulary.named(self.found.predicate).many:
             return side
         return replace(side, claims=side.claims + endings_said_with(self.view, self.entity, side.claims))
@@ -199,18 +199,18 @@ class _Dispute:
             )
         raise InvalidArgumentError(message, f"Give the number, the words or the fact id of one: {listed}.")
 
-    def _is_the_same(self, found: ResolvedContradiction, ruled: list[Side]) -> bool:
+    def _is_the_same(self, found: ResolvedContradiction, ruled: list[DraftSide]) -> bool:
         rows = set().union(*(side.rows for side in ruled))
         edges = {side.edge for side in ruled}  # the starts may be settled while the ends are not
         sides = (side for side in found.sides if self.kind != "date" or edges & {None, side.says.split()[-2]})
         return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in sides) > 1
 
 
-def _only_ends(side: Side) -> bool:
+def _only_ends(side: DraftSide) -> bool:
     return all(tracked.claim.stance not in ASSERTING for tracked in side.claims)
 
 
-def _against_objection(objection: Side, side: Side) -> Side:
+def _against_objection(objection: DraftSide, side: DraftSide) -> DraftSide:
     """To grant that a value ended, or does not, is not to say that it never held."""
     claim = objection.claims[0].claim
     if claim.stance == Stance.STAYS and side.fact:
@@ -222,7 +222,7 @@ def _against_objection(objection: Side, side: Side) -> Side:
     )
 
 
-def _check_return(stale: Side, on: When) -> None:
+def _check_return(stale: DraftSide, on: When) -> None:
     if stale.fact and end_of(on) <= stale.fact.window[1]:
         message = f"“{stale.says}” held until {_end_of(stale.fact)}, so it cannot have come back on {on}."
         raise InvalidArgumentError(message, "Give a later date, or use `keep` if it never ended.")
@@ -232,7 +232,7 @@ def _end_of(fact: ResolvedFact) -> When:
     return fact.valid_to or when_at(fact.window[1])
 
 
-def _check_handover(new: list[Side], old: list[Side], on: When) -> None:
+def _check_handover(new: list[DraftSide], old: list[DraftSide], on: When) -> None:
     for side in old:
         start = side.fact.valid_from if side.fact and side.fact.start_stated else None
         if start and start_of(on) <= start_of(start):

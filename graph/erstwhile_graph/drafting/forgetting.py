@@ -1,7 +1,7 @@
 """Drafts the rulings that make a fact of the notes expire, and that bring it back."""
 
 from erstwhile_graph.decision_lines import DecisionLine
-from erstwhile_graph.drafting.sides import Side, claims_behind, endings_said_with, shown_fact
+from erstwhile_graph.drafting.sides import DraftSide, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import Stance
@@ -32,7 +32,7 @@ def draft_forgetting(
     own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
     # If Raj is not to take over after all, Ana does not hand over either.
     endings = endings_said_with(view, fact.subject, own) if view.as_of < fact.window[0] else []
-    side = Side(fact.object_name, own + endings)
+    side = DraftSide(fact.object_name, own + endings)
     keeps_memory = side.rests_on_remembered_text and not superseded
     return DecisionLine(
         at, "forget", fact.subject_name, fact.predicate, (), (side.party,), on, keeps_memory=keeps_memory

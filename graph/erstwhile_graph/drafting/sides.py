@@ -16,7 +16,7 @@ _LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
+class DraftSide:
     says: str
     claims: list[TrackedClaim] = field(compare=False)
     fact: ResolvedFact | None = None

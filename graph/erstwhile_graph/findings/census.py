@@ -7,7 +7,7 @@ from erstwhile_graph.names import ME, WE
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records.sources import Source
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.survey import Standing, Survey
+from erstwhile_graph.store.survey import ClaimNotes, Survey
 
 
 @dataclass(slots=True)
@@ -32,7 +32,7 @@ class Census:
 
     def __init__(self, view: View) -> None:
         self.view, self.survey = view, Survey(view.db, view.filter)
-        self.standing = Standing(self.survey)
+        self.claim_notes = ClaimNotes(self.survey)
         self.entities: dict[str, Named] = {}
         self.joined: list[tuple[str, str]] = []  # the ends of each fact whose object is a name
         for tracked in self.survey.standing_pages():
@@ -54,7 +54,7 @@ class Census:
         return [fact for fact in around for end, _ in self._ends(fact) if end == entity]
 
     def _facts_of(self, subject: str) -> Iterator[ResolvedFact]:
-        return (fact for fact in self.view.read(subject).facts if not fact.echo and self.standing.notes(fact.rows))
+        return (fact for fact in self.view.read(subject).facts if not fact.echo and self.claim_notes.of(fact.rows))
 
     def _ends(self, fact: ResolvedFact) -> list[tuple[str, str]]:
         has_entity = fact.named and not self.view.vocabulary.named(fact.predicate).object.is_literal

@@ -13,7 +13,7 @@ from erstwhile_graph.queries.presenter import SAYS, Presenter
 from erstwhile_graph.queries.view import View, window
 from erstwhile_graph.records.jobs import Duplicate
 from erstwhile_graph.records.pages import Page
-from erstwhile_graph.store.survey import Standing, Survey
+from erstwhile_graph.store.survey import ClaimNotes, Survey
 
 _FEWEST_WORDS = 8  # shorter lines repeat by chance
 _TEMPLATE = 20  # a passage in more notes than this comes from a template
@@ -22,12 +22,12 @@ _TEMPLATE = 20  # a passage in more notes than this comes from a template
 def duplicates(view: View, limit: int | None, offset: int) -> Page[Duplicate]:
     """Facts first, and of each kind the most repeated."""
     survey, show = Survey(view.db, view.filter), Presenter(view)
-    stating = Standing(survey, {stance for stance, says in SAYS.items() if says == "holds"})
+    stating = ClaimNotes(survey, {stance for stance, says in SAYS.items() if says == "holds"})
     repeated = sorted(
         (-notes, subject, place)
         for subject in view.subjects()
         for place, fact in enumerate(view.read(subject).facts)
-        if not fact.echo and (notes := len(stating.notes(fact.rows))) > 1
+        if not fact.echo and (notes := len(stating.of(fact.rows))) > 1
     )
     found: list[Callable[[], Duplicate]] = [partial(_of_fact, show, subject, place) for _, subject, place in repeated]
     found += [partial(_of_text, show, survey, passages) for passages in _shared_passages(survey)]

@@ -38,21 +38,21 @@ class Strength(IntEnum):
     GUESS = 3  # the notes must also say one same thing of both
 
 
-class Likeness(NamedTuple):
+class Lookalike(NamedTuple):
     one: str
     other: str
     reason: str
     strength: Strength
 
 
-def lookalikes(keys: Iterable[str]) -> list[Likeness]:
+def lookalikes(keys: Iterable[str]) -> list[Lookalike]:
     """Each pair once, with its best reason. Only names that share a pattern are compared."""
     words = {key: found for key in sorted(keys) if (found := _words(key)) and len(key) <= 80}
-    found_pairs: dict[frozenset[str], Likeness] = {}
+    found_pairs: dict[frozenset[str], Lookalike] = {}
     for rule in (_respelled, _one_word_apart, _one_word_more, _initials):
-        for likeness in rule(words):
-            if _numbers(words[likeness.one]) == _numbers(words[likeness.other]):
-                found_pairs.setdefault(frozenset(likeness[:2]), likeness)
+        for lookalike in rule(words):
+            if _numbers(words[lookalike.one]) == _numbers(words[lookalike.other]):
+                found_pairs.setdefault(frozenset(lookalike[:2]), lookalike)
     return list(found_pairs.values())
 
 
@@ -78,17 +78,17 @@ def _sharing(words: dict[str, Words], patterns: Callable[[Words], Iterable[objec
         yield from combinations(dict.fromkeys(keys), 2) if len(keys) <= _CROWD else ()
 
 
-def _respelled(words: dict[str, Words]) -> Iterator[Likeness]:
+def _respelled(words: dict[str, Words]) -> Iterator[Lookalike]:
     for one, other in _sharing(words, lambda own: ["".join(own)]):
         # `.NET` is not `net`, nor `-5` `5`.
         if len("".join(words[one])) > 2 and one[0].isalnum() == other[0].isalnum():
-            yield Likeness(one, other, "They differ only in spaces, accents or punctuation.", Strength.SAME_WORDS)
+            yield Lookalike(one, other, "They differ only in spaces, accents or punctuation.", Strength.SAME_WORDS)
     for one, other in _sharing(words, lambda own: [tuple(sorted(own))] if len(own) in (2, 3) else []):
         strength = Strength.SAME_WORDS if "," in one + other else Strength.GUESS
-        yield Likeness(one, other, "They have the same words in another order.", strength)
+        yield Lookalike(one, other, "They have the same words in another order.", strength)
 
 
-def _one_word_apart(words: dict[str, Words]) -> Iterator[Likeness]:
+def _one_word_apart(words: dict[str, Words]) -> Iterator[Lookalike]:
     """A few names at a time, since each has dozens of patterns."""
     for place in range(max(map(len, words.values()), default=0)):
         by_the_rest: dict[Words, list[str]] = defaultdict(list)
@@ -99,7 +99,7 @@ def _one_word_apart(words: dict[str, Words]) -> Iterator[Likeness]:
             for one, other in _sharing({key: words[key] for key in keys}, partial(_forms, place)):
                 short, long = sorted((words[one][place], words[other][place]), key=len)
                 if short != long and (why := _why_alike(short, long, alone=not rest)):
-                    yield Likeness(one, other, *why)
+                    yield Lookalike(one, other, *why)
 
 
 def _forms(place: int, own: Words) -> Iterator[object]:
@@ -133,20 +133,20 @@ def _why_alike(short: str, long: str, alone: bool) -> tuple[str, Strength] | Non
     return None
 
 
-def _one_word_more(words: dict[str, Words]) -> Iterator[Likeness]:
+def _one_word_more(words: dict[str, Words]) -> Iterator[Lookalike]:
     by_words = {own: key for key, own in words.items()}
     for key, own in words.items():
         if own[-1] in _LEGAL_FORMS | _KINDS and (shorter := by_words.get(own[:-1])):
             strength = Strength.CLOSE if own[-1] in _LEGAL_FORMS else Strength.LOOSE
-            yield Likeness(shorter, key, f"One only adds “{own[-1]}”.", strength)
+            yield Lookalike(shorter, key, f"One only adds “{own[-1]}”.", strength)
         is_initial = len(own) == 3 and len(own[1]) == 1 and own[1].isalpha() and f"{own[1]}." in key
         if is_initial and (shorter := by_words.get(own[::2])):
-            yield Likeness(shorter, key, "One only adds a middle initial.", Strength.CLOSE)
+            yield Lookalike(shorter, key, "One only adds a middle initial.", Strength.CLOSE)
 
 
-def _initials(words: dict[str, Words]) -> Iterator[Likeness]:
+def _initials(words: dict[str, Words]) -> Iterator[Lookalike]:
     by_words = {own: key for key, own in words.items()}
     for key, own in words.items():
         initials = "".join(word[0] for word in own if word not in _SMALL_WORDS)
         if len(initials) >= 3 and (short := by_words.get((initials,))):
-            yield Likeness(short, key, f"“{initials.upper()}” are the initials of the other.", Strength.LOOSE)
+            yield Lookalike(short, key, f"“{initials.upper()}” are the initials of the other.", Strength.LOOSE)

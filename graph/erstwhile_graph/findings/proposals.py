@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from erstwhile_graph.findings.census import Census, Named, is_stated
-from erstwhile_graph.findings.likeness import Likeness, Strength, lookalikes
+from erstwhile_graph.findings.likeness import Lookalike, Strength, lookalikes
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
@@ -24,28 +24,28 @@ def proposals(view: View, limit: int | None, offset: int) -> Page[Proposal]:
     """The likeliest first."""
     census, show = Census(view), Presenter(view)
     facts = lru_cache(_KEPT)(census.facts)
-    pairs = [pair for likeness in lookalikes(census.entities) if (pair := _Pair(census, facts, likeness)).is_likely()]
-    pairs.sort(key=lambda pair: (pair.likeness.strength, -len(pair.shared), pair.keys))
+    pairs = [pair for lookalike in lookalikes(census.entities) if (pair := _Pair(census, facts, lookalike)).is_likely()]
+    pairs.sort(key=lambda pair: (pair.lookalike.strength, -len(pair.shared), pair.keys))
     shown, total, has_more = window(pairs, limit, offset)
     return Page((pair.proposal(show) for pair in shown), total, has_more)
 
 
 class _Pair:
-    def __init__(self, census: Census, facts: Callable[[str], list[ResolvedFact]], likeness: Likeness) -> None:
-        self.census, self.facts, self.likeness, self.linker = census, facts, likeness, census.view.linker
+    def __init__(self, census: Census, facts: Callable[[str], list[ResolvedFact]], lookalike: Lookalike) -> None:
+        self.census, self.facts, self.lookalike, self.linker = census, facts, lookalike, census.view.linker
 
     @cached_property
     def keys(self) -> list[str]:
         named = self.census.entities
-        return sorted(self.likeness[:2], key=lambda key: (not named[key].pages, -self._notes(key), -len(key), key))
+        return sorted(self.lookalike[:2], key=lambda key: (not named[key].pages, -self._notes(key), -len(key), key))
 
     @property
     def both(self) -> list[Named]:
         return [self.census.entities[key] for key in self.keys]
 
     def is_likely(self) -> bool:
-        strength, names = self.likeness.strength, self.census.view.resolver.names
-        if strength > Strength.SAME_WORDS and all(self.census.entities[key].pages for key in self.likeness[:2]):
+        strength, names = self.lookalike.strength, self.census.view.resolver.names
+        if strength > Strength.SAME_WORDS and all(self.census.entities[key].pages for key in self.lookalike[:2]):
             return False
         if self.linker.kept_apart(*self.keys) or not all(names.is_known(named.name) for named in self.both):
             return False
@@ -62,7 +62,7 @@ class _Pair:
         return Proposal(
             id=content_id(*sorted(self.keys)),
             names=[named.name for named in self.both],
-            reason=self.likeness.reason,
+            reason=self.lookalike.reason,
             shared=self.shared[:_SHARED],
             sides=sides,
         )
@@ -74,7 +74,7 @@ class _Pair:
 
     def _notes(self, key: str) -> int:
         rows = (row for fact in self.facts(key) for row in fact.rows)
-        return len(self.census.standing.notes(rows).union(self.census.entities[key].pages))
+        return len(self.census.claim_notes.of(rows).union(self.census.entities[key].pages))
 
     def _with_gap(self, fact: ResolvedFact, key: str) -> str:
         if fact.subject == key:

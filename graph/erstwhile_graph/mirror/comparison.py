@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import to_builtins
 
 from erstwhile_graph.mirror import cypher
-from erstwhile_graph.mirror.elements import Edge, Elements, Name, Node
+from erstwhile_graph.mirror.elements import Edge, Elements, Endpoint, Node
 from erstwhile_graph.mirror.held import HeldEdge, HeldNode
 from erstwhile_graph.mirror.server import Server, Write
 from erstwhile_graph.times import datetime_of
@@ -99,7 +99,7 @@ class Comparison:
 
     def _subjects(self, keys: list[str]) -> list[Write]:
         edges: list[Edge] = []
-        names: dict[str, Name] = {}
+        names: dict[str, Endpoint] = {}
         with self.snapshot() as elements:
             sources = {elements.uuid("entity", key): key for key in keys}
             for subject in map(elements.subject, keys):
@@ -112,7 +112,7 @@ class Comparison:
         with self.snapshot() as elements:
             for uuid in bare & held_nodes.keys():
                 nodes.append(
-                    elements.node(uuid, Name(sources[uuid], False, str(held_nodes[uuid].name), datetime_of(0)))
+                    elements.node(uuid, Endpoint(sources[uuid], False, str(held_nodes[uuid].name), datetime_of(0)))
                 )
         self._redone.update(str(edge.uuid) for edge in held)
         for edge in (edge for edge in edges if edge.type == "RELATES_TO"):

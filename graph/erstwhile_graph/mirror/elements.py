@@ -64,7 +64,7 @@ class Edge(NamedTuple):
         return _digest(self)
 
 
-class Name(NamedTuple):
+class Endpoint(NamedTuple):
     """One end of a fact."""
 
     key: str
@@ -73,9 +73,9 @@ class Name(NamedTuple):
     recorded_at: datetime
 
 
-class Subject(NamedTuple):
+class SubjectElements(NamedTuple):
     edges: list[Edge]
-    ends: dict[str, Name]  # by uuid
+    ends: dict[str, Endpoint]  # by uuid
     notes: dict[str, int]  # that its facts cite, by uuid
 
 
@@ -112,8 +112,8 @@ class Elements:
             keys.update([other for key in keys for name in SYMMETRIC for other in column(self.db, sql, key, name)])
         return keys | entities_for(self.resolver, keys)
 
-    def subject(self, entity: str) -> Subject:
-        subject, past = Subject([], {}, {}), self.beliefs.of(entity)
+    def subject(self, entity: str) -> SubjectElements:
+        subject, past = SubjectElements([], {}, {}), self.beliefs.of(entity)
         source, disputes = self.uuid("entity", entity), _disputes(past)
         for belief in (belief for belief in past.beliefs if not belief.fact.echo):
             fact = belief.fact
@@ -122,8 +122,8 @@ class Elements:
             is_value = self._is_value(fact)
             key = fact.object_name if is_value else fact.object
             target = self.uuid("value" if is_value else "entity", key)
-            subject.ends.setdefault(source, Name(entity, False, fact.subject_name, recorded_at))
-            subject.ends.setdefault(target, Name(key, is_value, fact.object_name, recorded_at))
+            subject.ends.setdefault(source, Endpoint(entity, False, fact.subject_name, recorded_at))
+            subject.ends.setdefault(target, Endpoint(key, is_value, fact.object_name, recorded_at))
             properties = self._version(belief, recorded_at)
             if belief.known_to != MAX_INSTANT:
                 subject.edges.append(Edge("BELIEVED", source, target, properties))
@@ -146,7 +146,7 @@ class Elements:
             subject.edges.append(Edge("RELATES_TO", source, target, properties))
         return subject
 
-    def node(self, uuid: str, name: Name) -> Node:
+    def node(self, uuid: str, name: Endpoint) -> Node:
         settled, labels, aliases, kind = name.spelling, ["Value"], [], None
         if not name.is_value:
             settled, kind = self.linker.display(name.key) or "", self.linker.page_type(name.key)

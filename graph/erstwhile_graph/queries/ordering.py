@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from erstwhile_graph.queries.statements import Standing, Statements
+from erstwhile_graph.queries.statements import BlockStatus, Statements
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.restatements import differ_in_value, edge_terms
 from erstwhile_graph.search.scoring import Scorer
@@ -50,21 +50,21 @@ class Ordering:
                     yield due
 
     def _with_its_betters(self, block: StoredBlock) -> Iterator[StoredBlock]:
-        standing = self.statements.of(block)
+        status = self.statements.of(block)
         if block.row not in self._demoted:
-            yield from self._corrections(standing) if standing.outdated else ()
+            yield from self._corrections(status) if status.outdated else ()
             yield from self._restatements(block)
-        if standing.outdated and block.row not in self._demoted:
+        if status.outdated and block.row not in self._demoted:
             self._demoted.add(block.row)
             self._scores[block.row] *= _OUTDATED
             insort(self._waiting, block, key=self._merit)
         else:
             yield block
 
-    def _corrections(self, standing: Standing) -> list[StoredBlock]:
+    def _corrections(self, status: BlockStatus) -> list[StoredBlock]:
         """The blocks that state what replaced it, or that it ended. One may match too poorly to be a candidate."""
-        places = self.statements.places_that_correct(standing)
-        notes, facts = {note for note, _ in places}, standing.replaced_by or {fact.id for fact in standing.ended}
+        places = self.statements.places_that_correct(status)
+        notes, facts = {note for note, _ in places}, status.replaced_by or {fact.id for fact in status.ended}
         matching = [other for other in self.lookup.at_lines(places) if self.by_meaning or self.scorer.matched(other)]
         others = {other.row: other for other in (*matching, *self._waiting) if other.note in notes}
         stating = (
@@ -74,8 +74,8 @@ class Ordering:
             and not (its := self.statements.of(other)).outdated
             and not its.facts.keys().isdisjoint(facts)
         )
-        of_successor = [other for other in self._waiting if other.note in standing.successors][-1:]
-        said = {(held.placed.tracked.note, held.placed.lines[0]) for held in filter(None, [standing.replacing])}
+        of_successor = [other for other in self._waiting if other.note in status.successors][-1:]
+        said = {(held.placed.tracked.note, held.placed.lines[0]) for held in filter(None, [status.replacing])}
         replacing = [other for other in self.lookup.at_lines(said) if self.by_meaning or self.scorer.matched(other)]
         return [*replacing, *of_successor, *sorted(stating, key=self._merit, reverse=True)]
 

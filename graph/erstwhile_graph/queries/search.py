@@ -22,7 +22,7 @@ _WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks
 _MEANING = 0.5  # its weight beside that of words
 
 
-class Likeness(Protocol):
+class Similarity(Protocol):
     """How near in meaning the blocks are to the query."""
 
     def nearest(self, limit: int) -> list[int]: ...
@@ -37,7 +37,9 @@ class Search:
         self._presenter, self._as_of = Presenter(view), narrowing.as_of
         self._statements = Statements(self._presenter)
 
-    def ranked(self, question: Question, limit: int, offset: int, method: Method, likeness: Likeness | None) -> Hits:
+    def ranked(
+        self, question: Question, limit: int, offset: int, method: Method, similarity: Similarity | None
+    ) -> Hits:
         size = self.lookup.size()
         counts = {term: self.lookup.blocks_with(term) for term in question.terms}
         scorer = Scorer(question, {term: rarity(count, size) for term, count in counts.items()})
@@ -48,16 +50,16 @@ class Search:
             rows, may_be_more = (
                 self.lookup.matching(counts, breadth) if counts and method != "semantic" else (set(), False)
             )
-            nearest = likeness.nearest(breadth) if likeness else []
+            nearest = similarity.nearest(breadth) if similarity else []
             may_be_more |= len(nearest) == breadth
-            scores = self._scores(rows, set(nearest), scorer, breadth, method, likeness)
+            scores = self._scores(rows, set(nearest), scorer, breadth, method, similarity)
             ordered = Ordering(
                 scores=scores,
                 scorer=scorer,
                 statements=self._statements,
                 lookup=self.lookup,
                 as_of=self._presenter.view.as_of,
-                by_meaning=likeness is not None,
+                by_meaning=similarity is not None,
                 is_partial=may_be_more,
             )
             fresh = (block for block in ordered if block.row not in ranking and self._is_of_the_time(block))
@@ -80,13 +82,19 @@ class Search:
         )
 
     def _scores(
-        self, rows: set[int], nearest: set[int], scorer: Scorer, breadth: int, method: Method, likeness: Likeness | None
+        self,
+        rows: set[int],
+        nearest: set[int],
+        scorer: Scorer,
+        breadth: int,
+        method: Method,
+        similarity: Similarity | None,
     ) -> dict[StoredBlock, float]:
         def scored(around: Mapping[StoredBlock, list[StoredBlock]]) -> dict[StoredBlock, float]:
             by_words = {b: 0.0 if method == "semantic" else scorer.score(b, near) for b, near in around.items()}
-            if likeness is None:
+            if similarity is None:
                 return by_words
-            best, alike = max(by_words.values(), default=0) or 1, likeness.of(block.row for block in around)
+            best, alike = max(by_words.values(), default=0) or 1, similarity.of(block.row for block in around)
 
             def by_meaning(block: StoredBlock) -> float:
                 if block.row not in alike:  # what was just written must not lose for want of a vector
@@ -99,7 +107,7 @@ class Search:
 
         blocks = self.lookup.get(rows | nearest)
         alone = scored({block: [] for block in blocks})
-        if scorer.has_one_term and likeness is None:  # then a neighbour has nothing to lend
+        if scorer.has_one_term and similarity is None:  # then a neighbour has nothing to lend
             return {block: score for block, score in alone.items() if score > 0}
         leading = sorted(alone, key=lambda block: (-alone[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
         at = {(block.note, block.place): block for block in blocks}
@@ -145,7 +153,7 @@ class Search:
         )
 
     def _hit(self, block: StoredBlock, matched: Literal["words", "meaning", "filters"]) -> Hit:
-        standing, path = self._statements.of(block), self._presenter.revision_of(block.note).path
+        status, path = self._statements.of(block), self._presenter.revision_of(block.note).path
         title, heading, _ = block.context.split("\n", 2)
         return Hit(
             path=path,
@@ -156,10 +164,10 @@ class Search:
             folder=path.rpartition("/")[0],
             date=When(block.date) if block.date else None,
             matched=matched,
-            outdated=standing.outdated,
-            replaced_by=[self._presenter.fact(fact) for fact in standing.replaced_by.values()],
-            replaced_by_memory=self._replacement(standing.replacing) if standing.replacing else None,
-            facts=[self._presenter.fact(fact) for fact in standing.facts.values()],
+            outdated=status.outdated,
+            replaced_by=[self._presenter.fact(fact) for fact in status.replaced_by.values()],
+            replaced_by_memory=self._replacement(status.replacing) if status.replacing else None,
+            facts=[self._presenter.fact(fact) for fact in status.facts.values()],
         )
 
     def _replacement(self, held: Held) -> Replacement:

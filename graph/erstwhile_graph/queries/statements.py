@@ -18,7 +18,7 @@ _MOST_CORRECTIONS = 3  # lines for each fact
 
 
 @dataclass(slots=True)
-class Standing:
+class BlockStatus:
     facts: dict[str, ResolvedFact] = field(default_factory=dict)  # by id
     outdated: bool = False
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
@@ -47,50 +47,48 @@ class Statements:
         first = min(places, key=lambda n: abs(n - block.first_line), default=block.first_line)
         return first, first + block.last_line - block.first_line
 
-    def places_that_correct(self, standing: Standing) -> set[tuple[int, int]]:
+    def places_that_correct(self, status: BlockStatus) -> set[tuple[int, int]]:
         """The notes and lines that last stated what replaced it, or else that it ended."""
         places = set()
-        for fact in standing.replaced_by.values() or standing.ended:
+        for fact in status.replaced_by.values() or status.ended:
             claims = (placed for placed in self._placed(fact.rows).values() if not placed.tracked.withdrawn_at)
-            telling = [p for p in claims if (p.tracked.claim.stance == Stance.HOLDS) == bool(standing.replaced_by)]
+            telling = [p for p in claims if (p.tracked.claim.stance == Stance.HOLDS) == bool(status.replaced_by)]
             telling.sort(key=lambda p: (p.tracked.claim.reference_time or "", p.tracked.row))
             places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
         return places
 
-    def _judged(self, block: StoredBlock) -> Standing:
-        standing, whole = self._standing(block), self._supersession(block.note, block.date is not None)
-        if whole and standing.facts.keys().isdisjoint(fact.id for fact in whole.facts):
-            standing.outdated, standing.successors = True, whole.successors
-            standing.replaced_by |= {fact.id: fact for fact in whole.facts if fact.predicate == "replaced_by"}
-        return standing
+    def _judged(self, block: StoredBlock) -> BlockStatus:
+        status, whole = self._status_by_claims(block), self._supersession(block.note, block.date is not None)
+        if whole and status.facts.keys().isdisjoint(fact.id for fact in whole.facts):
+            status.outdated, status.successors = True, whole.successors
+            status.replaced_by |= {fact.id: fact for fact in whole.facts if fact.predicate == "replaced_by"}
+        return status
 
-    def _standing(self, block: StoredBlock) -> Standing:
-        standing, as_of, held = Standing(), self._view.as_of, self._memory_in(block)
+    def _status_by_claims(self, block: StoredBlock) -> BlockStatus:
+        status, as_of, held = BlockStatus(), self._view.as_of, self._memory_in(block)
         for placed in self._claims_in(block):
             claim, row = placed.tracked.claim, placed.tracked.row
             resolutions = self._resolutions(name_key(claim.subject))
             if not any(row in f.rows or row in f.backing for resolution in resolutions for f in resolution.facts):
                 is_overruled = _asserts(claim) and decisions_against(self._view, placed.tracked) is not None
-                standing.outdated |= is_overruled and not (held and held.was_misread)
+                status.outdated |= is_overruled and not (held and held.was_misread)
             for resolution in resolutions:
                 for fact in (f for f in resolution.facts if row in f.rows or row in f.backing):
-                    standing.facts[fact.id] = fact
+                    status.facts[fact.id] = fact
                     if _asserts(claim) and fact.window[1] <= as_of:
-                        standing.outdated = True
-                        standing.ended.append(fact)
-                        standing.replaced_by |= self._successors(fact, resolution)
+                        status.outdated = True
+                        status.ended.append(fact)
+                        status.replaced_by |= self._successors(fact, resolution)
                 for stale in (c for c in resolution.contradictions if c.kind == "stale" and c.opens_at <= as_of):
                     if row in stale.sides[0].rows:
                         newer = {side.fact_id for side in stale.sides[1:]}
-                        standing.outdated = True
-                        standing.replaced_by |= {
-                            f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)
-                        }
-        standing.outdated |= held is not None and held.state == "superseded"
-        if standing.outdated:
-            ended = [*([held.memory.id] if held else []), *(fact.id for fact in standing.ended)]
-            standing.replacing = next(filter(None, map(self._memories.last_successor_of, ended)), None)
-        return standing
+                        status.outdated = True
+                        status.replaced_by |= {f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)}
+        status.outdated |= held is not None and held.state == "superseded"
+        if status.outdated:
+            ended = [*([held.memory.id] if held else []), *(fact.id for fact in status.ended)]
+            status.replacing = next(filter(None, map(self._memories.last_successor_of, ended)), None)
+        return status
 
     def state_of(self, block: StoredBlock) -> State:
         """Of a remembered fact. Any other block is current."""

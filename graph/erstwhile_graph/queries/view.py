@@ -105,7 +105,7 @@ class View:
     def _present(self) -> Instant:
         """East of Greenwich, today's journal is written while it is still yesterday in UTC."""
         now = max(self.now, Log(self.db).last_recorded_at() or self.now)  # an edit is never in the future
-        return self.claims.last_to_speak(now, now + _FURTHEST_ZONE) or now
+        return self.claims.last_reference_time(now, now + _FURTHEST_ZONE) or now
 
 
 def window(items: Sequence[_Item], limit: int | None, offset: int) -> tuple[Sequence[_Item], int, bool]:

@@ -20,7 +20,7 @@ _OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OF
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
+class ConflictSide:
     """All of its lines are quoted, and a decision about it touches no others."""
 
     says: str
@@ -33,7 +33,7 @@ class Side:
 @dataclass(frozen=True, slots=True)
 class Conflict:
     kind: ContradictionKind
-    sides: list[Side]
+    sides: list[ConflictSide]
     opens_at: Instant = MIN_INSTANT
 
 
@@ -92,8 +92,8 @@ def _saying(interval: ValidInterval) -> list[Evidence]:
     return [t for t in interval.support + interval.backing if t.stands and t.claim.stance in ASSERTING]
 
 
-def _side_for(interval: ValidInterval, rivals: tuple[int, ...] = ()) -> Side:
-    return Side(_name(interval), _standing(interval), interval, rivals, _saying(interval))
+def _side_for(interval: ValidInterval, rivals: tuple[int, ...] = ()) -> ConflictSide:
+    return ConflictSide(_name(interval), _standing(interval), interval, rivals, _saying(interval))
 
 
 def _values(disputes: list[tuple[ValidInterval, ValidInterval]]) -> Iterator[Conflict]:
@@ -124,8 +124,8 @@ def _objections(ranked: RankedHistory) -> Iterator[Conflict]:
         agreeing = _saying(interval)
         if first.stance == Stance.STAYS:  # it objects to the lines that end the value
             agreeing += [t for t in interval.endings if t.claim.predicate == first.predicate]
-        side = Side(name, _standing(interval) or interval.endings, interval, agreeing=agreeing)
-        yield Conflict("value", [side, Side(says, objections)])
+        side = ConflictSide(name, _standing(interval) or interval.endings, interval, agreeing=agreeing)
+        yield Conflict("value", [side, ConflictSide(says, objections)])
 
 
 def _polarities(history: History) -> Iterator[Conflict]:
@@ -135,7 +135,7 @@ def _polarities(history: History) -> Iterator[Conflict]:
             if interval.support and interval.shares_ground_with(denial.qualifier) and _is_denied(interval, denial):
                 denied[interval].append(denial)
     for interval, denials in denied.items():
-        yield Conflict("polarity", [_side_for(interval), Side(f"not {_name(interval)}", denials)])
+        yield Conflict("polarity", [_side_for(interval), ConflictSide(f"not {_name(interval)}", denials)])
 
 
 def _is_denied(interval: ValidInterval, denial: Evidence) -> bool:
@@ -163,14 +163,14 @@ def _dates(history: History) -> Iterator[Conflict]:
             yield Conflict("date", sides)
 
 
-def _dated_side(interval: ValidInterval, evidence: Evidence, edge: Edge, when: When) -> Side:
+def _dated_side(interval: ValidInterval, evidence: Evidence, edge: Edge, when: When) -> ConflictSide:
     agreeing = []
     for other in interval.all_evidence + interval.backing:
         date = other.claim.valid_from if edge == "from" else other.claim.valid_to
         counts = other.stands and other.value in (interval.value, "") and not other.claim.implied
         if counts and date and overlap(date, when):
             agreeing.append(other)
-    return Side(f"{_name(interval)} {edge} {when}", [evidence], interval, agreeing=agreeing)
+    return ConflictSide(f"{_name(interval)} {edge} {when}", [evidence], interval, agreeing=agreeing)
 
 
 def _intervals(history: History) -> Iterator[Conflict]:
@@ -179,7 +179,10 @@ def _intervals(history: History) -> Iterator[Conflict]:
         by_claim[evidence.tracked.id].append(evidence)
     for same in by_claim.values():
         name, claim = same[0].value_name, same[0].claim
-        sides = [Side(f"{name} from {claim.valid_from}", same), Side(f"{name} until {claim.valid_to}", same)]
+        sides = [
+            ConflictSide(f"{name} from {claim.valid_from}", same),
+            ConflictSide(f"{name} until {claim.valid_to}", same),
+        ]
         yield Conflict("interval", sides)
 
 
@@ -194,7 +197,7 @@ def _stale(history: History) -> Iterator[Conflict]:
                 lines[last] += standing
         for last, standing in lines.items():
             if not (last.is_open or last.goes_on) and (newer := _newer_sides(last, standing)):
-                page = Side(_name(last), standing, last, agreeing=list(filter(_can_go_stale, last.backing)))
+                page = ConflictSide(_name(last), standing, last, agreeing=list(filter(_can_go_stale, last.backing)))
                 yield Conflict("stale", [page, *newer], opens_at=last.ends)
 
 
@@ -208,9 +211,9 @@ def _can_go_stale(evidence: Evidence) -> bool:
     return kept_up and not known_to_be_old
 
 
-def _newer_sides(interval: ValidInterval, stale: list[Evidence]) -> list[Side]:
-    sides = [Side(_name(s), [s.news or s.all_evidence[0]], s, agreeing=_saying(s)) for s in interval.successors]
+def _newer_sides(interval: ValidInterval, stale: list[Evidence]) -> list[ConflictSide]:
+    sides = [ConflictSide(_name(s), [s.news or s.all_evidence[0]], s, agreeing=_saying(s)) for s in interval.successors]
     shown = {*stale, *(t for side in sides for t in side.all_evidence)}
     if endings := [t for t in ending_of(interval) if t not in shown]:
-        sides.insert(0, Side(f"no longer {_name(interval)}", endings))
+        sides.insert(0, ConflictSide(f"no longer {_name(interval)}", endings))
     return sides

@@ -13,7 +13,7 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
 from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END, Citations
-from erstwhile_graph.resolve.conflicts import Conflict, Side, conflicts_in
+from erstwhile_graph.resolve.conflicts import Conflict, ConflictSide, conflicts_in
 from erstwhile_graph.resolve.decided_names import RuledNames
 from erstwhile_graph.resolve.evidence import Evidence
 from erstwhile_graph.resolve.expiry import expiry_of
@@ -137,7 +137,9 @@ class Resolver:
         members = loop_through(entity, lambda node: [t.value for t in self._replacements(node)])
         own = {interval.value: interval for interval in history.intervals if interval.rank >= Authority.STATED}
         sides = [
-            Side(f"{t.claim.subject} replaced by {t.value_name}", [t], own.get(t.value) if node == entity else None)
+            ConflictSide(
+                f"{t.claim.subject} replaced by {t.value_name}", [t], own.get(t.value) if node == entity else None
+            )
             for node in members
             for t in self._replacements(node)
             if t.value in members

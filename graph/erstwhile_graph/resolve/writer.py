@@ -6,7 +6,7 @@ from functools import cached_property
 
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.conflicts import Conflict, Side, settled_disputes
+from erstwhile_graph.resolve.conflicts import Conflict, ConflictSide, settled_disputes
 from erstwhile_graph.resolve.evidence import Evidence
 from erstwhile_graph.resolve.interval import ValidInterval
 from erstwhile_graph.resolve.ranks import RankedHistory
@@ -91,7 +91,7 @@ class Writer:
                 whole.add(evidence.expiry.mark.row)
         return whole, partial
 
-    def _rows_of(self, side: Side) -> tuple[int, ...]:
+    def _rows_of(self, side: ConflictSide) -> tuple[int, ...]:
         """A decision cites claims by id, so a side also quotes the other lines that have one of its ids."""
         own = [t.tracked for t in side.all_evidence + side.agreeing]
         twins = [row for id_ in dict.fromkeys(t.id for t in own) for row in self._standing_rows.get(id_, ())]

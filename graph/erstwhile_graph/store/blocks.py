@@ -27,7 +27,7 @@ _PLAIN_TABLES = ("blocks", "facets", "shelf_sizes", "block_progress")
 SEARCH_TABLES = (*_PLAIN_TABLES, *(shelf.value for shelf in Shelf))
 _IDENTITY = "text, context, kind, date, session, scope, private, masked"
 
-_Standing = dict[Hashable, list[tuple[int, ...]]]  # by identity: each block's row, place and lines
+_Current = dict[Hashable, list[tuple[int, ...]]]  # by identity: each block's row, place and lines
 
 
 class BlockIndex:
@@ -53,7 +53,7 @@ class BlockIndex:
         """Takes in a note's next revision. A block that is still there keeps its row."""
         sql = f"""SELECT row, place, first_line, last_line, {_IDENTITY} FROM blocks
             WHERE note = ? AND known_to = {MAX_INSTANT} ORDER BY place DESC"""
-        standing: _Standing = {}
+        standing: _Current = {}
         for stored in rows(self.db, sql, note):
             standing.setdefault(stored[4:], []).append(stored[:4])
         if now.masked is None:
@@ -77,7 +77,7 @@ class BlockIndex:
             self.db.execute(f"DELETE FROM {table}")
         self.db.execute("UPDATE vector_progress SET epoch = random(), through = 0")
 
-    def _place(self, note: int, now: NoteBlocks, masked: bool, standing: _Standing, at: Instant) -> None:
+    def _place(self, note: int, now: NoteBlocks, masked: bool, standing: _Current, at: Instant) -> None:
         """Takes the blocks that are still there out of `standing`, and adds the others."""
         added = 0
         for place, block in enumerate(now.blocks):

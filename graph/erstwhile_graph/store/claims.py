@@ -149,7 +149,7 @@ class VisibleClaims:
             f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, MIN_INSTANT), until=min(until, LATEST)
         )
 
-    def last_to_speak(self, after: Instant, until: Instant) -> Instant | None:
+    def last_reference_time(self, after: Instant, until: Instant) -> Instant | None:
         sql = f"SELECT max(c.speaks) {CLAIMS} c.speaks > :after AND c.speaks <= :until AND {VISIBLE}"
         last: Instant | None = self._run(sql, after=after, until=until)[0][0]
         return last

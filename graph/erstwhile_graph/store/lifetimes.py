@@ -17,7 +17,7 @@ from erstwhile_graph.times import MAX_INSTANT, Instant, When, start_of
 _LIFETIME = "row, known_from, known_to, scope, private, first_line, last_line, payload"
 
 
-class Reach(StrEnum):
+class Impact(StrEnum):
     """How far the effect of a changed claim can spread from a name."""
 
     SUBJECT = "subject"
@@ -110,10 +110,10 @@ class Lifetimes:
         self.touch_everything()
 
     def touch_everything(self) -> None:
-        self.db.execute("INSERT OR IGNORE INTO touched VALUES ('', ?)", (Reach.EVERYTHING.value,))
+        self.db.execute("INSERT OR IGNORE INTO touched VALUES ('', ?)", (Impact.EVERYTHING.value,))
 
     def is_all_touched(self) -> bool:
-        return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Reach.EVERYTHING.value))
+        return bool(rows(self.db, "SELECT 1 FROM touched WHERE key = '' AND reach = ?", Impact.EVERYTHING.value))
 
     def _insert(
         self, table: str, of: NoteLifetimes, life: Lifetime, details: tuple[bytes | str | int | None, ...]
@@ -134,10 +134,10 @@ class Lifetimes:
             return
         touched: set[tuple[str, str]] = set()
         for claim in claims:
-            links = Reach.NAME if claim.is_naming else Reach.REPLACEMENT if claim.predicate == "replaced_by" else None
-            touched.add((name_key(claim.subject), (links or Reach.SUBJECT).value))
+            links = Impact.NAME if claim.is_naming else Impact.REPLACEMENT if claim.predicate == "replaced_by" else None
+            touched.add((name_key(claim.subject), (links or Impact.SUBJECT).value))
             if (links and claim.predicate != Naming.PAGE) or claim.predicate in SYMMETRIC:
-                touched.add((name_key(claim.object), (links or Reach.SUBJECT).value))
+                touched.add((name_key(claim.object), (links or Impact.SUBJECT).value))
         self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", touched)
 
 

@@ -14,7 +14,7 @@ from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import Database, column, get_meta, rows, set_meta
 from erstwhile_graph.store.decision_checks import check_decisions, decisions_are_checked, merges_that_turned
-from erstwhile_graph.store.lifetimes import Lifetimes, Reach
+from erstwhile_graph.store.lifetimes import Impact, Lifetimes
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.times import Instant
 
@@ -23,7 +23,7 @@ _BATCH = 500
 # A deleted note has no claim in the current view, so it alone calls for no second one.
 _ANY_HIDDEN = """SELECT EXISTS (SELECT 1 FROM claims WHERE private
     UNION ALL SELECT 1 FROM notes n JOIN revisions r ON r.id = n.latest WHERE n.private AND r.digest IS NOT NULL)"""
-_EVERYTHING: list[tuple[str, str]] = [("", Reach.EVERYTHING)]
+_EVERYTHING: list[tuple[str, str]] = [("", Impact.EVERYTHING)]
 
 
 class StoredResolutions:
@@ -130,11 +130,11 @@ class _Spread:
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
         if touched == _EVERYTHING:
             return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
-        names = {key for key, reach in touched if reach == Reach.NAME}
+        names = {key for key, reach in touched if reach == Impact.NAME}
         changed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
         renamed = _connected(changed, lambda key: (*self._other_names(key), *self._namesakes(key, changed)))
         replaced = _connected(
-            renamed | {key for key, reach in touched if reach == Reach.REPLACEMENT}, self._replacements
+            renamed | {key for key, reach in touched if reach == Impact.REPLACEMENT}, self._replacements
         )
         keys, self.relinked = {key for key, _ in touched} | replaced, replaced
         for key in renamed:

@@ -11,7 +11,7 @@ from erstwhile_graph.store.codec import decode
 _EXCERPT = "c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to"
 
 
-class Standing:
+class ClaimNotes:
     """The note of each claim whose line is still in it, at four bytes a claim."""
 
     def __init__(self, survey: "Survey", stances: Collection[Stance] = frozenset(Stance)) -> None:
@@ -20,7 +20,7 @@ class Standing:
             if tracked.claim.stance in stances:
                 self._notes[row] = tracked.note
 
-    def notes(self, rows: Iterable[int]) -> set[int]:
+    def of(self, rows: Iterable[int]) -> set[int]:
         return {note for row in rows if (note := self._notes[row])}
 
 
