@@ -18,7 +18,7 @@ Action: TypeAlias = Literal["keep", "replace", "accept", "reject", "merge", "sep
 ForgetAction: TypeAlias = Literal["forget", "restore"]  # written by `forget`, and no action of `resolve`
 Edge: TypeAlias = Literal["from", "until"]
 
-# The predicates of the claims that carry rulings. Like those of `Naming`, they give no fact.
+# The predicates of the claims that carry decisions. Like those of `Naming`, they give no fact.
 SETTLED, MERGED, APART = "@settled", "@merged", "@apart"
 DECISION_PREDICATES = (SETTLED, MERGED, APART)
 EXTRACTOR = "decisions"
@@ -52,7 +52,7 @@ class Party(NamedTuple):
     ids: tuple[str, ...]
     edge: Edge | None = None
     when: When | None = None
-    current: bool = False  # it held when the ruling was made
+    current: bool = False  # it held when the decision was made
 
     def __str__(self) -> str:
         dated = f" {self.edge} {self.when}" if self.edge else ""
@@ -113,12 +113,12 @@ def read_decision(line: str) -> DecisionLine | None:
 
 
 def claim_of(decision: DecisionLine, line: str, number: int) -> Claim:
-    """As a claim, a ruling gets recorded time and visibility like any other line. Its quote is all that it holds."""
+    """As a claim, a decision gets recorded time and visibility like any other line. Its quote is all that it holds."""
     return Claim(
         subject=decision.subject,
         predicate={"merge": MERGED, "separate": APART}.get(decision.action, SETTLED),
         object=decision.name or decision.subject,
-        qualifier=content_id(decision.statement),  # so that tracking never takes one ruling for another
+        qualifier=content_id(decision.statement),  # so that tracking never takes one decision for another
         reference_time=decision.at,
         quote=line.strip(),
         lines=(number, number),

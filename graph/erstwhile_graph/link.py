@@ -93,7 +93,7 @@ class Linker:
         return {link.other_than(key) for key in keys for link in self._links(key) if link.kind == APART}
 
     def merged_away(self, name: str) -> list[NameLink]:
-        """The rulings by which a name, or its page, stands for another."""
+        """The decisions by which a name, or its page, stands for another."""
         key = name_key(name)
         if self.entity_of_key(key) == key:
             return []

@@ -1,4 +1,4 @@
-"""Drafts the ruling that settles a contradiction or rejects a fact, and tries it before anything is written."""
+"""Drafts the decision that settles a contradiction or rejects a fact, and tries it before anything is written."""
 
 import re
 from collections.abc import Iterable
@@ -111,7 +111,7 @@ class _Dispute:
         if any(self._is_the_same(other, chosen + others) for other in after.contradictions):
             message = f"The notes would still disagree in the same way after this `{action}`, so nothing was written."
             raise InvalidArgumentError(message, "Try another date or action, or mend one of the lines.")
-        # A ruling on dates or on links does not vouch for the present.
+        # A decision on dates or on links does not vouch for the present.
         now = [f for f in after.facts if f.holds_at(self.view.as_of) and self.kind in ("value", "polarity", "stale")]
         current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
         return decision._replace(
@@ -127,7 +127,7 @@ class _Dispute:
         return DraftSide(side.says, claims, fact)
 
     def _parts(self, action: Action, choice: str | int | None) -> tuple[list[DraftSide], list[DraftSide]]:
-        """The sides that the ruling chooses, and those that it overrules."""
+        """The sides that the decision chooses, and those that it overrules."""
         if action == "accept":
             if choice is not None:
                 raise InvalidArgumentError("`accept` takes every side.", "Leave `choice` out.")
@@ -199,9 +199,9 @@ class _Dispute:
             )
         raise InvalidArgumentError(message, f"Give the number, the words or the fact id of one: {listed}.")
 
-    def _is_the_same(self, found: ResolvedContradiction, ruled: list[DraftSide]) -> bool:
-        rows = set().union(*(side.rows for side in ruled))
-        edges = {side.edge for side in ruled}  # the starts may be settled while the ends are not
+    def _is_the_same(self, found: ResolvedContradiction, decided: list[DraftSide]) -> bool:
+        rows = set().union(*(side.rows for side in decided))
+        edges = {side.edge for side in decided}  # the starts may be settled while the ends are not
         sides = (side for side in found.sides if self.kind != "date" or edges & {None, side.says.split()[-2]})
         return found.kind == self.kind and sum(bool(rows.intersection(side.rows)) for side in sides) > 1
 

@@ -1,4 +1,4 @@
-"""Drafts the rulings that make a fact of the notes expire, and that bring it back."""
+"""Drafts the decisions that make a fact of the notes expire, and that bring it back."""
 
 from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.sides import DraftSide, claims_behind, endings_said_with, shown_fact

@@ -1,4 +1,4 @@
-"""Drafts the ruling that two names are one thing, or two."""
+"""Drafts the decision that two names are one thing, or two."""
 
 from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.trial import resolver_with

@@ -1,4 +1,4 @@
-"""The claims that a ruling must name in order to rule on a fact."""
+"""The claims that a decision must name in order to rule on a fact."""
 
 from dataclasses import dataclass, field
 

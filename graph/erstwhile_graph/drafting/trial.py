@@ -1,4 +1,4 @@
-"""Shows what a ruling would do, before its line is written."""
+"""Shows what a decision would do, before its line is written."""
 
 from collections.abc import Iterable, Sequence
 

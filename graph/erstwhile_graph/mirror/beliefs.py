@@ -14,7 +14,7 @@ from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.citations import RULED_AT_EITHER_END
+from erstwhile_graph.resolve.citations import DECIDED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, VisibleClaims
@@ -93,7 +93,7 @@ class Beliefs:
         own = [life.tracked.claim for key in keys for life in source.load(("subject", key, None))]
         far_ends = [life for key in keys for name in SYMMETRIC for life in source.load(("object", key, name))]
         if far_ends or any(
-            c.predicate in (*RULED_AT_EITHER_END, SETTLED) or c.page.startswith(KEY_PREFIX) for c in own
+            c.predicate in (*DECIDED_AT_EITHER_END, SETTLED) or c.page.startswith(KEY_PREFIX) for c in own
         ):
             return False
         pages = {self.linker.entity(page) for page in {claim.page for claim in own} if page} - {entity}
@@ -138,7 +138,7 @@ class _ClaimsThen:
         return self._standing(("object", key, predicate))
 
     def links_touching(self, key: str) -> Sequence[NameLink]:
-        """Only the rulings on facts: the linker is today's."""
+        """Only the decisions on facts: the linker is today's."""
         return [NameLink(SETTLED, t.claim.subject, t.claim.object) for t in self.about(key, SETTLED)]
 
     def excerpts_with(self, phrases: Iterable[str]) -> Sequence[object]:

@@ -1,4 +1,4 @@
-"""Finds the rulings that set a claim aside, for those who ask where its fact went."""
+"""Finds the decisions that set a claim aside, for those who ask where its fact went."""
 
 from dataclasses import replace
 

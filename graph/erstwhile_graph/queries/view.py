@@ -97,7 +97,7 @@ class View:
         return [self._with_decisions(fact) for fact in facts if fact.confidence >= self.min_confidence]
 
     def _with_decisions(self, fact: ResolvedFact) -> ResolvedFact:
-        """A ruling's line names each of its sides, so a reader from whom one may be hidden is not shown it."""
+        """A decision's line names each of its sides, so a reader from whom one may be hidden is not shown it."""
         if fact.partial_decisions and self.hides_nothing:
             return structs.replace(fact, backing=fact.backing + fact.partial_decisions)
         return fact

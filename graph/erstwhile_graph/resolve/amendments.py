@@ -1,4 +1,4 @@
-"""What rulings do to the claims that they cite. The sweep then treats those like any others, and new evidence too."""
+"""What decisions do to the claims that they cite. The sweep then treats those like any other claims."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,18 +14,20 @@ from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, When, runs_backward
 
 @dataclass(slots=True)
 class Amendment:
-    claim: Claim  # as the rulings leave it
+    """What a person's decisions have made of one claim."""
+
+    claim: Claim  # as the decisions leave it
     cases: list[Case] = field(default_factory=list)
     set_aside: bool = False
     outdated: bool = False  # known to be over, so that its page is not stale
-    before: Instant = MAX_INSTANT  # an undated line speaks of the time before this
-    accepted: list[int] = field(default_factory=list)  # the rulings that let it stand beside its rivals
+    before: Instant = MAX_INSTANT  # an undated line counts as written before this
+    accepted: list[int] = field(default_factory=list)  # the decisions that let it stand beside its rivals
     upheld_on: Instant | None = None  # the start of the last day on which a person found that it held
     forgotten_by: Case | None = None
 
     @property
     def settled_by(self) -> Case | None:
-        """The last ruling on whether it is right."""
+        """The last decision on whether the claim is right."""
         return next((case for case in reversed(self.cases) if case.decision.action not in ("forget", "restore")), None)
 
     @property
@@ -37,30 +39,33 @@ class Amendment:
 
 
 def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendment]:
-    """Where rulings disagree, the later has the last word."""
+    """Applies decisions to the claims that they cite. Where two disagree, the later one wins."""
     amendments: dict[int, Amendment] = {}
     for case in sorted(cases, key=lambda case: case.order):
-        asserted = {linker.object_of(t.claim) for t in case.chosen if t.claim.stance == Stance.HOLDS}
+        asserted = {linker.object_of(each.claim) for each in case.chosen if each.claim.stance == Stance.HOLDS}
         for party, claims in case.claims.items():
             for tracked in claims:
                 amendment = amendments.setdefault(tracked.row, Amendment(tracked.claim))
                 amendment.cases.append(case)
-                if case.decision.action in ("forget", "restore"):
-                    amendment.forgotten_by = (
-                        (amendment.forgotten_by or case) if case.decision.action == "forget" else None
-                    )
-                    continue
-                if party in case.decision.chosen:
-                    _uphold(amendment, party, case)
+                if case.decision.action == "forget":
+                    amendment.forgotten_by = amendment.forgotten_by or case
+                elif case.decision.action == "restore":
+                    amendment.forgotten_by = None
                 else:
-                    amendment.upheld_on = None
-                if on := case.decision.on:
-                    _hand_over(
-                        amendment, on, party in case.decision.chosen, linker.object_of(tracked.claim) in asserted
-                    )
-                elif party not in case.decision.chosen:
-                    _overrule(amendment, party, case)
+                    _settle(amendment, party, case, has_new_value=linker.object_of(tracked.claim) in asserted)
     return amendments
+
+
+def _settle(amendment: Amendment, party: Party, case: Case, has_new_value: bool) -> None:
+    is_chosen = party in case.decision.chosen
+    if is_chosen:
+        _uphold(amendment, party, case)
+    else:
+        amendment.upheld_on = None
+    if case.decision.on:
+        _hand_over(amendment, case.decision.on, is_chosen, has_new_value)
+    elif not is_chosen:
+        _overrule(amendment, party, case)
 
 
 def _uphold(amendment: Amendment, party: Party, case: Case) -> None:
@@ -81,7 +86,7 @@ def _overrule(amendment: Amendment, party: Party, case: Case) -> None:
         amendment.outdated = True
         amendment.before = start_of(party.when) if case.chosen else MAX_INSTANT
     else:
-        # Of two starts or two ends, the kept one stands for both. A start and an end that cannot both be right part.
+        # Of two starts or two ends, the kept one stands for both. Of a start and an end, the other is dropped.
         when = kept.when if kept.edge == party.edge else None
         mended = replace(claim, valid_from=when) if party.edge == "from" else replace(claim, valid_to=when)
         backwards = mended.valid_from and mended.valid_to and runs_backwards(mended.valid_from, mended.valid_to)
@@ -89,6 +94,7 @@ def _overrule(amendment: Amendment, party: Party, case: Case) -> None:
 
 
 def _hand_over(amendment: Amendment, on: When, is_new: bool, has_new_value: bool) -> None:
+    """Applies a `replace`: the old value ends on that date, and the new one starts."""
     claim = amendment.claim
     ended = replace(claim, stance=Stance.ENDED, valid_from=None, valid_to=on, implied=False, past=False)
     if claim.stance in (Stance.ENDED, Stance.DENIED, Stance.NEVER):

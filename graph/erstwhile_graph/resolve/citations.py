@@ -1,4 +1,4 @@
-"""Finds the claims that a ruling speaks of."""
+"""Finds the claims that a decision cites."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,17 +13,17 @@ from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.decided_names import RuledNames
+from erstwhile_graph.resolve.decided_names import DecidedNames
 from erstwhile_graph.times import MAX_INSTANT, Instant
 from erstwhile_graph.track import GRACE
 
-RULED_AT_EITHER_END = (*SYMMETRIC, "replaced_by")
+DECIDED_AT_EITHER_END = (*SYMMETRIC, "replaced_by")
 _MOST_SPELLINGS = 2000  # of one claim, with each name of its subject, its value and its qualifier
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A ruling, with those of its claims that are in view."""
+    """A decision, with those of its cited claims that are in view."""
 
     row: int
     decision: DecisionLine
@@ -36,10 +36,12 @@ class Case:
 
     @property
     def is_whole(self) -> bool:
+        """Whether each of its sides has a claim in view."""
         return all(self.claims.values())
 
     @property
     def is_idle(self) -> bool:
+        """Whether it changes nothing, because what it is about is not in view."""
         if self.decision.action == "accept":
             return sum(map(bool, self.claims.values())) < 2
         overruled = any(self.claims[party] for party in self.decision.others)
@@ -47,7 +49,9 @@ class Case:
 
 
 class Citations:
-    def __init__(self, names: RuledNames, linker: Linker) -> None:
+    """Looks up the decisions about an entity, and the claims whose ids they cite."""
+
+    def __init__(self, names: DecidedNames, linker: Linker) -> None:
         self.names, self.linker, self.source = names, linker, names.source
         self.cases_about = cache(self._cases_about)
         self._by_id = cache(self._claims_by_id)
@@ -56,12 +60,10 @@ class Citations:
     def case_of(self, tracked: TrackedClaim) -> Case:
         decision = decision_in(tracked.claim)
         by_id = self._by_id(name_key(decision.subject))
-        claims = {
-            party: list(
-                {t.row: t for id_ in party.ids for t in _meant(by_id.get(id_, []), tracked.recorded_at)}.values()
-            )
-            for party in (*decision.chosen, *decision.others)
-        }
+        claims = {}
+        for party in (*decision.chosen, *decision.others):
+            cited = (each for id_ in party.ids for each in _meant(by_id.get(id_, []), tracked.recorded_at))
+            claims[party] = list({each.row: each for each in cited}.values())
         order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
         return Case(tracked.row, decision, claims, order)
 
@@ -70,10 +72,10 @@ class Citations:
         return [self.case_of(tracked) for key in keys for tracked in self.source.about(key, SETTLED)]
 
     def _claims_by_id(self, subject: str) -> dict[str, list[TrackedClaim]]:
-        """Each under every id that it may have had, since renaming a page renames what it says."""
+        """A subject's claims under every id that they may have had, since renaming a page changes their ids."""
         by_id: dict[str, list[TrackedClaim]] = defaultdict(list)
         for key in self._spellings(subject):
-            incoming = (tracked for name in RULED_AT_EITHER_END for tracked in self.source.naming(key, name))
+            incoming = (tracked for name in DECIDED_AT_EITHER_END for tracked in self.source.naming(key, name))
             for tracked in (*self.source.about(key), *incoming):
                 for id_ in {tracked.id, *self._other_ids(tracked.claim)}:
                     by_id[id_].append(tracked)
@@ -89,19 +91,23 @@ class Citations:
         return sorted({key, *(other for entity in entities for other in self.linker.keys_of(entity))})
 
 
-def _meant(same: list[TrackedClaim], ruled_at: Instant) -> list[TrackedClaim]:
-    """An undated line has one id whenever it is written. One that is written after the ruling is new evidence."""
-    lines = [t for t in same if t.claim.editable]
+def _meant(same: list[TrackedClaim], decided_at: Instant) -> list[TrackedClaim]:
+    """Which of the claims with one id a decision meant.
+
+    An undated line has the same id whenever it is written. One that is written after the decision is new evidence.
+    """
+    lines = [line for line in same if line.claim.editable]
     if len(lines) < 2:
         return same
-    ruled_at = max(ruled_at, min(t.recorded_at for t in lines))  # a sync may deliver the ruling first
-    known = [t for t in lines if t.recorded_at <= ruled_at]
-    meant = [t for t in known if (t.withdrawn_at or MAX_INSTANT) > ruled_at] or known
-    meant += [t for t in known if t not in meant and any(_was_moved(t, other) for other in meant)]
-    for later in sorted((t for t in lines if t.recorded_at > ruled_at), key=lambda t: t.recorded_at):
-        if any(_was_moved(t, later) and later.recorded_at >= (t.withdrawn_at or 0) - GRACE for t in meant):
+    decided_at = max(decided_at, min(line.recorded_at for line in lines))  # a sync may deliver the decision first
+    known = [line for line in lines if line.recorded_at <= decided_at]
+    meant = [line for line in known if (line.withdrawn_at or MAX_INSTANT) > decided_at] or known
+    meant += [line for line in known if line not in meant and any(_was_moved(line, other) for other in meant)]
+    for later in sorted((line for line in lines if line.recorded_at > decided_at), key=lambda line: line.recorded_at):
+        origins = (line for line in meant if _was_moved(line, later))
+        if any(later.recorded_at >= (line.withdrawn_at or 0) - GRACE for line in origins):
             meant.append(later)
-    return [t for t in same if not t.claim.editable] + meant
+    return [line for line in same if not line.claim.editable] + meant
 
 
 def _was_moved(line: TrackedClaim, to: TrackedClaim) -> bool:

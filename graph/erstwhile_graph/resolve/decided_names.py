@@ -1,4 +1,4 @@
-"""The links between names, as rulings leave them."""
+"""The links between names, as a person's decisions leave them."""
 
 from functools import cache, lru_cache
 
@@ -9,7 +9,9 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.source import ClaimSource
 
 
-class RuledNames:
+class DecidedNames:
+    """The name links of a view, with the decisions to merge or separate names applied."""
+
     def __init__(self, source: ClaimSource) -> None:
         self.source = source
         self._written = lru_cache(KEPT_NAMES)(source.links_touching)
@@ -30,7 +32,7 @@ class RuledNames:
         return kept
 
     def can_merge(self, name: str, into: str) -> bool:
-        """A ruling alone makes no name known, so one that has become private does not show through it."""
+        """Whether the notes in view know both names. A decision alone must not reveal a private name."""
         return self.is_claimed(name_key(into)) and self.is_known(name)
 
     def is_known(self, name: str) -> bool:

@@ -9,30 +9,34 @@ from erstwhile_graph.times import MIN_INSTANT, Instant, start_of
 
 
 class Expiry(NamedTuple):
+    """When a remembered fact expired, and the claim that ended it."""
+
     at: Instant
     mark: TrackedClaim
 
 
 def expiry_of(source: ClaimSource, key: str) -> Expiry | None:
-    """The earliest since the memory was last restored."""
+    """A memory's earliest expiry since it was last restored, or None if it has none."""
     expiries: list[Expiry] = []
     for mark in _marks(source, key):
-        begins = (
-            start_of(mark.claim.valid_to) if mark.claim.valid_to else MIN_INSTANT
-        )  # its successor may still be to come
-        expiries = [] if mark.claim.rule == "restored" else [*expiries, Expiry(max(_spoken(mark), begins), mark)]
+        if mark.claim.rule == "restored":
+            expiries.clear()
+        else:
+            successor_starts = start_of(mark.claim.valid_to) if mark.claim.valid_to else MIN_INSTANT
+            expiries.append(Expiry(max(_reference_time(mark), successor_starts), mark))
     return min(expiries, key=lambda expiry: expiry.at, default=None)
 
 
 def is_forgotten(source: ClaimSource, key: str) -> bool:
-    """Even if it was superseded first."""
+    """Whether a memory was forgotten and not restored since, even if it was superseded first."""
     rules = [mark.claim.rule for mark in _marks(source, key) if mark.claim.rule in ("forgotten", "restored")]
     return rules[-1:] == ["forgotten"]
 
 
 def _marks(source: ClaimSource, key: str) -> list[TrackedClaim]:
-    return sorted(source.about(key, EXPIRY), key=lambda t: (_spoken(t), t.claim.rule == "restored", t.id))
+    marks = source.about(key, EXPIRY)
+    return sorted(marks, key=lambda mark: (_reference_time(mark), mark.claim.rule == "restored", mark.id))
 
 
-def _spoken(mark: TrackedClaim) -> Instant:
+def _reference_time(mark: TrackedClaim) -> Instant:
     return start_of(mark.claim.reference_time) if mark.claim.reference_time else MIN_INSTANT

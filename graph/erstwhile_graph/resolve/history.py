@@ -11,6 +11,7 @@ from erstwhile_graph.resolve.evidence import (
     give_way_to_superseding_notes,
     keep_age_of_moved_lines,
     sharpen_coarse_starts,
+    sort_key,
     without_plans_called_off,
 )
 from erstwhile_graph.resolve.interval import ValidInterval
@@ -22,21 +23,23 @@ _REACH_OF_AN_ENDING = 90 * DAY
 
 
 class History:
+    """The valid intervals of one subject and predicate, from the evidence of one rank."""
+
     def __init__(
         self,
-        all_evidence: list[Evidence],
+        evidence: list[Evidence],
         many: bool,
         successors_of_page: Callable[[str], Collection[str]],
         overrulings: Sequence[Overruling] = (),
     ) -> None:
         self.one_at_a_time = not many
-        self.is_weak = all(t.claim.is_weak for t in all_evidence)
-        all_evidence = without_plans_called_off(all_evidence)
-        known = {t.value for t in all_evidence if not t.claim.only_ends}
-        all_evidence = sorted((t for t in all_evidence if t.value in known or not t.value), key=lambda t: t.order)
-        self.backwards = [t for t in all_evidence if _runs_backwards(t)]
-        sound = [t for t in all_evidence if not _runs_backwards(t)] if self.backwards else all_evidence
-        self.denials = [t for t in sound if t.claim.stance in (Stance.DENIED, Stance.NEVER)]
+        self.is_weak = all(each.claim.is_weak for each in evidence)
+        evidence = without_plans_called_off(evidence)
+        known = {each.value for each in evidence if not each.claim.only_ends}
+        evidence = sorted((each for each in evidence if each.value in known or not each.value), key=sort_key)
+        self.backwards = [each for each in evidence if _runs_backwards(each)]
+        sound = [each for each in evidence if not _runs_backwards(each)] if self.backwards else evidence
+        self.denials = [each for each in sound if each.claim.stance in (Stance.DENIED, Stance.NEVER)]
         if len(sound) > 1:
             keep_age_of_moved_lines(sound)
             sharpen_coarse_starts(sound, self.one_at_a_time)
@@ -45,20 +48,20 @@ class History:
         self.intervals = self.sweep.intervals
         self._reach_back()
         self._join_successors()
-        for evidence in sound:
-            if evidence.claim.stance == Stance.PAST:
-                self._place_past(evidence)
+        for piece in sound:
+            if piece.claim.stance == Stance.PAST:
+                self._place_past(piece)
 
     def _reach_back(self) -> None:
-        """A page's undated line also counts before it was written, as far as no other value is known."""
-        known: dict[str, int] = {}  # how far the spells so far reach, for each qualifier
+        """Lets a page's undated line count before it was written, as far back as no other value is known."""
+        known: dict[str, int] = {}  # how far the intervals so far reach, for each qualifier
         for _, together in groupby(sorted(self.intervals, key=_place), key=_place):
             intervals = list(together)
             for interval in intervals:
                 reach = _reach(interval)
-                limit = max([MIN_INSTANT, *[ends for q, ends in known.items() if interval.shares_ground_with(q)]])
+                limit = max([MIN_INSTANT, *[ends for q, ends in known.items() if interval.meets_qualifier(q)]])
                 same = self.sweep.by_value[interval.value]
-                before = [s.ends for s in same if s is not interval and _place(s) < _place(interval)]
+                before = [other.ends for other in same if other is not interval and _place(other) < _place(interval)]
                 if reach == MIN_INSTANT and before:
                     continue  # a value that came back did not hold in between
                 if reach > MIN_INSTANT and not self.one_at_a_time:  # shown by its ending, which other values do not bar
@@ -68,10 +71,9 @@ class History:
                 known[interval.qualifier] = max(known.get(interval.qualifier, MIN_INSTANT), interval.ends)
 
     def _join_successors(self) -> None:
-        """A value that ended by itself is still succeeded by the next; among many, only if one line says both."""
-        if not (
-            unfollowed := [interval for interval in self.intervals if not (interval.is_open or interval.successors)]
-        ):
+        """Links a value that ended by itself to the next one; among many values, only if one line says both."""
+        unfollowed = [interval for interval in self.intervals if not (interval.is_open or interval.successors)]
+        if not unfollowed:
             return
         in_order = sorted(self.intervals, key=_place)
         starts = [interval.opened for interval in in_order]
@@ -86,60 +88,54 @@ class History:
                 continue
             later = (in_order[i] for i in range(bisect_left(starts, interval.ends), len(in_order)))
             rivals = (other for other in later if other.support and _place(other) > _place(interval))
-            for other in (rival for rival in rivals if rival.shares_ground_with(interval.qualifier)):
-                if other.value == interval.value or (
-                    interval.successors and other.opened > interval.successors[0].opened
-                ):
+            for other in (rival for rival in rivals if rival.meets_qualifier(interval.qualifier)):
+                is_later = interval.successors and other.opened > interval.successors[0].opened
+                if is_later or other.value == interval.value:
                     break
                 interval.successors.append(other)
 
-    def _place_past(self, evidence: Evidence) -> None:
-        """The simple past ends nothing: "we used Redis for that" may be as true today."""
-        period = evidence.claim.valid_from
-        begins, ends = (evidence.begins, end_of(period)) if period else (MIN_INSTANT, evidence.reference_time + 1)
-        same = [s for s in self.sweep.by_value[evidence.value] if s.shares_ground_with(evidence.qualifier)]
-        meeting = [s for s in same if s.begins < ends and (period is None or s.ends > begins)]
+    def _place_past(self, piece: Evidence) -> None:
+        """Adds a claim in the simple past, which ends nothing: "we used Redis for that" may be as true today."""
+        period = piece.claim.valid_from
+        begins, ends = (piece.begins, end_of(period)) if period else (MIN_INSTANT, piece.reference_time + 1)
+        same = [other for other in self.sweep.by_value[piece.value] if other.meets_qualifier(piece.qualifier)]
+        meeting = [other for other in same if other.begins < ends and (period is None or other.ends > begins)]
         if interval := next(reversed(meeting), None) or (None if period else next(iter(same), None)):
-            interval.support.append(evidence)
+            interval.support.append(piece)
             return
-        interval = self.sweep.add(ValidInterval.at(evidence.begins, evidence))
-        interval.support.append(evidence)
-        interval.close(min(ends, max(evidence.reference_time, evidence.begins)), evidence.claim.valid_to)
+        interval = self.sweep.add(ValidInterval.at(piece.begins, piece))
+        interval.support.append(piece)
+        interval.close(min(ends, max(piece.reference_time, piece.begins)), piece.claim.valid_to)
 
 
 def ending_of(interval: ValidInterval) -> list[Evidence]:
-    """The claims that show why a spell is over."""
+    """The claims that show why an interval is over."""
     own_end = [interval.end] if interval.end and not interval.successors else []
-    openers = [successor.news or successor.all_evidence[0] for successor in interval.successors]
-    withdrawn = [t for t in interval.support if t.withdrawn == interval.ends]
-    return list(dict.fromkeys(interval.endings + own_end + openers)) or withdrawn
+    openers = [successor.opener for successor in interval.successors]
+    removed = [each for each in interval.support if each.withdrawn_at == interval.ends]
+    return list(dict.fromkeys(interval.endings + own_end + openers)) or removed
 
 
-def _runs_backwards(evidence: Evidence) -> bool:
-    claim = evidence.claim
+def _runs_backwards(piece: Evidence) -> bool:
+    claim = piece.claim
     return bool(claim.valid_from and claim.valid_to and runs_backwards(claim.valid_from, claim.valid_to))
 
 
 def _place(interval: ValidInterval) -> tuple[int, bool]:
-    """A spell that is known only to have ended here comes before one that starts here."""
+    """An interval that is known only to have ended here comes before one that starts here."""
     return interval.opened, interval.ends > interval.opened
 
 
 def _reach(interval: ValidInterval) -> int:
+    """How far back an interval may begin, if no other value is in its way."""
     if interval.start:
         return interval.opened
-    if any(t.undated and (t.begins <= interval.opened or interval.ends <= interval.opened) for t in interval.support):
+    is_empty, end = interval.ends <= interval.opened, interval.end
+    if any(each.undated and (is_empty or each.begins <= interval.opened) for each in interval.support):
         return MIN_INSTANT
-    if interval.end and interval.end.claim.valid_to and interval.ends <= interval.opened:
-        return (
-            MIN_INSTANT
-            if interval.end.undated
-            else min(interval.ends - _REACH_OF_AN_ENDING, interval.end.reference_time)
-        )
-    if (
-        interval.end
-        and interval.end.claim.valid_to
-        and not any(t.begins < interval.end.closes for t in interval.support)
-    ):
-        return interval.opened - _REACH_OF_AN_ENDING
+    if end and end.claim.valid_to:
+        if is_empty:
+            return MIN_INSTANT if end.undated else min(interval.ends - _REACH_OF_AN_ENDING, end.reference_time)
+        if not any(each.begins < end.closes for each in interval.support):
+            return interval.opened - _REACH_OF_AN_ENDING
     return interval.opened

@@ -12,6 +12,8 @@ Window: TypeAlias = tuple[Instant, Instant]
 
 @final
 class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A fact as it is stored: its claims are rows, which a `Presenter` turns into quoted sources."""
+
     id: str
     subject: str  # an entity
     subject_name: str
@@ -25,7 +27,7 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     start_stated: bool = False
     window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
     rows: tuple[int, ...]  # its claims
-    backing: tuple[int, ...] = ()  # claims of a lower authority that agree, and the rulings that shaped it
+    backing: tuple[int, ...] = ()  # claims of a lower authority that agree, and the decisions that shaped it
     # The decisions that shaped it, and name a side that is not in view.
     partial_decisions: tuple[int, ...] = field(default=(), name="partial_rulings")
     confidence: float = 1.0
@@ -43,6 +45,8 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class ResolvedSide(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One side of a stored contradiction."""
+
     says: str
     rows: tuple[int, ...]
     fact_id: str | None = None
@@ -50,6 +54,8 @@ class ResolvedSide(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class ResolvedContradiction(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A contradiction as it is stored."""
+
     id: str
     kind: ContradictionKind
     subject: str
@@ -61,5 +67,7 @@ class ResolvedContradiction(Struct, frozen=True, kw_only=True, omit_defaults=Tru
 
 
 class Resolution(Struct, frozen=True):
+    """All the facts and contradictions of one subject."""
+
     facts: list[ResolvedFact]
     contradictions: list[ResolvedContradiction]

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from enum import Enum, IntEnum, auto
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from erstwhile_graph.memories import moment_of
 from erstwhile_graph.model import Stance
-from erstwhile_graph.resolve.evidence import Evidence
+from erstwhile_graph.resolve.evidence import Evidence, sort_key
 from erstwhile_graph.resolve.interval import ValidInterval
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, end_of, is_finer, overlap, start_of, when_at
+
+Dispute: TypeAlias = tuple[ValidInterval, ValidInterval]  # two values that cannot hold at once, and do
 
 _MOMENT = itemgetter(0, 1)  # of an event: its instant and its step
 
@@ -39,25 +41,27 @@ class Overruling(NamedTuple):
 
     instant: Instant
     when: When | None
-    evidence: Evidence
+    piece: Evidence
     interval: ValidInterval | None = None  # that it supports; None for an ending
-    same_value: bool = False  # it closes the spells of its own value, and not their rivals
+    same_value: bool = False  # it closes the intervals of its own value, and not their rivals
 
 
 class Sweep:
-    def __init__(self, all_evidence: list[Evidence], one_at_a_time: bool, overrulings: Sequence[Overruling]) -> None:
+    """Builds valid intervals by taking each start, end, withdrawal and expiry in the order of valid time."""
+
+    def __init__(self, evidence: list[Evidence], one_at_a_time: bool, overrulings: Sequence[Overruling]) -> None:
         self.one_at_a_time = one_at_a_time
         self.intervals: list[ValidInterval] = []
         self.by_value: dict[str, list[ValidInterval]] = defaultdict(list)
-        self.disputes: list[tuple[ValidInterval, ValidInterval]] = []  # (the earlier, the later)
+        self.disputes: list[Dispute] = []  # (the earlier, the later)
         self._open: dict[ValidInterval, None] = {}
         self._interval_of: dict[Evidence, ValidInterval] = {}
-        events = [event for evidence in sorted(all_evidence, key=lambda t: t.order) for event in _events(evidence)]
+        events = [event for piece in sorted(evidence, key=sort_key) for event in _events(piece)]
         overruled: dict[tuple[Instant, _Step], list[Overruling]] = defaultdict(list)
-        for overruling in sorted(overrulings, key=lambda o: (not o.same_value, o.evidence.order)):
+        for overruling in sorted(overrulings, key=lambda o: (not o.same_value, sort_key(o.piece))):
             moment = overruling.instant, _Step.YIELD if overruling.interval else _Step.OBEY
             overruled[moment].append(overruling)
-            events.append((*moment, overruling.evidence))
+            events.append((*moment, overruling.piece))
         events.sort(key=_MOMENT)
         handlers = {
             _Step.RUN_OUT: self._run_out,
@@ -66,12 +70,12 @@ class Sweep:
             _Step.EXPIRE: self._expire,
         }
         for (instant, step), group in groupby(events, key=_MOMENT):
-            batch = [evidence for _, _, evidence in group]
+            batch = [piece for _, _, piece in group]
             if step == _Step.ASSERT:
                 self._assert_together(batch, instant)
             elif step in handlers:
-                for evidence in batch:
-                    handlers[step](evidence, instant)
+                for piece in batch:
+                    handlers[step](piece, instant)
             else:
                 self._give_way(overruled[instant, step])
 
@@ -80,19 +84,18 @@ class Sweep:
         self.by_value[interval.value].append(interval)
         return interval
 
-    def latest(self, evidence: Evidence) -> ValidInterval | None:
-        """The spell that a claim of this value would be about."""
-        if not (intervals := self.by_value[evidence.value]):
+    def latest(self, piece: Evidence) -> ValidInterval | None:
+        """The interval that a claim of this value would be about."""
+        if not (intervals := self.by_value[piece.value]):
             return None
-        meeting = (interval for interval in reversed(intervals) if interval.shares_ground_with(evidence.qualifier))
-        still_open = (s for s in self._open_of(evidence.value) if s.shares_ground_with(evidence.qualifier))
+        meeting = (interval for interval in reversed(intervals) if interval.meets_qualifier(piece.qualifier))
+        still_open = (other for other in self._open_of(piece.value) if other.meets_qualifier(piece.qualifier))
         return next(still_open, None) or next(meeting, None)
 
     def _open_of(self, value: str) -> list[ValidInterval]:
         intervals = self.by_value[value]
-        return [
-            s for s in (intervals if len(intervals) < len(self._open) else self._open) if s.is_open and s.value == value
-        ]
+        fewer = intervals if len(intervals) < len(self._open) else self._open
+        return [interval for interval in fewer if interval.is_open and interval.value == value]
 
     def _close(self, interval: ValidInterval, instant: Instant, valid_to: When | None) -> None:
         interval.close(instant, valid_to)
@@ -103,65 +106,64 @@ class Sweep:
         earlier = list(self._open) if self.one_at_a_time else []
         opened: list[ValidInterval] = []
         confirmed: list[tuple[ValidInterval, Evidence]] = []
-        for evidence in batch:
-            interval = self.latest(evidence)
-            if interval and interval.is_open and _starts_after_stated_end(evidence, interval):
+        for piece in batch:
+            interval = self.latest(piece)
+            if interval and interval.is_open and _starts_after_stated_end(piece, interval):
                 self._close(interval, instant, interval.end and interval.end.claim.valid_to)
             if interval and interval.is_open:
-                confirmed.append((interval, evidence))
-            elif outdated := self._outdated(evidence, interval, earlier + _stated(opened, evidence)):
+                confirmed.append((interval, piece))
+            elif outdated := self._outdated(piece, interval, earlier + _with_start(opened, piece)):
                 interval = outdated
             else:
-                interval = self.add(ValidInterval.at(instant, evidence))
+                interval = self.add(ValidInterval.at(instant, piece))
                 self._open[interval] = None
                 opened.append(interval)
-            interval.take(evidence)
-            self._interval_of[evidence] = interval
-            if evidence.claim.valid_to and interval.is_open:
-                _take_end(interval, evidence)
+            interval.take(piece)
+            self._interval_of[piece] = interval
+            if piece.claim.valid_to and interval.is_open:
+                _take_end(interval, piece)
         if self.one_at_a_time:
             if earlier or len(opened) > 1:
                 self._compete(earlier, opened, instant)
-            for interval, evidence in confirmed:
-                self._settle(interval, evidence, instant)
+            for interval, piece in confirmed:
+                self._settle(interval, piece, instant)
 
     def _outdated(
-        self, evidence: Evidence, ended: ValidInterval | None, rivals: list[ValidInterval]
+        self, piece: Evidence, ended: ValidInterval | None, rivals: list[ValidInterval]
     ) -> ValidInterval | None:
-        """The spell that an observation belongs to, if other notes show that it was already over."""
-        if evidence.stated:
+        """The interval that an observation belongs to, if other notes show that it was already over."""
+        if piece.has_start:
             return None
-        said_to_end = ended and ended.end
-        if said_to_end and said_to_end.amendment and evidence.upheld_on is not None:
+        stated_end = ended and ended.end
+        if stated_end and stated_end.amendment and piece.upheld_on is not None:
             return None  # a person saw that end, and found that the value held again
-        if said_to_end and not said_to_end.claim.implied and said_to_end.knows_better_than(evidence):
+        if stated_end and not stated_end.claim.implied and stated_end.knows_better_than(piece):
             return ended
-        if said_to_end and evidence.unknown_age and said_to_end.claim.stance != Stance.DENIED:
+        if stated_end and piece.unknown_age and stated_end.claim.stance != Stance.DENIED:
             return ended
-        if not self.one_at_a_time or evidence.claim.adds:
+        if not self.one_at_a_time or piece.claim.adds:
             return None
         for rival in rivals:
-            news = rival.news
-            if not (news and rival.is_open and rival.value != evidence.value):
+            newest_start = rival.newest_start
+            if not (newest_start and rival.is_open and rival.value != piece.value):
                 continue
-            if not rival.shares_ground_with(evidence.qualifier) or news.claim.adds:
+            if not rival.meets_qualifier(piece.qualifier) or newest_start.claim.adds:
                 continue
-            if any(statement in rival.statements for statement in evidence.statements):
+            if any(statement in rival.statements for statement in piece.statements):
                 continue
-            if ended and (evidence.unknown_age or news.knows_better_than(evidence)):
+            if ended and (piece.unknown_age or newest_start.knows_better_than(piece)):
                 return ended
             # A page's field is not behind the times just because the same page tells of an earlier start.
-            if news.knows_better_than(evidence) and not (
-                evidence.undated and news.reference_time == evidence.reference_time
-            ):
-                interval = self.add(ValidInterval.at(rival.opened, evidence))
+            is_same_page = piece.undated and newest_start.reference_time == piece.reference_time
+            if newest_start.knows_better_than(piece) and not is_same_page:
+                interval = self.add(ValidInterval.at(rival.opened, piece))
                 interval.close(rival.opened, rival.valid_from)
                 interval.successors.append(rival)
                 return interval
         return None
 
     def _compete(self, earlier: list[ValidInterval], opened: list[ValidInterval], instant: Instant) -> None:
-        # One statement may name thousands of values; its first speaks for the rest against any third value.
+        # One statement may name thousands of values; its first stands for the rest against any third value.
         statements: dict[object, list[ValidInterval]] = defaultdict(list)
         for interval in opened:
             statements[interval.support[0].statement, interval.qualifier].append(interval)
@@ -178,14 +180,14 @@ class Sweep:
         for rival, winners in beaten.items():
             self._supersede(rival, winners, instant, winners[0].valid_from)
 
-    def _settle(self, interval: ValidInterval, evidence: Evidence, instant: Instant) -> None:
+    def _settle(self, interval: ValidInterval, piece: Evidence, instant: Instant) -> None:
         """A dated note that sides with one value leaves behind the pages that dispute it."""
-        if evidence.claim.reference_time is None or evidence.claim.adds or not interval.is_open:
+        if piece.claim.reference_time is None or piece.claim.adds or not interval.is_open:
             return
         for rival in [other for pair in self.disputes if interval in pair for other in pair if other is not interval]:
-            left_behind = rival.is_open and rival.only_on_pages and rival.last_word < evidence.reference_time
+            left_behind = rival.is_open and rival.only_on_pages and rival.last_word < piece.reference_time
             if left_behind and not interval.is_named_with(rival, instant):
-                self._supersede(rival, [interval], instant, evidence.claim.valid_from or evidence.spoken)
+                self._supersede(rival, [interval], instant, piece.claim.valid_from or piece.reference_date)
 
     def _supersede(
         self, interval: ValidInterval, winners: list[ValidInterval], instant: Instant, when: When | None
@@ -203,169 +205,154 @@ class Sweep:
                 if overruling.interval:
                     interval.successors.append(overruling.interval)
                 else:
-                    interval.endings.append(overruling.evidence)
+                    interval.endings.append(overruling.piece)
 
-    def _run_out(self, evidence: Evidence, instant: Instant) -> None:
-        interval = self._interval_of[evidence]
-        if interval.is_open and interval.end is evidence:
-            self._close(interval, instant, evidence.claim.valid_to)
+    def _run_out(self, piece: Evidence, instant: Instant) -> None:
+        interval = self._interval_of[piece]
+        if interval.is_open and interval.end is piece:
+            self._close(interval, instant, piece.claim.valid_to)
 
-    def _withdraw(self, evidence: Evidence, instant: Instant) -> None:
-        interval = self._interval_of[evidence]
-        if (
-            interval.is_open
-            and interval.kept_until <= instant
-            and interval.last_word <= max(instant, evidence.reference_time)
-        ):
+    def _withdraw(self, piece: Evidence, instant: Instant) -> None:
+        interval = self._interval_of[piece]
+        is_said_since = interval.last_word > max(instant, piece.reference_time)
+        if interval.is_open and interval.kept_until <= instant and not is_said_since:
             self._close(interval, instant, when_at(instant))
 
-    def _expire(self, evidence: Evidence, instant: Instant) -> None:
-        interval = self._interval_of[evidence]
-        if interval.is_open and all(min(t.expires_at, t.withdrawn) <= instant for t in interval.support):
+    def _expire(self, piece: Evidence, instant: Instant) -> None:
+        interval = self._interval_of[piece]
+        if interval.is_open and all(min(each.expires_at, each.withdrawn_at) <= instant for each in interval.support):
             self._close(interval, instant, moment_of(instant))
-            interval.forgotten = evidence.forgotten == instant
+            interval.forgotten = piece.forgotten_at == instant
 
-    def _end(self, evidence: Evidence, instant: Instant) -> None:
-        if evidence.claim.stance == Stance.HOLDS:  # an interval that ends where it starts
-            self._run_out(evidence, instant)
+    def _end(self, piece: Evidence, instant: Instant) -> None:
+        if piece.claim.stance == Stance.HOLDS:  # an interval that ends where it starts
+            self._run_out(piece, instant)
             return
-        candidates = self._open_of(evidence.value) if evidence.value else list(self._open)
-        intervals = [interval for interval in candidates if interval.shares_ground_with(evidence.qualifier)]
-        if any(not interval.is_wholly_met_by(evidence) for interval in intervals):
+        candidates = self._open_of(piece.value) if piece.value else list(self._open)
+        intervals = [interval for interval in candidates if interval.meets_qualifier(piece.qualifier)]
+        if any(not interval.is_wholly_met_by(piece) for interval in intervals):
             return
-        denies = evidence.claim.stance == Stance.DENIED
+        denies = piece.claim.stance == Stance.DENIED
         for interval in intervals:
-            if denies and denies_same_time(evidence, interval, instant):
+            if denies and denies_same_time(piece, interval, instant):
                 continue
-            if (
-                interval.opened == instant
-                and interval.start
-                and interval.start.statement != evidence.statement
-                and evidence.claim.implied
-            ):
+            starts_elsewhere = interval.start and interval.start.statement != piece.statement
+            if interval.opened == instant and starts_elsewhere and piece.claim.implied:
                 continue  # "upgraded from 4.1", then "rolled back to 4.1", on one day
-            interval.endings.append(evidence)
-            _take_end(interval, evidence)
+            interval.endings.append(piece)
+            _take_end(interval, piece)
             if interval.end and interval.end.closes <= instant:
-                self._close(interval, instant, interval.end.claim.valid_to or evidence.spoken)
-        if not intervals and not denies and evidence.value:
-            self._end_what_is_over(evidence, instant)
+                self._close(interval, instant, interval.end.claim.valid_to or piece.reference_date)
+        if not intervals and not denies and piece.value:
+            self._end_what_is_over(piece, instant)
 
-    def _end_what_is_over(self, evidence: Evidence, instant: Instant) -> None:
-        interval, valid_to = self.latest(evidence), evidence.claim.valid_to
+    def _end_what_is_over(self, piece: Evidence, instant: Instant) -> None:
+        interval, valid_to = self.latest(piece), piece.claim.valid_to
         if interval is None:
-            interval = self.add(ValidInterval.at(instant, evidence))
-            interval.end = evidence
+            interval = self.add(ValidInterval.at(instant, piece))
+            interval.end = piece
             interval.close(instant, valid_to)
         elif interval.end and valid_to and not interval.successors and not self._rival_since(interval):
-            _take_end(interval, evidence)
-            if interval.end is evidence:
+            _take_end(interval, piece)
+            if interval.end is piece:
                 interval.close(instant, valid_to)
-        interval.endings.append(evidence)
+        interval.endings.append(piece)
 
     def _rival_since(self, interval: ValidInterval) -> bool:
-        return self.one_at_a_time and any(
-            s.opened >= interval.ends and s.competes_with(interval) for s in self.intervals
-        )
+        later = (other for other in self.intervals if other.opened >= interval.ends)
+        return self.one_at_a_time and any(other.competes_with(interval) for other in later)
 
 
 def denies_same_time(denial: Evidence, interval: ValidInterval, instant: Instant) -> bool:
-    """Whether a denial and a value speak of one time. Otherwise the denial reports that the value is over."""
+    """Whether a denial and a value are about the same time. Otherwise the denial reports that the value is over."""
     if denial.claim.valid_to or (denial.undated and interval.pages_at(instant)):
         return True
-    if interval.news and (denial.unknown_age or interval.news.reference_time >= denial.reference_time):
+    if interval.newest_start and (denial.unknown_age or interval.newest_start.reference_time >= denial.reference_time):
         return True
-    if (
-        interval.end
-        and interval.end.claim.stance == Stance.HOLDS
-        and interval.end.reference_time >= denial.reference_time
-    ):
+    end = interval.end
+    if end and end.claim.stance == Stance.HOLDS and end.reference_time >= denial.reference_time:
         return True
-    return not denial.stated and any(
-        overlap(denial.spoken, t.spoken) for t in interval.support if t.claim.reference_time
-    )
+    dates = (each.reference_date for each in interval.support if each.claim.reference_time)
+    return not denial.has_start and any(overlap(denial.reference_date, date) for date in dates)
 
 
-def _events(evidence: Evidence) -> list[tuple[Instant, _Step, Evidence]]:
-    match evidence.claim.stance:
+def _events(piece: Evidence) -> list[tuple[Instant, _Step, Evidence]]:
+    match piece.claim.stance:
         case Stance.ENDED:
-            return [(evidence.closes, _Step.END, evidence)]
+            return [(piece.closes, _Step.END, piece)]
         case Stance.DENIED:
-            return [(evidence.begins, _Step.END, evidence)]
+            return [(piece.begins, _Step.END, piece)]
         case Stance.HOLDS:
-            begins = evidence.begins
-            events = [(begins, _Step.ASSERT, evidence)]
-            if evidence.claim.valid_to:
-                closes = max(evidence.closes, begins)
-                events.append((closes, _Step.RUN_OUT if closes > begins else _Step.END, evidence))
-            if not evidence.stands:
-                events.append((max(evidence.withdrawn, begins), _Step.WITHDRAW, evidence))
-            if evidence.expires_at < MAX_INSTANT:
-                events.append((max(evidence.expires_at, begins), _Step.EXPIRE, evidence))
+            begins = piece.begins
+            events = [(begins, _Step.ASSERT, piece)]
+            if piece.claim.valid_to:
+                closes = max(piece.closes, begins)
+                events.append((closes, _Step.RUN_OUT if closes > begins else _Step.END, piece))
+            if not piece.stands:
+                events.append((max(piece.withdrawn_at, begins), _Step.WITHDRAW, piece))
+            if piece.expires_at < MAX_INSTANT:
+                events.append((max(piece.expires_at, begins), _Step.EXPIRE, piece))
             return events
     return []
 
 
 def _overrules(overruling: Overruling, interval: ValidInterval) -> bool:
-    evidence, higher = overruling.evidence, overruling.interval
-    if not interval.shares_ground_with(evidence.qualifier):
+    piece, higher = overruling.piece, overruling.interval
+    if not interval.meets_qualifier(piece.qualifier):
         return False
     if higher is None:
-        return evidence.value in (interval.value, "") and interval.is_wholly_met_by(evidence)
+        return piece.value in (interval.value, "") and interval.is_wholly_met_by(piece)
     if overruling.same_value or higher.value == interval.value:
         return overruling.same_value and higher.value == interval.value
-    if evidence.amendment and any(t.overruled for t in interval.support):
-        return False  # news that goes against a ruling stays in dispute until someone looks at it
+    if piece.amendment and any(each.overruled for each in interval.support):
+        return False  # news that goes against a decision stays in dispute until someone looks at it
     # To say an old value again overrules only what was said before, and not what was added to it.
     is_new = higher.opened == overruling.instant
-    return is_new or (interval.last_word < evidence.reference_time and not any(t.claim.adds for t in interval.support))
+    is_added = any(each.claim.adds for each in interval.support)
+    return is_new or (interval.last_word < piece.reference_time and not is_added)
 
 
-def _stated(opened: list[ValidInterval], evidence: Evidence) -> list[ValidInterval]:
+def _with_start(opened: list[ValidInterval], piece: Evidence) -> list[ValidInterval]:
     """Stated starts come first in a batch, so an observation need look no further than they go."""
-    if evidence.stated or not opened:
+    if piece.has_start or not opened:
         return []
     count = next((i for i, interval in enumerate(opened) if interval.start is None), len(opened))
     return opened[:count]
 
 
-def _starts_after_stated_end(evidence: Evidence, interval: ValidInterval) -> bool:
+def _starts_after_stated_end(piece: Evidence, interval: ValidInterval) -> bool:
     valid_to = interval.end and interval.end.claim.valid_to
-    return bool(valid_to and evidence.stated and interval.opened < start_of(valid_to) <= evidence.begins)
+    return bool(valid_to and piece.has_start and interval.opened < start_of(valid_to) <= piece.begins)
 
 
-def _take_end(interval: ValidInterval, evidence: Evidence) -> None:
+def _take_end(interval: ValidInterval, piece: Evidence) -> None:
+    """Weighs a stated end against the one that the interval has, and notes a clash between them."""
     known = interval.end
-    was, new = known and known.claim.valid_to, evidence.claim.valid_to
-    if (
-        known is None
-        or was is None
-        or (start_of(was) > known.reference_time and evidence.reference_time > known.reference_time)
-    ):
-        interval.end = evidence  # the first word on it, or news that overtakes a plan
-    elif new is None or evidence.claim.implied:
+    was, new = known and known.claim.valid_to, piece.claim.valid_to
+    if known is None or was is None or known.reference_time < min(start_of(was), piece.reference_time):
+        interval.end = piece  # the first word on it, or news that overtakes a plan
+    elif new is None or piece.claim.implied:
         pass  # says only that it was over by then
     elif overlap(new, was):
-        interval.end = evidence if is_finer(new, was) else known
+        interval.end = piece if is_finer(new, was) else known
     else:
-        interval.end_clash, interval.end = sorted((known, evidence), key=lambda t: t.closes)
+        interval.end_clash, interval.end = sorted((known, piece), key=lambda each: each.closes)
 
 
 def _contest(rival: ValidInterval, interval: ValidInterval, instant: Instant) -> _Outcome:
     """What a value that starts now does to one that holds."""
     together = rival.opened == instant
-    adds = any(t.claim.adds for t in (interval.support + rival.support if together else interval.support))
+    adds = any(each.claim.adds for each in (interval.support + rival.support if together else interval.support))
     if adds or not rival.competes_with(interval) or rival.is_named_with(interval, instant):
         return _Outcome.COEXIST
     rival_end = rival.end and rival.end.claim.valid_to
     if together:
-        brief = any(
-            s.end and s.end.claim.valid_to and start_of(s.end.claim.valid_to) <= instant for s in (rival, interval)
-        )
-        return _Outcome.COEXIST if brief else _Outcome.DISPUTE
+        ends = (side.end.claim.valid_to for side in (rival, interval) if side.end)
+        is_over_at_once = any(end and start_of(end) <= instant for end in ends)
+        return _Outcome.COEXIST if is_over_at_once else _Outcome.DISPUTE
     if interval.only_on_pages and (pages := rival.pages_at(instant)) and not pages & interval.pages_at(MIN_INSTANT):
         return _Outcome.DISPUTE
-    if rival.news and all(t.unknown_age and not t.stated for t in interval.support):
+    if rival.newest_start and all(each.unknown_age and not each.has_start for each in interval.support):
         return _Outcome.DISPUTE
     if rival_end and interval.end and end_of(interval.valid_from or when_at(instant)) <= start_of(rival_end):
         return _Outcome.DISPUTE

@@ -1,11 +1,11 @@
-"""Keeps track of which rulings still have something to rule on."""
+"""Keeps track of which decisions still have something to rule on."""
 
 import apsw
 
 from erstwhile_graph.decision_lines import APART, MERGED
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import name_key
-from erstwhile_graph.resolve.decided_names import RuledNames
+from erstwhile_graph.resolve.decided_names import DecidedNames
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, Placed, VisibleClaims
 from erstwhile_graph.store.database import column, get_meta, set_meta
@@ -59,8 +59,9 @@ def check_decisions(db: apsw.Connection) -> None:
 
 def _merges(db: apsw.Connection, private: bool) -> list[tuple[str, Claim, bool]]:
     claims = VisibleClaims(db, Filter(private=private))
-    names, merges = RuledNames(claims), (p.tracked for p in decisions_in(claims) if p.tracked.claim.predicate == MERGED)
-    return [(t.id, t.claim, names.can_merge(t.claim.subject, t.claim.object)) for t in merges]
+    names = DecidedNames(claims)
+    merges = (placed.tracked for placed in decisions_in(claims) if placed.tracked.claim.predicate == MERGED)
+    return [(merge.id, merge.claim, names.can_merge(merge.claim.subject, merge.claim.object)) for merge in merges]
 
 
 def _notes_with_decisions(db: apsw.Connection) -> list[int]:
