@@ -16,7 +16,7 @@ from starlette.applications import Starlette
 
 from erstwhile import Vault
 from erstwhile.frontends.web.explorer.routes import Explorer
-from erstwhile.operations.jobs.refresher import Refresher
+from erstwhile.operations.jobs.background import BackgroundIndexer
 
 _PAGES_READ, _MEETINGS_READ = datetime(2020, 6, 2, tzinfo=UTC), datetime(2025, 1, 1, tzinfo=UTC)
 _HUBS = ["Kubernetes", "AWS", "PostgreSQL", "Lisbon"]
@@ -52,7 +52,7 @@ def views(name: str, hub: str, fact: str) -> dict[str, list[Request]]:
 
 
 async def measure(vault: Vault, rounds: int) -> None:
-    app = Starlette(routes=Explorer(Refresher(vault), is_local=True).routes())
+    app = Starlette(routes=Explorer(BackgroundIndexer(vault._context), is_local=True).routes())
     async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://127.0.0.1/api/") as client:
 
         async def ask(route: str, **query: Any) -> Any:

@@ -28,7 +28,7 @@ def indexing(bench: Bench) -> Iterator[str]:
 
 def queries(bench: Bench) -> Iterator[str]:
     small, large = (_query_times(bench.generated(notes)) for notes in (bench.options.notes, bench.options.large))
-    with bench.generated(bench.options.large).open() as vault, vault._database.reading() as db:
+    with bench.generated(bench.options.large).open() as vault, vault._context.database.reading() as db:
         claims = db.execute("SELECT count(*) FROM claims").get
     yield f"p95 at {bench.options.notes:,} notes, and at {bench.options.large:,} with {claims:,} claims"
     for name in small:

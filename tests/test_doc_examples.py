@@ -26,11 +26,13 @@ import transcripts
 from doc_pages import PAGES, ROOT, Block, page_named, read_page
 from doc_shell import Shell
 from erstwhile import InvalidArgumentError, Vault
+from erstwhile.core.context import Access
 from erstwhile.core.settings.environment import cache_folder
 from erstwhile.core.settings.imports import folders_for
 from erstwhile.core.settings.llm import load_config
 from erstwhile.frontends.cli.app import run
-from erstwhile.operations.review import Proposed
+from erstwhile.operations.opening import open_vault
+from erstwhile.operations.review import propose
 from notebook import Notebook
 from stdio_server import converse
 
@@ -83,10 +85,9 @@ def check_briefing(shell, block):
 
 
 def check_proposal(shell, block):
-    with Vault("~/notes", include_private=False) as agent:
-        agent._restrict(None, "held")
-        with pytest.raises(Proposed):
-            agent.write_note("projects/Atlas", "Status", "status:: paused", replace=True)
+    with open_vault("~/notes", Access(private=False, writes="reviewed")) as agent:
+        asked = {"path": "projects/Atlas", "section": "Status", "content": "status:: paused", "replace": True}
+        propose(agent, "write_note", asked)
     shell.compare(f"{block.text}…", shell.erstwhile(["review"], "quit\n"))
 
 

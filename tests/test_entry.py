@@ -10,9 +10,11 @@ from erstwhile import public
 
 
 def test_entering_the_package_imports_none_of_its_parts():
-    code = "import sys, erstwhile.frontends.cli; print(*sorted(name for name in sys.modules if name.startswith('erstwhile')))"
+    code = (
+        "import sys, erstwhile.__main__; print(*sorted(name for name in sys.modules if name.startswith('erstwhile')))"
+    )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.split() == ["erstwhile", "erstwhile.frontends.cli", "erstwhile.core.version"]
+    assert loaded.split() == ["erstwhile", "erstwhile.__main__", "erstwhile.core", "erstwhile.core.version"]
 
 
 def test_every_public_name_is_handed_out():

@@ -15,41 +15,31 @@ import pytest
 from erstwhile import InvalidArgumentError, StoreBusyError, StoreError, Vault, VaultError
 from erstwhile.core.paths import real_path
 from erstwhile.core.writing.note_writer import writing_notes
-from erstwhile.frontends.cli import running
+from erstwhile.frontends.cli import app as running
 from erstwhile.indexing.git.running import was_stopped
 from erstwhile.indexing.scan import composed, scan_vault
 from store_files import back_up, dated_backups, store_of
 from systems import ON_WINDOWS, make_link, on_windows
 
-WITHOUT_FLOCK = """if True:
-    import errno, pathlib, sys
+HOLDING_THE_LOCK = """if True:
+    import pathlib, sys
     from erstwhile.core.writing.note_writer import writing_notes
-    if sys.platform != "win32":
-        import fcntl
-        def refuse(*_):
-            raise OSError(errno.ENOLCK, "No locks available")
-        fcntl.flock = refuse
     with writing_notes(pathlib.Path(sys.argv[1])):
         print("held", flush=True)
         sys.stdin.read()"""
 
 
-def refuse_lock(*_):
-    raise OSError(errno.ENOLCK, "No locks available")
-
-
-def test_writers_take_turns_where_a_folder_cannot_be_locked(notes, monkeypatch):
-    if not ON_WINDOWS:
-        monkeypatch.setattr("fcntl.flock", refuse_lock)
-    command = [sys.executable, "-c", WITHOUT_FLOCK, notes.path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+def test_writers_take_turns_whatever_their_data_folder_and_a_killed_one_lets_go(notes, tmp_path):
+    command = [sys.executable, "-c", HOLDING_THE_LOCK, notes.path]
+    elsewhere = os.environ | {"ERSTWHILE_DATA": str(tmp_path / "other-data")}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=elsewhere) as other:
         assert other.stdout.readline() == "held\n"
         with pytest.raises(StoreBusyError, match="writing to this vault"), writing_notes(notes.path, wait=0.1):
             pass
         other.kill()
     with writing_notes(notes.path, wait=10) as writer:
         writer.append("Log.md", ["a"])
-    assert os.listdir(notes.path) == ["Log.md"]
+    assert (notes.path / "Log.md").read_text() == "a\n"
 
 
 @pytest.fixture
@@ -77,9 +67,9 @@ def test_a_note_that_is_open_for_a_moment_is_waited_for(notes, held_open):
 
 
 def test_a_note_that_stays_open_is_left_as_it_is(notes, held_open):
-    with writing_notes(notes.path) as writer, pytest.raises(VaultError, match="another program has it open"):
+    with pytest.raises(VaultError, match="another program has it open"), writing_notes(notes.path) as writer:
         writer.replace("Atlas.md", "new")
-    assert (os.listdir(notes.path), held_open.read()) == (["Atlas.md"], b"old")
+    assert (sorted(os.listdir(notes.path)), held_open.read()) == ([".erstwhile", "Atlas.md"], b"old")
 
 
 @pytest.fixture
@@ -106,7 +96,7 @@ def test_a_vault_that_is_named_in_another_case_is_the_same_vault(notes, ignoring
 def test_an_export_cannot_replace_the_store_by_another_case(notes, ignoring_case):
     notes.write({"Atlas.md": "owner:: Red team"})
     with pytest.raises(InvalidArgumentError, match="where the store"):
-        notes.export(store_of(notes).with_name("STORE.sqlite"), format="jsonl", overwrite=True)
+        notes.export(store_of(notes).with_name("STORE.sqlite"), format="jsonl", replace=True)
 
 
 @pytest.mark.skipif(ON_WINDOWS, reason="there the two forms of an accent are two names")
@@ -191,5 +181,5 @@ def test_a_store_that_another_process_has_open_is_not_half_set_aside(notes):
     with Vault(notes.path) as server:
         server.health()
         with pytest.raises(StoreError, match="Stop any server"):
-            notes._backups.take_damaged(notes._now())
+            notes.context.backups.take_damaged(notes.context.now())
     assert notes.values("Atlas", "owner") == ["Red team"]

@@ -1,3 +1,23 @@
-from erstwhile.frontends.cli import main
+"""The `erstwhile` program."""
 
-main()
+import gc
+import sys
+
+
+def main() -> None:
+    """Runs a hook or a command, and exits."""
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        from erstwhile.frontends.hooks import entry
+
+        entry.main(sys.argv[2:])  # it never returns, and is done before the commands would be loaded
+    gc.set_threshold(20_000)  # imports and indexing make many objects that stay
+    from erstwhile.frontends.cli import app
+
+    try:
+        app.main()
+    finally:
+        gc.freeze()  # or Python would go through all of spaCy once more as it exits
+
+
+if __name__ == "__main__":
+    main()

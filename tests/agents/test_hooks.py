@@ -25,7 +25,7 @@ def hook(*arguments, sent=b"{}", code="", **options):
     program = [
         sys.executable,
         "-c",
-        f"{code}\nfrom erstwhile.frontends.cli import main; main()",
+        f"{code}\nfrom erstwhile.__main__ import main; main()",
         "hook",
         *map(str, arguments),
     ]

@@ -1,14 +1,13 @@
 """The explorer in real headless Chromium, against a real server."""
 
 import re
-from contextlib import suppress
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from erstwhile.frontends.web.tokens import Tokens
-from erstwhile.operations.review import Proposed, pending_in
+from erstwhile.operations.review import pending_in
 from notebook import billing_story
 from quarrels import FILE
 
@@ -22,9 +21,7 @@ def button(within, name):
 
 def propose(notes, *lines):
     for line in lines:
-        with notes.outsider() as agent, suppress(Proposed):
-            agent._restrict(None, "held")
-            agent.write_note("Ledger", "Facts", line)
+        notes.propose("write_note", "Ledger", "Facts", line)
 
 
 def open_with_stopped_clock(page, address):
@@ -120,10 +117,10 @@ def test_a_double_click_decides_one_waiting_write(name, notes, start, page):
     expect(button(page, name)).to_have_count(1)
     click_after(page, 300, button(page, name))
     page.wait_for_timeout(1000)
-    assert len(pending_in(notes).files()) == 1
+    assert len(pending_in(notes.context).files()) == 1
     click_after(page, 1000, button(page, name))
     expect(page.locator(".diff")).to_have_count(0)
-    assert pending_in(notes).files() == []
+    assert pending_in(notes.context).files() == []
 
 
 @pytest.mark.parametrize("name", ["Keep", "Merge into this name"])

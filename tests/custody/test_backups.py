@@ -5,8 +5,7 @@ import pytest
 
 from erstwhile import ErstwhileError, StoreBusyError, StoreError, Vault
 from erstwhile.core.store.backups import KEPT
-from erstwhile.frontends.cli.app import app
-from erstwhile.frontends.cli.running import run
+from erstwhile.frontends.cli.app import run
 from git_notebook import THREE_OWNERS, GitNotebook, page
 from notebook import FIRST_DAY, Notebook, billing_story
 from random_vaults import answers
@@ -59,11 +58,11 @@ def test_a_new_history_never_pushes_out_the_old(notes):
 @pytest.mark.parametrize("harm", ["pages", "UPDATE texts SET zlib = x'00'", "DELETE FROM revisions WHERE id = 2"])
 def test_a_damaged_store_changes_no_backup(harm, notes):
     fees(notes, 2)
-    before = {file: file.read_bytes() for file in notes._backups.folder.iterdir()}
+    before = {file: file.read_bytes() for file in notes.context.backups.folder.iterdir()}
     damage(notes) if harm == "pages" else run_sql(store_of(notes), harm)
     with pytest.raises(StoreError, match=r"store\.sqlite is damaged"):
         back_up(notes)
-    assert {file: file.read_bytes() for file in notes._backups.folder.iterdir()} == before
+    assert {file: file.read_bytes() for file in notes.context.backups.folder.iterdir()} == before
 
 
 def test_what_another_process_writes_is_not_taken_for_damage(notes):
@@ -186,7 +185,7 @@ def test_it_stays_hidden_after_a_purge_and_whichever_backup_comes_first(notes):
     second = back_up(notes)
     notes.write({"Atlas.md": "fee:: <private>100 zebras</private>\n\ncode:: red"}, days=2)
     notes.write({"Atlas.md": None}, days=2)
-    (record,) = notes._backups.matching("*.hidden")
+    (record,) = notes.context.backups.matching("*.hidden")
     assert [word for word in ("Atlas", "fee:", "zebras") if word in record.read_text()] == []
     lose_store(notes)
     notes.restore(first.name)
@@ -212,7 +211,7 @@ def test_a_spoilt_record_of_what_is_private_stops_a_restore_and_no_indexing(note
     notes.write({"Atlas.md": "fee:: 100"})
     backup = back_up(notes)
     notes.write({"Atlas.md": "<private>fee:: 100</private>"}, days=2)
-    notes._backups.matching("*.hidden")[0].write_text("[{")
+    notes.context.backups.matching("*.hidden")[0].write_text("[{")
     with pytest.raises(StoreError, match="record of what is private"):
         notes.restore(backup.name)
     notes.write({"Atlas.md": "fee:: 100"}, days=2)
@@ -223,14 +222,14 @@ def test_doctor_finds_a_spoilt_record_of_what_is_private_before_a_restore_needs_
     notes.write({"Atlas.md": "fee:: 100"})
     back_up(notes)
     notes.write({"Atlas.md": "<private>fee:: 100</private>"}, days=2)
-    (record,) = notes._backups.matching("*.hidden")
+    (record,) = notes.context.backups.matching("*.hidden")
     whole = record.read_bytes()
     record.write_text("[{")
-    assert run(app, ["doctor", "--vault", str(notes.path)]) == 1
+    assert run(["doctor", "--vault", str(notes.path)]) == 1
     assert "record of what is private" in capsys.readouterr().out
     record.unlink()
     notes.index()
-    assert (record.read_bytes(), run(app, ["doctor", "--vault", str(notes.path)])) == (whole, 0)
+    assert (record.read_bytes(), run(["doctor", "--vault", str(notes.path)])) == (whole, 0)
 
 
 def test_a_rebuild_keeps_when_the_jobs_ran(notes):
@@ -280,7 +279,7 @@ def test_restore_passes_over_a_damaged_backup_and_refuses_what_is_no_backup(note
 
 def test_restore_waits_for_an_indexer(notes):
     fees(notes, 1)
-    with notes._database.indexing(0), pytest.raises(StoreBusyError):
+    with notes.context.database.indexing(0), pytest.raises(StoreBusyError):
         notes.restore(wait=0)
 
 
@@ -297,14 +296,13 @@ def test_rebuild_derives_everything_again_and_keeps_the_log(harm, notes):
 
 
 def test_the_commands(cli, notes):
-    assert "No backups" in cli("restore", "--list")
+    assert "No backups" in cli("backups")
     assert "There is no backup" in cli("restore", code=2)
     name = back_up(billing_story(notes)).name
     notes.delete_store()
     for command, code in (("health", 0), ("doctor", 1)):
         assert "erstwhile restore" in cli(command, code=code)
     assert [backup["name"] for backup in cli("backups", "--json")["backups"]] == [name]
-    assert cli("restore", "--list") == cli("backups")
     assert "Restored 4 notes and 4 revisions" in cli("restore")
     assert cli("restore", name, "--json")["set_aside"]["revisions"] == 4
     assert "from 4 revisions" in cli("rebuild")

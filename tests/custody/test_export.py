@@ -192,7 +192,7 @@ def test_an_export_replaces_no_note_no_store_and_no_other_file_unasked(notes, fi
     make_link(tmp_path / "link.csv", notes.path / "Atlas.md")
     for place in (notes.path / "Atlas.md", notes.path / "NEW.MD", tmp_path / "link.csv", store_of(notes), tmp_path):
         with pytest.raises(InvalidArgumentError):
-            notes.export(place, "csv", overwrite=True)
+            notes.export(place, "csv", replace=True)
     file.write_text("mine")
     for place, cause in ((file, "exists"), (tmp_path / "no/log.jsonl", "cannot be written"), ("log.xls", "no format")):
         with pytest.raises(InvalidArgumentError, match=cause):
@@ -270,7 +270,7 @@ def test_private_notes_are_in_a_log_and_in_facts_only_if_asked(cli, notes, tmp_p
     for name in ("facts.csv", "facts.graphml"):
         assert "leaves out 1 private note" in cli("export", tmp_path / name)
         assert "Osprey" not in (tmp_path / name).read_text("utf-8")
-        assert cli("export", tmp_path / name, "--include-private", "--overwrite", "--json")["records"] == 2
+        assert cli("export", tmp_path / name, "--include-private", "--replace", "--json")["records"] == 2
     printed = cli("export", "log.jsonl")
     assert "with 1 private note" in printed
     assert "git or a sync may copy it" in printed

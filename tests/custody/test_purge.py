@@ -213,7 +213,7 @@ def test_no_import_restore_or_new_store_brings_the_text_back(target, notes, tmp_
         lambda: notes.import_(tmp_path / "before.jsonl", replace=True),
         lambda: notes.restore(copy),
         lambda: notes.index(allow_empty=True),
-        lambda: ((notes.path / ".erstwhile").mkdir(), shutil.copy(copy, notes._database.file), notes.index()),
+        lambda: ((notes.path / ".erstwhile").mkdir(), shutil.copy(copy, notes.context.database.file), notes.index()),
     ):
         notes.delete_store()
         way_back()
@@ -234,7 +234,7 @@ def test_two_stores_hash_one_phrase_differently(notes, tmp_path):
     with Notebook(notes.path, db=tmp_path / "second") as second:
         for vault in (notes, second):
             vault.purge(phrase=SECRET, confirm=True)
-        digests = [run_sql(vault._database.file, "SELECT digest FROM tombstones") for vault in (notes, second)]
+        digests = [run_sql(vault.context.database.file, "SELECT digest FROM tombstones") for vault in (notes, second)]
     assert len(set(digests)) == 2
 
 
@@ -265,7 +265,7 @@ def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_l
     monkeypatch.setattr("erstwhile_graph.store.database._TIMEOUT", 0)
     notes.write({"Atlas.md": f"owner:: {SECRET}\nstatus:: active"})
     notes.put({"Atlas.md": "status:: active"})
-    with notes._database.reading():
+    with notes.context.database.reading():
         assert "the purge is not complete" in cli("purge", "--phrase", SECRET, "--yes", code=2)
         assert "FAIL  purge: A purge is not complete" in cli("doctor", code=1)
         assert (notes.values("Atlas", known_at=FIRST_DAY), bool(traces(notes))) == (["active"], True)

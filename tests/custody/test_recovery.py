@@ -179,7 +179,7 @@ def test_a_store_moves_out_with_all_that_lies_beside_it_and_follows_its_vault(no
     (notes.path / ".stfolder").mkdir()
     with reopened(notes) as moved:
         assert (live_files(notes.path), moved.story(), moved.index().warnings) == ([], RED_THEN_BLUE, [])
-        assert PendingWrites(moved._database.file).holds(waiting)
+        assert PendingWrites(moved.context.database.file).holds(waiting)
     with reopened(notes, shutil.copytree(notes.path, tmp_path / "copy")) as copy:
         assert copy.index().added == 2
     with reopened(notes, notes.path.rename(tmp_path / "renamed")) as renamed:
@@ -223,7 +223,7 @@ def test_a_program_whose_store_has_moved_away_starts_no_second_one(notes):
 def test_a_store_that_is_in_use_moves_later(notes):
     two_owners(notes)
     (notes.path / ".stfolder").mkdir()
-    with notes._database.working(0), GitNotebook(notes.path) as meanwhile:
+    with notes.context.database.working(0), GitNotebook(notes.path) as meanwhile:
         assert (meanwhile.story(), "store.sqlite" in live_files(notes.path)) == (RED_THEN_BLUE, True)
     assert (reopened(notes).story(), live_files(notes.path)) == (RED_THEN_BLUE, [])
 

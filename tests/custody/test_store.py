@@ -2,7 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from threading import Event
+from threading import Event, Timer
 
 import apsw
 import pytest
@@ -188,3 +188,21 @@ def test_the_write_ahead_log_stays_short_beside_a_reader_that_never_pauses(tmp_p
             written.set()
         reader.result()
     assert max(sizes) <= 1_000_000
+
+
+def test_a_held_write_lock_stops_no_reader_is_waited_for_and_is_reported(notes, monkeypatch):
+    notes.write({"Atlas.md": "fee:: 100"})
+    notes.close()
+    with closing(apsw.Connection(str(store_of(notes)))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with monkeypatch.context() as patch:
+            patch.setattr("erstwhile_graph.store.database._TIMEOUT", 0)
+            assert notes.values("Atlas") == ["100"]
+            with pytest.raises(StoreBusyError, match="has locked the store"):
+                notes.write({"Atlas.md": "fee:: 200"}, days=3)
+            assert "It is saved" in notes.remember("Hello", "a call", wait=0.1).status_text
+            notes.close()
+        (release := Timer(0.2, other.execute, ["COMMIT"])).start()
+        notes.index()
+        release.join()
+    assert (notes.values("Atlas"), len(notes.recall("Hello").facts)) == (["200"], 1)

@@ -86,7 +86,7 @@ class Life:
 
     def carry(self):
         self.notes.index()
-        self.notes.export(self.scratch / "log.jsonl", overwrite=True)
+        self.notes.export(self.scratch / "log.jsonl", replace=True)
         self.notes.delete_store()
         self.notes.import_(self.scratch / "log.jsonl", replace=True)  # an older backup may have another history
 

@@ -54,5 +54,5 @@ def test_every_side_and_every_line_is_shown(way, notes, cli, monkeypatch):
     pages |= {f"Other {number}.md": f"[[Team {number}]] owns Atlas." for number in range(13)}
     notes.write(pages)
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
-    shown = str(bounded(cli("contradictions", "--json"), 0)) if way == "mcp" else cli(way)
+    shown = str(bounded("contradictions", cli("contradictions", "--json"), 0)) if way == "mcp" else cli(way)
     assert [path for path in pages if path not in shown] == []

@@ -133,3 +133,14 @@ def test_replacing_a_field_that_had_a_start_is_a_change_unless_the_start_stays(n
     notes.write({"Atlas.md": "owner:: Ana (since 2020)", "Borealis.md": "owner:: Ana (since 2020)"}, at="2025-01-01")
     notes.write({"Atlas.md": "owner:: Raj", "Borealis.md": "owner:: Raj (since 2020)"}, at="2025-03-01")
     assert notes.triples(as_of="2024") == ["Atlas | owned_by | Ana", "Borealis | owned_by | Raj"]
+
+
+def test_a_deleted_note_is_in_no_card_and_no_search(notes):
+    def traces():
+        found = (notes.entity("Atlas"), list(notes.search("Atlas uses")), notes.recall(entity="Atlas"))
+        return ["Zanzibar" in repr(each) for each in found]
+
+    notes.write({"Atlas.md": "status:: active", "Log.md": "[[Atlas]] uses [[Zanzibar]]."})
+    assert traces() == [True] * 3
+    notes.write({"Log.md": None}, days=3)
+    assert traces() == [False] * 3

@@ -63,7 +63,7 @@ def test_a_full_disk_is_named_and_loses_nothing(scenario, tmp_path, monkeypatch)
 
 def test_a_store_that_cannot_grow_says_that_the_disk_is_full(notes):
     notes.write(pages(2))
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         db.pragma("max_page_count", 1)  # SQLite then fails just as it does with no space left
     with pytest.raises(StoreError, match=r"disk of .* is full\. Free some space"):
         notes.write(pages(200), days=2)
@@ -77,7 +77,8 @@ def test_a_write_that_takes_two_notes_is_completed_when_it_is_asked_for_again(tm
     stage.reset()
     with monkeypatch.context() as patch:
         patch.setattr(
-            "erstwhile.operations.memory.remember.add_decision", lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+            "erstwhile.core.writing.note_writer.keep_out_of_git",
+            lambda _, path: "decisions" in path and os.kill(os.getpid(), signal.SIGKILL),
         )
         with forked(stage.run) as fork:
             assert fork.finish() == [0, 1]
@@ -92,7 +93,7 @@ def test_the_draft_of_a_killed_writer_does_not_stay_in_the_vault(notes):
 
     with forked(killed) as fork:
         fork.finish()
-    (draft,) = notes.path.iterdir()
+    (draft,) = notes.path.glob("*.tmp")
     notes.write_note("Atlas.md", "Fees", "fee:: 1")
     assert not draft.exists()
 

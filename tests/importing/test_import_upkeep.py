@@ -7,6 +7,7 @@ import pytest
 
 from erstwhile import InvalidArgumentError
 from erstwhile.core import hook_state
+from erstwhile.core.context import Access
 from erstwhile.core.settings.llm import load_config
 from erstwhile.operations.importing import queue
 from transcripts import claude, contents, edit, everything, write_lines
@@ -69,11 +70,11 @@ def test_a_configured_folder_is_imported_when_it_is_due(notes, tmp_path, own_con
     configure(own_config, entry | {"vault": notes.path, "scope": "work"})
     assert load_config({}).url == ""
     assert imports(notes, dry_run=True) == [(False, "Would add 1 turn to 1 note.")]
-    notes._restrict("home", "none")
+    notes.context.access = Access(scope="home", writes="none")
     assert (imports(notes, due=True), len(contents(notes))) == ([], 1)
-    notes._restrict("home", "held")
+    notes.context.access = Access(scope="home", writes="reviewed")
     assert imports(notes, due=True) == [(False, "Added 1 turn to 1 note.")]
-    notes._restrict(None, "made")
+    notes.context.access = Access(writes="direct")
     write_lines(file, [*claude(("user", "First."), ("user", "Second.")), b"{"])
     assert imports(notes, due=True) == []
     for result in ("Added 1 turn to 1 note. Skipped 1 line.", "Nothing new."):

@@ -24,7 +24,7 @@ def run_due(notes, **later):
 
 
 def store_contents(notes):
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
         return {table: db.execute(f"SELECT * FROM {table}").fetchall() for (table,) in tables}
 
@@ -166,14 +166,14 @@ def test_the_jobs_go_on_with_the_history_of_a_store_that_is_missing(notes):
     notes.write({"Atlas.md": "status:: active"})
     notes.write({"Atlas.md": "status:: paused"}, days=2)
     notes.close()
-    notes._database.file.unlink()
+    notes.context.database.file.unlink()
     assert not any(job.failed for job in notes.consolidate())
     assert notes.values("Atlas", history=True) == ["active", "paused"]
 
 
 def test_no_job_runs_beside_another_or_on_half_an_index(notes):
     notes.write({"Atlas.md": "status:: active"})
-    for lock in (notes._database.consolidating, notes._database.indexing):
+    for lock in (notes.context.database.consolidating, notes.context.database.indexing):
         with lock(wait=0), pytest.raises(StoreBusyError):
             notes.consolidate(wait=0)
     assert [job.last_run for job in notes.jobs()] == [None] * 6
@@ -218,7 +218,7 @@ def test_the_commands(notes, cli, monkeypatch):
     assert cli("consolidate", "--due", "--json")["index_complete"]
     assert "Nothing was changed." in cli("consolidate", "names", "topics", "--dry-run")
     assert "No server or worker is running" in cli("jobs")
-    with notes._database.working(wait=0):
+    with notes.context.database.working(wait=0):
         assert cli("jobs", "--json")["notices"] == []
     assert "0 open proposals. Next: " in cli("health")
     assert cli("health", "--json")["jobs"] == cli("jobs", "--json")["jobs"]
@@ -229,11 +229,11 @@ def test_the_commands(notes, cli, monkeypatch):
 
 def test_upkeep_reports_a_damaged_store_and_backs_nothing_up(notes):
     billing_story(notes)
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         page = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'llm_failures'").get
         size = db.pragma("page_size")
     notes.close()
-    with notes._database.file.open("r+b") as store:
+    with notes.context.database.file.open("r+b") as store:
         store.seek((page - 1) * size)
         store.write(b"\xff" * 64)
     (job,) = notes.consolidate(["upkeep"])

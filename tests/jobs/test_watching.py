@@ -15,12 +15,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import stdio_server
-from erstwhile import StoreBusyError, Vault
+from erstwhile import Vault
 from erstwhile.core.settings.schedules import JOBS
 from erstwhile.operations.jobs import watcher
-from erstwhile.operations.jobs.refresher import Refresher
+from erstwhile.operations.jobs.consolidate import has_worker
 from erstwhile_extractors.note.own_kinds import DIGEST_FILE
-from erstwhile_extractors.prose.grammar.language import English
 from store_files import dated_backups
 from systems import ON_WINDOWS, make_link, on_posix
 
@@ -48,7 +47,8 @@ def working(notes, **options):
 
 @pytest.fixture(autouse=True)
 def quick_ticks(monkeypatch):
-    monkeypatch.setattr("erstwhile.operations.jobs.worker.TICK", 0.1)
+    for name in ("RETRY", "RECHECK"):
+        monkeypatch.setattr(f"erstwhile.operations.jobs.worker.{name}", 0.1)
 
 
 def test_a_burst_of_events_is_one_scan_after_it():
@@ -114,7 +114,7 @@ def test_jobs_run_where_files_cannot_be_watched(notes, monkeypatch, caplog):
 def test_a_worker_that_stands_by_still_writes_the_digest_it_was_asked_for(notes):
     notes.write({"Atlas.md": "status:: active"})
     notes.consolidate()
-    with notes._database.working(wait=0), working(notes, write_digest=True) as runs:
+    with notes.context.database.working(wait=0), working(notes, write_digest=True) as runs:
         until(lambda: runs)
     assert ([job.name for job in runs], (notes.path / DIGEST_FILE).exists()) == (["digest"], True)
 
@@ -127,7 +127,7 @@ def test_a_worker_outlives_its_store(notes):
         notes.put({"Ready.md": "status:: here"})
         until(lambda: notes.values("Ready") and notes.health().complete)
         shutil.rmtree((notes.path / ".erstwhile").rename(notes.path / ".gone"))
-        until(lambda: lock.exists() and notes._has_worker() and notes.health().complete)
+        until(lambda: lock.exists() and has_worker(notes.context) and notes.health().complete)
         assert notes.values("Atlas") == ["active"]
 
 
@@ -150,7 +150,8 @@ def test_the_command_reports_each_run_and_ends_cleanly(notes):
 def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_path, monkeypatch):
     notes.write({"Atlas.md": "status:: active\n\n[[Vega]] [[Nova]]", "Vega.md": "", "Nova.md": ""})
     plain, pid = stdio_server.command(notes), tmp_path / "pid"
-    telling = "import os, runpy, sys; open(sys.argv.pop(1), 'w').write(str(os.getpid())); runpy.run_module('erstwhile')"
+    telling = "import os, runpy, sys; open(sys.argv.pop(1), 'w').write(str(os.getpid()))\n"
+    telling += "runpy.run_module('erstwhile', run_name='__main__')"
     commands = iter([[sys.executable, "-c", telling, str(pid), *plain[3:]], plain])
     monkeypatch.setattr(stdio_server, "command", lambda _: next(commands))
     store = Vault(notes.path)
@@ -171,7 +172,7 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
         assert [problem["path"] for problem in health["problems"]] == ["Atlas (conflicted copy 2025-06-10).md"]
         assert [job["last_run"] for job in health["jobs"]][1:] == first_runs[1:]
         assert len(dated_backups(store)) == 1
-        with store._database.writing() as db:
+        with notes.context.database.writing() as db:
             db.execute("DELETE FROM job_runs WHERE job = 'names'")
         until(lambda: store.jobs()[1].last_run)
         notes.put({"Atlas.md": "status:: archived"})  # and an answer does not wait for the watcher
@@ -184,39 +185,3 @@ def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_pa
 
     with store:
         stdio_server.converse(notes, with_first)
-
-
-def test_replies_get_each_edit_while_the_prose_of_a_long_history_is_read(notes, monkeypatch):
-    monkeypatch.setattr("erstwhile.indexing.deferred._LONG_HISTORY", -1)
-    monkeypatch.setattr("erstwhile.indexing.indexer._ROUND_SECONDS", 0)
-    monkeypatch.setattr("erstwhile.indexing.derive._BATCH_SECONDS", 0)
-    monkeypatch.setattr("erstwhile.operations.jobs.refresher._TIMEOUT", 120)
-    notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(4)} | {"Atlas.md": "version:: 1"})
-    with pytest.raises(StoreBusyError):
-        notes.consolidate(unattended=True)
-    refresher = Refresher(notes)
-    refresher.start()
-    try:
-        notes.put({"Atlas.md": "version:: 2"})
-        assert refresher.catch_up()
-        assert notes.values("Atlas") == ["2"]
-        until(lambda: notes.health().complete)  # with no further request
-        assert len(notes.facts(object="Redis")) == 4
-    finally:
-        refresher.stop()
-
-
-def test_an_idle_server_loads_the_model_before_an_edit_needs_it(notes, monkeypatch):
-    parsed, tags = [], English._tags
-    monkeypatch.setattr(English, "_tags", lambda english, words: parsed.append(tags(english, words)) or parsed[-1])
-    monkeypatch.setattr("erstwhile.operations.jobs.refresher._LULL", 0)
-    notes.write({"Kiln.md": "version:: 1"})
-    assert not parsed
-    refresher = Refresher(notes)
-    refresher.start()
-    try:
-        until(lambda: parsed)
-        assert refresher.catch_up()
-        assert notes.triples() == ["Kiln | version | 1"]
-    finally:
-        refresher.stop()

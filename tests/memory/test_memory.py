@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError, VaultError
-from erstwhile.operations.review import Proposed, approve, preview
+from erstwhile.operations.review import approve, preview
 from erstwhile_graph.markdown_text import on_one_line
 
 FILE = "Erstwhile memory/2025-06-10.md"
@@ -322,13 +322,11 @@ def test_a_purge_reaches_a_remembered_phrase_and_a_log_carries_the_rest(notes, t
 
 def test_a_memory_that_waits_for_review_is_written_as_it_was_shown(notes):
     notes.write({"Atlas.md": "uses:: [[Redis]]"})
-    agent = notes.outsider()
-    agent._restrict(None, "held")
-    with pytest.raises(Proposed) as proposed:
-        remember(agent, "No cache any more.", entity="Atlas", ttl="30d", supersedes=notes.facts()[0].id)
+    stated = {"entity": "Atlas", "ttl": "30d", "supersedes": notes.facts()[0].id}
+    write = notes.propose("remember", "No cache any more.", "chat", **stated)
     assert said(notes) == ["Atlas: uses Redis"]
     notes.now += timedelta(days=1)
-    assert approve(notes, proposed.value.write, preview(notes, proposed.value.write))
+    assert approve(notes.context, write, preview(notes.context, write))
     notes.index()
     assert [(fact.fact, fact.valid_until[:10]) for fact in notes.recall().facts] == [
         ("No cache any more.", "2025-07-10")
@@ -380,7 +378,7 @@ def test_bad_input_names_its_cause_and_writes_nothing(notes, arguments, cause):
 
 def test_a_fact_is_saved_while_another_process_indexes(notes):
     notes.index()
-    with notes._database.indexing(None):
+    with notes.context.database.indexing(None):
         done, again = (remember(notes, "Patience.", wait=0.1) for _ in range(2))
     assert ("It is saved" in done.status_text, again.status, again.id) == (True, "duplicate", done.id)
     notes.index()

@@ -7,6 +7,7 @@ import pytest
 from fastmcp import Client
 
 from erstwhile.frontends.mcp.app import build_server
+from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile.operations.memory.notes import line_of
 from erstwhile_graph.memories import Memory, read_memory
 from erstwhile_graph.times import When
@@ -55,7 +56,7 @@ def test_text_comes_back_at_the_command_line(notes, cli):
 
 def test_text_comes_back_over_mcp(notes):
     async def converse():
-        async with Client(build_server(notes)) as client:
+        async with Client(build_server(BackgroundIndexer(notes.context))) as client:
             for text in SAMPLES:
                 await client.call_tool("remember", {"fact": text, "provenance": "chat"})
             return (await client.call_tool("recall", {})).structured_content["facts"]

@@ -76,7 +76,7 @@ def test_the_full_profile_adopts_a_store_and_carries_an_edit_to_mcp_and_cypher(
     found = services(env_file, "full")
     assert found["neo4j"]["environment"]["NEO4J_AUTH"] == f"neo4j/{server.password}"
     here = {"bolt://neo4j:7687": server.url, "0.0.0.0": "127.0.0.1", "8765": str(port)}
-    here["/opt/model"] = str(find_model(notes._settings))
+    here["/opt/model"] = str(find_model(notes.context.settings))
     with pytest.MonkeyPatch.context() as patch:
         for name in ("URL", "PASSWORD", "GROUP"):  # which Compose must give
             patch.delenv(f"ERSTWHILE_NEO4J_{name}")

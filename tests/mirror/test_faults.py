@@ -203,6 +203,6 @@ def test_a_worker_does_not_send_what_became_private_before_it_started(notes, gra
         sent.append(graph.dump())
         stop.set()
 
-    with notes._database.working(wait=0), notes.outsider() as standing_by:  # so nothing else indexes
+    with notes.context.database.working(wait=0), notes.outsider() as standing_by:  # so nothing else indexes
         standing_by.worker(stop, report=report)
     assert ("Atlas" in sent[0], "Quokka" in sent[0]) == (True, False)

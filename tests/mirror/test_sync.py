@@ -77,7 +77,7 @@ def test_an_edit_is_synced_without_a_scan_on_either_side(notes, graph, monkeypat
 
     monkeypatch.setattr(Server, "read", reading)
     monkeypatch.setattr(Server, "write", writing)
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         db.exec_trace = lambda _, sql, values: asked.update({sql: values}) or True
     assert notes.mirror_sync().differences
     db.exec_trace = None
@@ -222,7 +222,7 @@ def test_a_long_past_is_kept_and_still_follows_what_becomes_private(notes, graph
         notes.write({"Atlas.md": f"owner:: [[Team {day}]]", f"daily/2025-05-{day + 1:02}.md": "text"}, days=2)
     notes.write({"daily/2025-05-01.md": "Atlas uses Quokka."}, days=2)
     synced(notes)
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         assert db.execute("SELECT entity FROM mirror_pasts").get == "atlas"
     notes.write({"Atlas.md": "owner:: [[Team 20]]"}, days=2)
     synced(notes)

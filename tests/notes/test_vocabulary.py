@@ -8,7 +8,7 @@ import pytest
 
 from erstwhile import InvalidArgumentError, Vault
 from erstwhile.core.settings.vault import load_settings
-from erstwhile.frontends.api.queries import Answers
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile_graph.vocabulary import UserCue
 from notebook import Notebook
 
@@ -93,9 +93,10 @@ def test_its_kinds_link_first_names_in_every_view(notes):
     notes.write({"erstwhile.toml": DOCUMENTED, "Ana Ruiz.md": "mentor:: Raj", "people/Raj Patel.md": "Hello."})
     for view in ({}, {"known_at": notes.now}, {"scope": "default"}, {"min_confidence": 0}):
         assert notes.triples(**view) == ["Ana Ruiz | mentored_by | Raj Patel"]
-    assert [(edge.type, edge.slug) for edge in Answers(notes).entity("Ana Ruiz").card.edges] == [
-        ("mentored_by", "raj-patel")
-    ]
+    assert [
+        (edge.type, edge.slug)
+        for edge in OPERATIONS["entity"].answer(notes.context, {"name": "Ana Ruiz"}).reply.card.edges
+    ] == [("mentored_by", "raj-patel")]
     assert notes.suggest("coatch", "predicate") == ["mentored_by"]
 
 

@@ -10,6 +10,7 @@ from fastmcp import Client
 from erstwhile import DeniedError, VaultError
 from erstwhile.frontends.mcp.app import build_server
 from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.operations.jobs.background import BackgroundIndexer
 from git_notebook import GitNotebook
 from mock_llm import NESTS
 from random_vaults import answers, edit
@@ -50,7 +51,7 @@ def told(notes, *words, times=("2025-06-10T12:00:00Z",)):
         return json.dumps(replies, ensure_ascii=False)
 
     with notes.outsider() as agent:
-        return asyncio.run(ask_all(build_server(agent, surface="full")))
+        return asyncio.run(ask_all(build_server(BackgroundIndexer(agent.context), surface="full")))
 
 
 def salaries(vault):

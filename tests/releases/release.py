@@ -40,9 +40,9 @@ def vault_of(release, scratch):
 
 
 def approve_waiting_writes(notes):
-    waiting, _ = pending_in(notes).listed()
+    waiting, _ = pending_in(notes.context).listed()
     for write in waiting:
-        approve(notes, write, preview(notes, write))
+        approve(notes.context, write, preview(notes.context, write))
     notes.index()
 
 

@@ -3,10 +3,7 @@
 A question is about fields, decisions, memories or an LLM's reply, and never about what the prose rules read.
 """
 
-from contextlib import suppress
-
 from erstwhile.frontends.hooks.checkpoints import Checkpoint
-from erstwhile.operations.review import Proposed
 from mock_llm import NESTS
 from notebook import moment
 from transcripts import WORKSPACE, claude, edit, write_lines
@@ -125,9 +122,7 @@ def _wind_up(notes):
     notes.now = moment("2025-06-09")
     notes.consolidate(["digest"], write_digest=True)
     notes.write({"Hazel.md": "status:: planned\n"}, at="2025-06-10")
-    with notes.outsider() as agent, suppress(Proposed):
-        agent._restrict(None, "held")
-        agent.write_note("Ivy", "Status", "status:: approved")
+    notes.propose("write_note", "Ivy", "Status", "status:: approved")
 
 
 def _ask(method, keep, **arguments):

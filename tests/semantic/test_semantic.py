@@ -30,7 +30,7 @@ def texts(hits):
 
 
 def vectors(notes):
-    with notes._database.reading() as db:
+    with notes.context.database.reading() as db:
         return db.execute("SELECT count(*) FROM vectors").get
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
@@ -17,8 +17,8 @@ from erstwhile.frontends.web.explorer.routes import Explorer
 from erstwhile.frontends.web.guards import guarded
 from erstwhile.frontends.web.launch_key import LaunchKey
 from erstwhile.frontends.web.tokens import Tokens
-from erstwhile.operations.jobs.refresher import Refresher
-from erstwhile.operations.review import Proposed, pending_in
+from erstwhile.operations.jobs.background import BackgroundIndexer
+from erstwhile.operations.review import pending_in
 from notebook import billing_story
 from quarrels import FILE, QUARRELS, quarrel
 
@@ -30,13 +30,13 @@ class Visitor:
     """Of `ui`, with its key, or of `serve --http`. `get` and `post` send the key, and `request` does not."""
 
     def __init__(self, vault, origins, http):
-        self.refresher, address = Refresher(vault), read_address(None, 0, (), origins)
-        routes, self.key = Explorer(self.refresher, False).routes(), LaunchKey()
+        self.indexer, address = BackgroundIndexer(vault.context), read_address(None, 0, (), origins)
+        routes, self.key = Explorer(self.indexer, False).routes(), LaunchKey()
         self.user = {"x-erstwhile-key": self.key.key}
         if http:
             self.app = guarded(Starlette(routes=routes), address, Tokens(vault.path))
         else:
-            self.app = explorer_app(self.refresher, address, self.key)
+            self.app = explorer_app(self.indexer, address, self.key)
         routes = [route for route in routes if route.path.startswith("/api/")]
         self.routes = [("POST" if "POST" in route.methods else "GET", route.path) for route in routes]
 
@@ -56,9 +56,8 @@ class Visitor:
 
 @pytest.fixture
 def visit(notes):
-    def start(scope=None, writes="made", origins=(), http=False):
-        vault = stack.enter_context(notes.outsider())
-        vault._restrict(scope, writes)
+    def start(scope=None, writes="direct", origins=(), http=False):
+        vault = stack.enter_context(notes.outsider(scope, writes))
         return Visitor(vault, origins, http)
 
     with ExitStack() as stack:
@@ -66,9 +65,7 @@ def visit(notes):
 
 
 def propose(notes, method, *arguments, scope=None, **named):
-    with notes.outsider() as agent, suppress(Proposed):
-        agent._restrict(scope, "held")
-        getattr(agent, method)(*arguments, **named)
+    notes.propose(method, *arguments, kept_to=scope, **named)
 
 
 def token_for(notes, access):
@@ -213,7 +210,7 @@ def test_decisions_are_refused_from_elsewhere_and_without_the_right(notes, visit
     page, reader, writer = visit(http=True), token_for(notes, "read"), token_for(notes, "write")
     refusals = [
         visit(writes="none", http=True).post("resolve", writer, **decision),
-        visit(writes="held", http=True).post("resolve", writer, **decision),
+        visit(writes="reviewed", http=True).post("resolve", writer, **decision),
         page.post("resolve", reader, **decision),
         visit(origins=[friend], http=True).post("resolve", writer | {"origin": friend}, **decision),
         page.post("resolve", writer | {"sec-fetch-site": "same-site"}, **decision),
@@ -224,7 +221,7 @@ def test_decisions_are_refused_from_elsewhere_and_without_the_right(notes, visit
     assert page.post("resolve", writer | {"origin": BASE}, **decision).json()["path"] == FILE
 
 
-@pytest.mark.parametrize("writes", ["made", "held", "none"])
+@pytest.mark.parametrize("writes", ["direct", "reviewed", "none"])
 def test_no_token_approves_declines_or_reads_a_waiting_write(writes, notes, visit):
     notes.write({"Atlas.md": "owner:: Ana"})
     propose(notes, "write_note", "Plan", "Log", "A line.")
@@ -236,7 +233,7 @@ def test_no_token_approves_declines_or_reads_a_waiting_write(writes, notes, visi
         page.request("GET", "/api/pending", headers=writer),
     ]
     assert [(reply.status_code, "erstwhile review" in reply.text) for reply in refusals] == [(403, True)] * 3
-    assert (len(pending_in(notes).files()), (notes.path / "Plan.md").exists()) == (1, False)
+    assert (len(pending_in(notes.context).files()), (notes.path / "Plan.md").exists()) == (1, False)
 
 
 def test_a_read_only_ui_approves_nothing(notes, visit):
@@ -281,7 +278,7 @@ def test_only_what_was_shown_is_approved(notes, visit):
     assert "nothing was written" in page.post("review", action="approve", id=shown["id"], seen=shown["seen"]).text
     assert page.post("review", action="decline", id=shown["id"]).status_code == 200
     assert page.post("review", action="decline", id=shown["id"]).status_code == 404
-    assert (pending_in(notes).files(), notes.values("Atlas")) == ([], ["5", "active"])
+    assert (pending_in(notes.context).files(), notes.values("Atlas")) == ([], ["5", "active"])
 
 
 def test_like_names_are_found_again_after_a_decision(notes, visit):
@@ -300,7 +297,7 @@ def test_bad_questions_get_their_cause(notes, visit):
         reply = page.request("GET", "/api/entity", params={"name": "Atlas"} | query, headers=page.user)
         assert (reply.status_code, cause in reply.json()["message"]) == (400, True)
     assert page.post("resolve", action="burn", target="x").status_code == 400
-    page.refresher.failure = erstwhile.InvalidArgumentError("erstwhile.toml is broken.", "Mend it.")
+    page.indexer.failure = erstwhile.InvalidArgumentError("erstwhile.toml is broken.", "Mend it.")
     reply = page.request("GET", "/api/entity?name=Atlas", headers=page.user)
     assert reply.json()["message"] == "erstwhile.toml is broken."
 

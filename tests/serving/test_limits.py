@@ -1,7 +1,6 @@
 """What `serve` offers and withholds. Each test goes through every tool, so a new one is held to it too."""
 
 import asyncio
-import inspect
 import json
 from datetime import UTC, datetime
 
@@ -9,21 +8,22 @@ import pytest
 from fastmcp import Client
 
 from erstwhile import DeniedError
+from erstwhile.core.context import Access
 from erstwhile.core.settings.llm import LlmConfig
+from erstwhile.frontends.api.declaration import REQUIRED
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.mcp.app import build_server
 from erstwhile.frontends.mcp.quoting import marked_as_quoted
-from erstwhile.frontends.mcp.tools import GROUPS, TOOLS
+from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile.operations.review import approve, pending_in, preview
 from mock_llm import configure
 from stdio_server import converse
 
 VERBS = {"remember", "recall", "entity", "synthesize", "forget"}
-WRITERS = [name for name, tool in TOOLS.items() if tool.writes]
-PARAMETERS = {
-    tool.name: set(inspect.signature(getattr(group, tool.name)).parameters)
-    for group in GROUPS
-    for tool in group.tools()
-}
+WRITERS = [name for name in TOOLS if OPERATIONS[name].writes]
+SIGNATURES = {name: OPERATIONS[name].signature("tool", lambda text, **_: text) for name in TOOLS}
+PARAMETERS = {name: {each.name for each in signature} for name, signature in SIGNATURES.items()}
 # Each hidden word has a Z, and what is asked comes close to it.
 NOTES = {
     "Atlas.md": "---\nscope: work\n---\nowner:: Ana\nstatus:: active\n\n## Plan\nGo <private>to Zagreb</private>.",
@@ -36,7 +36,7 @@ HIDDEN = ("zagreb", "zanzibar", "zone", "zeno", "zulu", "zookeeper", "zora", "zl
 
 def listed(notes, **options):
     async def run():
-        async with Client(build_server(notes, **options)) as client:
+        async with Client(build_server(BackgroundIndexer(notes.context), **options)) as client:
             return await client.list_tools()
 
     return asyncio.run(run())
@@ -50,8 +50,8 @@ def calls(notes, name, words):
     narrowing = set() if name == "delta" else {"since"}
     for word in words:
         asked = dict.fromkeys(("subject", "name", "entity", "entities", "note", "query", "question"), word) | usual
-        optional = set() if TOOLS[name].writes else PARAMETERS[name] - narrowing
-        wanted = {*TOOLS[name].required, *optional}
+        optional = set() if name in WRITERS else PARAMETERS[name] - narrowing
+        wanted = {*(each.name for each in SIGNATURES[name] if each.default is REQUIRED), *optional}
         yield {key: value for key, value in asked.items() if key in wanted}
 
 
@@ -65,7 +65,7 @@ def test_each_surface_has_its_tools_and_the_default_is_small(notes):
     assert {tool.name for tool in full} - {tool.name for tool in default} == {"context_pack", "delta"}
     assert len(default) <= 18
     assert len({TOOLS[tool.name].use for tool in full}) == len(full)
-    notes._restrict(None, "held")
+    notes.context.access = Access(writes="reviewed")
     for tools in (default, listed(notes)):
         as_sent = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
         assert len(json.dumps({"tools": as_sent})) <= 32_000
@@ -103,19 +103,19 @@ def test_a_client_that_may_only_read_spends_only_under_a_cap(notes, llm, monkeyp
     notes.write({"Shed.md": "The ladder is in the shed."})
 
     async def errors(*settings):
-        async with Client(build_server(notes)) as client:
+        async with Client(build_server(BackgroundIndexer(notes.context))) as client:
             for each in settings:
                 configure(monkeypatch, **each)
                 result = await client.call_tool("synthesize", {"question": "ladder"}, raise_on_error=False)
                 yield json.loads(result.content[0].text).get("error"), len(llm.requests)
 
     async def run(writes, *settings):
-        notes._restrict(None, writes)
+        notes.context.access = Access(writes=writes)
         return [each async for each in errors(*settings)]
 
     priced = {"input_price": 1, "output_price": 1}
     assert asyncio.run(run("none", {}, priced)) == [(None, 1), ("scope_denied", 1)]
-    assert asyncio.run(run("made", {})) == [(None, 2)]
+    assert asyncio.run(run("direct", {})) == [(None, 2)]
     assert asyncio.run(run("none", {"cap": 5})) == [(None, 3)]
     assert LlmConfig(url="https://llm.example/v1", model="m").may_spend_without_end
 
@@ -123,8 +123,7 @@ def test_a_client_that_may_only_read_spends_only_under_a_cap(notes, llm, monkeyp
 def test_writes_stay_in_a_servers_scope(notes):
     notes.write(NOTES)
     foreign = notes.facts("Zanzibar", "owner")[0].id
-    with notes.outsider() as agent:
-        agent._restrict("work", "made")
+    with notes.outsider("work") as agent:
         for write in (
             lambda: agent.write_note("home/Zanzibar.md", "S", "x"),
             lambda: agent.write_note("New.md", "S", "x", scope="Zone"),
@@ -153,11 +152,11 @@ def test_under_review_every_write_waits_and_can_be_approved(notes):
         assert wrong["error"] == "invalid_params"
 
     converse(notes, conversation, flags=["--review"])
-    writes, _ = pending_in(notes).listed()
+    writes, _ = pending_in(notes.context).listed()
     assert (sorted(write.method for write in writes), note_bytes(notes)) == (sorted(WRITERS), before)
-    assert all(preview(notes, write) for write in writes)
+    assert all(preview(notes.context, write) for write in writes)
     for write in (write for write in writes if write.method != "resolve"):  # which is about the forgotten fact
-        assert approve(notes, write, preview(notes, write))
+        assert approve(notes.context, write, preview(notes.context, write))
     notes.now = datetime.now(UTC)
     notes.index()
     assert (notes.values("Atlas", "status"), "Ana likes tea." in str(notes.recall())) == ([], True)

@@ -4,9 +4,12 @@ import itertools
 import os
 import shutil
 from datetime import UTC, datetime, timedelta
+from inspect import signature
 from textwrap import dedent
 
 from erstwhile import Vault
+from erstwhile.core.context import Access
+from erstwhile.operations.review import propose
 from systems import ON_WINDOWS
 
 FIRST_DAY = datetime(2025, 6, 10, 9, tzinfo=UTC)
@@ -18,6 +21,10 @@ class Notebook(Vault):
     def __init__(self, root, **options):
         self.now = FIRST_DAY
         super().__init__(root, lambda: self.now, **options)
+
+    @property
+    def context(self):
+        return self._context
 
     def write(self, files, at=None, **later):
         """Writes the files (None deletes one) and indexes them, at a given time or that much later."""
@@ -44,7 +51,7 @@ class Notebook(Vault):
     def delete_store(self):
         """With its latest backup, or the next indexing would bring it back."""
         self.let_go()
-        (self._backups.folder / "latest.sqlite").unlink(missing_ok=True)
+        (self.context.backups.folder / "latest.sqlite").unlink(missing_ok=True)
         shutil.rmtree(self.path / ".erstwhile")
 
     def values(self, subject, predicate=None, **query):
@@ -59,9 +66,18 @@ class Notebook(Vault):
     def disputes(self, **query):
         return sorted((found.kind, found.subject, found.predicate) for found in self.contradictions(**query))
 
-    def outsider(self):
-        """The view that an MCP client has."""
-        return Vault(self.path, lambda: self.now, include_private=False)
+    def outsider(self, scope=None, writes="direct"):
+        """The vault as an MCP client has it."""
+        other = Notebook(self.path)
+        other.context.clock = lambda: self.now
+        other.context.access = Access(private=False, scope=scope, writes=writes)
+        return other
+
+    def propose(self, method, *arguments, kept_to=None, **named):
+        """An agent's write, under review."""
+        with self.outsider(kept_to, "reviewed") as agent:
+            given = signature(getattr(agent, method)).bind(*arguments, **named).arguments
+            return propose(agent.context, method, dict(given))
 
 
 def moment(value):

@@ -23,14 +23,15 @@ from erstwhile.core.settings import schedules
 from erstwhile.core.settings import vault as settings
 from erstwhile.core.settings.environment import OWN_VARIABLES
 from erstwhile.core.settings.llm import LlmConfig
-from erstwhile.frontends.api.replies import envelope_of
-from erstwhile.frontends.cli import running
+from erstwhile.frontends.api.replies import ProposedReply, envelope_of
+from erstwhile.frontends.api.table import OPERATIONS
+from erstwhile.frontends.cli import app as running
 from erstwhile.frontends.cli.app import app, run
 from erstwhile.frontends.mcp.app import build_server
-from erstwhile.frontends.mcp.proposals import ProposedReply
 from erstwhile.frontends.mcp.tools import TOOLS
 from erstwhile.frontends.web import address
 from erstwhile.frontends.web import app as web
+from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile_graph.errors import ProvenanceError
 from erstwhile_graph.predicates import BUILT_IN
 from transcripts import claude, write_lines
@@ -184,7 +185,7 @@ def _commands(parent, title):
 
 
 def _tools(vault):
-    listed = asyncio.run(build_server(vault, surface="full").list_tools())
+    listed = asyncio.run(build_server(BackgroundIndexer(vault._context), surface="full").list_tools())
     for surface in ("verbs", "default", "full"):
         yield f"surface {surface}", {name: {} for name, tool in TOOLS.items() if tool.is_on(surface)}
     for tool in listed:
@@ -196,7 +197,7 @@ def _tools(vault):
             bounds = {key: schema[key] for key in ("minimum", "maximum") if key in schema}
             parameters[name] = {"takes": takes} | _parameter(0, default, choices) | bounds
         yield f"tool {tool.name}", parameters
-        yield f"reply {tool.name}", _fields(TOOLS[tool.name].reply)
+        yield f"reply {tool.name}", _fields(OPERATIONS[tool.name].reply)
     yield "reply under review", _fields(ProposedReply)
 
 

@@ -22,7 +22,7 @@ def run_sql(file, sql):
 
 
 def back_up(notes):
-    return notes._backups.make(notes._now())
+    return notes.context.backups.make(notes.context.now())
 
 
 def dated_backups(notes):
@@ -40,7 +40,11 @@ def damage(notes, table="revisions"):
 def files_with(words, notes):
     """Each file of the store and its backups that holds one of the words, in any case, as it is or packed."""
     wanted = re.compile("|".join(words).encode(), re.IGNORECASE)
-    files = [file for folder in (notes._database.file.parent, notes._backups.folder) for file in folder.rglob("*")]
+    files = [
+        file
+        for folder in (notes.context.database.file.parent, notes.context.backups.folder)
+        for file in folder.rglob("*")
+    ]
     # All are read before any is opened as a store, and by another process: closing a file here drops its locks.
     raw = {file: _bytes_of(file) for file in files}
     return sorted(file.name for file in files if any(map(wanted.search, _contents(file, raw[file]))))

@@ -19,6 +19,11 @@ def root(tmp_path):
     return tmp_path / "vault"
 
 
+def files(folder):
+    """All but those of the lock."""
+    return [path for path in folder.rglob("*") if path.is_file() and path.parent.name != ".erstwhile"]
+
+
 def append(root, path="Log.md"):
     with writing_notes(root) as writer:
         writer.append(path, ["- née"], heading="# Log\n")
@@ -43,7 +48,7 @@ def test_appending_keeps_every_byte_and_follows_the_files_habits(before, added, 
 
 def test_a_new_note_gets_its_heading_and_folders_and_nothing_else_is_left(root):
     append(root, "a/b/Log.md")
-    assert [path.read_text("utf-8") for path in root.rglob("*") if path.is_file()] == ["# Log\n- née\n"]
+    assert [path.read_text("utf-8") for path in files(root)] == ["# Log\n- née\n"]
 
 
 def test_replacing_keeps_the_files_permissions(root):
@@ -61,7 +66,7 @@ def test_replacing_keeps_the_files_permissions(root):
 def test_only_notes_inside_the_vault_are_written(path, root, tmp_path):
     with pytest.raises(InvalidArgumentError, match="no place for a note"):
         append(root, path.format(outside=tmp_path))
-    assert list(tmp_path.rglob("*")) == [root]
+    assert files(tmp_path) == []
 
 
 @pytest.mark.parametrize(("link", "target"), [("a/Log.md", "Log.md"), ("a/Log.md", "Missing.md"), ("a", ".")])
@@ -91,17 +96,42 @@ def test_what_is_no_text_file_is_refused(make, root):
 
 @pytest.mark.parametrize("before", [{}, {"Log.md": b"a\n"}])
 def test_a_full_disk_leaves_no_part_of_a_line(before, root, monkeypatch):
-    def write_two_bytes(descriptor, data, write=os.write):
-        write(descriptor, data[:2])
+    def lose_two_bytes(descriptor):
+        os.ftruncate(descriptor, os.fstat(descriptor).st_size - 2)
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     for name, data in before.items():
         (root / name).write_bytes(data)
     with monkeypatch.context() as patched:
-        patched.setattr(os, "write", write_two_bytes)
+        patched.setattr(os, "fsync", lose_two_bytes)
         with pytest.raises(VaultError, match="No space left"):
             append(root)
-    assert {path.name: path.read_bytes() for path in root.iterdir()} == before
+    assert {path.name: path.read_bytes() for path in files(root)} == before
+
+
+def test_nothing_is_written_if_drafting_fails_or_an_editor_saves_meanwhile(root):
+    def draft_two(then):
+        with writing_notes(root) as writer:
+            writer.append("New.md", ["a"])
+            writer.append("Log.md", ["b"])
+            then()
+
+    (root / "Log.md").write_text("old\n")
+    with pytest.raises(ZeroDivisionError):
+        draft_two(lambda: 1 / 0)
+    with pytest.raises(VaultError, match="saved by another program"):
+        draft_two(lambda: (root / "Log.md").write_text("mine\n"))
+    assert {path.name: path.read_text() for path in files(root)} == {"Log.md": "mine\n"}
+
+
+@pytest.mark.parametrize("link", [".erstwhile", ".erstwhile/notes-lock", ".erstwhile/.gitignore"])
+def test_the_lock_is_not_made_behind_a_link(link, root, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (root / link).parent.mkdir(exist_ok=True)
+    make_link(root / link, outside if link == ".erstwhile" else outside / "file")
+    with pytest.raises(VaultError, match="link"):
+        append(root)
+    assert list(outside.iterdir()) == []
 
 
 def test_a_writer_waits_for_another_but_not_for_ever(root):

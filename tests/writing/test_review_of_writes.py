@@ -6,9 +6,7 @@ from datetime import timedelta
 import pytest
 
 from erstwhile import DeniedError, InvalidArgumentError, StoreError
-from erstwhile.core.writing.rehearsal import REVIEWABLE
-from erstwhile.frontends.mcp.tools import TOOLS
-from erstwhile.operations.review import Proposed, approve, pending_in, preview
+from erstwhile.operations.review import approve, pending_in, preview
 from notebook import FIRST_DAY
 
 
@@ -17,11 +15,9 @@ def propose(notes):
     notes.write({"Atlas.md": "# Atlas\n\n## Facts\nstatus:: active\n"})
 
     def call(*arguments, method="write_note", kept_to=None, **named):
-        with notes.outsider() as agent, pytest.raises(Proposed) as held:  # noqa: PT012
-            agent._restrict(kept_to, "held")
-            getattr(agent, method)(*arguments, **named)
+        write = notes.propose(method, *arguments, kept_to=kept_to, **named)
         notes.now += timedelta(seconds=1)
-        return held.value.write
+        return write
 
     return call
 
@@ -36,11 +32,7 @@ def review(cli, monkeypatch):
 
 
 def waiting(notes):
-    return len(pending_in(notes).files())
-
-
-def test_every_tool_that_writes_can_wait():
-    assert {name for name, tool in TOOLS.items() if tool.writes} == REVIEWABLE
+    return len(pending_in(notes.context).files())
 
 
 def test_a_person_sees_the_change_and_approves_declines_or_skips_it(notes, propose, review):
@@ -62,23 +54,21 @@ def test_a_person_sees_the_change_and_approves_declines_or_skips_it(notes, propo
 
 
 def test_a_call_that_is_wrong_or_changes_nothing_is_answered_at_once(notes, propose):
-    with notes.outsider() as agent:
-        agent._restrict(None, "held")
-        with pytest.raises(InvalidArgumentError):
-            agent.write_note("../A.md", "S", "x")
-        assert agent.write_note("Atlas.md", "Facts", "status:: active", True).status == "unchanged"
-        with pytest.raises(DeniedError), agent._writing(0):  # a method that nobody marked
-            pass
+    with pytest.raises(InvalidArgumentError):
+        propose("../A.md", "S", "x")
+    assert propose("Atlas.md", "Facts", "status:: active", True).status == "unchanged"
+    with notes.outsider(writes="reviewed") as agent, pytest.raises(DeniedError):
+        agent.write_note("Atlas.md", "Facts", "past the review")
     assert waiting(notes) == 0
 
 
 def test_a_proposal_follows_edits_and_is_made_only_as_shown_and_once(notes, propose):
     write = propose("Atlas.md", "Log", "- one")
-    shown = preview(notes, write)
+    shown = preview(notes.context, write)
     notes.write({"Atlas.md": "# Atlas\nmine\n"})
-    assert not approve(notes, write, shown)
-    assert approve(notes, write, preview(notes, write))
-    assert not approve(notes, write, preview(notes, write))
+    assert not approve(notes.context, write, shown)
+    assert approve(notes.context, write, preview(notes.context, write))
+    assert not approve(notes.context, write, preview(notes.context, write))
     assert (notes.path / "Atlas.md").read_text() == "# Atlas\nmine\n\n## Log\n\n- one\n"
 
 
@@ -115,12 +105,12 @@ def test_a_purge_reaches_what_waits_and_an_export_says_that_it_does_not(notes, p
     assert waiting(notes) == 3
     notes.purge(phrase="blue heron", confirm=True)
     notes.purge("Atlas.md", confirm=True)
-    assert pending_in(notes).listed() == ([kept], [])
+    assert pending_in(notes.context).listed() == ([kept], [])
 
 
 def test_a_damaged_proposal_hides_no_other_and_the_queue_has_an_end(notes, propose, review, monkeypatch):
     propose("B.md", "S", "b")
-    pending_in(notes).files()[0].write_text("{")
+    pending_in(notes.context).files()[0].write_text("{")
     propose("C.md", "S", "c")
     monkeypatch.setattr("erstwhile.core.writing.pending.MOST_PENDING", 2)
     with pytest.raises(StoreError, match="not kept"):

@@ -211,7 +211,7 @@ def test_writers_at_once_lose_nothing(notes):
 
 def test_a_busy_indexer_either_stops_a_write_or_is_only_mentioned(notes):
     notes.write({"A.md": "## S\nold\n"})
-    with notes._database.indexing(wait=0):
+    with notes.context.database.indexing(wait=0):
         with pytest.raises(StoreBusyError):
             notes.write_note("A.md", "S", "new", replace=True, wait=0)
         assert "not indexed yet" in notes.write_note("B.md", "S", "new", wait=0).warnings[0]
@@ -233,10 +233,8 @@ def test_a_refusal_tells_an_agent_as_little_as_it_can(notes):
     notes.write({"erstwhile.toml": 'ignore = ["hr/"]', "hr/Cuts.md": "x"})
 
     def refusal(path):
-        with notes.outsider() as agent:
-            agent._restrict("default", "made")
-            with pytest.raises((DeniedError, InvalidArgumentError)) as raised:
-                agent.write_note(path, "S", "x")
+        with notes.outsider("default") as agent, pytest.raises((DeniedError, InvalidArgumentError)) as raised:
+            agent.write_note(path, "S", "x")
         return str(raised.value)
 
     assert refusal("payrise") == refusal("home")
@@ -250,7 +248,7 @@ def test_a_refusal_tells_an_agent_as_little_as_it_can(notes):
 
 def test_an_addition_does_not_wait_for_another_indexer_and_a_replacement_does(notes):
     notes.write({"A.md": "## S\nold\n"})
-    with notes.outsider() as other, other._database.indexing(None):
+    with notes.outsider() as other, other.context.database.indexing(None):
         assert "not indexed yet" in notes.write_note("A", "S", "more", wait=0).warnings[0]
         with pytest.raises(StoreBusyError):
             notes.write_note("A", "S", "new", replace=True, wait=0)

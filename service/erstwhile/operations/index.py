@@ -1,120 +1,133 @@
-"""The methods that bring the store up to date."""
+"""Brings the store up to date: the indexer's run, and what must happen before and after it."""
 
 import logging
+import math
 from functools import partial
-from typing import TYPE_CHECKING, Literal
 
-from erstwhile.core.arguments import (
-    check_paging,
-)
-from erstwhile.core.context import VaultBase
-from erstwhile.core.settings.vault import load_settings
-from erstwhile.core.store.location import prepare_folder
-from erstwhile.indexing.indexer import Indexer, IndexReport, Progress
-from erstwhile.indexing.record import INDEXED_AT
+from erstwhile.core.context import Context
+from erstwhile.indexing.indexer import IndexReport, Progress, run_indexer
+from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.indexing.scan import require_folder
+from erstwhile.operations.backup.hidden import HiddenRecord
+from erstwhile.operations.backup.purges import Purges
+from erstwhile.operations.backup.recovery import recover
 from erstwhile.operations.digest.file import DigestFile
-from erstwhile.operations.llm.status import llm_health
-from erstwhile_graph.records.health import Health
+from erstwhile.operations.llm.status import load_status
+from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.index_state import IndexState
-from erstwhile_graph.store.schema import FORMAT
-from erstwhile_graph.times import datetime_of
+from erstwhile_graph.store.llm_progress import LlmProgress
 
-if TYPE_CHECKING:
-    from erstwhile.operations.llm.report import InferReport
+_ROUND_SECONDS = 5.0  # of deferred work, in a run that need not finish
 
 
-class Indexing(VaultBase):
-    def index(
-        self,
-        *,
-        allow_empty: bool = False,
-        git: bool | None = None,
-        finish: bool = True,
-        download: bool = True,
-        wait: float | None = None,
-        progress: Progress | None = None,
-    ) -> IndexReport:
-        """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds.
+def index(
+    ctx: Context,
+    *,
+    allow_empty: bool = False,
+    git: bool | None = None,
+    finish: bool = True,
+    download: bool = True,
+    wait: float | None = None,
+    progress: Progress | None = None,
+) -> IndexReport:
+    """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds.
 
-        `git=False` leaves the vault's git history alone, from now until a call with `git=True`. With `finish=False`,
-        the prose of a long history gets only a few seconds, and later calls go on with it.
-        """
-        require_folder(self._root)
-        self._settings = load_settings(self._root, self._date_order)
-        indexer = Indexer(self._database, self._root, self._settings, progress or (lambda *_: None), download)
-        aside = self._backups.take_if_beyond_mending(self._now()) if allow_empty else None
-        with self._indexing(wait, allow_empty) as notices:
-            report = indexer.run(self._now, allow_empty, self._private, git, finish)
-            if aside:
-                notices.append(f"The damaged store was set aside as {aside.file}, and a new history begins.")
-            DigestFile(self._database, self._root, self._now()).rewrite_if_outdated()
-        for notice in notices:
-            logging.getLogger("erstwhile").warning(notice)
-        report.warnings.extend(notices)
-        return report
+    `git=False` leaves the vault's git history alone, from now until a call with `git=True`. With `finish=False`,
+    the prose of a long history gets only a few seconds, and later calls go on with it.
+    """
+    seconds = math.inf if finish else _ROUND_SECONDS
+    return run(ctx, seconds, wait, progress, download, allow_empty=allow_empty, git=git)
 
-    def infer(
-        self,
-        *,
-        dry_run: bool = False,
-        limit: int | None = None,
-        url: str | None = None,
-        model: str | None = None,
-        provider: Literal["openai", "anthropic"] | None = None,
-        cap: float | None = None,
-        unattended: bool = False,
-        wait: float | None = None,
-        progress: Progress | None = None,
-    ) -> "InferReport":
-        """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
-        from erstwhile.core.settings.llm import load_config
-        from erstwhile.operations.llm.estimate import estimate
-        from erstwhile.operations.llm.gate import Gate
 
-        check_paging(limit, 0)
-        config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})
-        gate = Gate(self._root, partial(load_settings, self._root, self._date_order), config.exclude)
-        report = progress or (lambda *_: None)
-        index = partial(self.index, download=not unattended, progress=report)
-        if dry_run:
-            index(wait=wait)
-            return estimate(self._database, gate, config, limit, partial(report, "Estimating"))
-        config.require_endpoint()
-        from erstwhile.operations.llm.run import Run  # no query pays for importing an HTTP client
+def catch_up(ctx: Context, wait: float | None, progress: Progress | None = None) -> IndexReport:
+    """Takes in the latest edits, for a caller that is about to ask or write. It fetches no model."""
+    return ctx.with_extractors(wait, run, _ROUND_SECONDS, wait, progress)
 
-        prepare_folder(self._database.file)
-        with self._database.asking(wait):
-            index(wait=wait)
-            result = Run(self._database, gate, config, self._now, report, limit, unattended).work()
-        if result.answered:
-            index()
-        return result
 
-    def _index_health(self) -> Health:
-        counts, indexed_at, problems, llm = (0, 0, 0, 0), None, [], None
-        if self._database.file.exists():
-            with self._database.reading() as db:
-                counts, indexed_at = IndexState(db).counts(self._private), get_meta(db, INDEXED_AT)
-                problems = IndexState(db).problems(self._private)
-                llm = llm_health(db, self._root, self._settings, self._private)
-        return Health(
-            complete=indexed_at is not None and not (counts[2] or counts[3]),
-            indexed_at=None if indexed_at is None else datetime_of(indexed_at),
-            format_version=FORMAT,
-            notes=counts[0],
-            revisions=counts[1],
-            notes_to_index=counts[2],
-            notes_awaiting_model=counts[3],
-            problems=problems,
-            problem_count=len(problems),
-            llm=llm,
-        )
+def run(
+    ctx: Context,
+    deferred_seconds: float,
+    wait: float | None,
+    progress: Progress | None,
+    download: bool = False,
+    *,
+    allow_empty: bool = False,
+    git: bool | None = None,
+    read_files: bool = True,
+) -> IndexReport:
+    """One run of the indexer, under its lock, with recovery and purges before it, and the backup after it."""
+    if read_files:
+        require_folder(ctx.root)
+    settings, progress = ctx.reload_settings(), progress or (lambda *_: None)
+    damaged = ctx.backups.take_if_beyond_mending(ctx.now()) if allow_empty else None
+    ctx.prepare_store()
+    with ctx.database.indexing(wait):
+        notices = [] if allow_empty else recover_lost_store(ctx)
+        Purges(ctx.backups).catch_up()
+        try:
+            report = run_indexer(
+                ctx.database,
+                ctx.root,
+                settings,
+                now=ctx.now,
+                private=ctx.access.private,
+                progress=progress,
+                download=download,
+                allow_empty=allow_empty,
+                git=git,
+                deferred_seconds=deferred_seconds,
+                read_files=read_files,
+            )
+            _count_llm_queue(ctx, progress)
+            DigestFile(ctx.database, ctx.root, ctx.now()).rewrite_if_outdated()
+        finally:
+            notices += _back_up(ctx)
+    if damaged:
+        notices.append(f"The damaged store was set aside as {damaged.file}, and a new history begins.")
+    for notice in notices:
+        logging.getLogger("erstwhile").warning(notice)
+    report.warnings.extend(notices)
+    if ctx.warnings is not None:
+        ctx.warnings += report.warnings
+    return report
 
-    def _is_complete(self) -> bool:
-        """Every reply asks, so this spares it the counts of `health`."""
-        if not self._database.file.exists():
-            return False
-        with self._database.reading() as db:
-            return get_meta(db, INDEXED_AT) is not None and IndexState(db).is_up_to_date()
+
+def recover_lost_store(ctx: Context) -> list[str]:
+    """Restores a missing store from its backups, under the indexer's lock. Gives what the user is told."""
+    return recover(ctx.backups, ctx.root, ctx.now()) if ctx.backups.outlive_store() else []
+
+
+def is_complete(ctx: Context) -> bool:
+    """Whether everything in the log has been derived. It does not look at the files."""
+    if not ctx.has_store:
+        return False
+    with ctx.database.reading() as db:
+        return get_meta(db, INDEXED_AT) is not None and IndexState(db).is_up_to_date()
+
+
+def is_current(ctx: Context) -> bool:
+    """Whether the index is complete, and no note has been edited since."""
+    if not is_complete(ctx):
+        return False
+    with ctx.database.reading() as db:
+        return not unindexed_edits(db, ctx.root, ctx.reload_settings(), private=True)
+
+
+def _count_llm_queue(ctx: Context, progress: Progress) -> None:
+    with ctx.database.reading() as db:
+        notes = LlmProgress(db).notes_to_survey() if load_status(db) else []
+    if notes:
+        from erstwhile.operations.llm.queue import update_queue  # it imports the extractors
+
+        update_queue(ctx.database, notes, ctx.settings, partial(progress, "Queueing for the LLM"))
+
+
+def _back_up(ctx: Context) -> list[str]:
+    notices = []
+    try:
+        ctx.backups.keep_latest(ctx.now())
+    except StoreError as error:
+        notices.append(f"The history is not backed up. {error}")
+    HiddenRecord(ctx.backups).update()
+    return notices

@@ -1,7 +1,7 @@
-"""The methods that answer from the store."""
+"""The questions that are answered from the store, as the last indexing left it."""
 
 import os
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from erstwhile.core.arguments import (
     Time,
@@ -12,13 +12,16 @@ from erstwhile.core.arguments import (
     read_place,
     read_text,
 )
-from erstwhile.core.context import VaultBase
+from erstwhile.core.context import Context
 from erstwhile.indexing.language_model import find_model
 from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
-from erstwhile_graph.queries import changes, entities, explain, facts, overruled
+from erstwhile_graph.queries import changes as graph_changes
+from erstwhile_graph.queries import entities, overruled
+from erstwhile_graph.queries import explain as graph_explain
+from erstwhile_graph.queries import facts as graph_facts
 from erstwhile_graph.records.connections import Connection
 from erstwhile_graph.records.entities import Entity
 from erstwhile_graph.records.explanations import Explanation
@@ -27,167 +30,173 @@ from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
 
-if TYPE_CHECKING:
-    from erstwhile.operations.memory.records import RecalledFact
+_TIMEOUT = 10.0  # seconds
 
 
-class Queries(VaultBase):
-    def facts(
-        self,
-        subject: str | None = None,
-        predicate: str | None = None,
-        object: str | None = None,
-        as_of: Time | None = None,
-        known_at: Time | None = None,
-        history: bool = False,
-        *,
-        scope: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Page[Fact]:
-        """The facts that hold at `as_of`, or with `history` those of any time."""
-        check_paging(limit, offset)
-        subject, value = read_optional_text("subject", subject), read_optional_text("object", object)
-        with self._view(as_of, known_at, scope, min_confidence) as view:
-            return facts.facts(view, subject, read_optional_text("predicate", predicate), value, history, limit, offset)
+def facts(
+    ctx: Context,
+    subject: str | None = None,
+    predicate: str | None = None,
+    object: str | None = None,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    history: bool = False,
+    *,
+    scope: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Page[Fact]:
+    """The facts that hold at `as_of`, or with `history` those of any time."""
+    check_paging(limit, offset)
+    subject, value = read_optional_text("subject", subject), read_optional_text("object", object)
+    with ctx.view(as_of, known_at, scope, min_confidence) as view:
+        return graph_facts.facts(
+            view, subject, read_optional_text("predicate", predicate), value, history, limit, offset
+        )
 
-    def timeline(
-        self,
-        subject: str,
-        valid_from: Time | None = None,
-        valid_to: Time | None = None,
-        as_of: Time | None = None,
-        known_at: Time | None = None,
-        *,
-        scope: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Page[TimelineEntry]:
-        """A subject's facts and dated mentions, oldest first. `as_of` leaves out what had not begun by then."""
-        check_paging(limit, offset)
-        start, end = self._period("valid_from", valid_from, "valid_to", valid_to)
-        with self._view(as_of, known_at, scope, min_confidence) as view:
-            end = end if as_of is None else min(end, view.as_of)
-            return entities.timeline(view, read_text("subject", subject), (start, end + 1), limit, offset)
 
-    def entity(
-        self,
-        name: str,
-        as_of: Time | None = None,
-        known_at: Time | None = None,
-        *,
-        scope: str | None = None,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Entity:
-        """What is known about a name. An unknown one is no error: `found` is false, and there are suggestions."""
-        with self._view(as_of, known_at, scope, min_confidence) as view:
-            return entities.entity(view, entities.name_meant(view, read_text("name", name)))
+def timeline(
+    ctx: Context,
+    subject: str,
+    valid_from: Time | None = None,
+    valid_to: Time | None = None,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    *,
+    scope: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Page[TimelineEntry]:
+    """A subject's facts and dated mentions, oldest first. `as_of` leaves out what had not begun by then."""
+    check_paging(limit, offset)
+    start, end = ctx.read_period("valid_from", valid_from, "valid_to", valid_to)
+    with ctx.view(as_of, known_at, scope, min_confidence) as view:
+        end = end if as_of is None else min(end, view.as_of)
+        return entities.timeline(view, read_text("subject", subject), (start, end + 1), limit, offset)
 
-    def related(
-        self,
-        name: str,
-        to: str | None = None,
-        *,
-        depth: int | None = None,
-        predicate: str | None = None,
-        as_of: Time | None = None,
-        known_at: Time | None = None,
-        scope: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Page[Connection]:
-        """A name's neighbours, or with `to` the paths between two, along the facts that hold at `as_of`."""
-        from erstwhile_graph.queries.related import related  # no other query pays for importing NetworkX
 
-        check_paging(limit, offset)
-        name, to = read_text("name", name), read_optional_text("to", to)
-        depth, predicate = None if depth is None else read_depth(depth, 1), read_optional_text("predicate", predicate)
-        with self._view(as_of, known_at, scope, min_confidence) as view:
-            return related(view, name, to, depth, predicate, limit, offset)
+def entity(
+    ctx: Context,
+    name: str,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    *,
+    scope: str | None = None,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Entity:
+    """What is known about a name. An unknown one is no error: `found` is false, and there are suggestions."""
+    with ctx.view(as_of, known_at, scope, min_confidence) as view:
+        return entities.entity(view, entities.name_meant(view, read_text("name", name)))
 
-    def contradictions(
-        self,
-        subject: str | None = None,
-        kind: ContradictionKind | None = None,
-        *,
-        known_at: Time | None = None,
-        scope: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-    ) -> Page[Contradiction]:
-        """Where the notes disagree."""
-        check_paging(limit, offset)
-        if kind is not None:
-            read_choice("kind", kind, ContradictionKind)
-        with self._view(None, known_at, scope) as view:
-            return facts.contradictions(view, read_optional_text("subject", subject), kind, limit, offset)
 
-    def blame(self, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
-        """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
-        with self._view(None, known_at, scope, min_confidence=0) as view:
-            return overruled.blame_with_decisions(view, read_text("fact_id", fact_id).lower())
+def related(
+    ctx: Context,
+    name: str,
+    to: str | None = None,
+    *,
+    depth: int | None = None,
+    predicate: str | None = None,
+    as_of: Time | None = None,
+    known_at: Time | None = None,
+    scope: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Page[Connection]:
+    """A name's neighbours, or with `to` the paths between two, along the facts that hold at `as_of`."""
+    from erstwhile_graph.queries.related import related as connections  # no other query pays for importing NetworkX
 
-    def changes(
-        self,
-        since: Time,
-        until: Time | None = None,
-        *,
-        subject: str | None = None,
-        scope: str | None = None,
-        limit: int | None = None,
-        offset: int = 0,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Page[Change]:
-        """What was learned, ended or corrected in a period of recorded time, newest first."""
-        check_paging(limit, offset)
-        start, end = self._period("since", since, "until", until)
-        with self._view(None, None, scope, min_confidence) as view:
-            return changes.changes(view, start, end, read_optional_text("subject", subject), limit, offset)
+    check_paging(limit, offset)
+    name, to = read_text("name", name), read_optional_text("to", to)
+    depth, predicate = None if depth is None else read_depth(depth, 1), read_optional_text("predicate", predicate)
+    with ctx.view(as_of, known_at, scope, min_confidence) as view:
+        return connections(view, name, to, depth, predicate, limit, offset)
 
-    def explain(
-        self,
-        note: str | os.PathLike[str],
-        line: int | None = None,
-        *,
-        limit: int | None = None,
-        offset: int = 0,
-        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    ) -> Page[Explanation]:
-        """What each line of a note gave and by which rule, or why it gave nothing. `note` may end in `:LINE`."""
-        from erstwhile.indexing.derive import read_latest
-        from erstwhile_extractors.reading import NoteReader
 
-        check_paging(limit, offset)
-        name, line = read_place(self._root, note, line)
-        with self._view(None, None, None, min_confidence) as view:
-            revision, english = explain.note_named(view, name), English(lambda: find_model(self._settings))
-            kind = own_kind(revision.path, view.text_of(revision))
-            if not self._private and kind not in (None, MEMORY, CONVERSATION):
-                # Its lines repeat those of other notes, which may have become private since.
-                raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
-            reader = NoteReader(english, self._settings.date_order, view.vocabulary, explaining=True)
-            remarks = read_latest(Log(view.db), reader, revision.note, masked=not self._private).remarks
-            return explain.explain(view, revision, remarks, line, limit, offset)
+def contradictions(
+    ctx: Context,
+    subject: str | None = None,
+    kind: ContradictionKind | None = None,
+    *,
+    known_at: Time | None = None,
+    scope: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Page[Contradiction]:
+    """Where the notes disagree."""
+    check_paging(limit, offset)
+    if kind is not None:
+        read_choice("kind", kind, ContradictionKind)
+    with ctx.view(None, known_at, scope) as view:
+        return graph_facts.contradictions(view, read_optional_text("subject", subject), kind, limit, offset)
 
-    def suggest(
-        self, name: str, of: Literal["name", "predicate", "scope"] = "name", *, scope: str | None = None
-    ) -> list[str] | None:
-        """What an unknown name, predicate or scope may be a slip for. None if it is known."""
-        name = read_text("name", name)
-        with self._view(None, None, scope) as view:
-            if of == "scope":
-                return None if name in (scopes := view.claims.scopes()) else scopes[:10]
-            if of == "predicate":
-                return entities.similar_predicates(view, name)
-            return None if entities.is_known(view, name) else entities.similar_names(view, name)
 
-    def _remembered_about(
-        self, name: str, as_of: Time | None = None, known_at: Time | None = None, scope: str | None = None, **_: object
-    ) -> "tuple[list[RecalledFact], int]":
-        from erstwhile.operations.memory.presenting import Recaller
+def blame(ctx: Context, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
+    """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
+    with ctx.view(None, known_at, scope, min_confidence=0) as view:
+        return overruled.blame_with_decisions(view, read_text("fact_id", fact_id).lower())
 
-        with self._view(as_of, known_at, scope) as view:
-            return Recaller(view).current_about(name)
+
+def changes(
+    ctx: Context,
+    since: Time,
+    until: Time | None = None,
+    *,
+    subject: str | None = None,
+    scope: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Page[Change]:
+    """What was learned, ended or corrected in a period of recorded time, newest first."""
+    check_paging(limit, offset)
+    start, end = ctx.read_period("since", since, "until", until)
+    with ctx.view(None, None, scope, min_confidence) as view:
+        return graph_changes.changes(view, start, end, read_optional_text("subject", subject), limit, offset)
+
+
+def explain(
+    ctx: Context,
+    note: str | os.PathLike[str],
+    line: int | None = None,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+) -> Page[Explanation]:
+    """What each line of a note gave and by which rule, or why it gave nothing. `note` may end in `:LINE`."""
+    check_paging(limit, offset)
+    name, line = read_place(ctx.root, note, line)
+    return ctx.with_extractors(_TIMEOUT, _explain, name, line, limit, offset, min_confidence)
+
+
+def _explain(
+    ctx: Context, name: str, line: int | None, limit: int | None, offset: int, min_confidence: float
+) -> Page[Explanation]:
+    from erstwhile.indexing.derive import read_latest
+    from erstwhile_extractors.reading import NoteReader
+
+    with ctx.view(min_confidence=min_confidence) as view:
+        revision, english = graph_explain.note_named(view, name), English(lambda: find_model(ctx.settings))
+        kind = own_kind(revision.path, view.text_of(revision))
+        if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
+            # Its lines repeat those of other notes, which may have become private since.
+            raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
+        reader = NoteReader(english, ctx.settings.date_order, view.vocabulary, explaining=True)
+        remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
+        return graph_explain.explain(view, revision, remarks, line, limit, offset)
+
+
+def suggest(
+    ctx: Context, name: str, of: Literal["name", "predicate", "scope"] = "name", *, scope: str | None = None
+) -> list[str] | None:
+    """What an unknown name, predicate or scope may be a slip for. None if it is known."""
+    name = read_text("name", name)
+    with ctx.view(scope=scope) as view:
+        if of == "scope":
+            return None if name in (scopes := view.claims.scopes()) else scopes[:10]
+        if of == "predicate":
+            return entities.similar_predicates(view, name)
+        return None if entities.is_known(view, name) else entities.similar_names(view, name)

@@ -1,77 +1,63 @@
-"""Holds a write back, and later makes it: with the rights that its agent had, and only as a person saw it."""
+"""Holds an agent's write back, and later makes it: with the rights that the agent had, and as a person saw it."""
 
-import inspect
 from collections.abc import Callable
-from copy import copy
+from dataclasses import replace
+from inspect import signature
 from typing import Any
 
-from erstwhile.core.context import VaultBase
-from erstwhile.core.writing.note_writer import NoteWriter
+from erstwhile.core.context import Access, Context
+from erstwhile.core.writing.note_writer import Draft, NoteWriter, writing_notes
 from erstwhile.core.writing.pending import PendingWrite, PendingWrites
-from erstwhile.core.writing.rehearsal import REVIEWABLE, Draft, Rehearsed
+from erstwhile.operations.editing.resolve import resolve
+from erstwhile.operations.editing.write_note import write_note
+from erstwhile.operations.memory.forget import forget
+from erstwhile.operations.memory.remember import remember
+from erstwhile.operations.write import Write, take_in_earlier_edits, time_of_write
 from erstwhile_graph.errors import InvalidArgumentError
 
-
-class Proposed(Exception):  # noqa: N818
-    """In place of a method's result, since there is none yet."""
-
-    def __init__(self, write: PendingWrite) -> None:
-        self.write = write
+_WRITES: tuple[Write[..., Any], ...] = (remember, forget, resolve, write_note)
 
 
-def pending_in(vault: VaultBase) -> PendingWrites:
-    return PendingWrites(vault._database.file)
+def pending_in(ctx: Context) -> PendingWrites:
+    """The writes that wait for review."""
+    return PendingWrites(ctx.database.file)
 
 
-def propose(vault: VaultBase, method: str, arguments: dict[str, Any]) -> Any:
-    """A call that fails or that would write nothing is answered as ever."""
-    wait = arguments.pop("wait", None)
-    write = PendingWrite(method, arguments, vault._scope, vault._present())
+def propose(ctx: Context, name: str, arguments: dict[str, Any], wait: float | None = None) -> Any:
+    """Stores the call and gives its `PendingWrite`. If there is nothing to write, it gives the usual result."""
+    write, writer = PendingWrite(name, arguments, ctx.access.scope, time_of_write(ctx)), NoteWriter(ctx.root)
+    outcome = _plan(ctx, write, writer, wait)
+    if not writer.drafts:
+        return outcome()
+    pending_in(ctx).add(write)
+    return write
+
+
+def preview(ctx: Context, write: PendingWrite) -> list[Draft]:
+    """What the write would do to the notes as they are now."""
+    writer = NoteWriter(ctx.root)
+    _plan(ctx, write, writer)
+    return writer.drafts
+
+
+def approve(ctx: Context, write: PendingWrite, shown: list[Draft]) -> bool:
+    """Makes the write, unless a note has changed since it was shown or somebody else has decided."""
+    with writing_notes(ctx.root):
+        planned = NoteWriter(ctx.root)
+        _plan(ctx, write, planned)
+        if not (shown and planned.drafts == shown and pending_in(ctx).holds(write)):
+            return False
+        planned.apply()
+        pending_in(ctx).remove(write)
+    return True
+
+
+def _plan(ctx: Context, write: PendingWrite, writer: NoteWriter, wait: float | None = None) -> Callable[[], Any]:
+    agent = replace(ctx, access=Access(private=False, scope=write.scope), proposed_at=write.at)
     try:
-        return _rehearse(vault, write, lambda *_: pending_in(vault).add(write), wait)
-    except Rehearsed:
-        raise Proposed(write) from None
-
-
-def preview(vault: VaultBase, write: PendingWrite) -> list[Draft]:
-    """What it would do to the notes as they are now."""
-    try:
-        _rehearse(vault, write, lambda *_: None)
-    except Rehearsed as rehearsed:
-        return rehearsed.drafts
-    return []
-
-
-def approve(vault: VaultBase, write: PendingWrite, shown: list[Draft]) -> bool:
-    """False if a note has changed since it was shown, or somebody else has decided."""
-    made: list[Draft] = []
-
-    def make(writer: NoteWriter, drafts: list[Draft]) -> None:
-        if drafts == shown and pending_in(vault).holds(write):
-            for draft in drafts:
-                writer.replace_unless_changed(*draft)
-            pending_in(vault).remove(write)
-            made.extend(drafts)
-
-    try:
-        _rehearse(vault, write, make)
-    except Rehearsed:
-        return bool(made)
-    return False
-
-
-def _rehearse(
-    vault: VaultBase, write: PendingWrite, then: Callable[[NoteWriter, list[Draft]], None], wait: float | None = None
-) -> Any:
-    """`then` runs while no other writer can."""
-    agent = copy(vault)
-    agent._restrict(write.scope, "made")
-    agent._private, agent._proposed_at, agent._after_rehearsal = False, write.at, then
-    method = getattr(agent, write.method) if write.method in REVIEWABLE else None
-    try:
-        if method is None:
-            raise TypeError(write.method)
-        call = inspect.signature(method).bind(**write.arguments, wait=wait)
-    except TypeError as error:
+        (operation,) = (each for each in _WRITES if each.__name__ == write.method)
+        signature(operation).bind(agent, **write.arguments)
+    except (TypeError, ValueError) as error:
         raise InvalidArgumentError("Another version of Erstwhile took this proposal.", "Review it there.") from error
-    return method(*call.args, **call.kwargs)
+    take_in_earlier_edits(agent, wait)
+    return operation.plan(agent, writer, **write.arguments, wait=wait)

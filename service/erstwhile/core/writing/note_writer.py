@@ -1,50 +1,60 @@
-"""The one way in which Erstwhile writes to a vault. What it reports as written is on disk, and nothing else changes."""
+"""The one way in which Erstwhile writes to a vault: changes are drafted in memory, and then applied under a lock."""
 
 import errno
 import os
 import re
-import secrets
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from erstwhile.core.files import replace_file
+from erstwhile.core.files import write_atomically
+from erstwhile.core.paths import is_link
+from erstwhile.core.store.location import FOLDER_NAME, prepare_folder
 from erstwhile.core.utf8 import decode, how_to_convert
 from erstwhile.core.writing.out_of_git import keep_out_of_git
-from erstwhile.core.writing.writer_lock import writer_lock
 from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
-from erstwhile_graph.errors import InvalidArgumentError, VaultError
+from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
+from erstwhile_graph.store.database import Database
 
 _TIMEOUT = 60.0  # seconds
 _PLAIN_FILE = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_BINARY"))
+_CHECK_DISK = "Check that the vault is not read-only and that its disk has room."
+
+
+class Draft(NamedTuple):
+    """A change to one note that is not on disk yet."""
+
+    path: str
+    before: bytes | None  # None for a new note
+    after: bytes
+    appends: bool  # if so, the file is extended in place
 
 
 @contextmanager
 def writing_notes(root: Path, wait: float | None = None) -> Iterator["NoteWriter"]:
-    """One writer at a time, so that what it has read still stands when it writes. It cannot be nested."""
-    with ExitStack() as held:
-        with _explained(root):
-            held.enter_context(writer_lock(root, _TIMEOUT if wait is None else wait))
-        yield NoteWriter(root)
+    """Applies what is drafted in the block, unless that raises. One writer at a time, so it cannot be nested."""
+    with _lock(root, _TIMEOUT if wait is None else wait):
+        writer = NoteWriter(root)
+        yield writer
+        writer.apply()
 
 
 class NoteWriter:
-    """Paths count from the vault's folder, with `/` between their parts."""
+    """Drafts changes to notes, and reads notes as the drafts leave them. Paths count from the vault's folder."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._drafts: dict[str, Draft] = {}
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return list(self._drafts.values())
 
     def read(self, path: str) -> bytes | None:
-        with _explained(path):
-            file = self._file(path)
-            if not file.exists():
-                return None
-            with open(os.open(file, os.O_RDONLY | _PLAIN_FILE), "rb") as stream:
-                data = stream.read(MAX_NOTE_BYTES + 1)
-        _check_size(path, len(data))
-        return data
+        return self._drafts[path].after if path in self._drafts else self._on_disk(path)
 
     def text(self, path: str) -> str | None:
         """With line feeds, whatever the note has."""
@@ -54,63 +64,77 @@ class NoteWriter:
     def append(self, path: str, lines: Sequence[str], heading: str = "") -> None:
         """With the note's own line ends. `heading` begins a note that is new or empty."""
         before = self.read(path)
-        text = "".join(f"{line}\n" for line in lines)
-        if before is None:
-            self.replace(path, heading + text)
-            return
-        old = note_text(path, before)
-        text = ("" if old.endswith(("\n", "\r")) else "\n" if old else heading) + text
+        old = note_text(path, before or b"")
+        start = "" if old.endswith(("\n", "\r")) else "\n" if old else heading
         line_end = "\r\n" if "\r\n" in old else "\r" if "\r" in old and "\n" not in old else "\n"
-        data = text.replace("\n", line_end).encode()
-        _check_size(path, len(before) + len(data))
-        self._extend(path, data)
+        added = (start + "".join(f"{line}\n" for line in lines)).replace("\n", line_end)
+        self._add(Draft(path, before, (before or b"") + added.encode(), appends=before is not None))
 
     def replace(self, path: str, content: str | bytes) -> None:
-        """A reader, or a crash, finds the old note or the new one and never a part."""
-        data = content.encode() if isinstance(content, str) else content
-        _check_size(path, len(data))
-        self._put(path, data)
+        self.replace_unless_changed(path, self.read(path), content.encode() if isinstance(content, str) else content)
 
     def replace_unless_changed(self, path: str, before: bytes | None, after: bytes) -> None:
-        """An editor does not wait for the writers' lock."""
-        if self.read(path) != before:
-            raise VaultError(f"{path} was saved by another program just now, so nothing was written.", "Try again.")
-        self.replace(path, after)
+        """`before` is what the caller read, and what the note must still hold when the draft is applied."""
+        self._add(Draft(path, before, after, appends=False))
 
-    def _extend(self, path: str, data: bytes) -> None:
-        with _explained(path), _opened(self._file(path), os.O_WRONLY | os.O_APPEND) as descriptor:
-            keep_out_of_git(self.root, path)
-            size = os.fstat(descriptor).st_size
+    def apply(self) -> None:
+        """Puts the drafts on disk, for good. A reader or a crash finds each note old or new, and never a part."""
+        drafts = self.drafts
+        for draft in drafts:
+            if self._on_disk(draft.path) != draft.before:  # an editor does not wait for the lock
+                message = f"{draft.path} was saved by another program just now, so nothing was written."
+                raise VaultError(message, "Try again.")
+        outcome = "Nothing was changed."
+        for draft in drafts:
+            with _explained(draft.path, outcome):
+                (self._extend if draft.appends else self._put)(draft)
+            outcome = f"{draft.path} was written, so send the same again to complete it."
+        self._drafts.clear()
+
+    def _add(self, draft: Draft) -> None:
+        _check_size(draft.path, len(draft.after))
+        if earlier := self._drafts.get(draft.path):
+            draft = draft._replace(before=earlier.before, appends=draft.appends and earlier.appends)
+        self._drafts[draft.path] = draft
+
+    def _on_disk(self, path: str) -> bytes | None:
+        with _explained(path):
+            file = self._file(path)
+            if not file.exists():
+                return None
+            with open(os.open(file, os.O_RDONLY | _PLAIN_FILE), "rb") as stream:
+                data = stream.read(MAX_NOTE_BYTES + 1)
+        _check_size(path, len(data))
+        return data
+
+    def _extend(self, draft: Draft) -> None:
+        with _opened(self._file(draft.path), os.O_WRONLY | os.O_APPEND) as descriptor:
+            keep_out_of_git(self.root, draft.path)
+            size, data = os.fstat(descriptor).st_size, draft.after[len(draft.before or b"") :]
             try:
-                _write(descriptor, data)
+                while data:
+                    data = data[os.write(descriptor, data) :]
+                os.fsync(descriptor)
             except BaseException:
                 os.ftruncate(descriptor, size)  # half a line would spoil the next one too
                 raise
 
-    def _put(self, path: str, data: bytes) -> None:
-        with _explained(path):
-            file = self._file(path)
-            mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None
-            if mode is not None and not os.access(file, os.W_OK):  # a rename would not ask
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-            new_folders = [folder for folder in file.parents if not folder.exists()]
-            file.parent.mkdir(parents=True, exist_ok=True)
-            keep_out_of_git(self.root, path)
-            for left in file.parent.glob(f".erstwhile-{'[0-9a-f]' * 12}.tmp"):  # by a writer that was killed
-                with suppress(OSError):
-                    left.unlink()
-            draft = file.with_name(f".erstwhile-{secrets.token_hex(6)}.tmp")
-            try:
-                with _opened(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
-                    if mode is not None:
-                        draft.chmod(mode)
-                    _write(descriptor, data)
-                replace_file(draft, file)
-            finally:
-                with suppress(OSError):
-                    draft.unlink()
-            for entry in (file, *new_folders):
-                _sync_folder(entry.parent)
+    def _put(self, draft: Draft) -> None:
+        file = self._file(draft.path)
+        mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None
+        if mode is not None and not os.access(file, os.W_OK):  # a rename would not ask
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        new_folders = [folder for folder in file.parents if not folder.exists()]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        keep_out_of_git(self.root, draft.path)
+        for left in file.parent.glob(f".erstwhile-{'[0-9a-f]' * 12}.tmp"):  # by a writer that was killed
+            with suppress(OSError):
+                left.unlink()
+        with write_atomically(file, mode) as stream:
+            stream.write(draft.after)
+        for entry in (file, *new_folders):
+            with suppress(OSError), _opened(entry.parent, os.O_RDONLY) as folder:  # not every system can
+                os.fsync(folder)
 
     def _file(self, path: str) -> Path:
         parts = PurePosixPath(path).parts
@@ -128,7 +152,7 @@ class NoteWriter:
 
 
 def note_text(path: str, data: bytes) -> str:
-    """Of a note that is about to be changed."""
+    """The text of a note that is about to be changed, which must be in UTF-8."""
     with suppress(UnicodeDecodeError):
         if "\0" not in (text := decode(data)):
             return text
@@ -136,23 +160,31 @@ def note_text(path: str, data: bytes) -> str:
 
 
 @contextmanager
+def _lock(root: Path, wait: float) -> Iterator[None]:
+    """It lies in the vault, since two writers may have different stores and data folders."""
+    place = root / FOLDER_NAME / "notes"
+    if any(map(is_link, (place.parent, place.with_name(".gitignore"), Path(f"{place}-lock")))):
+        raise VaultError(f"{place.parent} is or holds a link, which could lead out of the vault.", "Remove the link.")
+    with ExitStack() as held:
+        try:
+            if not root.is_dir():  # its drive is not mounted, and no folder may be made in its place
+                raise VaultError(f"The vault {root} does not exist.", "Check that its drive is mounted.")
+            prepare_folder(place)
+            held.enter_context(Database(place).alone("lock", "writing to this vault", wait))
+        except StoreBusyError:
+            raise
+        except StoreError as error:
+            raise VaultError(f"{place.parent} cannot be written.", f"Nothing was changed. {_CHECK_DISK}") from error
+        yield
+
+
+@contextmanager
 def _opened(path: Path, flags: int) -> Iterator[int]:
-    descriptor = os.open(path, flags | _PLAIN_FILE, 0o666)
+    descriptor = os.open(path, flags | _PLAIN_FILE)
     try:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def _write(descriptor: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(descriptor, data) :]
-    os.fsync(descriptor)
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError), _opened(folder, os.O_RDONLY) as descriptor:  # not every system can
-        os.fsync(descriptor)
 
 
 def _check_size(path: str, size: int) -> None:
@@ -162,9 +194,8 @@ def _check_size(path: str, size: int) -> None:
 
 
 @contextmanager
-def _explained(path: str | Path) -> Iterator[None]:
+def _explained(path: str, outcome: str = "Nothing was changed.") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = "Nothing was changed. Check that the vault is not read-only and that its disk has room."
-        raise VaultError(f"{path} cannot be written: {error.strerror}.", remedy) from error
+        raise VaultError(f"{path} cannot be written: {error.strerror}.", f"{outcome} {_CHECK_DISK}") from error

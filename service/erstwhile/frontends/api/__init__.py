@@ -1,1 +1,1 @@
-"""What MCP and `--json` share: the replies, and what each parameter means."""
+"""What the command line and MCP share: the table of operations, and their replies."""

@@ -1,14 +1,23 @@
 """The JSON objects that MCP tools and `--json` give. Their envelope and the entity card follow MEMORY_VERBS v1."""
 
-from typing import Any, Literal
+import dataclasses
+from datetime import datetime
+from typing import Any, Literal, cast, get_args
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
+from erstwhile.operations.editing.sections import Status
+from erstwhile.operations.memory.cards import Card
+from erstwhile.operations.memory.records import ContextPack, Delta, Forgotten, Recall, Remembered
+from erstwhile.operations.synthesis.records import Citation, Cost
+from erstwhile_graph.decision_lines import Action
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError, ProvenanceError
+from erstwhile_graph.records.connections import Connection
 from erstwhile_graph.records.explanations import Explanation
 from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
 from erstwhile_graph.records.health import LlmHealth, Problem
+from erstwhile_graph.records.hits import Hit, Method
 from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
 from erstwhile_graph.records.mirror import MirrorStatus
 
@@ -16,6 +25,8 @@ PROTOCOL_VERSION = 1
 
 
 class Reply(Struct, kw_only=True):
+    """What every reply has."""
+
     protocol_version: int = PROTOCOL_VERSION
     index_complete: bool = True
     notices: list[str] = []
@@ -26,52 +37,76 @@ class Reply(Struct, kw_only=True):
 
 
 class Listing(Reply, kw_only=True):
+    """One page of a list."""
+
     total: int | None
     next_offset: int | None
     suggestions: list[str] = []
 
 
 class FactsReply(Listing, kw_only=True):
+    """The reply of `facts`."""
+
     facts: list[Fact]
 
 
 class TimelineReply(Listing, kw_only=True):
+    """The reply of `timeline`."""
+
     entries: list[TimelineEntry]
 
 
 class ContradictionsReply(Listing, kw_only=True):
+    """The reply of `contradictions`."""
+
     contradictions: list[Contradiction]
 
 
 class ChangesReply(Listing, kw_only=True):
+    """The reply of `changes`."""
+
     changes: list[Change]
 
 
 class ExplainReply(Listing, kw_only=True):
+    """The reply of `explain`."""
+
     explanations: list[Explanation]
 
 
 class ProposalsReply(Listing, kw_only=True):
+    """The reply of `proposals`."""
+
     proposals: list[Proposal]
 
 
 class DuplicatesReply(Listing, kw_only=True):
+    """The reply of `duplicates`."""
+
     duplicates: list[Duplicate]
 
 
 class TopicsReply(Listing, kw_only=True):
+    """The reply of `topics`."""
+
     topics: list[Topic]
 
 
 class DigestReply(Reply, kw_only=True):
+    """The reply of `digest`."""
+
     markdown: str
 
 
 class JobsReply(Reply, kw_only=True):
+    """The reply of `jobs` and `consolidate`."""
+
     jobs: list[Job]
 
 
 class BlameReply(Reply, kw_only=True):
+    """The reply of `blame`."""
+
     fact: Fact
     replaced: list[Fact]
     replaced_by: list[Fact]
@@ -80,6 +115,8 @@ class BlameReply(Reply, kw_only=True):
 
 
 class HealthReply(Reply, kw_only=True):
+    """The reply of `health`."""
+
     version: str
     format_version: int
     indexed_at: str | None
@@ -95,75 +132,126 @@ class HealthReply(Reply, kw_only=True):
     next_offset: int | None = None
 
 
-class CardEntity(Struct):
-    slug: str
-    title: str
-    type: str | None
-
-
-class LastTouched(Struct):
-    updated_at: str | None
-    last_retrieved_at: str | None
-    last_timeline_date: str | None
-
-
-class Thread(Struct):
-    kind: Literal["commitment", "recent_event"]
-    text: str
-    date: str | None
-
-
-class Edge(Struct):
-    type: str
-    direction: Literal["out", "in"]
-    slug: str
-    context: str | None
-
-
-class Card(Struct, kw_only=True):
-    entity: CardEntity
-    aka: list[str]
-    summary: str
-    last_touched: LastTouched
-    open_threads: list[Thread]
-    edges: list[Edge]
-    backlink_count: int
-    active_fact_count: int
-    path: str | None
-    facts: list[Fact]
-    incoming: list[Fact]
-    contradictions: list[Contradiction]
-    topic: Topic | None
-    remembered: list[dict[str, Any]]
-
-
 class Suggestion(Struct):
+    """A name that an unknown one may be a slip for."""
+
     slug: str
     title: str
     create_safety: Literal["exists", "probable", "unknown"]
 
 
 class EntityReply(Reply, kw_only=True):
+    """The reply of `entity`."""
+
     found: bool
     latency_ms: int
     card: Card | UnsetType = UNSET
     suggestions: list[Suggestion]
 
 
+class ResolveReply(Reply, kw_only=True):
+    """The reply of `resolve`."""
+
+    action: Action
+    decided_at: datetime
+    path: str
+    line: int
+    text: str
+    facts: list[Fact]
+    contradictions: list[Contradiction]
+
+
+class ReviewReply(Reply, kw_only=True):
+    """The reply of `review`."""
+
+    decisions: list[ResolveReply]
+    approved: int  # of the writes that waited
+    declined: int
+    skipped: int
+
+
+class RelatedReply(Listing, kw_only=True):
+    """The reply of `related`."""
+
+    connections: list[Connection]
+
+
+class Folder(Struct):
+    """The hits of one folder."""
+
+    folder: str
+    hit_count: int
+    paths: list[str]
+
+
+class SearchReply(Listing, kw_only=True):
+    """The reply of `search`."""
+
+    method: Method
+    hits: list[Hit]
+    folders: list[Folder] | UnsetType = UNSET
+
+
+class SynthesizeReply(Reply, kw_only=True):
+    """The reply of `synthesize`."""
+
+    answer: str
+    sources: list[str]
+    citations: list[Citation]
+    gaps: list[str]
+    disputes: list[str]
+    cost: Cost
+    synthesis_status: Literal["ok", "extractive_fallback"]
+    pages_gathered: int
+    warnings: list[str]
+
+
+class WriteNoteReply(Reply, kw_only=True):
+    """The reply of `write_note`."""
+
+    path: str
+    status: Status
+    lines: list[int]
+
+
+class ProposedReply(Reply, kw_only=True):
+    """What a tool that writes says while writes wait for review."""
+
+    status: Literal["proposed"]
+    proposal_id: str
+
+
+def _reply_of_record(record: type) -> type[Reply]:
+    """For a memory verb. The protocol has no null where a field may be left out."""
+    fields: list[Any] = [
+        (field.name, field.type)
+        if field.default is dataclasses.MISSING
+        else (field.name, get_args(field.type)[0] | UnsetType, UNSET)
+        for field in dataclasses.fields(record)
+    ]
+    return cast(type[Reply], msgspec.defstruct(f"{record.__name__}Reply", fields, bases=(Reply,), kw_only=True))
+
+
+MEMORY_REPLIES = {record: _reply_of_record(record) for record in (Remembered, Recall, Forgotten, ContextPack, Delta)}
+
+
 def reply_with(**fields: Any) -> dict[str, Any]:
-    """For a command that is no query. What a report calls `warnings` is under `notices` too, as in every reply."""
+    """The reply of a command that is no query. A report's `warnings` are under `notices` too, as in every reply."""
     return {"protocol_version": PROTOCOL_VERSION, "notices": fields.get("warnings", []), **fields}
 
 
 def envelope(code: str, message: str, suggestion: str) -> dict[str, Any]:
+    """The reply for a failure."""
     return {"error": code, "message": message, "suggestion": suggestion, "protocol_version": PROTOCOL_VERSION}
 
 
 def envelope_of(error: ErstwhileError) -> dict[str, Any]:
+    """The reply for an error, with the code of its kind."""
     codes = {InvalidArgumentError: "invalid_params", NotFoundError: "not_found", DeniedError: "scope_denied"}
     codes[ProvenanceError] = "provenance_required"
     return envelope(codes.get(type(error), "unavailable"), error.message, error.remedy)
 
 
 def as_json(reply: object) -> Any:
+    """A reply as plain lists and dictionaries."""
     return msgspec.json.decode(msgspec.json.encode(reply, enc_hook=str))

@@ -1,48 +1,48 @@
-"""Joins the commands."""
+"""Joins the commands, runs one, and turns errors into messages and exit codes."""
 
+import errno
+import io
+import logging
+import os
+import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App
+from cyclopts import App, CycloptsError, Parameter
 
+from erstwhile.core.settings.environment import variable
+from erstwhile.core.version import __version__
+from erstwhile.frontends.api.replies import envelope_of
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import (
     data,
-    decisions,
     demo,
     doctor,
-    editing,
-    explorer,
     hooks,
     index,
     install,
     jobs,
     llm,
-    memory,
     mirror,
-    queries,
-    running,
-    search,
+    review,
     serving,
     tokens,
-    upkeep,
 )
+from erstwhile.frontends.cli.declared import command_for
+from erstwhile.frontends.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 
-app = running.empty_app()
+_ABOUT = "Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree."
+_FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
+
+
 _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     demo.demo,
     index.index,
-    queries.facts,
-    queries.timeline,
-    queries.entity,
-    queries.contradictions,
-    queries.blame,
-    queries.changes,
-    queries.explain,
-    *search.COMMANDS,
-    *memory.COMMANDS,
-    *decisions.COMMANDS,
-    editing.write_note,
+    *map(command_for, OPERATIONS.values()),
+    review.review,
+    index.embed,
     llm.infer,
-    explorer.ui,
+    serving.ui,
     serving.serve,
     install.install,
     install.uninstall,
@@ -50,20 +50,73 @@ _COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
     tokens.token,
     *jobs.COMMANDS,
     *data.COMMANDS,
-    upkeep.health,
     doctor.doctor,
+    mirror.app,
+)
+
+app = App(
+    name="erstwhile",
+    help=_ABOUT,
+    help_format="plaintext",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
 )
 for _order, _command in enumerate(_COMMANDS):
     if isinstance(_command, App):
         _command.sort_key = _order
         app.command(_command)
     else:
-        # As in Python and MCP, and as a shell would have it.
-        _names = dict.fromkeys([_name := _command.__name__.rstrip("_"), _name.replace("_", "-")])
-        app.command(_command, name=list(_names), sort_key=_order)
-mirror.app.sort_key = len(_COMMANDS)
-app.command(mirror.app)
+        _name = _command.__name__.rstrip("_")  # as in Python and MCP, and also as a shell would have it
+        app.command(_command, name=list(dict.fromkeys([_name, _name.replace("_", "-")])), sort_key=_order)
 
 
 def run(arguments: Sequence[str]) -> int:
-    return running.run(app, arguments)
+    """Runs one command, and gives its exit code."""
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(InvalidArgumentError(str(error).strip(), "See `erstwhile COMMAND --help`."), arguments)
+    except ErstwhileError as error:
+        return _fail(error, arguments)
+    except KeyboardInterrupt:
+        warn("Stopped. The next run goes on from here.")
+        return _INTERRUPTED
+
+
+def main() -> None:
+    """Runs the command that this process was started with, and exits."""
+    _prepare_streams()
+    logging.getLogger("erstwhile").setLevel(logging.ERROR)  # the commands show warnings themselves
+    try:
+        code = run(sys.argv[1:])
+        if sys.stdout and not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError as error:
+        code = _PIPE_CLOSED if _is_closed_pipe(error) else _FAILED
+        if code == _FAILED:
+            warn(f"error: {error}", "red")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it exits
+    sys.exit(code)
+
+
+def _prepare_streams() -> None:
+    """Windows gives pipes and files an old code page, which lacks most of the letters that names may have."""
+    in_utf8 = sys.platform == "win32" and not variable("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if in_utf8 else None, errors=PLAIN_PUNCTUATION)
+    if in_utf8 and isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
+
+
+def _fail(error: ErstwhileError, arguments: Sequence[str]) -> int:
+    if {"--json", "--json=true"} & set(arguments) and "serve" not in arguments[:1]:
+        print_json(envelope_of(error))
+    warn(f"error: {error}", "red")
+    return _FAILED

@@ -4,12 +4,13 @@ import difflib
 from collections import Counter
 from collections.abc import Callable
 
+from erstwhile.core.context import Context
+from erstwhile.core.writing.note_writer import Draft
 from erstwhile.core.writing.pending import PendingWrite
-from erstwhile.core.writing.rehearsal import Draft
 from erstwhile.frontends.api.diffs import lines_of, made_visible
 from erstwhile.frontends.cli.terminal import console, plain, say, warn
+from erstwhile.operations.index import catch_up
 from erstwhile.operations.review import approve, pending_in, preview
-from erstwhile.vault import Vault
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.times import datetime_of
 
@@ -18,8 +19,10 @@ _STYLES = {"+": "green", "-": "red"}
 
 
 class Approvals:
-    def __init__(self, vault: Vault, read_line: Callable[[str], str]) -> None:
-        self._vault, self._read_line, self._pending = vault, read_line, pending_in(vault)
+    """One walk through the writes that wait. `tally` counts what was chosen."""
+
+    def __init__(self, ctx: Context, read_line: Callable[[str], str]) -> None:
+        self._ctx, self._read_line, self._pending = ctx, read_line, pending_in(ctx)
         self.tally: Counter[str] = Counter()
         self.has_asked = False
 
@@ -49,7 +52,7 @@ class Approvals:
 
     def _shown(self, write: PendingWrite) -> list[Draft]:
         try:
-            drafts = preview(self._vault, write)
+            drafts = preview(self._ctx, write)
         except ErstwhileError as error:
             warn(f"It can no longer be made. {error}")
             for name, value in write.arguments.items():
@@ -73,14 +76,14 @@ class Approvals:
 
     def _is_made(self, write: PendingWrite, drafts: list[Draft]) -> bool:
         try:
-            if not approve(self._vault, write, drafts):
+            if not approve(self._ctx, write, drafts):
                 warn("Something changed meanwhile, so nothing was written.")
                 return False
         except ErstwhileError as error:
             warn(error)
             return False
         say(f"Written to {' and '.join(draft.path for draft in drafts)}.")
-        self._vault.index(download=False, finish=False)
+        catch_up(self._ctx, wait=None)
         return True
 
 

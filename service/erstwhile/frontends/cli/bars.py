@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from erstwhile.frontends.cli.tables import place, short, stretch, valued
 from erstwhile.frontends.cli.terminal import console, plain
@@ -12,11 +10,17 @@ from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.facts import Fact, TimelineEntry
 from erstwhile_graph.times import DAY, Instant, datetime_of, instant_of, start_of
 
+if TYPE_CHECKING:
+    from rich.text import Text
+
 _LONGEST_QUOTE = 160
 _STYLES = {"current": "green", "ended": "dim", "future": "blue"}
 
 
 def show_timeline(subject: str, entries: Sequence[TimelineEntry], now: datetime | None = None) -> None:
+    """Prints the entries on an axis that reaches `now`."""
+    from rich.table import Table
+
     screen = console()
     axis = _Axis(entries, instant_of(now or datetime.now(UTC)), max(22, screen.width // 4), screen.options.ascii_only)
     shown = Table(box=None, pad_edge=False, expand=True, header_style="dim")
@@ -48,7 +52,7 @@ class _Axis:
         first, last = (f"{datetime_of(instant).date()}" for instant in (self.start, self.end))
         return first + last.rjust(self.width - len(first))
 
-    def bar(self, fact: Fact) -> Text:
+    def bar(self, fact: Fact) -> "Text":
         """Faint where the start or the end is not known."""
         first = self._cell(start_of(fact.valid_from)) if fact.valid_from else 0
         last = (
@@ -56,10 +60,10 @@ class _Axis:
         )
         known = fact.valid_from is not None and (fact.valid_to is not None or fact.state != "ended")
         bar = (self.solid if known else self.faint) * max(1, last - first)
-        return Text(" " * first + bar, "red" if fact.disputed else _STYLES[fact.state])
+        return plain(" " * first + bar, "red" if fact.disputed else _STYLES[fact.state])
 
-    def dot(self, instant: Instant) -> Text:
-        return Text(" " * self._cell(instant) + self.point, "cyan")
+    def dot(self, instant: Instant) -> "Text":
+        return plain(" " * self._cell(instant) + self.point, "cyan")
 
     def _cell(self, instant: Instant) -> int:
         return (instant - self.start) * (self.width - 1) // (self.end - self.start)

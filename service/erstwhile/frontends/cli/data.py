@@ -15,11 +15,22 @@ from erstwhile.core.paths import real_path
 from erstwhile.core.settings.imports import read_kind
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.importing import show_import
-from erstwhile.frontends.cli.index import run_indexer
+from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
-from erstwhile.frontends.cli.terminal import counted, is_attended, print_json, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import with_progress
+from erstwhile.frontends.cli.terminal import (
+    counted,
+    is_attended,
+    print_json,
+    print_report,
+    say,
+    warn,
+    warn_of,
+    with_progress,
+)
+from erstwhile.operations import data, query
 from erstwhile.operations.backup.reports import ExportFormat, ImportReport, PurgeReport
+from erstwhile.operations.health import index_health
+from erstwhile.operations.importing.import_from import import_from
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 
 _SHOWN = 20
@@ -33,20 +44,25 @@ def export(
     known_at: Annotated[str | None, Parameter(help="The facts as the notes had them at this time.")] = None,
     scope: Annotated[str | None, Parameter(help="Only the facts of this scope.")] = None,
     include_private: Annotated[bool, Parameter(help="Facts of private notes too. A log always has them.")] = False,
-    replace: Annotated[
-        bool, Parameter(name=("--replace", "--overwrite"), help="Replace the file if it exists, but never a note.")
-    ] = False,
+    replace: Annotated[bool, Parameter(help="Replace the file if it exists, but never a note.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Write the whole revision log as JSON Lines, or the facts as CSV or GraphML."""
-    with options.open() as vault:
+    with options.open() as ctx:
         try:
-            if options.has_store():
-                run_indexer(vault)
+            if ctx.has_store:
+                index_with_progress(ctx)
         except (StoreError, VaultError) as error:  # a log is wanted most when its notes are gone
             warn(f"Recent edits may be missing. {error.message}")
-        report = vault.export(
-            file, format, as_of=as_of, known_at=known_at, scope=scope, include_private=include_private, replace=replace
+        report = data.export(
+            ctx,
+            file,
+            format,
+            as_of=as_of,
+            known_at=known_at,
+            scope=scope,
+            include_private=include_private,
+            replace=replace,
         )
     if options.json:
         return print_report(report)
@@ -78,11 +94,11 @@ def import_(
         raise InvalidArgumentError("--dry-run, --scope, --private and --again need --from.", "Add it, or drop them.")
     if from_ is not None and replace:
         raise InvalidArgumentError("--replace is for an exported log. --from only adds notes.", "Leave it out.")
-    with options.open() as vault:
+    with options.open() as ctx:
         if from_ is None:
-            _show_incoming(with_progress(partial(vault.import_, file, replace=replace)), "Imported", options)
+            _show_incoming(with_progress(partial(data.import_, ctx, file, replace=replace)), "Imported", options)
             return 0
-        work = partial(vault.import_from, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
+        work = partial(import_from, ctx, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
         report = with_progress(partial(work, again=again))
     (print_report if options.json else show_import)(report)
     return 1 if report.problems else 0
@@ -91,20 +107,17 @@ def import_(
 def restore(
     backup: Annotated[str | None, Parameter(help="Its name or its file. By default, the newest.")] = None,
     *,
-    list_: Annotated[bool, Parameter(name="--list", help="The same as `erstwhile backups`.")] = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Bring a backup back. The present store is set aside, and can be restored in turn."""
-    if list_:
-        return backups(options=options)
-    with options.open() as vault:
-        return _show_incoming(with_progress(partial(vault.restore, backup)), "Restored", options)
+    with options.open() as ctx:
+        _show_incoming(with_progress(partial(data.restore, ctx, backup)), "Restored", options)
 
 
 def backups(*, options: Options = DEFAULTS) -> None:
     """List the backups of this vault's log, newest first."""
-    with options.open() as vault:
-        listed = vault.backups()
+    with options.open() as ctx:
+        listed = data.backups(ctx)
     if options.json:
         return print_json(reply_with(backups=listed))
     for found in listed:
@@ -115,9 +128,9 @@ def backups(*, options: Options = DEFAULTS) -> None:
 
 def rebuild(*, options: Options = DEFAULTS) -> None:
     """Derive everything again from the revision log, which is kept."""
-    with options.open() as vault:
-        report = with_progress(vault.rebuild)
-        facts, revisions = vault.facts(history=True, limit=1).total or 0, vault.health().revisions
+    with options.open() as ctx:
+        report = with_progress(partial(data.rebuild, ctx))
+        facts, revisions = query.facts(ctx, history=True, limit=1).total or 0, index_health(ctx).revisions
     if options.json:
         return print_report(report)
     say(f"Derived {counted(facts, 'fact')} from {counted(revisions, 'revision')}.")
@@ -142,9 +155,9 @@ def purge(
         phrase = getpass("Phrase: ") if is_attended() else sys.stdin.read()
     if note and os.path.isfile(note) and Path(real_path(note)).is_relative_to(real_path(options.root())):
         note = real_path(note)
-    with options.open() as vault:
+    with options.open() as ctx:
         if dry_run or not yes:
-            preview = vault.purge(note, phrase=phrase, confirm=False)
+            preview = data.purge(ctx, note, phrase=phrase, confirm=False)
             if not options.json:
                 _show_purge(preview)
             elif dry_run:
@@ -154,7 +167,7 @@ def purge(
             if not _is_confirmed(options):
                 say("Nothing was erased.")
                 return 1
-        report = with_progress(partial(vault.purge, note, phrase=phrase, confirm=True))
+        report = with_progress(partial(data.purge, ctx, note, phrase=phrase, confirm=True))
     if options.json:
         print_report(report)
     elif yes:

@@ -12,18 +12,21 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from erstwhile.core.context import Access
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.location import default_store, store_file
 from erstwhile.core.utf8 import decode
-from erstwhile.frontends.api.queries import Answers
 from erstwhile.frontends.api.replies import ContradictionsReply, FactsReply, Reply, TimelineReply, reply_with
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import tables
 from erstwhile.frontends.cli.bars import show_timeline
-from erstwhile.frontends.cli.index import run_indexer
+from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import counted, print_json, say, warn
-from erstwhile.vault import Vault
+from erstwhile.operations.health import gaps, index_health
+from erstwhile.operations.index import index
+from erstwhile.operations.opening import open_vault
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.store.database import Database
 
@@ -49,24 +52,24 @@ def demo(*, options: Options = DEFAULTS) -> None:
         if not options.vault:
             stack.callback(shutil.rmtree, Backups(Database(store_file(root, store))).folder, ignore_errors=True)
         _replay(root, store)
-        answers = Answers(stack.enter_context(Vault(root, db=store)))
+        ctx = stack.enter_context(open_vault(root, Access(), db=store))
         replies = [
-            (question, command, query, getattr(answers, command)(**query)) for question, command, query in _QUESTIONS
+            (question, name, query, OPERATIONS[name].answer(ctx, query).reply) for question, name, query in _QUESTIONS
         ]
-        gaps, notes = answers.gaps(), answers.health().notes
+        lacking, notes = gaps(ctx), index_health(ctx).notes
     if options.json:
         shown = [
             {"question": question, "command": _command(name, query), "reply": reply}
             for question, name, query, reply in replies
         ]
-        print_json(reply_with(notices=gaps, answers=shown))
+        print_json(reply_with(notices=lacking, answers=shown))
         return
     say(f"Indexed {counted(notes, 'example note')}, each on the day that it was written.")
     for question, command, query, reply in replies:
         say(f"\n{question}", "bold magenta")
         say(f"$ {_command(command, query)}", "dim")
         _show(reply)
-    for gap in gaps:
+    for gap in lacking:
         warn(f"\nThese answers rest on fields alone, so they are out of date. {gap}")
     kept = f"cd {_as_typed([str(root)])}" if options.vault else "erstwhile demo --vault example"
     say(f"\nAsk your own questions: {kept}\nIndex your own notes:   erstwhile index --vault PATH")
@@ -93,10 +96,10 @@ def _replay(root: Path, store: Path) -> None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(note, copy)
             os.utime(copy, (evening.timestamp(), evening.timestamp()))
-        with Vault(root, lambda at=evening: at, db=store) as vault:  # type: ignore[misc]
-            vault.index(download=False, allow_empty=True)  # an earlier demo may have left a backup
-    with Vault(root, db=store) as vault:
-        run_indexer(vault)  # fetches the model if need be, once, and then reads the prose of every day
+        with open_vault(root, Access(), clock=lambda at=evening: at, db=store) as ctx:  # type: ignore[misc]
+            index(ctx, download=False, allow_empty=True)  # an earlier demo may have left a backup
+    with open_vault(root, Access(), db=store) as ctx:
+        index_with_progress(ctx)  # fetches the model if need be, once, and then reads the prose of every day
 
 
 def _written_on(note: Path) -> str:

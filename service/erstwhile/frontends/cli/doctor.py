@@ -1,11 +1,9 @@
 """Checks everything that can stand between the notes and a right answer."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from erstwhile.core.settings.vault import load_settings
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.files import check_whole
 from erstwhile.core.store.location import store_file
@@ -19,6 +17,9 @@ from erstwhile.indexing.scan import gitignored_notes, scan_vault
 from erstwhile.operations.backup.hidden import HiddenRecord
 from erstwhile.operations.backup.leftovers import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.operations.backup.purges import Purges
+from erstwhile.operations.health import health as read_health
+from erstwhile.operations.index import index
+from erstwhile.operations.write import time_of_write
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records.health import Problem
@@ -67,10 +68,10 @@ def doctor(*, options: Options = DEFAULTS) -> int:
 
 
 def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine]) -> Iterator[_Check]:
-    with options.open() as vault:
-        settings = load_settings(vault.path, options.date_order)
+    with options.open() as ctx:
+        settings = ctx.settings
         model = language_model.find_model(settings)
-        yield _Check("vault", True, f"{vault.path}")
+        yield _Check("vault", True, f"{ctx.root}")
         english = English(lambda: model)
         if english.is_available:
             yield _Check("model", True, str(model))
@@ -79,25 +80,24 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
             yield _Check(
                 "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
             )
-        yield from _hook_checks(vault.path)
-        if not options.has_store():
-            Backups(Database(store_file(vault.path, options.db))).offer_if_store_is_missing()
+        yield from _hook_checks(ctx.root)
+        if not ctx.has_store:
+            ctx.backups.offer_if_store_is_missing()
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
             return
-        with closing(Database(store_file(vault.path, options.db))) as database:
-            check_whole(database)
+        check_whole(ctx.database)
         with progress_bars() as progress:
-            vault.index(download=False, wait=5, progress=progress)
-        health = vault.health()
-        if (present := vault._present()) > (now := vault._now()) + CLOCK_SLACK:
+            index(ctx, download=False, wait=5, progress=progress)
+        health = read_health(ctx)
+        if (present := time_of_write(ctx)) > (now := ctx.now()) + CLOCK_SLACK:
             yield _Check("clock", False, clock_behind(now, present))
     yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
-    with closing(Database(store_file(vault.path, options.db))) as database, database.reading() as db:
+    with ctx, ctx.database.reading() as db:
         hidden += hidden_in_log(db)
-        standing = list(purged_in_files(Tombstones(db), scan := scan_vault(vault.path, settings.ignore)))
+        standing = list(purged_in_files(Tombstones(db), scan := scan_vault(ctx.root, settings.ignore)))
     if notice := gitignored_notes(scan)[1]:
         yield _Check("gitignore", True, notice)
-    yield from _backup_checks(Backups(database), hidden, standing)
+    yield from _backup_checks(ctx.backups, hidden, standing)
     if mirror := health.mirror:
         state = "in step" if mirror.in_step else "behind until the next sync"
         yield _Check("mirror", not mirror.last_error, mirror.last_error or f"{state}, at {mirror.host}")

@@ -1,14 +1,16 @@
 """Shows the jobs, and what they find."""
 
 from datetime import UTC, datetime
-
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from erstwhile.frontends.api.replies import DuplicatesReply, ProposalsReply, TopicsReply
 from erstwhile.frontends.cli.tables import place, quoted, short, table
 from erstwhile.frontends.cli.terminal import console, counted, plain, say
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.jobs import Job
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 WHERE_TO_LOOK = "To see what they find: erstwhile proposals, duplicates, topics or digest."
 
@@ -65,7 +67,7 @@ def show_duplicates(reply: DuplicatesReply) -> None:
         others = f"\nand {counted(found.passages - 1, 'other passage')}" if found.passages > 1 else ""
         places = [plain(place(source), "cyan") for source in found.sources[:_PLACES]]
         places += [plain(f"and {len(found.sources) - _PLACES} more", "dim")] if found.sources[_PLACES:] else []
-        shown.add_row(said + plain(others, "dim"), Text("\n").join(places))
+        shown.add_row(said + plain(others, "dim"), plain("\n").join(places))
     console().print(shown if reply.duplicates else "No duplicates.")
 
 
@@ -76,7 +78,7 @@ def show_topics(reply: TopicsReply) -> None:
     console().print(shown if reply.topics else "No topics.")
 
 
-def _result(job: Job) -> Text:
+def _result(job: Job) -> "Text":
     if job.failed:
         return plain(f"Failed: {job.result or ''}", "red")
     return plain(job.result or ("Its result is out of date." if job.last_run else ""))

@@ -15,6 +15,8 @@ from erstwhile_graph.errors import InvalidArgumentError
 
 
 class HooksReply(Struct, kw_only=True):
+    """What became of the hooks."""
+
     file: str
     status: Literal["added", "replaced", "unchanged", "removed", "absent"]
     commands: dict[str, str]  # by event
@@ -36,7 +38,7 @@ def hook(
 
 
 class HooksPlan:
-    """Hooks that are there already follow their server, or they would keep a vault or a scope that it has left."""
+    """A change to Claude Code's hooks, not saved yet. Those that are there follow their server's vault and scope."""
 
     def __init__(self, client: ClientName, name: str, asked: bool) -> None:
         from erstwhile.frontends.install.config_files import ConfigFile  # no query pays for importing a TOML writer
@@ -101,6 +103,7 @@ class HooksPlan:
 
 
 def show_hooks(reply: HooksReply | None, dry_run: bool) -> None:
+    """Prints what became of the hooks."""
     if reply is None:
         return
     if reply.status in ("unchanged", "absent"):

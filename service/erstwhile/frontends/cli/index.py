@@ -1,4 +1,4 @@
-"""The command that builds the index."""
+"""The commands that build the index."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,12 +7,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from erstwhile.core.context import Context
+from erstwhile.core.settings.search import require_extra
+from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, print_report, say, warn
-from erstwhile.frontends.cli.waiting import with_progress
+from erstwhile.frontends.cli.terminal import counted, print_json, print_report, progress_bars, say, warn, with_progress
 from erstwhile.indexing.indexer import IndexReport
-from erstwhile.operations.index import Indexing
+from erstwhile.operations import index as indexing
+from erstwhile.operations import query
+from erstwhile.operations.search import search
 
 _PROBLEMS_SHOWN = 20
 
@@ -29,17 +33,18 @@ def index(
     options: Options = DEFAULTS,
 ) -> None:
     """Read what changed in the notes. The first run makes the store."""
-    with replace(options, vault=folder or options.vault).open_to_ask() as vault:
-        report = run_indexer(vault, allow_empty, git)
+    with replace(options, vault=folder or options.vault).open() as ctx:
+        report = index_with_progress(ctx, allow_empty, git)
         if options.json:
             print_report(report)
             return
-        facts, disputes = vault.facts(history=True, limit=1).total or 0, vault.contradictions(limit=1).total or 0
+        facts = query.facts(ctx, history=True, limit=1).total or 0
+        disputes = query.contradictions(ctx, limit=1).total or 0
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         warn(described(problem))
     if len(report.problems) > _PROBLEMS_SHOWN:
         warn(f"`erstwhile doctor` lists {len(report.problems) - _PROBLEMS_SHOWN} more problems.")
-    for warning in report.warnings or ([] if report.notes else [f"There are no markdown notes in {vault.path}."]):
+    for warning in report.warnings or ([] if report.notes else [f"There are no markdown notes in {ctx.root}."]):
         warn(warning)
     if options.date_order:
         warn(f'That holds for this run only. To keep it, put date_order = "{options.date_order}" in erstwhile.toml.')
@@ -49,6 +54,20 @@ def index(
     say(f"{counted(report.notes, 'note')} ({changed}): {counted(facts, 'fact')}, {counted(disputes, 'contradiction')}.")
 
 
-def run_indexer(vault: Indexing, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
-    work = partial(vault.index, allow_empty=allow_empty, git=git)
+def index_with_progress(ctx: Context, allow_empty: bool = False, git: bool | None = None) -> IndexReport:
+    """Indexes to the end, behind progress bars."""
+    work = partial(indexing.index, ctx, allow_empty=allow_empty, git=git)
     return with_progress(work, "Waiting for another process to finish indexing.")
+
+
+def embed(*, options: Options = DEFAULTS) -> None:
+    """Prepare the notes for search by meaning. It needs the semantic extra."""
+    require_extra()
+    with options.open() as ctx:
+        index_with_progress(ctx)
+        with progress_bars() as progress:
+            count = search.embed(ctx, progress=progress)
+    if options.json:
+        print_json(reply_with(embedded=count))
+    else:
+        say(f"{counted(count, 'block')} embedded." if count else "Every block has its vector.")

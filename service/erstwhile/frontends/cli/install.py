@@ -1,13 +1,13 @@
 """The commands that tell an MCP client about a vault, and take that back."""
 
 import json
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.core.settings.environment import variable
 from erstwhile.frontends.api.replies import Reply
 from erstwhile.frontends.cli.hooks import HooksPlan, HooksReply, show_hooks
 from erstwhile.frontends.cli.options import DEFAULTS, Options
@@ -19,6 +19,8 @@ from erstwhile_graph.errors import InvalidArgumentError
 
 
 class InstallReply(Reply, kw_only=True):
+    """What `install` did, or would do."""
+
     file: str
     name: str
     status: Literal["added", "replaced", "unchanged"]
@@ -28,6 +30,8 @@ class InstallReply(Reply, kw_only=True):
 
 
 class UninstallReply(Reply, kw_only=True):
+    """What `uninstall` did, or would do."""
+
     file: str
     name: str
     status: Literal["removed", "absent", "kept"]
@@ -61,14 +65,14 @@ def install(
         raise InvalidArgumentError(f"{known.file} has a different server named “{name}”.", remedy)
     if entry != old:
         config.set(keys, entry)
-    with options.open() as vault:
-        plan.add(vault.path, _store(options), limits)
+    with options.open() as ctx:
+        plan.add(ctx.root, _store(options), limits)
     if not dry_run:
         if entry != old:
             config.save()
         plan.save()
     status: Literal["added", "replaced", "unchanged"] = "unchanged" if entry == old else "replaced" if old else "added"
-    notices = [] if options.has_store() else ["The vault has no index yet. `erstwhile index` spares an agent the wait."]
+    notices = [] if ctx.has_store else ["The vault has no index yet. `erstwhile index` spares an agent the wait."]
     notices += plan.notices
     reply = InstallReply(
         file=str(known.file), name=name, status=status, dry_run=dry_run, entry=own, hooks=plan.reply, notices=notices
@@ -119,12 +123,12 @@ def _is_own(entry: dict[str, Any]) -> bool:
 
 
 def _store(options: Options) -> str | None:
-    return whole_path(store) if (store := options.db or os.environ.get("ERSTWHILE_DB")) else None
+    return whole_path(store) if (store := options.db or variable("ERSTWHILE_DB")) else None
 
 
 def _arguments(limits: Limits, options: Options) -> list[str]:
-    with options.open() as vault:
-        root = str(vault.path)
+    with options.open() as ctx:
+        root = str(ctx.root)
     values = {
         "--db": _store(options),
         "--date-order": options.date_order,

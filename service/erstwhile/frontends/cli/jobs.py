@@ -9,16 +9,16 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.core.context import Context
 from erstwhile.core.settings.llm import load_config
-from erstwhile.frontends.api.queries import Answers
 from erstwhile.frontends.api.replies import JobsReply, as_json
 from erstwhile.frontends.cli import findings
-from erstwhile.frontends.cli.asking import Limit, Offset, ask_whole_vault, paging
-from erstwhile.frontends.cli.index import run_indexer
+from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
-from erstwhile.frontends.cli.terminal import print_json, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import with_progress
-from erstwhile.vault import Vault
+from erstwhile.frontends.cli.terminal import print_json, say, warn, warn_of, with_progress
+from erstwhile.operations.health import gaps
+from erstwhile.operations.jobs import consolidate as scheduled
+from erstwhile.operations.jobs.worker import worker as work
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records.jobs import Job
 
@@ -34,18 +34,18 @@ def worker(*, infer: Infer = False, write_digest: WriteDigest = False, options: 
 
     def report(job: Job) -> None:
         if options.json:
-            print(json.dumps(as_json(_reply(vault, [job]))), flush=True)
+            print(json.dumps(as_json(_reply(ctx, [job]))), flush=True)
         else:
             findings.show_run(job)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with options.open() as vault, suppress(KeyboardInterrupt):
-        if vault._has_worker():
-            warn(f"Another process is working on {vault.path}. This one takes over when it ends.", style="")
+    with options.open() as ctx, suppress(KeyboardInterrupt):
+        if scheduled.has_worker(ctx):
+            warn(f"Another process is working on {ctx.root}. This one takes over when it ends.", style="")
         else:
-            run_indexer(vault)
-            warn(f"Watching {vault.path}. Stop with Ctrl-C.", style="")
-        vault.worker(infer=infer, write_digest=write_digest, report=report)
+            index_with_progress(ctx)
+            warn(f"Watching {ctx.root}. Stop with Ctrl-C.", style="")
+        work(ctx, infer=infer, write_digest=write_digest, report=report)
 
 
 def consolidate(
@@ -57,9 +57,11 @@ def consolidate(
     options: Options = DEFAULTS,
 ) -> int:
     """Run the jobs once. Exits with 1 if one fails."""
-    with options.open() as vault:
-        run = partial(vault.consolidate, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest)
-        reply = _reply(vault, ran := with_progress(run))
+    with options.open() as ctx:
+        run = partial(
+            scheduled.consolidate, ctx, jobs, dry_run=dry_run, due=due, infer=infer, write_digest=write_digest
+        )
+        reply = _reply(ctx, ran := with_progress(run))
     if options.json:
         print_json(reply)
     else:
@@ -69,9 +71,9 @@ def consolidate(
 
 def jobs(*, options: Options = DEFAULTS) -> None:
     """Show the last result and the next run of each job."""
-    with options.open() as vault:
-        reply = _reply(vault, vault.jobs())
-        if not vault._has_worker():
+    with options.open() as ctx:
+        reply = _reply(ctx, scheduled.jobs(ctx))
+        if not scheduled.has_worker(ctx):
             reply.notices.append("No server or worker is running, so no job will run by itself.")
     if options.json:
         print_json(reply)
@@ -81,43 +83,13 @@ def jobs(*, options: Options = DEFAULTS) -> None:
     warn_of(reply.notices)
 
 
-def _reply(vault: Vault, jobs: list[Job]) -> JobsReply:
+def _reply(ctx: Context, jobs: list[Job]) -> JobsReply:
     reply = JobsReply(jobs=jobs)
     try:
-        reply.admit(Answers(vault).gaps())
+        reply.admit(gaps(ctx))
     except StoreError as error:  # which a job may have met too, and that job must still be shown
         reply.admit([error.message])
     return reply
 
 
-def proposals(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
-    """List the names that look like one, with the lines that use them."""
-    ask_whole_vault(
-        options, lambda answers: answers.proposals(**paging(options, limit, offset)), findings.show_proposals
-    )
-
-
-def duplicates(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
-    """List the facts and passages that stand in several notes."""
-    ask_whole_vault(
-        options, lambda answers: answers.duplicates(**paging(options, limit, offset)), findings.show_duplicates
-    )
-
-
-def topics(*, limit: Limit = None, offset: Offset = 0, options: Options = DEFAULTS) -> None:
-    """List the groups of entities that facts and links tie together."""
-    ask_whole_vault(options, lambda answers: answers.topics(**paging(options, limit, offset)), findings.show_topics)
-
-
-def digest(
-    since: Annotated[
-        str | None, Parameter(help="Where it begins. By default a week ago, or as the job's last.")
-    ] = None,
-    *,
-    options: Options = DEFAULTS,
-) -> None:
-    """Print what changed and what needs a look, as markdown."""
-    ask_whole_vault(options, lambda answers: answers.digest(since), lambda reply: say(reply.markdown.rstrip()))
-
-
-COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs, proposals, duplicates, topics, digest)
+COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs)

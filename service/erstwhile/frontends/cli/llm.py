@@ -7,8 +7,9 @@ from cyclopts import Parameter
 
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import with_progress
+from erstwhile.frontends.cli.terminal import counted, print_report, say, warn, warn_of, with_progress
+from erstwhile.operations.health import index_health
+from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.llm.report import InferReport, amount
 from erstwhile_graph.records.health import LlmHealth
 
@@ -28,10 +29,10 @@ def infer(
     options: Options = DEFAULTS,
 ) -> int:
     """Send the notes' prose to an LLM, for facts that the rules miss. Exits with 1 at a fault or the cap."""
-    with options.open() as vault:
-        run = partial(vault.infer, dry_run=dry_run, limit=limit, url=url, model=model, provider=provider, cap=cap)
+    with options.open() as ctx:
+        run = partial(ask_llm, ctx, dry_run=dry_run, limit=limit, url=url, model=model, provider=provider, cap=cap)
         report = with_progress(run)
-        health = vault.health().llm
+        health = index_health(ctx).llm
     if options.json:
         print_report(report)
     else:
@@ -39,7 +40,7 @@ def infer(
     return int(bool(report.problems or report.stopped))
 
 
-def summary_of(health: LlmHealth) -> str:
+def _summary(health: LlmHealth) -> str:
     causes = ", ".join(f"{cause} {count:,}" for cause, count in health.dropped.items())
     dropped = f"{sum(health.dropped.values()):,} dropped" + (f" ({causes})" if causes else "")
     cap = "" if health.cap is None else f" of {amount(health.cap)}"
@@ -48,7 +49,8 @@ def summary_of(health: LlmHealth) -> str:
 
 
 def show_health(health: LlmHealth) -> None:
-    say(summary_of(health))
+    """Prints what the LLM has given and cost."""
+    say(_summary(health))
     for row in health.ledger:
         remarks = [
             f"{count:,} {what}" for what, count in (("failed", row.failed), ("estimated", row.estimated)) if count
@@ -80,5 +82,5 @@ def _show(report: InferReport, health: LlmHealth | None) -> None:
     elif report.chunks:
         say(f"Sent {chunks}, and {report.answered:,} got an answer: {usage}.")
     if health and not report.dry_run:
-        say(summary_of(health))
+        say(_summary(health))
     warn_of((*report.warnings, *([f"Stopped: {report.stopped}"] if report.stopped else [])))

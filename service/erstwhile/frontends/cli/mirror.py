@@ -8,13 +8,22 @@ from cyclopts import App, Parameter
 
 from erstwhile.core.settings.mirror import load_address
 from erstwhile.frontends.api.replies import reply_with
-from erstwhile.frontends.cli.index import run_indexer
+from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import short, table
-from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, print_report, say, warn, warn_of
-from erstwhile.frontends.cli.waiting import with_progress
+from erstwhile.frontends.cli.terminal import (
+    console,
+    counted,
+    plain,
+    print_json,
+    print_report,
+    say,
+    warn,
+    warn_of,
+    with_progress,
+)
 from erstwhile.operations.jobs.mirror_job import summary_of
-from erstwhile.vault import Vault
+from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
 from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
 
 app = App(name="mirror", help="Keep a copy of the public graph in Neo4j, which Graphiti can read.")
@@ -27,7 +36,7 @@ def sync(
     options: Options = DEFAULTS,
 ) -> None:
     """Send what changed to the server that ERSTWHILE_NEO4J_URL names."""
-    report = _run(options, partial(Vault.mirror_sync, take_over=take_over))
+    report = _run(options, partial(mirror_sync, take_over=take_over))
     if not options.json:
         say(f"{summary_of(report)} Group {report.group_id}, {report.seconds:g} s.")
 
@@ -35,10 +44,10 @@ def sync(
 @app.command(sort_key=1)
 def status(*, options: Options = DEFAULTS) -> None:
     """Show how far the mirror lags. It does not ask the server."""
-    with options.open() as vault:
-        if options.has_store():
-            run_indexer(vault)
-        found = vault.mirror_status()
+    with options.open() as ctx:
+        if ctx.has_store:
+            index_with_progress(ctx)
+        found = mirror_status(ctx)
     if options.json:
         print_json(reply_with(mirror=found))
     elif found:
@@ -52,7 +61,7 @@ def verify(
     *, repair: Annotated[bool, Parameter(help="Mend what differs.")] = False, options: Options = DEFAULTS
 ) -> int:
     """Compare every property on both sides. Exits with 1 if they differ and stay so."""
-    report = _run(options, partial(Vault.mirror_verify, repair=repair))
+    report = _run(options, partial(mirror_verify, repair=repair))
     if not options.json:
         counts = f"{report.missing:,} missing, {report.different:,} different, {report.extra:,} extra"
         verdict = f"{'Mended' if repair else 'Found'} {counted(report.differences, 'difference')}: {counts}."
@@ -74,9 +83,9 @@ def search(
     options: Options = DEFAULTS,
 ) -> None:
     """Find facts in the mirror with Graphiti's own search. It needs no LLM."""
-    with options.open() as vault:
-        hits = vault.mirror_search(query, as_of=as_of, history=history, limit=limit)
-        found = vault.mirror_status()
+    with options.open() as ctx:
+        hits = mirror_search(ctx, query, as_of=as_of, history=history, limit=limit)
+        found = mirror_status(ctx)
     notices = ["The mirror is behind the store; see `erstwhile mirror status`."] if found and not found.in_step else []
     if options.json:
         print_json(reply_with(notices=notices, hits=hits))
@@ -86,6 +95,7 @@ def search(
 
 
 def show_status(found: MirrorStatus) -> None:
+    """Prints how far the mirror lags."""
     synced = f"last synced {short(found.synced_at)} UTC" if found.synced_at else "never synced"
     lag = "In step." if found.in_step else "The next sync has work to do."
     if found.behind_since:
@@ -97,10 +107,10 @@ def show_status(found: MirrorStatus) -> None:
 
 def _run(options: Options, work: Callable[..., MirrorReport]) -> MirrorReport:
     load_address()  # before an indexing that may be long
-    with options.open() as vault:
-        if options.has_store():
-            run_indexer(vault)
-        report = with_progress(partial(work, vault))
+    with options.open() as ctx:
+        if ctx.has_store:
+            index_with_progress(ctx)
+        report = with_progress(partial(work, ctx))
     if options.json:
         print_report(report)
     return report

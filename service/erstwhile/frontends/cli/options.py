@@ -3,24 +3,25 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.core.context import Access, Context
+from erstwhile.core.settings.environment import variable
 from erstwhile.core.settings.vault import FILE_NAME
 from erstwhile.core.store.backups import Backups
-from erstwhile.core.store.location import FOLDER_NAME, store_file, store_inside, store_outside
-from erstwhile.vault.answering import Answering
+from erstwhile.core.store.location import FOLDER_NAME, store_inside, store_outside
+from erstwhile.operations.opening import open_vault
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.store.database import Database
-
-if TYPE_CHECKING:
-    from erstwhile.vault import Vault
 
 
 @Parameter(name="*", group="Options of every command")
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The flags that every command takes."""
+
     vault: Annotated[Path | None, Parameter(help="The folder of notes. By default, the vault around this folder.")] = (
         None
     )
@@ -28,20 +29,12 @@ class Options:
     date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="How to read 03/04/2025.")] = None
     json: Annotated[bool, Parameter(help="Print one JSON object.")] = False
 
-    def open(self, include_private: bool = True) -> "Vault":
-        from erstwhile.vault import Vault
-
-        return Vault(self.root(), db=self.db, date_order=self.date_order, include_private=include_private)
-
-    def open_to_ask(self) -> Answering:
-        """It takes far fewer imports than the whole vault."""
-        return Answering(self.root(), db=self.db, date_order=self.date_order)
-
-    def has_store(self) -> bool:
-        return store_file(self.root(), self.db).exists()
+    def open(self, access: Access | None = None) -> Context:
+        """By default with the owner's access."""
+        return open_vault(self.root(), access or Access(), db=self.db, date_order=self.date_order)
 
     def root(self) -> Path:
-        if chosen := self.vault or os.environ.get("ERSTWHILE_VAULT"):
+        if chosen := self.vault or variable("ERSTWHILE_VAULT"):
             return Path(os.path.expanduser(chosen))
         here = Path.cwd()
         markers = (FOLDER_NAME, FILE_NAME, ".obsidian")

@@ -7,15 +7,17 @@ from typing import Annotated, Any, TypeVar
 
 from cyclopts import Parameter
 
-from erstwhile.frontends.api import decisions as decision_answers
-from erstwhile.frontends.api import parameters as about
-from erstwhile.frontends.api.decisions import ResolveReply, ReviewReply
-from erstwhile.frontends.api.queries import Answers
+from erstwhile.core.context import Context
+from erstwhile.frontends.api.replies import ResolveReply, ReviewReply
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import tables
 from erstwhile.frontends.cli.approvals import Approvals
 from erstwhile.frontends.cli.options import DEFAULTS, Options
+from erstwhile.frontends.cli.showing import show_decision
 from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn, warn_of
-from erstwhile.vault import Vault
+from erstwhile.operations import query
+from erstwhile.operations.findings import proposals
+from erstwhile.operations.index import catch_up
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.records.facts import Contradiction, Side
@@ -24,7 +26,7 @@ from erstwhile_graph.records.pages import Page
 from erstwhile_graph.resolve.results import ContradictionKind
 
 _Item = TypeVar("_Item", Contradiction, Proposal)
-_COLUMNS, _MOST_FACTS = 3, 10
+_COLUMNS = 3
 _USAGE = {
     "keep": "keep N",
     "replace": "replace N DATE (N is the newer)",
@@ -42,21 +44,21 @@ class _QuitError(Exception):
 def review(
     *,
     subject: Annotated[str | None, Parameter(help="Only the contradictions about this name.")] = None,
-    kind: Annotated[ContradictionKind | None, Parameter(help=about.KIND)] = None,
+    kind: Annotated[ContradictionKind | None, Parameter(help=OPERATIONS["contradictions"].about("kind").text)] = None,
     options: Options = DEFAULTS,
 ) -> None:
     """Go through agents' proposed writes, the open contradictions and the names that look like one."""
-    with options.open() as vault, redirect_stdout(sys.stderr) if options.json else nullcontext():
-        if options.has_store():
+    with options.open() as ctx, redirect_stdout(sys.stderr) if options.json else nullcontext():
+        if ctx.has_store:
             with progress_bars() as progress:
-                vault.index(download=False, finish=False, progress=progress)
-        walk, writes = _Walk(vault), Approvals(vault, _line)
+                catch_up(ctx, None, progress)
+        walk, writes = _Walk(ctx), Approvals(ctx, _line)
         try:
             if not (subject or kind or writes.walk()):
                 raise _QuitError
-            for found, left in walk.through(lambda limit: vault.contradictions(subject, kind, limit=limit)):
+            for found, left in walk.through(lambda limit: query.contradictions(ctx, subject, kind, limit=limit)):
                 walk.settle(found, left)
-            for proposal, left in () if subject or kind else walk.through(lambda limit: vault.proposals(limit=limit)):
+            for proposal, left in () if subject or kind else walk.through(lambda limit: proposals(ctx, limit=limit)):
                 walk.name(proposal, left)
         except _QuitError:
             say()
@@ -73,20 +75,9 @@ def review(
         )
 
 
-def show_outcome(reply: ResolveReply) -> None:
-    console().print(
-        plain("Written to ") + plain(f"{reply.path}:{reply.line}", "cyan") + plain(". Delete that line to undo it.")
-    )
-    say(reply.text, "dim")
-    if reply.facts:
-        tables.show_facts(reply.facts[-_MOST_FACTS:])
-    if reply.contradictions:
-        say(f"Still open about this: {counted(len(reply.contradictions), 'contradiction')}.")
-
-
 class _Walk:
-    def __init__(self, vault: Vault) -> None:
-        self.answers = Answers(vault)
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
         self.made: list[ResolveReply] = []
         self.skipped: set[str] = set()
         self.has_asked = False
@@ -145,7 +136,7 @@ class _Walk:
             try:
                 asked = arguments(words)
                 reason = _line("Why? ") if reason is None else reason  # kept, if the rest has to be typed again
-                reply = decision_answers.resolve(self.answers, action=meant[0], **asked, reason=reason)
+                reply = OPERATIONS["resolve"].answer(self._ctx, asked | {"action": meant[0], "reason": reason}).reply
             except InvalidArgumentError as error:
                 warn(error)
                 reason = None if "`reason`" in error.message else reason
@@ -154,7 +145,7 @@ class _Walk:
                 warn(error)
                 break
             self.made.append(reply)
-            show_outcome(reply)
+            show_decision(reply)
             warn_of(reply.notices)
             return
         self.skipped.add(id_)

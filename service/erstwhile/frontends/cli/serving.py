@@ -1,18 +1,24 @@
-"""The command that serves a vault to agents."""
+"""The commands that serve a vault to agents and to a browser."""
 
+import json
 import signal
-from dataclasses import dataclass
+import webbrowser
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Thread
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from erstwhile.core.arguments import read_scope
+from erstwhile.core.context import Access
 from erstwhile.core.settings.llm import load_config
+from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.jobs import Infer, WriteDigest
 from erstwhile.frontends.cli.options import DEFAULTS, Options
-from erstwhile.frontends.cli.process import collecting_paused
 from erstwhile.frontends.cli.terminal import warn
-from erstwhile.frontends.web.address import DEFAULT_PORT, read_address
+from erstwhile.frontends.web.address import DEFAULT_PORT, Address, read_address
+from erstwhile.frontends.web.launch_key import LaunchKey
 from erstwhile.frontends.web.tokens import Tokens
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
 
@@ -20,6 +26,8 @@ from erstwhile_graph.errors import InvalidArgumentError, StoreError
 @Parameter(name="*", group="What an agent may do")
 @dataclass(frozen=True, kw_only=True)
 class Limits:
+    """The flags that say what an agent may do."""
+
     surface: Annotated[
         Literal["verbs", "default", "full"], Parameter(help="The five memory verbs, the usual tools, or all.")
     ] = "default"
@@ -32,10 +40,17 @@ class Limits:
         if self.read_only and self.review:
             raise InvalidArgumentError("With --read-only there is no write to review.", "Choose one of the two.")
 
+    @property
+    def access(self) -> Access:
+        writes: Literal["none", "reviewed", "direct"] = "reviewed" if self.review else "direct"
+        return Access(private=False, scope=read_scope(self.scope), writes="none" if self.read_only else writes)
+
 
 @Parameter(name="*", group="HTTP")
 @dataclass(frozen=True, kw_only=True)
 class Http:
+    """The flags of `serve --http`."""
+
     http: Annotated[bool, Parameter(help="Speak Streamable HTTP, at /mcp, and serve the explorer.")] = False
     host: Annotated[str | None, Parameter(help="By default 127.0.0.1.")] = None
     port: Annotated[int | None, Parameter(help=f"By default {DEFAULT_PORT}; 0 takes any that is free.")] = None
@@ -43,6 +58,7 @@ class Http:
     allow_origin: Annotated[tuple[str, ...], Parameter(help="A web page's origin that may call it.")] = ()
 
 
+_UI_PORT = 8766  # beside that of `serve --http`, and always the same, so that links keep working
 NO_LIMITS, _STDIO = Limits(), Http()
 
 
@@ -64,13 +80,12 @@ def serve(
         load_config({}).require_endpoint()
     where = (network.host, network.port, network.allow_host, network.allow_origin)
     address = read_address(*where) if network.http else None
-    with collecting_paused() as resume, options.open(include_private=False) as vault:
+    with options.open(limits.access) as ctx:
         from erstwhile.frontends.mcp.app import build_server  # FastMCP takes seconds to import
-        from erstwhile.operations.jobs.refresher import Refresher
+        from erstwhile.operations.jobs.background import BackgroundIndexer
 
-        vault._restrict(read_scope(limits.scope), "none" if limits.read_only else "held" if limits.review else "made")
-        refresher = Refresher(vault)
-        server = build_server(vault, infer, write_digest, limits.surface, network.http, refresher, when_ready=resume)
+        indexer = BackgroundIndexer(ctx, infer, write_digest)
+        server = build_server(indexer, limits.surface, network.http)
         if address is None:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would wait for the thread that reads standard input
             # The banner would first ask the network for the latest version.
@@ -78,13 +93,13 @@ def serve(
             return
         from erstwhile.frontends.web import app
 
-        tokens = Tokens(vault.path)
-        guarded = app.build_app(server, refresher, address, tokens)
+        tokens = Tokens(ctx.root)
+        guarded = app.build_app(server, indexer, address, tokens)
 
         def announce(url: str) -> None:
             # Only now, so that a start that fails leaves no token that nobody saw.
             new_token = None if tokens.exist() else _make_first_token(tokens)
-            warn(f"Serving {vault.path}: the explorer at {url}/ and MCP at {url}{app.MCP}", style="")
+            warn(f"Serving {ctx.root}: the explorer at {url}/ and MCP at {url}{app.MCP}", style="")
             if new_token:
                 warn(new_token, style="")
 
@@ -102,3 +117,40 @@ def _make_first_token(tokens: Tokens) -> str:
         lifetime = f"It holds only until this server stops. {error}"
     usage = "Send it as `Authorization: Bearer TOKEN`."
     return f"This vault had no token, so here is one that may write: {secret}\n{usage} {lifetime}"
+
+
+def ui(
+    *,
+    port: Annotated[int | None, Parameter(help=f"By default {_UI_PORT}, or any that is free if that is taken.")] = None,
+    no_browser: Annotated[bool, Parameter(negative="--browser", help="Only print the address.")] = False,
+    read_only: Annotated[bool, Parameter(help="Offer no decision and no approval.")] = False,
+    scope: Annotated[str | None, Parameter(help="Show only the notes of this scope.")] = None,
+    options: Options = DEFAULTS,
+) -> None:
+    """See timelines, the graph and contradictions in your browser. Private notes are left out."""
+    address, key = _address(port), LaunchKey()
+    with options.open(Limits(read_only=read_only, scope=scope).access) as ctx:
+        from erstwhile.frontends.web import app  # no query pays for importing a web server
+        from erstwhile.operations.jobs.background import BackgroundIndexer
+
+        def announce(url: str) -> None:
+            if options.json:
+                print(json.dumps(reply_with(url=f"{url}/?key={key.key}")), flush=True)
+            warn(f"Showing {ctx.root}, until Ctrl-C, at {url}/?key={key.key}", style="")
+            if not no_browser:  # some browsers do not return until they are closed
+                Thread(target=webbrowser.open, args=(f"{url}/?key={key.ticket}",), daemon=True).start()
+
+        indexer = BackgroundIndexer(ctx)
+        page = app.explorer_app(indexer, address, key)
+        with address.listen() as listener, indexer:
+            app.serve(page, address, listener, announce)
+
+
+def _address(port: int | None) -> Address:
+    """Always loopback: the variables of `serve --http` have no say."""
+    address = Address(port=read_address("127.0.0.1", _UI_PORT if port is None else port, (), ()).port)
+    if port is not None:
+        return address
+    with suppress(InvalidArgumentError), address.listen():
+        return address
+    return replace(address, port=0)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from erstwhile.frontends.api.replies import BlameReply, Card
+from erstwhile.frontends.api.replies import BlameReply
 from erstwhile.frontends.cli.terminal import console, counted, plain, say
+from erstwhile.operations.memory.cards import Card
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records.explanations import Explanation, Finding
 from erstwhile_graph.records.facts import Change, Contradiction, Fact

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import codecs
 import json
-import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from erstwhile.core.settings.environment import variable
 from erstwhile.core.wording import counted as counted
 from erstwhile.frontends.api.replies import as_json, reply_with
 from erstwhile.indexing.indexer import Progress as Report
+from erstwhile_graph.errors import StoreBusyError
 
 # Rich is imported once there is something to draw, which for `--json` is never.
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_Result = TypeVar("_Result")
 _PIPED_WIDTH = 140
 PLAIN_PUNCTUATION = "erstwhile-plain"  # for a terminal that is not in UTF-8
 _STAND_INS = {"“": '"', "”": '"', "’": "'", "…": "~"}
@@ -51,7 +53,7 @@ def _console_class() -> type[Console]:
 
 def console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    piped = not (stream and stream.isatty()) and "COLUMNS" not in os.environ
+    piped = not (stream and stream.isatty()) and not variable("COLUMNS")
     width = _PIPED_WIDTH if piped else None
     return _console_class()(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
@@ -126,3 +128,13 @@ def progress_bars() -> Iterator[Report]:
     finally:
         if tasks and screen().is_terminal:
             bars().stop()
+
+
+def with_progress(work: Callable[..., _Result], notice: str = "") -> _Result:
+    """Runs `work(wait, progress)` behind progress bars, and says so if another process must finish first."""
+    with progress_bars() as progress:
+        try:
+            return work(wait=1, progress=progress)
+        except StoreBusyError as error:
+            warn(notice or f"{error.message} Waiting for it to finish.")
+            return work(progress=progress)

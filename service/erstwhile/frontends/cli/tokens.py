@@ -16,10 +16,14 @@ token = App(name="token", help="Create, list or revoke the tokens of `serve --ht
 
 
 class TokensReply(Reply, kw_only=True):
+    """A vault's tokens."""
+
     tokens: list[Token]
 
 
 class NewTokenReply(Reply, kw_only=True):
+    """A new token, with its secret."""
+
     token: Token
     secret: str
 
@@ -69,5 +73,5 @@ def revoke(name: Name, *, options: Options = DEFAULTS) -> None:
 
 
 def _tokens(options: Options) -> Tokens:
-    with options.open() as vault:
-        return Tokens(vault.path)
+    with options.open() as ctx:
+        return Tokens(ctx.root)

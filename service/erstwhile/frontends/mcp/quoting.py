@@ -17,7 +17,7 @@ _SERVER_SPEAKS = ("notices", "message", "suggestion", "status_text")
 
 
 def marked_as_quoted(reply: dict[str, Any]) -> dict[str, Any]:
-    """The mark is a field of its own and comes first: a quote stays exactly what the note says."""
+    """Adds a first field, `quoted`, that names the fields with text from notes. The text itself stays exact."""
     told = {key: value for key, value in reply.items() if key not in _SERVER_SPEAKS}
     fields = sorted(set(_fields_with_text(told, "")) - _OWN_FIELDS)
     return {"quoted": {"notice": NOTICE, "fields": fields}, **reply} if fields else reply

@@ -7,7 +7,7 @@ import msgspec
 
 
 def output_schemas(replies: Collection[type]) -> dict[type, dict[str, Any]]:
-    """Only a reply's own fields are spelled out. A fact's, with its sources, would be in nearly every schema."""
+    """The schema of each reply, with its own fields only. A fact's would be in nearly every schema."""
     names, parts = msgspec.json.schema_components(
         replies, schema_hook=lambda _: {"type": "string"}, ref_template="{name}"
     )
@@ -31,7 +31,7 @@ def _shallow(schema: Any) -> Any:
 
 
 def without_nulls(inputs: dict[str, Any]) -> dict[str, Any]:
-    """A null is still taken for a parameter that is left out, but saying so of each would take a tenth of the list."""
+    """An input schema that does not say "or null", which would take a tenth of the list. A null is still taken."""
 
     def plain(parameter: dict[str, Any]) -> dict[str, Any]:
         if parameter.get("default", "") is not None or "anyOf" not in parameter:

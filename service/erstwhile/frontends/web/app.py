@@ -16,7 +16,7 @@ from erstwhile.frontends.web.explorer.routes import Explorer
 from erstwhile.frontends.web.guards import HEALTH, guarded, keyed
 from erstwhile.frontends.web.launch_key import LaunchKey
 from erstwhile.frontends.web.tokens import Tokens
-from erstwhile.operations.jobs.refresher import Refresher
+from erstwhile.operations.jobs.background import BackgroundIndexer
 
 if TYPE_CHECKING:
     from fastmcp import FastMCP  # the explorer alone does not wait for its import
@@ -26,19 +26,22 @@ _LAST_REPLIES = 5  # seconds that a request under way may still take, once the s
 _HEALTH = Route(HEALTH, lambda _: JSONResponse({"status": "ok"}))
 
 
-def build_app(server: "FastMCP", refresher: Refresher, address: Address, tokens: Tokens) -> ASGIApp:
+def build_app(server: "FastMCP", indexer: BackgroundIndexer, address: Address, tokens: Tokens) -> ASGIApp:
+    """MCP and the explorer, behind tokens: what `serve --http` serves."""
     # With no sessions and no streams, each request shows its own token, and a restart breaks no client.
     # FastMCP's own checks are off: its tokens do not cover other routes, and it trusts every local page.
     app = server.http_app(MCP, json_response=True, stateless_http=True, host_origin_protection=False, auth=None)
-    app.router.routes += [_HEALTH, *Explorer(refresher, is_local=False).routes()]
+    app.router.routes += [_HEALTH, *Explorer(indexer, is_local=False).routes()]
     return guarded(app, address, tokens)
 
 
-def explorer_app(refresher: Refresher, address: Address, key: LaunchKey) -> ASGIApp:
-    return keyed(Starlette(routes=[_HEALTH, *Explorer(refresher, is_local=True).routes()]), address, key)
+def explorer_app(indexer: BackgroundIndexer, address: Address, key: LaunchKey) -> ASGIApp:
+    """The explorer alone, behind its launch key: what `ui` serves."""
+    return keyed(Starlette(routes=[_HEALTH, *Explorer(indexer, is_local=True).routes()]), address, key)
 
 
 def serve(app: ASGIApp, address: Address, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    """Runs the app until a signal stops it. `announce` gets its address."""
     config = uvicorn.Config(
         app,
         lifespan="on",

@@ -8,15 +8,12 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from pyromark import Markdown
-
 from erstwhile.core.writing.digest_marks import without_digests
 from erstwhile_extractors.markdown.comments import without_comments
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.masking.secrets import mask_secrets
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_PARSER = Markdown()
 
 
 class Heading(NamedTuple):
@@ -64,10 +61,12 @@ class Layout:
     @cached_property
     def headings(self) -> list[Heading]:
         """One in a list, a quote, code or a comment divides nothing."""
+        from pyromark import Markdown  # no query pays for importing it
+
         source = "\n".join(self.read)
         starts = list(accumulate(len(line.encode()) + 1 for line in self.read))
         found, depth, words = [], 0, ""
-        for event, extent in _PARSER.events_with_range(source):
+        for event, extent in Markdown().events_with_range(source):
             match event:
                 case {"Start": _}:
                     depth, words = depth + 1, words if depth else ""

@@ -1,20 +1,21 @@
-"""The method that writes a section of a note."""
+"""`write_note`, which writes one section of a note."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 
+from erstwhile.core.context import Context
 from erstwhile.core.paths import composed
-from erstwhile.core.settings.vault import load_settings
-from erstwhile.core.writing.rehearsal import reviewable
+from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.indexing.loading import Loaded, loaded_from
 from erstwhile.indexing.rules import Rules
 from erstwhile.operations.editing.places import note_path
 from erstwhile.operations.editing.sections import WrittenNote, frontmatter_text, read_section, with_section
-from erstwhile.operations.index import Indexing
+from erstwhile.operations.index import catch_up
+from erstwhile.operations.write import Write
 from erstwhile_extractors.note.own_kinds import is_own_place, own_kind
 from erstwhile_extractors.note.privacy import is_private
-from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, StoreBusyError, VaultError
+from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.store.tombstones import Tombstones
 
@@ -22,84 +23,80 @@ from erstwhile_graph.store.tombstones import Tombstones
 _INSTRUCTIONS = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md")
 
 
-class Editing(Indexing):
-    @reviewable
-    def write_note(
-        self,
-        path: str | os.PathLike[str],
-        section: str,
-        content: str,
-        replace: bool = False,
-        frontmatter: Mapping[str, object] | None = None,
-        *,
-        scope: str | None = None,
-        wait: float | None = None,
-    ) -> WrittenNote:
-        """Adds `content` under the `##` heading `section`, or replaces what is there. The rest keeps every byte.
+@Write
+def write_note(
+    ctx: Context,
+    writer: NoteWriter,
+    path: str | os.PathLike[str],
+    section: str,
+    content: str,
+    replace: bool = False,
+    frontmatter: Mapping[str, object] | None = None,
+    *,
+    scope: str | None = None,
+    wait: float | None = None,
+) -> Callable[[], WrittenNote]:
+    """Adds `content` under the `##` heading `section`, or replaces what is there. The rest keeps every byte.
 
-        A missing note or section is made. `frontmatter` is only for a new note.
-        """
-        new, scope = read_section(section, content), self._scope_of(scope)
-        if not isinstance(replace, bool):
-            raise InvalidArgumentError(f"`replace` is {replace!r}.", "Give True or False.")
-        if not new.lines and not replace:
-            raise InvalidArgumentError("`content` is empty.", "Give the text to add.")
-        front = frontmatter_text(frontmatter, None if scope == DEFAULT_SCOPE else scope)
-        with self._writing(wait) as writer:
-            file = note_path(self._root, path)
-            name = composed(file)
-            self._require_note_at(name)
-            if writer.read(file) is not None:
-                self._record_before_writing(replace, wait)
-            before = writer.read(file)
-            was = None if before is None else self._opened(name, before, scope)
-            edited = with_section(name, front.encode() if before is None else before, new, replace, self._private)
-            _require_same_kind(name, was, _text_of(name, edited.data), scope)
-            if edited.data != before:
-                writer.replace_unless_changed(file, before, edited.data)
+    A missing note or section is made. `frontmatter` is only for a new note.
+    """
+    new, scope = read_section(section, content), ctx.scope_of(scope)
+    if not isinstance(replace, bool):
+        raise InvalidArgumentError(f"`replace` is {replace!r}.", "Give True or False.")
+    if not new.lines and not replace:
+        raise InvalidArgumentError("`content` is empty.", "Give the text to add.")
+    front = frontmatter_text(frontmatter, None if scope == DEFAULT_SCOPE else scope)
+    file = note_path(ctx.root, path)
+    name = composed(file)
+    _require_note_at(ctx, name)
+    if replace and writer.read(file) is not None:
+        catch_up(ctx, wait)  # the log must have the text that goes
+    before = writer.read(file)
+    was = None if before is None else _opened(ctx, name, before, scope)
+    edited = with_section(name, front.encode() if before is None else before, new, replace, ctx.access.private)
+    _require_same_kind(name, was, _text_of(name, edited.data), scope)
+    if edited.data != before:
+        writer.replace_unless_changed(file, before, edited.data)
+
+    def outcome() -> WrittenNote:
         warnings = ["The note exists, so `frontmatter` was left out."] if frontmatter and before is not None else []
         try:
-            self.index(download=False, finish=False, wait=wait)
+            catch_up(ctx, wait)
         except ErstwhileError as error:  # to fail now would have the caller write it twice
             warnings.append(f"The note is written, but not indexed yet. {error}")
         status = "created" if before is None else edited.status
         return WrittenNote(path=name, status=status, lines=edited.lines, warnings=warnings)
 
-    def _record_before_writing(self, replace: bool, wait: float | None) -> None:
-        """The log must have the text that goes. An addition takes none away, so it waits for no other indexer."""
-        must_wait = replace or not self._database.file.exists()
-        try:
-            self.index(download=False, finish=False, wait=wait if must_wait else 0)
-        except StoreBusyError:
-            if must_wait:
-                raise
+    return outcome
 
-    def _require_note_at(self, name: str) -> None:
-        """Whether or not there is a file, so that the answer tells nothing about one."""
-        if is_own_place(name):
-            message = "Erstwhile keeps its own notes at that path."
-            raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
-        if not Rules(self._root, load_settings(self._root, self._date_order).ignore).wants(name):
-            message = "That path is not read as a note: it is ignored, a template or a conflict copy."
-            raise InvalidArgumentError(message, "Choose another path.")
-        if not self._private and PurePosixPath(name).name.casefold() in _INSTRUCTIONS:
-            raise DeniedError(f"{name} holds instructions for agents, so only the user edits it.", "Tell the user.")
 
-    def _opened(self, name: str, data: bytes, scope: str | None) -> str:
-        """The note's text, if the caller may write to it."""
-        from erstwhile_extractors.note.scopes import scope_in
+def _require_note_at(ctx: Context, name: str) -> None:
+    """Whether or not there is a file, so that the answer tells nothing about one."""
+    if is_own_place(name):
+        message = "Erstwhile keeps its own notes at that path."
+        raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
+    if not Rules(ctx.root, ctx.reload_settings().ignore).wants(name):
+        message = "That path is not read as a note: it is ignored, a template or a conflict copy."
+        raise InvalidArgumentError(message, "Choose another path.")
+    if not ctx.access.private and PurePosixPath(name).name.casefold() in _INSTRUCTIONS:
+        raise DeniedError(f"{name} holds instructions for agents, so only the user edits it.", "Tell the user.")
 
-        text = _text_of(name, data)
-        with self._database.reading() as db:
-            is_purged = Tombstones(db).without_purged(name, text) is None
-        is_hidden = not self._private and (is_private(text) or is_purged)
-        is_foreign = scope not in (None, scope_in(name, text))
-        if is_hidden or (is_foreign and self._scope):
-            raise DeniedError("That path is closed to this client.", "Choose another path.")
-        if is_foreign:
-            raise InvalidArgumentError(f"{name} is not in the scope “{scope}”.", "Leave `scope` out.")
-        _require_users_own(name, text)
-        return text
+
+def _opened(ctx: Context, name: str, data: bytes, scope: str | None) -> str:
+    """The note's text, if the caller may write to it."""
+    from erstwhile_extractors.note.scopes import scope_in
+
+    text = _text_of(name, data)
+    with ctx.database.reading() as db:
+        is_purged = Tombstones(db).without_purged(name, text) is None
+    is_hidden = not ctx.access.private and (is_private(text) or is_purged)
+    is_foreign = scope not in (None, scope_in(name, text))
+    if is_hidden or (is_foreign and ctx.access.scope):
+        raise DeniedError("That path is closed to this client.", "Choose another path.")
+    if is_foreign:
+        raise InvalidArgumentError(f"{name} is not in the scope “{scope}”.", "Leave `scope` out.")
+    _require_users_own(name, text)
+    return text
 
 
 def _text_of(name: str, data: bytes) -> str:
@@ -116,7 +113,7 @@ def _require_users_own(name: str, text: str) -> None:
 
 
 def _require_same_kind(name: str, was: str | None, text: str, scope: str | None) -> None:
-    """A line such as `visibility:: private` speaks for the whole note, wherever it stands."""
+    """A line such as `visibility:: private` holds for the whole note, wherever it stands."""
     from erstwhile_extractors.note.scopes import scope_in
 
     _require_users_own(name, text)

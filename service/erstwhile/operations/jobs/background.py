@@ -1,28 +1,167 @@
-"""Keeps the index current and runs the jobs, for as long as a server does."""
+"""A server's child process, which indexes and runs the jobs.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Event, Thread
+The extractors and their model are loaded only there. So they never hold up the server's threads, nor grow its memory.
+"""
 
-from erstwhile.operations.jobs.refresher import Refresher
+import gc
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
 
-_HEAD_START = 1.0  # seconds for the handshake, before the worker's imports share the interpreter with it
+from erstwhile.core.child_process import ChildDiedError, ChildProcess
+from erstwhile.core.context import Access, Context
+from erstwhile.indexing.warming import warm_up
+from erstwhile.operations import index
+from erstwhile.operations.jobs.tasks import has_backlog
+from erstwhile.operations.jobs.worker import Worker
+from erstwhile.operations.opening import open_vault
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
+
+_logger = logging.getLogger("erstwhile")
+# All in seconds.
+_TIMEOUT = 8.0  # for a reply: enough for an edit, even if the model must be loaded first
+_ROUND = 1.5  # of deferred work, which is the most that a reply waits for it
+_BETWEEN_ROUNDS = 0.1  # so that another process can get the indexer's lock
+_LULL = 2.0  # with no question, after which one is unlikely to follow at once
+
+# These are set only in the child.
+_vault: Context
+_worker: Worker
 
 
-@contextmanager
-def keeping_up(refresher: Refresher, infer: bool = False, write_digest: bool = False) -> Iterator[None]:
-    stop = Event()
+class BackgroundIndexer:
+    """Keeps a server's index current while it is entered. `failure` is what went wrong in its last run."""
 
-    def work() -> None:
-        if not stop.wait(_HEAD_START):
-            refresher.vault.worker(stop, infer=infer, write_digest=write_digest)
+    def __init__(self, ctx: Context, infer: bool = False, write_digest: bool = False) -> None:
+        self.ctx = replace(ctx, in_child=self._call)
+        self.failure: ErstwhileError | None = None
+        self._worker_options = infer, write_digest
+        self._child: ChildProcess | None = None
+        self._turn = threading.Lock()  # the child takes one call at a time
+        self._state = threading.Condition()
+        self._wanted, self._done = 1, 0  # counts of requests, so that a reply can tell that a run began after it asked
+        self._waiting_since: float | None = None
+        self._stopped = False
 
-    worker = Thread(target=work, name="worker", daemon=True)
-    refresher.start()
-    worker.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        refresher.stop()
-        worker.join(timeout=4 if infer else 1)  # a job that is cut off runs again, but a call is paid for
+    def __enter__(self) -> Self:
+        self._stopped, self._waiting_since = False, time.monotonic()
+        threading.Thread(target=self._work, name="indexer", daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._state:
+            self._stopped = True
+            self._state.notify_all()
+        if child := self._child:
+            if self._turn.acquire(timeout=1):
+                with suppress(ChildDiedError):
+                    child.call(_stop_worker)  # a job that is cut off runs again, but an LLM's call is paid for
+                self._turn.release()
+            child.close()
+            self._child = None
+
+    def catch_up(self) -> bool:
+        """Whether the edits made before this call are in the store. During a long run it returns at once."""
+        with self._state:
+            self._wanted += 1
+            self._waiting_since = self._waiting_since or time.monotonic()
+            wanted, left = self._wanted, self._waiting_since + _TIMEOUT - time.monotonic()
+            self._state.notify_all()
+            return self._state.wait_for(lambda: self._done >= wanted, timeout=left)
+
+    def _work(self) -> None:
+        """Takes in the edits for each request. Between requests, it has the child do deferred work, or warm up."""
+        is_first, is_warm, is_behind = True, False, False
+        while True:
+            with self._state:
+                pause = _BETWEEN_ROUNDS if is_behind else None if is_warm else _LULL
+                is_asked = self._state.wait_for(lambda: self._wanted > self._done or self._stopped, timeout=pause)
+                serving = self._wanted
+            if self._stopped:
+                return
+            if is_asked:
+                if (found := self._index(0, is_first)) is None:
+                    continue
+                is_behind = found
+                with self._state:
+                    self._done = serving
+                    self._waiting_since = time.monotonic() if self._wanted > serving else None
+                    self._state.notify_all()
+            if is_behind:
+                is_behind = self._index(_ROUND, is_first) is not False
+            elif not is_asked:
+                is_warm = True
+                with suppress(Exception):  # the first edit will meet the same fault, and report it
+                    self._call(None, self.ctx.access, _warm_up)
+            is_first = False  # or every reply of an offline server would wait for the model's download
+
+    def _index(self, deferred_seconds: float, download: bool) -> bool | None:
+        """Whether deferred work is left, or None if another indexer was at work."""
+        try:
+            is_behind: bool = self._call(None, self.ctx.access, _index, deferred_seconds, download)
+            self.ctx.reload_settings()
+        except StoreBusyError:
+            return None
+        except ErstwhileError as error:
+            self.failure, is_behind = error, False
+        except Exception as error:
+            _logger.exception("Indexing failed")
+            self.failure = ErstwhileError(f"Indexing failed ({type(error).__name__}).", "Run `erstwhile doctor`.")
+            is_behind = False
+        else:
+            self.failure = None
+        return is_behind
+
+    def _call(self, wait: float | None, access: Access, function: Callable[..., Any], *args: object) -> Any:
+        """Has the child call `function(ctx, *args)`. One that has died is replaced at the next call."""
+        if not self._turn.acquire(timeout=-1 if wait is None else wait):
+            raise StoreBusyError("This vault is being indexed.", "Try again when that has finished.")
+        try:
+            return (self._child or self._start_child()).call(_in_vault, access, function, *args)
+        except ChildDiedError as error:
+            self._child = None
+            raise StoreError(f"The indexer's process failed. {error}", "Try again.") from error
+        finally:
+            self._turn.release()
+
+    def _start_child(self) -> ChildProcess:
+        if self._stopped:
+            raise ChildDiedError("The server is stopping.")
+        ctx, child = self.ctx, ChildProcess()
+        try:
+            child.call(_open, ctx.root, ctx.access, ctx.db, ctx.date_order, _logger.level, *self._worker_options)
+        except BaseException:
+            child.close()
+            raise
+        self._child = child
+        return child
+
+
+def _open(root: str, access: Access, db: str, date_order: Any, log_level: int, infer: bool, write_digest: bool) -> None:
+    global _vault, _worker
+    gc.set_threshold(20_000)
+    _logger.setLevel(log_level)
+    _vault = open_vault(root, access, db=db, date_order=date_order)
+    _worker = Worker(_vault, threading.Event(), infer, write_digest)
+    _worker.start()
+
+
+def _stop_worker() -> None:
+    _worker.stop()
+
+
+def _in_vault(access: Access, function: Callable[..., Any], *args: object) -> Any:
+    return function(_vault if access == _vault.access else _vault.with_access(access), *args)
+
+
+def _index(ctx: Context, deferred_seconds: float, download: bool) -> bool:
+    index.run(ctx, deferred_seconds, 0.5, None, download)
+    return has_backlog(ctx)
+
+
+def _warm_up(ctx: Context) -> None:
+    warm_up(ctx.settings)

@@ -5,7 +5,7 @@ import logging
 import time
 from contextlib import nullcontext, suppress
 
-from erstwhile.indexing.indexer import Progress
+from erstwhile.core.context import Context
 from erstwhile.operations.jobs.status import job_of, next_due
 from erstwhile.operations.jobs.tasks import Results, Tasks
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
@@ -20,7 +20,9 @@ class StoppedError(BaseException):
     """Raised by a `progress` to end a round. It is no job's failure."""
 
 
-def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress) -> list[Job]:
+def run_round(tasks: Tasks, names: list[str]) -> list[Job]:
+    """Indexes, and then runs the named jobs."""
+    ctx, progress = tasks.ctx, tasks.progress or (lambda *_: None)
     began, fault = time.monotonic(), None
     try:
         tasks.catch_up()
@@ -33,7 +35,7 @@ def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress)
     jobs = []
     for done, name in enumerate(names):
         progress("Running jobs", done, len(names))
-        at = tasks.now()
+        at = ctx.now()
         try:
             if fault and name == "rescan":
                 raise fault
@@ -44,23 +46,24 @@ def run_round(tasks: Tasks, names: list[str], private: bool, progress: Progress)
             gc.collect()  # its view holds much of the vault, in cycles that the next job or reply would have to free
         run, began = Run(at, round(time.monotonic() - began, 2), failed), time.monotonic()
         if not tasks.dry_run:
-            _record(tasks, name, run, results)
-        schedule = tasks.settings.schedules[name]
+            record_run(ctx, name, run, results)
+        schedule = ctx.settings.schedules[name]
         due = None if tasks.dry_run else next_due(schedule, run, at)
-        jobs.append(job_of(name, schedule, run, results[private].summary, due))
+        jobs.append(job_of(name, schedule, run, results[ctx.access.private].summary, due))
     return jobs
 
 
 def cause_of(name: str, error: Exception) -> str:
+    """What is shown of a job's failure. An unforeseen error may quote a note, so it is only logged."""
     if isinstance(error, ErstwhileError):
         return str(error)
     _logger.error("The job %s failed", name, exc_info=error)
     return f"Erstwhile failed here ({type(error).__name__}). Run `erstwhile doctor`, and please report it."
 
 
-def _record(tasks: Tasks, name: str, run: Run, results: Results) -> None:
-    """A failure is still reported if the store is too damaged to take it."""
-    with suppress(StoreError) if run.failed else nullcontext(), tasks.database.writing() as db:
+def record_run(ctx: Context, name: str, run: Run, results: Results) -> None:
+    """Stores how a job went. A failure is still reported if the store is too damaged to take it."""
+    with suppress(StoreError) if run.failed else nullcontext(), ctx.database.writing() as db:
         JobResults(db).put_run(name, run)
         for private, result in results.items():
             JobResults(db).put(name, private, result)

@@ -12,7 +12,7 @@ _AFTER_WITHHOLDING = HOUR // 60  # so that a private passage that is being typed
 
 
 def statuses(db: apsw.Connection | None, schedules: dict[str, Schedule], now: Instant, private: bool) -> list[Job]:
-    """`db` is None where there is no store yet."""
+    """The status of each job but the mirror's. `db` is None where there is no store yet."""
     results = JobResults(db) if db else None
     runs, jobs = results.runs() if results else {}, []
     for name, schedule in ((name, schedules[name]) for name in ROUND):
@@ -25,6 +25,7 @@ def statuses(db: apsw.Connection | None, schedules: dict[str, Schedule], now: In
 
 
 def job_of(name: str, schedule: Schedule, run: Run | None, summary: str | None, due: Instant | None) -> Job:
+    """The record of a job."""
     return Job(
         name=name,
         schedule=schedule.text,
@@ -37,6 +38,7 @@ def job_of(name: str, schedule: Schedule, run: Run | None, summary: str | None, 
 
 
 def next_due(schedule: Schedule, run: Run | None, now: Instant, is_missed: bool = False) -> Instant | None:
+    """When a job should run next, or None if it is off."""
     if schedule.is_off:
         return None
     if run is None or run.at > now + HOUR:  # a clock that was wrong must not put a job off for years

@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TypeAlias
 
-from erstwhile.core.settings.vault import Settings
-from erstwhile.core.store.backups import Backups
+from erstwhile.core.context import Context
 from erstwhile.core.wording import counted
-from erstwhile.indexing.loading import Loaded, admitted, load
-from erstwhile.indexing.record import INDEXED_AT
-from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.deferred import has_deferred_work
+from erstwhile.indexing.indexer import Progress
+from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.operations.digest.file import DigestFile, keep_start, next_start
 from erstwhile.operations.digest.markdown import Digest
-from erstwhile.operations.importing.job import Outcome
-from erstwhile.operations.llm.report import InferReport
+from erstwhile.operations.importing.import_from import import_configured
+from erstwhile.operations.index import index
+from erstwhile.operations.infer import infer
 from erstwhile_extractors.note.own_kinds import DIGEST_FILE
-from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
 from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates
@@ -26,32 +24,25 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import encode
-from erstwhile_graph.store.database import Database, get_meta
-from erstwhile_graph.store.index_state import IndexState
+from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.job_results import JobResults, Result, groundless
-from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import Instant
 
 Results: TypeAlias = dict[bool, Result]  # by whether private notes are in view
 
 _ANYTHING_PRIVATE = "SELECT EXISTS (SELECT 1 FROM notes WHERE private UNION ALL SELECT 1 FROM claims WHERE private)"
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class Tasks:
-    """For one round of jobs. A dry run changes nothing, in the store or out of it."""
+    """One round of jobs, each a method of its name. A dry run changes nothing, in the store or out of it."""
 
-    database: Database
-    backups: Backups
-    root: Path
-    settings: Settings
-    now: Callable[[], Instant]
-    index: Callable[[], object]
-    infer: Callable[[], InferReport] | None
-    take_imports: Callable[[], Outcome]
+    ctx: Context
     dry_run: bool
+    infer: bool
     write_digest: bool
+    unattended: bool
+    wait: float | None
+    progress: Progress | None
     _revision_before: int | None = field(default=None, init=False)
 
     def catch_up(self) -> None:
@@ -59,21 +50,23 @@ class Tasks:
             return
         if self._revision_before is None:
             self._revision_before = 0
-            if self.database.file.exists():
-                with self.database.reading() as db:
+            if self.ctx.has_store:
+                with self.ctx.database.reading() as db:
                     self._revision_before = JobResults(db).basis(True).newest_revision
-        self.index()
+        self._index()
 
     def has_index(self) -> bool:
-        if not self.database.file.exists():
+        if not self.ctx.has_store:
             return False
-        with self.database.reading() as db:
+        with self.ctx.database.reading() as db:
             return get_meta(db, INDEXED_AT) is not None
 
     def rescan(self) -> Results:
         if self.dry_run:
-            return self._in_each_view(lambda view: f"Would pick up {counted(self._unseen_edits(view), 'note')}.", False)
-        report = self.infer() if self.infer else None
+            return self._in_each_view(self._would_pick_up, False)
+        report = (
+            infer(self.ctx, unattended=self.unattended, wait=self.wait, progress=self.progress) if self.infer else None
+        )
         if report and (why := report.stopped or next((problem.message for problem in report.problems), None)):
             raise ErstwhileError(
                 f"Edits were picked up, but the LLM's queue is not done: {why}", "See `erstwhile infer`."
@@ -88,12 +81,12 @@ class Tasks:
 
     def imports(self) -> Results:
         try:
-            outcome = self.take_imports()
+            outcome = import_configured(self.ctx, self.dry_run, self.wait, self.progress)
         except StoreBusyError:
             return dict.fromkeys((True, False), groundless("Another import is running."))
         if outcome.notes and not self.dry_run:
             with suppress(StoreBusyError):  # the watcher goes on with a long backlog
-                self.index()
+                self._index()
         if outcome.faults:
             raise ErstwhileError(outcome.faults[0], "All else was imported.")
         # A count could tell of a private conversation.
@@ -113,29 +106,29 @@ class Tasks:
         return self._in_each_view(find)
 
     def digest(self) -> Results:
-        now = self.now()
-        with self.database.reading() as db:
+        now = self.ctx.now()
+        with self.ctx.database.reading() as db:
             since = next_start(db, now)
         written = f" {'Would write' if self.dry_run else 'Wrote'} {DIGEST_FILE}." if self.write_digest else ""
         results = self._in_each_view(lambda view: Digest(view, since).summary() + written)
         if self.dry_run:
             if self.write_digest:
-                DigestFile(self.database, self.root, now).check()
+                DigestFile(self.ctx.database, self.ctx.root, now).check()
             return results
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             keep_start(db, since, now)
         if self.write_digest:
-            self.index()  # if this fails, text may have become private unseen
-            with self.database.indexing(wait=None):
-                DigestFile(self.database, self.root, now).write()
+            self._index()  # if this fails, text may have become private unseen
+            with self.ctx.database.indexing(wait=None):
+                DigestFile(self.ctx.database, self.ctx.root, now).write()
         return results
 
     def upkeep(self) -> Results:
         if self.dry_run:
-            self.database.check()
-            backed_up, where = "It would be optimised and backed up", f" in {self.backups.folder}"
+            self.ctx.database.check()
+            backed_up, where = "It would be optimised and backed up", f" in {self.ctx.backups.folder}"
         else:
-            made = self.backups.make(self.now())  # which checks the store first
+            made = self.ctx.backups.make(self.ctx.now())  # which checks the store first
             self._optimise()
             backed_up = "It was optimised and backed up" if made else "It has no history to back up"
             where = f" as {made.file}" if made else ""
@@ -143,34 +136,52 @@ class Tasks:
 
     def _optimise(self) -> None:
         """The word indexes are merged in small steps, so that no writer waits long."""
-        for index in ("excerpt_words", *Shelf):
+        for table in ("excerpt_words", *Shelf):
             is_merged = False
             while not is_merged:
-                with self.database.writing() as db:
+                with self.ctx.database.writing() as db:
                     before = db.total_changes()
-                    db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', -200)")
+                    db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', -200)")
                     is_merged = db.total_changes() - before < 2
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             db.execute("PRAGMA optimize = 0x10002").fetchall()
 
-    def _unseen_edits(self, view: View) -> int:
-        scan, signatures = scan_vault(self.root, self.settings.ignore), IndexState(view.db).signatures()
-        known = {revision.path: revision.digest for revision in Log(view.db).standing_revisions(view.filter.private)}
-        edits, tombstones = sum(not scan.may_still_hold(path) for path in known), Tombstones(view.db)
-        for path, file in scan.files.items():
-            text = load(path, file) if signatures.get(path) != file.signature else None
-            if isinstance(text, Loaded) and (kept := admitted(path, text, tombstones)):
-                edits += kept.digest != known.get(path) and (view.filter.private or not is_private(text.whole))
-        return edits
+    def _would_pick_up(self, view: View) -> str:
+        edits = unindexed_edits(view.db, self.ctx.root, self.ctx.settings, view.filter.private)
+        return f"Would pick up {counted(edits, 'note')}."
+
+    def _index(self) -> None:
+        index_for_jobs(self.ctx, self.unattended, self.wait, self.progress)
 
     def _in_each_view(self, find: Callable[[View], str | tuple[str, bytes]], costly: bool = True) -> Results:
         """What is `costly` must come from the store alone, so that it is found only once if no note is private."""
         results = {}
-        with self.database.reading() as db:
+        with self.ctx.database.reading() as db:
             has_private_notes = db.execute(_ANYTHING_PRIVATE).get
             for private in (True, False):
                 if private or has_private_notes or not costly:
-                    found = find(View(db, Filter(private=private), self.now()))
+                    found = find(View(db, Filter(private=private), self.ctx.now()))
                 summary, findings = (found, None) if isinstance(found, str) else found
                 results[private] = Result(JobResults(db).basis(private), summary, findings)
         return results
+
+
+def index_for_jobs(ctx: Context, unattended: bool, wait: float | None, progress: Progress | None) -> None:
+    """Indexes before jobs. Unattended, it holds the lock only briefly, since a server's replies wait for that."""
+    index(ctx, download=not unattended, finish=not unattended, wait=wait, progress=progress)
+    if unattended:
+        refuse_backlog(ctx)
+
+
+def has_backlog(ctx: Context) -> bool:
+    """Whether the indexer has put off some work."""
+    if not ctx.has_store:
+        return False
+    with ctx.database.reading() as db:
+        return has_deferred_work(db)
+
+
+def refuse_backlog(ctx: Context) -> None:
+    """Jobs wait until the index is whole, or they would see a part and then not run again for a day."""
+    if has_backlog(ctx):
+        raise StoreBusyError("The vault is still being indexed.", "Try again when that has finished.")

@@ -27,6 +27,7 @@ def edits(root: Path, stop: Event) -> Iterator[bool]:
 
 
 def settled(activity: Iterable[bool], clock: Callable[[], float]) -> Iterator[bool]:
+    """Gives True once for each burst of activity, when it has been quiet for a while."""
     last_event = None
     for is_active in activity:
         if is_active:

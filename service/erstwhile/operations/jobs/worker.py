@@ -1,106 +1,211 @@
-"""Watches a vault and keeps its schedule. Of all the workers on one store one does so, and the rest stand by."""
+"""Watches a vault and runs its jobs. Of all the workers on one store one does so, and the rest wait to take over."""
 
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC
-from pathlib import Path
-from threading import Event
+from datetime import UTC, datetime, timedelta
+from importlib import import_module
+from threading import Event, Thread
+from typing import Any
 
-from apscheduler.executors.debug import DebugExecutor  # type: ignore[import-untyped]
-from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
-
+from erstwhile.core.context import Context
+from erstwhile.core.settings.llm import load_config
+from erstwhile.core.settings.mirror import is_configured
+from erstwhile.core.settings.schedules import ROUND
+from erstwhile.core.settings.search import has_extra
 from erstwhile.core.store.location import prepare_folder
+from erstwhile.operations.index import catch_up
+from erstwhile.operations.infer import infer as ask_llm
+from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs
+from erstwhile.operations.jobs.mirror_job import run_mirror_job
 from erstwhile.operations.jobs.rounds import StoppedError
-from erstwhile.operations.jobs.watcher import edits
-from erstwhile_graph.errors import ErstwhileError, StoreBusyError
-from erstwhile_graph.store.database import Database
+from erstwhile.operations.jobs.tasks import refuse_backlog
+from erstwhile.operations.search.search import embed_unattended
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError, VaultError
+from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.times import datetime_of
 
 _logger = logging.getLogger("erstwhile")
+# All in seconds.
+RETRY = 2.0  # after another process was in the way
+# Timers stand still while a laptop sleeps, and other processes run jobs too, so the stored runs are read this often.
+RECHECK = 5.0
+_AFTER_A_FAULT, _AFTER_A_COSTLY_FAULT = 60.0, 900.0
+_GRACE = 3.0  # for work that is under way when the worker stops
 
-# Timers stand still while a laptop sleeps, so none is set for a job's time: the stored runs are looked at this often.
-TICK = 2.0  # seconds
-_AFTER_TROUBLE = 60.0
+
+def worker(
+    ctx: Context,
+    stop: Event | None = None,
+    *,
+    infer: bool = False,
+    write_digest: bool = False,
+    report: Callable[[Job], None] | None = None,
+) -> None:
+    """Follows edits and runs each job when it is due, until `stop` is set. It stands by while another does so."""
+    running = Worker(ctx, stop or Event(), infer, write_digest, report)
+    running.start()
+    try:
+        while not running.stopped.wait(1):  # on Windows, Ctrl-C does not end a wait
+            pass
+    finally:
+        running.stop()
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Worker:
-    database: Database
-    root: Path
-    stop: Event
-    index: Callable[[], object]
-    run_due: Callable[[], object]
-    stand_by: Callable[[], object]  # what is asked of this process even while another does the work
-    _paused_until: dict[str, float] = field(default_factory=dict, init=False)
-    _complaints: dict[str, str] = field(default_factory=dict, init=False)
+    """A thread that watches for edits, and a scheduler for the jobs, the embedding, the LLM and the mirror."""
 
-    def run(self) -> None:
-        """Returns once `stop` is set."""
-        while not self.stop.is_set():
-            self._attempt("Starting the jobs", self._work_if_nobody_does)
-            if not self.stop.wait(TICK):
-                self._attempt("Writing the digest", self.stand_by)
+    ctx: Context
+    stopped: Event
+    infer: bool
+    write_digest: bool
+    report: Callable[[Job], None] | None = None
+    _is_in_charge: bool = field(default=False, init=False)
+    _has_indexed: bool = field(default=False, init=False)
+    _faults: dict[str, str] = field(default_factory=dict, init=False)
+    _running: set[str] = field(default_factory=set, init=False)
 
-    def _work_if_nobody_does(self) -> None:
-        if not self.root.is_dir():  # or making the store's folder would put one where a drive is not mounted
-            return
-        prepare_folder(self.database.file)
-        with self.database.working(wait=0), self._scheduling():
-            lock = self._lock_identity()
+    def start(self) -> None:
+        """The libraries of the optional parts are imported here, so that no two threads import one at once."""
+        from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
 
-            def is_in_charge() -> bool:
-                """A lock that was deleted with the store keeps nobody out."""
-                return not self.stop.is_set() and self._lock_identity() == lock
+        # By default, a run that is over a second late would be dropped.
+        self._scheduler: Any = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self._schedule("Running the jobs", self._run_jobs, RETRY, _AFTER_A_FAULT)
+        if self.infer:
+            load_config({}).require_endpoint()
+            import_module("erstwhile.operations.llm.run")
+            self._schedule("Asking the LLM", self._ask_llm, 5, _AFTER_A_COSTLY_FAULT)
+        if is_configured():
+            with suppress(ImportError):  # the job says what is missing
+                import_module("erstwhile_graph.mirror.server")
+            self._schedule("Syncing the mirror", self._sync_mirror, 1, _AFTER_A_FAULT)
+        if has_extra():
+            import_module("numpy")  # which the language model imports too
+            self._schedule("Embedding", self._embed, 3, _AFTER_A_COSTLY_FAULT)
+        self._scheduler.start()
+        self._watcher = Thread(target=self._watch_when_in_charge, name="watcher", daemon=True)
+        self._watcher.start()
 
-            while is_in_charge():
-                self._attempt("Watching for edits", lambda: self._watch(is_in_charge))
-                self.stop.wait(TICK)
+    def stop(self) -> None:
+        self.stopped.set()
+        self._scheduler.shutdown(wait=False)
+        deadline = time.monotonic() + _GRACE
+        self._watcher.join(_GRACE)
+        while self._running and time.monotonic() < deadline:
+            time.sleep(0.02)
 
-    @contextmanager
-    def _scheduling(self) -> Iterator[None]:
-        # In the scheduler's own thread, since Python would wait at exit for a pool's, and a client would not.
-        scheduler = BackgroundScheduler(executors={"default": DebugExecutor()}, timezone=UTC)
-        job = ("Running the jobs", self.run_due)
-        scheduler.add_job(self._attempt, "interval", job, seconds=TICK, misfire_grace_time=None, coalesce=True)
-        scheduler.start()
+    def _schedule(self, what: str, work: Callable[[], float], delay: float, after_fault: float) -> None:
+        """Runs `work` after `delay` seconds, and then again after as many as it returns."""
+
+        def run() -> None:
+            self._running.add(what)
+            pause = self._attempt(what, work, after_fault)
+            self._running.discard(what)
+            if not self.stopped.is_set():
+                self._schedule(what, work, pause, after_fault)
+
+        self._scheduler.add_job(run, "date", name=what, run_date=datetime.now(UTC) + timedelta(seconds=delay))
+
+    def _attempt(self, what: str, work: Callable[[], float], after_fault: float) -> float:
+        """Gives the seconds until the next attempt. A fault is logged once, however often it comes back."""
         try:
-            yield
-        except KeyboardInterrupt:
-            self.stop.set()  # so that a round that is under way ends too
-            raise
-        finally:
-            scheduler.shutdown()
-
-    def _watch(self, is_in_charge: Callable[[], bool]) -> None:
-        is_behind = False
-        for is_settled in edits(self.root, self.stop):
-            if not is_in_charge():
-                return
-            # Another indexer may have scanned before the edit, so a busy store is tried again.
-            if is_behind or is_settled:
-                is_behind = not self._attempt("Indexing", self.index, pause=0)
-
-    def _attempt(self, what: str, work: Callable[[], object], pause: float = _AFTER_TROUBLE) -> bool:
-        """False if the work is still to do. A fault is logged once, however often it comes back."""
-        if time.monotonic() < self._paused_until.get(what, 0):
-            return False
-        try:
-            work()
-            self._complaints.pop(what, None)
+            pause = work()
         except (StoreBusyError, StoppedError):
-            return False
+            return RETRY
         except Exception as error:
-            self._paused_until[what] = time.monotonic() + pause
-            if self._complaints.get(what) != str(error):
-                is_expected = isinstance(error, ErstwhileError | OSError)
-                _logger.error("%s failed: %s", what, error, exc_info=not is_expected)
-            self._complaints[what] = str(error)
-        return True
+            if self._faults.get(what) != str(error):
+                _logger.error("%s failed: %s", what, error, exc_info=not isinstance(error, ErstwhileError | OSError))
+            self._faults[what] = str(error)
+            return after_fault
+        self._faults.pop(what, None)
+        return pause
+
+    def _run_jobs(self) -> float:
+        """Runs those that are due by their stored runs, and gives the time until the next is."""
+        if not (self._is_in_charge or self.write_digest):
+            return RETRY
+        names = list(ROUND) if self._is_in_charge else ["digest"]  # the one in charge may not have been asked for it
+        options: dict[str, Any] = {"write_digest": self.write_digest, "wait": 0, "progress": self._check_stopped}
+        for job in self._reported(consolidate(self.ctx, names, due=True, unattended=True, **options)):
+            if job.failed and due_jobs(self.ctx, [job.name], self.write_digest):  # or it would run with no pause
+                raise StoreError(f"The failure of {job.name} could not be stored.", job.result or "")
+        now = datetime_of(self.ctx.now())
+        waits = [(job.next_run - now).total_seconds() for job in jobs(self.ctx) if job.next_run and job.name in names]
+        return max(min([RECHECK, *waits]), RETRY)
+
+    def _ask_llm(self) -> float:
+        refuse_backlog(self.ctx)
+        report = ask_llm(self.ctx, unattended=True, wait=0, progress=self._check_stopped)
+        return _AFTER_A_COSTLY_FAULT if report.stopped else 30
+
+    def _sync_mirror(self) -> float:
+        if not self._has_indexed:  # a note may have become private while nothing watched
+            with suppress(VaultError):
+                self._index()
+            self._has_indexed = True
+        self.ctx.reload_settings()  # a worker that stands by never indexes
+        self._reported(run_mirror_job(self.ctx, due=True, dry_run=False, wait=0, progress=self._check_stopped))
+        return 1
+
+    def _embed(self) -> float:
+        embed_unattended(self.ctx, self._check_stopped)
+        return 3
+
+    def _watch_when_in_charge(self) -> None:
+        while not self.stopped.is_set():
+            self.stopped.wait(self._attempt("Starting the jobs", self._take_charge, _AFTER_A_FAULT))
+
+    def _take_charge(self) -> float:
+        """Holds the workers' lock and watches, until the worker stops or the lock is deleted with the store."""
+        if not self.ctx.root.is_dir():  # or making the store's folder would put one where a drive is not mounted
+            return RETRY
+        prepare_folder(self.ctx.database.file)
+        with self.ctx.database.working(wait=0):
+            lock, watch_at = self._lock_identity(), 0.0
+
+            def holds_lock() -> bool:
+                return not self.stopped.is_set() and self._lock_identity() == lock
+
+            self._is_in_charge = True
+            while holds_lock():
+                if time.monotonic() >= watch_at:
+                    pause = self._attempt("Watching for edits", lambda: self._watch(holds_lock), _AFTER_A_FAULT)
+                    watch_at = time.monotonic() + pause
+                self.stopped.wait(RETRY)
+            self._is_in_charge = False
+        return 0
+
+    def _watch(self, holds_lock: Callable[[], bool]) -> float:
+        from erstwhile.operations.jobs.watcher import edits  # no query pays for importing watchfiles
+
+        is_behind = False
+        for is_settled in edits(self.ctx.root, self.stopped):
+            if not holds_lock():
+                break
+            if is_behind or is_settled:  # another indexer may have scanned before the edit, so a busy store is retried
+                is_behind = self._attempt("Indexing", self._index, after_fault=0) > 0
+        return 0
+
+    def _index(self) -> float:
+        catch_up(self.ctx, 0, self._check_stopped)
+        return 0
+
+    def _reported(self, runs: list[Job]) -> list[Job]:
+        if self.report:
+            for job in runs:
+                self.report(job)
+        return runs
+
+    def _check_stopped(self, *_: object) -> None:
+        if self.stopped.is_set():
+            raise StoppedError
 
     def _lock_identity(self) -> int | None:
         with suppress(OSError):
-            return os.stat(f"{self.database.file}-work-lock").st_ino
+            return os.stat(f"{self.ctx.database.file}-work-lock").st_ino
         return None

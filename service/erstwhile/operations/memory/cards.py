@@ -3,12 +3,15 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any, Literal
 
-from erstwhile.frontends.api.replies import Card, CardEntity, Edge, LastTouched, Thread
+from msgspec import Struct
+
 from erstwhile.operations.memory.records import RecalledFact, as_fields
 from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.facts import Fact, TimelineEntry
+from erstwhile_graph.records.facts import Contradiction, Fact, TimelineEntry
+from erstwhile_graph.records.jobs import Topic
 from erstwhile_graph.times import Instant, end_of
 from erstwhile_graph.vocabulary import Vocabulary
 
@@ -17,8 +20,60 @@ _EDGES, _THREADS, _SUMMARISED = 10, 3, 8
 _LONGEST_THREAD, _LONGEST_MEMORY = 200, 400
 
 
+class CardEntity(Struct):
+    """What a card is about."""
+
+    slug: str
+    title: str
+    type: str | None
+
+
+class LastTouched(Struct):
+    """When an entity's page was last edited, and when it was last mentioned."""
+
+    updated_at: str | None
+    last_retrieved_at: str | None
+    last_timeline_date: str | None
+
+
+class Thread(Struct):
+    """Something open or recent about an entity."""
+
+    kind: Literal["commitment", "recent_event"]
+    text: str
+    date: str | None
+
+
+class Edge(Struct):
+    """A fact that joins an entity to another."""
+
+    type: str
+    direction: Literal["out", "in"]
+    slug: str
+    context: str | None
+
+
+class Card(Struct, kw_only=True):
+    """All that is known about one entity."""
+
+    entity: CardEntity
+    aka: list[str]
+    summary: str
+    last_touched: LastTouched
+    open_threads: list[Thread]
+    edges: list[Edge]
+    backlink_count: int
+    active_fact_count: int
+    path: str | None
+    facts: list[Fact]
+    incoming: list[Fact]
+    contradictions: list[Contradiction]
+    topic: Topic | None
+    remembered: list[dict[str, Any]]
+
+
 def slug_of(name: str) -> str:
-    """Any query takes it in place of the name."""
+    """A name in lower case with hyphens, which any query takes in place of the name."""
     return re.sub(r"(?<!\d) | (?!\d)", "-", name.casefold())
 
 
@@ -29,7 +84,7 @@ def card_of(
     vocabulary: Vocabulary,
     memories: tuple[list[RecalledFact], int],
 ) -> Card:
-    """`entries` are its timeline since then, and `memories` some that are current, and how many state no fact."""
+    """An entity's card, from its timeline `since` then, some current memories and how many of those state no fact."""
     remembered, uncounted = memories
     recent = [e for e in entries if e.when and end_of(e.when) > since and not (e.fact and e.fact.state == "ended")]
     promises = [

@@ -1,10 +1,11 @@
-"""The methods that give an agent what is known, within a budget."""
+"""The operations that give an agent what is known, within a budget."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
 from erstwhile.core.arguments import Time, check_paging
+from erstwhile.core.context import Context
 from erstwhile.operations.memory import arguments as checks
 from erstwhile.operations.memory import deltas, packs, priming
 from erstwhile.operations.memory.passages import passages_of
@@ -12,7 +13,7 @@ from erstwhile.operations.memory.presenting import Recaller
 from erstwhile.operations.memory.records import ContextPack, Delta, Recall
 from erstwhile.operations.memory.selection import Budget, Selection
 from erstwhile.operations.memory.sessions import Session
-from erstwhile.operations.search.search import Searching
+from erstwhile.operations.search.search import search
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.log import digest_of
@@ -24,128 +25,140 @@ _PASSAGES_FOR_A_TASK, _RECENT_SESSIONS = 20, 3
 _KEYWORDS_ONLY = "keyword_only_no_embedding_provider"
 
 
-class Recalling(Searching):
-    def recall(
-        self,
-        entity: str | None = None,
-        *,
-        query: str | None = None,
-        task: str | None = None,
-        since: Time | None = None,
-        session_id: str | None = None,
-        include_expired: bool = False,
-        limit: int | None = None,
-        offset: int = 0,
-        budget_tokens: int | None = None,
-        scope: str | None = None,
-    ) -> Recall:
-        """What is remembered or stated about `entity`, newest first, and the passages that `query` finds.
+def recall(
+    ctx: Context,
+    entity: str | None = None,
+    *,
+    query: str | None = None,
+    task: str | None = None,
+    since: Time | None = None,
+    session_id: str | None = None,
+    include_expired: bool = False,
+    limit: int | None = None,
+    offset: int = 0,
+    budget_tokens: int | None = None,
+    scope: str | None = None,
+) -> Recall:
+    """What is remembered or stated about `entity`, newest first, and the passages that `query` finds.
 
-        With `task`, it is a bundle for that: current facts first, and nothing that `session_id` has had already.
-        """
-        name, session = checks.read_name("entity", entity), checks.read_name("session_id", session_id)
-        count = checks.read_count("limit", limit) or _DEFAULT_LIMIT
-        check_paging(None, offset)
-        start, tokens = self._since(since), checks.read_count("budget_tokens", budget_tokens)
-        if task is not None:
-            if query is not None or include_expired or offset:
-                raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
-            return self._prime(checks.read_fact(task, "task"), name, start, session, count, tokens, scope)
-        hits = None if query is None else self.search(query, min(2 * count, 1000), scope=scope)
-        budget = Budget(tokens)
-        with self._view(None, None, scope) as view:
-            selection = Selection(Recaller(view), start, session, include_expired)
-            found = list(passages_of(selection.recaller, query or "", hits or (), include_expired))
-            leading = [held for _, _, held in found if held]
-            items = selection.about(name) if name else selection.of_anything(leading, with_notes=query is None)
-            facts, has_more = selection.page(items, count, offset)
-            passages = [passage for passage, _, _ in found][:count]
-        given, results = budget.leading(facts), budget.leading(passages)
-        return Recall(
-            facts=given,
-            total=len(given),
-            next_offset=offset + len(given) if has_more or len(given) < len(facts) else None,
-            results=None if hits is None else results,
-            search_degraded=_KEYWORDS_ONLY if hits is not None and hits.method == "keyword" else None,
-            **budget.fields,
-        )
+    With `task`, it is a bundle for that: current facts first, and nothing that `session_id` has had already.
+    """
+    name, session = checks.read_name("entity", entity), checks.read_name("session_id", session_id)
+    count = checks.read_count("limit", limit) or _DEFAULT_LIMIT
+    check_paging(None, offset)
+    start, tokens = _since(ctx, since), checks.read_count("budget_tokens", budget_tokens)
+    if task is not None:
+        if query is not None or include_expired or offset:
+            raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
+        return _prime(ctx, checks.read_fact(task, "task"), name, start, session, count, tokens, scope)
+    hits = None if query is None else search(ctx, query, min(2 * count, 1000), scope=scope)
+    budget = Budget(tokens)
+    with ctx.view(scope=scope) as view:
+        selection = Selection(Recaller(view), start, session, include_expired)
+        found = list(passages_of(selection.recaller, query or "", hits or (), include_expired))
+        leading = [held for _, _, held in found if held]
+        items = selection.about(name) if name else selection.of_anything(leading, with_notes=query is None)
+        facts, has_more = selection.page(items, count, offset)
+        passages = [passage for passage, _, _ in found][:count]
+    given, results = budget.leading(facts), budget.leading(passages)
+    return Recall(
+        facts=given,
+        total=len(given),
+        next_offset=offset + len(given) if has_more or len(given) < len(facts) else None,
+        results=None if hits is None else results,
+        search_degraded=_KEYWORDS_ONLY if hits is not None and hits.method == "keyword" else None,
+        **budget.fields,
+    )
 
-    def context_pack(
-        self,
-        entities: str | list[str],
-        *,
-        budget_tokens: int | None = None,
-        since: Time | None = None,
-        session_id: str | None = None,
-        include_private: bool = False,
-        scope: str | None = None,
-    ) -> ContextPack:
-        """Cards for up to eight names, and then their facts. With `session_id`, `delta` goes on from here."""
-        if not (names := checks.read_names(entities, packs.MOST_ENTITIES)):
-            raise InvalidArgumentError("`entities` names nothing.", "Give names, with commas between them.")
-        budget, start = Budget(checks.read_count("budget_tokens", budget_tokens)), self._since(since)
-        with self._shared_view(scope, include_private) as view:
-            if (session := self._session(session_id, view)) and session.cursor() is None:
-                session.move_to(deltas.present(view).at, digest_of(""))
-            return packs.context_pack(Recaller(view), names, start, budget)
 
-    def delta(
-        self,
-        since: Time | None = None,
-        *,
-        since_slug: str | None = None,
-        session_id: str | None = None,
-        entities: str | list[str] | None = None,
-        budget_tokens: int | None = None,
-        include_private: bool = False,
-        scope: str | None = None,
-    ) -> Delta:
-        """The notes and facts that were recorded after a cursor, oldest first. A session's cursor is kept for it."""
-        names = checks.read_names(entities, packs.MOST_ENTITIES)
-        budget = Budget(checks.read_count("budget_tokens", budget_tokens))
-        if not isinstance(since_slug, str | None):
-            raise InvalidArgumentError("`since_slug` must be text.", "Take it from `next_cursor`.")
-        with self._shared_view(scope, include_private) as view:
-            session = self._session(session_id, view)
-            if since is not None:
-                start = deltas.Position(min(max(self._since(since), _EARLIEST), _LATEST), since_slug or "")
-            elif session:
-                start = deltas.resumed(view, *cursor) if (cursor := session.cursor()) else deltas.present(view)
-            else:
-                remedy = "Give `since`, such as 2025-03-01T00:00:00Z, or a `session_id` to have the cursor kept."
-                raise InvalidArgumentError("`delta` needs to know where to start.", remedy)
-            found, end = deltas.delta(Recaller(view), start, names, budget)
-        if session:
-            session.move_to(end.at, digest_of(end.slug))
-        return found
+def context_pack(
+    ctx: Context,
+    entities: str | list[str],
+    *,
+    budget_tokens: int | None = None,
+    since: Time | None = None,
+    session_id: str | None = None,
+    include_private: bool = False,
+    scope: str | None = None,
+) -> ContextPack:
+    """Cards for up to eight names, and then their facts. With `session_id`, `delta` goes on from here."""
+    if not (names := checks.read_names(entities, packs.MOST_ENTITIES)):
+        raise InvalidArgumentError("`entities` names nothing.", "Give names, with commas between them.")
+    budget, start = Budget(checks.read_count("budget_tokens", budget_tokens)), _since(ctx, since)
+    with _shared_view(ctx, scope, include_private) as view:
+        if (session := _session(ctx, session_id, view)) and session.cursor() is None:
+            session.move_to(deltas.present(view).at, digest_of(""))
+        return packs.context_pack(Recaller(view), names, start, budget)
 
-    def _prime(
-        self, task: str, name: str, since: Instant, session_id: str, limit: int, tokens: int | None, scope: str | None
-    ) -> Recall:
-        hits = self.search(task, _PASSAGES_FOR_A_TASK, scope=scope)
-        recent = self.search("", _RECENT_SESSIONS, scope=scope, type="session")
-        budget = Budget(tokens or priming.DEFAULT_BUDGET)
-        with self._view(None, None, scope) as view:
-            session, names = self._session(session_id, view), [name] if name else []
-            given = session.given() if session else set()
-            selection = Selection(Recaller(view), since)
-            facts, results = priming.prime(selection, task, names, [*hits, *recent], given, limit, budget)
-        if session:
-            session.give([*map(priming.digest_for, facts), *map(priming.digest_for, results)])
-        degraded = _KEYWORDS_ONLY if hits.method == "keyword" else None
-        return Recall(facts=facts, total=len(facts), results=results, search_degraded=degraded, **budget.fields)
 
-    def _since(self, since: Time | None) -> Instant:
-        return MIN_INSTANT if since is None else self._time("since", since, "start")
+def delta(
+    ctx: Context,
+    since: Time | None = None,
+    *,
+    since_slug: str | None = None,
+    session_id: str | None = None,
+    entities: str | list[str] | None = None,
+    budget_tokens: int | None = None,
+    include_private: bool = False,
+    scope: str | None = None,
+) -> Delta:
+    """The notes and facts that were recorded after a cursor, oldest first. A session's cursor is kept for it."""
+    names = checks.read_names(entities, packs.MOST_ENTITIES)
+    budget = Budget(checks.read_count("budget_tokens", budget_tokens))
+    if not isinstance(since_slug, str | None):
+        raise InvalidArgumentError("`since_slug` must be text.", "Take it from `next_cursor`.")
+    with _shared_view(ctx, scope, include_private) as view:
+        session = _session(ctx, session_id, view)
+        if since is not None:
+            start = deltas.Position(min(max(_since(ctx, since), _EARLIEST), _LATEST), since_slug or "")
+        elif session:
+            start = deltas.resumed(view, *cursor) if (cursor := session.cursor()) else deltas.present(view)
+        else:
+            remedy = "Give `since`, such as 2025-03-01T00:00:00Z, or a `session_id` to have the cursor kept."
+            raise InvalidArgumentError("`delta` needs to know where to start.", remedy)
+        found, end = deltas.delta(Recaller(view), start, names, budget)
+    if session:
+        session.move_to(end.at, digest_of(end.slug))
+    return found
 
-    def _session(self, session_id: str | None, view: View) -> Session | None:
-        name = checks.read_name("session_id", session_id)
-        key = f"{view.filter.private} {view.filter.scope!r} {name}"
-        return Session(self._database.file, key, self._now()) if name else None
 
-    @contextmanager
-    def _shared_view(self, scope: str | None, include_private: bool) -> Iterator[View]:
-        """These verbs feed an agent's context, so even a local caller must ask for what is private."""
-        with self._view(None, None, scope) as view:
-            is_narrower = view.filter.private and not include_private
-            yield view.without_private() if is_narrower else view
+def _prime(
+    ctx: Context,
+    task: str,
+    name: str,
+    since: Instant,
+    session_id: str,
+    limit: int,
+    tokens: int | None,
+    scope: str | None,
+) -> Recall:
+    hits = search(ctx, task, _PASSAGES_FOR_A_TASK, scope=scope)
+    recent = search(ctx, "", _RECENT_SESSIONS, scope=scope, type="session")
+    budget = Budget(tokens or priming.DEFAULT_BUDGET)
+    with ctx.view(scope=scope) as view:
+        session, names = _session(ctx, session_id, view), [name] if name else []
+        given = session.given() if session else set()
+        selection = Selection(Recaller(view), since)
+        facts, results = priming.prime(selection, task, names, [*hits, *recent], given, limit, budget)
+    if session:
+        session.give([*map(priming.digest_for, facts), *map(priming.digest_for, results)])
+    degraded = _KEYWORDS_ONLY if hits.method == "keyword" else None
+    return Recall(facts=facts, total=len(facts), results=results, search_degraded=degraded, **budget.fields)
+
+
+def _since(ctx: Context, since: Time | None) -> Instant:
+    return MIN_INSTANT if since is None else ctx.read_time("since", since, "start")
+
+
+def _session(ctx: Context, session_id: str | None, view: View) -> Session | None:
+    name = checks.read_name("session_id", session_id)
+    key = f"{view.filter.private} {view.filter.scope!r} {name}"
+    return Session(ctx.database.file, key, ctx.now()) if name else None
+
+
+@contextmanager
+def _shared_view(ctx: Context, scope: str | None, include_private: bool) -> Iterator[View]:
+    """These verbs feed an agent's context, so even a local caller must ask for what is private."""
+    with ctx.view(scope=scope) as view:
+        is_narrower = view.filter.private and not include_private
+        yield view.without_private() if is_narrower else view

@@ -73,8 +73,8 @@ def adds_nothing(new: Memory, old: Memory) -> bool:
     return lasts_as_long and same_dates and same_layout and new.kind in ("fact", old.kind)
 
 
-def outcome(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, is_hidden: bool) -> Remembered:
-    """`place` is the note and the line that it was just written to, and None for a duplicate."""
+def remembered(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, is_hidden: bool) -> Remembered:
+    """What came of a memory. `place` is the note and the line that it was just written to, or None for a duplicate."""
     is_new = place is not None
     view, held = recaller.view, None if is_hidden else recaller.memories.with_id(memory.id)
     facts, place = held.facts if held else [], None if is_hidden else place

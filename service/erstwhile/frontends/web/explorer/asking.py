@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from erstwhile.core.arguments import read_optional_text, read_text
-from erstwhile.vault import Vault
+from erstwhile.core.context import Context
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View
 
 _LARGEST = 5000
@@ -15,7 +16,9 @@ _LARGEST = 5000
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    vault: Vault
+    """One request's vault and query string."""
+
+    ctx: Context
     given: Mapping[str, str]
 
     def text(self, name: str) -> str:
@@ -30,7 +33,6 @@ class Asked:
             raise InvalidArgumentError(f"`{name}` is “{stated[:80]}”.", "Give a whole number of at least 1.")
         return min(int(stated), _LARGEST)
 
-    def view(self, min_confidence: float | None = None) -> AbstractContextManager[View]:
+    def view(self, min_confidence: float = DEFAULT_MIN_CONFIDENCE) -> AbstractContextManager[View]:
         """At the two times that the page's controls are set to."""
-        times = self.optional("as_of"), self.optional("known_at")
-        return self.vault._view(*times, None, *([] if min_confidence is None else [min_confidence]))
+        return self.ctx.view(self.optional("as_of"), self.optional("known_at"), None, min_confidence)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from erstwhile.frontends.api.queries import Answers
+from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.web.explorer.asking import Asked
+from erstwhile.operations.search.search import search as find
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import NotFoundError
@@ -17,48 +18,55 @@ _SOURCES_SHOWN = 50
 
 
 def complete(asked: Asked) -> object:
+    """The names that begin like the text in the search box."""
     with asked.view() as view:
         return names.completions(view, asked.text("q"), 8)
 
 
 def busiest(asked: Asked) -> object:
+    """The names with the most facts."""
     with asked.view() as view:
         return names.busiest(view, 12)
 
 
 def search(asked: Asked) -> object:
+    """The passages that match."""
     limit, times = asked.count("limit", 20), {time: asked.optional(time) for time in ("as_of", "known_at")}
-    hits = asked.vault.search(asked.text("q"), limit, times["as_of"], known_at=times["known_at"])
+    hits = find(asked.ctx, asked.text("q"), limit, times["as_of"], known_at=times["known_at"])
     return {"hits": list(hits), "has_more": hits.has_more, "notices": hits.notices}
 
 
 def changes(asked: Asked) -> object:
+    """The latest changes."""
     with asked.view() as view:
         return news.latest_changes(view, asked.count("limit", 8))
 
 
 def contradictions(asked: Asked) -> object:
+    """One page of the open contradictions."""
     with asked.view() as view:
         return disputes.disputes(view, asked.optional("name"), asked.count("limit", 10), asked.given.get("after"))
 
 
 def health(asked: Asked) -> object:
-    reply = Answers(asked.vault).health()
-    reply.problems = reply.problems[:_PROBLEMS_SHOWN]
-    return reply
+    """The state of the index."""
+    return OPERATIONS["health"].answer(asked.ctx, {"limit": _PROBLEMS_SHOWN}).reply
 
 
 def entity(asked: Asked) -> object:
+    """One name's facts and mentions over time."""
     with asked.view() as view:
         return lanes.chart(view, asked.text("name"), asked.count("limit", 40), asked.count("mentions", 10))
 
 
 def graph(asked: Asked) -> object:
+    """One name's neighbourhood."""
     with asked.view() as view:
         return neighbourhood.neighbourhood(view, asked.text("name"))
 
 
 def fact(asked: Asked) -> object:
+    """One fact, with its sources."""
     with asked.view(min_confidence=0) as view:
         blame = blame_with_decisions(view, asked.text("id").lower())
     del blame.fact.sources[_SOURCES_SHOWN:]
@@ -66,7 +74,7 @@ def fact(asked: Asked) -> object:
 
 
 def note(asked: Asked) -> dict[str, Any]:
-    """From the log and never from the disk, so that it has no private text and no path leads anywhere else."""
+    """A note's lines, from the log and never from the disk: so it has no private text, and no path leads elsewhere."""
     path = asked.text("path")
     with asked.view() as view:
         log, number = Log(view.db), Outline(view).note_at(path)

@@ -7,13 +7,16 @@ from typing import Any, Literal
 
 import msgspec
 
+from erstwhile.core.context import Context
 from erstwhile.core.writing.digest_marks import without_digests
+from erstwhile.core.writing.note_writer import Draft
 from erstwhile.core.writing.pending import PendingWrite
-from erstwhile.core.writing.rehearsal import Draft
 from erstwhile.frontends.api.diffs import lines_of, made_visible
 from erstwhile.frontends.web.explorer.asking import Asked
+from erstwhile.operations import findings
+from erstwhile.operations.editing.resolve import resolve as decide
+from erstwhile.operations.index import catch_up
 from erstwhile.operations.review import approve, pending_in, preview
-from erstwhile.vault import Vault
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import DECISIONS, own_kind
 from erstwhile_extractors.note.privacy import is_private
@@ -28,6 +31,8 @@ _CONTEXT = 2
 
 
 class ResolveRequest(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of a request to settle a contradiction or two names."""
+
     action: Action
     target: str
     choice: int | str | None = None
@@ -36,43 +41,47 @@ class ResolveRequest(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Verdict(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of a request about a write that waits. `seen` is the digest of what the page showed."""
+
     action: Literal["approve", "decline"]
     id: str
     seen: str | None = None
 
 
-def resolve(vault: Vault, request: ResolveRequest) -> object:
-    made = vault.resolve(
-        request.action, request.target, request.choice, on=request.on, reason=request.reason, wait=_WAIT
-    )
+def resolve(ctx: Context, request: ResolveRequest) -> object:
+    """Writes a decision, and gives its place."""
+    made = decide(ctx, **msgspec.structs.asdict(request), wait=_WAIT)
     return {"path": made.path, "line": made.line}
 
 
-def review(vault: Vault, verdict: Verdict) -> object:
-    write = next((write for write in _waiting(vault) if write.id == verdict.id), None)
+def review(ctx: Context, verdict: Verdict) -> object:
+    """Approves or declines a write that waits."""
+    write = next((write for write in _waiting(ctx) if write.id == verdict.id), None)
     if write is None:
         raise NotFoundError("That write no longer waits.", "Somebody else has decided on it.")
     if verdict.action == "decline":
-        pending_in(vault).remove(write)
+        pending_in(ctx).remove(write)
         return {"paths": []}
-    drafts = preview(vault, write)
-    if not drafts or _changes(drafts) is None or _digest(drafts) != verdict.seen or not approve(vault, write, drafts):
+    drafts = preview(ctx, write)
+    if not drafts or _changes(drafts) is None or _digest(drafts) != verdict.seen or not approve(ctx, write, drafts):
         raise VaultError("A note changed since this was shown, so nothing was written.", "Reload, and read it again.")
-    vault.index(download=False, finish=False, wait=_WAIT)
+    catch_up(ctx, _WAIT)
     return {"paths": [draft.path for draft in drafts]}
 
 
 def pending(asked: Asked) -> object:
-    writes = _waiting(asked.vault)
-    return {"total": len(writes), "items": [_shown(asked.vault, write) for write in writes[: asked.count("limit", 5)]]}
+    """The first writes that wait, each with its changes."""
+    writes = _waiting(asked.ctx)
+    return {"total": len(writes), "items": [_shown(asked.ctx, write) for write in writes[: asked.count("limit", 5)]]}
 
 
-def count_pending(vault: Vault) -> int:
-    return len(_waiting(vault))
+def count_pending(ctx: Context) -> int:
+    """How many writes wait."""
+    return len(_waiting(ctx))
 
 
 class Proposals:
-    """Like names are found in the whole vault, so they are kept until the store changes."""
+    """The route of names that look like one. They take long to find, so they are kept until the store changes."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -80,23 +89,23 @@ class Proposals:
 
     def __call__(self, asked: Asked) -> object:
         with self._lock:
-            with asked.vault._view(None, None, None) as view:
+            with asked.ctx.view() as view:
                 key = Outline(view).stamp(), asked.count("limit", 5)
             if self._held is None or self._held[0] != key:
-                page = asked.vault.proposals(limit=key[1])
+                page = findings.proposals(asked.ctx, limit=key[1])
                 self._held = key, list(page), page.total
             return {"items": self._held[1], "total": self._held[2]}
 
 
-def _waiting(vault: Vault) -> list[PendingWrite]:
-    return [write for write in pending_in(vault).listed()[0] if vault._scope in (None, write.scope)]
+def _waiting(ctx: Context) -> list[PendingWrite]:
+    return [write for write in pending_in(ctx).listed()[0] if ctx.access.scope in (None, write.scope)]
 
 
-def _shown(vault: Vault, write: PendingWrite) -> dict[str, Any]:
+def _shown(ctx: Context, write: PendingWrite) -> dict[str, Any]:
     shown: dict[str, Any] = {"id": write.id, "method": write.method, "scope": write.scope, "files": []}
     shown["at"] = write.at // 1000
     try:
-        drafts = preview(vault, write)
+        drafts = preview(ctx, write)
     except ErstwhileError:  # its message may quote the proposal
         return shown | {"obstacle": "It can no longer be made. `erstwhile review` says why."}
     if not drafts:

@@ -11,14 +11,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from erstwhile.frontends.api.queries import Answers
+from erstwhile.core.context import Context
 from erstwhile.frontends.api.replies import envelope, envelope_of
 from erstwhile.frontends.web.explorer import reviewing
 from erstwhile.frontends.web.explorer.asking import Asked
 from erstwhile.frontends.web.explorer.readings import READINGS
 from erstwhile.frontends.web.guards import PAGE, PAGE_FILES, may_review, may_write
-from erstwhile.operations.jobs.refresher import Refresher
-from erstwhile.vault import Vault
+from erstwhile.operations.health import gaps
+from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError
 from erstwhile_graph.explore.outline import Outline
@@ -42,9 +42,11 @@ _Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Explorer:
-    def __init__(self, refresher: Refresher, is_local: bool) -> None:
-        assert not refresher.vault._private, "a browser is shown nothing private"
-        self._vault, self._refresher, self._is_local = refresher.vault, refresher, is_local
+    """The routes of one vault's explorer. `is_local` means that the browser is on this machine."""
+
+    def __init__(self, indexer: BackgroundIndexer, is_local: bool) -> None:
+        assert not indexer.ctx.access.private, "a browser is shown nothing private"
+        self._ctx, self._indexer, self._is_local = indexer.ctx, indexer, is_local
 
     def routes(self) -> list[Route]:
         readings: dict[str, Callable[[Asked], object]] = {read.__name__: read for read in READINGS}
@@ -68,23 +70,23 @@ class Explorer:
 
         def read() -> object:
             if "rescan" in request.query_params:
-                self._refresher.catch_up()
-            vault, failure = self._vault, self._refresher.failure
+                self._indexer.catch_up()
+            ctx, failure = self._ctx, self._indexer.failure
             recorded, spoken, stamp = None, None, ""
-            if vault._database.file.exists():
-                with vault._view(None, None, None) as view:
+            if ctx.has_store:
+                with ctx.view() as view:
                     (recorded, spoken), stamp = Outline(view).beginnings(), Outline(view).stamp()
             return {
-                "vault": vault.path.name,
-                "scope": vault._scope,
-                "folder": vault.path.as_posix() if self._is_local else None,
-                "is_obsidian": (vault.path / ".obsidian").is_dir(),
-                "now": vault._now() // 1000,
+                "vault": ctx.root.name,
+                "scope": ctx.access.scope,
+                "folder": ctx.root.as_posix() if self._is_local else None,
+                "is_obsidian": (ctx.root / ".obsidian").is_dir(),
+                "now": ctx.now() // 1000,
                 "first_recorded": recorded and recorded // 1000,
                 "first_dated": spoken and spoken // 1000,
                 "stamp": stamp,
-                "notices": [f"Recent edits are missing. {failure}"] if failure else Answers(vault).gaps(),
-                "pending": reviewing.count_pending(vault),
+                "notices": [f"Recent edits are missing. {failure}"] if failure else gaps(ctx),
+                "pending": reviewing.count_pending(ctx),
                 "cannot_write": self._objection(request),
                 "actions": SENSIBLE,
             }
@@ -93,16 +95,16 @@ class Explorer:
 
     def _reading(self, read: Callable[[Asked], object]) -> _Endpoint:
         def checked(asked: Asked) -> object:
-            if isinstance(failure := self._refresher.failure, InvalidArgumentError):
+            if isinstance(failure := self._indexer.failure, InvalidArgumentError):
                 raise ErstwhileError(failure.message, failure.remedy)  # with broken settings, nothing gets hidden
             return read(asked)
 
         async def endpoint(request: Request) -> Response:
-            return await run_in_threadpool(_answer, lambda: checked(Asked(self._vault, request.query_params)))
+            return await run_in_threadpool(_answer, lambda: checked(Asked(self._ctx, request.query_params)))
 
         return endpoint
 
-    def _writing(self, write: Callable[[Vault, Any], object], form: type) -> _Endpoint:
+    def _writing(self, write: Callable[[Context, Any], object], form: type) -> _Endpoint:
         def checked(request: Request, body: bytes) -> object:
             if not _is_from_the_page(request):
                 raise DeniedError("Only the explorer's own page may write here.", "Programs use MCP, at /mcp.")
@@ -112,7 +114,7 @@ class Explorer:
                 asked: object = msgspec.json.decode(body, type=form)
             except (msgspec.MsgspecError, UnicodeError) as error:
                 raise InvalidArgumentError(f"The request cannot be read: {error}.", "Reload the page.") from error
-            return write(self._vault, asked)
+            return write(self._ctx, asked)
 
         async def endpoint(request: Request) -> Response:
             body = await request.body()
@@ -121,9 +123,9 @@ class Explorer:
         return endpoint
 
     def _objection(self, request: Request) -> str | None:
-        if self._vault._writes == "none":
+        if self._ctx.access.writes == "none":
             return "This server is read-only."
-        if self._vault._writes == "held":  # or an agent could make a decision here that nobody reviews
+        if self._ctx.access.writes == "reviewed":  # or an agent could make a decision here that nobody reviews
             return "This server holds writes for review, so decide in `erstwhile ui` or `erstwhile review`."
         return None if may_write(request.scope) else "This token may only read."
 

@@ -1,0 +1,105 @@
+"""Makes an MCP tool of each declared operation."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from fastmcp.tools import FunctionTool, ToolResult
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from erstwhile.core.context import Context
+from erstwhile.core.writing.pending import PendingWrite
+from erstwhile.frontends.api.declaration import Operation, Tool, with_signature
+from erstwhile.frontends.api.replies import ProposedReply, Reply, as_json, envelope, envelope_of
+from erstwhile.frontends.api.table import OPERATIONS
+from erstwhile.frontends.mcp.bounds import bounded
+from erstwhile.frontends.mcp.quoting import marked_as_quoted
+from erstwhile.frontends.mcp.schemas import without_nulls
+from erstwhile.operations.health import gaps
+from erstwhile.operations.jobs.background import BackgroundIndexer
+from erstwhile.operations.review import propose
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
+
+TOOLS: dict[str, Tool] = {name: operation.tool for name, operation in OPERATIONS.items() if operation.tool}
+
+_WAIT = 10.0  # seconds, for another process to finish with the vault
+_EMBEDDING_SECONDS = 4.0
+_MOST_RECALLED = 100
+_PROPOSED = "Nothing is written yet, and no query shows it. It waits until the user approves it in `erstwhile review`."
+
+
+def result_of(reply: dict[str, Any]) -> ToolResult:
+    """A reply or an error's envelope, as MCP sends it."""
+    reply, failed = marked_as_quoted(reply), "error" in reply
+    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    return ToolResult(content=text, structured_content=None if failed else reply, is_error=failed)
+
+
+@dataclass(frozen=True, slots=True)
+class Tools:
+    """The tools of one server."""
+
+    ctx: Context
+    indexer: BackgroundIndexer
+
+    def listed(self, name: str, schema: dict[str, Any]) -> FunctionTool:
+        """A tool as FastMCP takes it. `schema` is that of its reply."""
+        operation, tool = OPERATIONS[name], TOOLS[name]
+        description, reads = tool.description, not (operation.writes or tool.spends)
+        if self._is_proposed(operation):  # the usual reply still comes where there was nothing to write
+            description += "\n\nHere it is only proposed, and waits for the user's approval."
+            proposed = {"status": {"type": "string"}, "proposal_id": {"type": "string"}}
+            schema = {"type": "object", "properties": schema["properties"] | proposed}
+        parameters = operation.signature("tool", lambda text, **bounds: Field(description=text, **bounds))
+
+        def call(**asked: Any) -> ToolResult:
+            return result_of(self._reply(operation, asked))
+
+        listed = FunctionTool.from_function(
+            with_signature(call, parameters),
+            name=name,
+            description=description,
+            output_schema=schema,
+            annotations=ToolAnnotations(
+                read_only_hint=reads, destructive_hint=tool.destroys, idempotent_hint=reads, open_world_hint=tool.spends
+            ),
+        )
+        listed.parameters = without_nulls(listed.parameters)
+        return listed
+
+    def _reply(self, operation: Operation, asked: dict[str, Any]) -> dict[str, Any]:
+        """Picks up edits, asks, and says what the answer may lack. A write picks up edits by itself."""
+        caught_up = operation.writes or self.indexer.catch_up()
+        failure = None if operation.writes else self.indexer.failure
+        if isinstance(failure, InvalidArgumentError):  # with broken settings, newly private text would stay in view
+            return envelope("unavailable", failure.message, failure.remedy)
+        try:
+            lacking = gaps(self.ctx)  # first: if indexing ends in between, the reply errs towards "incomplete"
+            reply = self._ask(operation, asked)
+        except ErstwhileError as error:
+            unavailable = envelope_of(error)["error"] == "unavailable"
+            return envelope_of(failure if failure and unavailable else error)
+        if failure:
+            lacking.append(f"Recent edits are missing from this answer. {failure}")
+        elif not caught_up:
+            lacking.append("Indexing is under way, so this answer may be incomplete. Ask again shortly.")
+        if not isinstance(reply, ProposedReply):
+            reply.admit(lacking)
+        return bounded(operation.name, as_json(reply), asked.get("offset", 0))
+
+    def _ask(self, operation: Operation, asked: dict[str, Any]) -> Reply:
+        if self._is_proposed(operation):
+            result = propose(self.ctx, operation.name, asked, _WAIT)
+            if isinstance(result, PendingWrite):
+                return ProposedReply(status="proposed", proposal_id=result.id, notices=[_PROPOSED])
+            return operation.present(self.ctx, result, asked)
+        if operation.name == "recall" and asked["limit"]:
+            asked["limit"] = min(asked["limit"], _MOST_RECALLED)
+        if operation.writes or operation.name == "search":
+            asked["wait"] = _WAIT if operation.writes else _EMBEDDING_SECONDS
+        reply: Reply = operation.answer(self.ctx, asked).reply
+        return reply
+
+    def _is_proposed(self, operation: Operation) -> bool:
+        return operation.writes and self.ctx.access.writes == "reviewed"

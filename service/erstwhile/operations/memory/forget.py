@@ -1,0 +1,158 @@
+"""`forget`, which lets a fact expire or brings it back, and the lines that end a fact."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from erstwhile.core.arguments import read_reason, read_text
+from erstwhile.core.context import Context
+from erstwhile.core.writing.note_writer import NoteWriter
+from erstwhile.operations.editing.decision_notes import add_decision
+from erstwhile.operations.index import catch_up
+from erstwhile.operations.memory.notes import add_beside
+from erstwhile.operations.memory.records import Forgotten
+from erstwhile.operations.memory.repeats import (
+    after_all,
+)
+from erstwhile.operations.write import Write, time_of_write
+from erstwhile_extractors.markdown.private import redact
+from erstwhile_graph.decision_lines import DecisionLine
+from erstwhile_graph.drafting.forgetting import draft_forgetting, draft_restoring, fact_with_id
+from erstwhile_graph.errors import NotFoundError, StoreBusyError, StoreError, VaultError
+from erstwhile_graph.ids import claim_id_in
+from erstwhile_graph.markdown_text import on_one_line, shortened
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.masking.spans import MASK
+from erstwhile_graph.memories import EXPIRY, Memory, key_of, moment_of
+from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.queries.memories import Held, Memories
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.store.decision_checks import decisions_in
+from erstwhile_graph.store.log import Log
+from erstwhile_graph.times import MIN_INSTANT, Instant, start_of
+
+
+@Write
+def forget(
+    ctx: Context,
+    writer: NoteWriter,
+    id: str,
+    reason: str | None = None,
+    *,
+    undo: bool = False,
+    wait: float | None = None,
+) -> Callable[[], Forgotten]:
+    """Lets a fact expire now, whether it was remembered or a note states it. `undo` brings it back."""
+    target, why = read_text("id", id).lower(), on_one_line(read_reason(reason))
+    catch_up(ctx, wait)  # so that of two who forget one fact the second finds it forgotten
+    with ctx.view() as view:
+        remark = _forget_one(ctx, writer, view, target, undo, why)
+        if undo and not writer.drafts:
+            for other in _other_ids(view, target):
+                _forget_one(ctx, writer, view, other, undo, why)
+    changed = bool(writer.drafts)
+
+    def outcome() -> Forgotten:
+        if changed:
+            index_written(ctx, wait)
+        done = "Restored." if undo else "Forgotten."
+        needless = "It was not forgotten." if undo else "It has ended or been forgotten already."
+        return Forgotten(
+            id=target,
+            expired=changed and not undo,
+            restored=changed and bool(undo),
+            reason=redact(why).text or None,
+            status_text=f"{done} {remark}".strip() if changed else needless,
+        )
+
+    return outcome
+
+
+def decide_expiry(
+    ctx: Context, writer: NoteWriter, view: View, draft: Callable[[View], DecisionLine | None], why: str, private: bool
+) -> str:
+    """Drafts the decision that ends or restores a fact of the notes, if one is needed. Gives a remark on it."""
+    if (decision := draft(view)) is None:
+        return ""
+    public = None
+    with suppress(NotFoundError):
+        public = draft(view.without_private())
+    private = private or public != decision
+    add_decision(ctx, writer, view, decision._replace(reason=why), private)
+    remarks = []
+    if decision.keeps_memory:
+        remarks.append("The remembered text stays; to end that too, forget its own id, which `recall` gives.")
+    if private:
+        remarks.append("It rests on something private, so this binds no MCP client.")
+    return " ".join(remarks)
+
+
+def next_moment(ctx: Context, view: View, *earlier: Instant) -> Instant:
+    """The time for a new line: after those lines, and after all that the log has."""
+    # A write that waits for review must give the same line whenever it is planned.
+    recorded = [] if ctx.proposed_at else [Log(view.db).last_recorded_at() or MIN_INSTANT]
+    return after_all(time_of_write(ctx), *recorded, *earlier)
+
+
+def index_written(ctx: Context, wait: float | None, memory_id: str | None = None) -> None:
+    """Indexes a line that is on disk, unless another process has taken in that memory meanwhile.
+
+    It raises nothing, or the caller would think that the line is lost.
+    """
+    deadline = None if wait is None else time.monotonic() + wait
+    while deadline is None or time.monotonic() <= deadline:
+        try:
+            catch_up(ctx, wait=0.05)
+            return
+        except StoreBusyError:
+            with ctx.view() as view:
+                if memory_id and Memories(view).with_id(memory_id):
+                    return
+        except (StoreError, VaultError):
+            return
+
+
+def _forget_one(ctx: Context, writer: NoteWriter, view: View, target: str, undo: bool, why: str) -> str:
+    if held := Memories(view).with_id(target):
+        has_effect = held.expiry is not None if undo else held.state == "current"
+        if has_effect:
+            _mark(ctx, writer, view, held, undo, why)
+        return "" if undo else _still_stated(held)
+    earlier = (*decisions_in(view.claims), *view.claims.ever_with_id(claim_id_in(target)))
+    at = moment_of(next_moment(ctx, view, *(_said_at(placed.tracked) for placed in earlier)))
+    draft = partial(draft_restoring if undo else draft_forgetting, fact_id=target, at=at)
+    return decide_expiry(ctx, writer, view, draft, why, private=False)
+
+
+def _mark(ctx: Context, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> None:
+    """Drafts the line that forgets or restores a memory, in the memory's own note."""
+    memory, marks = held.memory, view.claims.about(key_of(held.memory.id), EXPIRY)
+    at = max(next_moment(ctx, view), *(1000 + _said_at(tracked) for tracked in (held.placed.tracked, *marks)))
+    quote = held.placed.tracked.claim.quote  # a part of it may no longer look like the secret that it is
+    label = shortened(on_one_line(memory.text), 80) if mask_secrets(quote) == quote else MASK
+    line = Memory(moment_of(at), "restore" if undo else "forget", label, memory.id, because=why)
+    add_beside(writer, Log(view.db).latest_of(held.placed.tracked.note).path, line)
+
+
+def _said_at(tracked: TrackedClaim) -> Instant:
+    return start_of(when) if (when := tracked.claim.reference_time) else MIN_INSTANT
+
+
+def _other_ids(view: View, target: str) -> list[str]:
+    """A memory and its fact have an id each, and what was forgotten by one can be brought back by the other."""
+    memories = Memories(view)
+    if held := memories.with_id(target):
+        return [tracked.id for tracked in held.forgotten]
+    fact = fact_with_id(view, target)
+    behind = memories.behind(fact) if fact and not fact.holds_at(view.as_of) else []
+    return [held.memory.id for held in behind if held.state == "forgotten"]
+
+
+def _still_stated(held: Held) -> str:
+    own = {tracked.row for tracked in held.claims}
+    if ids := [fact.id for fact in held.facts if fact.holds_at(held.memories.view.as_of) and set(fact.rows) - own]:
+        return f"Other lines say the same; to end that too, forget {' and '.join(ids)}."
+    if any(fact.supersedes for fact in held.facts):
+        return "What it replaced stays ended. If it never was true, `resolve` can `reject` this id."
+    return ""

@@ -1,0 +1,99 @@
+"""A server indexes in a child process. The clock is the real one, since the child has no other."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from erstwhile import StoreBusyError, Vault
+from erstwhile.core.context import Access
+from erstwhile.operations.jobs.background import BackgroundIndexer
+from erstwhile.operations.opening import open_vault
+
+SERVING = """if True:
+    import sys
+    from erstwhile.core.context import Access
+    from erstwhile.frontends.api.table import OPERATIONS
+    from erstwhile.operations.jobs.background import BackgroundIndexer
+    from erstwhile.operations.opening import open_vault
+
+    with BackgroundIndexer(open_vault(sys.argv[1], Access(private=False))) as indexer:
+        while not indexer.catch_up():
+            pass
+        print(OPERATIONS["explain"].answer(indexer.ctx, {"note": "Atlas"}).result[0].findings[0].object)
+        told = OPERATIONS["remember"].answer(indexer.ctx, {"fact": "Vega uses Kafka.", "provenance": "chat"})
+        print(told.result.facts[0].object, "spacy" in sys.modules)"""
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+
+
+def process_id(_):
+    return os.getpid()
+
+
+def has_language_model(_):
+    return "spacy" in sys.modules
+
+
+@pytest.fixture
+def indexer(notes):
+    with open_vault(notes.path, Access(private=False)) as ctx:
+        yield BackgroundIndexer(ctx)
+
+
+def versions(notes):
+    with Vault(notes.path) as vault:
+        return [fact.object for fact in vault.facts("Atlas", "version")]
+
+
+def test_indexing_explaining_and_remembering_load_no_model_into_the_server(notes):
+    notes.put({"Atlas.md": "The billing service uses Redis."})
+    served = subprocess.run([sys.executable, "-c", SERVING, notes.path], capture_output=True, text=True, timeout=120)
+    assert served.stdout.split() == ["Redis", "Kafka", "False"], served.stderr
+
+
+def test_replies_get_each_edit_while_deferred_prose_is_read(notes, indexer):
+    notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(510)})
+    notes.put({"Atlas.md": "version:: 1"})
+    with indexer, Vault(notes.path) as vault:
+        until(indexer.catch_up)
+        assert (versions(notes), vault.health().complete) == (["1"], False)
+        notes.put({"Atlas.md": "version:: 22"})
+        until(indexer.catch_up)
+        assert versions(notes) == ["22"]
+        until(lambda: vault.health().complete)  # with no further request
+        assert len(vault.facts(object="Redis")) == 510
+
+
+def test_jobs_wait_for_deferred_prose(notes, monkeypatch):
+    monkeypatch.setattr("erstwhile.operations.index._ROUND_SECONDS", 0)
+    notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(510)})
+    with pytest.raises(StoreBusyError, match="still being indexed"):
+        notes.consolidate(unattended=True)
+
+
+def test_an_idle_server_loads_the_model_before_an_edit_needs_it(notes, indexer):
+    notes.write({"Atlas.md": "version:: 1"})
+    with indexer:
+        until(lambda: indexer.ctx.with_extractors(None, has_language_model))
+        assert (indexer.catch_up(), versions(notes)) == (True, ["1"])
+
+
+def test_a_child_that_is_killed_is_reported_and_replaced(notes, indexer):
+    notes.write({"Atlas.md": "version:: 1"})
+    with indexer:
+        until(indexer.catch_up)
+        child = indexer.ctx.with_extractors(None, process_id)
+        assert child != os.getpid()
+        os.kill(child, signal.SIGTERM)
+        notes.put({"Atlas.md": "version:: 22"})
+        until(lambda: indexer.catch_up() and indexer.failure is None)
+        assert versions(notes) == ["22"]
