@@ -12,12 +12,15 @@ _TIMEOUT = 2.0 if sys.platform == "win32" else 0.0  # seconds
 
 
 @contextmanager
-def write_atomically(file: str | os.PathLike[str], mode: int | None = 0o600) -> Iterator[io.BufferedWriter]:
+def write_atomically(
+    file: str | os.PathLike[str], mode: int | None = 0o600, suffix: str = ".part"
+) -> Iterator[io.BufferedWriter]:
     """Gives a stream whose bytes replace `file` when the block ends. After a failure the file is as it was.
 
     By default only its user can read the file. With `mode=None` it gets the usual permissions of a new file.
+    `suffix` ends the name of the temporary file.
     """
-    draft = os.path.join(os.path.dirname(file), f".erstwhile-{os.urandom(6).hex()}.tmp")
+    draft = os.path.join(os.path.dirname(file), f".erstwhile-{os.urandom(6).hex()}{suffix}")
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
     try:
         with open(descriptor, "wb") as stream:

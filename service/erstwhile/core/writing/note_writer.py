@@ -130,7 +130,7 @@ class NoteWriter:
         for left in file.parent.glob(f".erstwhile-{'[0-9a-f]' * 12}.tmp"):  # by a writer that was killed
             with suppress(OSError):
                 left.unlink()
-        with write_atomically(file, mode) as stream:
+        with write_atomically(file, mode, suffix=".tmp") as stream:
             stream.write(draft.after)
         for entry in (file, *new_folders):
             with suppress(OSError), _opened(entry.parent, os.O_RDONLY) as folder:  # not every system can
