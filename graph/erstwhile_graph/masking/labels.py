@@ -7,35 +7,37 @@ from itertools import groupby
 
 from erstwhile_graph.masking.shapes import COMMANDS, LONG_WORD
 from erstwhile_graph.masking.spans import Cue, Span, lines_after, moved, regex
-from erstwhile_graph.masking.values import secret_at
+from erstwhile_graph.masking.values import Kind, Trust, secret_at
+
+Label = tuple[int, int, Kind]  # its start and its end
 
 _PASSWORD = """password passwd passcode pw passwort kennwort passord wachtwoord contraseña senha parola hasło heslo
     lösenord salasana şifre jelszó пароль κωδικός 密码 密碼 口令 パスワード 暗証番号 비밀번호 पासवर्ड סיסמה รหัสผ่าน"""
 _KINDS = {
-    **dict.fromkeys([*_PASSWORD.split(), "mot de passe", "kata sandi", "mật khẩu", "كلمة المرور"], "password"),
-    **dict.fromkeys(("pass", "pwd"), "maybe_password"),
-    **dict.fromkeys(("passphrase", "phrase", "mnemonic"), "phrase"),
-    **dict.fromkeys(("pin", "pincode", "pin number", "cvv", "puk", "cvc", "code", "combination"), "number"),
-    **dict.fromkeys(("secret", "token", "secret_key_base"), "key"),
-    **dict.fromkeys(("key", "pat"), "maybe_key"),
+    **dict.fromkeys([*_PASSWORD.split(), "mot de passe", "kata sandi", "mật khẩu", "كلمة المرور"], Kind.PASSWORD),
+    **dict.fromkeys(("pass", "pwd"), Kind.MAYBE_PASSWORD),
+    **dict.fromkeys(("passphrase", "phrase", "mnemonic"), Kind.PHRASE),
+    **dict.fromkeys(("pin", "pincode", "pin number", "cvv", "puk", "cvc", "code", "combination"), Kind.NUMBER),
+    **dict.fromkeys(("secret", "token", "secret_key_base"), Kind.KEY),
+    **dict.fromkeys(("key", "pat"), Kind.MAYBE_KEY),
 }
 # What stands before a label can change its kind, or make it none. The first rule that fits wins.
-_QUALIFIERS = {
+_QUALIFIERS: dict[str, tuple[tuple[str, Kind | None], ...]] = {
     "key": (
-        (r"(?:api|access|account|secret|private|encryption|master|license|recovery)[ _-]?$", "key"),
+        (r"(?:api|access|account|secret|private|encryption|master|license|recovery)[ _-]?$", Kind.KEY),
         (
             r"(?:pub|public|resource|cite|citation|primary|foreign|cache|gpg|pgp|rsa|host|signing|idempotency)[ _-]?$",
-            "",
+            None,
         ),
     ),
-    "token": ((r"(?:page|next|search|continuation)[ _-]?$", ""),),
-    "secret": ((r"(?:client|jwt|session|shared)[_-]?$", "password"),),
-    "password": ((r"1$", ""),),
-    "phrase": ((r"(?:seed|recovery|secret|backup|mnemonic|pass)[ _-]?$", "phrase"), ("", "")),
-    "code": ((r"\b(?:pin|door|gate|alarm|lock|backup|recovery)[ _-]?$", "number"), ("", "")),
-    "combination": ((r"(?:lock|safe) $", "number"), ("", "")),
-    **dict.fromkeys(("pass", "pwd"), ((r"[a-z]_$|wi-?fi $", "password"), (r"[a-z$]$", ""))),
-    **dict.fromkeys(("pw", "pin", "pat", "passwd"), ((r"[a-z/]$", ""),)),
+    "token": ((r"(?:page|next|search|continuation)[ _-]?$", None),),
+    "secret": ((r"(?:client|jwt|session|shared)[_-]?$", Kind.PASSWORD),),
+    "password": ((r"1$", None),),
+    "phrase": ((r"(?:seed|recovery|secret|backup|mnemonic|pass)[ _-]?$", Kind.PHRASE), ("", None)),
+    "code": ((r"\b(?:pin|door|gate|alarm|lock|backup|recovery)[ _-]?$", Kind.NUMBER), ("", None)),
+    "combination": ((r"(?:lock|safe) $", Kind.NUMBER), ("", None)),
+    **dict.fromkeys(("pass", "pwd"), ((r"[a-z]_$|wi-?fi $", Kind.PASSWORD), (r"[a-z$]$", None))),
+    **dict.fromkeys(("pw", "pin", "pat", "passwd"), ((r"[a-z/]$", None),)),
 }
 # As in "password for the NAS".
 _REMARK = r"(?:\ \([^()]{1,40}\)|\ (?:for|of|on|at|fürs?|pour|para|от|для)(?:\ [\w.@'’-]{1,30}){1,4}?)?"
@@ -58,6 +60,7 @@ def _cue_patterns() -> list[tuple[str, re.Pattern[str]]]:
 
 
 def cues_in(text: str) -> list[Cue]:
+    """The places where a secret may be near: labels, commands, "@" and words as long as a key."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     patterns = (pattern for first, pattern in _cue_patterns() if first in lowered)
     cues = [(found.start(), found[1]) for pattern in patterns for found in pattern.finditer(lowered)]
@@ -68,8 +71,8 @@ def cues_in(text: str) -> list[Cue]:
     return sorted(cues)
 
 
-def labels_in(line: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each."""
+def labels_in(line: str, cues: list[Cue]) -> Iterator[Label]:
+    """The cues of a line that are labels, judged by what stands before each."""
     for at, word in cues:
         if word in _KINDS:
             before = line[max(0, at - 12) : at].lower()
@@ -78,14 +81,15 @@ def labels_in(line: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
                 yield at, at + len(word), kind
 
 
-def beside_labels(line: str, labels: list[tuple[int, int, str]]) -> Iterator[Span]:
+def beside_labels(line: str, labels: list[Label]) -> Iterator[Span]:
+    """The secrets that follow their labels on the same line."""
     done = 0
     for start, end, kind in labels:
         if end < done or not (link := regex(_LINK).match(line, end)):
             continue
         before, is_tight = line[max(0, start - 40) : start], link[0] == "="
         if is_tight and line[start:end] in ("PASS", "TOKEN", "SECRET"):  # an environment variable
-            kind = "password"
+            kind = Kind.PASSWORD
         if span := secret_at(line, link.end(), kind, _trust(link, kind, before)):
             done = span[1]
             opened = regex(r"(?:^|\s)(==|~~|__?|\*)\w").search(f"{before}x")
@@ -98,31 +102,30 @@ def beside_labels(line: str, labels: list[tuple[int, int, str]]) -> Iterator[Spa
             done = word.end() - 100
 
 
-def _trust(link: re.Match[str], kind: str, before: str) -> str:
-    """How plainly a label points at what follows: "assigned", "said", "code" or "near"."""
-    is_spaced = link["sign"] in ("=", "=>") and link[0] != "=" and kind != "phrase"
+def _trust(link: re.Match[str], kind: Kind, before: str) -> Trust:
+    is_spaced = link["sign"] in ("=", "=>") and link[0] != "=" and kind != Kind.PHRASE
     is_setting = regex(r"[a-z]+\s*$").match(link.string, link.end())
     if link[0] == "::" or (is_spaced and not is_setting):
-        return "code"  # in `password = newValue;` or `Password::other`, a bare word is a name
+        return Trust.CODE  # in `password = newValue;` or `Password::other`, a bare word is a name
     if link["sign"] or link["tag"]:
-        return "assigned"
+        return Trust.ASSIGNED
     if link["verb"] == "to":
-        return "said" if regex(r"(?i)\b(?:chang|set|reset|updat)").search(before) else "near"
-    return "said" if link["verb"] else "near"
+        return Trust.SAID if regex(r"(?i)\b(?:chang|set|reset|updat)").search(before) else Trust.NEAR
+    return Trust.SAID if link["verb"] else Trust.NEAR
 
 
 _MARKS = r"[\s>]*+(?:(?:[-*+]|\d{1,2}[.)]) +)?"  # of quotes and lists
 LABEL_END = rf"""(?xi) s? {_REMARK} (?:\ is)? [ *_`"']{{0,9}}+ (?:[:：=]:?)? [ \t\r*_]{{0,200}}+ (?:$|[|>\n])"""
 
 
-def label_at_end(text: str) -> str:
-    """The kind of label that the text ends with, if it does."""
+def label_at_end(text: str) -> Kind | None:
+    """The kind of label that the text ends with, or None."""
     text = text.rstrip(" \t\r|>+-")[-100:]
     labels = () if text.lstrip(" `").startswith("/") else labels_in(text, cues_in(text))  # not `/reset-password`
-    return next((kind for _, end, kind in labels if regex(LABEL_END).fullmatch(text, end)), "")
+    return next((kind for _, end, kind in labels if regex(LABEL_END).fullmatch(text, end)), None)
 
 
-def whole_value(text: str, kind: str, trust: str) -> Span | None:
+def whole_value(text: str, kind: Kind, trust: Trust) -> Span | None:
     """A secret that fills its line or cell, but for a remark in brackets."""
     span = secret_at(text, _depth(text), kind, trust)
     return span if span and regex(r"""["'`*”,;.]*\s*(?:$|[(#])""").match(text, span[1]) else None
@@ -148,11 +151,13 @@ def below_label(text: str, at: int, label: str) -> Iterator[Span]:
             continue
         is_below = is_title or _depth(line) > _depth(label)
         is_terse = len(line.split()) <= 2 or line.islower()
-        takes_words = is_below and (kind == "phrase" or (is_short and is_terse and not has_begun))
-        if kind != "maybe_key" and (name := regex(r"[\s>]*[-*+] [\w .*-]{1,40}:\** +").match(line)):  # "- NAS: …"
-            span = secret_at(line, name.end(), kind, "near") if is_below and is_plural else None
+        takes_words = is_below and (kind == Kind.PHRASE or (is_short and is_terse and not has_begun))
+        if kind != Kind.MAYBE_KEY and (name := regex(r"[\s>]*[-*+] [\w .*-]{1,40}:\** +").match(line)):  # "- NAS: …"
+            span = secret_at(line, name.end(), kind, Trust.NEAR) if is_below and is_plural else None
         else:
-            span = None if label_at_end(line) else whole_value(line, kind, "assigned" if takes_words else "near")
+            span = (
+                None if label_at_end(line) else whole_value(line, kind, Trust.ASSIGNED if takes_words else Trust.NEAR)
+            )
         if not span:
             return
         has_begun = True
@@ -167,18 +172,18 @@ def _cells(row: str) -> list[tuple[int, str]]:
 def in_table(text: str, start: int, line: str) -> Iterator[Span]:
     """The columns that a header row labels, or the rest of a row whose first cell is a label."""
     cells, below = _cells(line), lines_after(text, start + len(line))
-    kinds = [label_at_end(cell) if len(cell.split()) <= 4 else "" for _, cell in cells]
+    kinds = [label_at_end(cell) if len(cell.split()) <= 4 else None for _, cell in cells]
     if "|" not in line or not any(kinds):
         return
     is_header = _is_rule(next(below, (0, ""))[1])
-    for number, (offset, cell) in enumerate(cells[1:] if kinds[0] else ()):
-        if span := whole_value(cell, kinds[0], "code" if is_header or number else "assigned"):
+    for number, (offset, cell) in enumerate(cells[1:]):
+        if kinds[0] and (span := whole_value(cell, kinds[0], Trust.CODE if is_header or number else Trust.ASSIGNED)):
             yield from moved([span], start + offset)
     for row_start, row in below if is_header else ():
         if "|" not in row or _is_rule(row):
             return
         for kind, (offset, cell) in zip(kinds, _cells(row), strict=False):
-            if kind and (span := whole_value(cell, kind, "assigned")):
+            if kind and (span := whole_value(cell, kind, Trust.ASSIGNED)):
                 yield from moved([span], row_start + offset)
 
 

@@ -21,6 +21,7 @@ from erstwhile_graph.masking.labels import (
 )
 from erstwhile_graph.masking.shapes import in_addresses, in_commands, in_known_shapes, in_private_keys
 from erstwhile_graph.masking.spans import MASK, Cue, Span, line_end, moved, regex
+from erstwhile_graph.masking.values import Kind, Trust
 
 
 def mask_secrets(text: str) -> str:
@@ -68,8 +69,9 @@ _TEXT = r'"((?:[^"\\]|\\.)*+)"?'
 
 
 def _in_own_line(line: str) -> Iterator[Span]:
-    kind = previous = ""
-    values, at = [], 0
+    kind: Kind | None = None
+    previous, at = "", 0  # the quoted text before this one, and its end
+    values = []
     for text in regex(_TEXT).finditer(line):
         pieces = regex(r"\\[!-/:-@\[-`{-~]|&lt;|<br>|(?s:.)").findall(text[1])
         plain = "".join({"&lt;": "<", "<br>": "\n"}.get(piece, piece[-1]) for piece in pieces)
@@ -78,8 +80,8 @@ def _in_own_line(line: str) -> Iterator[Span]:
         if field == "object" or ":" in field:  # the value of a triple, or the first side of a decision
             kind = label_at_end(previous if field == "object" else field.partition(":")[0])
         elif not field.endswith(("over", "and", "with", "current")):
-            kind = ""
-        if kind and whole_value(plain, kind, "assigned"):
+            kind = None
+        if kind and whole_value(plain, kind, Trust.ASSIGNED):
             values.append(text[1])
         yield from ((offsets[start], offsets[end]) for start, end in _secrets(plain))
         previous, at = plain, text.end()

@@ -29,6 +29,7 @@ _PEM = r"""(?x) -----BEGIN\ [A-Z0-9 ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----
 
 
 def in_known_shapes(line: str, cues: list[Cue]) -> Iterator[Span]:
+    """The keys and tokens in a line that have the prefix or the shape of a known provider."""
     end = 0
     for at in (at for at, cue in cues if cue == LONG_WORD):
         if at < end or not (word := regex(r"[\w.+/=~-]*").match(line, at)):
@@ -43,6 +44,7 @@ def in_known_shapes(line: str, cues: list[Cue]) -> Iterator[Span]:
 
 
 def in_private_keys(text: str) -> Iterator[Span]:
+    """The lines of each private key in PEM form."""
     for key in regex(_PEM).finditer(text) if "PRIVATE KEY" in text else ():
         yield from (line.span() for line in regex(r"""[\w+/=-][^\r\n"']+""").finditer(text, *key.span()))
 
@@ -74,7 +76,10 @@ COMMANDS = {
 
 
 def in_addresses(line: str) -> Iterator[Span]:
-    """People leave "/" and "@" in a password unescaped, so it ends where a host plainly begins, or at the last "@"."""
+    """The passwords and tokens in URLs.
+
+    People leave "/" and "@" in a password unescaped, so it ends where a host plainly begins, or at the last "@".
+    """
     yield from (token.span(1) for token in regex(r"://(?=[a-z]{0,100}\d)(\w{24,300})@").finditer(line))
     for found in regex(_LOGIN).finditer(line):
         rest, scheme = found["rest"], line[max(0, found.start() - 5) : found.start()].lower()
@@ -88,6 +93,7 @@ def in_addresses(line: str) -> Iterator[Span]:
 
 
 def in_commands(line: str, cues: list[Cue]) -> Iterator[Span]:
+    """The secrets in the options of commands such as `curl -u`, and in headers such as `Authorization`."""
     end = 0
     for at, cue in cues:
         if at >= end and cue in COMMANDS and (found := regex(COMMANDS[cue], re.I).match(line, at + len(cue))):

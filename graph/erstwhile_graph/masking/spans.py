@@ -12,14 +12,17 @@ regex = cache(re.compile)  # patterns are compiled on first use, and most notes 
 
 
 def moved(spans: Iterable[Span], by: int) -> Iterator[Span]:
+    """The spans, shifted by some characters."""
     return ((start + by, end + by) for start, end in spans)
 
 
 def line_end(text: str, at: int) -> int:
+    """Where the line that holds this position ends."""
     return end if (end := text.find("\n", at)) >= 0 else len(text)
 
 
 def lines_after(text: str, end: int) -> Iterator[tuple[int, str]]:
+    """The start and the text of each line after the one that ends at `end`."""
     while (start := end + 1) < len(text):
         end = line_end(text, start)
         yield start, text[start:end]

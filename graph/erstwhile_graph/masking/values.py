@@ -1,7 +1,9 @@
 """Whether what follows a label is a secret. The label's kind says what the value must look like."""
 
 import re
+from enum import Enum, auto
 from functools import cache
+from itertools import takewhile
 
 from erstwhile_graph.masking.spans import MASK, Span, regex
 
@@ -43,40 +45,84 @@ _ABOUT = """string str text int integer number boolean bool true false yes none 
     redacted custom"""
 
 
-def secret_at(line: str, at: int, kind: str, trust: str) -> Span | None:
+class Kind(Enum):
+    """What a label announces, and so what its value must look like."""
+
+    PASSWORD = auto()
+    MAYBE_PASSWORD = auto()  # `pass` and `pwd` have other meanings too
+    PHRASE = auto()  # a passphrase, or a wallet's seed
+    NUMBER = auto()  # a PIN or a code
+    KEY = auto()
+    MAYBE_KEY = auto()  # a bare `key`, which mostly names no secret
+
+
+class Trust(Enum):
+    """How plainly a label points at what follows it."""
+
+    ASSIGNED = auto()  # "password: x"
+    SAID = auto()  # "the password is x"
+    CODE = auto()  # "password = x", where a bare word may be a variable
+    NEAR = auto()  # "password x"
+
+
+_MAY_BE_WORDS = (Kind.PASSWORD, Kind.PHRASE)
+
+
+def secret_at(line: str, at: int, kind: Kind, trust: Trust) -> Span | None:
     """The secret that starts at `at`, if any."""
-    takes_words = kind in ("password", "phrase")
-    quoted, generated = regex(_QUOTED).match(line, at), regex(_GENERATED).match(line, at)
-    is_unquoted = generated and generated.end() > (quoted.end() if quoted else at)
-    if generated and is_unquoted and kind == "password" and trust == "assigned" and _is_scrambled(generated[0]):
-        return generated.span()
+    quoted = regex(_QUOTED).match(line, at)
+    if kind == Kind.PASSWORD and trust == Trust.ASSIGNED and (generated := regex(_GENERATED).match(line, at)):
+        is_unquoted = not quoted or generated.end() > quoted.end()
+        if is_unquoted and _is_scrambled(generated[0]):
+            return generated.span()
     if quoted:
-        value = quoted[quoted.lastindex or 0]
-        is_literal = takes_words and (trust != "near" or line[at] in "\"'") and value == value.strip()
-        is_short = trust == "assigned" and line[at] in "\"'" and value.count(" ") < 3 and "pass" not in value.lower()
-        words = [word for word in value.split() if not (is_short and word in _words(_PROSE))]  # "let me in"
-        is_chosen = is_literal and _is_chosen(words, kind)
-        has_secret = any(_looks_secret(word, kind, trust) for word in (value.split() if is_literal else [value]))
-        is_secret = (is_chosen or has_secret) and not regex(STAND_IN).match(value)
-        return quoted.span(quoted.lastindex or 0) if is_secret else None
+        return _quoted_secret(quoted, kind, trust)
     if not (word := regex(_WORD).match(line, at)) or regex(STAND_IN).match(word[0]):
         return None
-    if kind == "phrase" and (seed := regex(_SEED).match(line, at)):
-        return seed.span()
-    if takes_words and trust in ("assigned", "said"):
-        more = regex(_MORE_WORDS).match(line, word.end())
-        words = [word[0], *(more[0].split() if more else ())]
-        words = words[: next((n for n, each in enumerate(words) if each.lower() in _words(_PROSE)), len(words))]
-        end = at + len(" ".join(words))
-        ending = r"(?:ed|ing|ly|ble|ary|al|ive|ous)\b" if trust == "said" else r"^\w+ed | \w+ly$"
-        is_described = len(words) < 4 and regex(ending).search(line[at:end])  # "is hashed", "Rotated quarterly"
-        if _is_chosen(words, kind) and not is_described and regex(_CLAUSE_END).match(line, end):
-            return at, end
-    if kind == "number" and (digits := regex(r"\d{3,4}(?:[ -]\d{3,4})+\b").match(line, at)):
-        word = digits
-    if kind == "number" and trust == "near" and not regex(_CLAUSE_END).match(line, word.end()):
-        return None  # "pin 2024 goals"
+    if kind == Kind.NUMBER:
+        return _number(word, trust)
+    if kind in _MAY_BE_WORDS and (words := _plain_words(word, kind, trust)):
+        return words
     return word.span() if _looks_secret(word[0], kind, trust) else None
+
+
+def _quoted_secret(quoted: re.Match[str], kind: Kind, trust: Trust) -> Span | None:
+    inside = quoted.lastindex or 0
+    value, has_plain_quotes = quoted[inside], quoted[0][0] in "\"'"
+    if regex(STAND_IN).match(value):
+        return None
+    if kind in _MAY_BE_WORDS and (has_plain_quotes or trust != Trust.NEAR) and value == value.strip():
+        words = value.split()
+        is_short = trust == Trust.ASSIGNED and has_plain_quotes and value.count(" ") < 3 and "pass" not in value.lower()
+        telling = [word for word in words if not (is_short and word in _words(_PROSE))]  # "let me in"
+        is_secret = _is_chosen(telling, kind) or any(_looks_secret(word, kind, trust) for word in words)
+    else:
+        is_secret = _looks_secret(value, kind, trust)
+    return quoted.span(inside) if is_secret else None
+
+
+def _plain_words(first: re.Match[str], kind: Kind, trust: Trust) -> Span | None:
+    """A seed, or a password of ordinary words that runs to the end of its clause."""
+    line, at = first.string, first.start()
+    if kind == Kind.PHRASE and (seed := regex(_SEED).match(line, at)):
+        return seed.span()
+    if trust not in (Trust.ASSIGNED, Trust.SAID):
+        return None
+    more = regex(_MORE_WORDS).match(line, first.end())
+    words = [first[0], *(more[0].split() if more else ())]
+    words = list(takewhile(lambda word: word.lower() not in _words(_PROSE), words))
+    end = at + len(" ".join(words))
+    ending = r"(?:ed|ing|ly|ble|ary|al|ive|ous)\b" if trust == Trust.SAID else r"^\w+ed | \w+ly$"
+    is_described = len(words) < 4 and regex(ending).search(line[at:end])  # "is hashed", "Rotated quarterly"
+    is_secret = _is_chosen(words, kind) and not is_described and regex(_CLAUSE_END).match(line, end)
+    return (at, end) if is_secret else None
+
+
+def _number(word: re.Match[str], trust: Trust) -> Span | None:
+    number = regex(r"\d{3,4}(?:[ -]\d{3,4})+\b").match(word.string, word.start()) or word
+    if trust == Trust.NEAR and not regex(_CLAUSE_END).match(word.string, number.end()):
+        return None  # "pin 2024 goals"
+    return number.span() if _looks_secret(number[0], Kind.NUMBER, trust) else None
 
 
 @cache
@@ -84,10 +130,10 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-def _is_chosen(words: list[str], kind: str) -> bool:
+def _is_chosen(words: list[str], kind: Kind) -> bool:
     """Whether plain words are a password: "sunshine", but not "required", "12 characters" or "see the vault"."""
     lowered = [word.lower().rstrip("!?.") for word in words]
-    if not words or len(words) > (30 if kind == "phrase" else 6) or _words(_PROSE).intersection(lowered):
+    if not words or len(words) > (30 if kind == Kind.PHRASE else 6) or _words(_PROSE).intersection(lowered):
         return False
     is_about = len(words) < 4 and _words(_ABOUT).intersection(lowered)
     is_measure = words[0].rstrip("+").isdigit() and (len(words) > 1 or len(words[0]) < 4)
@@ -95,19 +141,19 @@ def _is_chosen(words: list[str], kind: str) -> bool:
     return not is_about and not is_measure and len("".join(words)) > 3 and (has_letters or words[0].isdigit())
 
 
-def _looks_secret(value: str, kind: str, trust: str) -> bool:
+def _looks_secret(value: str, kind: Kind, trust: Trust) -> bool:
     """Whether one word is a secret of this kind by its look alone."""
-    if kind == "number":
+    if kind == Kind.NUMBER:
         return bool(regex(r"(?=(?:\D*\d){3})[\d#*][\d#* -]{2,19}|(?=.*\d)\w{4,5}-\w{4,5}").fullmatch(value))
-    if kind == "maybe_key":
+    if kind == Kind.MAYBE_KEY:
         is_citation = regex(r"[A-Za-z]+(?:19|20)\d\d[A-Za-z]*").fullmatch(value)
         return len(value) >= 16 and not is_citation and not value.isalpha() and is_random(value)
-    if kind == "key":
-        return len(value) >= (12 if trust == "near" else 8) and is_random(value)
+    if kind == Kind.KEY:
+        return len(value) >= (12 if trust == Trust.NEAR else 8) and is_random(value)
     if value.lower() in _words(_ABOUT) or regex(_TERM).search(value):
         return False
     is_mixed = regex(r"[^\W\d]\d|\d[A-Za-z]|\w[!@#$%^&*]+\w").search(value)
-    return len(value) >= 6 and bool(is_mixed or (value.isdigit() and kind == "password"))
+    return len(value) >= 6 and bool(is_mixed or (value.isdigit() and kind == Kind.PASSWORD))
 
 
 def _is_scrambled(value: str) -> bool:
