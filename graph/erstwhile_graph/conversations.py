@@ -8,10 +8,12 @@ EXTRACTOR = "conversation"
 
 
 def file_name(path: str) -> str:
+    """The last part of a path, with either kind of slash."""
     return path.replace("\\", "/").rpartition("/")[2]
 
 
 def tie(conversation: str, kind: str, other: str, at: When | None, line: int) -> Claim:
+    """The claim that joins a conversation to a file that it touched or a name that it mentions."""
     return Claim(
         subject=conversation,
         predicate=kind,

@@ -46,7 +46,7 @@ _LINE = (
 
 
 class Party(NamedTuple):
-    """One side, and the ids of the claims that make it up."""
+    """One side of a decision, and the ids of the claims that make it up."""
 
     says: str  # for the reader only
     ids: tuple[str, ...]
@@ -56,10 +56,13 @@ class Party(NamedTuple):
 
     def __str__(self) -> str:
         dated = f" {self.edge} {self.when}" if self.edge else ""
-        return f"{'current ' * self.current}{quoted(self.says)}{dated} ({' '.join(self.ids)})"
+        current = "current " if self.current else ""
+        return f"{current}{_quoted(self.says)}{dated} ({' '.join(self.ids)})"
 
 
 class DecisionLine(NamedTuple):
+    """A person's decision, as its line of markdown records it."""
+
     at: When
     action: Action | ForgetAction
     subject: str
@@ -80,28 +83,28 @@ class DecisionLine(NamedTuple):
         """The line, up to its reason."""
         chosen, others = (" and ".join(map(str, parties)) for parties in (self.chosen, self.others))
         predicate = markdown_text(re.sub(r'[\s":]', "_", self.predicate))
-        about = f"{quoted(self.subject)} {predicate}:"
+        about = f"{_quoted(self.subject)} {predicate}:"
         bodies = {
             "keep": f"{about} keep {chosen} over {others}",
             "replace": f"{about} replace {others} with {chosen} on {self.on}",
             "accept": f"{about} accept {chosen}",
             "reject": f"{about} reject {others}",
-            "forget": f"{about} forget {others}{f' on {self.on}' * bool(self.on)}",
+            "forget": f"{about} forget {others} on {self.on}" if self.on else f"{about} forget {others}",
             "restore": f"{about} restore {others}",
-            "merge": f"merge {quoted(self.subject)} into {quoted(self.name)}",
-            "separate": f"separate {quoted(self.subject)} from {quoted(self.name)}",
+            "merge": f"merge {_quoted(self.subject)} into {_quoted(self.name)}",
+            "separate": f"separate {_quoted(self.subject)} from {_quoted(self.name)}",
         }
         ending = _KEEPING if self.keeps_memory else ""
         return f"- {self.at} {bodies[self.action]}{ending}"
 
 
-def quoted(text: str) -> str:
+def _quoted(text: str) -> str:
     return f'"{markdown_text(text)}"'
 
 
 @lru_cache(maxsize=4096)
 def read_decision(line: str) -> DecisionLine | None:
-    """None unless the whole line is in order, since half a decision may say the opposite."""
+    """Parses a decision's line. None unless all of it is in order, since half a decision may say the opposite."""
     line = " ".join(line.split())
     for action, body in _BODIES.items():
         if match := re.fullmatch(_LINE.format(body=body, keeping=_KEEPING, text=_TEXT), line):
@@ -113,7 +116,7 @@ def read_decision(line: str) -> DecisionLine | None:
 
 
 def claim_of(decision: DecisionLine, line: str, number: int) -> Claim:
-    """As a claim, a decision gets recorded time and visibility like any other line. Its quote is all that it holds."""
+    """The claim that carries a decision, which so gets transaction time and visibility like any other line."""
     return Claim(
         subject=decision.subject,
         predicate={"merge": MERGED, "separate": APART}.get(decision.action, SETTLED),
@@ -129,6 +132,7 @@ def claim_of(decision: DecisionLine, line: str, number: int) -> Claim:
 
 
 def decision_in(claim: Claim) -> DecisionLine:
+    """The decision that a claim from `claim_of` carries in its quote."""
     decision = read_decision(claim.quote)
     assert decision is not None, "the claim was made from this line"
     return decision

@@ -31,7 +31,10 @@ KEPT_NAMES = 10_000  # in each cache, since the links of a whole vault would tak
 
 
 class Linker:
-    """Looks only at the links around the names that it is asked about, so its cost does not grow with the vault."""
+    """Finds the entity that a name stands for, through pages, aliases, renames and merges.
+
+    It looks only at the links around the names that it is asked about, so its cost does not grow with the vault.
+    """
 
     def __init__(self, links_touching: Callable[[str], Sequence[NameLink]], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -57,12 +60,12 @@ class Linker:
         return entity if claim.named or entity != name_key(claim.object) else self._plain(entity)
 
     def may_be_among(self, name: str, values: Collection[str]) -> bool:
-        """False only if `object_of` would give none of them. It spares looking up the name."""
+        """A cheap check, which is False only if `object_of` would give none of the values for this name."""
         key = name_key(name)
         return any(key in self.keys_of(v) for v in values) or any(value_key(each) in values for each in {name, key})
 
     def display(self, entity: str) -> str | None:
-        """None where no page, rename or full name settles the spelling."""
+        """The spelling to show for an entity, or None where no page, rename or full name settles it."""
         if not self._links(entity):
             return None
         renamed = (link.object for kind in _JOINS for link in self._to(entity, kind))
@@ -85,7 +88,7 @@ class Linker:
         return sorted(self.display(person) or person for person in people) if len(people) > 1 else []
 
     def kept_apart(self, entity: str, other: str) -> bool:
-        """Whether a person has ruled that they are two."""
+        """Whether a person has decided that the two are different entities."""
         return any(self.entity_of_key(key) == other for key in self.strangers_to(entity))
 
     def strangers_to(self, entity: str) -> set[str]:
@@ -179,6 +182,5 @@ class Linker:
     def _newest_name(self, key: str) -> str:
         renames = self._renamings(key)[1]
         given_up = {old for _, old, _ in renames}
-        return max(
-            ((new not in given_up, reference_time, new) for reference_time, _, new in renames), default=(True, 0, key)
-        )[2]
+        ranked = ((new not in given_up, at, new) for at, _, new in renames)
+        return max(ranked)[2] if renames else key

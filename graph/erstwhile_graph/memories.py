@@ -46,7 +46,10 @@ _IN_FOLDER = re.compile(
 
 
 class Memory(NamedTuple):
-    """One line. With `forget` or `restore` it names an earlier one by `id`, and its text is only for the reader."""
+    """A remembered fact, as its line of markdown records it.
+
+    With the verb `forget` or `restore` it names an earlier one by `id`, and its text is only for the reader.
+    """
 
     at: When
     verb: Verb
@@ -94,7 +97,7 @@ def with_breaks(text: str) -> str:
 
 
 def moment_of(instant: Instant) -> When:
-    """With as many decimals as it needs, since two things may be remembered in one second."""
+    """An instant as ISO text, with as many decimals as it needs: two things may be remembered in one second."""
     digits = "microseconds" if instant % 1000 else "milliseconds" if instant % 1_000_000 else "seconds"
     return When(datetime_of(instant).isoformat(timespec=digits).replace("+00:00", "Z"))
 
@@ -105,13 +108,13 @@ def key_of(memory_id: str) -> str:
 
 
 def bare_name(name: str) -> str:
-    """Other memory servers call a person `people/ana-ruiz`."""
+    """A name without its folder, since other memory servers call a person `people/ana-ruiz`."""
     return match[1] if (match := _IN_FOLDER.fullmatch(name)) else name
 
 
 @lru_cache(maxsize=8192)
 def read_memory(line: str) -> Memory | None:
-    """None unless the whole line is in order. A field that this release does not know is passed over."""
+    """Parses a memory's line, or gives None unless all of it is in order. Unknown fields are ignored."""
     if not (match := _LINE.fullmatch(line.strip())):
         return None
     fields: dict[str, list[str]] = defaultdict(list)
@@ -147,7 +150,10 @@ def read_memory(line: str) -> Memory | None:
 
 
 def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
-    """As claims, a memory and whatever ends one get recorded time, scope and visibility like any other line."""
+    """The claims that carry a memory and whatever it ends.
+
+    As claims, they get transaction time, scope and visibility like any other line.
+    """
 
     def mark(target: str, cause: Cause, at: When, on: When | None = None) -> Claim:
         return Claim(
@@ -181,6 +187,7 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
 
 
 def memory_in(claim: Claim) -> Memory:
+    """The memory that a claim from `carriers_of` carries in its quote."""
     memory = read_memory(claim.quote)
     assert memory is not None, "the claim was made from this line"
     return memory

@@ -12,6 +12,8 @@ DEFAULT_MIN_CONFIDENCE = 0.6  # a claim below it ends and disputes nothing, and 
 
 
 class Stance(StrEnum):
+    """What a claim says of its value: that it holds, has ended, is denied, and so on."""
+
     HOLDS = "holds"
     ENDED = "ended"  # "left", "no longer", "used to"
     PAST = "past"  # held once, with no word on when it ended: "worked at"
@@ -25,6 +27,8 @@ ASSERTING = (Stance.HOLDS, Stance.PAST)
 
 
 class Authority(IntEnum):
+    """Who stands behind a claim: an LLM's inference, a note's statement or a person's decision."""
+
     INFERRED = 0
     STATED = 1
     RESOLVED = 2
@@ -56,7 +60,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     implied: bool = False  # the line reports a change and gives no date, so its own date stands in
     past: bool = False  # told as already over
     ahead: bool = False  # told as still to come
-    # When the line is said. None on a living page, where that is when it was recorded.
+    # When the line is said. None on a living page, where that is when it was recorded. Stored as `speaks`.
     reference_time: When | None = field(default=None, name="speaks")
     editable: bool = False  # an undated value, whose removal is a change and not a correction
     adds: bool = False  # "also"
@@ -82,7 +86,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def sets_names(self) -> bool:
-        """Joining or parting two names changes every fact about them, which no weak or inferred claim may do."""
+        """Whether it may join or part names. That changes every fact about them, so no weak or inferred claim may."""
         return not self.is_weak and self.authority >= Authority.STATED
 
 
@@ -150,7 +154,7 @@ class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str = ""  # of what it says now, so a page that takes over a name shares none with the one that gave it up
     note: int
     recorded_at: Instant
-    written_at: Instant  # from when an undated line speaks
+    written_at: Instant  # the reference time of an undated line
     unknown_age: bool = False  # already there at the vault's first indexing
     withdrawn_at: Instant | None = None  # when an edit removed it as a change
     concealed: bool = False  # withdrawn by a <private> tag, which may have been half typed
@@ -158,7 +162,7 @@ class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Lifetime(Struct, kw_only=True):
-    """The stretch of recorded time over which a claim or an excerpt stood unchanged. A view filters these."""
+    """The transaction time over which a claim or an excerpt stood unchanged. A view filters these."""
 
     known_from: Instant
     known_to: Instant = MAX_INSTANT
@@ -169,8 +173,12 @@ class Lifetime(Struct, kw_only=True):
 
 
 class ClaimLifetime(Lifetime, kw_only=True):
+    """A claim with its lifetime."""
+
     tracked: TrackedClaim
 
 
 class ExcerptLifetime(Lifetime, kw_only=True):
+    """An excerpt with its lifetime."""
+
     excerpt: Excerpt

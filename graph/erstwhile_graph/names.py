@@ -20,13 +20,14 @@ _SAME_LETTER = str.maketrans({"’": "'", "‘": "'", "ı": "i", "\u0307": None,
 
 @lru_cache(maxsize=131072)
 def name_key(name: str) -> str:
+    """A name in the form in which it is compared: without case, a leading "the" or hyphens between words."""
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_SAME_LETTER)
     words = _JOINER.sub(" ", folded).strip()
     return words.removeprefix("the ").removeprefix("@") or words
 
 
 def value_key(value: str) -> str:
-    """For values that name no entity: `30 seconds` is `30s`, `$40k` is `$40,000` and `v2.1` is `2.1`."""
+    """A plain value in the form in which it is compared: `30 seconds` is `30s`, and `$40k` is `$40,000`."""
     key = _DIGIT_GROUPING.sub("", _VERSION_PREFIX.sub("", name_key(value)))
     if amount := _AMOUNT.fullmatch(key):
         return f"{amount[1]}{Decimal(amount[2]) * (1000 if amount[3] == 'k' else 1_000_000):.0f}"
@@ -34,12 +35,14 @@ def value_key(value: str) -> str:
 
 
 def spellings_of_state(value: str) -> set[str]:
+    """The keys that mean the same status as this value, such as `paused` and `on hold`."""
     key = value_key(value)
     return {key, *(other for other, same in _SAME_STATE.items() if same == key)}
 
 
 @lru_cache(maxsize=32768)
 def snake_case(words: str) -> str:
+    """A label as a predicate's name: `Due Date` and `dueDate` give `due_date`."""
     spaced = unicodedata.normalize("NFKC", words)
     if spaced[:1].islower() or re.fullmatch(r"(?:[A-Z][a-z]+)+(?:By|On|At|To|Of|Date)", spaced):  # but not "GitHub"
         spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", spaced)

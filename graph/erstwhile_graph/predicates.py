@@ -34,6 +34,8 @@ class EntityType(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
+    """A kind of fact: the entity types that it joins, and whether several values can hold at once."""
+
     name: str
     subject: EntityType = EntityType.ANY
     object: EntityType = EntityType.VALUE
@@ -101,6 +103,7 @@ _BY_LABEL = {label: p for p in BUILT_IN.values() for label in (p.name, *p.labels
 
 
 def predicate_named(name: str) -> Predicate:
+    """The built-in predicate of that name, or else an open one."""
     return BUILT_IN.get(name) or Predicate(name)
 
 

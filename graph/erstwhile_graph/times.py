@@ -1,5 +1,8 @@
 """Dates that keep their precision, and the number line on which they are compared.
 
+The graph is bi-temporal. Valid time is when something is true (`valid_from`, `valid_to`, `as_of`). Transaction time is
+when the log recorded it (`recorded_at`, `known_from`, `known_to`, `known_at`). Both lie on this line.
+
 A calendar day lies on the line as if it were in UTC, so no answer depends on the machine's time zone.
 """
 
@@ -29,13 +32,14 @@ _MONTHS_IN: dict[str | None, tuple[Precision, int]] = {
 
 
 def instant_of(moment: date) -> Instant:
-    """A date counts from its start, and a time with no zone as UTC."""
+    """The instant of a date or a datetime. A date counts from its start, and a time with no zone as UTC."""
     if not isinstance(moment, datetime):
         return (moment.toordinal() - _EPOCH.toordinal()) * DAY
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
 
 
 def datetime_of(instant: Instant) -> datetime:
+    """An instant as a datetime in UTC."""
     return _EPOCH + timedelta(microseconds=instant)
 
 
@@ -50,6 +54,7 @@ class When(str):
 
 
 def when_of(moment: date) -> When:
+    """A date as a day, or a datetime as an instant to the second."""
     if isinstance(moment, datetime):
         return When(moment.isoformat(timespec="seconds").replace("+00:00", "Z"))
     return When(moment.isoformat())
@@ -57,11 +62,13 @@ def when_of(moment: date) -> When:
 
 @lru_cache(maxsize=4096)  # where one value ends, the next starts
 def when_at(instant: Instant) -> When:
+    """An instant as a `When`: just the day, if it is midnight in UTC."""
     moment = datetime_of(instant)
     return when_of(moment if instant % DAY else moment.date())
 
 
 def start_of(when: When) -> Instant:
+    """The first instant of the period."""
     return _extent(when)[1]
 
 
@@ -76,6 +83,7 @@ def day_of(when: When) -> date:
 
 
 def is_coarse(when: When) -> bool:
+    """Whether it is a period longer than a day."""
     return when.precision not in ("day", "instant")
 
 
@@ -85,14 +93,17 @@ def closing_of(valid_to: When) -> Instant:
 
 
 def overlap(one: When, other: When) -> bool:
+    """Whether two periods share an instant."""
     return start_of(one) < end_of(other) and start_of(other) < end_of(one)
 
 
 def is_finer(one: When, other: When) -> bool:
+    """Whether the first period is shorter than the other."""
     return end_of(one) - start_of(one) < end_of(other) - start_of(other)
 
 
 def runs_backwards(valid_from: When, valid_to: When) -> bool:
+    """Whether an interval would end before it starts."""
     return end_of(valid_to) <= start_of(valid_from)
 
 

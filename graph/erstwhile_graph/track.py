@@ -46,7 +46,10 @@ def track_claims(
 
 
 def _go_back(lifetimes: list[ClaimLifetime], to: Instant, at: Instant) -> None:
-    """What was said and unsaid on the branch that is left is retracted, so nothing ends by it."""
+    """Returns a note's claims to an earlier time, at a change of branch.
+
+    What was added and removed on the branch that is left is retracted, so nothing ends by it.
+    """
     for life in list(lifetimes):
         stood = life.known_from <= to < life.known_to
         if stood and life.known_to != MAX_INSTANT:
@@ -56,6 +59,8 @@ def _go_back(lifetimes: list[ClaimLifetime], to: Instant, at: Instant) -> None:
 
 
 def track_excerpts(lifetimes: list[ExcerptLifetime], reading: Reading, at: Instant) -> None:
+    """Brings the lifetimes of a note's excerpts up to its next revision."""
+
     def identity(excerpt: Excerpt, scope: str, private: bool) -> Hashable:
         return excerpt.quote, excerpt.words, excerpt.reference_time, scope, private
 
@@ -180,13 +185,8 @@ class _Edit:
             return claim.predicate == "status" or not self._is_fresh(tracked)  # a status can move twice in a day
         # `owner: Ana (since 2020)` is kept up like any field. Only a new value from as early on corrects it.
         since = claim.valid_from
-        if (
-            not since
-            or claim.valid_to
-            or claim.reference_time
-            or claim.extractor != "fields"
-            or self._is_fresh(tracked)
-        ):
+        is_open_field = claim.extractor == "fields" and not (claim.valid_to or claim.reference_time)
+        if not (since and is_open_field) or self._is_fresh(tracked):
             return False
         rivals = (new.valid_from for new in added if self._slot(new) == self._slot(claim))
         return not any(start and start_of(start) < end_of(since) for start in rivals)
@@ -214,11 +214,8 @@ class _Edit:
         mended: dict[Hashable, TrackedClaim],
         last_change: Instant | None,
     ) -> None:
-        if (
-            earlier
-            and claim.predicate == "status"
-            and (last_change or 0) > (earlier.tracked.withdrawn_at or MAX_INSTANT)
-        ):
+        earlier_end = (earlier and earlier.tracked.withdrawn_at) or MAX_INSTANT
+        if claim.predicate == "status" and (last_change or 0) > earlier_end:
             earlier = None  # another status held in between, so this is a return and not a restoration
         modified_at = self.revision.modified_at
         tracked = TrackedClaim(

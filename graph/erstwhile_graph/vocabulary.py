@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, Predicate, predicate_labelled
+from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate, predicate_labelled
 
 CueAspect: TypeAlias = Literal["state", "start", "end"]
 
 
 class UserCue(NamedTuple):
-    """`phrase` is as written: `{subject}` or `{object}`, at least one word, and somewhere later the other one."""
+    """A phrase from the settings that states a predicate in prose.
+
+    `phrase` is as written: `{subject}` or `{object}`, at least one word, and somewhere later the other one.
+    """
 
     predicate: str
     aspect: CueAspect
@@ -20,6 +23,8 @@ class UserCue(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The predicates that a vault knows, and the labels and phrases that mean each."""
+
     declared: tuple[Predicate, ...] = ()  # new ones, and built-in ones as the settings leave them
     synonyms: tuple[tuple[str, str], ...] = ()  # a label in snake case, and its predicate
     cues: tuple[UserCue, ...] = ()
@@ -28,6 +33,11 @@ class Vocabulary:
     def known(self) -> dict[str, Predicate]:
         """All but the open predicates, by name."""
         return BUILT_IN | {predicate.name: predicate for predicate in self.declared}
+
+    @cached_property
+    def naming_entities(self) -> list[str]:
+        """The known predicates whose object is an entity."""
+        return [p.name for p in self.known.values() if not p.object.is_literal and p.object != EntityType.VALUE]
 
     def named(self, name: str) -> Predicate:
         return self.known.get(name) or Predicate(name)
@@ -45,7 +55,7 @@ class Vocabulary:
         return [name, *(label for label in self.named(name).labels.split() if not self.declared_as(label)), *own]
 
     def meant_by(self, words: str) -> frozenset[str]:
-        """For queries. "Joined" can mean a job or a team, so there may be several."""
+        """The predicates that a query's words may mean. "Joined" can mean a job or a team, so there may be several."""
         if own := self.declared_as(words):
             return frozenset({own.name})
         name = snake_case(words)

@@ -33,6 +33,7 @@ _DATED = re.compile(r"(.*) (from|until) (\S+)", re.DOTALL)
 
 
 def draft(view: View, action: Action, target: str, choice: str | int | None, on: When | None, at: When) -> DecisionLine:
+    """Drafts a decision on the contradiction or the fact with the id `target`. Raises if it would not work."""
     subjects = view.subjects_that_may_disagree()
     same = [c for entity in subjects for c in view.resolution(entity).contradictions if c.id == target]
     if found := min(same, key=lambda c: c.echo, default=None):
@@ -194,9 +195,8 @@ class _Dispute:
         if choice is None:
             message = f"`{action}` needs a side as its `choice`."
         else:
-            message = (
-                f"“{text[:80]}” {'could be more than one side' if places else 'is no side'} of this contradiction."
-            )
+            fault = "could be more than one side" if places else "is no side"
+            message = f"“{text[:80]}” {fault} of this contradiction."
         raise InvalidArgumentError(message, f"Give the number, the words or the fact id of one: {listed}.")
 
     def _is_the_same(self, found: ResolvedContradiction, decided: list[DraftSide]) -> bool:
@@ -217,9 +217,8 @@ def _against_objection(objection: DraftSide, side: DraftSide) -> DraftSide:
         return replace(side, claims=[t for t in side.claims if t.claim.stance == Stance.ENDED])
     if claim.stance in (Stance.NEVER, Stance.CALLED_OFF):
         return side
-    return replace(
-        side, edge="until", when=claim.valid_to or claim.reference_time or when_at(objection.claims[0].written_at)
-    )
+    until = claim.valid_to or claim.reference_time or when_at(objection.claims[0].written_at)
+    return replace(side, edge="until", when=until)
 
 
 def _check_return(stale: DraftSide, on: When) -> None:

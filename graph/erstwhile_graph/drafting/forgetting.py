@@ -12,7 +12,7 @@ from erstwhile_graph.times import When
 
 
 def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
-    """Of any confidence, and by the id of any of its claims: another reader may know it by another."""
+    """The fact with this id, of any confidence. The id of any of its claims does too, as other views may show it."""
     if found := shown_fact(view, fact_id) or shown_fact(view.of_any_confidence(), fact_id):
         return found
     memories = Memories(view)
@@ -23,7 +23,7 @@ def fact_with_id(view: View, fact_id: str) -> ResolvedFact | None:
 def draft_forgetting(
     view: View, fact_id: str, at: When, on: When | None = None, superseded: bool = False
 ) -> DecisionLine | None:
-    """None if the fact is over already."""
+    """Drafts the decision that forgets a fact, or gives None if the fact is over already."""
     fact = fact_with_id(view, fact_id)
     if fact is None and _forgetting(view, fact_id) is None:
         raise no_such_fact(fact_id)
@@ -40,7 +40,7 @@ def draft_forgetting(
 
 
 def draft_restoring(view: View, fact_id: str, at: When) -> DecisionLine | None:
-    """None if the fact is not forgotten."""
+    """Drafts the decision that brings a forgotten fact back, or gives None if it is not forgotten."""
     forgetting = _forgetting(view, fact_id)
     if forgetting is None and fact_with_id(view, fact_id) is None:
         raise no_such_fact(fact_id)
@@ -48,6 +48,7 @@ def draft_restoring(view: View, fact_id: str, at: When) -> DecisionLine | None:
 
 
 def no_such_fact(fact_id: str) -> NotFoundError:
+    """The error for an id that no fact has."""
     return NotFoundError(
         f"No fact has the id “{fact_id[:80]}”.", "Take a `fact_id` from `recall`, or an id from `facts`."
     )

@@ -11,6 +11,7 @@ from erstwhile_graph.times import When
 
 
 def draft_merge(view: View, name: str, into: str, at: When) -> DecisionLine:
+    """Drafts the decision that `name` is another name of `into`. Raises if it would not join them."""
     linker, name, into = view.linker, _as_written(view, name), _as_written(view, into)
     if linker.entity(name) == linker.entity(into):
         raise InvalidArgumentError(f"“{name}” and “{into}” are one already.", "See `entity` for its names.")
@@ -28,6 +29,7 @@ def draft_merge(view: View, name: str, into: str, at: When) -> DecisionLine:
 
 
 def draft_separation(view: View, name: str, other: str, at: When) -> DecisionLine:
+    """Drafts the decision that two names are different entities. Raises if it would not part them."""
     linker, name, other = view.linker, _as_written(view, name), _as_written(view, other)
     if name_key(name) == name_key(other):
         message = f"“{name}” and “{other}” are one spelling, so no line shows which of the two it means."

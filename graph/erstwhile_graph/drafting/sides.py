@@ -1,4 +1,4 @@
-"""The claims that a decision must name in order to rule on a fact."""
+"""The claims that a decision about a fact must cite."""
 
 from dataclasses import dataclass, field
 
@@ -17,6 +17,8 @@ _LONGEST_LABEL = 200
 
 @dataclass(frozen=True, slots=True)
 class DraftSide:
+    """One side of a decision that is being drafted, with the claims that it will cite."""
+
     says: str
     claims: list[TrackedClaim] = field(compare=False)
     fact: ResolvedFact | None = None
@@ -30,7 +32,7 @@ class DraftSide:
 
     @property
     def rests_on_remembered_text(self) -> bool:
-        """The rules may have misread such text, so it can be true although the fact is wrong."""
+        """Whether rules read it in a memory's text. They may have misread it, so the text can be true all the same."""
         return any(t.claim.page.startswith(KEY_PREFIX) and t.claim.extractor != EXTRACTOR for t in self.claims)
 
     @property
@@ -40,18 +42,22 @@ class DraftSide:
 
 
 def shown_fact(view: View, fact_id: str) -> ResolvedFact | None:
+    """The fact that has exactly this id in a view, or None."""
     subjects = {view.linker.subject_of(p.tracked.claim) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
     return next((f for entity in sorted(subjects) for f in view.resolution(entity).facts if f.id == fact_id), None)
 
 
 def claims_behind(view: View, fact: ResolvedFact) -> list[TrackedClaim]:
-    """Not those of another fact that merely ended this one, as a job's end does a role."""
+    """A fact's own claims, without those of another fact that only ended it, as a job's end does a role."""
     rows, claims = {*fact.rows, *fact.backing}, view.resolver.claims_of(fact.subject)
     return [t for t, _ in claims if t.row in rows and t.claim.predicate in stored_as(fact.predicate)]
 
 
 def endings_said_with(view: View, entity: str, claims: list[TrackedClaim]) -> list[TrackedClaim]:
-    """If "Raj took over from Ana" is wrong about Raj, it does not end Ana's time either."""
+    """The endings that the same statements give.
+
+    If "Raj took over from Ana" is wrong about Raj, it does not end Ana's time either.
+    """
     said = {(t.note, t.claim.statement, t.claim.predicate) for t in claims if t.claim.stance == Stance.HOLDS}
     endings = [t for t, _ in view.resolver.claims_of(entity) if t.claim.stance == Stance.ENDED]
     own = [t for t in endings if t.claim.statement and (t.note, t.claim.statement, t.claim.predicate) in said]

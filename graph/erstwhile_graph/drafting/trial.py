@@ -13,7 +13,7 @@ from erstwhile_graph.store.claims import LATEST
 
 
 def resolver_with(decision: DecisionLine, source: ClaimSource, with_weak: bool = False) -> Resolver:
-    """It is tried as it will be read back."""
+    """A resolver that sees the claims as if the decision's line were written and read back."""
     if (written := read_decision(decision.statement)) is None:
         raise InvalidArgumentError("A name here is nothing that a line could hold.", "Mend it in its note.")
     return Resolver(_WithDecision(source, written), with_weak)
@@ -28,14 +28,16 @@ class _WithDecision:
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
         is_asked = (key, predicate) == (name_key(self.link.subject), self.link.kind)
-        return [*self.source.about(key, predicate), *[self.tracked] * is_asked]
+        written = self.source.about(key, predicate)
+        return [*written, self.tracked] if is_asked else written
 
     def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
         return self.source.naming(key, predicate)
 
     def links_touching(self, key: str) -> Sequence[NameLink]:
         touches = key in (name_key(self.link.subject), name_key(self.link.object))
-        return [*self.source.links_touching(key), *[self.link] * touches]
+        written = self.source.links_touching(key)
+        return [*written, self.link] if touches else written
 
     def excerpts_with(self, phrases: Iterable[str]) -> Sequence[object]:
         return self.source.excerpts_with(phrases)

@@ -13,6 +13,8 @@ _AT_FIRST, _THEREAFTER = 20, 200  # subjects that one call resolves
 
 
 class Disputes(Struct):
+    """Some contradictions, and where to go on for more."""
+
     items: list[Contradiction]
     ids: list[str] | None  # of all that a stretch holds. Two stretches may share one, through an alias.
     total: int | None
@@ -20,6 +22,7 @@ class Disputes(Struct):
 
 
 def disputes(view: View, subject: str | None, limit: int, after: str | None) -> Disputes:
+    """The contradictions of a subject or a stored view, or else those of the subjects that follow `after`."""
     if subject is not None or StoredResolutions.matching(view.db, view.filter):
         page = contradictions(view, subject, None, limit, 0)
         return Disputes(list(page), None, page.total, None)

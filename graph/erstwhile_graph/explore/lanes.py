@@ -17,7 +17,7 @@ from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, day_o
 
 
 class End(Struct):
-    """It lies between `earliest` and `latest`. Like all times to draw, they are in milliseconds."""
+    """One end of a bar, between `earliest` and `latest`. Like all times to draw, they are in milliseconds."""
 
     kind: Literal["exact", "coarse", "unknown", "open"]
     when: When | None = None  # of an unknown start, when a note first said so
@@ -26,6 +26,8 @@ class End(Struct):
 
 
 class Bar(Struct):
+    """One fact, drawn over its valid interval."""
+
     id: str
     label: str
     qualifier: str
@@ -38,6 +40,8 @@ class Bar(Struct):
 
 
 class Lane(Struct):
+    """The bars of one predicate in one direction."""
+
     predicate: str
     incoming: bool
     bars: list[Bar]
@@ -45,6 +49,8 @@ class Lane(Struct):
 
 
 class Chart(Struct, kw_only=True):
+    """All that an entity's timeline page shows."""
+
     name: str
     found: bool
     suggestions: list[str]
@@ -62,6 +68,7 @@ class Chart(Struct, kw_only=True):
 
 
 def chart(view: View, name: str, most: int, most_mentions: int) -> Chart:
+    """The timeline of a name, with up to `most` bars in each lane."""
     around, show = Surroundings(view, name_meant(view, name), most), Presenter(view)
     lanes = [*_lanes(view, around.own, False, most), *_lanes(view, around.incoming, True, most)]
     dated = [(m.excerpt.reference_time, m) for m in around.mentions if m.excerpt.reference_time]

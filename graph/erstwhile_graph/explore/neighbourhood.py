@@ -29,6 +29,8 @@ _TOPICS = 6
 
 
 class Node(Struct):
+    """An entity, and its place in the drawing."""
+
     key: str
     name: str
     column: int  # -2 to 2, with the name that was asked for at 0
@@ -39,6 +41,8 @@ class Node(Struct):
 
 
 class Edge(Struct):
+    """A fact that joins two nodes."""
+
     id: str
     source: str
     target: str
@@ -47,6 +51,8 @@ class Edge(Struct):
 
 
 class Neighbourhood(Struct, kw_only=True):
+    """The drawing of the graph around one name, and what it leaves out."""
+
     name: str
     found: bool
     suggestions: list[str]
@@ -65,6 +71,7 @@ class _Seat(NamedTuple):
 
 
 def neighbourhood(view: View, name: str) -> Neighbourhood:
+    """Lays out the entities within two facts of a name."""
     here = Surroundings(view, name_meant(view, name), _READ)
     latest = view if view.filter.known_at == LATEST else view.known_at(LATEST)
     today = here if latest is view else Surroundings(latest, here.asked, _READ)

@@ -13,6 +13,7 @@ _EDITS_FOR_EACH = 20  # that are looked at, since many leave every fact as it wa
 
 
 def latest_changes(view: View, limit: int) -> list[Change]:
+    """The latest changes to facts, newest first."""
     found: dict[object, Change] = {}
     for change in _changes(view, _EDITS_FOR_EACH * limit):
         found.setdefault((change.recorded_at, change.kind, change.fact.id), change)  # an alias gives it again

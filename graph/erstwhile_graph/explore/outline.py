@@ -15,11 +15,13 @@ from erstwhile_graph.times import Instant
 
 
 class Outline(VisibleClaims):
+    """The explorer's own queries on the claims of a view."""
+
     def __init__(self, view: View) -> None:
         super().__init__(view.db, view.filter)
 
     def keys_with(self, part: str, values_of: Iterable[str], limit: int) -> list[str]:
-        """Those that begin with it first, then those with a word that does."""
+        """The keys that contain `part`: first those that begin with it, then those with a word that does."""
         is_name = f"(c.predicate {IN_LIST} OR c.predicate IN ('{Naming.ALIAS}', '{Naming.TITLE}', '{Naming.FORMER}'))"
         is_said = f"(NOT ({IS_NAMING}) OR c.predicate IN ('{Naming.PAGE}', '{Naming.PERSON}'))"
         sql = f"""SELECT key FROM (
@@ -33,7 +35,7 @@ class Outline(VisibleClaims):
         return [key for (key,) in self._run(f"{sql} LIMIT :limit", limit=limit)]
 
     def subjects_naming(self, keys: Iterable[str]) -> list[str]:
-        """The predicates take turns, so that a team's one lead is not lost behind its thousand members."""
+        """The subjects with these objects. Predicates take turns, so a team's lead is not lost among its members."""
         sql = f"SELECT DISTINCT c.predicate, c.subject {CLAIMS} c.object {IN_LIST} AND NOT ({IS_NAMING})"
         by_predicate = defaultdict(list)
         for predicate, subject in self._run(f"{sql} AND {VISIBLE} ORDER BY 1, 2", list=json_list(keys)):
@@ -45,13 +47,13 @@ class Outline(VisibleClaims):
         return [subject for (subject,) in self._run(f"{sql} LIMIT :limit", key=key, limit=limit)]
 
     def partners_of(self, keys: Iterable[str]) -> list[str]:
-        """A marriage is a fact of both, though only one of them may be a claim's subject."""
+        """The other ends of symmetric claims. A marriage is a fact of both, though only one may be the subject."""
         sql = f"""SELECT DISTINCT c.object {CLAIMS} c.subject {IN_LIST}
             AND c.predicate IN (SELECT value FROM json_each(:mutual)) AND {VISIBLE}"""
         return [key for (key,) in self._run(sql, list=json_list(keys), mutual=json_list(SYMMETRIC))]
 
     def last_edits(self, wanted: int) -> list[tuple[Instant, str]]:
-        """As `edits` gives them, up to the view's time. Only the notes that were edited last are read."""
+        """The latest edits up to the view's time, as `edits` gives them. Only the notes edited last are read."""
         latest = """SELECT r.note, r.recorded_at FROM revisions r JOIN notes n ON n.id = r.note
             WHERE r.recorded_at <= :known_at AND (:private OR NOT n.private) ORDER BY r.id DESC LIMIT :limit"""
         counts = f"c.note {IN_LIST} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
@@ -69,19 +71,19 @@ class Outline(VisibleClaims):
         return []
 
     def beginnings(self) -> tuple[Instant | None, Instant | None]:
-        """When the first claim was recorded, and the earliest date at which one speaks."""
-        ((recorded, spoken),) = self._run(f"SELECT min(c.known_from), min(c.speaks) {CLAIMS} {ALLOWED}")
-        return recorded, spoken
+        """The earliest transaction time and the earliest reference time of any claim."""
+        ((recorded, reference_time),) = self._run(f"SELECT min(c.known_from), min(c.speaks) {CLAIMS} {ALLOWED}")
+        return recorded, reference_time
 
     def note_at(self, path: str) -> int | None:
-        """The one that had this path last, up to the view's time."""
+        """The note that had this path last, up to the view's time."""
         sql = """SELECT r.note FROM revisions r JOIN notes n ON n.id = r.note
             WHERE r.path = :path AND r.recorded_at <= :known_at AND r.digest IS NOT NULL AND (:private OR NOT n.private)
             ORDER BY r.id DESC LIMIT 1"""
         return next((note for (note,) in self._run(sql, path=path)), None)
 
     def stamp(self) -> str:
-        """Changes whenever an answer may have."""
+        """A digest that changes whenever an answer may have."""
         sql = """SELECT (SELECT max(row) FROM claims), (SELECT count(*) FROM claims), (SELECT count(*) FROM touched),
             (SELECT max(at) FROM job_runs WHERE job = 'topics')"""
         return content_id(list(JobResults(self.db).basis(bool(self._filter["private"]))), self._run(sql))

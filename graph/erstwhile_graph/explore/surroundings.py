@@ -13,6 +13,8 @@ from erstwhile_graph.resolve.results import ResolvedFact
 
 @dataclass
 class Surroundings(Subject):
+    """A `Subject` that reads the facts of only `most` of the subjects that name it."""
+
     most: int  # of the subjects that name it
 
     @cached_property

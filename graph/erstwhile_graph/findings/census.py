@@ -12,6 +12,8 @@ from erstwhile_graph.store.survey import ClaimNotes, Survey
 
 @dataclass(slots=True)
 class Named:
+    """An entity, with its pages, its spellings and the subjects whose facts name it."""
+
     key: str
     pages: tuple[int, ...] = ()
     spellings: dict[str, int] = field(default_factory=dict)  # and how often each is used
@@ -23,12 +25,12 @@ class Named:
 
 
 def is_stated(source: Source) -> bool:
-    """By a line that is still in its note, and is not a person's decision about the fact."""
+    """Whether a source says that its fact holds, in a line that is still in its note and is not a decision."""
     return source.says == "holds" and not source.removed_at and source.extractor != "decisions"
 
 
 class Census:
-    """It keeps no fact, since those of a large vault would take gigabytes."""
+    """The entities of a view and the pairs that facts join. It keeps no fact, which could take gigabytes."""
 
     def __init__(self, view: View) -> None:
         self.view, self.survey = view, Survey(view.db, view.filter)
@@ -49,7 +51,7 @@ class Census:
             self.entities.pop(nobody, None)
 
     def facts(self, entity: str) -> list[ResolvedFact]:
-        """In both directions."""
+        """The facts of which an entity is the subject or the object."""
         around = (fact for subject in self.entities[entity].subjects for fact in self._facts_of(subject))
         return [fact for fact in around for end, _ in self._ends(fact) if end == entity]
 
@@ -58,7 +60,8 @@ class Census:
 
     def _ends(self, fact: ResolvedFact) -> list[tuple[str, str]]:
         has_entity = fact.named and not self.view.vocabulary.named(fact.predicate).object.is_literal
-        return [(fact.subject, fact.subject_name), (fact.object, fact.object_name)][: 1 + has_entity]
+        subject, value = (fact.subject, fact.subject_name), (fact.object, fact.object_name)
+        return [subject, value] if has_entity else [subject]
 
     def _count(self, entity: str, spelling: str) -> Named:
         named = self.entities.get(entity) or self.entities.setdefault(entity, Named(entity))

@@ -20,7 +20,7 @@ _TEMPLATE = 20  # a passage in more notes than this comes from a template
 
 
 def duplicates(view: View, limit: int | None, offset: int) -> Page[Duplicate]:
-    """Facts first, and of each kind the most repeated."""
+    """A page of what several notes repeat: facts before passages, and of each the most repeated first."""
     survey, show = Survey(view.db, view.filter), Presenter(view)
     stating = ClaimNotes(survey, {stance for stance, says in SAYS.items() if says == "holds"})
     repeated = sorted(

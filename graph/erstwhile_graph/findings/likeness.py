@@ -32,6 +32,8 @@ _SMALL_WORDS = {"of", "and", "for", "the", "&"}
 
 
 class Strength(IntEnum):
+    """How alike two names are, and so how much else it takes to propose a merge."""
+
     SAME_WORDS = 0  # enough even if each name has a page
     CLOSE = 1  # enough unless each has a page
     LOOSE = 2  # the notes must also use both in the same way
@@ -39,6 +41,8 @@ class Strength(IntEnum):
 
 
 class Lookalike(NamedTuple):
+    """Two names that may be spellings of one, and why."""
+
     one: str
     other: str
     reason: str
@@ -46,7 +50,7 @@ class Lookalike(NamedTuple):
 
 
 def lookalikes(keys: Iterable[str]) -> list[Lookalike]:
-    """Each pair once, with its best reason. Only names that share a pattern are compared."""
+    """The pairs of names that look alike, each with its best reason. Only names that share a pattern are compared."""
     words = {key: found for key in sorted(keys) if (found := _words(key)) and len(key) <= 80}
     found_pairs: dict[frozenset[str], Lookalike] = {}
     for rule in (_respelled, _one_word_apart, _one_word_more, _initials):

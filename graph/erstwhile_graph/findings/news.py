@@ -23,14 +23,14 @@ _OVER = {"done", "cancelled", "shipped", "closed", "archived"}
 
 
 class Section(Generic[_Item]):
-    """Counts all its items and keeps the first few: after a first indexing, every fact of a vault is news."""
+    """A part of the digest. It counts all its items and keeps the first few, since at first every fact is news."""
 
     def __init__(self) -> None:
         self.count = 0
         self._ranked: list[tuple[Any, int, _Item]] = []
 
     def add(self, item: _Item, rank: int | str = 0) -> None:
-        """The lowest rank is first, and among equals the first to be added."""
+        """Adds an item. The lowest rank is shown first, and among equals the first to be added."""
         self.count += 1
         insort(self._ranked, (rank, self.count, item))
         del self._ranked[_SHOWN:]
@@ -42,6 +42,8 @@ class Section(Generic[_Item]):
 
 @dataclass(slots=True)
 class News:
+    """The sections of a digest."""
+
     changed: Section[tuple[ResolvedFact, list[ResolvedFact]]] = field(default_factory=Section)  # and what it replaced
     ended: Section[ResolvedFact] = field(default_factory=Section)
     learned: Section[ResolvedFact] = field(default_factory=Section)
@@ -52,7 +54,10 @@ class News:
 
 
 def news(view: View, since: Instant) -> News:
-    """In each section the latest edit, the nearest end or the freshest lapse is first."""
+    """What has changed since a transaction time, and which facts need a look.
+
+    In each section the latest edit, the nearest end or the latest confirmation is first.
+    """
     found, before = News(), view.known_at(since)
     edited = dict.fromkeys(e for _, key in view.claims.edits(since, MAX_INSTANT) for e in view.entities_for([key]))
     for entity in dict.fromkeys((*edited, *view.subjects())):
@@ -66,7 +71,7 @@ def news(view: View, since: Instant) -> News:
         for fact in facts:
             if end := _near_end(fact, facts, view.as_of):
                 found.ending.add(fact, end)
-            if last := _expired(fact, show):
+            if last := _overdue_confirmation(fact, show):
                 found.unconfirmed.add(fact, -last)
         known = {c.id for each in earlier for c in each.contradictions if c.opens_at <= before.as_of}
         for dispute in disputes:
@@ -118,7 +123,8 @@ def _near_end(fact: ResolvedFact, siblings: list[ResolvedFact], now: Instant) ->
     return end if now < end <= now + (SOON_DAYS + 1) * DAY else None
 
 
-def _expired(fact: ResolvedFact, show: Presenter) -> Instant | None:
+def _overdue_confirmation(fact: ResolvedFact, show: Presenter) -> Instant | None:
+    """When a fact that tends to change was last confirmed, if that is too long ago."""
     now = show.view.as_of
     is_perishable = fact.predicate in _PERISHABLE or (fact.predicate == "status" and fact.object in _UNDER_WAY)
     if not is_perishable or fact.valid_to or not fact.holds_at(now):

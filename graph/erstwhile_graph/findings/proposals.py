@@ -21,7 +21,7 @@ _KEPT = 200  # names whose facts are at hand, since one may be in many pairs
 
 
 def proposals(view: View, limit: int | None, offset: int) -> Page[Proposal]:
-    """The likeliest first."""
+    """A page of the pairs of entities that may be one, the likeliest first."""
     census, show = Census(view), Presenter(view)
     facts = lru_cache(_KEPT)(census.facts)
     pairs = [pair for lookalike in lookalikes(census.entities) if (pair := _Pair(census, facts, lookalike)).is_likely()]

@@ -155,9 +155,8 @@ def below_label(text: str, at: int, label: str) -> Iterator[Span]:
         if kind != Kind.MAYBE_KEY and (name := regex(r"[\s>]*[-*+] [\w .*-]{1,40}:\** +").match(line)):  # "- NAS: …"
             span = secret_at(line, name.end(), kind, Trust.NEAR) if is_below and is_plural else None
         else:
-            span = (
-                None if label_at_end(line) else whole_value(line, kind, Trust.ASSIGNED if takes_words else Trust.NEAR)
-            )
+            trust = Trust.ASSIGNED if takes_words else Trust.NEAR
+            span = None if label_at_end(line) else whole_value(line, kind, trust)
         if not span:
             return
         has_begun = True

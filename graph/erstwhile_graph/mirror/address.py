@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Address:
+    """A Neo4j database, and the login for it."""
+
     url: str
     user: str
     password: str = field(repr=False)

@@ -1,4 +1,4 @@
-"""Every form that a subject's facts have had in recorded time, under the names that things have now."""
+"""Every form that a subject's facts have had in transaction time, under the names that things have now."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -30,7 +30,7 @@ _LONG_PAST = 12  # edits to one subject, from which its past is kept and not res
 
 
 class Belief(Struct):
-    """One form of a fact, and the recorded time for which it was the answer."""
+    """One form of a fact, and the transaction time for which it was the answer."""
 
     fact: ResolvedFact
     known_from: Instant
@@ -39,6 +39,8 @@ class Belief(Struct):
 
 
 class Past(Struct):
+    """All the beliefs about one subject, and what they were worked out from."""
+
     beliefs: list[Belief] = []
     contradictions: list[ResolvedContradiction] = []  # as they are now
     through: Instant = MIN_INSTANT
@@ -54,7 +56,7 @@ class _Life(NamedTuple):
 
 
 class Beliefs:
-    """For one snapshot of the store."""
+    """Works out the past of each subject, from one snapshot of the store."""
 
     def __init__(self, claims: VisibleClaims, resolver: Resolver, reuse: bool) -> None:
         self.db, self.linker, self.reuse = claims.db, resolver.linker, reuse
@@ -65,7 +67,7 @@ class Beliefs:
         self.long_pasts: dict[str, bytes] = {}
 
     def of(self, entity: str) -> Past:
-        """Resolves it again at each instant at which a claim that the resolver looked at came or went."""
+        """An entity's past. It is resolved again at each instant at which a claim that bears on it came or went."""
         source = _ClaimsThen(self.db, self.linker, self._by_row)
         past = self._kept(entity, source) or Past()
         stands_alone = self._stands_alone(entity, source)
@@ -121,7 +123,7 @@ class Beliefs:
 
 
 class _ClaimsThen:
-    """The public claims at one recorded time. It notes when each claim that it is asked for came and went."""
+    """The public claims at one transaction time. It notes when each claim that it is asked for came and went."""
 
     def __init__(self, db: apsw.Connection, linker: Linker, by_row: dict[int, TrackedClaim]) -> None:
         self.db, self.vocabulary, self.by_row = db, linker.vocabulary, by_row

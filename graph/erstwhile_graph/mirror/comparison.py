@@ -23,6 +23,8 @@ _EXAMPLES = 10
 
 @dataclass
 class Tally:
+    """How many nodes and relationships were missing, different or extra, with some examples."""
+
     facts: int = 0  # that were compared
     counts: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)
@@ -35,7 +37,7 @@ class Tally:
 
 @dataclass(kw_only=True)
 class Comparison:
-    """Each batch has a snapshot of its own, so a slow server holds nothing up in the store."""
+    """One comparison with the mirror. Each batch has its own snapshot, so a slow server does not hold up the store."""
 
     server: Server
     snapshot: Callable[[], AbstractContextManager[Elements]]
@@ -62,7 +64,7 @@ class Comparison:
             yield self._subjects(batch)
 
     def episodes(self, notes: Iterable[int]) -> Iterator[list[Write]]:
-        """Those of the notes, and of the facts that differed, unless all are compared."""
+        """Compares the episodes of these notes and of the facts that differed, or else all of them."""
         with self.snapshot() as elements:
             edited = {elements.uuid("note", note): note for note in notes}
         self._notes |= edited
@@ -72,7 +74,7 @@ class Comparison:
             yield self._notes_of(batch)
 
     def leftovers(self) -> Iterator[list[Write]]:
-        """After everything that should be there was compared."""
+        """Finds what the mirror should not hold. It runs after all that should be there was compared."""
         held = self._listed or ()
         self._unsettled.update(held)
         for _, batch in _batches([uuid for uuid in held if uuid not in self._sources], _ROWS):
@@ -88,7 +90,7 @@ class Comparison:
                 yield _writes(remove, strays)
 
     def standing(self) -> Iterator[list[Write]]:
-        """It goes by the relationships that the server holds, so those must be written first."""
+        """Relabels or removes nodes by the relationships that the server holds, so those must be written first."""
         named = {uuid for episode, facts in self._cited.items() for ends in facts.values() for uuid in (episode, *ends)}
         for _, batch in _batches(list(self._unsettled - (self._made & named)), _ROWS):
             by_label: dict[str, list[str]] = defaultdict(list)

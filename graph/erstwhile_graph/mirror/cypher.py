@@ -80,9 +80,10 @@ SET n:Episodic, n += row, n.created_at = datetime(row.created_at), n.valid_at = 
 
 
 def create_edges(kind: str, names: Sequence[str]) -> str:
-    """A row is a source and its relationships, and each of those its target and the values of `names`.
+    """The statement that creates relationships of one type.
 
-    A time is its place in `$times`: most are shared, and they are slow to pack and to parse.
+    A row is a source and its relationships, and each of those its target and the values of `names`. A time is its place
+    in `$times`: most are shared, and they are slow to pack and to parse.
     """
     values = (f"$times[edge[{at}]]" if name in TIMES else f"edge[{at}]" for at, name in enumerate(names, 1))
     properties = ", ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))

@@ -32,6 +32,8 @@ _PUBLIC = "FROM claims c JOIN notes n ON n.id = c.note WHERE NOT (c.private OR n
 
 
 class Node(NamedTuple):
+    """A node as the mirror should hold it."""
+
     properties: Properties
     any_spelling: bool = False  # no page settles its name, so it keeps the spelling that it came with
 
@@ -41,7 +43,9 @@ class Node(NamedTuple):
 
     @property
     def compared(self) -> Properties:
-        loose = ("created_at", "name") if self.any_spelling else () if "content" in self.properties else ("created_at",)
+        if "content" in self.properties:  # an episode
+            return self.properties
+        loose = ("created_at", "name") if self.any_spelling else ("created_at",)
         return {key: value for key, value in self.properties.items() if key not in loose}
 
     @property
@@ -50,6 +54,8 @@ class Node(NamedTuple):
 
 
 class Edge(NamedTuple):
+    """A relationship as the mirror should hold it."""
+
     type: EdgeType
     source: str
     target: str
@@ -74,13 +80,15 @@ class Endpoint(NamedTuple):
 
 
 class SubjectElements(NamedTuple):
+    """The relationships for one subject's facts, and the names and notes that they refer to."""
+
     edges: list[Edge]
     ends: dict[str, Endpoint]  # by uuid
     notes: dict[str, int]  # that its facts cite, by uuid
 
 
 class Elements:
-    """For one snapshot of the store, and without its private notes."""
+    """Makes the mirror's nodes and relationships from one snapshot of the store, without its private notes."""
 
     def __init__(self, db: apsw.Connection, group: str, reuse: bool) -> None:
         self.db, self.group = db, group
@@ -100,7 +108,7 @@ class Elements:
         return entities_for(self.resolver, keys)
 
     def subjects_reached(self, subjects: list[str], names: list[str]) -> set[str]:
-        """The indexer follows the claims that stand. The mirror holds those that are gone, too."""
+        """The subjects that these changes can affect, also through claims that are gone, which the mirror holds."""
         keys = set(subjects)
         for name in names:
             for side in ("object", "qualifier", "page"):
@@ -132,11 +140,10 @@ class Elements:
             notes = {self.uuid("note", tracked.note): tracked.note for tracked in claims}
             subject.notes.update(notes)
             quotes = dict.fromkeys(t.claim.quote for t in claims if may_quote(self.claims, t.claim))
+            said_at = (start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
             properties |= {
                 "episodes": list(notes),
-                "reference_time": _moment(
-                    min(start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
-                ),
+                "reference_time": _moment(min(said_at)),
                 "quotes": list(quotes)[:_QUOTES],
                 "confidence": fact.confidence,
                 "supersedes": list(fact.supersedes) or None,
@@ -168,7 +175,7 @@ class Elements:
         return Node(properties, any_spelling=not settled)
 
     def episode(self, uuid: str, note: int, edges: list[str]) -> Node | None:
-        """None for a note that is deleted or private."""
+        """The node for a note, or None if it is deleted, private or cited by no fact."""
         log = Log(self.db)
         if not (edges and rows(self.db, "SELECT 1 FROM notes WHERE id = ? AND NOT private", note)):
             return None
@@ -192,7 +199,7 @@ class Elements:
         return Node(properties)
 
     def mentions(self, episode: Node, note: int, ends: set[str]) -> Iterator[Edge]:
-        """Dated by the note's first public claim, so that an edit sends only those that are new."""
+        """An episode's relationships, dated by the note's first public claim, so that an edit sends only new ones."""
         since = _moment(column(self.db, f"SELECT coalesce(min(c.known_from), 0) {_PUBLIC} AND c.note = ?", note)[0])
         for end in sorted(ends):
             properties = {"uuid": self.uuid(episode.uuid, end), "group_id": self.group, "created_at": since}
@@ -207,9 +214,8 @@ class Elements:
         fact, known_from = belief.fact, _moment(belief.known_from)
         known_to = None if belief.known_to == MAX_INSTANT else _moment(belief.known_to)
         begins, ends = fact.window
-        if (
-            begins >= ends and not MIN_INSTANT < ends < MAX_INSTANT
-        ):  # known only in the past tense, so no date may find it
+        # It is known only in the past tense, so no date may find it.
+        if begins >= ends and not MIN_INSTANT < ends < MAX_INSTANT:
             begins = ends = instant_of(recorded_at)
         words = [fact.subject_name, fact.predicate.replace("_", " "), fact.object_name]
         return {

@@ -12,11 +12,12 @@ _CARRIES = f"predicate IN ('{MEMORY}', '{EXPIRY}')"
 
 
 def may_quote(claims: VisibleClaims, claim: Claim) -> bool:
+    """Whether the mirror may hold a claim's quote: not if it is from a forgotten memory."""
     return not (claim.page.startswith(KEY_PREFIX) and is_forgotten(claims, claim.page))
 
 
 def without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
-    """The line that forgets a memory repeats its words, so it goes too."""
+    """A note's text without the lines of forgotten memories, or those that forget them, which repeat their words."""
     keys = column(claims.db, f"SELECT DISTINCT subject FROM claims WHERE note = ? AND +{_CARRIES}", note)
     if not (gone := {key for key in keys if is_forgotten(claims, key)}):
         return text
@@ -25,6 +26,6 @@ def without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
 
 
 def notes_of_memories(claims: VisibleClaims, keys: Iterable[str]) -> set[int]:
-    """A memory is often forgotten in a later note than its own, which then changes without an edit."""
+    """The notes with a line about these memories. One that is forgotten elsewhere changes without an edit."""
     sql = f"SELECT note FROM claims WHERE subject = ? AND {_CARRIES}"
     return {note for key in keys if key.startswith(KEY_PREFIX) for note in column(claims.db, sql, key)}

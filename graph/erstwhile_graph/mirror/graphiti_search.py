@@ -50,7 +50,7 @@ class _NoModel(LLMClient, EmbedderClient, CrossEncoderClient):
 
 
 def search(address: Address, group: str, query: str, as_of: datetime | None, limit: int) -> list[MirrorHit]:
-    """With no `as_of`, at any time."""
+    """The mirrored facts that match a query and hold at `as_of`, or with None at any time."""
     words = " ".join(re.sub(r"[^\w.'’]+", " ", query).lower().split()[:_MOST_WORDS])  # none of Lucene's operators
     if not (words and limit):
         return []

@@ -9,6 +9,8 @@ from erstwhile_graph.names import name_key
 
 
 class HeldNode(NamedTuple):
+    """A node as the server holds it."""
+
     uuid: str
     digest: str | None
     name: Any
@@ -27,6 +29,8 @@ class HeldNode(NamedTuple):
 
 
 class HeldEdge(NamedTuple):
+    """A relationship as the server holds it."""
+
     id: str
     type: str
     source: str

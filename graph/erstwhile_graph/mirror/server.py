@@ -20,6 +20,8 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())  # or its notices w
 
 
 class Write(NamedTuple):
+    """One Cypher statement that writes, and its parameters."""
+
     statement: str
     rows: list[Any]
     size: int  # the nodes or relationships in them
@@ -27,17 +29,19 @@ class Write(NamedTuple):
 
 
 class Server:
+    """Reads and writes one group in a Neo4j database."""
+
     def __init__(self, driver: neo4j.Driver, address: Address, group: str) -> None:
         self.driver, self.address, self.group = driver, address, group
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def read(self, statement: str, **parameters: Any) -> list[list[Any]]:
-        """From the leader of a cluster, since a follower may lag."""
+        """Runs a statement on the leader of a cluster, since a follower may lag."""
         with self._session() as session:
             return session.run(statement, parameters, group=self.group).values()
 
     def write(self, run: str, writes: Sequence[Write]) -> None:
-        """In one transaction, and never retried: if its commit was lost on the way, it would be applied twice."""
+        """Writes in one transaction, and never retries: if only the reply was lost, it would be applied twice."""
         with self._session() as session, session.begin_transaction() as transaction:
             if transaction.run(cypher.FENCE, group=self.group).value() != [run]:
                 raise MirrorError(f"The group “{self.group}” was changed during the sync.", _CATCHES_UP)
@@ -62,6 +66,7 @@ class Server:
 
 @contextmanager
 def connected(address: Address, group: str) -> Iterator[Server]:
+    """Opens a connection to Neo4j for one group."""
     with (
         explained(address),
         neo4j.GraphDatabase.driver(
@@ -78,7 +83,7 @@ def connected(address: Address, group: str) -> Iterator[Server]:
 
 @contextmanager
 def explained(address: Address) -> Iterator[None]:
-    """Only a fault's code is passed on, since the server's message may quote what was sent."""
+    """Turns the driver's faults into `MirrorError`. Only a fault's code is kept: its message may quote a note."""
     where = f"Neo4j at {address.host}"
     try:
         yield

@@ -27,7 +27,7 @@ _ROWS = 10_000  # in one transaction, give or take a statement
 
 @dataclass(kw_only=True)
 class Sync:
-    """For one run. The caller holds the mirror's lock."""
+    """One sync or comparison of the mirror. The caller holds the mirror's lock."""
 
     database: Database
     server: Server
@@ -42,7 +42,7 @@ class Sync:
         self._long_pasts: dict[str, bytes] = {}
 
     def compare(self) -> Tally:
-        """Changes nothing on either side."""
+        """Counts the differences, and changes nothing on either side."""
         tally = self._compare(lambda batches: deque(batches, maxlen=0))
         for name in sorted(self.server.missing_indexes()):
             tally.add("missing", f"the index {name}")

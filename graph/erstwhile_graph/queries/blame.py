@@ -18,7 +18,7 @@ _EDITS_SEARCHED = 500
 
 
 def blame(view: View, fact_id: str) -> Blame:
-    """A fact that was corrected away is shown as it last stood."""
+    """A fact with its sources, predecessors and successors. One that was corrected away is shown as it last stood."""
     for placed, then, retracted_at in _views_with(view, claim_id_in(fact_id)):
         if not (fact := _fact_with(then, placed, fact_id)):
             continue

@@ -19,7 +19,10 @@ from erstwhile_graph.times import MAX_INSTANT, Instant, datetime_of
 def changes(
     view: View, since: Instant, until: Instant, subject: str | None, limit: int | None, offset: int
 ) -> Page[Change]:
-    """Newest first. Each step costs two resolutions, so only as many are taken as the page needs."""
+    """A page of the changes in a period of transaction time, newest first.
+
+    Each step costs two resolutions, so only as many are taken as the page needs.
+    """
     found = list(islice(_changes(view, since, until, subject), None if limit is None else offset + limit + 1))
     has_more = limit is not None and len(found) > offset + limit
     return Page((build() for build in found[offset:][:limit]), None if has_more else len(found), has_more)
@@ -36,11 +39,13 @@ def _changes(view: View, since: Instant, until: Instant, subject: str | None) ->
 
 
 def subjects_behind(view: View, key: str) -> list[str]:
-    """A line that ends a remembered fact changes whatever that one stated."""
+    """The subjects that an edit to this key changes: itself, or for a memory whatever that stated."""
     return view.claims.subjects_where("page", key) if key.startswith(KEY_PREFIX) else [key]
 
 
 class Step:
+    """The views before and after one indexing, and the changes between them."""
+
     def __init__(self, before: View, after: View, at: Instant) -> None:
         self.before, self.after, self.at = before, after, at
         self.show_before, self.show_after = Presenter(before), Presenter(after)

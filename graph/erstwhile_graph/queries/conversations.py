@@ -18,6 +18,8 @@ KINDS = {"touched": TOUCHED, "mentions": MENTIONS}  # by the names that `predica
 
 
 class Tie(NamedTuple):
+    """What joins a conversation to a file or a name."""
+
     conversation: str  # the keys of its two ends
     other: str
     names: tuple[str, str]
@@ -27,6 +29,8 @@ class Tie(NamedTuple):
 
 
 class Conversations:
+    """Looks up the ties of conversations for one `related` query."""
+
     def __init__(self, view: View, predicate: str | None) -> None:
         self.view, self._show = view, Presenter(view)
         self._kinds = [kind for name, kind in KINDS.items() if predicate is None or name_key(predicate) == name]
@@ -34,7 +38,7 @@ class Conversations:
         self._files: dict[str, str] = {}  # the key of the name that a file was asked for by
 
     def key_for(self, name: str) -> str:
-        """A conversation also answers to the path of its note, and a file to any end of its path."""
+        """The key for a name. A conversation also answers to its note's path, and a file to any end of its path."""
         stem = name_key(PurePosixPath(name).stem) if name.endswith(".md") else ""
         key = stem if stem and self.is_one(stem) else self.view.linker.entity(name, may_be_person=True)
         self._asked[key] = name

@@ -10,7 +10,7 @@ from operator import attrgetter, itemgetter
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import SYMMETRIC, EntityType
+from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
@@ -31,12 +31,14 @@ _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[
 
 @dataclass
 class Subject:
+    """A name that was asked about, with what a view knows of it. Each part is looked up when first used."""
+
     view: View
     asked: str
 
     @cached_property
     def entities(self) -> list[str]:
-        """The person that a first name stands for comes first."""
+        """The entities that the name stands for. The person that a first name stands for comes first."""
         person = self.view.linker.entity(self.asked, may_be_person=True)
         return sorted(self.view.entities_for([name_key(self.asked)]), key=lambda entity: entity != person)
 
@@ -64,7 +66,7 @@ class Subject:
         return self.memories.about({key for entity in self.entities for key in self.view.linker.keys_of(entity)})
 
     def current(self) -> Iterator[Held]:
-        """One by one, since the state of each takes some queries."""
+        """The memories about it that still count, one by one, since the state of each takes some queries."""
         return (h for h in self.filed if start_of(h.memory.at) <= self.view.as_of and h.state == "current")
 
     def stands(self, mention: PlacedExcerpt) -> bool:
@@ -90,6 +92,7 @@ class Subject:
 
 
 def entity(view: View, name: str) -> Entity:
+    """The card of a name: what holds of it, what points at it and what is disputed."""
     subject, show = Subject(view, name), Presenter(view)
     pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
     contradictions = contradictions_of(view, subject.entities)
@@ -103,6 +106,7 @@ def entity(view: View, name: str) -> Entity:
     recorded += [held.placed.known_from for held in newest]
     dated = [(start_of(m.excerpt.reference_time), m) for m in subject.naming_it if m.excerpt.reference_time]
     dated.sort(key=itemgetter(0), reverse=True)
+    mentioned = (m.excerpt.reference_time for at, m in dated if at <= view.as_of and subject.stands(m))
     own, incoming = ([f for f in facts if f.holds_at(view.as_of)] for facts in (subject.own, subject.incoming))
     show.fetch(row for fact in incoming for row in fact.rows)
     return Entity(
@@ -116,9 +120,7 @@ def entity(view: View, name: str) -> Entity:
         contradictions=[show.contradiction(found) for found in contradictions],
         backlink_count=len(linking),
         updated_at=datetime_of(max(recorded)) if recorded else None,
-        last_mentioned=next(
-            (m.excerpt.reference_time for at, m in dated if at <= view.as_of and subject.stands(m)), None
-        ),
+        last_mentioned=next(mentioned, None),
         suggestions=[] if found else similar_names(view, name),
         topic=topic_of(view, subject.entities[0]) if found else None,
     )
@@ -127,7 +129,7 @@ def entity(view: View, name: str) -> Entity:
 def timeline(
     view: View, name: str, period: tuple[Instant, Instant], limit: int | None, offset: int
 ) -> Page[TimelineEntry]:
-    """`period` includes its start and excludes its end."""
+    """A page of a name's facts and dated mentions, in valid time. `period` includes its start and not its end."""
     subject, show = Subject(view, name), Presenter(view)
     facts = [fact for fact in (*subject.own, *subject.incoming) if _meets(fact.window, period)]
     rows = (row for fact in facts for row in (*fact.rows, *fact.backing))
@@ -149,7 +151,7 @@ def timeline(
 
 
 def name_meant(view: View, name: str) -> str:
-    """A slug or a note's path stands for its last part, unless the whole is a name, as `CI/CD` is."""
+    """The name that a slug or a note's path stands for: its last part, unless the whole is a name, as `CI/CD` is."""
     if "/" not in name or is_known(view, name):
         return name
     if (bare := bare_name(name)) != name:
@@ -162,7 +164,7 @@ def name_meant(view: View, name: str) -> str:
 
 
 def knowledge_of(view: View, name: str) -> tuple[list[ResolvedFact], list[Held]]:
-    """Its facts in both directions and of any time, the memories about it, and those about nothing that name it."""
+    """A name's facts of any time in both directions, and the memories that are about it or only mention it."""
     subject = Subject(view, name)
     naming = (subject.memories.with_id(m.excerpt.memory) for m in subject.naming_it if m.excerpt.memory)
     loose = [held for held in naming if held and not held.memory.entity]
@@ -170,15 +172,18 @@ def knowledge_of(view: View, name: str) -> tuple[list[ResolvedFact], list[Held]]
 
 
 def current_memories(view: View, name: str) -> list[Held]:
+    """The memories about a name that still count, newest first."""
     return list(Subject(view, name).current())
 
 
 def notes_about(view: View, name: str) -> set[int]:
+    """The notes that are a name's page or mention it."""
     subject = Subject(view, name)
     return {*view.claims.pages(view.linker.keys_of(subject.entities[0])), *(m.note for m in subject.mentions)}
 
 
 def is_known(view: View, name: str) -> bool:
+    """Whether a name has a page or occurs in a claim."""
     key = name_key(name)
     return bool(
         view.claims.about(key) or view.claims.naming(key) or view.linker.display(view.linker.entity(name, True))
@@ -186,6 +191,7 @@ def is_known(view: View, name: str) -> bool:
 
 
 def similar_names(view: View, name: str) -> list[str]:
+    """The few known names that this one may be a slip for."""
     from rapidfuzz import process
 
     keys = {
@@ -194,17 +200,14 @@ def similar_names(view: View, name: str) -> list[str]:
         *view.claims.keys([Naming.ALIAS], "object"),
         *view.claims.keys([MEMORY], "qualifier"),
     }
-    naming = (
-        p.name for p in view.vocabulary.known.values() if not p.object.is_literal and p.object != EntityType.VALUE
-    )
-    keys.update(view.claims.keys(naming, "object"))
+    keys.update(view.claims.keys(view.vocabulary.naming_entities, "object"))
     asked = name_key(name)
     close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
     return list(dict.fromkeys(Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
 
 
 def similar_predicates(view: View, words: str) -> list[str] | None:
-    """None if the vault knows the predicate."""
+    """The few predicates that these words may be a slip for, or None if the vault knows the predicate."""
     from rapidfuzz import process
 
     known = {*view.vocabulary.known, *view.claims.predicates()}

@@ -23,7 +23,7 @@ _FENCE = Reason("markup", "It holds no text to read.")
 
 
 def note_named(view: View, name: str) -> Revision:
-    """By its path, or by the end of that. Only the log is searched, so a hidden note is like one that is not there."""
+    """The latest revision of the note with this path, or this end of a path. A hidden note is not found."""
     from rapidfuzz import fuzz, process
 
     notes = Log(view.db).standing_revisions(view.filter.private)
@@ -47,7 +47,7 @@ def note_named(view: View, name: str) -> Revision:
 def explain(
     view: View, note: Revision, remarks: Iterable[Remark], line: int | None, limit: int | None, offset: int
 ) -> Page[Explanation]:
-    """The claims are the store's, so that those of every extractor are listed."""
+    """A page of a note's lines, each with its stored claims and the reasons why it gave no fact."""
     texts = view.text_of(note).removesuffix("\n").split("\n")
     if line is not None and line > len(texts):
         raise InvalidArgumentError(f"{note.path} has no line {line}.", f"Its last line is {len(texts)}.")
@@ -58,10 +58,9 @@ def explain(
         lines.take_claim(placed)
     for remark in remarks:
         lines.take_reason(remark.lines, Reason(remark.reason, remark.detail))
-    for problem in (
-        problem for problem in IndexState(view.db).problems(view.filter.private) if problem.path == note.path
-    ):
-        lines.take_reason((problem.line, problem.line), Reason("problem", f"{problem.message} {problem.remedy}"))
+    for problem in IndexState(view.db).problems(view.filter.private):
+        if problem.path == note.path:
+            lines.take_reason((problem.line, problem.line), Reason("problem", f"{problem.message} {problem.remedy}"))
     return Page((lines.explanation(note.path, number, texts[number - 1]) for number in shown), total, has_more)
 
 
@@ -82,7 +81,8 @@ class _Lines:
         if findings or any(reason.kind == "name" for reason in reasons):
             reasons = [reason for reason in reasons if reason.kind != "bookkeeping"]
         if not (findings or reasons):
-            reasons = [_NO_MATCH if any(map(str.isalnum, text)) else _FENCE if text.strip() else _BLANK]
+            wordless = _FENCE if text.strip() else _BLANK
+            reasons = [_NO_MATCH if any(map(str.isalnum, text)) else wordless]
         return Explanation(path=path, line=line, text=text, findings=findings, reasons=reasons)
 
     def take_reason(self, lines: tuple[int, int], reason: Reason) -> None:
@@ -126,7 +126,7 @@ class _Lines:
         claim = placed.tracked.claim
         subject = self.view.linker.subject_of(claim)
         if subject not in self.facts_by_row:
-            # A claim that ends a job also ends a role, and it is the job that it speaks of.
+            # A claim that ends a job also ends a role, and it is the job that it is about.
             facts = sorted(
                 self.everything.resolution(subject).facts, key=lambda f: (f.predicate != "role", f.confidence)
             )

@@ -20,6 +20,7 @@ def facts(
     limit: int | None,
     offset: int,
 ) -> Page[Fact]:
+    """A page of the facts that match: those that hold at the view's `as_of`, or with `history` all of them."""
     predicates = None if predicate is None else view.vocabulary.meant_by(predicate)
     if subject is not None:
         found = facts_of(view, view.entities_for([name_key(subject)]))
@@ -42,6 +43,7 @@ def facts(
 def contradictions(
     view: View, subject: str | None, kind: str | None, limit: int | None, offset: int
 ) -> Page[Contradiction]:
+    """A page of the open contradictions, of one subject or of all."""
     if subject is None and view.stored:
         places, total = view.stored.disputes(view.as_of, kind, limit, offset)
         listed, show = [view.resolution(entity).contradictions[place] for entity, place in places], Presenter(view)
@@ -56,15 +58,17 @@ def contradictions(
 
 
 def facts_of(view: View, entities: Iterable[str]) -> list[ResolvedFact]:
+    """The facts of any time that have one of these entities as their subject."""
     return [fact for entity in entities for fact in view.resolution(entity).facts]
 
 
 def contradictions_of(view: View, entities: Iterable[str]) -> list[ResolvedContradiction]:
+    """The contradictions about these entities that are open at the view's `as_of`."""
     return [c for entity in entities for c in view.resolution(entity).contradictions if c.opens_at <= view.as_of]
 
 
 def facts_naming(view: View, value: str) -> list[ResolvedFact]:
-    """The facts of which it is the object."""
+    """The facts that have this name or value as their object."""
     values = _values_for(view, value)
     keys = {
         name_key(value),
@@ -79,7 +83,7 @@ def facts_naming(view: View, value: str) -> list[ResolvedFact]:
 
 
 def joins(view: View, fact: ResolvedFact) -> bool:
-    """Whether its value is a thing of its own. Two things with the same status or budget are not related by that."""
+    """Whether a fact's object is an entity. Two things with the same status or budget are not related by that."""
     entity_type = view.vocabulary.named(fact.predicate).object
     if entity_type.is_literal or fact.object == fact.subject:
         return False

@@ -42,7 +42,7 @@ class Held:
 
     @cached_property
     def facts(self) -> list[ResolvedFact]:
-        """Those that it supports or ends."""
+        """The facts that it supports or ends."""
         return list({fact.id: fact for tracked in self.claims for fact in self.memories.facts_with(tracked)}.values())
 
     @cached_property
@@ -51,7 +51,7 @@ class Held:
 
     @cached_property
     def overtaken(self) -> list[ResolvedFact]:
-        """What it says still holds, and other lines have ended."""
+        """The facts that it says still hold, and that other lines have ended."""
         claims = (t for t in self.claims if t.claim.stance == Stance.HOLDS)
         open_ended = (t for t in claims if not t.claim.past and not t.claim.is_weak)
         return [
@@ -119,6 +119,8 @@ class Held:
 
 
 class Memories:
+    """Looks up the remembered facts of one view."""
+
     def __init__(self, view: View) -> None:
         self.view = view
         # The view's present runs ahead of the clock once a note is dated tomorrow, and a short `ttl` must not.
@@ -140,7 +142,7 @@ class Memories:
         return self.with_id(expiry.mark.claim.qualifier.split()[1]) if expiry and is_superseded else None
 
     def last_successor_of(self, fact_id: str) -> Held | None:
-        """The one at the end of that line, if it still counts."""
+        """The last memory in the chain that superseded this one, if it still counts."""
         line: list[Held] = []
         while (held := self.successor_of(line[-1].memory.id if line else fact_id)) and held not in line:
             line.append(held)
@@ -165,7 +167,7 @@ class Memories:
         return self._where(f"c.object = :wording AND c.predicate = '{MEMORY}'", wording=memory.wording)
 
     def behind(self, fact: ResolvedFact) -> list[Held]:
-        """Those that say that it holds."""
+        """The memories that say that a fact holds."""
         claims = (placed.tracked.claim for placed in self.view.claims.placed(fact.rows).values())
         pages = {c.page for c in claims if c.page.startswith(KEY_PREFIX) and c.stance in ASSERTING}
         return [held for page in sorted(pages) if (held := self.with_id(page.removeprefix(KEY_PREFIX)))]

@@ -19,7 +19,7 @@ _MOST_RESTATEMENTS = 20  # that such a search looks at
 
 @dataclass(kw_only=True)
 class Ordering:
-    """Facts are looked up only for the blocks whose turn has come."""
+    """Yields scored blocks in the order of their hits. Facts are looked up only for a block whose turn has come."""
 
     scores: Mapping[StoredBlock, float]
     scorer: Scorer

@@ -15,16 +15,19 @@ from erstwhile_graph.resolve.results import ResolvedSide
 
 
 def decisions_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
-    """None if the claim counts. The list leaves out lines that may name what this reader cannot see."""
+    """The decisions that set a claim aside, or None if it counts.
+
+    The list leaves out lines that may name what this reader cannot see.
+    """
     if not ((amendment := view.amendment_of(tracked)) and amendment.set_aside):
         return None
     rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
-    return [
-        replace(source, says="denied") for source in Presenter(view)._side(ResolvedSide(says="", rows=rows)).sources
-    ]
+    side = Presenter(view).side(ResolvedSide(says="", rows=rows))
+    return [replace(source, says="denied") for source in side.sources]
 
 
 def blame_with_decisions(view: View, fact_id: str) -> Blame:
+    """Like `blame`, but it also takes a memory's id, and cites the decisions that set the fact aside."""
     if held := Memories(view).with_id(fact_id):
         if not (held.facts or held.set_aside):
             message = f"“{fact_id}” was remembered as text, from which no rule read a fact."

@@ -29,13 +29,15 @@ SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {
 
 
 class Presenter:
+    """Makes the public records of one view's facts, contradictions and mentions."""
+
     def __init__(self, view: View) -> None:
         self.view, self.log = view, Log(view.db)
         self.revision_of = cache(self._revision_of)
         self._fetched: dict[int, Placed] = {}
 
     def fetch(self, rows: Iterable[int]) -> dict[int, Placed]:
-        """Claims that will be shown. One query for a page costs far less than one for each fact."""
+        """Loads the claims that will be shown. One query for a page costs far less than one for each fact."""
         wanted = sorted(set(rows))
         if missing := [row for row in wanted if row not in self._fetched]:
             self._fetched |= self.view.claims.placed(missing)
@@ -56,11 +58,7 @@ class Presenter:
             qualifier=fact.qualifier or None,
             valid_from=fact.valid_from,
             valid_to=fact.valid_to,
-            state="current"
-            if fact.holds_at(as_of)
-            else "future"
-            if as_of < fact.window[0] and fact.valid_from
-            else "ended",
+            state=_state_of(fact, as_of),
             recorded_at=datetime_of(min(tracked.recorded_at for tracked in own)),
             retracted_at=None if retracted_at is None else datetime_of(retracted_at),
             last_confirmed=_last_confirmed(own),
@@ -76,7 +74,7 @@ class Presenter:
         return _last_confirmed(_own(fact, self._placed(fact.rows)))
 
     def contradiction(self, found: ResolvedContradiction) -> Contradiction:
-        sides = [self._side(side) for side in found.sides]
+        sides = [self.side(side) for side in found.sides]
         return Contradiction(
             id=found.id,
             kind=found.kind,
@@ -102,7 +100,7 @@ class Presenter:
             author=author,
         )
 
-    def _side(self, side: ResolvedSide) -> Side:
+    def side(self, side: ResolvedSide) -> Side:
         sources = self._sources(self._placed(side.rows))
         return Side(says=side.says, fact_id=side.fact_id, sources=sources, source_count=len(sources))
 
@@ -113,28 +111,21 @@ class Presenter:
         """Lines that still stand come first, the oldest of them leading."""
 
         def order(source: Source) -> tuple[object, ...]:
-            spoken = source.dated or when_of(source.recorded_at)
-            return (
-                source.says != "holds",
-                source.removed_at is not None,
-                start_of(spoken),
-                source.path,
-                source.lines,
-                source.rule,
-            )
+            said_at = start_of(source.dated or when_of(source.recorded_at))
+            return source.says != "holds", bool(source.removed_at), said_at, source.path, source.lines, source.rule
 
-        return list(
-            {(s.path, s.lines, s.quote, s.says): s for s in sorted(map(self._source, placed), key=order)}.values()
-        )
+        sources = sorted(map(self._source, placed), key=order)
+        return list({(s.path, s.lines, s.quote, s.says): s for s in sources}.values())
 
     def _source(self, placed: Placed) -> Source:
         tracked, claim = placed.tracked, placed.tracked.claim
         commit, author = self._authorship(tracked.note, claim.quote, tracked.recorded_at)
+        lines = placed.lines
+        if not tracked.withdrawn_at:
+            lines = self._lines("claims", tracked.note, lines, placed.known_to)
         return Source(
             path=self.revision_of(tracked.note).path,
-            lines=placed.lines
-            if tracked.withdrawn_at
-            else self._lines("claims", tracked.note, placed.lines, placed.known_to),
+            lines=lines,
             quote=claim.quote,
             extractor=claim.extractor,
             rule=claim.rule,
@@ -165,14 +156,17 @@ class Presenter:
         return last_stood if known_at == LATEST else lines_at(self.view.db, table, note, last_stood, known_at, known_to)
 
 
+def _state_of(fact: ResolvedFact, as_of: Instant) -> Literal["current", "ended", "future"]:
+    if fact.holds_at(as_of):
+        return "current"
+    return "future" if as_of < fact.window[0] and fact.valid_from else "ended"
+
+
 def _own(fact: ResolvedFact, placed: list[Placed]) -> list[TrackedClaim]:
     return [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
 
 
 def _last_confirmed(own: list[TrackedClaim]) -> When | None:
-    days = [
-        t.claim.reference_time or when_of(datetime_of(t.written_at).date())
-        for t in own
-        if t.claim.stance == Stance.HOLDS
-    ]
+    holding = (tracked for tracked in own if tracked.claim.stance == Stance.HOLDS)
+    days = (tracked.claim.reference_time or when_of(datetime_of(tracked.written_at).date()) for tracked in holding)
     return max(days, key=start_of, default=None)

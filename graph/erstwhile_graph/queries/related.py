@@ -25,7 +25,10 @@ MOST_PATHS = 200
 def related(
     view: View, name: str, to: str | None, depth: int | None, predicate: str | None, limit: int | None, offset: int
 ) -> Page[Connection]:
-    """Nearest first. `total` is None where a bound cut the search short."""
+    """A page of a name's neighbours, or of its paths to another, nearest first.
+
+    `total` is None where a bound cut the search short.
+    """
     search = _Search(view, predicate)
     start = search.conversations.key_for(name)
     if to is not None:

@@ -32,6 +32,8 @@ class Similarity(Protocol):
 
 
 class Search:
+    """One search of a view: ranked by a question, or listed by its filters alone."""
+
     def __init__(self, view: View, narrowing: Narrowing) -> None:
         self.lookup = BlockLookup(view.db, view.filter, narrowing)
         self._presenter, self._as_of = Presenter(view), narrowing.as_of
@@ -74,7 +76,7 @@ class Search:
         return Hits(hits, None if has_more else len(ranking), has_more, method)
 
     def listed(self, limit: int, offset: int) -> Hits:
-        """With no query, a hit is as long a stretch of a note as passes the filters."""
+        """The hits of a search with no query: each is as long a stretch of a note as passes the filters."""
         stretches = list(islice(self._stretches(), offset + limit + 1))
         has_more = len(stretches) > offset + limit
         return Hits(
@@ -176,7 +178,7 @@ class Search:
 
 
 def by_folder(hits: Hits) -> Hits:
-    """The folder of the best hit comes first."""
+    """Groups hits by folder, with the folder of the best hit first."""
     folders = list(dict.fromkeys(hit.folder for hit in hits))
     hits.sort(key=lambda hit: folders.index(hit.folder))
     return hits

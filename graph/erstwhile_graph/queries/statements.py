@@ -19,6 +19,8 @@ _MOST_CORRECTIONS = 3  # lines for each fact
 
 @dataclass(slots=True)
 class BlockStatus:
+    """The facts that a block states, whether it is outdated, and what replaced it."""
+
     facts: dict[str, ResolvedFact] = field(default_factory=dict)  # by id
     outdated: bool = False
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
@@ -28,6 +30,8 @@ class BlockStatus:
 
 
 class Statements:
+    """Works out the status of search blocks in one view."""
+
     def __init__(self, presenter: Presenter) -> None:
         self._presenter, self._view = presenter, presenter.view
         self._memories = Memories(self._view)
@@ -39,7 +43,7 @@ class Statements:
         self._placed = cache(self._view.claims.placed)
 
     def lines(self, block: StoredBlock) -> tuple[int, int]:
-        """A block keeps only where it stood last, so an earlier view looks for it in the note of that time."""
+        """A block's lines in this view. It keeps only where it stood last, so an earlier view looks for its text."""
         if self._view.filter.known_at == LATEST:
             return block.first_line, block.last_line
         opening = block.text.partition("\n")[0].strip()
@@ -91,7 +95,7 @@ class Statements:
         return status
 
     def state_of(self, block: StoredBlock) -> State:
-        """Of a remembered fact. Any other block is current."""
+        """The state of the memory that a block is. Any other block is current."""
         return held.state if (held := self._memory_in(block)) else "current"
 
     def _memory_in(self, block: StoredBlock) -> Held | None:
@@ -119,13 +123,11 @@ class Statements:
         if view.filter.known_at == LATEST:
             found = view.claims.on_lines(block.note, first, last)
         else:
-            found = [
-                placed
-                for placed in self._past_claims(block.note)
-                if first
-                <= lines_at(view.db, "claims", block.note, placed.lines, view.filter.known_at, placed.known_to)[0]
-                <= last
-            ]
+            found = []
+            for placed in self._past_claims(block.note):
+                line, _ = lines_at(view.db, "claims", block.note, placed.lines, view.filter.known_at, placed.known_to)
+                if first <= line <= last:
+                    found.append(placed)
         # Blocks are indexed before claims, which may still stand at the lines of the revision before.
         stating = (p for p in found if not p.tracked.claim.is_naming)
         return [p for p in stating if block.kind == "memory" or _overlap(p.tracked.claim.quote, block.text)]

@@ -20,12 +20,17 @@ _MAY_BE_SUPERSEDED = f"""
 
 
 class Supersession(NamedTuple):
+    """Why a whole note is out of date, and the notes that took its place."""
+
     facts: list[ResolvedFact]  # that say so
     successors: set[int]  # notes
 
 
 def supersession_of(view: View, note: int, is_dated: bool) -> Supersession | None:
-    """A tool that was replaced is still what its living page says, so that needs the status `superseded`."""
+    """What supersedes a note, or None.
+
+    A tool that was replaced is still what its living page says, so that needs the status `superseded`.
+    """
     keys = [key for (key,) in view.db.execute(_MAY_BE_SUPERSEDED, {"note": note, "known_at": view.filter.known_at})]
     if not keys:
         return None

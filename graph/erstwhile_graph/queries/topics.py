@@ -14,7 +14,7 @@ _ON_A_CARD = 10
 
 
 def topic_of(view: View, entity: str) -> Topic | None:
-    """As the job last found it. That was in all of the notes of today, so no other view has topics."""
+    """An entity's topic, as the job last found it. The job reads all current notes, so no other view has topics."""
     if view.filter.known_at != LATEST or view.filter.scope is not None:
         return None
     stored = JobResults(view.db).get("topics", view.filter.private)
@@ -29,6 +29,7 @@ def _by_member(findings: bytes) -> dict[str, list[str]]:
 
 
 def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
+    """A community as a topic with up to `most` members, or None if the notes name fewer than two of them."""
     names = list(islice(filter(None, (_name(view, entity) for entity in entities)), most))
     size = len(entities) if len(names) == most else len(names)
     return Topic(name=", ".join(names[:_NAMED_AFTER]), size=size, members=names) if len(names) > 1 else None

@@ -1,4 +1,4 @@
-"""The graph as one reader may see it at one recorded time."""
+"""The graph as one reader may see it at one transaction time."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -21,6 +21,8 @@ _FURTHEST_ZONE = 14 * HOUR
 
 
 class View:
+    """The bi-temporal graph at one valid time (`as_of`) and one transaction time, as one reader may see it."""
+
     def __init__(
         self,
         connection: apsw.Connection,
@@ -37,7 +39,9 @@ class View:
         self.linker = self.resolver.linker
         self.stored = None if with_weak else StoredResolutions.matching(connection, filter_)
         self._resolutions: dict[str, Resolution] = {}
-        self.as_of = as_of if as_of is not None else self._present() if filter_.known_at == LATEST else filter_.known_at
+        if as_of is None:
+            as_of = self._present() if filter_.known_at == LATEST else filter_.known_at
+        self.as_of = as_of
 
     @property
     def hides_nothing(self) -> bool:
@@ -53,7 +57,7 @@ class View:
         return View(self.db, replace(self.filter, private=False), self.now)
 
     def text_of(self, revision: Revision) -> str:
-        """As this view's reader may see it."""
+        """A revision's text, as this view's reader may see it."""
         return Log(self.db).visible_text(revision, masked=not self.filter.private)
 
     def resolution(self, entity: str) -> Resolution:
@@ -62,12 +66,12 @@ class View:
         return self._resolutions[entity]
 
     def read(self, entity: str) -> Resolution:
-        """The same, but not kept: for going through a whole vault."""
+        """Like `resolution`, but not cached: for going through a whole vault."""
         found = self.stored.get(entity) if self.stored else self.resolver.resolve(entity)
         return Resolution(self._shown(found.facts), found.contradictions)
 
     def facts_with(self, entity: str, values: Collection[str]) -> list[ResolvedFact]:
-        """Those whose object is one of `values`. The entity's other predicates need not be resolved for that."""
+        """An entity's facts whose object is one of `values`. Its other predicates need not be resolved for that."""
         is_at_hand = self.stored or entity in self._resolutions
         facts = (
             self.resolution(entity).facts if is_at_hand else self._shown(self.resolver.resolve(entity, values).facts)
@@ -103,7 +107,7 @@ class View:
         return fact
 
     def _present(self) -> Instant:
-        """East of Greenwich, today's journal is written while it is still yesterday in UTC."""
+        """The valid time of "now". East of Greenwich, today's journal is written while it is yesterday in UTC."""
         now = max(self.now, Log(self.db).last_recorded_at() or self.now)  # an edit is never in the future
         return self.claims.last_reference_time(now, now + _FURTHEST_ZONE) or now
 

@@ -40,6 +40,8 @@ class Hit:
 
 
 class Hits(Page[Hit]):
+    """A page of hits, and how they were found."""
+
     def __init__(
         self, hits: Iterable[Hit] = (), total: int | None = 0, has_more: bool = False, method: Method = "keyword"
     ) -> None:

@@ -11,6 +11,8 @@ Facet: TypeAlias = tuple[str, str]  # something to filter notes by, such as a ta
 
 
 class TextBlock(NamedTuple):
+    """The unit that search finds, such as a paragraph or a list item, as it is cut from a note."""
+
     text: str  # its lines as they are written
     context: str  # a line each: the note's name, the nearest heading, and all else that says what it is about
     kind: BlockKind
@@ -21,6 +23,8 @@ class TextBlock(NamedTuple):
 
 
 class NoteBlocks(NamedTuple):
+    """All that search keeps of one revision of a note."""
+
     blocks: tuple[TextBlock, ...] = ()
     facets: frozenset[Facet] = frozenset()
     scope: str = DEFAULT_SCOPE
@@ -29,6 +33,8 @@ class NoteBlocks(NamedTuple):
 
 
 class StoredBlock(NamedTuple):
+    """A block as the index gives it back."""
+
     row: int
     note: int
     place: int  # among its note's blocks. Like its lines, it is where the block last stood.
@@ -42,5 +48,6 @@ class StoredBlock(NamedTuple):
 
 
 def facet(name: str, value: str) -> Facet:
+    """A filter's name and value, in the form in which they are stored and compared."""
     value = value.replace("\\", "/") if name == "workspace" else value
     return name, folded(value.strip().lstrip("#").strip("/"))

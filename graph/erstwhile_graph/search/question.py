@@ -20,6 +20,8 @@ _MOST_TERMS = 64
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """The terms of a query, without its stop words."""
+
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it
 

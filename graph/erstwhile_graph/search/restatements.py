@@ -15,7 +15,7 @@ _LONGEST_NAME, _LONGEST_PHRASE = 12, 3
 
 
 def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
-    """They are alike but for one stretch, and every term of `asked` that `one` has is outside it."""
+    """Whether two statements are alike but for one stretch, which holds none of the terms in `asked`."""
     (written, a), (other_written, b) = _words(one), _words(other)
     if a == b or (a[:1] != b[:1] and a[-1:] != b[-1:]) or max(len(a), len(b)) > _LONGEST_STATEMENT:
         return False
@@ -33,7 +33,7 @@ def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
 
 
 def edge_terms(text: str) -> list[str]:
-    """A statement that differs from it only in its value has one of these."""
+    """The terms of the first and the last word. A statement that differs only in its value has one of them."""
     words = _words(text)[1]
     return terms_of(" ".join((*words[:1], *words[-1:])))
 

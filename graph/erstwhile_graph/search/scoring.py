@@ -22,17 +22,19 @@ _Reading: TypeAlias = tuple[dict[str, float], float]  # the worth of each term i
 
 
 def rarity(blocks_with_term: int, blocks: int) -> float:
+    """BM25's inverse document frequency of a term."""
     return math.log(1 + (max(blocks, blocks_with_term) - blocks_with_term + 0.5) / (blocks_with_term + 0.5))
 
 
 def lent(neighbour: StoredBlock, block: StoredBlock) -> float:
+    """The share of a neighbour's score that counts for a block."""
     if block.kind == "memory" or (neighbour.context != block.context and neighbour.kind != "heading"):
         return 0.0
     return NEIGHBOURS[neighbour.place - block.place] * (1 if neighbour.kind == "paragraph" else _BETWEEN_ITEMS)
 
 
 class Scorer:
-    """Notes made from one template share much of their text, so each text and each context is read once."""
+    """Scores blocks for one question. It reads each text once, since notes from one template share much of theirs."""
 
     def __init__(self, question: Question, rarities: Mapping[str, float]) -> None:
         self._question, self._rarities = question, rarities
@@ -48,7 +50,7 @@ class Scorer:
         return frozenset((*self._in_context(block.context), *self.own_terms(block)))
 
     def score(self, block: StoredBlock, neighbours: Iterable[StoredBlock] = ()) -> float:
-        """0 unless the block or its context has a term. A neighbour lends only what the block lacks."""
+        """A block's score: 0 unless it or its context has a term. A neighbour lends only what the block lacks."""
         own, in_order = self._readings.get(block.text) or self._read(block.text)
         worth = self._in_context(block.context).copy()
         if not (own or worth):

@@ -46,7 +46,7 @@ _one_thread = threading.Lock()
 
 
 def folded(text: str) -> str:
-    """Without case or accents, and with one letter for the four that Turkish has for i."""
+    """The text without case or accents, and with one letter for the four that Turkish has for i."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
@@ -54,7 +54,10 @@ def folded(text: str) -> str:
 
 
 def words_of(text: str, asking: bool = False) -> list[str]:
-    """Unspaced text is indexed by each character and each pair, and asked for by pairs where it has any."""
+    """The folded words of a text.
+
+    Unspaced text is indexed by each character and each pair, and asked for by pairs where it has any.
+    """
     text = folded(text)
     if "'" in text or "’" in text:
         text = _CLITIC.sub("", text)
@@ -63,16 +66,21 @@ def words_of(text: str, asking: bool = False) -> list[str]:
     words = []
     for run, word in re.findall(_WORD, text):
         pairs = [run[at : at + 2] for at in range(len(run) - 1)]
-        words += [word] if word else pairs if asking and pairs else [*pairs, *run]
+        if word:
+            words.append(word)
+        else:
+            words += pairs if asking and pairs else [*pairs, *run]
     return words
 
 
 def terms_of(text: str) -> list[str]:
+    """The stemmed words of a text."""
     return list(map(stem, words_of(text)))
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    """The stem of an English word. An irregular form such as "bought" gives that of its base form."""
     with _one_thread:
         stemmed: str = _stemmer.stemWord(_BASE_FORMS.get(word, word)[:100])
     return stemmed

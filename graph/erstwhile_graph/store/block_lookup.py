@@ -20,6 +20,8 @@ _MOST_SCORED = 5_000  # for one FTS5 query, which takes the latest to be indexed
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Narrowing:
+    """A search's own filters, beside those of its view."""
+
     facets: tuple[Facet, ...] = ()
     period: tuple[Instant, Instant] | None = None  # both ends included; only dated blocks lie in one
     session: str | None = None
@@ -30,6 +32,8 @@ class Narrowing:
 
 
 class BlockLookup:
+    """Finds and reads the search blocks that pass a view's filter and a search's own."""
+
     def __init__(self, connection: apsw.Connection, filter_: Filter, narrowing: Narrowing) -> None:
         self.db = connection
         self._sizes: dict[str, int] = dict(connection.execute("SELECT shelf, blocks FROM shelf_sizes WHERE blocks"))
@@ -41,8 +45,10 @@ class BlockLookup:
         conditions = ["b.known_from <= :known_at AND b.known_to > :known_at"]
         is_hidden = "b.masked" if filter_.private else "b.private OR (SELECT private FROM notes WHERE id = b.note)"
         conditions.append(f"NOT ({is_hidden})")
-        conditions += [] if filter_.scope is None else ["b.scope = :scope"]
-        conditions += [] if narrowing.session is None else ["b.session = :session AND b.session != ''"]
+        if filter_.scope is not None:
+            conditions.append("b.scope = :scope")
+        if narrowing.session is not None:
+            conditions.append("b.session = :session AND b.session != ''")
         if narrowing.as_of is not None:
             # A later line may tell of that time.
             tells = "SELECT 1 FROM claims c WHERE c.note = b.note AND c.first_line BETWEEN b.first_line AND b.last_line"
@@ -86,7 +92,8 @@ class BlockLookup:
         found, cut = self._search(_any(rare), limit, by_rank=True)
         if counts[rare[-1]] > _MOST_SCORED:  # or an old page about it, or an old full match, would be missed
             found |= self._search(f"context: ({_any(rare)}) AND own: ({_any(rare)})", limit, by_rank=True)[0]
-            found |= self._search(_every(counts), limit, by_rank=True)[0] if len(common) > 1 else set()
+            if len(common) > 1:
+                found |= self._search(_every(counts), limit, by_rank=True)[0]
         if common and cut:
             found |= self._search(f"({_any(rare)}) AND ({_any(common)})", limit, by_rank=True)[0]
         elif common:
@@ -99,12 +106,12 @@ class BlockLookup:
         return self._blocks("json_each(:list) j CROSS JOIN blocks b ON b.row = j.value", list=json_list(rows))
 
     def at_places(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
-        """Each is a note, and a place in it."""
+        """The blocks at these pairs of a note and a place in it."""
         source = "json_each(:list) j CROSS JOIN blocks b ON b.note = j.value ->> 0 AND b.place = j.value ->> 1"
         return self._blocks(source, list=json_list(places))
 
     def at_lines(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
-        """Each is a note, and a line in it."""
+        """The blocks that hold these pairs of a note and a line."""
         holds = "b.note = j.value ->> 0 AND j.value ->> 1 BETWEEN b.first_line AND b.last_line"
         return self._blocks(f"json_each(:list) j CROSS JOIN blocks b ON {holds}", list=json_list(places))
 
@@ -119,9 +126,8 @@ class BlockLookup:
             latest = f"""SELECT b.row, b.starts FROM {shelf} CROSS JOIN blocks b ON b.row = {shelf}.rowid
                 WHERE {shelf} MATCH :expression AND {self._passes}
                 ORDER BY {shelf}.rowid DESC LIMIT {_MOST_RANKED}"""
-            sql = (
-                f"SELECT row FROM ({latest}) WHERE starts > :after AND starts <= :by ORDER BY starts DESC LIMIT :limit"
-            )
+            in_period = "starts > :after AND starts <= :by"
+            sql = f"SELECT row FROM ({latest}) WHERE {in_period} ORDER BY starts DESC LIMIT :limit"
             found += [row for (row,) in self.db.execute(sql, self._values | values)]
         return self.get(found)
 
@@ -134,7 +140,7 @@ class BlockLookup:
         return iter([note for (note,) in self.db.execute(sql, self._values)])
 
     def passing(self, rows: Iterable[int]) -> list[int]:
-        """In the order given."""
+        """Those of the rows that pass the filters, in the order given."""
         sql = f"SELECT b.row FROM json_each(:list) j CROSS JOIN blocks b ON b.row = j.value WHERE {self._passes}"
         return [row for (row,) in self.db.execute(sql, self._values | {"list": json_list(rows)})]
 
@@ -150,7 +156,8 @@ class BlockLookup:
             score = f"bm25({shelf}, 1, 0.4)" if by_rank else "0"
             latest = f"""SELECT {shelf}.rowid AS row, {score} AS score FROM {shelf} {join}
                 WHERE {shelf} MATCH :expression ORDER BY {shelf}.rowid DESC LIMIT :scored"""
-            values = {"expression": expression, "limit": limit, "scored": max(limit, _MOST_SCORED * by_rank)}
+            scored = max(limit, _MOST_SCORED) if by_rank else limit
+            values = {"expression": expression, "limit": limit, "scored": scored}
             sql = f"SELECT row FROM ({latest}) ORDER BY score, row DESC LIMIT :limit"
             best: list[Any] = self.db.execute(sql, self._values | values).fetchall()
             found.update(row for (row,) in best)

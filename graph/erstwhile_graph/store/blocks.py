@@ -18,6 +18,8 @@ from erstwhile_graph.times import MAX_INSTANT, Instant, end_of, start_of
 
 
 class Shelf(StrEnum):
+    """The three FTS5 tables of terms: of public, of private and of past blocks."""
+
     PUBLIC = "public_terms"
     PRIVATE = "private_terms"
     PAST = "past_terms"
@@ -31,6 +33,8 @@ _Current = dict[Hashable, list[tuple[int, ...]]]  # by identity: each block's ro
 
 
 class BlockIndex:
+    """Writes the search index, one revision of a note at a time."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -70,7 +74,7 @@ class BlockIndex:
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
 
     def forget_all(self) -> None:
-        """Leaves no term behind, as deleting rows would. Vectors stay: they are found again by their text's digest."""
+        """Empties the index, with no term left behind. Vectors stay: they are found again by their text's digest."""
         for shelf in Shelf:
             self.db.execute(f"INSERT INTO {shelf} ({shelf}) VALUES ('delete-all')")
         for table in _PLAIN_TABLES:

@@ -37,12 +37,16 @@ IN_LIST = "IN (SELECT value FROM json_each(:list))"
 
 @dataclass(frozen=True, slots=True)
 class Filter:
+    """What a view may see: the transaction time, the scope, and whether private notes are included."""
+
     known_at: Instant = LATEST
     scope: str | None = None
     private: bool = True
 
 
 class Placed(NamedTuple):
+    """A stored claim with its lines and its lifetime."""
+
     tracked: TrackedClaim
     lines: tuple[int, int]
     known_from: Instant
@@ -50,6 +54,8 @@ class Placed(NamedTuple):
 
 
 class PlacedExcerpt(NamedTuple):
+    """A stored excerpt with its note, its lines and its lifetime."""
+
     excerpt: Excerpt
     note: int
     lines: tuple[int, int]
@@ -58,25 +64,31 @@ class PlacedExcerpt(NamedTuple):
 
 
 class VisibleClaims:
+    """The claims and excerpts that pass one filter, looked up by the keys of their names."""
+
     def __init__(self, connection: apsw.Connection, filter_: Filter) -> None:
         self.db = connection
         self.vocabulary = stored_vocabulary(connection) or DEFAULT_VOCABULARY
         self._filter = {"known_at": filter_.known_at, "scope": filter_.scope, "private": filter_.private}
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        """The claims whose subject has this key."""
         return self._claims("subject", key, predicate)
 
     def naming(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
+        """The claims whose object has this key."""
         return self._claims("object", key, predicate)
 
     def links_touching(self, key: str, most_namesakes: int | None = _MOST_NAMESAKES) -> Sequence[NameLink]:
-        """A large vault has thousands of people with one first name, and a few show that it stands for none."""
+        """The name links with this key at either end.
+
+        A large vault has thousands of people with one first name, and a few are enough to show that it stands for none.
+        """
         links, namesakes = set[NameLink](), set[str]()
         for payload, person in (found := self.db.execute(_LINKS, self._filter | {"key": key})):
             if (c := decode(payload, TrackedClaim).claim).sets_names:
-                links.add(
-                    NameLink(c.predicate, c.subject, c.object, start_of(c.reference_time) if c.reference_time else 0)
-                )
+                at = start_of(c.reference_time) if c.reference_time else 0
+                links.add(NameLink(c.predicate, c.subject, c.object, at))
                 namesakes.update([person] if person else [])
             if len(namesakes) == most_namesakes:
                 found.close()
@@ -89,7 +101,7 @@ class VisibleClaims:
         return [key for (key,) in self._run(sql, list=json_list(predicates or ()))]
 
     def subjects_where(self, column: str, key: str) -> list[str]:
-        """To bear a first name is to say nothing of it."""
+        """The subjects of the claims with this key in a column, without those who only have it as a first name."""
         condition = f"c.{column} = :key AND c.{column} != '' AND (c.predicate != '@person' OR c.object != :key)"
         sql = f"SELECT DISTINCT c.subject {CLAIMS} {condition} AND {VISIBLE}"
         return [subject for (subject,) in self._run(sql, key=key)]
@@ -102,9 +114,8 @@ class VisibleClaims:
         return [name for (name,) in self._run(f"SELECT DISTINCT c.predicate {CLAIMS} NOT ({IS_NAMING}) AND {VISIBLE}")]
 
     def scopes(self) -> list[str]:
-        return [
-            scope for (scope,) in self._run(f"SELECT DISTINCT c.scope {CLAIMS} c.scope != '' AND {VISIBLE} ORDER BY 1")
-        ]
+        sql = f"SELECT DISTINCT c.scope {CLAIMS} c.scope != '' AND {VISIBLE} ORDER BY 1"
+        return [scope for (scope,) in self._run(sql)]
 
     def notes_in_scope(self) -> dict[int, str]:
         """The path of each note that says something in this view's scope."""
@@ -116,22 +127,22 @@ class VisibleClaims:
         return [note for (note,) in self._run(sql, list=json_list(keys), page=Naming.PAGE.value)]
 
     def placed(self, rows: Iterable[int]) -> dict[int, Placed]:
-        """For rows that a resolution of this view gave."""
+        """The claims in these rows, unfiltered: the rows must come from a resolution of this view."""
         return {placed.tracked.row: placed for placed in self._placed(f"c.row {IN_LIST}", list=json_list(rows))}
 
     def in_note(self, note: int) -> list[Placed]:
-        """Those that stand in its text."""
+        """The claims that are still in a note's text."""
         found = self._placed(f"c.note = :note AND {VISIBLE} ORDER BY c.row", note=note)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
     def on_lines(self, note: int, first: int, last: int) -> list[Placed]:
-        """For the latest view, in which each claim is where it last stood."""
+        """The claims on these lines. Only for the latest view, in which each claim is where it last stood."""
         condition = f"c.note = :note AND c.first_line <= :last AND c.last_line >= :first AND {VISIBLE} ORDER BY c.row"
         found = self._placed(condition, note=note, first=first, last=last)
         return [placed for placed in found if not placed.tracked.withdrawn_at]
 
     def where(self, condition: str, order: str = "c.row", limit: int = -1, **values: Any) -> list[Placed]:
-        """`condition` and `order` are SQL about the claim `c`, and never hold a caller's text."""
+        """The claims that meet a condition. It and `order` are SQL about the claim `c`, never a caller's text."""
         return self._placed(f"{condition} AND {VISIBLE} ORDER BY {order} LIMIT :limit", limit=limit, **values)
 
     def ever_with_id(self, claim_id: str) -> list[Placed]:

@@ -15,6 +15,7 @@ encode = Encoder(enc_hook=str).encode
 
 
 def decode(payload: bytes, kind: type[_Record]) -> _Record:
+    """Reads a stored record. One that cannot be read counts as damage to the store."""
     try:
         record: _Record = _decoder(kind).decode(payload)  # type: ignore[arg-type]
     except (DecodeError, UnicodeError) as error:
@@ -28,5 +29,5 @@ def _decoder(kind: type) -> Decoder[Any]:
 
 
 def json_list(values: Iterable[object]) -> str:
-    """For `json_each`, since a statement takes only so many parameters."""
+    """The values as a JSON array for `json_each`, since a statement takes only so many parameters."""
     return json.encode(list(values)).decode()

@@ -13,16 +13,22 @@ _CHECKSUM_BYTES = 4
 
 
 class Authorship(NamedTuple):
+    """The commit that added a line, and its author."""
+
     commit: str
     author: str
 
 
 class LeftBranch(NamedTuple):
+    """A branch's last commit, and the transaction time at which another was checked out."""
+
     tip: str
     left_at: Instant
 
 
 class Commits:
+    """Reads and writes the log's tables about git."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -31,7 +37,7 @@ class Commits:
         return at
 
     def add(self, commit: str, author: str, at: Instant) -> int:
-        """One that is met again, on another branch, keeps its first time."""
+        """Stores a commit and returns its id. One that is met again, on another branch, keeps its first time."""
         sql = "INSERT INTO commits VALUES (NULL, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET hash = hash RETURNING id"
         return int(rows(self.db, sql, commit, author, at)[0][0])
 
@@ -67,7 +73,7 @@ class Commits:
         return LeftBranch(*found[0]) if found else None
 
     def renew_lines(self, note: int, renewed: Iterable[tuple[str, str]]) -> None:
-        """For lines that a purge rewrote, before and after, so that each keeps its commit."""
+        """Keeps the commit of each line that a purge rewrote. `renewed` has each line before and after."""
         after = {checksum: _checksums([new]) for old, new in renewed for checksum in _checksums([old])}
         for id_, added in rows(self.db, "SELECT id, lines FROM commit_edits WHERE note = ?", note):
             before = (added[start : start + _CHECKSUM_BYTES] for start in range(0, len(added), _CHECKSUM_BYTES))

@@ -21,7 +21,7 @@ _WRITERS_CACHE, _READERS_CACHE = 32_000, 2_000
 
 
 class DamagedStoreError(StoreError):
-    """Unlike a store that is too new or locked, this one may be replaced."""
+    """The store is corrupt. Unlike one that is too new or locked, it may be replaced."""
 
     @classmethod
     def at(cls, file: Path, cause: object) -> Self:
@@ -30,6 +30,8 @@ class DamagedStoreError(StoreError):
 
 
 class Database:
+    """One SQLite store, with its pool of connections and the locks beside it."""
+
     def __init__(self, file: Path) -> None:
         self.file = file
         self._identity: tuple[int, int] | None = None
@@ -42,13 +44,16 @@ class Database:
                 self._idle.get_nowait().close()
 
     def check(self) -> None:
-        """On a new connection: a used one holds FTS5's old layout against another's writes, and finds that damaged."""
+        """Raises if SQLite finds the store damaged.
+
+        It takes a new connection: a used one holds FTS5's old layout against another's writes, and finds that damaged.
+        """
         with closing(Database(self.file)) as anew, anew.reading() as connection:
             if (verdict := connection.execute("PRAGMA quick_check(1)").get) != "ok":
                 raise apsw.CorruptError(verdict)
 
     def overwrite_with(self, other: "Database") -> None:
-        """In one transaction and in the same file, so that other processes' connections stay good."""
+        """Copies another store over this one, in one transaction and in place, so that open connections stay good."""
         with (
             other.reading() as source,
             self._explained(),
@@ -58,14 +63,14 @@ class Database:
             copy.step()
 
     def compact(self) -> None:
-        """Leaves no byte of a deleted row in a free page or in the write-ahead log."""
+        """Rewrites the file, so that no byte of a deleted row stays in a free page or in the write-ahead log."""
         with self._explained(), closing(self._connect()) as connection:
             connection.execute("VACUUM")
             connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
-        """One snapshot, however many statements read it."""
+        """A read transaction: one snapshot, however many statements read it."""
         with self._transaction("BEGIN") as connection:
             yield connection
 
@@ -226,16 +231,20 @@ def _succeeds(connection: apsw.Connection, sql: str) -> bool:
 
 
 def rows(connection: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+    """All the rows of a query."""
     return connection.execute(sql, values).fetchall()
 
 
 def column(connection: apsw.Connection, sql: str, *values: Any) -> list[Any]:
+    """The first column of each row of a query."""
     return [row[0] for row in rows(connection, sql, *values)]
 
 
 def get_meta(connection: apsw.Connection, key: str) -> Any:
+    """The value of a key in the table `meta`, or None."""
     return connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).get
 
 
 def set_meta(connection: apsw.Connection, key: str, value: str | int | bytes) -> None:
+    """Sets a key in the table `meta`."""
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))

@@ -1,4 +1,4 @@
-"""Keeps track of which decisions still have something to rule on."""
+"""Keeps track of which decisions still have something to decide on."""
 
 import apsw
 
@@ -11,7 +11,7 @@ from erstwhile_graph.store.claims import Filter, Placed, VisibleClaims
 from erstwhile_graph.store.database import column, get_meta, set_meta
 from erstwhile_graph.store.log import Log
 
-_CHECKED_AT = "rulings_checked_at"  # a revision
+_CHECKED_AT = "rulings_checked_at"  # the stored key for the revision at which the decisions were last checked
 _IN_FORCE = {True: "merges_in_force", False: "public_merges_in_force"}  # the ids of their claims
 _IDLE = "idle-decision"
 _MESSAGE = "What this decision is about is not in the notes now, so it changes nothing."
@@ -19,10 +19,11 @@ _REMEDY = "Delete the line, unless the notes are only away for a while."
 
 
 def decisions_in(claims: VisibleClaims) -> list[Placed]:
+    """The claims in view of each note that holds a decision."""
     return [placed for note in _notes_with_decisions(claims.db) for placed in claims.in_note(note)]
 
 
-def is_idle(tracked: TrackedClaim, resolver: Resolver) -> bool:
+def _is_idle(tracked: TrackedClaim, resolver: Resolver) -> bool:
     claim, names = tracked.claim, resolver.names
     if claim.predicate == MERGED:
         return not names.can_merge(claim.subject, claim.object)
@@ -39,14 +40,15 @@ def merges_that_turned(db: apsw.Connection, private: bool) -> set[str]:
 
 
 def decisions_are_checked(db: apsw.Connection) -> bool:
+    """Whether `check_decisions` has run since the last revision, or has nothing to check."""
     return not _notes_with_decisions(db) or bool(get_meta(db, _CHECKED_AT) == Log(db).newest_revision())
 
 
 def check_decisions(db: apsw.Connection) -> None:
-    """Lists the idle ones among the problems. The message quotes nothing, since what is gone may be private."""
+    """Lists as problems the decisions whose subject is gone. The message quotes nothing, which may be private."""
     claims = VisibleClaims(db, Filter())
     resolver = Resolver(claims)
-    idle = [placed for placed in decisions_in(claims) if is_idle(placed.tracked, resolver)]
+    idle = [placed for placed in decisions_in(claims) if _is_idle(placed.tracked, resolver)]
     db.execute("DELETE FROM problems WHERE kind = ?", (_IDLE,))
     db.executemany(
         "INSERT INTO problems SELECT id, path, ?, ?, ?, ? FROM notes WHERE id = ?",

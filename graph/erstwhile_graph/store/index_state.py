@@ -20,12 +20,16 @@ _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision I
 
 
 class Prose(IntEnum):
+    """Whether a note's prose has been read, and if not, why."""
+
     READ = 0
     AWAITS_MODEL = 1
     PUT_OFF = 2  # so that the fields of a long history are there first
 
 
 class IndexState:
+    """Reads and writes the indexer's file signatures, progress and problems."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -41,12 +45,12 @@ class IndexState:
         return rows(self.db, f"SELECT n.id, coalesce(p.revision, 0) {_BEHIND} ORDER BY n.id")
 
     def earlier_revisions_behind(self) -> int:
-        """Those still to derive, apart from each note's latest."""
+        """How many revisions are still to derive, apart from each note's latest."""
         each = "SELECT count(*) - 1 FROM revisions WHERE note = n.id AND id > coalesce(p.revision, 0)"
         return int(self.db.execute(f"SELECT total(({each})) {_BEHIND}").get)
 
     def notes_whose_prose(self, state: Prose) -> list[int]:
-        """Those that stand come before deleted ones, and a short history before a long one."""
+        """The notes whose prose is in this state: existing before deleted ones, and short histories first."""
         length = "SELECT count(*) FROM revisions WHERE note = p.note"
         sql = f"""SELECT p.note FROM progress p JOIN revisions r ON r.id = p.revision
             WHERE prose_pending > 0 AND prose_pending = ? ORDER BY r.digest IS NULL, ({length})"""

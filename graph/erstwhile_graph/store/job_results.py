@@ -10,6 +10,8 @@ from erstwhile_graph.times import Instant
 
 
 class Run(NamedTuple):
+    """When a job last ran, for how long, and whether it failed."""
+
     at: Instant
     seconds: float
     failed: bool
@@ -24,22 +26,26 @@ class Basis(NamedTuple):
 
 
 class Result(NamedTuple):
+    """What a job found in one view, and the state of the log that it saw."""
+
     basis: Basis
     summary: str
     findings: bytes | None = None
 
 
 def failure(cause: str) -> dict[bool, Result]:
-    """By whether private notes are in view, since a cause may name one."""
+    """The results of a failed job, with and without private notes in view. Only the first gives the cause."""
     return {True: groundless(cause), False: groundless("`erstwhile jobs` says why.")}
 
 
 def groundless(summary: str) -> Result:
-    """It rests on no note, so it always shows."""
+    """A result that rests on no note, and so is always shown."""
     return Result(Basis(0, 0, content_id([], [])), summary)
 
 
 class JobResults:
+    """Reads and writes the jobs' last runs and results."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -51,7 +57,7 @@ class JobResults:
         self.db.execute("INSERT OR REPLACE INTO job_runs VALUES (?, ?, ?, ?)", (job, *run))
 
     def get(self, job: str, private: bool) -> Result | None:
-        """None once anything that the job saw has become private, since even a count could give it away."""
+        """A job's last result. None once anything that it saw has become private: even a count could give it away."""
         sql = "SELECT newest_note, newest_revision, hidden, summary, findings FROM job_results"
         for *basis, summary, findings in rows(self.db, f"{sql} WHERE job = ? AND private = ?", job, private):
             if not self.hides_more(Basis(*basis), private):
@@ -79,7 +85,7 @@ class JobResults:
         return Basis(note, revision, self._hidden(note, private))
 
     def hides_more(self, basis: Basis, private: bool) -> bool:
-        """Text that is back in the open counts too, which costs only a run."""
+        """Whether what is private has changed since then. Text that is public again counts too, which costs a run."""
         return self._hidden(basis.newest_note, private) != basis.hidden
 
     def _hidden(self, newest_note: int, private: bool) -> str:

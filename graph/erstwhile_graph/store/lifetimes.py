@@ -28,6 +28,8 @@ class Impact(StrEnum):
 
 @dataclass(slots=True)
 class NoteLifetimes:
+    """The claims and excerpts of one note, while the indexer works on them."""
+
     note: int
     masked: bool = False  # these are what agents get of a note with a secret
     claims: list[ClaimLifetime] = field(default_factory=list)
@@ -37,6 +39,8 @@ class NoteLifetimes:
 
 
 class Lifetimes:
+    """Loads and saves each note's lifetimes, and marks the names that must be resolved again."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -78,9 +82,8 @@ class Lifetimes:
             if excerpt.row:
                 self._update("excerpts", excerpt, lifetimes)
             else:
-                self._insert(
-                    "excerpts", lifetimes, excerpt, (encode(excerpt.excerpt), _instant(excerpt.excerpt.reference_time))
-                )
+                stored = encode(excerpt.excerpt), _instant(excerpt.excerpt.reference_time)
+                self._insert("excerpts", lifetimes, excerpt, stored)
                 sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
                 self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))
         self.db.executemany(
@@ -98,7 +101,7 @@ class Lifetimes:
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", (note,))
 
     def touch_note(self, note: int) -> None:
-        """All that it ever spoke of is resolved again."""
+        """Marks every name that the note ever had a claim about, to be resolved again."""
         payloads = column(self.db, "SELECT payload FROM claims WHERE note = ?", note)
         self._touch(decode(payload, TrackedClaim).claim for payload in payloads)
 
@@ -134,11 +137,17 @@ class Lifetimes:
             return
         touched: set[tuple[str, str]] = set()
         for claim in claims:
-            links = Impact.NAME if claim.is_naming else Impact.REPLACEMENT if claim.predicate == "replaced_by" else None
-            touched.add((name_key(claim.subject), (links or Impact.SUBJECT).value))
-            if (links and claim.predicate != Naming.PAGE) or claim.predicate in SYMMETRIC:
-                touched.add((name_key(claim.object), (links or Impact.SUBJECT).value))
+            impact = _impact_of(claim)
+            touched.add((name_key(claim.subject), impact.value))
+            if (impact != Impact.SUBJECT and claim.predicate != Naming.PAGE) or claim.predicate in SYMMETRIC:
+                touched.add((name_key(claim.object), impact.value))
         self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", touched)
+
+
+def _impact_of(claim: Claim) -> Impact:
+    if claim.is_naming:
+        return Impact.NAME
+    return Impact.REPLACEMENT if claim.predicate == "replaced_by" else Impact.SUBJECT
 
 
 def _instant(when: When | None) -> Instant | None:

@@ -13,6 +13,8 @@ _NOTES = "notes n JOIN revisions r ON r.id = n.latest"
 
 
 class LlmProgress:
+    """Reads and writes the LLM's queue, the notes with unread answers, and the counts of kept claims."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -26,10 +28,9 @@ class LlmProgress:
         return rows(self.db, f"{sql} AND NOT {_NEVER_SENT} ORDER BY r.recorded_at DESC, n.path")
 
     def set_queued(self, note: int, revision: int, pieces: int, chunks: int) -> None:
-        """If fewer of one revision's pieces wait than did, answers have come, perhaps to another note's question."""
-        if rows(
-            self.db, "SELECT 1 FROM llm_queue WHERE note = ? AND revision = ? AND pieces > ?", note, revision, pieces
-        ):
+        """Stores how much of a note waits. If less waits than before, answers have come, perhaps for another note."""
+        sql = "SELECT 1 FROM llm_queue WHERE note = ? AND revision = ? AND pieces > ?"
+        if rows(self.db, sql, note, revision, pieces):
             self.mark_unread(note)
         self.db.execute("INSERT OR REPLACE INTO llm_queue VALUES (?, ?, ?, ?)", (note, revision, pieces, chunks))
 
@@ -37,7 +38,7 @@ class LlmProgress:
         self.db.execute("DELETE FROM llm_queue")
 
     def mark_unread(self, note: int) -> None:
-        """The note has answers that its claims do not show yet."""
+        """Marks a note as having answers that its claims do not show yet."""
         self.db.execute("INSERT OR REPLACE INTO llm_unread (note) VALUES (?)", (note,))
 
     def unread(self) -> dict[int, int]:

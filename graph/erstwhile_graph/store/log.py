@@ -18,19 +18,22 @@ _COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conc
 
 
 class Redaction(NamedTuple):
-    """Hides a line of a note's earlier revisions, whose text has since been made private."""
+    """Hides a line of a note's earlier revisions, whose text has since been made private. Its table is `veils`."""
 
     line: str  # its digest
     shown: str  # what stands in its place
-    anchor: str  # the digest of the line whose return to the open lifts the veil
+    anchor: str  # the digest of the line whose return to the open lifts the redaction
     through: int  # the last revision that it covers
 
 
 def digest_of(text: str) -> str:
+    """The digest by which the log knows a text or a line."""
     return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 class Log:
+    """Reads and appends revisions, and keeps each note's privacy flags and redactions."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -69,7 +72,7 @@ class Log:
         return at
 
     def text(self, digest: str | None) -> str:
-        """As it was recorded. Whatever reaches a reader goes through `visible_text` instead."""
+        """A text as it was recorded. Whatever reaches a reader goes through `visible_text` instead."""
         if digest is None:
             return ""
         try:
@@ -78,13 +81,10 @@ class Log:
             raise apsw.CorruptError("a text cannot be unpacked") from error
 
     def visible_text(self, revision: Revision, *, masked: bool) -> str:
-        """Without what has become private since. For all but its owner, its secrets are `masked` too."""
+        """A revision's text without what has become private since. For all but its owner, secrets are `masked` too."""
         text = self.text(revision.digest)
-        if shown := {
-            redaction.line: redaction.shown
-            for redaction in self.redactions(revision.note)
-            if revision.id <= redaction.through
-        }:
+        covering = (each for each in self.redactions(revision.note) if revision.id <= each.through)
+        if shown := {each.line: each.shown for each in covering}:
             text = "\n".join(shown.get(digest_of(line), line) for line in text.split("\n"))
         if not masked:
             return text
@@ -93,16 +93,12 @@ class Log:
         return mask_secrets(text)
 
     def redactions(self, note: int) -> set[Redaction]:
-        return {
-            Redaction(*row)
-            for row in rows(self.db, "SELECT line, shown, anchor, through FROM veils WHERE note = ?", note)
-        }
+        sql = "SELECT line, shown, anchor, through FROM veils WHERE note = ?"
+        return {Redaction(*row) for row in rows(self.db, sql, note)}
 
     def set_redactions(self, note: int, redactions: set[Redaction]) -> None:
         self.db.execute("DELETE FROM veils WHERE note = ?", (note,))
-        self.db.executemany(
-            "INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *redaction) for redaction in redactions]
-        )
+        self.db.executemany("INSERT INTO veils VALUES (?, ?, ?, ?, ?)", [(note, *each) for each in redactions])
 
     def is_private(self, note: int) -> bool:
         return bool(self.db.execute(f"SELECT private & {PRIVATE} FROM notes WHERE id = ?", (note,)).get)

@@ -12,17 +12,23 @@ from erstwhile_graph.store.lifetimes import Lifetimes
 
 
 class Changed(StrEnum):
+    """What a key in the mirror's queue stands for."""
+
     SUBJECT = "subject"
     NAME = "name"  # it may stand for another entity now
     NOTE = "note"
 
 
 class Cursor(NamedTuple):
+    """The token of the last sync, and whether that sync ended."""
+
     run: str  # the server holds the same token, unless it was wiped, restored or written by another store
     is_complete: bool
 
 
 class MirrorQueue:
+    """Reads and writes the mirror's queue, its cursor and the long pasts that are kept for it."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -34,7 +40,7 @@ class MirrorQueue:
         self.db.execute("DELETE FROM mirror_cursor; INSERT INTO mirror_cursor VALUES (?, 0)", (run,))
 
     def complete(self, run: str, through: int) -> None:
-        """A purge or a rebuild during the run has dropped the cursor, and it stays dropped."""
+        """Marks a sync as ended. If a purge or a rebuild dropped the cursor meanwhile, it stays dropped."""
         self.db.execute("UPDATE mirror_cursor SET complete = 1 WHERE run = ?", (run,))
         self.db.execute("DELETE FROM mirror_queue WHERE sequence <= ?", (through,))
 
@@ -58,7 +64,7 @@ class MirrorQueue:
         return bool(cursor and cursor.is_complete) and not self.last()
 
     def refuse_half_an_index(self) -> None:
-        """While all is derived afresh, the mirror would lose facts that are about to come back."""
+        """Raises while all is derived afresh, since the mirror would lose facts that are about to come back."""
         if Lifetimes(self.db).is_all_touched():
             raise StoreBusyError("The vault is still being indexed.", "Run `erstwhile index`, and sync again.")
 
@@ -67,6 +73,6 @@ class MirrorQueue:
         return payload
 
     def keep_pasts(self, run: str, pasts: dict[str, bytes]) -> None:
-        """Not after a purge, since they were read before it."""
+        """Stores subjects' pasts, unless a purge has dropped the cursor since they were read."""
         sql = "INSERT OR REPLACE INTO mirror_pasts SELECT ?, ? FROM mirror_cursor WHERE run = ?"
         self.db.executemany(sql, [(entity, payload, run) for entity, payload in pasts.items()])

@@ -6,6 +6,8 @@ from erstwhile_graph.store.database import Database
 
 
 class StoredParses:
+    """The cache of sentence parses. New ones stay in memory until they are saved."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._unsaved: dict[bytes, bytes] = {}

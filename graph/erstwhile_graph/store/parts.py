@@ -34,22 +34,24 @@ _GROWING, _UPDATED = ("revisions", "commit_edits", "llm_answers"), ("notes", "co
 
 
 def log_tables(db: apsw.Connection) -> list[str]:
+    """The names of the tables that cannot be derived again, and so are backed up."""
     sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'"
     return sorted(set(column(db, sql)) - set(DERIVED))
 
 
 def has_history(db: apsw.Connection) -> bool:
+    """Whether the log has any revision."""
     return bool(db.execute("SELECT EXISTS (SELECT * FROM revisions)").get)
 
 
 def log_size(db: apsw.Connection) -> tuple[int, int]:
-    """The notes that stand, and the revisions."""
+    """The number of existing notes, and that of revisions."""
     standing = "SELECT count(r.digest) FROM notes n JOIN revisions r ON r.id = n.latest"
     return db.execute(standing).get, db.execute("SELECT count(*) FROM revisions").get
 
 
 def copy_log(source: apsw.Connection, target: apsw.Connection) -> None:
-    """Into a new store."""
+    """Copies the log into a new store, and nothing that is derived."""
     target.execute("PRAGMA defer_foreign_keys = ON")
     with references_indexed(target):
         for table in log_tables(target):
@@ -67,12 +69,14 @@ class Extent(NamedTuple):
 
 
 def extent_of(db: apsw.Connection) -> Extent:
+    """How far this store's log has grown."""
     last = db.execute("SELECT id, note, recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
     ids = (db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").get for table in (*_GROWING, *_UPDATED))
     return Extent(last, db.execute("SELECT count(*) FROM tombstones").get, tuple(ids))
 
 
 def goes_on_from(db: apsw.Connection, earlier: Extent) -> bool:
+    """Whether the log has only grown since it had that extent, with no purge in between."""
     now, sql = extent_of(db), "SELECT 1 FROM revisions WHERE (id, note, recorded_at) = (?, ?, ?)"
     has_all = now.tombstones == earlier.tombstones and all(map(operator.ge, now.last_ids, earlier.last_ids))
     return has_all and (earlier.last_revision is None or bool(rows(db, sql, *earlier.last_revision)))
@@ -98,7 +102,10 @@ def extend_log(copy: apsw.Connection, store: Path) -> None:
 
 @contextmanager
 def references_indexed(db: apsw.Connection) -> Iterator[None]:
-    """Within a transaction. For each row that goes, or comes late, SQLite would read all that could refer to it."""
+    """Indexes the log's foreign keys for a part of one transaction.
+
+    Otherwise, for each row that goes or comes late, SQLite would read all that could refer to it.
+    """
     sql = 'SELECT "from" FROM pragma_foreign_key_list(?)'
     references = [(table, key) for table in log_tables(db) for key in column(db, sql, table)]
     for table, key in references:
@@ -109,6 +116,7 @@ def references_indexed(db: apsw.Connection) -> Iterator[None]:
 
 
 def forget_derived(db: apsw.Connection) -> None:
+    """Empties all that can be derived from the log, so that the next indexing makes it again."""
     Lifetimes(db).forget_all()
     BlockIndex(db).forget_all()
     for table in set(DERIVED) - {"excerpt_words", "touched", "job_runs", "job_results", *SEARCH_TABLES}:
@@ -119,7 +127,7 @@ def forget_derived(db: apsw.Connection) -> None:
 
 
 def flaw_in_log(db: apsw.Connection) -> str | None:
-    """What SQLite's own check cannot see."""
+    """Describes the first fault in the log that SQLite's own check cannot see, or gives None."""
     if broken := rows(db, "SELECT * FROM pragma_foreign_key_check LIMIT 1"):
         return f"one of its {broken[0][0]} refers to {broken[0][2]} that are not there"
     if rows(db, "SELECT 1 FROM notes n WHERE latest IS NOT (SELECT max(id) FROM revisions WHERE note = n.id) LIMIT 1"):
@@ -134,13 +142,13 @@ def flaw_in_log(db: apsw.Connection) -> str | None:
 
 
 def check_records(db: apsw.Connection) -> None:
-    """Raises if one of those that answers are made from cannot be read."""
+    """Raises if a stored claim or resolution cannot be decoded."""
     for (payload,) in db.execute("SELECT payload FROM claims UNION ALL SELECT payload FROM resolutions"):
         decode(payload, object)
 
 
 def entries(db: apsw.Connection) -> set[Hashable]:
-    """A log only grows, so one is an earlier state of another if its entries are among the other's."""
+    """The log's entries. A log only grows, so it is an earlier state of another if its entries are a subset."""
     return {
         *db.execute("SELECT id, note, recorded_at, digest FROM revisions WHERE digest IS NOT NULL"),
         *db.execute("SELECT id, note, recorded_at FROM revisions WHERE digest IS NULL"),

@@ -17,6 +17,8 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Charge(NamedTuple):
+    """The tokens and the cost of one call to an LLM."""
+
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0
@@ -24,6 +26,8 @@ class Charge(NamedTuple):
 
 
 class StoredAnswer(NamedTuple):
+    """What an LLM said of one piece of text, with the note and the model that it came from."""
+
     id: int
     note: int
     model: str
@@ -31,6 +35,8 @@ class StoredAnswer(NamedTuple):
 
 
 class Replies:
+    """Reads and writes an LLM's calls, answers and failures."""
+
     def __init__(self, connection: apsw.Connection) -> None:
         self.db = connection
 
@@ -50,13 +56,13 @@ class Replies:
         return dict(rows(self.db, f"SELECT key, times FROM llm_failures WHERE key {_LISTED}", json.dumps(keys)))
 
     def open_call(self, revision: Revision, model: str, at: Instant, most: Charge) -> int:
-        """Charged in full before it is made, so that a process that is killed leaves nothing unpaid in the ledger."""
+        """Records a call at its highest cost before it is made, so that a killed process leaves nothing uncounted."""
         values = at, revision.note, revision.id, model, _OPEN, *most
         self.db.execute("INSERT INTO llm_calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         return self.db.last_insert_rowid()
 
     def close_call(self, call: int, outcome: str, charge: Charge) -> bool:
-        """False if the store was replaced meanwhile, and knows no such call."""
+        """Records a call's outcome and real cost. False if the store was replaced meanwhile, and has no such call."""
         self.db.execute(
             "UPDATE llm_calls SET outcome = ?, input_tokens = ?, output_tokens = ?, cost = ?, estimated = ? "
             "WHERE id = ? AND outcome = ?",

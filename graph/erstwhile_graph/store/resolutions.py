@@ -27,14 +27,14 @@ _EVERYTHING: list[tuple[str, str]] = [("", Impact.EVERYTHING)]
 
 
 class StoredResolutions:
-    """One stored view."""
+    """The stored facts and contradictions of the current view, with or without private notes."""
 
     def __init__(self, connection: apsw.Connection, private: bool) -> None:
         self.db, self.private = connection, private
 
     @classmethod
     def matching(cls, connection: apsw.Connection, filter_: Filter) -> "StoredResolutions | None":
-        """None if that view has to be resolved on demand."""
+        """The stored view for a filter, or None if that view has to be resolved on demand."""
         is_current = filter_.known_at == LATEST and filter_.scope is None
         if not is_current or column(connection, "SELECT 1 FROM touched LIMIT 1"):
             return None
@@ -77,7 +77,10 @@ class StoredResolutions:
 
 
 def refresh_resolutions(database: Database, report: Callable[[int, int], None]) -> None:
-    """Until its last transaction clears `touched`, readers resolve on demand, so a half-done refresh is never seen."""
+    """Resolves again each entity that the edits since the last refresh can affect, and stores the results.
+
+    Until its last transaction clears `touched`, readers resolve on demand, so a half-done refresh is never seen.
+    """
     with database.reading() as db:
         is_afresh = Lifetimes(db).is_all_touched()
         touched = _EVERYTHING if is_afresh else rows(db, "SELECT key, reach FROM touched")
@@ -108,13 +111,14 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
 
 
 def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
+    """The entities that are the subject of a claim in view, with one of these predicates if any are given."""
     wanted = None if predicates is None else {stored for name in predicates for stored in stored_as(name)}
     symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
     return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
 
 
 def entities_for(resolver: Resolver, keys: Iterable[str]) -> set[str]:
-    """A first name stands for one entity where a person is meant, and for another elsewhere."""
+    """The entities that some keys stand for. A first name may give two: a person, and something of that name."""
     return {resolver.linker.entity_of_key(key, person) for key in keys for person in (False, True)}
 
 
@@ -130,11 +134,11 @@ class _Spread:
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
         if touched == _EVERYTHING:
             return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
-        names = {key for key, reach in touched if reach == Impact.NAME}
+        names = {key for key, impact in touched if impact == Impact.NAME}
         changed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
         renamed = _connected(changed, lambda key: (*self._other_names(key), *self._namesakes(key, changed)))
         replaced = _connected(
-            renamed | {key for key, reach in touched if reach == Impact.REPLACEMENT}, self._replacements
+            renamed | {key for key, impact in touched if impact == Impact.REPLACEMENT}, self._replacements
         )
         keys, self.relinked = {key for key, _ in touched} | replaced, replaced
         for key in renamed:

@@ -17,6 +17,8 @@ Table: TypeAlias = Literal["claims", "excerpts"]
 
 
 class Shift(NamedTuple):
+    """A stretch of lines that one edit moved, and by how much."""
+
     table: Table
     at: Instant
     first: int  # the stretch of lines that moved, as numbered after the edit
@@ -25,7 +27,7 @@ class Shift(NamedTuple):
 
 
 def shifts_between(table: Table, at: Instant, moves: Iterable[tuple[int, int]]) -> list[Shift]:
-    """`moves` has the first line after and before the edit, for all that outlived it."""
+    """The shifts that one edit made. `moves` has the first line after and before the edit, for all that outlived it."""
     runs = ((by, list(run)) for by, run in groupby(sorted(moves), key=lambda move: move[0] - move[1]))
     return [Shift(table, at, run[0][0], run[-1][0], by) for by, run in runs if by]
 
@@ -33,6 +35,7 @@ def shifts_between(table: Table, at: Instant, moves: Iterable[tuple[int, int]]) 
 def lines_at(
     connection: apsw.Connection, table: Table, note: int, lines: tuple[int, int], known_at: Instant, known_to: Instant
 ) -> tuple[int, int]:
+    """Where some lines stood at an earlier transaction time."""
     sql = """SELECT at, first_line, last_line, distance FROM shifts
         WHERE note = ? AND kind = ? AND at > ? AND at < ? ORDER BY at DESC"""
     line = lines[0]

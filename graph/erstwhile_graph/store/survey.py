@@ -21,10 +21,13 @@ class ClaimNotes:
                 self._notes[row] = tracked.note
 
     def of(self, rows: Iterable[int]) -> set[int]:
+        """The notes in which these claims still stand."""
         return {note for row in rows if (note := self._notes[row])}
 
 
 class Survey(VisibleClaims):
+    """Goes through all the claims and excerpts of a view."""
+
     def standing(self) -> Iterator[tuple[int, TrackedClaim]]:
         """The rows and claims whose lines are still in their notes."""
         return self._standing(VISIBLE)
@@ -34,14 +37,14 @@ class Survey(VisibleClaims):
         return (tracked for _, tracked in self._standing(condition))
 
     def excerpts(self, note: int | None = None) -> Iterator[tuple[int, PlacedExcerpt]]:
-        """Each with its row."""
+        """The excerpts of one note or of all, each with its row."""
         sql = f"""SELECT c.row, {_EXCERPT} FROM excerpts c JOIN notes n ON n.id = c.note
             WHERE {"" if note is None else "c.note = :note AND"} {VISIBLE} ORDER BY n.path, c.first_line"""
         for row, *columns in self.db.execute(sql, self._filter | {"note": note}):
             yield row, _placed(*columns)
 
     def excerpt(self, row: int) -> PlacedExcerpt:
-        """For a row that `excerpts` gave."""
+        """The excerpt in a row that `excerpts` gave."""
         return _placed(*self.db.execute(f"SELECT {_EXCERPT} FROM excerpts c WHERE c.row = ?", (row,)).get)
 
     def _standing(self, condition: str) -> Iterator[tuple[int, TrackedClaim]]:

@@ -27,6 +27,8 @@ _WORD = rf"{MARK}|[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_COMBINING}]+)+"  # slow
 
 
 class Tombstone(Struct, frozen=True, order=True):
+    """The salted hash of one purged phrase, path, text or line."""
+
     salt: Salt
     kind: Kind
     digest: str
@@ -35,15 +37,18 @@ class Tombstone(Struct, frozen=True, order=True):
 
 
 def words_of(text: str) -> list[str]:
-    """A phrase is its words, whatever their case and whatever markup or line breaks stand between them."""
+    """The words by which a phrase is matched, whatever their case and whatever markup or breaks are between them."""
     return [word.casefold() for word in re.findall(_WORD, unicodedata.normalize("NFC", text))]
 
 
 def lines_of(text: str) -> set[str]:
+    """The lines of a text that are not blank, with their spacing evened out."""
     return {" ".join(line.split()) for line in text.split("\n")} - {""}
 
 
 class Tombstones:
+    """A store's tombstones, and what they cover in a path or a text."""
+
     def __init__(self, db: apsw.Connection, more: Iterable[Tombstone] = ()) -> None:
         """`more` count as if they were stored."""
         self.db, self._more = db, set(more)
@@ -90,7 +95,7 @@ class Tombstones:
         kept, position = [], 0
         for start, end in self.places(text):
             breaks = text.count("\n", start, end)
-            kept += [text[position:start], MARK + "\n" * breaks + MARK * bool(breaks)]
+            kept += [text[position:start], MARK + "\n" * breaks + MARK if breaks else MARK]
             position = end
         return "".join(kept) + text[position:]
 

@@ -19,6 +19,8 @@ class Reach(NamedTuple):
 
 
 class Unembedded(NamedTuple):
+    """A block that has no vector yet."""
+
     row: int
     digest: bytes
     context: str
@@ -26,11 +28,13 @@ class Unembedded(NamedTuple):
 
 
 class Vectors:
+    """Reads and writes one embedding model's vectors."""
+
     def __init__(self, connection: apsw.Connection, model: str) -> None:
         self.db, self._model = connection, model
 
     def reach(self) -> Reach | None:
-        """None if there are no vectors, or they are another model's."""
+        """How far embedding has come, or None if there are no vectors or they are another model's."""
         found = rows(self.db, "SELECT epoch, through FROM vector_progress WHERE model = ?", self._model)
         return Reach(*found[0]) if found else None
 
@@ -43,13 +47,13 @@ class Vectors:
         return self.db.execute("SELECT max(row) FROM blocks").get or 0
 
     def unembedded(self, after: int, limit: int) -> list[Unembedded]:
-        """Of those that stand. A block that has gone keeps its vector, and gets none."""
+        """The current blocks that have no vector. A block that has gone keeps its vector, and gets no new one."""
         sql = f"""SELECT b.row, b.digest, b.context, b.text FROM blocks b LEFT JOIN {_ITS_VECTOR}
             WHERE b.row > ? AND b.known_to = {MAX_INSTANT} AND v.note IS NULL ORDER BY b.row LIMIT ?"""
         return [Unembedded(*row) for row in rows(self.db, sql, after, limit)]
 
     def add(self, made: Iterable[tuple[Unembedded, bytes]], reach: Reach) -> None:
-        """Only for blocks that are still there: one may have been purged or made private while the model ran."""
+        """Stores vectors, but only of blocks that are still there: one may have been purged or hidden meanwhile."""
         sql = "INSERT OR IGNORE INTO vectors SELECT note, digest, ? FROM blocks WHERE row = ? AND digest = ?"
         if (now := self.reach()) and now.epoch == reach.epoch:
             self.db.executemany(sql, [(vector, block.row, block.digest) for block, vector in made])

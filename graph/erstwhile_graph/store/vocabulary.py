@@ -18,6 +18,7 @@ def stored_vocabulary(connection: apsw.Connection) -> Vocabulary | None:
 
 
 def store_vocabulary(connection: apsw.Connection, vocabulary: Vocabulary) -> None:
+    """Stores the vocabulary that the claims are being derived with."""
     set_meta(connection, _KEY, json.encode(vocabulary).decode())
 
 
