@@ -134,6 +134,18 @@ def test_topics_come_from_facts_and_links_and_are_on_the_cards(notes, cli):
     assert notes.entity("Pond").topic.members == ["Pond", "Roses"]
 
 
+def test_topics_do_not_depend_on_the_order_of_reading(tmp_path):
+    ring = [(f"Stop {number}.md", f"Next is [[Stop {(number + 1) % 24}]].") for number in range(24)]  # all cuts tie
+    found = []
+    for name, pages in (("forwards", ring), ("backwards", ring[::-1])):
+        (tmp_path / name).mkdir()
+        with Notebook(tmp_path / name) as notes:
+            notes.write({f"{place:02}/{path}": text for place, (path, text) in enumerate(pages)})
+            found.append(notes.topics())
+    assert len(found[0]) > 1
+    assert found[0] == found[1]
+
+
 def all_that_an_agent_sees(notes):
     with notes.outsider() as vault:
         jobs = [replace(job, seconds=0) for job in vault.health().jobs]
