@@ -213,29 +213,3 @@ class _Run:
         except language_model.DownloadError as error:
             self._why_no_model = f"it could not be fetched: {error}"
             return None
-
-
-@dataclass
-class Indexer:
-    """`run_indexer`, for the callers that have not moved to it yet."""
-
-    database: Database
-    root: Path
-    settings: Settings
-    progress: Progress
-    download: bool
-
-    def run(
-        self, clock: Callable[[], Instant], allow_empty: bool, private: bool, git: bool | None, finish: bool
-    ) -> IndexReport:
-        seconds = math.inf if finish else _ROUND_SECONDS or 1e-9
-        return self._run(now=clock, private=private, allow_empty=allow_empty, git=git, deferred_seconds=seconds)
-
-    def derive_only(self, private: bool) -> IndexReport:
-        return self._run(now=int, private=private, read_files=False)
-
-    @property
-    def _run(self) -> Callable[..., IndexReport]:
-        return partial(
-            run_indexer, self.database, self.root, self.settings, progress=self.progress, download=self.download
-        )
