@@ -26,7 +26,7 @@ from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_graph.model import Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary
 
 
 class AddedExtractor(Protocol):

@@ -22,9 +22,9 @@ from erstwhile_extractors.own_notes.memories import memory_lines
 from erstwhile_graph.conversations import file_name
 from erstwhile_graph.markdown_text import plain_text
 from erstwhile_graph.memories import bare_name
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 from erstwhile_graph.search.blocks import BlockKind, Facet, NoteBlocks, TextBlock, facet
 from erstwhile_graph.times import When
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 # Each facet, with the frontmatter keys that give it.
 _FACET_FIELDS = {"type": ("type", "kind"), "tag": ("tags", "tag"), "workspace": ("workspace",)}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from erstwhile_graph.decision_lines import APART, MERGED, SETTLED
 from erstwhile_graph.model import Claim, Naming
 from erstwhile_graph.names import name_key, value_key
+from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.times import Instant
-from erstwhile_graph.vocabulary import Vocabulary
 
 
 class NameLink(NamedTuple):

@@ -33,17 +33,37 @@ from erstwhile_graph.errors import (
     StoreError,
     VaultError,
 )
-from erstwhile_graph.records.connections import Connection, Link
-from erstwhile_graph.records.decisions import Decision
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.explanations import Explanation, Finding, Reason
-from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, Side, TimelineEntry
-from erstwhile_graph.records.health import Health, LlmHealth, LlmUsage, Problem
-from erstwhile_graph.records.hits import Hit, Hits, Replacement
-from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
-from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
-from erstwhile_graph.records.pages import Page
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import (
+    Blame,
+    Change,
+    Connection,
+    Contradiction,
+    Decision,
+    Duplicate,
+    Entity,
+    Explanation,
+    Fact,
+    Finding,
+    Health,
+    Hit,
+    Hits,
+    Job,
+    Link,
+    LlmHealth,
+    LlmUsage,
+    MirrorHit,
+    MirrorReport,
+    MirrorStatus,
+    Page,
+    Problem,
+    Proposal,
+    Reason,
+    Replacement,
+    Side,
+    Source,
+    TimelineEntry,
+    Topic,
+)
 from erstwhile_graph.times import When
 
 __all__ = [

@@ -9,7 +9,7 @@ import pytest
 
 from erstwhile.frontends.install import json_text
 from erstwhile.frontends.install.config_files import ConfigFile
-from erstwhile.frontends.install.known import claude_code_settings, client_named
+from erstwhile.frontends.install.entries import claude_code_settings, client_named
 from erstwhile.operations.importing import queue
 from test_install import configured, home, only_gained  # noqa: F401
 

@@ -11,7 +11,7 @@ from mcp.client.stdio import stdio_client
 
 from erstwhile import InvalidArgumentError
 from erstwhile.frontends.install.config_files import ConfigFile
-from erstwhile.frontends.install.known import client_named
+from erstwhile.frontends.install.entries import client_named
 from stdio_server import Agent
 from systems import make_link
 

@@ -7,8 +7,7 @@ import pytest
 
 import transcripts as made
 from erstwhile import InvalidArgumentError, NotFoundError
-from erstwhile.operations.importing.records import records_in
-from erstwhile.operations.importing.scrubbing import scrub
+from erstwhile.operations.importing.records import records_in, scrub
 from erstwhile.operations.importing.turns import Tally, project_of
 from transcripts import claude, contents, edit, everything, minute, text, write_lines
 

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import grimp
 
-from erstwhile.indexing.code_digest import deriving_files
+from erstwhile.indexing.outdated import deriving_files
 
 DERIVING = (
     "erstwhile.indexing.derive",

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from erstwhile_extractors.prose.engine.patterns import grammar_of
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 
 PIECES = """
     Ana Ruiz Raj Atlas [[Atlas]] [[Ana|A]] [[#part]] [x](a.md) [](b) `code` `` The the the API service team it It its he

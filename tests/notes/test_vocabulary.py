@@ -9,7 +9,7 @@ import pytest
 from erstwhile import InvalidArgumentError, Vault
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.frontends.api.table import OPERATIONS
-from erstwhile_graph.vocabulary import UserCue
+from erstwhile_graph.predicates import UserCue
 from notebook import Notebook
 
 (DOCUMENTED,) = re.findall(

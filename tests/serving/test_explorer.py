@@ -147,8 +147,8 @@ def test_a_hub_shows_each_predicate_and_counts_the_rest(notes, visit):
 
 @pytest.mark.parametrize("kind", QUARRELS)
 def test_an_earlier_view_gives_its_contradictions_stretch_by_stretch(kind, notes, visit, monkeypatch):
-    monkeypatch.setattr("erstwhile_graph.explore.disputes._AT_FIRST", 1)
-    monkeypatch.setattr("erstwhile_graph.explore.disputes._THEREAFTER", 1)
+    monkeypatch.setattr("erstwhile_graph.explore.overview._AT_FIRST", 1)
+    monkeypatch.setattr("erstwhile_graph.explore.overview._THEREAFTER", 1)
     wanted, page, found, rest = quarrel(notes, kind, {"Aa.md": "status:: done"}), visit(), set(), {}
     while rest != {"after": None}:
         reply = page.get("contradictions", known_at="now", **rest)

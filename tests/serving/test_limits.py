@@ -13,8 +13,7 @@ from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.frontends.api.declaration import REQUIRED
 from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.mcp.app import build_server
-from erstwhile.frontends.mcp.quoting import marked_as_quoted
-from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.frontends.mcp.tools import TOOLS, marked_as_quoted
 from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile.operations.review import approve, pending_in, preview
 from mock_llm import configure

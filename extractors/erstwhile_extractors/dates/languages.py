@@ -1,8 +1,8 @@
-"""The names of months and weekdays in other languages, and when to believe that a word is one."""
+"""Dates in other languages and scripts: the names of months and weekdays, and other digits."""
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 # From January on. `|` joins the spellings of one month, such as its genitive.
 _MONTHS = {
@@ -52,6 +52,12 @@ _EAST_ASIAN_WEEKDAY = re.compile(
 
 # `\w` leaves out the marks that many scripts write their vowels with.
 WORD = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e]){2,14}"
+_STAND_INS = str.maketrans("／－．：（），،‐‑İıſ", "/-.:(),,--Iis")  # the last three match in any case
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_BUDDHIST_YEAR = re.compile(r"(?<!\d)(?:๒[๔-๖]|(?:(?<=[ก-์] )|(?<=ศ\. )|(?<=ศ\.))2[4-6])\d\d(?!\d)")
+# Hijri, Persian and Bikram Sambat years look like Gregorian ones, but their months are others.
+_FOREIGN_YEAR = re.compile(r"(?<!\d)(?:[١۱][٣٤۳۴]\d\d|२०[६-९]\d)(?!\d)")
+_BUDDHIST_ERA = 543
 
 
 def month_named(word: str) -> int | None:
@@ -102,3 +108,14 @@ def _short_names() -> dict[str, int]:
 @cache
 def _weekdays() -> frozenset[str]:
     return frozenset(map(_key, _WEEKDAYS.split()))
+
+
+def in_ascii_digits(text: str) -> str:
+    """The text with ASCII digits and punctuation, and Gregorian years. Each character keeps its offset."""
+    return text if text.isascii() else _converted(text)
+
+
+@lru_cache(maxsize=16)  # a line is asked about at each of its words
+def _converted(text: str) -> str:
+    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA), _FOREIGN_YEAR.sub("0000", text))
+    return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text).translate(_STAND_INS)

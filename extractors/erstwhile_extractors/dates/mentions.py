@@ -3,17 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import lru_cache, partial
-from typing import final
+from typing import NamedTuple, final
 
-from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError, last_day_of, period_of
-from erstwhile_extractors.dates.compounds import COMPOUNDS
+from erstwhile_extractors.dates.calendar import (
+    DateContext,
+    DateOrder,
+    UnreadableDateError,
+    last_day_of,
+    moved,
+    period_of,
+)
+from erstwhile_extractors.dates.english import COUNT, FULL_WEEKDAY, ORDINAL, UNIT, WEEKDAYS, compiled, number_of
 from erstwhile_extractors.dates.forms import BEGINNING, FORMS, LONE_FORMS, Form
-from erstwhile_extractors.dates.languages import is_weekday
+from erstwhile_extractors.dates.languages import in_ascii_digits, is_weekday
 from erstwhile_extractors.dates.lookalikes import is_labelled, is_modal_may
 from erstwhile_extractors.dates.readers import Parts
-from erstwhile_extractors.dates.scripts import in_ascii_digits
-from erstwhile_graph.times import When, is_coarse, start_of
+from erstwhile_graph.times import When, day_of, is_coarse, start_of, when_of
 
 _END_OF = re.compile(r"(?:the\s+)?end\s+of\s+", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?=\d)(?<![\d./-])([0-3]?\d)(\u200f?[-/.]|\. )([0-3]?\d)(?:\2[12]\d{3}|/\d\d)(?![\d./-]\d|\d)")
@@ -173,3 +180,57 @@ def order_shown_by(text: str) -> DateOrder | None:
     pairs = [(int(match[1]), int(match[3])) for match in _NUMERIC.finditer(text)]
     day_first, month_first = any(a > 12 >= b for a, b in pairs), any(b > 12 >= a for a, b in pairs)
     return None if day_first == month_first else "dmy" if day_first else "mdy"
+
+
+class Compound(NamedTuple):
+    """One way to reckon a date from another: the words that lead to it, and the arithmetic."""
+
+    lead: re.Pattern[str]  # the words before the other date
+    reckon: Callable[[Parts, When], When]
+    takes: frozenset[str]  # a weak date follows only if it has one of these parts
+
+
+def _away_from(parts: Parts, base: When) -> When:
+    if is_coarse(base):
+        raise UnreadableDateError("vague")
+    count = number_of(parts.get("count", "1")) * (-1 if "before" in parts else 1)
+    return when_of(moved(day_of(base), parts["unit"], count))
+
+
+def _nth_of(parts: Parts, base: When) -> When:
+    if not is_coarse(base):
+        raise UnreadableDateError("vague")
+    first, unit = day_of(base), parts.get("unit", "day")
+    days = [first + timedelta(days=offset) for offset in range((last_day_of(base) - first).days + 1)]
+    candidates = list(dict.fromkeys(_unit_at(day, unit) for day in days if _counts(day, unit)))
+    number = number_of(parts["number"])
+    if not 0 < abs(number) <= len(candidates):
+        raise UnreadableDateError("impossible")
+    return candidates[number - 1 if number > 0 else number]
+
+
+def _counts(day: date, unit: str) -> bool:
+    """As in ISO years, a week belongs to the month of its Thursday."""
+    weekday = "thu" if unit == "week" else unit[:3] if unit.endswith("day") else ""
+    return weekday not in WEEKDAYS or WEEKDAYS[day.weekday()] == weekday
+
+
+def _unit_at(day: date, unit: str) -> When:
+    return period_of(day, "day" if unit.endswith("day") else unit)
+
+
+_A_DAY = frozenset({"weekday", "holiday", "day"})
+COMPOUNDS = (
+    Compound(compiled(rf"{COUNT} {UNIT} (?:(?P<before>before|prior to)|after) "), _away_from, _A_DAY),
+    Compound(compiled(r"the (?P<unit>day) (?:(?P<before>before)|after) "), _away_from, _A_DAY),
+    # "Away two weeks from 3 May" gives a length, not a day.
+    Compound(compiled(rf"(?<!for\s)(?:in )?{COUNT} {UNIT} from (?=to[dm]|yest|{FULL_WEEKDAY})"), _away_from, _A_DAY),
+    Compound(
+        compiled(
+            rf"(?:the )?(?P<number>{ORDINAL}|last|final) (?P<unit>{FULL_WEEKDAY}|day|week|month|quarter) of (?!\d\d?\b)"
+        ),
+        _nth_of,
+        frozenset({"month", "year", "unit", "part"}),
+    ),
+    Compound(compiled(rf"(?:the )?(?P<number>{ORDINAL}) (?:of )?(?=(?:last|this|next) month)"), _nth_of, frozenset()),
+)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError, period_of
 from erstwhile_extractors.dates.english import compiled
 from erstwhile_extractors.dates.forms import BEGINNING
+from erstwhile_extractors.dates.languages import in_ascii_digits
 from erstwhile_extractors.dates.lookalikes import are_amounts, is_fraction
 from erstwhile_extractors.dates.mentions import Mention, mention_at
-from erstwhile_extractors.dates.scripts import in_ascii_digits
 from erstwhile_extractors.dates.stretches import Stretch, stretch_at
 from erstwhile_graph.times import When, day_of
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
+from erstwhile_graph.predicates import BUILT_IN, DEFAULT_VOCABULARY, EntityType, Predicate, Vocabulary
 
 _BOOKKEEPING = word_set("""
     alias aliases anchor background_color background_image banner checksum claim_key collapsed color comments completion

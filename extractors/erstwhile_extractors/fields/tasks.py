@@ -14,8 +14,7 @@ from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import BUILT_IN, Vocabulary
 
 _ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from erstwhile_extractors.llm.chunks import Chunk
-from erstwhile_extractors.llm.pieces import Piece
+from erstwhile_extractors.llm.pieces import Chunk, Piece
 from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
 from erstwhile_extractors.llm.wording import find_quote, sentence_around
 from erstwhile_extractors.note.model import Note

@@ -7,10 +7,9 @@ from typing import Any, Literal, TypeAlias, get_args
 import msgspec
 from msgspec import Struct
 
-from erstwhile_extractors.llm.chunks import Chunk
+from erstwhile_extractors.llm.pieces import Chunk
 from erstwhile_extractors.note.model import Note, NoteKind
-from erstwhile_graph.predicates import EntityType, Predicate
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
 
 Says: TypeAlias = Literal["is", "started", "will_start", "ended", "will_end", "was", "is_not", "uncertain"]
 

@@ -17,8 +17,8 @@ from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.model import DEFAULT_SCOPE, Flaw
 from erstwhile_graph.names import ME, WE
+from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.times import When, datetime_of, day_of, end_of, is_coarse, start_of
-from erstwhile_graph.vocabulary import Vocabulary
 
 PEOPLE = word_set("person persons people contact contacts colleague colleagues friend friends family employee")
 _OUTSIDERS = word_set("client clients customer customers vendor vendors company companies tool tools")

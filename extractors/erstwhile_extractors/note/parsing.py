@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError
+from erstwhile_extractors.dates.languages import in_ascii_digits
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
-from erstwhile_extractors.dates.scripts import in_ascii_digits
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.markdown.blocks import Block, read_blocks
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
@@ -18,7 +18,7 @@ from erstwhile_extractors.note.model import PEOPLE, Note, NoteKind, as_written
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import name_key
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary
 
 _DATE_KEYS = ("date", "pub_date", "pubdate", "publish_date", "observed_at", "started_at")
 _CREATED_KEYS = ("created", "date_created", "created_at", "creation_date", "created_on")

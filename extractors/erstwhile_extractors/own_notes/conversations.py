@@ -27,8 +27,8 @@ from erstwhile_extractors.prose.grammar.language import English, ModelMissingErr
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.times import When
-from erstwhile_graph.vocabulary import Vocabulary
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 # In a note "the project" is the thing just named, but in a conversation it is the workspace.

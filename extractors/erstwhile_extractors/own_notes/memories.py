@@ -20,8 +20,7 @@ from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
-from erstwhile_graph.predicates import EntityType
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import EntityType, Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
 _DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.lexicon.words import words_in
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.prose.names.portraits import Portrait
+from erstwhile_extractors.prose.names.people import Portrait
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, start_of
 

@@ -6,9 +6,8 @@ from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_extractors.prose.constructions.attributes import CHANGES
 from erstwhile_extractors.prose.engine.patterns import Grammar
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
-from erstwhile_extractors.prose.vocabulary.lexicon import DOUBT
+from erstwhile_extractors.prose.vocabulary.lexicon import DOUBT, is_title_word
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word
 
 COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
 _SUBJECT_WORDS = word_set("i we he she they it you the there should will")

@@ -11,7 +11,7 @@ from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.grammar.tokens import Sentence
-from erstwhile_extractors.prose.names.portraits import Portrait
+from erstwhile_extractors.prose.names.people import Portrait
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Timing, period_of_clause, timing_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology

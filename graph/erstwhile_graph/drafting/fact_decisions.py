@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from erstwhile_graph.decision_lines import Action, DecisionLine, Edge
-from erstwhile_graph.drafting.sides import DraftSide, claims_behind, endings_said_with, shown_fact
-from erstwhile_graph.drafting.trial import resolver_with
+from erstwhile_graph.drafting.trial import DraftSide, claims_behind, endings_said_with, resolver_with, shown_fact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import ASSERTING, Stance
 from erstwhile_graph.names import name_key

@@ -1,7 +1,7 @@
 """Drafts the decisions that make a fact of the notes expire, and that bring it back."""
 
 from erstwhile_graph.decision_lines import DecisionLine
-from erstwhile_graph.drafting.sides import DraftSide, claims_behind, endings_said_with, shown_fact
+from erstwhile_graph.drafting.trial import DraftSide, claims_behind, endings_said_with, shown_fact
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import Stance

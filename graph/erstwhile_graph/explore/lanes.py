@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from erstwhile_graph.explore.surroundings import Surroundings
+from erstwhile_graph.explore.outline import Surroundings
 from erstwhile_graph.queries.entities import name_meant, similar_names
 from erstwhile_graph.queries.facts import contradictions_of, joins
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import PlacedExcerpt
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, day_of, end_of, is_coarse, start_of

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import networkx as nx
 from msgspec import Struct
 
-from erstwhile_graph.explore.surroundings import Surroundings
+from erstwhile_graph.explore.outline import Surroundings
 from erstwhile_graph.queries.entities import name_meant, similar_names
 from erstwhile_graph.queries.facts import joins
 from erstwhile_graph.queries.topics import topic

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.survey import ClaimNotes, Survey
 

@@ -11,8 +11,7 @@ from erstwhile_graph.findings.census import is_stated
 from erstwhile_graph.model import Excerpt
 from erstwhile_graph.queries.presenter import SAYS, Presenter
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records.jobs import Duplicate
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Duplicate, Page
 from erstwhile_graph.store.survey import ClaimNotes, Survey
 
 _FEWEST_WORDS = 8  # shorter lines repeat by chance

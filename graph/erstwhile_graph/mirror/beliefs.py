@@ -14,7 +14,7 @@ from erstwhile_graph.link import Linker, NameLink
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.citations import DECIDED_AT_EITHER_END
+from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, VisibleClaims

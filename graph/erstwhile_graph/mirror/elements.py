@@ -1,7 +1,7 @@
 """The nodes and relationships that the mirror should hold, in Graphiti's schema."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -9,10 +9,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import apsw
 from msgspec import msgpack
 
+from erstwhile_graph.memories import EXPIRY, KEY_PREFIX, MEMORY, key_of, read_memory
 from erstwhile_graph.mirror.beliefs import Belief, Beliefs, Past
-from erstwhile_graph.mirror.forgotten import may_quote, without_forgotten
+from erstwhile_graph.model import Claim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.resolve.expiry import is_forgotten
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, VisibleClaims
@@ -21,6 +23,7 @@ from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.resolutions import entities_for
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of, instant_of, start_of
 
+_CARRIES = f"predicate IN ('{MEMORY}', '{EXPIRY}')"
 Properties: TypeAlias = dict[str, Any]  # None stands for one that must be absent
 EdgeType: TypeAlias = Literal["RELATES_TO", "BELIEVED", "MENTIONS"]
 
@@ -29,6 +32,26 @@ _LONGEST_NAME = 1000  # characters: Graphiti indexes names, and Neo4j refuses a 
 _QUOTES = 3
 _EARLIEST, _LATEST = (instant_of(moment.replace(tzinfo=UTC)) for moment in (datetime.min, datetime.max))  # noqa: DTZ901
 _PUBLIC = "FROM claims c JOIN notes n ON n.id = c.note WHERE NOT (c.private OR n.private)"
+
+
+def may_quote(claims: VisibleClaims, claim: Claim) -> bool:
+    """Whether the mirror may hold a claim's quote: not if it is from a forgotten memory."""
+    return not (claim.page.startswith(KEY_PREFIX) and is_forgotten(claims, claim.page))
+
+
+def without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
+    """A note's text without the lines of forgotten memories, or those that forget them, which repeat their words."""
+    keys = column(claims.db, f"SELECT DISTINCT subject FROM claims WHERE note = ? AND +{_CARRIES}", note)
+    if not (gone := {key for key in keys if is_forgotten(claims, key)}):
+        return text
+    lines = ((line, read_memory(line)) for line in text.split("\n"))
+    return "\n".join(line for line, memory in lines if not (memory and key_of(memory.id) in gone))
+
+
+def notes_of_memories(claims: VisibleClaims, keys: Iterable[str]) -> set[int]:
+    """The notes with a line about these memories. One that is forgotten elsewhere changes without an edit."""
+    sql = f"SELECT note FROM claims WHERE subject = ? AND {_CARRIES}"
+    return {note for key in keys if key.startswith(KEY_PREFIX) for note in column(claims.db, sql, key)}
 
 
 class Node(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from erstwhile_graph.mirror.address import Address
 from erstwhile_graph.mirror.server import explained
-from erstwhile_graph.records.mirror import MirrorHit
+from erstwhile_graph.records import MirrorHit
 from erstwhile_graph.times import When
 
 # Read as Graphiti is imported, or as a client is made.

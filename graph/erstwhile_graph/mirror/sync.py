@@ -15,8 +15,7 @@ from threading import Thread
 from erstwhile_graph.errors import MirrorError
 from erstwhile_graph.mirror import cypher
 from erstwhile_graph.mirror.comparison import Comparison, Tally
-from erstwhile_graph.mirror.elements import Elements
-from erstwhile_graph.mirror.forgotten import notes_of_memories
+from erstwhile_graph.mirror.elements import Elements, notes_of_memories
 from erstwhile_graph.mirror.server import Server, Write
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.log import Log

@@ -9,8 +9,7 @@ from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.facts import Change
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Change, Page
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import MAX_INSTANT, Instant, datetime_of

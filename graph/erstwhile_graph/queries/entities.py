@@ -16,9 +16,7 @@ from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.topics import topic_of
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.facts import TimelineEntry
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Entity, Page, TimelineEntry
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import PlacedExcerpt
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, end_of, start_of

@@ -6,11 +6,10 @@ from pathlib import PurePosixPath
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.model import Claim, Naming, Remark, Revision
-from erstwhile_graph.queries.overruled import decisions_against
+from erstwhile_graph.queries.blame import decisions_against
 from erstwhile_graph.queries.presenter import SAYS
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records.explanations import Explanation, Finding, Reason
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Explanation, Finding, Page, Reason
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.store.index_state import IndexState

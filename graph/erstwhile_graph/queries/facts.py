@@ -6,8 +6,7 @@ from erstwhile_graph.names import name_key, spellings_of_state, value_key
 from erstwhile_graph.predicates import SYMMETRIC, EntityType
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records.facts import Contradiction, Fact
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Contradiction, Fact, Page
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 
 

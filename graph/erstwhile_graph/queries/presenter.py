@@ -6,15 +6,14 @@ from typing import Literal
 
 from erstwhile_graph.model import Revision, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.facts import Contradiction, Fact, Side
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Contradiction, Fact, Side, Source
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import LATEST, Placed, PlacedExcerpt
 from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import column
+from erstwhile_graph.store.lifetimes import Table, lines_at
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.shifts import Table, lines_at
 from erstwhile_graph.times import Instant, When, datetime_of, start_of, when_of
 
 SAYS: dict[Stance, Literal["holds", "ended", "denied"]] = {

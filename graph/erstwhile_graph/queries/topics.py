@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import islice
 
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.jobs import Topic
+from erstwhile_graph.records import Topic
 from erstwhile_graph.store.claims import LATEST
 from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.job_results import JobResults

@@ -1,15 +1,118 @@
-"""What decisions do to the claims that they cite. The sweep then treats those like any other claims."""
+"""Finds the claims that a decision cites, and amends them. The sweep then treats those like any others."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import product
 
 from msgspec.structs import replace
 
-from erstwhile_graph.decision_lines import Party
+from erstwhile_graph.decision_lines import SETTLED, DecisionLine, Party, decision_in
+from erstwhile_graph.ids import claim_id
 from erstwhile_graph.link import Linker
-from erstwhile_graph.model import Authority, Claim, Stance
-from erstwhile_graph.resolve.citations import Case
+from erstwhile_graph.model import Authority, Claim, Stance, TrackedClaim
+from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.resolve.decided_names import DecidedNames
 from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, When, runs_backwards, start_of
+from erstwhile_graph.track import GRACE
+
+DECIDED_AT_EITHER_END = (*SYMMETRIC, "replaced_by")
+_MOST_SPELLINGS = 2000  # of one claim, with each name of its subject, its value and its qualifier
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A decision, with those of its cited claims that are in view."""
+
+    row: int
+    decision: DecisionLine
+    claims: dict[Party, list[TrackedClaim]]
+    order: tuple[Instant, Instant, int, str]  # a line gives its time to the second, and several may share one
+
+    @cached_property
+    def chosen(self) -> list[TrackedClaim]:
+        return [tracked for party in self.decision.chosen for tracked in self.claims[party]]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether each of its sides has a claim in view."""
+        return all(self.claims.values())
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it changes nothing, because what it is about is not in view."""
+        if self.decision.action == "accept":
+            return sum(map(bool, self.claims.values())) < 2
+        overruled = any(self.claims[party] for party in self.decision.others)
+        return not (overruled or (self.decision.action == "replace" and self.chosen))
+
+
+class Citations:
+    """Looks up the decisions about an entity, and the claims whose ids they cite."""
+
+    def __init__(self, names: DecidedNames, linker: Linker) -> None:
+        self.names, self.linker, self.source = names, linker, names.source
+        self.cases_about = cache(self._cases_about)
+        self._by_id = cache(self._claims_by_id)
+        self._spellings = cache(self._read_spellings)
+
+    def case_of(self, tracked: TrackedClaim) -> Case:
+        decision = decision_in(tracked.claim)
+        by_id = self._by_id(name_key(decision.subject))
+        claims = {}
+        for party in (*decision.chosen, *decision.others):
+            cited = (each for id_ in party.ids for each in _meant(by_id.get(id_, []), tracked.recorded_at))
+            claims[party] = list({each.row: each for each in cited}.values())
+        order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
+        return Case(tracked.row, decision, claims, order)
+
+    def _cases_about(self, entity: str) -> list[Case]:
+        keys = (key for key in self.linker.keys_of(entity) if self.names.has_decision(key, SETTLED))
+        return [self.case_of(tracked) for key in keys for tracked in self.source.about(key, SETTLED)]
+
+    def _claims_by_id(self, subject: str) -> dict[str, list[TrackedClaim]]:
+        """A subject's claims under every id that they may have had, since renaming a page changes their ids."""
+        by_id: dict[str, list[TrackedClaim]] = defaultdict(list)
+        for key in self._spellings(subject):
+            incoming = (tracked for name in DECIDED_AT_EITHER_END for tracked in self.source.naming(key, name))
+            for tracked in (*self.source.about(key), *incoming):
+                for id_ in {tracked.id, *self._other_ids(tracked.claim)}:
+                    by_id[id_].append(tracked)
+        return by_id
+
+    def _other_ids(self, claim: Claim) -> set[str]:
+        names = (self._spellings(name_key(name)) for name in (claim.subject, claim.object, claim.qualifier))
+        spellings = zip(range(_MOST_SPELLINGS), product(*names), strict=False)
+        return {claim_id(replace(claim, subject=s, object=o, qualifier=q)) for _, (s, o, q) in spellings}
+
+    def _read_spellings(self, key: str) -> list[str]:
+        entities = {self.linker.entity_of_key(key, person) for person in (False, True)} if key else ()
+        return sorted({key, *(other for entity in entities for other in self.linker.keys_of(entity))})
+
+
+def _meant(same: list[TrackedClaim], decided_at: Instant) -> list[TrackedClaim]:
+    """Which of the claims with one id a decision meant.
+
+    An undated line has the same id whenever it is written. One that is written after the decision is new evidence.
+    """
+    lines = [line for line in same if line.claim.editable]
+    if len(lines) < 2:
+        return same
+    decided_at = max(decided_at, min(line.recorded_at for line in lines))  # a sync may deliver the decision first
+    known = [line for line in lines if line.recorded_at <= decided_at]
+    meant = [line for line in known if (line.withdrawn_at or MAX_INSTANT) > decided_at] or known
+    meant += [line for line in known if line not in meant and any(_was_moved(line, other) for other in meant)]
+    for later in sorted((line for line in lines if line.recorded_at > decided_at), key=lambda line: line.recorded_at):
+        origins = (line for line in meant if _was_moved(line, later))
+        if any(later.recorded_at >= (line.withdrawn_at or 0) - GRACE for line in origins):
+            meant.append(later)
+    return [line for line in same if not line.claim.editable] + meant
+
+
+def _was_moved(line: TrackedClaim, to: TrackedClaim) -> bool:
+    return line.note != to.note and line.withdrawn_at is not None and to.recorded_at <= line.withdrawn_at + GRACE
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import TrackedClaim
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import Vocabulary
 
 
 class ClaimSource(Protocol):

@@ -11,9 +11,8 @@ from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import Authority, Stance, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
-from erstwhile_graph.resolve.amendments import Amendment, amendments_by_row
+from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END, Amendment, Citations, amendments_by_row
 from erstwhile_graph.resolve.builder import ResolutionBuilder, first_recorded
-from erstwhile_graph.resolve.citations import DECIDED_AT_EITHER_END, Citations
 from erstwhile_graph.resolve.conflicts import Conflict, ConflictSide, conflicts_in
 from erstwhile_graph.resolve.decided_names import DecidedNames
 from erstwhile_graph.resolve.evidence import Evidence, sort_key

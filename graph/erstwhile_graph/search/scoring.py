@@ -1,15 +1,31 @@
-"""Scores blocks by BM25, with credit for their headings, their neighbours and the query's word order."""
+"""Reads a query, in which nothing is syntax, and scores blocks for it by BM25."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
 from erstwhile_graph.search.blocks import StoredBlock
-from erstwhile_graph.search.question import Question
-from erstwhile_graph.search.terms import terms_of
+from erstwhile_graph.search.terms import folded, stem, terms_of, words_of
 
+_STOP_WORDS = """
+    a about after all also am an and any are as at be been before being both but by can could did do does doing during
+    for from had has have having he her here hers him his how i if in into is it its many may me might much my of on or
+    our she should so some than that the their them then there these they this those to us was we were what when where
+    which while who whom whose why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+_NAME = re.compile(r"\b(?:[A-Z]{2,3}|May|(?<=\w )(?:Will|Can|An|[A-HJ-Z]))\b")  # "the IT budget", "plan A"
+_LONGEST = 20_000  # characters that are read
+_MOST_TERMS = 64
+_STAMP = re.compile(r"^[\W\d]*\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d[\d:Z]*)?|^\W*\d\d?:\d\d")
+_WORD = re.compile(r"[\u3041-\u30ff\u3400-\u9fff]|[^\W\u3041-\u30ff\u3400-\u9fff]+")
+_WITHIN_NAMES = frozenset(("of", "the", "and", "de"))
+_LONGEST_STATEMENT = 60  # words
+_LONGEST_NAME, _LONGEST_PHRASE = 12, 3
 _SATURATION, _LENGTH_MATTERS = 0.9, 0.3  # BM25's k1 and b
 _USUAL_LENGTH = 25  # terms. A vault's own mean would let hidden notes shape the order.
 _IN_CONTEXT = 0.7
@@ -19,6 +35,67 @@ _BETWEEN_ITEMS = 0.3  # of that: a list's items have less to do with each other 
 _LONGEST_KEPT = 1_000  # characters of a block whose terms stay in memory
 
 _Reading: TypeAlias = tuple[dict[str, float], float]  # the worth of each term in a text, and of their order
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """The terms of a query, without its stop words."""
+
+    terms: tuple[str, ...]
+    pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it
+
+    @classmethod
+    def of(cls, text: str) -> "Question":
+        text = text[:_LONGEST]
+        words = words_of(text, asking=True)
+        names = set() if text.isupper() else {name.lower() for name in _NAME.findall(text)} - {"and", "or"}
+        telling = [word for word in words if word not in STOP_WORDS or word in names] or words
+        terms = tuple(dict.fromkeys(map(stem, telling)))[:_MOST_TERMS]
+        return cls(terms, frozenset(pairwise(map(stem, words))))
+
+
+def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
+    """Whether two statements are alike but for one stretch, which holds none of the terms in `asked`."""
+    (written, a), (other_written, b) = _words(one), _words(other)
+    if a == b or (a[:1] != b[:1] and a[-1:] != b[-1:]) or max(len(a), len(b)) > _LONGEST_STATEMENT:
+        return False
+    before = _shared_start(a, b)
+    after = _shared_start(a[before:][::-1], b[before:][::-1])
+    values = written[before : len(a) - after], other_written[before : len(b) - after]
+    frame = [*a[:before], *a[len(a) - after :]]
+    is_field = not after and ":" in _STAMP.sub("", one) and ":" in _STAMP.sub("", other)
+    return (
+        sum(word not in STOP_WORDS for word in frame) >= (1 if is_field else 2)
+        and all(map(_could_be_a_value, values))
+        and not _share_a_word(a[before : len(a) - after], b[before : len(b) - after])
+        and set(terms_of(" ".join(a))).intersection(asked) <= set(terms_of(" ".join(frame)))
+    )
+
+
+def edge_terms(text: str) -> list[str]:
+    """The terms of the first and the last word. A statement that differs only in its value has one of them."""
+    words = _words(text)[1]
+    return terms_of(" ".join((*words[:1], *words[-1:])))
+
+
+def _shared_start(a: tuple[str, ...], b: tuple[str, ...]) -> int:
+    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
+def _share_a_word(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """Then they differ in two places, as in "Ana is in Oslo" and "Raj is in Lima"."""
+    return bool(STOP_WORDS.intersection(a, b) - _WITHIN_NAMES)
+
+
+def _could_be_a_value(words: tuple[str, ...]) -> bool:
+    lower_case = sum(word.islower() and word not in STOP_WORDS for word in words)
+    return len(words) <= _LONGEST_PHRASE or (len(words) <= _LONGEST_NAME and 3 * lower_case <= len(words))
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    written = tuple(_WORD.findall(_STAMP.sub("", text)))
+    return written, tuple(map(folded, written))
 
 
 def rarity(blocks_with_term: int, blocks: int) -> float:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from erstwhile_graph.link import NameLink
 from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 from erstwhile_graph.store.codec import decode, json_list
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, start_of
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY
 
 LATEST = MAX_INSTANT - 1
 _MOST_NAMESAKES = 25

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import apsw
 
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 

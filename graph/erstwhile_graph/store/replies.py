@@ -7,7 +7,7 @@ from typing import NamedTuple
 import apsw
 
 from erstwhile_graph.model import Revision
-from erstwhile_graph.records.health import LlmUsage
+from erstwhile_graph.records import LlmUsage
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.times import Instant
 

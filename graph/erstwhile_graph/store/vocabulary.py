@@ -5,8 +5,8 @@ from functools import lru_cache
 import apsw
 from msgspec import json
 
+from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.store.database import get_meta, set_meta
-from erstwhile_graph.vocabulary import Vocabulary
 
 _KEY = "vocabulary"
 

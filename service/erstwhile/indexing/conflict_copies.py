@@ -7,7 +7,7 @@ from pathlib import Path
 from erstwhile.core.utf8 import decode
 from erstwhile.indexing.moves import match_moves
 from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.index_state import CONFLICT_COPY
 
 _MARKED = re.compile(

@@ -21,16 +21,15 @@ from erstwhile_extractors.reading import NoteReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.model import Authority, Claim, Flaw, Lifetime, Naming, Reading, Revision
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.index_state import IndexState, Prose
-from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes
+from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes, Table, shifts_between
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.replies import Replies
-from erstwhile_graph.store.shifts import Table, shifts_between
 from erstwhile_graph.times import MAX_INSTANT, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
 

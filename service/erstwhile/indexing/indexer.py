@@ -14,17 +14,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing import language_model
-from erstwhile.indexing.code_digest import code_digest
 from erstwhile.indexing.deferred import NoteTask, deferred_prose, plan_tasks
-from erstwhile.indexing.deferred import has_deferred_work as has_deferred_work
-from erstwhile.indexing.outdated import prepare_reader
+from erstwhile.indexing.outdated import code_digest, prepare_reader
 from erstwhile.indexing.record import ChangeRecorder, Changes
-from erstwhile.indexing.record import unindexed_edits as unindexed_edits
 from erstwhile.indexing.scan import Scan, gitignored_notes
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.indexing.worker_pool import WorkerConfig, WorkerPool
 from erstwhile_extractors.prose.grammar.language import English
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.parses import StoredParses

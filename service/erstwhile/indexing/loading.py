@@ -11,7 +11,7 @@ from erstwhile.indexing.scan import NoteFile, unreadable
 from erstwhile_extractors.markdown.limits import MAX_NOTE_BYTES
 from erstwhile_extractors.markdown.private import Redacted, redact, without_tags
 from erstwhile_extractors.note.privacy import is_private
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.index_state import UNREAD_PRIVATE
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.store.tombstones import Tombstones

@@ -25,7 +25,7 @@ from erstwhile.indexing.working_tree import WorkingTree
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.model import Revision
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log, digest_of

@@ -14,7 +14,7 @@ from erstwhile.core.wording import counted
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile.indexing.rules import IGNORED, LeftOut, Rules
 from erstwhile_graph.errors import VaultError
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.index_state import IDLE_PATTERN
 
 _ON_WINDOWS = os.name == "nt"

@@ -19,12 +19,12 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from erstwhile.indexing.code_digest import code_digest
+from erstwhile.indexing.outdated import code_digest
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.parses import StoredParses
-from erstwhile_graph.vocabulary import Vocabulary
 
 # Every query imports this module, and the workers start before the indexer imports the extractors.
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.scan import Scan
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.tombstones import Tombstones
 

@@ -17,8 +17,7 @@ from erstwhile.core.writing.pending import PendingWrites
 from erstwhile.indexing.indexer import IndexReport, Progress
 from erstwhile.operations.backup.purge_plan import plan_purge
 from erstwhile.operations.backup.purges import Purges
-from erstwhile.operations.backup.recovery import restore_marks
-from erstwhile.operations.backup.replacing import Relation, Replacement, backup_named, replacement
+from erstwhile.operations.backup.replacing import Relation, Replacement, backup_named, replacement, restore_marks
 from erstwhile.operations.backup.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
 from erstwhile.operations.export.destination import check_destination, destination, format_of
 from erstwhile.operations.export.fact_files import write_facts

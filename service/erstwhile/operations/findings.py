@@ -10,8 +10,7 @@ from erstwhile_graph.findings.duplicates import duplicates as find_duplicates
 from erstwhile_graph.findings.proposals import proposals as find_proposals
 from erstwhile_graph.queries.topics import topic
 from erstwhile_graph.queries.view import window
-from erstwhile_graph.records.jobs import Duplicate, Proposal, Topic
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Duplicate, Page, Proposal, Topic
 
 
 def proposals(ctx: Context, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:

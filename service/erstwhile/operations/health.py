@@ -10,7 +10,7 @@ from erstwhile.operations.index import is_complete
 from erstwhile.operations.jobs.consolidate import jobs
 from erstwhile.operations.llm.status import llm_health
 from erstwhile.operations.mirror.sync import mirror_status
-from erstwhile_graph.records.health import Health, Problem
+from erstwhile_graph.records import Health, Problem
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log

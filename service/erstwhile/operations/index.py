@@ -10,7 +10,7 @@ from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.backup.hidden import HiddenRecord
 from erstwhile.operations.backup.purges import Purges
-from erstwhile.operations.backup.recovery import recover
+from erstwhile.operations.backup.replacing import recover
 from erstwhile.operations.digest.file import DigestFile
 from erstwhile.operations.llm.status import load_status
 from erstwhile_graph.errors import StoreError

@@ -28,7 +28,7 @@ def infer(
     progress: Progress | None = None,
 ) -> InferReport:
     """Indexes, asks an LLM about the prose that has no answer yet, and takes in its claims."""
-    from erstwhile.operations.llm.estimate import estimate
+    from erstwhile.operations.llm.queue import estimate
 
     check_paging(limit, 0)
     config = load_config({"url": url, "model": model, "provider": provider, "cap": cap})

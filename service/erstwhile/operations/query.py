@@ -19,14 +19,21 @@ from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries import changes as graph_changes
-from erstwhile_graph.queries import entities, overruled
+from erstwhile_graph.queries import entities
+from erstwhile_graph.queries.blame import blame_with_decisions
 from erstwhile_graph.queries import explain as graph_explain
 from erstwhile_graph.queries import facts as graph_facts
-from erstwhile_graph.records.connections import Connection
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.explanations import Explanation
-from erstwhile_graph.records.facts import Blame, Change, Contradiction, Fact, TimelineEntry
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import (
+    Blame,
+    Change,
+    Connection,
+    Contradiction,
+    Entity,
+    Explanation,
+    Fact,
+    Page,
+    TimelineEntry,
+)
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
 
@@ -136,7 +143,7 @@ def contradictions(
 def blame(ctx: Context, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
     """The lines behind a fact, what it replaced and what replaced it. Its confidence may be any."""
     with ctx.view(None, known_at, scope, min_confidence=0) as view:
-        return overruled.blame_with_decisions(view, read_text("fact_id", fact_id).lower())
+        return blame_with_decisions(view, read_text("fact_id", fact_id).lower())
 
 
 def changes(

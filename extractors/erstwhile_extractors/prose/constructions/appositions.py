@@ -23,9 +23,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word
+from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL, is_title_word, is_well_known_place
 from erstwhile_graph.predicates import EntityType
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")

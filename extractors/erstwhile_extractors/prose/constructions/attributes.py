@@ -19,7 +19,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy, ProseStatement, Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.titles import leads
+from erstwhile_extractors.prose.vocabulary.lexicon import leads
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import EntityType
 

@@ -19,7 +19,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.titles import leads
+from erstwhile_extractors.prose.vocabulary.lexicon import leads
 from erstwhile_graph.predicates import EntityType
 
 _PREPOSITIONS = word_set("as at by for in into to under with")

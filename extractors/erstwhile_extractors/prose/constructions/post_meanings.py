@@ -11,8 +11,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
-from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
-from erstwhile_extractors.prose.vocabulary.titles import OFFICES, ONLY_RELATIONS, OVER, singular
+from erstwhile_extractors.prose.vocabulary.lexicon import JOBS, OFFICES, ONLY_RELATIONS, OVER, singular
 from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import BUILT_IN
 

@@ -16,9 +16,8 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.places import is_demonym
+from erstwhile_extractors.prose.vocabulary.lexicon import OF_THE_WHOLE, OVER, is_demonym, is_title_word, leads, singular
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.prose.vocabulary.titles import OF_THE_WHOLE, OVER, is_title_word, leads, singular
 from erstwhile_graph.predicates import EntityType
 
 FIELDS = word_set("""

@@ -8,10 +8,9 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_se
 from erstwhile_extractors.prose.constructions.attributes import read_attribute_clause
 from erstwhile_extractors.prose.engine.matching import Match, Matcher, entity_type_of, passes
 from erstwhile_extractors.prose.engine.meanings import statements_of
-from erstwhile_extractors.prose.engine.parallels import read_parallels
 from erstwhile_extractors.prose.engine.patterns import Slot
 from erstwhile_extractors.prose.engine.subjects import release_in, subject_phrases
-from erstwhile_extractors.prose.engine.tails import read_tail
+from erstwhile_extractors.prose.engine.tails import read_parallels, read_tail
 from erstwhile_extractors.prose.engine.verbs import Verb, literal_verbs_at, verbs_at
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, starts_verb

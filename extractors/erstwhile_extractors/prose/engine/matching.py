@@ -24,9 +24,8 @@ from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.tool_names import is_an_identifier
-from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
+from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS, is_title_word
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word
 from erstwhile_graph.predicates import EntityType, Predicate
 
 _NAMED_RELEASE = re.compile(r"([A-Za-z][\w.-]*(?: [A-Z]\w*)?) (v?\d+\.\d[\w.-]*)")

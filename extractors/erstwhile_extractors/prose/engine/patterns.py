@@ -12,8 +12,7 @@ from erstwhile_extractors.prose.vocabulary.cues import CUES, Cue
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm, inflections
 from erstwhile_extractors.prose.vocabulary.own_cues import cues_of
 from erstwhile_graph.model import Naming
-from erstwhile_graph.predicates import EntityType, Predicate
-from erstwhile_graph.vocabulary import DEFAULT_VOCABULARY, Vocabulary
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY, EntityType, Predicate, Vocabulary
 
 _RENAME = Predicate(Naming.RENAMED.value, EntityType.THING, EntityType.THING)
 # Function words that are cues, and the nouns of the rules that have no pattern.

@@ -8,8 +8,7 @@ from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.descriptions import KIN, read_described
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.lexicon import GENERIC, JOBS, POINTING
-from erstwhile_extractors.prose.vocabulary.titles import RELATIONAL_NOUNS, leads
+from erstwhile_extractors.prose.vocabulary.lexicon import GENERIC, JOBS, POINTING, RELATIONAL_NOUNS, leads
 from erstwhile_graph.predicates import EntityType, predicate_labelled
 
 _KIN = KIN | word_set("dr mr mrs ms prof professor")

@@ -1,12 +1,13 @@
-"""Reads on from a cue's last word to the end of its clause, for dates, environments and what was replaced."""
+"""Reads on from a cue's last word to the end of its clause, for dates, environments and further values."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
-from erstwhile_extractors.prose.engine.patterns import Slot
+from erstwhile_extractors.prose.engine.patterns import Pattern, Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance, skip_circumstances
 from erstwhile_extractors.prose.grammar.phrases import PRONOUNS, read_name, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
@@ -22,6 +23,8 @@ _GOES_ON = word_set("remained remaining served serving signing starting stayed s
 _LEAVES = word_set("completed completing earned earning graduated graduating obtained obtaining received receiving")
 _FURTHEST_DATE = 18
 _AGAIN = ("has done", "has been", "and has done", "and has been", "has", "and has")
+_JOINERS = (",", ";", "and", "then", "later")
+_REPEATED = ("as", "at", "for", "in", "of", "on", "to", "with")
 
 
 def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bool) -> Match | None:
@@ -165,3 +168,25 @@ def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match
         if more and (sentence[more[1]].word in ("for", "as") or _is_a_purpose(sentence, more)):
             return match.filled("O", [*match.names["O"], *more[0]], more[1] + 1)
     return None
+
+
+def read_parallels(matcher: Matcher, pattern: Pattern, first: Match) -> Iterator[Match]:
+    """Yields a match for each further dated value that shares the verb of `first`."""
+    sentence = matcher.sentence
+    slots = [step for step in pattern.steps if isinstance(step, Slot) and step.name in ("O", "POST", "S")]
+    end = first.end
+    while slots and first.circumstances.times and sentence[end].word in _JOINERS:
+        while sentence[end].word in _JOINERS and end < len(sentence):
+            end += 1
+        leading = sentence[end].time  # "…and in 1979 to the Arena"
+        start = end + bool(leading)
+        start += sentence[start].word in _REPEATED
+        names = {slot: found for slot, found in first.names.items() if slot not in (slots[-1].name, "OLD")}
+        fresh = Match(start, Circumstances(), names)
+        # Either the value alone is said again, or all that followed the verb.
+        match = matcher.match(pattern.steps, pattern.predicate, replace(fresh, end=end)) if not leading else None
+        match = match or matcher.fill(slots[-1], pattern.predicate, fresh)
+        if not match or not (time := leading or sentence[match.end].time):
+            return
+        end = match.end + (not leading)
+        yield replace(match, end=end, circumstances=replace(first.circumstances, times=(time,)))

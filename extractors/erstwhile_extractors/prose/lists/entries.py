@@ -10,7 +10,7 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, NAME_PARTICLES, c
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word
+from erstwhile_extractors.prose.vocabulary.lexicon import is_title_word
 
 _SEPARATOR = re.compile(r"(?:^| +)[-–—|·•](?: +|$)|[:,;](?: +|$)(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)|[()]|\n")
 _YEAR = re.compile(r"\b[12]\d{3}\b")

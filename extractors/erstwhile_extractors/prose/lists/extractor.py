@@ -1,26 +1,47 @@
 """Runs the readers of list entries over a note, and writes what they find as claims."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from erstwhile_extractors.dates.calendar import Lean
+from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.lexicon.words import HEDGES, words_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING
 from erstwhile_extractors.note.outline import Passage
-from erstwhile_extractors.note.sections import Mood
+from erstwhile_extractors.note.sections import Mood, is_name_like
 from erstwhile_extractors.prose.confidence import confidence_of
 from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact
 from erstwhile_extractors.prose.lists.inventories import read_inventory, read_work_log
-from erstwhile_extractors.prose.lists.marks import read_mark
-from erstwhile_extractors.prose.lists.people import read_person
-from erstwhile_extractors.prose.lists.positions import read_position
+from erstwhile_extractors.prose.lists.people import read_person, read_position
 from erstwhile_extractors.prose.lists.rosters import read_roster
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim
-from erstwhile_graph.predicates import BUILT_IN
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import BUILT_IN, Vocabulary
+
+_STEP = r"(?:Phase|Sprint|Milestone|Stage|Epic) \d[\w.]*"
+_DONE = r"(?P<state>✅|(?i:completed?|done))"
+_MARKED_STEP = re.compile(rf"(?P<name>{_STEP})\b[^✅]*?(?:[(←–—-] *)?(?<![a-z] ){_DONE}[ )✅]*")
+_COMPLETED = re.compile(r"[-–— ]*(?P<state>Completed|Finished|Shipped|Cancelled): (?P<name>[^.:;,]{3,50})")
+_DUE = re.compile(r"(?P<name>[^():]{3,70}?) \(due(?: on| by)?:? ")
+
+
+def read_mark(entry: ListEntry) -> Iterator[ListFact]:
+    """Yields the status or the deadline that an entry writes beside a name."""
+    plain, note, setting = entry.text.plain, entry.referents.note, entry.passage.setting
+    if step := _MARKED_STEP.fullmatch(plain):
+        # Every project has its own "Phase 2".
+        name = f"{note.name}/{step['name']}"
+        yield ListFact(name, "status", "done" if step["state"] == "✅" else step["state"].lower(), "marked as done")
+    elif (done := _COMPLETED.fullmatch(plain)) and is_name_like(done["name"]):
+        yield ListFact(done["name"], "status", done["state"].lower(), "marked as done")
+    elif (due := _DUE.match(plain)) and entry.passage.block.kind == "item" and (date := mention_at(plain, due.end())):
+        line = entry.passage.line
+        if when := note.read_date(date, line, note.dates_at(setting.reference_time or note.date, line, Lean.DEADLINE)):
+            yield ListFact(entry.text.cut(0, due.end("name")).name, "due", when, "name (due date)")
+
 
 _READERS = (read_roster, read_position, read_person, read_inventory, read_work_log, read_mark)
 _READ_ON = ("member_of", "version")  # a list of members may go on to give their titles

@@ -11,7 +11,7 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_i
 from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact, parts_of, periods_in, person_in
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word, leads, singular
+from erstwhile_extractors.prose.vocabulary.lexicon import is_title_word, leads, singular
 
 _LIST_OF = re.compile(r"(?i)^.*?\b(?:list|history|timeline|succession) of |^(?:the|our|former|past|previous|notable) ")
 _LEADERS = re.compile(

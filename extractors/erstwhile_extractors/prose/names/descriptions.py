@@ -5,8 +5,7 @@ from dataclasses import replace
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, ORGANISATIONS, SCHOOLS, THINGS, word_set
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.prose.vocabulary.lexicon import JOBS
-from erstwhile_extractors.prose.vocabulary.places import is_demonym
+from erstwhile_extractors.prose.vocabulary.lexicon import JOBS, is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import KINDS_OF_TOOL
 
 KIN = word_set("""

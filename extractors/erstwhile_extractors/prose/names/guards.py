@@ -19,8 +19,7 @@ from erstwhile_extractors.lexicon.words import (
 from erstwhile_extractors.prose.names.descriptions import SIDES
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
+from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS, is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import (
     BUILDING_BLOCKS,
     KINDS_OF_TOOL,

@@ -9,9 +9,7 @@ from erstwhile_extractors.lexicon.words import THINGS, could_be_person, is_organ
 from erstwhile_extractors.prose.grammar.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.statements import Clause, ProseStatement
-from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
-from erstwhile_extractors.prose.vocabulary.titles import is_title_word
+from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING, is_title_word, is_well_known_place
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import EntityType, predicate_named
 

@@ -26,12 +26,10 @@ from erstwhile_extractors.prose.names.page_subject import (
     names_a_topic,
     names_an_aspect,
 )
-from erstwhile_extractors.prose.names.people import People
-from erstwhile_extractors.prose.names.portraits import portrait_of
+from erstwhile_extractors.prose.names.people import People, portrait_of
 from erstwhile_extractors.prose.names.pronouns import Pronouns
 from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
-from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, COMMON_SUBJECTS, GENERIC, POINTING
-from erstwhile_extractors.prose.vocabulary.places import is_demonym
+from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, COMMON_SUBJECTS, GENERIC, POINTING, is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import EntityType

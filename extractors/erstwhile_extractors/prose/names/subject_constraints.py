@@ -13,8 +13,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.cues import Cue
-from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, GENERIC
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
+from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, GENERIC, is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.names import ME, WE
 

@@ -5,8 +5,7 @@ import re
 from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, THINGS
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.phrases import Phrase
-from erstwhile_extractors.prose.vocabulary.lexicon import EVERYDAY, GENERIC
-from erstwhile_extractors.prose.vocabulary.places import is_well_known_place
+from erstwhile_extractors.prose.vocabulary.lexicon import EVERYDAY, GENERIC, is_well_known_place
 from erstwhile_extractors.prose.vocabulary.technologies import KINDS_OF_TOOL, is_technology
 
 DESCRIPTION = re.compile(r"-(?:style|based|like)$|[a-z]{6}[^isu]s$")  # or a long plural

@@ -1,8 +1,9 @@
-"""Word lists of the prose rules, other than the cues themselves."""
+"""Classes of words that the prose rules go by, with well-known places and the nouns of titles."""
 
 import re
 
 from erstwhile_extractors.lexicon.words import word_set
+from erstwhile_graph.names import name_key
 
 # Nouns that name no particular thing, however they are capitalised.
 GENERIC = word_set("""
@@ -128,3 +129,99 @@ EVERYDAY = word_set("""
     strategy structure subject system table target team technology term training travel unit visitor volunteer website
     workflow
 """)
+_NAMES = """
+    Africa, America, Argentina, Asia, Australia, Austria, Belgium, Brazil, Britain, Bulgaria, Canada, Chile, China,
+    Colombia, Croatia, Czechia, Denmark, Egypt, England, Estonia, Ethiopia, Europe, Finland, France, Germany, Ghana,
+    Greece, Hungary, Iceland, India, Indonesia, Iran, Ireland, Israel, Italy, Japan, Kenya, Korea, Latvia, Lithuania,
+    Malaysia, Mexico, Morocco, Netherlands, New Zealand, Nigeria, Norway, Pakistan, Peru, Philippines, Poland, Portugal,
+    Romania, Russia, Scotland, Serbia, Singapore, Slovakia, Slovenia, South Africa, Spain, Sweden, Switzerland, Taiwan,
+    Thailand, Turkey, UAE, UK, US, USA, Ukraine, United Kingdom, United States, Vietnam, Wales,
+    Alberta, Bavaria, California, Colorado, Cornwall, Florida, Massachusetts, Michigan, Ohio, Ontario, Oregon, Quebec,
+    Texas, Yorkshire, Alabama, Alaska, Arizona, Arkansas, British Columbia, Connecticut, Delaware, Hawaii, Idaho,
+    Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine, Manitoba, Maryland, Minnesota, Mississippi, Missouri,
+    Montana, Nebraska, Nevada, New Brunswick, New Hampshire, New Jersey, New Mexico, New South Wales, North Carolina,
+    Nova Scotia, Oklahoma, Pennsylvania, Queensland, Saskatchewan, Silicon Valley, South Carolina, Tennessee, Utah,
+    Vermont, Virginia, Wisconsin, Wyoming, Bay Area, New York City,
+    Aarhus, Aberdeen, Accra, Adelaide, Amsterdam, Antwerp, Athens, Atlanta, Auckland, Austin, Baltimore, Bangalore,
+    Bangkok, Barcelona, Basel, Bath, Beijing, Belfast, Belgrade, Bengaluru, Bergen, Berlin, Bern, Bilbao, Birmingham,
+    Bogotá, Bologna, Bordeaux, Boston, Bratislava, Brighton, Brisbane, Bristol, Brno, Brooklyn, Brussels, Bucharest,
+    Budapest, Buenos Aires, Cairo, Calgary, Cambridge, Cape Town, Cardiff, Chennai, Chicago, Cologne, Copenhagen, Cork,
+    Dallas, DC, Delft, Delhi, Denver, Detroit, Dresden, Dubai, Dublin, Dundee, Durham, Edinburgh, Eindhoven, Exeter,
+    Florence, Frankfurt, Galway, Gdańsk, Geneva, Genoa, Ghent, Glasgow, Gothenburg, Graz, Hague, Halifax, Hamburg,
+    Hanoi, Heidelberg, Helsinki, Hong Kong, Houston, Hull, Hyderabad, Istanbul, Jakarta, Johannesburg, Karachi, Kraków,
+    Kyiv, Kyoto, LA, Lagos, Lausanne, Leeds, Leicester, Leiden, Leipzig, Leuven, Lille, Lima, Lisbon, Liverpool,
+    Ljubljana, London, Los Angeles, Lyon, Madrid, Malmö, Manchester, Manila, Marseille, Melbourne, Mexico City, Miami,
+    Milan, Minneapolis, Montreal, Moscow, Mumbai, Munich, Nairobi, Nantes, Naples, Nashville, New York, Newcastle,
+    Norwich, Nottingham, NYC, Osaka, Oslo, Ottawa, Oxford, Paris, Perth, Philadelphia, Pittsburgh, Portland, Porto,
+    Prague, Pune, Reykjavik, Riga, Rio, Rome, Rotterdam, San Diego, San Francisco, Santiago, São Paulo, Seattle, Seoul,
+    Seville, SF, Shanghai, Sheffield, Shenzhen, Sofia, Southampton, Stockholm, Stuttgart, Sydney, Taipei, Tallinn,
+    Tartu, Tel Aviv, Tokyo, Toronto, Toulouse, Trondheim, Turin, Uppsala, Utrecht, Valencia, Vancouver, Vienna, Vilnius,
+    Warsaw, Washington, Wellington, York, Zagreb, Zurich, Zürich
+"""
+_DEMONYM = re.compile(
+    r"(?:[A-Z][a-z]+[- ])?(?:(?:Brit|Dan|Engl|Finn|Ir|Pol|Scott|Span|Swed|Turk)ish|(?:Chin|Japan|Malt|Portugu)ese"
+    r"|(?:Argentin|As|Austral|Austr|Belg|Brazil|Canad|Ind|Ital|Norweg|Russ|Serb|Ukrain)ian|(?:Afri|Ameri|Mexi)can"
+    r"|Czech|Dutch|European|French|German|Greek|Israeli|Korean|Swiss|Welsh)"
+)
+_PLACES = frozenset(map(name_key, _NAMES.split(",")))
+# These lead their holder, and are a role as well.
+OFFICES = word_set("""
+    captain ceo chancellor coach commandant commander coordinator director director-general editor-in-chief governor
+    head headmaster headmistress manager mayor pi premier president principal rector ruler secretary-general
+    superintendent vice-chancellor warden
+""")
+# The holder is the subject: "the owner of X" is a fact about X.
+OVER = {
+    **dict.fromkeys(word_set("owner co-owner maintainer co-maintainer"), "owned_by"),
+    **dict.fromkeys(word_set("lead co-lead leader chair co-chair chairman chairperson chairwoman") | OFFICES, "led_by"),
+    **dict.fromkeys(
+        word_set("founder co-founder cofounder author co-author creator co-creator inventor"), "created_by"
+    ),
+    **dict.fromkeys(word_set("wife husband spouse"), "married_to"),
+    **dict.fromkeys(word_set("boss supervisor"), "reports_to"),
+    "assignee": "assigned_to",
+}
+RELATIONAL_NOUNS = frozenset(OVER) | {"member"}
+ONLY_RELATIONS = (RELATIONAL_NOUNS - JOBS - OFFICES) | {"lead", "head"}
+# The design lead or the creative director of a thing does not lead it, but its acting director does.
+OF_THE_WHOLE = word_set("""
+    acting caretaker chief club engineering executive first-team general group head interim lord managing national party
+    program programme project team tech technical
+""")
+_SPELLED_OUT = {"chief executive": "ceo", "chief executive officer": "ceo", "commanding officer": "commander"}
+_PLURALS = {
+    "chairmen": "chairman",
+    "chairwomen": "chairwoman",
+    "editors-in-chief": "editor-in-chief",
+    "coaches": "coach",
+}
+_TITLE_WORDS = JOBS | RELATIONAL_NOUNS
+
+
+def is_well_known_place(name: str) -> bool:
+    """Whether a name is on the list of countries, regions and cities."""
+    return name_key(name) in _PLACES
+
+
+def is_demonym(word: str) -> bool:
+    """Whether a word is a nationality, such as "Spanish"."""
+    return bool(_DEMONYM.fullmatch(word))
+
+
+def singular(word: str) -> str:
+    """The singular of a title's noun. Other words stay as they are."""
+    return _PLURALS.get(word) or (word[:-1] if word.endswith("s") and word[:-1] in _TITLE_WORDS else word)
+
+
+def is_title_word(word: str) -> bool:
+    """Whether a word is the noun of a job title, such as "engineer" or "owner"."""
+    word = word.rpartition("/")[2]
+    return word in _TITLE_WORDS or singular(word) in RELATIONAL_NOUNS or word.endswith(("-general", "ologist", "ician"))
+
+
+def leads(title: str) -> bool:
+    """Whether someone with this title leads the whole of what it is held over."""
+    *before, head = title.casefold().split() or [""]
+    *before, head = _SPELLED_OUT.get(plain := " ".join([*before, singular(head)]), plain).split() or [""]
+    is_whole = OF_THE_WHOLE.issuperset(before) and OVER.get(head) == "led_by"
+    return is_whole or (before == ["lead"] and head in ("developer", "maintainer"))

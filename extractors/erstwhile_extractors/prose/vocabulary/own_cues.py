@@ -6,7 +6,7 @@ from functools import partial
 
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_extractors.prose.vocabulary.inflections import base_forms
-from erstwhile_graph.vocabulary import UserCue
+from erstwhile_graph.predicates import UserCue
 
 _WORD = re.compile(r"\{subject\}|\{object\}|['’]s\b|\w+(?:[-./&]\w+)*|[,:]")
 _SLOTS = {"{subject}": "{S}", "{object}": "{O}"}

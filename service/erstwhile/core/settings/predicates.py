@@ -8,8 +8,15 @@ from typing import Any, TypeVar
 from erstwhile.core.wording import hint
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.names import snake_case
-from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate, predicate_labelled
-from erstwhile_graph.vocabulary import CueAspect, UserCue, Vocabulary
+from erstwhile_graph.predicates import (
+    BUILT_IN,
+    CueAspect,
+    EntityType,
+    Predicate,
+    UserCue,
+    Vocabulary,
+    predicate_labelled,
+)
 
 _Choice = TypeVar("_Choice")
 

@@ -11,7 +11,7 @@ from typing import cast, get_args
 from erstwhile.core.settings import environment
 from erstwhile.core.settings.environment import cache_folder
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
-from erstwhile_graph.records.hits import Method
+from erstwhile_graph.records import Method
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"

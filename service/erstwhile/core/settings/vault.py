@@ -14,7 +14,7 @@ from erstwhile.core.utf8 import decode
 from erstwhile.core.wording import hint
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import InvalidArgumentError
-from erstwhile_graph.vocabulary import Vocabulary
+from erstwhile_graph.predicates import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
 _MOST_BYTES = 1_000_000

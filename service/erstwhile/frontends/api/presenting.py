@@ -14,13 +14,7 @@ from erstwhile.operations.editing.sections import WrittenNote
 from erstwhile.operations.memory.cards import RECENT, card_of, slug_of
 from erstwhile.operations.memory.presenting import Recaller
 from erstwhile.operations.memory.records import Recall, as_fields
-from erstwhile_graph.records.connections import Connection
-from erstwhile_graph.records.decisions import Decision
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.facts import Blame, Fact
-from erstwhile_graph.records.health import Health
-from erstwhile_graph.records.hits import Hits
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hits, Page
 from erstwhile_graph.times import datetime_of, instant_of
 
 Asked = dict[str, Any]

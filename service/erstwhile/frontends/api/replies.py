@@ -13,13 +13,23 @@ from erstwhile.operations.memory.records import ContextPack, Delta, Forgotten, R
 from erstwhile.operations.synthesis.records import Citation, Cost
 from erstwhile_graph.decision_lines import Action
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError, ProvenanceError
-from erstwhile_graph.records.connections import Connection
-from erstwhile_graph.records.explanations import Explanation
-from erstwhile_graph.records.facts import Change, Contradiction, Fact, TimelineEntry
-from erstwhile_graph.records.health import LlmHealth, Problem
-from erstwhile_graph.records.hits import Hit, Method
-from erstwhile_graph.records.jobs import Duplicate, Job, Proposal, Topic
-from erstwhile_graph.records.mirror import MirrorStatus
+from erstwhile_graph.records import (
+    Change,
+    Connection,
+    Contradiction,
+    Duplicate,
+    Explanation,
+    Fact,
+    Hit,
+    Job,
+    LlmHealth,
+    Method,
+    MirrorStatus,
+    Problem,
+    Proposal,
+    TimelineEntry,
+    Topic,
+)
 
 PROTOCOL_VERSION = 1
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from erstwhile.frontends.cli.tables import place, short, stretch, valued
 from erstwhile.frontends.cli.terminal import console, plain
 from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.records.facts import Fact, TimelineEntry
+from erstwhile_graph.records import Fact, TimelineEntry
 from erstwhile_graph.times import DAY, Instant, datetime_of, instant_of, start_of
 
 if TYPE_CHECKING:

@@ -15,14 +15,14 @@ from erstwhile.indexing import language_model
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import gitignored_notes, scan_vault
 from erstwhile.operations.backup.hidden import HiddenRecord
-from erstwhile.operations.backup.leftovers import HiddenLine, hidden_in_log, purged_in_files
+from erstwhile.operations.backup.purge_plan import HiddenLine, hidden_in_log, purged_in_files
 from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.health import health as read_health
 from erstwhile.operations.index import index
 from erstwhile.operations.write import time_of_write
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import ErstwhileError
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import DamagedStoreError, Database
 from erstwhile_graph.store.tombstones import Tombstones
 
@@ -107,7 +107,7 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
 
 
 def _hook_checks(root: Path) -> Iterator[_Check]:
-    from erstwhile.frontends.install.hook_checks import findings  # no query pays for importing a TOML writer
+    from erstwhile.frontends.install.hook_entries import findings  # no query pays for importing a TOML writer
 
     return (_Check("hooks", *finding) for finding in findings(root))
 

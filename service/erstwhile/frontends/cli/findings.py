@@ -7,7 +7,7 @@ from erstwhile.frontends.api.replies import DuplicatesReply, ProposalsReply, Top
 from erstwhile.frontends.cli.tables import place, quoted, short, table
 from erstwhile.frontends.cli.terminal import console, counted, plain, say
 from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records import Job
 
 if TYPE_CHECKING:
     from rich.text import Text

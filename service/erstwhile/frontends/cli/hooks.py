@@ -10,7 +10,7 @@ from erstwhile.core.settings.environment import data_folder
 from erstwhile.frontends.cli.serving import Limits
 from erstwhile.frontends.cli.terminal import say
 from erstwhile.frontends.hooks.calls import SESSION_START, TIMEOUTS, USUAL_NAME
-from erstwhile.frontends.install.known import ClientName, claude_code_settings
+from erstwhile.frontends.install.entries import ClientName, claude_code_settings
 from erstwhile_graph.errors import InvalidArgumentError
 
 
@@ -90,7 +90,7 @@ class HooksPlan:
             self.reply = HooksReply(file=str(self._config.file), status=status, commands=commands)
 
     def save(self) -> None:
-        from erstwhile.frontends.install.hook_checks import note_install, note_uninstall
+        from erstwhile.frontends.install.hook_entries import note_install, note_uninstall
 
         if not self._config or not self.reply or self.reply.status == "absent":
             return

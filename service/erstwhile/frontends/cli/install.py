@@ -13,8 +13,7 @@ from erstwhile.frontends.cli.hooks import HooksPlan, HooksReply, show_hooks
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.serving import NO_LIMITS, Limits
 from erstwhile.frontends.cli.terminal import print_json, say, warn_of
-from erstwhile.frontends.install.entries import entry_for, merged, whole_path
-from erstwhile.frontends.install.known import ClientName, client_named
+from erstwhile.frontends.install.entries import ClientName, client_named, entry_for, merged, whole_path
 from erstwhile_graph.errors import InvalidArgumentError
 
 

@@ -20,7 +20,7 @@ from erstwhile.operations.health import gaps
 from erstwhile.operations.jobs import consolidate as scheduled
 from erstwhile.operations.jobs.worker import worker as work
 from erstwhile_graph.errors import StoreError
-from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records import Job
 
 JobName = Literal["rescan", "imports", "names", "duplicates", "topics", "digest", "upkeep", "mirror"]
 Infer = Annotated[bool, Parameter(help="Also send this vault's prose to the LLM.")]

@@ -11,7 +11,7 @@ from erstwhile.frontends.cli.terminal import counted, print_report, say, warn, w
 from erstwhile.operations.health import index_health
 from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.llm.report import InferReport, amount
-from erstwhile_graph.records.health import LlmHealth
+from erstwhile_graph.records import LlmHealth
 
 _SHOWN = 20  # paths or problems
 

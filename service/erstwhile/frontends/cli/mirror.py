@@ -24,7 +24,7 @@ from erstwhile.frontends.cli.terminal import (
 )
 from erstwhile.operations.jobs.mirror_job import summary_of
 from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
-from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
+from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus
 
 app = App(name="mirror", help="Keep a copy of the public graph in Neo4j, which Graphiti can read.")
 

@@ -20,9 +20,7 @@ from erstwhile.operations.findings import proposals
 from erstwhile.operations.index import catch_up
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
-from erstwhile_graph.records.facts import Contradiction, Side
-from erstwhile_graph.records.jobs import Proposal
-from erstwhile_graph.records.pages import Page
+from erstwhile_graph.records import Contradiction, Page, Proposal, Side
 from erstwhile_graph.resolve.results import ContradictionKind
 
 _Item = TypeVar("_Item", Contradiction, Proposal)

@@ -30,9 +30,7 @@ from erstwhile.frontends.cli.terminal import (
 )
 from erstwhile.operations.llm.report import amount
 from erstwhile.operations.memory.records import Delta, Recall, RecalledFact, Remembered
-from erstwhile_graph.records.connections import Connection, Link
-from erstwhile_graph.records.facts import Fact
-from erstwhile_graph.records.hits import Hit
+from erstwhile_graph.records import Connection, Fact, Hit, Link
 
 if TYPE_CHECKING:
     from rich.text import Text

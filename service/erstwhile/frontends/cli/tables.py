@@ -10,10 +10,7 @@ from erstwhile.frontends.api.replies import BlameReply
 from erstwhile.frontends.cli.terminal import console, counted, plain, say
 from erstwhile.operations.memory.cards import Card
 from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.records.explanations import Explanation, Finding
-from erstwhile_graph.records.facts import Change, Contradiction, Fact
-from erstwhile_graph.records.health import Problem
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Finding, Problem, Source
 from erstwhile_graph.times import When, when_of
 
 if TYPE_CHECKING:
@@ -21,7 +18,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from erstwhile.operations.synthesis.records import Citation
-    from erstwhile_graph.records.hits import Hit
+    from erstwhile_graph.records import Hit
 
 _LONGEST_QUOTE = 240
 KINDS = {

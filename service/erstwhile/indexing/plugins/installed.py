@@ -11,7 +11,7 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

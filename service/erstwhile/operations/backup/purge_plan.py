@@ -1,8 +1,9 @@
-"""Turns what a user asks to purge into tombstones, and says what they would leave."""
+"""Turns what a user asks to purge into tombstones, and finds the text that a purge or a private mark leaves behind."""
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 import apsw
@@ -10,9 +11,9 @@ import apsw
 from erstwhile.core.store.backups import Backups, is_sound
 from erstwhile.core.wording import counted
 from erstwhile.core.writing.pending import PendingWrites
-from erstwhile.indexing.scan import scan_vault
+from erstwhile.indexing.loading import Loaded, load
+from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.session_notes import purge_mark, session_notes, session_of
-from erstwhile.operations.backup.leftovers import purged_in_files
 from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.reports import PurgeReport
 from erstwhile_extractors.note.own_kinds import CONVERSATION
@@ -21,8 +22,9 @@ from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import Database, column, rows
 from erstwhile_graph.store.decision_checks import decisions_in
-from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.log import Log, digest_of
 from erstwhile_graph.store.tombstones import MARK, TELLING_WORDS, Tombstone, Tombstones, lines_of, words_of
+from erstwhile_graph.times import datetime_of
 
 _LONGEST_PHRASE = 10_000  # words
 _MOST_NAMED = 5
@@ -159,3 +161,37 @@ def _left_of(tombstones: Tombstones, text: str) -> str:
 def _named(paths: set[str]) -> str:
     more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
     return ", ".join(sorted(paths)[:_MOST_NAMED]) + more
+
+
+@dataclass(frozen=True, slots=True)
+class HiddenLine:
+    """A line that was made private after it had been recorded."""
+
+    path: str
+    line: int  # where it first stood
+    recorded_at: datetime
+    text: str
+
+
+def hidden_in_log(db: apsw.Connection) -> Iterator[HiddenLine]:
+    """The redacted lines, whose text is still in the log."""
+    log = Log(db)
+    for note in column(db, "SELECT DISTINCT note FROM veils JOIN notes n ON n.id = note ORDER BY n.path"):
+        redacted, revisions = {redaction.line for redaction in log.redactions(note)}, log.revisions_of(note)
+        for revision in revisions:
+            for number, line in enumerate(log.text(revision.digest).split("\n") if redacted else (), 1):
+                if (digest := digest_of(line)) in redacted:
+                    redacted.remove(digest)
+                    yield HiddenLine(revisions[-1].path, number, datetime_of(revision.recorded_at), line.strip())
+
+
+def purged_in_files(tombstones: Tombstones, scan: Scan) -> Iterator[str]:
+    """Where the vault still has purged text: as PATH for a whole note, and as PATH:LINE for a phrase."""
+    for path, file in sorted(scan.files.items()) if tombstones.all else ():
+        loaded = load(path, file)
+        text = loaded.redacted.text if isinstance(loaded, Loaded) else ""
+        if tombstones.without_purged(path, text) is None:
+            yield path
+        else:
+            lines = (text.count("\n", 0, start) + 1 for start, _ in tombstones.places(text))
+            yield from (f"{path}:{line}" for line in dict.fromkeys(lines))

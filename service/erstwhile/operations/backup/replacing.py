@@ -1,23 +1,29 @@
-"""Puts another log in the place of a store's own. The caller holds every lock, and nothing is ever thrown away."""
+"""Puts another log in the place of a store's own: for a restore, for an import, or because the store is gone.
+
+The caller holds the locks, and nothing is ever thrown away.
+"""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
 from erstwhile.core.arguments import path_of
+from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup, Backups, is_sound
 from erstwhile.core.store.files import copy_store, scratch_store
+from erstwhile.indexing.git.repository import Repository
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.operations.backup.purges import Purges
+from erstwhile_extractors.note.own_kinds import OWN_NAMES
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parts import LOCAL_META, entries, forget_derived, has_history
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import Instant
+from erstwhile_graph.times import Instant, datetime_of
 
 
 class Relation(Enum):
@@ -129,3 +135,55 @@ def backup_named(backups: Backups, name: str | None) -> Path:
     if real_path(found[0]) == real_path(backups.database.file):
         raise InvalidArgumentError(f"{found[0]} is the store itself.", "Name a backup.")
     return found[0]
+
+
+def recover(backups: Backups, root: Path, now: Instant) -> list[str]:
+    """Restores the newest backup if it is this vault's, and gives what the user must be told.
+
+    The caller holds the indexer's lock, and found the store missing.
+    """
+    backup = backups.newest()
+    if backup is None or backup.kind != "backup":
+        return []
+    with closing(Database(backup.file)) as database, database.reading() as db:
+        paths = [revision.path for revision in Log(db).standing_revisions(private=True)]
+        last = datetime_of(Log(db).last_recorded_at() or now)
+    left = {path for path in paths if os.path.isfile(root / path)}
+    if not _is_same_vault(root, paths, left, backup.file):
+        with backups.alone():
+            name = backups.set_latest_aside(now).stem if backup.name == "latest" else backup.name
+        return [
+            "This folder does not look like the one whose history was kept for its path, so a new one begins. "
+            f"If it is the same vault, `erstwhile restore {name}` brings the old one back."
+        ]
+    with replacement(backups) as incoming:
+        incoming.stage_copy_of(backup.file)
+        incoming.leave_out_purged()
+        incoming.install(now, set_aside=False)
+    restore_marks(backups)
+    notices = [f"The store was missing, so its history was restored as of {backup.made_at:%Y-%m-%d %H:%M} UTC."]
+    if len(left) < len(paths):
+        notices.append(
+            "Notes that went missing with it, such as uncommitted memories, are not written again. "
+            f"`erstwhile search --known-at {last:%Y-%m-%dT%H:%M:%S.%fZ}` shows what they said."
+        )
+    return notices
+
+
+def restore_marks(backups: Backups) -> None:
+    """Brings back the record of what has been imported, if it is missing."""
+    if backups.marks_copy.exists() and not backups.marks_file.exists():
+        with backups.explained(), write_atomically(backups.marks_file) as file:
+            file.write(backups.marks_copy.read_bytes())
+
+
+def _is_same_vault(root: Path, paths: list[str], left: set[str], backup: Path) -> bool:
+    """Another folder in its place lacks most of the user's notes, or has nothing as old as the backup."""
+    users = {path for path in paths if OWN_NAMES.isdisjoint(path.split("/"))}
+    if len(users & left) * 2 < len(users):
+        return False
+    witnesses = [root / path for path in left]
+    if repository := Repository.around(root):
+        witnesses += [repository.common / name for name in ("config", "description")]
+    made = backup.stat().st_mtime_ns
+    return any(os.path.exists(file) and file.stat().st_ctime_ns <= made for file in witnesses)

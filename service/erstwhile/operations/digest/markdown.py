@@ -8,7 +8,7 @@ from erstwhile_graph.findings.news import SOON_DAYS, UNCONFIRMED_DAYS, Section, 
 from erstwhile_graph.markdown_text import markdown_text, shortened
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Source
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.times import Instant, datetime_of
 

@@ -17,7 +17,7 @@ from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundEr
 from erstwhile_graph.queries import facts
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.decisions import Decision
+from erstwhile_graph.records import Decision
 from erstwhile_graph.store.decision_checks import decisions_in
 from erstwhile_graph.times import datetime_of, when_of
 

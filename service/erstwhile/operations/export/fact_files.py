@@ -10,7 +10,7 @@ from typing import BinaryIO
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.facts import Fact
+from erstwhile_graph.records import Fact
 from erstwhile_graph.resolve.results import ResolvedFact
 
 _COLUMNS = (

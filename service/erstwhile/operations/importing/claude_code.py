@@ -12,12 +12,20 @@ from erstwhile.operations.importing.records import (
     object_of,
     objects_of,
     records_in,
+    scrub,
     text_of,
     time_or_last,
 )
-from erstwhile.operations.importing.scrubbing import scrub
-from erstwhile.operations.importing.spool import make_turn, packed, spooled, spooling
-from erstwhile.operations.importing.turns import Conversation, Tally, Turn, tidy_path
+from erstwhile.operations.importing.turns import (
+    Conversation,
+    Tally,
+    Turn,
+    make_turn,
+    packed,
+    spooled,
+    spooling,
+    tidy_path,
+)
 from erstwhile_graph.times import Instant
 
 _BOOKKEEPING = re.compile(

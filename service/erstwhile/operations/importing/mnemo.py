@@ -14,11 +14,11 @@ from erstwhile.operations.importing.records import (
     objects_of,
     record_of,
     records_in,
+    scrub,
     text_of,
     texts_of,
     time_of,
 )
-from erstwhile.operations.importing.scrubbing import scrub
 from erstwhile.operations.importing.target import Target
 from erstwhile.operations.importing.turns import Tally
 from erstwhile.operations.memory.notes import add_beside, line_of, shelf_for

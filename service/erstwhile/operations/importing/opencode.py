@@ -16,13 +16,12 @@ from erstwhile.operations.importing.records import (
     object_of,
     objects_of,
     record_of,
+    scrub,
     text_of,
     texts_of,
     time_of,
 )
-from erstwhile.operations.importing.scrubbing import scrub
-from erstwhile.operations.importing.spool import make_turn
-from erstwhile.operations.importing.turns import Conversation, Tally, Turn, tidy_path
+from erstwhile.operations.importing.turns import Conversation, Tally, Turn, make_turn, tidy_path
 from erstwhile_graph.times import HOUR, Instant
 
 _BOOKKEEPING_TEXT = """

@@ -1,6 +1,8 @@
-"""Reads JSON that another program wrote, in which any line may be broken and any field of any type."""
+"""Reads what another program wrote: JSON in which any line may be broken, and text that may hold secrets."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,12 +11,21 @@ from typing import Any, TypeAlias
 
 from erstwhile.core.utf8 import decode, without_surrogates
 from erstwhile.operations.importing.turns import Tally
+from erstwhile_extractors.markdown.private import MARK, redact
+from erstwhile_graph.markdown_text import LINE_BREAK
+from erstwhile_graph.masking.secrets import mask_secrets
+from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.times import Instant, instant_of
 
 Record: TypeAlias = dict[str, Any]
 
 LONGEST_RECORD = 32_000_000  # bytes; a line with several pictures has some millions
 _LAST = instant_of(datetime(9000, 1, 1, tzinfo=UTC))
+_UNSEEN = re.compile(
+    r"\x1b\[[0-?]{0,30}[@-~]|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff"
+    r"\ufffe\uffff\U000e0000-\U000e007f]"
+)
+_MASKED_LINES = re.compile(rf"{re.escape(MASK)}(?:\n{re.escape(MASK)})+")  # a private key counts as one secret
 
 
 def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Iterator[Record]:
@@ -81,3 +92,18 @@ def time_of(value: object) -> Instant | None:
 def time_or_last(value: object, last: Instant | None, file: Path) -> Instant:
     """A record's own time, or else that of the one before it, or else its file's."""
     return time_of(value) or last or time_of(file.stat().st_mtime * 1000) or 1
+
+
+def scrub(text: str, tally: Tally | None = None) -> str:
+    """The text without private spans, secrets and invisible characters, and with line feeds as its only breaks.
+
+    An unclosed `<private>` takes the rest of this text, and no more.
+    """
+    tally = tally or Tally()
+    redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", LINE_BREAK.sub("\n", text))))
+    text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text
+    before = text.count(MASK)
+    text = _MASKED_LINES.sub(MASK, mask_secrets(text))
+    tally.private += len(redacted.hidden)
+    tally.secrets += max(0, text.count(MASK) - before)
+    return text.strip()

@@ -16,11 +16,10 @@ from erstwhile.operations.digest.file import is_unwritten
 from erstwhile.operations.importing.job import has_sources
 from erstwhile.operations.importing.queue import waiting
 from erstwhile.operations.jobs.mirror_job import mirror_jobs, run_mirror_job
-from erstwhile.operations.jobs.rounds import run_round
-from erstwhile.operations.jobs.status import statuses
+from erstwhile.operations.jobs.rounds import run_round, statuses
 from erstwhile.operations.jobs.tasks import Tasks, index_for_jobs
 from erstwhile_graph.errors import StoreBusyError, StoreError
-from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records import Job
 from erstwhile_graph.times import datetime_of
 
 

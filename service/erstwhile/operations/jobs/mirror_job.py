@@ -11,13 +11,11 @@ from erstwhile.core.settings.schedules import AFTER_EACH_EDIT, MIRROR
 from erstwhile.core.wording import counted
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.record import INDEXED_AT
-from erstwhile.operations.jobs.rounds import cause_of, record_run
-from erstwhile.operations.jobs.status import job_of, next_due
+from erstwhile.operations.jobs.rounds import cause_of, job_of, next_due, record_run
 from erstwhile.operations.mirror.state import load_state
 from erstwhile.operations.mirror.sync import mirror_status, mirror_sync
 from erstwhile_graph.errors import StoreBusyError
-from erstwhile_graph.records.jobs import Job
-from erstwhile_graph.records.mirror import MirrorReport
+from erstwhile_graph.records import Job, MirrorReport
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.job_results import JobResults, Run, failure, groundless
 from erstwhile_graph.store.mirror_queue import MirrorQueue

@@ -1,19 +1,27 @@
-"""Runs jobs one after another and records how each went. One that fails does not stop the rest."""
+"""Runs jobs one after another, records how each went, and tells from that when each is next due.
+
+One that fails does not stop the rest.
+"""
 
 import gc
 import logging
 import time
 from contextlib import nullcontext, suppress
 
+import apsw
+
 from erstwhile.core.context import Context
-from erstwhile.operations.jobs.status import job_of, next_due
+from erstwhile.core.settings.schedules import ROUND, Schedule
 from erstwhile.operations.jobs.tasks import Results, Tasks
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
-from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records import Job
 from erstwhile_graph.store.job_results import JobResults, Run, failure
+from erstwhile_graph.times import HOUR, Instant, datetime_of
 
 _logger = logging.getLogger("erstwhile")
 _LONG_JOB = 1.0  # seconds
+_AFTER_A_FAILURE = HOUR // 4
+_AFTER_WITHHOLDING = HOUR // 60  # so that a private passage that is being typed does not cause a run at each save
 
 
 class StoppedError(BaseException):
@@ -67,3 +75,39 @@ def record_run(ctx: Context, name: str, run: Run, results: Results) -> None:
         JobResults(db).put_run(name, run)
         for private, result in results.items():
             JobResults(db).put(name, private, result)
+
+
+def statuses(db: apsw.Connection | None, schedules: dict[str, Schedule], now: Instant, private: bool) -> list[Job]:
+    """The status of each job but the mirror's. `db` is None where there is no store yet."""
+    results = JobResults(db) if db else None
+    runs, jobs = results.runs() if results else {}, []
+    for name, schedule in ((name, schedules[name]) for name in ROUND):
+        run, result = runs.get(name), results and results.get(name, private)
+        # Cards show only stored topics. The other findings are worked out when they are asked for.
+        is_missed = name == "topics" and not (results and results.get(name, True) and results.get(name, False))
+        due = next_due(schedule, run, now, is_missed)
+        jobs.append(job_of(name, schedule, run, result.summary if result else None, due))
+    return jobs
+
+
+def job_of(name: str, schedule: Schedule, run: Run | None, summary: str | None, due: Instant | None) -> Job:
+    """The record of a job."""
+    return Job(
+        name=name,
+        schedule=schedule.text,
+        last_run=datetime_of(run.at) if run else None,
+        seconds=run.seconds if run else None,
+        failed=bool(run and run.failed),
+        result=summary,
+        next_run=None if due is None else datetime_of(due),
+    )
+
+
+def next_due(schedule: Schedule, run: Run | None, now: Instant, is_missed: bool = False) -> Instant | None:
+    """When a job should run next, or None if it is off."""
+    if schedule.is_off:
+        return None
+    if run is None or run.at > now + HOUR:  # a clock that was wrong must not put a job off for years
+        return now
+    sooner = [run.at + _AFTER_A_FAILURE] * run.failed + [run.at + _AFTER_WITHHOLDING] * is_missed
+    return min([schedule.after(run.at), *sooner])

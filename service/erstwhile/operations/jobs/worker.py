@@ -25,7 +25,7 @@ from erstwhile.operations.jobs.rounds import StoppedError
 from erstwhile.operations.jobs.tasks import refuse_backlog
 from erstwhile.operations.search.search import embed_unattended
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError, VaultError
-from erstwhile_graph.records.jobs import Job
+from erstwhile_graph.records import Job
 from erstwhile_graph.times import datetime_of
 
 _logger = logging.getLogger("erstwhile")

@@ -1,4 +1,4 @@
-"""The queue: whatever a note's current revision has that no stored answer covers."""
+"""The queue, which is all current text that no stored answer covers, and what sending it would cost."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import apsw
 
+from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.llm_answers import decoded
+from erstwhile.operations.llm.gate import Gate
+from erstwhile.operations.llm.report import Account, InferReport, amount, likely_for
 from erstwhile_extractors.llm.answers import best_answers
-from erstwhile_extractors.llm.chunks import Chunk, chunks_of
-from erstwhile_extractors.llm.pieces import pieces_of
+from erstwhile_extractors.llm.pieces import Chunk, chunks_of, pieces_of
+from erstwhile_extractors.llm.prompt import prompt_for
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.outline import read_outline
 from erstwhile_extractors.note.parsing import parse_note
@@ -64,3 +67,26 @@ def update_queue(
             for count in counts:
                 LlmProgress(db).set_queued(*count)
     return waiting
+
+
+def estimate(
+    database: Database, gate: Gate, config: LlmConfig, limit: int | None, report: Callable[[int, int], None]
+) -> InferReport:
+    """Reports what a run would send, up to `limit` chunks, and about what that would cost."""
+    account = Account(config)
+    settings = gate.settings()
+    queued = 0
+    with database.reading() as db:
+        spent = Replies(db).spent()
+        revisions = sorted(Log(db).latest_revisions(), key=lambda revision: (-revision.recorded_at, revision.path))
+        for done, revision in enumerate(revisions):
+            report(done, len(revisions))
+            for waiting in survey(db, revision, settings) if gate.lets_through(revision) else ():
+                queued += 1
+                if limit is None or account.chunks < limit:
+                    account.count(revision.path)
+                    account.charges.append(likely_for(prompt_for(waiting.note, waiting.chunk), config))
+    warnings = gate.warnings()
+    if config.cap is not None and account.chunks and spent + account.cost > config.cap:
+        warnings.append(f"The cap of {amount(config.cap)}, of which {amount(spent)} is spent, would stop it early.")
+    return account.report(True, queued, warnings)

@@ -9,16 +9,15 @@ from functools import partial
 
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.indexing.llm_answers import encoded
-from erstwhile.operations.llm.charges import charge_for, most_for
 from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
 from erstwhile.operations.llm.gate import Exclusions, Gate
 from erstwhile.operations.llm.queue import Waiting, update_queue
-from erstwhile.operations.llm.report import Account, InferReport, amount
+from erstwhile.operations.llm.report import Account, InferReport, amount, charge_for, most_for
 from erstwhile.operations.llm.status import Status, load_status, save_status
 from erstwhile_extractors.llm.answers import answers_to
 from erstwhile_extractors.llm.prompt import MalformedReplyError, Prompt, prompt_for, statements_in
 from erstwhile_graph.errors import StoreError
-from erstwhile_graph.records.health import Problem
+from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.replies import ANSWERED, Charge, Replies

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile.core.settings.vault import Settings
-from erstwhile_graph.records.health import LlmHealth
+from erstwhile_graph.records import LlmHealth
 from erstwhile_graph.store.database import get_meta, set_meta
 from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.replies import Replies

@@ -8,12 +8,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from erstwhile.operations.memory.records import RecalledFact, as_fields
-from erstwhile_graph.predicates import EntityType
-from erstwhile_graph.records.entities import Entity
-from erstwhile_graph.records.facts import Contradiction, Fact, TimelineEntry
-from erstwhile_graph.records.jobs import Topic
+from erstwhile_graph.predicates import EntityType, Vocabulary
+from erstwhile_graph.records import Contradiction, Entity, Fact, TimelineEntry, Topic
 from erstwhile_graph.times import Instant, end_of
-from erstwhile_graph.vocabulary import Vocabulary
 
 RECENT = timedelta(days=90)
 _EDGES, _THREADS, _SUMMARISED = 10, 3, 8

@@ -8,7 +8,7 @@ from erstwhile.operations.memory.selection import page_slug
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.memories import Held
-from erstwhile_graph.records.hits import Hit
+from erstwhile_graph.records import Hit
 
 _LONGEST_CHUNK = 600
 

@@ -11,7 +11,7 @@ from erstwhile_graph.queries.entities import current_memories
 from erstwhile_graph.queries.memories import Held, Memories, State
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records.facts import Fact
+from erstwhile_graph.records import Fact
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import PRIVATE
 from erstwhile_graph.times import When, closing_of, start_of

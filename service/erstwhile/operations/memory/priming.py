@@ -13,9 +13,9 @@ from erstwhile_graph.drafting.forgetting import fact_with_id
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.entities import is_known
 from erstwhile_graph.queries.memories import Held
-from erstwhile_graph.records.hits import Hit
+from erstwhile_graph.records import Hit
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.search.question import Question
+from erstwhile_graph.search.scoring import Question
 from erstwhile_graph.store.log import digest_of
 
 DEFAULT_BUDGET = 4000

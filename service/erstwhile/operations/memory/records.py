@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from erstwhile_graph.memories import Kind
 from erstwhile_graph.queries.memories import State
-from erstwhile_graph.records.facts import Contradiction, Fact
+from erstwhile_graph.records import Contradiction, Fact
 
 Visibility = Literal["world", "private"]
 

@@ -7,14 +7,13 @@ from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_graph.drafting.forgetting import fact_with_id
 from erstwhile_graph.memories import Memory, bare_name
 from erstwhile_graph.model import Stance
-from erstwhile_graph.predicates import Predicate
+from erstwhile_graph.predicates import Predicate, Vocabulary
 from erstwhile_graph.queries.entities import name_meant
 from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.times import Instant, start_of
-from erstwhile_graph.vocabulary import Vocabulary
 
 # Of the words that a query may use for a predicate, those that neither turn it round nor say that it is over.
 _PHRASES = word_set("""

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from erstwhile.core.paths import real_path
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.records.mirror import MirrorStatus
+from erstwhile_graph.records import MirrorStatus
 from erstwhile_graph.store.database import get_meta, rows, set_meta
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import Instant, datetime_of

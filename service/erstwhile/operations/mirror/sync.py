@@ -12,7 +12,7 @@ from erstwhile.operations.mirror.state import State, load_state, own_state, save
 from erstwhile.operations.mirror.state import mirror_status as stored_status
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, MirrorError, StoreError
 from erstwhile_graph.mirror.address import Address
-from erstwhile_graph.records.mirror import MirrorHit, MirrorReport, MirrorStatus
+from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import datetime_of

@@ -1,6 +1,12 @@
-"""Fetches and runs the embedding model, on this machine."""
+"""Fetches and runs the embedding model, on this machine, and gives vectors to the blocks that have none.
 
+No transaction is open while the model runs.
+"""
+
+import math
 import os
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,10 +16,13 @@ from tokenizers import Tokenizer, Truncation
 
 from erstwhile.core.settings.search import DEFAULT_MODEL, TOKENIZER, WEIGHTS, ModelPlace
 from erstwhile_graph.errors import ErstwhileError
+from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.vectors import Unembedded, Vectors
 
 _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
+_BATCH = 64  # about a second's work, which is the most that a killed process loses
 
 
 class Embedder:
@@ -79,3 +88,36 @@ def _download(place: ModelPlace) -> None:
         message = f"The embedding model {place.name} could not be fetched ({type(error).__name__})."
         remedy = "Check the name and the network, or set ERSTWHILE_EMBEDDING_MODEL to its folder."
         raise ErstwhileError(message, remedy) from error
+
+
+def embed_blocks(
+    database: Database, place: ModelPlace, download: bool, report: Callable[[int, int], None], seconds: float | None
+) -> int:
+    """Embeds blocks for at most `seconds`, and returns how many. The caller holds the lock for embedding."""
+    embedder, count = embedder_for(place, download), 0
+    end, first = time.monotonic() + (math.inf if seconds is None else seconds), None
+    while time.monotonic() < end:
+        with database.reading() as db:
+            vectors = Vectors(db, place.name)
+            reach, last = vectors.reach(), vectors.last_row()
+            batch = vectors.unembedded(reach.through, _BATCH) if reach else []
+        if reach and reach.through >= last:
+            break
+        first = (reach.through if reach else 0) if first is None else first
+        made = []
+        for block in batch:
+            report(block.row - first, last - first)
+            made.append((block, embedder.vector(_wording(block))))
+        with database.writing() as db:
+            if reach:
+                Vectors(db, place.name).add(made, reach._replace(through=batch[-1].row if batch else last))
+            else:
+                Vectors(db, place.name).begin()
+        count += len(made)
+    return count
+
+
+def _wording(block: Unembedded) -> str:
+    """A title that starts with a date says little of what a block means."""
+    title, heading, _ = block.context.split("\n", 2)
+    return ": ".join([*(label for label in (title, heading) if label and not label[0].isdigit()), block.text])

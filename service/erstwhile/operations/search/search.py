@@ -10,7 +10,7 @@ from erstwhile.core.context import Context
 from erstwhile.core.settings.search import chosen_method, chosen_model, has_extra, require_extra
 from erstwhile.indexing.indexer import Progress
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
-from erstwhile_graph.records.hits import Hits, Method
+from erstwhile_graph.records import Hits, Method
 from erstwhile_graph.search.blocks import facet
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.vectors import Vectors
@@ -97,7 +97,7 @@ def _embed(
     ctx.require_store()
     if not _has_work_to_embed(ctx):
         return 0
-    from erstwhile.operations.search.embedding import embed_blocks  # a keyword search pays for no runtime
+    from erstwhile.operations.search.model import embed_blocks  # a keyword search pays for no runtime
 
     download, report = download and not ctx.settings.offline, partial(progress or (lambda *_: None), "Embedding")
     with ctx.database.alone("embed-lock", "embedding this vault", wait):
@@ -120,7 +120,7 @@ def _has_work_to_embed(ctx: Context) -> bool:
 
 
 def _ranked(ctx: Context, search: "Search", query: str, limit: int, offset: int, method: Method | None) -> Hits:
-    from erstwhile_graph.search.question import Question
+    from erstwhile_graph.search.scoring import Question
 
     question, nearness, notices = Question.of(query), None, list[str]()
     if method != "keyword" and question.terms and has_extra():

@@ -10,9 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile.core.settings.llm import LlmConfig
-from erstwhile.operations.llm.charges import charge_for, most_for
 from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
-from erstwhile.operations.llm.report import amount
+from erstwhile.operations.llm.report import amount, charge_for, most_for
 from erstwhile.operations.memory.selection import page_slug
 from erstwhile.operations.synthesis.evidence import Exhibit, Exhibits
 from erstwhile.operations.synthesis.records import Cost, Synthesis

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from erstwhile.operations.synthesis.records import Citation
-from erstwhile_graph.records.facts import Contradiction, Fact
-from erstwhile_graph.records.hits import Hit
-from erstwhile_graph.records.sources import Source
+from erstwhile_graph.records import Contradiction, Fact, Hit, Source
 from erstwhile_graph.times import When
 
 _MOST_HITS = 20

@@ -8,9 +8,9 @@ from erstwhile.operations.search.search import search as find
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import NotFoundError
-from erstwhile_graph.explore import disputes, lanes, names, neighbourhood, news
+from erstwhile_graph.explore import lanes, neighbourhood, overview
 from erstwhile_graph.explore.outline import Outline
-from erstwhile_graph.queries.overruled import blame_with_decisions
+from erstwhile_graph.queries.blame import blame_with_decisions
 from erstwhile_graph.store.log import Log
 
 _PROBLEMS_SHOWN = 20
@@ -20,13 +20,13 @@ _SOURCES_SHOWN = 50
 def complete(asked: Asked) -> object:
     """The names that begin like the text in the search box."""
     with asked.view() as view:
-        return names.completions(view, asked.text("q"), 8)
+        return overview.completions(view, asked.text("q"), 8)
 
 
 def busiest(asked: Asked) -> object:
     """The names with the most facts."""
     with asked.view() as view:
-        return names.busiest(view, 12)
+        return overview.busiest(view, 12)
 
 
 def search(asked: Asked) -> object:
@@ -39,13 +39,13 @@ def search(asked: Asked) -> object:
 def changes(asked: Asked) -> object:
     """The latest changes."""
     with asked.view() as view:
-        return news.latest_changes(view, asked.count("limit", 8))
+        return overview.latest_changes(view, asked.count("limit", 8))
 
 
 def contradictions(asked: Asked) -> object:
     """One page of the open contradictions."""
     with asked.view() as view:
-        return disputes.disputes(view, asked.optional("name"), asked.count("limit", 10), asked.given.get("after"))
+        return overview.disputes(view, asked.optional("name"), asked.count("limit", 10), asked.given.get("after"))
 
 
 def health(asked: Asked) -> object:

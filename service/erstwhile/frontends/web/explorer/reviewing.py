@@ -24,7 +24,7 @@ from erstwhile_graph.decision_lines import Action
 from erstwhile_graph.errors import ErstwhileError, NotFoundError, VaultError
 from erstwhile_graph.explore.outline import Outline
 from erstwhile_graph.masking.secrets import mask_secrets
-from erstwhile_graph.records.jobs import Proposal
+from erstwhile_graph.records import Proposal
 
 _WAIT = 10.0  # seconds, for another process to finish with the vault
 _CONTEXT = 2

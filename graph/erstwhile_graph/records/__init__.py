@@ -1,1 +1,0 @@
-"""What queries return. Python, the command line and MCP all give these same records."""
