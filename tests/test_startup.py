@@ -32,7 +32,7 @@ QUICK_LIBRARIES = {
 SLOW_MODULES = {
     "asyncio",
     "importlib.metadata",
-    "erstwhile.indexing.git.replay",
+    "erstwhile.indexing.history.replay",
     "erstwhile_extractors.note.model",
 }
 

@@ -16,7 +16,7 @@ from erstwhile import InvalidArgumentError, StoreBusyError, StoreError, Vault, V
 from erstwhile.core.paths import real_path
 from erstwhile.core.writing.note_writer import writing_notes
 from erstwhile.frontends.cli import app as running
-from erstwhile.indexing.git.running import was_stopped
+from erstwhile.indexing.git import was_stopped
 from erstwhile.indexing.scan import composed, scan_vault
 from store_files import back_up, dated_backups, store_of
 from systems import ON_WINDOWS, make_link, on_windows

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from erstwhile.core.context import Access, Context
-from erstwhile.operations import data, findings, query
+from erstwhile.operations import data, query
 from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.health import health
@@ -91,10 +91,10 @@ class Vault:
     suggest = _method(query.suggest)
     search = _method(search)
     synthesize = _method(synthesize)
-    proposals = _method(findings.proposals)
-    duplicates = _method(findings.duplicates)
-    topics = _method(findings.topics)
-    digest = _method(findings.digest)
+    proposals = _method(query.proposals)
+    duplicates = _method(query.duplicates)
+    topics = _method(query.topics)
+    digest = _method(query.digest)
 
     # Memory and writes
     remember = _method(remember)

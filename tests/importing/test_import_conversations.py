@@ -7,8 +7,7 @@ import pytest
 
 import transcripts as made
 from erstwhile import InvalidArgumentError, NotFoundError
-from erstwhile.operations.importing.records import records_in, scrub
-from erstwhile.operations.importing.turns import Tally, project_of
+from erstwhile.operations.importing.turns import Tally, project_of, records_in, scrub
 from transcripts import claude, contents, edit, everything, minute, text, write_lines
 
 STORY = (

@@ -8,7 +8,7 @@ import pytest
 
 import transcripts as made
 from erstwhile.operations.importing.conversation_notes import quoted
-from erstwhile.operations.importing.records import scrub
+from erstwhile.operations.importing.turns import scrub
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.own_notes.conversation_layout import label, parts_of
 from transcripts import contents, edit, everything, text

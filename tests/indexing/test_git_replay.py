@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from erstwhile import VaultError
-from erstwhile.indexing.git import replay
-from erstwhile.indexing.git.route import instants_for
+from erstwhile.indexing.history import replay
+from erstwhile.indexing.history.route import instants_for
 from git_notebook import BODY, THREE_OWNERS, GitNotebook, page, three_owners
 from notebook import moment
 from stdio_server import converse

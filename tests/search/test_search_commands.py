@@ -19,7 +19,7 @@ def test_the_command_shows_what_is_outdated_and_what_replaced_it(notes, cli):
 
 
 def test_without_the_extra_meaning_is_refused_and_words_still_work(notes, cli, monkeypatch):
-    for module in ("semantic.choice", "vault.searching"):
+    for module in ("core.settings.search", "operations.search.search"):
         monkeypatch.setattr(f"erstwhile.{module}.has_extra", lambda: False)
     monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")
     notes.write({"Note.md": "Tea."})

@@ -6,14 +6,14 @@ import shutil
 import subprocess
 
 from doc_pages import ROOT
-from erstwhile.indexing.git import running
+from erstwhile.indexing import git
 from git_notebook import THREE_OWNERS, GitNotebook, three_owners
 
 
 def test_the_image_reads_the_history_of_a_mount_that_shows_as_another_users(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_SYSTEM", str(tmp_path / "system-config"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "user-config"))
-    monkeypatch.setitem(running._VARIABLES, "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")  # only root can change an owner
+    monkeypatch.setitem(git._VARIABLES, "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")  # only root can change an owner
     with GitNotebook(tmp_path / "vault").init() as mounted:
         three_owners(mounted)
         shutil.copytree(mounted.path, tmp_path / "other")

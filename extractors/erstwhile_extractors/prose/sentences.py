@@ -7,8 +7,7 @@ from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.note.sections import Mood, mood_of, only_divides
-from erstwhile_extractors.prose.constructions.appositions import read_appositions
-from erstwhile_extractors.prose.constructions.asides import read_asides
+from erstwhile_extractors.prose.constructions.appositions import read_appositions, read_asides
 from erstwhile_extractors.prose.constructions.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.constructions.embedded import EmbeddedReader
 from erstwhile_extractors.prose.constructions.life_events import read_life_events

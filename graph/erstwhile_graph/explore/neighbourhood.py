@@ -12,9 +12,8 @@ import networkx as nx
 from msgspec import Struct
 
 from erstwhile_graph.explore.outline import Surroundings
-from erstwhile_graph.queries.entities import name_meant, similar_names
+from erstwhile_graph.queries.entities import name_meant, similar_names, topic
 from erstwhile_graph.queries.facts import joins
-from erstwhile_graph.queries.topics import topic
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import LATEST

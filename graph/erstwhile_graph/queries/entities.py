@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 
@@ -14,17 +14,20 @@ from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
-from erstwhile_graph.queries.topics import topic_of
 from erstwhile_graph.queries.view import View, window
-from erstwhile_graph.records import Entity, Page, TimelineEntry
+from erstwhile_graph.records import Entity, Page, TimelineEntry, Topic
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.claims import PlacedExcerpt
+from erstwhile_graph.store.claims import LATEST, PlacedExcerpt
+from erstwhile_graph.store.codec import decode
+from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, end_of, start_of
 
 _NOTE = attrgetter("note")
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
 _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
+_NAMED_AFTER = 3
+_ON_A_CARD = 10
 
 
 @dataclass
@@ -243,3 +246,33 @@ def _place_of(fact: ResolvedFact) -> Instant:
     if fact.valid_from:
         return start_of(fact.valid_from)
     return fact.window[0] if fact.window[0] < fact.window[1] else MIN_INSTANT
+
+
+def topic_of(view: View, entity: str) -> Topic | None:
+    """An entity's topic, as the job last found it. The job reads all current notes, so no other view has topics."""
+    if view.filter.known_at != LATEST or view.filter.scope is not None:
+        return None
+    stored = JobResults(view.db).get("topics", view.filter.private)
+    members = _by_member(stored.findings).get(entity) if stored and stored.findings else None
+    return topic(view, members, _ON_A_CARD) if members else None
+
+
+@lru_cache(maxsize=2)
+def _by_member(findings: bytes) -> dict[str, list[str]]:
+    """Every card asks, and the communities hold most names of the vault."""
+    return {member: members for members in reversed(decode(findings, list[list[str]])) for member in members}
+
+
+def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
+    """A community as a topic with up to `most` members, or None if the notes name fewer than two of them."""
+    names = list(islice(filter(None, (_name(view, entity) for entity in entities)), most))
+    size = len(entities) if len(names) == most else len(names)
+    return Topic(name=", ".join(names[:_NAMED_AFTER]), size=size, members=names) if len(names) > 1 else None
+
+
+def _name(view: View, entity: str) -> str | None:
+    if name := view.linker.display(entity):
+        return name
+    spellings = [tracked.claim.subject for tracked in view.claims.about(entity) if not tracked.withdrawn_at]
+    spellings = spellings or [t.claim.object for t in view.claims.naming(entity) if not t.withdrawn_at]
+    return min(spellings, default=None)

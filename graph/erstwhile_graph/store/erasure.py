@@ -14,9 +14,9 @@ from erstwhile_graph.store.codec import decode
 from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.store.database import Database, column
 from erstwhile_graph.store.lifetimes import Lifetimes
-from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log, Redaction, digest_of
 from erstwhile_graph.store.parts import DECISIONS_META, DERIVED, references_indexed
+from erstwhile_graph.store.replies import LlmProgress
 from erstwhile_graph.store.tombstones import MARK, Tombstone, Tombstones, words_of
 
 # What these hold of a note comes from that note alone. All other derived tables are emptied.

@@ -20,7 +20,11 @@ _LIFETIME = "row, known_from, known_to, scope, private, first_line, last_line, p
 
 
 class Shift(NamedTuple):
-    """A stretch of lines that one edit moved, and by how much."""
+    """A stretch of lines that one edit moved, and by how much.
+
+    A claim keeps only where it stood last, and an earlier view undoes the shifts since. So a line added at the top of a
+    long log costs one row, and not one for each line below it.
+    """
 
     table: Table
     at: Instant

@@ -9,7 +9,7 @@ import apsw
 
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.index_state import IndexState, Prose
-from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.replies import LlmProgress
 
 _LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
 _MANY_NOTES = 500  # beyond which search and claims share a pass, and a run that need not finish defers the prose

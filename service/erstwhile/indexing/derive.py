@@ -26,15 +26,13 @@ from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.index_state import IndexState, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes, NoteLifetimes, Table, shifts_between
-from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parses import StoredParses
-from erstwhile_graph.store.replies import Replies
+from erstwhile_graph.store.replies import LlmProgress, Replies
 from erstwhile_graph.times import MAX_INSTANT, datetime_of
 from erstwhile_graph.track import track_claims, track_excerpts
 
 if TYPE_CHECKING:
-    from erstwhile.indexing.worker_pool import WorkerPool
     from erstwhile_extractors.llm.extractor import LlmExtractor
 
 _logger = logging.getLogger("erstwhile")
@@ -60,7 +58,7 @@ def derive(
     database: Database,
     reader: NoteReader,
     parses: StoredParses,
-    workers: "WorkerPool",
+    take_from_workers: Callable[..., Derived | None],
     tasks: list[NoteTask],
     report: Callable[[int, int], None],
     seconds: float = math.inf,
@@ -76,7 +74,7 @@ def derive(
                 still_at_it = partial(report, len(tasks) - len(queue), len(tasks))
                 task = queue.popleft()
                 derive_here = partial(derive_note, db, reader, still_at_it=still_at_it)
-                delivered = workers.take(task, derive_here, still_at_it)
+                delivered = take_from_workers(task, derive_here, still_at_it)
                 if task.note in unread:  # an LLM's new answer bears on earlier revisions too
                     batch[task] = derive_here(task._replace(after=0))
                 else:

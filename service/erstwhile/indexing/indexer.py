@@ -189,7 +189,7 @@ class _Run:
         from erstwhile.indexing.derive import derive
 
         assert self._reader is not None, "there is one wherever there are tasks"
-        derive(self._database, self._reader, self._parses, self.workers, tasks, report, seconds)
+        derive(self._database, self._reader, self._parses, self.workers.take, tasks, report, seconds)
 
     def _news_of_gitignored(self, scan: Scan) -> list[str]:
         """The notice that git ignores some notes, if their number has changed since it was last given."""

@@ -18,7 +18,7 @@ from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.index_state import OF_EXTRACTORS, IndexState, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
-from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.replies import LlmProgress
 from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 
 if TYPE_CHECKING:

@@ -14,9 +14,8 @@ from msgspec.structs import replace
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_back_future
-from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.repository import Repository
-from erstwhile.indexing.git.running import GitError
+from erstwhile.indexing.git import GitError, Repository
+from erstwhile.indexing.history.position import Position
 from erstwhile.indexing.loading import Loaded, admitted, load
 from erstwhile.indexing.revision_writer import RevisionWriter
 from erstwhile.indexing.scan import Scan, scan_vault
@@ -33,7 +32,7 @@ from erstwhile_graph.store.tombstones import Tombstones
 from erstwhile_graph.times import MIN_INSTANT, Instant
 
 if TYPE_CHECKING:
-    from erstwhile.indexing.git.replay import Replay
+    from erstwhile.indexing.history.replay import Replay
 
 INDEXED_AT = "indexed_at"
 _VAULT = "vault"
@@ -84,7 +83,7 @@ class ChangeRecorder:
         newly_private = {} if indexed_at is None else self._newly_private(tree, signatures, before, now)
         latest = before
         if repository and fingerprint != position.fingerprint:
-            from erstwhile.indexing.git.replay import Replay
+            from erstwhile.indexing.history.replay import Replay
 
             report = partial(self.progress, "Replaying git history")
             answered_until = MIN_INSTANT if indexed_at is None else min(indexed_at, now)
@@ -163,7 +162,7 @@ class ChangeRecorder:
             }
 
     def _replay(self, replay: "Replay", position: Position, fingerprint: str, after: Instant, now: Instant) -> None:
-        from erstwhile.indexing.git.late_history import take_in_earlier_commits
+        from erstwhile.indexing.history.late_history import take_in_earlier_commits
 
         try:
             with closing(replay.repository):

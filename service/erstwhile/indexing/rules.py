@@ -12,7 +12,7 @@ from typing import NamedTuple
 from erstwhile.core.paths import composed
 from erstwhile.core.settings.vault import FILE_NAME, ignore_in
 from erstwhile.indexing.conflict_copies import is_marked_as_a_copy
-from erstwhile.indexing.git.ignore_files import GITIGNORE, lists_at_vault, lists_in
+from erstwhile.indexing.gitignore import GITIGNORE, lists_at_vault, lists_in
 from erstwhile.indexing.patterns import Patterns, as_git_reads, as_meant, place_of
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import OWN_NAMES

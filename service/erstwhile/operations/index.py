@@ -16,7 +16,7 @@ from erstwhile.operations.llm.status import load_status
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.index_state import IndexState
-from erstwhile_graph.store.llm_progress import LlmProgress
+from erstwhile_graph.store.replies import LlmProgress
 
 _ROUND_SECONDS = 5.0  # of deferred work, in a run that need not finish
 

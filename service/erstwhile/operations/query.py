@@ -14,25 +14,35 @@ from erstwhile.core.arguments import (
 )
 from erstwhile.core.context import Context
 from erstwhile.indexing.language_model import find_model
+from erstwhile.operations.digest.file import last_start
+from erstwhile.operations.digest.markdown import Digest
 from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.findings.communities import communities
+from erstwhile_graph.findings.duplicates import duplicates as find_duplicates
+from erstwhile_graph.findings.proposals import proposals as find_proposals
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries import changes as graph_changes
 from erstwhile_graph.queries import entities
-from erstwhile_graph.queries.blame import blame_with_decisions
 from erstwhile_graph.queries import explain as graph_explain
 from erstwhile_graph.queries import facts as graph_facts
+from erstwhile_graph.queries.blame import blame_with_decisions
+from erstwhile_graph.queries.entities import topic
+from erstwhile_graph.queries.view import window
 from erstwhile_graph.records import (
     Blame,
     Change,
     Connection,
     Contradiction,
+    Duplicate,
     Entity,
     Explanation,
     Fact,
     Page,
+    Proposal,
     TimelineEntry,
+    Topic,
 )
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
@@ -207,3 +217,34 @@ def suggest(
         if of == "predicate":
             return entities.similar_predicates(view, name)
         return None if entities.is_known(view, name) else entities.similar_names(view, name)
+
+
+def proposals(ctx: Context, *, limit: int | None = None, offset: int = 0) -> Page[Proposal]:
+    """Pairs of names that look like one and that nobody has decided on, the likeliest first."""
+    check_paging(limit, offset)
+    with ctx.view() as view:
+        return find_proposals(view, limit, offset)
+
+
+def duplicates(ctx: Context, *, limit: int | None = None, offset: int = 0) -> Page[Duplicate]:
+    """The facts, and then the passages, that stand in several notes."""
+    check_paging(limit, offset)
+    with ctx.view() as view:
+        return find_duplicates(view, limit, offset)
+
+
+def topics(ctx: Context, *, limit: int | None = None, offset: int = 0) -> Page[Topic]:
+    """The communities of the graph of facts and links, the largest first."""
+    check_paging(limit, offset)
+    with ctx.view() as view:
+        shown, total, has_more = window(communities(view), limit, offset)
+        return Page(filter(None, (topic(view, members) for members in shown)), total, has_more)
+
+
+def digest(ctx: Context, since: Time | None = None) -> str:
+    """What changed and what needs a look, as markdown. By default it begins where the job's last one did."""
+    start = None if since is None else ctx.read_time("since", since, "start")
+    if start is not None and start > ctx.now():
+        raise InvalidArgumentError("`since` is in the future.", "Give a time that has passed, or leave it out.")
+    with ctx.view() as view:
+        return Digest(view, last_start(view.db, view.now) if start is None else start).markdown()

@@ -11,9 +11,9 @@ from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.syntax import Syntax
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.page_subject import is_agents_memory
 from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.names.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect

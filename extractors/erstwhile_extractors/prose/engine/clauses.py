@@ -15,11 +15,11 @@ from erstwhile_extractors.prose.engine.verbs import Verb, literal_verbs_at, verb
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
-from erstwhile_extractors.prose.names.generics import is_any_such_thing
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.names.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS

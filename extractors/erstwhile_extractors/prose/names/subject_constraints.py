@@ -4,19 +4,39 @@ import re
 from collections.abc import Callable
 
 from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import EVENTS, THINGS, first_name_of, is_group, word_set
+from erstwhile_extractors.lexicon.words import (
+    EVENTS,
+    GROUPS,
+    THINGS,
+    first_name_of,
+    is_group,
+    word_set,
+)
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.engine.matching import Match
-from erstwhile_extractors.prose.names.generics import is_any_such_thing
+from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary.cues import Cue
-from erstwhile_extractors.prose.vocabulary.lexicon import COMMON_SUBJECTS, GENERIC, is_well_known_place
+from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
+from erstwhile_extractors.prose.vocabulary.lexicon import (
+    ANYONE,
+    COMMON_SUBJECTS,
+    EVERYDAY,
+    GENERIC,
+    is_well_known_place,
+)
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
-from erstwhile_graph.names import ME, WE
+from erstwhile_graph.names import ME, WE, name_key
 
+_NO_SUBJECT = re.compile(
+    r"CLI|CMS|CSS|DNS|HTML|ID|JSX|MVP|POC|PR|RFC|RFP|SDK|UI"
+    r"|Inc|far|role|\d+[a-z]|(?:Level|Part|Section|Step) \d+|[A-Z]{2,}s"
+    r"|(?:Jan|Febr)uary|(?:Septem|Octo|Novem|Decem)ber|(?:adding|getting|keeping|making|using) .+"
+)
 # Their verbs are so common in technical writing that only a named subject is trusted.
 _NEEDS_A_NAME = ("uses", "depends_on", "part_of", "created_by", "@renamed")
 _OF_SYSTEMS = ("uses", "runs_on")
@@ -30,6 +50,49 @@ _IN_ANY_MINUTES = word_set("""
 _BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING | _IN_ANY_MINUTES
 _PROGRAMS_TOO = word_set("assistant controller driver editor inspector manager planner reporter")
 _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")
+
+
+def is_any_such_thing(name: Name, referents: Referents) -> bool:
+    """Whether a subject is generic, as in a manual's "Container images are stored in…"."""
+    phrase = name.phrase
+    if name.is_page or referents.is_linked(name.text):
+        return False
+    if not phrase or phrase.pronoun:
+        return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
+    if _NO_SUBJECT.fullmatch(phrase.text):
+        return True
+    if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in ANYONE and not phrase.determiner:
+        return phrase.text.endswith("s")
+    if _is_plural_with_a_singular_verb(phrase, referents):
+        return False
+    is_in_a_manual = referents.note.kind == NoteKind.PAGE and not referents.in_dated_entry
+    if is_in_a_manual and not phrase.marked and _is_everyday(phrase, referents):
+        return True
+    is_plural = referents.english.is_plural(phrase.head) and not is_group(name.text)
+    opens_sentence = phrase.start == 0 and not phrase.determiner and phrase.text not in referents.words_within
+    is_lower_case = phrase.text[opens_sentence:].islower() and referents.english.is_plain(phrase.text)
+    is_a_kind = " " in phrase.text and phrase.text.split()[-1].islower() and not phrase.marked  # "HTML files"
+    return is_in_a_manual and is_plural and (is_lower_case or is_a_kind)
+
+
+def _is_plural_with_a_singular_verb(phrase: Phrase, referents: Referents) -> bool:
+    """ "Payments uses Stripe" makes a name of the word."""
+    if not referents.pronouns.current or not referents.english.is_plural(phrase.head) or not phrase.proper:
+        return False
+    sentence = referents.pronouns.current.sentence
+    verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
+    is_singular = verb in ("is", "was", "has") or any(form == VerbForm.THIRD for _, form in BY_VERB.get(verb, ()))
+    return is_singular and sentence[phrase.end - 1].word == phrase.head
+
+
+def _is_everyday(phrase: Phrase, referents: Referents) -> bool:
+    stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
+    if stems.isdisjoint(EVERYDAY) or name_key(phrase.text) == name_key(referents.note.name):
+        return False
+    is_described = (
+        phrase.text.islower() and referents.english.is_plain(phrase.text) and stems.isdisjoint(THINGS | GROUPS)
+    )
+    return is_described or (len(phrase.words) == 1 and (phrase.text.istitle() or not phrase.determiner))
 
 
 def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:

@@ -129,7 +129,8 @@ EVERYDAY = word_set("""
     strategy structure subject system table target team technology term training travel unit visitor volunteer website
     workflow
 """)
-_NAMES = """
+# Well-known places tell "left Berlin" from "left Acme". spaCy's small model takes as many product names for towns.
+_PLACE_NAMES = """
     Africa, America, Argentina, Asia, Australia, Austria, Belgium, Brazil, Britain, Bulgaria, Canada, Chile, China,
     Colombia, Croatia, Czechia, Denmark, Egypt, England, Estonia, Ethiopia, Europe, Finland, France, Germany, Ghana,
     Greece, Hungary, Iceland, India, Indonesia, Iran, Ireland, Israel, Italy, Japan, Kenya, Korea, Latvia, Lithuania,
@@ -163,7 +164,7 @@ _DEMONYM = re.compile(
     r"|(?:Argentin|As|Austral|Austr|Belg|Brazil|Canad|Ind|Ital|Norweg|Russ|Serb|Ukrain)ian|(?:Afri|Ameri|Mexi)can"
     r"|Czech|Dutch|European|French|German|Greek|Israeli|Korean|Swiss|Welsh)"
 )
-_PLACES = frozenset(map(name_key, _NAMES.split(",")))
+_PLACES = frozenset(map(name_key, _PLACE_NAMES.split(",")))
 # These lead their holder, and are a role as well.
 OFFICES = word_set("""
     captain ceo chancellor coach commandant commander coordinator director director-general editor-in-chief governor

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from os import PathLike
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from erstwhile.core.context import Context
+from erstwhile.frontends.api.presenting import plain
 from erstwhile.frontends.api.replies import EntityReply, Reply
 from erstwhile.operations.write import Write
 
@@ -69,7 +70,7 @@ class Operation:
     summary: str  # for `--help`
     parameters: Mapping[str, About | str]
     reply: type[Reply]
-    present: Callable[[Context, Any, dict[str, Any]], Reply]  # makes the reply of the result and the arguments
+    presenter: Callable[[Context, Any, dict[str, Any]], Reply] | None = None  # if the reply is not the plain one
     positional: tuple[str, ...] = ()  # the parameters that the command takes without a flag
     tool: Tool | None = field(default=None, kw_only=True)
 
@@ -103,6 +104,9 @@ class Operation:
                 )
             )
         return found
+
+    def present(self, ctx: Context, result: Any, asked: dict[str, Any]) -> Reply:
+        return (self.presenter or partial(plain, self.reply))(ctx, result, asked)
 
     def answer(self, ctx: Context, asked: dict[str, Any]) -> Answer:
         """Calls the function with those of the arguments that it takes."""

@@ -1,7 +1,6 @@
 """Makes a reply of an operation's result: with paging, and with "did you mean" where nothing came back."""
 
 import dataclasses
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -18,6 +17,7 @@ from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, H
 from erstwhile_graph.times import datetime_of, instant_of
 
 Asked = dict[str, Any]
+FACTS, CONNECTIONS = replies.listing_of("facts", Fact), replies.listing_of("connections", Connection)
 # The arguments that may be mistyped, and what each is looked up as.
 _LOOKED_UP: dict[str, Literal["name", "predicate", "scope"]] = {
     "scope": "scope",
@@ -27,15 +27,13 @@ _LOOKED_UP: dict[str, Literal["name", "predicate", "scope"]] = {
 }
 
 
-def listing(reply: type[Listing], key: str) -> Callable[[Context, Page[Any], Asked], Listing]:
-    """For an operation whose reply is just its page, under `key`."""
-
-    def present(ctx: Context, page: Page[Any], asked: Asked) -> Listing:
-        fields = _paging(ctx, page, asked)
-        fields[key] = page
-        return reply(**fields)
-
-    return present
+def plain(reply: type[Reply], ctx: Context, result: Any, asked: Asked) -> Reply:
+    """The usual reply: a page of a list, or the fields of a record."""
+    if not issubclass(reply, Listing):
+        return fields_as(reply, result)
+    fields = _paging(ctx, result, asked)
+    fields[reply.__struct_fields__[-1]] = result
+    return reply(**fields)
 
 
 def fields_as(reply: type[Reply], record: Any, **instead: Any) -> Reply:
@@ -51,7 +49,7 @@ def facts(ctx: Context, page: Page[Fact], asked: Asked) -> Reply:
         instead.update(limit=1, offset=0)
         return query.facts(ctx, **asked | instead).total
 
-    reply = replies.FactsReply(facts=page, **_paging(ctx, page, asked))
+    reply = plain(FACTS, ctx, page, asked)
     if page.total:
         return reply
     if not reply.notices and not asked.get("history") and (others := count(history=True)):
@@ -85,7 +83,7 @@ def entity(ctx: Context, found: Entity, asked: Asked) -> Reply:
 def related(ctx: Context, page: Page[Connection], asked: Asked) -> Reply:
     """Both names are looked up as those of a fact are, for "did you mean"."""
     names = {"subject": asked["name"], "object": asked.get("to")}
-    reply = replies.RelatedReply(connections=page, **_paging(ctx, page, asked | names))
+    reply = plain(CONNECTIONS, ctx, page, asked | names)
     if page.total is None:
         reply.notices.append(
             "The search stopped at its bound, so some connections are missing. "
@@ -125,7 +123,7 @@ def search(ctx: Context, hits: Hits, asked: Asked) -> Reply:
 
 def memory_verb(ctx: Context, record: Any, asked: Asked) -> Reply:
     """The reply has the fields of the verb's record."""
-    reply = replies.MEMORY_REPLIES[type(record)](**as_fields(record))
+    reply = replies.reply_of(record.__class__)(**as_fields(record))
     if isinstance(record, Recall) and not (record.facts or record.dropped_count):
         # A slip in a name must not pass for "nothing is known".
         names = {"subject": (asked.get("entity") or "").strip(), "scope": asked.get("scope")}

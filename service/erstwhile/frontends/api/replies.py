@@ -2,6 +2,7 @@
 
 import dataclasses
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, cast, get_args
 
 import msgspec
@@ -9,16 +10,10 @@ from msgspec import UNSET, Struct, UnsetType
 
 from erstwhile.operations.editing.sections import Status
 from erstwhile.operations.memory.cards import Card
-from erstwhile.operations.memory.records import ContextPack, Delta, Forgotten, Recall, Remembered
-from erstwhile.operations.synthesis.records import Citation, Cost
 from erstwhile_graph.decision_lines import Action
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, NotFoundError, ProvenanceError
 from erstwhile_graph.records import (
-    Change,
-    Connection,
     Contradiction,
-    Duplicate,
-    Explanation,
     Fact,
     Hit,
     Job,
@@ -26,9 +21,6 @@ from erstwhile_graph.records import (
     Method,
     MirrorStatus,
     Problem,
-    Proposal,
-    TimelineEntry,
-    Topic,
 )
 
 PROTOCOL_VERSION = 1
@@ -52,54 +44,6 @@ class Listing(Reply, kw_only=True):
     total: int | None
     next_offset: int | None
     suggestions: list[str] = []
-
-
-class FactsReply(Listing, kw_only=True):
-    """The reply of `facts`."""
-
-    facts: list[Fact]
-
-
-class TimelineReply(Listing, kw_only=True):
-    """The reply of `timeline`."""
-
-    entries: list[TimelineEntry]
-
-
-class ContradictionsReply(Listing, kw_only=True):
-    """The reply of `contradictions`."""
-
-    contradictions: list[Contradiction]
-
-
-class ChangesReply(Listing, kw_only=True):
-    """The reply of `changes`."""
-
-    changes: list[Change]
-
-
-class ExplainReply(Listing, kw_only=True):
-    """The reply of `explain`."""
-
-    explanations: list[Explanation]
-
-
-class ProposalsReply(Listing, kw_only=True):
-    """The reply of `proposals`."""
-
-    proposals: list[Proposal]
-
-
-class DuplicatesReply(Listing, kw_only=True):
-    """The reply of `duplicates`."""
-
-    duplicates: list[Duplicate]
-
-
-class TopicsReply(Listing, kw_only=True):
-    """The reply of `topics`."""
-
-    topics: list[Topic]
 
 
 class DigestReply(Reply, kw_only=True):
@@ -180,12 +124,6 @@ class ReviewReply(Reply, kw_only=True):
     skipped: int
 
 
-class RelatedReply(Listing, kw_only=True):
-    """The reply of `related`."""
-
-    connections: list[Connection]
-
-
 class Folder(Struct):
     """The hits of one folder."""
 
@@ -200,20 +138,6 @@ class SearchReply(Listing, kw_only=True):
     method: Method
     hits: list[Hit]
     folders: list[Folder] | UnsetType = UNSET
-
-
-class SynthesizeReply(Reply, kw_only=True):
-    """The reply of `synthesize`."""
-
-    answer: str
-    sources: list[str]
-    citations: list[Citation]
-    gaps: list[str]
-    disputes: list[str]
-    cost: Cost
-    synthesis_status: Literal["ok", "extractive_fallback"]
-    pages_gathered: int
-    warnings: list[str]
 
 
 class WriteNoteReply(Reply, kw_only=True):
@@ -231,8 +155,15 @@ class ProposedReply(Reply, kw_only=True):
     proposal_id: str
 
 
-def _reply_of_record(record: type) -> type[Reply]:
-    """For a memory verb. The protocol has no null where a field may be left out."""
+def listing_of(key: str, item: Any) -> type[Listing]:
+    """The reply that has one page of such items under `key`, its last field."""
+    made = msgspec.defstruct(f"{key.title()}Reply", [(key, list[item])], bases=(Listing,), kw_only=True)
+    return cast(type[Listing], made)
+
+
+@cache
+def reply_of(record: type) -> type[Reply]:
+    """The reply that has a record's fields. The protocol has no null where a field may be left out."""
     fields: list[Any] = [
         (field.name, field.type)
         if field.default is dataclasses.MISSING
@@ -240,9 +171,6 @@ def _reply_of_record(record: type) -> type[Reply]:
         for field in dataclasses.fields(record)
     ]
     return cast(type[Reply], msgspec.defstruct(f"{record.__name__}Reply", fields, bases=(Reply,), kw_only=True))
-
-
-MEMORY_REPLIES = {record: _reply_of_record(record) for record in (Remembered, Recall, Forgotten, ContextPack, Delta)}
 
 
 def reply_with(**fields: Any) -> dict[str, Any]:

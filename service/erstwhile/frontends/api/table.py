@@ -8,8 +8,8 @@ from typing import Any
 from erstwhile.core.arguments import DEEPEST
 from erstwhile.frontends.api import presenting, replies
 from erstwhile.frontends.api.declaration import REQUIRED, About, Form, Operation, Tool
-from erstwhile.frontends.api.replies import MEMORY_REPLIES
-from erstwhile.operations import findings, query
+from erstwhile.frontends.api.replies import listing_of, reply_of
+from erstwhile.operations import query
 from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.health import health
@@ -18,7 +18,9 @@ from erstwhile.operations.memory.recall import context_pack, delta, recall
 from erstwhile.operations.memory.records import ContextPack, Delta, Forgotten, Recall, Remembered
 from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.search.search import search
+from erstwhile.operations.synthesis.records import Synthesis
 from erstwhile.operations.synthesis.synthesize import synthesize
+from erstwhile_graph import records
 
 _TIME = "An ISO date or time, or a phrase such as 'last March'."
 _SUBJECT = "A person, team, project or other thing, by any of its names. The notes' writer is 'me'."
@@ -70,7 +72,7 @@ _QUERIES = (
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        replies.FactsReply,
+        presenting.FACTS,
         presenting.facts,
         positional=("subject",),
         tool=Tool(
@@ -92,8 +94,7 @@ _QUERIES = (
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        replies.TimelineReply,
-        presenting.listing(replies.TimelineReply, "entries"),
+        listing_of("entries", records.TimelineEntry),
         positional=("subject",),
         tool=Tool(
             description="How one thing changed: its facts and the dated lines that mention it, oldest first.\n\n"
@@ -132,7 +133,7 @@ _QUERIES = (
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        replies.RelatedReply,
+        presenting.CONNECTIONS,
         presenting.related,
         positional=("name", "to"),
         tool=Tool(
@@ -152,8 +153,7 @@ _QUERIES = (
             "scope": _SCOPE,
             **_paging(10),
         },
-        replies.ContradictionsReply,
-        presenting.listing(replies.ContradictionsReply, "contradictions"),
+        listing_of("contradictions", records.Contradiction),
         positional=("subject",),
         tool=Tool(
             description="Where notes disagree or a page is stale, with the lines on each side. "
@@ -190,8 +190,7 @@ _QUERIES = (
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        replies.ChangesReply,
-        presenting.listing(replies.ChangesReply, "changes"),
+        listing_of("changes", records.Change),
         positional=("since",),
         tool=Tool(
             description="What was learned, ended or corrected as the notes were edited in a period, newest first.",
@@ -207,8 +206,7 @@ _QUERIES = (
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        replies.ExplainReply,
-        presenting.listing(replies.ExplainReply, "explanations"),
+        listing_of("explanations", records.Explanation),
         positional=("note",),
         tool=Tool(
             description="What each line of one note gave and by which rule, or why it gave no fact: hedged, code, an "
@@ -257,8 +255,7 @@ _QUERIES = (
         synthesize,
         "Have your LLM answer a question from the notes, with citations.",
         {"question": "The question, in plain words.", "since": _TEXT_SINCE, "until": _TEXT_UNTIL, "scope": _SCOPE},
-        replies.SynthesizeReply,
-        lambda _, made, __: presenting.fields_as(replies.SynthesizeReply, made),
+        reply_of(Synthesis),
         positional=("question",),
         tool=Tool(
             description="[EXPENSIVE: calls the user's LLM] Answers a question across many notes, citing them, with "
@@ -302,7 +299,7 @@ _MEMORY_VERBS = (
             "session_id": _SESSION,
             "scope": "The scope to keep it in.",
         },
-        MEMORY_REPLIES[Remembered],
+        reply_of(Remembered),
         presenting.memory_verb,
         positional=("fact",),
         tool=Tool(
@@ -327,7 +324,7 @@ _MEMORY_VERBS = (
             "budget_tokens": _BUDGET,
             "scope": _ONLY_SCOPE,
         },
-        MEMORY_REPLIES[Recall],
+        reply_of(Recall),
         presenting.memory_verb,
         positional=("entity",),
         tool=Tool(
@@ -344,7 +341,7 @@ _MEMORY_VERBS = (
             "reason": "Why. It is kept.",
             "undo": "Bring a forgotten fact back.",
         },
-        MEMORY_REPLIES[Forgotten],
+        reply_of(Forgotten),
         presenting.memory_verb,
         positional=("id",),
         tool=Tool(
@@ -364,7 +361,7 @@ _MEMORY_VERBS = (
             "include_private": _INCLUDE_PRIVATE,
             "scope": _ONLY_SCOPE,
         },
-        MEMORY_REPLIES[ContextPack],
+        reply_of(ContextPack),
         presenting.memory_verb,
         positional=("entities",),
         tool=Tool(
@@ -385,7 +382,7 @@ _MEMORY_VERBS = (
             "include_private": _INCLUDE_PRIVATE,
             "scope": _ONLY_SCOPE,
         },
-        MEMORY_REPLIES[Delta],
+        reply_of(Delta),
         presenting.memory_verb,
         positional=("since",),
         tool=Tool(
@@ -455,28 +452,25 @@ _WRITES = (
 
 _FINDINGS = (
     Operation(
-        findings.proposals,
+        query.proposals,
         "List the names that look like one, with the lines that use them.",
         _paging(),
-        replies.ProposalsReply,
-        presenting.listing(replies.ProposalsReply, "proposals"),
+        listing_of("proposals", records.Proposal),
     ),
     Operation(
-        findings.duplicates,
+        query.duplicates,
         "List the facts and passages that stand in several notes.",
         _paging(),
-        replies.DuplicatesReply,
-        presenting.listing(replies.DuplicatesReply, "duplicates"),
+        listing_of("duplicates", records.Duplicate),
     ),
     Operation(
-        findings.topics,
+        query.topics,
         "List the groups of entities that facts and links tie together.",
         _paging(),
-        replies.TopicsReply,
-        presenting.listing(replies.TopicsReply, "topics"),
+        listing_of("topics", records.Topic),
     ),
     Operation(
-        findings.digest,
+        query.digest,
         "Print what changed and what needs a look, as markdown.",
         {"since": "Where it begins. By default a week ago, or as the job's last."},
         replies.DigestReply,

@@ -17,12 +17,11 @@ from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.location import default_store, store_file
 from erstwhile.core.utf8 import decode
-from erstwhile.frontends.api.replies import ContradictionsReply, FactsReply, Reply, TimelineReply, reply_with
+from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.api.table import OPERATIONS
-from erstwhile.frontends.cli import tables
-from erstwhile.frontends.cli.bars import show_timeline
 from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
+from erstwhile.frontends.cli.showing import show
 from erstwhile.frontends.cli.terminal import counted, print_json, say, warn
 from erstwhile.operations.health import gaps, index_health
 from erstwhile.operations.index import index
@@ -53,22 +52,20 @@ def demo(*, options: Options = DEFAULTS) -> None:
             stack.callback(shutil.rmtree, Backups(Database(store_file(root, store))).folder, ignore_errors=True)
         _replay(root, store)
         ctx = stack.enter_context(open_vault(root, Access(), db=store))
-        replies = [
-            (question, name, query, OPERATIONS[name].answer(ctx, query).reply) for question, name, query in _QUESTIONS
-        ]
+        answers = [(question, name, OPERATIONS[name].answer(ctx, query)) for question, name, query in _QUESTIONS]
         lacking, notes = gaps(ctx), index_health(ctx).notes
     if options.json:
         shown = [
-            {"question": question, "command": _command(name, query), "reply": reply}
-            for question, name, query, reply in replies
+            {"question": question, "command": _command(name, answer.asked), "reply": answer.reply}
+            for question, name, answer in answers
         ]
         print_json(reply_with(notices=lacking, answers=shown))
         return
     say(f"Indexed {counted(notes, 'example note')}, each on the day that it was written.")
-    for question, command, query, reply in replies:
+    for question, name, answer in answers:
         say(f"\n{question}", "bold magenta")
-        say(f"$ {_command(command, query)}", "dim")
-        _show(reply)
+        say(f"$ {_command(name, answer.asked)}", "dim")
+        show(name, answer)
     for gap in lacking:
         warn(f"\nThese answers rest on fields alone, so they are out of date. {gap}")
     kept = f"cd {_as_typed([str(root)])}" if options.vault else "erstwhile demo --vault example"
@@ -121,12 +118,3 @@ def _command(name: str, query: dict[str, Any]) -> str:
 def _as_typed(words: list[str]) -> str:
     """Windows' command prompt knows no single quotes."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def _show(reply: Reply) -> None:
-    if isinstance(reply, FactsReply):
-        tables.show_facts(reply.facts)
-    elif isinstance(reply, ContradictionsReply):
-        tables.show_contradictions(reply.contradictions)
-    elif isinstance(reply, TimelineReply):
-        show_timeline(_SERVICE, reply.entries)

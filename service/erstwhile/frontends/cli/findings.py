@@ -3,11 +3,10 @@
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from erstwhile.frontends.api.replies import DuplicatesReply, ProposalsReply, TopicsReply
 from erstwhile.frontends.cli.tables import place, quoted, short, table
 from erstwhile.frontends.cli.terminal import console, counted, plain, say
 from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.records import Job
+from erstwhile_graph.records import Duplicate, Job, Proposal, Topic
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -45,8 +44,8 @@ def show_run(job: Job) -> None:
     console().print(plain(f"{job.last_run:%Y-%m-%d %H:%M:%S}Z {job.name:<10} ") + _result(job), soft_wrap=True)
 
 
-def show_proposals(reply: ProposalsReply) -> None:
-    for proposal in reply.proposals:
+def show_proposals(proposals: list[Proposal]) -> None:
+    for proposal in proposals:
         heading = plain(" and ".join(f"“{name}”" for name in proposal.names), "bold")
         console().print(heading + plain(f": {proposal.reason}"))
         if proposal.shared:
@@ -56,26 +55,26 @@ def show_proposals(reply: ProposalsReply) -> None:
         for side in proposal.sides:
             shown.add_row(plain(side.says), quoted(side.sources[:2]))
         console().print(shown, "")
-    say("Nothing is merged until you say so, in `erstwhile review`." if reply.proposals else "No proposals.")
+    say("Nothing is merged until you say so, in `erstwhile review`." if proposals else "No proposals.")
 
 
-def show_duplicates(reply: DuplicatesReply) -> None:
+def show_duplicates(duplicates: list[Duplicate]) -> None:
     shown = table("Statement", "Stands in", ratios=(1, 1))
-    for found in reply.duplicates:
+    for found in duplicates:
         text = shortened(found.statement, _LONGEST_STATEMENT)
         said = plain(text, "bold") + plain(f"\nid {found.fact_id}", "dim") if found.fact_id else plain(f"“{text}”")
         others = f"\nand {counted(found.passages - 1, 'other passage')}" if found.passages > 1 else ""
         places = [plain(place(source), "cyan") for source in found.sources[:_PLACES]]
         places += [plain(f"and {len(found.sources) - _PLACES} more", "dim")] if found.sources[_PLACES:] else []
         shown.add_row(said + plain(others, "dim"), plain("\n").join(places))
-    console().print(shown if reply.duplicates else "No duplicates.")
+    console().print(shown if duplicates else "No duplicates.")
 
 
-def show_topics(reply: TopicsReply) -> None:
+def show_topics(topics: list[Topic]) -> None:
     shown = table("Size", "Members", ratios=(1, 12))
-    for topic in reply.topics:
+    for topic in topics:
         shown.add_row(f"{topic.size:,}", plain(", ".join(topic.members[:_MEMBERS]) + ", …" * (topic.size > _MEMBERS)))
-    console().print(shown if reply.topics else "No topics.")
+    console().print(shown if topics else "No topics.")
 
 
 def _result(job: Job) -> "Text":

@@ -22,7 +22,7 @@ from erstwhile.frontends.cli.terminal import (
     warn_of,
     with_progress,
 )
-from erstwhile.operations.jobs.mirror_job import summary_of
+from erstwhile.operations.jobs.consolidate import summary_of
 from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
 from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus
 

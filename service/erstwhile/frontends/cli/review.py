@@ -16,8 +16,8 @@ from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show_decision
 from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.operations import query
-from erstwhile.operations.findings import proposals
 from erstwhile.operations.index import catch_up
+from erstwhile.operations.query import proposals
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.records import Contradiction, Page, Proposal, Side

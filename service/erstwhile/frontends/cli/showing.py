@@ -13,7 +13,6 @@ from erstwhile.frontends.api.replies import (
     HealthReply,
     ResolveReply,
     SearchReply,
-    SynthesizeReply,
 )
 from erstwhile.frontends.cli import findings, tables
 from erstwhile.frontends.cli.bars import show_timeline
@@ -30,6 +29,7 @@ from erstwhile.frontends.cli.terminal import (
 )
 from erstwhile.operations.llm.report import amount
 from erstwhile.operations.memory.records import Delta, Recall, RecalledFact, Remembered
+from erstwhile.operations.synthesis.records import Synthesis
 from erstwhile_graph.records import Connection, Fact, Hit, Link
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def show(name: str, answer: Answer) -> None:
         "changes": lambda: tables.show_changes(result),
         "explain": lambda: tables.show_explanations(result),
         "search": lambda: _show_hits(reply),
-        "synthesize": lambda: _show_synthesis(reply),
+        "synthesize": lambda: _show_synthesis(result),
         "health": lambda: _show_health(reply),
         "remember": lambda: _show_remembered(result),
         "recall": lambda: _show_recall(result),
@@ -81,9 +81,9 @@ def show(name: str, answer: Answer) -> None:
         "delta": lambda: _show_delta(result),
         "resolve": lambda: show_decision(reply),
         "write_note": lambda: say(f"{_TOLD[reply.status]}: {reply.path}:{reply.lines[0]}-{reply.lines[1]}"),
-        "proposals": lambda: findings.show_proposals(reply),
-        "duplicates": lambda: findings.show_duplicates(reply),
-        "topics": lambda: findings.show_topics(reply),
+        "proposals": lambda: findings.show_proposals(result),
+        "duplicates": lambda: findings.show_duplicates(result),
+        "topics": lambda: findings.show_topics(result),
         "digest": lambda: say(result.rstrip()),
     }
     shows[name]()
@@ -166,7 +166,7 @@ def _show_hit(hit: Hit) -> None:
     say()
 
 
-def _show_synthesis(reply: SynthesizeReply) -> None:
+def _show_synthesis(reply: Synthesis) -> None:
     say(f"{reply.answer}\n")
     for label, lines in (("Disputed", reply.disputes), ("Gap", reply.gaps)):
         for line in lines:

@@ -14,7 +14,7 @@ from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup, Backups, is_sound
 from erstwhile.core.store.files import copy_store, scratch_store
-from erstwhile.indexing.git.repository import Repository
+from erstwhile.indexing.git import Repository
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.operations.backup.purges import Purges
 from erstwhile_extractors.note.own_kinds import OWN_NAMES

@@ -14,7 +14,7 @@ import apsw
 import msgspec
 
 from erstwhile.core.version import __version__
-from erstwhile.indexing.git.position import Position
+from erstwhile.indexing.history.position import Position
 from erstwhile.operations.export.log_format import FORMAT, RECORDS, VERSION, End, Header, Record
 from erstwhile.operations.llm.status import load_status
 from erstwhile_graph.errors import InvalidArgumentError

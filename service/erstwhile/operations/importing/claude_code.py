@@ -6,25 +6,23 @@ from pathlib import Path
 
 import apsw
 
-from erstwhile.operations.importing.records import (
-    Record,
-    key_of,
-    object_of,
-    objects_of,
-    records_in,
-    scrub,
-    text_of,
-    time_or_last,
-)
 from erstwhile.operations.importing.turns import (
     Conversation,
+    Record,
     Tally,
     Turn,
+    key_of,
     make_turn,
+    object_of,
+    objects_of,
     packed,
+    records_in,
+    scrub,
     spooled,
     spooling,
+    text_of,
     tidy_path,
+    time_or_last,
 )
 from erstwhile_graph.times import Instant
 

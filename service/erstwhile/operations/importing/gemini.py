@@ -10,28 +10,26 @@ from pathlib import Path
 import apsw
 
 from erstwhile.core.utf8 import decode
-from erstwhile.operations.importing.records import (
+from erstwhile.operations.importing.turns import (
     LONGEST_RECORD,
+    Conversation,
     Record,
+    Tally,
+    Turn,
     key_of,
+    make_turn,
     object_of,
     objects_of,
+    packed,
     record_of,
     records_in,
     scrub,
-    text_of,
-    time_of,
-    time_or_last,
-)
-from erstwhile.operations.importing.turns import (
-    Conversation,
-    Tally,
-    Turn,
-    make_turn,
-    packed,
     spooled,
     spooling,
+    text_of,
     tidy_path,
+    time_of,
+    time_or_last,
 )
 from erstwhile_graph.times import Instant
 

@@ -8,8 +8,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from erstwhile.operations.importing.records import (
+from erstwhile.operations.importing.target import Target
+from erstwhile.operations.importing.turns import (
     Record,
+    Tally,
     key_of,
     objects_of,
     record_of,
@@ -19,8 +21,6 @@ from erstwhile.operations.importing.records import (
     texts_of,
     time_of,
 )
-from erstwhile.operations.importing.target import Target
-from erstwhile.operations.importing.turns import Tally
 from erstwhile.operations.memory.notes import add_beside, line_of, shelf_for
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes.memories import memory_lines

@@ -10,18 +10,22 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from erstwhile.operations.importing.records import (
+from erstwhile.operations.importing.turns import (
+    Conversation,
     Record,
+    Tally,
+    Turn,
     key_of,
+    make_turn,
     object_of,
     objects_of,
     record_of,
     scrub,
     text_of,
     texts_of,
+    tidy_path,
     time_of,
 )
-from erstwhile.operations.importing.turns import Conversation, Tally, Turn, make_turn, tidy_path
 from erstwhile_graph.times import HOUR, Instant
 
 _BOOKKEEPING_TEXT = """

@@ -11,7 +11,7 @@ import watchfiles
 
 from erstwhile.core.paths import is_link
 from erstwhile.core.settings.vault import FILE_NAME
-from erstwhile.indexing.git.ignore_files import GITIGNORE
+from erstwhile.indexing.gitignore import GITIGNORE
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
 QUIET = 1.0  # seconds with no event, so that a save in several steps is one edit

@@ -19,8 +19,7 @@ from erstwhile.core.settings.search import has_extra
 from erstwhile.core.store.location import prepare_folder
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.infer import infer as ask_llm
-from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs
-from erstwhile.operations.jobs.mirror_job import run_mirror_job
+from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs, run_mirror_job
 from erstwhile.operations.jobs.rounds import StoppedError
 from erstwhile.operations.jobs.tasks import refuse_backlog
 from erstwhile.operations.search.search import embed_unattended

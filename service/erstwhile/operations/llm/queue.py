@@ -19,9 +19,8 @@ from erstwhile_extractors.note.outline import read_outline
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_graph.model import Revision
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.llm_progress import LlmProgress
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.replies import Replies
+from erstwhile_graph.store.replies import LlmProgress, Replies
 
 _logger = logging.getLogger("erstwhile")
 _BATCH = 200  # notes

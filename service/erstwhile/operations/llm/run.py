@@ -19,8 +19,7 @@ from erstwhile_extractors.llm.prompt import MalformedReplyError, Prompt, prompt_
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database
-from erstwhile_graph.store.llm_progress import LlmProgress
-from erstwhile_graph.store.replies import ANSWERED, Charge, Replies
+from erstwhile_graph.store.replies import ANSWERED, Charge, LlmProgress, Replies
 from erstwhile_graph.times import Instant, datetime_of
 
 _FAILURES_IN_A_ROW = 3  # then the model is at fault, and not the text

@@ -9,8 +9,7 @@ from msgspec import Struct
 from erstwhile.core.settings.vault import Settings
 from erstwhile_graph.records import LlmHealth
 from erstwhile_graph.store.database import get_meta, set_meta
-from erstwhile_graph.store.llm_progress import LlmProgress
-from erstwhile_graph.store.replies import Replies
+from erstwhile_graph.store.replies import LlmProgress, Replies
 from erstwhile_graph.times import Instant, datetime_of
 
 _KEY = "llm"

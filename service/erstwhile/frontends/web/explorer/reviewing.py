@@ -13,7 +13,7 @@ from erstwhile.core.writing.note_writer import Draft
 from erstwhile.core.writing.pending import PendingWrite
 from erstwhile.frontends.api.diffs import lines_of, made_visible
 from erstwhile.frontends.web.explorer.asking import Asked
-from erstwhile.operations import findings
+from erstwhile.operations import query
 from erstwhile.operations.editing.resolve import resolve as decide
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.review import approve, pending_in, preview
@@ -92,7 +92,7 @@ class Proposals:
             with asked.ctx.view() as view:
                 key = Outline(view).stamp(), asked.count("limit", 5)
             if self._held is None or self._held[0] != key:
-                page = findings.proposals(asked.ctx, limit=key[1])
+                page = query.proposals(asked.ctx, limit=key[1])
                 self._held = key, list(page), page.total
             return {"items": self._held[1], "total": self._held[2]}
 

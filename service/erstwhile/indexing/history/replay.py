@@ -10,10 +10,10 @@ from functools import cached_property
 import apsw
 
 from erstwhile.indexing.checkpoints import is_checkpoint
-from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.private_text import PrivateText
-from erstwhile.indexing.git.repository import Change, Commit, Head, Repository
-from erstwhile.indexing.git.route import Route, find_route, instants_for
+from erstwhile.indexing.git import Change, Commit, Head, Repository
+from erstwhile.indexing.history.position import Position
+from erstwhile.indexing.history.private_text import PrivateText
+from erstwhile.indexing.history.route import Route, find_route, instants_for
 from erstwhile.indexing.loading import Loaded, admitted, loaded_from
 from erstwhile.indexing.revision_writer import RevisionWriter
 from erstwhile.indexing.withholding import set_withheld

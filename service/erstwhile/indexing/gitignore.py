@@ -8,7 +8,7 @@ from pathlib import Path
 from erstwhile.core.paths import composed
 from erstwhile.core.settings import environment
 from erstwhile.core.store.location import FOLDER_NAME
-from erstwhile.indexing.git.repository import Repository
+from erstwhile.indexing.git import Repository
 from erstwhile.indexing.patterns import Patterns, as_git_reads, place_of
 
 GITIGNORE = ".gitignore"

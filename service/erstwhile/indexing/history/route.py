@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.repository import Commit
+from erstwhile.indexing.git import Commit
+from erstwhile.indexing.history.position import Position
 from erstwhile_graph.store.commits import Commits
 from erstwhile_graph.times import MIN_INSTANT, Instant
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
-from erstwhile.indexing.git.repository import Change
+from erstwhile.indexing.git import Change
 from erstwhile.indexing.loading import Loaded
 from erstwhile.indexing.moves import VanishedNotes
 from erstwhile.indexing.redactions import bare, redactor_for, telling_lines

@@ -6,9 +6,9 @@ import apsw
 from msgspec import structs
 
 from erstwhile.core.store.files import scratch_store, staging_file
-from erstwhile.indexing.git.position import Position
-from erstwhile.indexing.git.replay import Replay
-from erstwhile.indexing.git.repository import Head
+from erstwhile.indexing.git import Head
+from erstwhile.indexing.history.position import Position
+from erstwhile.indexing.history.replay import Replay
 from erstwhile.indexing.redactions import widen_redactions
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
