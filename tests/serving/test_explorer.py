@@ -15,8 +15,7 @@ from erstwhile.frontends.web.address import read_address
 from erstwhile.frontends.web.app import explorer_app
 from erstwhile.frontends.web.explorer.routes import Explorer
 from erstwhile.frontends.web.guards import guarded
-from erstwhile.frontends.web.launch_key import LaunchKey
-from erstwhile.frontends.web.tokens import Tokens
+from erstwhile.frontends.web.tokens import LaunchKey, Tokens
 from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile.operations.review import pending_in
 from notebook import billing_story

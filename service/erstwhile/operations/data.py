@@ -44,14 +44,16 @@ def export(
     """Writes the whole log as JSON Lines, or the facts as CSV or GraphML. The other arguments choose facts."""
     path = path_of("file", file)
     check_destination(path, ctx.backups, replace)
-    is_log = (format := format_of(path, format)) == "jsonl"
+    format = format_of(path, format)
+    is_log = format == "jsonl"
     if is_log and (as_of, known_at, scope) != (None, None, None):
         raise InvalidArgumentError("A log is exported whole.", "Leave out `as_of`, `known_at` and `scope`.")
     if include_private := include_private or is_log:
         _require_private(ctx, "export private notes")
     with ctx.view(as_of, known_at, scope) as whole, destination(path) as stream:
-        db, counts = whole.db, IndexState(whole.db).counts(ctx.access.private)
-        hidden = counts[0] - IndexState(db).counts(False)[0]
+        db, state = whole.db, IndexState(whole.db)
+        notes, _, underived, awaiting_model = state.counts(ctx.access.private)
+        hidden = notes - state.counts(private=False)[0]
         if is_log:
             if flaw := flaw_in_log(db):
                 raise DamagedStoreError.at(ctx.database.file, flaw)
@@ -63,7 +65,7 @@ def export(
         warnings.append("The file is in the vault, so git or a sync may copy it, with any private text in it.")
     if is_log and PendingWrites(ctx.database.file).files():
         warnings.append("Writes that wait for `erstwhile review` are not in the log until they are approved.")
-    if not is_log and (counts[2] or counts[3]):
+    if not is_log and (underived or awaiting_model):
         warnings.append("The index is incomplete, so facts may be missing.")
     return ExportReport(
         file=path,
@@ -98,7 +100,7 @@ def import_(
 
 
 def backups(ctx: Context) -> list[Backup]:
-    """Newest first, with the stores that were set aside."""
+    """The backups and the stores that were set aside, newest first."""
     return ctx.backups.listed()
 
 
@@ -118,7 +120,7 @@ def restore(
         incoming.stage_copy_of(path)
         incoming.leave_out_purged()
         is_needed = backup is not None or incoming.relation() != Relation.HELD
-        report = _install(ctx, incoming, path, is_needed, True)
+        report = _install(ctx, incoming, path, is_needed, set_aside=True)
         restore_marks(ctx.backups)
     return _indexed(ctx, report, progress)
 
@@ -175,7 +177,7 @@ def _require_private(ctx: Context, action: str) -> None:
 
 @contextmanager
 def _alone_with_log(ctx: Context, wait: float | None, recovers: bool = False) -> Iterator[None]:
-    """In the order in which a job takes these locks. Readers go on."""
+    """Takes every writer's lock, in the order in which a job takes them. Readers go on."""
     _require_private(ctx, "replace or erase its log")
     ctx.prepare_store()
     with ctx.database.consolidating(wait), ctx.database.asking(wait), ctx.database.indexing(wait):
@@ -198,7 +200,7 @@ def _indexed(ctx: Context, report: ImportReport, progress: Progress | None) -> I
 
 
 def _derive(ctx: Context, progress: Progress | None) -> IndexReport:
-    """The notes are read first if they are there, since text may have become private that the log shows."""
+    """Indexes after the log changed. It reads the notes if it can, since text in the log may have become private."""
     try:
         return index(ctx, progress=progress)
     except VaultError as error:

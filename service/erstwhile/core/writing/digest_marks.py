@@ -9,17 +9,18 @@ _DIGEST = re.compile(rf"<!-- erstwhile digest (?P<seal>[0-9a-f]{{12}}) -->(?P<bo
 
 
 def marked(body: str) -> str:
+    """A digest's text between its two comments. The first holds a checksum, by which an edit is noticed."""
     return f"<!-- erstwhile digest {_seal(body)} -->\n\n{body.strip()}\n\n{_END}\n"
 
 
 def without_digests(text: str) -> str:
-    """The other lines keep their numbers. A file that holds nothing else reads as empty, however long it is."""
+    """The text with each digest blanked, so that other lines keep their numbers. A digest alone gives empty text."""
     rest, count = _DIGEST.subn(lambda found: "\n" * found[0].count("\n"), text)
     return rest.rstrip("\n") if count else text
 
 
 def with_digest_replaced(text: str, digest: str) -> str | None:
-    """None unless the text holds one digest, in which nobody has changed a word."""
+    """The text with a new digest in place of the old. None unless it has exactly one, which nobody has edited."""
     found = list(_DIGEST.finditer(text))
     if len(found) != 1 or found[0]["seal"] != _seal(found[0]["body"]):
         return None
@@ -27,5 +28,5 @@ def with_digest_replaced(text: str, digest: str) -> str | None:
 
 
 def _seal(body: str) -> str:
-    """Of letters and digits only, so that a formatter or git's line endings do not count as an edit."""
+    """A checksum of letters and digits only, so that a formatter or git's line endings do not count as an edit."""
     return blake2b("".join(filter(str.isalnum, body)).encode(), digest_size=6).hexdigest()

@@ -21,7 +21,7 @@ _COMMENT = "# Erstwhile keeps this out of git. To commit it, put a # before the 
 
 
 def keep_out_of_git(root: Path, path: str) -> None:
-    """Before a note is written, and once its folder is there."""
+    """Adds a `.gitignore` rule for a note that needs one. Call it once the folder exists, before writing the note."""
     if (note := root / path).name == PRIVATE_DECISIONS_FILE:
         _ignore(note.parent, note.name)
     for folder in _FOLDERS:
@@ -30,7 +30,7 @@ def keep_out_of_git(root: Path, path: str) -> None:
 
 
 def _ignore(folder: Path, pattern: str) -> None:
-    """A pattern that the file has in any form, be it as a comment, is the user's to decide on."""
+    """Adds a pattern to a folder's `.gitignore`, unless it is there already, even negated or commented out."""
     file = folder / ".gitignore"
     if is_link(file):  # git does not follow it either
         raise OSError(0, f"{file} is a link")

@@ -1,4 +1,4 @@
-"""The writes that wait, each a file beside the store. They are calls, so they outlive edits to their notes."""
+"""The writes that wait for review. Each is stored as a call and not as a diff, so it outlives edits to its note."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +18,8 @@ MOST_PENDING = 1000
 
 
 class PendingWrite(msgspec.Struct, frozen=True):
+    """A call of a writing operation that an agent proposed."""
+
     method: str
     arguments: dict[str, Any]
     scope: str | None  # that its server was kept to
@@ -25,12 +27,14 @@ class PendingWrite(msgspec.Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """An agent that asks twice proposes once."""
+        """A hash of the call, so that an agent that asks twice proposes once."""
         call = msgspec.json.encode([self.method, self.arguments, self.scope], order="sorted")
         return blake2b(call, digest_size=8).hexdigest()
 
 
 class PendingWrites:
+    """The queue of proposed writes: one JSON file each, in a folder beside the store."""
+
     def __init__(self, store: Path) -> None:
         self._store, self._folder = store, Path(f"{store}-pending")
 
@@ -57,13 +61,13 @@ class PendingWrites:
         return list(self._folder.glob("*.json"))
 
     def listed(self) -> tuple[list[PendingWrite], list[Path]]:
-        """Oldest first, and the files that cannot be read."""
+        """The writes, oldest first, and the files that cannot be read."""
         read = {file: _read(file) for file in self.files()}
         writes = sorted(filter(None, read.values()), key=lambda write: (write.at, write.id))
         return writes, [file for file, write in read.items() if write is None and file.exists()]
 
     def covered_by(self, tombstones: Tombstones) -> list[Path]:
-        """What a purge takes with it. A damaged or half-written file cannot be searched, so it goes too."""
+        """The files that a purge must delete. A damaged one cannot be searched, so it is among them."""
         files = self._folder.iterdir() if self._folder.is_dir() else ()
         return [file for file in files if (write := _read(file)) is None or _is_covered(write, tombstones)]
 

@@ -6,7 +6,7 @@ from erstwhile_extractors.markdown.private import MARK, redact
 
 
 def keeping_private(text: str, escape: Callable[[str], str]) -> str:
-    """What is marked as private stays so. All else is only text."""
+    """Escapes text for a line of markdown, but keeps its `<private>` tags working."""
     redacted = redact(text.replace(MARK, "").replace("\n", "\v"))  # so that a span of lines leaves one mark
     first, *rest = (part.replace("\v", "\n") for part in redacted.text.split(MARK))
     hidden = (escape(span.replace("\v", "\n")) for span in redacted.hidden)

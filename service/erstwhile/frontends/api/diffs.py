@@ -9,12 +9,13 @@ _JOINERS = "\u200c\u200d"  # which some scripts and emoji need
 
 
 def lines_of(data: bytes) -> list[str]:
+    """A file's lines, without their endings."""
     text = decode(data)
     return re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n") if text else []
 
 
 def made_visible(line: str) -> str:
-    """A model reads characters that no screen draws."""
+    """A line with its invisible characters spelled out, as in `<U+200B>`, since a model would read them."""
     return "".join(f"<U+{ord(each):04X}>" if _is_unseen(each) and each not in _JOINERS else each for each in line)
 
 

@@ -11,7 +11,7 @@ from erstwhile.frontends.api.replies import Listing, Reply
 from erstwhile.operations import query
 from erstwhile.operations.editing.sections import WrittenNote
 from erstwhile.operations.memory.cards import RECENT, card_of, slug_of
-from erstwhile.operations.memory.presenting import Recaller
+from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import Recall, as_fields
 from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hits, Page
 from erstwhile_graph.times import datetime_of, instant_of

@@ -28,10 +28,8 @@ def show_timeline(subject: str, entries: Sequence[TimelineEntry], now: datetime 
     shown.add_column("", ratio=1, overflow="fold")
     for entry in entries:
         source = entry.fact.sources[0] if entry.fact else entry.mention
-        quote = " ".join(source.quote.split()) if source else ""
-        evidence = plain(f"{place(source)} " if source else "", "cyan") + plain(
-            f"“{shortened(quote, _LONGEST_QUOTE)}”", "dim"
-        )
+        quote = shortened(" ".join(source.quote.split()), _LONGEST_QUOTE) if source else ""
+        evidence = plain(f"{place(source)} " if source else "", "cyan") + plain(f"“{quote}”", "dim")
         if fact := entry.fact:
             about = "" if fact.subject.casefold() == subject.casefold() else f"{fact.subject} "
             said = plain(f"{about}{fact.predicate} ") + valued(fact) + plain(f", {stretch(fact)}\n")
@@ -53,11 +51,10 @@ class _Axis:
         return first + last.rjust(self.width - len(first))
 
     def bar(self, fact: Fact) -> "Text":
-        """Faint where the start or the end is not known."""
+        """A fact's valid interval as a bar, which is faint if its start or its end is not known."""
         first = self._cell(start_of(fact.valid_from)) if fact.valid_from else 0
-        last = (
-            self._cell(start_of(fact.valid_to)) if fact.valid_to else first + 1 if fact.state == "ended" else self.width
-        )
+        open_end = first + 1 if fact.state == "ended" else self.width
+        last = self._cell(start_of(fact.valid_to)) if fact.valid_to else open_end
         known = fact.valid_from is not None and (fact.valid_to is not None or fact.state != "ended")
         bar = (self.solid if known else self.faint) * max(1, last - first)
         return plain(" " * first + bar, "red" if fact.disputed else _STYLES[fact.state])

@@ -14,11 +14,11 @@ from cyclopts import Parameter
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.imports import read_kind
 from erstwhile.frontends.api.replies import reply_with
-from erstwhile.frontends.cli.importing import show_import
 from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import (
     counted,
+    first_few,
     is_attended,
     print_json,
     print_report,
@@ -31,9 +31,11 @@ from erstwhile.operations import data, query
 from erstwhile.operations.backup.reports import ExportFormat, ImportReport, PurgeReport
 from erstwhile.operations.health import index_health
 from erstwhile.operations.importing.import_from import import_from
+from erstwhile.operations.importing.report import SourceReport
 from erstwhile_graph.errors import InvalidArgumentError, StoreError, VaultError
 
 _SHOWN = 20
+_PATHS_SHOWN = 10
 
 
 def export(
@@ -100,7 +102,7 @@ def import_(
             return 0
         work = partial(import_from, ctx, read_kind(from_), file, dry_run=dry_run, scope=scope, private=private)
         report = with_progress(partial(work, again=again))
-    (print_report if options.json else show_import)(report)
+    (print_report if options.json else _show_import)(report)
     return 1 if report.problems else 0
 
 
@@ -201,10 +203,9 @@ def _show_purge(report: PurgeReport) -> None:
 
 
 def _show_list(title: str, items: list[str]) -> None:
-    more = [f"… and {len(items) - _SHOWN:,} more, which --json lists."] * (len(items) > _SHOWN)
     if items:
         say(title)
-    for item in (*items[:_SHOWN], *more):
+    for item in first_few(items, _SHOWN):
         say(f"  {item}")
 
 
@@ -212,13 +213,43 @@ def _show_incoming(report: ImportReport, verb: str, options: Options) -> None:
     if options.json:
         return print_report(report)
     size = f"{counted(report.notes, 'note')} and {counted(report.revisions, 'revision')}"
-    say(
-        f"{verb} {size} from {report.source}." if report.changed else f"The store holds all of {report.source} already."
-    )
+    held = f"The store holds all of {report.source} already."
+    say(f"{verb} {size} from {report.source}." if report.changed else held)
     if aside := report.set_aside:
         way_back = f"`erstwhile restore {aside.name}` brings it back" if aside.revisions else f"it is at {aside.file}"
         say(f"The store as it was is set aside: {way_back}.")
     return warn_of(report.warnings)
+
+
+def _show_import(report: SourceReport) -> None:
+    added = _listed({"turn": report.turns, "fact": report.facts}) or "lines"
+    notes = _listed({"new note": len(report.created), "earlier note": len(report.extended)})
+    files = counted(report.files, "file")
+    if notes:
+        say(f"{'Would add' if report.dry_run else 'Added'} {added} from {files}, in {notes}.")
+    else:
+        say(f"Nothing new in {files}.")
+    for path in first_few([*report.created, *report.extended], _PATHS_SHOWN):
+        say(f"  {path}", "dim")
+    if notes and (removed := _listed({"secret": report.secrets, "private passage": report.private})):
+        say(f"Left out {removed}.")
+    if notes and report.abandoned:
+        say(f"Left out {counted(report.abandoned, 'turn')} that a rewind took back.")
+    if notes and report.shortened:
+        say(f"Shortened {counted(report.shortened, 'very long text')}.")
+    if report.deleted:
+        say(f"Did not bring back {report.deleted:,} that you had deleted; --again does.")
+    if skipped := _listed({"broken line": report.broken, "unknown record": sum(report.unknown.values())}):
+        warn(f"Skipped {skipped}{f' ({_types(report)})' if report.unknown else ''}.")
+    warn_of((*report.problems, *report.warnings))
+
+
+def _types(report: SourceReport) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in sorted(report.unknown.items()))
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 COMMANDS: tuple[Callable[..., int | None], ...] = (export, import_, backups, restore, rebuild, purge)

@@ -85,7 +85,7 @@ def _new_folder(path: Path) -> Path:
 
 
 def _replay(root: Path, store: Path) -> None:
-    """`known_at` needs a history, so the clock is set to each note's day in turn."""
+    """Copies and indexes the notes day by day, with the clock set to each day, so that `known_at` has a history."""
     for day, notes in groupby(sorted(EXAMPLE.rglob("*.md"), key=_written_on), key=_written_on):
         evening = datetime.fromisoformat(day).replace(hour=18, tzinfo=UTC)
         for note in notes:
@@ -100,21 +100,17 @@ def _replay(root: Path, store: Path) -> None:
 
 
 def _written_on(note: Path) -> str:
-    dated = re.match(r"\d{4}-\d\d-\d\d", note.name) or re.search(
-        r"(?<=^Date: )\S+", decode(note.read_bytes()), re.MULTILINE
-    )
+    dated = re.match(r"\d{4}-\d\d-\d\d", note.name) or re.search(r"(?m)(?<=^Date: )\S+", decode(note.read_bytes()))
     return max(dated[0], _FIRST_DAY) if dated else _FIRST_DAY
 
 
 def _command(name: str, query: dict[str, Any]) -> str:
-    flags = (
-        word
-        for key, value in query.items()
-        for word in ([] if key == "subject" else [f"--{key.replace('_', '-')}"]) + [value]
-    )
-    return _as_typed(["erstwhile", name, *flags])
+    words = ["erstwhile", name]
+    for key, value in query.items():
+        words += [value] if key == "subject" else [f"--{key.replace('_', '-')}", value]
+    return _as_typed(words)
 
 
 def _as_typed(words: list[str]) -> str:
-    """Windows' command prompt knows no single quotes."""
+    """A command as this system's shell takes it. Windows' command prompt knows no single quotes."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

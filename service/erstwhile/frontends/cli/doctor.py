@@ -10,7 +10,7 @@ from erstwhile.core.store.location import store_file
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, print_json, progress_bars, say
+from erstwhile.frontends.cli.terminal import counted, first_few, print_json, progress_bars, say
 from erstwhile.indexing import language_model
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import gitignored_notes, scan_vault
@@ -54,14 +54,12 @@ def doctor(*, options: Options = DEFAULTS) -> int:
         print_json(reply_with(ok=healthy, checks=checks, problems=problems, private_in_log=hidden))
         return int(not healthy)
     for check in checks:
-        say(
-            f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.message} {check.remedy}".rstrip(),
-            "" if check.ok else "red",
-        )
-        for line in hidden[:_MOST_SHOWN] if check.name == "privacy" else ():
-            say(f"      {line.path}:{line.line} on {line.recorded_at:%Y-%m-%d}: {line.text[:_LONGEST_SHOWN]}")
-        if check.name == "privacy" and len(hidden) > _MOST_SHOWN:
-            say(f"      … and {len(hidden) - _MOST_SHOWN:,} more, which --json lists.")
+        verdict, style = ("ok  ", "") if check.ok else ("FAIL", "red")
+        say(f"{verdict}  {check.name}: {check.message} {check.remedy}".rstrip(), style)
+        if check.name == "privacy":
+            lines = [f"{h.path}:{h.line} on {h.recorded_at:%Y-%m-%d}: {h.text[:_LONGEST_SHOWN]}" for h in hidden]
+            for line in first_few(lines, _MOST_SHOWN):
+                say(f"      {line}")
     for problem in problems:
         say(f"      {described(problem)}")
     return int(not healthy)
@@ -77,9 +75,8 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
             yield _Check("model", True, str(model))
         else:
             cause = f"No prose is read without the English model, and {english.fault or 'it is not installed'}."
-            yield _Check(
-                "model", False, cause, f"{'Delete that folder. ' if model else ''}{language_model.HOW_TO_GET_IT}"
-            )
+            remedy = ("Delete that folder. " if model else "") + language_model.HOW_TO_GET_IT
+            yield _Check("model", False, cause, remedy)
         yield from _hook_checks(ctx.root)
         if not ctx.has_store:
             ctx.backups.offer_if_store_is_missing()
@@ -113,7 +110,7 @@ def _hook_checks(root: Path) -> Iterator[_Check]:
 
 
 def _backup_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:
-    """Private text in the log is no fault, since it is kept on purpose, and so leaves the exit code alone."""
+    """Checks the backups and the purges. Private text in the log is kept on purpose, so it is only mentioned."""
     if newest := backups.newest():
         yield _Check("backups", True, f"the newest is of {newest.made_at:%Y-%m-%d %H:%M} UTC, in {backups.folder}")
     else:

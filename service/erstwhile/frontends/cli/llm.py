@@ -52,9 +52,8 @@ def show_health(health: LlmHealth) -> None:
     """Prints what the LLM has given and cost."""
     say(_summary(health))
     for row in health.ledger:
-        remarks = [
-            f"{count:,} {what}" for what, count in (("failed", row.failed), ("estimated", row.estimated)) if count
-        ]
+        counts = {"failed": row.failed, "estimated": row.estimated}
+        remarks = [f"{count:,} {what}" for what, count in counts.items() if count]
         calls = counted(row.calls, "call") + (f" ({', '.join(remarks)})" if remarks else "")
         say(f"  {row.month} {row.model}: {calls}, {_usage(row.input_tokens, row.output_tokens, row.cost or None)}")
     if health.last_error:
@@ -62,9 +61,8 @@ def show_health(health: LlmHealth) -> None:
 
 
 def _usage(input_tokens: int, output_tokens: int, cost: float | None) -> str:
-    return f"{input_tokens:,} tokens in and {output_tokens:,} out" + (
-        "" if cost is None else f", costing {amount(cost)}"
-    )
+    costing = "" if cost is None else f", costing {amount(cost)}"
+    return f"{input_tokens:,} tokens in and {output_tokens:,} out{costing}"
 
 
 def _show(report: InferReport, health: LlmHealth | None) -> None:

@@ -124,7 +124,7 @@ def _show_hits(hits: list[MirrorHit]) -> None:
     for hit in hits:
         ends = [f"{word} {short(when)}" for word, when in (("from", hit.valid_from), ("until", hit.valid_to)) if when]
         shown.add_row(
-            plain(hit.fact) + plain(" disputed" * hit.disputed, "red"),
+            plain(hit.fact) + plain(" disputed" if hit.disputed else "", "red"),
             plain(" ".join(ends) or "undated") + plain(f"\nid {hit.fact_id}", "dim"),
             plain("".join(f"{path}\n" for path in hit.paths[:1]), "cyan") + plain("".join(hit.quotes[:1])),
         )

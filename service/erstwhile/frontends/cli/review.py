@@ -1,6 +1,8 @@
-"""Walks through the writes that wait, the open contradictions and the name proposals, and asks what to do with each."""
+"""`review`, which asks what to do with each proposed write, each open contradiction and each pair of like names."""
 
+import difflib
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, redirect_stdout
 from typing import Annotated, Any, TypeVar
@@ -8,20 +10,24 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from erstwhile.core.context import Context
+from erstwhile.core.writing.note_writer import Draft
+from erstwhile.core.writing.pending import PendingWrite
+from erstwhile.frontends.api.diffs import lines_of, made_visible
 from erstwhile.frontends.api.replies import ResolveReply, ReviewReply
 from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import tables
-from erstwhile.frontends.cli.approvals import Approvals
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show_decision
 from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.operations import query
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.query import proposals
+from erstwhile.operations.review import approve, pending_in, preview
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
-from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
+from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
 from erstwhile_graph.records import Contradiction, Page, Proposal, Side
 from erstwhile_graph.resolve.results import ContradictionKind
+from erstwhile_graph.times import datetime_of
 
 _Item = TypeVar("_Item", Contradiction, Proposal)
 _COLUMNS = 3
@@ -33,6 +39,8 @@ _USAGE = {
     "merge": "merge N (N is the name that stays)",
     "separate": "separate",
 }
+_APPROVAL_USAGE = {"approve": "approve", "decline": "decline", "skip": "skip (Enter)", "quit": "quit"}
+_STYLES = {"+": "green", "-": "red"}
 
 
 class _QuitError(Exception):
@@ -50,7 +58,7 @@ def review(
         if ctx.has_store:
             with progress_bars() as progress:
                 catch_up(ctx, None, progress)
-        walk, writes = _Walk(ctx), Approvals(ctx, _line)
+        walk, writes = _Decisions(ctx), _Approvals(ctx)
         try:
             if not (subject or kind or writes.walk()):
                 raise _QuitError
@@ -68,12 +76,13 @@ def review(
         elif not writes.has_asked:
             say("There is nothing to review.")
     if options.json:
-        print_json(
-            ReviewReply(decisions=walk.made, approved=approved, declined=declined, skipped=len(walk.skipped) + skipped)
-        )
+        skipped += len(walk.skipped)
+        print_json(ReviewReply(decisions=walk.made, approved=approved, declined=declined, skipped=skipped))
 
 
-class _Walk:
+class _Decisions:
+    """One walk through the contradictions and the name proposals."""
+
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self.made: list[ResolveReply] = []
@@ -81,7 +90,7 @@ class _Walk:
         self.has_asked = False
 
     def through(self, ask: Callable[[int], Page[_Item]]) -> Iterator[tuple[_Item, int]]:
-        """Asks again after each decision, which may have settled others or raised one."""
+        """Each open item, with how many are left. It asks again after a decision, which may settle or raise others."""
         while True:
             page, made = ask(len(self.skipped) + 50), len(self.made)
             waiting = [item for item in page if item.id not in self.skipped]
@@ -93,10 +102,7 @@ class _Walk:
                     break
 
     def settle(self, found: Contradiction, left: int) -> None:
-        heading = plain(found.kind, "bold red") + plain(f"  {found.subject} {found.predicate}", "bold")
-        console().print(
-            plain("\n") + heading + plain(f": {tables.KINDS[found.kind]}") + plain(f"  ({left} left)", "dim")
-        )
+        console().print(plain("\n") + tables.heading_of(found) + plain(f"  ({left} left)", "dim"))
         _show_sides(found.sides)
 
         def arguments(words: list[str]) -> dict[str, Any]:
@@ -169,8 +175,83 @@ def _show_sides(sides: list[Side]) -> None:
     shown = list(enumerate(sides, 1))
     for first in range(0, len(shown), _COLUMNS):
         row = shown[first : first + _COLUMNS]
-        table = tables.table(*[""] * len(row), ratios=(1,) * len(row))
-        table.show_header = False
+        table = tables.table(ratios=(1,) * len(row))
         table.add_row(*(plain(f"{number}. ", "dim") + plain(side.says, "bold") for number, side in row))
         table.add_row(*(tables.quoted(side.sources, None) for _, side in row))
         console().print(table)
+
+
+class _Approvals:
+    """One walk through the writes that wait. `tally` counts what was chosen."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx, self._pending = ctx, pending_in(ctx)
+        self.tally: Counter[str] = Counter()
+        self.has_asked = False
+
+    def walk(self) -> bool:
+        """Asks about each write in turn. Gives False if the person quit."""
+        writes, damaged = self._pending.listed()
+        for file in damaged:
+            warn(f"{file} cannot be read, so that write is left out. Delete the file.")
+        for done, write in enumerate(writes):
+            if (choice := self._decide(write, len(writes) - done)) == "quit":
+                return False
+            self.tally[choice] += 1
+        return True
+
+    def _decide(self, write: PendingWrite, left: int) -> str:
+        while self._pending.holds(write):
+            scope = f" in the scope “{write.scope}”" if write.scope else ""
+            said = f"  An agent proposed this{scope} at {datetime_of(write.at):%Y-%m-%d %H:%M} UTC"
+            console().print(plain(f"\n{write.method}", "bold red") + plain(said) + plain(f"  ({left} left)", "dim"))
+            drafts = self._shown(write)
+            choice = self._choice([choice for choice in _APPROVAL_USAGE if drafts or choice != "approve"])
+            if choice == "decline":
+                self._pending.remove(write)
+            if choice != "approve" or self._is_made(write, drafts):
+                return choice
+        return "gone"
+
+    def _shown(self, write: PendingWrite) -> list[Draft]:
+        try:
+            drafts = preview(self._ctx, write)
+        except ErstwhileError as error:
+            warn(f"It can no longer be made. {error}")
+            for name, value in write.arguments.items():
+                if value:
+                    say(f"{name}: {value}", "dim")
+            return []
+        for draft in drafts:
+            _show_diff(draft)
+        if not drafts:
+            say("It would change nothing any more.")
+        return drafts
+
+    def _choice(self, choices: list[str]) -> str:
+        self.has_asked = True
+        while True:
+            say(" | ".join(_APPROVAL_USAGE[choice] for choice in choices), "dim")
+            word = _line("> ").casefold() or "skip"
+            if meant := [choice for choice in choices if choice.startswith(word)]:
+                return meant[0]
+            warn(f"“{word[:80]}” is none of these.")
+
+    def _is_made(self, write: PendingWrite, drafts: list[Draft]) -> bool:
+        try:
+            if not approve(self._ctx, write, drafts):
+                warn("Something changed meanwhile, so nothing was written.")
+                return False
+        except ErstwhileError as error:
+            warn(error)
+            return False
+        say(f"Written to {' and '.join(draft.path for draft in drafts)}.")
+        catch_up(self._ctx, wait=None)
+        return True
+
+
+def _show_diff(draft: Draft) -> None:
+    """Prints a draft's whole diff, since what is approved must have been seen."""
+    say(f"{draft.path} (new)" if draft.before is None else draft.path, "cyan")
+    for line in list(difflib.unified_diff(lines_of(draft.before or b""), lines_of(draft.after), n=2, lineterm=""))[2:]:
+        say(made_visible(line), _STYLES.get(line[0], "dim"))

@@ -18,8 +18,7 @@ from erstwhile.frontends.cli.jobs import Infer, WriteDigest
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import warn
 from erstwhile.frontends.web.address import DEFAULT_PORT, Address, read_address
-from erstwhile.frontends.web.launch_key import LaunchKey
-from erstwhile.frontends.web.tokens import Tokens
+from erstwhile.frontends.web.tokens import LaunchKey, Tokens
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from erstwhile_graph.records import Hit
 
 _LONGEST_QUOTE = 240
-KINDS = {
+_KINDS = {
     "value": "two values for the same time",
     "polarity": "one note denies what another says",
     "date": "the notes give different dates",
@@ -32,21 +32,25 @@ KINDS = {
 
 
 def table(*headers: str, ratios: tuple[int, ...]) -> Table:
+    """An empty table in the command line's style. `ratios` are the columns' relative widths. Headers are optional."""
     from rich import box
     from rich.table import Table
 
     made = Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, pad_edge=False, expand=True, border_style="dim")
-    for header, ratio in zip(headers, ratios, strict=True):
+    made.show_header = bool(headers)
+    for header, ratio in zip(headers or [""] * len(ratios), ratios, strict=True):
         made.add_column(header, ratio=ratio, overflow="fold", width=12)  # an id is never split
     return made
 
 
 def short(when: When | datetime) -> str:
+    """A date, or a time to the minute."""
     text = when_of(when) if isinstance(when, datetime) else when
     return f"{text[:10]} {text[11:16]}" if "T" in text else text
 
 
 def stretch(fact: Fact) -> str:
+    """A fact's valid interval in words, such as "from 2025-03"."""
     start, end = fact.valid_from and short(fact.valid_from), fact.valid_to and short(fact.valid_to)
     if start and end:
         return f"{start} to {end}"
@@ -56,12 +60,13 @@ def stretch(fact: Fact) -> str:
 
 
 def place(source: Source | Hit | Citation) -> str:
+    """A source as `path:line` or `path:first-last`."""
     first, last = source.lines
     return f"{source.path}:{first}" + (f"-{last}" if last > first else "")
 
 
 def quoted(sources: list[Source], most: int | None = 2) -> Text:
-    """The first line that says so, and the last that bears on it."""
+    """The places and quotes of at most `most` sources: the first ones, and the last."""
     shown = sources if most is None or len(sources) <= most else [*sources[: most - 1], sources[-1]]
     lines = []
     for source in shown:
@@ -76,6 +81,7 @@ def quoted(sources: list[Source], most: int | None = 2) -> Text:
 
 
 def valued(fact: Fact) -> Text:
+    """A fact's object, with its qualifier and whether it is disputed."""
     text = plain(fact.object, "bold") + plain(f" ({fact.qualifier})" if fact.qualifier else "")
     return text + plain(" disputed", "red") if fact.disputed else text
 
@@ -92,26 +98,31 @@ def _timed(fact: Fact) -> Text:
 
 
 def show_facts(facts: Iterable[Fact], most_sources: int | None = 2) -> None:
+    """Prints facts with their valid intervals and sources."""
     shown = table("Fact", "Valid", "Source", ratios=(3, 3, 5))
     for fact in facts:
         shown.add_row(_stated(fact), _timed(fact), quoted(fact.sources, most_sources))
     console().print(shown)
 
 
+def heading_of(found: Contradiction) -> Text:
+    """A contradiction's kind, what it is about, and what that kind means."""
+    about = plain(f"  {found.subject} {found.predicate}", "bold")
+    return plain(found.kind, "bold red") + about + plain(f": {_KINDS[found.kind]}")
+
+
 def show_contradictions(contradictions: Iterable[Contradiction]) -> None:
+    """Prints each contradiction with its numbered sides."""
     for index, found in enumerate(contradictions):
-        heading = plain(found.kind, "bold red") + plain(f"  {found.subject} {found.predicate}", "bold")
-        console().print(
-            plain("\n" if index else "") + heading + plain(f": {KINDS[found.kind]}") + plain(f"  id {found.id}", "dim")
-        )
-        shown = table("Says", "Source", ratios=(3, 8))
-        shown.show_header = False
+        console().print(plain("\n" if index else "") + heading_of(found) + plain(f"  id {found.id}", "dim"))
+        shown = table(ratios=(3, 8))
         for number, side in enumerate(found.sides, 1):
             shown.add_row(plain(f"{number}. ", "dim") + plain(side.says), quoted(side.sources, None))
         console().print(shown)
 
 
 def show_changes(changes: Iterable[Change]) -> None:
+    """Prints changes to facts, each with the time when it was recorded."""
     shown = table("Recorded", "Fact", "Valid", "Source", ratios=(2, 3, 3, 4))
     for change in changes:
         valid = _timed(change.fact) + plain(f"\nwas {stretch(change.before)}" if change.before else "", "yellow")
@@ -121,6 +132,7 @@ def show_changes(changes: Iterable[Change]) -> None:
 
 
 def show_blame(blame: BlameReply) -> None:
+    """Prints a fact with all its sources, who recorded it, and what came before and after."""
     show_facts([blame.fact], most_sources=None)
     rules = dict.fromkeys(f"{source.extractor} ({source.rule})" for source in blame.fact.sources)
     say(f"Recorded {short(blame.fact.recorded_at)}, by {', '.join(rules)}.", "dim")
@@ -132,6 +144,7 @@ def show_blame(blame: BlameReply) -> None:
 
 
 def show_explanations(explanations: list[Explanation]) -> None:
+    """Prints each line of a note beside what was extracted from it, or why nothing was."""
     say(explanations[0].path, "cyan")
     shown = table("Line", "What it gave", ratios=(2, 3))
     for line in explanations:
@@ -152,6 +165,7 @@ def _found(finding: Finding) -> Text:
 
 
 def show_card(card: Card) -> None:
+    """Prints all that is known about an entity."""
     console().print(plain(card.entity.title, "bold") + plain(f"  {card.entity.type or ''}", "dim"))
     details = [f"also {', '.join(card.aka)}"] if card.aka else []
     details += [f"page {card.path}"] if card.path else []
@@ -180,4 +194,5 @@ def _sections(*sections: tuple[str, list[Fact]], disputes: list[Contradiction]) 
 
 
 def described(problem: Problem) -> str:
+    """A problem in a note as one line: its place, its message and its remedy."""
     return f"{problem.path}:{problem.line}: {problem.message} {problem.remedy}"

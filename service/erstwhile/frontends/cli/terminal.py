@@ -31,6 +31,7 @@ _STAND_INS = {"“": '"', "”": '"', "’": "'", "…": "~"}
 
 
 def plain(text: object, style: str = "") -> Text:
+    """Styled text for Rich, with control characters replaced and no markup read."""
     from rich.text import Text
 
     return Text(_harmless(text), style)
@@ -52,6 +53,7 @@ def _console_class() -> type[Console]:
 
 
 def console(stderr: bool = False) -> Console:
+    """A Rich console for standard output or standard error."""
     stream = sys.stderr if stderr else sys.stdout
     piped = not (stream and stream.isatty()) and not variable("COLUMNS")
     width = _PIPED_WIDTH if piped else None
@@ -67,10 +69,12 @@ codecs.register_error(PLAIN_PUNCTUATION, _plain_punctuation)
 
 
 def say(text: object = "", style: str = "") -> None:
+    """Prints a line on standard output."""
     _write(text, style, stderr=False)
 
 
 def warn(text: object, style: str = "yellow") -> None:
+    """Prints a line on standard error."""
     _write(text, style, stderr=True)
 
 
@@ -82,26 +86,34 @@ def _write(text: object, style: str, stderr: bool) -> None:
 
 
 def warn_of(warnings: Iterable[str]) -> None:
+    """Prints each warning on standard error."""
     for warning in warnings:
         warn(warning)
 
 
+def first_few(lines: list[str], most: int) -> list[str]:
+    """At most `most` lines, and then one that says how many were left out."""
+    return [*lines[:most], f"… and {len(lines) - most:,} more, which --json lists."] if len(lines) > most else lines
+
+
 def is_attended() -> bool:
+    """Whether standard input is a terminal, so that a person can be asked."""
     return bool(sys.stdin and sys.stdin.isatty())
 
 
 def print_json(reply: object) -> None:
+    """Prints a reply as JSON."""
     print(json.dumps(as_json(reply), indent=2))
 
 
 def print_report(report: object) -> None:
-    """Of a command that is no query."""
+    """Prints the fields of a command's report as a JSON reply."""
     print_json(reply_with(**as_json(report)))
 
 
 @contextmanager
 def progress_bars() -> Iterator[Report]:
-    """On standard error, and only once there is work. In a log, each long stage gets one line instead."""
+    """Gives a callback that draws progress bars on standard error. In a log, each long stage gets one line instead."""
     screen = cache(partial(console, stderr=True))
     tasks: dict[str, TaskID | None] = {}
 

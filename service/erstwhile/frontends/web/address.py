@@ -15,18 +15,20 @@ _AUTHORITY = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """The host and port to listen on, and the further host names and origins that are allowed."""
+
     host: str = "127.0.0.1"
     port: int = DEFAULT_PORT
     names: frozenset[str] = frozenset()
     origins: frozenset[str] = frozenset()
 
     def answers_to(self, authority: str) -> bool:
-        """A page elsewhere can point its own name at this machine, but it cannot pass for a number."""
+        """Whether a `Host` header is allowed. Any IP address is, since DNS rebinding needs a name."""
         name = _name_in(authority)
         return name is not None and (name in ("localhost", self.host, *self.names) or _as_number(name) is not None)
 
     def trusts(self, origin: str, authority: str) -> bool:
-        """A page on another port of this machine is a stranger too."""
+        """Whether an `Origin` header is this server's own or an allowed one. Another local port is not."""
         return origin.lower() in (f"http://{authority.lower()}", f"https://{authority.lower()}", *self.origins)
 
     def listen(self) -> socket.socket:
@@ -39,7 +41,7 @@ class Address:
 
 
 def read_address(host: str | None, port: int | None, names: Sequence[str], origins: Sequence[str]) -> Address:
-    """Arguments come before variables. A vault's settings have no say."""
+    """The address from the arguments, or else from the environment. A vault's settings have no say."""
     stated = host or environment.variable("ERSTWHILE_HOST") or "127.0.0.1"
     chosen = stated.strip().strip("[]").lower()
     if not _as_number(chosen) and _name_in(chosen) != chosen:

@@ -14,8 +14,7 @@ from starlette.types import ASGIApp
 from erstwhile.frontends.web.address import Address
 from erstwhile.frontends.web.explorer.routes import Explorer
 from erstwhile.frontends.web.guards import HEALTH, guarded, keyed
-from erstwhile.frontends.web.launch_key import LaunchKey
-from erstwhile.frontends.web.tokens import Tokens
+from erstwhile.frontends.web.tokens import LaunchKey, Tokens
 from erstwhile.operations.jobs.background import BackgroundIndexer
 
 if TYPE_CHECKING:

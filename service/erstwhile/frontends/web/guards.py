@@ -8,8 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from erstwhile.frontends.api.replies import envelope
 from erstwhile.frontends.web.address import Address
-from erstwhile.frontends.web.launch_key import LaunchKey
-from erstwhile.frontends.web.tokens import Access, Tokens
+from erstwhile.frontends.web.tokens import LaunchKey, TokenAccess, Tokens
 
 HEALTH = "/healthz"
 PAGE, PAGE_FILES = "/", "/page/"  # the same for every vault, and a browser needs them to ask for a token
@@ -20,6 +19,7 @@ _ON_EVERY_REPLY = {"cache-control": "no-store", "x-content-type-options": "nosni
 
 
 def guarded(app: ASGIApp, address: Address, tokens: Tokens) -> ASGIApp:
+    """Wraps an app so that a request needs an allowed host and origin, a token and a bounded size."""
     app = _TokenCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), tokens)
     # A browser sends no token when it asks what it may send.
     app = CORSMiddleware(app, allow_origins=sorted(address.origins), allow_methods=["*"], allow_headers=["*"])
@@ -27,16 +27,17 @@ def guarded(app: ASGIApp, address: Address, tokens: Tokens) -> ASGIApp:
 
 
 def keyed(app: ASGIApp, address: Address, key: LaunchKey) -> ASGIApp:
+    """As `guarded`, but a request needs the launch key in place of a token."""
     return _SiteCheck(_KeyCheck(RequestBodyLimitMiddleware(app, MAX_REQUEST_BYTES), key), address)
 
 
 def may_write(scope: Scope) -> bool:
-    """For a route that writes."""
+    """Whether a request came with a write token or the launch key."""
     return scope.get(_ACCESS) == "write"
 
 
 def may_review(scope: Scope) -> bool:
-    """Only the key of `erstwhile ui` stands for the person. Any token may be an agent's."""
+    """Whether a request came with the launch key. Only that stands for the person: any token may be an agent's."""
     return _HAS_KEY in scope
 
 
@@ -77,7 +78,7 @@ class _TokenCheck:
             refusal.headers["www-authenticate"] = 'Bearer realm="erstwhile"'
             await refusal(scope, receive, send)
 
-    def _access(self, headers: Headers) -> Access | None:
+    def _access(self, headers: Headers) -> TokenAccess | None:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         return self._tokens.access_of(secret.strip()) if scheme.lower() == "bearer" else None
 

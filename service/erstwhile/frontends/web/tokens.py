@@ -1,4 +1,4 @@
-"""A vault's bearer tokens, as hashes. They are kept in the user's data folder, since a vault may be someone else's."""
+"""The secrets that admit a caller. Tokens are kept in the user's data folder, since a vault may be someone else's."""
 
 import hashlib
 import os
@@ -13,11 +13,10 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from erstwhile.core.files import remove_file, write_atomically
-from erstwhile.core.settings import environment
-from erstwhile.core.settings.environment import data_folder
+from erstwhile.core.settings.environment import data_folder, variable
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 
-Access: TypeAlias = Literal["read", "write"]
+TokenAccess: TypeAlias = Literal["read", "write"]
 
 VARIABLE = "ERSTWHILE_TOKEN"
 _SHORTEST = 24
@@ -25,20 +24,22 @@ _NAME = re.compile(r"\w[\w.@-]{0,63}")
 
 
 class Token(msgspec.Struct, frozen=True):
+    """A bearer token's name and rights, without its secret."""
+
     name: str
-    access: Access
+    access: TokenAccess
     created_at: datetime
 
 
 class Tokens:
-    """Each is a file that is named after its hash, so a running server sees a change at once and nobody locks."""
+    """A vault's tokens. Each is a file named after its hash, so a running server sees a change without a lock."""
 
     def __init__(self, root: Path) -> None:
         self.folder = data_folder() / "tokens" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
         self._temporary = ""
 
-    def create(self, name: str, access: Access) -> tuple[Token, str]:
-        """Gives the secret too, which is kept nowhere."""
+    def create(self, name: str, access: TokenAccess) -> tuple[Token, str]:
+        """Stores a new token, and gives it with its secret, which is kept nowhere."""
         if not _NAME.fullmatch(name):
             remedy = "Use up to 64 letters, digits, dots and dashes, such as “laptop”."
             raise InvalidArgumentError(f"“{name[:80]}” is no name for a token.", remedy)
@@ -74,8 +75,8 @@ class Tokens:
     def exist(self) -> bool:
         return bool(_from_variable() or self._files())
 
-    def access_of(self, secret: str) -> Access | None:
-        """Only hashes are compared, so the time that it takes says nothing about a secret."""
+    def access_of(self, secret: str) -> TokenAccess | None:
+        """What a secret may do, if anything. Only hashes are compared, so timing tells nothing."""
         unstored = _from_variable() or self._temporary
         if unstored and secrets.compare_digest(_hash(unstored), _hash(secret)):
             return "write"
@@ -107,7 +108,7 @@ class Tokens:
 
 
 def _from_variable() -> str:
-    chosen = environment.variable(VARIABLE).strip()
+    chosen = variable(VARIABLE).strip()
     if chosen and not re.fullmatch(rf"[!-~]{{{_SHORTEST},}}", chosen):
         message = f"{VARIABLE} must have at least {_SHORTEST} ASCII characters, and no space."
         raise InvalidArgumentError(message, "Make one with `openssl rand -hex 32`, or use `erstwhile token create`.")
@@ -119,5 +120,29 @@ def _new_secret() -> str:
 
 
 def _hash(secret: str) -> str:
-    """A secret of 256 random bits needs no salt and no slow hash."""
+    """Plain SHA-256: a secret of 256 random bits needs no salt and no slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class LaunchKey:
+    """The secret of one run of `erstwhile ui`. It stands for the user, which no token can, since agents hold tokens."""
+
+    def __init__(self) -> None:
+        self.key = secrets.token_urlsafe(32)
+        # For the browser's command line, which any program can read for as long as the browser runs.
+        self.ticket = secrets.token_urlsafe(32)
+        self._is_spent = False
+
+    def admits(self, shown: str) -> bool:
+        return _same(shown, self.key)
+
+    def exchange(self, shown: str) -> str | None:
+        """Gives the key to one who shows the key, or who is the first to show the ticket."""
+        if _same(shown, self.ticket) and not self._is_spent:
+            self._is_spent = True
+            return self.key
+        return self.key if self.admits(shown) else None
+
+
+def _same(shown: str, secret: str) -> bool:
+    return secrets.compare_digest(shown.encode(errors="replace"), secret.encode())

@@ -1,4 +1,4 @@
-"""The one file that a job may write to the vault. It is for anyone who has the vault, so it has nothing private."""
+"""Keeps the digest in a file of the vault. Anyone who has the vault can read it, so it holds nothing private."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from erstwhile.core.store.backups import Backups
 from erstwhile.core.utf8 import encode_like
 from erstwhile.core.writing.digest_marks import with_digest_replaced
 from erstwhile.core.writing.note_writer import NoteWriter, note_text, writing_notes
+from erstwhile.operations.digest.markdown import Digest
 from erstwhile_extractors.note.own_kinds import DIGEST_FILE
 from erstwhile_graph.errors import ErstwhileError, VaultError
 from erstwhile_graph.queries.view import View
@@ -31,12 +32,13 @@ def last_start(db: apsw.Connection, now: Instant) -> Instant:
 
 
 def next_start(db: apsw.Connection, now: Instant) -> Instant:
-    """A week back, or to the digest before if that is longer. One that is only made again keeps its period."""
+    """Where a new digest's period begins: a week ago, or at the last digest if older. A rerun keeps its period."""
     made_at = get_meta(db, _MADE_AT) or now
     return last_start(db, now) if 0 <= now - made_at < HOUR else min(made_at, now - _WEEK)
 
 
 def keep_start(db: apsw.Connection, since: Instant, now: Instant) -> None:
+    """Stores where the period of a new digest began, and when it was made."""
     if since != get_meta(db, _SINCE):
         set_meta(db, _SINCE, since)
         set_meta(db, _MADE_AT, now)
@@ -53,7 +55,7 @@ def is_unwritten(database: Database) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class DigestFile:
-    """The caller holds the indexer's lock, so that nothing becomes private between reading and writing."""
+    """The vault's digest file. The caller holds the indexer's lock, so nothing becomes private while it is written."""
 
     database: Database
     root: Path
@@ -70,7 +72,7 @@ class DigestFile:
             (Backups(self.database).prepare() / _WAS_WRITTEN).touch()
 
     def rewrite_if_outdated(self) -> None:
-        """What it says must not outlive the lines that said it. If that cannot be helped, the job shows as failed."""
+        """Writes it again if a note that it cites has changed. If that fails, the digest job shows as failed."""
         with self.database.reading() as db:
             if not ((self.root / DIGEST_FILE).exists() and self._was_asked_for(db)):
                 return
@@ -87,12 +89,10 @@ class DigestFile:
                 JobResults(db).put_failure("digest", Run(self.now, 0, True), cause)
 
     def _was_asked_for(self, db: apsw.Connection) -> bool:
-        """One that came with a clone is somebody else's."""
+        """Whether this user ever had it written. One that came with a clone is somebody else's."""
         return get_meta(db, _WRITTEN_AT) is not None or bool(Backups(self.database).matching(_WAS_WRITTEN))
 
     def _write(self) -> None:
-        from erstwhile.operations.digest.markdown import Digest  # each indexing asks whether to write, and few do
-
         self.check()
         with self.database.reading() as db:
             digest = Digest(View(db, Filter(private=False), self.now), last_start(db, self.now))
@@ -105,7 +105,7 @@ class DigestFile:
             JobResults(db).put(DIGEST_FILE, False, Result(basis, "", encode(digest.cited)))
 
     def _with_digest(self, before: bytes | None, markdown: str) -> bytes:
-        """Every byte outside the digest's marks is kept."""
+        """The file's bytes with a new digest. Every byte outside the digest's marks is kept."""
         if before is None:
             return f"{_FRONTMATTER}{markdown}".encode()
         if (after := with_digest_replaced(note_text(DIGEST_FILE, before), markdown)) is None:

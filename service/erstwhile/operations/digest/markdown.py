@@ -18,6 +18,8 @@ _LONGEST_TEXT = 120
 
 
 class Digest:
+    """What changed in a view since some time, as one line or as a page of markdown."""
+
     def __init__(self, view: View, since: Instant) -> None:
         self.view, self.since, self.news = view, since, news(view, since)
         self.cited: set[int] = set()  # the notes that `markdown` drew on
@@ -56,7 +58,7 @@ class Digest:
         return self._fact(fact, f"was {' and '.join(_text(old.object_name) for old in earlier[:_SIDES])}")
 
     def _ended(self, fact: ResolvedFact) -> str:
-        """Whoever deleted a line does not want it back in another file."""
+        """The line for an ended fact. It leaves out a value that was deleted, which must not come back in this file."""
         if still_stands(self.view, fact):
             return self._until(fact)
         self._cite(fact.rows)
@@ -69,7 +71,7 @@ class Digest:
     def _learned(self, fact: ResolvedFact) -> str:
         ends = (f"{word} {when[:10]}" for word, when in (("from", fact.valid_from), ("until", fact.valid_to)) if when)
         is_over = not (fact.valid_to or fact.holds_at(self.view.as_of) or fact.window[0] > self.view.as_of)
-        return self._fact(fact, " ".join([*["formerly"] * is_over, *ends]))
+        return self._fact(fact, " ".join(["formerly", *ends] if is_over else ends))
 
     def _unconfirmed(self, fact: ResolvedFact) -> str:
         return self._fact(fact, f"last said {self._show.fact(fact).last_confirmed}", last=True)
@@ -102,7 +104,7 @@ def _about(subject: str, predicate: str) -> str:
 
 
 def _place(sources: list[Source]) -> str:
-    """No link: an editor would rewrite it when its note is renamed, and would list the digest among the backlinks."""
+    """The first source, as text. An editor would rewrite a link on a rename, and list the digest as a backlink."""
     return f" ({markdown_text(sources[0].path)}:{sources[0].lines[0]})" if sources else ""
 
 

@@ -39,7 +39,7 @@ def add_decision(ctx: Context, writer: NoteWriter, view: View, decision: Decisio
     usual = PRIVATE_DECISIONS_FILE if private else DECISIONS_FILE
     fitting = (path for path in known if is_private(writer.text(path) or "") == private)
     path = min(fitting, key=lambda path: (not path.endswith(usual), path), default=usual)
-    heading = _HEADING.format(kind=DECISIONS, visibility="visibility: private\n" * private)
+    heading = _HEADING.format(kind=DECISIONS, visibility="visibility: private\n" if private else "")
     text, line = writer.text(path) or heading, line_of(decision)
     if private and not is_private(text):
         message = f"This decision rests on something private, and {path} is not private. Nothing was written."
@@ -47,9 +47,8 @@ def add_decision(ctx: Context, writer: NoteWriter, view: View, decision: Decisio
     if is_private(text) and not (ctx.access.private or private):
         raise VaultError("The note of decisions is closed to this client.", "Decide with `erstwhile resolve` instead.")
     if Rules(ctx.root, ctx.settings.ignore).ignores(path):
-        raise VaultError(
-            f"`ignore` covers {path}, so a decision in it would not be read.", f"Add `!{path}` to `ignore`."
-        )
+        message = f"`ignore` covers {path}, so a decision in it would not be read."
+        raise VaultError(message, f"Add `!{path}` to `ignore`.")
     whole = text.removesuffix("\n") + f"\n{line}"
     if whole.count("\n") + 1 not in (claim.lines[0] for claim in read_decisions(redact(whole).text).claims):
         message = f"{path} ends inside a comment, a code block or a <private> tag, where a decision would not be read."

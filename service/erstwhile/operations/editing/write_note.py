@@ -1,26 +1,32 @@
 """`write_note`, which writes one section of a note."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from erstwhile.core.context import Context
 from erstwhile.core.paths import composed
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.indexing.loading import Loaded, loaded_from
 from erstwhile.indexing.rules import Rules
-from erstwhile.operations.editing.places import note_path
 from erstwhile.operations.editing.sections import WrittenNote, frontmatter_text, read_section, with_section
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.write import Write
 from erstwhile_extractors.note.own_kinds import is_own_place, own_kind
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, VaultError
+from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.model import DEFAULT_SCOPE
 from erstwhile_graph.store.tombstones import Tombstones
 
 # Agents obey these, so a line that one was talked into writing there would steer every later conversation.
 _INSTRUCTIONS = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md")
+_LONGEST_NAME = 255  # bytes
+# A vault is synced to other systems, where such a name cannot be made.
+_NOT_PORTABLE = re.compile(r'[<>:"|?*\x00-\x1f\x7f]|[ .]$|^ |^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.IGNORECASE)
+_FILE_TYPE = re.compile(r"\.[a-z][a-z0-9]{0,9}$")
 
 
 @Write
@@ -46,13 +52,13 @@ def write_note(
     if not new.lines and not replace:
         raise InvalidArgumentError("`content` is empty.", "Give the text to add.")
     front = frontmatter_text(frontmatter, None if scope == DEFAULT_SCOPE else scope)
-    file = note_path(ctx.root, path)
+    file = _note_path(ctx.root, path)
     name = composed(file)
     _require_note_at(ctx, name)
     if replace and writer.read(file) is not None:
         catch_up(ctx, wait)  # the log must have the text that goes
     before = writer.read(file)
-    was = None if before is None else _opened(ctx, name, before, scope)
+    was = None if before is None else _writable_text(ctx, name, before, scope)
     edited = with_section(name, front.encode() if before is None else before, new, replace, ctx.access.private)
     _require_same_kind(name, was, _text_of(name, edited.data), scope)
     if edited.data != before:
@@ -71,7 +77,7 @@ def write_note(
 
 
 def _require_note_at(ctx: Context, name: str) -> None:
-    """Whether or not there is a file, so that the answer tells nothing about one."""
+    """Refuses a path that may not be written. It opens no file, so the answer does not tell whether there is one."""
     if is_own_place(name):
         message = "Erstwhile keeps its own notes at that path."
         raise InvalidArgumentError(message, "Choose another path, or use `remember` or `resolve`.")
@@ -82,7 +88,7 @@ def _require_note_at(ctx: Context, name: str) -> None:
         raise DeniedError(f"{name} holds instructions for agents, so only the user edits it.", "Tell the user.")
 
 
-def _opened(ctx: Context, name: str, data: bytes, scope: str | None) -> str:
+def _writable_text(ctx: Context, name: str, data: bytes, scope: str | None) -> str:
     """The note's text, if the caller may write to it."""
     from erstwhile_extractors.note.scopes import scope_in
 
@@ -113,7 +119,7 @@ def _require_users_own(name: str, text: str) -> None:
 
 
 def _require_same_kind(name: str, was: str | None, text: str, scope: str | None) -> None:
-    """A line such as `visibility:: private` holds for the whole note, wherever it stands."""
+    """Refuses an edit that changes the whole note's kind, scope or privacy, as a `visibility:: private` line would."""
     from erstwhile_extractors.note.scopes import scope_in
 
     _require_users_own(name, text)
@@ -122,3 +128,43 @@ def _require_same_kind(name: str, was: str | None, text: str, scope: str | None)
     if was is not None and (is_private(was), scope_in(name, was)) != (is_private(text), scope_in(name, text)):
         message = f"This would change the visibility or the scope of all of {name}."
         raise InvalidArgumentError(message, "Nothing was written. Change those in the note itself.")
+
+
+def _note_path(root: Path, asked: str | os.PathLike[str]) -> str:
+    """The note that a caller's path means, spelled as on disk, so that no twin is made in another case or accent."""
+    name = os.fspath(asked) if isinstance(asked, os.PathLike) else asked
+    if not isinstance(name, str) or not name.strip() or without_surrogates(name) != name:
+        raise InvalidArgumentError("`path` must name a note.", "Give a path such as projects/Atlas.md.")
+    if Path(name).is_absolute() and Path(name).is_relative_to(root):
+        name = Path(name).relative_to(root).as_posix()
+    name = composed(name.strip().replace("\\", "/"))
+    if not (_FILE_TYPE.search(name) or name.lower().endswith((*NOTE_SUFFIXES, "/", "."))):
+        name += ".md"
+    parts = PurePosixPath(name).parts
+    if any(part.startswith((".", "/")) for part in parts) or not name.lower().endswith(NOTE_SUFFIXES):
+        remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
+        raise InvalidArgumentError(f"“{name[:200]}” is no place for a note.", remedy)
+    spelled: list[str] = []
+    for folder in parts[:-1]:
+        spelled.append(_existing_name(root.joinpath(*spelled), folder) or _new_name(folder))
+        there = root.joinpath(*spelled)
+        # Whether or not such a note exists, so that the answer tells nothing about one.
+        if os.path.isfile(there) or (folder.lower().endswith(NOTE_SUFFIXES) and not os.path.isdir(there)):
+            raise InvalidArgumentError(f"“{folder[:80]}” is the name of a file, not a folder.", "Choose another path.")
+    return "/".join([*spelled, _existing_name(root.joinpath(*spelled), parts[-1]) or _new_name(parts[-1])])
+
+
+def _existing_name(folder: Path, name: str) -> str | None:
+    try:
+        entries = sorted(os.listdir(folder)) if folder.resolve() == folder else []  # never through a link
+    except (OSError, ValueError, RuntimeError):  # the writer says what is wrong with it
+        return None
+    alike = [entry for entry in entries if composed(entry).casefold() == name.casefold()]
+    return min(alike, key=lambda entry: composed(entry) != name, default=None)
+
+
+def _new_name(name: str) -> str:
+    if _NOT_PORTABLE.search(name) or len(name.encode()) > _LONGEST_NAME:
+        remedy = f'Leave out < > : " | ? * and spaces at its ends, and keep it within {_LONGEST_NAME} bytes.'
+        raise InvalidArgumentError(f"“{name[:80]}” is not a name that every system allows.", remedy)
+    return name

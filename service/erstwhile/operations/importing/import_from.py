@@ -8,10 +8,11 @@ from pathlib import Path
 
 from erstwhile.core.arguments import path_of
 from erstwhile.core.context import Access, Context
-from erstwhile.core.settings.imports import Folder, SourceKind, read_kind
+from erstwhile.core.settings.imports import Folder, SourceKind, as_configured, folders_for, read_kind
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.importing.job import Outcome, import_waiting
+from erstwhile.operations.importing.marks import marks_beside
 from erstwhile.operations.importing.report import SourceReport
 from erstwhile.operations.index import index as run_index
 from erstwhile.operations.write import writing
@@ -40,18 +41,16 @@ def import_from(
 
     `again` also writes the notes and facts that were imported before and then deleted.
     """
-    from erstwhile.core.settings.imports import Folder, as_configured, folders_for
     from erstwhile.operations.importing.run import files_of  # no query pays for importing the readers
 
-    kind, source = read_kind(kind), path_of("path", path)
-    if not (files := files_of(kind, source)):
+    kind, path = read_kind(kind), path_of("path", path)
+    if not (files := files_of(kind, path)):
         remedy = "Name the file itself, or see docs/importing.md for where each program keeps them."
-        raise NotFoundError(f"{source} holds no file of {kind}.", remedy)
-    configured = as_configured(Folder(kind, source, scope, private), folders_for(ctx.root))
-    scope, private = configured.scope, configured.private
+        raise NotFoundError(f"{path} holds no file of {kind}.", remedy)
+    source = as_configured(Folder(kind, path, scope, private), folders_for(ctx.root))._replace(path=path)
     if index and not dry_run and kind == "mcp-memory":
         run_index(ctx, wait=wait, progress=progress)  # to know the names that the vault has pages for
-    report = _import_files(ctx, kind, source, files, scope, private, wait, progress, dry_run=dry_run, again=again)
+    report = _import_files(ctx, source, files, wait, progress, dry_run=dry_run, again=again)
     if index and not dry_run and (report.created or report.extended):
         try:
             report.warnings.extend(run_index(ctx, wait=wait, progress=progress).warnings)
@@ -62,11 +61,8 @@ def import_from(
 
 def _import_files(
     ctx: Context,
-    kind: SourceKind,
-    source: Path,
+    source: Folder,
     files: list[Path],
-    scope: str | None,
-    private: bool,
     wait: float | None,
     progress: Progress | None,
     *,
@@ -74,7 +70,6 @@ def _import_files(
     again: bool = False,
     only_changed: bool = False,
 ) -> SourceReport:
-    from erstwhile.operations.importing.marks import marks_beside
     from erstwhile.operations.importing.run import import_files
     from erstwhile.operations.importing.target import Target
 
@@ -96,13 +91,13 @@ def _import_files(
             is_purged=partial(_is_purged, ctx),
             without_purged=_without_purged(ctx),
             page_for=partial(_page_for, ctx),
-            scope=ctx.scope_of(scope) or DEFAULT_SCOPE,
-            private=private,
+            scope=ctx.scope_of(source.scope) or DEFAULT_SCOPE,
+            private=source.private,
             dry_run=dry_run,
             again=again,
         )
         target.readers()  # a scope that cannot be written is refused before anything is
-        return import_files(kind, source, files, target, only_changed, progress or (lambda *_: None))
+        return import_files(source.kind, source.path, files, target, only_changed, progress or (lambda *_: None))
 
 
 def import_configured(ctx: Context, dry_run: bool, wait: float | None, progress: Progress | None) -> Outcome:
@@ -112,10 +107,8 @@ def import_configured(ctx: Context, dry_run: bool, wait: float | None, progress:
     owner = ctx.with_access(Access(private=ctx.access.private))
 
     def take(source: Folder) -> SourceReport:
-        kind, path, scope, private = source
-        return _import_files(
-            owner, kind, path, files_of(kind, path), scope, private, wait, progress, dry_run=dry_run, only_changed=True
-        )
+        files = files_of(source.kind, source.path)
+        return _import_files(owner, source, files, wait, progress, dry_run=dry_run, only_changed=True)
 
     return import_waiting(ctx.root, dry_run, take)
 
@@ -124,7 +117,7 @@ def _page_for(ctx: Context, name: str) -> str:
     if not ctx.has_store:
         return name
     with ctx.database.reading() as db:
-        linker = View(db, Filter(private=False), ctx.now()).linker  # a private name must not show in a file's
+        linker = View(db, Filter(private=False), ctx.now()).linker  # a private name must not name a file
         entity = linker.entity(name)
         return name if entity == name_key(name) else linker.display(entity) or name
 

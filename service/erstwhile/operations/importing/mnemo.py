@@ -21,7 +21,7 @@ from erstwhile.operations.importing.turns import (
     texts_of,
     time_of,
 )
-from erstwhile.operations.memory.notes import add_beside, line_of, shelf_for
+from erstwhile.operations.memory.notes import add_beside, line_of, note_for
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes.memories import memory_lines
 from erstwhile_graph.ids import content_id
@@ -183,16 +183,16 @@ def _add_facts(target: Target, held: _Held, facts: list[Memory]) -> None:
         waiting = list(group)
         while waiting:
             with target.writing() as writer:
-                shelf = shelf_for(writer, waiting[0].at, target.scope, target.private, target.ignore, target.is_purged)
-                room = max(1, _LINES_A_NOTE + shelf.heading.count("\n") + 1 - shelf.next_line)
+                note = note_for(writer, waiting[0].at, target.scope, target.private, target.ignore, target.is_purged)
+                room = max(1, _LINES_A_NOTE + note.heading.count("\n") + 1 - note.next_line)
                 batch, waiting = waiting[:room], waiting[room:]
-                if writer.read(shelf.path) is None and shelf.path not in target.created:
-                    target.created.append(shelf.path)
-                    target.holdings.memories.append(shelf.path)
+                if writer.read(note.path) is None and note.path not in target.created:
+                    target.created.append(note.path)
+                    target.holdings.memories.append(note.path)
                 if not target.dry_run:
-                    writer.append(shelf.path, [line_of(fact) for fact in batch], shelf.heading)
+                    writer.append(note.path, [line_of(fact) for fact in batch], note.heading)
             target.counts["facts"] += len(batch)
-            _record(target, held, shelf.path, batch)
+            _record(target, held, note.path, batch)
 
 
 def _add_later_news(target: Target, held: _Held, lines: list[Memory]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from erstwhile.operations.memory.records import RecalledFact, as_fields
+from erstwhile.operations.memory.records import OpenThread, RecalledFact, as_fields
 from erstwhile_graph.predicates import EntityType, Vocabulary
 from erstwhile_graph.records import Contradiction, Entity, Fact, TimelineEntry, Topic
 from erstwhile_graph.times import Instant, end_of
@@ -33,14 +33,6 @@ class LastTouched(Struct):
     last_timeline_date: str | None
 
 
-class Thread(Struct):
-    """Something open or recent about an entity."""
-
-    kind: Literal["commitment", "recent_event"]
-    text: str
-    date: str | None
-
-
 class Edge(Struct):
     """A fact that joins an entity to another."""
 
@@ -57,7 +49,7 @@ class Card(Struct, kw_only=True):
     aka: list[str]
     summary: str
     last_touched: LastTouched
-    open_threads: list[Thread]
+    open_threads: list[OpenThread]
     edges: list[Edge]
     backlink_count: int
     active_fact_count: int
@@ -81,25 +73,23 @@ def card_of(
     vocabulary: Vocabulary,
     memories: tuple[list[RecalledFact], int],
 ) -> Card:
-    """An entity's card, from its timeline `since` then, some current memories and how many of those state no fact."""
+    """Builds an entity's card. `entries` is its timeline, and `memories` is what `Recaller.current_about` gives."""
     remembered, uncounted = memories
     recent = [e for e in entries if e.when and end_of(e.when) > since and not (e.fact and e.fact.state == "ended")]
-    promises = [
-        Thread("commitment", m.fact[:_LONGEST_THREAD], m.valid_from) for m in remembered if m.kind == "commitment"
-    ]
+    promises = [_commitment(m.fact[:_LONGEST_THREAD], m.valid_from) for m in remembered if m.kind == "commitment"]
     joining = (fact for fact in entity.facts if _joins_entities(fact, vocabulary.named(fact.predicate).object))
     outgoing = [Edge(f.predicate, "out", slug_of(f.object), f.qualifier) for f in joining]
     incoming = [Edge(fact.predicate, "in", slug_of(fact.subject), fact.qualifier) for fact in entity.incoming]
-    due = [Thread("commitment", _sentence(fact), fact.object) for fact in entity.facts if fact.predicate == "due"]
-    tasks = [Thread("commitment", _sentence(f), None) for f in entity.incoming if f.predicate == "assigned_to"]
-    events = [Thread("recent_event", _event(entry), entry.when) for entry in reversed(recent)]
+    due = [_commitment(_sentence(fact), fact.object) for fact in entity.facts if fact.predicate == "due"]
+    tasks = [_commitment(_sentence(f), None) for f in entity.incoming if f.predicate == "assigned_to"]
+    events = [OpenThread(kind="recent_event", text=_event(entry), date=entry.when) for entry in reversed(recent)]
     events = [event for event in events if event.text not in {promise.text for promise in promises}]
+    summary = "; ".join(map(_said, entity.facts[:_SUMMARISED]))
     updated_at = entity.updated_at.isoformat() if entity.updated_at else None
     return Card(
         entity=CardEntity(slug_of(entity.name), entity.name, entity.type),
         aka=entity.aliases,
-        summary="; ".join(map(_said, entity.facts[:_SUMMARISED]))
-        or next((m.fact[:_LONGEST_THREAD] for m in remembered), ""),
+        summary=summary or next((m.fact[:_LONGEST_THREAD] for m in remembered), ""),
         last_touched=LastTouched(updated_at, None, entity.last_mentioned),
         open_threads=[*promises, *due, *tasks, *events][:_THREADS],
         edges=[*outgoing, *incoming][:_EDGES],
@@ -112,6 +102,10 @@ def card_of(
         topic=entity.topic,
         remembered=as_fields([replace(memory, fact=memory.fact[:_LONGEST_MEMORY]) for memory in remembered]),
     )
+
+
+def _commitment(text: str, date: str | None) -> OpenThread:
+    return OpenThread(kind="commitment", text=text, date=date)
 
 
 def _joins_entities(fact: Fact, entity_type: EntityType) -> bool:

@@ -12,9 +12,6 @@ from erstwhile.operations.editing.decision_notes import add_decision
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.memory.notes import add_beside
 from erstwhile.operations.memory.records import Forgotten
-from erstwhile.operations.memory.repeats import (
-    after_all,
-)
 from erstwhile.operations.write import Write, time_of_write
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.decision_lines import DecisionLine
@@ -31,6 +28,8 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.decision_checks import decisions_in
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import MIN_INSTANT, Instant, start_of
+
+_MILLISECOND, _MINUTE = 1000, 60_000_000
 
 
 @Write
@@ -95,6 +94,12 @@ def next_moment(ctx: Context, view: View, *earlier: Instant) -> Instant:
     return after_all(time_of_write(ctx), *recorded, *earlier)
 
 
+def after_all(now: Instant, *earlier: Instant) -> Instant:
+    """`now`, put after any recent times and rounded up to a millisecond, since of two equal starts neither wins."""
+    latest = max([now, *(at + 1 for at in earlier if at < now + _MINUTE)])
+    return -(-latest // _MILLISECOND) * _MILLISECOND
+
+
 def index_written(ctx: Context, wait: float | None, memory_id: str | None = None) -> None:
     """Indexes a line that is on disk, unless another process has taken in that memory meanwhile.
 
@@ -128,7 +133,7 @@ def _forget_one(ctx: Context, writer: NoteWriter, view: View, target: str, undo:
 def _mark(ctx: Context, writer: NoteWriter, view: View, held: Held, undo: bool, why: str) -> None:
     """Drafts the line that forgets or restores a memory, in the memory's own note."""
     memory, marks = held.memory, view.claims.about(key_of(held.memory.id), EXPIRY)
-    at = max(next_moment(ctx, view), *(1000 + _said_at(tracked) for tracked in (held.placed.tracked, *marks)))
+    at = max(next_moment(ctx, view), *(_MILLISECOND + _said_at(tracked) for tracked in (held.placed.tracked, *marks)))
     quote = held.placed.tracked.claim.quote  # a part of it may no longer look like the secret that it is
     label = shortened(on_one_line(memory.text), 80) if mask_secrets(quote) == quote else MASK
     line = Memory(moment_of(at), "restore" if undo else "forget", label, memory.id, because=why)
@@ -140,7 +145,7 @@ def _said_at(tracked: TrackedClaim) -> Instant:
 
 
 def _other_ids(view: View, target: str) -> list[str]:
-    """A memory and its fact have an id each, and what was forgotten by one can be brought back by the other."""
+    """The ids of a memory's facts, or of a fact's memories: what was forgotten by one is restored by the other too."""
     memories = Memories(view)
     if held := memories.with_id(target):
         return [tracked.id for tracked in held.forgotten]

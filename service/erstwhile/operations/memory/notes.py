@@ -25,8 +25,8 @@ _PROBE = Memory(When("2000-01-01T00:00:00Z"), "remember", "x", "a" * 12)
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
-    """The note that takes the next line."""
+class MemoryNote:
+    """The memory note that takes the next line."""
 
     path: str
     heading: str
@@ -35,25 +35,30 @@ class Shelf:
 
 
 def line_of(memory: Memory) -> str:
+    """The line of markdown that records a memory."""
     return memory.line(lambda text: keeping_private(text, with_breaks))
 
 
-def shelf_for(
+def note_for(
     writer: NoteWriter, at: When, scope: str, private: bool, ignore: tuple[str, ...], is_purged: Callable[[str], bool]
-) -> Shelf:
-    """A note that is full, or that the user has changed so that a line would be read otherwise, is passed over."""
+) -> MemoryNote:
+    """Chooses the day's note for a new memory. It skips one that is full, purged, or edited so as to misread a line."""
     from erstwhile_extractors.note.scopes import scope_of
     from erstwhile_extractors.own_notes.memories import memory_lines
 
-    folder = "/".join([MEMORY_FOLDER, *["private"] * private, *[_folder_of(scope)] * (scope != DEFAULT_SCOPE)])
-    fields = [f"erstwhile: {MEMORY}", *["visibility: private"] * private]
-    fields += [f"scope: {json.dumps(scope, ensure_ascii=False)}"] * (scope != DEFAULT_SCOPE)
+    folder, fields = MEMORY_FOLDER, [f"erstwhile: {MEMORY}"]
+    if private:
+        folder += "/private"
+        fields.append("visibility: private")
+    if scope != DEFAULT_SCOPE:
+        folder += f"/{_folder_of(scope)}"
+        fields.append(f"scope: {json.dumps(scope, ensure_ascii=False)}")
     heading = "\n".join(["---", *fields, "---", f"# Remembered on {at[:10]}", "", ""])
     if (scope_of(heading), is_private(heading), redact(heading).text) != (scope, private, heading):
         raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
     before, rules = "", Rules(writer.root, ignore)
     for number in count(1):
-        path = f"{folder}/{at[:10]}{f' {number}' * (number > 1)}.md"
+        path = f"{folder}/{at[:10]}.md" if number == 1 else f"{folder}/{at[:10]} {number}.md"
         if rules.ignores(path) or number > _MOST_NOTES:
             remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
             raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
@@ -65,13 +70,13 @@ def shelf_for(
             if fits and _would_read_one_more(text):
                 lines = (line for note in (before, text) for line in memory_lines(redact(note).text))
                 recent = [memory for _, _, memory in lines if memory]
-                return Shelf(path, heading, recent, text.removesuffix("\n").count("\n") + 2)
+                return MemoryNote(path, heading, recent, text.removesuffix("\n").count("\n") + 2)
         before = text if (scope_of(text), is_private(text)) == (scope, private) and not is_purged(path) else ""
     raise AssertionError
 
 
 def add_beside(writer: NoteWriter, path: str, memory: Memory) -> None:
-    """A line about an earlier one goes in the same note, so that it has the same readers."""
+    """Drafts a line in the note of the memory that it is about, so that both have the same readers."""
     if not _would_read_one_more(writer.text(path) or ""):
         message = f"{path} ends inside a comment, a code block or a <private> tag, where a line would not be read."
         raise VaultError(message, "Close that, and try again.")

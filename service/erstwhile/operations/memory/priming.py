@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain, islice, zip_longest
 
-from erstwhile.operations.memory.passages import passages_of
-from erstwhile.operations.memory.presenting import Recaller
+from erstwhile.operations.memory.recaller import Recaller, passages_of
 from erstwhile.operations.memory.records import RecalledFact, RecalledPassage
 from erstwhile.operations.memory.selection import Budget, Selection
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, words_in
@@ -26,7 +25,7 @@ _WRITER = {"i": ME, "my": ME, "me": ME, "we": WE, "our": WE}
 def prime(
     selection: Selection, task: str, names: list[str], hits: Iterable[Hit], given: set[str], limit: int, budget: Budget
 ) -> tuple[list[RecalledFact], list[RecalledPassage]]:
-    """`given` holds the digests of what this session has had."""
+    """Chooses the facts and passages for a task. It leaves out those whose digest is in `given`."""
     recaller, asked = selection.recaller, set(words_in(task)) - FUNCTION_WORDS
     names = [*names, *_names_in(recaller, task)][:_MOST_NAMES]
     with_outdated = passages_of(recaller, task, hits, include_expired=True)  # those lead to what replaced them
@@ -54,12 +53,13 @@ def prime(
 
 
 def digest_for(item: RecalledFact | RecalledPassage) -> str:
+    """A hash of an item's words, by which a session knows that it has had them."""
     text = f"{item.entity_slug} {item.fact}" if isinstance(item, RecalledFact) else item.chunk.lstrip("-*+ ")
     return digest_of(" ".join(text.casefold().split()))
 
 
 def _bears_on(hit: Hit, task: str, names: list[str]) -> bool:
-    """Search gives the best that there is, however poor. One shared word that is no name is chance."""
+    """Whether a hit is relevant to the task. One shared word that is no name is only chance."""
     text, asked = f"{hit.title} {hit.text}", set(Question.of(task).terms)
     is_named = any(f" {name_key(name)} " in f" {' '.join(words_in(text))} " for name in names if name not in (ME, WE))
     return hit.matched != "words" or is_named or len(asked.intersection(Question.of(text).terms)) >= min(2, len(asked))
@@ -73,7 +73,7 @@ def _adds_nothing(hit: Hit) -> bool:
 
 
 def _names_in(recaller: Recaller, task: str) -> list[str]:
-    """The longest that the vault knows, from left to right."""
+    """The known names in a task, from left to right, each as long as possible."""
     words = [re.sub(r"^[\W_]+|(?:['’]s)?[^\w+#]*$", "", word) for word in task.split()[:_MOST_WORDS]]
     names, start = [], 0
     while start < len(words):

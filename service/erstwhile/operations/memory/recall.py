@@ -1,15 +1,12 @@
 """The operations that give an agent what is known, within a budget."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import date
 
-from erstwhile.core.arguments import Time, check_paging
+from erstwhile.core.arguments import Time, check_paging, read_count, read_fact, read_name, read_names
 from erstwhile.core.context import Context
-from erstwhile.operations.memory import arguments as checks
 from erstwhile.operations.memory import deltas, packs, priming
-from erstwhile.operations.memory.passages import passages_of
-from erstwhile.operations.memory.presenting import Recaller
+from erstwhile.operations.memory.recaller import Recaller, passages_of
 from erstwhile.operations.memory.records import ContextPack, Delta, Recall
 from erstwhile.operations.memory.selection import Budget, Selection
 from erstwhile.operations.memory.sessions import Session
@@ -43,14 +40,14 @@ def recall(
 
     With `task`, it is a bundle for that: current facts first, and nothing that `session_id` has had already.
     """
-    name, session = checks.read_name("entity", entity), checks.read_name("session_id", session_id)
-    count = checks.read_count("limit", limit) or _DEFAULT_LIMIT
+    name, session = read_name("entity", entity), read_name("session_id", session_id)
+    count = read_count("limit", limit) or _DEFAULT_LIMIT
     check_paging(None, offset)
-    start, tokens = _since(ctx, since), checks.read_count("budget_tokens", budget_tokens)
+    start, tokens = _since(ctx, since), read_count("budget_tokens", budget_tokens)
     if task is not None:
         if query is not None or include_expired or offset:
             raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
-        return _prime(ctx, checks.read_fact(task, "task"), name, start, session, count, tokens, scope)
+        return _prime(ctx, read_fact(task, "task"), name, start, session, count, tokens, scope)
     hits = None if query is None else search(ctx, query, min(2 * count, 1000), scope=scope)
     budget = Budget(tokens)
     with ctx.view(scope=scope) as view:
@@ -82,9 +79,9 @@ def context_pack(
     scope: str | None = None,
 ) -> ContextPack:
     """Cards for up to eight names, and then their facts. With `session_id`, `delta` goes on from here."""
-    if not (names := checks.read_names(entities, packs.MOST_ENTITIES)):
+    if not (names := read_names(entities, packs.MOST_ENTITIES)):
         raise InvalidArgumentError("`entities` names nothing.", "Give names, with commas between them.")
-    budget, start = Budget(checks.read_count("budget_tokens", budget_tokens)), _since(ctx, since)
+    budget, start = Budget(read_count("budget_tokens", budget_tokens)), _since(ctx, since)
     with _shared_view(ctx, scope, include_private) as view:
         if (session := _session(ctx, session_id, view)) and session.cursor() is None:
             session.move_to(deltas.present(view).at, digest_of(""))
@@ -103,14 +100,14 @@ def delta(
     scope: str | None = None,
 ) -> Delta:
     """The notes and facts that were recorded after a cursor, oldest first. A session's cursor is kept for it."""
-    names = checks.read_names(entities, packs.MOST_ENTITIES)
-    budget = Budget(checks.read_count("budget_tokens", budget_tokens))
+    names = read_names(entities, packs.MOST_ENTITIES)
+    budget = Budget(read_count("budget_tokens", budget_tokens))
     if not isinstance(since_slug, str | None):
         raise InvalidArgumentError("`since_slug` must be text.", "Take it from `next_cursor`.")
     with _shared_view(ctx, scope, include_private) as view:
         session = _session(ctx, session_id, view)
         if since is not None:
-            start = deltas.Position(min(max(_since(ctx, since), _EARLIEST), _LATEST), since_slug or "")
+            start = deltas.Bookmark(min(max(_since(ctx, since), _EARLIEST), _LATEST), since_slug or "")
         elif session:
             start = deltas.resumed(view, *cursor) if (cursor := session.cursor()) else deltas.present(view)
         else:
@@ -151,14 +148,11 @@ def _since(ctx: Context, since: Time | None) -> Instant:
 
 
 def _session(ctx: Context, session_id: str | None, view: View) -> Session | None:
-    name = checks.read_name("session_id", session_id)
+    name = read_name("session_id", session_id)
     key = f"{view.filter.private} {view.filter.scope!r} {name}"
     return Session(ctx.database.file, key, ctx.now()) if name else None
 
 
-@contextmanager
-def _shared_view(ctx: Context, scope: str | None, include_private: bool) -> Iterator[View]:
-    """These verbs feed an agent's context, so even a local caller must ask for what is private."""
-    with ctx.view(scope=scope) as view:
-        is_narrower = view.filter.private and not include_private
-        yield view.without_private() if is_narrower else view
+def _shared_view(ctx: Context, scope: str | None, include_private: bool) -> AbstractContextManager[View]:
+    """A view for a reply that goes into an agent's context, so even the owner must ask for what is private."""
+    return (ctx if include_private else ctx.without_private()).view(scope=scope)

@@ -8,6 +8,8 @@ from erstwhile_graph.queries.memories import State
 from erstwhile_graph.records import Contradiction, Fact
 
 Visibility = Literal["world", "private"]
+MatchKind = Literal["alias_hit", "exact_title_match", "high_vector_match", "keyword_exact", "weak_semantic"]
+CreateSafety = Literal["exists", "probable", "unknown"]  # whether the vault has a page for the query already
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +37,8 @@ class RecalledFact:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Remembered:
+    """What `remember` did: the memory's id and place, its facts, and what it superseded or contradicts."""
+
     id: str
     status: Literal["inserted", "duplicate", "superseded"]
     status_text: str
@@ -50,6 +54,8 @@ class Remembered:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Forgotten:
+    """What `forget` did."""
+
     id: str
     expired: bool
     restored: bool
@@ -59,11 +65,13 @@ class Forgotten:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecalledPassage:
+    """A block of a note that matches a query or a task."""
+
     slug: str
     title: str | None
     chunk: str
-    evidence: Literal["alias_hit", "exact_title_match", "high_vector_match", "keyword_exact", "weak_semantic"]
-    create_safety: Literal["exists", "probable", "unknown"]
+    evidence: MatchKind
+    create_safety: CreateSafety
     provenance: str
     path: str
     lines: tuple[int, int]
@@ -76,6 +84,8 @@ class RecalledPassage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Budgeted:
+    """How a reply spent its token budget, if it was given one."""
+
     budget_tokens: int | None = None
     budget_used: int | None = None
     dropped_count: int | None = None
@@ -83,6 +93,8 @@ class Budgeted:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recall(Budgeted):
+    """The facts and passages that `recall` found."""
+
     facts: list[RecalledFact]
     total: int
     next_offset: int | None = None
@@ -92,6 +104,8 @@ class Recall(Budgeted):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OpenThread:
+    """A commitment, or something recent, about an entity."""
+
     kind: Literal["commitment", "recent_event"]
     text: str
     date: str | None
@@ -99,6 +113,8 @@ class OpenThread:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PackedCard:
+    """The short form of an entity's card, in a context pack."""
+
     slug: str
     title: str
     type: str | None
@@ -109,6 +125,8 @@ class PackedCard:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ContextPack(Budgeted):
+    """Cards and facts about some entities. `text` has them ready for a prompt."""
+
     entities: list[str]
     cards: list[PackedCard]
     open_threads: list[OpenThread]
@@ -119,6 +137,8 @@ class ContextPack(Budgeted):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangedPage:
+    """A note that was added or edited."""
+
     slug: str
     title: str
     path: str
@@ -127,12 +147,16 @@ class ChangedPage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Cursor:
+    """Where the next `delta` starts: pass these as `since` and `since_slug`."""
+
     since: str
     slug: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Delta(Budgeted):
+    """The notes and facts that were recorded after a cursor."""
+
     since: str
     pages: list[ChangedPage]
     facts: list[RecalledFact]
@@ -142,6 +166,7 @@ class Delta(Budgeted):
 
 
 def as_fields(value: Any) -> Any:
+    """A record of this module as a dict, without the fields that have their default. Other values stay as they are."""
     if isinstance(value, list):
         return list(map(as_fields, value))
     if type(value).__module__ != __name__:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import TypeVar
 
-from erstwhile.operations.memory.presenting import Recaller
+from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import RecalledFact, RecalledPassage
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.entities import knowledge_of, name_meant
@@ -19,32 +18,32 @@ _Item = TypeVar("_Item", RecalledFact, RecalledPassage)
 
 
 def tokens_in(text: str) -> int:
+    """An estimate of a text's tokens: one for every four characters."""
     return -(-len(text) // 4)
 
 
 def cost_of(item: RecalledFact | RecalledPassage) -> int:
+    """The tokens that a fact or a passage takes from a budget."""
     return tokens_in(item.fact if isinstance(item, RecalledFact) else (item.title or "") + item.chunk)
-
-
-def page_slug(path: str) -> str:
-    return str(PurePosixPath(path).with_suffix(""))
 
 
 @dataclass(slots=True)
 class Budget:
+    """The tokens that a reply may take, with what it has used and dropped. None is no limit."""
+
     tokens: int | None
     used: int = 0
     dropped: int = 0
 
     def affords(self, cost: int) -> bool:
-        """Spends it if it can."""
+        """Spends `cost` if there is room for it, and says whether there was."""
         if self.tokens is not None and self.used + cost > self.tokens:
             return False
         self.used += cost
         return True
 
     def leading(self, items: list[_Item]) -> list[_Item]:
-        """Up to the first that does not fit, so that what is given has no gap."""
+        """The items before the first that does not fit, so that paging leaves no gap."""
         count = next((place for place, item in enumerate(items) if not self.affords(cost_of(item))), len(items))
         self.dropped += len(items) - count
         return items[:count]
@@ -63,13 +62,15 @@ class Budget:
 
 @dataclass(frozen=True, slots=True)
 class Selection:
+    """The memories and facts that pass the filters of one `recall`."""
+
     recaller: Recaller
     since: Instant
     session: str = ""
     include_expired: bool = False
 
     def about(self, name: str) -> Iterator[Held | ResolvedFact]:
-        """Newest first."""
+        """Those about one name, newest first."""
         facts, remembered = knowledge_of(self.recaller.view, name_meant(self.recaller.view, name))
         behind = (held for fact in facts for held in self.recaller.memories.behind(fact))
         remembered = list({held.memory.id: held for held in (*remembered, *behind)}.values())
@@ -78,7 +79,7 @@ class Selection:
         return (item for at, item in dated if at >= self.since and self.shows(item))
 
     def of_anything(self, leading: list[Held], with_notes: bool) -> Iterator[Held | ResolvedFact]:
-        """What was remembered comes first, or a vault's notes would bury it."""
+        """Those about any name. Memories come first, or a vault's notes would bury them."""
         leading = [held for held in leading if self._said_at(held) >= self.since]
         yield from filter(self.shows, dict.fromkeys([*leading, *self.recaller.memories.newest(self.since)]))
         if with_notes and not self.session:

@@ -21,6 +21,8 @@ CREATE TABLE IF NOT EXISTS given (session TEXT, used_at INTEGER, digest TEXT, PR
 
 @dataclass(frozen=True, slots=True)
 class Session:
+    """An agent's session: its cursor for `delta`, and the digests of what `recall` gave it."""
+
     store: Path
     key: str  # its id, with all that decides what it is shown
     now: Instant
@@ -57,6 +59,5 @@ class Session:
                 db.execute("COMMIT")
         except apsw.Error as error:
             message = f"The record of sessions cannot be used ({type(error).__name__})."
-            raise StoreError(
-                message, f"Delete {Path(file).name} beside the store, or leave `session_id` out."
-            ) from error
+            remedy = f"Delete {Path(file).name} beside the store, or leave `session_id` out."
+            raise StoreError(message, remedy) from error

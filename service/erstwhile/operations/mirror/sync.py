@@ -1,7 +1,6 @@
 """The operations that keep a copy of the public graph in Neo4j, and read it."""
 
 import time
-from typing import TYPE_CHECKING
 
 from erstwhile.core.arguments import Time, check_paging, read_text
 from erstwhile.core.context import Context
@@ -16,9 +15,6 @@ from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import datetime_of
-
-if TYPE_CHECKING:
-    from erstwhile_graph.mirror.comparison import Tally
 
 
 def mirror_sync(
@@ -36,7 +32,7 @@ def mirror_verify(
 
 
 def mirror_status(ctx: Context) -> MirrorStatus | None:
-    """From the store alone. None until a sync is first tried."""
+    """How far the mirror lags, from the store alone. None until a sync is first tried."""
     if not ctx.has_store:
         return None
     with ctx.database.reading() as db:
@@ -55,7 +51,7 @@ def mirror_search(
         raise DeniedError("The mirror holds every scope.", "Use `search`.")
     address = load_address()
     require_extra("neo4j", "graphiti_core", "httpx")
-    with ctx.view(as_of, None, None) as view:
+    with ctx.view(as_of) as view:
         state, moment = load_state(view.db), None if history else datetime_of(view.as_of)
     if not (group := chosen_group() or (state and state.synced_at and state.group)):
         raise MirrorError("This vault has not been mirrored.", "Run `erstwhile mirror sync` first.")
@@ -76,7 +72,7 @@ def _mirror(
     with ctx.database.alone("mirror-lock", "syncing this vault's mirror", wait):
         state = _mirror_state(ctx, address)
         if send:
-            _keep(ctx, state)
+            _save(ctx, state)
         try:
             with connected(address, state.group) as server:
                 sync = Sync(
@@ -90,12 +86,22 @@ def _mirror(
         except MirrorError as error:
             state.last_error = str(error)
             if send:
-                _keep(ctx, state)
+                _save(ctx, state)
             raise
         if send:
             state.synced_at, state.revision, state.last_error = ctx.now(), sync.revision, None
-            _keep(ctx, state)
-    return _report(tally, state.group, sync.is_whole, send, time.monotonic() - began)
+            _save(ctx, state)
+    return MirrorReport(
+        group_id=state.group,
+        whole=sync.is_whole,
+        facts=tally.facts,
+        missing=tally.counts["missing"],
+        different=tally.counts["different"],
+        extra=tally.counts["extra"],
+        examples=tally.examples,
+        mended=send,
+        seconds=round(time.monotonic() - began, 2),
+    )
 
 
 def _mirror_state(ctx: Context, address: Address) -> State:
@@ -104,26 +110,12 @@ def _mirror_state(ctx: Context, address: Address) -> State:
             raise StoreError(f"The vault {ctx.root} has not been indexed.", "Run `erstwhile index` there first.")
         MirrorQueue(db).refuse_half_an_index()
         state = own_state(db, ctx.root, ctx.database.file)
-    place = address.host, address.database, chosen_group() or state.group
-    if place != (state.host, state.database, state.group):
-        state = State(owner=state.owner, store=state.store, host=place[0], database=place[1], group=place[2])
+    group = chosen_group() or state.group
+    if (address.host, address.database, group) != (state.host, state.database, state.group):
+        state = State(owner=state.owner, store=state.store, host=address.host, database=address.database, group=group)
     return state
 
 
-def _keep(ctx: Context, state: State) -> None:
+def _save(ctx: Context, state: State) -> None:
     with ctx.database.writing() as db:
         save_state(db, state)
-
-
-def _report(tally: "Tally", group: str, whole: bool, mended: bool, seconds: float) -> MirrorReport:
-    return MirrorReport(
-        group_id=group,
-        whole=whole,
-        facts=tally.facts,
-        missing=tally.counts["missing"],
-        different=tally.counts["different"],
-        extra=tally.counts["extra"],
-        examples=tally.examples,
-        mended=mended,
-        seconds=round(seconds, 2),
-    )

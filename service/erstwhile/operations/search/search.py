@@ -8,16 +8,19 @@ from weakref import WeakKeyDictionary
 from erstwhile.core.arguments import Time, check_paging, read_optional_text
 from erstwhile.core.context import Context
 from erstwhile.core.settings.search import chosen_method, chosen_model, has_extra, require_extra
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.indexer import Progress
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
+from erstwhile_graph.queries.search import Search, by_folder
 from erstwhile_graph.records import Hits, Method
 from erstwhile_graph.search.blocks import facet
+from erstwhile_graph.search.scoring import Question
+from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.vectors import Vectors
 
 if TYPE_CHECKING:
     from erstwhile.operations.search.nearness import HeldVectors, Nearness
-    from erstwhile_graph.queries.search import Search
 
 _HELD: "WeakKeyDictionary[Database, HeldVectors]" = WeakKeyDictionary()  # in memory while a vault is open
 
@@ -47,15 +50,12 @@ def search(
     With no `method`, it uses what vectors there are. Asked to go by meaning, it first embeds what has no vector,
     for about `wait` seconds at most.
     """
-    from erstwhile_graph.queries.search import Search, by_folder
-    from erstwhile_graph.store.block_lookup import Narrowing
-
     check_paging(0 if limit is None else limit, offset)
     if not isinstance(query, str):
         raise InvalidArgumentError("`query` is not text.", "Give the words to look for.")
     if group not in (None, "folder"):
         raise InvalidArgumentError(f"`group` is “{str(group)[:80]}”.", "Use folder, or leave it out.")
-    query, method = query.encode(errors="replace").decode().strip(), chosen_method(method)
+    query, method = without_surrogates(query).strip(), chosen_method(method)
     named = {"type": type, "folder": folder, "tag": tag, "workspace": workspace}
     facets = [facet(name, text) for name, value in named.items() if (text := read_optional_text(name, value))]
     period = None if since is None and until is None else ctx.read_period("since", since, "until", until)
@@ -119,9 +119,7 @@ def _has_work_to_embed(ctx: Context) -> bool:
         return not ((reach := vectors.reach()) and reach.through >= vectors.last_row() and place.weights)
 
 
-def _ranked(ctx: Context, search: "Search", query: str, limit: int, offset: int, method: Method | None) -> Hits:
-    from erstwhile_graph.search.scoring import Question
-
+def _ranked(ctx: Context, search: Search, query: str, limit: int, offset: int, method: Method | None) -> Hits:
     question, nearness, notices = Question.of(query), None, list[str]()
     if method != "keyword" and question.terms and has_extra():
         try:
@@ -135,7 +133,7 @@ def _ranked(ctx: Context, search: "Search", query: str, limit: int, offset: int,
     return hits
 
 
-def _nearness(ctx: Context, search: "Search", query: str) -> tuple["Nearness | None", list[str]]:
+def _nearness(ctx: Context, search: Search, query: str) -> tuple["Nearness | None", list[str]]:
     place, how = chosen_model(), "`erstwhile embed` does that, and so does a running server or worker."
     vectors = Vectors(search.lookup.db, place.name)
     if not (reach := vectors.reach()) or not reach.through:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
 from erstwhile.operations.llm.report import amount, charge_for, most_for
-from erstwhile.operations.memory.selection import page_slug
+from erstwhile.operations.memory.recaller import page_slug
 from erstwhile.operations.synthesis.evidence import Exhibit, Exhibits
 from erstwhile.operations.synthesis.records import Cost, Synthesis
 from erstwhile_extractors.llm.prompt import Prompt, unwrapped

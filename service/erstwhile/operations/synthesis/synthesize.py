@@ -2,14 +2,14 @@
 
 from functools import cache, partial
 
-from erstwhile.core.arguments import Time
+from erstwhile.core.arguments import Time, read_fact
 from erstwhile.core.context import Context
 from erstwhile.core.settings.llm import load_config
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.operations.llm.gate import Gate
-from erstwhile.operations.memory.arguments import read_fact
 from erstwhile.operations.query import contradictions
 from erstwhile.operations.search.search import search
+from erstwhile.operations.synthesis.evidence import Exhibits
 from erstwhile.operations.synthesis.records import Synthesis
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.store.log import Log
@@ -23,7 +23,6 @@ def synthesize(
 ) -> Synthesis:
     """Has the configured LLM answer from the best hits. Private and excluded notes are never among them."""
     from erstwhile.operations.synthesis.asking import Asking  # no query pays for importing an HTTP client
-    from erstwhile.operations.synthesis.evidence import Exhibits
 
     question = read_fact(question, "question")
     ctx.read_period("since", since, "until", until)

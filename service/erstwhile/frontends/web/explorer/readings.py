@@ -1,20 +1,52 @@
-"""What the page reads. Each function answers the route of its name."""
+"""What the page reads. Each function answers the route of its name, from what the request `Asked`."""
 
+import re
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any
 
+from erstwhile.core.arguments import read_optional_text, read_text
+from erstwhile.core.context import Context
 from erstwhile.frontends.api.table import OPERATIONS
-from erstwhile.frontends.web.explorer.asking import Asked
 from erstwhile.operations.search.search import search as find
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import is_private
-from erstwhile_graph.errors import NotFoundError
+from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.explore import lanes, neighbourhood, overview
 from erstwhile_graph.explore.outline import Outline
+from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.blame import blame_with_decisions
+from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.log import Log
 
+_LARGEST = 5000
 _PROBLEMS_SHOWN = 20
 _SOURCES_SHOWN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """One request's vault and query string."""
+
+    ctx: Context
+    given: Mapping[str, str]
+
+    def text(self, name: str) -> str:
+        return read_text(name, self.given.get(name, ""))
+
+    def optional(self, name: str) -> str | None:
+        return read_optional_text(name, self.given.get(name) or None)
+
+    def count(self, name: str, default: int) -> int:
+        stated = self.given.get(name) or str(default)
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", stated):
+            raise InvalidArgumentError(f"`{name}` is “{stated[:80]}”.", "Give a whole number of at least 1.")
+        return min(int(stated), _LARGEST)
+
+    def view(self, min_confidence: float = DEFAULT_MIN_CONFIDENCE) -> AbstractContextManager[View]:
+        """The graph at the valid time and the transaction time that the page's controls are set to."""
+        return self.ctx.view(self.optional("as_of"), self.optional("known_at"), None, min_confidence)
 
 
 def complete(asked: Asked) -> object:
@@ -31,8 +63,8 @@ def busiest(asked: Asked) -> object:
 
 def search(asked: Asked) -> object:
     """The passages that match."""
-    limit, times = asked.count("limit", 20), {time: asked.optional(time) for time in ("as_of", "known_at")}
-    hits = find(asked.ctx, asked.text("q"), limit, times["as_of"], known_at=times["known_at"])
+    limit, as_of, known_at = asked.count("limit", 20), asked.optional("as_of"), asked.optional("known_at")
+    hits = find(asked.ctx, asked.text("q"), limit, as_of, known_at=known_at)
     return {"hits": list(hits), "has_more": hits.has_more, "notices": hits.notices}
 
 
@@ -82,9 +114,8 @@ def note(asked: Asked) -> dict[str, Any]:
         if revision and view.filter.scope is not None and revision.note not in view.claims.notes_in_scope():
             revision = None
         if revision is None or is_private(log.text(revision.digest)):  # it may have been private then
-            raise NotFoundError(
-                f"No note was at “{path[:200]}” at that time.", "Move “as the notes stood on”, or search."
-            )
+            remedy = "Move “as the notes stood on”, or search."
+            raise NotFoundError(f"No note was at “{path[:200]}” at that time.", remedy)
         text, latest = view.text_of(revision), log.latest_of(revision.note)
         # Any later one up to that time has no text, or it would have been chosen.
         gone = [r for r in log.revisions_of(revision.note) if r.id > revision.id and not r.digest]

@@ -12,7 +12,7 @@ from erstwhile.core.writing.digest_marks import without_digests
 from erstwhile.core.writing.note_writer import Draft
 from erstwhile.core.writing.pending import PendingWrite
 from erstwhile.frontends.api.diffs import lines_of, made_visible
-from erstwhile.frontends.web.explorer.asking import Asked
+from erstwhile.frontends.web.explorer.readings import Asked
 from erstwhile.operations import query
 from erstwhile.operations.editing.resolve import resolve as decide
 from erstwhile.operations.index import catch_up
@@ -116,7 +116,7 @@ def _shown(ctx: Context, write: PendingWrite) -> dict[str, Any]:
 
 
 def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
-    """None unless every line that changes can be shown whole, since what is approved must have been seen."""
+    """The diff of each draft, or None if a changed line is private: what is approved must have been seen."""
     files = []
     for draft in drafts:
         old, new = lines_of(draft.before or b""), lines_of(draft.after)
@@ -127,7 +127,8 @@ def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
         context = 0 if own_kind(draft.path, "\n".join(new)) == DECISIONS else _CONTEXT
         lines: list[tuple[str, str]] = []
         for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
-            lines += [("gap", "")] * bool(lines)
+            if lines:
+                lines.append(("gap", ""))
             for kind, a, b, c, d in group:
                 if kind == "equal":
                     lines += [("same", line) for line in open_new[c:d]]
@@ -141,11 +142,11 @@ def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
 
 
 def _open_lines(lines: list[str]) -> list[str]:
-    """As an agent would get them: without secrets, private text, or a pasted digest, which may repeat some."""
+    """The lines as an agent would get them: without secrets, private text, or a pasted digest."""
     kept = mask_secrets(without_digests(redact("\n".join(lines)).text)).split("\n")
     return kept + [""] * (len(lines) - len(kept))
 
 
 def _digest(drafts: list[Draft]) -> str:
-    """Of what was shown, and so of nothing private."""
+    """A hash of the diffs that were shown, and so of nothing private."""
     return blake2b(msgspec.json.encode(_changes(drafts)), digest_size=16).hexdigest()

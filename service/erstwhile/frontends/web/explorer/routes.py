@@ -14,8 +14,7 @@ from starlette.routing import Route
 from erstwhile.core.context import Context
 from erstwhile.frontends.api.replies import envelope, envelope_of
 from erstwhile.frontends.web.explorer import reviewing
-from erstwhile.frontends.web.explorer.asking import Asked
-from erstwhile.frontends.web.explorer.readings import READINGS
+from erstwhile.frontends.web.explorer.readings import READINGS, Asked
 from erstwhile.frontends.web.guards import PAGE, PAGE_FILES, may_review, may_write
 from erstwhile.operations.health import gaps
 from erstwhile.operations.jobs.background import BackgroundIndexer
@@ -51,13 +50,10 @@ class Explorer:
     def routes(self) -> list[Route]:
         readings: dict[str, Callable[[Asked], object]] = {read.__name__: read for read in READINGS}
         readings["proposals"] = reviewing.Proposals()
+        files = (file for file in _FOLDER.rglob("*") if file.suffix in _TYPES)
         return [
             Route(PAGE, _file(_FOLDER / "index.html")),
-            *(
-                Route(PAGE_FILES + f.relative_to(_FOLDER).as_posix(), _file(f))
-                for f in _FOLDER.rglob("*")
-                if f.suffix in _TYPES
-            ),
+            *(Route(PAGE_FILES + file.relative_to(_FOLDER).as_posix(), _file(file)) for file in files),
             Route("/api/state", self._state),
             *(Route(f"/api/{name}", self._reading(read)) for name, read in readings.items()),
             Route("/api/resolve", self._writing(reviewing.resolve, reviewing.ResolveRequest), methods=["POST"]),
@@ -72,10 +68,10 @@ class Explorer:
             if "rescan" in request.query_params:
                 self._indexer.catch_up()
             ctx, failure = self._ctx, self._indexer.failure
-            recorded, spoken, stamp = None, None, ""
+            recorded, dated, stamp = None, None, ""
             if ctx.has_store:
                 with ctx.view() as view:
-                    (recorded, spoken), stamp = Outline(view).beginnings(), Outline(view).stamp()
+                    (recorded, dated), stamp = Outline(view).beginnings(), Outline(view).stamp()
             return {
                 "vault": ctx.root.name,
                 "scope": ctx.access.scope,
@@ -83,7 +79,7 @@ class Explorer:
                 "is_obsidian": (ctx.root / ".obsidian").is_dir(),
                 "now": ctx.now() // 1000,
                 "first_recorded": recorded and recorded // 1000,
-                "first_dated": spoken and spoken // 1000,
+                "first_dated": dated and dated // 1000,
                 "stamp": stamp,
                 "notices": [f"Recent edits are missing. {failure}"] if failure else gaps(ctx),
                 "pending": reviewing.count_pending(ctx),
@@ -131,7 +127,7 @@ class Explorer:
 
 
 def _key_only(endpoint: _Endpoint) -> _Endpoint:
-    """For the writes that wait. An agent may neither decide on them, nor read what nobody has approved."""
+    """Limits a route to the launch key. An agent's token may neither read nor decide on the writes that wait."""
 
     def refuse() -> object:
         raise DeniedError("No token gives access to the writes that wait.", "Use `erstwhile ui` or `erstwhile review`.")
@@ -143,7 +139,7 @@ def _key_only(endpoint: _Endpoint) -> _Endpoint:
 
 
 def _is_from_the_page(request: Request) -> bool:
-    """An origin that `--allow-origin` admits may read, and no more. No form elsewhere can send JSON's type."""
+    """Whether the explorer's own page sent this. Other origins may only read, and no HTML form can send JSON's type."""
     headers = request.headers
     if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         return False

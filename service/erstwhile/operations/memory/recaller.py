@@ -1,31 +1,37 @@
-"""Shows remembered facts and those of the notes in one shape."""
+"""Gives memories, the facts of notes and search hits the shapes that the memory verbs return."""
 
 from base64 import b32decode
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 
 from erstwhile.operations.memory.cards import slug_of
-from erstwhile.operations.memory.records import RecalledFact, Visibility
+from erstwhile.operations.memory.records import CreateSafety, MatchKind, RecalledFact, RecalledPassage, Visibility
 from erstwhile_graph.ids import content_id
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.memories import KEY_PREFIX, Kind, bare_name, moment_of
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.entities import current_memories
 from erstwhile_graph.queries.memories import Held, Memories, State
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Fact
+from erstwhile_graph.records import Fact, Hit
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import PRIVATE
 from erstwhile_graph.times import When, closing_of, start_of
 
 _ON_A_CARD = 7
 _KINDS: dict[str, Kind] = {"prefers": "preference", "due": "commitment", "assigned_to": "commitment"}
+_LONGEST_CHUNK = 600
 
 
 class Recaller:
+    """Shows the memories and the extracted facts of one view in the same shape, a `RecalledFact`."""
+
     def __init__(self, view: View) -> None:
         self.view, self.memories, self.show = view, Memories(view), Presenter(view)
 
     def slug(self, name: str) -> str | None:
-        """That of the entity's card, if a page or a full name settles one."""
+        """The slug of the entity that a name stands for, as on its card."""
         linker = self.view.linker
         return slug_of(linker.display(linker.entity(bare_name(name), may_be_person=True)) or name) if name else None
 
@@ -33,7 +39,7 @@ class Recaller:
         return self._remembered(item) if isinstance(item, Held) else self._extracted(item)
 
     def current_about(self, name: str) -> tuple[list[RecalledFact], int]:
-        """The newest commitments and other memories for its card, and how many state no fact that the card counts."""
+        """The newest memories and commitments for an entity's card, and how many memories state no fact about it."""
         current = current_memories(self.view, name)
         commitments = [held for held in current if held.memory.kind == "commitment"][:3]
         shown = dict.fromkeys((*current[:_ON_A_CARD], *commitments))
@@ -42,7 +48,7 @@ class Recaller:
         return list(map(self.recalled, shown)), uncounted
 
     def is_private(self, rows: tuple[int, ...]) -> bool:
-        """Whether the notes of all these claims are."""
+        """Whether all these claims come from private notes."""
         sql = f"SELECT n.private & {PRIVATE} FROM claims c JOIN notes n ON n.id = c.note WHERE c.row = ?"
         return self.view.filter.private and all(self.view.db.execute(sql, (row,)).get for row in rows)
 
@@ -74,13 +80,13 @@ class Recaller:
 
     def _extracted(self, resolved: ResolvedFact) -> RecalledFact:
         fact = self.show.fact(resolved)
-        named = self.memories.successor_of(fact.id) if was_forgotten(fact) else None
+        named = self.memories.successor_of(fact.id) if _was_forgotten(fact) else None
         over: State = "superseded" if fact.superseded_by else "expired"
-        over = "superseded" if named else "forgotten" if was_forgotten(fact) else over
+        over = "superseded" if named else "forgotten" if _was_forgotten(fact) else over
         return RecalledFact(
             id=_number_of(fact.id),
             fact_id=fact.id,
-            fact=sentence_of(fact),
+            fact=_sentence_of(fact),
             kind=_KINDS.get(fact.predicate, "fact"),
             provenance=f"{fact.sources[0].path}:{fact.sources[0].lines[0]}",
             entity_slug=slug_of(fact.subject),
@@ -95,7 +101,7 @@ class Recaller:
         )
 
     def _successors(self, fact: ResolvedFact) -> list[str]:
-        """By the ids that `recall` shows them under."""
+        """The ids, as `recall` shows them, of what superseded a fact."""
         later = [other for other in self.view.resolution(fact.subject).facts if other.id in fact.superseded_by]
         return [next((held.memory.id for held in self.memories.behind(other)), other.id) for other in later]
 
@@ -107,17 +113,71 @@ class Recaller:
         return "private" if self.is_private(rows) else "world"
 
 
-def was_forgotten(fact: Fact) -> bool:
+def _was_forgotten(fact: Fact) -> bool:
     decisions = [source.rule for source in fact.sources if source.rule in ("forget", "restore")]
     return fact.state == "ended" and decisions[-1:] == ["forget"]
 
 
-def sentence_of(fact: Fact) -> str:
+def _sentence_of(fact: Fact) -> str:
     qualifier = f" ({fact.qualifier})" if fact.qualifier else ""
     coming = f", from {fact.valid_from}" if fact.state == "future" else ""
     return f"{fact.subject}: {fact.predicate.replace('_', ' ')} {fact.object}{qualifier}{coming}"
 
 
 def _number_of(fact_id: str) -> int:
-    """Small enough for JavaScript to hold exactly."""
+    """A number made from an id, small enough for JavaScript to hold exactly."""
     return int.from_bytes(b32decode(content_id(fact_id)[:8].upper()))
+
+
+def page_slug(path: str) -> str:
+    """A note's path without its suffix."""
+    return str(PurePosixPath(path).with_suffix(""))
+
+
+def passages_of(
+    recaller: Recaller, query: str, hits: Iterable[Hit], include_expired: bool = False
+) -> Iterator[tuple[RecalledPassage, Hit, Held | None]]:
+    """Each hit as a passage of `recall`, with the hit itself and, if the line was remembered, its memory."""
+    for hit in hits:
+        held = recaller.memories.in_file(hit.path, hit.lines[0])
+        if not include_expired and (held.state != "current" if held else _is_forgotten(hit)):
+            continue
+        evidence, create_safety = _kind_of_match(recaller.view, query, hit, is_memory=held is not None)
+        text = held.memory.text if held else hit.text
+        passage = RecalledPassage(
+            slug=page_slug(hit.path),
+            title=hit.title or None,
+            chunk=shortened(text, _LONGEST_CHUNK),
+            evidence=evidence,
+            create_safety=create_safety,
+            provenance=page_slug(hit.path),
+            path=hit.path,
+            lines=hit.lines,
+            heading=hit.heading,
+            date=hit.date,
+            outdated=hit.outdated or bool(held and (held.is_outdated or held.state != "current")),
+            replaced_by=_what_holds_instead(hit),
+            fact_id=held.memory.id if held else None,
+        )
+        yield passage, hit, held
+
+
+def _kind_of_match(view: View, query: str, hit: Hit, is_memory: bool) -> tuple[MatchKind, CreateSafety]:
+    if not is_memory and name_key(hit.title) == name_key(query):
+        return "exact_title_match", "exists"
+    if not is_memory and view.linker.entity(hit.title) == view.linker.entity(query):
+        return "alias_hit", "exists"
+    return ("keyword_exact", "probable") if hit.matched == "words" else ("weak_semantic", "unknown")
+
+
+def _what_holds_instead(hit: Hit) -> tuple[str, ...]:
+    """The sentences that replaced a hit. They carry no dates, so one that has ended too is left out."""
+    stated = [_sentence_of(fact) for fact in hit.replaced_by if fact.state != "ended"]
+    remembered = [shortened(hit.replaced_by_memory.text, _LONGEST_CHUNK)] if hit.replaced_by_memory else []
+    return tuple(stated or remembered)
+
+
+def _is_forgotten(hit: Hit) -> bool:
+    """Whether a hit is one sentence whose facts were all forgotten. A longer one may say more than was extracted."""
+    is_short = "\n" not in hit.text.strip() and ". " not in hit.text.strip()
+    return is_short and bool(hit.facts) and not hit.replaced_by_memory and all(map(_was_forgotten, hit.facts))
