@@ -18,8 +18,9 @@ from public_names import keep_to, public_names
 
 
 def record_names():
-    if snapshot.FILE.exists() and (broken := snapshot.breaks(snapshot.read(), public_names())):
-        sys.exit("\n".join(["Nothing was recorded, since this breaks users' programs:", *broken]))
+    promised = snapshot.read() if snapshot.FILE.exists() else {}
+    if broken := snapshot.breaks(promised, public_names(), snapshot.named_removals()):
+        sys.exit("\n".join([f"Nothing was recorded. {snapshot.ADVICE}", *broken]))
     snapshot.write(public_names())
     print(f"Recorded the names in {snapshot.FILE.name}.")
 
