@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: bench demo test soak test-browser test-llm test-semantic test-neo4j lint
+.PHONY: bench demo test soak test-browser test-llm test-semantic test-neo4j lint reference
 
 demo: .venv/has-runtime
 	$(BIN)/erstwhile demo
@@ -35,6 +35,11 @@ test-neo4j: .venv/has-neo4j
 bench: .venv/has-runtime
 	$(BIN)/erstwhile demo > /dev/null
 	data=$$(mktemp -d); trap 'rm -rf "$$data"' EXIT; ERSTWHILE_DATA=$$data $(BIN)/python benchmarks/speed.py $(BENCH)
+
+# After a change to an operation or a public name: writes docs/reference.md, and records the names
+reference: .venv/has-dev
+	$(BIN)/python docs/make_reference.py
+	$(BIN)/python tests/releases/make.py --names
 
 lint: .venv/has-neo4j
 	$(BIN)/ruff check .

@@ -157,8 +157,8 @@ def follow_block(name, block, output, shell):
         SPECIAL[place](shell, block)
     elif place in RUN_ELSEWHERE:
         assert name in (ROOT / RUN_ELSEWHERE[place]).read_text("utf-8")
-    elif (name, block.language) == ("docs/python.md", "text"):
-        pass  # signatures, and test_reference.py compares every one with the code
+    elif (name, block.language) == ("docs/reference.md", "text"):
+        pass  # signatures, which are generated from the code
     elif block.language == "sh":
         for line in block.text.splitlines():
             shell.type(line)

@@ -1,12 +1,13 @@
-"""Each reference page has all that is public in its interface and nothing else, and the three ways in agree."""
+"""The generated reference is up to date, and each page that is kept by hand has all that is public in its part."""
 
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import pytest
 
-from erstwhile import Vault
+from erstwhile.frontends.api.table import OPERATIONS
 from public_names import EXPORTS, RECORDS, public_names
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -38,20 +39,16 @@ def missing(names, text):
     return sorted(set(names) - set(quoted(text)))
 
 
-def signature(name, function):
-    whole = inspect.signature(function)
-    parameters = [each.replace(annotation=each.empty) for each in whole.parameters.values() if each.name != "self"]
-    return name + str(inspect.Signature(parameters)).replace("'", '"')
+def test_the_generated_reference_is_up_to_date():
+    expected = runpy.run_path(str(DOCS / "make_reference.py"))["page"]()
+    assert page("reference") == expected, "docs/reference.md is out of date. Run `make reference`."
 
 
-def test_python_has_each_method_as_it_is_called():
-    fenced = "".join(re.findall(r"```text\n(.*?)```", page("python"), re.DOTALL))
-    methods = {name: traits["gives"] for name, traits in groups("python")["Vault"].items() if traits}
-    expected = {signature("Vault", Vault)}
-    for name, gives in methods.items():
-        annotation = re.sub(r"(\w+) of (\w+)", r"\1[\2]", gives).replace(" or ", " | ")
-        expected.add(signature(name, getattr(Vault, name)) + f" -> {annotation}" * (gives != "None"))
-    assert set(re.sub(r"\n +", " ", fenced).splitlines()) == expected
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_each_parameter_of_an_operation_is_declared(name):
+    _context, *parameters = inspect.signature(OPERATIONS[name].function).parameters
+    undeclared = set(parameters) - {"wait", *OPERATIONS[name].parameters}
+    assert not undeclared, "Describe it in frontends/api/table.py, and run `make reference`."
 
 
 def test_each_export_and_its_attributes_are_on_a_page():
@@ -67,11 +64,11 @@ def test_each_record_has_a_row_with_its_fields():
     assert {name: fields for name, fields in lacking.items() if fields} == {}
 
 
-def test_each_command_has_a_row_with_its_arguments_and_flags():
-    commands = groups("command")
+def test_each_command_that_is_not_declared_has_a_row_with_its_arguments_and_flags():
+    commands = {name: flags for name, flags in groups("command").items() if name.replace("-", "_") not in OPERATIONS}
     assert missing(commands.pop("*"), page("cli")) == []
     listed = {}
-    for usage, flags, *_ in rows(page("cli").partition("## Queries")[2].partition("## Exit codes")[0]):
+    for usage, flags, *_ in rows(page("cli").partition("## Indexing")[2].partition("## Exit codes")[0]):
         name, rest = re.fullmatch(r"`([a-z][a-z-]*(?: [a-z]+)?)(.*)`", usage).groups()
         rest = re.sub(r"(--\S+) \w+", r"\1", rest)
         listed.setdefault(name, set()).update(rest.split(), re.findall(r"--[a-z-]+", flags))
@@ -80,9 +77,7 @@ def test_each_command_has_a_row_with_its_arguments_and_flags():
         capitals = flag.removeprefix("--").upper().replace("-", "_")
         return flag if "position" not in traits else capitals if traits.get("required") else f"[{capitals}]"
 
-    assert listed == {
-        name.replace("_", "-"): {as_listed(*each) for each in flags.items()} - {"*"} for name, flags in commands.items()
-    }
+    assert listed == {name: {as_listed(*each) for each in flags.items()} - {"*"} for name, flags in commands.items()}
 
 
 def test_each_exit_code_and_json_object_has_a_row():
@@ -100,25 +95,15 @@ def unnamed(fields, row):
     return missing(leaves(fields) - {"protocol_version", "index_complete", "notices", *of_records}, row)
 
 
-def test_each_tool_has_a_row_with_its_surface_and_its_reply():
+def test_each_tool_has_a_row_with_its_reply():
     tools, _, rest = page("mcp").partition("## Replies")
-    listed = {quoted(row[0])[0]: row[1:] for row in rows(tools)}
+    listed = {quoted(row[0])[0]: row[1] for row in rows(tools)}
     assert listed.keys() == groups("tool").keys()
-    for name, (surface, required, reply) in listed.items():
-        assert surface == next(each for each, offered in groups("surface").items() if name in offered), name
-        assert quoted(required) == [key for key, traits in groups("tool")[name].items() if "required" in traits], name
+    for name, reply in listed.items():
         more = "`total` `next_offset` `suggestions`" * ("a page" in reply) + rest * ("`card`" in reply)
         assert unnamed(groups("reply")[name], reply + more) == [], name
     codes = [traits["code"] for traits in public_names()["error codes"].values()]
     assert missing([*codes, *groups("json")["error"], *groups("reply")["under review"]], rest) == []
-
-
-def test_each_query_and_write_has_its_parameters():
-    listed = {quoted(row[0])[0]: set(quoted(row[1])) for row in rows(page("queries").partition("## Words")[0])}
-    said_once = {"scope", "limit", "offset", "min_confidence"}
-    assert {name: given - said_once for name, given in listed.items()} == {
-        name: parameters.keys() - said_once for name, parameters in groups("tool").items()
-    }
 
 
 def test_each_setting_and_variable_is_listed():
@@ -129,15 +114,6 @@ def test_each_setting_and_variable_is_listed():
 
 def test_each_predicate_is_listed():
     assert [name for name in public_names()["predicates"] if f"| `{name}` |" not in page("facts")] == []
-
-
-@pytest.mark.parametrize("interface", ["command", "tool"])
-def test_a_query_has_the_parameters_that_it_has_in_python(interface):
-    paged_for_agents = {"blame": {"limit", "offset"}, "health": {"limit", "offset"}}
-    for name in groups("tool"):
-        given = {key.removeprefix("--").replace("-", "_") for key in groups(interface)[name]}
-        own = {"*", "check"} if interface == "command" else paged_for_agents.get(name, set())
-        assert given - own == groups("python")[f"Vault.{name}()"].keys() - {"wait"}, name
 
 
 def test_each_method_is_a_command():
