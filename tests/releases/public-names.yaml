@@ -1431,10 +1431,7 @@ reply entity:
   card.last_touched.updated_at: {type: str or None}
   card.last_touched.last_retrieved_at: {type: str or None}
   card.last_touched.last_timeline_date: {type: str or None}
-  card.open_threads: {type: list of object}
-  card.open_threads.kind: {type: str, choices: [commitment, recent_event]}
-  card.open_threads.text: {type: str}
-  card.open_threads.date: {type: str or None}
+  card.open_threads: {type: list of OpenThread}
   card.edges: {type: list of object}
   card.edges.type: {type: str}
   card.edges.direction: {type: str, choices: [out, in]}
