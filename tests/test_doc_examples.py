@@ -132,7 +132,11 @@ RUN_ELSEWHERE = {
     ("docs/mirror.md", "from-a-graphiti-application", "python"): "tests/mirror/test_graphiti.py",
     ("docs/python.md", "adding-an-extractor", "python"): "tests/notes/test_plugins.py",
 }
-DIAGRAMS = {("docs/design.md", "design", "text"), ("docs/formats.md", "decisions", "text")}
+DIAGRAMS = {
+    ("docs/design.md", "design", "text"),
+    ("docs/design.md", "layers", "text"),
+    ("docs/formats.md", "decisions", "text"),
+}
 
 
 def follow(name, page, shell):

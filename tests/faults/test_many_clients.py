@@ -113,9 +113,16 @@ async def _over_stdio(notes, log):
         yield Agent(session, await session.initialize())
 
 
+def _children_of(pid):
+    return [child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+
+
 def _servers_of(notes):
-    children = (pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split())
-    return [pid for pid in children if os.fsencode(notes.path) in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    """Each with the child process that indexes for it."""
+    servers = [
+        pid for pid in _children_of("self") if os.fsencode(notes.path) in Path(f"/proc/{pid}/cmdline").read_bytes()
+    ]
+    return [pid for server in servers for pid in (server, *_children_of(server)[:1])]
 
 
 def _growth(samples):
@@ -150,7 +157,7 @@ def test_no_write_is_lost_no_call_fails_and_no_server_grows(notes, tmp_path):
     print(
         f"\n{len(crowd.seconds)} calls, {len(crowd.failures)} failed; {len(crowd.remembered)} memories and "
         f"{sum(map(len, crowd.written.values()))} lines written; a call: median {statistics.median(crowd.seconds):.2f} "
-        f"s, most {max(crowd.seconds):.1f} s; {sum(os.times()[:4]) - cpu:.0f} s of CPU; servers, in MB at the end and "
+        f"s, most {max(crowd.seconds):.1f} s; {sum(os.times()[:4]) - cpu:.0f} s of CPU; processes, in MB at the end and "
         f"grown in the second half: {[(s[-1] // 10**6, round(_growth(s) / 1e6, 1)) for s in crowd.memory.values()]}"
     )
     assert (crowd.failures, complaints, (tmp_path / "stderr").read_text()) == ([], [], "")
@@ -158,7 +165,7 @@ def test_no_write_is_lost_no_call_fails_and_no_server_grows(notes, tmp_path):
     jobs = _check_writes(crowd).jobs
     shutil.rmtree(store_of(notes).parent)
     _check_writes(crowd)
-    assert len(growth) == OVER_STDIO + 1
+    assert len(growth) == 2 * (OVER_STDIO + 1)
     if SOAK:  # in a few seconds, a server is still warming up
         assert [job.name for job in jobs if job.name in JOBS and (job.failed or not job.last_run)] == []
         assert max(growth) < MOST_GROWTH

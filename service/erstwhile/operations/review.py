@@ -26,7 +26,7 @@ def pending_in(ctx: Context) -> PendingWrites:
 def propose(ctx: Context, name: str, arguments: dict[str, Any], wait: float | None = None) -> Any:
     """Stores the call and gives its `PendingWrite`. If there is nothing to write, it gives the usual result."""
     write, writer = PendingWrite(name, arguments, ctx.access.scope, time_of_write(ctx)), NoteWriter(ctx.root)
-    outcome = _plan(ctx, write, writer, wait)
+    outcome = _planner(ctx, write, wait)(writer)
     if not writer.drafts:
         return outcome()
     pending_in(ctx).add(write)
@@ -36,15 +36,15 @@ def propose(ctx: Context, name: str, arguments: dict[str, Any], wait: float | No
 def preview(ctx: Context, write: PendingWrite) -> list[Draft]:
     """What the write would do to the notes as they are now."""
     writer = NoteWriter(ctx.root)
-    _plan(ctx, write, writer)
+    _planner(ctx, write)(writer)
     return writer.drafts
 
 
 def approve(ctx: Context, write: PendingWrite, shown: list[Draft]) -> bool:
     """Makes the write, unless a note has changed since it was shown or somebody else has decided."""
+    plan, planned = _planner(ctx, write), NoteWriter(ctx.root)
     with writing_notes(ctx.root):
-        planned = NoteWriter(ctx.root)
-        _plan(ctx, write, planned)
+        plan(planned)
         if not (shown and planned.drafts == shown and pending_in(ctx).holds(write)):
             return False
         planned.apply()
@@ -52,7 +52,8 @@ def approve(ctx: Context, write: PendingWrite, shown: list[Draft]) -> bool:
     return True
 
 
-def _plan(ctx: Context, write: PendingWrite, writer: NoteWriter, wait: float | None = None) -> Callable[[], Any]:
+def _planner(ctx: Context, write: PendingWrite, wait: float | None = None) -> Callable[[NoteWriter], Any]:
+    """Takes in the latest edits, and gives the function that plans the stored call as its agent."""
     agent = replace(ctx, access=Access(private=False, scope=write.scope), proposed_at=write.at)
     try:
         (operation,) = (each for each in _WRITES if each.__name__ == write.method)
@@ -60,4 +61,4 @@ def _plan(ctx: Context, write: PendingWrite, writer: NoteWriter, wait: float | N
     except (TypeError, ValueError) as error:
         raise InvalidArgumentError("Another version of Erstwhile took this proposal.", "Review it there.") from error
     take_in_earlier_edits(agent, wait)
-    return operation.plan(agent, writer, **write.arguments, wait=wait)
+    return lambda writer: operation.plan(agent, writer, **write.arguments, wait=wait)
