@@ -157,7 +157,7 @@ def test_no_write_is_lost_no_call_fails_and_no_server_grows(notes, tmp_path):
     print(
         f"\n{len(crowd.seconds)} calls, {len(crowd.failures)} failed; {len(crowd.remembered)} memories and "
         f"{sum(map(len, crowd.written.values()))} lines written; a call: median {statistics.median(crowd.seconds):.2f} "
-        f"s, most {max(crowd.seconds):.1f} s; {sum(os.times()[:4]) - cpu:.0f} s of CPU; processes, in MB at the end and "
+        f"s, most {max(crowd.seconds):.1f} s; {sum(os.times()[:4]) - cpu:.0f} s of CPU; each process, in MB now and "
         f"grown in the second half: {[(s[-1] // 10**6, round(_growth(s) / 1e6, 1)) for s in crowd.memory.values()]}"
     )
     assert (crowd.failures, complaints, (tmp_path / "stderr").read_text()) == ([], [], "")
