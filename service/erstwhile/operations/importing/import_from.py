@@ -9,6 +9,7 @@ from pathlib import Path
 from erstwhile.core.arguments import path_of
 from erstwhile.core.context import Access, Context
 from erstwhile.core.settings.imports import Folder, SourceKind, as_configured, folders_for, read_kind
+from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.importing.job import Outcome, import_waiting
@@ -87,7 +88,8 @@ def _import_files(
             root=ctx.root,
             ignore=ctx.settings.ignore,
             marks=marks,
-            writing=partial(writing, ctx, None),
+            # A dry run only reads, and taking the writer's lock would make a folder in the vault.
+            writing=lambda: nullcontext(NoteWriter(ctx.root)) if dry_run else writing(ctx, None),
             is_purged=partial(_is_purged, ctx),
             without_purged=_without_purged(ctx),
             page_for=partial(_page_for, ctx),
