@@ -1,7 +1,7 @@
 """The way in: `NoteReader.read` turns one revision of one note into claims, excerpts and flaws."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -13,7 +13,7 @@ from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims, quote_of
-from erstwhile_extractors.note.model import Note, NoteKind, dated_by_creation
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting, read_outline
 from erstwhile_extractors.note.own_kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.note.parsing import parse_note
@@ -97,7 +97,7 @@ class NoteReader:
         if note.date or not note.created or note.undatable or note.is_about_one_thing:
             return self._apply_rules(note)
         # `created` dates a note unless it is a page about one thing, which shows only in what it says.
-        dated = dated_by_creation(note)
+        dated = replace(note, date=note.created, flaws=list(note.flaws))
         living = self._apply_rules(note)
         names = {name_key(name) for name in (note.name, *note.titles)}
         stated = (claim for claim in living.claims.found if not claim.is_naming and not claim.is_weak)
@@ -132,9 +132,8 @@ def _as_passage(note: Note, entry: Entry, setting: Setting) -> Passage:
     return Passage(text, entry.line, Block("paragraph", text, entry.line), setting)
 
 
-def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
+def _excerpts(note: Note, passages: list[Passage]) -> Iterator[Excerpt]:
     in_front = [_as_passage(note, entry, Setting()) for entry in note.front.entries if "[[" in entry.value]
-    excerpts = []
     for passage in (*in_front, *_statements(note), *passages):
         text = passage.text
         if not re.search(r"\w", text.plain):
@@ -145,13 +144,6 @@ def _excerpts(note: Note, passages: list[Passage]) -> list[Excerpt]:
         topic = passage.setting.topic or (note.topic if is_dated_entry else None)
         unnamed = [name for name in (*links, topic) if name and name not in text.plain]
         is_date_heading = passage.block.kind == "heading" and passage.setting.reference_time and not links
-        excerpts.append(
-            Excerpt(
-                quote=quote_of(note, passage.lines),
-                words=" | ".join([text.plain, *([] if is_date_heading else unnamed)]),
-                links=links,
-                reference_time=passage.setting.reference_time or note.date,
-                lines=passage.lines,
-            )
-        )
-    return excerpts
+        words = " | ".join([text.plain, *([] if is_date_heading else unnamed)])
+        quote, when = quote_of(note, passage.lines), passage.setting.reference_time or note.date
+        yield Excerpt(quote=quote, words=words, links=links, reference_time=when, lines=passage.lines)

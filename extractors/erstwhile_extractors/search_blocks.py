@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.markdown.blocks import Block
+from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
@@ -117,7 +117,7 @@ class _Cutter:
             yield from self._unparsed(done + 1, first - (3 if is_first_row else 1))  # a table's head is context
             # Logseq writes its headings as list items.
             if passage.block.kind == "heading" or (passage.block.level and passage.line == passage.block.line):
-                level = passage.block.level or 7
+                level = passage.block.level or LINE_AS_HEADING
                 self.headings = [*(outer for outer in self.headings if outer[0] < level), (level, passage)]
             self.last_date = passage.setting.reference_time or self.date
             yield from self._block(passage.block.kind, first, last, self.last_date, list(_labels(passage.block)))

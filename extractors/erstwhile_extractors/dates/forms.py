@@ -5,40 +5,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from erstwhile_extractors.dates import readers
+from erstwhile_extractors.dates import english, readers
 from erstwhile_extractors.dates.calendar import DateContext
-from erstwhile_extractors.dates.english import (
-    COUNT,
-    ENDS,
-    FULL_WEEKDAY,
-    HOLIDAYS,
-    MONTH_NAME,
-    NUMBER_WORD,
-    ORDINAL_WORD,
-    ROUGHLY,
-    SEASON,
-    STEP,
-    STEPS,
-    UNIT,
-    WEEKDAY_NAME,
-    compiled,
-)
+from erstwhile_extractors.dates.english import COUNT, FULL_WEEKDAY, ORDINAL_WORD, ROUGHLY, SEASON, STEP, UNIT
 from erstwhile_extractors.dates.languages import WORD, is_full_date, is_partial_date
 from erstwhile_graph.times import When
 
-_MONTH = rf"(?P<month>{MONTH_NAME})"
+_MONTH = rf"(?P<month>{english.MONTH_NAME})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _NTH = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)"
 _YEAR = r"(?P<year>[12]\d{3})"
 _ANY_YEAR = r"(?P<year>[12]\d{3}|['’]\d\d|(?:last|this|next) year)"
 _OF_YEAR = rf"(?: ?, ?| (?:of |in (?=19|20))?){_ANY_YEAR}"
-_WEEKDAY = rf"(?P<weekday>{WEEKDAY_NAME})"
-_ON_WEEKDAY = rf"(?:{WEEKDAY_NAME}\.?(?: ?,)? )?"
+_WEEKDAY = rf"(?P<weekday>{english.WEEKDAY_NAME})"
+_ON_WEEKDAY = rf"(?:{english.WEEKDAY_NAME}\.?(?: ?,)? )?"
 _CLOCK = r"(?P<clock>[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?)(?: ?(?P<half>[ap]m))?"
 _ZONE = r"(?: ?(?P<zone>z|utc|[+-][01]\d:?[0-5]\d))?"
 _YEAR_LEAD = rf"{ROUGHLY}(?:(?:the )?(?:{SEASON}|(?:calendar )?year) (?:of )?)?"
 _QUARTER = r"(?P<number>first|second|third|fourth|1st|2nd|3rd|4th) (?P<part>quarter|half)"
-_HOLIDAY = "(?P<holiday>{})".format("|".join(HOLIDAYS).replace("'", "['’]"))
+_HOLIDAY = "(?P<holiday>{})".format("|".join(english.HOLIDAYS).replace("'", "['’]"))
 _NO_WORD_FOLLOWS = r"(?![ -]?\w)"
 _NO_NOUN_FOLLOWS = (  # "the 18th century"
     r"(?!-\w| century| (?!(?:a[nst]?|and|after|because|but|by|for|from|he|i[nst]|o[nr]|she|so|the|they|to|until|was"
@@ -61,12 +46,12 @@ class Form:
     weak: bool = False  # a date only where one is expected: "in 2019", but not "Expo 2019"
     narrative: bool = False  # may count from the last event told, rather than from the day of writing
     accepts: Callable[[re.Match[str]], bool] | None = None
-    ends: str = ENDS
+    ends: str = english.ENDS
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         """Compiled on first use, since a query seldom needs any."""
-        return compiled(f"(?:{self.source}){self.ends}")
+        return english.compiled(f"(?:{self.source}){self.ends}")
 
 
 # Of two that match equally far, the first is taken.
@@ -94,7 +79,7 @@ FORMS = (
     ),
     Form(rf"{_MONTH}(?P<gap>[-/]){_DAY}(?P=gap){_YEAR}", readers.calendar_day),
     Form(rf"{ROUGHLY}{_MONTH}\.?(?: ?, ?| (?:of )?|[-/]){_ANY_YEAR}", readers.whole_month),
-    Form(rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2]|{MONTH_NAME})(?!-\d)", readers.whole_month),
+    Form(rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2]|{english.MONTH_NAME})(?!-\d)", readers.whole_month),
     Form(rf"{_YEAR} {_MONTH}{_NO_WORD_FOLLOWS}", readers.whole_month, weak=True),
     Form(rf"(?P<month>0?[1-9]|1[0-2])/{_YEAR}", readers.whole_month),
     Form(rf"(?P<year>(?:last|this|next) year),? in {_MONTH}", readers.whole_month),
@@ -176,8 +161,9 @@ PHRASE_FORMS = (
 # What a date or a phrase of time can begin with, so that most words are passed over without trying any form.
 BEGINNING = re.compile(
     r"(?<![^\W_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af])(?<!\d[./:])(?<![\d$€£#])"
-    rf"(?:\d|[qh]\d|ca?\.\s?\d|for(?=\s+(?:the\s+\d|\S+\s+(?:day|week|month|year)))|(?:{MONTH_NAME}|{WEEKDAY_NAME}"
-    rf"|{SEASON}|{NUMBER_WORD}|{'|'.join(STEPS)}|the|in|at|to(?:day|night|morrow)|yesterday|earl(?:y|ier)|later?|mid"
+    r"(?:\d|[qh]\d|ca?\.\s?\d|for(?=\s+(?:the\s+\d|\S+\s+(?:day|week|month|year)))"
+    rf"|(?:{english.MONTH_NAME}|{english.WEEKDAY_NAME}|{SEASON}|{english.NUMBER_WORD}|{'|'.join(english.STEPS)}"
+    r"|the|in|at|to(?:day|night|morrow)|yesterday|earl(?:y|ier)|later?|mid"
     r"|middle|(?:mid|half|part)way|start|beginning|end|(?:day|week|month|quarter|year|age)s?|about|around|circa|over|during|since|until"
     r"|several|some|many|long|back|calendar|christmas|boxing|new(?=\s+year)|valentine)\b)",
     re.IGNORECASE,

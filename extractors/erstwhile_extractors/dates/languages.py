@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 # From January on. `|` joins the spellings of one month, such as its genitive.
 _MONTHS = {
@@ -63,12 +63,12 @@ _BUDDHIST_ERA = 543
 def month_named(word: str) -> int | None:
     """The number of the month that a word names, in any of the languages."""
     key = _key(word)
-    return _full_names().get(key) or _short_names().get(key)
+    return _FULL_NAMES.get(key) or _SHORT_NAMES.get(key)
 
 
 def is_weekday(word: str) -> bool:
     """Whether a word names a weekday in a language other than English."""
-    return _key(word) in _weekdays() or bool(_EAST_ASIAN_WEEKDAY.fullmatch(word))
+    return _key(word) in _WEEKDAY_KEYS or bool(_EAST_ASIAN_WEEKDAY.fullmatch(word))
 
 
 def is_full_date(match: re.Match[str]) -> bool:
@@ -82,7 +82,7 @@ def is_partial_date(match: re.Match[str]) -> bool:
     """Whether a foreign month with no day or no year is a date. "Mars 2020" is a rover, and "2. Julio" a person."""
     word = match["month"]
     doubtful = _ALSO_ENGLISH.fullmatch(word) or ("day" in match.re.groupindex and _ALSO_NAMES.fullmatch(word))
-    return _key(word) in _full_names() and bool(match["of"] or not doubtful)
+    return _key(word) in _FULL_NAMES and bool(match["of"] or not doubtful)
 
 
 def _key(word: str) -> str:
@@ -95,19 +95,9 @@ def _numbered(year: str) -> dict[str, int]:
     return {_key(word): number for number, month in enumerate(year.split(), 1) for word in month.split("|")}
 
 
-@cache
-def _full_names() -> dict[str, int]:
-    return {word: number for year in _MONTHS.values() for word, number in _numbered(year).items()}
-
-
-@cache
-def _short_names() -> dict[str, int]:
-    return _numbered(_SHORT_MONTHS)
-
-
-@cache
-def _weekdays() -> frozenset[str]:
-    return frozenset(map(_key, _WEEKDAYS.split()))
+_FULL_NAMES = {word: number for year in _MONTHS.values() for word, number in _numbered(year).items()}
+_SHORT_NAMES = _numbered(_SHORT_MONTHS)
+_WEEKDAY_KEYS = frozenset(map(_key, _WEEKDAYS.split()))
 
 
 def in_ascii_digits(text: str) -> str:

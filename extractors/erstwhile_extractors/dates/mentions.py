@@ -1,4 +1,4 @@
-"""Finds the dates in a text."""
+"""Finds the dates in a text, including those that count from another, as "two days before 3 May" does."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,14 +7,8 @@ from datetime import date, timedelta
 from functools import lru_cache, partial
 from typing import NamedTuple, final
 
-from erstwhile_extractors.dates.calendar import (
-    DateContext,
-    DateOrder,
-    UnreadableDateError,
-    last_day_of,
-    moved,
-    period_of,
-)
+from erstwhile_extractors.dates import calendar
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError
 from erstwhile_extractors.dates.english import COUNT, FULL_WEEKDAY, ORDINAL, UNIT, WEEKDAYS, compiled, number_of
 from erstwhile_extractors.dates.forms import BEGINNING, FORMS, LONE_FORMS, Form
 from erstwhile_extractors.dates.languages import in_ascii_digits, is_weekday
@@ -74,83 +68,19 @@ class Mention:
             raise UnreadableDateError("impossible") from error
         if not (self.at_end and is_coarse(when)):
             return when
-        last_day = last_day_of(when)
-        return period_of(last_day, "month" if when.precision == "year" else "day")
+        last_day = calendar.last_day_of(when)
+        return calendar.period_of(last_day, "month" if when.precision == "year" else "day")
+
+    def read_or_none(self, context: DateContext) -> When | None:
+        try:
+            return self.read(context)
+        except UnreadableDateError:
+            return None
 
     def reckoned(self, reckon: Callable[[When], When]) -> "Mention":
         """The date that follows from this one by some arithmetic."""
         form = Form("", lambda _, context: reckon(self.read(context)), narrative=self.form.narrative)
         return replace(self, form=form, at_end=False)
-
-
-def mention_at(text: str, position: int = 0, forms: tuple[Form, ...] = FORMS) -> Mention | None:
-    """The longest date that starts exactly at `position`, if any does."""
-    is_a_value = forms is FORMS and len(text) <= _LONGEST_KEPT
-    return _kept_mention_at(text, position) if is_a_value else _mention_at(text, position, forms)
-
-
-@lru_cache(maxsize=16_384)
-def _kept_mention_at(text: str, position: int) -> Mention | None:
-    """Values, headings and folders recur in many notes, and in each revision of one."""
-    return _mention_at(text, position, FORMS)
-
-
-def _mention_at(text: str, position: int, forms: tuple[Form, ...]) -> Mention | None:
-    plain = in_ascii_digits(text)
-    weekday = _FIRST_WORD.match(plain) if position == 0 else None
-    start = weekday.end() if weekday and is_weekday(weekday[1]) else position
-    mention = None
-    if _may_begin(plain, start):
-        mention = _longest(_simple(plain, start, forms), *_compounds(plain, start, forms))
-    if position == 0 and len(plain) <= _LONGEST_LONE_DATE and any(map(str.isdigit, plain)):
-        mention = _longest(mention, _simple(plain, start, LONE_FORMS))
-    return mention and replace(mention, start=position, words=text[position : mention.end])
-
-
-def parts_of(match: re.Match[str]) -> Parts:
-    """The named groups that a date's pattern matched, in lower case."""
-    return {name: " ".join(value.lower().split()) for name, value in match.groupdict().items() if value}
-
-
-def _may_begin(text: str, start: int) -> bool:
-    return bool(BEGINNING.match(text, start) and _HINT.search(text, start, start + 40))
-
-
-def _longest(*mentions: Mention | None) -> Mention | None:
-    return max(filter(None, mentions), key=lambda mention: mention.end, default=None)
-
-
-def _simple(text: str, position: int, forms: tuple[Form, ...], within: bool = False) -> Mention | None:
-    """The longest date that one form matches. With `within`, the words before it pick out a part of it."""
-    end_of = _END_OF.match(text, position)
-    start = end_of.end() if end_of else position
-    matches = [
-        (match, form)
-        for form in forms
-        if (match := form.pattern.match(text, start)) and (not form.accepts or form.accepts(match))
-    ]
-    if not matches:
-        return None
-    match, form = max(matches, key=lambda pair: pair[0].end())
-    parts = parts_of(match)
-    if form.weak and "unit" in parts and not (end_of or within):
-        return None  # "the year" is a date only in "the end of the year"
-    could_be_code = (
-        match[0][0].isdigit()
-        and "clock" not in parts
-        and (form.weak or parts.get("gap") == "." or not parts.keys() & {"day", "first"})
-    )
-    if (could_be_code and is_labelled(text, start)) or ("day" in parts and is_modal_may(text, *match.span())):
-        return None
-    return Mention(position, match.end(), text[position : match.end()], form, parts, bool(end_of))
-
-
-def _compounds(text: str, position: int, forms: tuple[Form, ...]) -> Iterator[Mention]:
-    for compound in COMPOUNDS:
-        lead = compound.lead.match(text, position)
-        base = lead and _simple(text, lead.end(), forms, within=True)
-        if lead and base and (not base.weak or compound.takes & base.parts.keys()):
-            yield base.reckoned(partial(compound.reckon, parts_of(lead)))
 
 
 def find_dates(text: str) -> Iterator[Mention]:
@@ -182,7 +112,63 @@ def order_shown_by(text: str) -> DateOrder | None:
     return None if day_first == month_first else "dmy" if day_first else "mdy"
 
 
-class Compound(NamedTuple):
+def mention_at(text: str, position: int = 0, forms: tuple[Form, ...] = FORMS) -> Mention | None:
+    """The longest date that starts exactly at `position`, if any does."""
+    is_a_value = forms is FORMS and len(text) <= _LONGEST_KEPT
+    return _kept_mention_at(text, position) if is_a_value else _mention_at(text, position, forms)
+
+
+def _mention_at(text: str, position: int, forms: tuple[Form, ...] = FORMS) -> Mention | None:
+    plain = in_ascii_digits(text)
+    weekday = _FIRST_WORD.match(plain) if position == 0 else None
+    start = weekday.end() if weekday and is_weekday(weekday[1]) else position
+    mention = None
+    if BEGINNING.match(plain, start) and _HINT.search(plain, start, start + 40):
+        mention = _longest(_simple(plain, start, forms), *_compounds(plain, start, forms))
+    if position == 0 and len(plain) <= _LONGEST_LONE_DATE and any(map(str.isdigit, plain)):
+        mention = _longest(mention, _simple(plain, start, LONE_FORMS))
+    return mention and replace(mention, start=position, words=text[position : mention.end])
+
+
+# Values, headings and folders recur in many notes, and in each revision of one.
+_kept_mention_at = lru_cache(maxsize=16_384)(_mention_at)
+
+
+def parts_of(match: re.Match[str]) -> Parts:
+    """The named groups that a date's pattern matched, in lower case."""
+    return {name: " ".join(value.lower().split()) for name, value in match.groupdict().items() if value}
+
+
+def _longest(*mentions: Mention | None) -> Mention | None:
+    return max(filter(None, mentions), key=lambda mention: mention.end, default=None)
+
+
+def _simple(text: str, position: int, forms: tuple[Form, ...], within: bool = False) -> Mention | None:
+    """The longest date that one form matches. With `within`, the words before it pick out a part of it."""
+    end_of = _END_OF.match(text, position)
+    start = end_of.end() if end_of else position
+    matches = [
+        (match, form)
+        for form in forms
+        if (match := form.pattern.match(text, start)) and (not form.accepts or form.accepts(match))
+    ]
+    if not matches:
+        return None
+    match, form = max(matches, key=lambda pair: pair[0].end())
+    parts = parts_of(match)
+    if form.weak and "unit" in parts and not (end_of or within):
+        return None  # "the year" is a date only in "the end of the year"
+    could_be_code = (
+        match[0][0].isdigit()
+        and "clock" not in parts
+        and (form.weak or parts.get("gap") == "." or not parts.keys() & {"day", "first"})
+    )
+    if (could_be_code and is_labelled(text, start)) or ("day" in parts and is_modal_may(text, *match.span())):
+        return None
+    return Mention(position, match.end(), text[position : match.end()], form, parts, bool(end_of))
+
+
+class _Compound(NamedTuple):
     """One way to reckon a date from another: the words that lead to it, and the arithmetic."""
 
     lead: re.Pattern[str]  # the words before the other date
@@ -190,19 +176,28 @@ class Compound(NamedTuple):
     takes: frozenset[str]  # a weak date follows only if it has one of these parts
 
 
+def _compounds(text: str, position: int, forms: tuple[Form, ...]) -> Iterator[Mention]:
+    for compound in _COMPOUNDS:
+        lead = compound.lead.match(text, position)
+        base = lead and _simple(text, lead.end(), forms, within=True)
+        if lead and base and (not base.weak or compound.takes & base.parts.keys()):
+            yield base.reckoned(partial(compound.reckon, parts_of(lead)))
+
+
 def _away_from(parts: Parts, base: When) -> When:
     if is_coarse(base):
         raise UnreadableDateError("vague")
     count = number_of(parts.get("count", "1")) * (-1 if "before" in parts else 1)
-    return when_of(moved(day_of(base), parts["unit"], count))
+    return when_of(calendar.moved(day_of(base), parts["unit"], count))
 
 
 def _nth_of(parts: Parts, base: When) -> When:
     if not is_coarse(base):
         raise UnreadableDateError("vague")
     first, unit = day_of(base), parts.get("unit", "day")
-    days = [first + timedelta(days=offset) for offset in range((last_day_of(base) - first).days + 1)]
-    candidates = list(dict.fromkeys(_unit_at(day, unit) for day in days if _counts(day, unit)))
+    days = [first + timedelta(days=offset) for offset in range((calendar.last_day_of(base) - first).days + 1)]
+    precision = "day" if unit.endswith("day") else unit
+    candidates = list(dict.fromkeys(calendar.period_of(day, precision) for day in days if _counts(day, unit)))
     number = number_of(parts["number"])
     if not 0 < abs(number) <= len(candidates):
         raise UnreadableDateError("impossible")
@@ -215,22 +210,18 @@ def _counts(day: date, unit: str) -> bool:
     return weekday not in WEEKDAYS or WEEKDAYS[day.weekday()] == weekday
 
 
-def _unit_at(day: date, unit: str) -> When:
-    return period_of(day, "day" if unit.endswith("day") else unit)
-
-
 _A_DAY = frozenset({"weekday", "holiday", "day"})
-COMPOUNDS = (
-    Compound(compiled(rf"{COUNT} {UNIT} (?:(?P<before>before|prior to)|after) "), _away_from, _A_DAY),
-    Compound(compiled(r"the (?P<unit>day) (?:(?P<before>before)|after) "), _away_from, _A_DAY),
+_COMPOUNDS = (
+    _Compound(compiled(rf"{COUNT} {UNIT} (?:(?P<before>before|prior to)|after) "), _away_from, _A_DAY),
+    _Compound(compiled(r"the (?P<unit>day) (?:(?P<before>before)|after) "), _away_from, _A_DAY),
     # "Away two weeks from 3 May" gives a length, not a day.
-    Compound(compiled(rf"(?<!for\s)(?:in )?{COUNT} {UNIT} from (?=to[dm]|yest|{FULL_WEEKDAY})"), _away_from, _A_DAY),
-    Compound(
+    _Compound(compiled(rf"(?<!for\s)(?:in )?{COUNT} {UNIT} from (?=to[dm]|yest|{FULL_WEEKDAY})"), _away_from, _A_DAY),
+    _Compound(
         compiled(
             rf"(?:the )?(?P<number>{ORDINAL}|last|final) (?P<unit>{FULL_WEEKDAY}|day|week|month|quarter) of (?!\d\d?\b)"
         ),
         _nth_of,
         frozenset({"month", "year", "unit", "part"}),
     ),
-    Compound(compiled(rf"(?:the )?(?P<number>{ORDINAL}) (?:of )?(?=(?:last|this|next) month)"), _nth_of, frozenset()),
+    _Compound(compiled(rf"(?:the )?(?P<number>{ORDINAL}) (?:of )?(?=(?:last|this|next) month)"), _nth_of, frozenset()),
 )

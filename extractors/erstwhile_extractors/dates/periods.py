@@ -59,12 +59,16 @@ class PeriodPhrase:
     within: bool = False  # "in the 1994–95 season": a state fills the stretch, but a change only falls in it
     at_latest: bool = False  # "by 1961"
 
+    @property
+    def is_narrative(self) -> bool:
+        return any(mention and mention.form.narrative for mention in (self.at, self.since, self.until))
+
     def read(self, context: DateContext, on_error: Callable[[Mention, UnreadableDateError], None]) -> Period:
         """Resolves the phrase. An unreadable date goes to `on_error`, and makes the period vague."""
         mention = self.at or self.since or self.until
         if self.at_latest and context.lean != Lean.PAST:
             return Period(vague=True)  # a deadline says nothing of when a thing will begin
-        if context.lean != Lean.NEAREST and any(m and m.form.narrative for m in (self.at, self.since, self.until)):
+        if context.lean != Lean.NEAREST and self.is_narrative:
             return Period(vague=True)  # with a tense, "a year later" counts from some other event
         try:
             if self.at:

@@ -5,7 +5,8 @@ from collections import Counter
 
 from erstwhile_extractors.fields.keys import Meaning, is_about_a_person, meaning_of
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
-from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, word_set, words_in
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
+from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.page_names import is_generic, without_qualifier
 from erstwhile_extractors.markdown.text import Text

@@ -10,8 +10,9 @@ from erstwhile_extractors.fields.inline import inline_fields, without_inline_fie
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
 from erstwhile_extractors.fields.values import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
+from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
-from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, could_be_person, word_set, words_in
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, word_set, words_in
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
@@ -176,9 +177,8 @@ class LineFields:
             names_a_thing = setting.topic_is_marked or not THINGS.isdisjoint(words_in(setting.topic))
             has_subject = names_a_thing or (is_quantity and " " not in setting.topic)
         else:  # nor are the "Host" and "Scribe" of each dated entry facts about a log
-            has_subject = self.note.kind == NoteKind.PAGE and (
-                is_quantity or not setting.reference_time or self.note.is_about_one_thing
-            )
+            is_of_the_page = is_quantity or not setting.reference_time or self.note.is_about_one_thing
+            has_subject = self.note.kind == NoteKind.PAGE and is_of_the_page
         return has_subject and looks_like_data(key, value)
 
     def _relation(self, passage: Passage) -> bool:
@@ -193,9 +193,8 @@ class LineFields:
             short = named or (meaning.value_type.is_literal and len(text.plain.split()) <= 3)
             if not short or period is None:
                 return False
-            return write_field(
-                self.claims, Field(subject, meaning, text, "observation", passage.lines, passage.setting, period=period)
-            )
+            field = Field(subject, meaning, text, "observation", passage.lines, passage.setting, period=period)
+            return write_field(self.claims, field)
         relation = _RELATION.match(text.plain)
         if not relation or len(text.links) != 1 or text.links[0].start != relation.end():
             return False

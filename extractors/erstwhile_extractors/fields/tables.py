@@ -100,9 +100,8 @@ class _Table:
         known = any(meaning and meaning.is_known for i, meaning in enumerate(self.meanings) if i != self.lead)
         named = name.whole("link") or self.header[self.lead] in _NAMES
         if not subject or not (known or self.of_the_page or name.whole("link")) or len(subject) > 120:
-            self.claims.remark(
-                row.lines, "unknown key", "No column is a known predicate of something that the row names."
-            )
+            detail = "No column is a known predicate of something that the row names."
+            self.claims.remark(row.lines, "unknown key", detail)
             return
         if self.header[self.lead] in _STEPS and self.topic and " " not in subject and not name.links:
             subject = f"{self.topic}/{subject}"  # every project has its own "Launch"
@@ -127,5 +126,4 @@ class _Table:
 
     def _date(self, cell: Text, row: Passage) -> When | None:
         note, mention = self.claims.note, whole_date(cell.plain)
-        context = note.dates_at(row.setting.reference_time or note.date, row.line)
-        return mention and note.read_date(mention, row.line, context)
+        return mention and note.read_date(mention, row.line, note.dates_at(row.setting.reference_time, row.line))

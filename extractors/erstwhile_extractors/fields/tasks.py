@@ -6,8 +6,8 @@ from erstwhile_extractors.dates.mentions import mention_at
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
 from erstwhile_extractors.fields.writer import Field, write_field
-from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, could_be_person, first_name_of, word_set
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of, is_given_name
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note, NoteKind
@@ -113,11 +113,8 @@ def _take_doers(text: Text, listed: bool) -> tuple[Text, list[Text]]:
     for handle in text.find_all(_HANDLE):
         before = text.plain[: handle.start()].split()
         at_the_end = handle.end() == len(text.plain)
-        if (
-            not before
-            or (at_the_end and before[-1].casefold() not in FUNCTION_WORDS | _VERBS)
-            or handle[0].startswith("(")
-        ):
+        stands_apart = not before or (at_the_end and before[-1].casefold() not in FUNCTION_WORDS | _VERBS)
+        if stands_apart or handle[0].startswith("("):
             return text.without(*handle.span()), [text.cut(*handle.span(1))]
     return text, []
 

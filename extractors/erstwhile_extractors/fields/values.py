@@ -1,14 +1,14 @@
 """Reads a field's value, according to the entity type that its predicate takes."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.calendar import DateContext
 from erstwhile_extractors.dates.mentions import mention_at, whole_date
 from erstwhile_extractors.dates.periods import Period, period_at
+from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
-from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, could_be_person, word_set, words_in
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.sections import Mood, is_name_like, mood_of
@@ -211,11 +211,11 @@ def _in_date(text: Text, cut: re.Match[str]) -> bool:
     return bool(follows_a_day and re.match(r"\d{4}\b", text.plain[cut.end() :]))
 
 
-def _people_joined_by_ampersand(text: Text, expected: EntityType) -> Iterator[Text]:
+def _people_joined_by_ampersand(text: Text, expected: EntityType) -> list[Text]:
     """ "Ana Ruiz & Raj Patel" are two, but "Crake & Moss" may be a firm."""
     halves = text.split(re.compile(" & "))
     people = all(could_be_person(half.name) and (expected == EntityType.PERSON or " " in half.name) for half in halves)
-    yield from halves if people and expected.may_be_person else [text]
+    return halves if people and expected.may_be_person else [text]
 
 
 def looks_like_a_quantity(value: Text) -> bool:

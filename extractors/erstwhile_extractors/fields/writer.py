@@ -52,10 +52,8 @@ def write_field(claims: Claims, field: Field) -> bool:
         claims.remark(field.lines, "no subject", f"A journal entry's `{name}` is not its writer's.")
         return False
     if name == "status" and (superseded := _SUPERSEDED_BY.match(text.plain.lstrip())):
-        link = Meaning(BUILT_IN["replaced_by"])
-        return write_field(
-            claims, Field(field.subject, link, text.strip().cut(superseded.end()), field.rule, field.lines, setting)
-        )
+        link, successor = Meaning(BUILT_IN["replaced_by"]), text.strip().cut(superseded.end())
+        return write_field(claims, Field(field.subject, link, successor, field.rule, field.lines, setting))
     values = _values_of(claims.note, field, text)
     if not values and claims.explaining:
         reason = "hedged" if is_hedged(text) else "no value"
@@ -74,7 +72,7 @@ def remark_on_key(claims: Claims, label: str, lines: tuple[int, int]) -> None:
 def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
     predicate, marked = field.meaning.predicate, field.rule in _MARKED_RULES
     lean = Lean.DEADLINE if predicate.name == "due" else Lean.NEAREST
-    context = note.dates_at(field.setting.reference_time or note.date, field.lines[0], lean)
+    context = note.dates_at(field.setting.reference_time, field.lines[0], lean)
     reader = ValueReader(note, context, field.lines[0], marked)
     if not predicate.declared or field.meaning.value_type != EntityType.VALUE:
         return reader.read(text, field.meaning.value_type)

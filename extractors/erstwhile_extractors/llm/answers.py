@@ -47,12 +47,7 @@ def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note) -> list
             piece, statement = _across_lines(statement, chunk.asked)
             found[piece.key].append(_finding(statement, piece, chunk))
     return [
-        Answer(
-            key=key,
-            page=note.name,
-            findings=tuple(findings),
-            leans_on_page=any(_leans_on_page(finding, note) for finding in findings),
-        )
+        Answer(key=key, page=note.name, findings=tuple(findings), leans_on_page=_lean_on_page(findings, note))
         for key, findings in found.items()
     ]
 
@@ -110,11 +105,11 @@ def _finding(statement: LlmStatement, piece: Piece, chunk: Chunk) -> SourcedStat
     nearest_first = [*reversed(chunk.shown[:place]), *chunk.shown[place + 1 :]]
     far = (name for name in names_in(statement) if name not in near and name_key(name) != ME)
     givers = (next((other for other in nearest_first if other.holds(name)), None) for name in far)
-    return SourcedStatement(
-        statement, piece.text[start:end].strip(), near, tuple(giver.digest for giver in givers if giver)
-    )
+    rests_on = tuple(giver.digest for giver in givers if giver)
+    return SourcedStatement(statement, piece.text[start:end].strip(), near, rests_on)
 
 
-def _leans_on_page(finding: SourcedStatement, note: Note) -> bool:
-    unwritten = (name for name in names_in(finding.statement) if name not in finding.near)
-    return bool(finding.sentence) and any(name_key(name) in (name_key(note.name), ME) for name in unwritten)
+def _lean_on_page(findings: list[SourcedStatement], note: Note) -> bool:
+    quoted = (finding for finding in findings if finding.sentence)
+    unwritten = (name for finding in quoted for name in names_in(finding.statement) if name not in finding.near)
+    return any(name_key(name) in (name_key(note.name), ME) for name in unwritten)

@@ -5,27 +5,18 @@ The model only quotes a date, and never computes one.
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
-from erstwhile_extractors.dates.mentions import Mention, find_dates
+from erstwhile_extractors.dates.calendar import DateContext, Lean
+from erstwhile_extractors.dates.mentions import find_dates
 from erstwhile_extractors.dates.periods import period_at
+from erstwhile_extractors.lexicon.name_shapes import first_name_of
 from erstwhile_extractors.lexicon.states import state_at
-from erstwhile_extractors.lexicon.words import (
-    ENVIRONMENTS,
-    FUNCTION_WORDS,
-    GROUPS,
-    HEDGES,
-    THINGS,
-    first_name_of,
-    word_set,
-    words_in,
-)
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, GROUPS, HEDGES, THINGS, word_set, words_in
 from erstwhile_extractors.llm.pieces import ADDRESS_MARK, Piece
 from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
 from erstwhile_extractors.llm.wording import Extent, find_name, find_quote, sentence_around
@@ -36,18 +27,17 @@ from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_graph.model import Authority, Claim, Stance
 from erstwhile_graph.names import ME, name_key
-from erstwhile_graph.predicates import EntityType, Predicate
+from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
 from erstwhile_graph.times import When, runs_backwards, start_of
 
+EXTRACTOR = "llm"
+_CONFIDENCE = 0.7  # not measured: it would differ from model to model
 _WRITER = word_set("i me my mine myself")
 _WRITERS_GROUP = word_set("we us our ours")
 _LONGEST_NAME = 120
 _MOST_WORDS = 10
 _TRIMMINGS = re.compile(r"^(?:the|our|an?) |[,;:]$|(?<=\w\w)(?<!\b(?:Co|Jr))(?<!\b(?:Inc|Ltd))(?<!Corp)\.$")
 _ISO = re.compile(r"([12]\d{3})-(?:0[1-9]|1[0-2])(?:-([0-3]\d))?")
-EXTRACTOR = "llm"
-_CONFIDENCE = 0.7  # not measured: it would differ from model to model
-
 _QUESTION = re.compile(r"[?？؟][!\"”’)\s]*$")
 _CLAUSE_END = re.compile(r"[,;:(–—]|\b(?:but|and|because)\b")
 _MODAL = re.compile(r"\b(?:could|might|should|would|wants? to|hopes? to|wish(?:es)?)\b", re.IGNORECASE)
@@ -83,6 +73,87 @@ class DroppedError(Exception):
         self.cause = cause
 
 
+def claim_of(statement: LlmStatement, piece: Piece, names: "Names", asked_as: str) -> tuple[Claim, Extent]:
+    """Checks a statement against its piece. Returns its claim and its sentence's place, or raises `DroppedError`."""
+    if not (quoted := find_quote(statement.quote, piece.text)):
+        raise DroppedError(Cause.QUOTE)
+    sentence = sentence_around(quoted, piece.text)
+    _check_is_asserted(statement, piece.text, sentence, quoted)
+    predicate = _predicate(statement, piece, names.note.vocabulary)
+    dates = _Dates(names.note, piece)
+    subject = names.entity(statement.subject, piece, asked_as)
+    linked = {name_key(link.target) for link in piece.passage.text.links}
+    is_linked = name_key(_bare(statement.object)) in linked
+    named = is_linked if predicate.object == EntityType.VALUE else not predicate.object.is_literal
+    value = names.entity(statement.object, piece, asked_as) if named else _value(statement, predicate, piece, dates)
+    if named and not any(piece.holds(_bare(name)) for name in (statement.subject, statement.object)):
+        raise DroppedError(Cause.QUOTE)
+    ends = (subject, predicate.subject), (value, predicate.object)
+    people = (name for name, expected in ends if expected == EntityType.PERSON)
+    is_phrase = any(", " in name and name_key(name) not in linked for name in people)  # "our new CFO, Ana"
+    if is_phrase or name_key(subject) == name_key(value) or (subject == ME and predicate.subject == EntityType.THING):
+        raise DroppedError(Cause.NAME)
+    claim = Claim(
+        subject=subject,
+        predicate=predicate.name,
+        object=value,
+        named=named,
+        qualifier=_qualifier(statement, piece, (subject, value)),
+        adds=bool(find_name("also", statement.quote)) and statement.says == "is",
+        extractor=EXTRACTOR,
+        confidence=_CONFIDENCE,
+        authority=Authority.INFERRED,
+    )
+    return dates.timed(claim, statement), sentence
+
+
+def _check_is_asserted(statement: LlmStatement, text: str, sentence: Extent, quoted: Extent) -> None:
+    """Drops a hedged, negated or partly private statement. It reads the whole sentence, and not only the quote."""
+    whole = text[sentence[0] : sentence[1]]
+    if MARK in whole:
+        raise DroppedError(Cause.PRIVATE)
+    label, colon, _ = whole.partition(":")
+    first, *rest = re.findall(r"\w+", whole) or [""]
+    clause = " ".join(_CLAUSE_END.split(text[sentence[0] : edge])[-1] for edge in quoted)  # at either end
+    if (
+        statement.says == "uncertain"
+        or _QUESTION.search(whole)
+        or not HEDGES.isdisjoint([first.casefold(), *(word.casefold() for word in rest if not word.istitle())])
+        or (colon and mood_of(label) == Mood.HEDGED)
+        or _MODAL.search(clause)
+        or (statement.says in ("is", "started", "will_start") and _NEGATION.search(clause))
+    ):
+        raise DroppedError(Cause.HEDGED)
+
+
+def _predicate(statement: LlmStatement, piece: Piece, vocabulary: Vocabulary) -> Predicate:
+    if statement.predicate != OTHER:
+        return vocabulary.labelled(statement.predicate)
+    if not 0 < len(words_in(statement.attribute)) <= _LONGEST_ATTRIBUTE or not piece.stands_by(statement.attribute):
+        raise DroppedError(Cause.PREDICATE)
+    return vocabulary.labelled(statement.attribute)
+
+
+def _value(statement: LlmStatement, predicate: Predicate, piece: Piece, dates: "_Dates") -> str:
+    """Reads a value that names no entity. It must be in the line itself."""
+    given = _bare(statement.object)
+    if predicate.object == EntityType.DATE:
+        if not (when := dates.read(given, Lean.DEADLINE)):
+            raise DroppedError(Cause.DATE)
+        return str(when)
+    if predicate.object == EntityType.STATE and state_at(given) == given and piece.stands_by(_bare(statement.subject)):
+        return given.lower()  # "pulled the plug on Atlas" does not say "cancelled"
+    return _spelled_as_in(given, piece.text)
+
+
+def _qualifier(statement: LlmStatement, piece: Piece, ends: tuple[str, str]) -> str:
+    given = name_key(_bare(statement.qualifier))
+    if not given or given in map(name_key, ends):
+        return ""
+    spelled = _spelled_as_in(statement.qualifier, piece.text, *piece.context)
+    return ENVIRONMENTS.get(spelled.casefold(), spelled)
+
+
 class Names:
     """Resolves the names that a model gives to those of one note."""
 
@@ -91,10 +162,10 @@ class Names:
 
     def entity(self, given: str, piece: Piece, asked_as: str) -> str:
         """The note's name for an entity, or `DroppedError`. `asked_as` is the note's name when it was asked."""
-        note, key = self.note, name_key(bare(given))
-        if key in _WRITER | _WRITERS_GROUP and bare(given) != "US":
+        note, key = self.note, name_key(_bare(given))
+        if key in _WRITER | _WRITERS_GROUP and _bare(given) != "US":
             return self._first_person(key in _WRITER, piece)
-        if key == name_key(asked_as) and note.kind != NoteKind.JOURNAL and not piece.stands_by(bare(given)):
+        if key == name_key(asked_as) and note.kind != NoteKind.JOURNAL and not piece.stands_by(_bare(given)):
             return note.name
         text = piece.passage.text
         for link in text.links:
@@ -102,9 +173,9 @@ class Names:
                 return link.target
         if key == name_key(note.name) and note.kind != NoteKind.JOURNAL:
             return note.name
-        if _names_nothing(bare(given)):
+        if _names_nothing(_bare(given)):
             raise DroppedError(Cause.NAME)
-        return self._in_full(spelled_as_in(given, piece.text, *piece.context, self._text))
+        return self._in_full(_spelled_as_in(given, piece.text, *piece.context, self._text))
 
     def _first_person(self, is_writer: bool, piece: Piece) -> str:
         """In a clipped article, "I" is someone else."""
@@ -141,7 +212,7 @@ class Names:
         return "\0".join([*(passage.text.plain for passage in self.passages), *self._targets, *stated])
 
 
-def bare(name: str) -> str:
+def _bare(name: str) -> str:
     """A name without the markup, the article or the full stop that a model may put around it."""
     return _TRIMMINGS.sub("", " ".join(name.split()).strip('[]*`"“”'))
 
@@ -153,9 +224,9 @@ def _names_nothing(name: str) -> bool:
     return is_function_word or name in THINGS | GROUPS or name == "company" or len(name.split()) > _MOST_WORDS
 
 
-def spelled_as_in(given: str, *texts: str) -> str:
+def _spelled_as_in(given: str, *texts: str) -> str:
     """A name as the first text that holds it spells it. Raises `DroppedError` if none holds it."""
-    name = bare(given)
+    name = _bare(given)
     if len(name) <= _LONGEST_NAME and re.search(r"\w", name):
         for text in (text.replace(MARK, "\0").replace(ADDRESS_MARK, "\0") for text in texts):
             if found := find_name(name, text) or find_name(name.removeprefix("The "), text):
@@ -169,7 +240,7 @@ class _Date(NamedTuple):
     when: When | None  # None if it cannot be placed
 
 
-class Dates:
+class _Dates:
     """Resolves the dates of the statements about one piece."""
 
     def __init__(self, note: Note, piece: Piece) -> None:
@@ -220,13 +291,12 @@ class Dates:
 
     def _worked_out(self, words: str, written: list[When]) -> When | None:
         """A model may give a date in ISO form. It counts if the line bears it out."""
-        try:
-            iso = _ISO.fullmatch(words)
-            when = When(words) if iso else None
-        except ValueError:
-            when = None
-        if not (iso and when):
+        if not (iso := _ISO.fullmatch(words)):
             raise DroppedError(Cause.DATE)
+        try:
+            when = When(words)
+        except ValueError:
+            raise DroppedError(Cause.DATE) from None
         numbers = set(map(int, re.findall(r"\d{1,4}", self.text)))
         has_its_numbers = int(iso[1]) in numbers and (not iso[2] or int(iso[2]) in numbers)
         if has_its_numbers and all(other.precision == "year" for other in written):
@@ -247,93 +317,5 @@ class Dates:
                 ends = (phrase.since, period.since), (phrase.until, period.until), (phrase.at, period.at)
                 in_phrases |= {mention.start: when for mention, when in ends if mention}
         for mention in find_dates(self.text):
-            when = in_phrases[mention.start] if mention.start in in_phrases else _alone(mention, context)
+            when = in_phrases[mention.start] if mention.start in in_phrases else mention.read_or_none(context)
             yield _Date(mention.start, mention.end, when)
-
-
-def _alone(mention: Mention, context: DateContext) -> When | None:
-    with suppress(UnreadableDateError):
-        return mention.read(context)
-    return None
-
-
-def claim_of(statement: LlmStatement, piece: Piece, names: Names, asked_as: str) -> tuple[Claim, Extent]:
-    """Checks a statement against its piece. Returns its claim and its sentence's place, or raises `DroppedError`."""
-    if not (quoted := find_quote(statement.quote, piece.text)):
-        raise DroppedError(Cause.QUOTE)
-    sentence = sentence_around(quoted, piece.text)
-    _check_is_asserted(statement, piece.text, sentence, quoted)
-    predicate = _predicate(statement, piece, names)
-    dates = Dates(names.note, piece)
-    subject = names.entity(statement.subject, piece, asked_as)
-    linked = {name_key(link.target) for link in piece.passage.text.links}
-    is_linked = name_key(bare(statement.object)) in linked
-    named = is_linked if predicate.object == EntityType.VALUE else not predicate.object.is_literal
-    value = names.entity(statement.object, piece, asked_as) if named else _value(statement, predicate, piece, dates)
-    if named and not any(piece.holds(bare(name)) for name in (statement.subject, statement.object)):
-        raise DroppedError(Cause.QUOTE)
-    ends = (subject, predicate.subject), (value, predicate.object)
-    people = (name for name, expected in ends if expected == EntityType.PERSON)
-    is_phrase = any(", " in name and name_key(name) not in linked for name in people)  # "our new CFO, Ana"
-    if is_phrase or name_key(subject) == name_key(value) or (subject == ME and predicate.subject == EntityType.THING):
-        raise DroppedError(Cause.NAME)
-    claim = Claim(
-        subject=subject,
-        predicate=predicate.name,
-        object=value,
-        named=named,
-        qualifier=_qualifier(statement, piece, (subject, value)),
-        adds=bool(find_name("also", statement.quote)) and statement.says == "is",
-        extractor=EXTRACTOR,
-        confidence=_CONFIDENCE,
-        authority=Authority.INFERRED,
-    )
-    return dates.timed(claim, statement), sentence
-
-
-def _check_is_asserted(statement: LlmStatement, text: str, sentence: Extent, quoted: Extent) -> None:
-    """Drops a hedged, negated or partly private statement. It reads the whole sentence, and not only the quote."""
-    whole = text[sentence[0] : sentence[1]]
-    if MARK in whole:
-        raise DroppedError(Cause.PRIVATE)
-    label, colon, _ = whole.partition(":")
-    first, *rest = re.findall(r"\w+", whole) or [""]
-    clause = " ".join(_CLAUSE_END.split(text[sentence[0] : edge])[-1] for edge in quoted)  # at either end
-    if (
-        statement.says == "uncertain"
-        or _QUESTION.search(whole)
-        or not HEDGES.isdisjoint([first.casefold(), *(word.casefold() for word in rest if not word.istitle())])
-        or (colon and mood_of(label) == Mood.HEDGED)
-        or _MODAL.search(clause)
-        or (statement.says in ("is", "started", "will_start") and _NEGATION.search(clause))
-    ):
-        raise DroppedError(Cause.HEDGED)
-
-
-def _predicate(statement: LlmStatement, piece: Piece, names: Names) -> Predicate:
-    vocabulary = names.note.vocabulary
-    if statement.predicate != OTHER:
-        return vocabulary.labelled(statement.predicate)
-    if not 0 < len(words_in(statement.attribute)) <= _LONGEST_ATTRIBUTE or not piece.stands_by(statement.attribute):
-        raise DroppedError(Cause.PREDICATE)
-    return vocabulary.labelled(statement.attribute)
-
-
-def _value(statement: LlmStatement, predicate: Predicate, piece: Piece, dates: Dates) -> str:
-    """Reads a value that names no entity. It must be in the line itself."""
-    given = bare(statement.object)
-    if predicate.object == EntityType.DATE:
-        if not (when := dates.read(given, Lean.DEADLINE)):
-            raise DroppedError(Cause.DATE)
-        return str(when)
-    if predicate.object == EntityType.STATE and state_at(given) == given and piece.stands_by(bare(statement.subject)):
-        return given.lower()  # "pulled the plug on Atlas" does not say "cancelled"
-    return spelled_as_in(given, piece.text)
-
-
-def _qualifier(statement: LlmStatement, piece: Piece, ends: tuple[str, str]) -> str:
-    given = name_key(bare(statement.qualifier))
-    if not given or given in map(name_key, ends):
-        return ""
-    spelled = spelled_as_in(statement.qualifier, piece.text, *piece.context)
-    return ENVIRONMENTS.get(spelled.casefold(), spelled)

@@ -1,4 +1,4 @@
-"""Adds the claims that stored answers give for one revision of a note."""
+"""Adds the claims that stored answers give for a note, and carries them over to pieces that an edit has changed."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -70,7 +70,7 @@ class LlmExtractor:
         stood = {claim.statement for claim in self.standing if claim.extractor == EXTRACTOR and not claim.is_naming}
         earlier = self.by_id(sorted({int(label.split()[0]) for label in stood} - in_use)) if waiting else []
         digests, asked_now = {piece.digest for piece in pieces}, {answer.id for answer in self.asked_now}
-        unanswered = Unanswered(waiting)
+        unanswered = _Unanswered(waiting)
         for answer in {answer.id: answer for answer in (*earlier, *self.asked_now) if answer.id not in in_use}.values():
             for finding in answer.findings:
                 if _label(answer, finding) in stood:
@@ -100,7 +100,7 @@ def _label(answer: Answer, finding: SourcedStatement) -> str:
     return f"{answer.id} {content_id(finding.sentence)}"
 
 
-class Unanswered:
+class _Unanswered:
     """The pieces that have no answer yet, in which earlier statements are looked for."""
 
     def __init__(self, pieces: list[Piece]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import TypeAlias
 
 Extent: TypeAlias = tuple[int, int]
@@ -42,7 +43,7 @@ def find_name(name: str, text: str) -> Extent | None:
 def sentences_in(text: str) -> list[Extent]:
     """The start and the end of each sentence of a text."""
     edges = [0, *(end.end() for end in _SENTENCE_END.finditer(text) if end.end() < len(text)), len(text)]
-    return [(start, edges[index + 1]) for index, start in enumerate(edges[:-1])]
+    return list(pairwise(edges))
 
 
 def sentence_around(stretch: Extent, text: str) -> Extent:

@@ -14,10 +14,10 @@ from erstwhile_extractors.markdown.limits import MAX_LINE_CHARACTERS, MAX_NESTIN
 from erstwhile_extractors.markdown.text import Span, Text, file_link_target, wikilink_target
 from erstwhile_graph.model import Flaw
 
-# pulldown-cmark, which reads a thousand notes about a hundred times as fast as markdown-it-py.
 LINE_AS_HEADING = 7  # the level of a line that only serves as a heading, as a bold one does
 
 _LONGEST_OPENING = 20 * MAX_NESTING
+# pulldown-cmark, which reads a thousand notes about a hundred times as fast as markdown-it-py.
 _PARSER = Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES
 )

@@ -5,18 +5,12 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import yaml
 
-from erstwhile_extractors.markdown.limits import (
-    MAX_FRONTMATTER_CHARACTERS,
-    MAX_FRONTMATTER_NESTING,
-    MAX_FRONTMATTER_VALUES,
-    MAX_LINE_CHARACTERS,
-    MAX_YAML_ALIASES,
-)
+from erstwhile_extractors.markdown import limits
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_graph.model import Flaw
 from erstwhile_graph.names import snake_case
@@ -26,6 +20,8 @@ _UNCLOSED = re.compile(r"(?:---|\+\+\+)[ \t]*\n[\w-]+ ?[:=]")
 _SIMPLE_ENTRY = re.compile(r"([\w -]{1,60}?) *[:=] +(\S.*)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
+_TOO_DEEP = f"{limits.MAX_FRONTMATTER_NESTING} levels"
+_TOO_MANY = f"{limits.MAX_FRONTMATTER_VALUES:,} values"
 
 
 class Entry(NamedTuple):
@@ -67,10 +63,10 @@ def read_frontmatter(text: str) -> Frontmatter:
     line_count = first + source.count("\n")
     source = re.sub(rf"(?m)^[ \t]*{MARK}[ \t]*$", "", source)
     try:
-        if any(len(line) > MAX_LINE_CHARACTERS for line in source.split("\n")):
-            raise _OverLimitError(f"{MAX_LINE_CHARACTERS:,} characters on a line")
-        if len(source) > MAX_FRONTMATTER_CHARACTERS:
-            raise _OverLimitError(f"{MAX_FRONTMATTER_CHARACTERS:,} characters")
+        if any(len(line) > limits.MAX_LINE_CHARACTERS for line in source.split("\n")):
+            raise _OverLimitError(f"{limits.MAX_LINE_CHARACTERS:,} characters on a line")
+        if len(source) > limits.MAX_FRONTMATTER_CHARACTERS:
+            raise _OverLimitError(f"{limits.MAX_FRONTMATTER_CHARACTERS:,} characters")
         entries = _read_yaml(source, first) if fenced[1] == "---" else _read_toml(source, first)
         return Frontmatter(entries or [], 0 if entries is None else line_count)
     except yaml.YAMLError as error:
@@ -82,7 +78,7 @@ def read_frontmatter(text: str) -> Frontmatter:
         cause = str(error).partition(" (at ")[0]
         flaw = _flaw(first + (int(place[1]) - 1 if place else 0), f"is not valid TOML ({cause})", "Mend that line.")
     except (_OverLimitError, RecursionError) as error:
-        excess = error if isinstance(error, _OverLimitError) else f"{MAX_FRONTMATTER_NESTING} levels"
+        excess = error if isinstance(error, _OverLimitError) else _TOO_DEEP
         flaw = _flaw(first, f"has more than {excess}", "Move the data to a code block or a file of its own.")
     return Frontmatter(_salvage(source, first), line_count, flaw)
 
@@ -95,57 +91,54 @@ def _salvage(source: str, first: int) -> list[Entry]:
     """The simple `key: value` lines of broken frontmatter, so that the note stays private, dated and in scope."""
     matches = ((first + i, _SIMPLE_ENTRY.match(line)) for i, line in enumerate(source.split("\n")))
     entries = (Entry(m[1], m[2].partition(" #")[0].strip("\"' "), line, line) for line, m in matches if m)
-    return list(islice(entries, 2 * MAX_FRONTMATTER_VALUES))
+    return list(islice(entries, 2 * limits.MAX_FRONTMATTER_VALUES))
 
 
 def _read_yaml(source: str, first: int) -> list[Entry] | None:
     """The entries of YAML frontmatter, or None if the dashes were only rules around ordinary text."""
-    if "*" in source or sum(map(source.count, "[{-:?,")) > MAX_FRONTMATTER_NESTING:  # else it is within all limits
+    may_exceed_a_limit = "*" in source or sum(map(source.count, "[{-:?,")) > limits.MAX_FRONTMATTER_NESTING
+    if may_exceed_a_limit:
         _check_limits(source)
     root = yaml.compose(source, _LOADER)
     if not isinstance(root, yaml.MappingNode):
         return [] if root is None else None
-    return _YamlWalk(first).entries(root)
+    return list(_yaml_entries(root, first))
 
 
 def _check_limits(source: str) -> None:
     """Checks the limits on the parser's events, since composing deep nesting would overflow the C stack."""
     depth = aliases = 0
     for number, event in enumerate(yaml.parse(source, _LOADER)):
-        if number > 8 * MAX_FRONTMATTER_VALUES:  # a key with a bare wikilink takes six
-            raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
+        if number > 8 * limits.MAX_FRONTMATTER_VALUES:  # a key with a bare wikilink takes six
+            raise _OverLimitError(_TOO_MANY)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
-        if depth > MAX_FRONTMATTER_NESTING:
-            raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
-        if aliases > MAX_YAML_ALIASES:
-            raise _OverLimitError(f"{MAX_YAML_ALIASES} YAML aliases")
+        if depth > limits.MAX_FRONTMATTER_NESTING:
+            raise _OverLimitError(_TOO_DEEP)
+        if aliases > limits.MAX_YAML_ALIASES:
+            raise _OverLimitError(f"{limits.MAX_YAML_ALIASES} YAML aliases")
 
 
-class _YamlWalk:
-    def __init__(self, first: int) -> None:
-        self.first = first
-        self.visited = 0
+def _yaml_entries(root: yaml.MappingNode, first: int) -> Iterator[Entry]:
+    visits = count(1)
 
-    def entries(self, root: yaml.MappingNode) -> list[Entry]:
-        return list(self._walk(root, "", False, 0))
-
-    def _walk(self, node: yaml.Node, label: str, listed: bool, depth: int) -> Iterator[Entry]:
-        self.visited += 1
-        if self.visited > MAX_FRONTMATTER_VALUES or depth > MAX_FRONTMATTER_NESTING:
-            raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
+    def walk(node: yaml.Node, label: str, listed: bool, depth: int) -> Iterator[Entry]:
+        if next(visits) > limits.MAX_FRONTMATTER_VALUES or depth > limits.MAX_FRONTMATTER_NESTING:
+            raise _OverLimitError(_TOO_MANY)
         if (value := _scalar(node)) is not None:
-            line = self.first + node.start_mark.line
-            last_line = self.first + node.end_mark.line - (node.end_mark.column == 0)
+            line = first + node.start_mark.line
+            last_line = first + node.end_mark.line - (node.end_mark.column == 0)
             yield Entry(label, value, line, max(line, last_line), listed)
         elif isinstance(node, yaml.SequenceNode):
             for item in node.value:
-                yield from self._walk(item, label, True, depth + 1)
+                yield from walk(item, label, True, depth + 1)
         elif isinstance(node, yaml.MappingNode):
             for key, child in node.value:
                 if isinstance(key, yaml.ScalarNode):
                     name = "" if key.value == "<<" else key.value
-                    yield from self._walk(child, f"{label} {name}".strip(), listed, depth + 1)
+                    yield from walk(child, f"{label} {name}".strip(), listed, depth + 1)
+
+    return walk(root, "", False, 0)
 
 
 def _scalar(node: yaml.Node) -> str | None:
@@ -163,12 +156,12 @@ def _read_toml(source: str, first: int) -> list[Entry]:
     lines: dict[str, int] = {}
     for number, line in enumerate(source.split("\n"), first):
         lines.setdefault(line.partition("=")[0].strip(" \t\"'"), number)
-        if re.match(rf"[\s\[]*(?:[\w-]+\.){{{MAX_FRONTMATTER_NESTING}}}", line):  # tomllib would take minutes
-            raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
+        if re.match(rf"[\s\[]*(?:[\w-]+\.){{{limits.MAX_FRONTMATTER_NESTING}}}", line):  # tomllib would take minutes
+            raise _OverLimitError(_TOO_DEEP)
 
     def walk(value: object, keys: tuple[str, ...], listed: bool) -> Iterator[Entry]:
-        if len(keys) > MAX_FRONTMATTER_NESTING:
-            raise _OverLimitError(f"{MAX_FRONTMATTER_NESTING} levels")
+        if len(keys) > limits.MAX_FRONTMATTER_NESTING:
+            raise _OverLimitError(_TOO_DEEP)
         if isinstance(value, dict):
             for key, child in value.items():
                 yield from walk(child, (*keys, key), listed)
@@ -180,7 +173,7 @@ def _read_toml(source: str, first: int) -> list[Entry]:
             line = lines.get(".".join(keys)) or lines.get(keys[-1], first)
             yield Entry(" ".join(keys), spelled.lower() if isinstance(value, bool) else spelled, line, line, listed)
 
-    entries = list(islice(walk(tomllib.loads(source, parse_float=str), (), False), MAX_FRONTMATTER_VALUES + 1))
-    if len(entries) > MAX_FRONTMATTER_VALUES:
-        raise _OverLimitError(f"{MAX_FRONTMATTER_VALUES:,} values")
+    entries = list(islice(walk(tomllib.loads(source, parse_float=str), (), False), limits.MAX_FRONTMATTER_VALUES + 1))
+    if len(entries) > limits.MAX_FRONTMATTER_VALUES:
+        raise _OverLimitError(_TOO_MANY)
     return entries

@@ -5,9 +5,8 @@ from functools import cached_property
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.mentions import whole_date
-from erstwhile_extractors.lexicon.words import could_be_person, first_name_of
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
 from erstwhile_extractors.markdown.text import is_placeholder
 from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Setting
@@ -78,19 +77,11 @@ class Claims:
             self.remarks.append(Remark(lines, reason, detail))
 
     def name(
-        self,
-        kind: Naming,
-        subject: str,
-        other: str,
-        line: int = 1,
-        reference_time: When | None = None,
-        extractor: str = "fields",
+        self, kind: Naming, subject: str, other: str, line: int = 1, when: When | None = None, extractor: str = "fields"
     ) -> None:
         """Adds a claim about names, such as that `other` is an alias of `subject`."""
         if not is_placeholder(subject) and not is_placeholder(other):
-            claim = Claim(
-                subject=subject, predicate=kind.value, object=other, page=self.page, reference_time=reference_time
-            )
+            claim = Claim(subject=subject, predicate=kind.value, object=other, page=self.page, reference_time=when)
             self.found.append(replace(claim, lines=(line, line), extractor=extractor))
 
     def name_person(self, name: str, extractor: str = "fields") -> None:
@@ -129,7 +120,7 @@ class Claims:
         note = self.note
         for entry in note.values(*keys)[:1]:
             if mention := whole_date(entry.value):
-                return note.read_date(mention, entry.line, note.dates_at(note.date, entry.line, Lean.NEAREST))
+                return note.read_date(mention, entry.line, note.dates_at(None, entry.line))
             message = f"`{entry.label}` is not a date, so it bounds nothing."
             note.flaws.append(Flaw(entry.line, "impossible-date", message, "Write it as YYYY-MM-DD."))
         return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention
-from erstwhile_extractors.lexicon.words import could_be_person, first_name_of, word_set
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter
 from erstwhile_extractors.markdown.page_names import is_generic
@@ -73,9 +74,8 @@ class Note:
 
     @property
     def is_about_one_thing(self) -> bool:
-        return self.is_declared_a_thing or (
-            self.kind == NoteKind.PAGE and bool(self.stated.keys() & {"aliases", "alias"})
-        )
+        has_aliases = self.kind == NoteKind.PAGE and bool(self.stated.keys() & {"aliases", "alias"})
+        return self.is_declared_a_thing or has_aliases
 
     @property
     def is_declared_a_thing(self) -> bool:
@@ -116,11 +116,12 @@ class Note:
         return [entry for key in keys for entry in self.stated.get(key, ())]
 
     def dates_at(self, reference_time: When | None, line: int, lean: Lean = Lean.NEAREST) -> DateContext:
-        """The context for a line's relative dates: the reference time, or else the day it was written."""
+        """The context for a line's relative dates: its reference time, the note's date, or the day it was written."""
+        reference_time = reference_time or self.date
+        if reference_time is None and self.undatable:
+            return DateContext(order=self.order, lean=lean)
         if reference_time is None:
-            return DateContext(
-                lambda: None if self.undatable else self.written_on(self.lines[line - 1]), self.order, lean
-            )
+            return DateContext(lambda: self.written_on(self.lines[line - 1]), self.order, lean)
         if not is_coarse(reference_time):
             return DateContext(lambda: day_of(reference_time), self.order, lean)
         middle = datetime_of((start_of(reference_time) + end_of(reference_time)) // 2).date()
@@ -148,8 +149,3 @@ def _is_named_about_me(path: str) -> bool:
 def as_written(when: When) -> When:
     """A time without its UTC offset, so that a line is dated to the day that its writer saw."""
     return When(when[: len("2024-03-05T10:30:00")])
-
-
-def dated_by_creation(note: Note) -> Note:
-    """A copy of the note that takes its `created` date as its date."""
-    return replace(note, date=note.created, flaws=list(note.flaws))

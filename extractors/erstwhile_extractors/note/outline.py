@@ -2,25 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
+from erstwhile_extractors.dates.calendar import DateContext, Lean
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, whole_date
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.note import sections
 from erstwhile_extractors.note.model import Note, NoteKind, as_written
-from erstwhile_extractors.note.sections import (
-    COLLECTIONS,
-    Mood,
-    is_bygone,
-    is_name_like,
-    mood_of,
-    names_a_part,
-    only_divides,
-)
+from erstwhile_extractors.note.sections import Mood, is_name_like, mood_of
 from erstwhile_graph.names import name_key
 from erstwhile_graph.times import When
 
@@ -130,7 +122,7 @@ class _Outline:
             return _on(setting, text.links[0].target, marked=True) if _links_one_page(text) else setting
         if block is note.blocks[0] and block.level == 1 and (note.date or note.titles):
             return replace(outer, mood=min(setting.mood, Mood.PLANNED))
-        if outer.label.casefold() in COLLECTIONS and not text.links:
+        if outer.label.casefold() in sections.COLLECTIONS and not text.links:
             return _on(setting, self._within_page(text.plain))
         return self._about(text, setting, lost=note.kind != NoteKind.JOURNAL or _names_someone(text))
 
@@ -177,8 +169,8 @@ class _Outline:
             return _on(setting, text.name, marked=True)
         if name_key(label) in self.own_names:
             return replace(setting, topic=None, adrift=False)
-        if only_divides(label) and not text.links:
-            return replace(setting, part=label) if names_a_part(label) else setting
+        if sections.only_divides(label) and not text.links:
+            return replace(setting, part=label) if sections.names_a_part(label) else setting
         if is_name_like(label) and not text.links:
             return _on(setting, self._within_page(label) if re.fullmatch(r"[^\W\d]+(?: \d+)?", label) else label)
         return replace(setting, topic=None, adrift=True) if lost or text.links else setting
@@ -211,9 +203,8 @@ class _Outline:
         """The times in a day's log put its changes in order."""
         day = setting.reference_time or self.note.date
         stamp = mention_at(f"{day} {clock.strip('[] -–—:|')}") if day and day.precision == "day" else None
-        with suppress(UnreadableDateError):
-            return replace(setting, reference_time=stamp.read(DateContext())) if stamp else setting
-        return setting
+        when = stamp and stamp.read_or_none(DateContext())
+        return replace(setting, reference_time=when) if when else setting
 
     def _redate_section(self, setting: Setting, stamp: Mention, line: int) -> Setting:
         """In a log, each entry may carry a `Date:` line under its heading."""
@@ -251,7 +242,7 @@ def _is_template(block: Block) -> bool:
 
 
 def _labelled(outer: Setting, label: str, mood: Mood) -> Setting:
-    return replace(outer, label=label, mood=max(outer.mood, mood), bygone=outer.bygone or is_bygone(label))
+    return replace(outer, label=label, mood=max(outer.mood, mood), bygone=outer.bygone or sections.is_bygone(label))
 
 
 def _on(setting: Setting, topic: str, marked: bool = False) -> Setting:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.dates.calendar import DateContext, DateOrder, UnreadableDateError
+from erstwhile_extractors.dates.calendar import DateContext, DateOrder
 from erstwhile_extractors.dates.languages import in_ascii_digits
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
 from erstwhile_extractors.lexicon.words import word_set, words_in
@@ -28,12 +28,7 @@ _MEETINGS = word_set("""
     session sessions standup standups sync syncs
 """)
 _PREAMBLE = ("details", "info", "meta", "metadata", "meeting details", "meeting info", "overview", "status")
-_TYPES = {
-    "team": "team teams",
-    "project": "project projects",
-    "service": "service services",
-    "company": "company companies",
-}
+_TYPES = {"team": "teams", "project": "projects", "service": "services", "company": "companies"}
 _DATE_LINE = re.compile(
     r"(?:(?:meeting |decision )?date|datum|fecha|data|дата|日期|日付|날짜) ?::? *(.+)", re.IGNORECASE
 )
@@ -145,10 +140,8 @@ def _date_in_path(path: str) -> tuple[Mention, int] | None:
 
 def _is_plausible(mention: Mention) -> bool:
     """Whether a date in a path is real. A serial number may look like one, and is not reported as a bad date."""
-    try:
-        return mention.read(DateContext(order="dmy")) >= "1900"
-    except UnreadableDateError:
-        return False
+    when = mention.read_or_none(DateContext(order="dmy"))
+    return when is not None and when >= "1900"
 
 
 def _classify(note: Note) -> None:
@@ -160,7 +153,7 @@ def _classify(note: Note) -> None:
     # Only the nearest folder says what a page is about: `people/Ana/Rollout plan.md` is no person.
     folder = words_in(file.parent.name)[-1:] if file.stem.casefold() not in ("readme", "index") else []
     note.labels = frozenset(declared | tagged | set(folder))
-    note.type = note.type or next((name for name, words in _TYPES.items() if note.labels & word_set(words)), "")
+    note.type = note.type or next((name for name, plural in _TYPES.items() if note.labels & {name, plural}), "")
     folders = [re.sub(r"\b1[-: ]1s?\b|one.on.ones?", "1on1", part.casefold()) for part in file.parent.parts]
     places = declared | {word for part in folders for word in words_in(part)[-2:]}
     dated = note.date is not None or note.undatable

@@ -4,7 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, HEDGES, THINGS, is_group, word_set, words_in
+from erstwhile_extractors.lexicon.name_shapes import is_group
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, HEDGES, THINGS, word_set, words_in
 
 
 class Mood(IntEnum):

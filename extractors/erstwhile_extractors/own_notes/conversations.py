@@ -16,8 +16,8 @@ from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.note.claims import Claims, quote_of
-from erstwhile_extractors.note.model import NoteKind
-from erstwhile_extractors.note.outline import read_outline
+from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_extractors.note.outline import Passage, read_outline
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
@@ -28,7 +28,6 @@ from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Vocabulary
-from erstwhile_graph.times import When
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 # In a note "the project" is the thing just named, but in a conversation it is the workspace.
@@ -84,9 +83,7 @@ def read_conversation(
             join(TOUCHED, file if _ABSOLUTE.match(file) or not workspace else f"{workspace}/{file}", part, part.line)
         if part.role == "files":
             continue
-        said = (
-            _read(part, english, vocabulary, order, True) if explaining else _cached(part, english, vocabulary, order)
-        )
+        said = _said(part, english, vocabulary, order, explaining)
         pending |= said.is_pending
         remarks += [replace(remark, lines=_moved(remark.lines, part)) for remark in said.remarks]
         for excerpt in said.excerpts:
@@ -135,7 +132,9 @@ def _moved(lines: tuple[int, int], part: Part) -> tuple[int, int]:
     return lines[0] + part.line - 1, lines[1] + part.line - 1
 
 
-def _cached(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> _Said:
+def _said(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
+    if explaining:
+        return _read(part, english, vocabulary, order, True)
     key = part._replace(line=0), vocabulary, order
     if (said := _kept.get(key)) is None:
         if len(_kept) >= _MOST_KEPT or sum(_sizes) > _MOST_CHARACTERS_KEPT:
@@ -159,8 +158,7 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
     prose = [
         p for p in outline if p.line <= pasted and p.block.kind != "row" and not p.task and "::" not in p.text.plain
     ]
-    excerpts = [_excerpt(p.text.plain, [link.target for link in p.text.links], part.at, p.lines) for p in outline]
-    excerpts = [replace(each, quote=quote_of(note, each.lines)[:_LONGEST_EXCERPT]) for each in excerpts if each.words]
+    excerpts = [_excerpt(note, passage) for passage in outline if re.search(r"\w", passage.text.plain)]
     try:
         read_prose(claims, prose, prose, english)
     except ModelMissingError:
@@ -169,6 +167,8 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
     return _Said(own, excerpts, claims.remarks, is_pending=False)
 
 
-def _excerpt(plain: str, links: list[str], at: When | None, lines: tuple[int, int]) -> Excerpt:
-    words = " | ".join([plain, *(link for link in links if link not in plain)]) if re.search(r"\w", plain) else ""
-    return Excerpt(quote="", words=words, links=tuple(dict.fromkeys(links)), reference_time=at, lines=lines)
+def _excerpt(note: Note, passage: Passage) -> Excerpt:
+    plain, links, lines = passage.text.plain, [link.target for link in passage.text.links], passage.lines
+    words = " | ".join([plain, *(link for link in links if link not in plain)])
+    quote = quote_of(note, lines)[:_LONGEST_EXCERPT]
+    return Excerpt(quote=quote, words=words, links=tuple(dict.fromkeys(links)), reference_time=note.date, lines=lines)

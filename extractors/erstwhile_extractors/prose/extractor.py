@@ -100,9 +100,8 @@ class _ProseReader:
         for sentence in sentences_of(text, self.english):
             if is_heading or validity is None:
                 pronouns.current = Mentions(sentence)
-                self.claims.remark(
-                    passage.lines, "heading" if is_heading else "not yet", "It states nothing by itself."
-                )
+                reason = "heading" if is_heading else "not yet"
+                self.claims.remark(passage.lines, reason, "It states nothing by itself.")
             else:
                 mood = self._read_sentence(passage, sentence, mood, validity)
             self._notice_company(sentence)
@@ -148,14 +147,8 @@ def _bears_on(clause: Clause, item: str) -> bool:
     """A list under "Atlas needs:" or "The ticket is approved by:" is seldom one of values."""
     own = [statement.predicate for statement in clause.statements if item in (statement.subject, statement.object)]
     is_a_need = "depends_on" in own and " " in item and not is_technology(item)
-    return (
-        bool(own)
-        and "works_at" not in own
-        and "status" not in own
-        and "attribute" not in clause.rule
-        and not is_a_need
-        and clause.found_by != "parser"
-    )
+    is_a_value = bool(own) and "works_at" not in own and "status" not in own and not is_a_need
+    return is_a_value and "attribute" not in clause.rule and clause.found_by != "parser"
 
 
 def _obstacle(sentence: Sentence, mood: Mood, referents: Referents) -> tuple[str, str] | None:

@@ -12,6 +12,7 @@ from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")
 _SUBJECT_WORDS = word_set("i we he she they it you the there should will")
 _RETRACTING = word_set("unconfirmed unverified tbc rumor rumour not is was")
+_BESIDE_A_NAME = COPULAS | word_set("at by did does doing from has")
 _LONGEST_SENTENCE = 150
 
 
@@ -22,14 +23,9 @@ def has_cue(sentence: Sentence, grammar: Grammar) -> bool:
         return True
     if any(is_technology(token.text) for token in sentence.tokens if token.kind != Kind.MARK):
         return True
-    has_name = any(
-        t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower())
-        for t in sentence.tokens[1:]
-        if t.kind != Kind.MARK
-    )
-    if has_name and (
-        sentence.asides or not words.isdisjoint(COPULAS | {"has", "did", "does", "doing", "from", "by", "at"})
-    ):
+    later = (token for token in sentence.tokens[1:] if token.kind != Kind.MARK)
+    has_name = any(t.kind != Kind.WORD or not (t.text.isalpha() and t.text.islower()) for t in later)
+    if has_name and (sentence.asides or not words.isdisjoint(_BESIDE_A_NAME)):
         return True
     return mentions_state(" ".join(token.word for token in sentence.tokens))
 
@@ -44,18 +40,11 @@ def told_as_true(sentence: Sentence) -> int:
     """How many of a sentence's first words are free of doubt. A hedge in a later clause spares those before."""
     tokens, text = sentence.tokens, " ".join(token.word for token in (*sentence.tokens, *sentence.bracketed))
     aside_words = [token.word for token in sentence.bracketed if not token.text.istitle()]
-    if (
-        sentence.is_question
-        or len(tokens) > _LONGEST_SENTENCE
-        or "?" in aside_words
-        or not HEDGES.isdisjoint(aside_words)
-    ):
+    is_doubted_aside = "?" in aside_words or not HEDGES.isdisjoint(aside_words)
+    if sentence.is_question or len(tokens) > _LONGEST_SENTENCE or is_doubted_aside:
         return 0
-    hedges = [
-        i
-        for i, token in enumerate(tokens)
-        if token.word in HEDGES and (sentence[i - 1].kind == Kind.MARK or not token.text.istitle())
-    ]
+    hedges = [i for i, token in enumerate(tokens) if token.word in HEDGES]
+    hedges = [i for i in hedges if sentence[i - 1].kind == Kind.MARK or not tokens[i].text.istitle()]
     hedges += [text.count(" ", 0, doubt.start()) for doubt in DOUBT.finditer(text)]
     if not hedges:
         return len(tokens)

@@ -13,7 +13,7 @@ from erstwhile_extractors.prose.constructions.embedded import EmbeddedReader
 from erstwhile_extractors.prose.constructions.life_events import read_life_events
 from erstwhile_extractors.prose.constructions.tool_use import read_tool_use
 from erstwhile_extractors.prose.engine.clauses import Carried, ClauseReader
-from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.prose.engine.patterns import BY_VERB, forms_of
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.grammar.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
@@ -92,15 +92,11 @@ class SentenceReader:
         sentence = self.sentence
         while index < len(sentence) and not _is_break(sentence, index):
             token = sentence[index]
-            if token.word not in ("not", "never", "used", "no") and (
-                found := read_circumstance(sentence, index, known)
-            ):
+            negates = token.word in ("not", "never", "used", "no")
+            is_punctuation = token.kind == Kind.MARK and token.word not in ("'", '"')
+            if not negates and (found := read_circumstance(sentence, index, known)):
                 index, known = found
-            elif (
-                token.word in OPENERS
-                or (token.kind == Kind.MARK and token.word not in ("'", '"'))
-                or token.text.startswith("⟦")
-            ):
+            elif token.word in OPENERS or is_punctuation or token.text.startswith("⟦"):
                 index += 1
             elif end := sentence.after(index, "turns out") or sentence.after(index, "it turns out"):
                 index = end + (sentence[end].word == "that")
@@ -125,9 +121,8 @@ class SentenceReader:
             if (index := self._next_start(clause.end if clause else begun, end, has_verb=bool(clause))) is None:
                 return
             carried = self._subject_for(index, clause, begun)
-            leading = (
-                _handed_on(clause, known) if clause and carried and self._lacks_subject(index) else Circumstances()
-            )
+            shares_subject = clause and carried and self._lacks_subject(index)
+            leading = _handed_on(clause, known) if clause and shares_subject else Circumstances()
             if not clause and sentence[index - 1].word == "," and not self._has_verb(begun, index):
                 # "After the migration, X runs on Y" may well be a plan.
                 looks_ahead = any(token.word in _LOOKING_AHEAD for token in sentence.tokens[begun:index])
@@ -161,9 +156,8 @@ class SentenceReader:
         """`has_verb` says that a clause has just been read. None if nothing further is told as true."""
         sentence, negated, first = self.sentence, False, self.sentence[start].word
         if not has_verb and first in INSTRUCTIONS - {"note", "call"} and not starts_verb(sentence, start + 1):
-            return next(
-                (i + 1 for i in range(start, end) if sentence.after(i, ", he") or sentence.after(i, ", she")), None
-            )
+            commas = (i for i in range(start, end) if sentence.after(i, ", he") or sentence.after(i, ", she"))
+            return next((comma + 1 for comma in commas), None)
         for index in range(start, end):
             word = sentence[index].word
             negated |= word in ("not", "never", "nobody", "no")
@@ -183,12 +177,10 @@ class SentenceReader:
     def _after_but(self, start: int, end: int) -> int | None:
         """ "We considered Kafka but chose RabbitMQ" returns to what happened."""
         sentence = self.sentence
-        past_verbs = (
-            i for i in range(start, end) if any(form == VerbForm.PAST for _, form in BY_VERB.get(sentence[i].word, ()))
-        )
-        return next(
-            (i for i in past_verbs if sentence[i - 1].word == "but" and sentence[start].word.endswith("ed")), None
-        )
+        if not sentence[start].word.endswith("ed"):
+            return None
+        verbs = (i for i in range(start, end) if sentence[i - 1].word == "but")
+        return next((i for i in verbs if VerbForm.PAST in forms_of(sentence[i].word)), None)
 
     def _joins_clauses(self, start: int, index: int, has_verb: bool) -> bool:
         word = self.sentence[index].word
@@ -205,21 +197,15 @@ class SentenceReader:
         return index if sentence[index].word not in ("to", "on", "about", "from", "by", "in", "with") else None
 
     def _has_verb(self, start: int, end: int) -> bool:
-        sentence = self.sentence
-        if not any(
-            token.word in self.referents.grammar.cue_words or token.word in COPULAS for token in sentence.tokens[end:]
-        ):
+        sentence, cue_words = self.sentence, self.referents.grammar.cue_words
+        if not any(token.word in cue_words or token.word in COPULAS for token in sentence.tokens[end:]):
             return False  # nothing that follows could give a fact
         return any(sentence[i].word in COPULAS or sentence.tag(i) in ("VBZ", "VBD", "VBP") for i in range(start, end))
 
     def _leading_name(self, index: int) -> tuple[str, ...]:
         """The subject of a clause that gave no fact: "Ana quit her job and joined Acme"."""
-        sentence = self.sentence
-        if (
-            sentence[index].kind == Kind.WORD
-            and not sentence[index].text[0].isupper()
-            and sentence[index].word not in ("he", "she", "we")
-        ):
+        sentence, first = self.sentence, self.sentence[index]
+        if first.kind == Kind.WORD and not first.text[0].isupper() and first.word not in ("he", "she", "we"):
             return ()
         phrase = read_phrase(sentence, index)
         if not phrase or not (phrase.proper or phrase.pronoun) or not starts_verb(sentence, phrase.end):
@@ -234,10 +220,9 @@ class SentenceReader:
         phrase = next((p for p in phrases if p and p.end == end and p.proper), None)
         if not phrase or sentence[phrase.start - 1].word in ("of", "from", "at", "in", "for", "on"):
             return ()  # "the owner of Atlas, who…"
-        name = self.referents.resolve(
-            phrase, EntityType.PERSON if sentence[pronoun].word == "who" else EntityType.THING
-        )
-        if name and sentence[pronoun].word == "who" and self.referents.english.is_plural(name.text.casefold()):
+        is_who = sentence[pronoun].word == "who"
+        name = self.referents.resolve(phrase, EntityType.PERSON if is_who else EntityType.THING)
+        if name and is_who and self.referents.english.is_plural(name.text.casefold()):
             return ()  # "the Director of Sales and Operations, who…"
         return (name.text,) if name else ()
 

@@ -1,7 +1,7 @@
 """What a clause says, and how its tense and dates place that in time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from erstwhile_extractors.dates.calendar import Lean
@@ -92,11 +92,8 @@ def timing_of(clause: Clause, aspect: Aspect, period: Period, reference_time: Wh
     if "not" in flags or "never" in flags or "no_longer" in flags:
         return _negated(flags, tense, aspect, period, reference_time)
     has_happened = tense in ("past", "perfect") and aspect != Aspect.LASTING and clause.found_by == "name"
-    if (mood == Mood.PLANNED and not dated and not has_happened) or (
-        "after" in flags and tense == "present" and aspect == Aspect.STATE
-    ):
-        return None
-    if _is_an_errand(clause, period):
+    looks_ahead = "after" in flags and tense == "present" and aspect == Aspect.STATE
+    if (mood == Mood.PLANNED and not dated and not has_happened) or looks_ahead or _is_an_errand(clause, period):
         return None
     if tense in ("future", "under_way") and not dated and not _is_arranged(clause):
         decided = mood == Mood.DECIDED or "decided" in flags
@@ -140,22 +137,16 @@ def _negated(
         return Timing(Stance.NEVER if tense in ("past", "perfect") else Stance.DENIED)
     if "no_longer" in flags or (tense == "perfect" and period.since):
         when = period.since or period.at
-        return (
-            Timing(Stance.ENDED, valid_to=when or reference_time, implied=not when)
-            if when or tense != "future"
-            else None
-        )
+        has_ended = when or tense != "future"
+        return Timing(Stance.ENDED, valid_to=when or reference_time, implied=not when) if has_ended else None
     # "Not for sessions", "not today" and "not on Fridays" deny only a part.
     if "limited" in flags or (period.at and not is_coarse(period.at)) or aspect == Aspect.START:
         return None
     if tense == "past":
         when = period.since or period.at
         return Timing(Stance.DENIED, when, period.until or when) if when else None
-    return (
-        Timing(Stance.DENIED, valid_from=period.since)
-        if tense == "present" and not (period.until or period.at)
-        else None
-    )
+    is_open = tense == "present" and not (period.until or period.at)
+    return Timing(Stance.DENIED, valid_from=period.since) if is_open else None
 
 
 def _state(flags: Circumstances, tense: Tense, period: Period, reference_time: When | None) -> Timing | None:
@@ -171,12 +162,9 @@ def _state(flags: Circumstances, tense: Tense, period: Period, reference_time: W
         return None  # "leads the retro on Friday"
     if period.until and reference_time and end_of(period.until) <= start_of(reference_time):
         return Timing(Stance.ENDED, valid_to=period.until, past=True)
-    timing = Timing(valid_to=period.until)
-    return (
-        replace(timing, valid_from=reference_time, implied=True)
-        if reference_time and "now" in flags and "still" not in flags
-        else timing
-    )
+    if reference_time and "now" in flags and "still" not in flags:
+        return Timing(valid_from=reference_time, valid_to=period.until, implied=True)
+    return Timing(valid_to=period.until)
 
 
 def _change(
@@ -190,9 +178,8 @@ def _change(
     if aspect == Aspect.END:
         return Timing(Stance.ENDED, valid_to=when or implied, implied=implied is not None, past=happened)
     # "Had moved to Rome", "moved there as a child", and a biography's "later joined" say nothing of today.
-    long_ago = (
-        (flags.tense == "past" and "perfect" in flags) or "distant" in flags or ("then" in flags and not reference_time)
-    )
+    had_happened = flags.tense == "past" and "perfect" in flags
+    long_ago = had_happened or "distant" in flags or ("then" in flags and not reference_time)
     if happened and long_ago and not when:
         return Timing(Stance.PAST, past=True)
     return Timing(valid_from=when or implied, valid_to=period.until, implied=implied is not None, ahead=not happened)

@@ -20,6 +20,9 @@ from erstwhile_graph.model import Claim, Naming, Stance
 from erstwhile_graph.names import WE
 from erstwhile_graph.times import When, day_of
 
+_HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
+_ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "works_at")
+
 
 class SentenceWriter:
     """Adds the claims of one sentence's clauses."""
@@ -43,20 +46,15 @@ class SentenceWriter:
     def write(self, clause: Clause, mood: Mood) -> None:
         main = clause.statements[0].aspect
         clause = self._in_a_story(clause) if clause.tense == "past" else clause
-        if (
-            (clause.tense == "under_way" or (clause.tense == "future" and "be" in clause.circumstances))
-            and self.note.kind == NoteKind.PAGE
-            and self.note.date
-            and _is_an_announcement(clause)
-        ):
+        is_ahead = clause.tense == "under_way" or (clause.tense == "future" and "be" in clause.circumstances)
+        if is_ahead and self.note.kind == NoteKind.PAGE and self.note.date and _is_an_announcement(clause):
             clause = replace(clause, tense="perfect")
         period = self.validity if any(self.validity) else period_of_clause(clause, main, self._period)
         if mood == Mood.PLANNED and clause.statements[0].predicate in ("assigned_to", "due"):
             mood = Mood.PLAIN  # a plan's doer and deadline are facts
         if not (timing := timing_of(clause, main, period, self.reference_time, mood)):
-            self.claims.remark(
-                self.lines, "not yet", "It tells of a plan or a passing event, or cannot be placed in time."
-            )
+            detail = "It tells of a plan or a passing event, or cannot be placed in time."
+            self.claims.remark(self.lines, "not yet", detail)
             return
         for statement in clause.statements:
             own, value = _timing_beside(statement, main, timing, self.reference_time), self._value(statement, clause)
@@ -67,7 +65,7 @@ class SentenceWriter:
         """What a story tells without a date may have been undone since."""
         flags = clause.circumstances
         is_a_first_step = clause.cue and clause.cue.first_step and not flags.times and self.note.kind == NoteKind.PAGE
-        if is_a_first_step or any(_is_narrative(time) for time in flags.times):
+        if is_a_first_step or any(time.is_narrative for time in flags.times):
             return replace(clause, circumstances=flags.flagged("distant"))
         if not self.portrait.tells_a_story or self.reference_time:
             return clause
@@ -124,11 +122,10 @@ class SentenceWriter:
 
     def _period(self, phrase: PeriodPhrase, lean: Lean) -> Period:
         note, line = self.note, self.lines[0]
-        if _is_narrative(phrase):
+        if phrase.is_narrative:
             return self._counted_on(phrase)
-        return phrase.read(
-            note.dates_at(self.reference_time, line, lean), lambda m, error: note.report_date(m, error, line)
-        )
+        context = note.dates_at(self.reference_time, line, lean)
+        return phrase.read(context, lambda mention, error: note.report_date(mention, error, line))
 
     def _counted_on(self, phrase: PeriodPhrase) -> Period:
         """ "Two years later" counts from the last date that its paragraph gave."""
@@ -154,20 +151,11 @@ class SentenceWriter:
         return self.note.read_date(statement.object, line, self.note.dates_at(self.reference_time, line, lean))
 
 
-_HOW = {"name": "", "context": " (subject from context)", "parser": " (embedded)"}
-
-
 def _is_an_announcement(clause: Clause) -> bool:
     """A post that says "Ana is stepping down" or "we are joining" tells of what is settled, as of its day."""
     first = clause.statements[0]
-    is_settled = (
-        first.predicate in ("led_by", "member_of", "replaced_by", "role", "works_at") or first.object == "deprecated"
-    )
+    is_settled = first.predicate in _ANNOUNCED or first.object == "deprecated"
     return is_settled and not clause.circumstances.times and "not" not in clause.circumstances
-
-
-def _is_narrative(phrase: PeriodPhrase) -> bool:
-    return any(mention and mention.form.narrative for mention in (phrase.at, phrase.since, phrase.until))
 
 
 def _also_adds(statement: ProseStatement, clause: Clause) -> bool:

@@ -1,10 +1,11 @@
-"""Facts told in passing, beside a name: "my wife Ana", "Ana Ruiz, CEO of Acme, said…", "Raj from Globex"."""
+"""Facts told in passing, beside a name or in brackets: "my wife Ana", "Raj from Globex", "Ana Ruiz (CEO of Acme)"."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from erstwhile_extractors.lexicon.words import EVENTS, are_initials_of, word_set
+from erstwhile_extractors.lexicon.name_shapes import are_initials_of
+from erstwhile_extractors.lexicon.words import EVENTS, POSSESSIVES, word_set
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
 from erstwhile_extractors.prose.constructions.posts import FIELDS, Post, read_post
@@ -12,14 +13,7 @@ from erstwhile_extractors.prose.engine.clauses import ClauseReader
 from erstwhile_extractors.prose.engine.patterns import BY_VERB
 from erstwhile_extractors.prose.engine.verbs import is_participle
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
-from erstwhile_extractors.prose.grammar.phrases import (
-    POSSESSIVES,
-    Phrase,
-    is_name_word,
-    read_name,
-    read_phrase,
-    starts_verb,
-)
+from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.guards import EVENT_NAME, GUARDS, is_any_work
 from erstwhile_extractors.prose.names.name import Name
@@ -50,8 +44,19 @@ def read_appositions(sentence: Sentence, referents: Referents) -> Iterator[Claus
             yield clause
 
 
-def _clause(statements: list[ProseStatement], rule: str, start: int, end: int, tense: Tense = "present") -> Clause:
-    return Clause(statements, tense, Circumstances(), rule, start, end)
+def read_asides(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
+    """Yields a clause for each fact that stands in brackets."""
+    for position, tokens in sentence.asides.items():
+        aside = Sentence(sentence.source, sentence.english, tokens)
+        anchor = _name_before(sentence, position, referents)
+        of_anchor = _of_anchor(aside, anchor, referents) if anchor else None
+        for clause in [of_anchor] if of_anchor else read_appositions(aside, referents):
+            # It stands at its bracket, as far as the doubts of the sentence go.
+            yield replace(clause, start=position, end=position, rule=f"{clause.rule}, in brackets")
+
+
+def _clause(statements: list[ProseStatement], rule: str, start: int, end: int, tense: Tense) -> Clause | None:
+    return Clause(statements, tense, Circumstances(), rule, start, end) if statements else None
 
 
 def _titled(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
@@ -80,9 +85,8 @@ def _title_then_name(sentence: Sentence, index: int, referents: Referents) -> tu
     is_owned = sentence[index].word in POSSESSIVES or "'s" in (sentence[index + 1].word, sentence[index + 2].word)
     is_compound = is_name_word(sentence, index) and is_title_word(sentence[index + 1].word)  # "Acme CEO Ana Ruiz"
     is_compound |= bool(re.fullmatch(r"C[A-Z]O", sentence[index].text))
-    if not (is_owned or is_compound) or (
-        sentence[index].word not in POSSESSIVES and is_name_word(sentence, index - 1) and index
-    ):
+    is_within_a_name = sentence[index].word not in POSSESSIVES and is_name_word(sentence, index - 1)
+    if not (is_owned or is_compound) or is_within_a_name:
         return None
     post = read_post(sentence, index, referents, known=True, before_name=True)
     if not post or not (is_owned or post.holder or post.title.isupper()):
@@ -110,10 +114,9 @@ def _name_then_title(sentence: Sentence, index: int, referents: Referents) -> tu
         return None
     if is_title_word(phrase.head) or phrase.text.casefold() in FIRMS:
         return None
-    is_someone = referents.people.is_someone(
-        phrase.text, strictly=sentence[index - 1].word in ("at", "of", "in", "from", "for")
-    )
-    if sentence[index - 1].word in ("at", "of", "in", "from", "for") and not is_someone:
+    follows_a_preposition = sentence[index - 1].word in ("at", "of", "in", "from", "for")
+    is_someone = referents.people.is_someone(phrase.text, strictly=follows_a_preposition)
+    if follows_a_preposition and not is_someone:
         return None  # "at Acme, the lead engineer…"
     post = read_post(sentence, phrase.end + 1, referents, known=True)
     if not post or _lists_more(sentence, post.end) or starts_verb(sentence, post.end):
@@ -131,12 +134,8 @@ def _lists_more(sentence: Sentence, index: int) -> bool:
 
 def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
     """ "My job at Acme" and "At Acme, I built…" show that it was one, and not that it still is."""
-    if (
-        index == 0
-        and sentence[0].word == "at"
-        and (phrase := read_name(sentence, 1))
-        and sentence.after(phrase.end, ", i")
-    ):
+    phrase = read_name(sentence, 1) if index == 0 and sentence[0].word == "at" else None
+    if phrase and sentence.after(phrase.end, ", i"):
         return _job("i", phrase, "company", referents, "past") if _is_told_as_past(sentence) else None
     if sentence[index].word not in ("my", "his", "her"):
         return None
@@ -147,15 +146,12 @@ def _job_at(sentence: Sentence, index: int, referents: Referents) -> Clause | No
     if noun in ("home", "flat", "apartment") and joiner == "in" and (place := read_name(sentence, after + 1)):
         person = referents.pronoun(pronoun) if is_well_known_place(place.text) and after == index + 2 else None
         told: Tense = "past" if _is_told_as_past(sentence) else "present"
-        return (
-            _clause([ProseStatement(person, "lives_in", place.text, Aspect.STATE)], "home in", index, place.end, told)
-            if person
-            else None
-        )
+        statements = [ProseStatement(person, "lives_in", place.text, Aspect.STATE)] if person else []
+        return _clause(statements, "home in", index, place.end, told)
     if noun in _A_JOB and joiner == "as" and (post := read_post(sentence, after + 1, referents, known=True)):
         person = referents.pronoun(pronoun)
         statements = list(statements_of_post(person, post, Aspect.STATE, referents)) if person else []
-        return _clause(statements, "job at", index, post.end, tense) if statements else None
+        return _clause(statements, "job at", index, post.end, tense)
     phrase = read_name(sentence, after + 1) if noun in _A_JOB and joiner == "at" else None
     guard = "company" if noun in ("days", "time", "years") else "firm"  # one also spends time at a school or a fair
     return _job(pronoun, phrase, guard, referents, tense) if phrase else None
@@ -165,9 +161,8 @@ def _job(pronoun: str, phrase: Phrase, guard: str, referents: Referents, tense: 
     person, firm = referents.pronoun(pronoun), referents.resolve(phrase, EntityType.GROUP)
     if not person or not firm or not GUARDS[guard](firm, referents):
         return None
-    return _clause(
-        [ProseStatement(person, "works_at", firm.text, Aspect.STATE)], "job at", phrase.start, phrase.end, tense
-    )
+    job = ProseStatement(person, "works_at", firm.text, Aspect.STATE)
+    return _clause([job], "job at", phrase.start, phrase.end, tense)
 
 
 def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clause | None:
@@ -182,28 +177,21 @@ def _beside_a_name(sentence: Sentence, index: int, referents: Referents) -> Clau
     if sentence[second.end].word == "'s":
         return None
     statement = _BESIDE[sentence[at].word](sentence, first, second, referents)
-    return _clause([statement], f"name {sentence[at].word} name", index, second.end) if statement else None
+    return _clause([statement], f"name {sentence[at].word} name", index, second.end, "present") if statement else None
 
 
 def _affiliation(sentence: Sentence, first: Phrase, second: Phrase, referents: Referents) -> ProseStatement | None:
     person, firm = referents.resolve(first, EntityType.PERSON), referents.resolve(second, EntityType.GROUP)
-    if (
-        not person
-        or not firm
-        or sentence[first.start - 1].word not in _BEFORE_A_PERSON
-        or firm.text.casefold() in FIELDS
-    ):
+    may_be_a_person = sentence[first.start - 1].word in _BEFORE_A_PERSON
+    if not person or not firm or not may_be_a_person or firm.text.casefold() in FIELDS:
         return None
     in_minutes = referents.note.kind == NoteKind.MEETING and GUARDS["firm"](firm, referents)
     in_minutes &= sentence[first.end].word == "from"
     is_firm = GUARDS["company"](firm, referents) or (in_minutes and not referents.english.is_word(firm.text))
     is_person = referents.people.is_someone(person.text) or (in_minutes and _is_a_lone_name(person.text, referents))
     is_moving = sentence[second.end].word == "to"
-    return (
-        ProseStatement(person.text, "works_at", firm.text, Aspect.STATE)
-        if is_firm and is_person and not is_moving
-        else None
-    )
+    is_employed = is_firm and is_person and not is_moving
+    return ProseStatement(person.text, "works_at", firm.text, Aspect.STATE) if is_employed else None
 
 
 def _is_a_lone_name(name: str, referents: Referents) -> bool:
@@ -237,22 +225,6 @@ def _is_no_title(sentence: Sentence, title: Phrase) -> bool:
 _BESIDE = {"from": _affiliation, "of": _affiliation, "in": _venue, "by": _authorship}
 
 
-def read_asides(sentence: Sentence, referents: Referents) -> Iterator[Clause]:
-    """Yields a clause for each fact that stands in brackets."""
-    for position, tokens in sentence.asides.items():
-        aside = Sentence(sentence.source, sentence.english, tokens)
-        anchor = _name_before(sentence, position, referents)
-        found = (
-            [clause]
-            if anchor and (clause := _of_anchor(aside, anchor, referents))
-            else read_appositions(aside, referents)
-        )
-        # They stand at their bracket, as far as the doubts of the sentence go.
-        yield from (
-            replace(clause, start=position, end=position, rule=f"{clause.rule}, in brackets") for clause in found
-        )
-
-
 def _name_before(sentence: Sentence, end: int, referents: Referents) -> Name | None:
     phrases = (read_phrase(sentence, start, end) for start in range(max(0, end - _LONGEST_NAME), end))
     phrase = next((p for p in phrases if p and p.end == end and (p.proper or p.determiner)), None)
@@ -272,11 +244,8 @@ def _of_anchor(aside: Sentence, anchor: Name, referents: Referents) -> Clause | 
     statements: list[ProseStatement] = []
     if (post := read_post(aside, 0, referents, known=True)) and post.end == len(aside):
         statements = list(statements_of_post(anchor.text, post, Aspect.STATE, referents))
-    elif (
-        (phrase := read_name(aside, 0))
-        and phrase.end == len(aside)
-        and GUARDS["company"](Name(phrase.text, phrase), referents)
-    ):
-        statements = [ProseStatement(anchor.text, "works_at", phrase.text, Aspect.STATE)]
+    elif (phrase := read_name(aside, 0)) and phrase.end == len(aside):
+        is_a_firm = GUARDS["company"](Name(phrase.text, phrase), referents)
+        statements = [ProseStatement(anchor.text, "works_at", phrase.text, Aspect.STATE)] if is_a_firm else []
     tense: Tense = "past" if referents.portrait.tells_a_story else "present"
-    return Clause(statements, tense, Circumstances(), "after a name", 0, 0) if statements else None
+    return _clause(statements, "after a name", 0, 0, tense)

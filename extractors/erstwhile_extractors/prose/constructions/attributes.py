@@ -12,7 +12,7 @@ from erstwhile_extractors.prose.engine.patterns import Slot
 from erstwhile_extractors.prose.engine.subjects import MEASURES, Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.engine.tails import read_tail
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, skip_circumstances
-from erstwhile_extractors.prose.grammar.literals import read_due_date, read_state, read_value, read_version
+from erstwhile_extractors.prose.grammar.literals import read_due_date, read_value
 from erstwhile_extractors.prose.grammar.phrases import starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.name import Name
@@ -75,11 +75,9 @@ def read_first_day(matcher: Matcher, start: int, flags: Circumstances) -> Clause
     day = mine or start
     begins = sentence.after(day, "first day at") or sentence.after(day, "first day working at")
     name_at = begins or sentence.after(day, "last day at")
-    if (
-        not name_at
-        or (referents.speaker if mine else referents.topic) != ME
-        or not (found := matcher.names_at(name_at, EntityType.GROUP, Slot("O", "firm"), False))
-    ):
+    if not name_at or (referents.speaker if mine else referents.topic) != ME:
+        return None
+    if not (found := matcher.names_at(name_at, EntityType.GROUP, Slot("O", "firm"), False)):
         return None
     end, flags = skip_circumstances(sentence, found[1], flags)
     job = ProseStatement(ME, "works_at", found[0][0].text, Aspect.START if begins else Aspect.END)
@@ -166,12 +164,8 @@ def _meaning_of(attribute: Attribute, referents: Referents) -> Meaning | None:
         return None
     if not meaning.is_known:
         is_named = owner.is_proper or " " in owner.text or "-" in owner.text or not attribute.is_guessed
-        is_a_word = (
-            owner.text.islower()
-            and owner.text.isalpha()
-            and owner.text != ME
-            and referents.english.is_plain(owner.text)
-        )
+        is_one_word = owner.text.islower() and owner.text.isalpha() and owner.text != ME
+        is_a_word = is_one_word and referents.english.is_plain(owner.text)
         is_an_event = label.split()[-1] in EVENTS
         return meaning if is_named and owner.text != WE and not (is_a_word or is_an_event) else None
     fits = {EntityType.PERSON: may_be_person, EntityType.THING: owner.text != ME}.get(meaning.predicate.subject, True)
@@ -190,10 +184,7 @@ def _read_object(matcher: Matcher, meaning: Meaning, index: int, flags: Circumst
         post = read_post(sentence, index, matcher.referents)
         return match.filled("O", [Name(post.title)], post.end) if post else None
     if expected in (EntityType.STATE, EntityType.VERSION):
-        literal = (
-            read_state(sentence, index) if expected == EntityType.STATE else read_version(sentence, index, marked=False)
-        )
-        return match.filled("O", [Name(literal[0])], literal[1]) if literal else None
+        return matcher.fill(Slot("O"), meaning.predicate, match)
     if expected != EntityType.VALUE:
         index += expected == EntityType.PLACE and sentence[index].word in ("in", "at")
         names = matcher.names_at(index, expected, Slot("O"), meaning.predicate.many)

@@ -79,17 +79,12 @@ class EmbeddedReader:
     def _clause(self, start: int, head: int, flags: Circumstances) -> Clause | None:
         sentence, syntax = self.sentence, Syntax(self.sentence)
         is_complement = "be" in flags and not is_participle(sentence[head].word) and sentence.tag(head) != "VBG"
-        node = (
-            next((i for i in range(head - 1, start - 1, -1) if sentence[i].word in _BE), head)
-            if is_complement
-            else head
-        )
+        copulas = (i for i in range(head - 1, start - 1, -1) if sentence[i].word in _BE)
+        node = next(copulas, head) if is_complement else head
         if not (frame := syntax.frame(node)) or not (phrases := subject_phrases_at(syntax, frame.subject)):
             return None
         self.referents.pronouns.position = phrases[0].start
-        if not all(self._is_sure(phrase) for phrase in phrases) or not self._is_attached(
-            syntax, frame, phrases[-1], start
-        ):
+        if not all(map(self._is_sure, phrases)) or not self._is_attached(syntax, frame, phrases[-1], start):
             return None
         verbs, flags = self._verbs(syntax, frame, node, head, flags)
         times = tuple(time for index in frame.dated if (time := sentence[index].time))
@@ -127,9 +122,7 @@ class EmbeddedReader:
         if not flags.tense and "be" not in flags and (tag == "VBG" or sentence[head - 1].word == "to"):
             return self._untensed(head, tense), flags
         if not flags.tense and (frame.describes or "be" in flags or (tag == "VBN" and syntax.is_passive(node))):
-            flags = replace(
-                flags.flagged("be"), tense="future" if tense == "future" else "past" if tense == "past" else "present"
-            )
+            flags = replace(flags.flagged("be"), tense=tense)
         elif not flags.tense and tag == "VB":
             return [], flags  # it shares a "will" or a "to" with the verb before
         verbs = verbs_at(sentence, head, flags, True, self.referents)

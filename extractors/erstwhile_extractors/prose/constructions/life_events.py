@@ -37,6 +37,7 @@ _WORKING = word_set(
 _TAKING_ON = word_set("acquired claimed drafted engaged hired loaned poached recruited selected signed")
 _SELLING = word_set("auctioned bequeathed ceded conveyed donated given granted passed resold sold transferred")
 _BUYING = word_set("acquired bought inherited purchased")
+_CONTESTS = word_set("championship championships cup division games league liga olympics series")
 _PARTIES = word_set("party democrats liberals conservatives socialists greens republicans")
 
 
@@ -92,16 +93,11 @@ def _tie_of_a_person(verb: str, preposition: str, name: Name, referents: Referen
     if passes("school"):
         return "studied_at" if verb in _STUDYING else "works_at" if verb in _WORKING else None
     if passes("club"):
-        return "member_of" if preposition in ("to", "for", "with") and not _is_a_contest(name) else None
+        is_a_contest = not _CONTESTS.isdisjoint(words_in(name.text))
+        return "member_of" if preposition in ("to", "for", "with") and not is_a_contest else None
     if not _PARTIES.isdisjoint(words_in(name.text)):
         return "member_of" if preposition in ("to", "into", "for") else None
     return "works_at" if verb in _WORKING and preposition != "in" and passes("company") else None
-
-
-def _is_a_contest(name: Name) -> bool:
-    return not word_set("championship championships cup division games league liga olympics series").isdisjoint(
-        words_in(name.text)
-    )
 
 
 def _tie_of_a_thing(verb: str, preposition: str, name: Name, referents: Referents) -> str | None:

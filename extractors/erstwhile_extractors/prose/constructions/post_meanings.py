@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from erstwhile_extractors.lexicon.words import is_group, is_organisation, word_set
+from erstwhile_extractors.lexicon.name_shapes import is_group, is_organisation
+from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
@@ -58,9 +59,8 @@ def _relations(person: str, post: Post, referents: Referents) -> list[_Relation]
     holder, head = post.holder, post.head
     title = re.sub(r"[\w-]+$", lambda last: last[0][: len(singular(last[0].casefold()))], post.title)
     is_only_a_relation = title.casefold() in ONLY_RELATIONS
-    if not _PRAISE.isdisjoint(title.split()) or (
-        holder and head == "student" and referents.people.is_someone(holder.text)
-    ):
+    is_praise = not _PRAISE.isdisjoint(title.split())
+    if is_praise or (holder and head == "student" and referents.people.is_someone(holder.text)):
         return []
     if holder is None or holder.text == WE:
         is_job = head in JOBS | OFFICES or head not in OVER.keys() | {"member"} or head in _ROLES_BY_THEMSELVES
@@ -99,9 +99,8 @@ def _tie(post: Post, holder: Name, referents: Referents) -> str | None:
 def _predicate_over(post: Post, holder: str, referents: Referents) -> str | None:
     """What the title says of its holder: "the owner of Atlas", "Ana's manager"."""
     over, is_sporting = "led_by" if post.leads else OVER.get(post.head), referents.portrait.is_sporting
-    if post.preposition not in ("of", "for", "on") and not (
-        post.leads and (post.head in ("ceo", "officer") or is_sporting)
-    ):
+    leads_where_it_is = post.leads and (post.head in ("ceo", "officer") or is_sporting)
+    if post.preposition not in ("of", "for", "on") and not leads_where_it_is:
         return None
     if over == "married_to":
         return over if referents.people.may_be_person(holder) else None

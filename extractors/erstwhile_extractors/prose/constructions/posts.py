@@ -3,15 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, is_organisation, word_set
-from erstwhile_extractors.prose.grammar.phrases import (
-    POSSESSIVES,
-    Phrase,
-    is_name_word,
-    read_name,
-    read_phrase,
-    starts_verb,
-)
+from erstwhile_extractors.lexicon.name_shapes import is_group, is_organisation
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, POSSESSIVES, word_set
+from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.name import Name
@@ -38,6 +32,7 @@ _TITLES_IN_ING = word_set("""
 """)
 _APPOINTING = word_set("appointed elected hired made named promoted re-elected")
 _PREPOSITIONS = word_set("@ at for in of on with")
+_MACHINE = re.compile(r"\b(?:ai|code|coding|file|package|password|task|text|window) (?:assistant|editor|manager)$")
 _LONGEST = 6
 
 
@@ -96,18 +91,15 @@ def _read_title(sentence: Sentence, index: int, referents: Referents, known: boo
     head = singular(sentence[end - 1].word.rpartition("/")[2])
     if end == start or (known and not is_title_word(head)) or _is_no_title(sentence, start, end):
         return None
-    if not is_title_word(head) and (
-        sentence[end].word == "/" or (sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS)
-    ):
+    is_a_word_next = sentence[end].kind == Kind.WORD and sentence[end].word not in FUNCTION_WORDS
+    if not is_title_word(head) and (sentence[end].word == "/" or is_a_word_next):
         return None  # an unknown title, whose end is not sure
     is_leader = leads(sentence.words(start, end))
     if head in _OF_A_DEPARTMENT or sentence[start].word == "vice":
         end, is_leader = (after := _past_department(sentence, end)), is_leader and after == end
     shared = article in ("a", "an", "one") or head.startswith("co-") or head == "cofounder"
-    former, title = (
-        bool(fillers & {"former", "ex"}) or sentence[start].word.startswith("ex-"),
-        sentence.words(start, end),
-    )
+    former = bool(fillers & {"former", "ex"}) or sentence[start].word.startswith("ex-")
+    title = sentence.words(start, end)
     return Post(title, head, end, holder, "of" if holder else "", former, "new" in fillers, shared, is_leader)
 
 
@@ -143,9 +135,8 @@ def _with_implied_holder(sentence: Sentence, post: Post, index: int, referents: 
     name = " ".join(word for word in before if word.casefold() not in OF_THE_WHOLE - {"team", "group"})
     if name and post.head in OVER and last.casefold().startswith(post.head) and _is_a_body(name, referents):
         rest = " ".join([*(word for word in before if word not in name.split()), last])
-        return replace(
-            post, holder=Name(name, Phrase(name, index, index, proper=True)), preposition="of", leads=leads(rest)
-        )
+        holder = Name(name, Phrase(name, index, index, proper=True))
+        return replace(post, holder=holder, preposition="of", leads=leads(rest))
     ends_clause = sentence[post.end].kind in (Kind.TIME, Kind.MARK) or sentence[post.end].word == "now"
     is_the = sentence[index].word == "the" and post.title.casefold() in OVER and ends_clause
     if is_the or (post.leads and referents.portrait.nouns and not post.shared and sentence[post.end].word != "of"):
@@ -172,11 +163,11 @@ def _others(sentence: Sentence, post: Post, referents: Referents, bare: bool) ->
         is_list = joiner != "," or start > post.end + 1 or other.others
         if is_list and not runs_on and not is_name_word(sentence, other.end):
             return [replace(other, others=(), former=other.former or post.former), *other.others]
-    second = read_name(sentence, start) if joiner == "and" and post.holder and post.preposition == "of" else None
+    if joiner != "and" or not post.holder or post.preposition != "of":
+        return []
+    second = read_name(sentence, start)
     if second and sentence[second.end].word in (",", ".") and (holder := referents.resolve(second, EntityType.ANY)):
-        is_someone = (
-            referents.people.is_someone(holder.text) or post.holder is None or post.title.endswith(post.holder.text)
-        )
+        is_someone = referents.people.is_someone(holder.text) or post.title.endswith(post.holder.text)
         return [] if is_someone else [replace(post, holder=holder, end=second.end)]  # "CTO of Acme and Globex"
     return []
 
@@ -192,19 +183,14 @@ def _is_filler(sentence: Sentence, index: int) -> bool:
 def _is_no_title(sentence: Sentence, start: int, end: int) -> bool:
     """ "Considering becoming chair", "relatively new engineer", "AI assistant"."""
     first, words = sentence[start].word, sentence.words(start, end).casefold()
-    if first in _APPOINTING or (
-        sentence[end].word == "/" and not any(is_title_word(sentence[end + i].word) for i in (1, 2, 3))
-    ):
+    is_cut = sentence[end].word == "/" and not any(is_title_word(sentence[end + i].word) for i in (1, 2, 3))
+    if first in _APPOINTING or is_cut:
         return True
     is_verb = first.endswith("ing") and first not in _TITLES_IN_ING and not sentence[start].text.istitle()
-    if any(
-        sentence.tag(i) == "VBZ" and not is_title_word(sentence[i].word) for i in range(start, max(start + 1, end - 1))
-    ):
+    first_words = range(start, max(start + 1, end - 1))
+    if any(sentence.tag(i) == "VBZ" and not is_title_word(sentence[i].word) for i in first_words):
         return True
-    is_machine = re.search(
-        r"\b(?:ai|code|coding|file|package|password|task|text|window) (?:assistant|editor|manager)$", words
-    )
-    return is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or bool(is_machine)
+    return is_verb or (first.endswith("ly") and first != "family") or words == "fellow" or bool(_MACHINE.search(words))
 
 
 def _possessor(sentence: Sentence, index: int, referents: Referents) -> tuple[Name | None, int, str]:
@@ -229,13 +215,9 @@ def _past_department(sentence: Sentence, index: int) -> int:
         return index
     if not sentence.english.is_plain(phrase.text):
         return index
-    second = sentence[phrase.end + 1]
-    is_pair = (
-        sentence[phrase.end].word == "and"
-        and not is_title_word(second.word)
-        and not starts_verb(sentence, phrase.end + 2)
-    )
-    return phrase.end + 2 * (is_pair and second.word in FIELDS)
+    second = sentence[phrase.end + 1].word
+    is_pair = sentence[phrase.end].word == "and" and second in FIELDS and not is_title_word(second)
+    return phrase.end + 2 if is_pair and not starts_verb(sentence, phrase.end + 2) else phrase.end
 
 
 def _title_end(sentence: Sentence, start: int) -> int:

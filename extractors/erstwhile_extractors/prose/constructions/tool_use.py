@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from erstwhile_extractors.lexicon.words import EVENTS, FUNCTION_WORDS, GROUPS, THINGS, word_set
+from erstwhile_extractors.lexicon.words import EVENTS, FUNCTION_WORDS, GROUPS, POSSESSIVES, THINGS, word_set
 from erstwhile_extractors.prose.constructions.embedded import subject_phrases_at
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
-from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
+from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.syntax import Syntax
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.page_subject import is_agents_memory
@@ -16,15 +16,11 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
+from erstwhile_extractors.prose.vocabulary import technologies
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import inflections
 from erstwhile_extractors.prose.vocabulary.lexicon import UNREAL
-from erstwhile_extractors.prose.vocabulary.technologies import (
-    KINDS_OF_TOOL,
-    MAKERS,
-    is_only_a_technology,
-    is_technology,
-)
+from erstwhile_extractors.prose.vocabulary.technologies import KINDS_OF_TOOL, is_only_a_technology, is_technology
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import EntityType
 
@@ -44,19 +40,15 @@ _NOT_IN_USE = word_set("""
     about against alternative as between compatibility compatible except from instead like no not or over rather
     replace similar support supports than unlike versus vs without
 """)
-_NO_TOOL = (
-    GROUPS
-    | EVENTS
-    | word_set("""
+_ABOUT_A_TOOL = word_set("""
     article blog book colleagues course developers engineers experience friends knowledge maintainers note notes page
     partners post skills support tutorial users
 """)
-)
+_NO_TOOL = GROUPS | EVENTS | _ABOUT_A_TOOL
 _OF_A_TOOL = KINDS_OF_TOOL | THINGS | word_set("chart code codebase config configuration deployment organization vpn")
 _MAKING = frozenset(form for verb in ("build", "create", "develop", "write") for form in inflections(verb))
-_WEIGHED = (
-    UNREAL | _NOT_IN_USE | word_set("but deferred future later legacy old previous previously stop")
-) - word_set("as from that where when")
+_NOT_NOW = word_set("but deferred future later legacy old previous previously stop")
+_WEIGHED = (UNREAL | _NOT_IN_USE | _NOT_NOW) - word_set("as from that where when")
 _IN_ANOTHER_ROLE = re.compile(
     r"(?:abandon|avoid|compar|deprecat|decommission|drop|evaluat|explor|investigat|migrat|mov|reject|remov|replac|research"
     r"|retir|swap|switch)\w*"
@@ -95,7 +87,7 @@ def _name_of(tool: Phrase, sentence: Sentence) -> str:
     """Without a version, or the plain words that a title goes on with: "Docker Container Layout"."""
     first, *rest = re.sub(r" v?\d[\d.]*$", "", tool.text).split()
     is_a_title = not any(token.text.islower() and token.word not in FUNCTION_WORDS for token in sentence.tokens)
-    if is_a_title and not tool.marked and first.casefold() not in MAKERS:
+    if is_a_title and not tool.marked and first.casefold() not in technologies.MAKERS:
         rest = list(
             takewhile(lambda word: word.casefold() in _IN_A_PRODUCT or not sentence.english.is_plain(word), rest)
         )
@@ -107,7 +99,7 @@ def _tool_at(sentence: Sentence, index: int) -> Phrase | None:
     if not is_name_word(sentence, index) or not (is_technology(token.text) or token.kind == Kind.LINK):
         return None
     name = read_name(sentence, index)
-    if not name or (index and is_name_word(sentence, index - 1) and index > 1):
+    if not name or (index > 1 and is_name_word(sentence, index - 1)):
         return None
     following = sentence[name.end].word
     is_tool = is_technology(name.text) or (name.marked and following in KINDS_OF_TOOL and " " not in name.text)
@@ -147,12 +139,9 @@ def _handled(sentence: Sentence, tool: Phrase, referents: Referents) -> Clause |
         return None  # which spares the parser
     syntax = Syntax(sentence)
     verb = syntax.verb_above(tool.end - 1)
-    if (
-        verb is None
-        or verb > tool.start
-        or sentence[verb].word not in _HANDLING
-        or not _is_object_or_means(syntax, tool, verb)
-    ):
+    if verb is None or verb > tool.start or sentence[verb].word not in _HANDLING:
+        return None
+    if not _is_object_or_means(syntax, tool, verb):
         return None
     if not (frame := syntax.frame(verb)):
         is_order = may_be_an_order and syntax.is_order(verb)
@@ -185,7 +174,7 @@ def _is_at_work(sentence: Sentence, tool: Phrase) -> bool:
     is_described = sentence[tool.end].word in COPULAS | {"has", "does", "offers", "provides"}
     is_weighed = not _WEIGHED.isdisjoint(words) or any(map(_IN_ANOTHER_ROLE.fullmatch, words))
     is_a_command = sentence[tool.start].kind == Kind.CODE and " " in tool.text
-    is_vague = tool.text.casefold() in _TOO_GENERAL | MAKERS or is_a_command
+    is_vague = tool.text.casefold() in _TOO_GENERAL | technologies.MAKERS or is_a_command
     return is_technology(tool.text) and not (is_a_word or is_described or is_weighed or is_vague)
 
 

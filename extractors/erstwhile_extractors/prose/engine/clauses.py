@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set
+from erstwhile_extractors.lexicon.name_shapes import is_group
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.prose.constructions.attributes import read_attribute_clause
 from erstwhile_extractors.prose.engine.matching import Match, Matcher, entity_type_of, passes
 from erstwhile_extractors.prose.engine.meanings import statements_of
@@ -66,9 +67,8 @@ class ClauseReader:
             if sentence[end].word in (";", ":", "-") or (subject.is_said and self._has_overrun(subject)):
                 break
             head, circumstances = read_auxiliaries(sentence, end, leading)
-            if subject.is_said and (
-                own := self.best(literal_verbs_at(sentence, end, self.referents), subject, leading)
-            ):
+            own_verbs = literal_verbs_at(sentence, end, self.referents)
+            if subject.is_said and (own := self.best(own_verbs, subject, leading)):
                 return replace(own, verb=head)
             verbs = verbs_at(sentence, head, circumstances, subject.is_said, self.referents)
             if clause := self.best(verbs, subject, circumstances):
@@ -98,13 +98,8 @@ class ClauseReader:
         # In "tasks assigned to Ana are late", the real verb is still to come.
         if not match or (verb.elided and (subject.is_said or match.post) and starts_verb(sentence, match.end)):
             return None
-        if (
-            verb.elided
-            and match.post
-            and isinstance(pattern.steps[0], Slot)
-            and not match.post.holder
-            and sentence[match.end].word in ("for", "the", "to")
-        ):
+        is_a_bare_title = match.post and not match.post.holder and isinstance(pattern.steps[0], Slot)
+        if verb.elided and is_a_bare_title and sentence[match.end].word in ("for", "the", "to"):
             return None  # "Ana: advocate for more tests"
         if verb.aspect == Aspect.LASTING and predicate.name == "uses" and self._is_a_description(subject):
             return None
@@ -165,9 +160,8 @@ class ClauseReader:
         if slot.name == "_":
             return self._with_agents(match, verb, phrases)
         expected = entity_type_of(slot, verb.pattern.predicate)
-        names = [self.referents.resolve(phrase, expected) for phrase in phrases] or self._unsaid(
-            verb, expected, subject.carried
-        )
+        names = [self.referents.resolve(phrase, expected) for phrase in phrases]
+        names = names or self._unsaid(verb, expected, subject.carried)
         if slot.name == "PAIR" and phrases and phrases[0].pronoun == "they":
             names = [Name(name) for name in self.referents.pronouns.they()]
         names = names[-1:] if _share_a_noun(phrases, self.sentence[subject.end].word) else names
@@ -194,9 +188,8 @@ class ClauseReader:
         is_an_order = not agents and self.sentence.tag(phrases[0].start) in ("VB", "VBP")  # "remove deprecated X"
         is_an_order |= phrases[0].text.casefold() in INSTRUCTIONS
         acted = verb.tense != "present" or verb.aspect == Aspect.STATE
-        return (
-            match.filled("_", agents) if (are_people and acted) or (verb.tense == "past" and not is_an_order) else None
-        )
+        was_done = verb.tense == "past" and not is_an_order
+        return match.filled("_", agents) if (are_people and acted) or was_done else None
 
     def _unsaid(self, verb: Verb, expected: EntityType, carried: Carried) -> list[Name | None]:
         is_our_own = verb.pattern.predicate.name == "uses" and self.referents.speaker is not None
@@ -244,11 +237,11 @@ class ClauseReader:
         is_a_preposition_too = verb.pattern.cue.predicate == "prefers"  # "Code Editors like Helix"
         plural = not is_a_preposition_too and (first.proper or first.name_part) and first.text.endswith("s")
         is_plural = first.pronoun in ("i", "we", "they") or is_group(first.text) or (plural and " " in first.text)
-        # "Acme use Jira"
-        is_collective = first.proper and verb.pattern.predicate.name == "uses" and _names_a_tool(match)
-        return (
-            len(phrases) > 1 or bool(is_plural) or (is_collective and not self.referents.english.is_plain(first.text))
-        )
+        if len(phrases) > 1 or is_plural:
+            return True
+        of_a_tool = any(is_technology(name.text) for name in match.names.get("O", ()))
+        is_collective = first.proper and verb.pattern.predicate.name == "uses" and of_a_tool  # "Acme use Jira"
+        return is_collective and not self.referents.english.is_plain(first.text)
 
 
 def _share_a_noun(phrases: list[Phrase], verb: str) -> bool:
@@ -257,7 +250,3 @@ def _share_a_noun(phrases: list[Phrase], verb: str) -> bool:
         return False
     first, last = phrases
     return len(first.words) == 1 and not first.pronoun and len(last.words) > 1 and last.text.split()[-1].islower()
-
-
-def _names_a_tool(match: Match) -> bool:
-    return any(is_technology(name.text) for name in match.names.get("O", ()))

@@ -4,21 +4,15 @@ import re
 from dataclasses import dataclass, field, replace
 
 from erstwhile_extractors.dates.mentions import Mention, mention_at
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, is_group, word_set, words_in
+from erstwhile_extractors.lexicon.name_shapes import is_group
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.constructions.posts import Post, read_post
 from erstwhile_extractors.prose.engine.patterns import OptionalSteps, Slot, Step
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.literals import read_due_date, read_state, read_value, read_version
-from erstwhile_extractors.prose.grammar.phrases import (
-    Phrase,
-    is_name_word,
-    is_release,
-    read_name,
-    read_phrase,
-    starts_verb,
-)
-from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
+from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name, read_phrase, starts_verb
+from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token, is_release
 from erstwhile_extractors.prose.names.descriptions import read_described
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
@@ -101,22 +95,15 @@ class Matcher:
         """A date takes in the "on" of a vault's "audited on {O}", and a number the unit of its "has {O} seats"."""
         sentence, index = self.sentence, so_far.end
         token = sentence[index]
-        if (
-            isinstance(step, frozenset)
-            and isinstance(following, Slot)
-            and entity_type_of(following, predicate) == EntityType.DATE
-        ):
-            opener = re.match(r"(\w+)\s+", token.text) if token.time and not following.guard else None
-            is_the_word = opener and opener[1].casefold() in step
-            date = mention_at(sentence.source.plain, token.start + opener.end()) if opener and is_the_word else None
-            return replace(so_far, date=date, end=index + 1) if date and date.end == token.end else None
-        if (
-            isinstance(step, Slot)
-            and isinstance(following, frozenset)
-            and entity_type_of(step, predicate) == EntityType.VALUE
-        ):
-            is_counted = read_value(sentence, index) and sentence[index + 1].word in following
-            return so_far.filled(step.name, [Name(token.text)], index + 2) if is_counted else None
+        match step, following:
+            case frozenset() as words, Slot() as slot if entity_type_of(slot, predicate) == EntityType.DATE:
+                opener = re.match(r"(\w+)\s+", token.text) if token.time and not slot.guard else None
+                is_the_word = opener and opener[1].casefold() in words
+                date = mention_at(sentence.source.plain, token.start + opener.end()) if opener and is_the_word else None
+                return replace(so_far, date=date, end=index + 1) if date and date.end == token.end else None
+            case Slot() as slot, frozenset() as words if entity_type_of(slot, predicate) == EntityType.VALUE:
+                is_counted = read_value(sentence, index) and sentence[index + 1].word in words
+                return so_far.filled(slot.name, [Name(token.text)], index + 2) if is_counted else None
         return None
 
     def fill(self, slot: Slot, predicate: Predicate, so_far: Match) -> Match | None:
@@ -137,11 +124,8 @@ class Matcher:
             date = read_due_date(sentence, index, moved=slot.guard == "moved")
             return replace(so_far, date=date[0], end=date[1]) if date else None
         if expected in (EntityType.STATE, EntityType.VERSION):
-            literal = (
-                read_state(sentence, index)
-                if expected == EntityType.STATE
-                else read_version(sentence, index, slot.guard == "marked")
-            )
+            is_state, marked = expected == EntityType.STATE, slot.guard == "marked"
+            literal = read_state(sentence, index) if is_state else read_version(sentence, index, marked)
             fits = literal and (slot.guard != "live" or literal[0] in ("live", "on hold", "dormant"))
             return so_far.filled(slot.name, [Name(literal[0])], literal[1]) if literal and fits else None
         if slot.guard == "dependency" and "not" in so_far.circumstances and "no_longer" not in so_far.circumstances:
@@ -185,27 +169,16 @@ class Matcher:
             last &= not name.text.islower() or is_technology(name.text) or expected != EntityType.TOOL
             if closed or (many and (last or len(names) > 2)):
                 settled = list(names), end
-            two_places = (
-                expected == EntityType.PLACE and sentence[end].word == "and" and sentence[end + 1].text.istitle()
-            )
-            if (
-                sentence[end].word in ("or", "/")
-                or sentence.after(end, ", or")
-                or (two_places and sentence[end + 2].kind == Kind.MARK)
-            ):
+            joiner = sentence[end].word
+            two_places = expected == EntityType.PLACE and joiner == "and" and sentence[end + 1].text.istitle()
+            is_a_choice = joiner in ("or", "/") or sentence.after(end, ", or")
+            if is_a_choice or (two_places and sentence[end + 2].kind == Kind.MARK):
                 return None
-            if (
-                expected == EntityType.PLACE
-                or sentence[end].word not in (",", "and", "&", "+")
-                or (closed and len(names) > 1)
-            ):
+            if expected == EntityType.PLACE or joiner not in (",", "and", "&", "+") or (closed and len(names) > 1):
                 break
             index = sentence.after(end, ", and") or end + 1
-            if (
-                sentence[index].text.islower()
-                and sentence[index].word.endswith("ing")
-                and is_name_word(sentence, index + 1)
-            ):
+            is_a_gerund = sentence[index].text.islower() and sentence[index].word.endswith("ing")
+            if is_a_gerund and is_name_word(sentence, index + 1):
                 break  # ", joining Atlas"
             closed = sentence[index - 1].word != ","
             index += many and sentence[index].word == preposition and preposition in _GAPPED  # "at Yale and at MIT"
@@ -246,32 +219,22 @@ class Matcher:
             return list(filter(None, [read_phrase(sentence, index, index + 2)]))  # "named Ana Ruiz President"
         if slot.guard == "made_with":  # "a Scala application"
             described = read_described(sentence, index)
-            return (
-                [described]
-                if described and described.name_part and described.head.removesuffix("s") in _PROGRAMS
-                else []
-            )
+            is_a_program = described and described.name_part and described.head.removesuffix("s") in _PROGRAMS
+            return [described] if described and is_a_program else []
         if phrase and sentence[phrase.end].word == "'s":
             owned = read_phrase(sentence, phrase.end + 1)
             if owned and owned.marked and expected == EntityType.TOOL and not sentence.english.is_plain(owned.text):
                 return [replace(owned, start=index)]  # "Ana Ruiz's [gantry](…)"
             text = owned and sentence.words(index, owned.end)
-            phrase = (
-                Phrase(text, index, owned.end)
-                if owned and text and is_group(text) and expected != EntityType.TOOL
-                else None
-            )
-        is_whole = phrase and (
-            phrase.pronoun or (phrase.proper and sentence[phrase.end].kind in (Kind.MARK, Kind.TIME))
-        )
+            is_their_group = text and is_group(text) and expected != EntityType.TOOL
+            phrase = Phrase(text, index, owned.end) if owned and text and is_their_group else None
+        is_closed = phrase and phrase.proper and sentence[phrase.end].kind in (Kind.MARK, Kind.TIME)
+        is_whole = is_closed or (phrase and phrase.pronoun)
         described = None if is_whole or expected == EntityType.TASTE else read_described(sentence, index)
         if described and described.kind and not (phrase and phrase.proper and phrase.end == described.end):
             return [described]
-        if (
-            described
-            and not (described.name_part and expected == EntityType.TOOL)
-            and described.determiner in ("a", "an")
-        ):
+        is_a_tool = described and described.name_part and expected == EntityType.TOOL
+        if described and described.determiner in ("a", "an") and not is_a_tool:
             described = None
         return [reading for reading in (phrase, described) if reading and sentence[reading.end].word != "'s"]
 
@@ -291,12 +254,8 @@ def _is_cut_short(sentence: Sentence, phrase: Phrase) -> bool:
     following, next_but_one = sentence[phrase.end], sentence[phrase.end + 1]
     if phrase.pronoun:
         return phrase.pronoun in ("us", "them") and following.word == "to"
-    if (
-        following.word == "of"
-        and next_but_one.text.istitle()
-        and sentence.english.is_plain(phrase.head)
-        and sentence.english.is_plain(next_but_one.text)
-    ):
+    goes_on = following.word == "of" and next_but_one.text.istitle()
+    if goes_on and sentence.english.is_plain(phrase.head) and sentence.english.is_plain(next_but_one.text):
         return True  # "the Code of Conduct"
     if following.kind in (Kind.LINK, Kind.CODE):
         return not phrase.proper or is_technology(following.text)  # "Hashicorp [Terraform](…)"
@@ -332,11 +291,8 @@ def _past_field(sentence: Sentence, start: int) -> int:
     while end - start < _LONGEST_FIELD and sentence[end].kind in (Kind.WORD, Kind.LINK, Kind.CODE):
         word = sentence[end].word
         names_a_subject = word in ("in", "of") and _DEGREE.search(sentence.words(start, end))
-        if (
-            word in FUNCTION_WORDS - _IN_A_FIELD
-            and not names_a_subject
-            and not (word in ("more", "than") and end < start + 2)
-        ):
+        is_more_than = word in ("more", "than") and end < start + 2
+        if word in FUNCTION_WORDS - _IN_A_FIELD and not (names_a_subject or is_more_than):
             break
         if end > start and sentence.tag(end) in ("VBZ", "VBD", "VBG") and sentence[end - 1].word != "a":
             break

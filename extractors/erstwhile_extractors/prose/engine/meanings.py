@@ -8,6 +8,7 @@ from erstwhile_extractors.prose.constructions.post_meanings import statements_of
 from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.engine.matching import Match
 from erstwhile_extractors.prose.names.name import Name
+from erstwhile_extractors.prose.names.people import People
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.subject_constraints import can_have
 from erstwhile_extractors.prose.statements import ProseStatement
@@ -30,14 +31,10 @@ def statements_of(cue: Cue, aspect: Aspect, match: Match, referents: Referents) 
         if "O" not in match.names and cue.predicate in ("works_at", "married_to"):
             statements += _end_of_last_tie(subject.text, cue, referents)
         elif cue.predicate != "role":
-            expected = (
-                EntityType.THING
-                if cue.predicate == Naming.RENAMED
-                else referents.note.vocabulary.named(cue.predicate).object
-            )
-            statements += _whereabouts(
-                list(_direct(cue, aspect, subject.text, match, expected)), subject, cue, referents
-            )
+            is_rename = cue.predicate == Naming.RENAMED
+            expected = EntityType.THING if is_rename else referents.note.vocabulary.named(cue.predicate).object
+            direct = list(_direct(cue, aspect, subject.text, match, expected))
+            statements += _whereabouts(direct, subject, cue, referents.people)
         if match.post and not (cue.written and cue.predicate != "role"):
             statements += _of_post(cue, aspect, subject.text, match.post, match, referents)
     return statements
@@ -47,24 +44,16 @@ def _end_of_last_tie(subject: str, cue: Cue, referents: Referents) -> list[Prose
     """ "Ana joined Acme in 2019 and left in 2021"."""
     kinds = ("married_to",) if cue.predicate == "married_to" else ("works_at", "member_of")
     told = [s for s in referents.pronouns.just_told() if s.subject == subject and s.predicate in kinds]
-    return [
-        ProseStatement(subject, last.predicate, last.object, Aspect.END)
-        for last in told[-1:]
-        if last.aspect != Aspect.END
-    ]
+    if not told or told[-1].aspect == Aspect.END:
+        return []
+    return [ProseStatement(subject, told[-1].predicate, told[-1].object, Aspect.END)]
 
 
-def _whereabouts(
-    statements: list[ProseStatement], subject: Name, cue: Cue, referents: Referents
-) -> list[ProseStatement]:
+def _whereabouts(statements: list[ProseStatement], subject: Name, cue: Cue, people: People) -> list[ProseStatement]:
     """One note often cannot tell whether the "Marlow" that moved to Leeds is a person or a firm."""
-    if (
-        not cue.of_anyone
-        or not referents.people.may_be_person(subject.text)
-        or referents.people.is_surely_someone(subject)
-    ):
+    if not cue.of_anyone or not people.may_be_person(subject.text) or people.is_surely_someone(subject):
         return statements
-    if referents.people.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
+    if people.is_someone(subject.text, strictly=True) and cue.predicate == "lives_in":
         return statements
     return [replace(statement, predicate="lives_in", unsure=cue.predicate) for statement in statements]
 

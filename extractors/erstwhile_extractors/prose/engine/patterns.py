@@ -65,13 +65,10 @@ def compile_cue(cue: Cue, rank: int, vocabulary: Vocabulary = DEFAULT_VOCABULARY
 def _steps(text: str) -> tuple[Step, ...]:
     steps: list[Step] = []
     for optional, slot, words in re.findall(r"\[([^\]]+)\]|\{([^}]+)\}|(\S+)", text):
-        steps.append(
-            OptionalSteps(_steps(optional))
-            if optional
-            else Slot(*slot.split(":"))
-            if slot
-            else frozenset(words.split("|"))
-        )
+        if optional:
+            steps.append(OptionalSteps(_steps(optional)))
+        else:
+            steps.append(Slot(*slot.split(":")) if slot else frozenset(words.split("|")))
     return tuple(steps)
 
 
@@ -84,9 +81,8 @@ class Grammar:
         self._after_be: dict[str, list[Pattern]] = defaultdict(list)  # by the next word; "" if any may follow
         for pattern in patterns:
             self._add(pattern)
-        self.cue_words = frozenset(
-            {*self.by_verb, *self._after_be} - FUNCTION_WORDS - {""} | _FURTHER_CUE_WORDS | self.literal.keys()
-        )
+        verbs = {*self.by_verb, *self._after_be} - FUNCTION_WORDS - {""}
+        self.cue_words = frozenset(verbs | _FURTHER_CUE_WORDS | self.literal.keys())
 
     def after_be(self, word: str) -> list[Pattern]:
         return [*(self._after_be.get(word, ()) if word else ()), *self._after_be[""]]
@@ -98,9 +94,8 @@ class Grammar:
             for word in pattern.steps[0] if isinstance(pattern.steps[0], frozenset) else ("",):
                 self._after_be[word].append(pattern)
         else:
-            for word, form in {
-                word: form for verb in sorted(pattern.verbs) for word, form in inflections(verb).items()
-            }.items():
+            forms = {word: form for verb in sorted(pattern.verbs) for word, form in inflections(verb).items()}
+            for word, form in forms.items():
                 self.by_verb.setdefault(word, []).append((pattern, form))
 
 
@@ -112,3 +107,8 @@ def grammar_of(vocabulary: Vocabulary) -> Grammar:
 
 
 BY_VERB = grammar_of(DEFAULT_VOCABULARY).by_verb
+
+
+def forms_of(word: str) -> set[VerbForm]:
+    """The forms of the built-in cues' verbs that a word can be."""
+    return {form for _, form in BY_VERB.get(word, ())}

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, word_set
-from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_release, read_phrase
-from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, POSSESSIVES, word_set
+from erstwhile_extractors.prose.grammar.phrases import Phrase, read_phrase
+from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, is_release
 from erstwhile_extractors.prose.names.descriptions import KIN, read_described
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
@@ -76,11 +76,8 @@ def release_in(sentence: Sentence, start: int, end: int) -> tuple[int, str] | No
     """Splits "Atlas 2.1" or "Atlas version 2" into the index where the name ends, and the version."""
     last = sentence[end - 1]
     labelled = sentence[end - 2].word == "version" and end - 2 >= start
-    return (
-        (end - 1 - labelled, last.text)
-        if end > start and (is_release(last) or (labelled and last.text.isdigit()))
-        else None
-    )
+    is_a_version = is_release(last) or (labelled and last.text.isdigit())
+    return (end - 1 - labelled, last.text) if end > start and is_a_version else None
 
 
 def read_attribute(sentence: Sentence, start: int, end: int, referents: Referents) -> Attribute | None:
@@ -98,11 +95,10 @@ def read_attribute(sentence: Sentence, start: int, end: int, referents: Referent
         owner, label = referents.pronoun(POSSESSIVES[word]), _label(sentence, start + 1, end)
         return Attribute(Name(owner), *label) if owner and label else None
     for split in range(end - 1, body, -1):
-        found = (
-            attribute_of(sentence, (start, split), (split, end), referents) if sentence[split].text.islower() else None
-        )
+        is_a_label = sentence[split].text.islower()
+        found = attribute_of(sentence, (start, split), (split, end), referents) if is_a_label else None
         if found and _splits_there(sentence, found, body):
-            return Attribute(found.owner, found.label, found.is_new, is_guessed=True)
+            return replace(found, is_guessed=True)
     page, label = referents.unsaid(EntityType.THING), _label(sentence, body, end)
     return Attribute(page, *label, is_guessed=True) if page and label else None
 
@@ -129,30 +125,22 @@ def attribute_of(
 
 
 def _label(sentence: Sentence, start: int, end: int) -> tuple[str, bool] | None:
-    if (
-        sentence[start].word in ("first", "last")
-        and sentence[start + 1].word == "day"
-        and sentence[start + 3].text[:1].isupper()
-    ):
+    is_a_day = sentence[start].word in ("first", "last") and sentence[start + 1].word == "day"
+    if is_a_day and sentence[start + 3].text[:1].isupper():
         return sentence.words(start, end), False  # "last day at Acme"
     is_new = sentence[start].word == "new"
     end -= 2 * bool(sentence.after(end - 2, "of choice"))
-    start += sentence[start].word in _TIME_WORDS or (
-        sentence[start].word == "first" and leads(sentence.words(start + 1, end))
-    )
+    is_first_leader = sentence[start].word == "first" and leads(sentence.words(start + 1, end))
+    start += sentence[start].word in _TIME_WORDS or is_first_leader
     tokens = sentence.tokens[start:end]
     if not 0 < len(tokens) <= 3 or any(t.kind != Kind.WORD or t.word in FUNCTION_WORDS | {"'s"} for t in tokens):
         return None
     if tokens[-1].word in ("value", "result", "answer", "number") or tokens[-1].word.endswith("self"):
         return None
-    vague = tokens[0].word in POINTING - {"default", "main"} or (
-        len(tokens) == 1 and tokens[0].word in GENERIC - {"version", "author"}
-    )
-    return (
-        None
-        if vague or not all(t.text.replace("-", "").isalpha() for t in tokens)
-        else (sentence.words(start, end), is_new)
-    )
+    is_generic = len(tokens) == 1 and tokens[0].word in GENERIC - {"version", "author"}
+    if is_generic or tokens[0].word in POINTING - {"default", "main"}:
+        return None
+    return (sentence.words(start, end), is_new) if all(t.text.replace("-", "").isalpha() for t in tokens) else None
 
 
 def _past_introduction(sentence: Sentence, start: int, end: int) -> int:

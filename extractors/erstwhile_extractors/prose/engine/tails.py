@@ -1,15 +1,15 @@
-"""Reads on from a cue's last word to the end of its clause, for dates, environments and further values."""
+"""Reads on from a cue's last word, for dates, environments, and further values that share its verb."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from erstwhile_extractors.lexicon.words import word_set
+from erstwhile_extractors.lexicon.words import PRONOUNS, word_set
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
 from erstwhile_extractors.prose.engine.patterns import Pattern, Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance, skip_circumstances
-from erstwhile_extractors.prose.grammar.phrases import PRONOUNS, read_name, starts_verb
+from erstwhile_extractors.prose.grammar.phrases import read_name, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.vocabulary.lexicon import ERRAND, LONG_AGO
@@ -36,11 +36,8 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
     match = replace(match, circumstances=match.circumstances.flagged(*_colouring(sentence, match)))
     while index < len(sentence):
         word = sentence[index].word
-        if (
-            word in _CONDITIONS
-            and not (happened or (comma and word == "where"))
-            and (word != "until" or "not" in match.circumstances)
-        ):
+        is_a_condition = word in _CONDITIONS and not (happened or (comma and word == "where"))
+        if is_a_condition and (word != "until" or "not" in match.circumstances):
             return None
         here = replace(match, end=index)
         if extended := _in_another_environment(matcher, here, predicate) or _more_objects(matcher, here, predicate):
@@ -56,11 +53,10 @@ def read_tail(matcher: Matcher, match: Match, predicate: Predicate, happened: bo
             match = replace(match, end=index)
         elif word == "," and not comma:
             index, comma = _past_repeated_verb(sentence, index + 1), True
-            if predicate.object == EntityType.PLACE and (
-                region := read_name(sentence, index + (sentence[index].word == "the"))
-            ):
-                # "Austin, Texas"
-                index, comma = (index, comma) if starts_verb(sentence, region.end) else (region.end, False)
+            is_a_place = predicate.object == EntityType.PLACE
+            region = read_name(sentence, index + (sentence[index].word == "the")) if is_a_place else None
+            if region and not starts_verb(sentence, region.end):  # "Austin, Texas"
+                index, comma = region.end, False
         elif comma or _ends_the_clause(sentence, index, happened and not match.circumstances.times):
             break
         else:
@@ -80,9 +76,8 @@ def _ends_the_clause(sentence: Sentence, index: int, seeks_a_date: bool) -> bool
 def _with_later_date(sentence: Sentence, match: Match, index: int, predicate: Predicate) -> Match:
     """The date of "…, serving until 1981" and "…, where she graduated in 1988" belongs to what came before."""
     words = [token.word for token in sentence.tokens[index : index + 4]]
-    verb = next(
-        (word for word in words[: 4 if words[:1] in (["where"], ["from"]) else 1] if word in _GOES_ON | _LEAVES), None
-    )
+    opening = words if words[:1] in (["where"], ["from"]) else words[:1]
+    verb = next((word for word in opening if word in _GOES_ON | _LEAVES), None)
     reach = sentence.tokens[index : index + _FURTHEST_DATE] if verb else []
     time = next((token.time for token in takewhile(lambda t: t.word not in (";", "but"), reach) if token.time), None)
     known = match.circumstances.times
@@ -102,21 +97,16 @@ def _counts_from_afar(token: Token, happened: bool) -> bool:
 
 def _colouring(sentence: Sentence, match: Match) -> list[str]:
     """Flags for words after the cue that give no date or value, yet change what it means."""
-    end = next(
-        (i for i in range(match.end, len(sentence)) if sentence[i].word in ("and", "but", ";", "-")), len(sentence)
-    )
-    words = " ".join(
-        [*(sentence.source.plain[t.start : t.end] for t in match.circumstances.times), sentence.words(match.end, end)]
-    )
+    joints = (i for i in range(match.end, len(sentence)) if sentence[i].word in ("and", "but", ";", "-"))
+    end = next(joints, len(sentence))
+    times = (sentence.source.plain[time.start : time.end] for time in match.circumstances.times)
+    words = " ".join([*times, sentence.words(match.end, end)])
     following = sentence[skip_circumstances(sentence, match.end, Circumstances())[0]]
     words = f"{sentence.words(0, min(5, match.end))} {words}" if sentence[0].word == "in" else words
     lasts = ["lasts"] if re.search(r"\b(?:for|since|always)\b", sentence.words(0, end)) else []
     limited = ["limited"] if following.word in ("for", "on", "in", "as", "with", "during") else []
-    return (
-        limited
-        + lasts
-        + [flag for flag, pattern in (("distant", LONG_AGO), ("errand", ERRAND)) if pattern.search(words)]
-    )
+    others = [flag for flag, pattern in (("distant", LONG_AGO), ("errand", ERRAND)) if pattern.search(words)]
+    return limited + lasts + others
 
 
 def _past_repeated_verb(sentence: Sentence, index: int) -> int:
@@ -132,11 +122,8 @@ def _stands_alone(sentence: Sentence, index: int) -> bool:
 def _in_another_environment(matcher: Matcher, match: Match, predicate: Predicate) -> Match | None:
     """ "…on 5.2 in production and 5.3 in staging"."""
     sentence = matcher.sentence
-    if (
-        not match.circumstances.qualifier
-        or sentence[match.end].word not in (",", "and", "but")
-        or predicate.object == EntityType.VALUE
-    ):
+    goes_on = sentence[match.end].word in (",", "and", "but")
+    if not match.circumstances.qualifier or not goes_on or predicate.object == EntityType.VALUE:
         return None
     start = sentence.after(match.end, ", and") or match.end + 1
     other = matcher.fill(Slot("O"), predicate, Match(start + (sentence[start].word in ("on", "at")), Circumstances()))
@@ -157,9 +144,8 @@ def _more_objects(matcher: Matcher, match: Match, predicate: Predicate) -> Match
     if predicate.object.is_literal or "O" not in match.names:
         return None
     for phrase in _REPLACING:
-        if (start := sentence.after(index, phrase)) and (
-            old := matcher.names_at(start, predicate.object, Slot("OLD"), True)
-        ):
+        start = sentence.after(index, phrase)
+        if start and (old := matcher.names_at(start, predicate.object, Slot("OLD"), True)):
             return match.filled("OLD", *old)
     if predicate.name == "uses" and sentence[index].word in ("and", ","):
         start = sentence.after(index, ", and") or index + 1

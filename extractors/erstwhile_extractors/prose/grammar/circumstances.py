@@ -1,14 +1,17 @@
 """The words around a verb that say when, where and whether: auxiliaries, adverbs, dates and environments."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from erstwhile_extractors.dates.periods import PeriodPhrase
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, word_set
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS
 
+SimpleTense: TypeAlias = Literal["present", "past", "future"]
+
 _PRESENT_BE, _PAST_BE = word_set("is are am 's remains stays"), word_set("was were remained")
+_AFTER_IS = word_set("a at based due in leaving moving no not now on still the")
 _FLAGS = {
     **dict.fromkeys(("now", "nowadays", "these days", "from now on", "going forward"), "now"),
     **dict.fromkeys(("also", "too", "as well", "additionally"), "also"),
@@ -44,7 +47,7 @@ class Circumstances:
     fallback: tuple[PeriodPhrase, ...] = ()  # from the clause before, for a change with no date of its own
     qualifier: str = ""
     flags: frozenset[str] = frozenset()
-    tense: Literal["present", "past", "future", ""] = ""  # of the auxiliary, if there is one
+    tense: SimpleTense | Literal[""] = ""  # of the auxiliary, if there is one
 
     def __contains__(self, flag: str) -> bool:
         return flag in self.flags
@@ -97,19 +100,15 @@ def _says_it(sentence: Sentence, index: int) -> bool:
     return sentence[index + (sentence[index].word in ADVERBS)].word in _SAID
 
 
-def _follows_is(word: str) -> bool:
-    return word in ("a", "the", "now", "not", "no", "still", "on", "at", "in", "based", "due", "leaving", "moving")
-
-
 def _read_auxiliary(sentence: Sentence, index: int, known: Circumstances) -> tuple[int, Circumstances] | None:
     word, following = sentence[index].word, sentence[index + 1].word
 
-    def tensed(tense: Literal["present", "past", "future"], *flags: str) -> Circumstances:
+    def tensed(tense: SimpleTense, *flags: str) -> Circumstances:
         return replace(known.flagged(*flags), tense=known.tense or tense)
 
     if word == "'s" and following in ("been", "left", "joined", "moved", "taken"):
         return index + 1, tensed("present", "perfect")
-    if word == "'s" and sentence[index - 1].word not in ("he", "she", "it", "who") and not _follows_is(following):
+    if word == "'s" and sentence[index - 1].word not in ("he", "she", "it", "who") and following not in _AFTER_IS:
         return None  # a possessive
     if word in _PRESENT_BE or word in _PAST_BE:
         return index + 1, tensed("past" if word in _PAST_BE else "present", "be")

@@ -5,13 +5,14 @@ import re
 from erstwhile_extractors.dates.mentions import Mention, mention_at
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
-from erstwhile_extractors.prose.grammar.phrases import is_release, read_phrase
-from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
+from erstwhile_extractors.prose.grammar.phrases import read_phrase
+from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, is_release
 
 _AFTER_A_STATE = word_set("""
     , - . : ; after again and any anymore as because but due following for in now officially on pending since so too
     until while yet
 """)
+_WHEN_OR_WHERE = word_set("good now prod production staging")  # "paused for now", "live in production"
 _NO_UNIT = FUNCTION_WORDS - {"am"} | {"today", "last", "next"}
 _DATE_PREPOSITION = re.compile(r"(?:(to|until|till|for)|on|by|in(?= [A-Z\d])|at|before)\s+(?:the end of )?")
 _QUANTITY = re.compile(
@@ -30,13 +31,7 @@ def read_state(sentence: Sentence, index: int) -> tuple[str, int] | None:
     following = sentence[end]
     if following.word == "and" and (later := read_state(sentence, end + 1)):
         return later  # "was proposed and accepted"
-    if following.word in ("in", "on", "for") and sentence[end + 1].word not in (
-        "now",
-        "good",
-        "production",
-        "prod",
-        "staging",
-    ):
+    if following.word in ("in", "on", "for") and sentence[end + 1].word not in _WHEN_OR_WHERE:
         return None  # "closed on Mondays", "published in Nature"
     ends_clause = following.time or following.word in _AFTER_A_STATE or following.kind == Kind.MARK
     return (state.lower(), end) if ends_clause else None
@@ -79,10 +74,7 @@ def read_value(sentence: Sentence, index: int) -> tuple[str, int] | None:
         end = quantity.start("unit") - 1 if has_no_unit else quantity.end()
         return plain[token.start : end], sentence.index_at(end)
     first = sentence[index + (token.word == "the")]
-    phrase = (
-        None
-        if first.text.isalpha() and first.text.islower() and first.kind == Kind.WORD
-        else read_phrase(sentence, index, versions=True)
-    )
+    is_a_word = first.text.isalpha() and first.text.islower() and first.kind == Kind.WORD
+    phrase = None if is_a_word else read_phrase(sentence, index, versions=True)
     is_name = phrase is not None and phrase.proper and phrase.determiner in ("", "the")
     return (phrase.text, phrase.end) if phrase and is_name else None

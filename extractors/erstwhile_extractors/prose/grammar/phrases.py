@@ -4,17 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, NAME_PARTICLES, SCHOOLS, THINGS, word_set
-from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.lexicon.name_shapes import NAME_PARTICLES
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, POSSESSIVES, PRONOUNS, SCHOOLS, THINGS, word_set
+from erstwhile_extractors.prose.engine.patterns import BY_VERB, forms_of
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.language import English
-from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
+from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token, is_release
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, POINTING
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 
-PRONOUNS = word_set("i me we us he him she her it they them")
-POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}
 _DETERMINERS = word_set("the a an this") | POSSESSIVES.keys()
 _PARTICLES = NAME_PARTICLES | {"&", "upon"}
 _JOINERS = _PARTICLES | word_set("and for of on the")
@@ -24,7 +23,6 @@ _TAKES_OF |= word_set("""
     gallery house isle kingdom library ministry movement museum office organisation organization port republic
 """)
 _IDENTIFIER = re.compile(r"^[@.]|[_/.+#]|\d|[a-z][A-Z]")
-_RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)
 _CODE_PUNCTUATION = re.compile(r"[=(){}\[\]<>$\"'*|:;]|^-")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?")
 _MAY_BE_DESCRIBED = ("NN", "NNS", "NNP", "JJ", "VB", "VBP", "VBN")
@@ -111,19 +109,11 @@ def _shaped(phrase: Phrase, sentence: Sentence, body: int) -> Phrase:
             return replace(phrase, text=name, marked=is_marked, proper=is_marked)
         return replace(phrase, proper=proper_words == len(tokens), name_part=name if proper_words == 1 else "")
     # Other languages leave most words of a name in lower case: "École normale supérieure".
-    is_foreign = (
-        proper_words
-        and not any(sentence.english.is_plain(t.word) or is_only_a_technology(t.word) for t in tokens[proper_words:])
-        and not phrase.text.isascii()
-    )
+    english = (sentence.english.is_plain(t.word) or is_only_a_technology(t.word) for t in tokens[proper_words:])
+    is_foreign = proper_words and not any(english) and not phrase.text.isascii()
     if proper_words == len(tokens) or is_foreign:
         return replace(phrase, proper=True)
     return replace(phrase, name_part=sentence.words(body, body + proper_words))
-
-
-def is_release(token: Token) -> bool:
-    """Whether a token is a version number, such as "v2" or "3.1"."""
-    return token.kind in (Kind.WORD, Kind.CODE) and bool(_RELEASE.fullmatch(token.text))
 
 
 def starts_verb(sentence: Sentence, index: int) -> bool:
@@ -135,7 +125,7 @@ def starts_verb(sentence: Sentence, index: int) -> bool:
         return False
     if token.word in ("is", "are", "was", "were", "has", "have", "had", "will", "does", "did", "can", "should", "'s"):
         return True
-    finite = any(form in (VerbForm.THIRD, VerbForm.PAST) for _, form in BY_VERB.get(token.word, ()))
+    finite = not forms_of(token.word).isdisjoint((VerbForm.THIRD, VerbForm.PAST))
     return finite or (token.word not in FUNCTION_WORDS and sentence.tag(index) in ("VBZ", "VBD", "VBP", "MD"))
 
 
@@ -231,21 +221,14 @@ def _fits_an_object(sentence: Sentence, body: int, index: int) -> bool:
         return True
     if tag.startswith("NN"):
         return not (after_a_name and word in BY_VERB and word.endswith("s"))
-    if (
-        is_first
-        and (following.word in ("to", "from", "over", "back") or following.time)
-        and not word.endswith(("ed", "ing", "ly"))
-    ):
+    is_before_a_change = following.word in ("to", "from", "over", "back") or following.time
+    if is_first and is_before_a_change and not word.endswith(("ed", "ing", "ly")):
         return True  # "bumped gantry to 8.2"
     if is_first and is_last and (tag == "VBG" or previous.word == ","):
         return True  # "likes birdwatching"
     describes = tag in ("JJ", "JJR", "VBN", "VBG") or (is_first and tag == "RB" and not word.endswith("ly"))
-    if (
-        describes
-        and not after_a_name
-        and following.word not in FUNCTION_WORDS
-        and sentence.tag(index + 1) in _MAY_BE_DESCRIBED
-    ):
+    is_before_a_noun = following.word not in FUNCTION_WORDS and sentence.tag(index + 1) in _MAY_BE_DESCRIBED
+    if describes and not after_a_name and is_before_a_noun:
         return True
     is_coined = not sentence.english.is_word(word.removesuffix("ing").removesuffix("ed"))
     return is_first and is_coined and not tag.startswith("VB")
@@ -258,9 +241,8 @@ def _is_opening_word(sentence: Sentence, index: int) -> bool:
         return False
     if token.word in OPENERS:
         return True
-    if is_technology(token.text) and (
-        following.text[:1].isdigit() or following.word in ("+", "query", "router", "native")
-    ):
+    goes_on = following.text[:1].isdigit() or following.word in ("+", "query", "router", "native")
+    if goes_on and is_technology(token.text):
         return False
     if token.word.endswith("ly") and len(token.word) > 6 and sentence.tag(index) == "RB":
         is_an_adverb = token.word.endswith("ally") or sentence.english.is_word(token.word)

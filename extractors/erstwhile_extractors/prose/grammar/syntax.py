@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from erstwhile_extractors.lexicon.words import word_set
+from erstwhile_extractors.prose.grammar.circumstances import SimpleTense
 from erstwhile_extractors.prose.grammar.tokens import Sentence
-from erstwhile_extractors.prose.statements import Tense
 from erstwhile_extractors.prose.vocabulary.lexicon import REPORTING
 
 _SUBJECTS = ("nsubj", "nsubjpass")
@@ -43,11 +43,8 @@ class Syntax:
         self.heads, self.roles = sentence.tree()
 
     def children(self, node: int, *roles: str) -> list[int]:
-        return [
-            i
-            for i, head in enumerate(self.heads)
-            if head == node and i != node and (not roles or self.roles[i] in roles)
-        ]
+        below = (i for i, head in enumerate(self.heads) if head == node and i != node)
+        return [i for i in below if not roles or self.roles[i] in roles]
 
     def frame(self, verb: int) -> Frame | None:
         """A verb's frame, or None unless the verb is asserted of a subject that can be found."""
@@ -78,7 +75,7 @@ class Syntax:
             found += self.children(member, "conj")
         return found
 
-    def tense_of(self, verb: int) -> Tense:
+    def tense_of(self, verb: int) -> SimpleTense:
         auxiliaries = self._auxiliaries(verb)
         if "will" in auxiliaries:
             return "future"
@@ -174,9 +171,8 @@ class Syntax:
         return bool(self.children(verb, "neg")) or not _DENYING.isdisjoint(around)
 
     def _is_marked_as_true(self, verb: int) -> bool:
-        openers = self._words(verb, "mark") | (
-            self._words(verb, "advmod") & {"when", "whenever", "where", "how", "once"}
-        )
+        adverbs = self._words(verb, "advmod") & {"when", "whenever", "where", "how", "once"}
+        openers = self._words(verb, "mark") | adverbs
         allowed = _TRUE_AFTER | ({"that"} if self.roles[verb] == "ccomp" else set())
         is_past = self.sentence.tag(verb) == "VBD" or self._auxiliaries(verb) & {"was", "were"}
         is_place = self.roles[verb] == "relcl" and openers == {"where"}
@@ -185,8 +181,5 @@ class Syntax:
     def _is_in_the_open(self, noun: int) -> bool:
         """What describes a noun is taken for granted, unless the noun belongs to a wish or an order."""
         verb = self.verb_above(noun)
-        return (
-            verb is None
-            or (self._is_asserted(verb) and self.sentence.tag(verb) != "VB")
-            or self.roles[noun] in _SUBJECTS
-        )
+        is_told = verb is None or (self._is_asserted(verb) and self.sentence.tag(verb) != "VB")
+        return is_told or self.roles[noun] in _SUBJECTS

@@ -38,6 +38,7 @@ _ABBREVIATIONS = word_set("dr mr mrs ms prof st mt vs e.g i.e approx cf")
 _ENDS_A_NAME = word_set("co corp inc jr ltd sr")
 _INITIALS = re.compile(r"[A-Z]|[A-Z][a-z]{0,3}(?:\.[A-Za-z])+")
 _LETTERED = word_set("appendix block building class group option phase plan series team tier type")
+_RELEASE = re.compile(r"v\d[\w.+-]*|\d+\.\d[\w.+-]*", re.IGNORECASE)
 _GOES_ON = word_set("has is via was which")
 _TIME_OPENERS = word_set("""
     after as at back before beginning between by during effective ever from in on since starting through thru til till
@@ -157,6 +158,11 @@ def sentences_of(text: Text, english: English) -> Iterator[Sentence]:
             sentence.tokens.append(token)
     if sentence.tokens:
         yield sentence
+
+
+def is_release(token: Token) -> bool:
+    """Whether a token is a version number, such as "v2" or "3.1"."""
+    return token.kind in (Kind.WORD, Kind.CODE) and bool(_RELEASE.fullmatch(token.text))
 
 
 def _is_abbreviated(tokens: list[Token], dot: int) -> bool:

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from erstwhile_extractors.dates.periods import PeriodPhrase, period_at
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, NAME_PARTICLES, could_be_person, word_set
+from erstwhile_extractors.lexicon.name_shapes import NAME_PARTICLES, could_be_person
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.names.referents import Referents

@@ -28,7 +28,7 @@ _COMPLETED = re.compile(r"[-–— ]*(?P<state>Completed|Finished|Shipped|Cancel
 _DUE = re.compile(r"(?P<name>[^():]{3,70}?) \(due(?: on| by)?:? ")
 
 
-def read_mark(entry: ListEntry) -> Iterator[ListFact]:
+def _read_mark(entry: ListEntry) -> Iterator[ListFact]:
     """Yields the status or the deadline that an entry writes beside a name."""
     plain, note, setting = entry.text.plain, entry.referents.note, entry.passage.setting
     if step := _MARKED_STEP.fullmatch(plain):
@@ -39,11 +39,11 @@ def read_mark(entry: ListEntry) -> Iterator[ListFact]:
         yield ListFact(done["name"], "status", done["state"].lower(), "marked as done")
     elif (due := _DUE.match(plain)) and entry.passage.block.kind == "item" and (date := mention_at(plain, due.end())):
         line = entry.passage.line
-        if when := note.read_date(date, line, note.dates_at(setting.reference_time or note.date, line, Lean.DEADLINE)):
+        if when := note.read_date(date, line, note.dates_at(setting.reference_time, line, Lean.DEADLINE)):
             yield ListFact(entry.text.cut(0, due.end("name")).name, "due", when, "name (due date)")
 
 
-_READERS = (read_roster, read_position, read_person, read_inventory, read_work_log, read_mark)
+_READERS = (read_roster, read_position, read_person, read_inventory, read_work_log, _read_mark)
 _READ_ON = ("member_of", "version")  # a list of members may go on to give their titles
 _LONGEST = 600  # characters of an entry
 
@@ -96,8 +96,7 @@ def _write(entry: ListEntry, fact: ListFact, on_its_line: list[Claim]) -> None:
     claims, passage = entry.referents.claims, entry.passage
     note, line, period = claims.note, passage.line, Period()
     if fact.period:
-        context = note.dates_at(note.date, line, Lean.NEAREST)
-        period = fact.period.read(context, lambda mention, error: note.report_date(mention, error, line))
+        period = fact.period.read(note.dates_at(None, line), lambda m, error: note.report_date(m, error, line))
     said = fact.subject, fact.predicate, fact.object
     same = [claim for claim in on_its_line if (claim.subject, claim.predicate, claim.object) == said]
     if period.vague or any(not period.since or claim.valid_from or claim.extractor != "prose" for claim in same):

@@ -89,11 +89,8 @@ def _user(entry: ListEntry) -> str:
     topic, english = setting.topic, referents.english
     if topic and (setting.topic_is_marked or not english.is_plain(topic.rpartition("/")[2])):
         is_a_thing = setting.topic_is_marked or heads_a_thing(topic, english, may_be_a_word=False)
-        return (
-            topic
-            if is_a_thing and not (_STACK.search(topic) or any(map(is_technology, topic.split())))
-            else referents.we
-        )
+        is_a_tool = _STACK.search(topic) or any(map(is_technology, topic.split()))
+        return topic if is_a_thing and not is_a_tool else referents.we
     is_described = note.is_about_one_thing or referents.portrait.name_words
     return note.name if is_described and referents.page_is_a_thing else referents.we
 
@@ -108,9 +105,8 @@ def _names_in(text: Text, entry: ListEntry, is_sure: bool) -> Iterator[str]:
         return
     # A sentence may hold a tool's name for any reason.
     has_commas = len(parts[0].plain.split()) == 1 and text.plain.count(",") > 1
-    starts_a_list = (
-        has_commas or sum(is_technology(part.plain) for part in parts) > 1 or is_only_a_technology(words[0].rstrip(","))
-    )
+    has_tools = sum(is_technology(part.plain) for part in parts) > 1 or is_only_a_technology(words[0].rstrip(","))
+    starts_a_list = has_commas or has_tools
     if len(words) > _LONGEST + 1 and entry.referents.english.is_plain(words[0]) and not starts_a_list:
         return
     for index, part in enumerate(parts):

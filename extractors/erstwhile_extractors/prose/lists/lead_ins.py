@@ -45,10 +45,9 @@ def completed_lead_in(passage: Passage) -> Completed | None:
         return None
     before, after = around
     name, start = head.name, len(before.plain)
-    moved = (
-        span._replace(start=span.start + start + len(name), end=span.end + start + len(name)) for span in after.spans
-    )
-    spans = (*before.spans, Span(start, start + len(name), "link", name), *moved)
+    end = start + len(name)
+    moved = (span._replace(start=span.start + end, end=span.end + end) for span in after.spans)
+    spans = (*before.spans, Span(start, end, "link", name), *moved)
     return Completed(Text(before.plain + name + after.plain, spans), name)
 
 

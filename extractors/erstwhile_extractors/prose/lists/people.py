@@ -3,29 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import (
-    FUNCTION_WORDS,
-    SCHOOLS,
-    are_initials_of,
-    could_be_person,
-    is_group,
-    is_organisation,
-    word_set,
-    words_in,
-)
+from erstwhile_extractors.lexicon import name_shapes
+from erstwhile_extractors.lexicon.name_shapes import are_initials_of, is_given_name
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, SCHOOLS, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.sections import SECTION_WORDS, is_name_like
 from erstwhile_extractors.prose.constructions.posts import FIELDS
 from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact, person_in
-from erstwhile_extractors.prose.vocabulary.lexicon import (
-    FIRMS,
-    ONLY_RELATIONS,
-    is_title_word,
-    is_well_known_place,
-    singular,
-)
+from erstwhile_extractors.prose.vocabulary import lexicon
+from erstwhile_extractors.prose.vocabulary.lexicon import is_title_word, is_well_known_place
 from erstwhile_graph.names import ME
 
 _PRESENT = re.compile(r"(?i)\b(?:attend(?:ees|ance|ing)|participants|present|guests|speakers|roll call)\b")
@@ -55,25 +42,18 @@ def read_person(entry: ListEntry) -> Iterator[ListFact]:
     referents = entry.referents
     in_attendance = any(_PRESENT.search(label) for label in entry.labels[:1])
     # Minutes that give "Ana Ruiz, Acme" a line of its own say who was there.
-    is_bare = (
-        len(parts) == 2
-        and entry.text.plain[len(parts[0].plain) :].startswith((", ", " ("))
-        and not entry.passage.block.parent
-    )
+    after_the_name = entry.text.plain[len(parts[0].plain) :]
+    is_bare = len(parts) == 2 and after_the_name.startswith((", ", " (")) and not entry.passage.block.parent
     in_attendance |= is_bare and referents.note.kind != NoteKind.PAGE and is_given_name(parts[0].plain.split()[0])
-    if (person := person_in(parts[0])) and not titles_in(parts[0]):
-        if in_attendance or referents.people.is_someone(person):
-            is_speech = entry.text.plain[len(parts[0].plain) :].startswith(":")
-            yield from () if is_speech else _described(entry, person, parts[1:3], in_attendance)
+    if (person := person_in(parts[0])) and not _titles_in(parts[0]):
+        is_speech = after_the_name.startswith(":")
+        if (in_attendance or referents.people.is_someone(person)) and not is_speech:
+            yield from _described(entry, person, parts[1:3], in_attendance)
     elif len(parts) == 2 and (person := person_in(parts[1])) and referents.people.is_someone(person):
         is_election = any(re.search(r"(?i)\b(?:officers?|elect\w+|board)\b", label) for label in entry.labels[:1])
-        for title in titles_in(parts[0]):
-            is_a_job = (
-                " " in title
-                and not is_given_name(title.split()[0])
-                and title.istitle()
-                and words_in(title)[-1] not in _FOR_THE_DAY | ONLY_RELATIONS
-            )
+        for title in _titles_in(parts[0]):
+            is_shaped = " " in title and not is_given_name(title.split()[0]) and title.istitle()
+            is_a_job = is_shaped and words_in(title)[-1] not in _FOR_THE_DAY | lexicon.ONLY_RELATIONS
             if (is_election or is_a_job) and _is_a_role(title):
                 yield ListFact(person, "role", title, "title: name")
 
@@ -81,14 +61,14 @@ def read_person(entry: ListEntry) -> Iterator[ListFact]:
 def _is_a_signature(entry: ListEntry) -> bool:
     """A line of its own: "Ana Ruiz, Staff Engineer, Acme"."""
     is_short = entry.passage.block.kind == "paragraph" and 2 <= len(entry.parts) <= 3
-    return is_short and not entry.text.plain.endswith(".") and bool(titles_in(entry.parts[1].split(_AT)[0]))
+    return is_short and not entry.text.plain.endswith(".") and bool(_titles_in(entry.parts[1].split(_AT)[0]))
 
 
 def _described(entry: ListEntry, person: str, parts: list[Text], in_attendance: bool) -> Iterator[ListFact]:
     halves = [half for part in parts for half in part.split(_AT)]
     if person.startswith("@") and _spells_out_a_handle(halves[0].plain):
         return  # a handle, and the name behind it
-    titles = [title for half in halves[:2] for title in titles_in(half) if not are_initials_of(title, person)]
+    titles = [title for half in halves[:2] for title in _titles_in(half) if not are_initials_of(title, person)]
     if not titles and not _is_a_firm(halves[0], entry, in_attendance):
         return
     firm = next((half.name for half in halves[:2] if _is_a_firm(half, entry, in_attendance)), "")
@@ -101,12 +81,12 @@ def _described(entry: ListEntry, person: str, parts: list[Text], in_attendance: 
 
 
 def _spells_out_a_handle(name: str) -> bool:
-    is_shaped = " " in name and could_be_person(name) and not any(map(is_title_word, words_in(name)))
-    return is_given_name(name.split()[0]) or (is_shaped and name.casefold() not in FIRMS | {"red hat"})
+    is_shaped = " " in name and name_shapes.could_be_person(name) and not any(map(is_title_word, words_in(name)))
+    return is_given_name(name.split()[0]) or (is_shaped and name.casefold() not in lexicon.FIRMS | {"red hat"})
 
 
 def _is_a_role(title: str) -> bool:
-    is_a_relation = singular(title.casefold().partition(" of ")[0]) in ONLY_RELATIONS
+    is_a_relation = lexicon.singular(title.casefold().partition(" of ")[0]) in lexicon.ONLY_RELATIONS
     return not is_a_relation and words_in(title)[-1] not in ("member", "members")
 
 
@@ -117,22 +97,17 @@ def _may_be_a_title(part: Text, entry: ListEntry) -> bool:
 
 def _is_a_firm(part: Text, entry: ListEntry, in_attendance: bool) -> bool:
     name, words = part.name, words_in(part.name)
-    if (
-        not is_name_like(name)
-        or not name[0].isupper()
-        or titles_in(part)
-        or is_group(name)
-        or is_well_known_place(name)
-    ):
+    is_a_name = is_name_like(name) and name[0].isupper()
+    if not is_a_name or _titles_in(part) or name_shapes.is_group(name) or is_well_known_place(name):
         return False
-    if name.casefold() in FIRMS or (is_organisation(name) and len(words) > 1 and not _may_be_a_title(part, entry)):
+    is_named_like_one = name_shapes.is_organisation(name) and len(words) > 1
+    if name.casefold() in lexicon.FIRMS or (is_named_like_one and not _may_be_a_title(part, entry)):
         return True
     is_other = not _NO_FIRM.isdisjoint(words) or name.casefold() in FIELDS or bool(part.whole("url", "link", "code"))
     # An acronym in the note's own name is the body that meets, and initials or a handle are no firm.
     is_own = set(words) & set(words_in(f"{entry.referents.note.name} {entry.parts[0].plain}"))
-    is_handle = are_initials_of(name, entry.parts[0].plain) or any(
-        word in name.casefold() for word in words_in(entry.parts[0].plain) if len(word) > 2
-    )
+    person = entry.parts[0].plain
+    is_handle = are_initials_of(name, person) or any(w in name.casefold() for w in words_in(person) if len(w) > 2)
     is_colleague = entry.referents.people.is_someone(name) or re.search(r"[\[\]]|\w- ", name)
     is_other |= name.isupper() and len(name) <= 4 and name.endswith(("C", "WG", "SIG"))  # a committee or a council
     return in_attendance and not (is_other or is_own or is_handle or is_colleague)
@@ -145,7 +120,7 @@ def read_position(entry: ListEntry) -> Iterator[ListFact]:
     if entry.passage.block.kind == "heading" and entry.referents.portrait.is_sporting and len(entry.parts) == 1:
         yield from _time_at_a_club(entry, person)
     parts = [half.strip(".") for part in entry.parts[:3] for half in part.split(_AT)]
-    title = next((part for part in parts[:2] if titles_in(part) or _DEGREE.search(part.plain)), None)
+    title = next((part for part in parts[:2] if _titles_in(part) or _DEGREE.search(part.plain)), None)
     if title is None:
         return
     others = (part for part in parts[:2] if part is not title and _is_a_body(part))
@@ -153,7 +128,7 @@ def read_position(entry: ListEntry) -> Iterator[ListFact]:
     is_study = bool(_DEGREE.search(title.plain) or "student" in words_in(title.plain))
     if body and (not is_study or not SCHOOLS.isdisjoint(words_in(body))):
         yield ListFact(person, "studied_at" if is_study else "works_at", body, "position", entry.period)
-    for one in titles_in(title):
+    for one in _titles_in(title):
         yield ListFact(person, "role", one, "position", entry.period, qualifier=body)
 
 
@@ -169,7 +144,7 @@ def _time_at_a_club(entry: ListEntry, player: str) -> Iterator[ListFact]:
             yield ListFact(player, "member_of", club, "heading with years", entry.period)
 
 
-def titles_in(text: Text) -> list[str]:
+def _titles_in(text: Text) -> list[str]:
     """The job titles, if a text is nothing but those: "Developer & Team Lead", "Minister of Health and Sport"."""
     words = text.plain.casefold().split()
     if len(words) > _LONGEST or not (FUNCTION_WORDS - set(_IN_A_NAME)).isdisjoint(words):

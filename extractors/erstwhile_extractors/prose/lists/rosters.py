@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from erstwhile_extractors.dates.mentions import find_dates, mention_at
 from erstwhile_extractors.dates.periods import PeriodPhrase
-from erstwhile_extractors.lexicon.given_names import is_given_name
+from erstwhile_extractors.lexicon.name_shapes import is_given_name
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.markdown.page_names import without_qualifier
 from erstwhile_extractors.markdown.text import Text

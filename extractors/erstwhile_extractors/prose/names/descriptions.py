@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, ORGANISATIONS, SCHOOLS, THINGS, word_set
-from erstwhile_extractors.prose.grammar.phrases import POSSESSIVES, Phrase, is_name_word, read_name
+from erstwhile_extractors.lexicon import words
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, POSSESSIVES, word_set
+from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.vocabulary.lexicon import JOBS, is_demonym
 from erstwhile_extractors.prose.vocabulary.technologies import KINDS_OF_TOOL
@@ -14,8 +15,8 @@ KIN = word_set("""
 """)
 SIDES = word_set("club franchise giants outfit side team")
 _FIRM_KINDS = word_set("airline brewery business chain conglomerate consultancy firm nonprofit retailer startup")
-_KINDS = JOBS | KIN | SIDES | _FIRM_KINDS | GROUPS | ORGANISATIONS | SCHOOLS | THINGS | KINDS_OF_TOOL
-_KINDS |= word_set("book city game novel town village")
+_KINDS = JOBS | KIN | SIDES | _FIRM_KINDS | KINDS_OF_TOOL | word_set("book city game novel town village")
+_KINDS |= words.GROUPS | words.ORGANISATIONS | words.SCHOOLS | words.THINGS
 _ARTICLES = word_set("a an the this these") | POSSESSIVES.keys()
 _NOT_THE_THING = word_set("""
     alternative anti competing equivalent fake fictional future hypothetical mock non other possible potential proposed
@@ -94,7 +95,6 @@ def _name_after(sentence: Sentence, end: int, limit: int) -> Phrase | None:
     if not name or joiner != ",":
         return name
     is_sure = sentence[end - 1].text in _FIRM_KINDS | SIDES | KIN | {"company"}
-    is_closed = sentence[name.end].word in (".", ";") or (
-        sentence[name.end].word == "," and not is_name_word(sentence, name.end + 1)
-    )
+    following = sentence[name.end].word
+    is_closed = following in (".", ";") or (following == "," and not is_name_word(sentence, name.end + 1))
     return name if is_sure and is_closed else None

@@ -3,30 +3,14 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.lexicon.words import (
-    ENVIRONMENTS,
-    EVENTS,
-    GROUPS,
-    SCHOOLS,
-    THINGS,
-    could_be_person,
-    first_name_of,
-    is_group,
-    is_organisation,
-    word_set,
-    words_in,
-)
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of, is_group, is_organisation
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS, EVENTS, GROUPS, SCHOOLS, THINGS, word_set, words_in
 from erstwhile_extractors.prose.names.descriptions import SIDES
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.vocabulary import technologies
 from erstwhile_extractors.prose.vocabulary.lexicon import ABSTRACT, EVERYDAY, FIRMS, is_well_known_place
-from erstwhile_extractors.prose.vocabulary.technologies import (
-    BUILDING_BLOCKS,
-    KINDS_OF_TOOL,
-    PLATFORMS,
-    RUNTIMES,
-    is_technology,
-)
+from erstwhile_extractors.prose.vocabulary.technologies import BUILDING_BLOCKS, KINDS_OF_TOOL, PLATFORMS, is_technology
 from erstwhile_graph.names import ME, WE
 
 _SITES = word_set("""
@@ -71,15 +55,10 @@ def _group(name: Name, referents: Referents) -> bool:
     plural = plural and not is_organisation(name.text)  # "the Fellside Runners"
     page_is_team = name.text == referents.note.name and bool({"team", "teams"} & referents.note.labels)
     # "The Compost Working Group" is joined, but "Corvane Group" is a firm.
-    firm = (
-        not articled and re.fullmatch(r"\w+ Group", name.text) and not referents.english.is_word(name.text.split()[0])
-    )
+    may_be_a_firm = not articled and re.fullmatch(r"\w+ Group", name.text)
+    firm = may_be_a_firm and not referents.english.is_word(name.text.split()[0])
     kind = name.phrase.kind if name.phrase else ""
     return (is_group(name.text) and not firm) or plural or page_is_team or kind in GROUPS or _club(name, referents)
-
-
-def _geography(name: Name, referents: Referents) -> bool:
-    return is_well_known_place(name.text)
 
 
 def _employer(name: Name, referents: Referents) -> bool:
@@ -89,8 +68,9 @@ def _employer(name: Name, referents: Referents) -> bool:
         or (name.text.casefold().split()[0] in BUILDING_BLOCKS and not _company(name, referents))
         or name.text.casefold() in ("home", "zoom")
         or EVENT_NAME.search(name.text)
+        or _is_numbered(name)
     )
-    return not (other or _is_numbered(name) or _geography(name, referents) or referents.people.is_declared(name.text))
+    return not (other or is_well_known_place(name.text) or referents.people.is_declared(name.text))
 
 
 def _platform(name: Name, referents: Referents) -> bool:
@@ -102,14 +82,6 @@ def _tool(name: Name, referents: Referents) -> bool:
     return coded or is_technology(name.text) or bool(re.search(r"[a-z][A-Z]|\.\w", name.text))
 
 
-def _technology(name: Name, referents: Referents) -> bool:
-    return is_technology(name.text)
-
-
-def _association(name: Name, referents: Referents) -> bool:
-    return not _ASSOCIATIONS.isdisjoint(words_in(name.text))
-
-
 def _club(name: Name, referents: Referents) -> bool:
     """A side that one signs for or coaches."""
     kind = name.phrase.kind if name.phrase else ""
@@ -118,18 +90,11 @@ def _club(name: Name, referents: Referents) -> bool:
 
 
 def _place(name: Name, referents: Referents) -> bool:
-    other = _tool(name, referents) or is_organisation(name.text) or _group(name, referents)
-    other = (
-        other
-        or _company(name, referents)
-        or _is_numbered(name)
-        or (name.text.isupper() and not _geography(name, referents))
-    )
-    return (
-        not other
-        and _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys()
-        and not referents.people.is_declared(name.text)
-    )
+    if _tool(name, referents) or is_organisation(name.text) or _group(name, referents) or _company(name, referents):
+        return False
+    if _is_numbered(name) or (name.text.isupper() and not is_well_known_place(name.text)):
+        return False
+    return _head(name) not in THINGS | EVENTS | ENVIRONMENTS.keys() and not referents.people.is_declared(name.text)
 
 
 def _person(name: Name, referents: Referents) -> bool:
@@ -184,9 +149,8 @@ def _company(name: Name, referents: Referents) -> bool:
 
 def _task(name: Name, referents: Referents) -> bool:
     """One also picks up children and parcels."""
-    described = name.phrase is not None and (
-        name.phrase.marked or not name.phrase.proper or bool(name.phrase.determiner)
-    )
+    phrase = name.phrase
+    described = phrase is not None and (phrase.marked or not phrase.proper or bool(phrase.determiner))
     return _work(name, referents) and (described or not could_be_person(name.text))
 
 
@@ -252,11 +216,8 @@ def _employee(name: Name, referents: Referents) -> bool:
 
 
 def _site(name: Name, referents: Referents) -> bool:
-    return (
-        (name.is_proper and not _SITES.isdisjoint(words_in(name.text)))
-        or _head(name) == "office"
-        or _geography(name, referents)
-    )
+    is_a_building = (name.is_proper and not _SITES.isdisjoint(words_in(name.text))) or _head(name) == "office"
+    return is_a_building or is_well_known_place(name.text)
 
 
 def _unplaced(name: Name, referents: Referents) -> bool:
@@ -270,7 +231,7 @@ def _whole(name: Name, referents: Referents) -> bool:
 
 
 GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
-    "association": _association,
+    "association": lambda name, referents: not _ASSOCIATIONS.isdisjoint(words_in(name.text)),
     "band": _band,
     "before_title": _someone,
     "body": _body,
@@ -287,7 +248,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "employer": _employer,
     "firm": _firm,
     "full_name": lambda name, referents: _someone(name, referents) or first_name_of(name.text) is not None,
-    "geography": _geography,
+    "geography": lambda name, referents: is_well_known_place(name.text),
     "group": _group,
     "host": lambda name, referents: (
         name.text.casefold() not in ENVIRONMENTS and not referents.people.is_declared(name.text)
@@ -309,7 +270,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "platform": _platform,
     "product": _product,
     "resident": _resident,
-    "runtime": lambda name, referents: name.text.casefold().split()[0] in RUNTIMES,
+    "runtime": lambda name, referents: name.text.casefold().split()[0] in technologies.RUNTIMES,
     "said": lambda name, referents: not name.is_inferred,
     "school": lambda name, referents: not SCHOOLS.isdisjoint(words_in(name.text)),
     "site": _site,
@@ -318,7 +279,7 @@ GUARDS: dict[str, Callable[[Name, Referents], bool]] = {
     "system": _system,
     "task": _task,
     "team": lambda name, referents: _group(name, referents) and _head(name) not in ("rota", "rotation"),
-    "technology": _technology,
+    "technology": lambda name, referents: is_technology(name.text),
     "thing": lambda name, referents: not _resident(name, referents) and name.text != WE,
     "ticket": lambda name, referents: bool(_TICKET.search(name.text)),
     "tool": _tool,

@@ -23,10 +23,6 @@ class Name:
 
     @property
     def is_proper(self) -> bool:
-        return (
-            self.phrase is None
-            or self.is_page
-            or self.text in OWN_SITES
-            or self.phrase.proper
-            or bool(self.phrase.pronoun)
-        )
+        if self.phrase is None or self.is_page or self.text in OWN_SITES:
+            return True
+        return self.phrase.proper or bool(self.phrase.pronoun)

@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import GROUPS, ORGANISATIONS, THINGS, first_name_of, word_set, words_in
+from erstwhile_extractors.lexicon.name_shapes import first_name_of, is_given_name
+from erstwhile_extractors.lexicon.words import GROUPS, ORGANISATIONS, THINGS, word_set, words_in
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note, NoteKind

@@ -4,17 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from erstwhile_extractors.dates.calendar import DateContext, UnreadableDateError
+from erstwhile_extractors.dates.calendar import DateContext
 from erstwhile_extractors.dates.mentions import find_dates
 from erstwhile_extractors.fields.frontmatter import is_persons_page
-from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import (
-    FUNCTION_WORDS,
-    could_be_person,
-    first_name_of,
-    word_set,
-    words_in,
-)
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of, is_given_name
+from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.outline import Passage
@@ -97,9 +91,8 @@ def portrait_of(note: Note, passages: list[Passage]) -> Portrait:
         return Portrait()
     kind = words_in(re.split(r" (?:of|in|for|that|which|who|from|by|at|on|with) ", opening["kind"])[0])
     paragraphs = (passage.text.plain for passage in passages[:_PASSAGES_READ] if passage.block.kind == "paragraph")
-    is_long = (
-        sum(len(_IN_A_YEAR.findall(text)) for text in paragraphs if len(text) > _LONG_PARAGRAPH) > _FEWEST_MENTIONS
-    )
+    years = sum(len(_IN_A_YEAR.findall(text)) for text in paragraphs if len(text) > _LONG_PARAGRAPH)
+    is_long = years > _FEWEST_MENTIONS
     if is_a_life or (note.may_be_person and len(own) > 1 and pronoun and not _CALLINGS.isdisjoint(kind)):
         is_sporting = not (_PLAYERS | _GAMES).isdisjoint(words_in(opening["kind"]))
         died = _last_date(asides) if opening["verb"] == "was" and "born" not in asides else None
@@ -124,10 +117,7 @@ def _usual_pronoun(passages: list[Passage]) -> str:
 
 def _last_date(asides: str) -> When | None:
     dates = [mention for mention in find_dates(asides) if mention.has_year]
-    try:
-        return dates[-1].read(DateContext()) if len(dates) == 2 else None
-    except UnreadableDateError:
-        return None
+    return dates[-1].read_or_none(DateContext()) if len(dates) == 2 else None
 
 
 class People:
@@ -160,11 +150,8 @@ class People:
         """Whether it is too surely a person to have a version or a host: "Ana", "Mark Hill", but not "Mark"."""
         words = name.text.split()
         is_a_first_name = is_given_name(name.text) and not self.english.is_word(name.text)
-        return (
-            self.is_surely_someone(name)
-            or is_a_first_name
-            or (len(words) > 1 and is_given_name(words[0]) and self.is_someone(name.text))
-        )
+        is_a_full_name = len(words) > 1 and is_given_name(words[0])
+        return self.is_surely_someone(name) or is_a_first_name or (is_a_full_name and self.is_someone(name.text))
 
     def is_someone(self, name: str, strictly: bool = False) -> bool:
         """Whether it is likely a person. With `strictly`, an unknown name of plain English words is not."""

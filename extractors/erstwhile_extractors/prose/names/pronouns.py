@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from erstwhile_extractors.lexicon.words import THINGS, could_be_person, is_organisation
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, is_organisation
+from erstwhile_extractors.lexicon.words import THINGS
 from erstwhile_extractors.prose.grammar.phrases import Phrase, read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.statements import Clause, ProseStatement
@@ -38,9 +39,8 @@ class Mentions:
         self.statements += clause.statements
         for statement in clause.statements:
             predicate = predicate_named(statement.predicate)
-            if predicate.subject == EntityType.THING or (
-                predicate.subject == EntityType.ANY and statement.subject not in (ME, WE)
-            ):
+            may_be_a_thing = predicate.subject == EntityType.ANY and statement.subject not in (ME, WE)
+            if predicate.subject == EntityType.THING or may_be_a_thing:
                 self.things.append(statement.subject)
             if isinstance(statement.object, str) and not predicate.object.may_be_person:
                 self.others.append(statement.object)
@@ -82,12 +82,8 @@ class Pronouns:
 
     def it(self, across_blocks: bool = True) -> str | None:
         referents = self.referents
-        if (
-            referents.portrait.nouns
-            and referents.portrait.tells_a_story
-            and referents.topic == referents.note.name
-            and not self._has_other_thing()
-        ):
+        is_about_a_thing = referents.portrait.nouns and referents.portrait.tells_a_story
+        if is_about_a_thing and referents.topic == referents.note.name and not self._has_other_thing():
             return referents.note.name
         for mentions, names in self._recent():
             if not (mentions.same_block or across_blocks):
@@ -131,13 +127,10 @@ class Pronouns:
         for mentions, names in self._recent():
             if page and not mentions.same_block and (page in mentions.doers or not mentions.doers):
                 continue  # on a person's page, a new line is about that person again
-            names = [
-                name for name in names if self._genders.get(name, gender) == gender and _could_be_meant(name, mentions)
-            ]
-            people = [name for name in names if name in mentions.doers or referents.people.is_someone(name)] or names[
-                :1
-            ]
-            people = list(dict.fromkeys([*people, *filter(None, [mentions.meant.get(gender)])]))
+            names = [name for name in names if self._genders.get(name, gender) == gender]
+            names = [name for name in names if _could_be_meant(name, mentions)]
+            sure = [name for name in names if name in mentions.doers or referents.people.is_someone(name)]
+            people = list(dict.fromkeys([*(sure or names[:1]), *filter(None, [mentions.meant.get(gender)])]))
             if people:
                 return people[0] if len(people) == 1 else None
         return page
@@ -166,9 +159,8 @@ class Pronouns:
 
     def _has_other_thing(self) -> bool:
         """In an article about a thing, "it" is that thing unless another has just been the subject."""
-        last = next(
-            (m for m in (self.current if self.position else None, *self.earlier[:1]) if m and m.same_block), None
-        )
+        recent = (self.current if self.position else None, *self.earlier[:1])
+        last = next((mentions for mentions in recent if mentions and mentions.same_block), None)
         if not last or (self.current and self.current.sentence[self.position].word != "it"):
             return False
         start = next((i for i, token in enumerate(last.sentence.tokens) if not token.time and token.word != ","), 0)
@@ -186,9 +178,8 @@ class Pronouns:
             return any(sentence[index].word.isalpha() for index in range(end))
         # A subject ends before the first preposition or conjunction.
         reach = next((i for i in range(1, end) if sentence[i].word in _AFTER_A_SUBJECT), end)
-        return sentence[0].word not in ("it", "this", "he", "she") and any(
-            starts_verb(sentence, i) for i in range(1, reach)
-        )
+        is_a_pronoun = sentence[0].word in ("it", "this", "he", "she")
+        return not is_a_pronoun and any(starts_verb(sentence, i) for i in range(1, reach))
 
 
 def _brings_in_something_new(sentence: Sentence) -> bool:
@@ -206,6 +197,5 @@ def _names_by_itself(phrase: Phrase) -> bool:
 def _could_be_meant(name: str, mentions: Mentions) -> bool:
     known_otherwise = name in mentions.others or (name in mentions.things and name not in mentions.doers)
     is_title = is_title_word(name.casefold().rpartition(" ")[2])
-    return could_be_person(name) and not (
-        known_otherwise or is_title or is_organisation(name) or is_well_known_place(name)
-    )
+    is_other = known_otherwise or is_title or is_organisation(name) or is_well_known_place(name)
+    return could_be_person(name) and not is_other

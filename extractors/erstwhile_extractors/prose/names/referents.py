@@ -3,29 +3,16 @@
 import re
 from functools import cached_property
 
-from erstwhile_extractors.lexicon.words import (
-    EVENTS,
-    GROUPS,
-    THINGS,
-    could_be_person,
-    is_group,
-    is_organisation,
-    word_set,
-)
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, is_group, is_organisation
+from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, THINGS, word_set
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.phrases import Phrase
+from erstwhile_extractors.prose.names import page_subject
 from erstwhile_extractors.prose.names.name import OWN_SITES, Name
-from erstwhile_extractors.prose.names.page_subject import (
-    heads_a_thing,
-    names_a_document,
-    names_a_thing,
-    names_a_topic,
-    names_an_aspect,
-)
 from erstwhile_extractors.prose.names.people import People, portrait_of
 from erstwhile_extractors.prose.names.pronouns import Pronouns
 from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
@@ -67,20 +54,16 @@ class Referents:
 
     @cached_property
     def page_is_a_thing(self) -> bool:
-        if names_a_document(self.note.name) and not self.note.stated.keys() & {"type", "aliases", "alias"}:
+        if page_subject.names_a_document(self.note.name) and not self.note.stated.keys() & {"type", "aliases", "alias"}:
             return False  # even in a folder of projects
         has_fields = any(c.extractor == "fields" and c.predicate in _OF_A_THING for c in self.claims.found)
-        return (
-            bool(self.portrait.name_words)
-            or self.people.page_is_person
-            or has_fields
-            or names_a_thing(self.note, self.english)
-        )
+        is_described = bool(self.portrait.name_words) or self.people.page_is_person
+        return is_described or has_fields or page_subject.names_a_thing(self.note, self.english)
 
     @property
     def we(self) -> str:
-        is_ours = self.note.we != WE and self.page_is_a_thing and not names_a_topic(self.note, self.english)
-        return self.note.we if is_ours else WE
+        is_a_thing = self.note.we != WE and self.page_is_a_thing
+        return self.note.we if is_a_thing and not page_subject.names_a_topic(self.note, self.english) else WE
 
     def is_linked(self, name: str) -> bool:
         return name_key(name) in self._linked
@@ -93,9 +76,8 @@ class Referents:
         if text.endswith("s") and text[:-1].isupper():  # "PRs"
             return False
         first = text.split()[0]
-        is_capitalised = first[0].isupper() and (
-            phrase.start > 0 or bool(phrase.determiner) or first in self.words_within
-        )
+        is_within_a_sentence = phrase.start > 0 or bool(phrase.determiner) or first in self.words_within
+        is_capitalised = first[0].isupper() and is_within_a_sentence
         is_singular = phrase.proper and not any(map(self.english.is_plural, text.split()[-1].split("/")))
         return is_capitalised or is_singular or bool(re.search(r"\d", text)) or not self.english.is_plain(text)
 
@@ -104,30 +86,22 @@ class Referents:
         topic = self.topic
         if topic is None or (topic == self.note.name and not self.page_is_a_thing):
             return None
-        if not (self.is_linked(topic) or self.note.is_declared_a_thing) and names_an_aspect(topic, self.english):
+        is_a_thing = self.is_linked(topic) or self.note.is_declared_a_thing
+        if not is_a_thing and page_subject.names_an_aspect(topic, self.english):
             return None
         may_be_a_word = self.note.kind != NoteKind.PAGE or self.note.is_about_one_thing or topic in self.words_within
-        if not (
-            self.topic_is_sure or topic in (ME, self.note.name) or heads_a_thing(topic, self.english, may_be_a_word)
-        ):
+        is_sure = self.topic_is_sure or topic in (ME, self.note.name)
+        if not (is_sure or page_subject.heads_a_thing(topic, self.english, may_be_a_word)):
             return None
-        if (
-            expected in (EntityType.PERSON, EntityType.PARTY)
-            and " " in topic
-            and not self.people.is_someone(topic)
-            and not is_group(topic)
-        ):
+        is_of_people = expected in (EntityType.PERSON, EntityType.PARTY)
+        if is_of_people and " " in topic and not self.people.is_someone(topic) and not is_group(topic):
             return Name(topic) if expected == EntityType.PARTY and is_organisation(topic) else None
         person = topic == ME or (self.people.page_is_person and topic == self.note.name)
         if expected == EntityType.PERSON:
             fits = self.people.may_be_person(topic)
         elif expected == EntityType.PARTY:
-            fits = (
-                self.people.may_be_person(topic)
-                or is_group(topic)
-                or is_organisation(topic)
-                or "team" in self.note.labels
-            )
+            is_a_body = is_group(topic) or is_organisation(topic) or "team" in self.note.labels
+            fits = is_a_body or self.people.may_be_person(topic)
         else:
             fits = expected == EntityType.ANY or (expected == EntityType.THING and not person)
         return Name(topic) if fits else None
@@ -166,11 +140,8 @@ class Referents:
         words = phrase.words
         if expected == EntityType.PERSON and words == ["user"] and phrase.determiner in ("", "the"):
             return ME  # as an agent's memory calls the owner of the notes
-        if (
-            phrase.proper
-            and self.portrait.is_called(phrase.text)
-            and expected not in (EntityType.TASTE, EntityType.PLACE)
-        ):
+        is_the_page = phrase.proper and self.portrait.is_called(phrase.text)
+        if is_the_page and expected not in (EntityType.TASTE, EntityType.PLACE):
             return self.note.name if expected != EntityType.PERSON or self.people.page_is_person else None
         if expected == EntityType.TOOL and not self.is_linked(phrase.text) and is_no_tool(phrase.text, self.english):
             return None
@@ -184,26 +155,19 @@ class Referents:
             is_page = len(words) == 1 or (not phrase.proper and words[0] in self.portrait.nouns)
             if is_page and expected in (EntityType.THING, EntityType.ANY, EntityType.GROUP, EntityType.PARTY):
                 return self.note.name
-        if (
-            (site := f"{phrase.determiner} {phrase.text}") in OWN_SITES
-            and expected in (EntityType.THING, EntityType.ANY)
-            and self._is_a_post
-        ):
+        site = f"{phrase.determiner} {phrase.text}"
+        if site in OWN_SITES and expected in (EntityType.THING, EntityType.ANY) and self._is_a_post:
             return site
         if phrase.determiner in ("a", "an") or (not phrase.marked and len(words) == 1 and words[0] in GENERIC):
             return None
         if not phrase.marked and (self._is_plain_word(phrase) or is_demonym(phrase.text)):
             return None
-        if phrase.marked and not (
-            expected == EntityType.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))
-        ):
+        is_no_person = expected == EntityType.PERSON and (is_group(phrase.text) or is_organisation(phrase.text))
+        if phrase.marked and not is_no_person:
             return phrase.text
         if len(words) == 1 and words[0] in _STANDS_FOR_THE_PAGE and not (phrase.determiner and phrase.text.istitle()):
-            own = phrase.determiner in ("the", "this", "our") and expected not in (
-                EntityType.PERSON,
-                EntityType.TOOL,
-                EntityType.PLACE,
-            )
+            is_definite = phrase.determiner in ("the", "this", "our")
+            own = is_definite and expected not in (EntityType.PERSON, EntityType.TOOL, EntityType.PLACE)
             is_ours = words[0] == "team" and expected == EntityType.ANY and phrase.determiner in ("the", "our")
             return (self._page_called(words[0], expected) or (self.pronoun("we") if is_ours else None)) if own else None
         return self._as_written(phrase, expected)
@@ -211,11 +175,8 @@ class Referents:
     @property
     def _is_a_post(self) -> bool:
         note = self.note
-        return (
-            note.kind == NoteKind.PAGE
-            and not note.is_about_one_thing
-            and (note.date is not None or note.topic in (ME, None))
-        )
+        is_dated_or_personal = note.date is not None or note.topic in (ME, None)
+        return note.kind == NoteKind.PAGE and not note.is_about_one_thing and is_dated_or_personal
 
     def _is_code(self, phrase: Phrase) -> bool:
         return phrase.marked and bool(_IN_CODE.search(phrase.text)) and not self.is_linked(phrase.text)
@@ -234,11 +195,8 @@ class Referents:
         if phrase.proper:
             is_anyone = expected == EntityType.PARTY and phrase.head.removesuffix("s") in ANYONE and len(words) == 1
             return None if is_anyone or (expected == EntityType.PARTY and words == ["team"]) else phrase.text
-        return (
-            None
-            if words[0] in POINTING and expected != EntityType.TOOL and words[0] != "legacy"
-            else self._common(phrase, expected)
-        )
+        is_pointing = words[0] in POINTING and expected != EntityType.TOOL and words[0] != "legacy"
+        return None if is_pointing else self._common(phrase, expected)
 
     def _is_plain_word(self, phrase: Phrase) -> bool:
         """Whether a capital at the start of a sentence is all that makes a word look like a name."""
@@ -249,12 +207,8 @@ class Referents:
             return False
         if phrase.text in self.words_within or not self.english.is_word(word):
             return False
-        return (
-            word in self.words_within
-            or word in COMMON_SUBJECTS
-            or word.removesuffix("s") in COMMON_SUBJECTS | GENERIC
-            or word.endswith(("ing", "tion", "ment"))
-        )
+        is_common = word in COMMON_SUBJECTS or word.removesuffix("s") in COMMON_SUBJECTS | GENERIC
+        return is_common or word in self.words_within or word.endswith(("ing", "tion", "ment"))
 
     def _page_called(self, noun: str, expected: EntityType) -> str | None:
         """ "The service" is the page's, or the one just named. "The team" is so only if that is a team."""
@@ -262,7 +216,8 @@ class Referents:
         if not name or name == ME or (expected in (EntityType.GROUP, EntityType.PARTY) and noun in THINGS):
             return None
         declared = noun in name.casefold().split() or (name == self.note.name and {noun, f"{noun}s"} & self.note.labels)
-        if noun in ("company", "project") and not declared and name != self.note.name and _ends_in_a_kind(name):
+        ends_in_a_kind = " " in name and name.casefold().split()[-1] in THINGS
+        if noun in ("company", "project") and not declared and name != self.note.name and ends_in_a_kind:
             return None  # after "the retry module", "the project" is something else
         return name if declared or noun in ("project", "service", "app", "plugin", "company", "repo", "tool") else None
 
@@ -280,9 +235,8 @@ class Referents:
         if expected == EntityType.PLACE:
             return phrase.text if phrase.name_part and head in ("office", "campus", "building", "site") else None
         if expected == EntityType.TOOL:
-            if is_only_a_technology(head) or (
-                len(words) == 1 and is_technology(head.title()) and not phrase.determiner
-            ):
+            is_bare = len(words) == 1 and not phrase.determiner
+            if is_only_a_technology(head) or (is_bare and is_technology(head.title())):
                 return head
             if len(words) > 1 or phrase.determiner or not head[0].isalnum() or DESCRIPTION.search(head):
                 return None
@@ -294,10 +248,6 @@ class Referents:
             bare_name = not phrase.determiner and not plural and head not in EVENTS and not head.endswith("ing")
             return phrase.text if known or bare_name or "-" in head or (phrase.determiner and head in EVENTS) else None
         return None if head in _NEVER_A_HEAD and not phrase.name_part else phrase.text
-
-
-def _ends_in_a_kind(name: str) -> bool:
-    return " " in name and name.casefold().split()[-1] in THINGS
 
 
 def _taste_in(phrase: Phrase) -> str | None:

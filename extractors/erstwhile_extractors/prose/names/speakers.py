@@ -1,7 +1,6 @@
 """Tags with which shared minutes say who wrote a line: `[name=Ana]`, "**Ana** Hello", "Ana here:"."""
 
 import re
-from typing import NamedTuple
 
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import NoteKind
@@ -15,15 +14,8 @@ _AFTER_A_HANDLE = re.compile(r":| [-–—] ")
 _FIRST_PERSON = re.compile(r"\bI\b")
 
 
-class Spoken(NamedTuple):
-    """A line without its speaker's tag, and that speaker."""
-
-    speaker: str | None  # None where the tag names nobody for sure
-    text: Text
-
-
-def read_speaker(text: Text, referents: Referents) -> Spoken | None:
-    """Finds a line's speaker tag, and blanks it so that each word keeps its offset."""
+def read_speaker(text: Text, referents: Referents) -> tuple[str | None, Text] | None:
+    """Who a line's tag names, if that is sure, and the line with the tag blanked so that each word keeps its offset."""
     if tag := _TAG.search(text.plain):
         name, start, end = tag[1] or tag[2], tag.start(), tag.end()
         if tag[2] and not referents.people.is_someone(name):
@@ -35,7 +27,7 @@ def read_speaker(text: Text, referents: Referents) -> Spoken | None:
     person = referents.resolve(Phrase(name.strip(), 1, 2, proper=True), EntityType.PERSON) if name.strip() else None
     spans = tuple(span for span in text.spans if not start <= span.start < end)
     blanked = Text(text.plain[:start] + " " * (end - start) + text.plain[end:], spans)
-    return Spoken(person.text if person else None, blanked)
+    return person.text if person else None, blanked
 
 
 def _end_of_styled_tag(text: Text, referents: Referents) -> int | None:

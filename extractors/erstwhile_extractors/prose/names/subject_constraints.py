@@ -3,32 +3,19 @@
 import re
 from collections.abc import Callable
 
-from erstwhile_extractors.lexicon.given_names import is_given_name
-from erstwhile_extractors.lexicon.words import (
-    EVENTS,
-    GROUPS,
-    THINGS,
-    first_name_of,
-    is_group,
-    word_set,
-)
+from erstwhile_extractors.lexicon.name_shapes import first_name_of, is_given_name, is_group
+from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, THINGS, word_set
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.engine.matching import Match
-from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.prose.engine.patterns import forms_of
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Referents
+from erstwhile_extractors.prose.vocabulary import lexicon
 from erstwhile_extractors.prose.vocabulary.cues import Cue
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
-from erstwhile_extractors.prose.vocabulary.lexicon import (
-    ANYONE,
-    COMMON_SUBJECTS,
-    EVERYDAY,
-    GENERIC,
-    is_well_known_place,
-)
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.names import ME, WE, name_key
 
@@ -47,9 +34,26 @@ _RECURRING = word_set("call meeting session standup sync")
 _IN_ANY_MINUTES = word_set("""
     ci conflict core deadline dev discussion flag kinda move nicely nomination refactoring tag verdict voting
 """)
-_BUSINESS = COMMON_SUBJECTS | GENERIC | _RECURRING | _IN_ANY_MINUTES
+_BUSINESS = lexicon.COMMON_SUBJECTS | lexicon.GENERIC | _RECURRING | _IN_ANY_MINUTES
 _PROGRAMS_TOO = word_set("assistant controller driver editor inspector manager planner reporter")
 _DONE_BY_PEOPLE = word_set("accepted approved deferred finished proposed rejected retired submitted")
+
+
+def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
+    """Whether a subject meets the constraints of the cue's predicate. A vault's own cues have none."""
+    if cue.written:
+        return True
+    if is_any_such_thing(subject, referents) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):
+        return False
+    if cue.predicate in _NEVER_OF_A_PERSON and referents.people.is_no_thing(subject):
+        return False
+    if subject.text.endswith(("self", "selves")) or (cue.predicate == "version" and subject.text == WE):
+        return False
+    if subject.text in EVENTS:  # "the meeting" has a day and a place, but whoever takes it over does not own it
+        return cue.predicate in ("due", "located_in") and not _is_any_business(subject, referents)
+    if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
+        return False
+    return cue.predicate not in _TESTS or _TESTS[cue.predicate](subject, cue, match, referents)
 
 
 def is_any_such_thing(name: Name, referents: Referents) -> bool:
@@ -61,7 +65,7 @@ def is_any_such_thing(name: Name, referents: Referents) -> bool:
         return bool(re.fullmatch(r"[A-Z]{2}|[A-Z]{2,}s", name.text))  # someone's initials, or a plural
     if _NO_SUBJECT.fullmatch(phrase.text):
         return True
-    if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in ANYONE and not phrase.determiner:
+    if phrase.text.casefold().removesuffix("s").rpartition("-")[2] in lexicon.ANYONE and not phrase.determiner:
         return phrase.text.endswith("s")
     if _is_plural_with_a_singular_verb(phrase, referents):
         return False
@@ -81,35 +85,17 @@ def _is_plural_with_a_singular_verb(phrase: Phrase, referents: Referents) -> boo
         return False
     sentence = referents.pronouns.current.sentence
     verb = sentence[phrase.end + (sentence[phrase.end].word in ("also", "now", "still"))].word
-    is_singular = verb in ("is", "was", "has") or any(form == VerbForm.THIRD for _, form in BY_VERB.get(verb, ()))
+    is_singular = verb in ("is", "was", "has") or VerbForm.THIRD in forms_of(verb)
     return is_singular and sentence[phrase.end - 1].word == phrase.head
 
 
 def _is_everyday(phrase: Phrase, referents: Referents) -> bool:
     stems = {phrase.head, phrase.head.removesuffix("s"), re.sub("ies$", "y", phrase.head)}
-    if stems.isdisjoint(EVERYDAY) or name_key(phrase.text) == name_key(referents.note.name):
+    if stems.isdisjoint(lexicon.EVERYDAY) or name_key(phrase.text) == name_key(referents.note.name):
         return False
-    is_described = (
-        phrase.text.islower() and referents.english.is_plain(phrase.text) and stems.isdisjoint(THINGS | GROUPS)
-    )
+    is_plain = phrase.text.islower() and referents.english.is_plain(phrase.text)
+    is_described = is_plain and stems.isdisjoint(THINGS | GROUPS)
     return is_described or (len(phrase.words) == 1 and (phrase.text.istitle() or not phrase.determiner))
-
-
-def can_have(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
-    """Whether a subject meets the constraints of the cue's predicate. A vault's own cues have none."""
-    if cue.written:
-        return True
-    if is_any_such_thing(subject, referents) or (cue.predicate in _OF_SYSTEMS and names_a_document(subject.text)):
-        return False
-    if cue.predicate in _NEVER_OF_A_PERSON and referents.people.is_no_thing(subject):
-        return False
-    if subject.text.endswith(("self", "selves")) or (cue.predicate == "version" and subject.text == WE):
-        return False
-    if subject.text in EVENTS:  # "the meeting" has a day and a place, but whoever takes it over does not own it
-        return cue.predicate in ("due", "located_in") and not _is_any_business(subject, referents)
-    if cue.predicate in _NEEDS_A_NAME and not _is_named(subject, referents):
-        return False
-    return cue.predicate not in _TESTS or _TESTS[cue.predicate](subject, cue, match, referents)
 
 
 def _is_assigned(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
@@ -136,7 +122,7 @@ def _is_due(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool
 def _is_located(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     is_someone = referents.people.is_someone(subject.text, strictly=True) or is_given_name(subject.text)
     is_a_visit = is_someone and not cue.of_anyone
-    return not (is_a_visit or is_well_known_place(subject.text) or subject.text == WE)
+    return not (is_a_visit or lexicon.is_well_known_place(subject.text) or subject.text == WE)
 
 
 def _prefers(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
@@ -149,11 +135,8 @@ def _prefers(subject: Name, cue: Cue, match: Match, referents: Referents) -> boo
 
 def _has_a_role(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
     is_plain = subject.text.islower() or any(map(referents.english.is_plural, subject.text.casefold().split()))
-    if (
-        subject.is_inferred
-        and (is_plain or names_a_document(subject.text))
-        and not GUARDS["someone"](subject, referents)
-    ):
+    is_no_name = is_plain or names_a_document(subject.text)
+    if subject.is_inferred and is_no_name and not GUARDS["someone"](subject, referents):
         return False
     if subject.is_inferred and subject.text == referents.note.name and not _may_be_a_persons_page(subject, referents):
         return False
@@ -162,7 +145,7 @@ def _has_a_role(subject: Name, cue: Cue, match: Match, referents: Referents) -> 
 
 
 def _runs(subject: Name, cue: Cue, match: Match, referents: Referents) -> bool:
-    is_a_system = GUARDS["owned"](subject, referents) and subject.text.casefold() not in GENERIC
+    is_a_system = GUARDS["owned"](subject, referents) and subject.text.casefold() not in lexicon.GENERIC
     return subject.is_inferred or is_a_system or referents.is_distinct(subject)
 
 
@@ -195,12 +178,9 @@ def _is_the_doer(subject: Name, match: Match, referents: Referents) -> bool:
 
 
 def _may_be_a_persons_page(page: Name, referents: Referents) -> bool:
-    words = page.text.casefold().split()
-    return (
-        referents.people.page_is_person
-        or is_given_name(page.text.split()[0])
-        or not any(map(referents.english.is_plain, words))
-    )
+    if referents.people.page_is_person or is_given_name(page.text.split()[0]):
+        return True
+    return not any(map(referents.english.is_plain, page.text.casefold().split()))
 
 
 def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
@@ -211,11 +191,8 @@ def _has_a_status(subject: Name, match: Match, referents: Referents) -> bool:
     if "unsupported" in states and is_technology(subject.text):
         return False  # by the thing under discussion
     is_a_gathering = subject.text.rpartition(" ")[2].casefold() in _RECURRING or is_group(subject.text)
-    if (
-        states & {"cancelled", "canceled"}
-        and is_a_gathering
-        and (flags.times or referents.note.kind == NoteKind.MEETING)
-    ):
+    is_called_off = is_a_gathering and states & {"cancelled", "canceled"}
+    if is_called_off and (flags.times or referents.note.kind == NoteKind.MEETING):
         return False  # just the once
     if _is_any_business(subject, referents) or ("perfect" in flags and "be" not in flags and states & _STEPS):
         return False

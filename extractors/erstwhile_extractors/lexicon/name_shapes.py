@@ -1,10 +1,13 @@
-"""Common given names. Many are English words too, so the dictionary alone takes "Mark Hill" for no name."""
+"""Tells by its shape whether a name is that of a person, a group or an organisation."""
 
+import re
 import unicodedata
+from functools import lru_cache
 
-from erstwhile_extractors.lexicon.words import word_set
+from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, MARKS, ORGANISATIONS, SCHOOLS, THINGS, word_set, words_in
 
-_NAMES = word_set("""
+# Many are English words too, so the dictionary alone takes "Mark Hill" for no name.
+_GIVEN_NAMES = word_set("""
     aaron abby abdul abigail adam adrian adriana ahmad ahmed aidan aisha akira alan albert alberto alejandro alessandro
     alex alexander alexandra alexandre alexei alfred ali alice alicia alison allison amanda amelia amir amit amy ana
     anand anders andre andrea andreas andrei andres andrew andy angela angelo anil anita ankit ann anna anne annie
@@ -41,7 +44,55 @@ _NAMES = word_set("""
 """)
 
 
+NAME_PARTICLES = word_set("al bin da de del della den der di du el la le ten ter van von y")
+_NOT_IN_A_PERSONS_NAME = GROUPS | ORGANISATIONS | SCHOOLS | THINGS | EVENTS
+_NAME_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}'’.-])+")
+# "KubeVirt", but not "McAdam".
+_CAMEL_CASE = re.compile(r"(?<!Mc)(?<!Mac)(?<!Van)(?<!Fitz)(?<!\b[DL][aeiu])(?<=[a-z])[A-Z]")
+
+
 def is_given_name(word: str) -> bool:
     """Whether a word is a common given name. It is only a sign of a person: nothing else is guessed from it."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", word.partition("-")[0]) if not unicodedata.combining(c))
-    return word[:1].isupper() and bare.casefold() in _NAMES
+    return word[:1].isupper() and bare.casefold() in _GIVEN_NAMES
+
+
+def is_group(name: str) -> bool:
+    """Whether a name is that of a team, club or committee: "Search team", "SIG Storage"."""
+    words = words_in(name.partition(" of ")[0].partition(" for ")[0])
+    if len(words) < 2:
+        return False
+    prefixed = words[0] in ("team", "squad", "sig", "wg", "fc", "club")
+    return words[-1] in GROUPS or (prefixed and (len(words) == 2 or name.split()[-1][0].isupper()))
+
+
+def is_organisation(name: str) -> bool:
+    """Whether a name looks like that of a company or a school."""
+    return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name or name.endswith(("omics", "onics"))
+
+
+@lru_cache(maxsize=4096)
+def could_be_person(name: str) -> bool:
+    """Whether a name has the shape of a person's: a handle, or up to four capitalised words."""
+    if re.fullmatch(r"@[\w.-]+", name):
+        return True
+    parts = [part for part in name.split() if part not in NAME_PARTICLES]
+    shaped = all(_NAME_WORD.fullmatch(part) and not part[0].islower() for part in parts)
+    has_acronym = any(re.search(r"[A-Z]{3}|[A-Z]{2}[a-z]", part) for part in parts) or re.search(r" [A-Z]{2}$", name)
+    if not shaped or has_acronym or _CAMEL_CASE.search(name) or not 0 < len(parts) <= 4:
+        return False
+    words = words_in(name)
+    return _NOT_IN_A_PERSONS_NAME.isdisjoint(words[:1] + words[-1:])
+
+
+def are_initials_of(letters: str, name: str) -> bool:
+    """Whether the letters are the initials of a name, with or without a middle name."""
+    is_shaped = 2 <= len(letters) <= 4 and letters[-1].isupper()
+    return is_shaped and letters[0] == name[0] and letters[-1] in re.findall(r"\b\w", name)[1:]
+
+
+def first_name_of(name: str) -> str | None:
+    """The first name, if this looks like a person's full name."""
+    parts = [part for part in name.split() if part.rstrip(".") not in ("Dr", "Prof", "Mr", "Mrs", "Ms", "Sir")]
+    is_full = 1 < sum(part not in NAME_PARTICLES for part in parts) <= 3
+    return parts[0] if is_full and len(parts[0].rstrip(".")) > 1 and could_be_person(name) else None
