@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from erstwhile_extractors.prose.engine.patterns import grammar_of
+from erstwhile_extractors.prose.vocabulary.patterns import grammar_of
 from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 
 PIECES = """

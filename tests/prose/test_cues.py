@@ -3,9 +3,9 @@
 import pytest
 
 from erstwhile_extractors.prose.engine.matching import entity_type_of
-from erstwhile_extractors.prose.engine.patterns import OptionalSteps, Pattern, Slot, compile_cue
 from erstwhile_extractors.prose.vocabulary.cues import CUES, Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm, inflections
+from erstwhile_extractors.prose.vocabulary.patterns import OptionalSteps, Pattern, Slot, compile_cue
 from erstwhile_graph.predicates import EntityType
 
 BY_SORT = {

@@ -3,10 +3,10 @@
 from erstwhile_extractors.lexicon.states import mentions_state
 from erstwhile_extractors.lexicon.words import HEDGES, word_set
 from erstwhile_extractors.note.sections import Mood, mood_of
-from erstwhile_extractors.prose.constructions.attributes import CHANGES
-from erstwhile_extractors.prose.engine.patterns import Grammar
+from erstwhile_extractors.prose.engine.attributes import CHANGES
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.vocabulary.lexicon import DOUBT, is_title_word
+from erstwhile_extractors.prose.vocabulary.patterns import Grammar
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 
 COPULAS = word_set("is are am was were be been 's remains stays now formerly previously back")

@@ -8,12 +8,11 @@ from erstwhile_extractors.fields.keys import is_discourse
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.note.sections import Mood, mood_of, only_divides
 from erstwhile_extractors.prose.constructions.appositions import read_appositions, read_asides
-from erstwhile_extractors.prose.constructions.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.constructions.embedded import EmbeddedReader
 from erstwhile_extractors.prose.constructions.life_events import read_life_events
 from erstwhile_extractors.prose.constructions.tool_use import read_tool_use
+from erstwhile_extractors.prose.engine.attributes import read_change_of_attribute, read_first_day
 from erstwhile_extractors.prose.engine.clauses import Carried, ClauseReader
-from erstwhile_extractors.prose.engine.patterns import BY_VERB, forms_of
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_auxiliaries, read_circumstance
 from erstwhile_extractors.prose.grammar.phrases import read_phrase, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
@@ -23,6 +22,7 @@ from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, REPORTING, UNREAL
+from erstwhile_extractors.prose.vocabulary.patterns import BY_VERB, forms_of
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import EntityType
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 from erstwhile_extractors.lexicon.name_shapes import are_initials_of
 from erstwhile_extractors.lexicon.words import EVENTS, POSSESSIVES, word_set
 from erstwhile_extractors.note.model import NoteKind
-from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
-from erstwhile_extractors.prose.constructions.posts import FIELDS, Post, read_post
 from erstwhile_extractors.prose.engine.clauses import ClauseReader
-from erstwhile_extractors.prose.engine.patterns import BY_VERB
+from erstwhile_extractors.prose.engine.post_meanings import statements_of_post
+from erstwhile_extractors.prose.engine.posts import FIELDS, Post, read_post
 from erstwhile_extractors.prose.engine.verbs import is_participle
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name, read_phrase, starts_verb
@@ -21,6 +20,7 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import FIRMS, GENERIC, UNREAL, is_title_word, is_well_known_place
+from erstwhile_extractors.prose.vocabulary.patterns import BY_VERB
 from erstwhile_graph.predicates import EntityType
 
 _KNOWN_TO_BE_PAST = ("then", "late", "future", "previous", "old", "outgoing", "incoming")

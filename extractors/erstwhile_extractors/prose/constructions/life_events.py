@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.prose.constructions.embedded import subject_phrases_at
-from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
-from erstwhile_extractors.prose.constructions.posts import read_post
+from erstwhile_extractors.prose.engine.post_meanings import statements_of_post
+from erstwhile_extractors.prose.engine.posts import read_post
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import read_phrase
 from erstwhile_extractors.prose.grammar.syntax import Syntax

@@ -7,13 +7,13 @@ from itertools import islice, takewhile
 
 from erstwhile_extractors.lexicon.words import EVENTS, FUNCTION_WORDS, GROUPS, POSSESSIVES, THINGS, word_set
 from erstwhile_extractors.prose.constructions.embedded import subject_phrases_at
+from erstwhile_extractors.prose.engine.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name
 from erstwhile_extractors.prose.grammar.syntax import Syntax
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence
 from erstwhile_extractors.prose.names.page_subject import is_agents_memory
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.names.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.screening import COPULAS
 from erstwhile_extractors.prose.statements import Clause, ProseStatement, Tense
 from erstwhile_extractors.prose.vocabulary import technologies

@@ -1,1 +1,1 @@
-"""Matches the cues against a clause: its subject, its verb, what the verb takes, and what follows."""
+"""Matches the cues against a clause: its subject, its verb, and the names, posts and attributes that it takes."""

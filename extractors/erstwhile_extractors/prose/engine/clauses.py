@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 from erstwhile_extractors.lexicon.name_shapes import is_group
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
-from erstwhile_extractors.prose.constructions.attributes import read_attribute_clause
+from erstwhile_extractors.prose.engine.attributes import read_attribute_clause
 from erstwhile_extractors.prose.engine.matching import Match, Matcher, entity_type_of, passes
 from erstwhile_extractors.prose.engine.meanings import statements_of
-from erstwhile_extractors.prose.engine.patterns import Slot
+from erstwhile_extractors.prose.engine.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.engine.subjects import release_in, subject_phrases
 from erstwhile_extractors.prose.engine.tails import read_parallels, read_tail
 from erstwhile_extractors.prose.engine.verbs import Verb, literal_verbs_at, verbs_at
@@ -20,10 +20,10 @@ from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.page_subject import names_a_document
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.names.subject_constraints import is_any_such_thing
 from erstwhile_extractors.prose.statements import Clause, FoundBy
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS
+from erstwhile_extractors.prose.vocabulary.patterns import Slot
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import EntityType

@@ -7,8 +7,7 @@ from erstwhile_extractors.dates.mentions import Mention, mention_at
 from erstwhile_extractors.lexicon.name_shapes import is_group
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set, words_in
 from erstwhile_extractors.note.model import NoteKind
-from erstwhile_extractors.prose.constructions.posts import Post, read_post
-from erstwhile_extractors.prose.engine.patterns import OptionalSteps, Slot, Step
+from erstwhile_extractors.prose.engine.posts import Post, read_post
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.literals import read_due_date, read_state, read_value, read_version
 from erstwhile_extractors.prose.grammar.phrases import Phrase, is_name_word, read_name, read_phrase, starts_verb
@@ -19,6 +18,7 @@ from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.names.tool_names import is_an_identifier
 from erstwhile_extractors.prose.vocabulary.lexicon import ADVERBS, is_title_word
+from erstwhile_extractors.prose.vocabulary.patterns import OptionalSteps, Slot, Step
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.predicates import EntityType, Predicate
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from erstwhile_extractors.prose.constructions.post_meanings import statements_of_post
-from erstwhile_extractors.prose.constructions.posts import Post
 from erstwhile_extractors.prose.engine.matching import Match
+from erstwhile_extractors.prose.engine.post_meanings import statements_of_post
+from erstwhile_extractors.prose.engine.posts import Post
+from erstwhile_extractors.prose.engine.subject_constraints import can_have
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.people import People
 from erstwhile_extractors.prose.names.referents import Referents
-from erstwhile_extractors.prose.names.subject_constraints import can_have
 from erstwhile_extractors.prose.statements import ProseStatement
 from erstwhile_extractors.prose.vocabulary.cues import Aspect, Cue
 from erstwhile_graph.model import Naming

@@ -7,12 +7,12 @@ from itertools import takewhile
 
 from erstwhile_extractors.lexicon.words import PRONOUNS, word_set
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
-from erstwhile_extractors.prose.engine.patterns import Pattern, Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance, skip_circumstances
 from erstwhile_extractors.prose.grammar.phrases import read_name, starts_verb
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.vocabulary.lexicon import ERRAND, LONG_AGO
+from erstwhile_extractors.prose.vocabulary.patterns import Pattern, Slot
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.predicates import EntityType, Predicate
 

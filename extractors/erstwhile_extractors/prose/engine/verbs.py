@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from erstwhile_extractors.lexicon.words import word_set
-from erstwhile_extractors.prose.engine.patterns import Pattern, Slot
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances
 from erstwhile_extractors.prose.grammar.tokens import Sentence
 from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
+from erstwhile_extractors.prose.vocabulary.patterns import Pattern, Slot
 from erstwhile_graph.names import ME
 
 _IRREGULAR_PARTICIPLES = word_set("""

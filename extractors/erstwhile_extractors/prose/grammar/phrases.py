@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from erstwhile_extractors.lexicon.name_shapes import NAME_PARTICLES
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, GROUPS, POSSESSIVES, PRONOUNS, SCHOOLS, THINGS, word_set
-from erstwhile_extractors.prose.engine.patterns import BY_VERB, forms_of
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, read_circumstance
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.tokens import Kind, Sentence, Token, is_release
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
 from erstwhile_extractors.prose.vocabulary.lexicon import INSTRUCTIONS, OPENERS, POINTING
+from erstwhile_extractors.prose.vocabulary.patterns import BY_VERB, forms_of
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 
 _DETERMINERS = word_set("the a an this") | POSSESSIVES.keys()

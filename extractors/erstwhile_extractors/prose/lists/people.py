@@ -9,7 +9,7 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, SCHOOLS, word_set
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.sections import SECTION_WORDS, is_name_like
-from erstwhile_extractors.prose.constructions.posts import FIELDS
+from erstwhile_extractors.prose.engine.posts import FIELDS
 from erstwhile_extractors.prose.lists.entries import ListEntry, ListFact, person_in
 from erstwhile_extractors.prose.vocabulary import lexicon
 from erstwhile_extractors.prose.vocabulary.lexicon import is_title_word, is_well_known_place

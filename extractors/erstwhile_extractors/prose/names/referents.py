@@ -8,7 +8,6 @@ from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, THINGS, word_set
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
-from erstwhile_extractors.prose.engine.patterns import grammar_of
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names import page_subject
@@ -17,6 +16,7 @@ from erstwhile_extractors.prose.names.people import People, portrait_of
 from erstwhile_extractors.prose.names.pronouns import Pronouns
 from erstwhile_extractors.prose.names.tool_names import DESCRIPTION, is_described_tool, is_no_tool, tool_in
 from erstwhile_extractors.prose.vocabulary.lexicon import ANYONE, COMMON_SUBJECTS, GENERIC, POINTING, is_demonym
+from erstwhile_extractors.prose.vocabulary.patterns import grammar_of
 from erstwhile_extractors.prose.vocabulary.technologies import is_only_a_technology, is_technology
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import EntityType

@@ -1,1 +1,1 @@
-"""The words that the rules know, as data."""
+"""The words and the cues that the rules know."""

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
 from erstwhile_extractors.lexicon.words import EVENTS, word_set
-from erstwhile_extractors.prose.constructions.posts import read_post
 from erstwhile_extractors.prose.engine.matching import Match, Matcher
-from erstwhile_extractors.prose.engine.patterns import Slot
+from erstwhile_extractors.prose.engine.posts import read_post
 from erstwhile_extractors.prose.engine.subjects import MEASURES, Attribute, attribute_of, read_attribute
 from erstwhile_extractors.prose.engine.tails import read_tail
 from erstwhile_extractors.prose.grammar.circumstances import Circumstances, skip_circumstances
@@ -20,6 +19,7 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.statements import Clause, FoundBy, ProseStatement, Tense, tense_of
 from erstwhile_extractors.prose.vocabulary.cues import Aspect
 from erstwhile_extractors.prose.vocabulary.lexicon import leads
+from erstwhile_extractors.prose.vocabulary.patterns import Slot
 from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import EntityType
 

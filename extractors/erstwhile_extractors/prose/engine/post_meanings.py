@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from erstwhile_extractors.lexicon.name_shapes import is_group, is_organisation
 from erstwhile_extractors.lexicon.words import word_set
-from erstwhile_extractors.prose.constructions.posts import Post
+from erstwhile_extractors.prose.engine.posts import Post
 from erstwhile_extractors.prose.names.guards import GUARDS
 from erstwhile_extractors.prose.names.name import Name
 from erstwhile_extractors.prose.names.referents import Referents

@@ -7,7 +7,6 @@ from erstwhile_extractors.lexicon.name_shapes import first_name_of, is_given_nam
 from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, THINGS, word_set
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.prose.engine.matching import Match
-from erstwhile_extractors.prose.engine.patterns import forms_of
 from erstwhile_extractors.prose.grammar.phrases import Phrase
 from erstwhile_extractors.prose.names.guards import GUARDS, is_any_work
 from erstwhile_extractors.prose.names.name import Name
@@ -16,6 +15,7 @@ from erstwhile_extractors.prose.names.referents import Referents
 from erstwhile_extractors.prose.vocabulary import lexicon
 from erstwhile_extractors.prose.vocabulary.cues import Cue
 from erstwhile_extractors.prose.vocabulary.inflections import VerbForm
+from erstwhile_extractors.prose.vocabulary.patterns import forms_of
 from erstwhile_extractors.prose.vocabulary.technologies import is_technology
 from erstwhile_graph.names import ME, WE, name_key
 
