@@ -76,6 +76,11 @@ def test_a_claim_has_its_line_its_model_and_the_time_of_its_revision(notes, llm)
         (f"## Next steps\n\n{MINDS}", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), "hedged"),
         ("Ana should mind Atlas.", fact("Ana should mind Atlas", "Atlas", "owned_by", "Ana"), "hedged"),
         (f"<private>I doubt</private> {MINDS}", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), "private"),
+        (
+            f"{MINDS} Room 31, 2024.",
+            fact(f"{MINDS} Room 31, 2024.", "Atlas", "owned_by", "Ana Ruiz", since="2024-02-31"),
+            "date",
+        ),
     ],
 )
 def test_what_the_note_does_not_bear_out_is_dropped_and_counted(notes, llm, text, given, cause):

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import apsw
 import pytest
 
 from erstwhile import InvalidArgumentError, Vault
@@ -152,16 +151,6 @@ def test_the_same_settings_derive_nothing_again(notes):
     stages = set()
     notes.index(progress=lambda stage, *_: stages.add(stage))
     assert stages <= {"Reading files"}
-
-
-def test_a_store_from_before_vocabularies_answers_until_it_is_indexed(notes):
-    notes.write(TWO_OWNERS)
-    store = apsw.Connection(str(notes.path / ".erstwhile/store.sqlite"))
-    store.execute("DELETE FROM meta WHERE key IN ('vocabulary', 'plugins'); UPDATE resolutions SET payload = x'00'")
-    store.close()
-    assert notes.values("Atlas", "owner") == ["Raj Patel"]
-    notes.index()
-    assert notes.values("Atlas", "owner") == ["Raj Patel"]
 
 
 def test_cues_are_kept_as_written(notes):

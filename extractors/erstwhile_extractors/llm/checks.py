@@ -28,7 +28,7 @@ from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_graph.model import Authority, Claim, Stance
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
-from erstwhile_graph.times import When, runs_backwards, start_of
+from erstwhile_graph.times import When, end_of, runs_backwards, start_of
 
 EXTRACTOR = "llm"
 _CONFIDENCE = 0.7  # not measured: it would differ from model to model
@@ -293,9 +293,10 @@ class _Dates:
         """A model may give a date in ISO form. It counts if the line bears it out."""
         if not (iso := _ISO.fullmatch(words)):
             raise DroppedError(Cause.DATE)
+        when = When(words)
         try:
-            when = When(words)
-        except ValueError:
+            end_of(when)
+        except (ValueError, OverflowError):  # no such day, such as 31 February
             raise DroppedError(Cause.DATE) from None
         numbers = set(map(int, re.findall(r"\d{1,4}", self.text)))
         has_its_numbers = int(iso[1]) in numbers and (not iso[2] or int(iso[2]) in numbers)
