@@ -8,6 +8,8 @@ import pytest
 
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.indexing import derive, indexer
+from erstwhile.indexing.deferred import has_deferred_work
+from erstwhile.indexing.record import unindexed_edits
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.times import instant_of
@@ -69,8 +71,8 @@ def test_edits_come_in_without_any_deferred_work_and_rounds_do_the_rest(notes, o
         with closing(Database(store_of(notes))) as database:
             indexer.run_indexer(database, notes.path, settings, now=lambda: instant_of(notes.now), **options)
             with database.reading() as db:
-                assert indexer.unindexed_edits(db, notes.path, settings, private=True) == 0
-                return users_of_redis(notes), indexer.has_deferred_work(db)
+                assert unindexed_edits(db, notes.path, settings, private=True) == 0
+                return users_of_redis(notes), has_deferred_work(db)
 
     settings = load_settings(notes.path, None)
     notes.later(finish=False)

@@ -9,7 +9,6 @@ from fastmcp import Client
 
 from erstwhile import DeniedError, VaultError
 from erstwhile.frontends.mcp.app import build_server
-from erstwhile.frontends.mcp.tools import TOOLS
 from erstwhile.operations.jobs.background import BackgroundIndexer
 from git_notebook import GitNotebook
 from mock_llm import NESTS
@@ -39,7 +38,7 @@ def told(notes, *words, times=("2025-06-10T12:00:00Z",)):
         replies = []
         async with Client(server) as client:
             for tool in await client.list_tools():
-                if TOOLS[tool.name].writes or tool.name == "synthesize":
+                if not tool.annotations.read_only_hint:
                     continue
                 for word, at in ((word, at) for word in words for at in (None, *times)):
                     asked = dict.fromkeys(("subject", "name", "entity", "entities", "note", "query"), word)

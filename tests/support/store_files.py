@@ -42,7 +42,7 @@ def files_with(words, notes):
     wanted = re.compile("|".join(words).encode(), re.IGNORECASE)
     files = [
         file
-        for folder in (notes.context.database.file.parent, notes.context.backups.folder)
+        for folder in (notes._context.database.file.parent, notes._context.backups.folder)
         for file in folder.rglob("*")
     ]
     # All are read before any is opened as a store, and by another process: closing a file here drops its locks.

@@ -162,19 +162,21 @@ def note_text(path: str, data: bytes) -> str:
 @contextmanager
 def _lock(root: Path, wait: float) -> Iterator[None]:
     """It lies in the vault, since two writers may have different stores and data folders."""
-    place = root / FOLDER_NAME / "notes"
-    if any(map(is_link, (place.parent, place.with_name(".gitignore"), Path(f"{place}-lock")))):
+    place, lock = root / FOLDER_NAME / "notes", root / FOLDER_NAME / "notes-lock"
+    if any(map(is_link, (place.parent, place.with_name(".gitignore"), lock))):
         raise VaultError(f"{place.parent} is or holds a link, which could lead out of the vault.", "Remove the link.")
     with ExitStack() as held:
+        with _explained(FOLDER_NAME):
+            place.parent.mkdir(mode=0o700, exist_ok=True)
+            if not lock.exists():  # to open and close it would release a lock that another thread holds
+                lock.touch()
         try:
-            if not root.is_dir():  # its drive is not mounted, and no folder may be made in its place
-                raise VaultError(f"The vault {root} does not exist.", "Check that its drive is mounted.")
             prepare_folder(place)
             held.enter_context(Database(place).alone("lock", "writing to this vault", wait))
         except StoreBusyError:
             raise
         except StoreError as error:
-            raise VaultError(f"{place.parent} cannot be written.", f"Nothing was changed. {_CHECK_DISK}") from error
+            raise VaultError(f"{lock} cannot be locked.", f"Nothing was changed. {_CHECK_DISK}") from error
         yield
 
 
