@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, plain_text
-from erstwhile_graph.memories import moment_of
+from erstwhile_graph.memories import moment_of, read_when
 from erstwhile_graph.model import Authority, Claim
-from erstwhile_graph.times import Instant, When, end_of, instant_of, start_of
+from erstwhile_graph.times import Instant, When, instant_of, start_of
 
 Action: TypeAlias = Literal["keep", "replace", "accept", "reject", "merge", "separate"]
 ForgetAction: TypeAlias = Literal["forget", "restore"]  # written by `forget`, and no action of `resolve`
@@ -149,7 +149,7 @@ def _decision(action: Action | ForgetAction, parts: dict[str, str]) -> DecisionL
         predicate=plain_text(parts.get("predicate", "")),
         chosen=_parties(parts.get("chosen", "")),
         others=_parties(parts.get("others", "")),
-        on=_when(parts.get("on", "")),
+        on=read_when(parts.get("on", "")),
         name=name,
         reason=reason,
         keeps_memory=bool(parts["keeping"]),
@@ -158,12 +158,6 @@ def _decision(action: Action | ForgetAction, parts: dict[str, str]) -> DecisionL
 
 def _parties(text: str) -> tuple[Party, ...]:
     return tuple(
-        Party(plain_text(says[1:-1]), tuple(ids.split()), cast(Edge, edge) or None, _when(when), bool(current))
+        Party(plain_text(says[1:-1]), tuple(ids.split()), cast(Edge, edge) or None, read_when(when), bool(current))
         for current, says, edge, when, ids in re.findall(_PARTY, text)
     )
-
-
-def _when(text: str) -> When | None:
-    if text and end_of(When(text)) > instant_of(datetime.max):  # noqa: DTZ901
-        raise ValueError("the calendar ends before it")
-    return When(text) if text else None

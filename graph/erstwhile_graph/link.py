@@ -1,6 +1,6 @@
 """Turns names as written into entities. An entity is known by the key of its main name."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,6 +49,10 @@ class Linker:
     def entity_of_key(self, key: str, may_be_person: bool = False) -> str:
         return self._linked_entity(key, may_be_person) if self._links(key) else key
 
+    def entities_for(self, keys: Iterable[str]) -> set[str]:
+        """The entities that some keys stand for. A first name may give two: a person, and something of that name."""
+        return {self.entity_of_key(key, person) for key in keys for person in (False, True)}
+
     def subject_of(self, claim: Claim) -> str:
         return self.entity(claim.subject, self.vocabulary.named(claim.predicate).subject.may_be_person)
 
@@ -89,11 +93,9 @@ class Linker:
 
     def kept_apart(self, entity: str, other: str) -> bool:
         """Whether a person has decided that the two are different entities."""
-        return any(self.entity_of_key(key) == other for key in self.strangers_to(entity))
-
-    def strangers_to(self, entity: str) -> set[str]:
         keys = (key for key in self.keys_of(entity) if self.entity_of_key(key) == entity)
-        return {link.other_than(key) for key in keys for link in self._links(key) if link.kind == APART}
+        strangers = {link.other_than(key) for key in keys for link in self._links(key) if link.kind == APART}
+        return any(self.entity_of_key(key) == other for key in strangers)
 
     def merged_away(self, name: str) -> list[NameLink]:
         """The decisions by which a name, or its page, stands for another."""

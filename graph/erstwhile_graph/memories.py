@@ -102,6 +102,13 @@ def moment_of(instant: Instant) -> When:
     return When(datetime_of(instant).isoformat(timespec=digits).replace("+00:00", "Z"))
 
 
+def read_when(text: str) -> When | None:
+    """A date in a stored line, or None for no text. Raises `ValueError` if it is no date."""
+    if text and end_of(When(text)) > instant_of(datetime.max.replace(tzinfo=UTC)):
+        raise ValueError("the calendar ends before it")
+    return When(text) if text else None
+
+
 def key_of(memory_id: str) -> str:
     """The subject of the claims that carry a memory, and the page of those that it states."""
     return f"{KEY_PREFIX}{memory_id}"
@@ -137,10 +144,10 @@ def read_memory(line: str) -> Memory | None:
             subject=triple[0],
             predicate=triple[1],
             object=triple[2],
-            valid_from=_when(first["from"]),
-            valid_to=_when(first["until"]),
-            expires=_when(first["expires"]),
-            archived=_when(first["archived"]),
+            valid_from=read_when(first["from"]),
+            valid_to=read_when(first["until"]),
+            expires=read_when(first["expires"]),
+            archived=read_when(first["archived"]),
             supersedes=tuple(fields["supersedes"]),
             tags=tuple(fields["tag"]),
             session=first["session"],
@@ -212,9 +219,3 @@ def _spelled_out(number: re.Match[str]) -> str:
 def _unquoted(text: str) -> str:
     inner = text[1:-1].replace(_BREAK, "\n").strip()
     return plain_text(_NUMBERED.sub(_spelled_out, inner))
-
-
-def _when(text: str) -> When | None:
-    if text and end_of(When(text)) > instant_of(datetime.max.replace(tzinfo=UTC)):
-        raise ValueError("the calendar ends before it")
-    return When(text) if text else None

@@ -5,7 +5,7 @@ from typing import final
 
 from msgspec import Struct, field
 
-from erstwhile_graph.times import MAX_INSTANT, Instant, When
+from erstwhile_graph.times import MAX_INSTANT, Instant, When, runs_backwards
 
 DEFAULT_SCOPE = "default"
 DEFAULT_MIN_CONFIDENCE = 0.6  # a claim below it ends and disputes nothing, and shows only if asked for
@@ -85,6 +85,10 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.confidence < DEFAULT_MIN_CONFIDENCE
 
     @property
+    def is_backwards(self) -> bool:
+        return bool(self.valid_from and self.valid_to and runs_backwards(self.valid_from, self.valid_to))
+
+    @property
     def sets_names(self) -> bool:
         """Whether it may join or part names. That changes every fact about them, so no weak or inferred claim may."""
         return not self.is_weak and self.authority >= Authority.STATED
@@ -134,7 +138,7 @@ class Reading(Struct, frozen=True, kw_only=True):
 
 
 @final
-class Revision(Struct, frozen=True, kw_only=True):
+class Revision(Struct, frozen=True):
     """One entry of the log."""
 
     id: int

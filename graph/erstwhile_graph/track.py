@@ -65,29 +65,27 @@ def track_excerpts(lifetimes: list[ExcerptLifetime], reading: Reading, at: Insta
         return excerpt.quote, excerpt.words, excerpt.reference_time, scope, private
 
     live = sorted((life for life in lifetimes if life.known_to == MAX_INSTANT), key=lambda life: life.lines)
-    standing = _numbered(live, lambda life: identity(life.excerpt, life.scope, life.private))
-    for key, excerpt in _numbered(reading.excerpts, lambda e: identity(e, reading.scope, reading.private)).items():
+    standing = numbered(live, lambda life: identity(life.excerpt, life.scope, life.private))
+    scope, private = reading.scope, reading.private
+    for key, excerpt in numbered(reading.excerpts, lambda e: identity(e, scope, private)).items():
         if kept := standing.pop(key, None):
             kept.lines = excerpt.lines
         else:
-            lifetimes.append(
-                ExcerptLifetime(
-                    excerpt=excerpt, lines=excerpt.lines, known_from=at, scope=reading.scope, private=reading.private
-                )
-            )
+            added = ExcerptLifetime(excerpt=excerpt, lines=excerpt.lines, known_from=at, scope=scope, private=private)
+            lifetimes.append(added)
     for gone in standing.values():
         gone.known_to = at
 
 
-def _numbered(items: Iterable[_Item], identity: Callable[[_Item], Hashable]) -> dict[Hashable, _Item]:
-    """A note may say the same thing twice; the nth saying is matched with the nth."""
+def numbered(items: Iterable[_Item], identity: Callable[[_Item], Hashable]) -> dict[Hashable, _Item]:
+    """The items by identity and occurrence. A note may say one thing twice, and the nth is matched with the nth."""
     seen: Counter[Hashable] = Counter()
-    numbered: dict[Hashable, _Item] = {}
+    by_key: dict[Hashable, _Item] = {}
     for item in items:
         key = identity(item)
         seen[key] += 1
-        numbered[key, seen[key]] = item
-    return numbered
+        by_key[key, seen[key]] = item
+    return by_key
 
 
 class _Edit:
@@ -108,10 +106,10 @@ class _Edit:
         self._follow_note()
         standing = [life for life in self._live() if _is_in_text(life.tracked)]
         standing.sort(key=lambda life: life.lines)
-        removed = _numbered(standing, lambda life: self._signature(life.tracked.claim))
+        removed = numbered(standing, lambda life: self._signature(life.tracked.claim))
         added = []
         in_order = sorted(self.reading.claims, key=lambda claim: claim.lines)
-        for key, claim in _numbered(in_order, self._signature).items():
+        for key, claim in numbered(in_order, self._signature).items():
             if kept := removed.pop(key, None):
                 self._keep(kept, claim)
             else:

@@ -114,9 +114,8 @@ class _Dispute:
         # A decision on dates or on links does not vouch for the present.
         now = [f for f in after.facts if f.holds_at(self.view.as_of) and self.kind in ("value", "polarity", "stale")]
         current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
-        return decision._replace(
-            chosen=tuple(p._replace(current=c) for p, c in zip(decision.chosen, current, strict=True))
-        )
+        winners = tuple(party._replace(current=holds) for party, holds in zip(winners, current, strict=True))
+        return decision._replace(chosen=winners)
 
     def _side(self, side: ResolvedSide) -> DraftSide:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]

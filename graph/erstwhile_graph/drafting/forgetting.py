@@ -49,9 +49,8 @@ def draft_restoring(view: View, fact_id: str, at: When) -> DecisionLine | None:
 
 def no_such_fact(fact_id: str) -> NotFoundError:
     """The error for an id that no fact has."""
-    return NotFoundError(
-        f"No fact has the id “{fact_id[:80]}”.", "Take a `fact_id` from `recall`, or an id from `facts`."
-    )
+    remedy = "Take a `fact_id` from `recall`, or an id from `facts`."
+    return NotFoundError(f"No fact has the id “{fact_id[:80]}”.", remedy)
 
 
 def _forgetting(view: View, fact_id: str) -> DecisionLine | None:

@@ -91,13 +91,8 @@ def neighbourhood(view: View, name: str) -> Neighbourhood:
     holding = [fact for fact in links if fact.holds_at(view.as_of)]
     near = {end for fact in holding for end in (fact.subject, fact.object) if key_of(end) in seats} - {*here.entities}
     beyond = (fact for entity in sorted(near) for fact in _onward(view, entity) if fact.holds_at(view.as_of))
-    drawn = {
-        fact.id: fact
-        for fact in chain(holding, beyond)
-        if key_of(fact.subject) in seats
-        and key_of(fact.object) in seats
-        and key_of(fact.subject) != key_of(fact.object)
-    }
+    seated = (f for f in chain(holding, beyond) if key_of(f.subject) in seats and key_of(f.object) in seats)
+    drawn = {fact.id: fact for fact in seated if key_of(fact.subject) != key_of(fact.object)}
     names = {key_of(fact.object): fact.object_name for fact in drawn.values()}
     names |= {key_of(fact.subject): fact.subject_name for fact in drawn.values()} | {centre: here.name}
     nodes = [

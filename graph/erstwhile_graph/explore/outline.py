@@ -99,11 +99,7 @@ class Outline(VisibleClaims):
 class Surroundings(Subject):
     """A `Subject` that reads the facts of only `most` of the subjects that name it."""
 
-    most: int  # of the subjects that name it
-
-    @cached_property
-    def pages(self) -> list[int]:
-        return self.view.claims.pages(self.view.linker.keys_of(self.entities[0]))
+    most: int
 
     @cached_property
     def incoming(self) -> list[ResolvedFact]:

@@ -1,6 +1,6 @@
 """Finds the communities of the graph that facts and links make between entities."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -39,11 +39,10 @@ def _weights(census: Census) -> Counter[tuple[str, str]]:
 
 def _links(census: Census) -> Iterator[tuple[str, str]]:
     """A page is tied to what it links. A journal is about nothing, so there the links of one passage are tied."""
-    about: dict[int, str] = defaultdict(str)
-    about.update((note, entity) for entity, named in census.entities.items() for note in named.pages)
+    about = {note: entity for entity, named in census.entities.items() for note in named.pages}
     for _, placed in census.survey.excerpts():
         linked = sorted({census.view.linker.entity(link) for link in placed.excerpt.links})
-        if page := about[placed.note]:
+        if page := about.get(placed.note):
             yield from ((page, entity) for entity in linked)
         elif len(linked) <= _LIST_OF_LINKS:
             yield from combinations(linked, 2)

@@ -240,14 +240,11 @@ class _Pair:
         if len(types) > 1 or any({fact.subject, fact.object} == set(self.keys) for fact in self.facts(self.keys[1])):
             return True
         # Nobody lists one thing twice in a line.
-        one, other = (
-            {
-                (placed.tracked.note, placed.lines)
-                for placed in self.census.view.claims.placed(row for f in self.facts(key) for row in f.rows).values()
-            }
-            for key in self.keys
-        )
-        return bool(one & other)
+        return bool(self._lines(self.keys[0]) & self._lines(self.keys[1]))
+
+    def _lines(self, key: str) -> set[tuple[int, tuple[int, int]]]:
+        claims = self.census.view.claims.placed(row for fact in self.facts(key) for row in fact.rows)
+        return {(placed.tracked.note, placed.lines) for placed in claims.values()}
 
     def _sources(self, named: Named, show: Presenter) -> Iterator[Source]:
         for fact in self.facts(named.key):

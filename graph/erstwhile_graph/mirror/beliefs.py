@@ -1,28 +1,25 @@
 """Every form that a subject's facts have had in transaction time, under the names that things have now."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
-import apsw
 from msgspec import Struct
-from msgspec.structs import replace
 
 from erstwhile_graph.decision_lines import SETTLED
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.link import Linker, NameLink
+from erstwhile_graph.link import NameLink
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import TrackedClaim
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
-from erstwhile_graph.store.claims import Filter, VisibleClaims
+from erstwhile_graph.store.claims import Filter, Placed, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
-from erstwhile_graph.store.database import rows
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.store.resolutions import StoredResolutions
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant
+from erstwhile_graph.track import numbered
 
 _Lookup: TypeAlias = tuple[Literal["subject", "object"], str, str | None]  # a side, its key and a predicate
 
@@ -49,16 +46,11 @@ class Past(Struct):
     basis: str = ""  # a digest of all that it rests on
 
 
-class _Life(NamedTuple):
-    known_from: Instant
-    known_to: Instant
-    tracked: TrackedClaim
-
-
 class Beliefs:
     """Works out the past of each subject, from one snapshot of the store."""
 
-    def __init__(self, claims: VisibleClaims, resolver: Resolver, reuse: bool) -> None:
+    def __init__(self, claims: VisibleClaims, reuse: bool) -> None:
+        resolver = Resolver(claims)
         self.db, self.linker, self.reuse = claims.db, resolver.linker, reuse
         stored = StoredResolutions.matching(self.db, Filter(private=False)) if reuse else None
         self._present = stored.get if stored else resolver.resolve
@@ -68,7 +60,7 @@ class Beliefs:
 
     def of(self, entity: str) -> Past:
         """An entity's past. It is resolved again at each instant at which a claim that bears on it came or went."""
-        source = _ClaimsThen(self.db, self.linker, self._by_row)
+        source = _ClaimsThen(self._visible, self._by_row)
         past = self._kept(entity, source) or Past()
         stands_alone = self._stands_alone(entity, source)
         source.at, edits_before = past.through, past.edits
@@ -94,9 +86,8 @@ class Beliefs:
         keys = self.linker.keys_of(entity)
         own = [life.tracked.claim for key in keys for life in source.load(("subject", key, None))]
         far_ends = [life for key in keys for name in SYMMETRIC for life in source.load(("object", key, name))]
-        if far_ends or any(
-            c.predicate in (*DECIDED_AT_EITHER_END, SETTLED) or c.page.startswith(KEY_PREFIX) for c in own
-        ):
+        linking = (*DECIDED_AT_EITHER_END, SETTLED)
+        if far_ends or any(c.predicate in linking or c.page.startswith(KEY_PREFIX) for c in own):
             return False
         pages = {self.linker.entity(page) for page in {claim.page for claim in own} if page} - {entity}
         others = (key for page in pages for key in self.linker.keys_of(page))
@@ -125,10 +116,10 @@ class Beliefs:
 class _ClaimsThen:
     """The public claims at one transaction time. It notes when each claim that it is asked for came and went."""
 
-    def __init__(self, db: apsw.Connection, linker: Linker, by_row: dict[int, TrackedClaim]) -> None:
-        self.db, self.vocabulary, self.by_row = db, linker.vocabulary, by_row
+    def __init__(self, claims: VisibleClaims, by_row: dict[int, TrackedClaim]) -> None:
+        self.claims, self.vocabulary, self.by_row = claims, claims.vocabulary, by_row
         self.at = MIN_INSTANT
-        self.lives: dict[_Lookup, list[_Life]] = {}
+        self.lives: dict[_Lookup, list[Placed]] = {}
         self._edits: set[Instant] = set()
 
     def about(self, key: str, predicate: str | None = None) -> Sequence[TrackedClaim]:
@@ -149,17 +140,14 @@ class _ClaimsThen:
     def next_edit(self) -> Instant | None:
         return min((at for at in self._edits if self.at < at < MAX_INSTANT), default=None)
 
-    def load(self, lookup: _Lookup) -> list[_Life]:
+    def load(self, lookup: _Lookup) -> list[Placed]:
         if lookup not in self.lives:
             side, key, predicate = lookup
-            wanted = "c.predicate = ?" if predicate else "(c.predicate NOT GLOB '@*' OR c.predicate = ?)"
-            sql = f"""SELECT c.row, c.known_from, c.known_to, c.payload FROM claims c JOIN notes n ON n.id = c.note
-                WHERE c.{side} = ? AND {wanted} AND NOT (c.private OR n.private)"""
-            self.lives[lookup] = []
-            for row, known_from, known_to, payload in rows(self.db, sql, key, predicate or SETTLED):
-                tracked = self.by_row[row] = replace(decode(payload, TrackedClaim), row=row)
-                self.lives[lookup].append(_Life(known_from, known_to, tracked))
-                self._edits.update((known_from, known_to))
+            wanted = "c.predicate = :name" if predicate else "(c.predicate NOT GLOB '@*' OR c.predicate = :name)"
+            self.lives[lookup] = self.claims.ever(f"c.{side} = :key AND {wanted}", key=key, name=predicate or SETTLED)
+            for life in self.lives[lookup]:
+                self.by_row[life.tracked.row] = life.tracked
+                self._edits.update((life.known_from, life.known_to))
         return self.lives[lookup]
 
     def _standing(self, lookup: _Lookup) -> list[TrackedClaim]:
@@ -168,9 +156,9 @@ class _ClaimsThen:
 
 def _advance(beliefs: list[Belief], facts: list[ResolvedFact], at: Instant) -> None:
     standing = [belief for belief in beliefs if belief.known_to == MAX_INSTANT]
-    unmatched = dict(zip(_forms(belief.fact for belief in standing), standing, strict=True))
+    unmatched = numbered(standing, lambda belief: _form(belief.fact))
     fresh = []
-    for form, fact in zip(_forms(facts), facts, strict=True):
+    for form, fact in numbered(facts, _form).items():
         if same := unmatched.pop(form, None):
             same.fact = fact
         else:
@@ -180,15 +168,9 @@ def _advance(beliefs: list[Belief], facts: list[ResolvedFact], at: Instant) -> N
     beliefs[:] = [*(b for b in beliefs if b.known_from < b.known_to), *(Belief(fact, at) for fact in fresh)]
 
 
-def _forms(facts: Iterable[ResolvedFact]) -> list[Hashable]:
+def _form(f: ResolvedFact) -> Hashable:
     """What an answer depends on. A further source makes no new form."""
-    seen: Counter[Hashable] = Counter()
-    forms: list[Hashable] = []
-    for f in facts:
-        form = f.predicate, f.object, f.qualifier, f.window, f.valid_from, f.valid_to, f.disputed, f.echo
-        seen[form] += 1
-        forms.append((form, seen[form]))
-    return forms
+    return f.predicate, f.object, f.qualifier, f.window, f.valid_from, f.valid_to, f.disputed, f.echo
 
 
 def _goes_on(was: ResolvedFact, fact: ResolvedFact) -> bool:

@@ -83,15 +83,15 @@ class Tally:
             self.examples.append(f"{kind}: {str(what)[:200]}")
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Comparison:
     """One comparison with the mirror. Each batch has its own snapshot, so a slow server does not hold up the store."""
 
     server: Server
     snapshot: Callable[[], AbstractContextManager[Elements]]
+    progress: Callable[[str, int, int], None]
     whole: bool
     thorough: bool  # it trusts no digest, and counts what others have put into the group
-    progress: Callable[[str, int, int], None]
     tally: Tally = field(default_factory=Tally)
 
     def __post_init__(self) -> None:
@@ -128,10 +128,8 @@ class Comparison:
         for _, batch in _batches([uuid for uuid in held if uuid not in self._sources], _ROWS):
             yield self._edges([], self._held_edges(batch))
         if self.thorough:
-            for find, remove in (
-                (cypher.STRAY_EDGES, cypher.DELETE_EDGES),
-                (cypher.STRAY_NODES, cypher.RELABEL["Gone"]),
-            ):
+            removals = {cypher.STRAY_EDGES: cypher.DELETE_EDGES, cypher.STRAY_NODES: cypher.RELABEL["Gone"]}
+            for find, remove in removals.items():
                 strays = [id_ for (id_,) in self.server.read(find)]
                 for _ in strays:
                     self.tally.add("extra", "something that Erstwhile did not write")
@@ -161,9 +159,8 @@ class Comparison:
         held_nodes, held = self._held_nodes([*bare, *(node.uuid for node in nodes)]), self._held_edges(sources)
         with self.snapshot() as elements:
             for uuid in bare & held_nodes.keys():
-                nodes.append(
-                    elements.node(uuid, Endpoint(sources[uuid], False, str(held_nodes[uuid].name), datetime_of(0)))
-                )
+                page = Endpoint(sources[uuid], False, str(held_nodes[uuid].name), datetime_of(0))
+                nodes.append(elements.node(uuid, page))
         self._redone.update(str(edge.uuid) for edge in held)
         for edge in (edge for edge in edges if edge.type == "RELATES_TO"):
             self.tally.facts += 1

@@ -16,11 +16,9 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.expiry import is_forgotten
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.resolutions import entities_for
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of, instant_of, start_of
 
 _CARRIES = f"predicate IN ('{MEMORY}', '{EXPIRY}')"
@@ -32,26 +30,6 @@ _LONGEST_NAME = 1000  # characters: Graphiti indexes names, and Neo4j refuses a 
 _QUOTES = 3
 _EARLIEST, _LATEST = (instant_of(moment.replace(tzinfo=UTC)) for moment in (datetime.min, datetime.max))  # noqa: DTZ901
 _PUBLIC = "FROM claims c JOIN notes n ON n.id = c.note WHERE NOT (c.private OR n.private)"
-
-
-def may_quote(claims: VisibleClaims, claim: Claim) -> bool:
-    """Whether the mirror may hold a claim's quote: not if it is from a forgotten memory."""
-    return not (claim.page.startswith(KEY_PREFIX) and is_forgotten(claims, claim.page))
-
-
-def without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
-    """A note's text without the lines of forgotten memories, or those that forget them, which repeat their words."""
-    keys = column(claims.db, f"SELECT DISTINCT subject FROM claims WHERE note = ? AND +{_CARRIES}", note)
-    if not (gone := {key for key in keys if is_forgotten(claims, key)}):
-        return text
-    lines = ((line, read_memory(line)) for line in text.split("\n"))
-    return "\n".join(line for line, memory in lines if not (memory and key_of(memory.id) in gone))
-
-
-def notes_of_memories(claims: VisibleClaims, keys: Iterable[str]) -> set[int]:
-    """The notes with a line about these memories. One that is forgotten elsewhere changes without an edit."""
-    sql = f"SELECT note FROM claims WHERE subject = ? AND {_CARRIES}"
-    return {note for key in keys if key.startswith(KEY_PREFIX) for note in column(claims.db, sql, key)}
 
 
 class Node(NamedTuple):
@@ -116,9 +94,8 @@ class Elements:
     def __init__(self, db: apsw.Connection, group: str, reuse: bool) -> None:
         self.db, self.group = db, group
         self.claims = VisibleClaims(db, Filter(private=False))
-        self.resolver = Resolver(self.claims)
-        self.linker = self.resolver.linker
-        self.beliefs = Beliefs(self.claims, self.resolver, reuse)
+        self.beliefs = Beliefs(self.claims, reuse)
+        self.linker = self.beliefs.linker
 
     def uuid(self, *parts: object) -> str:
         text = blake2b("\x1f".join(map(str, (self.group, *parts))).encode(), digest_size=16).hexdigest()
@@ -128,7 +105,7 @@ class Elements:
         keys = column(self.db, f"SELECT DISTINCT c.subject {_PUBLIC} AND c.predicate NOT GLOB '@*'")
         for predicate in SYMMETRIC:
             keys += column(self.db, f"SELECT DISTINCT c.object {_PUBLIC} AND c.predicate = ?", predicate)
-        return entities_for(self.resolver, keys)
+        return self.linker.entities_for(keys)
 
     def subjects_reached(self, subjects: list[str], names: list[str]) -> set[str]:
         """The subjects that these changes can affect, also through claims that are gone, which the mirror holds."""
@@ -141,7 +118,7 @@ class Elements:
             UNION SELECT c.subject {_PUBLIC} AND c.object = ?1 AND c.predicate = ?2"""
         for _ in range(2):
             keys.update([other for key in keys for name in SYMMETRIC for other in column(self.db, sql, key, name)])
-        return keys | entities_for(self.resolver, keys)
+        return keys | self.linker.entities_for(keys)
 
     def subject(self, entity: str) -> SubjectElements:
         subject, past = SubjectElements([], {}, {}), self.beliefs.of(entity)
@@ -162,7 +139,7 @@ class Elements:
             claims.sort(key=lambda t: (t.withdrawn_at is not None, t.recorded_at, t.note, t.claim.quote))
             notes = {self.uuid("note", tracked.note): tracked.note for tracked in claims}
             subject.notes.update(notes)
-            quotes = dict.fromkeys(t.claim.quote for t in claims if may_quote(self.claims, t.claim))
+            quotes = dict.fromkeys(t.claim.quote for t in claims if not _is_of_forgotten_memory(self.claims, t.claim))
             said_at = (start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
             properties |= {
                 "episodes": list(notes),
@@ -212,7 +189,7 @@ class Elements:
             "group_id": self.group,
             "created_at": _moment(revision.recorded_at),
             "name": revision.path,
-            "content": without_forgotten(self.claims, note, log.visible_text(revision, masked=True)),
+            "content": _without_forgotten(self.claims, note, log.visible_text(revision, masked=True)),
             "source": "text",
             "source_description": "markdown note",
             "valid_at": _moment(revision.recorded_at if reference_time is None else reference_time),
@@ -262,6 +239,25 @@ class Elements:
             "known_to": known_to,
             "retracted_at": known_to if belief.retracted else None,
         }
+
+
+def notes_of_memories(claims: VisibleClaims, keys: Iterable[str]) -> set[int]:
+    """The notes with a line about these memories. One that is forgotten elsewhere changes without an edit."""
+    sql = f"SELECT note FROM claims WHERE subject = ? AND {_CARRIES}"
+    return {note for key in keys if key.startswith(KEY_PREFIX) for note in column(claims.db, sql, key)}
+
+
+def _is_of_forgotten_memory(claims: VisibleClaims, claim: Claim) -> bool:
+    return claim.page.startswith(KEY_PREFIX) and is_forgotten(claims, claim.page)
+
+
+def _without_forgotten(claims: VisibleClaims, note: int, text: str) -> str:
+    """A note's text without the lines of forgotten memories, or those that forget them, which repeat their words."""
+    keys = column(claims.db, f"SELECT DISTINCT subject FROM claims WHERE note = ? AND +{_CARRIES}", note)
+    if not (gone := {key for key in keys if is_forgotten(claims, key)}):
+        return text
+    lines = ((line, read_memory(line)) for line in text.split("\n"))
+    return "\n".join(line for line, memory in lines if not (memory and key_of(memory.id) in gone))
 
 
 def _disputes(past: Past) -> dict[str, list[str]]:

@@ -82,18 +82,11 @@ class Sync:
             queue = MirrorQueue(elements.db)
             changed = queue.keys(Changed.SUBJECT)
             notes = {*map(int, queue.keys(Changed.NOTE)), *notes_of_memories(elements.claims, changed)}
-            subjects = (
-                elements.all_subjects()
-                if self.is_whole
-                else elements.subjects_reached(changed, queue.keys(Changed.NAME))
-            )
-        comparison = Comparison(
-            server=self.server,
-            snapshot=self._snapshot,
-            whole=self.is_whole,
-            thorough=self.thorough,
-            progress=self.progress,
-        )
+            if self.is_whole:
+                subjects = elements.all_subjects()
+            else:
+                subjects = elements.subjects_reached(changed, queue.keys(Changed.NAME))
+        comparison = Comparison(self.server, self._snapshot, self.progress, whole=self.is_whole, thorough=self.thorough)
         take(comparison.facts(subjects))
         take(comparison.episodes(notes))
         if self.is_whole:

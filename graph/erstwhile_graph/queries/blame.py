@@ -16,11 +16,46 @@ from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedFact, ResolvedSide
 from erstwhile_graph.store.claims import Placed
 from erstwhile_graph.times import Instant
+from erstwhile_graph.traversal import reachable
 
 _EDITS_SEARCHED = 500
 
 
-def blame(view: View, fact_id: str) -> Blame:
+def blame_with_decisions(view: View, fact_id: str) -> Blame:
+    """The sources and the succession of a fact, or of a memory's fact, with any decisions that set it aside."""
+    if held := Memories(view).with_id(fact_id):
+        if not (held.facts or held.set_aside):
+            message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
+            raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
+        fact_id = (held.facts or held.set_aside)[0].id
+    found = (decisions_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
+    decisions = next((sources for sources in found if sources), [])
+    try:
+        blamed = _blame(view, fact_id)
+    except NotFoundError:
+        if not decisions:
+            raise
+        place = f"{decisions[-1].path}:{decisions[-1].lines[0]}"
+        raise NotFoundError(f"The decision at {place} set this fact aside.", "Delete that line to undo it.") from None
+    if not (decisions and blamed.fact.retracted_at):
+        return blamed
+    sources = blamed.fact.sources + decisions
+    return replace(blamed, fact=replace(blamed.fact, sources=sources, source_count=len(sources)))
+
+
+def decisions_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
+    """The decisions that set a claim aside, or None if it counts.
+
+    The list leaves out lines that may name what this reader cannot see.
+    """
+    if not ((amendment := view.amendment_of(tracked)) and amendment.set_aside):
+        return None
+    rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
+    side = Presenter(view).side(ResolvedSide(says="", rows=rows))
+    return [replace(source, says="denied") for source in side.sources]
+
+
+def _blame(view: View, fact_id: str) -> Blame:
     """A fact with its sources, predecessors and successors. One that was corrected away is shown as it last stood."""
     for placed, then, retracted_at in _views_with(view, claim_id_in(fact_id)):
         if not (fact := _fact_with(then, placed, fact_id)):
@@ -53,10 +88,9 @@ def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     claim = placed.tracked.claim
     facts = view.resolution(view.linker.subject_of(claim)).facts
     facts = [fact for fact in facts if claim.predicate in stored_as(fact.predicate)]
-    supported = (
-        fact for fact in facts if placed.tracked.row in (*fact.rows, *fact.backing) and fact_id == claim_id_in(fact_id)
-    )
-    return next((fact for fact in facts if fact.id == fact_id), None) or next(supported, None)
+    supported = (fact for fact in facts if placed.tracked.row in (*fact.rows, *fact.backing))
+    by_claim = next(supported, None) if fact_id == claim_id_in(fact_id) else None
+    return next((fact for fact in facts if fact.id == fact_id), by_claim)
 
 
 def _under_new_names(was: ResolvedFact, view: View) -> ResolvedFact | None:
@@ -72,43 +106,5 @@ def _under_new_names(was: ResolvedFact, view: View) -> ResolvedFact | None:
 def _chain(
     start: ResolvedFact, by_id: dict[str, ResolvedFact], links: Callable[[ResolvedFact], Iterable[str]]
 ) -> list[ResolvedFact]:
-    chain, seen = [start], {start.id}
-    for fact in chain:
-        fresh = [other for other in links(fact) if other not in seen]
-        seen.update(fresh)
-        chain += (by_id[other] for other in fresh)
-    return chain[1:]
-
-
-def decisions_against(view: View, tracked: TrackedClaim) -> list[Source] | None:
-    """The decisions that set a claim aside, or None if it counts.
-
-    The list leaves out lines that may name what this reader cannot see.
-    """
-    if not ((amendment := view.amendment_of(tracked)) and amendment.set_aside):
-        return None
-    rows = tuple(case.row for case in amendment.cases if case.is_whole or view.hides_nothing)
-    side = Presenter(view).side(ResolvedSide(says="", rows=rows))
-    return [replace(source, says="denied") for source in side.sources]
-
-
-def blame_with_decisions(view: View, fact_id: str) -> Blame:
-    """Like `blame`, but it also takes a memory's id, and cites the decisions that set the fact aside."""
-    if held := Memories(view).with_id(fact_id):
-        if not (held.facts or held.set_aside):
-            message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
-            raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
-        fact_id = (held.facts or held.set_aside)[0].id
-    found = (decisions_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))
-    decisions = next((sources for sources in found if sources), [])
-    try:
-        blamed = blame(view, fact_id)
-    except NotFoundError:
-        if not decisions:
-            raise
-        place = f"{decisions[-1].path}:{decisions[-1].lines[0]}"
-        raise NotFoundError(f"The decision at {place} set this fact aside.", "Delete that line to undo it.") from None
-    if not (decisions and blamed.fact.retracted_at):
-        return blamed
-    sources = blamed.fact.sources + decisions
-    return replace(blamed, fact=replace(blamed.fact, sources=sources, source_count=len(sources)))
+    ids = reachable(links(start), lambda id_: links(by_id[id_]))
+    return [by_id[id_] for id_ in ids if id_ != start.id]

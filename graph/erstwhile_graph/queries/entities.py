@@ -1,4 +1,4 @@
-"""Everything about one name: its card, its timeline, and the names that it may be a slip for."""
+"""Everything about one name: its card, its timeline, its topic, and the names that it may be a slip for."""
 
 import re
 from collections.abc import Iterator
@@ -26,8 +26,8 @@ _NOTE = attrgetter("note")
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
 _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
-_NAMED_AFTER = 3
-_ON_A_CARD = 10
+_NAMED_AFTER = 3  # members that give a topic its name
+_ON_A_CARD = 10  # members of its topic
 
 
 @dataclass
@@ -42,6 +42,10 @@ class Subject:
         """The entities that the name stands for. The person that a first name stands for comes first."""
         person = self.view.linker.entity(self.asked, may_be_person=True)
         return sorted(self.view.entities_for([name_key(self.asked)]), key=lambda entity: entity != person)
+
+    @cached_property
+    def pages(self) -> list[int]:
+        return self.view.claims.pages(self.view.linker.keys_of(self.entities[0]))
 
     @cached_property
     def own(self) -> list[ResolvedFact]:
@@ -89,13 +93,13 @@ class Subject:
     def naming_it(self) -> list[PlacedExcerpt]:
         # The index ignores punctuation, so `C` would match `C++` without a second look.
         found = self.view.claims.excerpts_with([*self.keys, *([self.name] if self.keys else [])])
-        return [placed for placed in found if _holds_one_of(name_key(f". {placed.excerpt.words}"), self.keys)]
+        return [placed for placed in found if names_one_of(placed, self.keys)]
 
 
 def entity(view: View, name: str) -> Entity:
     """The card of a name: what holds of it, what points at it and what is disputed."""
     subject, show = Subject(view, name), Presenter(view)
-    pages = view.claims.pages(view.linker.keys_of(subject.entities[0]))
+    pages = subject.pages
     contradictions = contradictions_of(view, subject.entities)
     links = (m for m in subject.naming_it if subject.keys & set(map(name_key, m.excerpt.links)))
     linking = {note for note, own in groupby(sorted(links, key=_NOTE), _NOTE) if any(map(subject.stands, own))}
@@ -123,8 +127,38 @@ def entity(view: View, name: str) -> Entity:
         updated_at=datetime_of(max(recorded)) if recorded else None,
         last_mentioned=next(mentioned, None),
         suggestions=[] if found else similar_names(view, name),
-        topic=topic_of(view, subject.entities[0]) if found else None,
+        topic=_topic_of(view, subject.entities[0]) if found else None,
     )
+
+
+def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
+    """A community as a topic with up to `most` members, or None if the notes name fewer than two of them."""
+    names = list(islice(filter(None, (_name(view, entity) for entity in entities)), most))
+    size = len(entities) if len(names) == most else len(names)
+    return Topic(name=", ".join(names[:_NAMED_AFTER]), size=size, members=names) if len(names) > 1 else None
+
+
+def _topic_of(view: View, entity: str) -> Topic | None:
+    """An entity's topic, as the job last found it. The job reads all current notes, so no other view has topics."""
+    if view.filter.known_at != LATEST or view.filter.scope is not None:
+        return None
+    stored = JobResults(view.db).get("topics", view.filter.private)
+    members = _by_member(stored.findings).get(entity) if stored and stored.findings else None
+    return topic(view, members, _ON_A_CARD) if members else None
+
+
+@lru_cache(maxsize=2)
+def _by_member(findings: bytes) -> dict[str, list[str]]:
+    """Every card asks, and the communities hold most names of the vault."""
+    return {member: members for members in reversed(decode(findings, list[list[str]])) for member in members}
+
+
+def _name(view: View, entity: str) -> str | None:
+    if name := view.linker.display(entity):
+        return name
+    spellings = [tracked.claim.subject for tracked in view.claims.about(entity) if not tracked.withdrawn_at]
+    spellings = spellings or [t.claim.object for t in view.claims.naming(entity) if not t.withdrawn_at]
+    return min(spellings, default=None)
 
 
 def timeline(
@@ -149,6 +183,16 @@ def timeline(
         for _, item in shown
     )
     return Page(records, total, has_more)
+
+
+def _meets(stretch: tuple[Instant, Instant], period: tuple[Instant, Instant]) -> bool:
+    return stretch[0] < period[1] and max(stretch[1], stretch[0] + 1) > period[0]
+
+
+def _place_of(fact: ResolvedFact) -> Instant:
+    if fact.valid_from:
+        return start_of(fact.valid_from)
+    return fact.window[0] if fact.window[0] < fact.window[1] else MIN_INSTANT
 
 
 def name_meant(view: View, name: str) -> str:
@@ -180,7 +224,7 @@ def current_memories(view: View, name: str) -> list[Held]:
 def notes_about(view: View, name: str) -> set[int]:
     """The notes that are a name's page or mention it."""
     subject = Subject(view, name)
-    return {*view.claims.pages(view.linker.keys_of(subject.entities[0])), *(m.note for m in subject.mentions)}
+    return {*subject.pages, *(m.note for m in subject.mentions)}
 
 
 def is_known(view: View, name: str) -> bool:
@@ -191,10 +235,19 @@ def is_known(view: View, name: str) -> bool:
     )
 
 
+def names_one_of(placed: PlacedExcerpt, keys: set[str]) -> bool:
+    """Whether an excerpt has one of the keys as a whole name."""
+    text = name_key(f". {placed.excerpt.words}")
+    for key in keys:  # a pattern made of the keys would take longer to compile than most queries take
+        at = -1
+        while (at := text.find(key, at + 1)) >= 0:
+            if _NAME_BEGINS.match(text, at) and _NAME_ENDS.match(text, at + len(key)):
+                return True
+    return False
+
+
 def similar_names(view: View, name: str) -> list[str]:
     """The few known names that this one may be a slip for."""
-    from rapidfuzz import process
-
     keys = {
         *view.claims.keys(),
         *view.claims.keys([Naming.PAGE, Naming.PERSON]),
@@ -203,30 +256,23 @@ def similar_names(view: View, name: str) -> list[str]:
     }
     keys.update(view.claims.keys(view.vocabulary.naming_entities, "object"))
     asked = name_key(name)
-    close = process.extract(asked, sorted(keys - {asked, ""}), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
-    return list(dict.fromkeys(Subject(view, key).name for key, _, _ in close))[:_SUGGESTIONS]
+    close = _closest(asked, sorted(keys - {asked, ""}))
+    return list(dict.fromkeys(Subject(view, key).name for key in close))[:_SUGGESTIONS]
 
 
 def similar_predicates(view: View, words: str) -> list[str] | None:
     """The few predicates that these words may be a slip for, or None if the vault knows the predicate."""
-    from rapidfuzz import process
-
     known = {*view.vocabulary.known, *view.claims.predicates()}
     if view.vocabulary.meant_by(words) & known:
         return None
     choices = {label: name for name in sorted(known) for label in view.vocabulary.labels_of(name)}
-    close = process.extract(name_key(words), list(choices), scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)
-    return list(dict.fromkeys(choices[label] for label, _, _ in close))[:_SUGGESTIONS]
+    return list(dict.fromkeys(choices[label] for label in _closest(name_key(words), list(choices))))[:_SUGGESTIONS]
 
 
-def _holds_one_of(text: str, keys: set[str]) -> bool:
-    """A pattern made of the keys would take longer to compile than most queries take."""
-    for key in keys:
-        at = -1
-        while (at := text.find(key, at + 1)) >= 0:
-            if _NAME_BEGINS.match(text, at) and _NAME_ENDS.match(text, at + len(key)):
-                return True
-    return False
+def _closest(asked: str, known: list[str]) -> list[str]:
+    from rapidfuzz import process
+
+    return [key for key, _, _ in process.extract(asked, known, scorer=_likeness, score_cutoff=_CLOSE_ENOUGH, limit=10)]
 
 
 def _likeness(asked: str, known: str, **_: object) -> float:
@@ -236,43 +282,3 @@ def _likeness(asked: str, known: str, **_: object) -> float:
     part = 0.9 * fuzz.partial_ratio(asked, known) if 3 <= len(asked) < len(known) else 0
     whole_words = 80 if f" {known} " in f" {asked} " and 3 * len(known) >= len(asked) else 0
     return max(fuzz.ratio(asked, known), part if part > 76 else 0, whole_words)
-
-
-def _meets(stretch: tuple[Instant, Instant], period: tuple[Instant, Instant]) -> bool:
-    return stretch[0] < period[1] and max(stretch[1], stretch[0] + 1) > period[0]
-
-
-def _place_of(fact: ResolvedFact) -> Instant:
-    if fact.valid_from:
-        return start_of(fact.valid_from)
-    return fact.window[0] if fact.window[0] < fact.window[1] else MIN_INSTANT
-
-
-def topic_of(view: View, entity: str) -> Topic | None:
-    """An entity's topic, as the job last found it. The job reads all current notes, so no other view has topics."""
-    if view.filter.known_at != LATEST or view.filter.scope is not None:
-        return None
-    stored = JobResults(view.db).get("topics", view.filter.private)
-    members = _by_member(stored.findings).get(entity) if stored and stored.findings else None
-    return topic(view, members, _ON_A_CARD) if members else None
-
-
-@lru_cache(maxsize=2)
-def _by_member(findings: bytes) -> dict[str, list[str]]:
-    """Every card asks, and the communities hold most names of the vault."""
-    return {member: members for members in reversed(decode(findings, list[list[str]])) for member in members}
-
-
-def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
-    """A community as a topic with up to `most` members, or None if the notes name fewer than two of them."""
-    names = list(islice(filter(None, (_name(view, entity) for entity in entities)), most))
-    size = len(entities) if len(names) == most else len(names)
-    return Topic(name=", ".join(names[:_NAMED_AFTER]), size=size, members=names) if len(names) > 1 else None
-
-
-def _name(view: View, entity: str) -> str | None:
-    if name := view.linker.display(entity):
-        return name
-    spellings = [tracked.claim.subject for tracked in view.claims.about(entity) if not tracked.withdrawn_at]
-    spellings = spellings or [t.claim.object for t in view.claims.naming(entity) if not t.withdrawn_at]
-    return min(spellings, default=None)

@@ -126,9 +126,8 @@ class _Lines:
         subject = self.view.linker.subject_of(claim)
         if subject not in self.facts_by_row:
             # A claim that ends a job also ends a role, and it is the job that it is about.
-            facts = sorted(
-                self.everything.resolution(subject).facts, key=lambda f: (f.predicate != "role", f.confidence)
-            )
+            facts = self.everything.resolution(subject).facts
+            facts = sorted(facts, key=lambda fact: (fact.predicate != "role", fact.confidence))
             self.facts_by_row[subject] = {row: fact for fact in facts for row in (*fact.rows, *fact.backing)}
         return self.facts_by_row[subject].get(placed.tracked.row)
 

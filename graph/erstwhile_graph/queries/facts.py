@@ -30,9 +30,8 @@ def facts(
         found = facts_naming(view, value)
     else:
         found = [fact for fact in facts_of(view, view.subjects(predicates)) if not fact.echo]
-    found = [
-        f for f in found if (predicates is None or f.predicate in predicates) and (history or f.holds_at(view.as_of))
-    ]
+    wanted = (fact for fact in found if predicates is None or fact.predicate in predicates)
+    found = [fact for fact in wanted if history or fact.holds_at(view.as_of)]
     shown, total, has_more = window(found, limit, offset)
     show = Presenter(view)
     show.fetch(row for fact in shown for row in fact.rows)
@@ -69,11 +68,8 @@ def contradictions_of(view: View, entities: Iterable[str]) -> list[ResolvedContr
 def facts_naming(view: View, value: str) -> list[ResolvedFact]:
     """The facts that have this name or value as their object."""
     values = _values_for(view, value)
-    keys = {
-        name_key(value),
-        *spellings_of_state(value),
-        *(key for entity in values for key in view.linker.keys_of(entity)),
-    }
+    keys = {name_key(value), *spellings_of_state(value)}
+    keys.update(key for entity in values for key in view.linker.keys_of(entity))
     keys |= {spelling for key in keys if key[:1].isdigit() for spelling in (f"v{key}", f"version {key}")}
     subjects = {subject for key in keys for subject in view.claims.subjects_where("object", key)}
     mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))
@@ -86,9 +82,8 @@ def joins(view: View, fact: ResolvedFact) -> bool:
     entity_type = view.vocabulary.named(fact.predicate).object
     if entity_type.is_literal or fact.object == fact.subject:
         return False
-    return (
-        fact.named or entity_type not in (EntityType.VALUE, EntityType.TASTE) or bool(view.linker.display(fact.object))
-    )
+    takes_names = entity_type not in (EntityType.VALUE, EntityType.TASTE)
+    return fact.named or takes_names or bool(view.linker.display(fact.object))
 
 
 def _values_for(view: View, value: str) -> set[str]:

@@ -147,12 +147,11 @@ class Search:
         counts = {term: self.lookup.blocks_with(term) for term in question.terms}
         scorer = Scorer(question, {term: rarity(count, size) for term, count in counts.items()})
         wanted, breadth = offset + limit + 1, _CANDIDATES
+        uses_words = bool(counts) and method != "semantic"
         ranking: dict[int, StoredBlock] = {}
         while True:
             # A wider round only adds to the end, so that pages neither repeat a hit nor skip one.
-            rows, may_be_more = (
-                self.lookup.matching(counts, breadth) if counts and method != "semantic" else (set(), False)
-            )
+            rows, may_be_more = self.lookup.matching(counts, breadth) if uses_words else (set(), False)
             nearest = similarity.nearest(breadth) if similarity else []
             may_be_more |= len(nearest) == breadth
             scores = self._scores(rows, set(nearest), scorer, breadth, method, similarity)
@@ -180,9 +179,8 @@ class Search:
         """The hits of a search with no query: each is as long a stretch of a note as passes the filters."""
         stretches = list(islice(self._stretches(), offset + limit + 1))
         has_more = len(stretches) > offset + limit
-        return Hits(
-            map(self._whole, stretches[offset : offset + limit]), None if has_more else len(stretches), has_more
-        )
+        hits = map(self._whole, stretches[offset : offset + limit])
+        return Hits(hits, None if has_more else len(stretches), has_more)
 
     def _scores(
         self,

@@ -14,6 +14,7 @@ from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.store.claims import LATEST, Placed
 from erstwhile_graph.store.lifetimes import lines_at
+from erstwhile_graph.traversal import reachable
 
 # Nearly every note fails this, which is far cheaper than resolving its subject.
 _MAY_BE_SUPERSEDED = f"""
@@ -27,30 +28,6 @@ _MAY_BE_SUPERSEDED = f"""
         )
 """
 _MOST_CORRECTIONS = 3  # lines for each fact
-
-
-class Supersession(NamedTuple):
-    """Why a whole note is out of date, and the notes that took its place."""
-
-    facts: list[ResolvedFact]  # that say so
-    successors: set[int]  # notes
-
-
-def supersession_of(view: View, note: int, is_dated: bool) -> Supersession | None:
-    """What supersedes a note, or None.
-
-    A tool that was replaced is still what its living page says, so that needs the status `superseded`.
-    """
-    keys = [key for (key,) in view.db.execute(_MAY_BE_SUPERSEDED, {"note": note, "known_at": view.filter.known_at})]
-    if not keys:
-        return None
-    facts = [f for entity in view.entities_for(keys) for f in view.resolution(entity).facts if f.holds_at(view.as_of)]
-    status = [fact for fact in facts if (fact.predicate, fact.object) == ("status", "superseded")]
-    replaced = [fact for fact in facts if fact.predicate == "replaced_by"]
-    if not (status or (replaced and is_dated)):
-        return None
-    successors = {page for fact in replaced for page in view.claims.pages(view.linker.keys_of(fact.object))}
-    return Supersession([*replaced, *status], successors - {note})
 
 
 @dataclass(slots=True)
@@ -75,7 +52,7 @@ class Statements:
         self._lines_of_note = cache(self._read_note)
         self._resolutions = cache(self._resolutions_of)
         self._past_claims = cache(self._view.claims.in_note)
-        self._supersession = cache(partial(supersession_of, self._view))
+        self._supersession = cache(partial(_supersession_of, self._view))
         self._placed = cache(self._view.claims.placed)
 
     def lines(self, block: StoredBlock) -> tuple[int, int]:
@@ -96,6 +73,10 @@ class Statements:
             telling.sort(key=lambda p: (p.tracked.claim.reference_time or "", p.tracked.row))
             places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
         return places
+
+    def state_of(self, block: StoredBlock) -> State:
+        """The state of the memory that a block is. Any other block is current."""
+        return held.state if (held := self._memory_in(block)) else "current"
 
     def _judged(self, block: StoredBlock) -> BlockStatus:
         status, whole = self._status_by_claims(block), self._supersession(block.note, block.date is not None)
@@ -130,22 +111,14 @@ class Statements:
             status.replacing = next(filter(None, map(self._memories.last_successor_of, ended)), None)
         return status
 
-    def state_of(self, block: StoredBlock) -> State:
-        """The state of the memory that a block is. Any other block is current."""
-        return held.state if (held := self._memory_in(block)) else "current"
-
     def _memory_in(self, block: StoredBlock) -> Held | None:
         return self._memories.at_line(block.note, block.first_line) if block.kind == "memory" else None
 
     def _successors(self, fact: ResolvedFact, resolution: Resolution) -> dict[str, ResolvedFact]:
         """The last in each line of succession that had begun by then."""
         begun = {f.id: f for f in resolution.facts if f.predicate == fact.predicate and f.window[0] <= self._view.as_of}
-        reached: dict[str, ResolvedFact] = {}
-        queue = list(fact.superseded_by)
-        while queue:
-            if (successor := begun.get(queue.pop(0))) and successor.id not in reached:
-                reached[successor.id] = successor
-                queue += successor.superseded_by
+        ids = reachable(fact.superseded_by, lambda id_: begun[id_].superseded_by if id_ in begun else ())
+        reached = {id_: begun[id_] for id_ in ids if id_ in begun}
         last = (each for each in reached.values() if reached.keys().isdisjoint(each.superseded_by))
         return {each.id: each for each in last if not self._has_expired(each)}
 
@@ -173,6 +146,25 @@ class Statements:
 
     def _read_note(self, note: int) -> list[str]:
         return self._view.text_of(self._presenter.revision_of(note)).split("\n")
+
+
+class _Supersession(NamedTuple):
+    facts: list[ResolvedFact]  # that say that a whole note is out of date
+    successors: set[int]  # the notes that took its place
+
+
+def _supersession_of(view: View, note: int, is_dated: bool) -> _Supersession | None:
+    """A tool that was replaced is still what its living page says, so that needs the status `superseded`."""
+    keys = [key for (key,) in view.db.execute(_MAY_BE_SUPERSEDED, {"note": note, "known_at": view.filter.known_at})]
+    if not keys:
+        return None
+    facts = [f for entity in view.entities_for(keys) for f in view.resolution(entity).facts if f.holds_at(view.as_of)]
+    status = [fact for fact in facts if (fact.predicate, fact.object) == ("status", "superseded")]
+    replaced = [fact for fact in facts if fact.predicate == "replaced_by"]
+    if not (status or (replaced and is_dated)):
+        return None
+    successors = {page for fact in replaced for page in view.claims.pages(view.linker.keys_of(fact.object))}
+    return _Supersession([*replaced, *status], successors - {note})
 
 
 def _asserts(claim: Claim) -> bool:

@@ -13,7 +13,7 @@ from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.store.resolutions import StoredResolutions, entities_for, subjects_in
+from erstwhile_graph.store.resolutions import StoredResolutions, subjects_in
 from erstwhile_graph.times import HOUR, Instant
 
 _Item = TypeVar("_Item")
@@ -72,22 +72,22 @@ class View:
 
     def facts_with(self, entity: str, values: Collection[str]) -> list[ResolvedFact]:
         """An entity's facts whose object is one of `values`. Its other predicates need not be resolved for that."""
-        is_at_hand = self.stored or entity in self._resolutions
-        facts = (
-            self.resolution(entity).facts if is_at_hand else self._shown(self.resolver.resolve(entity, values).facts)
-        )
+        if self.stored or entity in self._resolutions:
+            facts = self.resolution(entity).facts
+        else:
+            facts = self._shown(self.resolver.resolve(entity, values).facts)
         return [fact for fact in facts if fact.object in values]
 
     def subjects(self, predicates: Iterable[str] | None = None) -> list[str]:
         if self.stored and predicates is None:
             return sorted(self.stored.entities())
-        return sorted(subjects_in(self.claims, self.resolver, predicates))
+        return sorted(subjects_in(self.claims, self.linker, predicates))
 
     def subjects_that_may_disagree(self) -> list[str]:
         return sorted(self.stored.entities(disagreeing=True)) if self.stored else self.subjects()
 
     def entities_for(self, keys: Iterable[str]) -> list[str]:
-        return sorted(entities_for(self.resolver, keys))
+        return sorted(self.linker.entities_for(keys))
 
     def amendment_of(self, tracked: TrackedClaim) -> Amendment | None:
         """What decisions have made of a claim."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import product
+from itertools import islice, product
 
 from msgspec.structs import replace
 
@@ -69,7 +69,7 @@ class Citations:
         return Case(tracked.row, decision, claims, order)
 
     def _cases_about(self, entity: str) -> list[Case]:
-        keys = (key for key in self.linker.keys_of(entity) if self.names.has_decision(key, SETTLED))
+        keys = (key for key in self.linker.keys_of(entity) if self.names.has_decision_on_facts(key))
         return [self.case_of(tracked) for key in keys for tracked in self.source.about(key, SETTLED)]
 
     def _claims_by_id(self, subject: str) -> dict[str, list[TrackedClaim]]:
@@ -84,11 +84,11 @@ class Citations:
 
     def _other_ids(self, claim: Claim) -> set[str]:
         names = (self._spellings(name_key(name)) for name in (claim.subject, claim.object, claim.qualifier))
-        spellings = zip(range(_MOST_SPELLINGS), product(*names), strict=False)
-        return {claim_id(replace(claim, subject=s, object=o, qualifier=q)) for _, (s, o, q) in spellings}
+        spellings = islice(product(*names), _MOST_SPELLINGS)
+        return {claim_id(replace(claim, subject=s, object=o, qualifier=q)) for s, o, q in spellings}
 
     def _read_spellings(self, key: str) -> list[str]:
-        entities = {self.linker.entity_of_key(key, person) for person in (False, True)} if key else ()
+        entities = self.linker.entities_for([key]) if key else ()
         return sorted({key, *(other for entity in entities for other in self.linker.keys_of(entity))})
 
 
@@ -192,8 +192,7 @@ def _overrule(amendment: Amendment, party: Party, case: Case) -> None:
         # Of two starts or two ends, the kept one stands for both. Of a start and an end, the other is dropped.
         when = kept.when if kept.edge == party.edge else None
         mended = replace(claim, valid_from=when) if party.edge == "from" else replace(claim, valid_to=when)
-        backwards = mended.valid_from and mended.valid_to and runs_backwards(mended.valid_from, mended.valid_to)
-        amendment.claim, amendment.set_aside = mended, bool(backwards) or not case.chosen
+        amendment.claim, amendment.set_aside = mended, mended.is_backwards or not case.chosen
 
 
 def _hand_over(amendment: Amendment, on: When, is_new: bool, has_new_value: bool) -> None:

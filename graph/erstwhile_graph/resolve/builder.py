@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 from erstwhile_graph.ids import content_id, repeated_id
@@ -13,22 +14,19 @@ from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import Resolution, ResolvedContradiction, ResolvedFact, ResolvedSide, Window
 
 
+@dataclass
 class ResolutionBuilder:
     """Turns one predicate's valid intervals into facts, and its conflicts into contradictions."""
 
-    def __init__(
-        self,
-        entity: str,
-        name: str,
-        predicate: str,
-        history: RankedHistory,
-        conflicts: list[Conflict],
-        merge_rows: Callable[[str], list[int]],
-    ) -> None:
-        self.merge_rows = merge_rows
-        self.entity, self.name, self.predicate = entity, name, predicate
-        self.history, self.conflicts = history, conflicts
-        self.intervals = sorted(history.intervals, key=_by_start)
+    entity: str
+    name: str
+    predicate: str
+    history: RankedHistory
+    conflicts: list[Conflict]
+    merge_rows: Callable[[str], list[int]]
+
+    def __post_init__(self) -> None:
+        self.intervals = sorted(self.history.intervals, key=_by_start)
         self.firsts = {interval: first_recorded(interval.support or interval.endings) for interval in self.intervals}
         occurrences: dict[str, int] = defaultdict(int)
         self.ids: dict[ValidInterval, str] = {}
@@ -92,11 +90,13 @@ class ResolutionBuilder:
                 whole.add(piece.expiry.mark.row)
         return whole, partial
 
-    def _rows_of(self, side: ConflictSide) -> tuple[int, ...]:
+    def _side(self, side: ConflictSide) -> ResolvedSide:
         """A decision cites claims by id, so a side also quotes the other lines that have one of its ids."""
         own = [each.tracked for each in side.evidence + side.agreeing]
         twins = [row for id_ in dict.fromkeys(each.id for each in own) for row in self._standing_rows.get(id_, ())]
-        return tuple(dict.fromkeys([each.row for each in own] + twins))
+        rows = tuple(dict.fromkeys([each.row for each in own] + twins))
+        fact_id = side.interval and self.ids[side.interval]
+        return ResolvedSide(says=side.says, rows=rows, fact_id=fact_id, rivals=side.rivals)
 
     @cached_property
     def _standing_rows(self) -> dict[str, list[int]]:
@@ -115,15 +115,7 @@ class ResolutionBuilder:
             subject=self.entity,
             subject_name=self.name,
             predicate=self.predicate,
-            sides=tuple(
-                ResolvedSide(
-                    says=side.says,
-                    rows=self._rows_of(side),
-                    fact_id=side.interval and self.ids[side.interval],
-                    rivals=side.rivals,
-                )
-                for side in conflict.sides
-            ),
+            sides=tuple(map(self._side, conflict.sides)),
             opens_at=conflict.opens_at,
             echo=self._is_echo(conflict),
         )

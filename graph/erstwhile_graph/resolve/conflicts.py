@@ -15,6 +15,7 @@ from erstwhile_graph.resolve.ranks import RankedHistory
 from erstwhile_graph.resolve.results import ContradictionKind, Window
 from erstwhile_graph.resolve.sweep import Dispute, denies_same_time
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, overlap
+from erstwhile_graph.traversal import reachable
 
 _OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OFF: "not {}", Stance.STAYS: "still {}"}
 
@@ -108,12 +109,8 @@ def _values(disputes: list[Dispute]) -> Iterator[Conflict]:
             rivals[one].append(other)
             rivals[other].append(one)
     while rivals:
-        group = [next(iter(rivals))]
-        places = {group[0]: 0}
-        for interval in group:
-            for rival in (rival for rival in rivals[interval] if rival not in places):
-                places[rival] = len(group)
-                group.append(rival)
+        group = reachable([next(iter(rivals))], lambda interval: rivals[interval])
+        places = {interval: place for place, interval in enumerate(group)}
         against = [tuple(sorted({places[rival] for rival in rivals.pop(interval)})) for interval in group]
         sides = zip(group, against, strict=True)
         yield Conflict("value", [_side_for(interval, some if len(group) > 2 else ()) for interval, some in sides])
@@ -183,11 +180,8 @@ def _intervals(history: History) -> Iterator[Conflict]:
         by_claim[piece.tracked.id].append(piece)
     for same in by_claim.values():
         name, claim = same[0].value_name, same[0].claim
-        sides = [
-            ConflictSide(f"{name} from {claim.valid_from}", same),
-            ConflictSide(f"{name} until {claim.valid_to}", same),
-        ]
-        yield Conflict("interval", sides)
+        start, end = f"{name} from {claim.valid_from}", f"{name} until {claim.valid_to}"
+        yield Conflict("interval", [ConflictSide(start, same), ConflictSide(end, same)])
 
 
 def _stale(history: History) -> Iterator[Conflict]:

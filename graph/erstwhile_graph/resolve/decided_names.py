@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from erstwhile_graph.decision_lines import APART, DECISION_PREDICATES, MERGED
+from erstwhile_graph.decision_lines import APART, DECISION_PREDICATES, MERGED, SETTLED
 from erstwhile_graph.link import KEPT_NAMES, NameLink
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
@@ -38,8 +38,8 @@ class DecidedNames:
     def is_known(self, name: str) -> bool:
         return self.is_claimed(name_key(name)) or bool(self.source.excerpts_with([name]))
 
-    def has_decision(self, key: str, kind: str) -> bool:
-        return any(link.kind == kind for link in self._written(key))
+    def has_decision_on_facts(self, key: str) -> bool:
+        return any(link.kind == SETTLED for link in self._written(key))
 
     def _is_claimed(self, key: str) -> bool:
         is_linked = any(link.kind not in DECISION_PREDICATES for link in self._written(key))

@@ -16,7 +16,7 @@ from erstwhile_graph.resolve.evidence import (
 )
 from erstwhile_graph.resolve.interval import ValidInterval
 from erstwhile_graph.resolve.sweep import Overruling, Sweep
-from erstwhile_graph.times import DAY, MIN_INSTANT, end_of, runs_backwards
+from erstwhile_graph.times import DAY, MIN_INSTANT, end_of
 
 # "Left on 3 May" shows that the value held just before, but says nothing of the years before that.
 _REACH_OF_AN_ENDING = 90 * DAY
@@ -37,8 +37,8 @@ class History:
         evidence = without_plans_called_off(evidence)
         known = {each.value for each in evidence if not each.claim.only_ends}
         evidence = sorted((each for each in evidence if each.value in known or not each.value), key=sort_key)
-        self.backwards = [each for each in evidence if _runs_backwards(each)]
-        sound = [each for each in evidence if not _runs_backwards(each)] if self.backwards else evidence
+        self.backwards = [each for each in evidence if each.claim.is_backwards]
+        sound = [each for each in evidence if not each.claim.is_backwards] if self.backwards else evidence
         self.denials = [each for each in sound if each.claim.stance in (Stance.DENIED, Stance.NEVER)]
         if len(sound) > 1:
             keep_age_of_moved_lines(sound)
@@ -114,11 +114,6 @@ def ending_of(interval: ValidInterval) -> list[Evidence]:
     openers = [successor.opener for successor in interval.successors]
     removed = [each for each in interval.support if each.withdrawn_at == interval.ends]
     return list(dict.fromkeys(interval.endings + own_end + openers)) or removed
-
-
-def _runs_backwards(piece: Evidence) -> bool:
-    claim = piece.claim
-    return bool(claim.valid_from and claim.valid_to and runs_backwards(claim.valid_from, claim.valid_to))
 
 
 def _place(interval: ValidInterval) -> tuple[int, bool]:

@@ -21,6 +21,7 @@ from erstwhile_graph.resolve.kinds import SETTLED_BY_OTHERS, predicate_of
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
 from erstwhile_graph.resolve.results import Resolution
 from erstwhile_graph.resolve.source import ClaimSource
+from erstwhile_graph.traversal import reachable
 
 _NEED_OTHERS = {*SETTLED_BY_OTHERS, "role"}  # predicates whose facts rest on claims of other predicates too
 
@@ -173,23 +174,9 @@ def _end_roles_with_jobs(histories: dict[str, RankedHistory]) -> None:
 
 
 def _loop_through(start: str, successors: Callable[[str], Iterable[str]]) -> list[str]:
-    """The nodes that lead back to `start`, sorted; empty if there is no loop.
-
-    The graph is discovered link by link from the store, so there is no whole graph to hand to a library.
-    """
+    """The nodes that lead back to `start`, sorted; empty if there is no loop."""
     predecessors: dict[str, list[str]] = defaultdict(list)
-    reached, queue = {start}, [start]
-    while queue:
-        node = queue.pop()
+    for node in reachable([start], successors):
         for successor in successors(node):
             predecessors[successor].append(node)
-            if successor not in reached:
-                reached.add(successor)
-                queue.append(successor)
-    loop: set[str] = set()
-    queue = list(predecessors[start])
-    while queue:
-        if (node := queue.pop()) not in loop:
-            loop.add(node)
-            queue += predecessors[node]
-    return sorted(loop)
+    return sorted(reachable(predecessors[start], lambda node: predecessors[node]))

@@ -145,6 +145,10 @@ class VisibleClaims:
         """The claims that meet a condition. It and `order` are SQL about the claim `c`, never a caller's text."""
         return self._placed(f"{condition} AND {VISIBLE} ORDER BY {order} LIMIT :limit", limit=limit, **values)
 
+    def ever(self, condition: str, **values: Any) -> list[Placed]:
+        """Like `where`, for all transaction times."""
+        return self._placed(f"{condition} AND {ALLOWED}", **values)
+
     def ever_with_id(self, claim_id: str) -> list[Placed]:
         condition = f"c.id = :id AND NOT ({IS_NAMING}) AND c.known_from <= :known_at AND {ALLOWED}"
         return self._placed(f"{condition} ORDER BY c.known_to DESC", id=claim_id)
@@ -156,9 +160,8 @@ class VisibleClaims:
             f"{select.format(edge)} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
             for edge in ("known_from", "known_to")
         )
-        return self._run(
-            f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2", after=max(after, MIN_INSTANT), until=min(until, LATEST)
-        )
+        sql = f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2"
+        return self._run(sql, after=max(after, MIN_INSTANT), until=min(until, LATEST))
 
     def last_reference_time(self, after: Instant, until: Instant) -> Instant | None:
         sql = f"SELECT max(c.speaks) {CLAIMS} c.speaks > :after AND c.speaks <= :until AND {VISIBLE}"
@@ -177,10 +180,8 @@ class VisibleClaims:
     def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:
         condition = f"NOT ({IS_NAMING})" if predicate is None else "c.predicate = :predicate"
         sql = f"SELECT c.row, c.payload {CLAIMS} c.{side} = :key AND {condition} AND {VISIBLE}"
-        return [
-            replace(decode(payload, TrackedClaim), row=row)
-            for row, payload in self._run(sql, key=key, predicate=predicate)
-        ]
+        found = self._run(sql, key=key, predicate=predicate)
+        return [replace(decode(payload, TrackedClaim), row=row) for row, payload in found]
 
     def _placed(self, condition: str, **values: Any) -> list[Placed]:
         sql = f"SELECT c.row, c.payload, c.first_line, c.last_line, c.known_from, c.known_to {CLAIMS} {condition}"

@@ -1,6 +1,5 @@
 """Erases from one store, be it the vault's or a backup, all that some tombstones cover."""
 
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -123,9 +122,7 @@ def _rewrite(db: apsw.Connection, tombstones: Tombstones, note: int, changed: se
             continue
         text = log.text(revision.digest)
         kept = tombstones.scrubbed(text)
-        digest = revision.digest and digest_of(kept)
-        if digest:
-            db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, zlib.compress(kept.encode())))
+        digest = revision.digest and log.add_text(kept)
         db.execute("UPDATE revisions SET path = ?, digest = ? WHERE id = ?", (path, digest, revision.id))
         renewed.update((old, new) for old, new in zip(text.split("\n"), kept.split("\n"), strict=True) if old != new)
     Commits(db).renew_lines(note, renewed)

@@ -88,9 +88,7 @@ class IndexState:
             return problems
         # A copy's name begins with that of its note.
         hidden = tuple(path.rpartition(".")[0] for path in column(self.db, "SELECT path FROM notes WHERE private"))
-        return [
-            problem for problem in problems if not (problem.kind == CONFLICT_COPY and problem.path.startswith(hidden))
-        ]
+        return [each for each in problems if not (each.kind == CONFLICT_COPY and each.path.startswith(hidden))]
 
     def is_up_to_date(self) -> bool:
         """Whether `counts` would find nothing left to derive, at a fraction of its cost."""

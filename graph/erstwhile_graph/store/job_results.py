@@ -59,9 +59,10 @@ class JobResults:
     def get(self, job: str, private: bool) -> Result | None:
         """A job's last result. None once anything that it saw has become private: even a count could give it away."""
         sql = "SELECT newest_note, newest_revision, hidden, summary, findings FROM job_results"
-        for *basis, summary, findings in rows(self.db, f"{sql} WHERE job = ? AND private = ?", job, private):
-            if not self.hides_more(Basis(*basis), private):
-                return Result(Basis(*basis), summary, findings)
+        for *stored, summary, findings in rows(self.db, f"{sql} WHERE job = ? AND private = ?", job, private):
+            basis = Basis(*stored)
+            if self._hidden(basis.newest_note, private) == basis.hidden:  # text that is public again costs a run too
+                return Result(basis, summary, findings)
         return None
 
     def put(self, job: str, private: bool, result: Result) -> None:
@@ -83,10 +84,6 @@ class JobResults:
         sql = "SELECT coalesce(max(id), 0), coalesce(max(latest), 0) FROM notes WHERE ? OR NOT private"
         note, revision = rows(self.db, sql, private)[0]
         return Basis(note, revision, self._hidden(note, private))
-
-    def hides_more(self, basis: Basis, private: bool) -> bool:
-        """Whether what is private has changed since then. Text that is public again counts too, which costs a run."""
-        return self._hidden(basis.newest_note, private) != basis.hidden
 
     def _hidden(self, newest_note: int, private: bool) -> str:
         """A note that is private from its start changes nothing here for those who cannot see it."""

@@ -120,9 +120,8 @@ class Lifetimes:
                 self._insert("excerpts", lifetimes, excerpt, stored)
                 sql = "INSERT INTO excerpt_words (rowid, words) VALUES (?, ?)"
                 self.db.execute(sql, (self.db.last_insert_rowid(), excerpt.excerpt.words))
-        self.db.executemany(
-            "INSERT INTO shifts VALUES (?, ?, ?, ?, ?, ?)", [(lifetimes.note, *s) for s in lifetimes.shifts]
-        )
+        shifts = [(lifetimes.note, *shift) for shift in lifetimes.shifts]
+        self.db.executemany("INSERT INTO shifts VALUES (?, ?, ?, ?, ?, ?)", shifts)
         self._touch(changed)
 
     def forget(self, note: int) -> None:

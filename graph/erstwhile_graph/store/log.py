@@ -114,6 +114,11 @@ class Log:
         """Returns whether that changed it."""
         return self._set_flag(note, WITHHELD, withheld)
 
+    def add_text(self, text: str) -> str:
+        digest = digest_of(text)
+        self.db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, zlib.compress(text.encode())))
+        return digest
+
     def append(
         self,
         note: int | None,
@@ -125,9 +130,7 @@ class Log:
         resumes: Instant | None = None,
     ) -> int:
         """Records a new note, a new text or path of a known one, or with no text its deletion. Returns the note."""
-        digest = None if text is None else digest_of(text)
-        if text is not None:
-            self.db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (digest, zlib.compress(text.encode())))
+        digest = None if text is None else self.add_text(text)
         if note is None:
             self.db.execute("INSERT INTO notes VALUES (NULL, ?, 0, 0)", (path,))
             note = self.db.last_insert_rowid()
@@ -142,18 +145,8 @@ class Log:
         return self.db.changes() > 0
 
     def _revisions(self, clause: str, *values: int) -> list[Revision]:
+        found = rows(self.db, f"SELECT {_COLUMNS} FROM revisions r {clause}", *values)
         return [
-            Revision(
-                id=id_,
-                note=note,
-                path=path,
-                digest=digest,
-                recorded_at=at,
-                modified_at=mtime,
-                conceals=bool(hides),
-                resumes=resumes,
-            )
-            for id_, note, path, digest, at, mtime, hides, resumes in rows(
-                self.db, f"SELECT {_COLUMNS} FROM revisions r {clause}", *values
-            )
+            Revision(id_, note, path, digest, at, modified_at, bool(conceals), resumes)
+            for id_, note, path, digest, at, modified_at, conceals, resumes in found
         ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import apsw
 
+from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Naming
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
@@ -17,6 +18,7 @@ from erstwhile_graph.store.decision_checks import check_decisions, decisions_are
 from erstwhile_graph.store.lifetimes import Impact, Lifetimes
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
 from erstwhile_graph.times import Instant
+from erstwhile_graph.traversal import reachable
 
 _HAS_PUBLIC_VIEW = "has_public_view"
 _BATCH = 500
@@ -41,9 +43,8 @@ class StoredResolutions:
         return cls(connection, filter_.private or not get_meta(connection, _HAS_PUBLIC_VIEW))
 
     def get(self, entity: str) -> Resolution:
-        found = column(
-            self.db, "SELECT payload FROM resolutions WHERE private = ? AND entity = ?", self.private, entity
-        )
+        sql = "SELECT payload FROM resolutions WHERE private = ? AND entity = ?"
+        found = column(self.db, sql, self.private, entity)
         return decode(found[0], Resolution) if found else Resolution([], [])
 
     def entities(self, disagreeing: bool = False) -> list[str]:
@@ -110,16 +111,11 @@ def refresh_resolutions(database: Database, report: Callable[[int, int], None]) 
         MirrorQueue(db).add(Changed.NAME, whole.relinked | public.relinked)
 
 
-def subjects_in(claims: VisibleClaims, resolver: Resolver, predicates: Iterable[str] | None = None) -> set[str]:
+def subjects_in(claims: VisibleClaims, linker: Linker, predicates: Iterable[str] | None = None) -> set[str]:
     """The entities that are the subject of a claim in view, with one of these predicates if any are given."""
     wanted = None if predicates is None else {stored for name in predicates for stored in stored_as(name)}
     symmetric = [name for name in SYMMETRIC if wanted is None or name in wanted]
-    return entities_for(resolver, [*claims.keys(wanted), *claims.keys(symmetric, "object")])
-
-
-def entities_for(resolver: Resolver, keys: Iterable[str]) -> set[str]:
-    """The entities that some keys stand for. A first name may give two: a person, and something of that name."""
-    return {resolver.linker.entity_of_key(key, person) for key in keys for person in (False, True)}
+    return linker.entities_for([*claims.keys(wanted), *claims.keys(symmetric, "object")])
 
 
 class _Spread:
@@ -128,18 +124,18 @@ class _Spread:
     def __init__(self, connection: apsw.Connection, private: bool) -> None:
         self.stored = StoredResolutions(connection, private)
         self.claims = VisibleClaims(connection, Filter(private=private))
-        self.resolver = Resolver(self.claims)
+        self.linker = Resolver(self.claims).linker
         self.relinked: set[str] = set()  # the names whose links changed
 
     def entities(self, touched: list[tuple[str, str]]) -> list[str]:
         if touched == _EVERYTHING:
-            return sorted({*self.stored.entities(), *subjects_in(self.claims, self.resolver)})
+            return sorted({*self.stored.entities(), *subjects_in(self.claims, self.linker)})
         names = {key for key, impact in touched if impact == Impact.NAME}
-        changed = _connected(names | merges_that_turned(self.stored.db, self.stored.private), self._other_names)
-        renamed = _connected(changed, lambda key: (*self._other_names(key), *self._namesakes(key, changed)))
-        replaced = _connected(
-            renamed | {key for key, impact in touched if impact == Impact.REPLACEMENT}, self._replacements
-        )
+        names |= merges_that_turned(self.stored.db, self.stored.private)
+        changed = set(reachable(names, self._other_names))
+        renamed = reachable(changed, lambda key: (*self._other_names(key), *self._namesakes(key, changed)))
+        replacing = [key for key, impact in touched if impact == Impact.REPLACEMENT]
+        replaced = set(reachable(renamed + replacing, lambda key: self._linked(key, "replaced_by")))
         keys, self.relinked = {key for key, _ in touched} | replaced, replaced
         for key in renamed:
             keys.update(self.claims.subjects_where("object", key), self.claims.subjects_where("qualifier", key))
@@ -148,7 +144,7 @@ class _Spread:
         # A marriage is stored under both, and ends for one when the other marries again.
         for _ in range(2):
             keys.update([other for key in keys for name in SYMMETRIC for other in self._linked(key, name)])
-        return sorted(keys | entities_for(self.resolver, keys))
+        return sorted(keys | self.linker.entities_for(keys))
 
     def _other_names(self, key: str) -> Iterator[str]:
         """A full name leads to its first name, but not the other way."""
@@ -162,24 +158,12 @@ class _Spread:
         """Nobody, if two people whom the edit left alone share the first name: it stood for none, and still does."""
         links = self.claims.links_touching(key, most_namesakes=None)
         people = {name_key(link.subject) for link in links if link.kind == Naming.PERSON} - {key}
-        bystanders = map(self.resolver.linker.entity_of_key, people - changed)
+        bystanders = map(self.linker.entity_of_key, people - changed)
         first = next(bystanders, None)
         return set() if any(other != first for other in bystanders) else people
 
-    def _replacements(self, key: str) -> Iterator[str]:
-        return self._linked(key, "replaced_by")
-
     def _linked(self, key: str, predicate: str) -> Iterator[str]:
-        for same in {k for entity in entities_for(self.resolver, [key]) for k in self.resolver.linker.keys_of(entity)}:
+        for same in {k for entity in self.linker.entities_for([key]) for k in self.linker.keys_of(entity)}:
             for tracked in (*self.claims.about(same, predicate), *self.claims.naming(same, predicate)):
                 yield from (name_key(tracked.claim.subject), name_key(tracked.claim.object))
             yield same
-
-
-def _connected(keys: set[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    reached, queue = set(keys), list(keys)
-    while queue:
-        fresh = set(neighbours(queue.pop())) - reached
-        reached |= fresh
-        queue += fresh
-    return reached
