@@ -8,7 +8,9 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from doc_pages import PAGES, ROOT, page_named, read_page
-from erstwhile.frontends.cli.app import app
+from erstwhile.frontends.cli.app import build_app
+
+app = build_app()
 
 CODE = ("service", "extractors", "graph", "tests", "benchmarks", "docker")
 

@@ -10,9 +10,12 @@ def main() -> None:
         from erstwhile.frontends.hooks import entry
 
         entry.main(sys.argv[2:])  # it never returns, and is done before the commands would be loaded
-    gc.set_threshold(20_000)  # imports and indexing make many objects that stay
+    gc.disable()  # imports make many objects that stay, and next to no garbage
     from erstwhile.frontends.cli import app
 
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
     try:
         app.main()
     finally:

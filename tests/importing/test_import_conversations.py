@@ -7,7 +7,8 @@ import pytest
 
 import transcripts as made
 from erstwhile import InvalidArgumentError, NotFoundError
-from erstwhile.operations.importing.turns import Tally, project_of, records_in, scrub
+from erstwhile.operations.importing.turns import Tally, records_in, scrub
+from erstwhile.operations.importing.workspaces import project_of
 from transcripts import claude, contents, edit, everything, minute, text, write_lines
 
 STORY = (

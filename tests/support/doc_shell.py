@@ -13,7 +13,9 @@ from pathlib import Path
 import yaml
 
 from doc_pages import ROOT, page_named
-from erstwhile.frontends.cli.app import app, run
+from erstwhile.frontends.cli.app import build_app, run
+
+app = build_app()
 
 # These run until they are stopped, or need an LLM, the model of meaning or Neo4j. Other tests run them.
 ONLY_PARSED = {"ui", "serve", "worker", "infer", "synthesize", "embed", "mirror"}

@@ -26,7 +26,7 @@ from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.frontends.api.replies import ProposedReply, envelope_of
 from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import app as running
-from erstwhile.frontends.cli.app import app, run
+from erstwhile.frontends.cli.app import build_app, run
 from erstwhile.frontends.mcp.app import build_server
 from erstwhile.frontends.mcp.tools import TOOLS
 from erstwhile.frontends.web import address
@@ -35,6 +35,8 @@ from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile_graph.errors import ProvenanceError
 from erstwhile_graph.predicates import BUILT_IN
 from transcripts import claude, write_lines
+
+app = build_app()
 
 EXPORTS = {name: getattr(erstwhile, name) for name in erstwhile.__all__}
 RECORDS = {name: export for name, export in EXPORTS.items() if dataclasses.is_dataclass(export)}

@@ -13,19 +13,6 @@ from erstwhile.core.settings.environment import variable
 from erstwhile.core.version import __version__
 from erstwhile.frontends.api.replies import envelope_of
 from erstwhile.frontends.api.table import OPERATIONS
-from erstwhile.frontends.cli import (
-    data,
-    demo,
-    doctor,
-    index,
-    install,
-    jobs,
-    llm,
-    mirror,
-    review,
-    serving,
-    tokens,
-)
 from erstwhile.frontends.cli.declared import command_for
 from erstwhile.frontends.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
@@ -34,44 +21,40 @@ _ABOUT = "Facts with two clocks from a folder of markdown notes: what is true no
 _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
 
 
-_COMMANDS: tuple[Callable[..., int | None] | App, ...] = (
-    demo.demo,
-    index.index,
-    *map(command_for, OPERATIONS.values()),
-    review.review,
-    index.embed,
-    llm.infer,
-    serving.ui,
-    serving.serve,
-    install.install,
-    install.uninstall,
-    install.hook,
-    tokens.token,
-    *jobs.COMMANDS,
-    *data.COMMANDS,
-    doctor.doctor,
-    mirror.app,
-)
+def build_app(only: str = "") -> App:
+    """The program with all its commands, or with `only` that one if it is in the table, which starts sooner."""
+    app = App(
+        name="erstwhile",
+        help=_ABOUT,
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, command in enumerate([command_for(OPERATIONS[only])] if only in OPERATIONS else _all_commands()):
+        if isinstance(command, App):
+            command.sort_key = order
+            app.command(command)
+        else:
+            name = command.__name__.rstrip("_")  # as in Python and MCP, and also as a shell would have it
+            app.command(command, name=list(dict.fromkeys([name, name.replace("_", "-")])), sort_key=order)
+    return app
 
-app = App(
-    name="erstwhile",
-    help=_ABOUT,
-    help_format="plaintext",
-    version=__version__,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for _order, _command in enumerate(_COMMANDS):
-    if isinstance(_command, App):
-        _command.sort_key = _order
-        app.command(_command)
-    else:
-        _name = _command.__name__.rstrip("_")  # as in Python and MCP, and also as a shell would have it
-        app.command(_command, name=list(dict.fromkeys([_name, _name.replace("_", "-")])), sort_key=_order)
+
+def _all_commands() -> list[Callable[..., int | None] | App]:
+    from erstwhile.frontends.cli import data, demo, doctor, index, install, jobs, llm, mirror, review, serving, tokens
+
+    return [
+        *(demo.demo, index.index, *map(command_for, OPERATIONS.values()), review.review, index.embed, llm.infer),
+        *(serving.ui, serving.serve, install.install, install.uninstall, install.hook, tokens.token),
+        *(jobs.worker, jobs.consolidate, jobs.jobs),
+        *(data.export, data.import_, data.backups, data.restore, data.rebuild, data.purge, doctor.doctor, mirror.app),
+    ]
 
 
 def run(arguments: Sequence[str]) -> int:
     """Runs one command, and gives its exit code."""
+    app = build_app(arguments[0] if arguments else "")
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:

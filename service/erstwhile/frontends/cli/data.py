@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from getpass import getpass
@@ -250,6 +249,3 @@ def _types(report: SourceReport) -> str:
 
 def _listed(counts: dict[str, int]) -> str:
     return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-
-
-COMMANDS: tuple[Callable[..., int | None], ...] = (export, import_, backups, restore, rebuild, purge)

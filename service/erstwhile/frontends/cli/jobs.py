@@ -2,7 +2,6 @@
 
 import json
 import signal
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
@@ -90,6 +89,3 @@ def _reply(ctx: Context, jobs: list[Job]) -> JobsReply:
     except StoreError as error:  # which a job may have met too, and that job must still be shown
         reply.admit([error.message])
     return reply
-
-
-COMMANDS: tuple[Callable[..., int | None], ...] = (worker, consolidate, jobs)

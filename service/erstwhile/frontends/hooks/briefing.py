@@ -12,7 +12,7 @@ from msgspec import json
 from erstwhile.core.paths import real_path
 from erstwhile.core.utf8 import without_surrogates
 from erstwhile.frontends.hooks.visibility import SourceChecker
-from erstwhile.operations.importing.turns import project_of
+from erstwhile.operations.importing.workspaces import project_of
 from erstwhile_extractors.note.own_kinds import CONVERSATIONS_FOLDER
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import key_of

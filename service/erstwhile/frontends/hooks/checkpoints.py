@@ -5,8 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from erstwhile.core import hook_state
+from erstwhile.core.writing.quoted_text import yaml_text
 from erstwhile.frontends.hooks.visibility import visible_text
-from erstwhile.operations.importing.turns import yaml_text
 from erstwhile_extractors.note.own_kinds import CHECKPOINT, CHECKPOINTS_FOLDER
 from erstwhile_graph.markdown_text import markdown_text, on_one_line, plain_text
 

@@ -17,7 +17,8 @@ from erstwhile.frontends.hooks.calls import Call
 from erstwhile.frontends.hooks.checkpoints import Checkpoint
 from erstwhile.frontends.hooks.visibility import session_privacy
 from erstwhile.operations.importing.claude_code import read_claude_code
-from erstwhile.operations.importing.turns import Tally, Turn, scrub, tidy_path
+from erstwhile.operations.importing.turns import Tally, Turn, scrub
+from erstwhile.operations.importing.workspaces import tidy_path
 from erstwhile_graph.markdown_text import on_one_line, shortened
 
 _MOST_DECISIONS, _MOST_TASKS, _MOST_FILES = 7, 10, 15

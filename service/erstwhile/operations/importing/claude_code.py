@@ -21,9 +21,9 @@ from erstwhile.operations.importing.turns import (
     spooled,
     spooling,
     text_of,
-    tidy_path,
     time_or_last,
 )
+from erstwhile.operations.importing.workspaces import tidy_path
 from erstwhile_graph.times import Instant
 
 _BOOKKEEPING = re.compile(

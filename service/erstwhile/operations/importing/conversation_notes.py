@@ -6,8 +6,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from erstwhile.core.writing.quoted_text import yaml_text
 from erstwhile.operations.importing.target import Target, restamped, stamp_line
-from erstwhile.operations.importing.turns import Conversation, Turn, project_of, scrub, tidy_path, yaml_text
+from erstwhile.operations.importing.turns import Conversation, Turn, scrub
+from erstwhile.operations.importing.workspaces import project_of, tidy_path
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.note.own_kinds import CONVERSATION, CONVERSATIONS_FOLDER, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of

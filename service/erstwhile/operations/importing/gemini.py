@@ -27,10 +27,10 @@ from erstwhile.operations.importing.turns import (
     spooled,
     spooling,
     text_of,
-    tidy_path,
     time_of,
     time_or_last,
 )
+from erstwhile.operations.importing.workspaces import tidy_path
 from erstwhile_graph.times import Instant
 
 _NOT_TYPED = ("/", "?", "<session_context>", "<state_snapshot>", "System: Please continue")

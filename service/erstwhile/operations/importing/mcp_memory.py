@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from erstwhile.core.writing.quoted_text import yaml_text
 from erstwhile.operations.importing.target import Target, restamped, stamp_line
-from erstwhile.operations.importing.turns import Tally, records_in, scrub, text_of, texts_of, yaml_text
+from erstwhile.operations.importing.turns import Tally, records_in, scrub, text_of, texts_of
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.own_kinds import ENTITIES_FOLDER

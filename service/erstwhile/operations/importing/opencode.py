@@ -23,9 +23,9 @@ from erstwhile.operations.importing.turns import (
     scrub,
     text_of,
     texts_of,
-    tidy_path,
     time_of,
 )
+from erstwhile.operations.importing.workspaces import tidy_path
 from erstwhile_graph.times import HOUR, Instant
 
 _BOOKKEEPING_TEXT = """

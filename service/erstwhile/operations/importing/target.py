@@ -10,10 +10,10 @@ from pathlib import Path
 
 from erstwhile.core.utf8 import decode, encode_like
 from erstwhile.core.writing.note_writer import NoteWriter, note_text
+from erstwhile.core.writing.quoted_text import yaml_text
 from erstwhile.indexing.rules import Rules
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.operations.importing.marks import Marks
-from erstwhile.operations.importing.turns import yaml_text
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private

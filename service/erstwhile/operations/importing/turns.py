@@ -4,7 +4,6 @@ Any line of that may be broken, any field of any type, and any text a secret.
 """
 
 import json
-import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -18,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import apsw
 
 from erstwhile.core.utf8 import decode, without_surrogates
+from erstwhile.operations.importing.workspaces import tidy_path
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.own_notes.conversation_layout import Speaker
 from erstwhile_graph.markdown_text import LINE_BREAK
@@ -28,13 +28,6 @@ from erstwhile_graph.times import Instant, instant_of
 if TYPE_CHECKING:
     pass
 
-_HOME = re.compile(r"(?:[A-Za-z]:)?(?:/|/root|/tmp|(?:/var)?/(?:home|Users)(?:/[^/]+)?)?")
-# Every project has these, so the name alone would make them one.
-_COMMON = re.compile(
-    r"api|apps?|backend|client|code|core|docs?|frontend|lib|main|master|projects?|repo|server|src|tests?|ui|web|"
-    r"work|workspace",
-    re.IGNORECASE,
-)
 _LONGEST_TURN = 100_000  # characters
 _MOST_FILES = 500  # of one turn
 
@@ -96,25 +89,6 @@ class Tally:
         """Only what looks like a type's name is shown, and a file of nothing but new types stays small."""
         is_plain = isinstance(type_, str) and re.fullmatch(r"[A-Za-z][a-z_-]{0,30}", type_)
         self.unknown[str(type_) if is_plain and (type_ in self.unknown or len(self.unknown) < 20) else "other"] += 1
-
-
-def tidy_path(path: str) -> str:
-    """A path from any system, on one line, with forward slashes and at most 500 characters."""
-    path = " ".join(path.replace("\\", "/").replace("`", "'").split())[:500]
-    return path and posixpath.normpath(path)
-
-
-def project_of(workspace: str) -> str:
-    """Whom "we" stands for in a workspace's conversations. Empty for a folder that is no project."""
-    if _HOME.fullmatch(path := tidy_path(workspace)):
-        return ""
-    above, _, name = path.rpartition("/")
-    return f"{project_of(above)}/{name}".lstrip("/") if _COMMON.fullmatch(name) else name
-
-
-def yaml_text(value: str) -> str:
-    """A value for the frontmatter. `<` is escaped, since it could open a `<private>` tag."""
-    return json.dumps(without_surrogates(value), ensure_ascii=False).replace("<", "\\u003c")
 
 
 @contextmanager
