@@ -147,6 +147,18 @@ def test_the_command_reports_each_run_and_ends_cleanly(notes):
     assert ON_WINDOWS or worker.returncode == 0  # there `terminate` kills
 
 
+def test_a_job_that_hangs_does_not_keep_a_stopped_worker_alive(notes):
+    program = """if True:
+        import sys, threading, time
+        from erstwhile import Vault
+        from erstwhile.operations.jobs.tasks import Tasks
+        stop = threading.Event()
+        Tasks.rescan = lambda _: stop.set() or time.sleep(600)
+        Vault(sys.argv[1]).worker(stop)"""
+    notes.write({"Atlas.md": "status:: active"})
+    subprocess.run([sys.executable, "-c", program, notes.path], check=True, timeout=120)
+
+
 def test_of_two_servers_one_does_the_work_and_the_other_takes_over(notes, tmp_path, monkeypatch):
     notes.write({"Atlas.md": "status:: active\n\n[[Vega]] [[Nova]]", "Vega.md": "", "Nova.md": ""})
     plain, pid = stdio_server.command(notes), tmp_path / "pid"

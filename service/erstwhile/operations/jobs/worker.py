@@ -70,10 +70,7 @@ class Worker:
 
     def start(self) -> None:
         """The libraries of the optional parts are imported here, so that no two threads import one at once."""
-        from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
-
-        # By default, a run that is over a second late would be dropped.
-        self._scheduler: Any = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self._scheduler = _new_scheduler()
         self._schedule("Running the jobs", self._run_jobs, RETRY, _AFTER_A_FAULT)
         if self.infer:
             load_config({}).require_endpoint()
@@ -208,3 +205,17 @@ class Worker:
         with suppress(OSError):
             return os.stat(f"{self.ctx.database.file}-work-lock").st_ino
         return None
+
+
+def _new_scheduler() -> Any:
+    from apscheduler.executors.debug import DebugExecutor  # type: ignore[import-untyped]
+    from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
+
+    class DaemonThreads(DebugExecutor):  # type: ignore[misc]
+        """At exit Python would wait for a pool's threads, and an LLM's call may take minutes."""
+
+        def _do_submit_job(self, *run: object) -> None:
+            Thread(target=super()._do_submit_job, args=run, daemon=True).start()
+
+    defaults = {"misfire_grace_time": None}  # or a run that is over a second late would be dropped
+    return BackgroundScheduler(timezone=UTC, executors={"default": DaemonThreads()}, job_defaults=defaults)
