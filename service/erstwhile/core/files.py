@@ -46,6 +46,15 @@ def remove_file(file: str | os.PathLike[str]) -> None:
         _once_closed(lambda: os.unlink(file))
 
 
+@contextmanager
+def os_errors_as(kind: Callable[[str, str], Exception], failure: str, remedy: str) -> Iterator[None]:
+    """Turns an `OSError` into an error of that kind, with the system's reason after `failure`."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{failure}: {error.strerror}.", remedy) from error
+
+
 def _once_closed(change: Callable[[], None]) -> None:
     deadline = time.monotonic() + _TIMEOUT
     while True:

@@ -76,9 +76,8 @@ class _Table:
         subject, value = self._choice("subject", _SUBJECTS, base.subject), self._choice("object", _OBJECTS, base.object)
         if self.name in BUILT_IN and (subject, value) != (base.subject, base.object):
             raise self.error("changes what a built-in predicate joins", "Leave out `subject` and `object`.")
-        return replace(
-            base, subject=subject, object=value, many=self._choice("values", _MANY, base.many), declared=True
-        )
+        many = self._choice("values", _MANY, base.many)
+        return replace(base, subject=subject, object=value, many=many, declared=True)
 
     def synonyms(self) -> Iterator[str]:
         for written in self._texts("synonyms"):

@@ -70,23 +70,20 @@ def read_jobs(names: Sequence[str]) -> list[str]:
 def read_schedules(stated: object, file_name: str) -> dict[str, Schedule]:
     """Every job's schedule: the one in the `[jobs]` table, or its default."""
     if not isinstance(stated, dict):
-        raise InvalidArgumentError(
-            f"`jobs` in {file_name} is not a table.", 'Write [jobs], and below it names = "daily".'
-        )
+        remedy = 'Write [jobs], and below it names = "daily".'
+        raise InvalidArgumentError(f"`jobs` in {file_name} is not a table.", remedy)
     for key in stated:
         if key not in _NAMES:
             writes = "A vault cannot switch on writes; use --write-digest." if "write" in key else None
-            raise InvalidArgumentError(
-                f"{file_name} has an unknown job, `{key}`.", writes or hint(key, _NAMES, "The jobs are")
-            )
+            remedy = writes or hint(key, _NAMES, "The jobs are")
+            raise InvalidArgumentError(f"{file_name} has an unknown job, `{key}`.", remedy)
     schedules = {}
     for job, value in (_DEFAULTS | stated).items():
         text = "off" if value is False else _DEFAULTS[job] if value is True else value
         schedule = AFTER_EACH_EDIT if (job, text) == (MIRROR, AFTER_EACH_EDIT.text) else _read(text)
         if not schedule:
-            raise InvalidArgumentError(
-                f"`jobs.{job}` in {file_name} is not a schedule: “{str(value)[:80]}”.", _EXAMPLES
-            )
+            message = f"`jobs.{job}` in {file_name} is not a schedule: “{str(value)[:80]}”."
+            raise InvalidArgumentError(message, _EXAMPLES)
         schedules[job] = schedule
     return schedules
 

@@ -3,8 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -13,7 +12,7 @@ from typing import Literal, TypeAlias, cast
 
 import apsw
 
-from erstwhile.core.files import replace_file, write_atomically
+from erstwhile.core.files import os_errors_as, replace_file, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.environment import data_folder
 from erstwhile.core.store.files import (
@@ -243,14 +242,10 @@ class Backups:
         self.folder.mkdir(exist_ok=True, mode=0o700)  # it holds the text of private notes
         return self.folder
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
+    def explained(self) -> AbstractContextManager[None]:
         """Turns an `OSError` into a message that names the folder."""
-        try:
-            yield
-        except OSError as error:
-            remedy = "Check that folder's permissions and free space, or set ERSTWHILE_DATA to another."
-            raise StoreError(f"The backups in {self.folder} cannot be written: {error.strerror}.", remedy) from error
+        remedy = "Check that folder's permissions and free space, or set ERSTWHILE_DATA to another."
+        return os_errors_as(StoreError, f"The backups in {self.folder} cannot be written", remedy)
 
     def _dated(self) -> list[Path]:
         return sorted((file for file in self.matching("*.sqlite") if _NAME.fullmatch(file.name)), reverse=True)

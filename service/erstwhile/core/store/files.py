@@ -1,4 +1,4 @@
-"""Checks, copies and removes a store as a whole."""
+"""Checks, copies and removes a store as a whole, and opens the small databases beside it."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from pathlib import Path
 import apsw
 
 from erstwhile.core.files import remove_file
+from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import DamagedStoreError, Database
 from erstwhile_graph.store.parts import check_records, copy_log, flaw_in_log
 
@@ -65,3 +66,15 @@ def remove_store(file: Path) -> None:
     """Deletes a store with SQLite's side files."""
     for end in (*_SIDE_FILES, ""):
         remove_file(f"{file}{end}")
+
+
+@contextmanager
+def side_database(file: Path | str, subject: str, remedy: str) -> Iterator[apsw.Connection]:
+    """Opens a small database beside the store. `subject` names it if SQLite fails."""
+    try:
+        with closing(apsw.Connection(str(file))) as db:
+            db.set_busy_timeout(30_000)
+            db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+            yield db
+    except apsw.Error as error:
+        raise StoreError(f"{subject} cannot be used ({type(error).__name__}).", remedy) from error

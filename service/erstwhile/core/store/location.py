@@ -6,7 +6,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
-from erstwhile.core.files import write_atomically
+from erstwhile.core.files import os_errors_as, write_atomically
 from erstwhile.core.paths import is_link
 from erstwhile.core.settings import environment
 from erstwhile.core.settings.environment import data_folder
@@ -112,14 +112,11 @@ def is_synced(root: Path) -> bool:
 
 def prepare_folder(file: Path) -> None:
     """Makes the folder for a store, closed to other users and ignored by git."""
-    try:
+    remedy = "Check its permissions and free space, or keep it elsewhere with --db or ERSTWHILE_DB."
+    with os_errors_as(StoreError, f"The store cannot be made in {file.parent}", remedy):
         is_new = not file.parent.exists()
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds the text of private notes
         ignore = file.parent / ".gitignore"
         # A full disk or a kill may have left it empty, and git would then take private text.
         if (is_new or file.parent.name == FOLDER_NAME) and not (ignore.exists() and ignore.stat().st_size):
             ignore.write_text("*\n", "utf-8")
-    except OSError as error:
-        message = f"The store cannot be made in {file.parent}: {error.strerror}."
-        remedy = "Check its permissions and free space, or keep it elsewhere with --db or ERSTWHILE_DB."
-        raise StoreError(message, remedy) from error

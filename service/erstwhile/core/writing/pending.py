@@ -1,14 +1,14 @@
 """The writes that wait for review. Each is stored as a call and not as a diff, so it outlives edits to its note."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from erstwhile.core.files import remove_file, write_atomically
+from erstwhile.core.files import os_errors_as, remove_file, write_atomically
 from erstwhile.core.store.location import prepare_folder
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.tombstones import Tombstones
@@ -74,13 +74,9 @@ class PendingWrites:
     def _file(self, write: PendingWrite) -> Path:
         return self._folder / f"{write.id}.json"
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            message = f"The writes that wait for review, in {self._folder}, cannot be changed: {error.strerror}."
-            raise StoreError(message, "Check that folder's permissions, and that its disk has room.") from error
+    def _explained(self) -> AbstractContextManager[None]:
+        failure = f"The writes that wait for review, in {self._folder}, cannot be changed"
+        return os_errors_as(StoreError, failure, "Check that folder's permissions, and that its disk has room.")
 
 
 def _read(file: Path) -> PendingWrite | None:

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from erstwhile.core.files import os_errors_as
 from erstwhile.core.settings import environment
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -32,12 +33,10 @@ class Address:
         return origin.lower() in (f"http://{authority.lower()}", f"https://{authority.lower()}", *self.origins)
 
     def listen(self) -> socket.socket:
-        try:
-            family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        failure = f"The server cannot listen on {self.host}, port {self.port}"
+        with os_errors_as(InvalidArgumentError, failure, "Choose another --port or --host."):
             return socket.create_server((self.host, self.port), family=family)
-        except OSError as error:
-            message = f"The server cannot listen on {self.host}, port {self.port}: {error.strerror}."
-            raise InvalidArgumentError(message, "Choose another --port or --host.") from error
 
 
 def read_address(host: str | None, port: int | None, names: Sequence[str], origins: Sequence[str]) -> Address:

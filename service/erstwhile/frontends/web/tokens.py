@@ -4,15 +4,14 @@ import hashlib
 import os
 import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 import msgspec
 
-from erstwhile.core.files import remove_file, write_atomically
+from erstwhile.core.files import os_errors_as, remove_file, write_atomically
 from erstwhile.core.settings.environment import data_folder, variable
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError, StoreError
 
@@ -98,13 +97,9 @@ class Tokens:
         except (OSError, ValueError, msgspec.MsgspecError) as error:
             raise StoreError(f"The token in {file} cannot be read ({error}).", "Delete that file.") from error
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            remedy = "Check its permissions, or name another data folder in ERSTWHILE_DATA."
-            raise StoreError(f"The tokens in {self.folder} are out of reach: {error.strerror}.", remedy) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        remedy = "Check its permissions, or name another data folder in ERSTWHILE_DATA."
+        return os_errors_as(StoreError, f"The tokens in {self.folder} are out of reach", remedy)
 
 
 def _from_variable() -> str:

@@ -4,12 +4,12 @@ The notes themselves say how far they reach, so losing this file repeats nothing
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import apsw
 
 from erstwhile.core.store.backups import Backups
-from erstwhile_graph.errors import StoreError
+from erstwhile.core.store.files import side_database
 
 
 class Marks:
@@ -37,15 +37,10 @@ def marks_beside(backups: Backups, dry_run: bool) -> Iterator[Marks]:
     Without that copy, an import after `git clean` would bring back what was deleted or made private.
     """
     file = backups.marks_file
-    try:
-        with closing(apsw.Connection(":memory:" if dry_run and not file.exists() else str(file))) as db:
-            db.set_busy_timeout(30_000)
-            db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
-            db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
-            yield Marks(db, dry_run)
-        if not dry_run:
-            with suppress(OSError):
-                backups.keep_marks()
-    except apsw.Error as error:
-        remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
-        raise StoreError(f"The record of imports cannot be used ({type(error).__name__}).", remedy) from error
+    remedy = f"Delete {file.name} beside the store. Imported notes that you deleted may then come back."
+    with side_database(":memory:" if dry_run and not file.exists() else file, "The record of imports", remedy) as db:
+        db.execute("CREATE TABLE IF NOT EXISTS marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT")
+        yield Marks(db, dry_run)
+    if not dry_run:
+        with suppress(OSError):
+            backups.keep_marks()

@@ -1,13 +1,13 @@
 """What each session has been given already. It holds only times and digests, and losing it only repeats things."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import apsw
 
-from erstwhile_graph.errors import StoreError
+from erstwhile.core.store.files import side_database
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import DAY, Instant
@@ -49,15 +49,9 @@ class Session:
 
     @contextmanager
     def _open(self) -> Iterator[apsw.Connection]:
-        file = f"{self.store}-sessions"
-        try:
-            with closing(apsw.Connection(file)) as db:
-                db.set_busy_timeout(30_000)
-                db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
-                db.execute(f"BEGIN IMMEDIATE; {_TABLES}")
-                yield db
-                db.execute("COMMIT")
-        except apsw.Error as error:
-            message = f"The record of sessions cannot be used ({type(error).__name__})."
-            remedy = f"Delete {Path(file).name} beside the store, or leave `session_id` out."
-            raise StoreError(message, remedy) from error
+        file = Path(f"{self.store}-sessions")
+        remedy = f"Delete {file.name} beside the store, or leave `session_id` out."
+        with side_database(file, "The record of sessions", remedy) as db:
+            db.execute(f"BEGIN IMMEDIATE; {_TABLES}")
+            yield db
+            db.execute("COMMIT")
