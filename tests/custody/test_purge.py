@@ -20,7 +20,7 @@ DIARY = "---\nowner: Zanzibar Ltd\n---\nThe quokka was moved to a safe place tod
 KILLED = """
 import os, sys
 from erstwhile import Vault
-from erstwhile.operations.backup import erasure
+from erstwhile.operations.backup import purges
 from erstwhile_graph.store.database import Database
 
 calls = []
@@ -33,7 +33,7 @@ def dying(work):
         work(*arguments)
     return counted
 
-erasure.erase, Database.compact = dying(erasure.erase), dying(Database.compact)
+purges.erase, Database.compact = dying(purges.erase), dying(Database.compact)
 Vault(sys.argv[1]).purge(phrase="Zanzibar Quokka", confirm=True)
 """
 

@@ -219,21 +219,19 @@ class _Replay:
         return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread))))
 
     def _standing(self) -> list[Claim]:
-        live = (
-            life for life in self.lifetimes.claims if life.known_to == MAX_INSTANT and not life.tracked.withdrawn_at
-        )
         return [
             replace(life.tracked.claim, lines=life.lines)
-            for life in live
+            for life in self.lifetimes.claims
+            if life.known_to == MAX_INSTANT and not life.tracked.withdrawn_at
             if life.tracked.claim.predicate != Naming.FORMER
         ]
 
     def _as_it_stood(self, flaw: Flaw) -> Reading:
         reading = Reading(claims=tuple(self._standing()), flaws=(flaw,))
         last = next((life for life in reversed(self.lifetimes.claims) if life.known_to == MAX_INSTANT), None)
-        return (
-            replace(reading, page=last.tracked.claim.page, scope=last.scope, private=last.private) if last else reading
-        )
+        if last is None:
+            return reading
+        return replace(reading, page=last.tracked.claim.page, scope=last.scope, private=last.private)
 
     def _written_on(self, line: str, index: int) -> date | None:
         """The day on which a line was written. None if it was already there at the first indexing."""

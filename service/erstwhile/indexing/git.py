@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
@@ -70,40 +70,6 @@ class GitProcess:
         self._errors.close()
         with self._child:
             self._child.kill()
-
-
-@contextmanager
-def running_git(top: Path, arguments: Sequence[str], given: IO[bytes] | None, asked: bool) -> Iterator[GitProcess]:
-    """Starts git, and ends it on leaving. Its input is the file `given`, or if it will be `asked`, a pipe."""
-    import subprocess  # which is slow to import, and not needed while the head stands still
-
-    from erstwhile.core.child_process import WITHOUT_WINDOW
-
-    program = shutil.which("git")
-    if not (program and os.path.isabs(program)):  # one in the current folder may be the vault's
-        raise GitError("git is not installed")
-    variables = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_USERS_OWN)}
-    variables |= _VARIABLES | {"GIT_CEILING_DIRECTORIES": str(top.parent)}
-    command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
-    with tempfile.TemporaryFile() as errors:
-        try:
-            child = subprocess.Popen(
-                command,
-                cwd=top,
-                env=variables,
-                stdin=subprocess.PIPE if asked else given or subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                start_new_session=True,
-                creationflags=WITHOUT_WINDOW,
-            )
-        except OSError as error:
-            raise GitError(f"git cannot be started: {error.strerror}") from error
-        process = GitProcess(child, errors)
-        try:
-            yield process
-        finally:
-            process.stop()
 
 
 class Head(NamedTuple):
@@ -183,9 +149,8 @@ class Repository:
         """The commits up to `tip` along first parents, newest first. They are read only as far as they are wanted."""
         if tip is None:
             return
-        walk = self._running.enter_context(
-            self._git("rev-list", "--first-parent", "--format=%ct%x00%P%x00%an", tip, "--")
-        )
+        listing = self._git("rev-list", "--first-parent", "--format=%ct%x00%P%x00%an", tip, "--")
+        walk = self._running.enter_context(listing)
         for heading in walk.output:
             details = walk.output.readline().decode(errors="replace")
             if not details.endswith("\n"):
@@ -254,10 +219,38 @@ class Repository:
             process.finish(accepted=(0, 1))
         return answer or None
 
-    def _git(
-        self, *arguments: str, given: IO[bytes] | None = None, asked: bool = False
-    ) -> AbstractContextManager[GitProcess]:
-        return running_git(self.top, arguments, given, asked)
+    @contextmanager
+    def _git(self, *arguments: str, given: IO[bytes] | None = None, asked: bool = False) -> Iterator[GitProcess]:
+        """Starts git, and ends it on leaving. Its input is the file `given`, or if it will be `asked`, a pipe."""
+        import subprocess  # which is slow to import, and not needed while the head stands still
+
+        from erstwhile.core.child_process import WITHOUT_WINDOW
+
+        program = shutil.which("git")
+        if not (program and os.path.isabs(program)):  # one in the current folder may be the vault's
+            raise GitError("git is not installed")
+        variables = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_USERS_OWN)}
+        variables |= _VARIABLES | {"GIT_CEILING_DIRECTORIES": str(self.top.parent)}
+        command = [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+        with tempfile.TemporaryFile() as errors:
+            try:
+                child = subprocess.Popen(
+                    command,
+                    cwd=self.top,
+                    env=variables,
+                    stdin=subprocess.PIPE if asked else given or subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=True,
+                    creationflags=WITHOUT_WINDOW,
+                )
+            except OSError as error:
+                raise GitError(f"git cannot be started: {error.strerror}") from error
+            process = GitProcess(child, errors)
+            try:
+                yield process
+            finally:
+                process.stop()
 
 
 def _has_repository(folder: Path) -> bool:

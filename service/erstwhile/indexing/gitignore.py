@@ -44,8 +44,8 @@ def lists_in(folder: Path, outer: list[Patterns]) -> list[Patterns]:
         users = Path(os.path.expanduser(named[-1])) if named else user_config / "ignore"
         any_case = bool(_IGNORE_CASE.search(_text_of(repository.common / "config")))
         files = users, repository.common / "info" / "exclude", folder / GITIGNORE
-        return [_read(folder, file, any_case) for file in files]
-    return [*outer, _read(folder, folder / GITIGNORE, _any_case(outer))]
+        return [as_git_reads(folder, _text_of(file), any_case) for file in files]
+    return [*outer, as_git_reads(folder, _text_of(folder / GITIGNORE), any(each.any_case for each in outer))]
 
 
 def _without_blankets(stated: Patterns, root: Path) -> Patterns:
@@ -55,14 +55,6 @@ def _without_blankets(stated: Patterns, root: Path) -> Patterns:
     if not blankets or any(re.match(rf"(?i)!/?{inside}[^./]", pattern.text) for pattern in stated.patterns):
         return stated
     return Patterns(stated.folder, (p for p in stated.patterns if p not in blankets), stated.any_case)
-
-
-def _any_case(lists: list[Patterns]) -> bool:
-    return any(each.any_case for each in lists)
-
-
-def _read(folder: Path, file: Path, any_case: bool) -> Patterns:
-    return as_git_reads(folder, _text_of(file), any_case)
 
 
 def _text_of(file: Path) -> str:

@@ -79,9 +79,8 @@ def loaded_from(path: str, data: bytes, size: int = 0) -> Loaded | Problem:
         return _not_utf8(path, line, f"it has the byte 0x{error.object[error.start]:02X}", data)
     if "\0" in text and len(_CONTROL.findall(text, 0, 10_000)) > min(len(text), 10_000) // 50:
         return _not_utf8(path, 1, "it is full of zero bytes", data)
-    text = unicodedata.normalize(
-        "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    )
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    text = unicodedata.normalize("NFC", text)
     redacted = redact(text)
     redacted = redacted._replace(text=without_digests(redacted.text))
     return Loaded(redacted, digest_of(redacted.text), without_tags(text) if redacted.hidden else text)

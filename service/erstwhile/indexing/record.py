@@ -12,6 +12,7 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.core.settings.vault import Settings
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.checkpoints import checkpoints_to_record, is_checkpoint
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind, ran_ahead, take_back_future
 from erstwhile.indexing.git import GitError, Repository
@@ -102,7 +103,7 @@ class ChangeRecorder:
             update_withheld(db, writer.latest.values(), tree, self.settings.share_deleted)
             _update_index_state(db, tree, signatures)
             set_meta(db, INDEXED_AT, now)
-            set_meta(db, _VAULT, _printable(self.root))
+            set_meta(db, _VAULT, without_surrogates(str(self.root)))
             if newer := Log(db).latest_revisions(after=before[-1].id if before and indexed_at is not None else 0):
                 _count([] if indexed_at is None else before, newer, self.changes)
 
@@ -130,7 +131,7 @@ class ChangeRecorder:
     def _refuse_mass_deletion(self, last_root: str | None, scan: Scan, known: list[Revision]) -> None:
         if not known or any(scan.may_still_hold(revision.path) for revision in known):
             return
-        is_same_vault = last_root == _printable(self.root)
+        is_same_vault = last_root == without_surrogates(str(self.root))
         if not scan.files and not (is_same_vault and scan.ignored()):
             with self.database.writing() as db:  # they may be gone on purpose
                 set_withheld(db, [revision.note for revision in known if is_same_vault], True)
@@ -180,9 +181,8 @@ class ChangeRecorder:
                 replace(Position.load(db), fingerprint="", is_first=False, overlaps=True).save(db)
         self.changes.commits += replay.commits
         if replay.missing:
-            self.changes.warnings.append(
-                f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."
-            )
+            warning = f"This clone lacks {replay.missing:,} of the notes' versions, which were left out."
+            self.changes.warnings.append(warning)
 
 
 def unindexed_edits(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> int:
@@ -248,7 +248,3 @@ def _count(before: list[Revision], after: list[Revision], changes: Changes) -> N
             changes.moved += 1
         else:
             changes.edited += revision.digest != was.digest
-
-
-def _printable(root: Path) -> str:
-    return str(root).encode(errors="replace").decode()

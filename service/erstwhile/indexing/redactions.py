@@ -104,12 +104,9 @@ class _Hidden:
 
     def shown_of(self, line: str) -> str:
         key = _key_of(line)
+        was_moved_out = bare(line) in self.moved_out and key not in self.public.keys
         # `salary: 90` is an earlier form of `salary: 120000`, however little they look alike.
-        if (
-            bare(line) in self.lines
-            or key in self.keys
-            or (bare(line) in self.moved_out and key not in self.public.keys)
-        ):
+        if bare(line) in self.lines or key in self.keys or was_moved_out:
             return MARK
         if (shown := self.pattern.sub(MARK, line)) != line:
             return shown

@@ -49,9 +49,8 @@ class RevisionWriter:
         """Appends a text as the revision after `last`, or as a new note. An unchanged one adds no revision."""
         conceals = last is not None and self._redact(last.note, loaded.redacted, loaded.whole)
         if not last or (last.path, last.digest) != (path, loaded.digest):
-            self._note_down(
-                last, self.log.append(last and last.note, path, loaded.redacted.text, at, modified_at, conceals)
-            )
+            note = self.log.append(last and last.note, path, loaded.redacted.text, at, modified_at, conceals)
+            self._note_down(last, note)
         note = self.live[path].note
         if self.log.set_private(note, is_private(loaded.whole)) and last:
             self._forget(note)

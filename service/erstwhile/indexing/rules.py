@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from erstwhile.core.paths import composed
 from erstwhile.core.settings.vault import FILE_NAME, ignore_in
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.conflict_copies import is_marked_as_a_copy
 from erstwhile.indexing.gitignore import GITIGNORE, lists_at_vault, lists_in
 from erstwhile.indexing.patterns import Patterns, as_git_reads, as_meant, place_of
@@ -110,7 +111,7 @@ class Rules:
 
     def _first_reason(self, path: str, is_folder: bool) -> LeftOut | None:
         folder, _, name = path.rpartition("/")
-        if path.encode(errors="replace").decode() != path:
+        if without_surrogates(path) != path:
             return LeftOut.NO_NOTE
         if reason := (self._why_not(folder, True) if folder else None) or self.leaves_out(path, is_folder):
             return reason

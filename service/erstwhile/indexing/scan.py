@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from erstwhile.core.paths import composed, is_link, real_path
 from erstwhile.core.settings.vault import FILE_NAME
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.core.wording import counted
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile.indexing.rules import IGNORED, LeftOut, Rules
@@ -111,9 +112,8 @@ def _walk(scan: Scan, folders: list[tuple[str, str]]) -> None:
             entries = sorted(os.scandir(location), key=lambda entry: entry.name)
         except OSError as error:
             if not prefix:
-                raise VaultError(
-                    f"The vault {root} cannot be read: {error.strerror}.", "Check its permissions."
-                ) from error
+                message = f"The vault {root} cannot be read: {error.strerror}."
+                raise VaultError(message, "Check its permissions.") from error
             _unreadable(scan, prefix[:-1], error)
             continue
         scan.rules.enter(prefix[:-1], [entry.name for entry in entries])
@@ -136,16 +136,14 @@ def _walk(scan: Scan, folders: list[tuple[str, str]]) -> None:
 def _is_safe(scan: Scan, entry: os.DirEntry[str], path: str, links: bool) -> bool:
     if path.isascii() and not links:
         return True
-    printable = path.encode(errors="replace").decode()
+    printable = without_surrogates(path)
     if printable != path:
-        scan.problems.append(
-            Problem(printable, 1, "file-name", "The name is not valid Unicode, so it was skipped.", "Rename it.")
-        )
+        message = "The name is not valid Unicode, so it was skipped."
+        scan.problems.append(Problem(printable, 1, "file-name", message, "Rename it."))
     elif links and not Path(real_path(entry)).is_relative_to(scan.root):
         message = "This link leads out of the vault, so it was not followed."
-        scan.problems.append(
-            Problem(path, 1, "link", message, "Move its target into the vault, or add it to `ignore`.")
-        )
+        remedy = "Move its target into the vault, or add it to `ignore`."
+        scan.problems.append(Problem(path, 1, "link", message, remedy))
     # What a link inside the vault leads to is read under its own name.
     return printable == path and not links
 

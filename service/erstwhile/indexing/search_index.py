@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.model import Revision
 from erstwhile_graph.search.blocks import NoteBlocks
 from erstwhile_graph.store.blocks import BlockIndex
@@ -89,7 +90,6 @@ def _take_in(
 
 def _read(log: Log, revision: Revision, date_order: DateOrder | None, may_have_secrets: bool) -> NoteBlocks:
     from erstwhile_extractors.search_blocks import read_for_search
-    from erstwhile_graph.masking.secrets import mask_secrets
 
     if revision.digest is None:
         return NoteBlocks()

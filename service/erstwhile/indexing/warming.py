@@ -2,6 +2,7 @@
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.language_model import find_model
+from erstwhile_extractors.prose.grammar.language import English
 
 _SAMPLE = """---
 owner: Ana Ruiz
@@ -15,7 +16,6 @@ After the review last week, the Payments team took over [[Atlas]] on 1 April 202
 def warm_up(settings: Settings) -> None:
     """Reads a sample note. It stores nothing, and fetches no model."""
     import erstwhile.indexing.derive  # noqa: F401
-    from erstwhile_extractors.prose.grammar.language import English
     from erstwhile_extractors.reading import NoteReader
 
     reader = NoteReader(English(lambda: find_model(settings)), settings.date_order, settings.vocabulary)

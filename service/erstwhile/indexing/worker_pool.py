@@ -19,6 +19,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from erstwhile.indexing.deferred import NoteTask
 from erstwhile.indexing.outdated import code_digest
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.prose.grammar.language import English
@@ -29,7 +30,6 @@ from erstwhile_graph.store.parses import StoredParses
 # Every query imports this module, and the workers start before the indexer imports the extractors.
 if TYPE_CHECKING:
     from erstwhile.core.child_process import ChildProcess
-    from erstwhile.indexing.deferred import NoteTask
     from erstwhile.indexing.derive import Derived
     from erstwhile_extractors.reading import NoteReader
 

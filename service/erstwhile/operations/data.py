@@ -9,6 +9,7 @@ from pathlib import Path
 
 from erstwhile.core.arguments import Time, path_of, read_place
 from erstwhile.core.context import Context
+from erstwhile.core.files import os_errors_as, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup
 from erstwhile.core.store.files import copy_sound_log
@@ -19,7 +20,7 @@ from erstwhile.operations.backup.purge_plan import plan_purge
 from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.replacing import Relation, Replacement, backup_named, replacement, restore_marks
 from erstwhile.operations.backup.reports import ExportFormat, ExportReport, ImportReport, PurgeReport
-from erstwhile.operations.export.destination import check_destination, destination, format_of
+from erstwhile.operations.export.destination import check_destination, format_of
 from erstwhile.operations.export.fact_files import write_facts
 from erstwhile.operations.export.log_files import read_log, write_log
 from erstwhile.operations.index import index, recover_lost_store, run
@@ -50,7 +51,11 @@ def export(
         raise InvalidArgumentError("A log is exported whole.", "Leave out `as_of`, `known_at` and `scope`.")
     if include_private := include_private or is_log:
         _require_private(ctx, "export private notes")
-    with ctx.view(as_of, known_at, scope) as whole, destination(path) as stream:
+    with (
+        ctx.view(as_of, known_at, scope) as whole,
+        os_errors_as(InvalidArgumentError, f"{path} cannot be written", "Check that its folder exists, and has room."),
+        write_atomically(path) as stream,
+    ):
         db, state = whole.db, IndexState(whole.db)
         notes, _, underived, awaiting_model = state.counts(ctx.access.private)
         hidden = notes - state.counts(private=False)[0]
@@ -155,9 +160,9 @@ def purge(
     name = None if note is None else read_place(ctx.root, note, 1)[0]
     if not confirm:
         _require_private(ctx, "purge")
-        return plan_purge(ctx.backups, ctx.root, name, phrase)[1]
+        return plan_purge(ctx, name, phrase)[1]
     with _alone_with_log(ctx, wait, recovers=True):
-        stones, report = plan_purge(ctx.backups, ctx.root, name, phrase)
+        stones, report = plan_purge(ctx, name, phrase)
         Purges(ctx.backups).carry_out(stones)
     with ctx.database.reading() as db:
         is_in_use, mirror = has_history(db), load_state(db)

@@ -35,7 +35,7 @@ def index_health(ctx: Context) -> Health:
         with ctx.database.reading() as db:
             counts, indexed_at = IndexState(db).counts(ctx.access.private), get_meta(db, INDEXED_AT)
             problems = IndexState(db).problems(ctx.access.private)
-            llm = llm_health(db, ctx.root, ctx.settings, ctx.access.private)
+            llm = llm_health(ctx, db)
     notes, revisions, to_index, awaiting = counts
     return Health(
         complete=indexed_at is not None and not (to_index or awaiting),

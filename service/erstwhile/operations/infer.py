@@ -44,7 +44,7 @@ def infer(
     prepare_folder(ctx.database.file)
     with ctx.database.asking(wait):
         take_in(wait=wait)
-        result = Run(ctx.database, gate, config, ctx.now, report, limit, unattended).work()
+        result = Run(ctx, gate, config, report, limit, unattended).work()
     if result.answered:
         take_in()
     return result

@@ -28,7 +28,6 @@ from erstwhile_graph.queries import entities
 from erstwhile_graph.queries import explain as graph_explain
 from erstwhile_graph.queries import facts as graph_facts
 from erstwhile_graph.queries.blame import blame_with_decisions
-from erstwhile_graph.queries.entities import topic
 from erstwhile_graph.queries.view import window
 from erstwhile_graph.records import (
     Blame,
@@ -68,9 +67,8 @@ def facts(
     check_paging(limit, offset)
     subject, value = read_optional_text("subject", subject), read_optional_text("object", object)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
-        return graph_facts.facts(
-            view, subject, read_optional_text("predicate", predicate), value, history, limit, offset
-        )
+        predicate = read_optional_text("predicate", predicate)
+        return graph_facts.facts(view, subject, predicate, value, history, limit, offset)
 
 
 def timeline(
@@ -238,7 +236,7 @@ def topics(ctx: Context, *, limit: int | None = None, offset: int = 0) -> Page[T
     check_paging(limit, offset)
     with ctx.view() as view:
         shown, total, has_more = window(communities(view), limit, offset)
-        return Page(filter(None, (topic(view, members) for members in shown)), total, has_more)
+        return Page(filter(None, (entities.topic(view, members) for members in shown)), total, has_more)
 
 
 def digest(ctx: Context, since: Time | None = None) -> str:

@@ -12,11 +12,11 @@ from cyclopts import Parameter
 
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.imports import read_kind
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.terminal import (
-    counted,
     first_few,
     is_attended,
     print_json,
@@ -239,12 +239,9 @@ def _show_import(report: SourceReport) -> None:
     if report.deleted:
         say(f"Did not bring back {report.deleted:,} that you had deleted; --again does.")
     if skipped := _listed({"broken line": report.broken, "unknown record": sum(report.unknown.values())}):
-        warn(f"Skipped {skipped}{f' ({_types(report)})' if report.unknown else ''}.")
+        types = ", ".join(f"{name} {count:,}" for name, count in sorted(report.unknown.items()))
+        warn(f"Skipped {skipped} ({types})." if types else f"Skipped {skipped}.")
     warn_of((*report.problems, *report.warnings))
-
-
-def _types(report: SourceReport) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in sorted(report.unknown.items()))
 
 
 def _listed(counts: dict[str, int]) -> str:

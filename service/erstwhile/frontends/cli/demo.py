@@ -17,12 +17,13 @@ from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.location import default_store, store_file
 from erstwhile.core.utf8 import decode
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show
-from erstwhile.frontends.cli.terminal import counted, print_json, say, warn
+from erstwhile.frontends.cli.terminal import print_json, say, warn
 from erstwhile.operations.health import gaps, index_health
 from erstwhile.operations.index import index
 from erstwhile.operations.opening import open_vault

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.files import check_whole
 from erstwhile.core.store.location import store_file
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, first_few, print_json, progress_bars, say
+from erstwhile.frontends.cli.terminal import first_few, print_json, progress_bars, say
+from erstwhile.frontends.install.hook_entries import findings
 from erstwhile.indexing import language_model
 from erstwhile.indexing.clock import CLOCK_SLACK, clock_behind
 from erstwhile.indexing.scan import gitignored_notes, scan_vault
@@ -77,7 +78,7 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
             cause = f"No prose is read without the English model, and {english.fault or 'it is not installed'}."
             remedy = ("Delete that folder. " if model else "") + language_model.HOW_TO_GET_IT
             yield _Check("model", False, cause, remedy)
-        yield from _hook_checks(ctx.root)
+        yield from (_Check("hooks", *finding) for finding in findings(ctx.root))
         if not ctx.has_store:
             ctx.backups.offer_if_store_is_missing()
             yield _Check("store", False, "The vault has not been indexed.", "Run `erstwhile index`.")
@@ -101,12 +102,6 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
     problems += health.problems
     summary = f"{counted(health.notes, 'note')}, {counted(health.problem_count, 'problem')}"
     yield _Check("notes", not problems, summary + (":" if problems else ""))
-
-
-def _hook_checks(root: Path) -> Iterator[_Check]:
-    from erstwhile.frontends.install.hook_entries import findings  # no query pays for importing a TOML writer
-
-    return (_Check("hooks", *finding) for finding in findings(root))
 
 
 def _backup_checks(backups: Backups, hidden: list[HiddenLine], standing: list[str]) -> Iterator[_Check]:

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from erstwhile.core.wording import counted
 from erstwhile.frontends.cli.tables import place, quoted, short, table
-from erstwhile.frontends.cli.terminal import console, counted, plain, say
+from erstwhile.frontends.cli.terminal import console, plain, say
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.records import Duplicate, Job, Proposal, Topic
 

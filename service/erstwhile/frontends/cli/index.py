@@ -9,10 +9,11 @@ from cyclopts import Parameter
 
 from erstwhile.core.context import Context
 from erstwhile.core.settings.search import require_extra
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, print_json, print_report, progress_bars, say, warn, with_progress
+from erstwhile.frontends.cli.terminal import print_json, print_report, progress_bars, say, warn, with_progress
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.operations import index as indexing
 from erstwhile.operations import query

@@ -15,6 +15,8 @@ from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.serving import NO_LIMITS, Limits
 from erstwhile.frontends.cli.terminal import print_json, say, warn_of
 from erstwhile.frontends.hooks.calls import SESSION_START, TIMEOUTS, USUAL_NAME
+from erstwhile.frontends.hooks.entry import main as run_hook
+from erstwhile.frontends.install.config_files import ConfigFile
 from erstwhile.frontends.install.entries import (
     ClientName,
     claude_code_settings,
@@ -22,6 +24,13 @@ from erstwhile.frontends.install.entries import (
     entry_for,
     merged,
     whole_path,
+)
+from erstwhile.frontends.install.hook_entries import (
+    command_for,
+    installed_hooks,
+    note_install,
+    note_uninstall,
+    set_hooks,
 )
 from erstwhile_graph.errors import InvalidArgumentError
 
@@ -66,8 +75,6 @@ def install(
     options: Options = DEFAULTS,
 ) -> None:
     """Add this vault's server to an MCP client's configuration, and change nothing else in it."""
-    from erstwhile.frontends.install.config_files import ConfigFile  # no query pays for importing a TOML writer
-
     limits.check()
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
         raise InvalidArgumentError(f"“{name[:80]}” is no name for a server.", "Use letters, digits, - and _.")
@@ -110,8 +117,6 @@ def uninstall(
     options: Options = DEFAULTS,
 ) -> None:
     """Remove what `install` added to a client's configuration, and nothing else. Your notes stay."""
-    from erstwhile.frontends.install.config_files import ConfigFile
-
     known, plan = client_named(client), _HooksPlan(client, name, asked=hooks)
     plan.remove()
     config = None if hooks else ConfigFile(known.file)
@@ -133,6 +138,20 @@ def uninstall(
     elif status == "absent":
         say(f"{known.file} has no server named “{name}”.")
     _show_hooks(plan.reply, dry_run)
+
+
+def hook(
+    event: Annotated[Literal["SessionStart", "Stop", "PreCompact"], Parameter(help="What Claude Code is doing.")],
+    *,
+    vault: Annotated[str, Parameter(help="The folder of notes.")] = "",
+    db: Annotated[str, Parameter(help="Where the store is kept.")] = "",
+    scope: Annotated[str, Parameter(help="Read and write only the notes of this scope.")] = "",
+    name: Annotated[str, Parameter(help="The server that it goes with.")] = "",
+    data: Annotated[str, Parameter(help="Your data folder, which holds the queue.")] = "",
+) -> None:
+    """What Claude Code runs after `install claude-code --hooks`. It reads JSON on stdin, and always exits with 0."""
+    # The program itself goes there without parsing a command.
+    run_hook([event, "--vault", vault, "--db", db, "--scope", scope, "--name", name, "--data", data])
 
 
 def _is_own(entry: dict[str, Any]) -> bool:
@@ -178,28 +197,10 @@ def _show(reply: InstallReply, title: str) -> None:
     warn_of(reply.notices)
 
 
-def hook(
-    event: Annotated[Literal["SessionStart", "Stop", "PreCompact"], Parameter(help="What Claude Code is doing.")],
-    *,
-    vault: Annotated[str, Parameter(help="The folder of notes.")] = "",
-    db: Annotated[str, Parameter(help="Where the store is kept.")] = "",
-    scope: Annotated[str, Parameter(help="Read and write only the notes of this scope.")] = "",
-    name: Annotated[str, Parameter(help="The server that it goes with.")] = "",
-    data: Annotated[str, Parameter(help="Your data folder, which holds the queue.")] = "",
-) -> None:
-    """What Claude Code runs after `install claude-code --hooks`. It reads JSON on stdin, and always exits with 0."""
-    from erstwhile.frontends.hooks import entry  # the program itself goes there without parsing a command
-
-    entry.main([event, "--vault", vault, "--db", db, "--scope", scope, "--name", name, "--data", data])
-
-
 class _HooksPlan:
     """A change to Claude Code's hooks, not saved yet. Installed hooks follow their server's vault and scope."""
 
     def __init__(self, client: ClientName, name: str, asked: bool) -> None:
-        from erstwhile.frontends.install.config_files import ConfigFile  # no query pays for importing a TOML writer
-        from erstwhile.frontends.install.hook_entries import installed_hooks
-
         if asked and client != "claude-code":
             raise InvalidArgumentError("There are hooks only for claude-code.", "Leave --hooks out.")
         self.reply: HooksReply | None = None
@@ -215,8 +216,6 @@ class _HooksPlan:
             self.notices.append(f"Any hooks were left as they are. {error.message}")
 
     def add(self, vault: Path, store: str | None, limits: Limits) -> None:
-        from erstwhile.frontends.install.hook_entries import command_for, set_hooks
-
         if not self._config or not (self._asked or self._old):
             return
         name = self._name if self._name != USUAL_NAME else None
@@ -237,16 +236,12 @@ class _HooksPlan:
             self.notices.append("Transcripts and checkpoints become notes without review.")
 
     def remove(self) -> None:
-        from erstwhile.frontends.install.hook_entries import set_hooks
-
         if self._config and (self._asked or self._old):
             status: Literal["removed", "absent"] = "removed" if set_hooks(self._config, self._name, {}) else "absent"
             commands = {old.event: old.command for old in self._old}
             self.reply = HooksReply(file=str(self._config.file), status=status, commands=commands)
 
     def save(self) -> None:
-        from erstwhile.frontends.install.hook_entries import note_install, note_uninstall
-
         if not self._config or not self.reply or self.reply.status == "absent":
             return
         if self.reply.status != "unchanged":
@@ -258,7 +253,6 @@ class _HooksPlan:
 
 
 def _show_hooks(reply: HooksReply | None, dry_run: bool) -> None:
-    """Prints what became of the hooks."""
     if reply is None:
         return
     if reply.status in ("unchanged", "absent"):

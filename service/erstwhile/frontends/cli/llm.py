@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from erstwhile.core.wording import counted
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import described
-from erstwhile.frontends.cli.terminal import counted, print_report, say, warn, warn_of, with_progress
+from erstwhile.frontends.cli.terminal import print_report, say, warn, warn_of, with_progress
 from erstwhile.operations.health import index_health
 from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.llm.report import InferReport, amount

@@ -7,21 +7,12 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from erstwhile.core.settings.mirror import load_address
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.index import index_with_progress
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.tables import short, table
-from erstwhile.frontends.cli.terminal import (
-    console,
-    counted,
-    plain,
-    print_json,
-    print_report,
-    say,
-    warn,
-    warn_of,
-    with_progress,
-)
+from erstwhile.frontends.cli.terminal import console, plain, print_json, print_report, say, warn, warn_of, with_progress
 from erstwhile.operations.jobs.consolidate import summary_of
 from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
 from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus

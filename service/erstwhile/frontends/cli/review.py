@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 from cyclopts import Parameter
 
 from erstwhile.core.context import Context
+from erstwhile.core.wording import counted
 from erstwhile.core.writing.note_writer import Draft
 from erstwhile.core.writing.pending import PendingWrite
 from erstwhile.frontends.api.diffs import lines_of, made_visible
@@ -18,7 +19,7 @@ from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.cli import tables
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show_decision
-from erstwhile.frontends.cli.terminal import console, counted, plain, print_json, progress_bars, say, warn, warn_of
+from erstwhile.frontends.cli.terminal import console, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.operations import query
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.query import proposals
@@ -60,8 +61,8 @@ def review(
                 catch_up(ctx, None, progress)
         walk, writes = _Decisions(ctx), _Approvals(ctx)
         try:
-            if not (subject or kind or writes.walk()):
-                raise _QuitError
+            if not (subject or kind):
+                writes.walk()
             for found, left in walk.through(lambda limit: query.contradictions(ctx, subject, kind, limit=limit)):
                 walk.settle(found, left)
             for proposal, left in () if subject or kind else walk.through(lambda limit: proposals(ctx, limit=limit)):
@@ -189,16 +190,15 @@ class _Approvals:
         self.tally: Counter[str] = Counter()
         self.has_asked = False
 
-    def walk(self) -> bool:
-        """Asks about each write in turn. Gives False if the person quit."""
+    def walk(self) -> None:
+        """Asks about each write in turn."""
         writes, damaged = self._pending.listed()
         for file in damaged:
             warn(f"{file} cannot be read, so that write is left out. Delete the file.")
         for done, write in enumerate(writes):
             if (choice := self._decide(write, len(writes) - done)) == "quit":
-                return False
+                raise _QuitError
             self.tally[choice] += 1
-        return True
 
     def _decide(self, write: PendingWrite, left: int) -> str:
         while self._pending.holds(write):

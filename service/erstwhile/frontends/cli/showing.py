@@ -7,26 +7,14 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.declaration import Answer
-from erstwhile.frontends.api.replies import (
-    EntityReply,
-    HealthReply,
-    ResolveReply,
-    SearchReply,
-)
+from erstwhile.frontends.api.replies import EntityReply, HealthReply, ResolveReply, SearchReply
 from erstwhile.frontends.cli import findings, tables
 from erstwhile.frontends.cli.bars import show_timeline
-from erstwhile.frontends.cli.findings import show_briefly
 from erstwhile.frontends.cli.llm import show_health
 from erstwhile.frontends.cli.mirror import show_status
-from erstwhile.frontends.cli.terminal import (
-    console,
-    counted,
-    plain,
-    say,
-    warn,
-    warn_of,
-)
+from erstwhile.frontends.cli.terminal import console, plain, say, warn, warn_of
 from erstwhile.operations.llm.report import amount
 from erstwhile.operations.memory.records import Delta, Recall, RecalledFact, Remembered
 from erstwhile.operations.synthesis.records import Synthesis
@@ -91,9 +79,8 @@ def show(name: str, answer: Answer) -> None:
 
 def show_decision(reply: ResolveReply) -> None:
     """Prints where a decision was written, and what it left."""
-    console().print(
-        plain("Written to ") + plain(f"{reply.path}:{reply.line}", "cyan") + plain(". Delete that line to undo it.")
-    )
+    place = plain(f"{reply.path}:{reply.line}", "cyan")
+    console().print(plain("Written to ") + place + plain(". Delete that line to undo it."))
     say(reply.text, "dim")
     if reply.facts:
         tables.show_facts(reply.facts[-_MOST_FACTS_DECIDED:])
@@ -111,21 +98,18 @@ def _show_entity(name: str, reply: EntityReply) -> None:
 
 def _show_health(reply: HealthReply) -> None:
     if reply.indexed_at:
-        counts = (
-            counted(reply.notes, "note"),
-            counted(reply.revisions, "revision"),
-            counted(reply.problem_count, "problem"),
-        )
-        say(f"{', '.join(counts)}. Indexed at {reply.indexed_at[:19]} UTC.")
+        size = f"{counted(reply.notes, 'note')}, {counted(reply.revisions, 'revision')}"
+        say(f"{size}, {counted(reply.problem_count, 'problem')}. Indexed at {reply.indexed_at[:19]} UTC.")
     if reply.llm:
         show_health(reply.llm)
     if reply.mirror:
         show_status(reply.mirror)
     if reply.indexed_at:
         say("Jobs, with times in UTC:")
-        show_briefly(reply.jobs)
-    for problem in () if reply.indexed_at else reply.problems:
-        warn(f"{problem.message} {problem.remedy}")
+        findings.show_briefly(reply.jobs)
+    else:
+        for problem in reply.problems:
+            warn(f"{problem.message} {problem.remedy}")
 
 
 def _show_connections(connections: list[Connection]) -> None:
@@ -138,7 +122,8 @@ def _show_connections(connections: list[Connection]) -> None:
 
 def _link(link: Link) -> "Text":
     stated = plain(f"{link.subject} ") + plain(f"{link.predicate} ", "dim") + plain(link.object)
-    stated += plain(f" ({link.qualifier})" if link.qualifier else "") + plain(" disputed" * link.disputed, "red")
+    stated += plain(f" ({link.qualifier})" if link.qualifier else "")
+    stated += plain(" disputed" if link.disputed else "", "red")
     return stated + plain(f"  id {link.fact_id}" if link.fact_id else f"  in {link.path}", "dim")
 
 
@@ -152,8 +137,8 @@ def _show_hits(reply: SearchReply) -> None:
 
 def _show_hit(hit: Hit) -> None:
     about_it = "".join(f"  {each}" for each in (hit.date and tables.short(hit.date), hit.heading) if each)
-    top = plain(tables.place(hit), "cyan") + plain(about_it, "dim") + plain("  outdated" * hit.outdated, "red")
-    console().print(top, soft_wrap=True)
+    top = plain(tables.place(hit), "cyan") + plain(about_it, "dim")
+    console().print(top + plain("  outdated" if hit.outdated else "", "red"), soft_wrap=True)
     say(indent(hit.text, "  "), "dim" if hit.outdated else "")
     for fact in hit.facts[:_FACTS_SHOWN]:
         say(f"    {'fact' if fact.state == 'current' else fact.state}: {_stated(fact)}", "dim")
@@ -172,7 +157,7 @@ def _show_synthesis(reply: Synthesis) -> None:
         for line in lines:
             say(f"{label}: {line}", "yellow")
     for cited in reply.citations:
-        say(f"[{cited.number}] {tables.place(cited)}{'  outdated' * cited.outdated}", "cyan")
+        say(f"[{cited.number}] {tables.place(cited)}{'  outdated' if cited.outdated else ''}", "cyan")
     cost = reply.cost
     price = "" if cost.usd_estimate is None else f", cost {amount(cost.usd_estimate)}"
     say(f"{cost.model}: {cost.input_tokens:,} tokens in, {cost.output_tokens:,} out{price}", "dim")
@@ -180,7 +165,8 @@ def _show_synthesis(reply: Synthesis) -> None:
 
 
 def _stated(fact: Fact) -> str:
-    qualifier, disputed = f" ({fact.qualifier})" if fact.qualifier else "", ", disputed" * fact.disputed
+    qualifier = f" ({fact.qualifier})" if fact.qualifier else ""
+    disputed = ", disputed" if fact.disputed else ""
     return f"{fact.subject} {fact.predicate} {fact.object}{qualifier}, {tables.stretch(fact)}{disputed}"
 
 
@@ -198,7 +184,8 @@ def _show_facts(facts: list[RecalledFact]) -> None:
         text = plain(fact.fact, "" if fact.state == "current" else "dim")
         for mark in (name for name, is_so in (marks | {"disputed": fact.disputed}).items() if is_so):
             text += plain(f" {mark}", "red")
-        text += plain(" private" * (fact.visibility == "private"), "yellow") + plain(f"\nid {fact.fact_id}", "dim")
+        text += plain(" private" if fact.visibility == "private" else "", "yellow")
+        text += plain(f"\nid {fact.fact_id}", "dim")
         until = f"\nuntil {fact.valid_until[:10]}" if fact.valid_until else ""
         shown.add_row(text, plain(f"{(fact.valid_from or '')[:10]}{until}"), plain(fact.provenance))
     console().print(shown)
@@ -209,7 +196,7 @@ def _show_recall(found: Recall) -> None:
         _show_facts(found.facts)
     for passage in found.results or ():
         under = f", under {passage.heading}" if passage.heading else ""
-        say(f"{passage.path}:{passage.lines[0]}{under}{' (outdated)' * passage.outdated}", "dim")
+        say(f"{passage.path}:{passage.lines[0]}{under}{' (outdated)' if passage.outdated else ''}", "dim")
         say(passage.chunk)
     if not (found.facts or found.results):
         say("Nothing.")

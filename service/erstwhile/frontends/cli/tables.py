@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import BlameReply
-from erstwhile.frontends.cli.terminal import console, counted, plain, say
+from erstwhile.frontends.cli.terminal import console, plain, say
 from erstwhile.operations.memory.cards import Card
+from erstwhile.operations.synthesis.records import Citation
 from erstwhile_graph.markdown_text import shortened
-from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Finding, Problem, Source
+from erstwhile_graph.records import Change, Contradiction, Explanation, Fact, Finding, Hit, Problem, Source
 from erstwhile_graph.times import When, when_of
 
 if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
-    from erstwhile.operations.synthesis.records import Citation
-    from erstwhile_graph.records import Hit
 
 _LONGEST_QUOTE = 240
 _KINDS = {

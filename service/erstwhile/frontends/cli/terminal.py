@@ -12,7 +12,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from erstwhile.core.settings.environment import variable
-from erstwhile.core.wording import counted as counted
 from erstwhile.frontends.api.replies import as_json, reply_with
 from erstwhile.indexing.indexer import Progress as Report
 from erstwhile_graph.errors import StoreBusyError

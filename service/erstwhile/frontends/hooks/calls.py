@@ -82,9 +82,8 @@ class Call:
 
 def record_failure(folder: str, vault: str, event: str, message: str) -> None:
     """Keeps a failure as the latest one of its event."""
-    hook_state.save(
-        _failure_file(folder, FAILED, event), {"vault": vault, "event": event, "at": time.time(), "message": message}
-    )
+    fields = {"vault": vault, "event": event, "at": time.time(), "message": message}
+    hook_state.save(_failure_file(folder, FAILED, event), fields)
     remove_file(_failure_file(folder, MENDED, event))
 
 

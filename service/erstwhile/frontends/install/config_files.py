@@ -9,7 +9,7 @@ from typing import Any
 
 from erstwhile.core.files import write_atomically
 from erstwhile.core.utf8 import decode, encode_like
-from erstwhile.frontends.install import json_text, toml_text
+from erstwhile.frontends.install import json_text
 from erstwhile_graph.errors import InvalidArgumentError
 
 
@@ -17,6 +17,8 @@ class ConfigFile:
     """A JSON or TOML file in which the values asked for are changed, and nothing else. Only `save` writes it."""
 
     def __init__(self, file: Path) -> None:
+        from erstwhile.frontends.install import toml_text  # no query pays for importing a TOML writer
+
         self.file = file
         self._real = Path(os.path.realpath(file))  # a link into somebody's dotfiles stays one
         self._syntax = toml_text if file.suffix == ".toml" else json_text

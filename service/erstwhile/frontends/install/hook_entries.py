@@ -62,9 +62,8 @@ def set_hooks(config: ConfigFile, name: str, commands: dict[str, str]) -> bool:
         elif hook.command != commands[hook.event]:
             config.change((*hook.keys, "command"), commands[hook.event])
     for event in [event for event in commands if event not in kept]:
-        group = {
-            "hooks": [{"type": "command", "command": commands[event], "timeout": TIMEOUTS[event] + _TIME_TO_START}]
-        }
+        entry = {"type": "command", "command": commands[event], "timeout": TIMEOUTS[event] + _TIME_TO_START}
+        group = {"hooks": [entry]}
         if (groups := config.table(["hooks"]).get(event)) is None:
             config.set(["hooks", event], [group])
         elif isinstance(groups, list):

@@ -72,11 +72,9 @@ class _Settings:
     def at(self, line: int) -> Setting:
         own, heading = _last_by(line, self.passages), _last_by(line, self.headings)
         found = own if own and line <= own.lines[1] else heading
-        return (
-            Setting(reference_time=found.setting.reference_time, undatable=found.setting.undatable)
-            if found
-            else self.top
-        )
+        if found is None:
+            return self.top
+        return Setting(reference_time=found.setting.reference_time, undatable=found.setting.undatable)
 
 
 def _last_by(line: int, passages: list[Passage]) -> Passage | None:

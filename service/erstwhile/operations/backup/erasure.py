@@ -5,7 +5,6 @@ from collections.abc import Collection
 import apsw
 import msgspec
 
-from erstwhile_extractors.llm.answers import Answer, names_in
 from erstwhile_graph.store import erasure
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.tombstones import Tombstone, Tombstones
@@ -22,6 +21,8 @@ def plan_erasure(db: apsw.Connection, tombstones: Tombstones) -> erasure.Plan:
 
 
 def _read_answer(payload: bytes) -> erasure.AnswerText | None:
+    from erstwhile_extractors.llm.answers import Answer, names_in  # no query pays for importing the extractors
+
     try:
         answer = msgspec.json.decode(payload, type=Answer)
     except (msgspec.MsgspecError, UnicodeError):

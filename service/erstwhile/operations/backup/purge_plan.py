@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 import apsw
 
+from erstwhile.core.context import Context
 from erstwhile.core.store.backups import Backups, is_sound
 from erstwhile.core.wording import counted
 from erstwhile.core.writing.pending import PendingWrites
 from erstwhile.indexing.loading import Loaded, load
 from erstwhile.indexing.scan import Scan, scan_vault
 from erstwhile.indexing.session_notes import purge_mark, session_notes, session_of
+from erstwhile.operations.backup.erasure import plan_erasure
 from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.reports import PurgeReport
 from erstwhile_extractors.note.own_kinds import CONVERSATION
@@ -28,35 +30,29 @@ from erstwhile_graph.times import datetime_of
 
 _LONGEST_PHRASE = 10_000  # words
 _MOST_NAMED = 5
+_Target = tuple[set[Tombstone], list[str]]  # the tombstones, and warnings
 
 
-@dataclass(slots=True)
-class _Target:
-    stones: set[Tombstone]
-    warnings: list[str] = field(default_factory=list)
-
-
-def plan_purge(
-    backups: Backups, root: Path, note: str | None, phrase: str | None
-) -> tuple[set[Tombstone], PurgeReport]:
+def plan_purge(ctx: Context, note: str | None, phrase: str | None) -> tuple[set[Tombstone], PurgeReport]:
     """The tombstones for a note or a phrase, and a report of what they would erase. Nothing is changed.
 
     With no store, a purge still reaches the backups, and the git history that is to come.
     """
-    from erstwhile.operations.backup.erasure import plan_erasure
-
-    known, copies, file = Purges(backups).remembered(), backups.files(), backups.database.file
+    known, copies, file = Purges(ctx.backups).remembered(), ctx.backups.files(), ctx.database.file
     with closing(Database(file if file.exists() else Path(":memory:"))) as store, store.reading() as db:
-        target = _note_target(db, backups, note, known) if note else _phrase_target(db, phrase or "", known)
-        plan = plan_erasure(db, Tombstones(db, known | target.stones))
+        if note:
+            stones, warnings = _note_target(db, ctx.backups, note, known)
+        else:
+            stones, warnings = _phrase_target(db, phrase or "", known)
+        plan = plan_erasure(db, Tombstones(db, known | stones))
         if citing := _decisions_about(db, plan.erased):
-            target.warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
-        if proposals := PendingWrites(file).covered_by(Tombstones(db, target.stones)):
-            target.warnings.append(f"It also takes {counted(len(proposals), 'write')} that waited for review.")
-        still_in = list(purged_in_files(Tombstones(db, target.stones).without_stored(), scan_vault(root, None)))
+            warnings.append(f"A decision quotes it, in {_named(citing)}. Purge those words with --phrase.")
+        if proposals := PendingWrites(file).covered_by(Tombstones(db, stones)):
+            warnings.append(f"It also takes {counted(len(proposals), 'write')} that waited for review.")
+        still_in = list(purged_in_files(Tombstones(db, stones).without_stored(), scan_vault(ctx.root, None)))
     if lost := [copy.stem for copy in copies if not is_sound(copy)]:
-        target.warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
-    return target.stones, PurgeReport(
+        warnings.append(f"A damaged copy cannot be searched, so it is deleted whole: {', '.join(lost)}.")
+    return stones, PurgeReport(
         done=False,
         notes=sorted(plan.erased.values()),
         rewritten=sorted(plan.rewritten.values()),
@@ -65,7 +61,7 @@ def plan_purge(
         llm_answers=len(plan.answers),
         backups=len(copies),
         still_in=still_in,
-        warnings=target.warnings,
+        warnings=warnings,
     )
 
 
@@ -83,7 +79,7 @@ def _phrase_target(db: apsw.Connection, phrase: str, known: set[Tombstone]) -> _
     )
     partly = _named(set(holding))
     warning = f"Only whole words are erased. It stays as part of a longer word in {partly}: purge that word too."
-    return _Target({stone}, [warning] if partly else [])
+    return {stone}, [warning] if partly else []
 
 
 def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[Tombstone]) -> _Target:
@@ -96,7 +92,7 @@ def _note_target(db: apsw.Connection, backups: Backups, name: str, known: set[To
             if path := _path_named(earlier, name):
                 return _of_note(tombstones, earlier, path)
     if tombstones.bars(name) or tombstones.bars(f"{name}.md"):
-        return _Target(set(), ["That note was purged before."])
+        return set(), ["That note was purged before."]
     remedy = "Give its path in the vault; a deleted note keeps its last. To erase words, use --phrase."
     raise NotFoundError(f"Neither the log nor a backup has a note at “{name[:200]}”.", remedy)
 
@@ -135,7 +131,7 @@ def _of_note(tombstones: Tombstones, db: apsw.Connection, path: str) -> _Target:
     stones |= tombstones.of("former-path", former - {path})
     stones |= tombstones.of("line", unshared) | tombstones.of("text", texts - {""})
     warning = f"Some of its lines are also in {_named(sharing)}, and stay there. Purge them with --phrase."
-    return _Target(stones, [warning] if sharing else [])
+    return stones, [warning] if sharing else []
 
 
 def _decisions_about(db: apsw.Connection, notes: Collection[int]) -> set[str]:

@@ -15,6 +15,7 @@ from erstwhile.core.files import remove_file, replace_file, write_atomically
 from erstwhile.core.store.backups import Backups, is_sound
 from erstwhile.core.store.files import remove_store
 from erstwhile.core.writing.pending import PendingWrites
+from erstwhile.operations.backup.erasure import erase
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, keep_hidden
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.store.database import Database
@@ -38,8 +39,6 @@ class Purges:
         return bool(self._files(_UNDER_WAY))
 
     def carry_out(self, stones: Collection[Tombstone]) -> None:
-        from erstwhile.operations.backup.erasure import erase
-
         with self.backups.alone():
             self.backups.follow_store()
             self._write(stones, _UNDER_WAY)
@@ -64,8 +63,6 @@ class Purges:
             with suppress(StoreError):  # a data folder that cannot be written must not stop indexing
                 self._write(stored - remembered, _DONE)
         if is_behind := bool(remembered - stored):
-            from erstwhile.operations.backup.erasure import erase
-
             erase(self.database, remembered)
         try:
             if self.is_under_way():
@@ -95,8 +92,6 @@ class Purges:
 
     def _erase_from(self, file: Path, hidden: list[HiddenNote]) -> None:
         """A damaged copy cannot be searched, so it goes whole."""
-        from erstwhile.operations.backup.erasure import erase
-
         if not is_sound(file):
             remove_store(file)
             return

@@ -10,11 +10,12 @@ from enum import Enum, auto
 from pathlib import Path
 
 from erstwhile.core.arguments import path_of
-from erstwhile.core.files import write_atomically
+from erstwhile.core.files import os_errors_as, write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.store.backups import Backup, Backups, is_sound
 from erstwhile.core.store.files import copy_store, scratch_store
 from erstwhile.indexing.git import Repository
+from erstwhile.operations.backup.erasure import erase
 from erstwhile.operations.backup.hidden import HiddenNote, HiddenRecord, hidden_in, keep_hidden
 from erstwhile.operations.backup.purges import Purges
 from erstwhile_extractors.note.own_kinds import OWN_NAMES
@@ -58,8 +59,6 @@ class Replacement:
             raise StoreError(f"{file} is damaged, or is no backup.", remedy)
 
     def leave_out_purged(self) -> None:
-        from erstwhile.operations.backup.erasure import erase
-
         stones = Purges(self.backups).remembered()
         for database in (self.staged, *([self.store] if self._is_readable() else [])):
             with database.reading() as db:
@@ -115,12 +114,10 @@ class Replacement:
 @contextmanager
 def replacement(backups: Backups) -> Iterator[Replacement]:
     """Locks the backups, and gives a `Replacement` with an empty staging store."""
-    try:
-        with backups.alone(), scratch_store(backups.staging_file) as staged:
-            yield Replacement(backups, staged)
-    except OSError as error:
-        remedy = "Check its permissions and free space. Nothing was changed."
-        raise StoreError(f"{backups.staging_file.parent} cannot be written: {error.strerror}.", remedy) from error
+    remedy = "Check its permissions and free space. Nothing was changed."
+    explained = os_errors_as(StoreError, f"{backups.staging_file.parent} cannot be written", remedy)
+    with explained, backups.alone(), scratch_store(backups.staging_file) as staged:
+        yield Replacement(backups, staged)
 
 
 def backup_named(backups: Backups, name: str | None) -> Path:

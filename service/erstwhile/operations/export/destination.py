@@ -1,12 +1,9 @@
 """Decides what an export is and where it may go."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast, get_args
+from typing import cast, get_args
 
-from erstwhile.core.files import write_atomically
 from erstwhile.core.paths import real_path
 from erstwhile.core.settings.vault import FILE_NAME
 from erstwhile.core.store.backups import Backups
@@ -35,14 +32,3 @@ def check_destination(file: Path, backups: Backups, replace: bool) -> None:
         raise InvalidArgumentError(f"{file} is a folder or a device.", "Name a file.")
     if os.path.lexists(file) and not replace:
         raise InvalidArgumentError(f"{file} exists.", "Choose another name, or pass --replace.")
-
-
-@contextmanager
-def destination(file: Path) -> Iterator[BinaryIO]:
-    """A stream that writes the export atomically, with a plain message if that fails."""
-    try:
-        with write_atomically(file) as stream:
-            yield stream
-    except OSError as error:
-        remedy = "Check that its folder exists, and has room."
-        raise InvalidArgumentError(f"{file} cannot be written: {error.strerror}.", remedy) from error

@@ -49,12 +49,9 @@ class _Reach(NamedTuple):
         return [moment_of(self.at), str(self.turns), str(self.part)]
 
 
-def write_conversation(target: Target, kind: str, conversation: Conversation) -> None:
+class ConversationWriter:
     """Adds a conversation's new turns to its note, and begins a new note where that is needed."""
-    _Writer(target, kind, conversation).write()
 
-
-class _Writer:
     def __init__(self, target: Target, kind: str, conversation: Conversation) -> None:
         self.target, self.kind, self.conversation = target, kind, conversation
         self.key = content_id(kind, conversation.session)

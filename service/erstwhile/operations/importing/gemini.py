@@ -91,25 +91,22 @@ class _Chat:
             self.tally.count_unknown(kind)
             return
         self.at = time_or_last(message.get("timestamp"), self.at, self.file)
-        sql = (
-            "INSERT INTO lines (key, session, turns) VALUES (?, '', ?) ON CONFLICT DO UPDATE SET turns = excluded.turns"
-        )
+        sql = """INSERT INTO lines (key, session, turns) VALUES (?, '', ?)
+            ON CONFLICT DO UPDATE SET turns = excluded.turns"""
         self.db.execute(sql, (key_of(message.get("id")) or None, packed(self._turns_of(message, self.at))))
 
     def _turns_of(self, message: Record, at: Instant) -> list[Turn]:
         if message["type"] == "user":
             words = _words(message.get("displayContent") or message.get("content")).lstrip()
-            return make_turn(
-                at, "user", [] if words.startswith(_NOT_TYPED) else [_INJECTED.sub("", words)], (), self.tally
-            )
+            typed = [] if words.startswith(_NOT_TYPED) else [_INJECTED.sub("", words)]
+            return make_turn(at, "user", typed, (), self.tally)
         if message["type"] != "gemini":
             return []
         turns = make_turn(at, "assistant", [_words(message.get("content"))], (), self.tally)
         # Each call is a turn of its own, since it may be added to a message that was imported already.
         for given in (object_of(call.get("args")) for call in objects_of(message.get("toolCalls"))):
-            turns += make_turn(
-                at, "assistant", (), [text_of(given.get("file_path", given.get("absolute_path")))], self.tally
-            )
+            file = text_of(given.get("file_path", given.get("absolute_path")))
+            turns += make_turn(at, "assistant", (), [file], self.tally)
         return turns
 
 

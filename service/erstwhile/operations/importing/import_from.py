@@ -1,28 +1,18 @@
 """`import_from`, which brings in transcripts and other memory stores."""
 
 import os
-from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
 from erstwhile.core.arguments import path_of
-from erstwhile.core.context import Access, Context
+from erstwhile.core.context import Context
 from erstwhile.core.settings.imports import Folder, SourceKind, as_configured, folders_for, read_kind
-from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.scan import require_folder
-from erstwhile.operations.importing.job import Outcome, import_waiting
 from erstwhile.operations.importing.marks import marks_beside
 from erstwhile.operations.importing.report import SourceReport
 from erstwhile.operations.index import index as run_index
-from erstwhile.operations.write import writing
 from erstwhile_graph.errors import ErstwhileError, NotFoundError
-from erstwhile_graph.model import DEFAULT_SCOPE
-from erstwhile_graph.names import name_key
-from erstwhile_graph.queries.view import View
-from erstwhile_graph.store.claims import Filter
-from erstwhile_graph.store.tombstones import Tombstones
 
 
 def import_from(
@@ -51,7 +41,7 @@ def import_from(
     source = as_configured(Folder(kind, path, scope, private), folders_for(ctx.root))._replace(path=path)
     if index and not dry_run and kind == "mcp-memory":
         run_index(ctx, wait=wait, progress=progress)  # to know the names that the vault has pages for
-    report = _import_files(ctx, source, files, wait, progress, dry_run=dry_run, again=again)
+    report = import_source(ctx, source, files, wait, progress, dry_run=dry_run, again=again)
     if index and not dry_run and (report.created or report.extended):
         try:
             report.warnings.extend(run_index(ctx, wait=wait, progress=progress).warnings)
@@ -60,7 +50,7 @@ def import_from(
     return report
 
 
-def _import_files(
+def import_source(
     ctx: Context,
     source: Folder,
     files: list[Path],
@@ -71,6 +61,7 @@ def _import_files(
     again: bool = False,
     only_changed: bool = False,
 ) -> SourceReport:
+    """Imports the files of one source, under the lock for importing."""
     from erstwhile.operations.importing.run import import_files
     from erstwhile.operations.importing.target import Target
 
@@ -84,55 +75,6 @@ def _import_files(
         nullcontext() if dry_run else ctx.database.alone("import-lock", "importing into this vault", wait),
         marks_beside(ctx.backups, dry_run) as marks,
     ):
-        target = Target(
-            root=ctx.root,
-            ignore=ctx.settings.ignore,
-            marks=marks,
-            # A dry run only reads, and taking the writer's lock would make a folder in the vault.
-            writing=lambda: nullcontext(NoteWriter(ctx.root)) if dry_run else writing(ctx, None),
-            is_purged=partial(_is_purged, ctx),
-            without_purged=_without_purged(ctx),
-            page_for=partial(_page_for, ctx),
-            scope=ctx.scope_of(source.scope) or DEFAULT_SCOPE,
-            private=source.private,
-            dry_run=dry_run,
-            again=again,
-        )
+        target = Target(ctx, source, marks, dry_run, again)
         target.readers()  # a scope that cannot be written is refused before anything is
         return import_files(source.kind, source.path, files, target, only_changed, progress or (lambda *_: None))
-
-
-def import_configured(ctx: Context, dry_run: bool, wait: float | None, progress: Progress | None) -> Outcome:
-    """Imports the configured folders and the hooks' queue. A server's limits do not hold for what the user set up."""
-    from erstwhile.operations.importing.run import files_of
-
-    owner = ctx.with_access(Access(private=ctx.access.private))
-
-    def take(source: Folder) -> SourceReport:
-        files = files_of(source.kind, source.path)
-        return _import_files(owner, source, files, wait, progress, dry_run=dry_run, only_changed=True)
-
-    return import_waiting(ctx.root, dry_run, take)
-
-
-def _page_for(ctx: Context, name: str) -> str:
-    if not ctx.has_store:
-        return name
-    with ctx.database.reading() as db:
-        linker = View(db, Filter(private=False), ctx.now()).linker  # a private name must not name a file
-        entity = linker.entity(name)
-        return name if entity == name_key(name) else linker.display(entity) or name
-
-
-def _without_purged(ctx: Context) -> Callable[[str], str]:
-    if not ctx.has_store:
-        return str
-    with ctx.database.reading() as db:
-        return tombstones.scrubbed if (tombstones := Tombstones(db)).all else str
-
-
-def _is_purged(ctx: Context, path: str) -> bool:
-    if not ctx.has_store:
-        return False
-    with ctx.database.reading() as db:
-        return Tombstones(db).bars(path)

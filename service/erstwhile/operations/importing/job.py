@@ -1,13 +1,15 @@
 """The job `imports`: the folders in the user's configuration, and the transcripts that a hook has queued."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from erstwhile.core.context import Access, Context
 from erstwhile.core.settings.environment import config_file
 from erstwhile.core.settings.imports import Folder, as_configured, folders_for
 from erstwhile.core.wording import counted
+from erstwhile.indexing.indexer import Progress
+from erstwhile.operations.importing.import_from import import_source
 from erstwhile.operations.importing.queue import waiting
 from erstwhile.operations.importing.report import SourceReport
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
@@ -43,13 +45,17 @@ def has_sources(root: Path) -> bool:
         return False
 
 
-def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceReport]) -> Outcome:
+def import_configured(ctx: Context, dry_run: bool, wait: float | None, progress: Progress | None) -> Outcome:
     """Imports the queued transcripts and the configured folders. One source that fails stops no other."""
-    outcome, folders = Outcome([], []), folders_for(root)
+    from erstwhile.operations.importing.run import files_of
+
+    owner = ctx.with_access(Access(private=ctx.access.private))  # a server's limits do not bind what the user set up
+    outcome, folders = Outcome([], []), folders_for(ctx.root)
 
     def fault_of(source: Folder) -> str | None:
         try:
-            report = take(source)
+            files = files_of(source.kind, source.path)
+            report = import_source(owner, source, files, wait, progress, dry_run=dry_run, only_changed=True)
         except StoreBusyError:
             raise
         except ErstwhileError as error:
@@ -61,8 +67,8 @@ def import_waiting(root: Path, dry_run: bool, take: Callable[[Folder], SourceRep
                 return None
         return outcome.faults[-1]
 
-    for queued in waiting(root):
-        fault = fault_of(as_configured(Folder("claude-code", Path(queued.transcript), queued.scope), folders))
+    for queued in waiting(ctx.root):
+        fault = fault_of(as_configured(Folder("claude-code", queued.transcript, queued.scope), folders))
         if fault and not dry_run:
             queued.failed(fault)
         elif not dry_run:

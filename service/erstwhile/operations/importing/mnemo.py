@@ -122,9 +122,8 @@ def _row_of(record: Record, tally: Tally) -> _Row | None:
     )
     successor = key_of(record.get("superseded_by"))
     updated = time_of(record.get("updated_at"))
-    return _Row(
-        id_, memory, updated, time_of(record.get("valid_to")) or (updated or at if successor else None), successor
-    )
+    ended = time_of(record.get("valid_to")) or (updated or at if successor else None)
+    return _Row(id_, memory, updated, ended, successor)
 
 
 def _plain(text: str, tally: Tally) -> str:

@@ -100,9 +100,8 @@ def _newer(db: apsw.Connection, session: bytes, has_older: bool, tally: Tally) -
             message = timed[1]
             parts = [{"type": "text", "text": message.get("text")}, *objects_of(message.get("content"))]
             parts.append({"type": "patch", "files": object_of(message.get("snapshot")).get("files")})
-            yield _Message(
-                timed[0], role.decode(errors="replace") if isinstance(role, bytes) else "", message, iter(parts)
-            )
+            speaker = role.decode(errors="replace") if isinstance(role, bytes) else ""
+            yield _Message(timed[0], speaker, message, iter(parts))
 
 
 def _timed(created: object, data: object, tally: Tally) -> tuple[Instant, Record] | None:

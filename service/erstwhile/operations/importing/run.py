@@ -11,7 +11,7 @@ import apsw
 from erstwhile.core.wording import counted
 from erstwhile.indexing.indexer import Progress
 from erstwhile.operations.importing import claude_code, gemini, mcp_memory, mnemo, opencode
-from erstwhile.operations.importing.conversation_notes import write_conversation
+from erstwhile.operations.importing.conversation_notes import ConversationWriter
 from erstwhile.operations.importing.report import SourceReport
 from erstwhile.operations.importing.target import Target
 from erstwhile.operations.importing.turns import Conversation, Tally
@@ -23,7 +23,7 @@ _Reader = Callable[[Path, Tally], Iterator[Conversation]]
 
 def _talk(kind: str, read: _Reader, file: Path, target: Target, tally: Tally) -> None:
     for conversation in read(file, tally):
-        write_conversation(target, kind, conversation)
+        ConversationWriter(target, kind, conversation).write()
 
 
 _KINDS: dict[str, tuple[Callable[[Path], list[Path]], Callable[[Path, Target, Tally], None]]] = {

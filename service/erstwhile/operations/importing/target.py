@@ -3,23 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
+from erstwhile.core.context import Context
+from erstwhile.core.settings.imports import Folder
 from erstwhile.core.utf8 import decode, encode_like
 from erstwhile.core.writing.note_writer import NoteWriter, note_text
 from erstwhile.core.writing.quoted_text import yaml_text
 from erstwhile.indexing.rules import Rules
 from erstwhile.indexing.scan import scan_vault
 from erstwhile.operations.importing.marks import Marks
+from erstwhile.operations.write import writing
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.view import View
+from erstwhile_graph.store.claims import Filter
+from erstwhile_graph.store.tombstones import Tombstones
 
 _STAMP = "erstwhile_import"  # the field that says what a note was made from, and how much of that it has
 _STAMP_LINE = re.compile(
@@ -52,24 +58,21 @@ class Holdings:
     memories: list[str] = field(default_factory=list)
 
 
-@dataclass(kw_only=True)
 class Target:
     """The vault that an import writes to, with the import's options and what it has written so far."""
 
-    root: Path
-    ignore: tuple[str, ...]
-    marks: Marks
-    writing: Callable[[], AbstractContextManager[NoteWriter]]
-    is_purged: Callable[[str], bool]
-    without_purged: Callable[[str], str]
-    page_for: Callable[[str], str]  # the vault's own name for a thing
-    scope: str
-    private: bool
-    dry_run: bool
-    again: bool
-    created: list[str] = field(default_factory=list)
-    extended: list[str] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
+    def __init__(self, ctx: Context, source: Folder, marks: Marks, dry_run: bool, again: bool) -> None:
+        self.ctx, self.marks, self.dry_run, self.again = ctx, marks, dry_run, again
+        self.scope, self.private = ctx.scope_of(source.scope) or DEFAULT_SCOPE, source.private
+        self.ignore = ctx.settings.ignore
+        self.created: list[str] = []
+        self.extended: list[str] = []
+        self.counts: Counter[str] = Counter()
+        self.without_purged: Callable[[str], str] = str
+        if ctx.has_store:
+            with ctx.database.reading() as db:
+                if (tombstones := Tombstones(db)).all:
+                    self.without_purged = tombstones.scrubbed
 
     @cached_property
     def holdings(self) -> Holdings:
@@ -101,12 +104,31 @@ class Target:
     def remembers(self, key: str) -> bool:
         return not self.again and self.marks.get(key) is not None
 
+    def is_purged(self, path: str) -> bool:
+        if not self.ctx.has_store:
+            return False
+        with self.ctx.database.reading() as db:
+            return Tombstones(db).bars(path)
+
+    def page_for(self, name: str) -> str:
+        """The vault's own name for a thing."""
+        if not self.ctx.has_store:
+            return name
+        with self.ctx.database.reading() as db:
+            linker = View(db, Filter(private=False), self.ctx.now()).linker  # a private name must not name a file
+            entity = linker.entity(name)
+            return name if entity == name_key(name) else linker.display(entity) or name
+
+    def writing(self) -> AbstractContextManager[NoteWriter]:
+        """A dry run only reads, and taking the writer's lock would make a folder in the vault."""
+        return nullcontext(NoteWriter(self.ctx.root)) if self.dry_run else writing(self.ctx, None)
+
     def free_path(self, folder: str, name: str) -> str:
         for number in range(1, 1000):
             path = f"{folder}/{name} ({number}).md" if number > 1 else f"{folder}/{name}.md"
             if not self._rules.wants(path):
                 break
-            if path.casefold() not in self._taken and not (self.root / path).exists() and not self.is_purged(path):
+            if not (path.casefold() in self._taken or (self.ctx.root / path).exists() or self.is_purged(path)):
                 return path
         remedy = f"Add `!{folder.partition('/')[0]}/**` to `ignore`, and see that the folder's name was not purged."
         raise VaultError(f"A note at {folder}/{name}.md would not be read, so it was not written.", remedy)
@@ -119,7 +141,7 @@ class Target:
         self.created.append(path)
 
     def read(self, path: str) -> str:
-        return "" if path in self.created and self.dry_run else NoteWriter(self.root).text(path) or ""
+        return "" if path in self.created and self.dry_run else NoteWriter(self.ctx.root).text(path) or ""
 
     def extend(self, path: str, change: Callable[[str, str], str]) -> None:
         """Edits a note. `change` gets its text and its line end, and every byte that it leaves stays as it was."""
@@ -138,7 +160,7 @@ class Target:
 
     @cached_property
     def _rules(self) -> Rules:
-        return Rules(self.root, self.ignore)
+        return Rules(self.ctx.root, self.ignore)
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -146,7 +168,7 @@ class Target:
         return {path.casefold() for notes in self.holdings.stamped.values() for path in notes}
 
     def _heads(self) -> Iterator[tuple[str, str]]:
-        for path, file in scan_vault(self.root, None).files.items():
+        for path, file in scan_vault(self.ctx.root, None).files.items():
             with suppress(OSError, UnicodeDecodeError), open(file.location, "rb") as stream:
                 frontmatter = stream.read(_HEAD).partition(b"\n---")[0]
                 yield path, decode(frontmatter).replace("\r", "")

@@ -1,6 +1,6 @@
-"""What the readers of transcripts share: the turns that they give, and ways to read another program's JSON.
+"""What the readers of transcripts share: their turns, a spool to keep them in, and ways to read JSON.
 
-Any line of that may be broken, any field of any type, and any text a secret.
+In another program's JSON, any line may be broken, any field of any type, and any text a secret.
 """
 
 import json
@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import apsw
 
@@ -25,8 +25,7 @@ from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.masking.spans import MASK
 from erstwhile_graph.times import Instant, instant_of
 
-if TYPE_CHECKING:
-    pass
+Record: TypeAlias = dict[str, Any]
 
 _LONGEST_TURN = 100_000  # characters
 _MOST_FILES = 500  # of one turn
@@ -39,8 +38,6 @@ CREATE TABLE lines (
 CREATE INDEX lines_by_parent ON lines (parent);
 BEGIN;
 """
-Record: TypeAlias = dict[str, Any]
-
 LONGEST_RECORD = 32_000_000  # bytes; a line with several pictures has some millions
 _LAST = instant_of(datetime(9000, 1, 1, tzinfo=UTC))
 _UNSEEN = re.compile(
@@ -54,7 +51,7 @@ class Turn(NamedTuple):
     """What one speaker said or touched at one time, already without secrets and private text."""
 
     at: Instant
-    speaker: "Speaker"
+    speaker: Speaker
     text: str = ""
     files: tuple[str, ...] = ()
     tasks: tuple[tuple[str, str], ...] | None = None  # a whole new list of tasks, each with its status
@@ -91,15 +88,19 @@ class Tally:
         self.unknown[str(type_) if is_plain and (type_ in self.unknown or len(self.unknown) < 20) else "other"] += 1
 
 
-@contextmanager
-def spooling() -> Iterator[apsw.Connection]:
-    """A temporary database for a transcript's lines. SQLite makes no file for it while it is small."""
-    try:
-        with closing(apsw.Connection("")) as db:
-            db.execute(_TABLE).fetchall()
-            yield db
-    except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:
-        raise OSError(0, "the folder for temporary files is full or cannot be written") from error
+def scrub(text: str, tally: Tally | None = None) -> str:
+    """The text without private spans, secrets and invisible characters, and with line feeds as its only breaks.
+
+    An unclosed `<private>` takes the rest of this text, and no more.
+    """
+    tally = tally or Tally()
+    redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", LINE_BREAK.sub("\n", text))))
+    text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text
+    before = text.count(MASK)
+    text = _MASKED_LINES.sub(MASK, mask_secrets(text))
+    tally.private += len(redacted.hidden)
+    tally.secrets += max(0, text.count(MASK) - before)
+    return text.strip()
 
 
 def make_turn(
@@ -117,6 +118,17 @@ def make_turn(
         tally.shortened += 1
     paths = tuple(dict.fromkeys(filter(None, (tidy_path(scrub(file, tally)) for file in files))))[:_MOST_FILES]
     return [Turn(at, speaker, text, paths, tasks)] if text or paths or tasks is not None else []
+
+
+@contextmanager
+def spooling() -> Iterator[apsw.Connection]:
+    """A temporary database for a transcript's lines. SQLite makes no file for it while it is small."""
+    try:
+        with closing(apsw.Connection("")) as db:
+            db.execute(_TABLE).fetchall()
+            yield db
+    except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:
+        raise OSError(0, "the folder for temporary files is full or cannot be written") from error
 
 
 def packed(turns: list[Turn]) -> str | None:
@@ -195,18 +207,3 @@ def time_of(value: object) -> Instant | None:
 def time_or_last(value: object, last: Instant | None, file: Path) -> Instant:
     """A record's own time, or else that of the one before it, or else its file's."""
     return time_of(value) or last or time_of(file.stat().st_mtime * 1000) or 1
-
-
-def scrub(text: str, tally: Tally | None = None) -> str:
-    """The text without private spans, secrets and invisible characters, and with line feeds as its only breaks.
-
-    An unclosed `<private>` takes the rest of this text, and no more.
-    """
-    tally = tally or Tally()
-    redacted = redact(unicodedata.normalize("NFC", _UNSEEN.sub("", LINE_BREAK.sub("\n", text))))
-    text = re.sub(rf"{MARK}(?:\n+{MARK})+", MARK, redacted.text) if redacted.hidden else redacted.text
-    before = text.count(MASK)
-    text = _MASKED_LINES.sub(MASK, mask_secrets(text))
-    tally.private += len(redacted.hidden)
-    tally.secrets += max(0, text.count(MASK) - before)
-    return text.strip()

@@ -15,18 +15,16 @@ from erstwhile.core.settings.schedules import AFTER_EACH_EDIT, IMPORTS, MIRROR, 
 from erstwhile.core.store.location import prepare_folder
 from erstwhile.core.wording import counted
 from erstwhile.indexing.indexer import Progress
-from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.digest.file import is_unwritten
 from erstwhile.operations.importing.job import has_sources
 from erstwhile.operations.importing.queue import waiting
 from erstwhile.operations.jobs.rounds import cause_of, job_of, next_due, record_run, run_round, statuses
-from erstwhile.operations.jobs.tasks import Tasks, index_for_jobs
+from erstwhile.operations.jobs.tasks import Tasks, is_indexed
 from erstwhile.operations.mirror.state import load_state
 from erstwhile.operations.mirror.sync import mirror_status, mirror_sync
 from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.records import Job, MirrorReport
-from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.job_results import JobResults, Run, failure, groundless
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import HOUR, datetime_of
@@ -56,33 +54,24 @@ def consolidate(
         load_address()
     wants_mirror = MIRROR in names if jobs else is_configured() and not ctx.settings.schedules[MIRROR].is_off
     names = [name for name in names if name != MIRROR]
-    ran = _run_jobs(ctx, names, dry_run, due, infer, write_digest, unattended, wait, progress) if names else []
+    tasks = Tasks(ctx, dry_run, infer, write_digest, unattended, wait, progress)
+    ran = _run_jobs(tasks, names, due) if names else []
     if wants_mirror and not (ran or dry_run):
-        index_for_jobs(ctx, unattended, wait, progress)
+        tasks.index()
     return ran + (run_mirror_job(ctx, due, dry_run, wait, progress) if wants_mirror else [])
 
 
-def _run_jobs(
-    ctx: Context,
-    names: list[str],
-    dry_run: bool,
-    due: bool,
-    infer: bool,
-    write_digest: bool,
-    unattended: bool,
-    wait: float | None,
-    progress: Progress | None,
-) -> list[Job]:
-    if infer:
+def _run_jobs(tasks: Tasks, names: list[str], due: bool) -> list[Job]:
+    ctx, write_digest = tasks.ctx, tasks.write_digest
+    if tasks.infer:
         load_config({}).require_endpoint()
     if due and not due_jobs(ctx, names, write_digest):
         return []
-    if dry_run:
+    if tasks.dry_run:
         ctx.require_store()
     else:
         prepare_folder(ctx.database.file)
-    tasks = Tasks(ctx, dry_run, infer, write_digest, unattended, wait, progress)
-    with nullcontext() if dry_run else ctx.database.consolidating(wait):
+    with nullcontext() if tasks.dry_run else ctx.database.consolidating(tasks.wait):
         names = due_jobs(ctx, names, write_digest) if due else names  # another process may just have run them
         return run_round(tasks, names) if names else []
 
@@ -92,7 +81,7 @@ def jobs(ctx: Context) -> list[Job]:
     with ctx.database.reading() if ctx.has_store else nullcontext() as db:
         jobs = statuses(db, ctx.settings.schedules, ctx.now(), ctx.access.private)
     listed = (_imports_job(ctx, job) if job.name == IMPORTS else job for job in jobs)
-    return [*filter(None, listed), *mirror_jobs(ctx)]
+    return [*filter(None, listed), *_mirror_jobs(ctx)]
 
 
 def _has_imports(ctx: Context) -> bool:
@@ -124,20 +113,20 @@ def has_worker(ctx: Context) -> bool:
         return isinstance(error, StoreBusyError)
 
 
-def mirror_jobs(ctx: Context) -> list[Job]:
-    """The job's status. It is listed only where a server is named, or was."""
+def _mirror_jobs(ctx: Context) -> list[Job]:
+    """The status of the mirror's job. It is listed only where a server is named, or was."""
     with ctx.database.reading() if ctx.has_store else nullcontext() as db:
-        return [_status(ctx, db)] if is_configured() or (db and load_state(db)) else []
+        return [_mirror_job(ctx, db)] if is_configured() or (db and load_state(db)) else []
 
 
 def run_mirror_job(ctx: Context, due: bool, dry_run: bool, wait: float | None, progress: Progress | None) -> list[Job]:
     """Syncs the mirror as a job; with `due`, only if its schedule calls for that."""
-    if not ctx.has_store:
+    if not is_indexed(ctx):
         return []
     with ctx.database.reading() as db:
-        is_indexed, next_run = get_meta(db, INDEXED_AT) is not None, _status(ctx, db).next_run
+        next_run = _mirror_job(ctx, db).next_run
     at, began = ctx.now(), time.monotonic()
-    if not is_indexed or (due and not (next_run and next_run <= datetime_of(at))):
+    if due and not (next_run and next_run <= datetime_of(at)):
         return []
     if dry_run:
         status = mirror_status(ctx)
@@ -151,7 +140,7 @@ def run_mirror_job(ctx: Context, due: bool, dry_run: bool, wait: float | None, p
     except Exception as error:
         results, failed = failure(cause_of(MIRROR, error)), True
     record_run(ctx, MIRROR, Run(at, round(time.monotonic() - began, 2), failed), results)
-    return mirror_jobs(ctx)
+    return _mirror_jobs(ctx)
 
 
 def summary_of(report: MirrorReport) -> str:
@@ -162,7 +151,7 @@ def summary_of(report: MirrorReport) -> str:
     return f"Sent {counted(report.differences, 'change')}: {counts}."
 
 
-def _status(ctx: Context, db: apsw.Connection | None) -> Job:
+def _mirror_job(ctx: Context, db: apsw.Connection | None) -> Job:
     schedule, now = ctx.settings.schedules[MIRROR], ctx.now()
     run = JobResults(db).runs().get(MIRROR) if db else None
     result = JobResults(db).get(MIRROR, ctx.access.private) if db else None

@@ -12,7 +12,7 @@ import apsw
 
 from erstwhile.core.context import Context
 from erstwhile.core.settings.schedules import ROUND, Schedule
-from erstwhile.operations.jobs.tasks import Results, Tasks
+from erstwhile.operations.jobs.tasks import Results, Tasks, is_indexed
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
 from erstwhile_graph.records import Job
 from erstwhile_graph.store.job_results import JobResults, Run, failure
@@ -37,7 +37,7 @@ def run_round(tasks: Tasks, names: list[str]) -> list[Job]:
     except StoreBusyError:
         raise  # the jobs would see half an index, and then not run again for a day
     except Exception as error:
-        if not tasks.has_index():
+        if not is_indexed(ctx):
             raise
         fault = error  # the others can still work on what the store has
     jobs = []
@@ -109,5 +109,7 @@ def next_due(schedule: Schedule, run: Run | None, now: Instant, is_missed: bool 
         return None
     if run is None or run.at > now + HOUR:  # a clock that was wrong must not put a job off for years
         return now
-    sooner = [run.at + _AFTER_A_FAILURE] * run.failed + [run.at + _AFTER_WITHHOLDING] * is_missed
-    return min([schedule.after(run.at), *sooner])
+    due = schedule.after(run.at)
+    if run.failed:
+        due = min(due, run.at + _AFTER_A_FAILURE)
+    return min(due, run.at + _AFTER_WITHHOLDING) if is_missed else due

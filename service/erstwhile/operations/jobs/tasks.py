@@ -12,7 +12,7 @@ from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.operations.digest.file import DigestFile, keep_start, next_start
 from erstwhile.operations.digest.markdown import Digest
-from erstwhile.operations.importing.import_from import import_configured
+from erstwhile.operations.importing.job import import_configured
 from erstwhile.operations.index import index
 from erstwhile.operations.infer import infer
 from erstwhile_extractors.note.own_kinds import DIGEST_FILE
@@ -43,38 +43,36 @@ class Tasks:
     unattended: bool
     wait: float | None
     progress: Progress | None
-    _revision_before: int | None = field(default=None, init=False)
+    _revision_before: int = field(default=0, init=False)
 
     def catch_up(self) -> None:
         if self.dry_run:
             return
-        if self._revision_before is None:
-            self._revision_before = 0
-            if self.ctx.has_store:
-                with self.ctx.database.reading() as db:
-                    self._revision_before = JobResults(db).basis(True).newest_revision
-        self._index()
+        if self.ctx.has_store:
+            with self.ctx.database.reading() as db:
+                self._revision_before = JobResults(db).basis(True).newest_revision
+        self.index()
 
-    def has_index(self) -> bool:
-        if not self.ctx.has_store:
-            return False
-        with self.ctx.database.reading() as db:
-            return get_meta(db, INDEXED_AT) is not None
+    def index(self) -> None:
+        """Unattended, it holds the lock only briefly, since a server's replies wait for that."""
+        is_attended = not self.unattended
+        index(self.ctx, download=is_attended, finish=is_attended, wait=self.wait, progress=self.progress)
+        if self.unattended:
+            refuse_backlog(self.ctx)
 
     def rescan(self) -> Results:
         if self.dry_run:
             return self._in_each_view(self._would_pick_up, False)
-        report = (
-            infer(self.ctx, unattended=self.unattended, wait=self.wait, progress=self.progress) if self.infer else None
-        )
-        if report and (why := report.stopped or next((problem.message for problem in report.problems), None)):
-            raise ErstwhileError(
-                f"Edits were picked up, but the LLM's queue is not done: {why}", "See `erstwhile infer`."
-            )
-        answered = f" The LLM answered {counted(report.answered, 'chunk')}." if report else ""
+        answered = ""
+        if self.infer:
+            report = infer(self.ctx, unattended=self.unattended, wait=self.wait, progress=self.progress)
+            if why := report.stopped or next((problem.message for problem in report.problems), None):
+                message = f"Edits were picked up, but the LLM's queue is not done: {why}"
+                raise ErstwhileError(message, "See `erstwhile infer`.")
+            answered = f" The LLM answered {counted(report.answered, 'chunk')}."
 
         def summary(view: View) -> str:
-            edited = JobResults(view.db).notes_changed_since(self._revision_before or 0, view.filter.private)
+            edited = JobResults(view.db).notes_changed_since(self._revision_before, view.filter.private)
             return (f"Picked up {counted(len(edited), 'note')}." if edited else "No edit was missed.") + answered
 
         return self._in_each_view(summary)
@@ -86,7 +84,7 @@ class Tasks:
             return dict.fromkeys((True, False), groundless("Another import is running."))
         if outcome.notes and not self.dry_run:
             with suppress(StoreBusyError):  # the watcher goes on with a long backlog
-                self._index()
+                self.index()
         if outcome.faults:
             raise ErstwhileError(outcome.faults[0], "All else was imported.")
         # A count could tell of a private conversation.
@@ -118,7 +116,7 @@ class Tasks:
         with self.ctx.database.writing() as db:
             keep_start(db, since, now)
         if self.write_digest:
-            self._index()  # if this fails, text may have become private unseen
+            self.index()  # if this fails, text may have become private unseen
             with self.ctx.database.indexing(wait=None):
                 DigestFile(self.ctx.database, self.ctx.root, now).write()
         return results
@@ -132,7 +130,8 @@ class Tasks:
             self._optimise()
             backed_up = "It was optimised and backed up" if made else "It has no history to back up"
             where = f" as {made.file}" if made else ""
-        return self._in_each_view(lambda view: f"The store is sound. {backed_up}{where * view.filter.private}.", False)
+        summary = f"The store is sound. {backed_up}"
+        return self._in_each_view(lambda view: f"{summary}{where if view.filter.private else ''}.", costly=False)
 
     def _optimise(self) -> None:
         """The word indexes are merged in small steps, so that no writer waits long."""
@@ -150,9 +149,6 @@ class Tasks:
         edits = unindexed_edits(view.db, self.ctx.root, self.ctx.settings, view.filter.private)
         return f"Would pick up {counted(edits, 'note')}."
 
-    def _index(self) -> None:
-        index_for_jobs(self.ctx, self.unattended, self.wait, self.progress)
-
     def _in_each_view(self, find: Callable[[View], str | tuple[str, bytes]], costly: bool = True) -> Results:
         """What is `costly` must come from the store alone, so that it is found only once if no note is private."""
         results = {}
@@ -166,11 +162,12 @@ class Tasks:
         return results
 
 
-def index_for_jobs(ctx: Context, unattended: bool, wait: float | None, progress: Progress | None) -> None:
-    """Indexes before jobs. Unattended, it holds the lock only briefly, since a server's replies wait for that."""
-    index(ctx, download=not unattended, finish=not unattended, wait=wait, progress=progress)
-    if unattended:
-        refuse_backlog(ctx)
+def is_indexed(ctx: Context) -> bool:
+    """Whether the vault has ever been indexed."""
+    if not ctx.has_store:
+        return False
+    with ctx.database.reading() as db:
+        return get_meta(db, INDEXED_AT) is not None
 
 
 def has_backlog(ctx: Context) -> bool:

@@ -11,6 +11,7 @@ import watchfiles
 
 from erstwhile.core.paths import is_link
 from erstwhile.core.settings.vault import FILE_NAME
+from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.gitignore import GITIGNORE
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 
@@ -70,13 +71,10 @@ def _folders(root: Path) -> set[str]:
     found = {str(root)}
     for folder, inside, _ in os.walk(root):
         inside[:] = [name for name in inside if not (_is_skipped(name) or is_link(os.path.join(folder, name)))]
-        found.update(path for name in inside if _is_unicode(path := os.path.join(folder, name)))
+        paths = (os.path.join(folder, name) for name in inside)
+        found.update(path for path in paths if without_surrogates(path) == path)
     return found
 
 
 def _is_skipped(name: str) -> bool:
     return (name.startswith(".") and name != GITIGNORE) or name in ("node_modules", "__pycache__")
-
-
-def _is_unicode(path: str) -> bool:
-    return path.encode(errors="replace").decode() == path

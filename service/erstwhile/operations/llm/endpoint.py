@@ -125,9 +125,8 @@ class Endpoint:
         except (httpx2.InvalidURL, UnicodeError):
             raise CallError(Fault.UNREACHABLE, "the address is not valid") from None
         except httpx2.HTTPError as error:
-            raise CallError(
-                Fault.TIMED_OUT if isinstance(error, httpx2.TimeoutException) else Fault.BROKEN_OFF
-            ) from None
+            fault = Fault.TIMED_OUT if isinstance(error, httpx2.TimeoutException) else Fault.BROKEN_OFF
+            raise CallError(fault) from None
         return response, bytes(body)
 
     def _error_of(self, response: httpx2.Response, body: bytes) -> CallError:

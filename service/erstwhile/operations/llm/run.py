@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from erstwhile.core.context import Context
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.indexing.llm_answers import encoded
 from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
@@ -18,9 +19,8 @@ from erstwhile_extractors.llm.answers import answers_to
 from erstwhile_extractors.llm.prompt import MalformedReplyError, Prompt, prompt_for, statements_in
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.records import Problem
-from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.replies import ANSWERED, Charge, LlmProgress, Replies
-from erstwhile_graph.times import Instant, datetime_of
+from erstwhile_graph.times import datetime_of
 
 _FAILURES_IN_A_ROW = 3  # then the model is at fault, and not the text
 _UNATTENDED_FAILURES = 3  # of one chunk, after which only a run by hand pays for another try
@@ -35,10 +35,9 @@ _SECOND = 1_000_000
 class Run:
     """One run over the queue. The caller holds the lock for asking, so no other process pays for the same chunk."""
 
-    database: Database
+    ctx: Context
     gate: Gate
     config: LlmConfig
-    now: Callable[[], Instant]
     progress: Callable[[str, int, int], None]
     limit: int | None
     unattended: bool
@@ -56,7 +55,7 @@ class Run:
         try:
             if queued:
                 with Endpoint(self.config) as endpoint:
-                    self._send_all(_Sender(self.database, endpoint, status, self.account, self.now, self._beat), queued)
+                    self._send_all(_Sender(self.ctx, endpoint, status, self.account, self._beat), queued)
         except _StopRunError as stop:
             self.account.stopped = status.last_error = str(stop)
         if self.account.chunks:  # another note may have had the same lines
@@ -64,13 +63,13 @@ class Run:
         left = sum(self._queued().values())
         if not self.account.stopped and not self.account.problems and not left:
             status.last_error = status.retry_at = None
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             save_status(db, status)
         return self.account.report(False, left, self.gate.warnings())
 
     def _begin(self) -> Status:
         config = self.config
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             last, notes = load_status(db) or Status(), LlmProgress(db).notes_to_survey()
             status = Status(host=config.host, cap=config.cap, exclude=config.exclude, last_error=last.last_error)
             status.retry_at = last.retry_at if last.host == config.host else None
@@ -107,7 +106,7 @@ class Run:
         return self.limit is None or self.account.chunks < self.limit
 
     def _may_send(self, waiting: Waiting) -> bool:
-        is_resting = self.now() - waiting.revision.recorded_at >= _UNATTENDED_REST
+        is_resting = self.ctx.now() - waiting.revision.recorded_at >= _UNATTENDED_REST
         return (is_resting or not self.unattended) and self.gate.lets_through(waiting.revision)
 
     def _note_failure(self, error: CallError, waiting: Waiting) -> None:
@@ -123,11 +122,11 @@ class Run:
 
     def _queued(self) -> dict[int, int]:
         excluded = Exclusions(self.gate.root, self.gate.settings().llm_exclude, self.config.exclude)
-        with self.database.reading() as db:
+        with self.ctx.database.reading() as db:
             return {note: chunks for note, path, chunks in LlmProgress(db).queued() if path not in excluded}
 
     def _update(self, notes: list[int]) -> list[Waiting]:
-        return update_queue(self.database, notes, self.gate.settings(), lambda *_: self._beat())
+        return update_queue(self.ctx.database, notes, self.gate.settings(), lambda *_: self._beat())
 
     def _beat(self) -> None:
         self.progress("Asking the LLM", self.account.chunks, max(self._total, self.account.chunks + 1))
@@ -141,11 +140,10 @@ class _StopRunError(Exception):
 class _Sender:
     """Asks about one chunk, within the cap, and stores what came of it. No transaction is open during a call."""
 
-    database: Database
+    ctx: Context
     endpoint: Endpoint
     status: Status
     account: Account
-    now: Callable[[], Instant]
     heartbeat: Callable[[], None]  # lets the caller end a pause, by raising
 
     def send(self, waiting: Waiting, may_send: Callable[[], bool]) -> bool:
@@ -168,7 +166,7 @@ class _Sender:
 
     def _keep_pause(self) -> None:
         retry_at = self.status.retry_at
-        seconds = 0.0 if retry_at is None else (retry_at - self.now()) / _SECOND
+        seconds = 0.0 if retry_at is None else (retry_at - self.ctx.now()) / _SECOND
         if retry_at and seconds > _LONGEST_PAUSE:
             when = f"{datetime_of(retry_at):%Y-%m-%d %H:%M:%S} UTC"
             raise _StopRunError(f"{self.status.host} asked for a pause until {when}. Run `erstwhile infer` after that.")
@@ -181,14 +179,14 @@ class _Sender:
     def _open(self, waiting: Waiting, prompt: Prompt) -> tuple[int, Charge]:
         config = self.endpoint.config
         most = most_for(prompt, config)
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             spent = Replies(db).spent()
             if config.cap is not None and most.cost and spent + most.cost > config.cap:
                 raise _StopRunError(
                     f"The spending cap is reached: {amount(spent)} of {amount(config.cap)} is spent, "
                     f"and the next call could cost {amount(most.cost)}. Raise `cap` to go on."
                 )
-            return Replies(db).open_call(waiting.revision, config.model, self.now(), most), most
+            return Replies(db).open_call(waiting.revision, config.model, self.ctx.now(), most), most
 
     def _call(self, call: int, most: Charge, waiting: Waiting, prompt: Prompt, pause: float) -> None:
         charge = most  # where no reply comes, the server may still have written and charged for one
@@ -203,14 +201,14 @@ class _Sender:
                 raise CallError(Fault.MALFORMED) from None
         except CallError as error:
             if error.fault == Fault.BUSY:
-                self.status.retry_at = self.now() + int((error.retry_after or pause) * _SECOND)
+                self.status.retry_at = self.ctx.now() + int((error.retry_after or pause) * _SECOND)
             self._close(call, Charge() if error.fault.is_free else charge, waiting, error.fault)
             raise
         self._close(call, charge, waiting, encoded(answers_to(waiting.chunk, statements, waiting.note)))
 
     def _close(self, call: int, charge: Charge, waiting: Waiting, outcome: Fault | dict[str, bytes]) -> None:
         self.account.charges.append(charge)
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             replies = Replies(db)
             if not replies.close_call(call, outcome.name.lower() if isinstance(outcome, Fault) else ANSWERED, charge):
                 raise StoreError("The store was deleted during a call to the LLM.", "Run `erstwhile infer` again.")

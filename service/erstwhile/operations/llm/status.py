@@ -1,12 +1,11 @@
 """What the last run left for the next one, and for `health`, which never reads the user's configuration."""
 
-from pathlib import Path
-
 import apsw
 import msgspec
 from msgspec import Struct
 
-from erstwhile.core.settings.vault import Settings
+from erstwhile.core.context import Context
+from erstwhile.operations.llm.gate import Exclusions
 from erstwhile_graph.records import LlmHealth
 from erstwhile_graph.store.database import get_meta, set_meta
 from erstwhile_graph.store.replies import LlmProgress, Replies
@@ -36,17 +35,15 @@ def save_status(db: apsw.Connection, status: Status) -> None:
     set_meta(db, _KEY, msgspec.json.encode(status).decode())
 
 
-def llm_health(db: apsw.Connection, root: Path, settings: Settings, private: bool) -> LlmHealth | None:
+def llm_health(ctx: Context, db: apsw.Connection) -> LlmHealth | None:
     """The LLM's part of `health`: its queue, its claims and its spending. None if it was never asked."""
     progress, replies = LlmProgress(db), Replies(db)
     status = load_status(db)
     if not (status or replies.ledger()):
         return None
     status = status or Status()  # `synthesize` spends, but leaves no status
-    from erstwhile.operations.llm.gate import Exclusions
-
-    excluded = Exclusions(root, settings.llm_exclude, status.exclude)
-    claims, dropped = progress.tally(private)
+    excluded = Exclusions(ctx.root, ctx.settings.llm_exclude, status.exclude)
+    claims, dropped = progress.tally(ctx.access.private)
     return LlmHealth(
         queued=sum(chunks for _, path, chunks in progress.queued() if path not in excluded),
         claims=claims,

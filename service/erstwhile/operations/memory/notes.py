@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.core.writing.quoted_text import keeping_private
@@ -57,11 +56,10 @@ def note_for(
     if (scope_of(heading), is_private(heading), redact(heading).text) != (scope, private, heading):
         raise InvalidArgumentError(f"“{scope[:80]}” cannot be a note's scope.", "Use a plain name.")
     before, rules = "", Rules(writer.root, ignore)
-    for number in count(1):
+    for number in range(1, _MOST_NOTES + 1):
         path = f"{folder}/{at[:10]}.md" if number == 1 else f"{folder}/{at[:10]} {number}.md"
-        if rules.ignores(path) or number > _MOST_NOTES:
-            remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
-            raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
+        if rules.ignores(path):
+            break
         text = writer.text(path) or heading
         has_room = len(text) < _MOST_CHARACTERS and text.count("\n") < _MOST_LINES + heading.count("\n")
         if has_room and not is_purged(path):
@@ -72,7 +70,8 @@ def note_for(
                 recent = [memory for _, _, memory in lines if memory]
                 return MemoryNote(path, heading, recent, text.removesuffix("\n").count("\n") + 2)
         before = text if (scope_of(text), is_private(text)) == (scope, private) and not is_purged(path) else ""
-    raise AssertionError
+    remedy = f"Add `!{MEMORY_FOLDER}/**` to `ignore`, and see that the folder's name was not purged."
+    raise VaultError(f"A line in {folder} would not be read, so nothing was written.", remedy)
 
 
 def add_beside(writer: NoteWriter, path: str, memory: Memory) -> None:

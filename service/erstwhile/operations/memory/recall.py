@@ -47,7 +47,8 @@ def recall(
     if task is not None:
         if query is not None or include_expired or offset:
             raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
-        return _prime(ctx, read_fact(task, "task"), name, start, session, count, tokens, scope)
+        budget = Budget(tokens or priming.DEFAULT_BUDGET)
+        return _prime(ctx, read_fact(task, "task"), name, start, session, count, budget, scope)
     hits = None if query is None else search(ctx, query, min(2 * count, 1000), scope=scope)
     budget = Budget(tokens)
     with ctx.view(scope=scope) as view:
@@ -120,18 +121,10 @@ def delta(
 
 
 def _prime(
-    ctx: Context,
-    task: str,
-    name: str,
-    since: Instant,
-    session_id: str,
-    limit: int,
-    tokens: int | None,
-    scope: str | None,
+    ctx: Context, task: str, name: str, since: Instant, session_id: str, limit: int, budget: Budget, scope: str | None
 ) -> Recall:
     hits = search(ctx, task, _PASSAGES_FOR_A_TASK, scope=scope)
     recent = search(ctx, "", _RECENT_SESSIONS, scope=scope, type="session")
-    budget = Budget(tokens or priming.DEFAULT_BUDGET)
     with ctx.view(scope=scope) as view:
         session, names = _session(ctx, session_id, view), [name] if name else []
         given = session.given() if session else set()

@@ -106,8 +106,7 @@ def _is_known(ctx: Context, fact_id: str) -> bool:
 
 
 def _with_triple(ctx: Context, draft: Memory, subject: str | None, predicate: str | None, value: str | None) -> Memory:
-    parts = map(read_name, ("subject", "predicate", "object"), (subject, predicate, value))
-    subject, predicate, value = parts
+    subject, predicate, value = map(read_name, ("subject", "predicate", "object"), (subject, predicate, value))
     if not (predicate or value):
         return draft._replace(about=draft.about or subject)
     if not (predicate and value and (subject or draft.about)):

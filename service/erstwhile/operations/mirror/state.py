@@ -11,10 +11,8 @@ from msgspec import Struct
 
 from erstwhile.core.paths import real_path
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.records import MirrorStatus
-from erstwhile_graph.store.database import get_meta, rows, set_meta
-from erstwhile_graph.store.mirror_queue import MirrorQueue
-from erstwhile_graph.times import Instant, datetime_of
+from erstwhile_graph.store.database import get_meta, set_meta
+from erstwhile_graph.times import Instant
 
 _KEY = "mirror"
 
@@ -55,22 +53,3 @@ def own_state(db: apsw.Connection, root: Path, store: Path) -> State:
     owner = content_id(ascii(platform.node()), place)
     label = re.sub(r"[^a-z0-9]+", "-", root.name.lower())[:40].strip("-") or "vault"
     return State(owner=owner, store=place, group=f"{label}-{owner[:8]}")
-
-
-def mirror_status(db: apsw.Connection, private: bool) -> MirrorStatus | None:
-    """How far the mirror is behind. None if no sync was ever tried."""
-    if not (state := load_state(db)):
-        return None
-    sql = """SELECT count(DISTINCT r.note), min(r.recorded_at) FROM revisions r JOIN notes n ON n.id = r.note
-        WHERE r.id > ? AND (? OR NOT n.private)"""
-    ((notes, since),) = rows(db, sql, state.revision, private)
-    return MirrorStatus(
-        host=state.host,
-        database=state.database,
-        group_id=state.group,
-        in_step=MirrorQueue(db).is_in_step() and not notes and not state.last_error,
-        synced_at=None if state.synced_at is None else datetime_of(state.synced_at),
-        notes_behind=notes,
-        behind_since=None if since is None else datetime_of(since),
-        last_error=state.last_error,
-    )

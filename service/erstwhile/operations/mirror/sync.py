@@ -8,11 +8,10 @@ from erstwhile.core.settings.mirror import chosen_group, load_address, require_e
 from erstwhile.indexing.indexer import Progress
 from erstwhile.indexing.record import INDEXED_AT
 from erstwhile.operations.mirror.state import State, load_state, own_state, save_state
-from erstwhile.operations.mirror.state import mirror_status as stored_status
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, MirrorError, StoreError
 from erstwhile_graph.mirror.address import Address
 from erstwhile_graph.records import MirrorHit, MirrorReport, MirrorStatus
-from erstwhile_graph.store.database import get_meta
+from erstwhile_graph.store.database import get_meta, rows
 from erstwhile_graph.store.mirror_queue import MirrorQueue
 from erstwhile_graph.times import datetime_of
 
@@ -36,7 +35,21 @@ def mirror_status(ctx: Context) -> MirrorStatus | None:
     if not ctx.has_store:
         return None
     with ctx.database.reading() as db:
-        return stored_status(db, ctx.access.private)
+        if not (state := load_state(db)):
+            return None
+        sql = """SELECT count(DISTINCT r.note), min(r.recorded_at) FROM revisions r JOIN notes n ON n.id = r.note
+            WHERE r.id > ? AND (? OR NOT n.private)"""
+        ((notes, since),) = rows(db, sql, state.revision, ctx.access.private)
+        return MirrorStatus(
+            host=state.host,
+            database=state.database,
+            group_id=state.group,
+            in_step=MirrorQueue(db).is_in_step() and not notes and not state.last_error,
+            synced_at=None if state.synced_at is None else datetime_of(state.synced_at),
+            notes_behind=notes,
+            behind_since=None if since is None else datetime_of(since),
+            last_error=state.last_error,
+        )
 
 
 def mirror_search(
@@ -64,6 +77,7 @@ def _mirror(
     ctx: Context, send: bool, thorough: bool, take_over: bool, wait: float | None, progress: Progress | None
 ) -> MirrorReport:
     address, began = load_address(), time.monotonic()
+    report = progress or (lambda *_: None)
     require_extra("neo4j")
     from erstwhile_graph.mirror.server import connected  # no query pays for importing the driver
     from erstwhile_graph.mirror.sync import Sync
@@ -75,13 +89,7 @@ def _mirror(
             _save(ctx, state)
         try:
             with connected(address, state.group) as server:
-                sync = Sync(
-                    database=ctx.database,
-                    server=server,
-                    owner=state.owner,
-                    thorough=thorough,
-                    progress=progress or (lambda *_: None),
-                )
+                sync = Sync(database=ctx.database, server=server, owner=state.owner, thorough=thorough, progress=report)
                 tally = sync.send(take_over) if send else sync.compare()
         except MirrorError as error:
             state.last_error = str(error)

@@ -79,23 +79,21 @@ class Asking:
     def synthesis(self, question: str, evidence: Exhibits) -> Synthesis:
         citations = [exhibit.citation for exhibit in evidence.exhibits]
         warnings = ["Some notes that match may not be sent to the LLM, and were left out."] if evidence.withheld else []
+        is_quoted = False
         try:
             answer = self._ask(_prompt_for(question, evidence, datetime_of(self.now).date()), len(citations))
             if citations and answer.text and not answer.cited:
                 raise _NoAnswerError("The model cited no note, so its answer was not used.", "Try another model.")
         except _NoAnswerError as error:
             if not citations:
-                raise ErstwhileError(
-                    f"No note matches, and there is no answer. {error.message}", error.remedy
-                ) from None
+                message = f"No note matches, and there is no answer. {error.message}"
+                raise ErstwhileError(message, error.remedy) from None
             warnings.append(error.message)
             quoted = [citation for citation in citations if not citation.outdated][:_QUOTED] or citations[:_QUOTED]
             lines = (f"“{' '.join(c.quote.split())}”{' (outdated)' if c.outdated else ''} [{c.number}]" for c in quoted)
             gaps = ["No model weighed these excerpts. They are only the best matches."]
             answer = _Answer("\n".join(lines), {citation.number for citation in quoted}, gaps, False)
             is_quoted = True
-        else:
-            is_quoted = False
         if not (answer.text and citations):
             answer = _Answer(_NO_ANSWER, set(), answer.gaps or ["No note that was found bears on it."], False)
         if answer.cites_nothing_shown:

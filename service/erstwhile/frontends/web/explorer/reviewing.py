@@ -56,7 +56,7 @@ def resolve(ctx: Context, request: ResolveRequest) -> object:
 
 def review(ctx: Context, verdict: Verdict) -> object:
     """Approves or declines a write that waits."""
-    write = next((write for write in _waiting(ctx) if write.id == verdict.id), None)
+    write = next((write for write in waiting(ctx) if write.id == verdict.id), None)
     if write is None:
         raise NotFoundError("That write no longer waits.", "Somebody else has decided on it.")
     if verdict.action == "decline":
@@ -71,13 +71,13 @@ def review(ctx: Context, verdict: Verdict) -> object:
 
 def pending(asked: Asked) -> object:
     """The first writes that wait, each with its changes."""
-    writes = _waiting(asked.ctx)
+    writes = waiting(asked.ctx)
     return {"total": len(writes), "items": [_shown(asked.ctx, write) for write in writes[: asked.count("limit", 5)]]}
 
 
-def count_pending(ctx: Context) -> int:
-    """How many writes wait."""
-    return len(_waiting(ctx))
+def waiting(ctx: Context) -> list[PendingWrite]:
+    """The writes that wait, of the scope that is shown."""
+    return [write for write in pending_in(ctx).listed()[0] if ctx.access.scope in (None, write.scope)]
 
 
 class Proposals:
@@ -95,10 +95,6 @@ class Proposals:
                 page = query.proposals(asked.ctx, limit=key[1])
                 self._held = key, list(page), page.total
             return {"items": self._held[1], "total": self._held[2]}
-
-
-def _waiting(ctx: Context) -> list[PendingWrite]:
-    return [write for write in pending_in(ctx).listed()[0] if ctx.access.scope in (None, write.scope)]
 
 
 def _shown(ctx: Context, write: PendingWrite) -> dict[str, Any]:

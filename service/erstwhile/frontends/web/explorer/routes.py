@@ -82,7 +82,7 @@ class Explorer:
                 "first_dated": dated and dated // 1000,
                 "stamp": stamp,
                 "notices": [f"Recent edits are missing. {failure}"] if failure else gaps(ctx),
-                "pending": reviewing.count_pending(ctx),
+                "pending": len(reviewing.waiting(ctx)),
                 "cannot_write": self._objection(request),
                 "actions": SENSIBLE,
             }
