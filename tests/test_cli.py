@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import erstwhile
+from erstwhile.operations import index as index_operation
 from notebook import billing_story
 from systems import ON_WINDOWS
 
@@ -170,3 +171,27 @@ def test_explain_takes_a_path_from_the_current_folder(cli, notes, monkeypatch):
 def test_an_empty_answer_tells_of_facts_below_min_confidence(cli, notes):
     notes.write({"Atlas.md": "Status: active"})
     assert "A lower `min_confidence` gives 1" in cli("facts", "Atlas", "--min-confidence", "1")
+
+
+def test_remember_indexes_once_and_also_before_if_a_note_was_edited(notes, cli, monkeypatch):
+    runs, run_indexer = [], index_operation.run_indexer
+    monkeypatch.setattr(index_operation, "run_indexer", lambda *a, **k: runs.append(1) or run_indexer(*a, **k))
+    notes.write({"Atlas.md": "status:: active"})
+    cli("remember", "Tea is at four.")
+    assert len(runs) == 1 + 1
+    notes.put({"Atlas.md": "status:: paused"})
+    cli("remember", "Atlas is done.", "--subject", "Atlas", "--predicate", "status", "--object", "done")
+    assert (len(runs), [fact["object"] for fact in cli("facts", "Atlas", "--json")["facts"]]) == (2 + 2, ["done"])
+
+
+def test_a_memory_that_cannot_be_indexed_is_reported_as_saved_with_the_cause(notes, cli, monkeypatch, tmp_path):
+    notes.write({"Atlas.md": "status:: active"})
+    monkeypatch.setenv("ERSTWHILE_MODEL", str(tmp_path))
+    told = cli("remember", "Tea is at four.")
+    assert ("It is saved" in told, "holds no spaCy model" in told) == (True, True)
+
+
+def test_an_offset_past_the_end_does_not_say_that_there_is_nothing(notes, cli):
+    billing_story(notes)
+    told = cli("contradictions", "--check", "--offset", 5, code=1)
+    assert ("No contradictions" in told, "past the end" in told) == (False, True)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from datetime import datetime
-from functools import wraps
 from inspect import signature
 from pathlib import Path
 from typing import Concatenate, Literal, ParamSpec, Self, TypeVar
@@ -35,7 +34,6 @@ def _method(
 ) -> Callable[Concatenate["Vault", _Parameters], _Result]:
     """It has the operation's signature and docstring, for `help` and for type checkers."""
 
-    @wraps(operation, assigned=("__name__", "__doc__"), updated=())
     def method(self: "Vault", /, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
         return operation(self._context, *args, **kwargs)
 
@@ -43,6 +41,9 @@ def _method(
     context, *own = whole.parameters.values()
     instance = context.replace(name="self", annotation=context.empty)
     vars(method)["__signature__"] = whole.replace(parameters=[instance, *own])
+    method.__annotations__ = {each.name: each.annotation for each in own} | {"return": whole.return_annotation}
+    method.__name__, method.__doc__ = operation.__name__, operation.__doc__
+    method.__qualname__ = f"Vault.{operation.__name__}"
     return method
 
 

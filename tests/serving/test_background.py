@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from erstwhile import StoreBusyError, Vault
+from erstwhile import NotFoundError, StoreBusyError, Vault
 from erstwhile.core.context import Access
 from erstwhile.operations.jobs.background import BackgroundIndexer
+from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.opening import open_vault
 
 SERVING = """if True:
@@ -37,6 +39,11 @@ def until(condition):
 
 def process_id(_):
     return os.getpid()
+
+
+def occupy(_, sign):
+    sign.touch()
+    time.sleep(0.6)
 
 
 def has_language_model(_):
@@ -87,13 +94,30 @@ def test_an_idle_server_loads_the_model_before_an_edit_needs_it(notes, indexer):
         assert (indexer.catch_up(), versions(notes)) == (True, ["1"])
 
 
-def test_a_child_that_is_killed_is_reported_and_replaced(notes, indexer):
-    notes.write({"Atlas.md": "version:: 1"})
-    with indexer:
-        until(indexer.catch_up)
+def test_a_child_that_is_killed_is_replaced_for_the_next_request_and_without_one(notes, indexer):
+    def kill_and_edit(version):
         child = indexer.ctx.with_extractors(None, process_id)
         assert child != os.getpid()
         os.kill(child, signal.SIGTERM)
-        notes.put({"Atlas.md": "version:: 22"})
-        until(lambda: indexer.catch_up() and indexer.failure is None)
-        assert versions(notes) == ["22"]
+        notes.put({"Atlas.md": f"version:: {version}"})
+
+    notes.write({"Atlas.md": "version:: 1"})
+    with indexer:
+        until(indexer.catch_up)
+        kill_and_edit("22")
+        until(indexer.catch_up)
+        assert (indexer.failure, versions(notes)) == (None, ["22"])
+        kill_and_edit("333")
+        until(lambda: versions(notes) == ["333"])
+
+
+def test_a_write_sees_a_new_private_marker_while_the_child_does_other_work(notes, indexer):
+    notes.write({"Secret.md": "owner:: Zed"})
+    (fact,) = notes.facts()
+    with indexer, ThreadPoolExecutor() as threads:
+        until(indexer.catch_up)
+        threads.submit(indexer.ctx.with_extractors, None, occupy, notes.path / "busy")
+        until((notes.path / "busy").exists)
+        notes.put({"Secret.md": "---\nvisibility: private\n---\nowner:: Zed"})
+        with pytest.raises(NotFoundError):
+            remember(indexer.ctx, "Somebody else owns it.", "chat", supersedes=fact.id, wait=10)

@@ -49,6 +49,10 @@ class ChildProcess:
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._in_use = threading.Lock()
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
     def call(self, function: Callable[..., _Result], *args: object) -> _Result:
         """Returns what `function(*args)` returns in the child, or raises what it raises. All of these must pickle."""
         request = pickle.dumps((function, args))

@@ -109,9 +109,9 @@ class Operation:
         return (self.presenter or partial(plain, self.reply))(ctx, result, asked)
 
     def answer(self, ctx: Context, asked: dict[str, Any]) -> Answer:
-        """Calls the function with those of the arguments that it takes."""
-        began, in_python = time.monotonic(), inspect.signature(self.function).parameters
-        result = self.function(ctx, **{name: value for name, value in asked.items() if name in in_python})
+        """Calls the function. It does not get those arguments that only a command or a tool has."""
+        began, not_its_own = time.monotonic(), self.parameters.keys() - inspect.signature(self.function).parameters
+        result = self.function(ctx, **{name: value for name, value in asked.items() if name not in not_its_own})
         reply = self.present(ctx, result, asked)
         if isinstance(reply, EntityReply):
             reply.latency_ms = round((time.monotonic() - began) * 1000)

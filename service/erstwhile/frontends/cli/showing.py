@@ -48,7 +48,8 @@ def show(name: str, answer: Answer) -> None:
     """Prints all but the reply's notices."""
     asked, result, reply = answer
     if name in _IF_EMPTY and not result:
-        say(_IF_EMPTY[name])
+        if not result.total:  # else a notice says that the offset is past the end
+            say(_IF_EMPTY[name])
         return
     shows: dict[str, Callable[[], None]] = {
         "facts": lambda: tables.show_facts(result),

@@ -45,7 +45,7 @@ class BackgroundIndexer:
         self._state = threading.Condition()
         self._wanted, self._done = 1, 0  # counts of requests, so that a reply can tell that a run began after it asked
         self._waiting_since: float | None = None
-        self._stopped = False
+        self._stopped = self._is_indexing = False
 
     def __enter__(self) -> Self:
         self._stopped, self._waiting_since = False, time.monotonic()
@@ -78,7 +78,9 @@ class BackgroundIndexer:
         is_first, is_warm, is_behind = True, False, False
         while True:
             with self._state:
-                pause = _BETWEEN_ROUNDS if is_behind else None if is_warm else _LULL
+                if self._child and not self._child.is_alive:  # or nothing would watch until the next request
+                    self._wanted, is_warm = self._wanted + 1, False
+                pause = _BETWEEN_ROUNDS if is_behind else _LULL
                 is_asked = self._state.wait_for(lambda: self._wanted > self._done or self._stopped, timeout=pause)
                 serving = self._wanted
             if self._stopped:
@@ -93,7 +95,7 @@ class BackgroundIndexer:
                     self._state.notify_all()
             if is_behind:
                 is_behind = self._index(_ROUND, is_first) is not False
-            elif not is_asked:
+            elif not (is_asked or is_warm):
                 is_warm = True
                 with suppress(Exception):  # the first edit will meet the same fault, and report it
                     self._call(None, self.ctx.access, _warm_up)
@@ -117,15 +119,25 @@ class BackgroundIndexer:
         return is_behind
 
     def _call(self, wait: float | None, access: Access, function: Callable[..., Any], *args: object) -> Any:
-        """Has the child call `function(ctx, *args)`. One that has died is replaced at the next call."""
-        if not self._turn.acquire(timeout=-1 if wait is None else wait):
-            raise StoreBusyError("This vault is being indexed.", "Try again when that has finished.")
+        """Has the child call `function(ctx, *args)`. One that has died is replaced.
+
+        Only a run of the indexer makes the store busy. Any other call is waited for, however short `wait` is, since a
+        write would otherwise take it that the latest edits are being read.
+        """
+        while not self._turn.acquire(timeout=-1 if wait is None else max(wait, 0.05)):
+            if self._is_indexing:
+                raise StoreBusyError("This vault is being indexed.", "Try again when that has finished.")
         try:
-            return (self._child or self._start_child()).call(_in_vault, access, function, *args)
+            self._is_indexing = function in (_index, index.run)
+            if self._child:
+                with suppress(ChildDiedError):
+                    return self._child.call(_in_vault, access, function, *args)
+            return self._start_child().call(_in_vault, access, function, *args)
         except ChildDiedError as error:
             self._child = None
             raise StoreError(f"The indexer's process failed. {error}", "Try again.") from error
         finally:
+            self._is_indexing = False
             self._turn.release()
 
     def _start_child(self) -> ChildProcess:

@@ -16,7 +16,7 @@ from erstwhile.operations.write import Write, time_of_write
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.decision_lines import DecisionLine
 from erstwhile_graph.drafting.forgetting import draft_forgetting, draft_restoring, fact_with_id
-from erstwhile_graph.errors import NotFoundError, StoreBusyError, StoreError, VaultError
+from erstwhile_graph.errors import ErstwhileError, NotFoundError, StoreBusyError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.masking.secrets import mask_secrets
@@ -114,7 +114,9 @@ def index_written(ctx: Context, wait: float | None, memory_id: str | None = None
             with ctx.view() as view:
                 if memory_id and Memories(view).with_id(memory_id):
                     return
-        except (StoreError, VaultError):
+        except ErstwhileError as error:
+            if ctx.warnings is not None:
+                ctx.warnings.append(str(error))
             return
 
 
