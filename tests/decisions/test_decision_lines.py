@@ -194,7 +194,7 @@ def test_a_read_only_vault_says_so_and_decides_nothing(notes, monkeypatch):
 
     target = quarrel(notes, "value")
     monkeypatch.setattr(os, "open", read_only)
-    with pytest.raises(VaultError, match=r"decisions\.md cannot be written: Read-only"):
+    with pytest.raises(VaultError, match=r"\.erstwhile cannot be written: Read-only"):
         notes.resolve("keep", target, ANA)
     assert len(notes.contradictions()) == 1
 
