@@ -125,7 +125,7 @@ def test_each_query_in_the_docs(story, shared_group):
         [["owned_by", "Platform team"]],
         [["Billing service", "Platform team", "Payments team", "2025-04-01", ["meetings/2025-06-10 Sync.md"]]],
         [["Checkout", "status", ["active", "retired"], ["status:: active", "| [[Checkout]] | retired |"]]],
-        [["Checkout"], ["IndexState"]],
+        [["Checkout"], ["Ledger"]],
     ]
 
 
