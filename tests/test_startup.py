@@ -32,6 +32,7 @@ QUICK_LIBRARIES = {
 SLOW_MODULES = {
     "asyncio",
     "importlib.metadata",
+    "erstwhile.frontends.cli.serving",
     "erstwhile.indexing.history.replay",
     "erstwhile_extractors.note.model",
 }

@@ -13,6 +13,7 @@ from erstwhile.core.settings.environment import variable
 from erstwhile.core.version import __version__
 from erstwhile.frontends.api.replies import envelope_of
 from erstwhile.frontends.api.table import OPERATIONS
+from erstwhile.frontends.cli import index
 from erstwhile.frontends.cli.declared import command_for
 from erstwhile.frontends.cli.terminal import PLAIN_PUNCTUATION, print_json, warn
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
@@ -22,7 +23,7 @@ _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found 
 
 
 def build_app(only: str = "") -> App:
-    """The program with all its commands, or with `only` that one if it is in the table, which starts sooner."""
+    """The program with all its commands, or with `only` that one if it is run often and should start sooner."""
     app = App(
         name="erstwhile",
         help=_ABOUT,
@@ -31,7 +32,7 @@ def build_app(only: str = "") -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for order, command in enumerate([command_for(OPERATIONS[only])] if only in OPERATIONS else _all_commands()):
+    for order, command in enumerate(_commands(only)):
         if isinstance(command, App):
             command.sort_key = order
             app.command(command)
@@ -41,8 +42,12 @@ def build_app(only: str = "") -> App:
     return app
 
 
-def _all_commands() -> list[Callable[..., int | None] | App]:
-    from erstwhile.frontends.cli import data, demo, doctor, index, install, jobs, llm, mirror, review, serving, tokens
+def _commands(only: str) -> list[Callable[..., int | None] | App]:
+    if only in OPERATIONS:
+        return [command_for(OPERATIONS[only])]
+    if only == "index":
+        return [index.index]
+    from erstwhile.frontends.cli import data, demo, doctor, install, jobs, llm, mirror, review, serving, tokens
 
     return [
         *(demo.demo, index.index, *map(command_for, OPERATIONS.values()), review.review, index.embed, llm.infer),
