@@ -41,8 +41,8 @@ def parse_label(line: str, window: Window) -> Label:
     subject, predicate, value, stance, *further = parts
     spans = {key: words for key, _, words in (part.partition("=") for part in further if "=" in part)}
     marks = tuple(part for part in further if "=" not in part)
-    for words, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, SPANS), (marks, MARKS)):
-        if unknown := [word for word in words if word not in known]:
+    for given, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, SPANS), (marks, MARKS)):
+        if unknown := [word for word in given if word not in known]:
             raise ValueError(f"“{unknown[0]}” is none of {', '.join(known)}")
     if (predicate == "has") != ("attr" in spans):
         raise ValueError("`has` and `attr=` go together")

@@ -65,9 +65,9 @@ def stored_form(window: Window, labels: list[Label]) -> str:
 
     lines = [f"# {window.pointer}\n"]
     for label in labels:
-        ends = {"subject": offsets("subject", label.subject), "object": offsets("object", label.object)}
+        subject, value = offsets("subject", label.subject), offsets("object", label.object)
         spans = {key: offsets(key, words) for key, words in label.spans.items()}
-        lines.append(f"@@ {replace(label, **ends, spans=spans)}\n")
+        lines.append(f"@@ {replace(label, subject=subject, object=value, spans=spans)}\n")
     return "".join(lines)
 
 
