@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from typing import Any, Self
 
 import apsw
@@ -36,7 +36,7 @@ class Database:
         self.file = file
         self._identity: tuple[int, int] | None = None
         self._wal_limit = _LONG_WAL
-        self._idle: SimpleQueue[apsw.Connection] = SimpleQueue()
+        self._idle: LifoQueue[apsw.Connection] = LifoQueue()  # so that a server fills the caches of only a few
 
     def close(self) -> None:
         with suppress(Empty):
