@@ -75,9 +75,12 @@ class Process:
         return self._reap()
 
     def cpu_so_far(self) -> float:
-        """Only Linux tells."""
-        stat = Path(f"/proc/{self._process.pid}/stat")
-        ticks = stat.read_text().rpartition(")")[2].split()[11:15] if stat.exists() else ["nan"]
+        """With that of its children. Only Linux tells."""
+        if not (threads := list(Path(f"/proc/{self._process.pid}/task").glob("*"))):
+            return float("nan")
+        children = [child for thread in threads for child in (thread / "children").read_text().split()]
+        stats = (Path(f"/proc/{pid}/stat").read_text() for pid in (self._process.pid, *children))
+        ticks = (tick for stat in stats for tick in stat.rpartition(")")[2].split()[11:15])
         return sum(map(float, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def _reap(self) -> Took:
