@@ -79,7 +79,7 @@ def run_indexer(
         language_model.find_model(settings)  # a wrong setting is reported even if no note needs it yet
     will_finish = deferred_seconds == math.inf
     run = _Run(database, settings, progress, download, will_finish)
-    recorder = ChangeRecorder(database, root, settings, allow_empty, run.follow_recording)
+    recorder = ChangeRecorder(database, root, settings, allow_empty, progress, run.expect)
     with closing(run.workers):
         while True:
             if read_files:
@@ -114,11 +114,10 @@ class _Run:
         self._most_deferred = 0  # notes, for the progress over all rounds
         self.workers = WorkerPool(self._parses)
 
-    def follow_recording(self, stage: str, done: int, total: int) -> None:
-        """Passes the progress on, and starts the workers as soon as it shows that there is much to derive."""
-        if total > _WORTH_WORKERS:
+    def expect(self, changes: int) -> None:
+        """Starts the workers early if there will be much to derive, so that they load while the log is written."""
+        if changes > _WORTH_WORKERS:
             self.workers.start(for_prose=self._will_finish)
-        self._progress(stage, done, total)
 
     def plan(self) -> list[NoteTask]:
         """Finds the notes to derive, and sets the workers to them if they are many."""

@@ -63,6 +63,7 @@ class ChangeRecorder:
     settings: Settings
     allow_empty: bool
     progress: Callable[[str, int, int], None]
+    expect: Callable[[int], None]  # is told how many files or commits are about to be read
     changes: Changes = field(default_factory=Changes)
 
     def record(self, now: Instant, git: bool | None) -> None:
@@ -88,7 +89,7 @@ class ChangeRecorder:
 
             report = partial(self.progress, "Replaying git history")
             answered_until = MIN_INSTANT if indexed_at is None else min(indexed_at, now)
-            replay = Replay(self.database, repository, tree, newly_private, report)
+            replay = Replay(self.database, repository, tree, newly_private, report, self.expect)
             self._replay(replay, position, fingerprint, answered_until, now)
             with self.database.reading() as db:
                 signatures, latest = IndexState(db).signatures(), Log(db).latest_revisions()
@@ -121,6 +122,7 @@ class ChangeRecorder:
             fingerprint = repository.fingerprint() if repository else ""
             tree = WorkingTree(self.database, scan_vault(self.root, self.settings.ignore))
             stale = _stale(tree.scan, signatures)
+            self.expect(len(stale))
             tree.load(stale, partial(self.progress, "Reading files"))
             has_changes = bool(stale or signatures.keys() - tree.scan.files.keys())
             in_flux = repository and has_changes and (repository.is_busy or repository.fingerprint() != fingerprint)

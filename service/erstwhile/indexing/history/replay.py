@@ -38,6 +38,7 @@ class Replay:
     tree: WorkingTree
     newly_private: Mapping[str, int | None]
     report: Callable[[int, int], None]
+    expect: Callable[[int], None]  # is told how many commits are about to be read
     commits: int = 0  # taken in
     missing: int = 0  # versions that the clone lacks
     versions: dict[str, tuple[str, Loaded | None]] = field(default_factory=dict)  # by path, with the blob
@@ -59,6 +60,7 @@ class Replay:
         self.last_changed = {change.path: commit for commit, changes in self.changes.items() for change in changes}
         queue = deque((c, at) for c, at in zip(route.commits, instants, strict=True) if c.hash in self.changes)
         total = len(queue)
+        self.expect(total)
         for batch in itertools.count():
             with database.writing() as db:
                 self._begin(db)
