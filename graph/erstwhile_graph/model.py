@@ -5,7 +5,7 @@ from typing import final
 
 from msgspec import Struct, field
 
-from erstwhile_graph.times import MAX_INSTANT, Instant, When, runs_backwards
+from erstwhile_graph.times import MAX_INSTANT, Instant, When, runs_backwards, start_of
 
 DEFAULT_SCOPE = "default"
 DEFAULT_MIN_CONFIDENCE = 0.6  # a claim below it ends and disputes nothing, and shows only if asked for
@@ -163,6 +163,11 @@ class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     withdrawn_at: Instant | None = None  # when an edit removed it as a change
     concealed: bool = False  # withdrawn by a <private> tag, which may have been half typed
     row: int = 0  # where the store keeps it
+
+    @property
+    def said_at(self) -> Instant:
+        """The date of its line or, if that has none, when it was written."""
+        return start_of(self.claim.reference_time) if self.claim.reference_time else self.written_at
 
 
 class Lifetime(Struct, kw_only=True):

@@ -35,6 +35,11 @@ class EntityType(StrEnum):
     def is_literal(self) -> bool:
         return self in (EntityType.TITLE, EntityType.STATE, EntityType.DATE, EntityType.VERSION)
 
+    @property
+    def is_named(self) -> bool:
+        """Whether a thing of this type is always an entity."""
+        return not self.is_literal and self != EntityType.VALUE
+
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
@@ -144,7 +149,7 @@ class Vocabulary:
     @cached_property
     def naming_entities(self) -> list[str]:
         """The known predicates whose object is an entity."""
-        return [p.name for p in self.known.values() if not p.object.is_literal and p.object != EntityType.VALUE]
+        return [p.name for p in self.known.values() if p.object.is_named]
 
     def named(self, name: str) -> Predicate:
         return self.known.get(name) or Predicate(name)

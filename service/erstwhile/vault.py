@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from inspect import signature
 from pathlib import Path
-from typing import Concatenate, Literal, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from erstwhile.core.context import Access, Context
 from erstwhile.operations import data, query
@@ -24,6 +24,7 @@ from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirro
 from erstwhile.operations.opening import open_vault
 from erstwhile.operations.search.search import embed, search
 from erstwhile.operations.synthesis.synthesize import synthesize
+from erstwhile_extractors.dates.calendar import DateOrder
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -61,7 +62,7 @@ class Vault:
         *,
         db: str | os.PathLike[str] | None = None,
         include_private: bool = True,
-        date_order: Literal["dmy", "mdy"] | None = None,
+        date_order: DateOrder | None = None,
     ) -> None:
         self._context = open_vault(path, Access(private=include_private), clock=clock, db=db, date_order=date_order)
 

@@ -20,7 +20,7 @@ from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
-from erstwhile_graph.predicates import EntityType, Vocabulary
+from erstwhile_graph.predicates import Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
 _DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
@@ -105,7 +105,7 @@ def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateO
 
 def _given(memory: Memory, vocabulary: Vocabulary) -> Claim:
     predicate = vocabulary.labelled(memory.predicate)
-    named = not predicate.object.is_literal and predicate.object != EntityType.VALUE
+    named = predicate.object.is_named
     return Claim(
         subject=bare_name(memory.subject),
         predicate=predicate.name or "value",

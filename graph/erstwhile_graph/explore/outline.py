@@ -14,7 +14,7 @@ from erstwhile_graph.queries.entities import Subject
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.claims import ALLOWED, CLAIMS, IN_LIST, IS_NAMING, VISIBLE, VisibleClaims
+from erstwhile_graph.store.claims import ALLOWED, CLAIMS, IN_LIST, IS_AN_EDIT, IS_NAMING, VISIBLE, VisibleClaims
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import Instant
@@ -62,7 +62,7 @@ class Outline(VisibleClaims):
         """The latest edits up to the view's time, as `edits` gives them. Only the notes edited last are read."""
         latest = """SELECT r.note, r.recorded_at FROM revisions r JOIN notes n ON n.id = r.note
             WHERE r.recorded_at <= :known_at AND (:private OR NOT n.private) ORDER BY r.id DESC LIMIT :limit"""
-        counts = f"c.note {IN_LIST} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
+        counts = f"c.note {IN_LIST} AND {IS_AN_EDIT} AND {ALLOWED}"
         sql = " UNION ".join(
             f"SELECT c.{edge}, c.subject {CLAIMS} c.{edge} BETWEEN :since AND :known_at AND {counts}"
             for edge in ("known_from", "known_to")

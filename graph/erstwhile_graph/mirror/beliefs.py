@@ -176,4 +176,4 @@ def _form(f: ResolvedFact) -> Hashable:
 def _goes_on(was: ResolvedFact, fact: ResolvedFact) -> bool:
     if (was.predicate, was.object) != (fact.predicate, fact.object):
         return False
-    return was.id == fact.id or (was.window[0] <= fact.window[1] and fact.window[0] <= was.window[1])
+    return was.id == fact.id or was.touches(fact)

@@ -19,7 +19,7 @@ from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.claims import Filter, VisibleClaims
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.log import Log
-from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of, instant_of, start_of
+from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of, instant_of
 
 _CARRIES = f"predicate IN ('{MEMORY}', '{EXPIRY}')"
 Properties: TypeAlias = dict[str, Any]  # None stands for one that must be absent
@@ -140,7 +140,7 @@ class Elements:
             notes = {self.uuid("note", tracked.note): tracked.note for tracked in claims}
             subject.notes.update(notes)
             quotes = dict.fromkeys(t.claim.quote for t in claims if not _is_of_forgotten_memory(self.claims, t.claim))
-            said_at = (start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
+            said_at = (t.said_at for t in claims)
             properties |= {
                 "episodes": list(notes),
                 "reference_time": _moment(min(said_at)),

@@ -94,5 +94,5 @@ class Step:
 
     def _is_same(self, was: ResolvedFact, fact: ResolvedFact) -> bool:
         """A fact's id changes when its first line goes, its date is mended or its page is renamed."""
-        overlaps = was.window == fact.window or (was.window[0] <= fact.window[1] and fact.window[0] <= was.window[1])
+        overlaps = was.window == fact.window or was.touches(fact)
         return was.predicate == fact.predicate and fact.object in (was.object, self.after.value_of(was)) and overlaps

@@ -40,6 +40,10 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def holds_at(self, instant: Instant) -> bool:
         return self.window[0] <= instant < self.window[1]
 
+    def touches(self, other: "ResolvedFact") -> bool:
+        """Whether their valid times overlap or meet."""
+        return self.window[0] <= other.window[1] and other.window[0] <= self.window[1]
+
     def is_disputed_at(self, instant: Instant) -> bool:
         return self.disputed or any(start <= instant < end for start, end in self.was_disputed)
 

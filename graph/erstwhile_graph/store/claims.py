@@ -23,6 +23,7 @@ ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND NOT iif(:private, c.m
 VISIBLE = f"c.known_from <= :known_at AND c.known_to > :known_at AND {ALLOWED}"
 CLAIMS = "FROM claims c JOIN notes n ON n.id = c.note WHERE"
 IS_NAMING = "c.predicate >= '@' AND c.predicate < 'A'"
+IS_AN_EDIT = f"(NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry'))"
 # A page's object is its type, and no name. The rest are ranges of an index, since `NOT IN` would pass over each row.
 _NO_LINKS_TO = ("@mentions", "@page", "@person", "@touched")
 _LINKS_TO = " OR ".join(
@@ -156,10 +157,7 @@ class VisibleClaims:
     def edits(self, after: Instant, until: Instant) -> list[tuple[Instant, str]]:
         """When a claim came or went in that period, and the key of its subject. Newest first."""
         select = f"SELECT c.{{0}}, c.subject {CLAIMS} c.{{0}} > :after AND c.{{0}} <= :until"
-        selects = (
-            f"{select.format(edge)} AND (NOT ({IS_NAMING}) OR c.predicate IN ('@settled', '@expiry')) AND {ALLOWED}"
-            for edge in ("known_from", "known_to")
-        )
+        selects = (f"{select.format(edge)} AND {IS_AN_EDIT} AND {ALLOWED}" for edge in ("known_from", "known_to"))
         sql = f"{' UNION '.join(selects)} ORDER BY 1 DESC, 2"
         return self._run(sql, after=max(after, MIN_INSTANT), until=min(until, LATEST))
 

@@ -132,8 +132,7 @@ def _rewrite(db: apsw.Connection, tombstones: Tombstones, note: int, changed: se
 
 def _redactions_after(log: Log, note: int, renewed: set[tuple[str, str]]) -> set[Redaction]:
     """A redaction knows its line by a digest, and the rest of a line that lost a phrase must stay hidden."""
-    texts = (log.text(revision.digest) for revision in log.revisions_of(note))
-    standing = {digest_of(line) for text in texts for line in text.split("\n")}
+    standing = log.line_digests(log.revisions_of(note))
     redactions = {redaction.line: redaction for redaction in log.redactions(note)}
     after = [redaction for redaction in redactions.values() if redaction.line in standing]
     for old, new in renewed:

@@ -1,6 +1,7 @@
 """The revision log: every version of every note, with when it was recorded."""
 
 import zlib
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -67,6 +68,10 @@ class Log:
     def newest_revision(self) -> int:
         return int(self.db.execute("SELECT coalesce(max(id), 0) FROM revisions").get)
 
+    def first_recorded_at(self) -> Instant | None:
+        at: Instant | None = self.db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get
+        return at
+
     def last_recorded_at(self) -> Instant | None:
         at: Instant | None = self.db.execute("SELECT recorded_at FROM revisions ORDER BY id DESC LIMIT 1").get
         return at
@@ -79,6 +84,11 @@ class Log:
             return zlib.decompress(self.db.execute("SELECT zlib FROM texts WHERE digest = ?", (digest,)).get).decode()
         except (zlib.error, UnicodeError) as error:
             raise apsw.CorruptError("a text cannot be unpacked") from error
+
+    def line_digests(self, revisions: Iterable[Revision]) -> set[str]:
+        """The digest of each line that any of the revisions has."""
+        texts = map(self.text, {revision.digest for revision in revisions})
+        return {digest_of(line) for text in texts for line in text.split("\n")}
 
     def visible_text(self, revision: Revision, *, masked: bool) -> str:
         """A revision's text without what has become private since. For all but its owner, secrets are `masked` too."""

@@ -129,11 +129,11 @@ def read_reason(value: str | None) -> str:
     return value or ""
 
 
-def read_depth(value: int | None, default: int) -> int:
+def read_depth(value: int | None) -> int | None:
     """How many links to follow from an entity."""
     if value is not None and (isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= DEEPEST):
         raise InvalidArgumentError(f"`depth` is {value!r}.", f"Give a whole number from 1 to {DEEPEST}.")
-    return value or default
+    return value
 
 
 def read_confidence(value: float) -> float:

@@ -12,6 +12,7 @@ from erstwhile.core.arguments import Time, read_confidence, read_scope, read_tim
 from erstwhile.core.settings.vault import Settings, load_settings
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.location import leave_pointer, prepare_folder, store_file, store_inside
+from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, StoreError
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from erstwhile_graph.queries.view import View
@@ -42,7 +43,7 @@ class Context:
     clock: Callable[[], datetime]
     access: Access
     db: str | os.PathLike[str] | None  # these two are as the caller gave them
-    date_order: Literal["dmy", "mdy"] | None
+    date_order: DateOrder | None
     proposed_at: Instant | None = None  # set while a write that waits for review is planned
     warnings: list[str] | None = None  # set by a caller that wants those of the indexing that a write does
     in_child: Callable[..., Any] | None = None  # set by a server: see `with_extractors`

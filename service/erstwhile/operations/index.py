@@ -5,6 +5,7 @@ import math
 from functools import partial
 
 from erstwhile.core.context import Context
+from erstwhile.indexing.deferred import has_deferred_work
 from erstwhile.indexing.indexer import IndexReport, Progress, run_indexer
 from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.indexing.scan import require_folder
@@ -13,7 +14,7 @@ from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.replacing import recover
 from erstwhile.operations.digest.file import DigestFile
 from erstwhile.operations.llm.status import load_status
-from erstwhile_graph.errors import StoreError
+from erstwhile_graph.errors import StoreBusyError, StoreError
 from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.replies import LlmProgress
@@ -80,7 +81,7 @@ def run(
                 read_files=read_files,
             )
             _count_llm_queue(ctx, progress)
-            DigestFile(ctx.database, ctx.root, ctx.now()).rewrite_if_outdated()
+            DigestFile(ctx, ctx.now()).rewrite_if_outdated()
         finally:
             notices += _back_up(ctx)
     if damaged:
@@ -96,6 +97,28 @@ def run(
 def recover_lost_store(ctx: Context) -> list[str]:
     """Restores a missing store from its backups, under the indexer's lock. Gives what the user is told."""
     return recover(ctx.backups, ctx.root, ctx.now()) if ctx.backups.outlive_store() else []
+
+
+def is_indexed(ctx: Context) -> bool:
+    """Whether the vault has ever been indexed."""
+    if not ctx.has_store:
+        return False
+    with ctx.database.reading() as db:
+        return get_meta(db, INDEXED_AT) is not None
+
+
+def has_backlog(ctx: Context) -> bool:
+    """Whether the indexer has put off some work."""
+    if not ctx.has_store:
+        return False
+    with ctx.database.reading() as db:
+        return has_deferred_work(db)
+
+
+def refuse_backlog(ctx: Context) -> None:
+    """Jobs wait until the index is whole, or they would see a part and then not run again for a day."""
+    if has_backlog(ctx):
+        raise StoreBusyError("The vault is still being indexed.", "Try again when that has finished.")
 
 
 def is_complete(ctx: Context) -> bool:

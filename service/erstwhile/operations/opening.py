@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 from erstwhile.core.context import Access, Context
 from erstwhile.core.paths import real_path
@@ -12,6 +11,7 @@ from erstwhile.core.settings.vault import load_settings
 from erstwhile.core.store.backups import Backups
 from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.backup.moving import settled_store
+from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.store.database import Database
 
 
@@ -21,7 +21,7 @@ def open_vault(
     *,
     clock: Callable[[], datetime] | None = None,
     db: str | os.PathLike[str] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: DateOrder | None = None,
 ) -> Context:
     """Reads the settings and finds the store, which need not exist yet."""
     root = Path(real_path(os.path.expanduser(path)))

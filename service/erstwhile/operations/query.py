@@ -125,7 +125,7 @@ def related(
 
     check_paging(limit, offset)
     name, to = read_text("name", name), read_optional_text("to", to)
-    depth, predicate = None if depth is None else read_depth(depth, 1), read_optional_text("predicate", predicate)
+    depth, predicate = read_depth(depth), read_optional_text("predicate", predicate)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
         return connections(view, name, to, depth, predicate, limit, offset)
 

@@ -5,11 +5,11 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from erstwhile.core.files import write_atomically
+from erstwhile.core.files import os_errors_as, write_atomically
 from erstwhile.core.paths import is_link
 from erstwhile.core.store.location import FOLDER_NAME, prepare_folder
 from erstwhile.core.utf8 import decode, how_to_convert
@@ -195,9 +195,5 @@ def _check_size(path: str, size: int) -> None:
         raise VaultError(message, "Split it.")
 
 
-@contextmanager
-def _explained(path: str, outcome: str = "Nothing was changed.") -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise VaultError(f"{path} cannot be written: {error.strerror}.", f"{outcome} {_CHECK_DISK}") from error
+def _explained(path: str, outcome: str = "Nothing was changed.") -> AbstractContextManager[None]:
+    return os_errors_as(VaultError, f"{path} cannot be written", f"{outcome} {_CHECK_DISK}")

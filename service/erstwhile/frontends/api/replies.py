@@ -190,6 +190,11 @@ def envelope_of(error: ErstwhileError) -> dict[str, Any]:
     return envelope(codes.get(type(error), "unavailable"), error.message, error.remedy)
 
 
+def internal_failure() -> dict[str, Any]:
+    """The reply for an unexpected exception, whose own words may quote a note."""
+    return envelope("internal", "Erstwhile failed on this question.", "Run `erstwhile doctor`.")
+
+
 def as_json(reply: object) -> Any:
     """A reply as plain lists and dictionaries."""
     return msgspec.json.decode(msgspec.json.encode(reply, enc_hook=str))

@@ -279,7 +279,7 @@ _QUERIES = (
     ),
 )
 
-_MEMORY_VERBS = (
+MEMORY_VERBS = (
     Operation(
         remember,
         "Add a fact to the vault, as a line of markdown.",
@@ -479,4 +479,4 @@ _FINDINGS = (
     ),
 )
 
-OPERATIONS = {operation.name: operation for operation in (*_QUERIES, *_MEMORY_VERBS, *_WRITES, *_FINDINGS)}
+OPERATIONS = {operation.name: operation for operation in (*_QUERIES, *MEMORY_VERBS, *_WRITES, *_FINDINGS)}

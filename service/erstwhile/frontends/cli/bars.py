@@ -17,12 +17,12 @@ _LONGEST_QUOTE = 160
 _STYLES = {"current": "green", "ended": "dim", "future": "blue"}
 
 
-def show_timeline(subject: str, entries: Sequence[TimelineEntry], now: datetime | None = None) -> None:
-    """Prints the entries on an axis that reaches `now`."""
+def show_timeline(subject: str, entries: Sequence[TimelineEntry]) -> None:
+    """Prints the entries on an axis that reaches the present."""
     from rich.table import Table
 
     screen = console()
-    axis = _Axis(entries, instant_of(now or datetime.now(UTC)), max(22, screen.width // 4), screen.options.ascii_only)
+    axis = _Axis(entries, instant_of(datetime.now(UTC)), max(22, screen.width // 4), screen.options.ascii_only)
     shown = Table(box=None, pad_edge=False, expand=True, header_style="dim")
     shown.add_column(axis.labels(), no_wrap=True, width=axis.width)
     shown.add_column("", ratio=1, overflow="fold")

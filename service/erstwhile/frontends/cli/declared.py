@@ -18,6 +18,7 @@ from erstwhile.core.settings.search import chosen_method
 from erstwhile.core.utf8 import decode
 from erstwhile.frontends.api.declaration import Operation, with_signature
 from erstwhile.frontends.api.replies import Listing
+from erstwhile.frontends.api.table import MEMORY_VERBS
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show
 from erstwhile.frontends.cli.terminal import (
@@ -34,7 +35,6 @@ from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreEr
 
 _WAIT = 5.0  # seconds, for another process to finish indexing
 _PAGE = 50  # results, unless they are printed as JSON
-_MEMORY_VERBS = ("remember", "recall", "forget", "context_pack", "delta")
 
 
 def command_for(operation: Operation) -> Callable[..., int | None]:
@@ -55,7 +55,7 @@ def _run(operation: Operation, options: Options, asked: dict[str, Any]) -> int:
     _read_as_typed(operation.name, options, asked)
     with options.open() as ctx:
         is_named = options.vault or variable("ERSTWHILE_VAULT")
-        if operation.name == "resolve" or (operation.name in _MEMORY_VERBS and not is_named):
+        if operation.name == "resolve" or (operation in MEMORY_VERBS and not is_named):
             _require_vault(ctx)
         notices = ctx.warnings = []
         if not (operation.writes or operation.name == "health"):  # a write picks up edits by itself

@@ -89,10 +89,10 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
         health = read_health(ctx)
         if (present := time_of_write(ctx)) > (now := ctx.now()) + CLOCK_SLACK:
             yield _Check("clock", False, clock_behind(now, present))
-    yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
-    with ctx, ctx.database.reading() as db:
-        hidden += hidden_in_log(db)
-        standing = list(purged_in_files(Tombstones(db), scan := scan_vault(ctx.root, settings.ignore)))
+        yield _Check("store", True, f"format {health.format_version}, {counted(health.revisions, 'revision')}")
+        with ctx.database.reading() as db:
+            hidden += hidden_in_log(db)
+            standing = list(purged_in_files(Tombstones(db), scan := scan_vault(ctx.root, settings.ignore)))
     if notice := gitignored_notes(scan)[1]:
         yield _Check("gitignore", True, notice)
     yield from _backup_checks(ctx.backups, hidden, standing)

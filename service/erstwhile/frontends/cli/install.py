@@ -67,7 +67,7 @@ class UninstallReply(Reply, kw_only=True):
 def install(
     client: Annotated[ClientName, Parameter(help="The program that is to get the server.")],
     *,
-    name: Annotated[str, Parameter(help="What it calls the server. A second vault needs another.")] = "erstwhile",
+    name: Annotated[str, Parameter(help="What it calls the server. A second vault needs another.")] = USUAL_NAME,
     hooks: Annotated[bool, Parameter(help="Also brief each session, and keep its transcript and checkpoints.")] = False,
     replace: Annotated[bool, Parameter(help="Change a server that has this name already.")] = False,
     dry_run: Annotated[bool, Parameter(help="Only show the file and the entry.")] = False,
@@ -111,7 +111,7 @@ def install(
 def uninstall(
     client: Annotated[ClientName, Parameter(help="The program that has the server.")],
     *,
-    name: Annotated[str, Parameter(help="What it calls the server.")] = "erstwhile",
+    name: Annotated[str, Parameter(help="What it calls the server.")] = USUAL_NAME,
     hooks: Annotated[bool, Parameter(help="Remove only the hooks, and keep the server.")] = False,
     dry_run: Annotated[bool, Parameter(help="Only show what would go.")] = False,
     options: Options = DEFAULTS,

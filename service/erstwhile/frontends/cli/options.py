@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -13,6 +13,7 @@ from erstwhile.core.settings.vault import FILE_NAME
 from erstwhile.core.store.backups import Backups
 from erstwhile.core.store.location import FOLDER_NAME, store_inside, store_outside
 from erstwhile.operations.opening import open_vault
+from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.store.database import Database
 
@@ -26,7 +27,7 @@ class Options:
         None
     )
     db: Annotated[Path | None, Parameter(help="Where the store is kept, in place of .erstwhile/ in the vault.")] = None
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="How to read 03/04/2025.")] = None
+    date_order: Annotated[DateOrder | None, Parameter(help="How to read 03/04/2025.")] = None
     json: Annotated[bool, Parameter(help="Print one JSON object.")] = False
 
     def open(self, access: Access | None = None) -> Context:

@@ -22,7 +22,6 @@ from erstwhile.frontends.cli.showing import show_decision
 from erstwhile.frontends.cli.terminal import console, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.operations import query
 from erstwhile.operations.index import catch_up
-from erstwhile.operations.query import proposals
 from erstwhile.operations.review import approve, pending_in, preview
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
@@ -65,7 +64,9 @@ def review(
                 writes.walk()
             for found, left in walk.through(lambda limit: query.contradictions(ctx, subject, kind, limit=limit)):
                 walk.settle(found, left)
-            for proposal, left in () if subject or kind else walk.through(lambda limit: proposals(ctx, limit=limit)):
+            for proposal, left in (
+                () if subject or kind else walk.through(lambda limit: query.proposals(ctx, limit=limit))
+            ):
                 walk.name(proposal, left)
         except _QuitError:
             say()

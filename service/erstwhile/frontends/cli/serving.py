@@ -13,6 +13,7 @@ from cyclopts import Parameter
 from erstwhile.core.arguments import read_scope
 from erstwhile.core.context import Access
 from erstwhile.core.settings.llm import load_config
+from erstwhile.frontends.api.declaration import Surface
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.jobs import Infer, WriteDigest
 from erstwhile.frontends.cli.options import DEFAULTS, Options
@@ -27,9 +28,7 @@ from erstwhile_graph.errors import InvalidArgumentError, StoreError
 class Limits:
     """The flags that say what an agent may do."""
 
-    surface: Annotated[
-        Literal["verbs", "default", "full"], Parameter(help="The five memory verbs, the usual tools, or all.")
-    ] = "default"
+    surface: Annotated[Surface, Parameter(help="The five memory verbs, the usual tools, or all.")] = "default"
     read_only: Annotated[bool, Parameter(help="Offer no tool that writes.")] = False
     review: Annotated[bool, Parameter(help="Let each write wait until you approve it in `erstwhile review`.")] = False
     scope: Annotated[str | None, Parameter(help="Read and write only the notes of this scope.")] = None

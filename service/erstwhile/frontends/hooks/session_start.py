@@ -65,7 +65,7 @@ def _sections(vault: Path, call: Call, last: Visit | None) -> tuple[Visit, list[
     with closing(Database(file)) as database, database.reading() as db:
         view = View(db, Filter(scope=call.scope, private=False), instant_of(datetime.now(UTC)))
         briefing, parts = Briefing(view, vault, Path(call.workspace)), []
-        began = db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get or 0
+        began = Log(db).first_recorded_at() or 0
         if last and last.began == began:
             title = f"Changed since the last session here ({datetime_of(last.as_of):%Y-%m-%d %H:%M} UTC):"
             parts += _section(title, briefing.changes(last), "changes", "changes")

@@ -16,7 +16,7 @@ from pydantic import ValidationError as PydanticError
 from erstwhile.core.settings.llm import load_config
 from erstwhile.core.version import __version__
 from erstwhile.frontends.api.declaration import Surface
-from erstwhile.frontends.api.replies import envelope
+from erstwhile.frontends.api.replies import envelope, internal_failure
 from erstwhile.frontends.api.table import OPERATIONS
 from erstwhile.frontends.mcp.schemas import output_schemas
 from erstwhile.frontends.mcp.tools import TOOLS, Tools, result_of
@@ -86,7 +86,7 @@ class _Envelopes(Middleware):
             )
         except Exception:
             logging.getLogger("erstwhile").exception("A tool failed")
-            return result_of(envelope("internal", "Erstwhile failed on this question.", "Run `erstwhile doctor`."))
+            return result_of(internal_failure())
 
 
 class _Permissions(Middleware):

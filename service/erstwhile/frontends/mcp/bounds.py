@@ -159,6 +159,11 @@ def _trimmed(value: Any, key: str) -> Any:
     return shortened(value, _LONGEST_VALUE) if isinstance(value, str) and key != "path" else value
 
 
+def as_sent(value: Any) -> str:
+    """The compact JSON that a client gets."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def size_of(value: Any) -> int:
-    """In characters of compact JSON."""
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    """In characters, as it is sent."""
+    return len(as_sent(value))

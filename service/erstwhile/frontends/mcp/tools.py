@@ -1,6 +1,5 @@
 """Makes an MCP tool of each declared operation, and marks what its replies took from notes."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from erstwhile.core.writing.pending import PendingWrite
 from erstwhile.frontends.api.declaration import Operation, Tool, with_signature
 from erstwhile.frontends.api.replies import ProposedReply, Reply, as_json, envelope, envelope_of
 from erstwhile.frontends.api.table import OPERATIONS
-from erstwhile.frontends.mcp.bounds import bounded
+from erstwhile.frontends.mcp.bounds import as_sent, bounded
 from erstwhile.frontends.mcp.schemas import without_nulls
 from erstwhile.operations.health import gaps
 from erstwhile.operations.jobs.background import BackgroundIndexer
@@ -43,8 +42,7 @@ _SERVER_SPEAKS = ("notices", "message", "suggestion", "status_text")
 def result_of(reply: dict[str, Any]) -> ToolResult:
     """A reply or an error's envelope, as MCP sends it."""
     reply, failed = marked_as_quoted(reply), "error" in reply
-    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-    return ToolResult(content=text, structured_content=None if failed else reply, is_error=failed)
+    return ToolResult(content=as_sent(reply), structured_content=None if failed else reply, is_error=failed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,9 +25,11 @@ def take_in_earlier_commits(replay: Replay, head: Head, position: Position) -> t
     They are replayed into a scratch store, and joined on in one transaction.
     """
     with replay.database.reading() as db:
-        began = db.execute("SELECT recorded_at FROM revisions ORDER BY id LIMIT 1").get
+        began = Log(db).first_recorded_at()
         tombstones = Tombstones(db).all
-    commits = replay.repository.first_parents(head.tip) if began is not None else ()
+    if began is None:
+        return position, 0
+    commits = replay.repository.first_parents(head.tip)
     if not (last := next((commit for commit in commits if commit.time < began - _SECOND), None)):
         return position, 0
     with scratch_store(staging_file(replay.database.file)) as scratch:

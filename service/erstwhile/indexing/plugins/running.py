@@ -109,7 +109,7 @@ def _claim(statement: Statement, note: ParsedNote, extractor: str, setting: Sett
         subject=_text("subject", statement.subject),
         predicate=predicate.name,
         object=_text("object", value or statement.object),
-        named=not predicate.object.is_literal and predicate.object != EntityType.VALUE,
+        named=predicate.object.is_named,
         stance=Stance.ENDED if ended and not since else Stance.HOLDS,
         valid_from=since,
         valid_to=until,

@@ -113,8 +113,7 @@ def _hide(log: Log, revisions: list[Revision], hidden: HiddenNote) -> None:
     if hidden.private:
         log.set_private(note, True)
     if hidden.redactions:
-        texts = map(log.text, {revision.digest for revision in revisions})
-        lines = {digest_of(line) for text in texts for line in text.split("\n")}
+        lines = log.line_digests(revisions)
         redactions = {redaction.line: redaction for redaction in log.redactions(note)}
         redactions |= {
             redaction.line: redaction._replace(through=through)

@@ -2,11 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import apsw
 
-from erstwhile.core.store.backups import Backups
+from erstwhile.core.context import Context
 from erstwhile.core.utf8 import encode_like
 from erstwhile.core.writing.digest_marks import with_digest_replaced
 from erstwhile.core.writing.note_writer import NoteWriter, note_text, writing_notes
@@ -57,24 +56,23 @@ def is_unwritten(database: Database) -> bool:
 class DigestFile:
     """The vault's digest file. The caller holds the indexer's lock, so nothing becomes private while it is written."""
 
-    database: Database
-    root: Path
+    ctx: Context
     now: Instant
 
     def check(self) -> None:
-        self._with_digest(NoteWriter(self.root).read(DIGEST_FILE), "")
+        self._with_digest(NoteWriter(self.ctx.root).read(DIGEST_FILE), "")
 
     def write(self) -> None:
         self._write()
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             set_meta(db, _WRITTEN_AT, self.now)
         with suppress(OSError):
-            (Backups(self.database).prepare() / _WAS_WRITTEN).touch()
+            (self.ctx.backups.prepare() / _WAS_WRITTEN).touch()
 
     def rewrite_if_outdated(self) -> None:
         """Writes it again if a note that it cites has changed. If that fails, the digest job shows as failed."""
-        with self.database.reading() as db:
-            if not ((self.root / DIGEST_FILE).exists() and self._was_asked_for(db)):
+        with self.ctx.database.reading() as db:
+            if not ((self.ctx.root / DIGEST_FILE).exists() and self._was_asked_for(db)):
                 return
             results = JobResults(db)
             if (written := results.get(DIGEST_FILE, False)) and written.findings is not None:
@@ -85,23 +83,23 @@ class DigestFile:
             self._write()
         except ErstwhileError as error:
             cause = f"{DIGEST_FILE} may show text that has since been deleted or made private. {error}"
-            with self.database.writing() as db:
+            with self.ctx.database.writing() as db:
                 JobResults(db).put_failure("digest", Run(self.now, 0, True), cause)
 
     def _was_asked_for(self, db: apsw.Connection) -> bool:
         """Whether this user ever had it written. One that came with a clone is somebody else's."""
-        return get_meta(db, _WRITTEN_AT) is not None or bool(Backups(self.database).matching(_WAS_WRITTEN))
+        return get_meta(db, _WRITTEN_AT) is not None or bool(self.ctx.backups.matching(_WAS_WRITTEN))
 
     def _write(self) -> None:
         self.check()
-        with self.database.reading() as db:
+        with self.ctx.database.reading() as db:
             digest = Digest(View(db, Filter(private=False), self.now), last_start(db, self.now))
             markdown, basis = digest.markdown(), JobResults(db).basis(False)
-        with writing_notes(self.root) as writer:
+        with writing_notes(self.ctx.root) as writer:
             before = writer.read(DIGEST_FILE)
             if (after := self._with_digest(before, markdown)) != before:
                 writer.replace(DIGEST_FILE, after)
-        with self.database.writing() as db:
+        with self.ctx.database.writing() as db:
             JobResults(db).put(DIGEST_FILE, False, Result(basis, "", encode(digest.cited)))
 
     def _with_digest(self, before: bytes | None, markdown: str) -> bytes:

@@ -13,6 +13,7 @@ from typing import BinaryIO
 import apsw
 import msgspec
 
+from erstwhile.core.files import os_errors_as
 from erstwhile.core.version import __version__
 from erstwhile.indexing.history.position import Position
 from erstwhile.operations.export.log_format import FORMAT, RECORDS, VERSION, End, Header, Record
@@ -48,19 +49,17 @@ def _records(db: apsw.Connection) -> Iterator[Record]:
 
 def read_log(file: Path, target: Database) -> None:
     """Reads an exported log into a new store, and only if all of it is sound."""
-    try:
-        with file.open("rb") as stream, target.writing() as db, references_indexed(db):
-            db.execute("PRAGMA defer_foreign_keys = ON")
-            for number, record in _read(file, stream):
-                marks = ", ".join("?" * len(columns := record.columns()))
-                try:
-                    db.execute(f"INSERT INTO {record.table} ({', '.join(columns)}) VALUES ({marks})", record.row())
-                except apsw.ConstraintError as error:
-                    raise _damaged(file, f"line {number} repeats a record") from error
-            if flaw := flaw_in_log(db) or _flaw_in_state(db):
-                raise _damaged(file, flaw)
-    except OSError as error:
-        raise InvalidArgumentError(f"{file} cannot be read: {error.strerror}.", "Check the path.") from error
+    unreadable = os_errors_as(InvalidArgumentError, f"{file} cannot be read", "Check the path.")
+    with unreadable, file.open("rb") as stream, target.writing() as db, references_indexed(db):
+        db.execute("PRAGMA defer_foreign_keys = ON")
+        for number, record in _read(file, stream):
+            marks = ", ".join("?" * len(columns := record.columns()))
+            try:
+                db.execute(f"INSERT INTO {record.table} ({', '.join(columns)}) VALUES ({marks})", record.row())
+            except apsw.ConstraintError as error:
+                raise _damaged(file, f"line {number} repeats a record") from error
+        if flaw := flaw_in_log(db) or _flaw_in_state(db):
+            raise _damaged(file, flaw)
 
 
 def _read(file: Path, stream: BinaryIO) -> Iterator[tuple[int, Record]]:

@@ -16,7 +16,7 @@ from erstwhile.core.child_process import ChildDiedError, ChildProcess
 from erstwhile.core.context import Access, Context
 from erstwhile.indexing.warming import warm_up
 from erstwhile.operations import index
-from erstwhile.operations.jobs.tasks import has_backlog
+from erstwhile.operations.index import has_backlog
 from erstwhile.operations.jobs.worker import Worker
 from erstwhile.operations.opening import open_vault
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError

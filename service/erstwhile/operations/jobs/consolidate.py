@@ -19,8 +19,9 @@ from erstwhile.indexing.scan import require_folder
 from erstwhile.operations.digest.file import is_unwritten
 from erstwhile.operations.importing.job import has_sources
 from erstwhile.operations.importing.queue import waiting
+from erstwhile.operations.index import is_indexed
 from erstwhile.operations.jobs.rounds import cause_of, job_of, next_due, record_run, run_round, statuses
-from erstwhile.operations.jobs.tasks import Tasks, is_indexed
+from erstwhile.operations.jobs.tasks import Tasks
 from erstwhile.operations.mirror.state import load_state
 from erstwhile.operations.mirror.sync import mirror_status, mirror_sync
 from erstwhile_graph.errors import StoreBusyError, StoreError

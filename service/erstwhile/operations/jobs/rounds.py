@@ -12,7 +12,8 @@ import apsw
 
 from erstwhile.core.context import Context
 from erstwhile.core.settings.schedules import ROUND, Schedule
-from erstwhile.operations.jobs.tasks import Results, Tasks, is_indexed
+from erstwhile.operations.index import is_indexed
+from erstwhile.operations.jobs.tasks import Results, Tasks
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
 from erstwhile_graph.records import Job
 from erstwhile_graph.store.job_results import JobResults, Run, failure

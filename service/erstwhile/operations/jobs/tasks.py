@@ -7,13 +7,12 @@ from typing import TypeAlias
 
 from erstwhile.core.context import Context
 from erstwhile.core.wording import counted
-from erstwhile.indexing.deferred import has_deferred_work
 from erstwhile.indexing.indexer import Progress
-from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
+from erstwhile.indexing.record import unindexed_edits
 from erstwhile.operations.digest.file import DigestFile, keep_start, next_start
 from erstwhile.operations.digest.markdown import Digest
 from erstwhile.operations.importing.job import import_configured
-from erstwhile.operations.index import index
+from erstwhile.operations.index import index, refuse_backlog
 from erstwhile.operations.infer import infer
 from erstwhile_extractors.note.own_kinds import DIGEST_FILE
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError
@@ -24,7 +23,6 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.codec import encode
-from erstwhile_graph.store.database import get_meta
 from erstwhile_graph.store.job_results import JobResults, Result, groundless
 
 Results: TypeAlias = dict[bool, Result]  # by whether private notes are in view
@@ -111,14 +109,14 @@ class Tasks:
         results = self._in_each_view(lambda view: Digest(view, since).summary() + written)
         if self.dry_run:
             if self.write_digest:
-                DigestFile(self.ctx.database, self.ctx.root, now).check()
+                DigestFile(self.ctx, now).check()
             return results
         with self.ctx.database.writing() as db:
             keep_start(db, since, now)
         if self.write_digest:
             self.index()  # if this fails, text may have become private unseen
             with self.ctx.database.indexing(wait=None):
-                DigestFile(self.ctx.database, self.ctx.root, now).write()
+                DigestFile(self.ctx, now).write()
         return results
 
     def upkeep(self) -> Results:
@@ -160,25 +158,3 @@ class Tasks:
                 summary, findings = (found, None) if isinstance(found, str) else found
                 results[private] = Result(JobResults(db).basis(private), summary, findings)
         return results
-
-
-def is_indexed(ctx: Context) -> bool:
-    """Whether the vault has ever been indexed."""
-    if not ctx.has_store:
-        return False
-    with ctx.database.reading() as db:
-        return get_meta(db, INDEXED_AT) is not None
-
-
-def has_backlog(ctx: Context) -> bool:
-    """Whether the indexer has put off some work."""
-    if not ctx.has_store:
-        return False
-    with ctx.database.reading() as db:
-        return has_deferred_work(db)
-
-
-def refuse_backlog(ctx: Context) -> None:
-    """Jobs wait until the index is whole, or they would see a part and then not run again for a day."""
-    if has_backlog(ctx):
-        raise StoreBusyError("The vault is still being indexed.", "Try again when that has finished.")

@@ -17,11 +17,10 @@ from erstwhile.core.settings.mirror import is_configured
 from erstwhile.core.settings.schedules import ROUND
 from erstwhile.core.settings.search import has_extra
 from erstwhile.core.store.location import prepare_folder
-from erstwhile.operations.index import catch_up
+from erstwhile.operations.index import catch_up, refuse_backlog
 from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs, run_mirror_job
 from erstwhile.operations.jobs.rounds import StoppedError
-from erstwhile.operations.jobs.tasks import refuse_backlog
 from erstwhile.operations.search.search import embed_unattended
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.records import Job

@@ -142,6 +142,12 @@ class Endpoint:
         return text.replace(self.config.api_key, "[key]") if self.config.api_key else text
 
 
+def require_whole(completion: Completion) -> None:
+    """Raises if the model refused or was cut off. Such a reply is still charged for, so book it first."""
+    if completion.ending != "whole":
+        raise CallError(Fault.REFUSED if completion.ending == "refused" else Fault.CUT_OFF)
+
+
 def _is_local(config: LlmConfig) -> bool:
     """Whether a proxy must be bypassed: for this machine, also by a name such as 0.0.0.0 or from the hosts file."""
     if config.is_on_this_machine:

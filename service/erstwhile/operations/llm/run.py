@@ -10,7 +10,7 @@ from functools import partial
 from erstwhile.core.context import Context
 from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.indexing.llm_answers import encoded
-from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
+from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault, require_whole
 from erstwhile.operations.llm.gate import Exclusions, Gate
 from erstwhile.operations.llm.queue import Waiting, update_queue
 from erstwhile.operations.llm.report import Account, InferReport, amount, charge_for, most_for
@@ -193,8 +193,7 @@ class _Sender:
         try:
             completion = self.endpoint.complete(prompt)
             charge = charge_for(prompt, completion, self.endpoint.config)
-            if completion.ending != "whole":
-                raise CallError(Fault.REFUSED if completion.ending == "refused" else Fault.CUT_OFF)
+            require_whole(completion)
             try:
                 statements = statements_in(completion.text)
             except MalformedReplyError:

@@ -107,4 +107,4 @@ class Selection:
         if isinstance(item, Held):
             return start_of(item.memory.at)
         claims = (placed.tracked for placed in self.recaller.view.claims.placed(item.rows).values())
-        return max(start_of(t.claim.reference_time) if t.claim.reference_time else t.written_at for t in claims)
+        return max(t.said_at for t in claims)

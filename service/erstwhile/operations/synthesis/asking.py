@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from erstwhile.core.settings.llm import LlmConfig
-from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault
+from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault, require_whole
 from erstwhile.operations.llm.report import amount, charge_for, most_for
 from erstwhile.operations.memory.recaller import page_slug
 from erstwhile.operations.synthesis.evidence import Exhibit, Exhibits
@@ -126,8 +126,7 @@ class Asking:
             try:
                 completion = endpoint.complete(prompt)
                 self._charge = charge_for(prompt, completion, self.config)
-                if completion.ending != "whole":
-                    raise CallError(Fault.REFUSED if completion.ending == "refused" else Fault.CUT_OFF)
+                require_whole(completion)
                 answer, outcome = _answer_in(completion.text, excerpts), ANSWERED
             except CallError as error:
                 outcome = error.fault.name.lower()

@@ -63,7 +63,8 @@ def review(ctx: Context, verdict: Verdict) -> object:
         pending_in(ctx).remove(write)
         return {"paths": []}
     drafts = preview(ctx, write)
-    if not drafts or _changes(drafts) is None or _digest(drafts) != verdict.seen or not approve(ctx, write, drafts):
+    files = _changes(drafts)
+    if not files or _digest(files) != verdict.seen or not approve(ctx, write, drafts):
         raise VaultError("A note changed since this was shown, so nothing was written.", "Reload, and read it again.")
     catch_up(ctx, _WAIT)
     return {"paths": [draft.path for draft in drafts]}
@@ -108,7 +109,7 @@ def _shown(ctx: Context, write: PendingWrite) -> dict[str, Any]:
         return shown | {"obstacle": "It would change nothing any more."}
     if (files := _changes(drafts)) is None:
         return shown | {"obstacle": "It holds something private, so only `erstwhile review` shows it."}
-    return shown | {"files": files, "seen": _digest(drafts)}
+    return shown | {"files": files, "seen": _digest(files)}
 
 
 def _changes(drafts: list[Draft]) -> list[dict[str, Any]] | None:
@@ -143,6 +144,6 @@ def _open_lines(lines: list[str]) -> list[str]:
     return kept + [""] * (len(lines) - len(kept))
 
 
-def _digest(drafts: list[Draft]) -> str:
+def _digest(files: list[dict[str, Any]]) -> str:
     """A hash of the diffs that were shown, and so of nothing private."""
-    return blake2b(msgspec.json.encode(_changes(drafts)), digest_size=16).hexdigest()
+    return blake2b(msgspec.json.encode(files), digest_size=16).hexdigest()

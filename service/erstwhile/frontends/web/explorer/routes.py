@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from erstwhile.core.context import Context
-from erstwhile.frontends.api.replies import envelope, envelope_of
+from erstwhile.frontends.api.replies import envelope_of, internal_failure
 from erstwhile.frontends.web.explorer import reviewing
 from erstwhile.frontends.web.explorer.readings import READINGS, Asked
 from erstwhile.frontends.web.guards import PAGE, PAGE_FILES, may_review, may_write
@@ -160,5 +160,5 @@ def _answer(work: Callable[[], object]) -> Response:
         status = _STATUS.get(refusal["error"], 503)
     except Exception:
         logging.getLogger("erstwhile").exception("The explorer failed")
-        reply, status = envelope("internal", "Erstwhile failed on this question.", "Run `erstwhile doctor`."), 500
+        reply, status = internal_failure(), 500
     return Response(msgspec.json.encode(reply, enc_hook=str), status, _HEADERS, "application/json")
