@@ -5,16 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import get_args
 
-from erstwhile_extractors.llm.prompt import Says
-from erstwhile_extractors.llm.wording import Extent, find_name
+from erstwhile_extractors.model.encoding import MARKS, POINTERS, PREDICATES, STANCES, STAND_INS
+from erstwhile_extractors.prose.wording import Extent, find_name
 from erstwhile_graph.predicates import DEFAULT_VOCABULARY
-from windows import Window
+from windows import Window, words_of
 
-PREDICATES = (*DEFAULT_VOCABULARY.known, "succeeds", "also_called", "renamed_to", "has", "decided")
-STANCES = tuple(stance for stance in get_args(Says) if stance != "uncertain")
-SPANS = ("from", "to", "for", "attr")
-MARKS = ("also", "all", "temp")
-STAND_INS = ("me", "we", "-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +36,7 @@ def parse_label(line: str, window: Window) -> Label:
     subject, predicate, value, stance, *further = parts
     spans = {key: words for key, _, words in (part.partition("=") for part in further if "=" in part)}
     marks = tuple(part for part in further if "=" not in part)
-    for given, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, SPANS), (marks, MARKS)):
+    for given, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, POINTERS), (marks, MARKS)):
         if unknown := [word for word in given if word not in known]:
             raise ValueError(f"“{unknown[0]}” is none of {', '.join(known)}")
     if (predicate == "has") != ("attr" in spans):
@@ -53,14 +48,14 @@ def parse_label(line: str, window: Window) -> Label:
 
 
 def locate(key: str, words: str, window: Window) -> Extent:
-    """Where a part of a label stands in `window.words`: in the text if it can. Raises `ValueError` if nowhere."""
-    is_date, start = key in ("from", "to"), len(window.words) - len(window.text)
+    """Where a part of a label stands in `words_of(window)`: in the text if it can. Raises `ValueError` if nowhere."""
+    is_date, start = key in ("from", "to"), len(words_of(window)) - len(window.text)
     found = find_name(words, window.text)
     if not found and is_date and (half := re.search(re.escape(words), window.text)):  # of a range, as in 2015-2019
         found = half.span()
     if found:
         return start + found[0], start + found[1]
-    if not is_date and (found := find_name(words, window.words)):
+    if not is_date and (found := find_name(words, words_of(window))):
         return found
     raise ValueError(f"“{words}” is not in the {'text' if is_date else 'window'}")
 

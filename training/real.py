@@ -1,7 +1,7 @@
 """Reads the labels of real notes, and finds their text again in clones of the repositories in sources.tsv.
 
 A file holds one repository's labels. `=== PATH` names a note, `# LINE DIGEST` a window of it that was labelled, and
-each `@@ LABEL` belongs to the window above it. In place of words, a label has their offsets in `Window.words`.
+each `@@ LABEL` belongs to the window above it. In place of words, a label has their offsets in `words_of` it.
 As a script, it counts them: real.py FOLDER_OF_CLONES
 """
 
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labels import STAND_INS, Label, locate, parse_label, sections_of, summary_of
-from windows import Window, windows_of
+from windows import Window, pointer_of, windows_of, words_of
 
 HERE = Path(__file__).parent
 
@@ -49,7 +49,7 @@ def read_real(
 ) -> Iterator[tuple[Window, list[Label]]]:
     """Each window of a file of labels. One that its note no longer gives is reported and left out."""
     for path, body in sections_of(stored, "==="):
-        windows = {window.pointer: window for window in windows_of(path, note(path))}
+        windows = {pointer_of(window): window for window in windows_of(path, note(path))}
         for pointer, lines in sections_of(body, "#"):
             if window := windows.get(pointer):
                 yield window, [parse_label(_with_words(line, window), window) for line in lines.splitlines()]
@@ -63,7 +63,7 @@ def stored_form(window: Window, labels: list[Label]) -> str:
     def offsets(key: str, words: str) -> str:
         return words if words in STAND_INS else "{}:{}".format(*locate(key, words, window))
 
-    lines = [f"# {window.pointer}\n"]
+    lines = [f"# {pointer_of(window)}\n"]
     for label in labels:
         subject, value = offsets("subject", label.subject), offsets("object", label.object)
         spans = {key: offsets(key, words) for key, words in label.spans.items()}
@@ -72,7 +72,7 @@ def stored_form(window: Window, labels: list[Label]) -> str:
 
 
 def _with_words(line: str, window: Window) -> str:
-    return re.sub(r"(\d+):(\d+)", lambda at: window.words[int(at[1]) : int(at[2])], line.removeprefix("@@ "))
+    return re.sub(r"(\d+):(\d+)", lambda at: words_of(window)[int(at[1]) : int(at[2])], line.removeprefix("@@ "))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ from erstwhile_extractors.own_notes.conversations import read_conversation
 from erstwhile_extractors.own_notes.decisions import read_decisions
 from erstwhile_extractors.own_notes.memories import read_memories
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_extractors.model.base import ModelMissingError
+from erstwhile_extractors.model.reader import TrainedReader
+from erstwhile_extractors.prose.duplicates import without_second_readings
 from erstwhile_graph.model import Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary
@@ -48,7 +50,7 @@ class _Found(NamedTuple):
 class NoteReader:
     """Runs all the extractors over a note: fields, then prose, then the added ones."""
 
-    english: English
+    model: TrainedReader
     date_order: DateOrder | None = None
     vocabulary: Vocabulary = DEFAULT_VOCABULARY
     added: tuple[AddedExtractor, ...] = ()
@@ -58,7 +60,7 @@ class NoteReader:
     @cached_property
     def without_prose(self) -> "NoteReader":
         """A faster reader, which reads the fields and leaves the prose pending."""
-        return replace(self, english=English(lambda: None), defers_prose=True)
+        return replace(self, model=TrainedReader(lambda: None), defers_prose=True)
 
     def read(self, path: str, text: str, written_on: Callable[[str], date | None] = lambda line: None) -> Reading:
         """Reads a note whose private parts are already removed.
@@ -68,9 +70,9 @@ class NoteReader:
         if (kind := own_kind(path, text)) == DECISIONS:
             return read_decisions(text, self.explaining)
         if kind == MEMORY:
-            return read_memories(text, self.english, self.vocabulary, self.date_order, self.explaining)
+            return read_memories(text, self.model, self.vocabulary, self.date_order, self.explaining)
         if kind == CONVERSATION:
-            return read_conversation(path, text, self.english, self.vocabulary, self.date_order, self.explaining)
+            return read_conversation(path, text, self.model, self.vocabulary, self.date_order, self.explaining)
         if kind:
             whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())
@@ -84,7 +86,7 @@ class NoteReader:
             page=claims.page,
             scope=note.scope,
             private=is_private(text),
-            claims=tuple(dict.fromkeys(claims.found)),
+            claims=tuple(dict.fromkeys(without_second_readings(claims.found))),
             excerpts=tuple(_excerpts(note, passages)),
             flaws=tuple(sorted(flaws, key=lambda flaw: (flaw.line, flaw.message))),
             frontmatter_broken=note.front.flaw is not None,
@@ -95,28 +97,29 @@ class NoteReader:
 
     def _find(self, note: Note) -> _Found:
         if note.date or not note.created or note.undatable or note.is_about_one_thing:
-            return self._apply_rules(note)
+            return self._extract(note)
         # `created` dates a note unless it is a page about one thing, which shows only in what it says.
         dated = replace(note, date=note.created, flaws=list(note.flaws))
-        living = self._apply_rules(note)
+        living = self._extract(note)
         names = {name_key(name) for name in (note.name, *note.titles)}
         stated = (claim for claim in living.claims.found if not claim.is_naming and not claim.is_weak)
         about_itself = any(names & {name_key(claim.subject), name_key(claim.object)} for claim in stated)
-        return living if about_itself else self._apply_rules(dated)
+        return living if about_itself else self._extract(dated)
 
-    def _apply_rules(self, note: Note) -> _Found:
+    def _extract(self, note: Note) -> _Found:
         claims = Claims(note, self.explaining)
         passages = read_outline(note)
-        prose = [*_statements(note), *read_fields(claims, passages)]
+        stated = _statements(note)
+        prose = [*stated, *read_fields(claims, passages)]
         if self.defers_prose and any(passage.block.kind != "heading" for passage in prose):
             return _Found(claims, passages, prose_pending=True)
         from_fields = len(claims.found)
         try:
-            read_prose(claims, prose, passages, self.english)
+            read_prose(claims, prose, [*stated, *passages], self.model)
         except ModelMissingError:
             del claims.found[from_fields:]
             for passage in prose:
-                claims.remark(passage.lines, "no model", "The prose of this note waits for the English model.")
+                claims.remark(passage.lines, "no model", "The prose of this note waits for the model.")
             return _Found(claims, passages, prose_pending=True)
         return _Found(claims, passages, prose_pending=False)
 

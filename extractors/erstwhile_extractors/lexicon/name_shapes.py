@@ -1,4 +1,4 @@
-"""Tells by its shape whether a name is that of a person, a group or an organisation."""
+"""Tells by its shape whether a name is that of a person or a group."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from erstwhile_extractors.lexicon.words import EVENTS, GROUPS, MARKS, ORGANISATIONS, SCHOOLS, THINGS, word_set, words_in
 
-# Many are English words too, so the dictionary alone takes "Mark Hill" for no name.
+# A sign that capitalised words are a person's name.
 _GIVEN_NAMES = word_set("""
     aaron abby abdul abigail adam adrian adriana ahmad ahmed aidan aisha akira alan albert alberto alejandro alessandro
     alex alexander alexandra alexandre alexei alfred ali alice alicia alison allison amanda amelia amir amit amy ana
@@ -66,11 +66,6 @@ def is_group(name: str) -> bool:
     return words[-1] in GROUPS or (prefixed and (len(words) == 2 or name.split()[-1][0].isupper()))
 
 
-def is_organisation(name: str) -> bool:
-    """Whether a name looks like that of a company or a school."""
-    return not (ORGANISATIONS | SCHOOLS).isdisjoint(words_in(name)) or "&" in name or name.endswith(("omics", "onics"))
-
-
 @lru_cache(maxsize=4096)
 def could_be_person(name: str) -> bool:
     """Whether a name has the shape of a person's: a handle, or up to four capitalised words."""
@@ -83,12 +78,6 @@ def could_be_person(name: str) -> bool:
         return False
     words = words_in(name)
     return _NOT_IN_A_PERSONS_NAME.isdisjoint(words[:1] + words[-1:])
-
-
-def are_initials_of(letters: str, name: str) -> bool:
-    """Whether the letters are the initials of a name, with or without a middle name."""
-    is_shaped = 2 <= len(letters) <= 4 and letters[-1].isupper()
-    return is_shaped and letters[0] == name[0] and letters[-1] in re.findall(r"\b\w", name)[1:]
 
 
 def first_name_of(name: str) -> str | None:

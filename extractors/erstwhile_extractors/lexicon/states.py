@@ -19,8 +19,3 @@ def state_at(text: str, position: int = 0) -> str | None:
     """The status that starts at a position, such as "on hold", if one does."""
     match = _STATES.match(text, position)
     return match[0] if match else None
-
-
-def mentions_state(text: str) -> bool:
-    """Whether a text names a status anywhere."""
-    return bool(_STATES.search(text))

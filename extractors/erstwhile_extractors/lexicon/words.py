@@ -70,7 +70,5 @@ FUNCTION_WORDS = word_set("""
     yet you your yours
 """)
 
-PRONOUNS = word_set("i me we us he him she her it they them")
-POSSESSIVES = {"my": "i", "our": "we", "his": "he", "her": "she", "its": "it", "their": "they"}
 # Vowel signs and accents that `\w` does not match.
 MARKS = r"\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0981-\u0e4e"

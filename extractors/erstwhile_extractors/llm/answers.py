@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.llm.pieces import Chunk, Piece
 from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
-from erstwhile_extractors.llm.wording import find_quote, sentence_around
+from erstwhile_extractors.prose.wording import find_quote, sentence_around
 from erstwhile_extractors.note.model import Note
 from erstwhile_graph.names import ME, name_key
 

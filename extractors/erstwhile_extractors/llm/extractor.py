@@ -11,10 +11,12 @@ from rapidfuzz import fuzz
 
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.llm.answers import Answer, SourcedStatement, best_answers, names_in
-from erstwhile_extractors.llm.checks import EXPLANATIONS, EXTRACTOR, Cause, DroppedError, Names, claim_of
+from erstwhile_extractors.llm.checks import EXTRACTOR, cause_of, relation_of
+from erstwhile_extractors.prose.checker import Checker
+from erstwhile_extractors.prose.relations import DroppedError
 from erstwhile_extractors.llm.pieces import Piece, pieces_of
 from erstwhile_extractors.llm.prompt import LlmStatement
-from erstwhile_extractors.llm.wording import find_name, find_quote, letters_in, sentences_in
+from erstwhile_extractors.prose.wording import find_name, find_quote, letters_in, sentences_in
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_graph.ids import content_id
@@ -41,28 +43,28 @@ class LlmExtractor:
     dropped: Counter[str] = field(default_factory=Counter)
 
     def read(self, claims: Claims, passages: list[Passage]) -> bool:
-        pieces, names = pieces_of(claims.note, passages), Names(claims, passages)
+        pieces, checker = pieces_of(claims.note, passages), Checker(claims, passages)
         answers = best_answers(claims.note, pieces, self.by_key([piece.key for piece in pieces]))
         for piece in pieces:
             if answer := answers.get(piece.key):
-                self._read_answer(answer, piece, names)
+                self._read_answer(answer, piece, checker)
             elif piece.is_prose:
                 claims.remark(piece.passage.lines, "not inferred", "The LLM has not been asked about it.")
         waiting = [piece for piece in pieces if piece.key not in answers]
         for answer, finding, (piece, statement) in self._carried(pieces, waiting, {a.id for a in answers.values()}):
             with suppress(DroppedError):
-                self._add(statement, finding, answer, piece, names)
+                self._add(statement, finding, answer, piece, checker)
         return True
 
-    def _read_answer(self, answer: Answer, piece: Piece, names: Names) -> None:
+    def _read_answer(self, answer: Answer, piece: Piece, checker: Checker) -> None:
         for finding in answer.findings:
             try:
-                self._add(finding.statement, finding, answer, piece, names)
+                self._add(finding.statement, finding, answer, piece, checker)
             except DroppedError as error:
-                self.dropped[error.cause.value] += 1
+                self.dropped[cause_of(error)] += 1
                 # What the model said is not shown: it may stem from text that is private by now.
-                detail = f"A claim of the LLM was dropped: {EXPLANATIONS[error.cause]}."
-                names.claims.remark(piece.passage.lines, "llm dropped", detail)
+                detail = f"A claim of the LLM was dropped. {error.detail}"
+                checker.claims.remark(piece.passage.lines, "llm dropped", detail)
 
     def _carried(
         self, pieces: list[Piece], waiting: list[Piece], in_use: set[int]
@@ -82,16 +84,10 @@ class LlmExtractor:
                     yield answer, finding, place
 
     def _add(
-        self, statement: LlmStatement, finding: SourcedStatement, answer: Answer, piece: Piece, names: Names
+        self, statement: LlmStatement, finding: SourcedStatement, answer: Answer, piece: Piece, checker: Checker
     ) -> None:
-        claim, (start, end) = claim_of(statement, piece, names, answer.page)
-        claims, passage = names.claims, piece.passage
-        words, count = piece.text[start:end].rstrip(), len(claims.found)
-        lines = passage.line_at(start), passage.line_at(start + len(words))
-        claim = replace(claim, statement=_label(answer, finding), rule=answer.model)
-        claims.add(claim, passage.setting, lines, words, is_field=False)
-        if len(claims.found) == count:
-            raise DroppedError(Cause.DATE if passage.setting.undatable else Cause.NAME)
+        relation = relation_of(statement, piece, checker.note, answer)
+        checker.add(relation, EXTRACTOR, _label(answer, finding))
         self.kept += 1
 
 

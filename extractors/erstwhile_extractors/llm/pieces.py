@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.fields.extractor import read_fields
-from erstwhile_extractors.llm.wording import find_name, sentences_in
+from erstwhile_extractors.prose.wording import find_name, sentences_in
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.note.claims import Claims

@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from erstwhile_extractors.llm.pieces import Chunk
 from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_extractors.prose.relations import Says
 from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
-
-Says: TypeAlias = Literal["is", "started", "will_start", "ended", "will_end", "was", "is_not", "uncertain"]
 
 OTHER = "other"
 _ENTITY_TYPES = {

@@ -1,6 +1,6 @@
 """Reads an imported conversation.
 
-Each turn is read by itself and by the prose rules alone, so that nothing in it is taken for a field, for a date of the
+Each turn is read by itself and only as prose, so that nothing in it is taken for a field, for a date of the
 note, or for another speaker's words.
 """
 
@@ -23,7 +23,8 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_extractors.model.base import ModelMissingError
+from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark
 from erstwhile_graph.names import ME, WE, name_key
@@ -56,13 +57,13 @@ class _Said(NamedTuple):
     is_pending: bool
 
 
-# A conversation that grows makes a new revision of its note, and the rules need not read the earlier turns again.
+# A conversation that grows makes a new revision of its note, and the earlier turns need not be read again.
 _kept: dict[tuple[Part, Vocabulary, DateOrder | None], _Said] = {}
 _sizes: list[int] = []
 
 
 def read_conversation(
-    path: str, text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
+    path: str, text: str, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
 ) -> Reading:
     """Reads the claims and excerpts of each turn, and ties the conversation to the names and files in it."""
     fields, name = fields_of(text), name_of_path(PurePosixPath(path))
@@ -83,7 +84,7 @@ def read_conversation(
             join(TOUCHED, file if _ABSOLUTE.match(file) or not workspace else f"{workspace}/{file}", part, part.line)
         if part.role == "files":
             continue
-        said = _said(part, english, vocabulary, order, explaining)
+        said = _said(part, model, vocabulary, order, explaining)
         pending |= said.is_pending
         remarks += [replace(remark, lines=_moved(remark.lines, part)) for remark in said.remarks]
         for excerpt in said.excerpts:
@@ -132,22 +133,22 @@ def _moved(lines: tuple[int, int], part: Part) -> tuple[int, int]:
     return lines[0] + part.line - 1, lines[1] + part.line - 1
 
 
-def _said(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
+def _said(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
     if explaining:
-        return _read(part, english, vocabulary, order, True)
+        return _read(part, model, vocabulary, order, True)
     key = part._replace(line=0), vocabulary, order
     if (said := _kept.get(key)) is None:
         if len(_kept) >= _MOST_KEPT or sum(_sizes) > _MOST_CHARACTERS_KEPT:
             _kept.clear()
             _sizes.clear()
-        said = _read(part, english, vocabulary, order, False)
+        said = _read(part, model, vocabulary, order, False)
         if not said.is_pending:
             _kept[key] = said
             _sizes.append(sum(map(len, part.lines)))
     return said
 
 
-def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
+def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
     blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{WE}]]", "\n".join(part.lines)), "", 1)[0]
     empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=NoteKind.MEETING, date=part.at)
@@ -160,7 +161,7 @@ def _read(part: Part, english: English, vocabulary: Vocabulary, order: DateOrder
     ]
     excerpts = [_excerpt(note, passage) for passage in outline if re.search(r"\w", passage.text.plain)]
     try:
-        read_prose(claims, prose, prose, english)
+        read_prose(claims, prose, prose, model)
     except ModelMissingError:
         return _Said([], excerpts, [], is_pending=True)
     own = [claim for claim in claims.found if claim.lines[1] <= pasted]

@@ -17,7 +17,8 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.decisions import body_lines
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.prose.grammar.language import English, ModelMissingError
+from erstwhile_extractors.model.base import ModelMissingError
+from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
 from erstwhile_graph.predicates import Vocabulary
@@ -26,7 +27,7 @@ _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
 _DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
 _REMEDY = "Undo the edit, or delete the line and remember it again."
 _MOST_KEPT = 4096
-# Each new line makes a new revision of its note, and the rules need not read the earlier ones again.
+# Each new line makes a new revision of its note, and the earlier ones need not be read again.
 _kept: dict[tuple[Memory, Vocabulary, DateOrder | None], list[Claim]] = {}
 
 
@@ -38,7 +39,7 @@ def memory_lines(text: str) -> Iterator[tuple[int, str, Memory | None]]:
 
 
 def read_memories(
-    text: str, english: English, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
+    text: str, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool
 ) -> Reading:
     """Reads each memory into claims: those that carry its line, and those that its text states."""
     claims: list[Claim] = []
@@ -53,7 +54,7 @@ def read_memories(
             continue
         excerpts[memory.id] = _excerpt(memory, number)
         try:
-            stated = _stated(memory, english, vocabulary, order)
+            stated = _stated(memory, model, vocabulary, order)
         except ModelMissingError:
             stated, pending = [], True
         claims += [c if c.is_naming else replace(c, quote=line, lines=(number, number)) for c in stated]
@@ -78,27 +79,29 @@ def _excerpt(memory: Memory, number: int) -> Excerpt:
     )
 
 
-def _stated(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+def _stated(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
     if (found := _kept.get((memory, vocabulary, order))) is None:
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()
-        found = _kept[memory, vocabulary, order] = _read(memory, english, vocabulary, order)
+        found = _kept[memory, vocabulary, order] = _read(memory, model, vocabulary, order)
     return found
 
 
-def _read(memory: Memory, english: English, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
-    """Only the prose rules see the text, so that nothing in it is a field, a heading or a date of the note."""
+def _read(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+    """The text is read only as prose, so that nothing in it is a field, a heading or a date of the note."""
     text = " ".join(memory.text.split())  # an indented sentence is no code block
     blocks = read_blocks(text, "", 1)[0]
     empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=NoteKind.MEETING, date=memory.at)
-    claims, topic = Claims(note), bare_name(memory.about) or None
+    if topic := bare_name(memory.about) or None:  # so that a sentence with no subject is about it
+        note = dataclasses.replace(note, name=topic, kind=NoteKind.PAGE)
+    claims = Claims(note)
     setting = Setting(reference_time=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
     if memory.subject:
         claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
     elif memory.kind != "belief" and "\n" not in memory.text.strip() and "::" not in text:
         passages = [Passage(block.text, 1, block, setting) for block in blocks if block.kind == "paragraph"]
-        read_prose(claims, passages, passages, english)
+        read_prose(claims, passages, passages, model)
     people = [replace(claim, page="") for claim in claims.found if claim.predicate == Naming.PERSON]
     return people + [_placed(claim, memory) for claim in claims.found if not claim.is_naming]
 

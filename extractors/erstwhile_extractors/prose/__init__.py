@@ -1,1 +1,1 @@
-"""Reads English sentences. `extractor` is the way in, and a new verb is a line of `vocabulary.cues`."""
+"""Prose: its windows, the readers' one interface, a vault's own cues, and the one checker of what readers find."""

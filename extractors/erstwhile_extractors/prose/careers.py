@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from erstwhile_extractors.lexicon.words import words_in
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.prose.names.people import Portrait
+from erstwhile_extractors.prose.portrait import Portrait
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, start_of
 
@@ -14,7 +14,7 @@ _SUPERSEDED_ANYWAY = ("lives_in", "married_to", "works_at")
 
 def close_careers(claims: Claims, portrait: Portrait) -> None:
     """Ends the open claims of a person's page at the start of their next post, or at their death."""
-    if not portrait.is_person:
+    if not portrait.surname:
         return
     person = claims.note.name
     told = {

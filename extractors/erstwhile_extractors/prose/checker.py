@@ -1,0 +1,144 @@
+"""The one way from a reader's relation to a claim: its names, its value, its stance and its dates are checked here."""
+
+import re
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.fields.decision_records import RecordStatus
+from erstwhile_extractors.lexicon.states import state_at
+from erstwhile_extractors.lexicon.words import ENVIRONMENTS
+from erstwhile_extractors.note.claims import Claims
+from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.prose.assertion import check_is_asserted
+from erstwhile_extractors.prose.names import NO_NAME, Names, bare
+from erstwhile_extractors.prose.portrait import portrait_of
+from erstwhile_extractors.prose.relations import ENDING, DroppedError, Relation
+from erstwhile_extractors.prose.timing import NO_DATE, Timing
+from erstwhile_extractors.prose.wording import sentence_around
+from erstwhile_graph.ids import content_id
+from erstwhile_graph.model import Authority, Claim, Naming, Stance
+from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.predicates import EntityType, Predicate
+
+PROSE = "prose"
+_LONGEST_ATTRIBUTE = 4  # words
+_SURE_OF_A_RENAME = 0.7  # it joins two names for good
+# An ending is often open to two readings. The second counts only if that value is known.
+_ENDS_TOO = {
+    "works_at": "member_of",
+    "member_of": "works_at",
+    "uses": "runs_on",
+    "runs_on": "uses",
+    "owned_by": "led_by",
+    "led_by": "owned_by",
+}
+
+
+class Checker:
+    """Checks the relations of one note, and adds their claims."""
+
+    def __init__(self, claims: Claims, outline: list[Passage]) -> None:
+        self.claims, self.note = claims, claims.note
+        self.record, self.portrait = RecordStatus(claims, outline), portrait_of(claims.note, outline)
+        self.names = Names(claims, outline, self.portrait)
+
+    def add(self, relation: Relation, extractor: str = PROSE, statement: str = "") -> None:
+        """Raises `DroppedError` if the note does not bear the relation out. Another `extractor` only infers."""
+        passage = relation.passage
+        sentence = sentence_around(relation.evidence, passage.text.plain)
+        check_is_asserted(relation, sentence)
+        words = passage.text.plain[slice(*sentence)].rstrip()
+        lines = passage.line_at(sentence[0]), passage.line_at(sentence[0] + len(words))
+        timing = Timing(self.note, relation, sentence, self.record.mood_of(passage), self.portrait.tells_a_story)
+        claim = timing.timed(self._claim(relation, timing))
+        if claim.predicate == "renamed_to":
+            self._rename(claim, lines[0], passage)
+            return
+        claim = replace(
+            claim,
+            statement=statement or content_id(words, (claim.valid_from or claim.valid_to or "")),
+            extractor=extractor,
+            authority=Authority.STATED if extractor == PROSE else Authority.INFERRED,
+        )
+        count = len(self.claims.found)
+        self.claims.add(claim, passage.setting, lines, words, is_field=False)
+        if len(self.claims.found) == count:
+            raise DroppedError(*(NO_DATE if passage.setting.undatable else NO_NAME))
+        if extractor == PROSE and claim.stance == Stance.ENDED and claim.object and claim.predicate in _ENDS_TOO:
+            other = replace(claim, predicate=_ENDS_TOO[claim.predicate], only_ends=True)
+            self.claims.add(other, passage.setting, lines, words, is_field=False)
+
+    def _claim(self, relation: Relation, timing: Timing) -> Claim:
+        passage, predicate = relation.passage, self._predicate(relation)
+        subject = self.names.entity(relation.subject, predicate.subject, passage)
+        linked = {name_key(link.target) for link in passage.text.links}
+        is_linked = name_key(bare(relation.object)) in linked
+        named = predicate.object.is_named or predicate.name == "renamed_to" or (is_linked and not predicate.object.is_literal)
+        if not relation.object and relation.says in ENDING:
+            value = ""
+        elif named:
+            value = self.names.entity(relation.object, predicate.object, passage)
+        else:
+            value = self._value(relation, predicate, timing)
+        ends = (subject, predicate.subject), (value, predicate.object)
+        people = (name for name, expected in ends if expected == EntityType.PERSON)
+        is_no_person = any(name == WE or (", " in name and name_key(name) not in linked) for name in people)
+        is_our_home = subject == WE and predicate.name == "lives_in"
+        if (is_no_person and not is_our_home) or (subject == ME and predicate.subject == EntityType.THING):
+            raise DroppedError(*NO_NAME)
+        # Whether "Marlow" lives in Leeds or is located there may show only in the rest of the vault.
+        is_unsure = predicate.name in ("lives_in", "located_in") and " " not in subject and subject not in (ME, WE)
+        return Claim(
+            subject=subject,
+            predicate="lives_in" if is_unsure and relation.rule == "model" else predicate.name,
+            unsure=predicate.name if is_unsure and relation.rule == "model" else "",
+            object=value,
+            named=named,
+            qualifier=self._qualifier(relation, predicate, (subject, value)),
+            adds=relation.adds or relation.is_stopgap or self._is_a_calling(relation),
+            many=predicate.name == "decided",
+            rule=relation.rule,
+            confidence=relation.confidence,
+        )
+
+    def _predicate(self, relation: Relation) -> Predicate:
+        predicate = self.note.vocabulary.labelled(relation.predicate)
+        if not predicate.name[:1].isalpha() or predicate.name.count("_") >= _LONGEST_ATTRIBUTE:
+            if predicate.name not in self.note.vocabulary.known:
+                raise DroppedError("no match", "It names no attribute.")
+        return predicate
+
+    def _value(self, relation: Relation, predicate: Predicate, timing: Timing) -> str:
+        """Reads a value that names no entity."""
+        given = bare(relation.object)
+        if predicate.object == EntityType.DATE:
+            return str(timing.date_in(given))
+        if predicate.object == EntityType.STATE and state_at(given) == given:
+            return given.lower()  # "pulled the plug on Atlas" does not say "cancelled"
+        if given in (ME, WE) or (predicate.object == EntityType.VERSION and not re.search(r"\d", given)):
+            raise DroppedError(*NO_NAME)
+        return self.names.spelled(given, relation.passage)
+
+    def _qualifier(self, relation: Relation, predicate: Predicate, ends: tuple[str, str]) -> str:
+        """Values compete within one environment, and roles within one body."""
+        given = bare(relation.qualifier)
+        if not given or name_key(given) in (WE, ME, *map(name_key, ends)):
+            return ""
+        if predicate.name == "role" and name_key(given) not in ("board", "team", "company"):
+            return self.names.entity(given, EntityType.GROUP, relation.passage)
+        spelled = self.names.spelled(given, relation.passage)
+        environment = ENVIRONMENTS.get(spelled.casefold().removesuffix(" environment"), "")
+        return environment or (spelled if predicate.name == "role" else "")
+
+    def _is_a_calling(self, relation: Relation) -> bool:
+        """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""
+        return bool(self.portrait.surname) and relation.predicate == "role" and relation.says == "is"
+
+    def _rename(self, claim: Claim, line: int, passage: Passage) -> None:
+        is_of_a_stand_in = {claim.subject, claim.object} & {ME, WE, ""}
+        if claim.stance != Stance.HOLDS or claim.confidence < _SURE_OF_A_RENAME or is_of_a_stand_in:
+            raise DroppedError(*NO_NAME)
+        if passage.setting.undatable:
+            raise DroppedError(*NO_DATE)
+        when = claim.valid_from or passage.setting.reference_time or self.note.date
+        self.claims.name(Naming.RENAMED, claim.subject, claim.object, line, when, PROSE)

@@ -1,1 +1,0 @@
-"""Ways to state a fact other than as a plain clause with a cue."""

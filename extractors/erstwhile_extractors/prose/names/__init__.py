@@ -1,1 +1,0 @@
-"""Which thing a phrase means, and what kind of thing that is."""

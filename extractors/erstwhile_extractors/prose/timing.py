@@ -1,0 +1,182 @@
+"""Gives a relation its stance and its valid time. A reader only points at the words of a date, which are read here."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
+from erstwhile_extractors.dates.mentions import find_dates, mention_at, whole_date
+from erstwhile_extractors.dates.periods import Period, PeriodPhrase, period_at, year_of_an_event
+from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_extractors.note.sections import Mood
+from erstwhile_extractors.note.validity import split_validity
+from erstwhile_extractors.prose.assertion import stays
+from erstwhile_extractors.prose.relations import ENDING, DroppedError, Relation
+from erstwhile_extractors.prose.wording import Extent
+from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backwards, start_of
+
+_CALLED_OFF = re.compile(r"after all|called off|fell through|\b(?:will not|won['’]t)|(?:not|n['’]t|no longer) \w+ing\b")
+_NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
+_ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
+_LEANS = {"started": Lean.PAST, "ended": Lean.PAST, "was": Lean.PAST, "will_start": Lean.FUTURE, "will_end": Lean.FUTURE}
+
+NOT_YET = "not yet", "It tells of a plan or a passing event, or cannot be placed in time."
+NO_DATE = "unreadable date", "Its date is not in the line, or cannot be read."
+
+
+class Timing:
+    """Places one relation in time."""
+
+    def __init__(self, note: Note, relation: Relation, sentence: Extent, mood: Mood, in_a_story: bool) -> None:
+        self.note, self.relation, self.sentence, self.mood = note, relation, sentence, mood
+        self.text, self.line = relation.passage.text.plain, relation.passage.line_at(relation.evidence[0])
+        self.reference_time = relation.passage.setting.reference_time or note.date
+        self.is_long_ago = in_a_story and not self.reference_time
+
+    def date_in(self, words: str) -> When:
+        """The date that is a relation's value, such as a deadline. Raises `DroppedError` if there is none."""
+        lean = Lean.PAST if self.relation.says == "was" else Lean.DEADLINE
+        for mention in filter(None, [whole_date(words), *find_dates(words)]):
+            if words in self.text and (when := self.note.read_date(mention, self.line, self._context(lean))):
+                return when
+        raise DroppedError(*NO_DATE)
+
+    def timed(self, claim: Claim) -> Claim:
+        """The claim with its stance and its valid time. Raises `DroppedError` for a mere plan."""
+        says, period = self.relation.says, self._period(claim)
+        since, until = period.since or period.at, period.until
+        if since and until and runs_backwards(since, until) and says != "is":
+            raise DroppedError(*NO_DATE)
+        if not (since or until):
+            self._check_is_settled(claim, period.vague)
+        if self.relation.is_stopgap and not until and says not in (*ENDING, "was") and claim.predicate not in _ANNOUNCED:
+            raise DroppedError(*NOT_YET)
+        # A date that cannot be placed still shows that the change was not on the line's own day.
+        implied = None if since or until or period.vague else self.reference_time
+        is_ahead = says.startswith("will") and not implied
+        if says == "is_not":
+            return self._denied(claim, period)
+        if says != "is" and since and until:
+            return replace(claim, valid_from=since, valid_to=until, past=says in ("ended", "was"), ahead=is_ahead)
+        if says in ENDING or (says == "was" and until):
+            when = until or since or implied
+            return replace(claim, stance=Stance.ENDED, valid_to=when, implied=bool(implied), past=not is_ahead)
+        if says == "was" and period.since:
+            return replace(claim, valid_from=since, past=True)
+        if says == "was" or (says == "started" and self.is_long_ago and not since):
+            return replace(claim, stance=Stance.PAST, valid_from=since, past=True)
+        if says == "is" and stays(self.text[slice(*self.sentence)]):
+            return replace(claim, stance=Stance.STAYS)
+        if says == "is" and until and not since and self.reference_time and end_of(until) <= start_of(self.reference_time):
+            return replace(claim, stance=Stance.ENDED, valid_to=until, past=True)
+        if says == "is":
+            return replace(claim, valid_from=since, valid_to=until)
+        return replace(claim, valid_from=since or implied, valid_to=until, implied=bool(implied), ahead=is_ahead)
+
+    def _denied(self, claim: Claim, period: Period) -> Claim:
+        words = self.text[slice(*self.sentence)]
+        if _CALLED_OFF.search(words) and not re.search(r"\b(?:us|runn|work|liv|report)ing\b", words):
+            return replace(claim, stance=Stance.CALLED_OFF)
+        if re.search(r"(?i)\bnever\b", words):
+            return replace(claim, stance=Stance.NEVER)
+        # "Not for sessions" and "not today" deny only a part.
+        if (self.relation.qualifier and not claim.qualifier) or (period.at and not is_coarse(period.at)):
+            raise DroppedError(*NOT_YET)
+        return replace(claim, stance=Stance.DENIED, valid_from=period.since or period.at, valid_to=period.until or period.at)
+
+    def _check_is_settled(self, claim: Claim, is_vague: bool) -> None:
+        says, note = self.relation.says, self.note
+        if claim.predicate in ("assigned_to", "due", "decided"):
+            return
+        # A post that says "Ana is stepping down" tells of what is settled, as of its day.
+        is_announced = note.kind == NoteKind.PAGE and note.date and claim.predicate in _ANNOUNCED
+        if says.startswith("will") and (is_vague or not (self.mood == Mood.DECIDED or is_announced)):
+            raise DroppedError(*NOT_YET)
+        if self.mood == Mood.PLANNED and says == "is" and note.kind != NoteKind.MEETING:
+            raise DroppedError(*NOT_YET)
+        if self.mood == Mood.PLANNED and says == "is" and claim.predicate not in (*_ANNOUNCED, "created_by"):
+            raise DroppedError(*NOT_YET)  # under an agenda, who is who still holds
+        if is_vague and self.relation.until and says in ("is", "started"):
+            raise DroppedError(*NO_DATE)  # or it would hold for ever
+
+    def _period(self, claim: Claim) -> Period:
+        relation = self.relation
+        validity = split_validity(relation.passage, self.note)[1]
+        if validity is None:
+            raise DroppedError(*NOT_YET)
+        if any(validity) or claim.predicate == "due" or self.note.vocabulary.named(claim.predicate).object == "date":
+            return validity
+        lean = _LEANS.get(relation.says)
+        start = self._pointed(relation.since, lean or Lean.PAST)
+        end = self._pointed(relation.until, lean if lean and relation.says != "started" else Lean.FUTURE)
+        if start is None and end is None:
+            return self._read(phrase, lean) if lean and (phrase := self._own_phrase()) else Period()
+        start, end = start or Period(), end or Period()
+        since, until = start.since or start.at or end.since, end.until or end.at or start.until
+        if start.at and not until:
+            return start
+        if end.since and not end.until and not start.since:  # "leaves from 1 May"
+            since, until = start.at, end.since
+        return Period(since, until, vague=start.vague or end.vague)
+
+    def _pointed(self, words: str, lean: Lean) -> Period | None:
+        """The time in whose phrase the words stand. None if there are no words."""
+        if not words:
+            return None
+        if (at := self.text.find(words, *self.sentence)) < 0:
+            mention = mention_at(words)  # an LLM may write out a date of another language
+            return Period(at=mention.read_or_none(DateContext())) if mention and words[:4].isdigit() else Period(vague=True)
+        if phrase := next((each for each in self._phrases if each.start < at + len(words) and each.end > at), None):
+            return self._read(phrase, lean)
+        mention = mention_at(self.text, at)
+        when = mention and self.note.read_date(mention, self.line, self._context(lean))
+        return Period(at=when, vague=not when and words.casefold() not in ("now", "immediately", "recently"))
+
+    def _own_phrase(self) -> PeriodPhrase | None:
+        """The one phrase of time in a change's clause, which a reader may have passed over."""
+        (start, end), first = self.relation.evidence, self.sentence[0]
+        edges = [match.start() for match in _NEXT_CLAUSE.finditer(self.text, *self.sentence)]
+        opens = max((edge for edge in edges if edge < end), default=first)
+        closes = min((edge for edge in edges if edge >= end), default=self.sentence[1])
+        own = [p for p in self._phrases if opens <= p.start < closes and self.text[p.start : p.end] not in self.relation.object]
+        return own[0] if len(own) == 1 and own[0].start != start else None
+
+    def _read(self, phrase: PeriodPhrase, lean: Lean) -> Period:
+        if phrase.is_narrative:
+            return self._counted_on(phrase)
+        period = phrase.read(self._context(lean), lambda mention, error: self.note.report_date(mention, error, self.line))
+        is_a_change = self.relation.says not in ("is", "was", "is_not")
+        if phrase.within and is_a_change:  # "joined in the 1994–95 season"
+            return Period(at=period.until if self.relation.says in ENDING else period.since)
+        return period
+
+    def _counted_on(self, phrase: PeriodPhrase) -> Period:
+        """ "Two years later" counts from the last date that its paragraph gave."""
+        earlier = [m for m in find_dates(self.text[: phrase.start]) if m.has_year or m.form.narrative]
+        if not phrase.at or not earlier or earlier[-1].form.narrative:
+            return Period(vague=True)
+        try:
+            anchor = earlier[-1].read(DateContext())
+            when = phrase.at.read(DateContext(lambda: day_of(anchor)))
+        except UnreadableDateError:
+            return Period(vague=True)
+        counts_months = when.precision != "year" and "month" not in phrase.at.parts
+        return Period(vague=True) if counts_months and anchor.precision == "year" else Period(at=when)
+
+    @cached_property
+    def _phrases(self) -> list[PeriodPhrase]:
+        return list(_phrases_in(self.text, self.sentence))
+
+    def _context(self, lean: Lean) -> DateContext:
+        return self.note.dates_at(self.reference_time, self.line, lean)
+
+
+def _phrases_in(text: str, sentence: Extent) -> Iterator[PeriodPhrase]:
+    reached = 0
+    for word in re.compile(r"\w+").finditer(text, *sentence):
+        if word.start() >= reached and (phrase := year_of_an_event(text, word.start()) or period_at(text, word.start())):
+            reached = phrase.end
+            yield phrase

@@ -1,1 +1,0 @@
-"""The words and the cues that the rules know."""

@@ -1,0 +1,52 @@
+"""Trains the reader, writes it into the package, and reports on repositories that it has not seen.
+
+    train.py FOLDER_OF_CLONES FOLDER_OF_THE_BASE_MODEL CHECKPOINT
+
+Run again, it goes on from the checkpoint.
+"""
+
+import sys
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+import torch
+from msgspec import json
+from tokenizers import Tokenizer
+
+from erstwhile_extractors.model.base import TOKENIZER, TRAINED, damaged_in
+from erstwhile_extractors.model.weights import Base
+from examples import example_of
+from export import export
+from fit import fit
+from network import Network
+from real import HERE, read_real, sources
+from report import fitted, judged, report
+from written import read_written
+
+EPOCHS = 6
+
+
+def main(clones: Path, base: Path, checkpoint: Path) -> None:
+    """About one repository in twelve is set aside, by the hash of its name."""
+    if damaged := damaged_in(base):
+        sys.exit(f"{base / damaged[0].name} is missing, or is not that of the base model.")
+    rows, unseen = [], []
+    for source in sources():
+        stored = (HERE / "real" / f"{source.name}.txt").read_text("utf-8")
+        is_set_aside = sha256(source.repo.encode()).digest()[0] < 22
+        (unseen if is_set_aside else rows).extend(read_real(stored, partial(source.note, clones), print))
+    rows += [row for file in sorted((HERE / "written").iterdir()) for row in read_written(file, print)]
+    tokenizer = Tokenizer.from_file(str(base / TOKENIZER.name))
+    torch.manual_seed(0)
+    network = Network(Base(base))
+    fit(network, [example_of(window, labels, tokenizer) for window, labels in rows], EPOCHS, checkpoint)
+    version = export(network, TRAINED)
+    found = judged(unseen, base, TRAINED)
+    settled = fitted(found, version)
+    (TRAINED / "fit.json").write_bytes(json.format(json.encode(settled)) + b"\n")
+    print(report(found, [label for _, labels in unseen for label in labels], settled))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:])) if len(sys.argv) == 4 else sys.exit(__doc__)
