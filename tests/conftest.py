@@ -69,6 +69,13 @@ def no_model(monkeypatch, tmp_path):
 
 
 @pytest.fixture
+def one_note_a_round(monkeypatch):
+    """Any prose is deferred, and a round of it is over after one note."""
+    monkeypatch.setattr("erstwhile.indexing.deferred._MUCH_TEXT", 0)
+    monkeypatch.setattr("erstwhile.indexing.indexer._ROUND_SECONDS", 0)
+
+
+@pytest.fixture
 def config_file(monkeypatch, tmp_path):
     return mock_llm.keep_own_configuration_out(monkeypatch, tmp_path)
 

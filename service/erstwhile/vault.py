@@ -51,8 +51,9 @@ def _method(
 class Vault:
     """A folder of markdown notes, and the facts in it. It may be shared between threads.
 
-    Queries answer from the store as the last `index` left it. The facts are bi-temporal: `as_of` is a time in the
-    world (valid time), and `known_at` a time in the notes' own history (transaction time).
+    Queries answer from the store as the last `index` left it, except that one for a name first reads the deferred
+    prose about it. The facts are bi-temporal: `as_of` is a time in the world (valid time), and `known_at` a time
+    in the notes' own history (transaction time).
     """
 
     def __init__(

@@ -1,13 +1,12 @@
 """Fields come before the prose of a long history, and no sentence is parsed twice."""
 
-import math
 from collections import Counter
 from contextlib import closing
 
 import pytest
 
 from erstwhile.core.settings.vault import load_settings
-from erstwhile.indexing import derive, indexer
+from erstwhile.indexing import indexer
 from erstwhile.indexing.deferred import has_deferred_work
 from erstwhile.indexing.record import unindexed_edits
 from erstwhile_extractors.prose.grammar.language import English
@@ -21,7 +20,7 @@ NAMES = ("Atlas", "Bolt", "Comet")
 
 @pytest.fixture
 def notes(tmp_path, monkeypatch):
-    monkeypatch.setattr("erstwhile.indexing.deferred._LONG_HISTORY", 2)
+    monkeypatch.setattr("erstwhile.indexing.deferred._MUCH_TEXT", 300)
     with GitNotebook(tmp_path / "vault") as notebook:
         notebook.init()
         for owner, at in (("Red team", "2025-01-10"), ("Blue team", "2025-02-10")):
@@ -29,19 +28,8 @@ def notes(tmp_path, monkeypatch):
         yield notebook
 
 
-@pytest.fixture
-def one_note_a_round(monkeypatch):
-    unhurried = derive.derive
-
-    def hurried(*arguments):
-        *others, seconds = arguments
-        unhurried(*others, seconds if seconds == math.inf else 0)
-
-    monkeypatch.setattr(derive, "derive", hurried)
-
-
 def users_of_redis(notes):
-    return len(notes.facts(object="Redis", known_at="2025-01-20"))
+    return len(notes.facts(predicate="uses", known_at="2025-01-20"))
 
 
 def test_field_facts_are_there_before_any_prose_is_read(notes):
@@ -60,7 +48,7 @@ def test_field_facts_are_there_before_any_prose_is_read(notes):
 def test_a_query_reads_some_prose_and_says_that_more_is_left(notes, cli, one_note_a_round):
     notes.later(finish=False)
     assert (users_of_redis(notes), notes.health().notes_to_index) == (1, 2)
-    assert "`erstwhile index` reads the rest" in cli("facts", "Atlas")
+    assert "`erstwhile index` reads the rest" in cli("facts")
     cli("index")
     assert (users_of_redis(notes), cli("facts", "Atlas", "--json")["notices"]) == (3, [])
 

@@ -12,6 +12,7 @@ from erstwhile import Vault
 from erstwhile.indexing import derive, worker_pool
 from erstwhile.indexing.worker_pool import WorkerPool
 from notebook import Notebook
+from store_files import run_sql, store_of
 
 TAKE = WorkerPool.take
 FILES = {
@@ -119,6 +120,40 @@ def test_a_worker_that_was_started_for_nothing_is_ended(workers, notes):
     assert [process.poll() is None for process in workers[1]] == [False]
 
 
+@pytest.fixture
+def much_prose(workers, notes, one_note_a_round, monkeypatch):
+    """Few notes, whose prose is worth a worker."""
+    monkeypatch.setattr("erstwhile.indexing.indexer._PROSE_WORTH_WORKERS", 300)
+    notes.put({f"Vega {n}.md": f"Vega {n} uses Redis." for n in range(6)})
+
+
+def test_one_worker_reads_the_prose_of_all_rounds_and_saves_its_parses(much_prose, workers, notes):
+    notes.index()
+    delivered, processes = workers
+    assert (len(delivered), len(processes), len(notes.facts(object="Redis"))) == (6, 1, 6)
+    assert run_sql(store_of(notes), "SELECT count(*) FROM parses") >= 6
+
+
+def test_what_a_worker_read_before_an_edit_is_not_stored(much_prose, workers, notes, monkeypatch):
+    seen, take = [], WorkerPool.take
+
+    def editing(self, task, *rest):
+        if not workers[0] and self._sent:
+            wait(self._sent.values())
+            notes.put({"Vega 5.md": "Vega 5 uses Kafka."})
+        return take(self, task, *rest)
+
+    def storing(db, task, derived, store=derive._store):
+        seen.append((task.note, derived.latest.id))
+        store(db, task, derived)
+
+    monkeypatch.setattr(WorkerPool, "take", editing)
+    monkeypatch.setattr(derive, "_store", storing)
+    notes.index()
+    assert notes.values("Vega 5") == ["Kafka"]
+    assert sorted(seen, key=lambda stored: stored[0]) == sorted(seen)  # no note went back to an earlier revision
+
+
 def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypatch):
     seen = []
 
@@ -126,7 +161,8 @@ def test_fields_come_first_in_a_run_that_need_not_finish(alone, notes, monkeypat
         if stage.startswith("Reading prose"):
             seen.append((notes.values("Kiln 3", "owner"), notes.health().complete))
 
-    monkeypatch.setattr("erstwhile.indexing.deferred._MANY_NOTES", 10)
+    monkeypatch.setattr("erstwhile.indexing.deferred._MUCH_TEXT", 300)
+    monkeypatch.setattr("erstwhile.operations.index._NAME_WAIT", 0)
     notes.put(FILES)
     report = notes.index(finish=False, progress=follow)
     assert seen[0] == (["Team 3"], False)
@@ -142,6 +178,7 @@ def test_one_pass_for_search_and_claims_finds_what_two_do(finish, notes, tmp_pat
     with Notebook(tmp_path_factory.mktemp("two")) as other:
         other.write(FILES)
         expected = hits(other)
+    monkeypatch.setattr("erstwhile.indexing.deferred._MUCH_TEXT", 300)
     monkeypatch.setattr("erstwhile.indexing.deferred._MANY_NOTES", 10)
     notes.put(FILES)
     stages = set()

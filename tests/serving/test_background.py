@@ -6,11 +6,17 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from erstwhile import NotFoundError, StoreBusyError, Vault
 from erstwhile.core.context import Access
+from erstwhile.core.settings.vault import load_settings
+from erstwhile.indexing import derive, language_model
+from erstwhile.indexing import indexer as indexing
+from erstwhile.operations import index, query
+from erstwhile.operations.jobs import background
 from erstwhile.operations.jobs.background import BackgroundIndexer
 from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.opening import open_vault
@@ -50,6 +56,24 @@ def has_language_model(_):
     return "spacy" in sys.modules
 
 
+def download_when_told():
+    cache = Path(os.environ["ERSTWHILE_CACHE"])
+    cache.with_name("downloading").touch()
+    until(cache.with_name("arrived").exists)
+    cache.with_name("arrived").rename(cache)
+
+
+def read_slowly(_):
+    """From now on the child takes half a second for each note's prose, and only a request ends a round."""
+    derive_note = derive.derive_note
+
+    def slowly(db, reader, task, **options):
+        time.sleep(0 if task.defers_prose else 0.5)
+        return derive_note(db, reader, task, **options)
+
+    derive.derive_note, indexing._ROUND_SECONDS, index._NAME_SECONDS = slowly, 1000, 1000
+
+
 @pytest.fixture
 def indexer(notes):
     with open_vault(notes.path, Access(private=False)) as ctx:
@@ -78,6 +102,36 @@ def test_replies_get_each_edit_while_deferred_prose_is_read(notes, indexer):
         assert versions(notes) == ["22"]
         until(lambda: vault.health().complete)  # with no further request
         assert len(vault.facts(object="Redis")) == 510
+
+
+def test_an_edit_and_a_name_go_ahead_of_a_round_of_prose(notes, indexer, monkeypatch):
+    monkeypatch.setattr(background, "_ROUND", 1000)
+    monkeypatch.setattr(index, "_NAME_WAIT", 100)
+    indexer.ctx.with_extractors(None, read_slowly)
+    notes.put({f"Thing {number}.md": f"Vega {number} uses Redis." for number in range(400)})
+    notes.put({"2020-01-01.md": "The billing service uses Kafka."})
+    with indexer, Vault(notes.path) as vault:
+        until(lambda: indexer.ctx.has_store and len(vault.facts()) > 2)  # so a round is under way
+        notes.put({"Atlas.md": "version:: 1"})
+        until(indexer.catch_up)
+        assert [fact.object for fact in query.facts(indexer.ctx, "billing service")] == ["Kafka"]
+        assert [fact.object for fact in vault.facts(predicate="version")] == ["1"]
+        assert vault.health().notes_to_index > 200
+
+
+def test_edits_are_answered_while_the_model_is_fetched(notes, indexer, tmp_path, monkeypatch, request):
+    model = language_model.find_model(load_settings(tmp_path, None))
+    request.getfixturevalue("no_model").delenv("ERSTWHILE_OFFLINE")
+    monkeypatch.setattr(background, "_download", download_when_told)
+    notes.put({"Atlas.md": "version:: 1\n\nThe billing service uses Redis."})
+    with indexer, Vault(notes.path) as vault:
+        until((tmp_path / "downloading").exists)
+        notes.put({"Atlas.md": "version:: 22\n\nThe billing service uses Redis."})
+        until(indexer.catch_up)
+        assert (versions(notes), vault.health().notes_awaiting_model) == (["22"], 1)
+        (tmp_path / "arrived").symlink_to(model)
+        until(lambda: vault.health().complete)  # with no further request
+        assert [fact.object for fact in vault.facts("billing service")] == ["Redis"]
 
 
 def test_jobs_wait_for_deferred_prose(notes, monkeypatch):

@@ -47,6 +47,13 @@ class BlockIndex:
     def notes_without_past(self) -> list[int]:
         return column(self.db, "SELECT note FROM block_progress WHERE lacks_past")
 
+    def notes_mentioning(self, name: str) -> set[int]:
+        """The notes that have or had a block with all the words of a name, in its text or its title and headings."""
+        if not (every := " ".join(f'"{term}"' for term in terms_of(name))):
+            return set()
+        sql = "SELECT DISTINCT note FROM {0} CROSS JOIN blocks b ON b.row = {0}.rowid WHERE {0} MATCH ?"
+        return {note for shelf in Shelf for note in column(self.db, sql.format(shelf), every)}
+
     def set_progress(self, note: int, revision: int, lacks_past: bool) -> None:
         self.db.execute(
             "INSERT INTO block_progress VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET revision = ?2",

@@ -9,6 +9,7 @@ import apsw
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.store.mirror_queue import Changed, MirrorQueue
+from erstwhile_graph.times import MAX_INSTANT
 
 OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' extractors
 # Kinds of problem.
@@ -17,6 +18,7 @@ UNREAD_PRIVATE = "private-encoding"  # a file that is not UTF-8, and is marked p
 IDLE_PATTERN = "ignore"
 
 _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision IS NOT n.latest"
+_IN_STATE = "prose_pending > 0 AND prose_pending = ?"  # the first half lets SQLite use its partial index
 
 
 class Prose(IntEnum):
@@ -24,7 +26,7 @@ class Prose(IntEnum):
 
     READ = 0
     AWAITS_MODEL = 1
-    PUT_OFF = 2  # so that the fields of a long history are there first
+    PUT_OFF = 2  # so that search and the fields are there first
 
 
 class IndexState:
@@ -44,17 +46,34 @@ class IndexState:
         """Each note with revisions still to derive, and the last that was."""
         return rows(self.db, f"SELECT n.id, coalesce(p.revision, 0) {_BEHIND} ORDER BY n.id")
 
-    def earlier_revisions_behind(self) -> int:
-        """How many revisions are still to derive, apart from each note's latest."""
-        each = "SELECT count(*) - 1 FROM revisions WHERE note = n.id AND id > coalesce(p.revision, 0)"
+    def revisions_behind(self) -> int:
+        each = "SELECT count(*) FROM revisions WHERE note = n.id AND id > coalesce(p.revision, 0)"
         return int(self.db.execute(f"SELECT total(({each})) {_BEHIND}").get)
 
-    def notes_whose_prose(self, state: Prose) -> list[int]:
-        """The notes whose prose is in this state: existing before deleted ones, and short histories first."""
-        length = "SELECT count(*) FROM revisions WHERE note = p.note"
-        sql = f"""SELECT p.note FROM progress p JOIN revisions r ON r.id = p.revision
-            WHERE prose_pending > 0 AND prose_pending = ? ORDER BY r.digest IS NULL, ({length})"""
-        return column(self.db, sql, state)
+    def packed_size(self, note: int) -> int:
+        """The bytes that a note's revisions take in the log."""
+        sql = "SELECT total(length(zlib)) FROM revisions JOIN texts USING (digest) WHERE note = ?"
+        return int(self.db.execute(sql, (note,)).get)
+
+    def has_prose(self, state: Prose) -> bool:
+        return bool(column(self.db, f"SELECT 1 FROM progress WHERE {_IN_STATE} LIMIT 1", state))
+
+    def is_put_off(self, note: int) -> bool:
+        return bool(column(self.db, f"SELECT 1 FROM progress WHERE note = ? AND {_IN_STATE}", note, Prose.PUT_OFF))
+
+    def notes_put_off(self) -> list[int]:
+        """The notes whose prose is deferred: the newest first, by its own date or else its last change.
+
+        Deleted notes come last. A note's own date is that of its first block in the search index.
+        """
+        dated = f"SELECT starts FROM blocks WHERE note = p.note AND place = 0 AND known_to = {MAX_INSTANT}"
+        sql = f"""SELECT p.note FROM progress p JOIN revisions r ON r.id = p.revision WHERE {_IN_STATE}
+            ORDER BY r.digest IS NULL, coalesce(({dated}), r.modified_at, r.recorded_at) DESC, p.note"""
+        return column(self.db, sql, Prose.PUT_OFF)
+
+    def pages_of(self, key: str) -> list[int]:
+        """The notes that are the page of a name."""
+        return column(self.db, "SELECT DISTINCT note FROM claims WHERE page = ?", key)
 
     def move_prose(self, old: Prose, new: Prose) -> None:
         self.db.execute("UPDATE progress SET prose_pending = ? WHERE prose_pending = ?", (new, old))

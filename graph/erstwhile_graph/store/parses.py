@@ -1,7 +1,5 @@
 """Keeps what the language model made of each sentence, under a digest of it."""
 
-import apsw
-
 from erstwhile_graph.store.database import Database
 
 
@@ -22,10 +20,8 @@ class StoredParses:
     def put(self, key: bytes, payload: bytes) -> None:
         self._unsaved[key] = payload
 
-    def take_unsaved(self) -> dict[bytes, bytes]:
-        unsaved, self._unsaved = self._unsaved, {}
-        return unsaved
-
-    def save(self, db: apsw.Connection) -> None:
-        db.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", self._unsaved.items())
-        self._unsaved.clear()
+    def save(self) -> None:
+        if self._unsaved:
+            with self._database.writing() as db:
+                db.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", self._unsaved.items())
+            self._unsaved.clear()

@@ -116,10 +116,13 @@ def references_indexed(db: apsw.Connection) -> Iterator[None]:
 
 
 def forget_derived(db: apsw.Connection) -> None:
-    """Empties all that can be derived from the log, so that the next indexing makes it again."""
+    """Empties all that can be derived from the log, so that the next indexing makes it again.
+
+    The parses stay: they are costly, and each is found by the digest of its text.
+    """
     Lifetimes(db).forget_all()
     BlockIndex(db).forget_all()
-    for table in set(DERIVED) - {"excerpt_words", "touched", "job_runs", "job_results", *SEARCH_TABLES}:
+    for table in set(DERIVED) - {"excerpt_words", "touched", "job_runs", "job_results", "parses", *SEARCH_TABLES}:
         db.execute(f"DELETE FROM {table}")
     db.execute("DELETE FROM job_results WHERE findings IS NOT NULL")  # when and how the jobs ran cannot be derived
     db.execute("DELETE FROM touched WHERE key != ''")

@@ -22,6 +22,8 @@ WITHOUT_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # Ctrl-C reaches every process of a terminal, and it is for the parent to decide what ends.
 _MAIN = f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); from {__name__} import _serve; _serve()"
 
+interrupted = threading.Event()  # in the child: set by `interrupt`, and cleared by the function that heeds it
+
 
 class ChildDiedError(Exception):
     """The child process ended, or was closed, before it replied."""
@@ -47,7 +49,7 @@ class ChildProcess:
         assert self._process.stdin
         assert self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
-        self._in_use = threading.Lock()
+        self._in_use, self._sending = threading.Lock(), threading.Lock()
 
     @property
     def is_alive(self) -> bool:
@@ -58,7 +60,8 @@ class ChildProcess:
         request = pickle.dumps((function, args))
         with self._in_use:
             try:
-                _send(request, self._requests)
+                with self._sending:
+                    _send(request, self._requests)
                 reply = pickle.load(self._replies)
             except BaseException as error:
                 self._process.kill()  # or the next call would get this one's reply
@@ -71,6 +74,11 @@ class ChildProcess:
         if failure is not None:
             raise failure
         return result
+
+    def interrupt(self) -> None:
+        """Asks the function that is running to return soon, by setting `interrupted` in the child."""
+        with self._sending, suppress(OSError, ValueError):  # the child has ended, or was closed
+            _send(b"", self._requests)
 
     def close(self) -> None:
         """Ends the child at once. A call that another thread is waiting in raises `ChildDiedError`."""
@@ -100,7 +108,10 @@ def _serve() -> NoReturn:
         """In a thread, so that the child ends with its input even in the middle of a call."""
         try:
             while True:
-                calls.put(pickle.load(requests))
+                if request := pickle.load(requests):
+                    calls.put(request)
+                else:
+                    interrupted.set()
         finally:
             os._exit(0)
 

@@ -3,16 +3,19 @@
 Two things can wait: reading prose, and the search index of earlier revisions.
 """
 
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import apsw
 
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.index_state import IndexState, Prose
+from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.replies import LlmProgress
 
-_LONG_HISTORY = 500  # earlier revisions to derive, beyond which all fields come before any prose
-_MANY_NOTES = 500  # beyond which search and claims share a pass, and a run that need not finish defers the prose
+_MUCH_TEXT = 30_000  # characters, beyond which all fields come before any prose. The model reads them in a second.
+_A_REVISION = 60  # characters that take as long to read as a revision with no new line
+_MANY_NOTES = 500  # beyond which search and claims share a pass
 
 
 class NoteTask(NamedTuple):
@@ -24,29 +27,45 @@ class NoteTask(NamedTuple):
     indexes_words: bool = False  # in the same pass, which parses the note once
 
 
-def plan_tasks(db: apsw.Connection, will_finish: bool) -> list[NoteTask]:
+def plan_tasks(db: apsw.Connection) -> list[NoteTask]:
     """A task for each note that has new revisions, or new answers of an LLM."""
     state = IndexState(db)
     notes = dict(state.notes_behind()) | dict.fromkeys(LlmProgress(db).unread(), 0)
+    put_off = dict.fromkeys(filter(state.is_put_off, notes), 0)  # their prose can only be read from the beginning
+    if not has_more_text(db, notes | put_off, _MUCH_TEXT):
+        return [NoteTask(note, after) for note, after in (notes | put_off).items()]
+    deferred = notes if has_more_text(db, notes, _MUCH_TEXT) else put_off
     afresh = {note for note, after in notes.items() if not after}
-    deferred = set(state.notes_whose_prose(Prose.PUT_OFF))
     in_one_pass: set[int] = set()
-    if state.earlier_revisions_behind() > _LONG_HISTORY:
-        deferred |= afresh
-    elif len(afresh) > _MANY_NOTES:
+    if len(afresh) > _MANY_NOTES:
         in_one_pass = afresh & {note for note, done in BlockIndex(db).notes_behind().items() if not done}
-        if not will_finish:
-            deferred |= afresh
     return [NoteTask(note, after, note in deferred, note in in_one_pass) for note, after in notes.items()]
 
 
-def deferred_prose(db: apsw.Connection) -> list[NoteTask]:
-    """A task for each note whose prose was deferred, the most urgent first."""
-    return [NoteTask(note) for note in IndexState(db).notes_whose_prose(Prose.PUT_OFF)]
+def has_more_text(db: apsw.Connection, notes: Mapping[int, int], limit: int) -> bool:
+    """Whether the lines that the notes gained, each after the revision given, have over `limit` characters."""
+    log, size = Log(db), 0
+    for note, after in notes.items():
+        revisions = log.revisions_of(note)
+        derived = [revision for revision in revisions if revision.id <= after]
+        seen = set(log.text(derived[-1].digest).split("\n") if derived else ())
+        for revision in revisions[len(derived) :]:
+            new = set(log.text(revision.digest).split("\n")) - seen
+            seen |= new
+            size += _A_REVISION + sum(map(len, new))
+            if size > limit:
+                return True
+    return False
+
+
+def deferred_notes_about(db: apsw.Connection, keys: Collection[str]) -> list[int]:
+    """Of the notes whose prose is deferred, the pages of these names, and then those that mention one."""
+    state = IndexState(db)
+    pages = {note for key in keys for note in state.pages_of(key)}
+    wanted = pages.union(*map(BlockIndex(db).notes_mentioning, keys))
+    return sorted((note for note in state.notes_put_off() if note in wanted), key=lambda note: note not in pages)
 
 
 def has_deferred_work(db: apsw.Connection) -> bool:
-    """Whether the next run has work to do even if no file changes. Prose that awaits the model does not count."""
-    state = IndexState(db)
-    has_notes_to_derive = not state.is_up_to_date() and state.counts(True)[2]
-    return bool(has_notes_to_derive or BlockIndex(db).notes_without_past())
+    """Prose that awaits the model does not count."""
+    return IndexState(db).has_prose(Prose.PUT_OFF) or bool(BlockIndex(db).notes_without_past())

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import math
 import time
 from bisect import bisect_right
 from collections import deque
@@ -61,32 +60,36 @@ def derive(
     take_from_workers: Callable[..., Derived | None],
     tasks: list[NoteTask],
     report: Callable[[int, int], None],
-    seconds: float = math.inf,
+    is_over: Callable[[], bool],
 ) -> None:
-    """Derives the notes and stores their claims, in batches. It stops at the end of a batch once `seconds` are over."""
-    queue, end = deque(tasks), time.monotonic() + seconds
+    """Derives the notes and stores their claims, in batches. After each note, `is_over` may stop it."""
+    queue = deque(tasks)
     while queue:
         batch: dict[NoteTask, Derived] = {}
-        deadline = min(end, time.monotonic() + _BATCH_SECONDS)
-        with database.reading() as db:
-            unread = LlmProgress(db).unread()
-            while queue and (not batch or time.monotonic() < deadline):
-                still_at_it = partial(report, len(tasks) - len(queue), len(tasks))
-                task = queue.popleft()
-                derive_here = partial(derive_note, db, reader, still_at_it=still_at_it)
-                delivered = take_from_workers(task, derive_here, still_at_it)
-                if task.note in unread:  # an LLM's new answer bears on earlier revisions too
-                    batch[task] = derive_here(task._replace(after=0))
-                else:
-                    batch[task] = delivered or derive_here(task)
+        deadline = time.monotonic() + _BATCH_SECONDS
+        try:
+            with database.reading() as db:
+                unread = LlmProgress(db).unread()
+                while queue and (not batch or time.monotonic() < deadline):
+                    still_at_it = partial(report, len(tasks) - len(queue), len(tasks))
+                    task = queue.popleft()
+                    derive_here = partial(derive_note, db, reader, still_at_it=still_at_it)
+                    delivered = take_from_workers(task, derive_here, still_at_it)
+                    if task.note in unread:  # an LLM's new answer bears on earlier revisions too
+                        batch[task] = derive_here(task._replace(after=0))
+                    elif delivered and delivered.latest == Log(db).revisions_of(task.note)[-1]:  # else edited since
+                        batch[task] = delivered
+                    else:
+                        batch[task] = derive_here(task)
+                    if is_over():
+                        queue.clear()
+        finally:
+            parses.save()
         with database.writing() as db:
-            parses.save(db)
             for task, derived in batch.items():
                 _store(db, task, derived)
                 if task.note in unread:
                     LlmProgress(db).clear_mark(unread[task.note])
-        if time.monotonic() >= end:
-            return
 
 
 def _store(db: apsw.Connection, task: NoteTask, derived: Derived) -> None:

@@ -5,7 +5,8 @@ Each stage commits what the next needs, so a run that is killed is completed by 
 
 import logging
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing import language_model
-from erstwhile.indexing.deferred import NoteTask, deferred_prose, plan_tasks
+from erstwhile.indexing.deferred import NoteTask, has_more_text, plan_tasks
 from erstwhile.indexing.outdated import code_digest, prepare_reader
 from erstwhile.indexing.record import ChangeRecorder, Changes
 from erstwhile.indexing.scan import Scan, gitignored_notes
@@ -23,7 +24,7 @@ from erstwhile.indexing.worker_pool import WorkerConfig, WorkerPool
 from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
-from erstwhile_graph.store.index_state import IndexState
+from erstwhile_graph.store.index_state import IndexState, Prose
 from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.resolutions import refresh_resolutions
 from erstwhile_graph.times import Instant
@@ -37,6 +38,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]  # a stage, how much of it
 _logger = logging.getLogger("erstwhile")
 _GITIGNORED = "gitignored_notes"
 _WORTH_WORKERS = 400  # revisions to derive, beyond which starting other processes pays
+_PROSE_WORTH_WORKERS = 60_000  # characters, likewise
 _ROUND_SECONDS = 5.0  # of deferred prose between two looks at the files, in a run that finishes
 _PAST_SHARE = 0.2  # of a round, for the search index of earlier revisions
 
@@ -68,17 +70,20 @@ def run_indexer(
     git: bool | None = None,
     deferred_seconds: float = math.inf,
     read_files: bool = True,
+    only: Sequence[int] | None = None,
+    is_interrupted: Callable[[], bool] = lambda: False,
 ) -> IndexReport:
     """Brings the store up to date with the vault. The caller holds the indexer's lock.
 
     Edits are always taken in. `deferred_seconds` is the time for one round of deferred work after that: with 0 there
-    is none, and with infinity the rounds go on until all is done. `read_files=False` derives from the log alone.
-    `private` says whether the report may tell of private notes, and `download` whether the model may be fetched.
+    is none, and with infinity the rounds go on until all is done. A round reads `only` those notes, if any are given,
+    and ends early once `is_interrupted`. `read_files=False` derives from the log alone. `private` says whether the
+    report may tell of private notes, and `download` whether the model is fetched once search and fields are stored.
     """
     if read_files and settings.model:
         language_model.find_model(settings)  # a wrong setting is reported even if no note needs it yet
     will_finish = deferred_seconds == math.inf
-    run = _Run(database, settings, progress, download, will_finish)
+    run = _Run(database, settings, progress, will_finish)
     recorder = ChangeRecorder(database, root, settings, allow_empty, progress, run.expect)
     with closing(run.workers):
         while True:
@@ -88,12 +93,23 @@ def run_indexer(
             run.index_words(tasks)  # first, since it is quick, and search then answers while the claims are derived
             run.derive_claims(tasks)
             refresh_resolutions(database, partial(progress, "Resolving facts"))
-            may_have_more = deferred_seconds > 0 and run.do_deferred_work(deferred_seconds)
+            if download and lacks_model(database, settings):
+                download = False
+                run.fetch_model()
+                continue
+            may_have_more = deferred_seconds > 0 and run.do_deferred_work(deferred_seconds, only, is_interrupted)
             if not (may_have_more and will_finish):
                 return run.report(recorder.changes, private)
 
 
-def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
+def lacks_model(database: Database, settings: Settings) -> bool:
+    """Whether some prose waits for a model that is not there, and may be fetched."""
+    with database.reading() as db:
+        is_awaited = IndexState(db).has_prose(Prose.AWAITS_MODEL)
+    return is_awaited and not settings.offline and not language_model.find_model(settings)
+
+
+def awaiting_model(notes: int, why: str = "it has not arrived yet, or is damaged") -> str:
     """The warning that the prose of some notes is unread until the English model is there."""
     subject = "1 note" if notes == 1 else f"{notes} notes"
     return f"The prose of {subject} is unread for want of the English model ({why}). {language_model.HOW_TO_GET_IT}"
@@ -102,22 +118,24 @@ def awaiting_model(notes: int, why: str = "it is missing or damaged") -> str:
 class _Run:
     """The stages of `run_indexer`, and what they share."""
 
-    def __init__(
-        self, database: Database, settings: Settings, progress: Progress, download: bool, will_finish: bool
-    ) -> None:
+    def __init__(self, database: Database, settings: Settings, progress: Progress, will_finish: bool) -> None:
         self._database, self._settings, self._progress = database, settings, progress
-        self._download, self._will_finish = download, will_finish
+        self._will_finish = will_finish
         self._parses = StoredParses(database)
-        self._english = English(self._locate_model, self._parses)
-        self._reader: NoteReader | None = None
         self._why_no_model = "it is not installed"
         self._most_deferred = 0  # notes, for the progress over all rounds
-        self.workers = WorkerPool(self._parses)
+        self.workers = WorkerPool()
+        self._reset_reader()
+
+    def _reset_reader(self) -> None:
+        """A reader looks for the model only once."""
+        self._english = English(self._locate_model, self._parses)
+        self._reader: NoteReader | None = None
 
     def expect(self, changes: int) -> None:
         """Starts the workers early if there will be much to derive, so that they load while the log is written."""
         if changes > _WORTH_WORKERS:
-            self.workers.start(for_prose=self._will_finish)
+            self.workers.start()
 
     def plan(self) -> list[NoteTask]:
         """Finds the notes to derive, and sets the workers to them if they are many."""
@@ -125,15 +143,9 @@ class _Run:
         if not self._reader:
             return []
         with self._database.reading() as db:
-            tasks, earlier = plan_tasks(db, self._will_finish), IndexState(db).earlier_revisions_behind()
-        afresh = [task for task in tasks if not task.after]
-        # Plug-ins were not written to run in several processes.
-        if afresh and len(afresh) + earlier > _WORTH_WORKERS and not self._reader.added:
-            settings, model = self._settings, language_model.find_model(self._settings)
-            config = WorkerConfig(self._database.file, model, settings.date_order, settings.vocabulary, code_digest())
-            self.workers.assign(config, afresh)
-        else:
-            self.workers.close()
+            tasks, revisions = plan_tasks(db), IndexState(db).revisions_behind()
+        if revisions > _WORTH_WORKERS and (afresh := [task for task in tasks if not task.after]):
+            self._share_out(afresh)
         return tasks
 
     def index_words(self, tasks: list[NoteTask]) -> None:
@@ -144,22 +156,38 @@ class _Run:
     def derive_claims(self, tasks: list[NoteTask]) -> None:
         if tasks:
             self._derive(tasks, partial(self._progress, "Finding claims"))
-        self.workers.close()
+        if self._reader and not self._locate_model():
+            with self._database.writing() as db:
+                IndexState(db).move_prose(Prose.PUT_OFF, Prose.AWAITS_MODEL)
 
-    def do_deferred_work(self, seconds: float) -> bool:
+    def fetch_model(self) -> None:
+        try:
+            language_model.download_model(partial(self._progress, "Fetching the English model"))
+        except language_model.DownloadError as error:
+            self._why_no_model = f"it could not be fetched: {error}"
+        self._reset_reader()
+
+    def do_deferred_work(self, seconds: float, only: Sequence[int] | None, is_interrupted: Callable[[], bool]) -> bool:
         """One round of prose or, once all is read, of earlier revisions' words. Returns whether it read prose."""
         with self._database.reading() as db:
-            tasks = deferred_prose(db)
-        if not tasks:
+            state = IndexState(db)
+            notes = state.notes_put_off() if only is None else list(filter(state.is_put_off, only))
+            # A single round would be over before a worker has loaded the model.
+            is_shared = self._will_finish and has_more_text(db, dict.fromkeys(notes, 0), _PROSE_WORTH_WORKERS)
+        if not notes:
             report = partial(self._progress, "Indexing earlier words")
             index_past_blocks(self._database, self._settings.date_order, report, seconds * _PAST_SHARE)
             return False
+        tasks = [NoteTask(note) for note in notes]
+        if is_shared:
+            self._share_out(tasks)
         total = self._most_deferred = max(self._most_deferred, len(tasks))
 
         def report_prose(done: int, _: int) -> None:
             self._progress("Reading prose (field facts are ready)", total - len(tasks) + done, total)
 
-        self._derive(tasks, report_prose, _ROUND_SECONDS if self._will_finish else seconds)
+        end = time.monotonic() + min(seconds, _ROUND_SECONDS)
+        self._derive(tasks, report_prose, lambda: time.monotonic() >= end or is_interrupted())
         refresh_resolutions(self._database, lambda *_: None)
         return True
 
@@ -184,11 +212,21 @@ class _Run:
             commits=changes.commits,
         )
 
-    def _derive(self, tasks: list[NoteTask], report: Callable[[int, int], None], seconds: float = math.inf) -> None:
+    def _share_out(self, tasks: list[NoteTask]) -> None:
+        if self._reader and self._reader.added:  # plug-ins were not written to run in several processes
+            return
+        settings, model = self._settings, self._locate_model()
+        config = WorkerConfig(self._database.file, model, settings.date_order, settings.vocabulary, code_digest())
+        with self._database.reading() as db:
+            self.workers.assign(config, tasks, IndexState(db).packed_size)
+
+    def _derive(
+        self, tasks: list[NoteTask], report: Callable[[int, int], None], is_over: Callable[[], bool] = lambda: False
+    ) -> None:
         from erstwhile.indexing.derive import derive
 
         assert self._reader is not None, "there is one wherever there are tasks"
-        derive(self._database, self._reader, self._parses, self.workers.take, tasks, report, seconds)
+        derive(self._database, self._reader, self._parses, self.workers.take, tasks, report, is_over)
 
     def _news_of_gitignored(self, scan: Scan) -> list[str]:
         """The notice that git ignores some notes, if their number has changed since it was last given."""
@@ -201,11 +239,4 @@ class _Run:
         return [notice] if count else []
 
     def _locate_model(self) -> Path | None:
-        found = language_model.find_model(self._settings)
-        if found or self._settings.offline or not self._download:
-            return found
-        try:
-            return language_model.download_model(partial(self._progress, "Fetching the English model"))
-        except language_model.DownloadError as error:
-            self._why_no_model = f"it could not be fetched: {error}"
-            return None
+        return language_model.find_model(self._settings)

@@ -77,8 +77,8 @@ def prepare_reader(database: Database, settings: Settings, english: English) -> 
         state = IndexState(db)
         is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != settings.vocabulary
         roster = json.decode(get_meta(db, _PLUGINS) or "{}", type=Roster)
-        has_work = bool(state.notes_behind() or state.notes_whose_prose(Prose.PUT_OFF) or LlmProgress(db).unread())
-        awaited_model = bool(state.notes_whose_prose(Prose.AWAITS_MODEL))
+        has_work = bool(state.notes_behind() or state.has_prose(Prose.PUT_OFF) or LlmProgress(db).unread())
+        awaited_model = state.has_prose(Prose.AWAITS_MODEL)
         had_problems = state.has_problems(OF_EXTRACTORS)
     has_model_now = awaited_model and english.is_available
     installed = InstalledPlugins(were_any=bool(roster))

@@ -1,7 +1,7 @@
-"""Child processes that derive notes ahead of the indexer, when there are many.
+"""Child processes that derive notes ahead of the indexer, when there is much to read.
 
-A worker only reads the log. The indexer stores every note in its usual order, and derives whichever no worker has
-delivered, so the claims are the same with workers, without them, and if they die.
+A worker writes nothing but its parses. The indexer stores every note in its usual order, and derives whichever no
+worker has delivered, so the claims are the same with workers, without them, and if they die.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from erstwhile.indexing.deferred import NoteTask
 from erstwhile.indexing.outdated import code_digest
@@ -33,11 +33,10 @@ if TYPE_CHECKING:
     from erstwhile.indexing.derive import Derived
     from erstwhile_extractors.reading import NoteReader
 
-_Delivery: TypeAlias = "dict[int, tuple[Derived, dict[bytes, bytes]]]"  # by note, with the sentences that were parsed
-
 _logger = logging.getLogger("erstwhile")
 _MOST_WORKERS = 3  # each holds a language model, and one indexer can store no more than they find
-_CHUNK = 12  # notes in one call
+_CHUNK = 12  # the most notes in one call
+_CHUNK_BYTES = 8_000  # packed. A call ends with the note that passes this, so that long notes are shared out evenly.
 _MOST_AHEAD = 2_000  # notes that may be derived and not yet stored, which take memory
 
 
@@ -54,16 +53,16 @@ class WorkerConfig(NamedTuple):
 class WorkerPool:
     """The workers of one run of the indexer. There are none until `start`, and it can be started again once closed."""
 
-    def __init__(self, parses: StoredParses) -> None:
-        self._parses = parses
+    def __init__(self) -> None:
         self._workers: list[ChildProcess] = []
         self._idle: SimpleQueue[ChildProcess] = SimpleQueue()
         self._threads: ThreadPoolExecutor | None = None  # one for each worker, to wait for its replies
+        self._assigned: set[NoteTask] = set()  # and not yet taken
         self._unsent: deque[tuple[WorkerConfig, list[NoteTask]]] = deque()
-        self._sent: dict[NoteTask, Future[_Delivery]] = {}
+        self._sent: dict[NoteTask, Future[dict[int, Derived]]] = {}
         self._derived_here: dict[NoteTask, Derived] = {}
 
-    def start(self, for_prose: bool = False) -> None:
+    def start(self) -> None:
         """Workers take a second to load the extractors, which can pass while the indexer still reads the files."""
         if self._threads or not (count := _spare_cores()):
             return
@@ -73,13 +72,20 @@ class WorkerPool:
         for _ in range(count):
             with suppress(OSError):
                 self._workers.append(ChildProcess(quiet=True, variables={"OMP_NUM_THREADS": "1"}))
-                self._threads.submit(self._prepare, self._workers[-1], for_prose)
+                self._threads.submit(self._prepare, self._workers[-1])
 
-    def assign(self, config: WorkerConfig, tasks: Iterable[NoteTask]) -> None:
-        """Sets the workers to the tasks, which are in the order in which they will be taken."""
+    def assign(self, config: WorkerConfig, tasks: Iterable[NoteTask], size_of: Callable[[int], int]) -> None:
+        """Sets the workers to those tasks that they lack. The tasks are in the order in which they will be taken."""
         self.start()
-        queue = list(tasks) if self._workers else []
-        self._unsent.extend((config, queue[start : start + _CHUNK]) for start in range(0, len(queue), _CHUNK))
+        queue = deque(task for task in tasks if self._workers and task not in self._assigned)
+        self._assigned.update(queue)
+        while queue:
+            chunk: list[NoteTask] = []
+            size = 0
+            while queue and len(chunk) < _CHUNK and size < _CHUNK_BYTES:
+                chunk.append(queue.popleft())
+                size += size_of(chunk[-1].note)
+            self._unsent.append((config, chunk))
         self._send_more()
 
     def take(
@@ -87,6 +93,7 @@ class WorkerPool:
     ) -> Derived | None:
         """The derived note, or None if it is left to the caller. While a worker has it, later notes are derived."""
         self._send_more()
+        self._assigned.discard(task)
         future = self._sent.pop(task, None)
         if future is None or future.cancel():
             return self._derived_here.pop(task, None)
@@ -101,10 +108,8 @@ class WorkerPool:
         if error := future.exception():
             _logger.debug("A worker of the indexer failed", exc_info=error)
             return None
-        derived, parses = future.result().pop(task.note)
-        for key, payload in parses.items():
-            self._parses.put(key, payload)
-        # The indexer may fetch a model that the worker lacked, and says why if it cannot.
+        derived = future.result().pop(task.note)
+        # If the worker could not load the model, the indexer tries too, and says why if it cannot.
         return None if derived.prose_pending and not task.defers_prose else derived
 
     def close(self) -> None:
@@ -116,7 +121,7 @@ class WorkerPool:
             self._workers.pop().close()
         self._threads.shutdown()
         self._threads = None
-        for held in (self._unsent, self._sent, self._derived_here):
+        for held in (self._assigned, self._unsent, self._sent, self._derived_here):
             held.clear()
 
     def _send_more(self) -> None:
@@ -124,14 +129,14 @@ class WorkerPool:
             config, chunk = self._unsent.popleft()
             self._sent |= dict.fromkeys(chunk, self._threads.submit(self._ask, config, chunk))
 
-    def _prepare(self, worker: ChildProcess, for_prose: bool) -> None:
+    def _prepare(self, worker: ChildProcess) -> None:
         """No note waits for a worker that is still loading."""
         try:
-            worker.call(_load_extractors, for_prose)
+            worker.call(_load_extractors)
         finally:
             self._idle.put(worker)
 
-    def _ask(self, config: WorkerConfig, chunk: list[NoteTask]) -> _Delivery:
+    def _ask(self, config: WorkerConfig, chunk: list[NoteTask]) -> dict[int, Derived]:
         worker = self._idle.get()
         try:
             return worker.call(_derive_chunk, config, chunk)
@@ -148,27 +153,28 @@ def _spare_cores() -> int:
 
 # The rest runs in a worker.
 
-_opened: dict[Path, tuple[Database, StoredParses, NoteReader]] = {}  # at the first chunk, and kept for the others
+# By the model, which may arrive during the run. Each is made at the first chunk, and kept for the others.
+_opened: dict[Path | None, tuple[Database, StoredParses, NoteReader]] = {}
 
 
-def _load_extractors(for_prose: bool) -> None:
+def _load_extractors() -> None:
     gc.set_threshold(50_000)
     import_module("erstwhile.indexing.derive")
-    if for_prose:
-        import_module("spacy")
 
 
-def _derive_chunk(config: WorkerConfig, chunk: list[NoteTask]) -> _Delivery:
+def _derive_chunk(config: WorkerConfig, chunk: list[NoteTask]) -> dict[int, Derived]:
     from erstwhile.indexing.derive import derive_note
     from erstwhile_extractors.reading import NoteReader
 
     if config.code_digest != code_digest():
         raise RuntimeError("The worker's code is not the indexer's.")
-    if config.store not in _opened:
+    if config.model not in _opened:
         database = Database(config.store)
         parses = StoredParses(database)
         english = English(lambda: config.model, parses)
-        _opened[config.store] = database, parses, NoteReader(english, config.date_order, config.vocabulary)
-    database, parses, reader = _opened[config.store]
+        _opened[config.model] = database, parses, NoteReader(english, config.date_order, config.vocabulary)
+    database, parses, reader = _opened[config.model]
     with database.reading() as db:
-        return {task.note: (derive_note(db, reader, task), parses.take_unsaved()) for task in chunk}
+        derived = {task.note: derive_note(db, reader, task) for task in chunk}
+    parses.save()
+    return derived

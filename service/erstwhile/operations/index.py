@@ -2,10 +2,12 @@
 
 import logging
 import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from erstwhile.core.context import Context
-from erstwhile.indexing.deferred import has_deferred_work
+from erstwhile.indexing.deferred import deferred_notes_about, has_deferred_work
 from erstwhile.indexing.indexer import IndexReport, Progress, run_indexer
 from erstwhile.indexing.record import INDEXED_AT, unindexed_edits
 from erstwhile.indexing.scan import require_folder
@@ -14,12 +16,15 @@ from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.replacing import recover
 from erstwhile.operations.digest.file import DigestFile
 from erstwhile.operations.llm.status import load_status
-from erstwhile_graph.errors import StoreBusyError, StoreError
+from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
+from erstwhile_graph.names import name_key
 from erstwhile_graph.store.database import get_meta
-from erstwhile_graph.store.index_state import IndexState
+from erstwhile_graph.store.index_state import IndexState, Prose
 from erstwhile_graph.store.replies import LlmProgress
 
-_ROUND_SECONDS = 5.0  # of deferred work, in a run that need not finish
+_ROUND_SECONDS = 3.0  # of deferred work, in a run that need not finish
+_NAME_SECONDS = 2.0  # of deferred prose about the names in a query
+_NAME_WAIT = 1.5  # seconds for that to get its turn, which is more than a server's round
 
 
 def index(
@@ -35,15 +40,41 @@ def index(
     """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds.
 
     `git=False` leaves the vault's git history alone, from now until a call with `git=True`. With `finish=False`,
-    the prose of a long history gets only a few seconds, and later calls go on with it.
+    a large amount of prose gets only a few seconds, later calls go on with it, and no model is fetched.
     """
-    seconds = math.inf if finish else _ROUND_SECONDS
-    return run(ctx, seconds, wait, progress, download, allow_empty=allow_empty, git=git)
+    seconds = math.inf if finish else _seconds_to_spare(ctx)
+    return run(ctx, seconds, wait, progress, download and finish, allow_empty=allow_empty, git=git)
 
 
 def catch_up(ctx: Context, wait: float | None, progress: Progress | None = None) -> IndexReport:
     """Takes in the latest edits, for a caller that is about to ask or write. It fetches no model."""
-    return ctx.with_extractors(wait, run, _ROUND_SECONDS, wait, progress)
+    return ctx.with_extractors(wait, run, _seconds_to_spare(ctx), wait, progress)
+
+
+def _seconds_to_spare(ctx: Context) -> float:
+    """A server has none, since it does deferred work between its requests."""
+    return _ROUND_SECONDS if ctx.reads_deferred and not ctx.in_child else 0
+
+
+def read_prose_about(ctx: Context, *names: str | None) -> None:
+    """Gives a moment to the deferred notes that tell of these names, before a query answers. It looks at no file."""
+    if not (any(names) and ctx.reads_deferred and ctx.has_store):
+        return
+    with ctx.database.reading() as db:
+        if not IndexState(db).has_prose(Prose.PUT_OFF):
+            return
+    with ctx.view() as view:
+        keys = {name_key(name.rpartition("/")[2]) for name in names if name}  # a name may be a page's path
+        keys.update(*map(view.linker.keys_of, view.linker.entities_for(keys)))
+        notes = deferred_notes_about(view.db, keys)
+    if notes:
+        with suppress(ErstwhileError):  # such as a busy store. The query answers all the same, from what has been read.
+            ctx.with_extractors(_NAME_WAIT, read_deferred_notes, notes)
+
+
+def read_deferred_notes(ctx: Context, notes: Sequence[int]) -> None:
+    """The part of `read_prose_about` that needs the extractors."""
+    run(ctx, _NAME_SECONDS, _NAME_WAIT, None, read_files=False, only=notes)
 
 
 def run(
@@ -56,6 +87,8 @@ def run(
     allow_empty: bool = False,
     git: bool | None = None,
     read_files: bool = True,
+    only: Sequence[int] | None = None,
+    is_interrupted: Callable[[], bool] = lambda: False,
 ) -> IndexReport:
     """One run of the indexer, under its lock, with recovery and purges before it, and the backup after it."""
     if read_files:
@@ -79,6 +112,8 @@ def run(
                 git=git,
                 deferred_seconds=deferred_seconds,
                 read_files=read_files,
+                only=only,
+                is_interrupted=is_interrupted,
             )
             _count_llm_queue(ctx, progress)
             DigestFile(ctx, ctx.now()).rewrite_if_outdated()
@@ -108,11 +143,11 @@ def is_indexed(ctx: Context) -> bool:
 
 
 def has_backlog(ctx: Context) -> bool:
-    """Whether the indexer has put off some work."""
+    """Whether the indexer has work to do even if no file changes."""
     if not ctx.has_store:
         return False
     with ctx.database.reading() as db:
-        return has_deferred_work(db)
+        return has_deferred_work(db) or bool(IndexState(db).notes_behind())
 
 
 def refuse_backlog(ctx: Context) -> None:

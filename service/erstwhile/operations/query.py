@@ -1,6 +1,7 @@
 """The questions that are answered from the store, as the last indexing left it."""
 
 import os
+from contextlib import suppress
 from typing import Literal
 
 from erstwhile.core.arguments import (
@@ -16,9 +17,10 @@ from erstwhile.core.context import Context
 from erstwhile.indexing.language_model import find_model
 from erstwhile.operations.digest.file import last_start
 from erstwhile.operations.digest.markdown import Digest
+from erstwhile.operations.index import read_prose_about
 from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
 from erstwhile_extractors.prose.grammar.language import English
-from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.errors import InvalidArgumentError, StoreError
 from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates as find_duplicates
 from erstwhile_graph.findings.proposals import proposals as find_proposals
@@ -45,6 +47,7 @@ from erstwhile_graph.records import (
 )
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
+from erstwhile_graph.store.parses import StoredParses
 
 _TIMEOUT = 10.0  # seconds
 
@@ -66,6 +69,7 @@ def facts(
     """The facts that hold at `as_of`, or with `history` those of any time."""
     check_paging(limit, offset)
     subject, value = read_optional_text("subject", subject), read_optional_text("object", object)
+    read_prose_about(ctx, subject, value)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
         predicate = read_optional_text("predicate", predicate)
         return graph_facts.facts(view, subject, predicate, value, history, limit, offset)
@@ -87,9 +91,11 @@ def timeline(
     """A subject's facts and dated mentions, oldest first. `as_of` leaves out what had not begun by then."""
     check_paging(limit, offset)
     start, end = ctx.read_period("valid_from", valid_from, "valid_to", valid_to)
+    subject = read_text("subject", subject)
+    read_prose_about(ctx, subject)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
         end = end if as_of is None else min(end, view.as_of)
-        return entities.timeline(view, read_text("subject", subject), (start, end + 1), limit, offset)
+        return entities.timeline(view, subject, (start, end + 1), limit, offset)
 
 
 def entity(
@@ -102,8 +108,10 @@ def entity(
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
 ) -> Entity:
     """What is known about a name. An unknown one is no error: `found` is false, and there are suggestions."""
+    name = read_text("name", name)
+    read_prose_about(ctx, name)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
-        return entities.entity(view, entities.name_meant(view, read_text("name", name)))
+        return entities.entity(view, entities.name_meant(view, name))
 
 
 def related(
@@ -126,6 +134,7 @@ def related(
     check_paging(limit, offset)
     name, to = read_text("name", name), read_optional_text("to", to)
     depth, predicate = read_depth(depth), read_optional_text("predicate", predicate)
+    read_prose_about(ctx, name, to)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
         return connections(view, name, to, depth, predicate, limit, offset)
 
@@ -144,8 +153,10 @@ def contradictions(
     check_paging(limit, offset)
     if kind is not None:
         read_choice("kind", kind, ContradictionKind)
+    subject = read_optional_text("subject", subject)
+    read_prose_about(ctx, subject)
     with ctx.view(None, known_at, scope) as view:
-        return graph_facts.contradictions(view, read_optional_text("subject", subject), kind, limit, offset)
+        return graph_facts.contradictions(view, subject, kind, limit, offset)
 
 
 def blame(ctx: Context, fact_id: str, *, known_at: Time | None = None, scope: str | None = None) -> Blame:
@@ -168,8 +179,10 @@ def changes(
     """What was learned, ended or corrected in a period of recorded time, newest first."""
     check_paging(limit, offset)
     start, end = ctx.read_period("since", since, "until", until)
+    subject = read_optional_text("subject", subject)
+    read_prose_about(ctx, subject)
     with ctx.view(None, None, scope, min_confidence) as view:
-        return graph_changes.changes(view, start, end, read_optional_text("subject", subject), limit, offset)
+        return graph_changes.changes(view, start, end, subject, limit, offset)
 
 
 def explain(
@@ -193,15 +206,19 @@ def _explain(
     from erstwhile.indexing.derive import read_latest
     from erstwhile_extractors.reading import NoteReader
 
+    parses = StoredParses(ctx.database)
     with ctx.view(min_confidence=min_confidence) as view:
-        revision, english = graph_explain.note_named(view, name), English(lambda: find_model(ctx.settings))
+        revision, english = graph_explain.note_named(view, name), English(lambda: find_model(ctx.settings), parses)
         kind = own_kind(revision.path, view.text_of(revision))
         if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
             # Its lines repeat those of other notes, which may have become private since.
             raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
         reader = NoteReader(english, ctx.settings.date_order, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
-        return graph_explain.explain(view, revision, remarks, line, limit, offset)
+        explained = graph_explain.explain(view, revision, remarks, line, limit, offset)
+    with suppress(StoreError), ctx.database.indexing(wait=0):  # the lock keeps it from following a purge's erasure
+        parses.save()
+    return explained
 
 
 def suggest(

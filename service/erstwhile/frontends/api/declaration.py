@@ -3,7 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import partial, reduce
 from operator import or_
@@ -106,6 +106,7 @@ class Operation:
         return found
 
     def present(self, ctx: Context, result: Any, asked: dict[str, Any]) -> Reply:
+        ctx = replace(ctx, reads_deferred=False)  # a presenter's own queries must not take that time again
         return (self.presenter or partial(plain, self.reply))(ctx, result, asked)
 
     def answer(self, ctx: Context, asked: dict[str, Any]) -> Answer:

@@ -86,6 +86,7 @@ class Replacement:
             aside = self.backups.copy(now, "set-aside")
         with self.staged.writing() as db:
             forget_derived(db)
+            db.execute("DELETE FROM parses")  # nothing but the log is taken from another store
             for key, value in self._local_state().items():
                 set_meta(db, key, value)
             keep_hidden(hidden, log := Log(db))

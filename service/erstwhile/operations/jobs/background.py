@@ -1,19 +1,23 @@
-"""A server's child process, which indexes and runs the jobs.
+"""A server's child process, which indexes and runs the jobs, and a second one for as long as the model is fetched.
 
-The extractors and their model are loaded only there. So they never hold up the server's threads, nor grow its memory.
+The extractors and their model are loaded only in the first. So they never hold up the server, nor grow its memory.
 """
 
 import gc
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, Self
 
-from erstwhile.core.child_process import ChildDiedError, ChildProcess
+from erstwhile.core.child_process import ChildDiedError, ChildProcess, interrupted
 from erstwhile.core.context import Access, Context
+from erstwhile.indexing.deferred import has_deferred_work
+from erstwhile.indexing.indexer import lacks_model
+from erstwhile.indexing.language_model import DownloadError, download_model
 from erstwhile.indexing.warming import warm_up
 from erstwhile.operations import index
 from erstwhile.operations.index import has_backlog
@@ -24,9 +28,10 @@ from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
 _logger = logging.getLogger("erstwhile")
 # All in seconds.
 _TIMEOUT = 8.0  # for a reply: enough for an edit, even if the model must be loaded first
-_ROUND = 1.5  # of deferred work, which is the most that a reply waits for it
+_ROUND = 1.0  # of deferred work. A request ends it after the note at hand, but another process must wait for it.
 _BETWEEN_ROUNDS = 0.1  # so that another process can get the indexer's lock
 _LULL = 2.0  # with no question, after which one is unlikely to follow at once
+_AFTER_A_DOWNLOAD = 900.0  # before a failed one is tried again
 
 # These are set only in the child.
 _vault: Context
@@ -41,6 +46,8 @@ class BackgroundIndexer:
         self.failure: ErstwhileError | None = None
         self._worker_options = infer, write_digest
         self._child: ChildProcess | None = None
+        self._fetcher: ChildProcess | None = None
+        self._fetch_at = 0.0  # the earliest time for a download
         self._turn = threading.Lock()  # the child takes one call at a time
         self._state = threading.Condition()
         self._wanted, self._done = 1, 0  # counts of requests, so that a reply can tell that a run began after it asked
@@ -56,6 +63,9 @@ class BackgroundIndexer:
         with self._state:
             self._stopped = True
             self._state.notify_all()
+        if fetcher := self._fetcher:
+            fetcher.close()
+        self._interrupt()
         if child := self._child:
             if self._turn.acquire(timeout=1):
                 with suppress(ChildDiedError):
@@ -71,11 +81,17 @@ class BackgroundIndexer:
             self._waiting_since = self._waiting_since or time.monotonic()
             wanted, left = self._wanted, self._waiting_since + _TIMEOUT - time.monotonic()
             self._state.notify_all()
+        self._interrupt()
+        with self._state:
             return self._state.wait_for(lambda: self._done >= wanted, timeout=left)
+
+    def _interrupt(self) -> None:
+        if child := self._child:
+            child.interrupt()
 
     def _work(self) -> None:
         """Takes in the edits for each request. Between requests, it has the child do deferred work, or warm up."""
-        is_first, is_warm, is_behind = True, False, False
+        is_warm = is_behind = False
         while True:
             with self._state:
                 if self._child and not self._child.is_alive:  # or nothing would watch until the next request
@@ -86,25 +102,46 @@ class BackgroundIndexer:
             if self._stopped:
                 return
             if is_asked:
-                if (found := self._index(0, is_first)) is None:
+                if (found := self._index(0)) is None:
                     continue
                 is_behind = found
                 with self._state:
                     self._done = serving
                     self._waiting_since = time.monotonic() if self._wanted > serving else None
                     self._state.notify_all()
+            if not self.failure and self.ctx.has_store:
+                with suppress(ErstwhileError):  # the next indexing will report it
+                    self._fetch_model_if_lacking()
+                    with self.ctx.database.reading() as db:
+                        is_behind |= has_deferred_work(db)  # the watcher or a write may have deferred some
             if is_behind:
-                is_behind = self._index(_ROUND, is_first) is not False
+                is_behind = self._index(_ROUND) is not False
             elif not (is_asked or is_warm):
                 is_warm = True
                 with suppress(Exception):  # the first edit will meet the same fault, and report it
                     self._call(None, self.ctx.access, _warm_up)
-            is_first = False  # or every reply of an offline server would wait for the model's download
 
-    def _index(self, deferred_seconds: float, download: bool) -> bool | None:
+    def _fetch_model_if_lacking(self) -> None:
+        if time.monotonic() >= self._fetch_at and lacks_model(self.ctx.database, self.ctx.settings):
+            self._fetch_at = math.inf
+            threading.Thread(target=self._fetch_model, name="download", daemon=True).start()
+
+    def _fetch_model(self) -> None:
+        """In a process of its own, which holds no lock, and which can be ended at any moment."""
+        try:
+            with closing(ChildProcess()) as self._fetcher:
+                self._fetcher.call(_download)
+        except (DownloadError, ChildDiedError, OSError) as error:
+            if not self._stopped:
+                _logger.warning("The English model could not be fetched: %s", error)
+        else:
+            self.catch_up()
+        self._fetch_at = time.monotonic() + _AFTER_A_DOWNLOAD
+
+    def _index(self, deferred_seconds: float) -> bool | None:
         """Whether deferred work is left, or None if another indexer was at work."""
         try:
-            is_behind: bool = self._call(None, self.ctx.access, _index, deferred_seconds, download)
+            is_behind: bool = self._call(None, self.ctx.access, _index, deferred_seconds)
             self.ctx.reload_settings()
         except StoreBusyError:
             return None
@@ -124,11 +161,13 @@ class BackgroundIndexer:
         Only a run of the indexer makes the store busy. Any other call is waited for, however short `wait` is, since a
         write would otherwise take it that the latest edits are being read.
         """
+        if function is not _index:
+            self._interrupt()
         while not self._turn.acquire(timeout=-1 if wait is None else max(wait, 0.05)):
             if self._is_indexing:
                 raise StoreBusyError("This vault is being indexed.", "Try again when that has finished.")
         try:
-            self._is_indexing = function in (_index, index.run)
+            self._is_indexing = function in (_index, index.run, index.read_deferred_notes)
             if self._child:
                 with suppress(ChildDiedError):
                     return self._child.call(_in_vault, access, function, *args)
@@ -158,6 +197,7 @@ def _open(root: str, access: Access, db: str, date_order: Any, log_level: int, i
     gc.set_threshold(20_000)
     _logger.setLevel(log_level)
     _vault = open_vault(root, access, db=db, date_order=date_order)
+    _vault.reads_deferred = False  # or the watcher and the jobs would hold the lock while a reply waits
     _worker = Worker(_vault, threading.Event(), infer, write_digest)
     _worker.start()
 
@@ -170,9 +210,17 @@ def _in_vault(access: Access, function: Callable[..., Any], *args: object) -> An
     return function(_vault if access == _vault.access else _vault.with_access(access), *args)
 
 
-def _index(ctx: Context, deferred_seconds: float, download: bool) -> bool:
-    index.run(ctx, deferred_seconds, 0.5, None, download)
+def _index(ctx: Context, deferred_seconds: float) -> bool:
+    try:
+        index.run(ctx, deferred_seconds, 0.5, None, is_interrupted=interrupted.is_set)
+    finally:
+        if deferred_seconds:
+            interrupted.clear()
     return has_backlog(ctx)
+
+
+def _download() -> None:
+    download_model(lambda *_: None)
 
 
 def _warm_up(ctx: Context) -> None:

@@ -17,7 +17,7 @@ from erstwhile.core.settings.mirror import is_configured
 from erstwhile.core.settings.schedules import ROUND
 from erstwhile.core.settings.search import has_extra
 from erstwhile.core.store.location import prepare_folder
-from erstwhile.operations.index import catch_up, refuse_backlog
+from erstwhile.operations.index import catch_up, has_backlog, refuse_backlog
 from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs, run_mirror_job
 from erstwhile.operations.jobs.rounds import StoppedError
@@ -188,7 +188,7 @@ class Worker:
 
     def _index(self) -> float:
         catch_up(self.ctx, 0, self._check_stopped)
-        return 0
+        return RETRY if self.ctx.reads_deferred and has_backlog(self.ctx) else 0
 
     def _reported(self, runs: list[Job]) -> list[Job]:
         if self.report:

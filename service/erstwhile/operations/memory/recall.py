@@ -5,6 +5,7 @@ from datetime import date
 
 from erstwhile.core.arguments import Time, check_paging, read_count, read_fact, read_name, read_names
 from erstwhile.core.context import Context
+from erstwhile.operations.index import read_prose_about
 from erstwhile.operations.memory import deltas, packs, priming
 from erstwhile.operations.memory.recaller import Recaller, passages_of
 from erstwhile.operations.memory.records import ContextPack, Delta, Recall
@@ -44,6 +45,7 @@ def recall(
     count = read_count("limit", limit) or _DEFAULT_LIMIT
     check_paging(None, offset)
     start, tokens = _since(ctx, since), read_count("budget_tokens", budget_tokens)
+    read_prose_about(ctx, name)
     if task is not None:
         if query is not None or include_expired or offset:
             raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
@@ -83,6 +85,7 @@ def context_pack(
     if not (names := read_names(entities, packs.MOST_ENTITIES)):
         raise InvalidArgumentError("`entities` names nothing.", "Give names, with commas between them.")
     budget, start = Budget(read_count("budget_tokens", budget_tokens)), _since(ctx, since)
+    read_prose_about(ctx, *names)
     with _shared_view(ctx, scope, include_private) as view:
         if (session := _session(ctx, session_id, view)) and session.cursor() is None:
             session.move_to(deltas.present(view).at, digest_of(""))
