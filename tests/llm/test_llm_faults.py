@@ -80,6 +80,70 @@ def test_a_fault_leaves_the_rule_facts_standing_and_the_chunk_queued(notes, llm,
     assert (inferred(notes), health.queued, health.last_error, health.ledger[0].failed) == ([OWNED], 0, None, 1)
 
 
+@pytest.mark.parametrize(
+    ("provider", "reason", "words"),
+    [
+        ("anthropic", "schema_enforcement_failed", "not JSON"),
+        ("anthropic", "a_reason_of_next_year", "not JSON"),
+        ("anthropic", "model_context_window_exceeded", "context"),
+        ("openai", "content_filter", "refused"),
+        ("openai", "model_length", "context"),
+        ("openai", "error", "not JSON"),
+    ],
+)
+def test_a_reply_that_ended_badly_is_paid_for_but_not_kept(notes, llm, priced, provider, reason, words):
+    notes.write(NOTE)
+    llm.script.append(lambda call: call.answer(ending=reason))
+    report = notes.infer(provider=provider)
+    assert (inferred(notes), report.queued, report.cost, words in report.problems[0].message) == ([], 1, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (402, "Pay up"),
+        (429, {"type": "insufficient_quota", "code": None}),
+        (429, {"type": "requests", "code": "project_spend_limit_exceeded"}),
+        (429, {"type": "rate_limit_error", "details": {"error_code": "enforced_spend_limit_reached"}}),
+        (400, {"type": "invalid_request_error", "message": "Your credit balance is too low to access the API."}),
+        (403, {"type": "billing_error"}),
+    ],
+)
+def test_an_account_without_credit_ends_the_run_at_once_and_no_text_is_blamed(notes, llm, priced, status, error):
+    notes.write(FIVE)
+    llm.script.append(lambda call: call.respond(status, {"error": error}))
+    report = notes.infer()
+    assert ("out of credit" in report.stopped, len(llm.requests), report.cost) == (True, 1, 0)
+    assert notes.infer(limit=1).paths == ["a.md"]
+
+
+def test_a_complaint_that_repeats_a_note_about_credit_ends_no_run(notes, llm):
+    notes.write(FIVE)
+    llm.script.append(lambda call: call.respond(400, {"error": {"message": "Bad input: insufficient_quota"}}))
+    assert notes.infer().answered == 4
+
+
+@pytest.mark.parametrize(
+    ("context", "tokens", "is_kept"),
+    [
+        (4096, (1500, 2000), True),
+        (4096, (1500, 2700), False),
+        (4096, (4096, 50), False),
+        (4096, (2050, 50), False),
+        (8192, (2050, 2700), True),
+        (None, (1500, 2700), True),
+    ],
+)
+def test_a_reply_is_not_kept_if_ollama_cut_its_prompt(notes, llm, context, tokens, is_kept):
+    notes.write(NOTE)
+    llm.running = {
+        "models": [{"name": "other", "context_length": 9}, {"name": "mock-1:latest", "context_length": context}]
+    }
+    llm.script.append(lambda call: call.answer(tokens=tokens))
+    remedies = [problem.remedy for problem in notes.infer().problems]
+    assert (inferred(notes) == [OWNED], "OLLAMA_CONTEXT_LENGTH" not in str(remedies)) == (is_kept, is_kept)
+
+
 def test_a_server_that_is_down_ends_the_run_at_once(notes, config_file):
     notes.write(FIVE)
     with mock_llm.running() as server:

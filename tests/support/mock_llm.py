@@ -38,6 +38,7 @@ class MockLlm(ThreadingHTTPServer):
         self.requests = []
         self.known = [fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), fact(NESTS, "Raj Patel", "lives_in", "Lisbon")]
         self.script = []  # for the next requests, each a function of the handler
+        self.running = None  # what it lists at /api/ps, if it is to pass for Ollama
         self.closing = threading.Event()
 
     def knows(self, *arguments, **more):
@@ -59,19 +60,24 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             (self.server.script.pop(0) if self.server.script else _Handler.answer)(self)
 
+    def do_GET(self):
+        self.respond(200 if self.path == "/api/ps" else 404, self.server.running if self.path == "/api/ps" else "")
+
     def answer(self, **options):
         facts = [fact for fact in self.server.known if any(fact["quote"] in line for line in self.received.asked)]
         self.complete(json.dumps({"facts": facts}), **options)
 
     def complete(self, text, ending="whole", tokens=(1000, 100)):
         if self.path.endswith("/messages"):
-            reason = {"whole": "end_turn", "cut off": "max_tokens", "refused": "refusal"}[ending]
+            reason = {"whole": "end_turn", "cut off": "max_tokens", "refused": "refusal"}.get(ending, ending)
             blocks = [{"type": "thinking", "thinking": "Hm.", "signature": ""}, {"type": "text", "text": text}]
             reply, names = {"content": blocks, "stop_reason": reason}, ("input_tokens", "output_tokens")
         else:
             message = {"content": None, "refusal": text} if ending == "refused" else {"content": text}
-            choice = {"message": message, "finish_reason": "length" if ending == "cut off" else "stop"}
+            reason = {"whole": "stop", "cut off": "length", "refused": "stop"}.get(ending, ending)
+            choice = {"message": message, "finish_reason": reason}
             reply, names = {"choices": [choice]}, ("prompt_tokens", "completion_tokens")
+            reply["system_fingerprint"] = self.server.running and "fp_ollama"
         self.respond(200, reply | ({"usage": dict(zip(names, tokens, strict=True))} if tokens else {}))
 
     def respond(self, status, body="", headers=None):

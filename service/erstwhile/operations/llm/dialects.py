@@ -12,9 +12,26 @@ from erstwhile.core.settings.llm import LlmConfig
 if TYPE_CHECKING:
     from erstwhile_extractors.llm.prompt import Prompt
 
-Ending: TypeAlias = Literal["whole", "cut off", "refused"]
+Ending: TypeAlias = Literal["whole", "cut off", "refused", "malformed", "overflowed"]
 
 _ANTHROPIC_VERSION = "2026-10-21"
+# Compatible servers have many words for a good end, so only the bad ones are listed.
+_CHAT_ENDINGS: dict[str | None, Ending] = {
+    "length": "cut off",
+    "model_length": "overflowed",
+    "content_filter": "refused",
+    "error": "malformed",
+    "abort": "malformed",
+}
+# After any other reason, such as `schema_enforcement_failed`, the reply must be discarded.
+_MESSAGES_ENDINGS: dict[str | None, Ending] = {
+    None: "whole",
+    "end_turn": "whole",
+    "stop_sequence": "whole",
+    "max_tokens": "cut off",
+    "model_context_window_exceeded": "overflowed",
+    "refusal": "refused",
+}
 
 
 class Completion(NamedTuple):
@@ -23,6 +40,7 @@ class Completion(NamedTuple):
     text: str
     ending: Ending
     tokens: tuple[int, int] | None  # in and out, if the server says
+    is_ollamas: bool = False
 
 
 class Dialect(Protocol):
@@ -63,6 +81,7 @@ class _Choice(Struct):
 class _ChatReply(Struct):
     choices: list[_Choice]
     usage: Any = None
+    system_fingerprint: Any = None
 
 
 class _MessagesReply(Struct):
@@ -96,11 +115,9 @@ class _OpenAi:
     def completion(self, body: bytes) -> Completion:
         reply = msgspec.json.decode(body, type=_ChatReply)
         choice = reply.choices[0] if reply.choices else _Choice(_Message())
-        ending: Ending = "cut off" if choice.finish_reason == "length" else "whole"
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            ending = "refused"
+        ending = "refused" if choice.message.refusal else _CHAT_ENDINGS.get(choice.finish_reason, "whole")
         tokens = _tokens(reply.usage, ("prompt_tokens",), "completion_tokens")
-        return Completion(_joined(choice.message.content), ending, tokens)
+        return Completion(_joined(choice.message.content), ending, tokens, reply.system_fingerprint == "fp_ollama")
 
     def adapts_to(self, complaint: str) -> bool:
         adapts = not self.is_modern and ("max_completion_tokens" in complaint or "temperature" in complaint)
@@ -126,14 +143,9 @@ class _Anthropic:
 
     def completion(self, body: bytes) -> Completion:
         reply = msgspec.json.decode(body, type=_MessagesReply)
-        endings: dict[str | None, Ending] = {
-            "refusal": "refused",
-            "max_tokens": "cut off",
-            "model_context_window_exceeded": "cut off",
-        }
         inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
         tokens = _tokens(reply.usage, inputs, "output_tokens")
-        return Completion(_joined(reply.content), endings.get(reply.stop_reason, "whole"), tokens)
+        return Completion(_joined(reply.content), _MESSAGES_ENDINGS.get(reply.stop_reason, "malformed"), tokens)
 
     def adapts_to(self, complaint: str) -> bool:
         return False

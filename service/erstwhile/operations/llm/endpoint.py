@@ -7,7 +7,7 @@ import time
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx2
@@ -24,6 +24,9 @@ _LONGEST_DETAIL = 300
 _LONGEST_PAUSE = 86_400.0  # seconds
 _CONNECT_SECONDS = 10.0
 _SHORTEST_SECRET = 8  # a shorter key is a word such as "ollama", which a note may hold too
+_NO_CREDIT_CODE = re.compile(r"insufficient_quota|billing_\w+|credit_balance_\w+|\w*spend_limit_\w+")
+# Anthropic sends these as a plain 400, with no code.
+_NO_CREDIT_WORDS = ("Your credit balance is too low", "You have reached your specified")
 
 
 class Fault(Enum):
@@ -34,20 +37,25 @@ class Fault(Enum):
 
     UNREACHABLE = "{host} cannot be reached.", "Check that the server runs, and its `url`."
     DENIED = "{host} does not accept the key.", "Check `api_key`."
+    NO_CREDIT = "The account at {host} is out of credit or over its spending limit.", "Check its billing there."
     NOT_FOUND = "{host} does not know the address or the model.", "Check `url` and `model`."
     REDIRECTED = "{host} redirects elsewhere, which is not followed.", "Give the final address as `url`."
     BUSY = "{host} is busy, failing or over its rate limit.", "Run `erstwhile infer` again later."
-    REJECTED = "{host} rejected the request.", "Check that the model takes a JSON schema and 4,096 tokens or more."
+    REJECTED = "{host} rejected the request.", "Check that the model takes a JSON schema and 8,192 tokens or more."
     TIMED_OUT = "{host} gave no whole reply in time.", "Try again, or raise `timeout`."
     BROKEN_OFF = "The connection to {host} broke.", "Run `erstwhile infer` again."
     REFUSED = "The model refused to answer.", "Exclude the note, or try another model."
     CUT_OFF = "The reply was cut off.", "Try again, which sends less at a time, or raise `max_output_tokens`."
+    OVERFLOWED = (
+        "The request and its reply do not fit the model's context.",
+        "Give it 8,192 tokens or more. For Ollama, set OLLAMA_CONTEXT_LENGTH where its server starts.",
+    )
     MALFORMED = "The reply is not JSON of the form asked for.", "Try again, or try another model."
 
     @property
     def is_the_servers(self) -> bool:
         """Whether the server is at fault, so that no other chunk would fare better."""
-        return self in (Fault.UNREACHABLE, Fault.DENIED, Fault.NOT_FOUND, Fault.REDIRECTED, Fault.BUSY)
+        return self in (Fault.UNREACHABLE, Fault.DENIED, Fault.NO_CREDIT, Fault.NOT_FOUND, Fault.REDIRECTED, Fault.BUSY)
 
     @property
     def is_free(self) -> bool:
@@ -62,6 +70,21 @@ class Fault(Enum):
 
 
 _BY_STATUS = {401: Fault.DENIED, 403: Fault.DENIED, 404: Fault.NOT_FOUND, 405: Fault.NOT_FOUND}
+_BY_ENDING = {
+    "cut off": Fault.CUT_OFF,
+    "refused": Fault.REFUSED,
+    "malformed": Fault.MALFORMED,
+    "overflowed": Fault.OVERFLOWED,
+}
+
+
+class _RunningModel(msgspec.Struct):
+    name: str
+    context_length: int = 0
+
+
+class _RunningModels(msgspec.Struct):
+    models: list[_RunningModel]
 
 
 class CallError(Exception):
@@ -108,8 +131,21 @@ class Endpoint:
             completion = self.dialect.completion(body)
         except (msgspec.MsgspecError, UnicodeError, RecursionError):
             raise CallError(Fault.MALFORMED) from None
+        if completion.is_ollamas and completion.tokens and _overflows(*completion.tokens, self._ollamas_context()):
+            completion = completion._replace(ending="overflowed")
         is_secret = len(self.config.api_key) >= _SHORTEST_SECRET
         return completion._replace(text=self._without_key(completion.text)) if is_secret else completion
+
+    def _ollamas_context(self) -> int:
+        """The tokens of context that Ollama runs the model with, or 0 if it does not say."""
+        parts, model = urlsplit(self.config.url), self.config.model.casefold()
+        url = parts._replace(path=f"{parts.path.removesuffix('/v1')}/api/ps").geturl()
+        try:
+            running = msgspec.json.decode(self.client.get(url, timeout=_CONNECT_SECONDS).content, type=_RunningModels)
+        except (httpx2.HTTPError, msgspec.MsgspecError, UnicodeError, RecursionError):
+            return 0
+        names = (model, f"{model}:latest")
+        return next((each.context_length for each in running.models if each.name.casefold() in names), 0)
 
     def _post(self, prompt: Prompt) -> tuple[httpx2.Response, bytes]:
         """The client's time-out is for each read, which a server that drips never meets."""
@@ -130,11 +166,12 @@ class Endpoint:
         return response, bytes(body)
 
     def _error_of(self, response: httpx2.Response, body: bytes) -> CallError:
-        status = response.status_code
+        status, error = response.status_code, _error_in(body)
         fault = _BY_STATUS.get(status, Fault.REDIRECTED if status < 400 else Fault.REJECTED)
         fault = Fault.BUSY if status in (408, 429) or status >= 500 else fault
         # A complaint about a key tends to quote a part of it.
-        words = "" if fault in (Fault.DENIED, Fault.REDIRECTED) else self._without_key(_complaint(body))
+        words = "" if fault in (Fault.DENIED, Fault.REDIRECTED) else self._without_key(_complaint(error))
+        fault = Fault.NO_CREDIT if status == 402 or _is_about_credit(error) else fault
         detail = f"HTTP {status}: {' '.join(words.split())}".removesuffix(": ")[:_LONGEST_DETAIL]
         return CallError(fault, detail, _pause(response.headers.get("retry-after", "")))
 
@@ -143,9 +180,18 @@ class Endpoint:
 
 
 def require_whole(completion: Completion) -> None:
-    """Raises if the model refused or was cut off. Such a reply is still charged for, so book it first."""
+    """Raises if a reply did not end well. Such a reply is still charged for, so book it first."""
     if completion.ending != "whole":
-        raise CallError(Fault.REFUSED if completion.ending == "refused" else Fault.CUT_OFF)
+        raise CallError(_BY_ENDING[completion.ending])
+
+
+def _overflows(read: int, written: int, context: int) -> bool:
+    """Whether Ollama dropped a part of the prompt, which it does without a word.
+
+    It does so when the reply fills the context. A prompt that is too long by itself is cut to two or three tokens
+    over half the context, and counted after that.
+    """
+    return context > 0 and (read + written > context or read - context // 2 in (2, 3))
 
 
 def _is_local(config: LlmConfig) -> bool:
@@ -172,14 +218,25 @@ def _is_own_address(text: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _complaint(body: bytes) -> str:
+def _error_in(body: bytes) -> dict[str, Any]:
+    """The fields of the error in a reply. Some servers give only its message."""
     try:
         stated = msgspec.json.decode(body)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
-        return ""
-    for key in ("error", "message"):
-        stated = stated.get(key, stated) if isinstance(stated, dict) else stated
-    return stated if isinstance(stated, str) else ""
+        return {}
+    error = stated.get("error", stated) if isinstance(stated, dict) else stated
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _complaint(error: dict[str, Any]) -> str:
+    return message if isinstance(message := error.get("message"), str) else ""
+
+
+def _is_about_credit(error: dict[str, Any]) -> bool:
+    """Only the codes and the start of the message count, since the rest may repeat a note."""
+    detailed = details.get("error_code") if isinstance(details := error.get("details"), dict) else None
+    codes = (code for code in (error.get("type"), error.get("code"), detailed) if isinstance(code, str))
+    return any(map(_NO_CREDIT_CODE.fullmatch, codes)) or _complaint(error).startswith(_NO_CREDIT_WORDS)
 
 
 def _pause(retry_after: str) -> float | None:

@@ -34,7 +34,7 @@ def charge_for(prompt: Prompt, completion: Completion, config: LlmConfig) -> Cha
     """What a call did cost, by the server's count of tokens or else by an estimate."""
     if completion.tokens:
         return _charge(*completion.tokens, config)._replace(estimated=False)
-    is_cut_off = completion.ending == "cut off"
+    is_cut_off = completion.ending in ("cut off", "overflowed")
     written = config.max_output_tokens if is_cut_off else len(completion.text.encode()) // _BYTES_A_TOKEN
     return _charge(_size(prompt) // _BYTES_A_TOKEN, written, config)
 
