@@ -13,6 +13,7 @@ from erstwhile import InvalidArgumentError
 from erstwhile.core.settings.llm import load_config
 from erstwhile.frontends.api.replies import as_json
 from mock_llm import KEY, MINDS, NESTS, configure, fact, inferred
+from notebook import Notebook
 
 PRIVATE = "---\nvisibility: private\n---\n"
 
@@ -38,6 +39,37 @@ def test_no_web_address_is_sent_or_becomes_a_name(notes, llm):
     assert "Secret" not in llm.sent
     assert llm.requests[0].asked == [f"See ⟦url⟧ , this and ⟦url⟧ . {MINDS}", "Borealis sits at ⟦url⟧ these days."]
     assert inferred(notes) == ["Atlas | owned_by | Ana Ruiz"]
+
+
+def test_a_title_is_sent_without_its_private_part_and_its_address(notes, llm):
+    notes.write({"Log.md": f"# Call <private>Secret1</private> at https://meet.example/Secret2\n\n{MINDS}"})
+    notes.infer()
+    assert ("| Call" in llm.sent, "Secret" in llm.sent) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Secret.md": "---\naliases: [we]\nvisibility: private\n---\n"},
+        {"Secret.md": "---\naliases: [we]\n---\n", "erstwhile.toml": 'llm.exclude = ["Secret.md"]'},
+        {"Secret.md": "<private>\nalias:: we\n</private>"},
+    ],
+)
+def test_the_vaults_name_stands_in_for_an_organisation_whose_page_may_not_be_sent(tmp_path, llm, files):
+    (root := tmp_path / "Secret folder/initech-minutes").mkdir(parents=True)
+    with Notebook(root) as notes:
+        notes.write({"Log.md": MINDS, **files})
+        notes.infer()
+    assert (llm.requests[0].message.split("\n")[0], "Secret" in llm.sent) == ("Notes of: initech-minutes", False)
+
+
+def test_the_name_of_a_home_folder_is_not_sent(tmp_path, llm, monkeypatch):
+    (root := tmp_path / "jdoe").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(root))
+    with Notebook(root) as notes:
+        notes.write({"Log.md": MINDS})
+        assert (notes.infer().answered, "jdoe" in llm.sent) == (1, False)
 
 
 def test_what_is_remembered_or_decided_is_never_sent(notes, llm):
@@ -133,8 +165,13 @@ def test_what_is_hidden_during_a_run_is_not_sent(notes, llm, edit):
             f"{MINDS}\n\nRaj Patel was out.\n\n<private>\n## On Raj Patel\n</private>\n\nNests in Lisbon.",
             fact("Nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
         ),
+        (
+            f"# On Raj Patel\n\nNests in Lisbon.\n\n{MINDS}\n\nRaj Patel was out.",
+            f"# On <private>Raj Patel</private>\n\nNests in Lisbon.\n\n{MINDS}\n\nRaj Patel was out.",
+            fact("Nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
+        ),
     ],
-    ids=["sentence", "verb", "pronoun", "heading"],
+    ids=["sentence", "verb", "pronoun", "heading", "title"],
 )
 def test_text_made_private_later_does_not_show_through_its_reply(notes, llm, before, after, given):
     notes.write({"Log.md": before})

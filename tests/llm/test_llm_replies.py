@@ -88,14 +88,51 @@ def test_a_note_that_gets_another_date_reads_its_dates_anew(notes, llm):
     assert notes.spans("Atlas", "owned_by") == [("Ana Ruiz", "2024-04-04", None)]
 
 
-def test_an_edit_in_a_long_note_sends_only_that_line_and_its_lead_up(notes, llm):
+def test_an_edit_in_a_long_note_asks_about_only_that_line_and_shows_those_around_it(notes, llm):
     lines = [f"- Entry {number} tells of the weather and of lunch at some length." for number in range(200)]
     notes.write({"Log.md": "\n".join(lines)})
     assert notes.infer().chunks == 7
     assert [line for request in llm.requests for line in request.asked] == [line[2:] for line in lines]
     notes.write({"Log.md": "\n".join([*lines[:90], f"- {MINDS}", *lines[90:]])})
     assert (notes.health().llm.queued, notes.infer().chunks) == (1, 1)
-    assert llm.requests[-1].message.split("\n")[3:] == [f"| {lines[88][2:]}", f"| {lines[89][2:]}", f"> {MINDS}"]
+    shown = [f"| {line[2:]}" for line in lines]
+    assert llm.requests[-1].message.split("\n")[3:] == [*shown[63:90], f"> {MINDS}", *shown[90:96]]
+
+
+def test_lines_that_another_note_had_answered_are_shown_in_their_place(notes, llm):
+    usual = [f"Item {number} was read out." for number in range(5)]
+    notes.write({"a.md": "\n\n".join([*usual, "Carried."])})
+    notes.infer()
+    notes.write({"b.md": "\n\n".join([MINDS, *usual, NESTS, "Carried."])})
+    notes.infer()
+    expected = [f"> {MINDS}", *(f"| {line}" for line in usual), f"> {NESTS}", "| Carried."]
+    assert llm.requests[1].message.split("\n")[3:] == expected
+
+
+def test_each_chunk_has_the_first_heading(notes, llm):
+    notes.write({"Log.md": "# Board of Initech\n\n" + "\n".join(f"- Entry {n} tells of lunch." for n in range(120))})
+    notes.infer()
+    assert [request.message.split("\n")[3] for request in llm.requests] == ["| Board of Initech"] * 2
+
+
+def test_a_line_that_took_a_name_from_the_first_heading_is_asked_about_under_another(notes, llm):
+    line = "Hangs the hat in Oslo."
+    for name in ("Ana Ruiz", "Mia Chen"):
+        notes.write({"Log.md": f"# On {name}\n\n{line}"}, hours=1)
+        llm.says(fact(line, name, "lives_in", "Oslo"))
+        notes.infer()
+        assert inferred(notes) == [f"{name} | lives_in | Oslo"]
+
+
+def test_the_model_is_told_whom_we_stands_for(notes, llm):
+    line = "We hitched our wagon to Redis."
+    notes.write({"Initech.md": "---\naliases: [we]\n---\n", "2024-03-04.md": line, "projects/Atlas.md": NESTS})
+    llm.knows(line, "Initech", "uses", "Redis")
+    notes.infer()
+    journal, project = sorted(request.message for request in llm.requests)
+    assert journal.startswith("Notes of: Initech\nNote: 2024-03-04 (journal entry)\nDate:")
+    assert project.startswith("Notes of: Initech\nNote: Atlas (page)\nWe: Atlas\n")
+    assert "Initech | uses | Redis" in inferred(notes)
 
 
 def test_a_very_long_paragraph_goes_by_sentences(notes, llm):

@@ -9,7 +9,7 @@ from erstwhile_extractors.llm.pieces import Chunk, Piece
 from erstwhile_extractors.llm.prompt import OTHER, LlmStatement
 from erstwhile_extractors.llm.wording import find_quote, sentence_around
 from erstwhile_extractors.note.model import Note
-from erstwhile_graph.names import ME, name_key
+from erstwhile_graph.names import ME, WE, name_key
 
 
 class SourcedStatement(Struct, frozen=True):
@@ -37,9 +37,11 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_own: bool = True  # it was asked for this note
 
 
-def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note) -> list[Answer]:
+def answers_to(chunk: Chunk, statements: list[LlmStatement], note: Note, organisation: str = "") -> list[Answer]:
     """Splits the statements of a reply into an answer for each piece that the chunk asked about."""
     found: dict[str, list[SourcedStatement]] = {piece.key: [] for piece in chunk.asked}
+    if organisation and note.we == WE and not any(piece.stands_by(organisation) for piece in chunk.shown):
+        statements = [_with_we_for(organisation, statement, note) for statement in statements]
     for statement in (_with_known_predicate(statement, note) for statement in statements):
         if piece := _source_of(statement, chunk.asked):
             found[piece.key].append(_finding(statement, piece, chunk))
@@ -66,6 +68,14 @@ def best_answers(note: Note, pieces: list[Piece], stored: Iterable[Answer]) -> d
 def names_in(statement: LlmStatement) -> list[str]:
     """The subject, object and qualifier of a statement, without those that are blank."""
     return [name for name in (statement.subject, statement.object, statement.qualifier) if name.strip()]
+
+
+def _with_we_for(organisation: str, statement: LlmStatement, note: Note) -> LlmStatement:
+    """A name that only the prompt gave means "we". It is not kept, since it may change or become private."""
+    keys = {name_key(organisation)} - {name_key(note.name)}
+    subject, value = (WE if name_key(name) in keys else name for name in (statement.subject, statement.object))
+    qualifier = "" if name_key(statement.qualifier) in keys else statement.qualifier
+    return replace(statement, subject=subject, object=value, qualifier=qualifier)
 
 
 def _with_known_predicate(statement: LlmStatement, note: Note) -> LlmStatement:

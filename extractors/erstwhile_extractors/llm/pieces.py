@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import accumulate
 
 from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.fields.extractor import read_fields
@@ -22,6 +23,7 @@ _LONGEST_CONTEXT = 200  # of one heading or parent item
 ADDRESS_MARK = "⟦url⟧"
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,20}://\S*[^\s.,;:!?)\]\"'”’。]")
 _LEAD_UP = 400  # characters of what comes before a changed piece, for its pronouns
+_TITLE = "title"  # the key of the first heading, which is shown with each chunk and never asked about
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,7 @@ class Piece:
     key: str
     passage: Passage
     context: tuple[str, ...]  # its headings and parent items, outermost first
-    is_prose: bool  # the others are read as fields, and not asked about
+    is_prose: bool  # the others, which are the title and fields, are not asked about
 
     @property
     def text(self) -> str:
@@ -56,7 +58,8 @@ def pieces_of(note: Note, passages: list[Passage]) -> list[Piece]:
     fields = Claims(replace(note, flaws=[]))
     prose = {passage.line for passage in read_fields(fields, passages)}
     record = RecordStatus(fields, passages)
-    pieces: list[Piece] = []
+    titles = (replace(each, text=each.text.cut(0, _LONGEST_CONTEXT)) for each in passages[:1] if _is_title(each, note))
+    pieces = [Piece(_TITLE, title, (), False) for title in titles]
     seen: Counter[str] = Counter()
     for passage, context in _in_context(note, passages):
         if passage.task or record.mood_of(passage) == Mood.HEDGED or _has_validity(passage, note):
@@ -74,9 +77,14 @@ def _in_context(note: Note, passages: list[Passage]) -> Iterator[tuple[Passage, 
         block = passage.block
         if block.kind != "heading":
             yield passage, (*headings.values(), *_parents(block))
-        elif not (block.level == 1 and block.line == note.blocks[0].line):  # the title goes with the note's name
+        elif not _is_title(passage, note):  # it is in no key, so that a new title costs nothing
             level = block.level or LINE_AS_HEADING
             headings = {outer: text for outer, text in headings.items() if outer < level} | {level: _short(block)}
+
+
+def _is_title(passage: Passage, note: Note) -> bool:
+    block = passage.block
+    return block.kind == "heading" and block.level == 1 and block.line == note.blocks[0].line
 
 
 def _parents(block: Block) -> list[str]:
@@ -114,7 +122,7 @@ class Chunk:
     """The pieces of a note that go to the model in one call."""
 
     asked: list[Piece] = field(default_factory=list)
-    shown: list[Piece] = field(default_factory=list)  # those, and what leads up to them
+    shown: list[Piece] = field(default_factory=list)  # those, the note's title and the prose around them
     failures: int = 0  # the most that one of its pieces has met with
 
     @property
@@ -134,34 +142,47 @@ class Chunk:
 
 
 def chunks_of(pieces: list[Piece], answered: Collection[str], failures: Mapping[str, int]) -> list[Chunk]:
-    """Groups the unanswered prose pieces into chunks.
+    """Groups the unanswered prose pieces into chunks, each an unbroken run of the note's prose under its title.
 
     Each time that a piece's reply is refused or cut off, its chunk is halved, so that in the end it goes alone.
     """
-    chunks: list[Chunk] = []
-    size, last = 0, -1
-    for index, piece in enumerate(pieces):
-        if piece.key in answered or not piece.is_prose:
+    title = [piece for piece in pieces[:1] if piece.key == _TITLE]
+    prose = [piece for piece in pieces if piece.is_prose]
+    offsets = [0, *accumulate(len(piece.text) for piece in prose)]
+    runs: list[tuple[Chunk, int, int]] = []  # each with its start and end in `prose`
+    for index, piece in enumerate(prose):
+        if piece.key in answered:
             continue
         failed = failures.get(piece.key, 0)
-        if not chunks or size + len(piece.text) > LONGEST_PIECE // 2 ** max(failed, chunks[-1].failures):
-            chunks.append(Chunk())
-            size, last = 0, -1
-        chunk, added = chunks[-1], [*_lead_up(pieces, index, last), piece]
+        if runs and offsets[index + 1] - offsets[runs[-1][1]] <= _room(max(failed, runs[-1][0].failures)):
+            chunk, start, _ = runs.pop()
+        else:
+            chunk, start = Chunk(), _lead_up(prose, index)
         chunk.asked.append(piece)
-        chunk.shown += added
         chunk.failures = max(chunk.failures, failed)
-        size, last = size + sum(len(shown.text) for shown in added), index
-    return chunks
+        runs.append((chunk, start, index + 1))
+    for chunk, first, after in runs:
+        # The room that is left goes to answered lines: a few that follow, and then those before.
+        start, end, room = first, after, _room(chunk.failures)
+        last = min(offsets[end] + _LEAD_UP, offsets[start] + room)
+        while end < len(prose) and prose[end].key in answered and offsets[end + 1] <= last:
+            end += 1
+        while start and prose[start - 1].key in answered and offsets[end] - offsets[start - 1] <= room:
+            start -= 1
+        chunk.shown = [*title, *prose[start:end]]
+    return [chunk for chunk, _, _ in runs]
 
 
-def _lead_up(pieces: list[Piece], index: int, last_shown: int) -> list[Piece]:
-    """The two pieces before, where they are near: under the same headings, and not shown already."""
-    found: list[Piece] = []
-    context, room = pieces[index].context, _LEAD_UP
-    for earlier in reversed(pieces[max(last_shown + 1, index - 2) : index]):
+def _room(failures: int) -> int:
+    return LONGEST_PIECE >> failures
+
+
+def _lead_up(prose: list[Piece], index: int) -> int:
+    """Where a chunk starts at the latest: up to two pieces earlier, if they are short and under the same headings."""
+    start, room = index, _LEAD_UP
+    for earlier in reversed(prose[max(0, index - 2) : index]):
         room -= len(earlier.text)
-        if earlier.context != context or not earlier.is_prose or (found and room < 0):
+        if earlier.context != prose[index].context or (start < index and room < 0):
             break
-        found.insert(0, earlier)
-    return found
+        start -= 1
+    return start

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from erstwhile_extractors.llm.pieces import Chunk
 from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_graph.names import WE
 from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
 
 Says: TypeAlias = Literal["is", "started", "will_start", "ended", "will_end", "was", "is_not", "uncertain"]
@@ -30,7 +31,8 @@ Lines that begin with ">" are to be read. Those with "|" are headings and contex
 Reply with JSON: {{"facts": [...]}}. A wrong fact is worse than a missing one, and the list may be empty. Each fact has:
 - quote: the words that state it, copied exactly from one ">" line.
 - subject, object: each one name or value, spelled as in the note. For a pronoun, give the name that it stands for. \
-The writer is "me", and the writer's team is "we". Give several values as several facts.
+The writer is "me", and the writer's team or organisation is "we", unless the note's text names it. \
+"Notes of" and "We" above the text only tell you whose it is. Give several values as several facts.
 - predicate: one from the list below, or "other" for another attribute of a named thing.
 - attribute: for "other", its name in the note's own words, such as "budget". Otherwise "".
 - says: "is" (it holds), "started" (it began to hold), "ended" (it stopped), "was" (it held once), "will_start" or \
@@ -80,11 +82,17 @@ class Prompt:
     schema: dict[str, Any]
 
 
-def prompt_for(note: Note, chunk: Chunk) -> Prompt:
-    """The prompt that asks for the facts of one chunk of a note."""
+def prompt_for(note: Note, chunk: Chunk, organisation: str = "") -> Prompt:
+    """The prompt that asks for the facts of one chunk of a note. `organisation` is whose notes they are."""
     predicates = "\n".join(_described(predicate, note.vocabulary) for predicate in note.vocabulary.known.values())
     kind = {NoteKind.JOURNAL: "journal entry", NoteKind.MEETING: "meeting note"}.get(note.kind, "page")
-    heading = f"Note: {' '.join(note.name.split())} ({kind})\nDate: {note.date or note.created or 'none'}"
+    about = {
+        "Notes of": organisation,
+        "Note": f"{note.name} ({kind})",
+        "We": note.we if note.we != WE and note.is_about_one_thing else "",
+        "Date": note.date or note.created or "none",
+    }
+    heading = "\n".join(f"{label}: {' '.join(value.split())}" for label, value in about.items() if value)
     return Prompt(_INSTRUCTIONS.format(predicates=predicates), f"{heading}\n\n{chunk.text}", _schema(note.vocabulary))
 
 

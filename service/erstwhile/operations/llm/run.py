@@ -12,6 +12,7 @@ from erstwhile.core.settings.llm import LlmConfig
 from erstwhile.indexing.llm_answers import encoded
 from erstwhile.operations.llm.endpoint import CallError, Endpoint, Fault, require_whole
 from erstwhile.operations.llm.gate import Exclusions, Gate
+from erstwhile.operations.llm.organisation import organisation
 from erstwhile.operations.llm.queue import Waiting, update_queue
 from erstwhile.operations.llm.report import Account, InferReport, amount, charge_for, most_for
 from erstwhile.operations.llm.status import Status, load_status, save_status
@@ -55,7 +56,7 @@ class Run:
         try:
             if queued:
                 with Endpoint(self.config) as endpoint:
-                    self._send_all(_Sender(self.ctx, endpoint, status, self.account, self._beat), queued)
+                    self._send_all(_Sender(self.ctx, self.gate, endpoint, status, self.account, self._beat), queued)
         except _StopRunError as stop:
             self.account.stopped = status.last_error = str(stop)
         if self.account.chunks:  # another note may have had the same lines
@@ -141,6 +142,7 @@ class _Sender:
     """Asks about one chunk, within the cap, and stores what came of it. No transaction is open during a call."""
 
     ctx: Context
+    gate: Gate
     endpoint: Endpoint
     status: Status
     account: Account
@@ -148,16 +150,17 @@ class _Sender:
 
     def send(self, waiting: Waiting, may_send: Callable[[], bool]) -> bool:
         """Returns False if the chunk may not be sent after all. Raises `CallError` and `_StopRunError`."""
-        prompt = prompt_for(waiting.note, waiting.chunk)
         for attempt in range(_TRIES):
             self._keep_pause()
             if not may_send():
                 return False
+            whose = organisation(self.ctx, self.gate)
+            prompt = prompt_for(waiting.note, waiting.chunk, whose)
             call, most = self._open(waiting, prompt)
             if not attempt:
                 self.account.count(waiting.revision.path)
             try:
-                self._call(call, most, waiting, prompt, _FIRST_PAUSE * 2**attempt)
+                self._call(call, most, waiting, prompt, whose, _FIRST_PAUSE * 2**attempt)
                 break
             except CallError as error:
                 if error.fault != Fault.BUSY or attempt == _TRIES - 1:
@@ -188,7 +191,7 @@ class _Sender:
                 )
             return Replies(db).open_call(waiting.revision, config.model, self.ctx.now(), most), most
 
-    def _call(self, call: int, most: Charge, waiting: Waiting, prompt: Prompt, pause: float) -> None:
+    def _call(self, call: int, most: Charge, waiting: Waiting, prompt: Prompt, whose: str, pause: float) -> None:
         charge = most  # where no reply comes, the server may still have written and charged for one
         try:
             completion = self.endpoint.complete(prompt)
@@ -203,7 +206,7 @@ class _Sender:
                 self.status.retry_at = self.ctx.now() + int((error.retry_after or pause) * _SECOND)
             self._close(call, Charge() if error.fault.is_free else charge, waiting, error.fault)
             raise
-        self._close(call, charge, waiting, encoded(answers_to(waiting.chunk, statements, waiting.note)))
+        self._close(call, charge, waiting, encoded(answers_to(waiting.chunk, statements, waiting.note, whose)))
 
     def _close(self, call: int, charge: Charge, waiting: Waiting, outcome: Fault | dict[str, bytes]) -> None:
         self.account.charges.append(charge)
