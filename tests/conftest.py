@@ -7,7 +7,7 @@ import mock_llm
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.frontends.cli.app import run
 from erstwhile.indexing.language_model import find_model
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.reading import NoteReader
 from notebook import Notebook
 
@@ -26,7 +26,7 @@ def own_settings_only(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def model(own_settings_only, tmp_path_factory):
-    """Fetches the English model the way a first run does, so that no test passes on fields alone."""
+    """Fetches the model the way a first run does, so that no test passes on fields alone."""
     with Notebook(tmp_path_factory.mktemp("first-run")) as notebook:
         report = notebook.write({"Atlas.md": "The billing service uses Redis."})
     assert not report.warnings, report.warnings
@@ -36,7 +36,7 @@ def model(own_settings_only, tmp_path_factory):
 def read(model, tmp_path_factory):
     """The extractors alone."""
     folder = find_model(load_settings(tmp_path_factory.mktemp("settings"), None))
-    return NoteReader(English(lambda: folder)).read
+    return NoteReader(TrainedReader(lambda: folder)).read
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from itertools import product
 
 from tokenizers import Tokenizer
 
-from erstwhile_extractors.prose.wording import find_name
 from erstwhile_extractors.model.encoding import (
     MARKS,
     POINTERS,
@@ -18,6 +17,7 @@ from erstwhile_extractors.model.encoding import (
     encode,
     shown_of,
 )
+from erstwhile_extractors.prose.wording import find_name
 from labels import Label
 from windows import Window
 

@@ -95,7 +95,9 @@ def _losses(network: Network, batch: list[Example], tokens: Tensor, padding: Ten
             counts[number, start, end - start] = False
         for start, end in example.spans[3:]:
             is_named[number, start, end - start] = True
-        wrong = spans[number].detach().masked_fill(~counts[number] | is_named[number], BARRED).flatten().topk(WRONG_SPANS)
+        wrong = (
+            spans[number].detach().masked_fill(~counts[number] | is_named[number], BARRED).flatten().topk(WRONG_SPANS)
+        )
         places = (divmod(at, WIDEST_SPAN) for at in wrong.indices[wrong.values > BARRED].tolist())
         chosen.append([*example.spans, *((start, start + width) for start, width in places)])
     first, last = _padded(chosen).unbind(-1)

@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import get_args
 
 from erstwhile_extractors.model.encoding import MARKS, POINTERS, PREDICATES, STANCES, STAND_INS
 from erstwhile_extractors.prose.wording import Extent, find_name
-from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 from windows import Window, words_of
-
 
 
 @dataclass(frozen=True, slots=True)

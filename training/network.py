@@ -35,7 +35,9 @@ class Layer(nn.Module):
             return scores.view(HEADS * size, -1)[:, length - 1 : -1].view(HEADS * size, length, -1)[..., :length]
 
         query, key, value = (_by_head(part(tokens)) for part in (self.query, self.key, self.value))
-        position_keys, position_queries = self.positions(distances, slice(MOST_TOKENS - length, MOST_TOKENS + length - 1))
+        position_keys, position_queries = self.positions(
+            distances, slice(MOST_TOKENS - length, MOST_TOKENS + length - 1)
+        )
         to_position, from_position = skewed(query @ position_keys), skewed(key @ position_queries).transpose(-1, -2)
         query, key, value = (part.view(HEADS * size, length, -1) for part in (query, key, value))
         scores = (to_position + from_position + query @ key.transpose(-1, -2)) / math.sqrt(3 * WIDTH / HEADS)
@@ -46,7 +48,9 @@ class Layer(nn.Module):
 
     def positions(self, distances: Tensor, used: slice) -> tuple[Tensor, Tensor]:
         """The key and the query of each distance between two tokens."""
-        return _by_head(self.key(distances[used].flip(0))).transpose(-1, -2), _by_head(self.query(distances[used])).transpose(-1, -2)
+        return _by_head(self.key(distances[used].flip(0))).transpose(-1, -2), _by_head(
+            self.query(distances[used])
+        ).transpose(-1, -2)
 
 
 class Heads(nn.Module):
@@ -96,7 +100,9 @@ class Heads(nn.Module):
         subject, value = self.sides(mentions).chunk(2, -1)
         subject, value = subject[:, :, None].split([PAIR, 128, 64], -1), value[:, None].split([PAIR, 128, 64], -1)
         keys, attended, between = self.token(tokens)[:, None].split([64, 96, 96], -1)
-        attention = (subject[2] @ keys.transpose(-1, -2) + (value[2] @ keys.transpose(-1, -2))) / 6 + padding[:, None, None]
+        attention = (subject[2] @ keys.transpose(-1, -2) + (value[2] @ keys.transpose(-1, -2))) / 6 + padding[
+            :, None, None
+        ]
         at = torch.arange(tokens.shape[1])
         left, right = torch.minimum(last[:, :, None], last[:, None]), torch.maximum(first[:, :, None], first[:, None])
         inside = ((at > left[..., None]) & (at < right[..., None])).float()
@@ -118,7 +124,9 @@ class Heads(nn.Module):
         stances, marks, none, asks = found.split([len(STANCES), len(MARKS), len(POINTERS), len(POINTERS) * 48], -1)
         apart = _apart(first, last)
         nearness = self.nearness(apart[window, subject]) + self.nearness(apart[window, value] + 33)
-        pointers = asks.view(-1, len(POINTERS), 48) @ self.target(mentions)[window].transpose(-1, -2) / 4 + 4 * nearness.transpose(-1, -2)
+        pointers = asks.view(-1, len(POINTERS), 48) @ self.target(mentions)[window].transpose(
+            -1, -2
+        ) / 4 + 4 * nearness.transpose(-1, -2)
         return stances, marks - 3, torch.cat([pointers, none[..., None] + 4], -1)
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from erstwhile_extractors.prose.wording import find_name
 from erstwhile_extractors.model.encoding import POINTERS, PREDICATES, shown_of
 from erstwhile_extractors.model.findings import ALIKE, Finding, Fit
 from erstwhile_extractors.model.network import Network
+from erstwhile_extractors.prose.wording import find_name
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 from labels import Label
 from network import GATES, LAYERS

@@ -12,6 +12,8 @@ from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.model.base import ModelMissingError
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.note.claims import Claims, quote_of
 from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting, read_outline
@@ -22,10 +24,8 @@ from erstwhile_extractors.note.unread_lines import remark_on_unread_lines
 from erstwhile_extractors.own_notes.conversations import read_conversation
 from erstwhile_extractors.own_notes.decisions import read_decisions
 from erstwhile_extractors.own_notes.memories import read_memories
-from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.model.base import ModelMissingError
-from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.prose.duplicates import without_second_readings
+from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_graph.model import Excerpt, Reading, Remark
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary

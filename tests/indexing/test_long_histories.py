@@ -4,12 +4,12 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
+from erstwhile_extractors.prose.grammar.language import English
 
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.indexing import indexer
 from erstwhile.indexing.deferred import has_deferred_work
 from erstwhile.indexing.record import unindexed_edits
-from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.times import instant_of
 from git_notebook import GitNotebook, page

@@ -12,13 +12,13 @@ from rapidfuzz import fuzz
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.llm.answers import Answer, SourcedStatement, best_answers, names_in
 from erstwhile_extractors.llm.checks import EXTRACTOR, cause_of, relation_of
-from erstwhile_extractors.prose.checker import Checker
-from erstwhile_extractors.prose.relations import DroppedError
 from erstwhile_extractors.llm.pieces import Piece, pieces_of
 from erstwhile_extractors.llm.prompt import LlmStatement
-from erstwhile_extractors.prose.wording import find_name, find_quote, letters_in, sentences_in
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.prose.checker import Checker
+from erstwhile_extractors.prose.relations import DroppedError
+from erstwhile_extractors.prose.wording import find_name, find_quote, letters_in, sentences_in
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Claim
 

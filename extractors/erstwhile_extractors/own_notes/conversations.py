@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
+from erstwhile_extractors.model.base import ModelMissingError
 from erstwhile_extractors.note.claims import Claims, quote_of
 from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage, read_outline
@@ -23,7 +24,6 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.model.base import ModelMissingError
 from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
 from erstwhile_graph.model import Authority, Claim, Excerpt, Naming, Reading, Remark

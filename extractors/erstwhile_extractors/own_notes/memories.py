@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from erstwhile_extractors.dates.calendar import DateOrder
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.text import Text
+from erstwhile_extractors.model.base import ModelMissingError
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting
@@ -17,7 +18,6 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_extractors.own_notes.decisions import body_lines
 from erstwhile_extractors.prose.extractor import read_prose
-from erstwhile_extractors.model.base import ModelMissingError
 from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance

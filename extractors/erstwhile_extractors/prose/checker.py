@@ -73,7 +73,11 @@ class Checker:
         subject = self.names.entity(relation.subject, predicate.subject, passage)
         linked = {name_key(link.target) for link in passage.text.links}
         is_linked = name_key(bare(relation.object)) in linked
-        named = predicate.object.is_named or predicate.name == "renamed_to" or (is_linked and not predicate.object.is_literal)
+        named = (
+            predicate.object.is_named
+            or predicate.name == "renamed_to"
+            or (is_linked and not predicate.object.is_literal)
+        )
         if not relation.object and relation.says in ENDING:
             value = ""
         elif named:

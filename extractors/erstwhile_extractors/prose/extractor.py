@@ -67,7 +67,9 @@ def _windows(checker: Checker, prose: list[Passage], outline: list[Passage]) -> 
 
 def _is_worth_reading(window: Window, checker: Checker) -> bool:
     if checker.record.mood_of(window.passage) == Mood.HEDGED:
-        checker.claims.remark(window.lines, "hedged", "It stands under an option, an example, a question or a proposal.")
+        checker.claims.remark(
+            window.lines, "hedged", "It stands under an option, an example, a question or a proposal."
+        )
     elif is_foreign(window.text):
         checker.claims.remark(window.lines, "not English", "Only English prose is read. Fields work in any language.")
     else:

@@ -83,10 +83,16 @@ class Names:
         text, key = passage.text, name_key(name)
         for link in text.links:
             label, target = text.plain[link.start : link.end], link.target
-            is_a_part = find_name(name, target) and find_name(name, label) and not find_name(name, text.around([link[:2]])[0].plain)
+            is_a_part = (
+                find_name(name, target)
+                and find_name(name, label)
+                and not find_name(name, text.around([link[:2]])[0].plain)
+            )
             is_wikilink = "[[" in self.note.lines[passage.line_at(link.start) - 1]
-            if key == name_key(target) or (is_wikilink and is_a_part) or (
-                key == name_key(label) and (is_wikilink or find_name(label, target))
+            if (
+                key == name_key(target)
+                or (is_wikilink and is_a_part)
+                or (key == name_key(label) and (is_wikilink or find_name(label, target)))
             ):
                 return target
         return None
@@ -96,9 +102,17 @@ class Names:
         note, spoken = self.note, _SPEAKER.match(passage.text.plain)
         is_said = not _WRITER.isdisjoint(words_in(passage.text.plain))
         is_implied = note.topic == ME and not (passage.setting.adrift or passage.setting.topic_is_marked)
-        has_speaker = spoken and note.kind == NoteKind.MEETING and (not spoken["label"] or self._is_someone(spoken["label"]))
+        has_speaker = (
+            spoken and note.kind == NoteKind.MEETING and (not spoken["label"] or self._is_someone(spoken["label"]))
+        )
         is_clipping = note.values("author", "authors") and note.values("url", "source", "clipped")
-        if not (is_said or is_implied) or has_speaker or is_clipping or passage.block.quoted == "quote" or not self._author:
+        if (
+            not (is_said or is_implied)
+            or has_speaker
+            or is_clipping
+            or passage.block.quoted == "quote"
+            or not self._author
+        ):
             raise DroppedError("no subject", "It does not show who “I” is.")
         return self._author
 
@@ -138,7 +152,9 @@ class Names:
     @cached_property
     def _by_first_name(self) -> dict[str | None, dict[str, str]]:
         written = (match[1] for passage in self.passages for match in _FULL_NAME.finditer(passage.text.plain))
-        likely = (name for name in written if is_given_name(name.split()[0]) and words_in(name)[-1] not in FUNCTION_WORDS)
+        likely = (
+            name for name in written if is_given_name(name.split()[0]) and words_in(name)[-1] not in FUNCTION_WORDS
+        )
         people: dict[str | None, dict[str, str]] = defaultdict(dict)
         for name in (*([self.note.name] if self.note.may_be_person else []), *self._targets, *likely):
             known = people[first_name_of(name)]

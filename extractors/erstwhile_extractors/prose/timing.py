@@ -21,7 +21,13 @@ from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backward
 _CALLED_OFF = re.compile(r"after all|called off|fell through|\b(?:will not|won['’]t)|(?:not|n['’]t|no longer) \w+ing\b")
 _NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
 _ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
-_LEANS = {"started": Lean.PAST, "ended": Lean.PAST, "was": Lean.PAST, "will_start": Lean.FUTURE, "will_end": Lean.FUTURE}
+_LEANS = {
+    "started": Lean.PAST,
+    "ended": Lean.PAST,
+    "was": Lean.PAST,
+    "will_start": Lean.FUTURE,
+    "will_end": Lean.FUTURE,
+}
 
 NOT_YET = "not yet", "It tells of a plan or a passing event, or cannot be placed in time."
 NO_DATE = "unreadable date", "Its date is not in the line, or cannot be read."
@@ -52,7 +58,12 @@ class Timing:
             raise DroppedError(*NO_DATE)
         if not (since or until):
             self._check_is_settled(claim, period.vague)
-        if self.relation.is_stopgap and not until and says not in (*ENDING, "was") and claim.predicate not in _ANNOUNCED:
+        if (
+            self.relation.is_stopgap
+            and not until
+            and says not in (*ENDING, "was")
+            and claim.predicate not in _ANNOUNCED
+        ):
             raise DroppedError(*NOT_YET)
         # A date that cannot be placed still shows that the change was not on the line's own day.
         implied = None if since or until or period.vague else self.reference_time
@@ -70,7 +81,13 @@ class Timing:
             return replace(claim, stance=Stance.PAST, valid_from=since, past=True)
         if says == "is" and stays(self.text[slice(*self.sentence)]):
             return replace(claim, stance=Stance.STAYS)
-        if says == "is" and until and not since and self.reference_time and end_of(until) <= start_of(self.reference_time):
+        if (
+            says == "is"
+            and until
+            and not since
+            and self.reference_time
+            and end_of(until) <= start_of(self.reference_time)
+        ):
             return replace(claim, stance=Stance.ENDED, valid_to=until, past=True)
         if says == "is":
             return replace(claim, valid_from=since, valid_to=until)
@@ -85,7 +102,9 @@ class Timing:
         # "Not for sessions" and "not today" deny only a part.
         if (self.relation.qualifier and not claim.qualifier) or (period.at and not is_coarse(period.at)):
             raise DroppedError(*NOT_YET)
-        return replace(claim, stance=Stance.DENIED, valid_from=period.since or period.at, valid_to=period.until or period.at)
+        return replace(
+            claim, stance=Stance.DENIED, valid_from=period.since or period.at, valid_to=period.until or period.at
+        )
 
     def _check_is_settled(self, claim: Claim, is_vague: bool) -> None:
         says, note = self.relation.says, self.note
@@ -128,7 +147,11 @@ class Timing:
             return None
         if (at := self.text.find(words, *self.sentence)) < 0:
             mention = mention_at(words)  # an LLM may write out a date of another language
-            return Period(at=mention.read_or_none(DateContext())) if mention and words[:4].isdigit() else Period(vague=True)
+            return (
+                Period(at=mention.read_or_none(DateContext()))
+                if mention and words[:4].isdigit()
+                else Period(vague=True)
+            )
         if phrase := next((each for each in self._phrases if each.start < at + len(words) and each.end > at), None):
             return self._read(phrase, lean)
         mention = mention_at(self.text, at)
@@ -141,13 +164,19 @@ class Timing:
         edges = [match.start() for match in _NEXT_CLAUSE.finditer(self.text, *self.sentence)]
         opens = max((edge for edge in edges if edge < end), default=first)
         closes = min((edge for edge in edges if edge >= end), default=self.sentence[1])
-        own = [p for p in self._phrases if opens <= p.start < closes and self.text[p.start : p.end] not in self.relation.object]
+        own = [
+            p
+            for p in self._phrases
+            if opens <= p.start < closes and self.text[p.start : p.end] not in self.relation.object
+        ]
         return own[0] if len(own) == 1 and own[0].start != start else None
 
     def _read(self, phrase: PeriodPhrase, lean: Lean) -> Period:
         if phrase.is_narrative:
             return self._counted_on(phrase)
-        period = phrase.read(self._context(lean), lambda mention, error: self.note.report_date(mention, error, self.line))
+        period = phrase.read(
+            self._context(lean), lambda mention, error: self.note.report_date(mention, error, self.line)
+        )
         is_a_change = self.relation.says not in ("is", "was", "is_not")
         if phrase.within and is_a_change:  # "joined in the 1994–95 season"
             return Period(at=period.until if self.relation.says in ENDING else period.since)
@@ -177,6 +206,8 @@ class Timing:
 def _phrases_in(text: str, sentence: Extent) -> Iterator[PeriodPhrase]:
     reached = 0
     for word in re.compile(r"\w+").finditer(text, *sentence):
-        if word.start() >= reached and (phrase := year_of_an_event(text, word.start()) or period_at(text, word.start())):
+        if word.start() >= reached and (
+            phrase := year_of_an_event(text, word.start()) or period_at(text, word.start())
+        ):
             reached = phrase.end
             yield phrase

@@ -21,7 +21,7 @@ from erstwhile.indexing.record import ChangeRecorder, Changes
 from erstwhile.indexing.scan import Scan, gitignored_notes
 from erstwhile.indexing.search_index import index_blocks, index_past_blocks
 from erstwhile.indexing.worker_pool import WorkerConfig, WorkerPool
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.index_state import IndexState, Prose
@@ -110,9 +110,9 @@ def lacks_model(database: Database, settings: Settings) -> bool:
 
 
 def awaiting_model(notes: int, why: str = "it has not arrived yet, or is damaged") -> str:
-    """The warning that the prose of some notes is unread until the English model is there."""
+    """The warning that the prose of some notes is unread until the model is there."""
     subject = "1 note" if notes == 1 else f"{notes} notes"
-    return f"The prose of {subject} is unread for want of the English model ({why}). {language_model.HOW_TO_GET_IT}"
+    return f"The prose of {subject} is unread for want of the model ({why}). {language_model.HOW_TO_GET_IT}"
 
 
 class _Run:
@@ -129,7 +129,7 @@ class _Run:
 
     def _reset_reader(self) -> None:
         """A reader looks for the model only once."""
-        self._english = English(self._locate_model, self._parses)
+        self._model = TrainedReader(self._locate_model, self._parses)
         self._reader: NoteReader | None = None
 
     def expect(self, changes: int) -> None:
@@ -139,7 +139,7 @@ class _Run:
 
     def plan(self) -> list[NoteTask]:
         """Finds the notes to derive, and sets the workers to them if they are many."""
-        self._reader = self._reader or prepare_reader(self._database, self._settings, self._english)
+        self._reader = self._reader or prepare_reader(self._database, self._settings, self._model)
         if not self._reader:
             return []
         with self._database.reading() as db:
@@ -162,7 +162,7 @@ class _Run:
 
     def fetch_model(self) -> None:
         try:
-            language_model.download_model(partial(self._progress, "Fetching the English model"))
+            language_model.download_model(partial(self._progress, "Fetching the model"))
         except language_model.DownloadError as error:
             self._why_no_model = f"it could not be fetched: {error}"
         self._reset_reader()
@@ -195,7 +195,7 @@ class _Run:
         with self._database.reading() as db:
             notes, _, _, awaiting = IndexState(db).counts(private)
             problems = IndexState(db).problems(private)
-        warnings = [awaiting_model(awaiting, self._english.fault or self._why_no_model)] if awaiting else []
+        warnings = [awaiting_model(awaiting, self._model.fault or self._why_no_model)] if awaiting else []
         warnings += changes.warnings
         if self._will_finish and private and changes.scan:
             warnings += self._news_of_gitignored(changes.scan)

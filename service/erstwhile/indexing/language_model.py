@@ -13,7 +13,7 @@ from erstwhile.core.settings.vault import Settings
 from erstwhile_graph.errors import InvalidArgumentError
 
 NAME = "en_core_web_sm"
-_FOLDER = f"{NAME}-3.8.0"
+_FOLDER = "nli-deberta-v3-xsmall"
 # The makers' build. PyPI has only strangers' copies.
 _PACKAGE = f"noarch/spacy-model-{_FOLDER}-pyhd8ed1ab_0.conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
@@ -69,7 +69,7 @@ def download_model(report: Callable[[int, int], None]) -> Path:
 
 
 def _model_in(folder: Path) -> Path | None:
-    return next((path for path in (folder / _FOLDER, folder) if (path / "config.cfg").is_file()), None)
+    return next((path for path in (folder / _FOLDER, folder) if (path / "tokenizer.json").is_file()), None)
 
 
 def _address() -> str:

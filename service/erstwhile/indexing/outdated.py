@@ -12,7 +12,7 @@ import erstwhile_extractors
 import erstwhile_graph
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.plugins.installed import InstalledPlugins, Roster
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
@@ -61,13 +61,13 @@ def _code_in(folder: str, but: set[str]) -> Iterator[str]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.path in but:
             continue
-        if entry.name.endswith((".py", ".tsv")):
+        if entry.name.endswith((".py", ".json")):
             yield entry.path
         elif entry.name != "__pycache__" and entry.is_dir():
             yield from _code_in(entry.path, but)
 
 
-def prepare_reader(database: Database, settings: Settings, english: English) -> "NoteReader | None":
+def prepare_reader(database: Database, settings: Settings, model: TrainedReader) -> "NoteReader | None":
     """Loads the extractors and the plug-ins, and forgets all that was derived if others derived it.
 
     None if there is nothing to derive. Then nothing is imported, so a query of an unchanged vault starts quickly.
@@ -80,7 +80,7 @@ def prepare_reader(database: Database, settings: Settings, english: English) -> 
         has_work = bool(state.notes_behind() or state.has_prose(Prose.PUT_OFF) or LlmProgress(db).unread())
         awaited_model = state.has_prose(Prose.AWAITS_MODEL)
         had_problems = state.has_problems(OF_EXTRACTORS)
-    has_model_now = awaited_model and english.is_available
+    has_model_now = awaited_model and model.is_available
     installed = InstalledPlugins(were_any=bool(roster))
     if not (is_outdated or has_work or has_model_now or had_problems) and installed.looks_like(roster):
         return None
@@ -98,4 +98,4 @@ def prepare_reader(database: Database, settings: Settings, english: English) -> 
             IndexState(db).move_prose(Prose.AWAITS_MODEL, Prose.PUT_OFF)
         set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
         IndexState(db).set_problems(OF_EXTRACTORS, loaded.problems)
-    return NoteReader(english, settings.date_order, settings.vocabulary, tuple(loaded.plugins))
+    return NoteReader(model, settings.date_order, settings.vocabulary, tuple(loaded.plugins))

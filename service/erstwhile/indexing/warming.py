@@ -2,7 +2,7 @@
 
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.language_model import find_model
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 
 _SAMPLE = """---
 owner: Ana Ruiz
@@ -18,5 +18,5 @@ def warm_up(settings: Settings) -> None:
     import erstwhile.indexing.derive  # noqa: F401
     from erstwhile_extractors.reading import NoteReader
 
-    reader = NoteReader(English(lambda: find_model(settings)), settings.date_order, settings.vocabulary)
+    reader = NoteReader(TrainedReader(lambda: find_model(settings)), settings.date_order, settings.vocabulary)
     reader.read("Atlas.md", _SAMPLE)

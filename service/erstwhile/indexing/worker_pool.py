@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from erstwhile.indexing.deferred import NoteTask
 from erstwhile.indexing.outdated import code_digest
 from erstwhile_extractors.dates.calendar import DateOrder
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.parses import StoredParses
@@ -171,8 +171,8 @@ def _derive_chunk(config: WorkerConfig, chunk: list[NoteTask]) -> dict[int, Deri
     if config.model not in _opened:
         database = Database(config.store)
         parses = StoredParses(database)
-        english = English(lambda: config.model, parses)
-        _opened[config.model] = database, parses, NoteReader(english, config.date_order, config.vocabulary)
+        model = TrainedReader(lambda: config.model, parses)
+        _opened[config.model] = database, parses, NoteReader(model, config.date_order, config.vocabulary)
     database, parses, reader = _opened[config.model]
     with database.reading() as db:
         derived = {task.note: derive_note(db, reader, task) for task in chunk}

@@ -18,8 +18,8 @@ from erstwhile.indexing.language_model import find_model
 from erstwhile.operations.digest.file import last_start
 from erstwhile.operations.digest.markdown import Digest
 from erstwhile.operations.index import read_prose_about
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
-from erstwhile_extractors.prose.grammar.language import English
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
 from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates as find_duplicates
@@ -208,12 +208,12 @@ def _explain(
 
     parses = StoredParses(ctx.database)
     with ctx.view(min_confidence=min_confidence) as view:
-        revision, english = graph_explain.note_named(view, name), English(lambda: find_model(ctx.settings), parses)
+        revision, model = graph_explain.note_named(view, name), TrainedReader(lambda: find_model(ctx.settings), parses)
         kind = own_kind(revision.path, view.text_of(revision))
         if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
             # Its lines repeat those of other notes, which may have become private since.
             raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
-        reader = NoteReader(english, ctx.settings.date_order, view.vocabulary, explaining=True)
+        reader = NoteReader(model, ctx.settings.date_order, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
         explained = graph_explain.explain(view, revision, remarks, line, limit, offset)
     with suppress(StoreError), ctx.database.indexing(wait=0):  # the lock keeps it from following a purge's erasure

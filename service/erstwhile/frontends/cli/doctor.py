@@ -21,7 +21,7 @@ from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.health import health as read_health
 from erstwhile.operations.index import index
 from erstwhile.operations.write import time_of_write
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.database import DamagedStoreError, Database
@@ -71,11 +71,11 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
         settings = ctx.settings
         model = language_model.find_model(settings)
         yield _Check("vault", True, f"{ctx.root}")
-        english = English(lambda: model)
-        if english.is_available:
+        reader = TrainedReader(lambda: model)
+        if reader.is_available:
             yield _Check("model", True, str(model))
         else:
-            cause = f"No prose is read without the English model, and {english.fault or 'it is not installed'}."
+            cause = f"No prose is read without the model, and {reader.fault or 'it is not installed'}."
             remedy = ("Delete that folder. " if model else "") + language_model.HOW_TO_GET_IT
             yield _Check("model", False, cause, remedy)
         yield from (_Check("hooks", *finding) for finding in findings(ctx.root))
