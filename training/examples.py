@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import product
 
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer
 
 from erstwhile_extractors.model.encoding import (
     MARKS,
@@ -51,7 +51,7 @@ class Example:
         return list(dict.fromkeys([*STAND_IN_SPANS, *named]))
 
 
-def example_of(window: Window, labels: list[Label], tokenizer: Tokenizer) -> Example:
+def example_of(window: Window, labels: list[Label], tokenizer: CompiledTokenizer) -> Example:
     """Leaves out a label whose words the model is not shown."""
     example = Example(encode(shown_of(window.kind, window.context, window.before, window.text), tokenizer))
     encoded, seen = example.encoded, set()

@@ -37,7 +37,7 @@ def main(clones: Path, base: Path, checkpoint: Path) -> None:
         is_set_aside = sha256(source.repo.encode()).digest()[0] < 22
         (unseen if is_set_aside else rows).extend(read_real(stored, partial(source.note, clones), print))
     rows += [row for file in sorted((HERE / "written").iterdir()) for row in read_written(file, print)]
-    tokenizer = Tokenizer.from_file(str(base / TOKENIZER.name))
+    tokenizer = Tokenizer.from_file(str(base / TOKENIZER.name)).compile()
     torch.manual_seed(0)
     network = Network(Base(base))
     fit(network, [example_of(window, labels, tokenizer) for window, labels in rows], EPOCHS, checkpoint)

@@ -1,11 +1,13 @@
 """Turns a window into the model's tokens. Training and reading share this, so they cannot drift apart."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from tokenizers import CompiledTokenizer
 
 STAND_INS = ("me", "we", "-")  # tokens 1 to 3 of every window. `-` is the value of an ending that names none.
 PREDICATES = (
@@ -19,6 +21,8 @@ MARKS = ("also", "all", "temp")
 MOST_TOKENS = 192
 WIDEST_SPAN = 28  # tokens
 
+_CLS, _SEP, _UNKNOWN = 1, 2, 3
+_WORD = re.compile(r"\S{1,200}")
 _HEADING_WORDS = 14
 _LOOKS_BACK = re.compile(r"(?:\S+ ){0,14}\W*(?:he|she|they|it|his|her|him|their|its|them|this|both)\b", re.IGNORECASE)
 
@@ -42,23 +46,29 @@ def shown_of(kind: str, context: tuple[str, ...], before: str, text: str) -> str
     return f"{' '.join(STAND_INS)} {kind} {' | '.join(above)}{f' ¶ {before}' if is_needed else ''}\n{text}"
 
 
-def encode(shown: str, tokenizer: "Tokenizer") -> Encoded:
+def encode(shown: str, tokenizer: "CompiledTokenizer") -> Encoded:
     """Gives `[CLS] context [SEP] text [SEP]`. The words are never taken for special tokens."""
     text_start = shown.index("\n") + 1
-    ids, offsets = [1], [(0, 0)]
-    parts = (0, shown[: text_start - 1], MOST_TOKENS // 2), (text_start, shown[text_start:], MOST_TOKENS)
-    for base, part, most in parts:
-        found = tokenizer.encode(part, add_special_tokens=False)
-        room = most - len(ids) - 1
-        ids += [*(token if token > 2 else 3 for token in found.ids[:room]), 2]
-        for start, end in found.offsets[:room]:
-            offsets.append((base + end - len(part[start:end].lstrip()), base + end))
-        offsets.append((0, 0))
+    ids, offsets = [_CLS], [(0, 0)]
+    for start, end, most in ((0, text_start - 1, MOST_TOKENS // 2), (text_start, len(shown), MOST_TOKENS)):
+        for token, extent in (*islice(_tokens(shown, start, end, tokenizer), most - len(ids) - 1), (_SEP, (0, 0))):
+            ids.append(token)
+            offsets.append(extent)
     first = len(STAND_INS) + 2
     is_word = [at >= first and start < end for at, (start, end) in enumerate(offsets)]
     may_start = [word and _is_edge(shown, start) for word, (start, _) in zip(is_word, offsets, strict=True)]
     may_end = [word and _is_edge(shown, end) for word, (_, end) in zip(is_word, offsets, strict=True)]
     return Encoded(shown, text_start, ids, offsets, may_start, may_end)
+
+
+def _tokens(text: str, start: int, end: int, tokenizer: "CompiledTokenizer") -> Iterator[tuple[int, tuple[int, int]]]:
+    """Each token with its place, which the library does not give. One that it has respelled gets what is left."""
+    for word in _WORD.finditer(text, start, end):
+        ids, at = tokenizer.encode(word[0], add_special_tokens=False).ids, word.start()
+        for number, (token, piece) in enumerate(zip(ids, tokenizer.decode_tokens(ids), strict=True), 1):
+            found = text.find(piece := piece.removeprefix("▁"), at, word.end())
+            first, at = (at, at) if found < 0 else (found, found + len(piece))
+            yield max(token, _UNKNOWN), (first, word.end() if number == len(ids) else max(at, first + (found < 0)))
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -22,7 +22,7 @@ class Network:
     """The network, in stages. After each but the last, a gate stops a window that seems to have no fact."""
 
     def __init__(self, folder: Path, trained: Path, fit: Fit) -> None:
-        self._tokenizer, self._base = Tokenizer.from_file(str(folder / TOKENIZER.name)), Base(folder)
+        self._tokenizer, self._base = Tokenizer.from_file(str(folder / TOKENIZER.name)).compile(), Base(folder)
         weights = assembled(self._base, trained, fit.layers)
         self._stages = [_session(trained / f"stage{number}.onnx", weights) for number in range(len(fit.gates) + 1)]
         self.gates = fit.gates

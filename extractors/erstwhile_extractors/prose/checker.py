@@ -107,9 +107,9 @@ class Checker:
 
     def _predicate(self, relation: Relation) -> Predicate:
         predicate = self.note.vocabulary.labelled(relation.predicate)
-        if not predicate.name[:1].isalpha() or predicate.name.count("_") >= _LONGEST_ATTRIBUTE:
-            if predicate.name not in self.note.vocabulary.known:
-                raise DroppedError("no match", "It names no attribute.")
+        is_short = predicate.name.count("_") < _LONGEST_ATTRIBUTE or predicate.declared
+        if not (predicate.name[:1].isalpha() and is_short):
+            raise DroppedError("no match", "It names no attribute.")
         return predicate
 
     def _value(self, relation: Relation, predicate: Predicate, timing: Timing) -> str:
