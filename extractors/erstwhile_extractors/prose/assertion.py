@@ -11,7 +11,8 @@ from erstwhile_extractors.prose.wording import Extent, find_name
 _QUESTION = re.compile(r"[?？؟][!\"”’)\s]*$")
 _NEW_CLAUSE = re.compile(r";|, (?:and|so)\b|\b(?:but|because|although|though)\b")
 _CLAUSE_END = re.compile(r"[,;:(–—]|\b(?:but|and|because|so|who|which|that|to)\b")
-_AFTERTHOUGHT = re.compile(r"[^,;:(–—]{0,40}?[,(–—] ?(\w+)|\W*(?:\w+ ){0,3}?(if|unless)\b")
+_AFTERTHOUGHT = re.compile(r"[^,;:(–—]{0,40}?[,(–—] ?(\w+)|[^\w;.]*(?:\w+ ){0,3}?(if|unless)\b")
+_ASIDE = re.compile(r"\([^()]*\)")
 _JOINT = re.compile(r"[,;:(–—]|\b(?:but|and|because)\b")
 _MODAL = re.compile(r"\b(?:could|might|should|would|wants? to|hopes? to|wish(?:es)?)\b(?! like to)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not(?! only)|never|no longer)\b|n['’]t\b", re.IGNORECASE)
@@ -41,7 +42,7 @@ def check_is_asserted(relation: Relation, sentence: Extent) -> None:
     text, (start, end) = relation.passage.text.plain, relation.evidence
     if obstacle := obstacle_in(text[slice(*sentence)]):
         raise DroppedError(*obstacle)
-    before, between = _NEW_CLAUSE.split(text[sentence[0] : start])[-1], text[start:end]
+    before, between = _NEW_CLAUSE.split(_ASIDE.sub("", text[sentence[0] : start]))[-1], text[start:end]
     found = [place for name in (relation.subject, relation.object) if (place := find_name(name, between))]
     if len(found) == 2:
         between = between[min(found)[1] : max(found)[0]]
@@ -49,7 +50,7 @@ def check_is_asserted(relation: Relation, sentence: Extent) -> None:
             return  # "maybe ask Ana (Acme)" takes her employer for granted
     else:
         between = _CLAUSE_END.split(before)[-1] + ("" if found else between)
-    verb = _JOINT.split(between)[-1]
+    verb = _JOINT.split(_ASIDE.sub("", between))[-1]
     afterthought = _AFTERTHOUGHT.match(text[end : sentence[1]])
     if (
         relation.says == "uncertain"

@@ -1,6 +1,7 @@
 """The one way from a reader's relation to a claim: its names, its value, its stance and its dates are checked here."""
 
 import re
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -100,6 +101,8 @@ class Checker:
             named=named,
             qualifier=self._qualifier(relation, predicate, (subject, value)),
             adds=relation.adds or relation.is_stopgap or self._is_a_calling(relation),
+            only_ends=predicate.name == "due"
+            and relation.says in ENDING,  # a moved deadline ends only one that is known
             many=predicate.name == "decided",
             rule=relation.rule,
             confidence=relation.confidence,
@@ -128,11 +131,12 @@ class Checker:
         given = bare(relation.qualifier)
         if not given or name_key(given) in (WE, ME, *map(name_key, ends)):
             return ""
-        if predicate.name == "role" and name_key(given) not in ("board", "team", "company"):
-            return self.names.entity(given, EntityType.GROUP, relation.passage)
         spelled = self.names.spelled(given, relation.passage)
-        environment = ENVIRONMENTS.get(spelled.casefold().removesuffix(" environment"), "")
-        return environment or (spelled if predicate.name == "role" else "")
+        if predicate.name != "role":
+            return ENVIRONMENTS.get(spelled.casefold().removesuffix(" environment"), "")
+        with suppress(DroppedError):
+            return self.names.entity(given, EntityType.GROUP, relation.passage)
+        return ""
 
     def _is_a_calling(self, relation: Relation) -> bool:
         """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""

@@ -15,11 +15,13 @@ from erstwhile_extractors.lexicon.words import (
     word_set,
     words_in,
 )
+from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
+from erstwhile_extractors.note.sections import only_divides
 from erstwhile_extractors.prose.portrait import Portrait
 from erstwhile_extractors.prose.relations import DroppedError
 from erstwhile_extractors.prose.wording import find_name
@@ -29,6 +31,10 @@ from erstwhile_graph.predicates import EntityType
 _WRITER = word_set("i me my mine myself user")
 _WRITERS_GROUP = word_set("we us our ours")
 _VAGUE = THINGS - {"api", "backend", "frontend", "site", "website"} | {"company", "group", "team", "memory"} | EVENTS
+_DOCUMENTS = word_set("""
+    agents analysis brief checklist claude context docs documentation guide handbook how howto manual overview patterns
+    policy process readme reference retro roadmap runbook status styleguide summary template
+""")
 _LONGEST_NAME, _MOST_WORDS = 120, 14
 _TRIMMINGS = re.compile(r"^(?:the|our|an?) |[,;:]$|(?<=\w\w)(?<!\b(?:Co|Jr))(?<!\b(?:Inc|Ltd))(?<!Corp)\.$")
 _TITLE = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir)\.? (?=\S+ \S)")
@@ -61,9 +67,9 @@ class Names:
         is_page = key in map(name_key, (note.name, *note.titles)) or self.portrait.is_called(name)
         if key in ("he", "she") and (note.is_person or self.portrait.surname):
             return note.name
-        if is_page and note.kind == NoteKind.PAGE and (note.topic or not is_above):
-            return note.topic if note.is_about_me and note.topic else note.name
-        if _names_nothing(name) or (is_page and is_above and not _names_a_kind(name)):
+        if is_page and note.kind == NoteKind.PAGE:
+            return self._page(expected, passage) if is_above else note.name
+        if _names_nothing(name) or (is_above and (only_divides(name) or is_page) and not _names_a_kind(name)):
             raise DroppedError(*NO_NAME)
         spelled = self.spelled(name, passage)
         return self._in_full(_TITLE.sub("", spelled)) if expected.may_be_person else spelled
@@ -77,6 +83,19 @@ class Names:
                     if (found := find_name(form, text)) and "://" not in text[: found[1]].rpartition(" ")[2][-200:]:
                         return " ".join(text[found[0] : found[1] - (form == f"{name}s")].split())
         raise DroppedError(*NO_NAME)
+
+    def _page(self, expected: EntityType, passage: Passage) -> str:
+        """What a line is about that has only its page's title to go by. A guide or a plan does nothing itself."""
+        note, words = self.note, words_in(self.note.name)
+        if note.is_about_me:
+            return ME
+        says_we = expected == EntityType.ANY and not _WRITERS_GROUP.isdisjoint(words_in(passage.text.plain))
+        is_a_document = not note.is_about_one_thing and (len(words) > 5 or not _DOCUMENTS.isdisjoint(words))
+        if expected == EntityType.ANY and (says_we or is_a_document) and not note.is_person:
+            return self._we
+        if is_a_document or is_generic(note.name):
+            raise DroppedError(*NO_NAME)
+        return note.name
 
     def _linked(self, name: str, passage: Passage) -> str | None:
         """A wikilink's label stands for its page. Another link's may be about anything on it."""
@@ -117,7 +136,7 @@ class Names:
         return self._author
 
     def _is_someone(self, label: str) -> bool:
-        return label.startswith("@") or is_given_name(label.split()[0]) or bool(first_name_of(label))
+        return bool(re.search(r"^@|[a-z]\d", label)) or is_given_name(label.split()[0]) or bool(first_name_of(label))
 
     @cached_property
     def _author(self) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -10,11 +9,11 @@ from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDat
 from erstwhile_extractors.dates.mentions import find_dates, mention_at, whole_date
 from erstwhile_extractors.dates.periods import Period, PeriodPhrase, period_at, year_of_an_event
 from erstwhile_extractors.note.model import Note, NoteKind
-from erstwhile_extractors.note.sections import Mood
+from erstwhile_extractors.note.sections import Mood, mood_of
 from erstwhile_extractors.note.validity import split_validity
 from erstwhile_extractors.prose.assertion import stays
 from erstwhile_extractors.prose.relations import ENDING, DroppedError, Relation
-from erstwhile_extractors.prose.wording import Extent
+from erstwhile_extractors.prose.wording import Extent, sentence_around
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backwards, start_of
 
@@ -114,10 +113,9 @@ class Timing:
         is_announced = note.kind == NoteKind.PAGE and note.date and claim.predicate in _ANNOUNCED
         if says.startswith("will") and (is_vague or not (self.mood == Mood.DECIDED or is_announced)):
             raise DroppedError(*NOT_YET)
-        if self.mood == Mood.PLANNED and says == "is" and note.kind != NoteKind.MEETING:
-            raise DroppedError(*NOT_YET)
-        if self.mood == Mood.PLANNED and says == "is" and claim.predicate not in (*_ANNOUNCED, "created_by"):
-            raise DroppedError(*NOT_YET)  # under an agenda, who is who still holds
+        label = self.relation.passage.setting.label
+        if says == "is" and mood_of(label) == Mood.PLANNED and label not in note.titles and label != "Agenda":
+            raise DroppedError(*NOT_YET)  # minutes often stand under their agenda
         if is_vague and self.relation.until and says in ("is", "started"):
             raise DroppedError(*NO_DATE)  # or it would hold for ever
 
@@ -145,14 +143,15 @@ class Timing:
         """The time in whose phrase the words stand. None if there are no words."""
         if not words:
             return None
-        if (at := self.text.find(words, *self.sentence)) < 0:
+        if (at := self.text.find(words, self.sentence[0])) < 0 and (at := self.text.find(words)) < 0:
             mention = mention_at(words)  # an LLM may write out a date of another language
             return (
                 Period(at=mention.read_or_none(DateContext()))
                 if mention and words[:4].isdigit()
                 else Period(vague=True)
             )
-        if phrase := next((each for each in self._phrases if each.start < at + len(words) and each.end > at), None):
+        phrases = _phrases_in(self.text, sentence_around((at, at + 1), self.text))
+        if phrase := next((each for each in phrases if each.start < at + len(words) and each.end > at), None):
             return self._read(phrase, lean)
         mention = mention_at(self.text, at)
         when = mention and self.note.read_date(mention, self.line, self._context(lean))
@@ -166,7 +165,7 @@ class Timing:
         closes = min((edge for edge in edges if edge >= end), default=self.sentence[1])
         own = [
             p
-            for p in self._phrases
+            for p in _phrases_in(self.text, self.sentence)
             if opens <= p.start < closes and self.text[p.start : p.end] not in self.relation.object
         ]
         return own[0] if len(own) == 1 and own[0].start != start else None
@@ -194,10 +193,6 @@ class Timing:
             return Period(vague=True)
         counts_months = when.precision != "year" and "month" not in phrase.at.parts
         return Period(vague=True) if counts_months and anchor.precision == "year" else Period(at=when)
-
-    @cached_property
-    def _phrases(self) -> list[PeriodPhrase]:
-        return list(_phrases_in(self.text, self.sentence))
 
     def _context(self, lean: Lean) -> DateContext:
         return self.note.dates_at(self.reference_time, self.line, lean)
