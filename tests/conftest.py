@@ -18,7 +18,7 @@ def own_settings_only(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("ERSTWHILE_")]:
         if name not in ("ERSTWHILE_CACHE", "ERSTWHILE_MODEL"):
             del os.environ[name]
-    os.environ["ERSTWHILE_SEARCH_METHOD"] = "keyword"  # even where the `semantic` extra is installed
+    os.environ["ERSTWHILE_SEARCH_METHOD"] = "keyword"  # even where the embedding model has been fetched
     os.environ["ERSTWHILE_DATA"] = str(tmp_path_factory.mktemp("data"))
     (git_config := tmp_path_factory.mktemp("git") / "config").write_text(f"[core]\nexcludesFile = {os.devnull}\n")
     os.environ["GIT_CONFIG_GLOBAL"] = str(git_config)  # the developer's own may ignore notes
@@ -26,7 +26,7 @@ def own_settings_only(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def model(own_settings_only, tmp_path_factory):
-    """Fetches the model the way a first run does, so that no test passes on fields alone."""
+    """Fetches the model the way a first run does, so that no test passes on fields alone. Workers share it."""
     with Notebook(tmp_path_factory.mktemp("first-run")) as notebook:
         report = notebook.write({"Atlas.md": "The billing service uses Redis."})
     assert not report.warnings, report.warnings
@@ -64,7 +64,6 @@ def no_model(monkeypatch, tmp_path):
     monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty-cache"))
     monkeypatch.setenv("ERSTWHILE_OFFLINE", "1")
     monkeypatch.delenv("ERSTWHILE_MODEL", raising=False)
-    monkeypatch.setattr("erstwhile.indexing.language_model.find_spec", lambda name: None)
     return monkeypatch
 
 

@@ -105,7 +105,7 @@ def test_doctor_names_each_problem_with_its_remedy(cli, notes):
 
 def test_doctor_misses_the_model(cli, notes, no_model):
     notes.write({"Atlas.md": "text"})
-    assert "spacy download" in cli("doctor", code=1)
+    assert "`erstwhile index` while online" in cli("doctor", code=1)
 
 
 def test_the_demo_answers_from_the_real_pipeline(cli):
@@ -188,7 +188,7 @@ def test_a_memory_that_cannot_be_indexed_is_reported_as_saved_with_the_cause(not
     notes.write({"Atlas.md": "status:: active"})
     monkeypatch.setenv("ERSTWHILE_MODEL", str(tmp_path))
     told = cli("remember", "Tea is at four.")
-    assert ("It is saved" in told, "holds no spaCy model" in told) == (True, True)
+    assert ("It is saved" in told, "has no tokenizer.json" in told) == (True, True)
 
 
 def test_an_offset_past_the_end_does_not_say_that_there_is_nothing(notes, cli):

@@ -19,7 +19,7 @@ def main() -> None:
     try:
         app.main()
     finally:
-        gc.freeze()  # or Python would go through all of spaCy once more as it exits
+        gc.freeze()  # or Python would go through every object once more as it exits
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def test_the_program_answers_each_event_with_no_network_and_no_model(notes, work
     assert ("Add backoff" in output["additionalContext"], "uses Redis" in output["additionalContext"]) == (True, True)
     for done in (stop, compact, start):
         (modules,) = done.stderr.decode().splitlines()
-        assert {"spacy", "onnxruntime", "httpx2", "cyclopts", "erstwhile.vault"} & set(modules.split()) == set()
+        assert {"numpy", "onnxruntime", "httpx2", "cyclopts", "erstwhile.vault"} & set(modules.split()) == set()
     assert {"erstwhile_graph", "platformdirs", "dataclasses"} & set(stop.stderr.decode().split()) == set()
     assert [queued.transcript for queued in queue.waiting(notes.path)] == [sent["transcript_path"]]
 

@@ -17,9 +17,11 @@ import os, sys
 def watch(event, arguments):
     is_lookup = event.startswith(("socket.getaddrinfo", "socket.gethostby", "socket.getnameinfo"))
     is_sending = event in ("socket.connect", "socket.sendto", "socket.sendmsg")
-    # These two connect from native code, where no event is raised.
-    is_native = event == "import" and arguments[0] in ("rattler", "hf_xet")
-    if is_lookup or is_sending or is_native:
+    # It connects from native code, where no event is raised.
+    is_native = event == "import" and arguments[0] == "hf_xet"
+    # So does this one, unless the variable is set before it is imported.
+    is_reporting = event == "import" and arguments[0] == "onnxruntime" and not os.environ.get("ORT_DISABLE_TELEMETRY")
+    if is_lookup or is_sending or is_native or is_reporting:
         with open(os.environ["WATCH_LOG"], "a") as log:
             print(event, arguments[is_sending], file=log)
         raise OSError("no network")
@@ -44,6 +46,7 @@ def attempts(tmp_path, monkeypatch):
     (folder := tmp_path / "watch").mkdir()
     (folder / "sitecustomize.py").write_text(WATCH)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     monkeypatch.setenv("WATCH_LOG", str(log := folder / "log"))
     return log.read_text
 

@@ -59,7 +59,8 @@ def test_search_and_fields_are_stored_before_the_download(much_text, notes, tmp_
 
     def download(report):
         seen.append((notes.triples(), len(notes.search("billing"))))
-        (tmp_path / "empty-cache").symlink_to(model)
+        (tmp_path / "empty-cache").mkdir()
+        (tmp_path / "empty-cache/nli-deberta-v3-xsmall").symlink_to(model)
 
     request.getfixturevalue("no_model").delenv("ERSTWHILE_OFFLINE")
     monkeypatch.setattr(language_model, "download_model", download)

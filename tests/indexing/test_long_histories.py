@@ -1,15 +1,15 @@
-"""Fields come before the prose of a long history, and no sentence is parsed twice."""
+"""Fields come before the prose of a long history, and the model reads no window twice."""
 
 from collections import Counter
 from contextlib import closing
 
 import pytest
-from erstwhile_extractors.prose.grammar.language import English
 
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.indexing import indexer
 from erstwhile.indexing.deferred import has_deferred_work
 from erstwhile.indexing.record import unindexed_edits
+from erstwhile_extractors.model import reader
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.times import instant_of
 from git_notebook import GitNotebook, page
@@ -83,19 +83,18 @@ def test_without_the_model_the_prose_waits_for_it(notes, no_model):
     assert (notes.later().warnings, users_of_redis(notes)) == ([], 3)
 
 
-def test_a_sentence_is_parsed_once_across_revisions_and_runs(notes, monkeypatch):
-    parsed, tags = Counter(), English._tags
+def test_a_window_is_read_once_across_revisions_and_runs(notes, monkeypatch):
+    parsed = Counter()
 
-    def counting(english, words):
-        found = tags(english, words)
-        parsed[words] += 1
-        return found
+    def counting(network, shown):
+        parsed[shown] += 1
+        return network.find(shown)
 
-    monkeypatch.setattr(English, "_tags", counting)
+    monkeypatch.setattr(reader, "_found", counting)
     sentence = "The night shift of the warehouse depends on the old ledger."
     notes.write({"Log.md": sentence}, days=2)
     first, facts = dict(parsed), notes.triples()
-    notes.write({"Log.md": f"# Log\n\n{sentence}"}, days=2)
+    notes.write({"Log.md": f"\n\n{sentence}\n"}, days=2)
     run_sql(store_of(notes), "DELETE FROM meta WHERE key = 'derived_by'")
     notes.later()
     assert (set(first.values()), parsed, notes.triples()) == ({1}, first, facts)

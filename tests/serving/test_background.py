@@ -33,7 +33,7 @@ SERVING = """if True:
             pass
         print(OPERATIONS["explain"].answer(indexer.ctx, {"note": "Atlas"}).result[0].findings[0].object)
         told = OPERATIONS["remember"].answer(indexer.ctx, {"fact": "Vega uses Kafka.", "provenance": "chat"})
-        print(told.result.facts[0].object, "spacy" in sys.modules)"""
+        print(told.result.facts[0].object, "onnx" in sys.modules)"""
 
 
 def until(condition):
@@ -53,14 +53,15 @@ def occupy(_, sign):
 
 
 def has_language_model(_):
-    return "spacy" in sys.modules
+    return "onnx" in sys.modules
 
 
 def download_when_told():
     cache = Path(os.environ["ERSTWHILE_CACHE"])
     cache.with_name("downloading").touch()
     until(cache.with_name("arrived").exists)
-    cache.with_name("arrived").rename(cache)
+    cache.mkdir()
+    cache.with_name("arrived").rename(cache / "nli-deberta-v3-xsmall")
 
 
 def read_slowly(_):

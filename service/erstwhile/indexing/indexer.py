@@ -103,16 +103,16 @@ def run_indexer(
 
 
 def lacks_model(database: Database, settings: Settings) -> bool:
-    """Whether some prose waits for a model that is not there, and may be fetched."""
+    """Whether some prose waits for a model that is missing or damaged, and may be fetched."""
     with database.reading() as db:
-        is_awaited = IndexState(db).has_prose(Prose.AWAITS_MODEL)
-    return is_awaited and not settings.offline and not language_model.find_model(settings)
+        return not (settings.offline or settings.model) and IndexState(db).has_prose(Prose.AWAITS_MODEL)
 
 
-def awaiting_model(notes: int, why: str = "it has not arrived yet, or is damaged") -> str:
+def awaiting_model(notes: int, settings: Settings, why: str = "") -> str:
     """The warning that the prose of some notes is unread until the model is there."""
-    subject = "1 note" if notes == 1 else f"{notes} notes"
-    return f"The prose of {subject} is unread for want of the model ({why}). {language_model.HOW_TO_GET_IT}"
+    subject, why = "1 note" if notes == 1 else f"{notes} notes", why or "it has not been fetched, or is damaged"
+    remedy = language_model.how_to_get_it(settings)
+    return f"The prose of {subject} is unread for want of the model ({why}). {remedy} Fields are indexed meanwhile."
 
 
 class _Run:
@@ -122,7 +122,7 @@ class _Run:
         self._database, self._settings, self._progress = database, settings, progress
         self._will_finish = will_finish
         self._parses = StoredParses(database)
-        self._why_no_model = "it is not installed"
+        self._download_fault = ""
         self._most_deferred = 0  # notes, for the progress over all rounds
         self.workers = WorkerPool()
         self._reset_reader()
@@ -164,7 +164,8 @@ class _Run:
         try:
             language_model.download_model(partial(self._progress, "Fetching the model"))
         except language_model.DownloadError as error:
-            self._why_no_model = f"it could not be fetched: {error}"
+            self._download_fault = f"it could not be fetched: {error}"
+        self.workers.close()  # they may have given up on a damaged model
         self._reset_reader()
 
     def do_deferred_work(self, seconds: float, only: Sequence[int] | None, is_interrupted: Callable[[], bool]) -> bool:
@@ -195,7 +196,8 @@ class _Run:
         with self._database.reading() as db:
             notes, _, _, awaiting = IndexState(db).counts(private)
             problems = IndexState(db).problems(private)
-        warnings = [awaiting_model(awaiting, self._model.fault or self._why_no_model)] if awaiting else []
+        why = ", and ".join(filter(None, (self._model.fault, self._download_fault)))
+        warnings = [awaiting_model(awaiting, self._settings, why)] if awaiting else []
         warnings += changes.warnings
         if self._will_finish and private and changes.scan:
             warnings += self._news_of_gitignored(changes.scan)

@@ -60,7 +60,7 @@ def gaps(ctx: Context) -> list[str]:
     if state.notes_to_index:
         found.append(f"The index is incomplete: {state.notes_to_index} of {state.notes} notes are still to be read.")
     if state.notes_awaiting_model:
-        found.append(awaiting_model(state.notes_awaiting_model))
+        found.append(awaiting_model(state.notes_awaiting_model, ctx.settings))
     return found
 
 

@@ -75,8 +75,10 @@ def _checks(options: Options, problems: list[Problem], hidden: list[HiddenLine])
         if reader.is_available:
             yield _Check("model", True, str(model))
         else:
-            cause = f"No prose is read without the model, and {reader.fault or 'it is not installed'}."
-            remedy = ("Delete that folder. " if model else "") + language_model.HOW_TO_GET_IT
+            cause = f"No prose is read without the model, and {reader.fault or 'it has not been fetched'}."
+            remedy = language_model.how_to_get_it(settings)
+            if not settings.model:
+                remedy += " If no prose is waiting for it, run `erstwhile demo` instead."
             yield _Check("model", False, cause, remedy)
         yield from (_Check("hooks", *finding) for finding in findings(ctx.root))
         if not ctx.has_store:

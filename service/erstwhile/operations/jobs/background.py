@@ -133,7 +133,7 @@ class BackgroundIndexer:
                 self._fetcher.call(_download)
         except (DownloadError, ChildDiedError, OSError) as error:
             if not self._stopped:
-                _logger.warning("The English model could not be fetched: %s", error)
+                _logger.warning("The model for prose could not be fetched: %s", error)
         else:
             self.catch_up()
         self._fetch_at = time.monotonic() + _AFTER_A_DOWNLOAD
