@@ -2,6 +2,10 @@
 
 import json
 
+import pytest
+
+from erstwhile import ErstwhileError
+from erstwhile.operations.search.search import embed_unattended
 from notebook import billing_story
 from stdio_server import converse
 
@@ -18,13 +22,31 @@ def test_the_command_shows_what_is_outdated_and_what_replaced_it(notes, cli):
     assert sorted((each["folder"], each["hit_count"]) for each in folders) == [("daily", 1), ("meetings", 2)]
 
 
-def test_without_the_extra_meaning_is_refused_and_words_still_work(notes, cli, monkeypatch):
+def test_nothing_is_fetched_or_embedded_until_meaning_is_asked_for(notes, monkeypatch, tmp_path):
+    pytest.importorskip("onnxruntime")
+    notes.write({"Note.md": "Tea."})
+    asked = []
+    monkeypatch.setattr("erstwhile.operations.search.model._download", asked.append)
+    monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty"))
+    monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")
+    embed_unattended(notes.context, lambda *_: None)
+    hits = notes.search("tea")
+    assert (len(hits), hits.method, hits.notices, asked) == (1, "keyword", [], [])
+    with pytest.raises(ErstwhileError):
+        notes.search("tea", method="hybrid", wait=1)
+    monkeypatch.setenv("ERSTWHILE_SEARCH_METHOD", "hybrid")
+    with pytest.raises(ErstwhileError):
+        embed_unattended(notes.context, lambda *_: None)
+    assert len(asked) == 2
+
+
+def test_without_onnxruntime_meaning_is_refused_and_words_still_work(notes, cli, monkeypatch):
     for module in ("core.settings.search", "operations.search.search"):
-        monkeypatch.setattr(f"erstwhile.{module}.has_extra", lambda: False)
+        monkeypatch.setattr(f"erstwhile.{module}.has_runtime", lambda: False)
     monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")
     notes.write({"Note.md": "Tea."})
-    assert "erstwhile[semantic]" in cli("search", "tea", "--method", "hybrid", code=2)
-    assert "erstwhile[semantic]" in cli("embed", code=2)
+    assert "needs onnxruntime" in cli("search", "tea", "--method", "hybrid", code=2)
+    assert "needs onnxruntime" in cli("embed", code=2)
     reply = cli("search", "tea", "--json")
     assert (reply["method"], reply["total"], reply["notices"]) == ("keyword", 1, [])
     monkeypatch.setenv("ERSTWHILE_SEARCH_METHOD", "best")

@@ -20,6 +20,13 @@ CAR, SOUP = "The car would not start this morning.", "Lentil soup needs more sal
 PRIVATE = "---\nvisibility: private\n---\n"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def fetched(tmp_path_factory):
+    with Notebook(tmp_path_factory.mktemp("first-embedding")) as notebook:
+        notebook.write({"Day.md": CAR})
+        notebook.embed()
+
+
 @pytest.fixture(autouse=True)
 def no_method(monkeypatch):
     monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")

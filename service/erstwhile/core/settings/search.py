@@ -34,17 +34,24 @@ class ModelPlace:
 
 
 @cache
-def has_extra() -> bool:
-    """Whether the `semantic` extra is installed."""
-    return all(find_spec(name) for name in ("onnxruntime", "tokenizers", "huggingface_hub"))
+def has_runtime() -> bool:
+    """Whether ONNX Runtime is installed. It is, wherever it has a wheel."""
+    return find_spec("onnxruntime") is not None
 
 
-def require_extra() -> None:
-    """Raises unless the `semantic` extra is installed."""
-    if not has_extra():
+def require_runtime() -> None:
+    """Raises unless ONNX Runtime is installed."""
+    if not has_runtime():
         raise ErstwhileError(
-            "Search by meaning needs the `semantic` extra.", "Install erstwhile[semantic], or use the method keyword."
+            "Search by meaning needs onnxruntime, which is not installed.",
+            "Use the method keyword, or a Python for which it has a wheel: up to 3.14, and on an Intel Mac 3.13.",
         )
+
+
+def is_meaning_wanted() -> bool:
+    """Whether to embed in the background: if the variable names a method by meaning, or else if the model is there."""
+    method = chosen_method()
+    return has_runtime() and (method != "keyword" if method else chosen_model().weights is not None)
 
 
 def chosen_method(asked: str | None = None) -> Method | None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from erstwhile.core.context import Context
-from erstwhile.core.settings.search import require_extra
+from erstwhile.core.settings.search import require_runtime
 from erstwhile.core.wording import counted
 from erstwhile.frontends.api.replies import reply_with
 from erstwhile.frontends.cli.options import DEFAULTS, Options
@@ -62,8 +62,8 @@ def index_with_progress(ctx: Context, allow_empty: bool = False, git: bool | Non
 
 
 def embed(*, options: Options = DEFAULTS) -> None:
-    """Prepare the notes for search by meaning. It needs the semantic extra."""
-    require_extra()
+    """Prepare the notes for search by meaning. The first time, it fetches a model."""
+    require_runtime()
     with options.open() as ctx:
         index_with_progress(ctx)
         with progress_bars() as progress:

@@ -15,7 +15,7 @@ from erstwhile.core.context import Context
 from erstwhile.core.settings.llm import load_config
 from erstwhile.core.settings.mirror import is_configured
 from erstwhile.core.settings.schedules import ROUND
-from erstwhile.core.settings.search import has_extra
+from erstwhile.core.settings.search import has_runtime, is_meaning_wanted
 from erstwhile.core.store.location import prepare_folder
 from erstwhile.operations.index import catch_up, has_backlog, refuse_backlog
 from erstwhile.operations.infer import infer as ask_llm
@@ -79,8 +79,10 @@ class Worker:
             with suppress(ImportError):  # the job says what is missing
                 import_module("erstwhile_graph.mirror.server")
             self._schedule("Syncing the mirror", self._sync_mirror, 1, _AFTER_A_FAULT)
-        if has_extra():
-            import_module("numpy")  # which the language model imports too
+        if has_runtime():
+            with suppress(ErstwhileError):  # the job tells of a wrong setting
+                if is_meaning_wanted():
+                    import_module("numpy")  # which the prose reader imports too
             self._schedule("Embedding", self._embed, 3, _AFTER_A_COSTLY_FAULT)
         self._scheduler.start()
         self._watcher = Thread(target=self._watch_when_in_charge, name="watcher", daemon=True)

@@ -1,1 +1,1 @@
-"""Search by keyword and by meaning. `embedding`, `model` and `nearness` need the `semantic` extra."""
+"""Search by keyword and by meaning. Only a search by meaning imports `model` and `nearness`."""

@@ -74,15 +74,16 @@ def _loaded(folder: Path, weights: Path) -> Embedder:
 
 
 def _download(place: ModelPlace) -> None:
-    from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    from erstwhile.core import hub
 
     revision = _DEFAULT_REVISION if place.name == DEFAULT_MODEL else None
     try:
-        hf_hub_download(place.name, TOKENIZER, revision=revision, local_dir=place.folder)
+        hub.download(place.name, revision, TOKENIZER, place.folder)
         for name in WEIGHTS:
             with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(place.name, name, revision=revision, local_dir=place.folder)
+                hub.download(place.name, revision, name, place.folder)
                 return
     except Exception as error:  # of the hub, of its HTTP client, or of the disk
         message = f"The embedding model {place.name} could not be fetched ({type(error).__name__})."

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from erstwhile.core.arguments import Time, check_paging, read_optional_text
 from erstwhile.core.context import Context
-from erstwhile.core.settings.search import chosen_method, chosen_model, has_extra, require_extra
+from erstwhile.core.settings.search import chosen_method, chosen_model, has_runtime, is_meaning_wanted, require_runtime
 from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.indexer import Progress
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
@@ -47,8 +47,8 @@ def search(
 ) -> Hits:
     """The blocks that match best, what is current first. With filters and no query, notes, newest first.
 
-    With no `method`, it uses what vectors there are. Asked to go by meaning, it first embeds what has no vector,
-    for about `wait` seconds at most.
+    With no `method`, it uses what vectors there are. Asked to go by meaning, it first fetches a missing model,
+    and embeds what has no vector for about `wait` seconds at most.
     """
     check_paging(0 if limit is None else limit, offset)
     if not isinstance(query, str):
@@ -61,7 +61,7 @@ def search(
     period = None if since is None and until is None else ctx.read_period("since", since, "until", until)
     if query and method in ("semantic", "hybrid"):
         with suppress(StoreBusyError):  # another process is at it, and the hits say how far it has come
-            _embed(ctx, wait, seconds=wait, download=wait is None)
+            _embed(ctx, wait, seconds=wait)
     with ctx.view(as_of, known_at, scope) as view:
         narrowing = Narrowing(
             facets=tuple(each for each in facets if each not in (("folder", ""), ("folder", "."))),
@@ -78,7 +78,7 @@ def search(
 
 
 def embed(ctx: Context, *, wait: float | None = None, progress: Progress | None = None) -> int:
-    """Gives a vector to each indexed block that has none, and returns their number. It needs `semantic`."""
+    """Gives a vector to each indexed block that has none, and returns their number. It fetches a missing model."""
     count = _embed(ctx, wait, progress=progress)
     from erstwhile.operations.search.model import embedder_for
 
@@ -90,23 +90,22 @@ def _embed(
     ctx: Context,
     wait: float | None,
     seconds: float | None = None,
-    download: bool = True,
     progress: Progress | None = None,
 ) -> int:
-    require_extra()
+    require_runtime()
     ctx.require_store()
     if not _has_work_to_embed(ctx):
         return 0
     from erstwhile.operations.search.model import embed_blocks  # a keyword search pays for no runtime
 
-    download, report = download and not ctx.settings.offline, partial(progress or (lambda *_: None), "Embedding")
+    download, report = not ctx.settings.offline, partial(progress or (lambda *_: None), "Embedding")
     with ctx.database.alone("embed-lock", "embedding this vault", wait):
         return embed_blocks(ctx.database, chosen_model(), download, report, seconds)
 
 
 def embed_unattended(ctx: Context, progress: Progress) -> None:
     """Embeds what is new, for a worker, unless an indexer is at work."""
-    if chosen_method() != "keyword" and has_extra() and ctx.has_store and _has_work_to_embed(ctx):
+    if is_meaning_wanted() and ctx.has_store and _has_work_to_embed(ctx):
         with ctx.database.indexing(wait=0):  # raises while an indexer runs: facts come first
             pass
         _embed(ctx, wait=0, progress=progress)
@@ -121,9 +120,9 @@ def _has_work_to_embed(ctx: Context) -> bool:
 
 def _ranked(ctx: Context, search: Search, query: str, limit: int, offset: int, method: Method | None) -> Hits:
     question, nearness, notices = Question.of(query), None, list[str]()
-    if method != "keyword" and question.terms and has_extra():
+    if method != "keyword" and question.terms and has_runtime():
         try:
-            nearness, notices = _nearness(ctx, search, query)
+            nearness, notices = _nearness(ctx, search, query, is_wanted=bool(method) or is_meaning_wanted())
         except ErstwhileError as error:
             if method or isinstance(error, InvalidArgumentError):
                 raise
@@ -133,11 +132,11 @@ def _ranked(ctx: Context, search: Search, query: str, limit: int, offset: int, m
     return hits
 
 
-def _nearness(ctx: Context, search: Search, query: str) -> tuple["Nearness | None", list[str]]:
+def _nearness(ctx: Context, search: Search, query: str, is_wanted: bool) -> tuple["Nearness | None", list[str]]:
     place, how = chosen_model(), "`erstwhile embed` does that, and so does a running server or worker."
     vectors = Vectors(search.lookup.db, place.name)
     if not (reach := vectors.reach()) or not reach.through:
-        return None, [f"Only keywords were used, since nothing is embedded yet. {how}"]
+        return None, [f"Only keywords were used, since nothing is embedded yet. {how}"] if is_wanted else []
     from erstwhile.operations.search.model import embedder_for
     from erstwhile.operations.search.nearness import HeldVectors, Nearness
 
