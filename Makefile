@@ -25,7 +25,7 @@ test-browser: .venv/has-test-browser
 test-llm: .venv/has-test-llm
 	$(BIN)/pytest --quiet tests/llama
 
-test-semantic: .venv/has-semantic
+test-semantic: .venv/has-dev
 	$(BIN)/pytest --quiet tests/semantic
 
 test-neo4j: .venv/has-neo4j
@@ -69,10 +69,6 @@ lint: .venv/has-neo4j
 	$(INSTALL) --editable '.[test-llm]'
 	@touch $@
 
-.venv/has-semantic: .venv/has-dev
-	$(INSTALL) --editable '.[semantic]'
-	@touch $@
-
 .venv/has-neo4j: .venv/has-dev
-	$(INSTALL) --editable '.[neo4j]'
+	$(INSTALL) --editable '.[neo4j,test-neo4j]'
 	@touch $@
