@@ -44,7 +44,7 @@ class Bench:
         self._generated: dict[int, Indexed] = {}
         self._copies = count()
         if not (model := find_model(load_settings(scratch, None))):
-            raise SystemExit("The English model is missing. `make demo` fetches it.")
+            raise SystemExit("The base model is missing. `make demo` fetches it.")
         (scratch / "home").mkdir()
         kept = ("PATH", "LANG", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
         self.variables = {name: os.environ[name] for name in kept if name in os.environ}

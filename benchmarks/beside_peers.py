@@ -21,6 +21,7 @@ def follow(stage, done, total):
     if stage.startswith("Reading prose"):
         sys.exit()
 Vault(sys.argv[1]).index(finish=False, progress=follow)
+sys.exit("No prose was deferred, so fields cannot be timed alone. Use more notes.")
 """
 
 

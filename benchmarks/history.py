@@ -10,14 +10,13 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache, partialmethod
+from functools import cache
 from pathlib import Path
 from random import Random
 
 from erstwhile import Vault
-from erstwhile_extractors.prose.grammar.language import English
+from erstwhile_extractors.model.network import Network
 
 _FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)\n---", re.DOTALL)
 
@@ -56,17 +55,15 @@ class Stopwatch:
         print(f"{what}: {wall:.1f} s, {cpu:.1f} s of CPU", flush=True)
 
 
-def count_parses() -> Counter[object]:
-    """How often the model is run on each sentence."""
-    counts: Counter[object] = Counter()
+def count_windows() -> Counter[int]:
+    """How often the model is run on each window."""
+    counts, find = Counter[int](), Network.find
 
-    def counting(english: English, parse: Callable[..., object], words: tuple[str, ...]) -> object:
-        parsed = parse(english, words)
-        counts[parse, hash(words)] += 1
-        return parsed
+    def counting(network: Network, shown: str) -> object:
+        counts[hash(shown)] += 1
+        return find(network, shown)
 
-    for name in ("_tags", "_tree"):
-        setattr(English, name, partialmethod(counting, getattr(English, name)))
+    Network.find = counting
     return counts
 
 
@@ -110,12 +107,12 @@ def main() -> None:
     parser.add_argument("--db", type=Path, help="keep the store here, or go on with it")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Vault(given.repository, db=given.db or scratch) as vault:
-        parses = count_parses()
+        windows = count_windows()
         index(vault, given.prose)
         for _ in range(given.rounds):
             vault.index(finish=False)
         print(f"{vault.health().notes_to_index} notes still have prose to read")
-        print(f"{len(parses)} parses, {parses.total() - len(parses)} of them repeated")
+        print(f"{len(windows)} windows read in this process, {windows.total() - len(windows)} of them again")
         if not vault.health().notes_to_index:
             watch = Stopwatch()
             vault.index()

@@ -50,7 +50,7 @@ def answers_to(ask: Row, vault: Vault) -> list[str]:
 def require_prose(vault: Vault, report: IndexReport) -> None:
     """A figure from fields alone would look like a result."""
     if vault.health().notes_awaiting_model:
-        raise SystemExit(" ".join(["Prose was not read, because the English model is missing.", *report.warnings]))
+        raise SystemExit(" ".join(["Prose was not read, because the base model is missing.", *report.warnings]))
 
 
 def _put(vault: Vault, name: str, text: str | None, at: datetime) -> None:

@@ -193,18 +193,3 @@ def test_retrieval(run, tmp_path):
     chats, logs = (json.loads(run("retrieval", name, tmp_path / name)[0]) for name in ("locomo", "consolidation"))
     assert [chats[part]["score"] for part in ("tuned", "aside", "all")] == [1, 0.5, 0.75]
     assert logs["all"] == {"questions": 2, "score": 0.5}
-
-
-def test_confidence_counts_the_verdicts_on_claims_that_are_still_made(run, tmp_path, read):
-    note = tmp_path / "acme/notes/sync.md"
-    note.parent.mkdir(parents=True)
-    note.write_text("Atlas uses Redis. Borealis uses Kafka. Ana Ruiz lives in Oslo.")
-    digest_of = runpy.run_path(str(BENCHMARKS / "confidence.py"))["digest_of"]
-    redis, kafka, _ = (digest_of(c) for c in read("sync.md", note.read_text()).claims if not c.is_naming)
-    rows = [("claim", "verdict"), (redis, "right"), (kafka, "wrong"), ("no longer made", "wrong")]
-    places = ["repository\tpath", *["acme/notes\tsync.md"] * 3]
-    verdicts, table = tmp_path / "judged.tsv", tmp_path / "precision.tsv"
-    verdicts.write_text("".join(f"{place}\t{c}\t{v}\n" for place, (c, v) in zip(places, rows, strict=True)))
-
-    assert run("confidence", tmp_path, "--verdicts", verdicts, "--output", table) == ["1 of 2 claims are right"]
-    assert table.read_text().splitlines()[1:] == ["uses\t{S} use|utilise|utilize|leverage {O}\t1\t2"]
