@@ -89,7 +89,7 @@ class _FinishedLayer(Layer):
         for part, module in list(self.named_children()):
             if isinstance(module, nn.Linear):
                 setattr(self, part, _Quantised(weights, f"{name}.{part}"))
-            else:
+            elif isinstance(module, nn.LayerNorm):
                 module.load_state_dict({kind: weights[f"{name}.{part}.{kind}"] for kind in ("weight", "bias")})
         for part in ("key_positions", "query_positions"):
             self.register_buffer(part, weights[f"{name}.{part}"])

@@ -2,26 +2,26 @@
 
 import random
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, dropout, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 from torch.nn.utils.rnn import pad_sequence
 
 from erstwhile_extractors.model.encoding import WIDEST_SPAN
 from examples import Example
-from network import BARRED, FROZEN, GATES, LAYERS, Network
+from network import BARRED, FROZEN, GATES, LAYERS, Network, in_16_bits
 
-BATCH_TOKENS = 560  # for each of two threads
-RATES = (1.3e-4, 1e-3)  # of the layers and of the heads
-DROPOUT = 0.1  # before and after the trained layers. Within them it would cost too much time.
+BATCH_TOKENS = 800  # for each of two threads
+RATES = (1.7e-4, 1e-3)  # of the layers and of the heads
 WRONG_SPANS = 5  # that each window's pairs are trained on
 
 
-def fit(network: Network, examples: list[Example], epochs: int, checkpoint: Path) -> None:
+def fit(network: Network, examples_of: Callable[[int], list[Example]], epochs: int, checkpoint: Path) -> None:
     """Trains with a short warm-up, then a level rate, and from halfway a falling one."""
     torch.set_num_threads(1)  # two batches side by side are faster than two threads on one
     groups = [[p for p in part.parameters() if p.requires_grad] for part in (network.layers, network.heads)]
@@ -35,7 +35,7 @@ def fit(network: Network, examples: list[Example], epochs: int, checkpoint: Path
     slopes_of, saved, losses = partial(_slopes, network, parameters, {}), time.monotonic(), []
     with ThreadPoolExecutor(2) as threads:
         for epoch in range(int(done), epochs):
-            batches = _batches(examples, random.Random(epoch))
+            batches = _batches(examples_of(epoch), random.Random(epoch))
             steps = len(batches) // 2
             for step in range(round((done - epoch) * steps), steps):
                 done = epoch + (step + 1) / steps
@@ -75,17 +75,15 @@ def _slopes(
         for example, rows in zip(batch, network.through(0, FROZEN, embedded, padding), strict=True):
             frozen[example] = rows[: len(example.encoded.ids)].half()
     tokens, gates = pad_sequence([frozen[example] for example in batch], batch_first=True).float(), []
-    tokens = dropout(tokens, DROPOUT)
     for number, (start, stop) in enumerate(zip(GATES, (*GATES[1:], LAYERS), strict=True)):
         gates.append(network.heads.gate(number, tokens, padding))
         tokens = network.through(start, stop, tokens, padding)
     has_facts = torch.tensor([bool(example.facts) for example in batch]).expand(len(GATES), -1)
-    losses = torch.stack([0.3 * _binary(torch.stack(gates), has_facts), *_losses(network, batch, tokens, padding)]) / 24
+    losses = torch.stack([0.3 * _binary(torch.stack(gates), has_facts), *_losses(network, batch, tokens, padding)]) / 32
     return torch.autograd.grad(losses.sum(), parameters, materialize_grads=True), losses.detach()
 
 
 def _losses(network: Network, batch: list[Example], tokens: Tensor, padding: Tensor) -> list[Tensor]:
-    tokens = dropout(tokens, DROPOUT)
     heads, spans = network.heads, network.heads.spans(tokens)
     may_end = pad(_padded([example.encoded.may_end for example in batch]), (0, WIDEST_SPAN - 1))
     counts = _padded([example.encoded.may_start for example in batch])[..., None] & may_end.unfold(1, WIDEST_SPAN, 1)
@@ -102,7 +100,8 @@ def _losses(network: Network, batch: list[Example], tokens: Tensor, padding: Ten
         chosen.append([*example.spans, *((start, start + width) for start, width in places)])
     first, last = _padded(chosen).unbind(-1)
     mentions = heads.mentions(tokens, first, last)
-    pairs = heads.pairs(tokens, padding, mentions, first, last)
+    with in_16_bits():
+        pairs = heads.pairs(tokens, padding, mentions, first, last).float()
     relations = heads.relations(pairs)
     is_judged = ((first > 0)[:, :, None] & (first > 0)[:, None])[..., None].repeat(1, 1, 1, relations.shape[-1])
     holds, places, facts = torch.zeros_like(is_judged), [], [fact for example in batch for fact in example.facts]

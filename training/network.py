@@ -17,6 +17,7 @@ PAIR = 320
 FROZEN, LAYERS = 3, 10  # of the base model's 12
 GATES = (3, 5)  # after so many layers, a head guesses whether the window has any fact
 BARRED = -1e4
+DROPOUT = 0.1
 
 
 class Layer(nn.Module):
@@ -27,6 +28,7 @@ class Layer(nn.Module):
         self.query, self.key, self.value, self.out = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
         self.up, self.down = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.first_norm, self.second_norm = (nn.LayerNorm(WIDTH, eps=1e-7) for _ in range(2))
+        self.dropout = nn.Dropout(DROPOUT)
 
     def forward(self, tokens: Tensor, padding: Tensor, distances: Tensor) -> Tensor:
         size, length, _ = tokens.shape
@@ -43,8 +45,8 @@ class Layer(nn.Module):
         scores = (to_position + from_position + query @ key.transpose(-1, -2)) / math.sqrt(3 * WIDTH / HEADS)
         weights = (scores.view(HEADS, size, length, length) + padding[:, None]).softmax(-1)
         mixed = (weights.flatten(0, 1) @ value).view(HEADS, size, length, -1).permute(1, 2, 0, 3).flatten(2)
-        tokens = self.first_norm(tokens + self.out(mixed))
-        return self.second_norm(tokens + self.down(functional.gelu(self.up(tokens))))
+        tokens = self.first_norm(tokens + self.dropout(self.out(mixed)))
+        return self.second_norm(tokens + self.dropout(self.down(functional.gelu(self.up(tokens)))))
 
     def positions(self, distances: Tensor, used: slice) -> tuple[Tensor, Tensor]:
         """The key and the query of each distance between two tokens."""
@@ -139,13 +141,20 @@ class Network(nn.Module):
         self.layers, self.heads = nn.ModuleList(Layer() for _ in range(LAYERS)), Heads()
         names = self.layers.state_dict()
         self.layers.load_state_dict({name: torch.from_numpy(base.of_layer(f"layers.{name}")) for name in names})
-        self.layers[:FROZEN].requires_grad_(False)
+        self.layers[:FROZEN].requires_grad_(False).eval()
 
     def through(self, start: int, stop: int, tokens: Tensor, padding: Tensor) -> Tensor:
         """Runs some of the layers."""
-        for layer in self.layers[start:stop]:
-            tokens = layer(tokens, padding, self.distances)
+        with in_16_bits():
+            for layer in self.layers[start:stop]:
+                tokens = layer(tokens, padding, self.distances)
         return tokens
+
+
+def in_16_bits() -> torch.autocast:
+    """Multiplies in bfloat16 if the processor can, which makes training over twice as fast."""
+    can = torch.cpu.get_capabilities()
+    return torch.autocast("cpu", enabled=bool(can.get("avx512_bf16") or can.get("bf16")))
 
 
 def _mlp(hidden: int, out: int) -> nn.Sequential:

@@ -52,15 +52,15 @@ class Filler:
         )
 
     def rows(self, file: Path, report: Callable[[str], None]) -> Iterator[tuple[Window, list[Label]]]:
-        """One window for each phrasing of a file."""
+        """One window for each phrasing of a file, unless it comes out as a field."""
         for place, body in sections_of(file.read_text("utf-8"), "=="):
             for line in filter(str.strip, body.splitlines()):
                 try:
-                    yield self._row(place.strip(), line)
+                    yield from filter(None, [self._row(place.strip(), line)])
                 except (KeyError, ValueError) as error:
                     report(f"{file.name}: {line}: {error}")
 
-    def _row(self, place: str, line: str) -> tuple[Window, list[Label]]:
+    def _row(self, place: str, line: str) -> tuple[Window, list[Label]] | None:
         chance, (text, *labels) = self.chance, line.split(";;")
         text = re.sub(r"<([^<>]*/[^<>]*)>", lambda options: chance.choice(options[1].split("/")), text)
         text = re.sub(r"\[([^\[\]]*)\]", lambda part: chance.choice(["", part[1]]), text).strip()
@@ -76,7 +76,7 @@ class Filler:
         listed = f"{above if above.endswith(':') else f'## {above}'}\n- " if above else ""
         windows = list(windows_of(*self._note(place, filled, listed + text)))
         if not windows or (window := windows[-1]).text != " ".join(text.split()):
-            raise ValueError("it is read as a field")
+            return None
         found = []
         for parts in (label.split("|") for label in labels):
             kept = [part for part in parts if all(slot[0] in filled for slot in _SLOT.finditer(part))]
@@ -157,7 +157,7 @@ def _spelled_out(text: str, filled: dict[str, tuple[str, str]]) -> str:
 
 
 def _fits(slot: str, name: str) -> bool:
-    if name.casefold() in ("me", "we", "-", "he", "she") or len(name.split()) > 4 or re.search(r"[^\w .'&+-]", name):
+    if name.casefold() in ("me", "we", "-", "he", "she") or len(name.split()) > 4 or re.search(r"[^\w .'&+-]| the ", name):
         return False
     if slot in ("TEAM", "CLUB"):
         return is_group(name) and (slot == "TEAM") == bool(re.search(r"(?i)team|committee|group|squad|council", name))

@@ -5,6 +5,7 @@
 Run again, it goes on from the checkpoint.
 """
 
+import random
 import sys
 from functools import partial
 from hashlib import sha256
@@ -16,15 +17,17 @@ from tokenizers import Tokenizer
 
 from erstwhile_extractors.model.base import TOKENIZER, TRAINED, damaged_in
 from erstwhile_extractors.model.weights import Base
-from examples import example_of
+from examples import Example, example_of
 from export import export
 from fit import fit
 from network import Network
+from phrasings import Filler
 from real import HERE, read_real, sources
 from report import fitted, judged, report
 from written import read_written
 
-EPOCHS = 6
+EPOCHS = 12
+FILLINGS = 3  # of each phrasing in each epoch
 
 
 def main(clones: Path, base: Path, checkpoint: Path) -> None:
@@ -36,11 +39,17 @@ def main(clones: Path, base: Path, checkpoint: Path) -> None:
         stored = (HERE / "real" / f"{source.name}.txt").read_text("utf-8")
         is_set_aside = sha256(source.repo.encode()).digest()[0] < 22
         (unseen if is_set_aside else rows).extend(read_real(stored, partial(source.note, clones), print))
-    rows += [row for file in sorted((HERE / "written").iterdir()) for row in read_written(file, print)]
+    written = [row for file in sorted((HERE / "written").iterdir()) for row in read_written(file, print)]
     tokenizer = Tokenizer.from_file(str(base / TOKENIZER.name)).compile()
+    examples = [example_of(*row, tokenizer) for row in rows + written]
+
+    def examples_of(epoch: int) -> list[Example]:
+        filler, files = Filler(written, random.Random(epoch)), sorted((HERE / "phrasings").iterdir()) * FILLINGS
+        return examples + [example_of(*row, tokenizer) for file in files for row in filler.rows(file, print)]
+
     torch.manual_seed(0)
     network = Network(Base(base))
-    fit(network, [example_of(window, labels, tokenizer) for window, labels in rows], EPOCHS, checkpoint)
+    fit(network, examples_of, EPOCHS, checkpoint)
     version = export(network, TRAINED)
     found = judged(unseen, base, TRAINED)
     settled = fitted(found, version)
