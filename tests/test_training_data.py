@@ -1,10 +1,12 @@
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from labels import parse_label
+from phrasings import Filler
 from real import HERE, read_real, sources, stored_form
-from windows import windows_of
+from windows import pointer_of, windows_of
 from written import read_written
 
 NOTE = "# Ida Berg\n\n## Work\n\n- Was treasurer of the [[Harbour Trust]], 2015-2019.\n"
@@ -19,6 +21,14 @@ def test_each_written_label_stands_in_its_window(file: Path):
     assert faults == []
 
 
+def test_each_phrasing_can_be_filled():
+    written = [row for file in sorted((HERE / "written").glob("*-1.txt")) for row in read_written(file, pytest.fail)]
+    filler, faults = Filler(written, Random(0)), []
+    rows = [row for file in sorted((HERE / "phrasings").iterdir()) for row in filler.rows(file, faults.append)]
+    assert faults == []
+    assert len(rows) > 1000
+
+
 def test_a_real_label_is_kept_without_its_words_and_found_again():
     label = parse_label(LABEL, WINDOW)
     stored = stored_form(WINDOW, [label])
@@ -29,7 +39,7 @@ def test_a_real_label_is_kept_without_its_words_and_found_again():
 def test_a_window_under_another_heading_is_reported_and_not_misread():
     faults, stored = [], f"=== people/Ida Berg.md\n{stored_form(WINDOW, [parse_label(LABEL, WINDOW)])}"
     assert list(read_real(stored, lambda _: NOTE.replace("Work", "Offices"), faults.append)) == []
-    assert faults == [f"people/Ida Berg.md: there is no window {WINDOW.pointer}"]
+    assert faults == [f"people/Ida Berg.md: there is no window {pointer_of(WINDOW)}"]
 
 
 @pytest.mark.parametrize(

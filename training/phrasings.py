@@ -157,7 +157,7 @@ def _spelled_out(text: str, filled: dict[str, tuple[str, str]]) -> str:
 
 
 def _fits(slot: str, name: str) -> bool:
-    if name.casefold() in ("me", "we", "-", "he", "she") or len(name.split()) > 4 or re.search(r"[^\w .'&+-]| the ", name):
+    if len(name.split()) > 4 or re.search(r"(?i)^(?:me|we|-|s?he)$|[^\w .'&+-]| the ", name):
         return False
     if slot in ("TEAM", "CLUB"):
         return is_group(name) and (slot == "TEAM") == bool(re.search(r"(?i)team|committee|group|squad|council", name))

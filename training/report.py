@@ -43,7 +43,7 @@ def judged(rows: list[tuple[Window, list[Label]]], base: Path, trained: Path) ->
 def fitted(found: list[Judged], version: str) -> Fit:
     """A logistic regression makes the confidence the share of such findings that are right."""
     signs, is_right = [each.finding.signs for each in found], [bool(each.label) for each in found]
-    regression = LogisticRegression(fit_intercept=False, C=100).fit(signs, is_right)
+    regression = LogisticRegression(fit_intercept=False, C=5, max_iter=1000).fit(signs, is_right)
     is_shown = regression.predict_proba(signs)[:, 1] >= DEFAULT_MIN_CONFIDENCE
     gates = np.quantile(np.array([each.gate_scores for each in found])[is_shown & is_right], LOST_AT_A_GATE, axis=0)
     return Fit(version, LAYERS, tuple(gates.round(2).tolist()), tuple(regression.coef_[0].round(3).tolist()))

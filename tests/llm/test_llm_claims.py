@@ -1,7 +1,10 @@
 """What a reply is good for: only what the note bears out."""
 
 import pytest
+from msgspec.structs import replace
 
+from erstwhile_extractors.prose.duplicates import without_second_readings
+from erstwhile_graph.model import Authority, Claim
 from mock_llm import MINDS, NESTS, fact, inferred
 
 OWNED = "Atlas | owned_by | Ana Ruiz"
@@ -117,6 +120,19 @@ def test_what_the_note_does_not_bear_out_is_dropped_and_counted(notes, llm, text
             fact("田中さんは東京に住んで", "田中", "lives_in", "東京"),
             "田中 | lives_in | 東京",
         ),
+        (f"We would like to say that {MINDS}", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), OWNED),
+        (f"The pager is no longer loud, and {MINDS}", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), OWNED),
+        (f"{MINDS[:-1]}, so you should ask her.", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), OWNED),
+        (
+            "Ana Ruiz warms a chair on the board.",
+            fact("Ana Ruiz warms a chair on the board", "Ana Ruiz", "member_of", "board"),
+            "Ana Ruiz | member_of | board",
+        ),
+        (
+            "## Wardens\n\nAna Ruiz got the nod.",
+            fact("Ana Ruiz got the nod", "Ana Ruiz", "role", "Warden"),
+            "Ana Ruiz | role | Warden",
+        ),
         ("Анна ведёт Атлас.", fact("Анна ведёт Атлас", "Атлас", "led_by", "анна"), "Атлас | led_by | Анна"),
     ],
 )
@@ -165,6 +181,20 @@ def test_one_line_under_two_headings_is_about_each(notes, llm):
     ask(notes, llm, f"## Ana Ruiz\n- {line}\n## Raj Patel\n- {line}", *given)
     lines = {found.subject: source.lines[0] for found, source in claim_sources(notes)}
     assert lines == {"Ana Ruiz": 2, "Raj Patel": 4}
+
+
+def test_a_line_that_two_readers_agree_on_is_one_fact(notes, llm):
+    line = "Ana Ruiz works at Oakline Ltd."
+    ask(notes, llm, line, fact(line, "Ana Ruiz", "works_at", "Oakline"))
+    (found,) = notes.facts()
+    assert (found.object, [source.extractor for source in found.sources]) == ("Oakline Ltd", ["prose"])
+
+
+@pytest.mark.parametrize(("confidence", "left"), [(0.7, ["member_of"]), (0.95, ["works_at", "member_of"])])
+def test_a_second_reading_replaces_one_that_the_model_is_unsure_of(confidence, left):
+    first = Claim(subject="Ana", predicate="works_at", object="Oakline", rule="model", confidence=confidence)
+    second = replace(first, predicate="member_of", rule="mock-1", authority=Authority.INFERRED)
+    assert [claim.predicate for claim in without_second_readings([first, second])] == left
 
 
 def test_an_inferred_claim_disputes_a_stated_one_and_does_not_end_it(notes, llm):

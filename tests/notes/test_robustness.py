@@ -4,8 +4,8 @@ import re
 from random import Random
 
 import pytest
-
 from erstwhile_extractors.prose.vocabulary.patterns import grammar_of
+
 from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 
 PIECES = """

@@ -4,8 +4,9 @@ import math
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from erstwhile_extractors.model.encoding import STANCES
+from erstwhile_extractors.model.encoding import PREDICATES, STANCES
 
 Span: TypeAlias = tuple[int, int]  # in the words that the network was shown
 
@@ -33,6 +34,7 @@ class Finding(Struct, frozen=True, array_like=True):
     pointers: list[Span | None]
     logit: float  # of the pair
     named: float  # the logit of the less likely of its two spans
+    behind: float = 0  # how far its logit is below that of the best finding with the same object
 
     @property
     def stance(self) -> str:
@@ -41,7 +43,8 @@ class Finding(Struct, frozen=True, array_like=True):
     @property
     def signs(self) -> tuple[float, ...]:
         """All that tells whether it is right."""
-        return 1.0, self.logit, min(self.named, 4), math.log(max(map(self._share, ALIKE)))
+        own = (0.3 * (self.predicate == number) for number in range(len(PREDICATES)))  # small, so that they weigh less
+        return 1.0, self.logit, min(self.named, 4), math.log(max(map(self._share, ALIKE))), self.behind, *own
 
     def confidence(self, fit: Fit) -> float:
         odds = math.exp(sum(sign * weight for sign, weight in zip(self.signs, fit.calibration, strict=True)))
@@ -49,8 +52,17 @@ class Finding(Struct, frozen=True, array_like=True):
 
     def overlaps(self, other: "Finding") -> bool:
         """Whether the two are one fact, with its names cut differently."""
-        ends = (self.subject, other.subject), (self.object, other.object)
-        return self.predicate == other.predicate and all(a[0] < b[1] and b[0] < a[1] for a, b in ends)
+        is_alike = _meet(self.subject, other.subject) and _meet(self.object, other.object)
+        return is_alike and self.predicate == other.predicate
+
+    def beside(self, better: list["Finding"]) -> "Finding":
+        """The finding, knowing how far it is behind its rivals."""
+        rivals = (other.logit for other in better if _meet(self.object, other.object))
+        return replace(self, behind=round(max(rivals, default=self.logit) - self.logit, 2))
 
     def _share(self, stances: tuple[str, ...]) -> float:
         return sum(self.stances[STANCES.index(stance)] for stance in stances)
+
+
+def _meet(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

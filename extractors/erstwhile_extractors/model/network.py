@@ -57,7 +57,7 @@ class Network:
                 named=round(min(named[subject], named[value]), 2),
             )
             if subject != value and not any(map(finding.overlaps, findings)):
-                findings.append(finding)
+                findings.append(finding.beside(findings))
         return findings
 
 

@@ -32,7 +32,9 @@ class CueReader:
             is_dated = vocabulary.named(cue.predicate).object == EntityType.DATE
             for window in windows:
                 for match in _pattern(cue.phrase).finditer(window.passage.text.plain, *window.extent):
-                    yield from _relations(cue, window, match, is_dated)
+                    verb = match["verb"].casefold()
+                    if match["helpers"] or not verb.endswith("ing") or verb in cue.phrase:  # not "stopped mentoring"
+                        yield from _relations(cue, window, match, is_dated)
 
 
 @lru_cache(maxsize=256)

@@ -19,6 +19,7 @@ from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backward
 
 _CALLED_OFF = re.compile(r"after all|called off|fell through|\b(?:will not|won['’]t)|(?:not|n['’]t|no longer) \w+ing\b")
 _NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
+_PAST_TENSE = re.compile(r"\b(?:was|were)\b|ed on\b")
 _ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
 _LEANS = {
     "started": Lean.PAST,
@@ -43,7 +44,8 @@ class Timing:
 
     def date_in(self, words: str) -> When:
         """The date that is a relation's value, such as a deadline. Raises `DroppedError` if there is none."""
-        lean = Lean.PAST if self.relation.says == "was" else Lean.DEADLINE
+        has_happened = self.relation.predicate != "due" and _PAST_TENSE.search(self.text, *self.relation.evidence)
+        lean = Lean.PAST if self.relation.says == "was" or has_happened else Lean.DEADLINE
         for mention in filter(None, [whole_date(words), *find_dates(words)]):
             if words in self.text and (when := self.note.read_date(mention, self.line, self._context(lean))):
                 return when
