@@ -151,8 +151,8 @@ class Filler:
 def _spelled_out(text: str, filled: dict[str, tuple[str, str]]) -> str:
     opens_with_a_name = (first := _SLOT.match(text)) and not filled[first[0]][0]
     text = _SLOT.sub(lambda slot: "".join(filled[slot[0]]), text)
-    text = re.sub(r"\b([Aa])n? (?=(\w))", lambda a: a[1] + ("n " if a[2].lower() in "aeio" else " "), text)
-    text = re.sub(r"(?i)\b(the|our|my|an?) the ", r"\1 ", text)
+    text = re.sub(r"(?<!\S)([Aa])n? (?=(\w))", lambda a: a[1] + ("n " if a[2].lower() in "aeio" else " "), text)
+    text = re.sub(r"(?i)(?<!\S)(the|our|my|an?) the ", r"\1 ", text)
     return text if opens_with_a_name else text[:1].upper() + text[1:]
 
 
