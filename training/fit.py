@@ -1,5 +1,6 @@
 """Fits the network to examples. It keeps a checkpoint, and goes on from it."""
 
+import os
 import random
 import time
 from collections.abc import Callable
@@ -24,6 +25,8 @@ WRONG_SPANS = 5  # that each window's pairs are trained on
 def fit(network: Network, examples_of: Callable[[int], list[Example]], epochs: int, checkpoint: Path) -> None:
     """Trains with a short warm-up, then a level rate, and from halfway a falling one."""
     torch.set_num_threads(1)  # two batches side by side are faster than two threads on one
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):  # a kernel is compiled for each shape
+        os.environ.setdefault(cache, "30000")
     groups = [[p for p in part.parameters() if p.requires_grad] for part in (network.layers, network.heads)]
     parameters = [parameter for group in groups for parameter in group]
     optimizer = torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), fused=True)

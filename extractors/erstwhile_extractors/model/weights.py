@@ -1,7 +1,7 @@
 """Puts the network's weights together, from the base model and from what training changed."""
 
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ class Base:
     """The base model's weights. They stay on disk until they are asked for."""
 
     def __init__(self, folder: Path) -> None:
-        self._file: Any = safe_open(folder / WEIGHTS.name, "np")
+        self._file = cast("Any", safe_open(folder / WEIGHTS.name, "np"))
         self._words = self._file.get_slice("deberta.embeddings.word_embeddings.weight")
 
     def of_layer(self, name: str) -> Array:
