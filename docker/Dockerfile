@@ -6,7 +6,7 @@ COPY graph graph
 COPY extractors extractors
 COPY service service
 RUN python -m venv /opt/venv && /opt/venv/bin/pip install --constraint constraints.txt '.[neo4j]'
-# A first run fetches the base model (292 MB) and checks its hashes. The build fails if prose could not be read.
+# A first run fetches the base model (292 MB) and checks its hashes. The build fails without it.
 RUN export ERSTWHILE_CACHE=/opt/model \
     && /opt/venv/bin/erstwhile demo > /dev/null \
     && test -f /opt/model/nli-deberta-v3-xsmall/model.safetensors \

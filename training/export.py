@@ -2,7 +2,6 @@
 
 import copy
 import io
-from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from erstwhile_extractors.model.base import digest_of
 from erstwhile_extractors.model.encoding import STAND_INS, WIDEST_SPAN
 from erstwhile_extractors.model.weights import WIDTH, assembled
 from network import BARRED, FROZEN, GATES, LAYERS, Layer, Network
@@ -39,8 +39,7 @@ def export(network: Network, folder: Path) -> str:
             dynamo=False,
         )
         onnx.save(onnx.load_from_string(graph.getvalue()), folder / f"stage{number}.onnx")
-    files = sorted(file for file in folder.iterdir() if file.suffix != ".json")
-    return sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
+    return digest_of(folder)
 
 
 def _changes(network: Network) -> dict[str, np.ndarray]:

@@ -72,7 +72,7 @@ class DecisionLine(NamedTuple):
     on: When | None = None
     name: str = ""  # that `subject` is merged into, or kept apart from
     reason: str = ""
-    keeps_memory: bool = False  # it is about what the rules read in remembered text, and not about that text
+    keeps_memory: bool = False  # it is about what was read in remembered text, and not about that text
 
     @property
     def instant(self) -> Instant:

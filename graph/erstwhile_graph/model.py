@@ -95,7 +95,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Excerpt(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One block of a note, kept so that mentions are found where no rule fired."""
+    """One block of a note, kept so that mentions are found where no fact was read."""
 
     quote: str
     words: str  # what it reads as, with the targets of its links
@@ -118,7 +118,7 @@ class Remark(Struct, frozen=True):
     """Why some lines, or a part of them, gave no claim."""
 
     lines: tuple[int, int]
-    reason: str  # a short, stable word or two: "hedged", "no cue"
+    reason: str  # a short, stable word or two: "hedged", "no match"
     detail: str
 
 

@@ -111,11 +111,6 @@ SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symm
 _BY_LABEL = {label: p for p in BUILT_IN.values() for label in (p.name, *p.labels.split())}
 
 
-def predicate_named(name: str) -> Predicate:
-    """The built-in predicate of that name, or else an open one."""
-    return BUILT_IN.get(name) or Predicate(name)
-
-
 def predicate_labelled(label: str) -> Predicate:
     """The predicate that a field's name means: a built-in one, or else an open one of that name."""
     name = snake_case(label)

@@ -150,3 +150,18 @@ def test_explain_shares_the_parses_of_indexing(notes, parsed, no_rounds, one_not
     notes.explain("Atlas")
     assert first
     assert parsed == first
+
+
+def test_a_damaged_reading_is_read_again(notes):
+    notes.write({"Bolt.md": "owner:: Ana Ruiz\n\nBolt uses Redis."})
+    run_sql(store_of(notes), "UPDATE parses SET payload = x'c1'")
+    notes.rebuild()
+    assert notes.triples() == ["Bolt | owned_by | Ana Ruiz", "Bolt | uses | Redis"]
+
+
+def test_the_readings_of_another_model_go_at_an_upgrade(notes, monkeypatch):
+    notes.write({"Bolt.md": "Bolt uses Redis."})
+    run_sql(store_of(notes), "INSERT INTO parses VALUES (zeroblob(16), x'90')")
+    monkeypatch.setattr("erstwhile.indexing.outdated.code_digest", lambda: "of a later release")
+    notes.index()
+    assert run_sql(store_of(notes), "SELECT group_concat(length(key)) FROM parses") == "20"

@@ -106,7 +106,7 @@ def test_periods(words, expected):
 
 
 def phrases_in(text):
-    """As the prose rules meet them: at the start of a word, and never two that overlap."""
+    """As the checker meets them: at the start of a word, and never two that overlap."""
     reached = 0
     for word in re.finditer(r"[$#]?\w+(?:[-./,]\w+)*", text):
         if word.start() >= reached and (phrase := period_at(text, word.start())):

@@ -57,7 +57,7 @@ def test_each_line_that_gives_nothing_says_why(notes):
         ("Atlas might use Redis.", "hedged"),
         ("## Options\nAtlas uses Redis.", "hedged"),
         ("Does Atlas use Redis?", "question"),
-        ("A quiet morning.", "no cue"),
+        ("A quiet morning.", "no match"),
         ("Atlas nutzt seit dem Umzug eine Redis Instanz.", "not English"),
         ("Ana Ruiz met Ana Costa. Ana works at Fernwick.", "ambiguous name"),
         ("Someone uses something.", "no match"),

@@ -103,7 +103,7 @@ def test_dates_and_confidence_count(notes, site):
     (fact,) = notes.facts(history=True, min_confidence=0.5)
     assert (fact.predicate, fact.valid_from, fact.valid_to) == ("owned_by", "2024-Q2", "2025-01-02")
     ((finding,), reasons) = (line := notes.explain("Log")[0]).findings, line.reasons
-    assert (finding.fact_id, {reason.kind for reason in reasons}) == (None, {"low confidence", "no cue"})
+    assert (finding.fact_id, {reason.kind for reason in reasons}) == (None, {"low confidence", "no match"})
     assert notes.explain("Log", min_confidence=0.5)[0].findings[0].fact_id == fact.id
 
 

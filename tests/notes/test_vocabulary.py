@@ -54,7 +54,7 @@ def test_a_cue_of_the_settings_is_read_like_a_built_in_one(notes, text, values):
 
 
 def test_a_cue_reads_its_words_once(notes):
-    text = "Raj Patel took on Mei Chen in March."  # in which the parser takes "Patel" for the subject
+    text = "Raj Patel took on Mei Chen in March."
     notes.write({"erstwhile.toml": DOCUMENTED, "meetings/2025-06-02 Sync.md": text})
     assert notes.triples() == ["Mei Chen | mentored_by | Raj Patel"]
 

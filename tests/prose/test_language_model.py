@@ -14,7 +14,7 @@ from erstwhile import InvalidArgumentError
 from erstwhile.core.settings.environment import cache_folder
 from erstwhile.core.settings.vault import load_settings
 from erstwhile.indexing.language_model import download_model, find_model
-from erstwhile_extractors.model import base
+from erstwhile_extractors.model import base, reader
 
 TEXT = "owner:: Ana Ruiz\n\nThe billing service uses Redis.\n"
 FOLDER = "nli-deberta-v3-xsmall"
@@ -200,3 +200,11 @@ def test_a_named_folder_without_the_model_is_refused(name, cause, notes, monkeyp
     monkeypatch.setenv("ERSTWHILE_MODEL", str(tmp_path / name))
     with pytest.raises(InvalidArgumentError, match=cause):
         notes.write({"Atlas.md": TEXT})
+
+
+def test_a_damaged_installation_is_named_and_costs_no_field(notes, monkeypatch):
+    reader._load.cache_clear()
+    monkeypatch.setattr(reader, "digest_of", lambda folder: "of other files")
+    (warning,) = notes.write({"Bolt.md": "owner:: Ana Ruiz\n\nBolt uses Redis."}).warnings
+    assert "must be installed again" in warning
+    assert notes.triples() == ["Bolt | owned_by | Ana Ruiz"]

@@ -39,7 +39,13 @@ def compared(name, read):
 
 @pytest.mark.parametrize(
     ("name", "precision", "recall"),
-    [("clauses", 0.8, 0.8), ("constructions", 0.8, 0.8), ("lists", 0.8, 0.8), ("lookalikes", 0.8, 0.8), ("languages", 1, 1)],
+    [
+        ("clauses", 0.8, 0.8),
+        ("constructions", 0.8, 0.8),
+        ("lists", 0.8, 0.8),
+        ("lookalikes", 0.8, 0.8),
+        ("languages", 1, 1),
+    ],
 )
 def test_examples(name, precision, recall, read):
     found, wanted = compared(name, read)

@@ -15,7 +15,7 @@ _STATES = re.compile(
 )
 
 
-def state_at(text: str, position: int = 0) -> str | None:
-    """The status that starts at a position, such as "on hold", if one does."""
-    match = _STATES.match(text, position)
+def state_at(text: str) -> str | None:
+    """The status that a text starts with, such as "on hold", if any."""
+    match = _STATES.match(text)
     return match[0] if match else None

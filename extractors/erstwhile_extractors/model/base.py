@@ -1,5 +1,6 @@
 """The pretrained model that the reader was trained from. It is fetched, and the package holds only what changed."""
 
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,14 +25,19 @@ class ModelMissingError(Exception):
     """The base model is missing or damaged, so a note's prose has to wait for a later run."""
 
 
+def digest_of(trained: Path) -> str:
+    """The version of a folder of trained files."""
+    files = sorted(file for file in trained.iterdir() if file.suffix in (".npz", ".onnx"))
+    return sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
+
+
 def damaged_in(folder: Path) -> list[File]:
     """The files that are not there as they were published."""
-    from hashlib import file_digest
 
     def is_whole(file: File) -> bool:
         try:
             with (folder / file.name).open("rb") as opened:
-                return file_digest(opened, "sha256").hexdigest() == file.sha256
+                return file_digest(opened, sha256).hexdigest() == file.sha256
         except OSError:
             return False
 

@@ -1,14 +1,15 @@
 """The trained model as a reader of prose. It loads on first use, and keeps what it found in each window."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
-from msgspec import json, msgpack
+from msgspec import DecodeError, json, msgpack
 
-from erstwhile_extractors.model.base import TRAINED, ModelMissingError, damaged_in
+from erstwhile_extractors.model.base import TRAINED, ModelMissingError, damaged_in, digest_of
 from erstwhile_extractors.model.encoding import PREDICATES, shown_of
 from erstwhile_extractors.model.findings import Finding, Fit, Span
 from erstwhile_graph.predicates import Vocabulary
@@ -51,9 +52,10 @@ class TrainedReader:
                     yield _relation(finding, shown, window)
 
     def _findings(self, shown: str) -> list[Finding]:
-        key = blake2b(ascii((fit().version, fit().gates, shown)).encode(), digest_size=16).digest()
+        key = key_prefix() + blake2b(ascii((fit().gates, shown)).encode(), digest_size=16).digest()
         if self._readings and (payload := self._readings.get(key)):
-            return msgpack.decode(payload, type=list[Finding])
+            with suppress(DecodeError):  # a damaged one is read again
+                return msgpack.decode(payload, type=list[Finding])
         if self._network is None:
             raise ModelMissingError
         findings = _found(self._network, shown)
@@ -77,10 +79,17 @@ def fit() -> Fit:
     return json.decode((TRAINED / "fit.json").read_bytes(), type=Fit)
 
 
+def key_prefix() -> bytes:
+    """What the keys of this model's readings begin with."""
+    return bytes.fromhex(fit().version)[:4]
+
+
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> "Network":
     if damaged := damaged_in(folder):
         raise ModelMissingError(f"{folder / damaged[0].name} is missing or damaged")
+    if digest_of(TRAINED) != fit().version:
+        raise ModelMissingError(f"a file in {TRAINED} is missing or damaged, so Erstwhile must be installed again")
     from erstwhile_extractors.model.network import Network
 
     return Network(folder, TRAINED, fit())

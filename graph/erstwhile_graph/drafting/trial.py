@@ -39,7 +39,7 @@ class DraftSide:
 
     @property
     def rests_on_remembered_text(self) -> bool:
-        """Whether rules read it in a memory's text. They may have misread it, so the text can be true all the same."""
+        """Whether it was read in a memory's text. It may be a misreading, so the text can be true all the same."""
         return any(t.claim.page.startswith(KEY_PREFIX) and t.claim.extractor != EXTRACTOR for t in self.claims)
 
     @property

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-MASK = "[REDACTED]"  # the prose rules take it for a blank
+MASK = "[REDACTED]"  # the checker of prose takes it for a blank
 
 Span = tuple[int, int]
 Cue = tuple[int, str]  # where it starts, and the word in lower case

@@ -25,7 +25,7 @@ def blame_with_decisions(view: View, fact_id: str) -> Blame:
     """The sources and the succession of a fact, or of a memory's fact, with any decisions that set it aside."""
     if held := Memories(view).with_id(fact_id):
         if not (held.facts or held.set_aside):
-            message = f"“{fact_id}” was remembered as text, from which no rule read a fact."
+            message = f"“{fact_id}” was remembered as text, in which no fact was found."
             raise NotFoundError(message, "`recall` with `include_expired` shows it, and what became of it.")
         fact_id = (held.facts or held.set_aside)[0].id
     found = (decisions_against(view, placed.tracked) for placed in view.claims.ever_with_id(claim_id_in(fact_id)))

@@ -16,7 +16,7 @@ from erstwhile_graph.store.index_state import IndexState
 from erstwhile_graph.store.log import Log
 
 _MOST_NAMED = 5
-_NO_MATCH = Reason("no match", "No rule found a statement here.")
+_NO_MATCH = Reason("no match", "No statement was found here.")
 _BLANK = Reason("blank", "The line is empty.")
 _FENCE = Reason("markup", "It holds no text to read.")
 

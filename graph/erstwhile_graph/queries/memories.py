@@ -87,7 +87,7 @@ class Held:
 
     @property
     def _is_kept(self) -> bool:
-        """Decisions went against what the rules read in its text, and none against the text."""
+        """Decisions went against what was read in its text, and none against the text."""
         decisions = self._decisions
         return bool(decisions) and not self.memory.subject and all(decision.keeps_memory for decision in decisions)
 
@@ -109,7 +109,7 @@ class Held:
             return "expired"
         if self._is_kept:
             return "current"
-        # The rules may have read only a part of free text, and the rest must not go with it.
+        # Only a part of free text may have been read, and the rest must not go with it.
         is_all_it_says = memory.subject or not (memory.kind == "event" or _SAYS_MORE.search(memory.text.strip()))
         if not (is_all_it_says and self.is_outdated) or any(f.window[1] > self.memories.view.as_of for f in self.facts):
             return "current"

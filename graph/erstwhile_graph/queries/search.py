@@ -88,7 +88,7 @@ class Ordering:
         return [*replacing, *of_successor, *sorted(stating, key=self._merit, reverse=True)]
 
     def _restatements(self, block: StoredBlock) -> list[StoredBlock]:
-        """The later blocks that say the same with another value, newest first. Where rules made facts, those decide."""
+        """The later blocks that say the same with another value, newest first. Where they gave facts, those decide."""
         starts, own = block.starts, self.scorer.own_terms(block)
         if starts is None or block.kind == "heading" or not (own or self.by_meaning):
             return []

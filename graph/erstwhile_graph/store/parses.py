@@ -1,10 +1,10 @@
-"""Keeps what the language model made of each sentence, under a digest of it."""
+"""Keeps what the model found in each window of prose, under a digest of it."""
 
 from erstwhile_graph.store.database import Database
 
 
 class StoredParses:
-    """The cache of sentence parses. New ones stay in memory until they are saved."""
+    """The cache of the model's readings. New ones stay in memory until they are saved."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -19,6 +19,11 @@ class StoredParses:
 
     def put(self, key: bytes, payload: bytes) -> None:
         self._unsaved[key] = payload
+
+    def keep_only(self, prefix: bytes) -> None:
+        """Drops those of other models, whose keys begin otherwise."""
+        with self._database.writing() as db:
+            db.execute("DELETE FROM parses WHERE substr(key, 1, ?) != ?", (len(prefix), prefix))
 
     def save(self) -> None:
         if self._unsaved:

@@ -143,8 +143,8 @@ CREATE TABLE resolutions (
 ) STRICT;
 CREATE TABLE touched (key TEXT NOT NULL, reach TEXT NOT NULL, PRIMARY KEY (key, reach)) STRICT, WITHOUT ROWID;
 CREATE TABLE parses (
-    key BLOB PRIMARY KEY,  -- a digest of the sentence
-    payload BLOB NOT NULL  -- tags or a tree, without the words
+    key BLOB PRIMARY KEY,  -- a digest of the window
+    payload BLOB NOT NULL  -- what the model found, without the words
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE job_results (
     job TEXT NOT NULL,

@@ -12,12 +12,13 @@ import erstwhile_extractors
 import erstwhile_graph
 from erstwhile.core.settings.vault import Settings
 from erstwhile.indexing.plugins.installed import InstalledPlugins, Roster
-from erstwhile_extractors.model.reader import TrainedReader
+from erstwhile_extractors.model.reader import TrainedReader, key_prefix
 from erstwhile_graph.search import terms
 from erstwhile_graph.store.blocks import BlockIndex
 from erstwhile_graph.store.database import Database, get_meta, set_meta
 from erstwhile_graph.store.index_state import OF_EXTRACTORS, IndexState, Prose
 from erstwhile_graph.store.lifetimes import Lifetimes
+from erstwhile_graph.store.parses import StoredParses
 from erstwhile_graph.store.replies import LlmProgress
 from erstwhile_graph.store.vocabulary import store_vocabulary, stored_vocabulary
 
@@ -87,6 +88,8 @@ def prepare_reader(database: Database, settings: Settings, model: TrainedReader)
     from erstwhile_extractors.reading import NoteReader
 
     loaded = installed.load(roster)
+    if is_outdated:
+        StoredParses(database).keep_only(key_prefix())
     with database.writing() as db:
         if is_outdated or loaded.differs_from(roster):
             Lifetimes(db).forget_all()

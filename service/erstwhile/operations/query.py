@@ -48,6 +48,7 @@ from erstwhile_graph.records import (
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.parses import StoredParses
+from erstwhile_graph.store.tombstones import Tombstones
 
 _TIMEOUT = 10.0  # seconds
 
@@ -215,9 +216,12 @@ def _explain(
             raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
         reader = NoteReader(model, ctx.settings.date_order, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
-        explained = graph_explain.explain(view, revision, remarks, line, limit, offset)
-    with suppress(StoreError), ctx.database.indexing(wait=0):  # the lock keeps it from following a purge's erasure
-        parses.save()
+        explained, purged = graph_explain.explain(view, revision, remarks, line, limit, offset), Tombstones(view.db).all
+    with suppress(StoreError), ctx.database.indexing(wait=0):
+        with ctx.database.reading() as db:
+            is_purged_since = Tombstones(db).all != purged
+        if not is_purged_since:  # or it would put back what was erased
+            parses.save()
     return explained
 
 

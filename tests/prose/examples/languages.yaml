@@ -1,4 +1,4 @@
-# The prose rules are English. Other languages give nothing, and names may be in any script.
+# Only English prose is read. Other languages give nothing, and names may be in any script.
 
 meetings/2025-06-10 sync.md:
   Ana Ruiz ist seit 2021 bei Fernwick und war vorher Manager in Berlin.:

@@ -56,7 +56,7 @@ def facts(ctx: Context, page: Page[Fact], asked: Asked) -> Reply:
         reply.notices.append(f"Nothing holds at that time, but `history` gives {others} of other times.")
     # Weak facts are resolved on demand, which is too slow for a hint about the whole vault.
     if (asked.get("subject") or asked.get("object")) and (weaker := count(min_confidence=0)):
-        reply.notices.append(f"A lower `min_confidence` gives {weaker} that the rules are less sure of.")
+        reply.notices.append(f"A lower `min_confidence` gives {weaker} that Erstwhile is less sure of.")
     return reply
 
 

@@ -29,7 +29,7 @@ def infer(
     cap: Annotated[float | None, Parameter(help="The most to spend on this vault, with what is spent already.")] = None,
     options: Options = DEFAULTS,
 ) -> int:
-    """Send the notes' prose to an LLM, for facts that the rules miss. Exits with 1 at a fault or the cap."""
+    """Send the notes' prose to an LLM, for facts that the local model misses. Exits with 1 at a fault or the cap."""
     with options.open() as ctx:
         run = partial(ask_llm, ctx, dry_run=dry_run, limit=limit, url=url, model=model, provider=provider, cap=cap)
         report = with_progress(run)
