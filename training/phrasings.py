@@ -122,7 +122,7 @@ class Filler:
             takes_the = kind in _TAKE_THE and ((name[0].islower() and " " in name) or kind == "WORK" or is_group(name))
             return "the " * takes_the, name
         month, weekday = calendar.month_name[number(1, 6) + 6 * is_later], choice(calendar.day_name[:])
-        year, day = number(1995, 2014) + 14 * is_later, number(1, 28)
+        year, day = number(1995, 2010) + 16 * is_later, number(1, 28)
         days = [
             f"{day} {month}",
             f"{month} {day}",

@@ -32,8 +32,8 @@ _WRITER = word_set("i me my mine myself user")
 _WRITERS_GROUP = word_set("we us our ours")
 _VAGUE = THINGS - {"api", "backend", "frontend", "site", "website"} | {"company", "group", "team", "memory"} | EVENTS
 _DOCUMENTS = word_set("""
-    agents analysis brief checklist claude context docs documentation guide handbook how howto manual overview patterns
-    policy process readme reference retro roadmap runbook status styleguide summary template
+    agents analysis brief checklist claude context docs documentation guide guidelines handbook how howto manual norms
+    overview patterns policy practices process readme reference retro roadmap runbook status styleguide summary template
 """)
 _LONGEST_NAME, _MOST_WORDS = 120, 14
 _TRIMMINGS = re.compile(r"^(?:the|our|an?) |[,;:]$|(?<=\w\w)(?<!\b(?:Co|Jr))(?<!\b(?:Inc|Ltd))(?<!Corp)\.$")
@@ -207,4 +207,5 @@ def _names_nothing(name: str) -> bool:
 
 def _names_a_kind(name: str) -> bool:
     words = words_in(name)
-    return len(words) > 1 and (words[-1] in THINGS | GROUPS | ORGANISATIONS or words[0] in ("project", "team"))
+    is_prefixed = len(words) > 1 and words[0] in ("project", "team") and words[-1] not in _DOCUMENTS
+    return is_prefixed or (len(words) > 1 and words[-1] in THINGS | GROUPS | ORGANISATIONS)

@@ -128,7 +128,7 @@ class Timing:
             raise DroppedError(*NOT_YET)
         if any(validity) or claim.predicate == "due" or self.note.vocabulary.named(claim.predicate).object == "date":
             return validity
-        lean = _LEANS.get(relation.says)
+        lean = Lean.PAST if claim.predicate == "created_by" else _LEANS.get(relation.says)
         start = self._pointed(relation.since, lean or Lean.PAST)
         end = self._pointed(relation.until, lean if lean and relation.says != "started" else Lean.FUTURE)
         if start is None and end is None:
@@ -137,6 +137,8 @@ class Timing:
         since, until = start.since or start.at or end.since, end.until or end.at or start.until
         if start.at and not until:
             return start
+        if start.until and not (since or relation.until) and relation.says == "started":  # "until 2020, then moved"
+            return Period(start.until)
         if end.since and not end.until and not start.since:  # "leaves from 1 May"
             since, until = start.at, end.since
         return Period(since, until, vague=start.vague or end.vague)
