@@ -26,7 +26,7 @@ from real import HERE, read_real, sources
 from report import fitted, judged, report
 from written import read_written
 
-EPOCHS = 5
+EPOCHS = 8
 FILLINGS = 3  # of each phrasing in each epoch
 
 
