@@ -8,6 +8,8 @@ from erstwhile_extractors.model.encoding import MARKS, POINTERS, PREDICATES, STA
 from erstwhile_extractors.prose.wording import Extent, find_name
 from windows import Window, words_of
 
+MAY = "may"  # marks a fact that is true, and need not be found
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -33,7 +35,7 @@ def parse_label(line: str, window: Window) -> Label:
     subject, predicate, value, stance, *further = parts
     spans = {key: words for key, _, words in (part.partition("=") for part in further if "=" in part)}
     marks = tuple(part for part in further if "=" not in part)
-    for given, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, POINTERS), (marks, MARKS)):
+    for given, known in (([predicate], PREDICATES), ([stance], STANCES), (spans, POINTERS), (marks, (*MARKS, MAY))):
         if unknown := [word for word in given if word not in known]:
             raise ValueError(f"“{unknown[0]}” is none of {', '.join(known)}")
     if (predicate == "has") != ("attr" in spans):

@@ -1,6 +1,7 @@
 """Runs the exported reader on windows that it was not trained on: sets its gates and confidence, and scores it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from erstwhile_extractors.model.findings import ALIKE, Finding, Fit
 from erstwhile_extractors.model.network import Network
 from erstwhile_extractors.prose.wording import find_name
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
-from labels import Label
+from labels import MAY, Label
 from network import GATES, LAYERS
 from windows import Window
 
@@ -29,13 +30,13 @@ class Judged(NamedTuple):
 
 
 def judged(rows: list[tuple[Window, list[Label]]], base: Path, trained: Path) -> list[Judged]:
-    """Every finding, with the gates open. A label counts for one finding only."""
+    """Every finding, with the gates open."""
     network, found = Network(base, trained, Fit("", LAYERS, (-np.inf,) * len(GATES), ())), []
     for window, labels in rows:
-        shown, left = shown_of(window.kind, window.context, window.before, window.text), list(labels)
+        shown = shown_of(window.kind, window.context, window.before, window.text)
         for finding in network.find(shown):
-            if label := next((label for label in left if _agree(finding, shown, label)), None):
-                left.remove(label)
+            agreeing = (label for label in labels if _agree(finding, shown, label))
+            label = max(agreeing, key=lambda label: _words(shown, finding.object) == label.object, default=None)
             found.append(Judged(finding, shown, network.gate_scores, label))
     return found
 
@@ -53,13 +54,14 @@ def report(found: list[Judged], labels: list[Label], fit: Fit) -> str:
     """Tables in markdown: the scores of each predicate, how well the confidence holds, and the facts' details."""
     found = [each for each in found if all(np.greater_equal(each.gate_scores, fit.gates))]
     shown = [each for each in found if each.finding.confidence(fit) >= DEFAULT_MIN_CONFIDENCE]
-    right = [(each, each.label) for each in shown if each.label]
-    wanted = Counter(name for label in labels for name in (label.predicate, "all"))
-    given = Counter(name for each in shown for name in (PREDICATES[each.finding.predicate], "all"))
-    hits = Counter(name for _, label in right for name in (label.predicate, "all"))
+    right = [(each, each.label) for each in shown if each.label and MAY not in each.label.marks]
+    wanted = _counted(label.predicate for label in labels if MAY not in label.marks)
+    given = _counted(PREDICATES[each.finding.predicate] for each in shown)
+    true = _counted(each.label.predicate for each in shown if each.label)
+    hits = _counted({id(label): label.predicate for _, label in right}.values())
     lines = ["| predicate | labelled | found | precision | recall |", "|---|---|---|---|---|"]
     for name, count in wanted.most_common():
-        precision = f"{hits[name] / given[name]:.2f}" if given[name] else ""
+        precision = f"{true[name] / given[name]:.2f}" if given[name] else ""
         lines.append(f"| {name} | {count} | {given[name]} | {precision} | {hits[name] / count:.2f} |")
     lines += ["", "| confidence | found | right |", "|---|---|---|"]
     for tenth in range(4, 10):
@@ -71,6 +73,10 @@ def report(found: list[Judged], labels: list[Label], fit: Fit) -> str:
         either = [_is_same(*pair) for pair in pairs if any(pair)]
         lines.append(f"`{key}`, where either side has it: {np.mean(either):.2f} of {len(either)}.")
     return "\n".join(lines)
+
+
+def _counted(predicates: Iterable[str]) -> Counter[str]:
+    return Counter(name for predicate in predicates for name in (predicate, "all"))
 
 
 def _agree(finding: Finding, shown: str, label: Label) -> bool:

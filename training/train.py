@@ -24,14 +24,14 @@ from network import Network
 from phrasings import Filler
 from real import HERE, read_real, sources
 from report import fitted, judged, report
-from written import read_written
+from written import written_in
 
 EPOCHS = 8
 FILLINGS = 3  # of each phrasing in each epoch
 
 
 def main(clones: Path, base: Path, checkpoint: Path) -> None:
-    """About one repository in twelve is set aside, by the hash of its name."""
+    """About one repository in twelve is set aside, by the hash of its name, and so are the notes in `aside`."""
     if damaged := damaged_in(base):
         sys.exit(f"{base / damaged[0].name} is missing, or is not that of the base model.")
     rows, unseen = [], []
@@ -39,7 +39,8 @@ def main(clones: Path, base: Path, checkpoint: Path) -> None:
         stored = (HERE / "real" / f"{source.name}.txt").read_text("utf-8")
         is_set_aside = sha256(source.repo.encode()).digest()[0] < 22
         (unseen if is_set_aside else rows).extend(read_real(stored, partial(source.note, clones), print))
-    written = [row for file in sorted((HERE / "written").iterdir()) for row in read_written(file, print)]
+    written, aside = (written_in(HERE / folder, print) for folder in ("written", "aside"))
+    unseen += aside
     tokenizer = Tokenizer.from_file(str(base / TOKENIZER.name)).compile()
     examples = [example_of(*row, tokenizer) for row in rows + written]
 

@@ -36,6 +36,11 @@ def read_written(file: Path, report: Callable[[str], None]) -> Iterator[tuple[Wi
         yield from ((window, labels) for window, labels in labelled.items() if window not in spoiled)
 
 
+def written_in(folder: Path, report: Callable[[str], None]) -> list[tuple[Window, list[Label]]]:
+    """The windows of all the files in a folder."""
+    return [row for file in sorted(folder.iterdir()) for row in read_written(file, report)]
+
+
 def _overlap(label: str, window: Window) -> int:
     """How much of a label stands in a window's text. A long paragraph is several windows."""
     parts = (part.rpartition("=")[2].strip() for part in label.split("|"))

@@ -9,6 +9,7 @@ from erstwhile_extractors.prose.relations import HOLDING, DroppedError, Relation
 from erstwhile_extractors.prose.wording import Extent, find_name
 
 _QUESTION = re.compile(r"[?？؟][!\"”’)\s]*$")
+_FULL_STOP = re.compile(r"(?<=\w{3})(?<!etc)[.!](?= )")
 _NEW_CLAUSE = re.compile(r";|, (?:and|so)\b|\b(?:but|because|although|though)\b")
 _CLAUSE_END = re.compile(r"[,;:(–—]|\b(?:but|and|because|so|who|which|that|to)\b")
 _AFTERTHOUGHT = re.compile(r"[^,;:(–—]{0,40}?[,(–—] ?(\w+)|[^\w;.]*(?:\w+ ){0,3}?(if|unless)\b")
@@ -40,7 +41,8 @@ def is_doubtful(words: str) -> bool:
 def check_is_asserted(relation: Relation, sentence: Extent) -> None:
     """Raises `DroppedError` for a relation that is asked about, doubted, wished for, negated or partly private."""
     text, (start, end) = relation.passage.text.plain, relation.evidence
-    if obstacle := obstacle_in(text[slice(*sentence)]):
+    stop = _FULL_STOP.search(text, end, sentence[1])  # the next sentence may begin in lower case
+    if obstacle := obstacle_in(text[sentence[0] : stop.end() if stop and MARK not in text else sentence[1]]):
         raise DroppedError(*obstacle)
     before, between = _NEW_CLAUSE.split(_ASIDE.sub("", text[sentence[0] : start]))[-1], text[start:end]
     found = [place for name in (relation.subject, relation.object) if (place := find_name(name, between))]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from erstwhile_extractors.fields.decision_records import RecordStatus
+from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS
 from erstwhile_extractors.note.claims import Claims
@@ -23,6 +24,7 @@ from erstwhile_graph.predicates import EntityType, Predicate
 
 PROSE = "prose"
 _LONGEST_ATTRIBUTE = 4  # words
+_ENVIRONMENT = re.compile(rf"(?i) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
 _SURE_OF_A_RENAME = 0.7  # it joins two names for good
 # An ending is often open to two readings. The second counts only if that value is known.
 _ENDS_TOO = {
@@ -92,7 +94,8 @@ class Checker:
         if (is_no_person and not is_our_home) or (subject == ME and predicate.subject == EntityType.THING):
             raise DroppedError(*NO_NAME)
         # Whether "Marlow" lives in Leeds or is located there may show only in the rest of the vault.
-        is_unsure = predicate.name in ("lives_in", "located_in") and " " not in subject and subject not in (ME, WE)
+        may_be_either = " " not in subject or (predicate.name == "located_in" and could_be_person(subject))
+        is_unsure = predicate.name in ("lives_in", "located_in") and may_be_either and subject not in (ME, WE)
         return Claim(
             subject=subject,
             predicate="lives_in" if is_unsure and relation.rule == "model" else predicate.name,
@@ -129,6 +132,10 @@ class Checker:
     def _qualifier(self, relation: Relation, predicate: Predicate, ends: tuple[str, str]) -> str:
         """Values compete within one environment, and roles within one body."""
         given = bare(relation.qualifier)
+        if predicate.name != "role" and (
+            place := _ENVIRONMENT.match(relation.passage.text.plain, relation.evidence[1])
+        ):
+            return ENVIRONMENTS[place[1].casefold()]
         if not given or name_key(given) in (WE, ME, *map(name_key, ends)):
             return ""
         spelled = self.names.spelled(given, relation.passage)

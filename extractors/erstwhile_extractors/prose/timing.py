@@ -46,7 +46,9 @@ class Timing:
         """The date that is a relation's value, such as a deadline. Raises `DroppedError` if there is none."""
         has_happened = self.relation.predicate != "due" and _PAST_TENSE.search(self.text, *self.relation.evidence)
         lean = Lean.PAST if self.relation.says == "was" or has_happened else Lean.DEADLINE
-        for mention in filter(None, [whole_date(words), *find_dates(words)]):
+        at = self.text.find(words, self.sentence[0])
+        around = (each for each in find_dates(self.text) if each.start < at < each.end)  # the "in" of "in two weeks"
+        for mention in filter(None, [*around, whole_date(words), *find_dates(words)]):
             if words in self.text and (when := self.note.read_date(mention, self.line, self._context(lean))):
                 return when
         raise DroppedError(*NO_DATE)
@@ -129,13 +131,13 @@ class Timing:
         if any(validity) or claim.predicate == "due" or self.note.vocabulary.named(claim.predicate).object == "date":
             return validity
         lean = Lean.PAST if claim.predicate == "created_by" else _LEANS.get(relation.says)
-        start = self._pointed(relation.since, lean or Lean.PAST)
+        start = self._pointed(relation.since, lean or (Lean.NEAREST if relation.until else Lean.PAST))
         end = self._pointed(relation.until, lean if lean and relation.says != "started" else Lean.FUTURE)
         if start is None and end is None:
             return self._read(phrase, lean) if lean and (phrase := self._own_phrase()) else Period()
         start, end = start or Period(), end or Period()
         since, until = start.since or start.at or end.since, end.until or end.at or start.until
-        if start.at and not until:
+        if (start.at and not until) or (start.since and start.until):
             return start
         if start.until and not (since or relation.until) and relation.says == "started":  # "until 2020, then moved"
             return Period(start.until)
