@@ -131,10 +131,8 @@ class Checker:
 
     def _qualifier(self, relation: Relation, predicate: Predicate, ends: tuple[str, str]) -> str:
         """Values compete within one environment, and roles within one body."""
-        given = bare(relation.qualifier)
-        if predicate.name != "role" and (
-            place := _ENVIRONMENT.match(relation.passage.text.plain, relation.evidence[1])
-        ):
+        given, place = bare(relation.qualifier), _ENVIRONMENT.match(relation.passage.text.plain, relation.evidence[1])
+        if place and predicate.name != "role":
             return ENVIRONMENTS[place[1].casefold()]
         if not given or name_key(given) in (WE, ME, *map(name_key, ends)):
             return ""
