@@ -50,10 +50,10 @@ class Finding(Struct, frozen=True, array_like=True):
         odds = math.exp(sum(sign * weight for sign, weight in zip(self.signs, fit.calibration, strict=True)))
         return min(round(odds / (1 + odds), 2), 0.99)
 
-    def overlaps(self, other: "Finding") -> bool:
-        """Whether the two are one fact, with its names cut differently."""
-        is_alike = _meet(self.subject, other.subject) and _meet(self.object, other.object)
-        return is_alike and self.predicate == other.predicate
+    def repeats(self, other: "Finding", shown: str) -> bool:
+        """Whether the two are one fact, with a name cut differently or taken from a heading."""
+        ends = (self.subject, other.subject), (self.object, other.object)
+        return self.predicate == other.predicate and all(_meet(*pair) or _echoes(*pair, shown) for pair in ends)
 
     def beside(self, better: list["Finding"]) -> "Finding":
         """The finding, knowing how far it is behind its rivals."""
@@ -62,6 +62,11 @@ class Finding(Struct, frozen=True, array_like=True):
 
     def _share(self, stances: tuple[str, ...]) -> float:
         return sum(self.stances[STANCES.index(stance)] for stance in stances)
+
+
+def _echoes(one: Span, other: Span, shown: str) -> bool:
+    words, others = (set(shown[slice(*span)].casefold().split()) for span in (one, other))
+    return min(one, other)[0] < shown.index("\n") and (words <= others or others <= words)
 
 
 def _meet(one: Span, other: Span) -> bool:

@@ -56,7 +56,7 @@ class Network:
                 logit=round(logits[at], 2),
                 named=round(min(named[subject], named[value]), 2),
             )
-            if subject != value and not any(map(finding.overlaps, findings)):
+            if subject != value and not any(finding.repeats(better, shown) for better in findings):
                 findings.append(finding.beside(findings))
         return findings
 

@@ -15,8 +15,8 @@ from erstwhile_extractors.prose.assertion import check_is_asserted
 from erstwhile_extractors.prose.names import NO_NAME, Names, bare
 from erstwhile_extractors.prose.portrait import portrait_of
 from erstwhile_extractors.prose.relations import ENDING, DroppedError, Relation
-from erstwhile_extractors.prose.timing import NO_DATE, Timing
-from erstwhile_extractors.prose.wording import sentence_around
+from erstwhile_extractors.prose.timing import NO_DATE, NOT_YET, Timing
+from erstwhile_extractors.prose.wording import find_name, sentence_around
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Authority, Claim, Naming, Stance
 from erstwhile_graph.names import ME, WE, name_key
@@ -25,6 +25,9 @@ from erstwhile_graph.predicates import EntityType, Predicate
 PROSE = "prose"
 _LONGEST_ATTRIBUTE = 4  # words
 _ENVIRONMENT = re.compile(rf"(?i) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
+_STAGE = re.compile(r"(?i)\b(?:alpha|beta|draft|experimental|GA|online|pilot|planned|prototype|released|stable)\b")
+_OF_SEVERAL = re.compile(r"^((?:(?!of )[\w-]+ )*[\w-]*(?:er|or|ent|ist|chair|lead))s$")
+_FOR_A_MEETING = re.compile(r"(?i)^(?:meeting \w+|facilitator|moderator|note.?taker|scribe|time.?keeper)$")
 _SURE_OF_A_RENAME = 0.7  # it joins two names for good
 # An ending is often open to two readings. The second counts only if that value is known.
 _ENDS_TOO = {
@@ -87,6 +90,8 @@ class Checker:
             value = self.names.entity(relation.object, predicate.object, passage)
         else:
             value = self._value(relation, predicate, timing)
+        if self._is_the_meeting(relation, value):
+            raise DroppedError(*NOT_YET)
         ends = (subject, predicate.subject), (value, predicate.object)
         people = (name for name, expected in ends if expected == EntityType.PERSON)
         is_no_person = any(name == WE or (", " in name and name_key(name) not in linked) for name in people)
@@ -125,9 +130,11 @@ class Checker:
             return str(timing.date_in(given))
         if predicate.object == EntityType.STATE and state_at(given) == given:
             return given.lower()  # "pulled the plug on Atlas" does not say "cancelled"
-        if given in (ME, WE) or (predicate.object == EntityType.VERSION and not re.search(r"\d", given)):
+        is_no_state = predicate.object == EntityType.STATE and relation.rule == "model" and not _STAGE.search(given)
+        if given in (ME, WE) or is_no_state or (predicate.object == EntityType.VERSION and not re.search(r"\d", given)):
             raise DroppedError(*NO_NAME)
-        return self.names.spelled(given, relation.passage)
+        spelled = self.names.spelled(given, relation.passage)
+        return _OF_SEVERAL.sub(r"\1", spelled) if predicate.name == "role" else spelled
 
     def _qualifier(self, relation: Relation, predicate: Predicate, ends: tuple[str, str]) -> str:
         """Values compete within one environment, and roles within one body."""
@@ -142,6 +149,12 @@ class Checker:
         with suppress(DroppedError):
             return self.names.entity(given, EntityType.GROUP, relation.passage)
         return ""
+
+    def _is_the_meeting(self, relation: Relation, value: str) -> bool:
+        """Minutes give their own day, and who took the notes."""
+        if relation.predicate == "due":
+            return value == self.note.date and not find_name(relation.subject, relation.passage.text.plain)
+        return relation.predicate == "role" and bool(_FOR_A_MEETING.search(value))
 
     def _is_a_calling(self, relation: Relation) -> bool:
         """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""
