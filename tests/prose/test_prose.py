@@ -84,3 +84,31 @@ def test_a_very_long_line_is_quoted_around_its_sentence(notes):
     quote = notes.facts("Atlas")[0].sources[0].quote
     assert "Atlas uses Redis." in quote
     assert len(quote) < 200
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("Ana Ruiz and Raj Patel work at Acme and Globex respectively.", []),
+        ("Lunch with Ana Ruiz and Ottilie Varnhagen. She joined Oakline.", []),
+        ("Time: Tue, June 10 @ 5-6pm", []),
+        ("Meeting facilitator: @aruiz", []),
+        ("The harbour audit is due in two weeks.", ["harbour audit | due | 2025-06-24"]),
+        ("Atlas was built by Ana Ruiz. worth a look?", ["Atlas | created_by | Ana Ruiz"]),
+        ("Atlas is on version 5.2 in production.", ["Atlas | version | 5.2 @production"]),
+        ("Ana Ruiz works at Acme from 3 May to 2 July.", ["Ana Ruiz | works_at | Acme | 2025-05-03..2025-07-02"]),
+        (
+            "Ana Ruiz lived in Oslo until 2020, then moved to Berlin.",
+            ["Ana Ruiz | lives_in | Berlin | 2020..", "Ana Ruiz | lives_in | Oslo | ENDED ..2020"],
+        ),
+    ],
+)
+def test_what_the_checker_settles(text, claims, read):
+    found = read("meetings/2025-06-10 sync.md", text).claims
+    assert sorted(spelled(c) for c in found if c.extractor == "prose" and not (c.only_ends or c.is_weak)) == claims
+
+
+def test_a_name_that_the_title_repeats_gives_its_fact_once(read):
+    text = "Varnhagen was elected to the Moorgate Academy in 1962 and received the Fernwick Medal in 1989."
+    found = [spelled(c) for c in read("Ottilie Varnhagen.md", text).claims if c.predicate == "member_of"]
+    assert [claim.partition(" | ")[2] for claim in found] == ["member_of | Moorgate Academy | 1962.."]

@@ -17,10 +17,13 @@ from erstwhile_extractors.prose.cues import CueReader
 from erstwhile_extractors.prose.foreign import is_foreign
 from erstwhile_extractors.prose.relations import DroppedError, ProseReader, Relation
 from erstwhile_extractors.prose.windows import Window, title_of, window_of, windows_in
-from erstwhile_extractors.prose.wording import sentences_in
+from erstwhile_extractors.prose.wording import find_name, sentence_around, sentences_in
+from erstwhile_graph.names import WE
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?|", re.IGNORECASE)
 _IN_COMPANY = re.compile(r"\b(?:with|met|saw|called|asked|told|visited|emailed) $", re.IGNORECASE)
+_SEVERAL = re.compile(r"(?i)\b(?:they|their|both|all|I|my|we|our)\b")
+_CLEAR_LEAD = 0.15  # in confidence
 _SPEAKS = re.compile(r" (?:said|says|told|thinks|asked|called|mentioned|wants|suggested)\b")
 
 
@@ -40,6 +43,7 @@ def read_prose(claims: Claims, prose: list[Passage], outline: list[Passage], mod
     count = len(claims.found)
     for relation in relations:
         try:
+            _check_is_alone(relation, found)
             checker.add(relation)
         except DroppedError as error:
             line = relation.passage.line_at(relation.evidence[0])
@@ -79,6 +83,23 @@ def _is_worth_reading(window: Window, checker: Checker) -> bool:
 
 def _overlap(one: Relation, other: Relation) -> bool:
     return one.passage is other.passage and one.evidence[0] < other.evidence[1] and other.evidence[0] < one.evidence[1]
+
+
+def _check_is_alone(relation: Relation, found: list[Relation]) -> None:
+    """The model gives a fact to each one whom a "she" or a "respectively" may mean."""
+    text, end = relation.passage.text.plain, relation.evidence[1]
+    words = text[slice(*sentence_around((end - 1, end), text))]
+    rivals = {
+        other.subject
+        for other in found
+        if other.passage is relation.passage
+        and (other.predicate, other.object, other.evidence[1]) == (relation.predicate, relation.object, end)
+        and other.confidence > relation.confidence - _CLEAR_LEAD
+        and not (find_name(other.subject, relation.subject) or find_name(relation.subject, other.subject))
+    }
+    is_named = find_name(relation.subject, words) or relation.subject == WE or _SEVERAL.search(words)
+    if rivals and ("respectively" in words or not is_named):
+        raise DroppedError("ambiguous name", f"It may be about {' or '.join(sorted({relation.subject, *rivals}))}.")
 
 
 def _notice_company(claims: Claims, passage: Passage) -> None:

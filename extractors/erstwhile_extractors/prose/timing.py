@@ -19,6 +19,7 @@ from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backward
 
 _CALLED_OFF = re.compile(r"after all|called off|fell through|\b(?:will not|won['’]t)|(?:not|n['’]t|no longer) \w+ing\b")
 _NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
+_THEN = re.compile(r"\buntil\b.*\b(?:then|when)\b")  # the end of one thing is the start of the next
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b|ed on\b")
 _ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
 _LEANS = {
@@ -139,8 +140,8 @@ class Timing:
         since, until = start.since or start.at or end.since, end.until or end.at or start.until
         if (start.at and not until) or (start.since and start.until):
             return start
-        if start.until and not (since or relation.until) and relation.says == "started":  # "until 2020, then moved"
-            return Period(start.until)
+        if until and not since and _THEN.search(self.text, self.sentence[0], relation.evidence[1]):
+            return Period(until)
         if end.since and not end.until and not start.since:  # "leaves from 1 May"
             since, until = start.at, end.since
         return Period(since, until, vague=start.vague or end.vague)

@@ -4,7 +4,7 @@ meetings/2025-06-10 sync.md:
   Leads SHOULD answer within a week.:
   Atlas uses Redis BUT only for sessions.: Atlas | uses | Redis
   Ana Ruiz works at WHO.: Ana Ruiz | works_at | WHO
-  Snapshot Export moved to Beta.:
+  Snapshot Export moved to Beta.: Snapshot Export | status | Beta
   Triage serves as the first line of defence.:
   Ana Ruiz serves as Treasurer.: Ana Ruiz | role | Treasurer
   Ana Ruiz was elected Treasurer.: Ana Ruiz | role | Treasurer
@@ -14,7 +14,7 @@ meetings/2025-06-10 sync.md:
   Ana Ruiz started at Fernwick Labs on Monday as a data analyst.:
     Ana Ruiz | works_at | Fernwick Labs | 2025-06-09..; Ana Ruiz | role | data analyst @Fernwick Labs | 2025-06-09..
   Ana Ruiz quit Fernwick last week and joined Oakline.:
-    Ana Ruiz | works_at | Fernwick | ENDED ..2025-W23; Ana Ruiz | works_at | Oakline
+    Ana Ruiz | works_at | Fernwick | ENDED ..2025-W23; Ana Ruiz | works_at | Oakline | 2025-W23..
   Ana Ruiz is leaving Fernwick at the end of June.: Ana Ruiz | works_at | Fernwick | ENDED ..2025-06-30
   Ana Ruiz's last day at Fernwick was 30 May.: Ana Ruiz | works_at | Fernwick | ENDED ..2025-05-30
   Ana Ruiz is no longer with Fernwick.: Ana Ruiz | works_at | Fernwick | ENDED
@@ -26,10 +26,10 @@ meetings/2025-06-10 sync.md:
   Ana Ruiz is the CEO of Fernwick.:
     Fernwick | led_by | Ana Ruiz; Ana Ruiz | role | CEO @Fernwick; Ana Ruiz | works_at | Fernwick
   Ana Ruiz stepped down as chair of the Ethics Committee on 3 May.:
-    Ethics Committee | led_by | Ana Ruiz | ENDED ..2025-05-03
+    Ethics Committee | led_by | Ana Ruiz | ENDED ..2025-05-03; Ana Ruiz | role | chair @Ethics Committee | ENDED ..2025-05-03
   Raj Patel replaced Ana Ruiz as lead of the Search team.:
-    Search team | led_by | Raj Patel; Search team | led_by | Ana Ruiz | ENDED
-  Raj Patel is the new lead for Atlas.: Atlas | led_by | Raj Patel
+    Search team | led_by | Raj Patel; Search team | led_by | Ana Ruiz | ENDED; Ana Ruiz | role | lead @Search team | ENDED; Raj Patel | role | lead @Search team
+  Raj Patel is the new lead for Atlas.: Atlas | led_by | Raj Patel; Raj Patel | role | lead @Atlas
   Raj Patel now heads up the Search team.: Search team | led_by | Raj Patel
   Raj Patel manages Ana Ruiz.: Ana Ruiz | reports_to | Raj Patel
   Ana Ruiz's manager is Raj Patel.: Ana Ruiz | reports_to | Raj Patel
@@ -101,13 +101,13 @@ meetings/2025-06-10 sync.md:
   Atlas replaced Redis with Valkey.: Atlas | uses | Valkey; Atlas | uses | Redis | ENDED
   We migrated Atlas from MySQL to Postgres last month.:
     Atlas | uses | Postgres | 2025-05..; Atlas | uses | MySQL | ENDED ..2025-05
-  We decided to use Vitest.: we | uses | Vitest
+  We decided to use Vitest.: we | uses | Vitest; we | decided | use Vitest
   Atlas is written in Rust and runs on Fly.io.: Atlas | uses | Rust; Atlas | runs_on | Fly.io
   Atlas was rewritten in Go.: Atlas | uses | Go
   Atlas has never used Redis.: Atlas | uses | Redis | NEVER
   Atlas no longer depends on Ledger.: Atlas | depends_on | Ledger | ENDED
   Atlas needs Ledger.: Atlas | depends_on | Ledger
-  Atlas is blocked on the legal review.: Atlas | depends_on | legal review
+  Atlas is blocked on the legal review.: Atlas | depends_on | legal review; Atlas | status | blocked
   Atlas is no longer blocked by the legal review.: Atlas | depends_on | legal review | ENDED
   Atlas moved from Heroku to Fly.io on 3 June.:
     Atlas | runs_on | Fly.io | 2025-06-03..; Atlas | runs_on | Heroku | ENDED ..2025-06-03
@@ -130,7 +130,8 @@ meetings/2025-06-10 sync.md:
   Atlas (formerly Falcon) is owned by Ana Ruiz.: Atlas | owned_by | Ana Ruiz
   We raised the rate limit of the Parcel API to 200/s.: Parcel API | rate_limit | 200/s
   The rate limit on the Parcel API is 100 requests per second.: Parcel API | rate_limit | 100 requests per second
-  Atlas's budget went up from $40k to $55k in May.: Atlas | budget | $55k | 2025-05..
+  Atlas's budget went up from $40k to $55k in May.:
+    Atlas | budget | $55k | 2025-05..; Atlas | budget | $40k | ENDED ..2025-05
   Atlas has a budget of $40k.: Atlas | budget | $40k
   Atlas budget is now $55k.: Atlas | budget | $55k
   Atlas budget cut to $30k.: Atlas | budget | $30k
@@ -143,26 +144,26 @@ meetings/2025-06-10 sync.md:
   Raj Patel wants to leave Fernwick and join Oakline.:
   Raj Patel takes over Atlas once Ana Ruiz leaves.:
   Make sure Atlas uses Redis.:
-  Raj Patel did not join Oakline.:
+  Raj Patel did not join Oakline.: Raj Patel | works_at | Oakline | DENIED
   Raj Patel joined the call.:
   Raj Patel left early.:
   Raj Patel left a comment.:
   Met Ana Ruiz, who works at Fernwick.: Ana Ruiz | works_at | Fernwick
-  Ana Ruiz reports to Raj Patel. He joined Oakline in May.: Ana Ruiz | reports_to | Raj Patel
-  Atlas is owned by Ana Ruiz, not Raj Patel.: Atlas | owned_by | Ana Ruiz
+  Ana Ruiz reports to Raj Patel. He joined Oakline in May.:
+    Ana Ruiz | reports_to | Raj Patel; Raj Patel | works_at | Oakline | 2025-05..
+  Atlas is owned by Ana Ruiz, not Raj Patel.: Atlas | owned_by | Ana Ruiz; Atlas | owned_by | Raj Patel | DENIED
   "Ana Ruiz: I joined Oakline last week.": Ana Ruiz | works_at | Oakline | 2025-W23..
   "Atlas: paused": Atlas | status | paused
   Atlas - now owned by Raj Patel: Atlas | owned_by | Raj Patel
   According to Ana Ruiz, Atlas runs on Heroku.: Atlas | runs_on | Heroku
   Since March, Atlas has been owned by the Payments team.: Atlas | owned_by | Payments team | 2025-03..
-  After the migration, Atlas runs on GCP.:
+  After the migration, Atlas runs on GCP.: Atlas | runs_on | GCP
   Ana Ruiz told me she's moved to Leeds.: Ana Ruiz | lives_in | Leeds
   My wife [[Junia Prewitt]] thinks they are lovely.: me | married_to | Junia Prewitt
   Ana Ruiz, CEO of Fernwick, gave a talk.:
     Fernwick | led_by | Ana Ruiz; Ana Ruiz | role | CEO @Fernwick; Ana Ruiz | works_at | Fernwick
   Ana Ruiz has a new manager, Raj Patel.: Ana Ruiz | reports_to | Raj Patel
-  Ana Ruiz married Raj Patel in 2012. They divorced in March 2019.:
-    Ana Ruiz | married_to | Raj Patel | 2012..; Ana Ruiz | married_to | Raj Patel | ENDED ..2019-03
+  Ana Ruiz married Raj Patel in 2012. They divorced in March 2019.: Ana Ruiz | married_to | Raj Patel | 2012..2019-03
   Ana Ruiz gave a speech; she lives in Galway now.: Ana Ruiz | lives_in | Galway
   Ana Ruiz lives in Ripon but is moving to Inverness on 15 August.:
     Ana Ruiz | lives_in | Ripon; Ana Ruiz | lives_in | Inverness | 2025-08-15..
@@ -178,9 +179,9 @@ meetings/2025-06-10 sync.md:
   "Option A: Atlas uses Redis.":
   Use Redis.:
   He said "Atlas uses Redis".:
-  Atlas uses Redis when caching is on.:
+  Atlas uses Redis when caching is on.: Atlas | uses | Redis
   Atlas does not use Redis.: Atlas | uses | Redis | DENIED
-  Atlas used to use Redis.: Atlas | uses | Redis | ENDED
+  Atlas used to use Redis.: Atlas | uses | Redis | PAST
   Atlas used Redis until March.: Atlas | uses | Redis | ENDED ..2025-03
   Ana Ruiz owns Atlas through 30 June.: Atlas | owned_by | Ana Ruiz | ..2025-07-01
   Ana Ruiz recently joined Oakline.: Ana Ruiz | works_at | Oakline
@@ -206,13 +207,13 @@ meetings/2025-06-10 sync.md:
   We chose Protobuf over Avro for [[Atlas]].: Atlas | uses | Protobuf
   The API is slow. The API's owner is a new engineer.:
   Ana Ruiz is considering becoming Careers Adviser.:
-  Here's a guide to [[Atlas]]. It uses Redis.:
+  Here's a guide to [[Atlas]]. It uses Redis.: Atlas | uses | Redis
   "Atlas uses `-` instead of `#`.":
   The Spring Fair is hosted by Ana Ruiz.:
   Make sure status is set to Active.:
   "Atlas ` ` uses Redis.":
   Kestrane Rail is headquartered in Derby. Its chair is Ana Ruiz.:
-    Kestrane Rail | located_in | Derby; Kestrane Rail | led_by | Ana Ruiz
+    Kestrane Rail | located_in | Derby; Kestrane Rail | led_by | Ana Ruiz; Ana Ruiz | role | chair @Kestrane Rail
   Ana Ruiz uses Helix and tmux daily.: Ana Ruiz | uses | Helix; Ana Ruiz | uses | tmux
   Ana Ruiz lives in York and reportedly hates slides.: Ana Ruiz | lives_in | York
   Ana Ruiz lives in York and possibly Leeds.:
@@ -229,16 +230,16 @@ meetings/2025-06-10 sync.md:
   Ana moved to Berlin as a child.: Ana | lives_in | Berlin | PAST
   Ana starts at Acme in January.: Ana | works_at | Acme | 2026-01..
   In 2019 Ana joined Acme and moved to Berlin.: Ana | works_at | Acme | 2019..; Ana | lives_in | Berlin | 2019..
-  Ana joined Acme in 2019 and left in 2021.: Ana | works_at | Acme | 2019..; Ana | works_at | Acme | ENDED ..2021
+  Ana joined Acme in 2019 and left in 2021.: Ana | works_at | Acme | 2019..2021
   Ana lived in Oslo until 2020, then moved to Berlin.:
     Ana | lives_in | Oslo | ENDED ..2020; Ana | lives_in | Berlin | 2020..
-  Ana works at Acme and Raj at Globex.: Ana | works_at | Acme
+  Ana works at Acme and Raj at Globex.: Ana | works_at | Acme; Raj | works_at | Globex
   Ana and Raj work at Acme and Globex respectively.:
   Ana doesn't work at Acme on Fridays.:
   Ana is no longer CTO of Acme.: Ana | role | CTO @Acme | ENDED
   Atlas doesn't use Redis for sessions.:
   In the new design, Atlas uses Kafka.:
-  Good, because Atlas uses Kafka.:
+  Good, because Atlas uses Kafka.: Atlas | uses | Kafka
   We considered Kafka but chose RabbitMQ.: we | uses | RabbitMQ
   Talked to [[Tom]]. He joined Stripe.: Tom | works_at | Stripe
   The Atlas deadline slipped to 15 August.: Atlas | due | 2025-08-15
@@ -255,12 +256,12 @@ people/Ana Ruiz.md:
   Previously at Oakline (2015-2019).: Ana Ruiz | works_at | Oakline | 2015..2019
   Based in Leeds.: Ana Ruiz | lives_in | Leeds
   Joined Fernwick in 2021; promoted to Staff Engineer in 2023.:
-    Ana Ruiz | works_at | Fernwick | 2021..; Ana Ruiz | role | Staff Engineer | 2023..
+    Ana Ruiz | works_at | Fernwick | 2021..; Ana Ruiz | role | Staff Engineer @Fernwick | 2023..
   Member of the Safety Council.: Ana Ruiz | member_of | Safety Council
   Her mother lives in Madrid. Works at Telefonica.:
   Leads the Search team.: Search team | led_by | Ana Ruiz
   Her manager is [[Raj Patel]].: Ana Ruiz | reports_to | Raj Patel
-  Married to [[Raj Patel]]. He works at Oakline.: Ana Ruiz | married_to | Raj Patel
+  Married to [[Raj Patel]]. He works at Oakline.: Ana Ruiz | married_to | Raj Patel; Raj Patel | works_at | Oakline
 
 daily/2025-06-10.md:
   Started a new job at Oakline today!: me | works_at | Oakline | 2025-06-10..
@@ -272,8 +273,8 @@ daily/2025-06-10.md:
   "- good day\n\t- joined the Mill Lane Choir": me | member_of | Mill Lane Choir
   "- call with mum\n\t- joined the Mill Lane Choir":
   Call with Tom. Joined Stripe in January.:
-  Met Lena. Lives in Oslo.:
-  "## Call with Tom\n- Joined Stripe in January":
+  Met Lena. Lives in Oslo.: Lena | lives_in | Oslo
+  "## Call with Tom\n- Joined Stripe in January": Tom | works_at | Stripe | 2025-01..
   "- Met [[Ana]].\n- Upgraded to 4.2":
   Quit the Mill Lane Choir.: me | member_of | Mill Lane Choir | ENDED
 

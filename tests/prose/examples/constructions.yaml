@@ -11,8 +11,8 @@ meetings/2025-06-10 sync.md:
   We will come back to it after the Atlas review is complete.:
   Ana Ruiz has been proposed as a co-lead.:
   'Josh: Done, you have seven now.':
-  Our new CTO, Ana Ruiz, spoke first.: Ana Ruiz | role | CTO
-  Our new CTO, Ana Ruiz, starts in July.:
+  Our new CTO, Ana Ruiz, spoke first.: Ana Ruiz | role | CTO; Ana Ruiz | works_at | we
+  Our new CTO, Ana Ruiz, starts in July.: Ana Ruiz | role | CTO | 2025-07..; Ana Ruiz | works_at | we | 2025-07..
   Ana Ruiz, CEO of Fernwick Labs, opened the call.:
     Fernwick Labs | led_by | Ana Ruiz; Ana Ruiz | role | CEO @Fernwick Labs; Ana Ruiz | works_at | Fernwick Labs
   Raj Patel from Oakline Ltd gave a demo.: Raj Patel | works_at | Oakline Ltd
@@ -47,14 +47,17 @@ meetings/2025-06-10 sync.md:
   We track cash flow with [Ledgerly](https://example.com).: we | uses | Ledgerly
   We are running a shared instance of [Ardoq](https://example.com).: we | uses | Ardoq
   We will use Heroku to host the billing service.:
-  'Decision: we will use Heroku to host the billing service.': billing service | runs_on | Heroku; we | uses | Heroku
-  'Decision: all infrastructure to be described in Terraform.': we | uses | Terraform
-  'Decision: do not bring in Kafka.':
-  'Decision: evaluate Kafka next quarter.':
-  The `deploy` role is used by Jenkins.:
+  'Decision: we will use Heroku to host the billing service.':
+    billing service | runs_on | Heroku; we | uses | Heroku; we | decided | use Heroku to host the billing service
+  'Decision: all infrastructure to be described in Terraform.':
+    we | uses | Terraform; we | decided | all infrastructure to be described in Terraform
+  'Decision: do not bring in Kafka.': we | decided | do not bring in Kafka; we | uses | Kafka | CALLED OFF
+  'Decision: evaluate Kafka next quarter.': we | decided | evaluate Kafka next quarter
+  The `deploy` role is used by Jenkins.: Jenkins | uses | deploy role
 
 posts/2025-03-01 News.md:
-  Ana Ruiz is stepping down as chair of the Steering Committee.: Steering Committee | led_by | Ana Ruiz | ENDED
+  Ana Ruiz is stepping down as chair of the Steering Committee.:
+    Steering Committee | led_by | Ana Ruiz | ENDED; Ana Ruiz | role | chair @Steering Committee | ENDED
   We are happy to welcome Raj Patel to the Core team!: Raj Patel | member_of | Core team
   I'll be joining the team at [Fernwick]!: me | works_at | Fernwick
   I may be joining Fernwick Labs.:
@@ -78,7 +81,8 @@ guides/alerts.html.md:
   We use PagerDuty.: we | uses | PagerDuty
 
 decisions/0007-scanning.md:
-  "# 7. Use Semgrep for scans\n\n## Status\n\n> Accepted": 0007-scanning | status | Accepted; we | uses | Semgrep
+  "# 7. Use Semgrep for scans\n\n## Status\n\n> Accepted":
+    0007-scanning | status | Accepted; we | uses | Semgrep; we | decided | Use Semgrep for scans
   "# 7. Use Semgrep for scans\n\n## Status\n\nProposed": 0007-scanning | status | Proposed
 
 memory-bank/activeContext.md:

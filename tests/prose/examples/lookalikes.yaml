@@ -3,17 +3,17 @@ meetings/2025-06-10 sync.md:
   "[name=Ana Ruiz] I use Redis.": Ana Ruiz | uses | Redis
   "**Ana Ruiz** Hello, I am a nurse.": Ana Ruiz | role | nurse
   "Ana here: I use Redis.": Ana | uses | Redis
-  "`aruiz77` — I am a nurse.":
+  "`aruiz77` — I am a nurse.": aruiz77 | role | nurse
   "Help from Globex on the docs.":
   "Zorana from Globex asked about it.": Zorana | works_at | Globex
   "The tutorial started as a project.":
   "Ana Ruiz is working with Raj Patel as Faculty Director.":
   "I'd gladly run Night Crew as a collective.":
   "Deadline extended to August 15.":
-  "Election done.":
+  "Election done.": Election | status | done
   "Michael merged.":
   "Atlas has submitted.":
-  "The planning meeting is cancelled.":
+  "The planning meeting is cancelled.": planning meeting | status | cancelled
   "Get the Atlas refactor merged.":
   "The Atlas refactor is mostly done.":
   "The Atlas refactor is done.": Atlas refactor | status | done
@@ -21,33 +21,33 @@ meetings/2025-06-10 sync.md:
   "Shipped early Q1.":
   "We need [Atlas](https://example.com/a).":
   "Raj is at KestraneSummit.":
-  "Ana from [[Acme]] is in Berlin this week.":
+  "Ana from [[Acme]] is in Berlin this week.": Ana | works_at | Acme
   "Added a link to Grafana.":
   "Enabled Grafana.": we | uses | Grafana
   "The call moved to 3h later.":
   "The billing svc uses Kafka.": billing svc | uses | Kafka
   "## Atlas\n- Done:\n  - the tests":
-  "## Team Updates\n- Moved from Jenkins to Travis":
+  "## Team Updates\n- Moved from Jenkins to Travis": we | uses | Jenkins | ENDED; we | uses | Travis
   "## Attendees\n- @jcarp (Jay Carpenter, Phoenix)":
 handbook/styleguide.md:
   "We use [Gantry](https://example.com) to check style.": we | uses | Gantry
   "We use the [Gantry hiring platform](https://example.com).": we | uses | Gantry
   "We use **Axes** and **Levels**.":
   "We use GitHub, tada.": we | uses | GitHub
-  "Acme deploys it using Read the Docs.":
+  "Acme deploys it using Read the Docs.": Acme | uses | Read the Docs
   "Equipment belongs to Acme.":
-  "The HTML files are built with Hugo.":
+  "The HTML files are built with Hugo.": we | uses | Hugo
   "The Research and Design team maintains the Atlas API.": Atlas API | owned_by | Research and Design team
   "The counter is only active while a ticket is open.":
   "The Atlas committee is responsible for:\n\n- Plan, run and judge the elections":
-  "Atlas does not use CSS modules.":
+  "Atlas does not use CSS modules.": Atlas | uses | CSS modules | DENIED
   "The source of truth is the IP Policy.":
 Gantry.md:
   "Built by [[Ana Ruiz]]": Gantry | created_by | Ana Ruiz
   "Book by Ana Ruiz":
   "Commonly uses [[Borealis]].": Gantry | uses | Borealis
   "Business is $36 a month.":
-  "Fast data engine written in Rust.":
+  "Fast data engine written in Rust.": Gantry | uses | Rust
   "Hosted at Beaumont Studios.":
   "It was built in Alexandria.":
   "## Installing Ubuntu\nUsed LVM.":
@@ -89,7 +89,7 @@ reading/books.md:
 Customer Notifications.md:
   "Owned by the Growth team.": Customer Notifications | owned_by | Growth team
   "Payments uses Stripe.": Payments | uses | Stripe
-  "Payments use Stripe.":
+  "Payments use Stripe.": Payments | uses | Stripe
 journal/2025-04-02.md:
   "Switched to `fish`.": me | uses | fish
 meetings/2025-09-02 standup.md:
