@@ -104,8 +104,8 @@ def test_a_very_long_line_is_quoted_around_its_sentence(notes):
     ],
 )
 def test_what_the_checker_settles(text, claims, read):
-    found = read("meetings/2025-06-10 sync.md", text).claims
-    assert sorted(spelled(c) for c in found if c.extractor == "prose" and not (c.only_ends or c.is_weak)) == claims
+    found = (c for c in read("meetings/2025-06-10 sync.md", text).claims if c.extractor == "prose")
+    assert sorted(spelled(c) for c in found if not (c.only_ends or c.is_weak or c.is_naming)) == claims
 
 
 def test_a_name_that_the_title_repeats_gives_its_fact_once(read):
