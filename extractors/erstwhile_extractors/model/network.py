@@ -1,5 +1,6 @@
 """Runs the trained network on one window. It never batches, so that no window bears on another's scores."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -70,9 +71,10 @@ def _session(file: Path, weights: dict[str, Array]) -> _Session:
         from erstwhile_extractors.model.without_runtime import evaluator
 
         return evaluator(model)
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for Windows
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3  # the indexer has a process for each core
     session: _Session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
