@@ -1,13 +1,15 @@
-"""No text makes an extractor fail. Seeded jumbles of the rules' own words reach corners that real notes rarely do."""
+"""No text makes an extractor fail. Seeded jumbles of words that state facts reach corners that real notes rarely do."""
 
 import re
 from random import Random
 
 import pytest
-from erstwhile_extractors.prose.vocabulary.patterns import grammar_of
 
-from erstwhile_graph.predicates import DEFAULT_VOCABULARY
-
+CUES = """
+    owns owned maintains leads led manages reports works joined left hired quit moved lives based took over handed
+    uses switched migrated replaced dropped runs hosted depends requires built created founded renamed due postponed
+    upgraded released deprecated cancelled decided chose prefers likes studied married promoted became member
+"""
 PIECES = """
     Ana Ruiz Raj Atlas [[Atlas]] [[Ana|A]] [[#part]] [x](a.md) [](b) `code` `` The the the API service team it It its he
     She they We I my 's is is was has been not no longer will and and , , , . . ; : - ( ) " to to from at of as on in by
@@ -33,7 +35,7 @@ PATHS = ("Atlas.md", "people/Ana Ruiz.md", "daily/2025-06-10.md", "meetings/9999
 
 @pytest.mark.parametrize("seed", range(10))
 def test_jumbles_give_claims_that_quote_their_lines(seed, read):
-    random, cues, pieces, claims = Random(seed), sorted(grammar_of(DEFAULT_VOCABULARY).cue_words), PIECES.split(), 0
+    random, cues, pieces, claims = Random(seed), CUES.split(), PIECES.split(), 0
     for _ in range(40):
         lines = []
         for _ in range(8):
