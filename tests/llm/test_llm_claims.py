@@ -99,11 +99,19 @@ def test_what_the_note_does_not_bear_out_is_dropped_and_counted(notes, llm, text
         (MINDS, fact(MINDS, "[[Atlas]]", "maintainer", "Ana Ruiz"), OWNED),
         ("[[Ana Ruiz|Annie]] minds Atlas.", fact("Annie minds Atlas", "Atlas", "owned_by", "Annie"), OWNED),
         ("Saw [[Ana Ruiz]].\n\nAna minds Atlas.", fact("Ana minds Atlas", "Atlas", "owned_by", "Ana"), OWNED),
-        ("Ana Ruiz came by.\n\nShe minds Atlas.", fact("She minds Atlas", "Atlas", "owned_by", "Ana Ruiz"), OWNED),
-        ("## Atlas\n- Ana Ruiz minds it", fact("Ana Ruiz minds it", "Atlas", "owned_by", "Ana Ruiz"), OWNED),
-        ("- On to Atlas\n- Ana Ruiz minds it", fact("Atlas\n> Ana Ruiz minds", "Atlas", "owned_by", "Ana Ruiz"), OWNED),
+        (
+            "Ana Ruiz came by.\n\nShe frets over Atlas.",
+            fact("She frets over Atlas", "Atlas", "owned_by", "Ana Ruiz"),
+            OWNED,
+        ),
+        ("## Atlas\n- Ana Ruiz frets over it", fact("Ana Ruiz frets over it", "Atlas", "owned_by", "Ana Ruiz"), OWNED),
+        (
+            "- On to Atlas\n- Ana Ruiz minds it",
+            fact("Atlas\n> Ana Ruiz minds", "Atlas", "owned_by", "Ana Ruiz"),
+            OWNED,
+        ),
         (f"Is it late? {MINDS} Perhaps.", fact(MINDS, "Atlas", "owned_by", "Ana Ruiz"), OWNED),
-        ("I hang my hat in Oslo.", fact("I hang my hat in Oslo", "I", "lives_in", "Oslo"), "me | lives_in | Oslo"),
+        ("My pillow is in Oslo.", fact("My pillow is in Oslo", "I", "lives_in", "Oslo"), "me | lives_in | Oslo"),
         ("Atlas got the axe.", fact("Atlas got the axe", "Atlas", "status", "cancelled"), "Atlas | status | cancelled"),
         (
             "Budget-wise, Atlas can burn $40k.",

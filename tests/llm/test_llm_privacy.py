@@ -151,9 +151,9 @@ def test_what_is_hidden_during_a_run_is_not_sent(notes, llm, edit):
     [
         (f"{MINDS} {NESTS}", f"{MINDS} <private>{NESTS}</private>", fact(NESTS, "Raj Patel", "lives_in", "Lisbon")),
         (
-            f"{MINDS}\n\nRaj Patel quietly adores Lisbon.",
-            f"{MINDS}\n\nRaj Patel <private>quietly adores</private> Lisbon.",
-            fact("Raj Patel quietly adores Lisbon", "Raj Patel", "prefers", "Lisbon"),
+            f"{MINDS}\n\nRaj Patel quietly pines for Lisbon.",
+            f"{MINDS}\n\nRaj Patel <private>quietly pines for</private> Lisbon.",
+            fact("Raj Patel quietly pines for Lisbon", "Raj Patel", "prefers", "Lisbon"),
         ),
         (
             f"{MINDS}\n\nRaj Patel was out.\n\nThe mole is Raj Patel.\n\nHe nests in Lisbon.",
@@ -161,9 +161,9 @@ def test_what_is_hidden_during_a_run_is_not_sent(notes, llm, edit):
             fact("He nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
         ),
         (
-            f"{MINDS}\n\nRaj Patel was out.\n\n## On Raj Patel\n\nNests in Lisbon.",
-            f"{MINDS}\n\nRaj Patel was out.\n\n<private>\n## On Raj Patel\n</private>\n\nNests in Lisbon.",
-            fact("Nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
+            f"{MINDS}\n\nRaj Patel was out.\n\n## On Raj Patel\n\nWaters the plants in Lisbon.",
+            f"{MINDS}\n\nRaj Patel was out.\n\n<private>\n## On Raj Patel\n</private>\n\nWaters the plants in Lisbon.",
+            fact("Waters the plants in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
         ),
         (
             f"# On Raj Patel\n\nNests in Lisbon.\n\n{MINDS}\n\nRaj Patel was out.",

@@ -125,7 +125,7 @@ def test_a_line_that_took_a_name_from_the_first_heading_is_asked_about_under_ano
 
 
 def test_the_model_is_told_whom_we_stands_for(notes, llm):
-    line = "We hitched our wagon to Redis."
+    line = "We took the plunge with Redis."
     notes.write({"Initech.md": "---\naliases: [we]\n---\n", "2024-03-04.md": line, "projects/Atlas.md": NESTS})
     llm.knows(line, "Initech", "uses", "Redis")
     notes.infer()
@@ -194,7 +194,7 @@ def test_the_new_answer_has_the_last_word(answered, llm):
 
 
 def test_a_pronoun_is_asked_about_again_when_its_name_changes(notes, llm):
-    line = "She minds Atlas."
+    line = "She frets over Atlas."
     for name in ("Ana Ruiz", "Mia Chen"):
         notes.write({"Log.md": f"Ana Ruiz and Mia Chen were there.\n\n{name} spoke.\n\n{line}"}, hours=1)
         llm.says(fact(line, "Atlas", "owned_by", name))
