@@ -110,17 +110,12 @@ def check_addresses(shell, block):
             assert vault.entity(**dict(parse_qsl(query))).found
 
 
-def check_cue(shell, block):
-    assert block.text in (ROOT / "extractors/erstwhile_extractors/prose/vocabulary/cues.py").read_text("utf-8")
-
-
 def check_entry_point(shell, block):
     assert list(tomllib.loads(block.text)["project"]["entry-points"]) == ["erstwhile.extractors"]
 
 
 # By the page, the heading above the block, and its language.
 SPECIAL = {
-    ("docs/design.md", "prose-rules", "text"): check_cue,
     ("docs/explorer.md", "time", "text"): check_addresses,
     ("docs/hooks.md", "the-briefing", "text"): check_briefing,
     ("docs/python.md", "adding-an-extractor", "toml"): check_entry_point,
@@ -135,6 +130,7 @@ RUN_ELSEWHERE = {
 DIAGRAMS = {
     ("docs/design.md", "design", "text"),
     ("docs/design.md", "layers", "text"),
+    ("docs/design.md", "prose", "text"),
     ("docs/formats.md", "decisions", "text"),
 }
 

@@ -14,6 +14,7 @@ import yaml
 
 from doc_pages import ROOT, page_named
 from erstwhile.frontends.cli.app import build_app, run
+from erstwhile_extractors.model.base import FILES, REPOSITORY, REVISION
 
 app = build_app()
 
@@ -59,6 +60,8 @@ class Shell:
             case ["pip", "install", target]:
                 check_install(target)
                 self.cd(self.checkout)
+            case ["hf", "download", *source, "--local-dir", _]:
+                assert source == [REPOSITORY, *(file.name for file in FILES), "--revision", REVISION]
             case ["make", target, *variables]:
                 check_make(target, variables)
             case ["docker", "compose", *arguments]:
