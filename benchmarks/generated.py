@@ -3,6 +3,7 @@
 The same seed gives the same bytes. A note states about ten facts; each is a sentence with the chance `--prose`, and a
 field otherwise. Meetings hand services over and move people to other employers, which leaves some pages stale.
 The answers rest on the files' times, so copy a vault with them.
+Each sentence is a paragraph, since the model misses facts where nine stand in one.
 """
 
 import argparse
@@ -118,7 +119,7 @@ class _Author:
             "reports_to": self._other(self.people, name),
             "member_of": pick(self.teams),
             "studied_at": pick(self.schools),
-            "desk": f"{pick('ABCD')}-{self.chance.randint(1, 400)}",
+            "desk_number": f"{pick('1234')}{self.chance.randint(1, 400):03}",
             "extension": str(self.chance.randint(1000, 9999)),
             "holiday_allowance": f"{self.chance.randint(20, 35)} days",
         }
@@ -150,7 +151,7 @@ class _Author:
             else:
                 inline.append(f"- {self.chance.choice(keys)}:: {self._linked(predicate, value)}")
             self.current[name, predicate] = Answer(name, predicate, value, None, in_prose)
-        parts = ["\n".join(["---", *front, "---"]), f"# {name}", " ".join(sentences), "\n".join(inline)]
+        parts = ["\n".join(["---", *front, "---"]), f"# {name}", *sentences, "\n".join(inline)]
         self._save(f"{folder}/{name}.md", parts)
 
     def _meeting(self, number: int, changing: list[tuple[str, str]]) -> None:
