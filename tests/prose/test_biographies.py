@@ -6,15 +6,19 @@ CHEMIST = """
     Ottilie Varnhagen (3 May 1901 – 2 June 1980) was a German chemist. She was born in Kassel.
 
     ## Career
-    In 1927 she joined Fernwick Labs. Varnhagen worked at Oakline Ltd from 1935 to 1940, and at Westmarch University
-    from 1940 to 1961. She married Casimir Oduya in 1930. In 1950 she crossed to the Liberal Party.
+    Varnhagen joined Fernwick Labs in 1927.
+
+    Varnhagen worked at Oakline Ltd from 1935 to 1940, and at Westmarch University
+    from 1940 to 1961.
+
+    She married Casimir Oduya in 1930. In 1950 she joined the Liberal Party.
     In 1962 she emigrated to Canada. She was appointed Director of the Moorgate Institute in 1965.
 """
 PLAYER = """
     Casimir Oduya (born 4 March 1990) is a Kenyan footballer. He plays as a defender, and his first club was small.
 
-    ## Fellside (2008–2012)
-    He was their captain.
+    ## Early career
+    He played for Fellside from 2008 to 2012.
 
     ## Later career
     In July 2012 he signed for Harbour Town. Two years later, he joined Westmarch Athletic.

@@ -158,7 +158,8 @@ class Checker:
 
     def _is_a_calling(self, relation: Relation) -> bool:
         """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""
-        return bool(self.portrait.surname) and relation.predicate == "role" and relation.says == "is"
+        is_undated = relation.says in ("is", "was") and not (relation.since or relation.until)
+        return bool(self.portrait.surname) and relation.predicate == "role" and is_undated
 
     def _rename(self, claim: Claim, line: int, passage: Passage) -> None:
         is_of_a_stand_in = {claim.subject, claim.object} & {ME, WE, ""}

@@ -58,8 +58,6 @@ class Timing:
         """The claim with its stance and its valid time. Raises `DroppedError` for a mere plan."""
         says, period = self.relation.says, self._period(claim)
         since, until = period.since or period.at, period.until
-        if since and until and runs_backwards(since, until) and says != "is":
-            raise DroppedError(*NO_DATE)
         if not (since or until):
             self._check_is_settled(claim, period.vague)
         if (
@@ -134,12 +132,14 @@ class Timing:
         lean = Lean.PAST if claim.predicate == "created_by" else _LEANS.get(relation.says)
         start = self._pointed(relation.since, lean or (Lean.NEAREST if relation.until else Lean.PAST))
         end = self._pointed(relation.until, lean if lean and relation.says != "started" else Lean.FUTURE)
-        if start is None and end is None:
-            return self._read(phrase, lean) if lean and (phrase := self._own_phrase()) else Period()
+        if start is None and lean and (end is None or relation.since) and (phrase := self._own_phrase()):
+            start = self._read(phrase, lean)
         start, end = start or Period(), end or Period()
         since, until = start.since or start.at or end.since, end.until or end.at or start.until
         if (start.at and not until) or (start.since and start.until):
             return start
+        if since and until and runs_backwards(since, until):  # not the note's slip, which would be one phrase
+            raise DroppedError(*NO_DATE)
         if until and not since and _THEN.search(self.text, self.sentence[0], relation.evidence[1]):
             return Period(until)
         if end.since and not end.until and not start.since:  # "leaves from 1 May"
@@ -150,15 +150,25 @@ class Timing:
         """The time in whose phrase the words stand. None if there are no words."""
         if not words:
             return None
-        if (at := self.text.find(words, self.sentence[0])) < 0 and (at := self.text.find(words)) < 0:
+        if not (places := [match.start() for match in re.finditer(re.escape(words), self.text)]):
             mention = mention_at(words)  # an LLM may write out a date of another language
             return (
                 Period(at=mention.read_or_none(DateContext()))
                 if mention and words[:4].isdigit()
                 else Period(vague=True)
             )
-        phrases = _phrases_in(self.text, sentence_around((at, at + 1), self.text))
-        if phrase := next((each for each in phrases if each.start < at + len(words) and each.end > at), None):
+        own = [at for at in places if self.sentence[0] <= at < self.sentence[1]]
+        if not own and self._own_phrase():  # a change is seldom dated by another sentence, if its own has a date
+            if words == self.relation.since:
+                return None
+            if self.relation.says in ENDING and not self.relation.since:
+                raise DroppedError(*NO_DATE)
+        at = min(own or places, key=lambda at: abs(at - self.relation.evidence[1]))
+        phrases = list(_phrases_in(self.text, sentence_around((at, at + 1), self.text)))
+        ends = self.relation.since, self.relation.until
+        whole = (each for each in phrases if all(end and end in self.text[each.start : each.end] for end in ends))
+        around = (each for each in phrases if each.start < at + len(words) and each.end > at)
+        if phrase := next(whole, None) or next(around, None):
             return self._read(phrase, lean)
         mention = mention_at(self.text, at)
         when = mention and self.note.read_date(mention, self.line, self._context(lean))
@@ -175,7 +185,10 @@ class Timing:
             for p in _phrases_in(self.text, self.sentence)
             if opens <= p.start < closes and self.text[p.start : p.end] not in self.relation.object
         ]
-        return own[0] if len(own) == 1 and own[0].start != start else None
+        if len(own) != 1 or own[0].start == start:
+            return None
+        is_a_lifespan = own[0].end < end and self.text.startswith(")", own[0].end)
+        return None if is_a_lifespan else own[0]
 
     def _read(self, phrase: PeriodPhrase, lean: Lean) -> Period:
         if phrase.is_narrative:
