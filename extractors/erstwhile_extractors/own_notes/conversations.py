@@ -37,6 +37,7 @@ _THE_WORKSPACE = re.compile(
     r"(?=['’]s\b| (?:is|was|has|uses|used|runs|depends|requires|now|no longer|also|currently|already|still)\b)",
     re.IGNORECASE,
 )
+_STAND_IN = "OurProject"  # the model reads a name there, but not "we runs on"
 # What follows such a line was pasted or is quoted, and nothing tells where it ends.
 _PASTE = re.compile(
     r"\b(?:from (?:the|their|his|her|an?)|says?|said|wrote|writes|past(?:e|ed|ing)|readme|docs|article|e-?mail|message|"
@@ -149,7 +150,7 @@ def _said(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrd
 
 
 def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
-    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{WE}]]", "\n".join(part.lines)), "", 1)[0]
+    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{_STAND_IN}]]", "\n".join(part.lines)), "", 1)[0]
     empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=NoteKind.MEETING, date=part.at)
     outline, claims = read_outline(note), Claims(note, explaining)
@@ -164,12 +165,18 @@ def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrd
         read_prose(claims, prose, prose, model)
     except ModelMissingError:
         return _Said([], excerpts, [], is_pending=True)
-    own = [claim for claim in claims.found if claim.lines[1] <= pasted]
+    own = [_as_ours(claim) for claim in claims.found if claim.lines[1] <= pasted]
     return _Said(own, excerpts, claims.remarks, is_pending=False)
 
 
+def _as_ours(claim: Claim) -> Claim:
+    subject, value = (WE if name == _STAND_IN else name for name in (claim.subject, claim.object))
+    return replace(claim, subject=subject, object=value)
+
+
 def _excerpt(note: Note, passage: Passage) -> Excerpt:
-    plain, links, lines = passage.text.plain, [link.target for link in passage.text.links], passage.lines
+    plain, lines = passage.text.plain.replace(_STAND_IN, WE), passage.lines
+    links = [WE if link.target == _STAND_IN else link.target for link in passage.text.links]
     words = " | ".join([plain, *(link for link in links if link not in plain)])
     quote = quote_of(note, lines)[:_LONGEST_EXCERPT]
     return Excerpt(quote=quote, words=words, links=tuple(dict.fromkeys(links)), reference_time=note.date, lines=lines)

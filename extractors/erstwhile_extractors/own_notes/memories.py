@@ -24,6 +24,7 @@ from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark,
 from erstwhile_graph.predicates import Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
+_LABELLED = re.compile(r"\W*(\w[\w -]{0,40}?) ?[:|](?: [^\s|]+){1,3}(?: \|)?")
 _DAMAGED = "This line cannot be read, so it counts for nothing. It was edited, or a newer Erstwhile wrote it."
 _REMEDY = "Undo the edit, or delete the line and remember it again."
 _MOST_KEPT = 4096
@@ -99,11 +100,17 @@ def _read(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: Dat
     setting = Setting(reference_time=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
     if memory.subject:
         claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
-    elif memory.kind != "belief" and "\n" not in memory.text.strip() and "::" not in text:
+    elif memory.kind != "belief" and "\n" not in memory.text.strip() and not _looks_like_a_field(text, vocabulary):
         passages = [Passage(block.text, 1, block, setting) for block in blocks if block.kind == "paragraph"]
         read_prose(claims, passages, passages, model)
     people = [replace(claim, page="") for claim in claims.found if claim.predicate == Naming.PERSON]
     return people + [_placed(claim, memory) for claim in claims.found if not claim.is_naming]
+
+
+def _looks_like_a_field(text: str, vocabulary: Vocabulary) -> bool:
+    """The model would read "Owner: Ana" as the field that it is not."""
+    field = _LABELLED.fullmatch(text)
+    return "::" in text or bool(field and vocabulary.labelled(field[1]).object.is_named)
 
 
 def _given(memory: Memory, vocabulary: Vocabulary) -> Claim:
