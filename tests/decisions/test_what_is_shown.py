@@ -39,8 +39,8 @@ def test_a_rejected_handover_leaves_the_same_ending_in_another_note(notes):
     notes.write(
         {
             "daily/2025-01-05.md": "Ana owns Atlas.",
-            "daily/2025-04-10.md": "Raj took over Atlas from Ana on 1 April.",
-            "meetings/2025-04-10 Sync.md": "Kim took over Atlas from Ana on 1 April.",
+            "daily/2025-04-10.md": "Raj took over ownership of Atlas from Ana on 1 April.",
+            "meetings/2025-04-10 Sync.md": "Kim took over ownership of Atlas from Ana on 1 April.",
         }
     )
     notes.resolve("reject", notes.contradictions()[0].id, "Raj")

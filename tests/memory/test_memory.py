@@ -164,7 +164,7 @@ def test_supersedes_ends_a_memory_or_a_fact_of_the_notes(notes):
 
 
 def test_a_fact_expires_without_any_indexing(notes):
-    remember(notes, "The door code is blue.", entity="Office", ttl="45m", kind="commitment")
+    remember(notes, "Knock on the door twice.", entity="Office", ttl="45m", kind="commitment")
     own(notes, ANA, ttl="2h")
     own(notes, RAJ, ttl="3h")
     assert (notes.disputes(), len(said(notes))) == ([], 2)
@@ -213,7 +213,10 @@ def test_a_forgotten_fact_that_is_said_again_is_a_new_one(notes):
 
 def test_a_forgotten_plan_never_happens(notes):
     notes.write(
-        {"Atlas.md": f"owner:: [[{ANA}]]", "2025-06-09 Sync.md": f"{RAJ} takes over Atlas from {ANA} on 1 July."}
+        {
+            "Atlas.md": f"owner:: [[{ANA}]]",
+            "2025-06-09 Sync.md": f"{RAJ} takes over ownership of Atlas from {ANA} on 1 July.",
+        }
     )
     (plan,) = (fact for fact in notes.facts(history=True) if fact.state == "future")
     assert [notes.forget(plan.id).expired for _ in range(2)] == [True, False]

@@ -92,7 +92,7 @@ def test_the_side_that_a_decision_goes_against_leaves_recall(notes):
     assert recalled(notes, "Atlas") == {"Atlas: owned by Ana Ruiz": "current"}
 
 
-STANDUP = "Standup moved to 10:00."
+STANDUP = "Standup uses Zoom."
 
 
 def standing(notes):
@@ -137,7 +137,7 @@ def test_rejecting_a_memory_by_its_own_id_leaves_a_note_that_says_the_same(notes
 @pytest.mark.parametrize(("action", "state"), [("reject", "rejected"), ("forget", "forgotten")])
 def test_a_decision_that_does_not_say_to_keep_the_memory_takes_it_along(notes, action, state):
     fact = notes.remember(STANDUP, "chat").facts[0]
-    line = f'- 2025-06-10T10:00:00Z "Standup" uses: {action} "10:00" ({fact.id})'
+    line = f'- 2025-06-10T10:00:00Z "Standup" uses: {action} "Zoom" ({fact.id})'
     notes.write({"Erstwhile decisions.md": line}, hours=2)
     assert standing(notes) == {STANDUP: (state, True)}
 

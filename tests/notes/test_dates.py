@@ -364,7 +364,7 @@ def test_a_relative_date_on_a_living_page_counts_from_the_edit_that_added_it(not
     ],
 )
 def test_a_note_is_dated_by_its_path(path, notes):
-    notes.write({path: "Ana Ruiz joined Acme yesterday."})
+    notes.write({path: "Ana Ruiz started working at Acme yesterday."})
     assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-12", None)]
 
 

@@ -59,9 +59,9 @@ def test_each_line_that_gives_nothing_says_why(notes):
         ("Does Atlas use Redis?", "question"),
         ("A quiet morning.", "no match"),
         ("Atlas nutzt seit dem Umzug eine Redis Instanz.", "not English"),
-        ("Ana Ruiz met Ana Costa. Ana works at Fernwick.", "ambiguous name"),
+        ("Ana Ruiz met Ana Costa.\n\nAna works at Fernwick.", "ambiguous name"),
         ("Someone uses something.", "no match"),
-        ("Atlas will use Redis.", "not yet"),
+        ("Ana Ruiz will join Acme.", "not yet"),
     ],
 )
 def test_why_a_sentence_gives_nothing(notes, text, kind):

@@ -47,7 +47,7 @@ def test_a_date_as_a_value(spelling, text, notes):
     ("path", "top"), [("Log.md", "---\ndate: {}\n---"), ("Log.md", "## {}"), ("{}.md", ""), ("会议 {} Sync.md", "")]
 )
 def test_a_date_says_when_a_line_speaks(spelling, path, top, notes):
-    notes.write({path.format(spelling): f"{top.format(spelling)}\nAna Ruiz joined Acme yesterday."})
+    notes.write({path.format(spelling): f"{top.format(spelling)}\nAna Ruiz started working at Acme yesterday."})
     assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2024-03-04", None)]
 
 
