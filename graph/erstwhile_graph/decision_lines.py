@@ -48,7 +48,7 @@ _LINE = (
 class Party(NamedTuple):
     """One side of a decision, and the ids of the claims that make it up."""
 
-    says: str  # for the reader only
+    says: str
     ids: tuple[str, ...]
     edge: Edge | None = None
     when: When | None = None
@@ -66,7 +66,7 @@ class DecisionLine(NamedTuple):
     at: When
     action: Action | ForgetAction
     subject: str
-    predicate: str = ""  # for the reader only
+    predicate: str = ""
     chosen: tuple[Party, ...] = ()
     others: tuple[Party, ...] = ()
     on: When | None = None

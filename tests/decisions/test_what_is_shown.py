@@ -56,3 +56,12 @@ def test_every_side_and_every_line_is_shown(way, notes, cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     shown = str(bounded("contradictions", cli("contradictions", "--json"), 0)) if way == "mcp" else cli(way)
     assert [path for path in pages if path not in shown] == []
+
+
+def test_a_decision_on_prose_holds_when_the_line_is_read_with_another_id(notes):
+    notes.write({"daily/2025-01-05.md": "Atlas uses Redis. Atlas uses Kafka."}, at="2025-01-05T12:00:00Z")
+    line = '- 2025-02-01T10:00:00Z "Atlas" uses: reject "Redis" (aaaaaaaaaaaa)\n'
+    notes.write({"Erstwhile decisions.md": line}, at="2025-02-01T10:00:01Z")
+    assert notes.values("Atlas", "uses") == ["Kafka"]
+    notes.write({"daily/2025-03-05.md": "Atlas uses Redis."}, at="2025-03-05T12:00:00Z")
+    assert sorted(notes.values("Atlas", "uses")) == ["Kafka", "Redis"]

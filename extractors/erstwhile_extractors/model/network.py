@@ -35,8 +35,8 @@ class Network:
         tokens = self._base.embedded(encoded.ids)[None]
         for stage, least in zip(self._stages, self.gates, strict=False):
             tokens, score = stage.run(None, {"tokens": tokens})
-            self.gate_scores.append(float(score[0]))
-            if score[0] < least:
+            self.gate_scores.append(float(score[0]) + sum(self.gate_scores[-1:]))  # one gate alone errs more often
+            if self.gate_scores[-1] < least:
                 return []
         edges = np.array([encoded.may_start, encoded.may_end], np.float32)
         outputs = self._stages[-1].run(None, {"tokens": tokens, "edges": edges})

@@ -41,9 +41,12 @@ def is_doubtful(words: str) -> bool:
 def check_is_asserted(relation: Relation, sentence: Extent) -> None:
     """Raises `DroppedError` for a relation that is asked about, doubted, wished for, negated or partly private."""
     text, (start, end) = relation.passage.text.plain, relation.evidence
+    spans = relation.passage.text.spans
     stop = _FULL_STOP.search(text, end, sentence[1])  # the next sentence may begin in lower case
     if obstacle := obstacle_in(text[sentence[0] : stop.end() if stop and MARK not in text else sentence[1]]):
         raise DroppedError(*obstacle)
+    if any(":: " in text[span.start : end] for span in spans if span.kind == "code" and end <= span.end):
+        raise DroppedError("no match", "It stands in code.")
     before, between = _NEW_CLAUSE.split(_ASIDE.sub("", text[sentence[0] : start]))[-1], text[start:end]
     found = [place for name in (relation.subject, relation.object) if (place := find_name(name, between))]
     if len(found) == 2:

@@ -9,6 +9,7 @@ from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS
+from erstwhile_extractors.model.encoding import PREDICATES
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.assertion import check_is_asserted
@@ -27,6 +28,7 @@ _LONGEST_ATTRIBUTE = 4  # words
 _ENVIRONMENT = re.compile(rf"(?i) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
 _STAGE = re.compile(r"(?i)\b(?:alpha|beta|draft|experimental|GA|online|pilot|planned|prototype|released|stable)\b")
 _OF_SEVERAL = re.compile(r"^((?:(?!of )[\w-]+ )*[\w-]*(?:er|or|ent|ist|chair|lead))s$")
+_NO_TASK = re.compile(r"[a-z]+(?: (?:it|this|that|them|these|up|out))*")  # "Ana to sort it out"
 _FOR_A_MEETING = re.compile(r"(?i)^(?:meeting \w+|facilitator|moderator|note.?taker|scribe|time.?keeper)$")
 _SURE_OF_A_RENAME = 0.7  # it joins two names for good
 # An ending is often open to two readings. The second counts only if that value is known.
@@ -92,6 +94,8 @@ class Checker:
             value = self._value(relation, predicate, timing)
         if self._is_the_meeting(relation, value):
             raise DroppedError(*NOT_YET)
+        if predicate.name == "assigned_to" and _NO_TASK.fullmatch(subject) and not passage.text.links:
+            raise DroppedError(*NO_NAME)
         ends = (subject, predicate.subject), (value, predicate.object)
         people = (name for name, expected in ends if expected == EntityType.PERSON)
         is_no_person = any(name == WE or (", " in name and name_key(name) not in linked) for name in people)
@@ -119,7 +123,11 @@ class Checker:
     def _predicate(self, relation: Relation) -> Predicate:
         predicate = self.note.vocabulary.labelled(relation.predicate)
         is_short = predicate.name.count("_") < _LONGEST_ATTRIBUTE or predicate.declared
-        if not (predicate.name[:1].isalpha() and is_short):
+        text, end = relation.passage.text.plain, relation.evidence[1]
+        is_open = relation.rule == "model" and relation.predicate not in PREDICATES
+        own = text[slice(*sentence_around((end - 1, end), text))]
+        is_anothers = is_open and find_name(relation.predicate, text) and not find_name(relation.predicate, own)
+        if is_anothers or not (predicate.name[:1].isalpha() and is_short):
             raise DroppedError("no match", "It names no attribute.")
         return predicate
 

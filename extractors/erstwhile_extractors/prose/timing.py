@@ -18,6 +18,7 @@ from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.times import When, day_of, end_of, is_coarse, runs_backwards, start_of
 
 _CALLED_OFF = re.compile(r"after all|called off|fell through|\b(?:will not|won['’]t)|(?:not|n['’]t|no longer) \w+ing\b")
+_NOT_COMING = re.compile(r"\bno longer (?:be )?(?:taking|joining|moving|switching|migrating|becoming)\b")
 _NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
 _THEN = re.compile(r"\buntil\b.*\b(?:then|when)\b")  # the end of one thing is the start of the next
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b|ed on\b")
@@ -70,6 +71,8 @@ class Timing:
         # A date that cannot be placed still shows that the change was not on the line's own day.
         implied = None if since or until or period.vague else self.reference_time
         is_ahead = says.startswith("will") and not implied
+        if says in ENDING and not (since or until) and _NOT_COMING.search(self.text, *self.relation.evidence):
+            return replace(claim, stance=Stance.CALLED_OFF)
         if says == "is_not":
             return self._denied(claim, period)
         if says != "is" and since and until:

@@ -63,7 +63,9 @@ class Citations:
         by_id = self._by_id(name_key(decision.subject))
         claims = {}
         for party in (*decision.chosen, *decision.others):
-            cited = (each for id_ in party.ids for each in _meant(by_id.get(id_, []), tracked.recorded_at))
+            cited = [each for id_ in party.ids for each in _meant(by_id.get(id_, []), tracked.recorded_at)]
+            if not cited and not party.edge:
+                cited = [each for same in by_id.values() for each in same if _is_read_anew(each, party, decision)]
             claims[party] = list({each.row: each for each in cited}.values())
         order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
         return Case(tracked.row, decision, claims, order)
@@ -109,6 +111,14 @@ def _meant(same: list[TrackedClaim], decided_at: Instant) -> list[TrackedClaim]:
         if any(later.recorded_at >= (line.withdrawn_at or 0) - GRACE for line in origins):
             meant.append(later)
     return [line for line in same if not line.claim.editable] + meant
+
+
+def _is_read_anew(tracked: TrackedClaim, party: Party, decision: DecisionLine) -> bool:
+    """A later release may read the same prose with another date, and so give its claim another id."""
+    claim = tracked.claim
+    is_alike = claim.predicate == decision.predicate and name_key(claim.object) == name_key(party.says)
+    is_earlier = tracked.recorded_at <= decision.instant
+    return is_alike and is_earlier and claim.extractor == "prose" and claim.stance == Stance.HOLDS
 
 
 def _was_moved(line: TrackedClaim, to: TrackedClaim) -> bool:
