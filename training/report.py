@@ -17,7 +17,7 @@ from labels import MAY, Label
 from network import GATES, LAYERS
 from windows import Window
 
-LOST_AT_A_GATE = 0.003  # of the facts that would be found
+LOST_AT_A_GATE = 0.01  # of the facts that would be found
 
 
 class Judged(NamedTuple):

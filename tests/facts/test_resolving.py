@@ -71,7 +71,7 @@ def test_a_handover_on_the_day_of_an_observation_is_no_dispute(notes):
     notes.write(
         {"daily/2025-03-01.md": "Ana owns Atlas.", "meetings/2025-03-01 Sync.md": "Raj took over Atlas from Ana."}
     )
-    assert (notes.values("Atlas"), notes.disputes()) == (["Raj"], [])
+    assert (notes.values("Atlas", "owned_by"), notes.disputes()) == (["Raj"], [])
 
 
 def test_times_of_day_put_one_days_changes_in_order(notes):

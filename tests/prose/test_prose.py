@@ -93,6 +93,7 @@ def test_a_very_long_line_is_quoted_around_its_sentence(notes):
         ("Lunch with Ana Ruiz and Ottilie Varnhagen. She joined Oakline.", []),
         ("Time: Tue, June 10 @ 5-6pm", []),
         ("Ana Ruiz to sort it out.", []),
+        ("[Atlas](https://example.com/a) | [uses](https://example.com/b) | [Redis](https://example.com/c)", []),
         ("Meeting facilitator: @aruiz", []),
         ("The harbour audit is due in two weeks.", ["harbour audit | due | 2025-06-24"]),
         ("Atlas was built by Ana Ruiz. worth a look?", ["Atlas | created_by | Ana Ruiz"]),

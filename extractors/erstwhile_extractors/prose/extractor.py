@@ -22,6 +22,7 @@ from erstwhile_graph.names import WE
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?|", re.IGNORECASE)
 _IN_COMPANY = re.compile(r"\b(?:with|met|saw|called|asked|told|visited|emailed) $", re.IGNORECASE)
+_LABELLED_ADDRESS = re.compile(r"(?:\w+: )?URL(?: \^\w+)?")
 _SEVERAL = re.compile(r"(?i)\b(?:they|their|both|all|I|my|we|our)\b")
 _CLEAR_LEAD = 0.15  # in confidence
 _SPEAKS = re.compile(r" (?:said|says|told|thinks|asked|called|mentioned|wants|suggested)\b")
@@ -76,9 +77,17 @@ def _is_worth_reading(window: Window, checker: Checker) -> bool:
         )
     elif is_foreign(window.text):
         checker.claims.remark(window.lines, "not English", "Only English prose is read. Fields work in any language.")
+    elif _only_links(window, checker.note.lines[window.lines[0] - 1]):
+        checker.claims.remark(window.lines, "no match", "It has only links.")
     else:
         return bool(window.text)
     return False
+
+
+def _only_links(window: Window, line: str) -> bool:
+    """A menu, or an address with its label."""
+    entries = window.text.count(" | ") + 1
+    return 2 < entries <= line.count("://") or bool(_LABELLED_ADDRESS.fullmatch(window.text))
 
 
 def _overlap(one: Relation, other: Relation) -> bool:
