@@ -9,7 +9,6 @@ from erstwhile_extractors.fields.decision_records import RecordStatus
 from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS
-from erstwhile_extractors.model.encoding import PREDICATES
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.assertion import check_is_asserted
@@ -124,7 +123,7 @@ class Checker:
         predicate = self.note.vocabulary.labelled(relation.predicate)
         is_short = predicate.name.count("_") < _LONGEST_ATTRIBUTE or predicate.declared
         text, end = relation.passage.text.plain, relation.evidence[1]
-        is_open = relation.rule == "model" and relation.predicate not in PREDICATES
+        is_open = relation.rule == "model" and not predicate.declared and predicate.name != "decided"
         own = text[slice(*sentence_around((end - 1, end), text))]
         is_anothers = is_open and find_name(relation.predicate, text) and not find_name(relation.predicate, own)
         if is_anothers or not (predicate.name[:1].isalpha() and is_short):
