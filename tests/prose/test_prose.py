@@ -94,6 +94,7 @@ def test_a_very_long_line_is_quoted_around_its_sentence(notes):
         ("Time: Tue, June 10 @ 5-6pm", []),
         ("Ana Ruiz to sort it out.", []),
         ("[Atlas](https://example.com/a) | [uses](https://example.com/b) | [Redis](https://example.com/c)", []),
+        ("Atlas is due 21 May and Ledger is due 1 May.", ["Atlas | due | 2025-05-21", "Ledger | due | 2025-05-01"]),
         ("Meeting facilitator: @aruiz", []),
         ("The harbour audit is due in two weeks.", ["harbour audit | due | 2025-06-24"]),
         ("Atlas was built by Ana Ruiz. worth a look?", ["Atlas | created_by | Ana Ruiz"]),

@@ -20,13 +20,13 @@ from erstwhile_extractors.prose.wording import find_name, sentence_around
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.model import Authority, Claim, Naming, Stance
 from erstwhile_graph.names import ME, WE, name_key
-from erstwhile_graph.predicates import EntityType, Predicate
+from erstwhile_graph.predicates import BUILT_IN, EntityType, Predicate
 
 PROSE = "prose"
 _LONGEST_ATTRIBUTE = 4  # words
-_ENVIRONMENT = re.compile(rf"(?i) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
+_ENVIRONMENT = re.compile(rf"(?ai) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
 _STAGE = re.compile(r"(?i)\b(?:alpha|beta|draft|experimental|GA|online|pilot|planned|prototype|released|stable)\b")
-_OF_SEVERAL = re.compile(r"^((?:(?!of )[\w-]+ )*[\w-]*(?:er|or|ent|ist|chair|lead))s$")
+_OF_SEVERAL = re.compile(r"^((?:(?!of |for )[\w-]+ )*[\w-]*(?:er|or|dent|ist|chair|lead))s$")
 _NO_TASK = re.compile(r"[a-z]+(?: (?:it|this|that|them|these|up|out))*")  # "Ana to sort it out"
 _FOR_A_MEETING = re.compile(r"(?i)^(?:meeting \w+|facilitator|moderator|note.?taker|scribe|time.?keeper)$")
 _SURE_OF_A_RENAME = 0.7  # it joins two names for good
@@ -123,7 +123,7 @@ class Checker:
         predicate = self.note.vocabulary.labelled(relation.predicate)
         is_short = predicate.name.count("_") < _LONGEST_ATTRIBUTE or predicate.declared
         text, end = relation.passage.text.plain, relation.evidence[1]
-        is_open = relation.rule == "model" and not predicate.declared and predicate.name != "decided"
+        is_open = relation.rule == "model" and relation.predicate not in (*BUILT_IN, "decided")
         own = text[slice(*sentence_around((end - 1, end), text))]
         is_anothers = is_open and find_name(relation.predicate, text) and not find_name(relation.predicate, own)
         if is_anothers or not (predicate.name[:1].isalpha() and is_short):
@@ -146,7 +146,7 @@ class Checker:
     def _qualifier(self, relation: Relation, predicate: Predicate, ends: tuple[str, str]) -> str:
         """Values compete within one environment, and roles within one body."""
         given, place = bare(relation.qualifier), _ENVIRONMENT.match(relation.passage.text.plain, relation.evidence[1])
-        if place and predicate.name != "role":
+        if place and predicate.subject != EntityType.PERSON:
             return ENVIRONMENTS[place[1].casefold()]
         if not given or name_key(given) in (WE, ME, *map(name_key, ends)):
             return ""

@@ -48,8 +48,9 @@ class Timing:
         """The date that is a relation's value, such as a deadline. Raises `DroppedError` if there is none."""
         has_happened = self.relation.predicate != "due" and _PAST_TENSE.search(self.text, *self.relation.evidence)
         lean = Lean.PAST if self.relation.says == "was" or has_happened else Lean.DEADLINE
-        at = self.text.find(words, self.sentence[0])
-        around = (each for each in find_dates(self.text) if each.start < at < each.end)  # the "in" of "in two weeks"
+        told = self.text[self.sentence[0] : self.relation.evidence[1]]
+        at = told.rfind(words)
+        around = (each for each in find_dates(told) if each.start < at < each.end)  # the "in" of "in two weeks"
         for mention in filter(None, [*around, whole_date(words), *find_dates(words)]):
             if words in self.text and (when := self.note.read_date(mention, self.line, self._context(lean))):
                 return when

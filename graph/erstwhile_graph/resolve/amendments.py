@@ -66,6 +66,7 @@ class Citations:
             cited = [each for id_ in party.ids for each in _meant(by_id.get(id_, []), tracked.recorded_at)]
             if not cited and not party.edge:
                 cited = [each for same in by_id.values() for each in same if _is_read_anew(each, party, decision)]
+                cited = cited if len({(each.claim.valid_from, each.claim.valid_to) for each in cited}) == 1 else []
             claims[party] = list({each.row: each for each in cited}.values())
         order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
         return Case(tracked.row, decision, claims, order)
@@ -117,8 +118,10 @@ def _is_read_anew(tracked: TrackedClaim, party: Party, decision: DecisionLine) -
     """A later release may read the same prose with another date, and so give its claim another id."""
     claim = tracked.claim
     is_alike = claim.predicate == decision.predicate and name_key(claim.object) == name_key(party.says)
-    is_earlier = tracked.recorded_at <= decision.instant
-    return is_alike and is_earlier and claim.extractor == "prose" and claim.stance == Stance.HOLDS
+    was_there = tracked.recorded_at <= decision.instant < (tracked.withdrawn_at or MAX_INSTANT)
+    return (
+        is_alike and was_there and claim.extractor == "prose" and claim.stance == Stance.HOLDS and not claim.qualifier
+    )
 
 
 def _was_moved(line: TrackedClaim, to: TrackedClaim) -> bool:
