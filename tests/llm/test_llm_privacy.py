@@ -156,9 +156,9 @@ def test_what_is_hidden_during_a_run_is_not_sent(notes, llm, edit):
             fact("Raj Patel quietly pines for Lisbon", "Raj Patel", "prefers", "Lisbon"),
         ),
         (
-            f"{MINDS}\n\nRaj Patel was out.\n\nThe mole is Raj Patel.\n\nHe nests in Lisbon.",
-            f"{MINDS}\n\nRaj Patel was out.\n\n<private>The mole is Raj Patel.</private>\n\nHe nests in Lisbon.",
-            fact("He nests in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
+            f"{MINDS}\n\nRaj Patel was out.\n\nThe mole is Raj Patel.\n\nHe waters ferns in Lisbon.",
+            f"{MINDS}\n\nRaj Patel was out.\n\n<private>The mole is Raj Patel.</private>\n\nHe waters ferns in Lisbon.",
+            fact("He waters ferns in Lisbon", "Raj Patel", "lives_in", "Lisbon"),
         ),
         (
             f"{MINDS}\n\nRaj Patel was out.\n\n## On Raj Patel\n\nWaters the plants in Lisbon.",

@@ -170,8 +170,8 @@ def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrd
 
 
 def _as_ours(claim: Claim) -> Claim:
-    subject, value = (WE if name == _STAND_IN else name for name in (claim.subject, claim.object))
-    return replace(claim, subject=subject, object=value)
+    subject, value = (name.replace(_STAND_IN, WE) for name in (claim.subject, claim.object))
+    return replace(claim, subject=subject, object=value, qualifier=claim.qualifier.replace(_STAND_IN, "").strip())
 
 
 def _excerpt(note: Note, passage: Passage) -> Excerpt:
