@@ -1,6 +1,5 @@
 """Runs the trained network on one window. It never batches, so that no window bears on another's scores."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,6 +11,7 @@ from tokenizers import Tokenizer
 from erstwhile_extractors.model.base import TOKENIZER
 from erstwhile_extractors.model.encoding import encode
 from erstwhile_extractors.model.findings import Finding, Fit, Span
+from erstwhile_extractors.model.runtime import session_of
 from erstwhile_extractors.model.weights import Array, Base, assembled
 
 
@@ -71,11 +71,5 @@ def _session(file: Path, weights: dict[str, Array]) -> _Session:
         from erstwhile_extractors.model.without_runtime import evaluator
 
         return evaluator(model)
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()  # for Windows
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3  # the indexer has a process for each core
-    session: _Session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    session: _Session = session_of(model.SerializeToString(), is_quiet=True)
     return session

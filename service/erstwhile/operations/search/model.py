@@ -4,7 +4,6 @@ No transaction is open while the model runs.
 """
 
 import math
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +14,7 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from erstwhile.core.settings.search import DEFAULT_MODEL, TOKENIZER, WEIGHTS, ModelPlace
+from erstwhile_extractors.model.runtime import session_of
 from erstwhile_graph.errors import ErstwhileError
 from erstwhile_graph.store.database import Database
 from erstwhile_graph.store.vectors import Unembedded, Vectors
@@ -29,14 +29,8 @@ class Embedder:
     """Turns a text into a vector: the mean over its tokens, as most models of sentence-transformers do."""
 
     def __init__(self, folder: Path, weights: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read at import, and by default the runtime reports
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()  # for Windows
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the other cores are for answers
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        self._session = session_of(str(weights))
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def vector(self, text: str) -> bytes:
