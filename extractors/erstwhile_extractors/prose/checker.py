@@ -122,10 +122,9 @@ class Checker:
     def _predicate(self, relation: Relation) -> Predicate:
         predicate = self.note.vocabulary.labelled(relation.predicate)
         is_short = predicate.name.count("_") < _LONGEST_ATTRIBUTE or predicate.declared
-        text, end = relation.passage.text.plain, relation.evidence[1]
         is_open = relation.rule == "model" and relation.predicate not in (*BUILT_IN, "decided")
-        own = text[slice(*sentence_around((end - 1, end), text))]
-        is_anothers = is_open and find_name(relation.predicate, text) and not find_name(relation.predicate, own)
+        is_in_the_text = is_open and find_name(relation.predicate, relation.passage.text.plain)
+        is_anothers = is_in_the_text and not find_name(relation.predicate, relation.last_sentence)
         if is_anothers or not (predicate.name[:1].isalpha() and is_short):
             raise DroppedError("no match", "It names no attribute.")
         return predicate

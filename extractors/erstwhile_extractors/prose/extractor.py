@@ -1,6 +1,7 @@
 """Runs the readers of prose over a note, and has the checker turn what they find into claims."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from erstwhile_extractors.prose.cues import CueReader
 from erstwhile_extractors.prose.foreign import is_foreign
 from erstwhile_extractors.prose.relations import DroppedError, ProseReader, Relation
 from erstwhile_extractors.prose.windows import Window, title_of, window_of, windows_in
-from erstwhile_extractors.prose.wording import find_name, sentence_around, sentences_in
+from erstwhile_extractors.prose.wording import find_name, sentences_in
 from erstwhile_graph.names import WE
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?|", re.IGNORECASE)
@@ -41,10 +42,13 @@ def read_prose(claims: Claims, prose: list[Passage], outline: list[Passage], mod
         _notice_company(claims, passage)
     # The longest names come first, so that a first name finds its bearer.
     relations = sorted([*cued, *found], key=lambda relation: " " not in relation.subject)
+    by_value = defaultdict(list)
+    for relation in found:
+        by_value[_value_of(relation)].append(relation)
     count = len(claims.found)
     for relation in relations:
         try:
-            _check_is_alone(relation, found)
+            _check_is_alone(relation, by_value[_value_of(relation)])
             checker.add(relation)
         except DroppedError as error:
             line = relation.passage.line_at(relation.evidence[0])
@@ -94,20 +98,24 @@ def _overlap(one: Relation, other: Relation) -> bool:
     return one.passage is other.passage and one.evidence[0] < other.evidence[1] and other.evidence[0] < one.evidence[1]
 
 
-def _check_is_alone(relation: Relation, found: list[Relation]) -> None:
+def _value_of(relation: Relation) -> tuple[int, int, str, str]:
+    """The same for relations that differ only in their subject."""
+    return id(relation.passage), relation.evidence[1], relation.predicate, relation.object
+
+
+def _check_is_alone(relation: Relation, alike: list[Relation]) -> None:
     """The model gives a fact to each one whom a "she" or a "respectively" may mean."""
-    text, end = relation.passage.text.plain, relation.evidence[1]
-    words = text[slice(*sentence_around((end - 1, end), text))]
     rivals = {
         other.subject
-        for other in found
-        if other.passage is relation.passage
-        and (other.predicate, other.object, other.evidence[1]) == (relation.predicate, relation.object, end)
-        and other.confidence > relation.confidence - _CLEAR_LEAD
+        for other in alike
+        if other.confidence > relation.confidence - _CLEAR_LEAD
         and not (find_name(other.subject, relation.subject) or find_name(relation.subject, other.subject))
     }
+    if not rivals:
+        return
+    words = relation.last_sentence
     is_named = find_name(relation.subject, words) or relation.subject == WE or _SEVERAL.search(words)
-    if rivals and ("respectively" in words or not is_named):
+    if "respectively" in words or not is_named:
         raise DroppedError("ambiguous name", f"It may be about {' or '.join(sorted({relation.subject, *rivals}))}.")
 
 

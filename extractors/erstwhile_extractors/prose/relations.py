@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.prose.windows import Window
-from erstwhile_extractors.prose.wording import Extent
+from erstwhile_extractors.prose.wording import Extent, sentence_around
 from erstwhile_graph.predicates import Vocabulary
 
 Says: TypeAlias = Literal["is", "started", "will_start", "ended", "will_end", "was", "is_not", "uncertain"]
@@ -32,6 +32,12 @@ class Relation:
     is_stopgap: bool = False
     confidence: float
     rule: str  # the model or the cue that found it
+
+    @property
+    def last_sentence(self) -> str:
+        """The sentence in which its evidence ends."""
+        text, end = self.passage.text.plain, self.evidence[1]
+        return text[slice(*sentence_around((end - 1, end), text))]
 
 
 class ProseReader(Protocol):

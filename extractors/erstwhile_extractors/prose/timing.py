@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -136,7 +137,7 @@ class Timing:
         lean = Lean.PAST if claim.predicate == "created_by" else _LEANS.get(relation.says)
         start = self._pointed(relation.since, lean or (Lean.NEAREST if relation.until else Lean.PAST))
         end = self._pointed(relation.until, lean if lean and relation.says != "started" else Lean.FUTURE)
-        if start is None and lean and (end is None or relation.since) and (phrase := self._own_phrase()):
+        if start is None and lean and (end is None or relation.since) and (phrase := self._own_phrase):
             start = self._read(phrase, lean)
         start, end = start or Period(), end or Period()
         since, until = start.since or start.at or end.since, end.until or end.at or start.until
@@ -162,7 +163,7 @@ class Timing:
                 else Period(vague=True)
             )
         own = [at for at in places if self.sentence[0] <= at < self.sentence[1]]
-        if not own and self._own_phrase():  # a change is seldom dated by another sentence, if its own has a date
+        if not own and self._own_phrase:  # a change is seldom dated by another sentence, if its own has a date
             if words == self.relation.since:
                 return None
             if self.relation.says in ENDING and not self.relation.since:
@@ -178,6 +179,7 @@ class Timing:
         when = mention and self.note.read_date(mention, self.line, self._context(lean))
         return Period(at=when, vague=not when and words.casefold() not in ("now", "immediately", "recently"))
 
+    @cached_property
     def _own_phrase(self) -> PeriodPhrase | None:
         """The one phrase of time in a change's clause, which a reader may have passed over."""
         (start, end), first = self.relation.evidence, self.sentence[0]
