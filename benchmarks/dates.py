@@ -33,7 +33,7 @@ def score_dates(rows: list[Row]) -> Score:
 
 
 def days_in(text: str, reference: str) -> tuple[str, str] | None:
-    note = parse_note("Note.md", f"---\ndate: {reference}\n---\n", None)
+    note = parse_note("Note.md", f"---\ndate: {reference}\n---\n")
     if note.date is None:
         raise ValueError(f"the reference {reference!r} is not a date")
     if not (phrase := _first_phrase(text)):

@@ -8,12 +8,11 @@ from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.outline import read_outline
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_extractors.prose.windows import Window, windows_in
-from erstwhile_graph.predicates import DEFAULT_VOCABULARY
 
 
 def windows_of(path: str, text: str) -> Iterator[Window]:
     """The windows of all that a note's fields leave to be read as prose."""
-    note = parse_note(path, text, None, lambda line: None, DEFAULT_VOCABULARY)
+    note = parse_note(path, text)
     outline = read_outline(note)
     return windows_in(note, outline, read_fields(Claims(note), outline))
 

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import UNSET, Dating
 from erstwhile_extractors.fields.extractor import read_fields
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry
@@ -51,7 +51,7 @@ class NoteReader:
     """Runs all the extractors over a note: fields, then prose, then the added ones."""
 
     model: TrainedReader
-    date_order: DateOrder | None = None
+    dating: Dating = UNSET
     vocabulary: Vocabulary = DEFAULT_VOCABULARY
     added: tuple[AddedExtractor, ...] = ()
     explaining: bool = False  # whether to collect remarks
@@ -70,13 +70,13 @@ class NoteReader:
         if (kind := own_kind(path, text)) == DECISIONS:
             return read_decisions(text, self.explaining)
         if kind == MEMORY:
-            return read_memories(text, self.model, self.vocabulary, self.date_order, self.explaining)
+            return read_memories(text, self.model, self.vocabulary, self.dating.order, self.explaining)
         if kind == CONVERSATION:
-            return read_conversation(path, text, self.model, self.vocabulary, self.date_order, self.explaining)
+            return read_conversation(path, text, self.model, self.vocabulary, self.dating.order, self.explaining)
         if kind:
             whole = Remark((1, text.count("\n") + 1), "digest", "Erstwhile wrote this note, and does not read it back.")
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())
-        claims, passages, pending = self._find(parse_note(path, text, self.date_order, written_on, self.vocabulary))
+        claims, passages, pending = self._find(parse_note(path, text, self.dating, written_on, self.vocabulary))
         failed = tuple(extractor.name for extractor in self.added if not extractor.read(claims, passages))
         if self.explaining:
             remark_on_unread_lines(claims)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import Dating
 from erstwhile_extractors.markdown.blocks import LINE_AS_HEADING, Block
 from erstwhile_extractors.markdown.limits import MAX_FRONTMATTER_VALUES
 from erstwhile_extractors.markdown.private import MARK
@@ -40,7 +40,7 @@ _MOST_LINES = 20  # of code, in one block
 _LONGEST_LABEL = 120
 
 
-def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteBlocks:
+def read_for_search(path: str, text: str, dating: Dating) -> NoteBlocks:
     """Cuts a note into search blocks, and lists its facets. Its private parts must already be removed."""
     if (kind := own_kind(path, text)) == CONVERSATION:
         return _conversation(path, text)
@@ -48,7 +48,7 @@ def read_for_search(path: str, text: str, date_order: DateOrder | None) -> NoteB
         return _checkpoint(path, text)
     if kind:
         return _remembered(path, text) if kind == MEMORY else NoteBlocks()
-    note = parse_note(path, text, date_order)
+    note = parse_note(path, text, dating)
     passages = read_outline(note)
     blocks = tuple(_Cutter(note).blocks(passages))
     return NoteBlocks(blocks, _facets(note, passages), note.scope, is_private(text))

@@ -17,7 +17,7 @@ from erstwhile.core.arguments import read_when
 from erstwhile.core.store.files import copy_sound_log, scratch_store
 from erstwhile.indexing.loading import Loaded, loaded_from
 from erstwhile.operations.export.log_files import _canonical, read_log
-from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
+from erstwhile_extractors.dates.calendar import DateContext, Dating, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import find_dates, order_shown_by, whole_date
 from erstwhile_extractors.markdown import limits
 from erstwhile_extractors.search_blocks import read_for_search
@@ -57,7 +57,7 @@ def jumble(random, pieces, most, gaps=("",)):
 def read_note(read, data):
     if isinstance(loaded := loaded_from("Atlas.md", data), Loaded):
         text = loaded.redacted.text
-        read_for_search("Atlas.md", text, None)
+        read_for_search("Atlas.md", text, Dating())
         claims = read("Atlas.md", text).claims
         assert all(1 <= claim.lines[0] <= claim.lines[1] <= text.count("\n") + 1 for claim in claims)
         return len(claims)

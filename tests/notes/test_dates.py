@@ -370,3 +370,73 @@ def test_a_note_is_dated_by_its_path(path, notes):
 
 def test_an_ambiguous_name_is_reported(notes):
     assert [problem.kind for problem in notes.write({"03-04-2025.md": "text"}).problems] == ["ambiguous-date"]
+
+
+DAILY_NOTES, PERIODIC_NOTES = ".obsidian/daily-notes.json", ".obsidian/plugins/periodic-notes/data.json"
+JOINED = "Ana Ruiz started working at Acme yesterday."
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "path"),
+    [
+        (DAILY_NOTES, '{"format": "DD-MM-YYYY"}', "03-04-2025.md"),
+        (DAILY_NOTES, '{"format": "DD-MM-YYYY", "folder": "Days"}', "Archive/03-04-2025.md"),
+        (DAILY_NOTES, '{"format": "MMDDYY", "folder": "/Days/"}', "Days/040325.md"),
+        (DAILY_NOTES, '{"format": "YYYY-DD-MM"}', "2025-03-04.md"),
+        (DAILY_NOTES, '{"format": "YYYY/[Q]Q/MMMM/[Day] Do, dddd"}', "2025/Q2/April/Day 3rd, Thursday.md"),
+        (DAILY_NOTES, '{"format": "YYYY/MM/YY.MM.DD ddd"}', "Old/25.04.03 jeu..md"),
+        (DAILY_NOTES, '{"format": "YYYY-DDDD"}', "2025-093.md"),
+        (PERIODIC_NOTES, '{"daily": {"enabled": true, "format": "YY-MM-DD"}}', "25-04-03.md"),
+        (PERIODIC_NOTES, '{"calendarSets": [{"day": {"enabled": true, "format": "M.D.YY"}}]}', "4.3.25.md"),
+        ("logseq/config.edn", '{:journal/file-name-format "dd_MM_yy"}', "journals/03_04_25.md"),
+        (
+            "logseq/config.edn",
+            '{;; :journal/file-name-format "EEE MM-dd-yy"\n :journals-directory "log" :hidden ["a;b}"]\n'
+            ' :journal/page-title-format "EEE dd-MM-yy"}',
+            "log/Thu 03-04-25.md",
+        ),
+    ],
+)
+def test_a_daily_note_is_dated_as_its_editor_names_it(file, settings, path, notes):
+    assert notes.write({file: settings, path: JOINED}).problems == []
+    assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-02", None)]
+
+
+def test_a_new_daily_format_dates_facts_and_search_again(notes):
+    notes.write({"03-04-25.md": JOINED, DAILY_NOTES: '{"format": "DD-MM-YY"}'})
+    assert notes.search("Acme", as_of="2025-03-20") == []
+    notes.write({DAILY_NOTES: '{"format": "MM-DD-YY"}'})
+    assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-03-03", None)]
+    assert len(notes.search("Acme", as_of="2025-03-20")) == 1
+
+
+def test_a_daily_format_holds_only_in_its_folder(notes):
+    notes.write({DAILY_NOTES: '{"format": "DDMMYY", "folder": "Days"}', "tickets/030425.md": "owner:: Ana Ruiz"})
+    assert notes.values("030425", "owner") == ["Ana Ruiz"]
+
+
+def test_a_link_to_a_journal_follows_the_format_of_its_title(notes):
+    notes.write({"logseq/config.edn": '{:journal/page-title-format "MM/dd/yyyy"}', "Audit.md": "due:: [[03/04/2025]]"})
+    assert notes.values("Audit", "due") == ["2025-03-04"]
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        (DAILY_NOTES, '{"format": "DD-'),
+        (DAILY_NOTES, "[]"),
+        (DAILY_NOTES, '{"format": 3}'),
+        (DAILY_NOTES, b"\xff\xfe\xfd"),
+        (DAILY_NOTES, '{"format": "' + "DM" * 500 + '"}'),
+        (DAILY_NOTES, "{}" + " " * 1_000_000),
+        (PERIODIC_NOTES, '{"calendarSets": 1}'),
+        (".obsidian/templates.json", "[" * 200_000),
+        ("logseq/config.edn", '{:journal/file-name-format "dd'),
+    ],
+    ids=range(9),
+)
+def test_damaged_settings_of_an_editor_are_reported(file, settings, notes):
+    report = notes.write({file: settings, "2025-04-03.md": JOINED})
+    assert [(problem.path, problem.kind) for problem in report.problems] == [(file, "editor-settings")]
+    assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-02", None)]
+    assert notes.write({file: None}).problems == []

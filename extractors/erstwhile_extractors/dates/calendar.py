@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from erstwhile_graph.times import DAY, When, datetime_of, day_of, end_of, instant_of, start_of, when_of
 
@@ -12,6 +12,23 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+
+class DailyFormat(NamedTuple):
+    """Where an editor keeps daily notes, and how it names them."""
+
+    folder: str
+    written: str  # in moment.js's tokens, such as `DD-MM-YYYY`
+
+
+class Dating(NamedTuple):
+    """What a vault's settings say about its dates."""
+
+    order: DateOrder | None = None
+    daily: tuple[DailyFormat, ...] = ()
+
+
+UNSET = Dating()
 
 
 class Lean(Enum):

@@ -6,7 +6,8 @@ from datetime import date
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.dates.calendar import DateContext, DateOrder
+from erstwhile_extractors.dates.calendar import UNSET, DateContext, DateOrder, Dating
+from erstwhile_extractors.dates.daily import day_named_by
 from erstwhile_extractors.dates.languages import in_ascii_digits
 from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
 from erstwhile_extractors.lexicon.words import word_set, words_in
@@ -41,7 +42,7 @@ _LONGEST_KEPT = 200_000  # characters of a note whose parse may stay in memory
 def parse_note(
     path: str,
     text: str,
-    date_order: DateOrder | None,
+    dating: Dating = UNSET,
     written_on: Callable[[str], date | None] = lambda line: None,
     vocabulary: Vocabulary = DEFAULT_VOCABULARY,
 ) -> Note:
@@ -50,13 +51,14 @@ def parse_note(
         text = ""  # for every extractor, an LLM too
     parse = _last_parsed if len(text) < _LONGEST_KEPT else _parsed
     lines, front, blocks, flaws, order = parse(path, text)
-    note = Note(path, lines, front, blocks, order or date_order, written_on, list(flaws), vocabulary)
+    note = Note(path, lines, front, blocks, order or dating.order, written_on, list(flaws), vocabulary)
     for entry in (*front.entries, *_page_properties(lines, front.line_count)):
         if entry.value:
             note.stated.setdefault(entry.key, []).append(entry)
     _name(note)
-    _date(note)
-    _classify(note)
+    day = day_named_by(in_ascii_digits(path).rpartition(".")[0], dating.daily)
+    _date(note, day)
+    _classify(note, is_daily=day is not None)
     return note
 
 
@@ -92,7 +94,7 @@ def _name(note: Note) -> None:
     note.name = next((title for title in note.titles if in_root or name_key(title) == name_key(note.name)), note.name)
 
 
-def _date(note: Note) -> None:
+def _date(note: Note, day: date | None) -> None:
     def first_of(entries: list[Entry]) -> tuple[Mention, int] | None:
         mentions = ((mention_at(entry.value.lstrip("[<")), entry.line) for entry in entries)
         return next(((mention, line) for mention, line in mentions if mention and mention.has_year), None)
@@ -100,7 +102,8 @@ def _date(note: Note) -> None:
     if created := first_of(note.values(*_CREATED_KEYS)):
         when = note.read_date(*created)
         note.created = when and as_written(when)
-    if stated := first_of(note.values(*_DATE_KEYS)) or first_of(_date_lines(note)) or _date_in_path(note.path):
+    daily = [Entry("date", day.isoformat(), 1, 1)] if day else []
+    if stated := first_of([*note.values(*_DATE_KEYS), *_date_lines(note), *daily]) or _date_in_path(note.path):
         when = note.read_date(*stated)
         note.date, note.undatable = when and as_written(when), when is None
 
@@ -144,7 +147,7 @@ def _is_plausible(mention: Mention) -> bool:
     return when is not None and when >= "1900"
 
 
-def _classify(note: Note) -> None:
+def _classify(note: Note, is_daily: bool) -> None:
     file = PurePosixPath(note.path)
     types = [Text.of_value(entry.value, note.path).plain for entry in note.values("type", "kind")]
     note.type = next((type_ for type_ in types if not is_placeholder(type_)), "")
@@ -162,7 +165,7 @@ def _classify(note: Note) -> None:
     is_one_meeting = dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles])))
     if places & _MEETINGS or is_log_of_meetings or is_one_meeting:
         note.kind = NoteKind.MEETING
-    elif named_by_date or (places & _JOURNALS and (dated or note.created)):
+    elif is_daily or named_by_date or (places & _JOURNALS and (dated or note.created)):
         note.kind = NoteKind.JOURNAL
     if not dated and (note.kind != NoteKind.PAGE or "claim" in declared):
         note.date = note.created

@@ -11,7 +11,7 @@ def scope_in(path: str, text: str) -> str:
         return scope_of(text)
     from erstwhile_extractors.note.parsing import parse_note
 
-    return parse_note(path, text, None).scope
+    return parse_note(path, text).scope
 
 
 def scope_of(text: str) -> str:

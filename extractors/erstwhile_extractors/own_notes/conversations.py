@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import DateOrder, Dating
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.model.base import ModelMissingError
@@ -151,7 +151,7 @@ def _said(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrd
 
 def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
     blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{_STAND_IN}]]", "\n".join(part.lines)), "", 1)[0]
-    empty = parse_note("Session.md", "", order, vocabulary=vocabulary)
+    empty = parse_note("Session.md", "", Dating(order), vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=NoteKind.MEETING, date=part.at)
     outline, claims = read_outline(note), Claims(note, explaining)
     pasted = next((number for number, line in enumerate(part.lines, 1) if _PASTE.search(line)), len(part.lines) + 1)

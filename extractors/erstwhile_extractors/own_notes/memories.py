@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import DateOrder, Dating
 from erstwhile_extractors.markdown.blocks import read_blocks
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.model.base import ModelMissingError
@@ -92,7 +92,7 @@ def _read(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: Dat
     """The text is read only as prose, so that nothing in it is a field, a heading or a date of the note."""
     text = " ".join(memory.text.split())  # an indented sentence is no code block
     blocks = read_blocks(text, "", 1)[0]
-    empty = parse_note("Memory.md", "", order, vocabulary=vocabulary)
+    empty = parse_note("Memory.md", "", Dating(order), vocabulary=vocabulary)
     note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=NoteKind.MEETING, date=memory.at)
     if topic := bare_name(memory.about) or None:  # so that a sentence with no subject is about it
         note = dataclasses.replace(note, name=topic, kind=NoteKind.PAGE)

@@ -103,7 +103,7 @@ class Context:
         return instant_of(now)
 
     def read_time(self, name: str, value: Time, edge: Literal["start", "end"]) -> Instant:
-        return read_time(name, value, edge, self.now(), self.settings.date_order)
+        return read_time(name, value, edge, self.now(), self.settings.dating.order)
 
     def read_period(self, first: str, start: Time | None, last: str, end: Time | None) -> tuple[Instant, Instant]:
         """`first` and `last` are the names of the two parameters."""

@@ -134,7 +134,7 @@ def derive_note(
             prose_pending=found.prose_pending or masked.prose_pending,
         )
     if task.indexes_words:
-        blocks = cut_into_blocks(log, note, reader.date_order, may_have_secrets=has_secrets)
+        blocks = cut_into_blocks(log, note, reader.dating, may_have_secrets=has_secrets)
         return dataclasses.replace(found, blocks=blocks)
     return found
 

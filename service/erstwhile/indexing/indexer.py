@@ -151,7 +151,7 @@ class _Run:
     def index_words(self, tasks: list[NoteTask]) -> None:
         left_to_tasks = {task.note for task in tasks if task.indexes_words}
         report = partial(self._progress, "Indexing words")
-        index_blocks(self._database, self._settings.date_order, report, but=left_to_tasks)
+        index_blocks(self._database, self._settings.dating, report, but=left_to_tasks)
 
     def derive_claims(self, tasks: list[NoteTask]) -> None:
         if tasks:
@@ -177,7 +177,7 @@ class _Run:
             is_shared = self._will_finish and has_more_text(db, dict.fromkeys(notes, 0), _PROSE_WORTH_WORKERS)
         if not notes:
             report = partial(self._progress, "Indexing earlier words")
-            index_past_blocks(self._database, self._settings.date_order, report, seconds * _PAST_SHARE)
+            index_past_blocks(self._database, self._settings.dating, report, seconds * _PAST_SHARE)
             return False
         tasks = [NoteTask(note) for note in notes]
         if is_shared:
@@ -218,7 +218,7 @@ class _Run:
         if self._reader and self._reader.added:  # plug-ins were not written to run in several processes
             return
         settings, model = self._settings, self._locate_model()
-        config = WorkerConfig(self._database.file, model, settings.date_order, settings.vocabulary, code_digest())
+        config = WorkerConfig(self._database.file, model, settings.dating, settings.vocabulary, code_digest())
         with self._database.reading() as db:
             self.workers.assign(config, tasks, IndexState(db).packed_size)
 

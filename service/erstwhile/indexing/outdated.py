@@ -73,7 +73,7 @@ def prepare_reader(database: Database, settings: Settings, model: TrainedReader)
 
     None if there is nothing to derive. Then nothing is imported, so a query of an unchanged vault starts quickly.
     """
-    recipe = f"{code_digest()} {terms.VERSION} {settings.date_order}"
+    recipe = f"{code_digest()} {terms.VERSION} {settings.dating}"
     with database.reading() as db:
         state = IndexState(db)
         is_outdated = get_meta(db, _DERIVED_BY) != recipe or stored_vocabulary(db) != settings.vocabulary
@@ -101,4 +101,4 @@ def prepare_reader(database: Database, settings: Settings, model: TrainedReader)
             IndexState(db).move_prose(Prose.AWAITS_MODEL, Prose.PUT_OFF)
         set_meta(db, _PLUGINS, json.encode(loaded.roster).decode())
         IndexState(db).set_problems(OF_EXTRACTORS, loaded.problems)
-    return NoteReader(model, settings.date_order, settings.vocabulary, tuple(loaded.plugins))
+    return NoteReader(model, settings.dating, settings.vocabulary, tuple(loaded.plugins))

@@ -1,6 +1,5 @@
 """Decides which paths of a vault are read as notes. `patterns.py` matches the lists that it goes by."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -9,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from erstwhile.core.paths import composed
+from erstwhile.core.settings.editors import read_editor_settings
 from erstwhile.core.settings.vault import FILE_NAME, ignore_in
 from erstwhile.core.utf8 import without_surrogates
 from erstwhile.indexing.conflict_copies import is_marked_as_a_copy
@@ -24,7 +23,6 @@ _NOT_NOTES = ("node_modules/", "__pycache__/", "logseq/bak/", "logseq/version-fi
 # "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
 _TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
 _TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:md|markdown)|template(?: -|_|-).*", re.IGNORECASE)
-_TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
 
 
 class LeftOut(Enum):
@@ -55,7 +53,9 @@ class Rules:
         self._root, self._place = root, f"{place_of(root)}/"
         self._heeds_lists = ignore is not None
         self._own = as_meant(root, ignore or ())
-        self._built_in = as_git_reads(root, "\n".join([*_NOT_NOTES, *_template_folders(root)]), False)
+        self.editors = read_editor_settings(root)
+        templates = _as_patterns(self.editors.template_folders)
+        self._built_in = as_git_reads(root, "\n".join([*_NOT_NOTES, *templates]), False)
         self._lists = {"": _Lists([], [])}
         if self._heeds_lists:
             settings = [each for each in (*_settings_above(root), self._own) if each.patterns]
@@ -156,14 +156,5 @@ def _settings_above(root: Path) -> Iterator[Patterns]:
             raise InvalidArgumentError(f"{root} is ignored by “{pattern}” in {folder / FILE_NAME}.", remedy)
 
 
-def _template_folders(root: Path) -> list[str]:
-    """The folders that Obsidian's settings name for templates, as patterns."""
-    folders = []
-    for name, key in _TEMPLATE_SETTINGS.items():
-        file = root / ".obsidian" / name
-        try:
-            folder = json.loads(file.read_bytes())[key].strip("/") if file.is_file() else ""
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            continue  # Obsidian's own business
-        folders += [composed(folder)] if folder else []
+def _as_patterns(folders: list[str]) -> list[str]:
     return ["/" + re.sub(r"[\\\[\]*?]", r"\\\g<0>", folder) + "/" for folder in folders]

@@ -71,6 +71,7 @@ def scan_vault(root: Path, ignore: tuple[str, ...] | None) -> Scan:
     """Lists the notes of a vault, and reads none. With `ignore=None` it also finds those that are ignored."""
     require_folder(root)
     scan = Scan(root, Rules(root, ignore))
+    scan.problems += scan.rules.editors.problems
     _walk(scan, [(str(root), "")])
     for pattern in scan.rules.idle_patterns(scan.left_out):
         message = f"The `ignore` pattern “{pattern}” matches nothing."

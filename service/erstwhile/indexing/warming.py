@@ -18,5 +18,5 @@ def warm_up(settings: Settings) -> None:
     import erstwhile.indexing.derive  # noqa: F401
     from erstwhile_extractors.reading import NoteReader
 
-    reader = NoteReader(TrainedReader(lambda: find_model(settings)), settings.date_order, settings.vocabulary)
+    reader = NoteReader(TrainedReader(lambda: find_model(settings)), settings.dating, settings.vocabulary)
     reader.read("Atlas.md", _SAMPLE)

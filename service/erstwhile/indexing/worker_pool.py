@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from erstwhile.indexing.deferred import NoteTask
 from erstwhile.indexing.outdated import code_digest
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import Dating
 from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_graph.predicates import Vocabulary
 from erstwhile_graph.store.database import Database
@@ -45,7 +45,7 @@ class WorkerConfig(NamedTuple):
 
     store: Path
     model: Path | None
-    date_order: DateOrder | None
+    dating: Dating
     vocabulary: Vocabulary
     code_digest: str  # a package may be upgraded under a running server
 
@@ -172,7 +172,7 @@ def _derive_chunk(config: WorkerConfig, chunk: list[NoteTask]) -> dict[int, Deri
         database = Database(config.store)
         parses = StoredParses(database)
         model = TrainedReader(lambda: config.model, parses)
-        _opened[config.model] = database, parses, NoteReader(model, config.date_order, config.vocabulary)
+        _opened[config.model] = database, parses, NoteReader(model, config.dating, config.vocabulary)
     database, parses, reader = _opened[config.model]
     with database.reading() as db:
         derived = {task.note: derive_note(db, reader, task) for task in chunk}

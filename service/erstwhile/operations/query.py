@@ -214,7 +214,7 @@ def _explain(
         if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
             # Its lines repeat those of other notes, which may have become private since.
             raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
-        reader = NoteReader(model, ctx.settings.date_order, view.vocabulary, explaining=True)
+        reader = NoteReader(model, ctx.settings.dating, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
         explained, purged = graph_explain.explain(view, revision, remarks, line, limit, offset), Tombstones(view.db).all
     with suppress(StoreError), ctx.database.indexing(wait=0):

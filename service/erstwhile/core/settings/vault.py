@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from erstwhile.core.settings import environment
+from erstwhile.core.settings.editors import read_editor_settings
 from erstwhile.core.settings.predicates import read_vocabulary
 from erstwhile.core.settings.schedules import Schedule, read_schedules
 from erstwhile.core.utf8 import decode
 from erstwhile.core.wording import hint
-from erstwhile_extractors.dates.calendar import DateOrder
+from erstwhile_extractors.dates.calendar import DateOrder, Dating
+from erstwhile_extractors.dates.daily import order_of
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.predicates import Vocabulary
 
@@ -28,7 +30,7 @@ class Settings:
 
     ignore: tuple[str, ...]
     share_deleted: bool
-    date_order: DateOrder | None
+    dating: Dating
     model: Path | None
     offline: bool
     vocabulary: Vocabulary
@@ -50,8 +52,9 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     offline = environment.switch("ERSTWHILE_OFFLINE", default=False)
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
-    day_order = cast(DateOrder, order.lower()) if order else None
-    return Settings(ignore, share_deleted, day_order, model, offline, vocabulary, unsent, schedules)
+    daily = tuple(read_editor_settings(root).daily)
+    dating = Dating(cast(DateOrder, order.lower()) if order else order_of(daily), daily)
+    return Settings(ignore, share_deleted, dating, model, offline, vocabulary, unsent, schedules)
 
 
 def ignore_in(folder: Path) -> tuple[str, ...]:

@@ -79,7 +79,7 @@ def _drafter(
         return lambda view: draft(view, target, other, at)
     if choice is not None and type(choice) is not int:
         choice = read_text("choice", str(choice))
-    day = None if on is None else read_when("on", on, now, ctx.settings.date_order)
+    day = None if on is None else read_when("on", on, now, ctx.settings.dating.order)
     return partial(fact_decisions.draft, action=action, target=target.lower(), choice=choice, on=day, at=at)
 
 

@@ -20,7 +20,7 @@ def organisation(ctx: Context, gate: Gate) -> str:
         pages = view.claims.pages(view.linker.keys_of(view.linker.entity(WE)))
         log = Log(view.db)
         for revision in filter(gate.lets_through, (log.revisions_of(page)[-1] for page in pages)):
-            note = parse_note(revision.path, log.visible_text(revision, masked=True), None)
+            note = parse_note(revision.path, log.visible_text(revision, masked=True))
             # The page must say so itself: the link could come from a note that may not be sent.
             if any(WE in map(name_key, entry.value.split(",")) for entry in note.values("aliases", "alias")):
                 return note.name

@@ -39,7 +39,7 @@ def survey(db: apsw.Connection, revision: Revision, settings: Settings) -> list[
     """The chunks of a revision that no stored answer covers."""
     text = Log(db).visible_text(revision, masked=True)
     try:
-        note = parse_note(revision.path, text, settings.date_order, vocabulary=settings.vocabulary)
+        note = parse_note(revision.path, text, settings.dating, vocabulary=settings.vocabulary)
         pieces = pieces_of(note, read_outline(note))
     except Exception:  # indexing has reported it, and one note must not stop the rest
         _logger.debug("Splitting %s failed", revision.path, exc_info=True)

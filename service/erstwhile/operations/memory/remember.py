@@ -63,7 +63,7 @@ def remember(
 
     It then waits at most `wait` seconds for its turn to index; if that passes, the fact is saved but not read yet.
     """
-    now, order = time_of_write(ctx), ctx.settings.date_order
+    now, order = time_of_write(ctx), ctx.settings.dating.order
     draft = Memory(
         at=moment_of(now),
         verb="remember",
@@ -116,7 +116,7 @@ def _with_triple(ctx: Context, draft: Memory, subject: str | None, predicate: st
     if not meant.name[:1].isalpha():
         raise InvalidArgumentError(f"`predicate` “{predicate[:80]}” does not start with a letter.", "Use a word.")
     if meant.object == EntityType.DATE:
-        value = read_when("object", value, start_of(draft.at), ctx.settings.date_order)
+        value = read_when("object", value, start_of(draft.at), ctx.settings.dating.order)
     return draft._replace(subject=subject or draft.about, predicate=meant.name, object=value)
 
 
