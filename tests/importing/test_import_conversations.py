@@ -313,6 +313,56 @@ def test_gemini_is_replayed_in_either_format(notes, take, tmp_path):
     assert notes.search("third", workspace="atlas")
 
 
+CHAT = (("user", "Yes."), ("gemini", "Noted."), ("user", "Kiln uses Redis."), ("gemini", "Good."), ("user", "Yes."))
+SUMMARY = [
+    ("user", "<scratchpad>HIDDEN</scratchpad>\n<state_snapshot>HIDDEN</state_snapshot>"),
+    ("gemini", "Got it. Thanks for the additional context!"),
+]
+
+
+def rewritten(history, before, name, form="$patch"):
+    """The lines by which Gemini CLI replaces its history: the new messages, and then the removal of the old."""
+    new = [
+        {"id": f"{name}{n}", "timestamp": minute(90), "type": role, "content": [{"text": words}]}
+        for n, (role, words) in enumerate(history)
+    ]
+    if form == "$set":
+        return [{"$set": {"messages": new}}]
+    return [*new, {"$patch": {"removeIds": [message["id"] for message in before if "id" in message]}}]
+
+
+@pytest.mark.parametrize("form", ["$patch", "$set"])
+@pytest.mark.parametrize("history", [[*SUMMARY, *CHAT[2:]], SUMMARY, CHAT], ids=["compressed", "all", "masked"])
+def test_turns_that_gemini_writes_again_were_said_once(notes, take, history, form):
+    log = made.gemini(*CHAT)
+    take(log, "gemini", "session-1.jsonl")
+    log += rewritten(history, log, "a", form)
+    log += [{"id": "x", "timestamp": minute(91), "type": "user", "content": "Yes."}]
+    log += rewritten([*history, ("user", "Yes.")], log, "b", form)
+    report = take(log, "gemini", "session-1.jsonl")
+    assert (said(notes), report.unknown) == ([*(words for _, words in CHAT), "Yes."], {})
+    assert [len(fact.sources) for fact in notes.facts("Kiln")] == [1]
+
+
+@pytest.mark.parametrize(
+    ("patch", "left"),
+    [
+        ({"removeIds": ["m0", "m1"]}, 5),
+        ({"removeIds": ["m3", "m4"]}, 3),
+        ({"updates": [{"id": "m2", "content": "HIDDEN"}], "orderIds": ["m4", "m0"]}, 5),
+    ],
+)
+def test_a_patch_of_geminis_takes_back_only_the_end_of_a_chat(notes, take, patch, left):
+    take([*made.gemini(*CHAT), {"$patch": patch}], "gemini", "session-1.jsonl", index=False)
+    assert said(notes) == [words for _, words in CHAT[:left]]
+
+
+def test_rewinding_to_a_copy_takes_back_its_original(notes, take):
+    log = made.gemini(*CHAT)
+    take([*log, *rewritten([*SUMMARY, *CHAT[2:]], log, "a"), {"$rewindTo": "a2"}], "gemini", "session-1.jsonl")
+    assert said(notes) == ["Yes.", "Noted."]
+
+
 def test_geminis_older_format_is_read_piece_by_piece(notes, tmp_path, monkeypatch):
     monkeypatch.setattr("erstwhile.operations.importing.gemini._CHUNK", 100)
     header, *messages = made.gemini(*(("user", f"Turn {n:02} " + "é" * n * 9) for n in range(30)))
@@ -399,3 +449,20 @@ def test_pasted_text_gives_no_fact(notes, take, gap):
     take(claude(("user", f"We use Redis.\n\nThis is from their README:{gap}We use MongoDB.\n\nKite uses Kafka.")))
     assert notes.triples() == ["atlas | uses | Redis"]
     assert notes.search("Kafka")
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        '\n\n<pasted_content id="7f">\nKite uses Kafka.\n```\nx\n</pasted_content id="7f">\n',
+        '<pasted_content id="1">Kite uses Kafka.</pasted_content> ',
+        "<pasted_content>\nFrom their README:\n\nKite uses Kafka.\n</pasted_content>\n",
+        '<pasted_content id="1">\n</pasted_content id="2">\nKite uses Kafka.\n</pasted_content id="1">\n',
+    ],
+)
+def test_what_is_typed_after_a_marked_paste_is_the_users(notes, take, paste):
+    moved = {"type": "relocated", "relocatedCwd": "/home/ana", "sessionId": "s1"}
+    turns = ("user", f"{paste}We use Redis."), ("user", f"This is the error:\n{paste}Vega uses Go.")
+    report = take([*claude(*turns, ("user", '<pasted_content id="3">\nKite uses Rust.')), moved])
+    assert (notes.triples(), report.unknown) == (["Vega | uses | Go", "atlas | uses | Redis"], {})
+    assert ("# We use Redis.\n" in everything(notes), bool(notes.search("Kafka"))) == (True, True)

@@ -23,6 +23,8 @@ _LABEL = re.compile(r"> \*\*(User|Assistant)\*\*, (\d{4}-\d\d-\d\dT[-+:.\dZ]{5,2
 _FILES = "Files: "
 _FILE = re.compile(r"`([^`]+)`")
 _QUOTED = re.compile(r" {0,3}> ?")
+# Claude Code's tags around a paste, perhaps escaped. The closing one repeats the id, so that a paste can hold another.
+_PASTE = re.compile(r"\\?<pasted_content( [^<>\n]{0,80})?>(?:.*?</pasted_content\1?>|.*)", re.DOTALL)
 _MASKS: dict[Role, str] = {"unnamed": ">", "files": _FILES, "title": "# "}
 
 
@@ -87,6 +89,11 @@ def paragraphs_of(part: Part, most_lines: int) -> Iterator[tuple[int, str]]:
         run = list(group) if has_text else []
         for start in range(0, len(run), most_lines):
             yield run[start][0], "\n".join(line for _, line in run[start : start + most_lines])
+
+
+def without_pastes(text: str) -> str:
+    """What was typed in a turn, on the same lines. A paste that is not closed takes the rest."""
+    return _PASTE.sub(lambda paste: "\n" * paste[0].count("\n"), text)
 
 
 def _role_of(line: str) -> Role:

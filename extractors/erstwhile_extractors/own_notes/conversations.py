@@ -7,6 +7,7 @@ note, or for another speaker's words.
 import dataclasses
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from erstwhile_extractors.note.outline import Passage, read_outline
 from erstwhile_extractors.note.parsing import parse_note
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
-from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of
+from erstwhile_extractors.own_notes.conversation_layout import Part, fields_of, parts_of, without_pastes
 from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.conversations import CONVERSATION, MENTIONS, TOUCHED, tie
@@ -150,23 +151,43 @@ def _said(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrd
 
 
 def _read(part: Part, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None, explaining: bool) -> _Said:
-    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{_STAND_IN}]]", "\n".join(part.lines)), "", 1)[0]
-    empty = parse_note("Session.md", "", Dating(order), vocabulary=vocabulary)
-    note = dataclasses.replace(empty, lines=list(part.lines), blocks=blocks, kind=NoteKind.MEETING, date=part.at)
-    outline, claims = read_outline(note), Claims(note, explaining)
-    pasted = next((number for number, line in enumerate(part.lines, 1) if _PASTE.search(line)), len(part.lines) + 1)
-    if pasted < len(part.lines):
-        claims.remark((pasted + 1, len(part.lines)), "quotation", "It follows a line that brings in another's text.")
-    prose = [
-        p for p in outline if p.line <= pasted and p.block.kind != "row" and not p.task and "::" not in p.text.plain
-    ]
-    excerpts = [_excerpt(note, passage) for passage in outline if re.search(r"\w", passage.text.plain)]
+    whole = _as_a_note(list(part.lines), part, vocabulary, order)
+    outline = read_outline(whole)
+    excerpts = [_excerpt(whole, passage) for passage in outline if re.search(r"\w", passage.text.plain)]
+    note = whole
+    if (typed := without_pastes("\n".join(part.lines)).split("\n")) != whole.lines:
+        note = _as_a_note(typed, part, vocabulary, order)
+        outline = read_outline(note)
+    claims, last = Claims(note, explaining), _last_own_line(whole.lines, typed)
+    for is_pasted, run in groupby(range(1, len(typed) + 1), key=lambda n: typed[n - 1] != whole.lines[n - 1]):
+        if is_pasted:
+            numbers = list(run)
+            claims.remark((numbers[0], numbers[-1]), "quotation", "It was pasted.")
+    if last < len(typed):
+        claims.remark((last + 1, len(typed)), "quotation", "It follows a line that brings in another's text.")
+    prose = [p for p in outline if p.line <= last and p.block.kind != "row" and not p.task and "::" not in p.text.plain]
     try:
         read_prose(claims, prose, prose, model)
     except ModelMissingError:
         return _Said([], excerpts, [], is_pending=True)
-    own = [_as_ours(claim) for claim in claims.found if claim.lines[1] <= pasted]
+    own = [_as_ours(claim) for claim in claims.found if claim.lines[1] <= last]
     return _Said(own, excerpts, claims.remarks, is_pending=False)
+
+
+def _as_a_note(lines: list[str], part: Part, vocabulary: Vocabulary, order: DateOrder | None) -> Note:
+    blocks = read_blocks(_THE_WORKSPACE.sub(f"[[{_STAND_IN}]]", "\n".join(lines)), "", 1)[0]
+    empty = parse_note("Session.md", "", Dating(order), vocabulary=vocabulary)
+    return dataclasses.replace(empty, lines=lines, blocks=blocks, kind=NoteKind.MEETING, date=part.at)
+
+
+def _last_own_line(lines: list[str], typed: list[str]) -> int:
+    """The number of the line that brings in another's text with no tags to show its end, or else of the last line."""
+    for number, line in enumerate(typed, 1):
+        if _PASTE.search(line):
+            following = next((n for n in range(number, len(lines)) if lines[n].strip()), None)
+            if following is None or typed[following] == lines[following]:
+                return number
+    return len(lines)
 
 
 def _as_ours(claim: Claim) -> Claim:

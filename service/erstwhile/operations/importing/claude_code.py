@@ -28,7 +28,8 @@ from erstwhile_graph.times import Instant
 
 _BOOKKEEPING = re.compile(
     r"system|summary|progress|attachment|tag|mode|result|queue-operation|last-prompt|pr-link|permission-mode|"
-    r"content-replacement|worktree-state|(?:custom|ai)-title|agent-[a-z]+|[a-z-]+-snapshot"
+    r"content-replacement|worktree-state|relocated|continued-in|fork-context-ref|session-owner|tools-used|"
+    r"(?:custom|ai)-title|(?:agent|artifact)-[a-z-]+|[a-z-]+-snapshot"
 )
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _INJECTED = re.compile(

@@ -13,7 +13,7 @@ from erstwhile.operations.importing.workspaces import project_of, tidy_path
 from erstwhile_extractors.markdown.private import MARK, redact
 from erstwhile_extractors.note.own_kinds import CONVERSATION, CONVERSATIONS_FOLDER, own_kind
 from erstwhile_extractors.note.privacy import frontmatter_of
-from erstwhile_extractors.own_notes.conversation_layout import files_line, label, parts_of
+from erstwhile_extractors.own_notes.conversation_layout import files_line, label, parts_of, without_pastes
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, on_one_line
 from erstwhile_graph.masking.spans import MASK
@@ -158,8 +158,9 @@ class ConversationWriter:
 
 
 def _intent(text: str) -> str:
-    """The first line of the user's that has words."""
-    lines = (on_one_line(line[:1000].replace(MARK, "").replace(MASK, "")) for line in text.split("\n"))
+    """The first line of the user's that has words and was not pasted."""
+    typed = without_pastes(text).split("\n")
+    lines = (on_one_line(line[:1000].replace(MARK, "").replace(MASK, "")) for line in typed)
     line = next((line for line in lines if re.search(r"\w", line) and not line.startswith("```")), "")
     return line if len(line) <= _LONGEST_INTENT else (line[:_LONGEST_INTENT].rpartition(" ")[0] or line[:80]) + "…"
 
