@@ -161,6 +161,21 @@ def test_a_name_finds_its_file_however_its_accents_are_stored(notes):
     assert len(files(notes.path)) == 1
 
 
+@pytest.mark.parametrize("path", ["job-sites/Site Plan.md", "Job Sites/site_plan", "job-sites/site-plan.markdown"])
+def test_another_spelling_of_a_name_makes_no_twin(notes, path):
+    notes.put({"job-sites/site-plan.md": "a\n"})
+    done = notes.write_note(path, "S", "x")
+    assert (done.path, done.status, len(files(notes.path))) == ("job-sites/site-plan.md", "added", 1)
+    assert "as job-sites/site-plan.md" in done.warnings[0]
+
+
+@pytest.mark.parametrize("path", ["Site Plan.md", "site-plan.md", "The site plan.md", "_site-plan.md", "1 2.md"])
+def test_a_name_of_its_own_is_written_as_given(notes, path):
+    notes.put({"Site Plan.md": "a\n", "site-plan.md": "b\n", "1-2.md": "c\n"})
+    done = notes.write_note(path, "S", "x")
+    assert (done.path, done.warnings) == (path, [])
+
+
 def test_no_path_leaves_the_vault_or_reaches_what_is_no_note(notes, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/A.md").write_text("theirs")

@@ -19,6 +19,7 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import DeniedError, ErstwhileError, InvalidArgumentError, VaultError
 from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 from erstwhile_graph.model import DEFAULT_SCOPE
+from erstwhile_graph.names import name_key
 from erstwhile_graph.store.tombstones import Tombstones
 
 # Agents obey these, so a line that one was talked into writing there would steer every later conversation.
@@ -52,7 +53,8 @@ def write_note(
     if not new.lines and not replace:
         raise InvalidArgumentError("`content` is empty.", "Give the text to add.")
     front = frontmatter_text(frontmatter, None if scope == DEFAULT_SCOPE else scope)
-    file = _note_path(ctx.root, path)
+    asked = _path_asked(ctx.root, path)
+    file = _note_path(ctx.root, asked)
     name = composed(file)
     _require_note_at(ctx, name)
     if replace and writer.read(file) is not None:
@@ -66,6 +68,8 @@ def write_note(
 
     def outcome() -> WrittenNote:
         warnings = ["The note exists, so `frontmatter` was left out."] if frontmatter and before is not None else []
+        if name.casefold() != asked.as_posix().casefold():
+            warnings.append(f"The vault spells {asked} as {name}, so the section is there.")
         try:
             catch_up(ctx, wait)
         except ErstwhileError as error:  # to fail now would have the caller write it twice
@@ -130,8 +134,8 @@ def _require_same_kind(name: str, was: str | None, text: str, scope: str | None)
         raise InvalidArgumentError(message, "Nothing was written. Change those in the note itself.")
 
 
-def _note_path(root: Path, asked: str | os.PathLike[str]) -> str:
-    """The note that a caller's path means, spelled as on disk, so that no twin is made in another case or accent."""
+def _path_asked(root: Path, asked: str | os.PathLike[str]) -> PurePosixPath:
+    """A caller's path, from the vault's folder and with its suffix."""
     name = os.fspath(asked) if isinstance(asked, os.PathLike) else asked
     if not isinstance(name, str) or not name.strip() or without_surrogates(name) != name:
         raise InvalidArgumentError("`path` must name a note.", "Give a path such as projects/Atlas.md.")
@@ -144,14 +148,19 @@ def _note_path(root: Path, asked: str | os.PathLike[str]) -> str:
     if any(part.startswith((".", "/")) for part in parts) or not name.lower().endswith(NOTE_SUFFIXES):
         remedy = "Give a path from the vault's folder that ends in .md and has no part that starts with a dot."
         raise InvalidArgumentError(f"“{name[:200]}” is no place for a note.", remedy)
+    return PurePosixPath(name)
+
+
+def _note_path(root: Path, asked: PurePosixPath) -> str:
+    """The path as it is spelled on disk, so that `Site Plan.md` makes no twin of `site-plan.md`."""
     spelled: list[str] = []
-    for folder in parts[:-1]:
+    for folder in asked.parts[:-1]:
         spelled.append(_existing_name(root.joinpath(*spelled), folder) or _new_name(folder))
         there = root.joinpath(*spelled)
         # Whether or not such a note exists, so that the answer tells nothing about one.
         if os.path.isfile(there) or (folder.lower().endswith(NOTE_SUFFIXES) and not os.path.isdir(there)):
             raise InvalidArgumentError(f"“{folder[:80]}” is the name of a file, not a folder.", "Choose another path.")
-    return "/".join([*spelled, _existing_name(root.joinpath(*spelled), parts[-1]) or _new_name(parts[-1])])
+    return "/".join([*spelled, _existing_name(root.joinpath(*spelled), asked.name) or _new_name(asked.name)])
 
 
 def _existing_name(folder: Path, name: str) -> str | None:
@@ -159,8 +168,16 @@ def _existing_name(folder: Path, name: str) -> str | None:
         entries = sorted(os.listdir(folder)) if folder.resolve() == folder else []  # never through a link
     except (OSError, ValueError, RuntimeError):  # the writer says what is wrong with it
         return None
-    alike = [entry for entry in entries if composed(entry).casefold() == name.casefold()]
-    return min(alike, key=lambda entry: composed(entry) != name, default=None)
+    key = _file_key(name)
+    alike = {entry: composed(entry) for entry in entries if _file_key(entry) == key}
+    return min(alike, key=lambda e: (alike[e] != name, alike[e].casefold() != name.casefold()), default=None)
+
+
+def _file_key(name: str) -> tuple[str, bool]:
+    """Equal for names that differ only in letter case, in what joins their words, or in the suffix of a note."""
+    is_note = name.lower().endswith(NOTE_SUFFIXES)
+    # The letter in front keeps a leading "The" or "_" as part of the name.
+    return name_key("x" + (name.rpartition(".")[0] if is_note else name)), is_note
 
 
 def _new_name(name: str) -> str:
