@@ -15,7 +15,7 @@ from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, plain_text, printable, without_markup
 from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import name_key
-from erstwhile_graph.times import Instant, When, datetime_of, end_of, instant_of
+from erstwhile_graph.times import Instant, When, datetime_of, day_of, end_of, instant_of, start_of
 
 Kind: TypeAlias = Literal["event", "preference", "commitment", "belief", "fact"]
 Verb: TypeAlias = Literal["remember", "forget", "restore"]
@@ -36,7 +36,7 @@ _BREAK = "<br>"  # text never holds a bare "<"
 # White space at either end of quoted text is passed over, so there it is written by its number, as in "&#32;".
 _AT_AN_END = re.compile(rf"\A(?:\s|{_BREAK})|(?:\s|{_BREAK})\Z")
 _NUMBERED = re.compile(r"&#([0-9]{1,5});")
-_TEXTS = ("source", "about", "subject", "predicate", "object", "session", "because")
+_TEXTS = ("source", "about", "subject", "predicate", "object", "session", "because", "zone")
 _TIMES = {"valid_from": "from", "valid_to": "until", "expires": "expires", "archived": "archived"}
 _IN_FOLDER = re.compile(
     r"(?:people|persons?|compan(?:ies|y)|orgs|organi[sz]ations|projects?|teams?|services|products|places|topics"
@@ -69,6 +69,7 @@ class Memory(NamedTuple):
     tags: tuple[str, ...] = ()
     session: str = ""
     because: str = ""
+    zone: str = ""  # its writer's offset from UTC, such as "+08:00"
 
     @property
     def entity(self) -> str:
@@ -78,6 +79,16 @@ class Memory(NamedTuple):
     def wording(self) -> str:
         """Equal for memories that differ only in letter case, spacing or a full stop."""
         return _wording(self.text, self.subject, self.predicate, self.object)
+
+    @property
+    def local_time(self) -> When:
+        """`at` as its writer's clock showed it. "Yesterday" counts from there."""
+        return moment_of(start_of(self.at), self.zone)
+
+    def as_begun(self, when: When | None) -> When | None:
+        """A date, or the line's own time if that is the writer's today and has not begun in UTC yet."""
+        is_today = when and when == day_of(self.local_time).isoformat()
+        return self.local_time if when and is_today and start_of(self.at) < start_of(when) else when
 
     def line(self, escaped: Callable[[str], str] = markdown_text) -> str:
         def quoted(text: str) -> str:
@@ -96,10 +107,17 @@ def with_breaks(text: str) -> str:
     return without_markup(printable(text)).replace("\n", _BREAK)
 
 
-def moment_of(instant: Instant) -> When:
+def moment_of(instant: Instant, zone: str = "") -> When:
     """An instant as ISO text, with as many decimals as it needs: two things may be remembered in one second."""
     digits = "microseconds" if instant % 1000 else "milliseconds" if instant % 1_000_000 else "seconds"
-    return When(datetime_of(instant).isoformat(timespec=digits).replace("+00:00", "Z"))
+    moment = datetime_of(instant).astimezone(datetime.strptime(zone, "%z").tzinfo if zone else UTC)
+    return When(moment.isoformat(timespec=digits).replace("+00:00", "Z"))
+
+
+def zone_of(moment: datetime) -> str:
+    """A time's offset from UTC, such as "+08:00". Empty for UTC itself."""
+    offset = f"{moment:%z}"
+    return f"{offset[:3]}:{offset[3:5]}" if moment.utcoffset() else ""
 
 
 def read_when(text: str) -> When | None:
@@ -152,6 +170,7 @@ def read_memory(line: str) -> Memory | None:
             tags=tuple(fields["tag"]),
             session=first["session"],
             because=first["because"],
+            zone=first["zone"] and zone_of(datetime.fromisoformat(moment_of(at, first["zone"]))),
         )
     return None
 
@@ -189,7 +208,8 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
         lines=(number, number),
         extractor=EXTRACTOR,
     )
-    marks = [mark(old, "superseded", memory.at, memory.valid_from) for old in memory.supersedes if old != memory.id]
+    since = memory.as_begun(memory.valid_from)
+    marks = [mark(old, "superseded", memory.at, since) for old in memory.supersedes if old != memory.id]
     return [own, *marks, *([mark(memory.id, "archived", memory.archived)] if memory.archived else [])]
 
 

@@ -1,11 +1,11 @@
 """What is remembered is a line of a note, and meets the notes' own facts in the one resolver."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from erstwhile import InvalidArgumentError, NotFoundError, VaultError
-from erstwhile.operations.review import approve, preview
+from erstwhile.operations.review import approve, pending_in, preview
 from erstwhile_graph.markdown_text import on_one_line
 
 FILE = "Erstwhile memory/2025-06-10.md"
@@ -386,3 +386,71 @@ def test_a_fact_is_saved_while_another_process_indexes(notes):
     assert ("It is saved" in done.status_text, again.status, again.id) == (True, "duplicate", done.id)
     notes.index()
     assert said(notes) == ["Patience."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kiln switched from PostgreSQL to SQS.",
+        "We switched from PostgreSQL to SQS.",
+        "Switched from PostgreSQL to SQS.",
+        "Kiln now uses SQS instead of PostgreSQL.",
+        "Kiln no longer uses PostgreSQL. Vega no longer uses Redis.",
+    ],
+)
+def test_the_text_ends_what_the_given_value_replaces(notes, text):
+    notes.write({"daily/2025-01-06.md": "Kiln uses PostgreSQL and Redis. Vega uses Redis."})
+    done = remember(notes, text, subject="Kiln", predicate="uses", object="SQS")
+    assert notes.triples() == ["Kiln | uses | Redis", "Kiln | uses | SQS", "Vega | uses | Redis"]
+    assert [old.fact for old in done.superseded] == ["Kiln: uses PostgreSQL"]
+
+
+def test_what_the_text_ends_for_another_subject_stays(notes):
+    notes.write({"daily/2025-01-06.md": "Kiln uses Redis."})
+    remember(notes, "Vega switched from Redis to SQS.", subject="Kiln", predicate="uses", object="SQS")
+    assert notes.values("Kiln") == ["Redis", "SQS"]
+
+
+def test_the_replaced_value_ends_where_the_given_one_starts(notes):
+    notes.write({"daily/2025-01-06.md": "Kiln uses PostgreSQL."})
+    text = "Kiln switched from PostgreSQL to SQS."
+    remember(notes, text, entity="Kiln", predicate="uses", object="SQS", valid_from="2025-03-04")
+    assert [notes.values("Kiln", as_of=day) for day in ("2025-03-03", "2025-03-04")] == [["PostgreSQL"], ["SQS"]]
+
+
+def test_a_given_value_counts_without_the_model(no_model, notes):
+    remember(notes, "Kiln has gone over to SQS.", entity="Kiln", predicate="uses", object="SQS")
+    assert notes.values("Kiln") == ["SQS"]
+
+
+@pytest.mark.parametrize("now", ["2025-06-10T07:30:00+08:00", "2025-06-10T20:30:00-07:00"])
+def test_days_count_from_the_writers_own_wherever_they_are_read(notes, now):
+    notes.now = datetime.fromisoformat(now)
+    remember(notes, "Ana Ruiz joined Acme yesterday.")
+    own(notes, RAJ, valid_from="yesterday")
+    remember(notes, "Due soon.", entity="Atlas", predicate="due", object="tomorrow")
+    assert (notes.path / FILE).read_text().count(f'zone "{now[-6:]}"') == 3
+    notes.now = notes.now.astimezone(UTC)
+    without_store(notes)
+    assert notes.spans(ANA, "works_at") == [("Acme", "2025-06-09", None)]
+    assert notes.spans("Atlas", "owned_by") == [(RAJ, "2025-06-09", None)]
+    assert notes.values("Atlas", "due") == ["2025-06-11"]
+
+
+def test_the_writers_today_has_begun_though_it_is_yesterday_in_utc(notes):
+    notes.write({"daily/2025-01-06.md": "Kiln uses PostgreSQL. Vega uses Go."}, at="2025-01-06")
+    notes.now = datetime.fromisoformat("2025-06-10T00:30:00+08:00")
+    remember(notes, "On leave.", entity=ANA, valid_to="today")
+    remember(notes, "Kiln switched from PostgreSQL to SQS today.")
+    own(notes, RAJ, valid_from="today", supersedes=notes.facts("Vega")[0].id)
+    assert (notes.triples(), said(notes, ANA)) == ([f"Atlas | owned_by | {RAJ}", "Kiln | uses | SQS"], [])
+
+
+def test_a_proposal_keeps_its_writers_day(notes):
+    notes.now = datetime.fromisoformat("2025-06-10T07:30:00+08:00")
+    notes.propose("remember", "Ana Ruiz joined Acme yesterday.", "chat")
+    notes.now = datetime(2025, 6, 20, tzinfo=UTC)
+    (write,), _ = pending_in(notes.context).listed()
+    approve(notes.context, write, preview(notes.context, write))
+    notes.index()
+    assert notes.spans(ANA, "works_at") == [("Acme", "2025-06-09", None)]

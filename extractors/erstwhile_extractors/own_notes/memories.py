@@ -21,6 +21,7 @@ from erstwhile_extractors.prose.extractor import read_prose
 from erstwhile_extractors.prose.relations import ProseReader
 from erstwhile_graph.memories import EXTRACTOR, Memory, bare_name, carriers_of, key_of, read_memory
 from erstwhile_graph.model import Claim, Excerpt, Flaw, Naming, Reading, Remark, Stance
+from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.predicates import Vocabulary
 
 _MEANT_AS_ONE = re.compile(r"[\s*+>-]*\d{4}-\d\d-\d\dT")
@@ -57,7 +58,7 @@ def read_memories(
         try:
             stated = _stated(memory, model, vocabulary, order)
         except ModelMissingError:
-            stated, pending = [], True
+            stated, pending = _read(memory, None, vocabulary, order), True
         claims += [c if c.is_naming else replace(c, quote=line, lines=(number, number)) for c in stated]
     return Reading(
         scope=scope_of(text),
@@ -88,23 +89,27 @@ def _stated(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: D
     return found
 
 
-def _read(memory: Memory, model: ProseReader, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
+def _read(memory: Memory, model: ProseReader | None, vocabulary: Vocabulary, order: DateOrder | None) -> list[Claim]:
     """The text is read only as prose, so that nothing in it is a field, a heading or a date of the note."""
     text = " ".join(memory.text.split())  # an indented sentence is no code block
     blocks = read_blocks(text, "", 1)[0]
     empty = parse_note("Memory.md", "", Dating(order), vocabulary=vocabulary)
-    note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=NoteKind.MEETING, date=memory.at)
-    if topic := bare_name(memory.about) or None:  # so that a sentence with no subject is about it
+    note = dataclasses.replace(empty, lines=[text], blocks=blocks, kind=NoteKind.MEETING, date=memory.local_time)
+    if topic := bare_name(memory.entity) or None:  # so that a sentence with no subject is about it
         note = dataclasses.replace(note, name=topic, kind=NoteKind.PAGE)
     claims = Claims(note)
-    setting = Setting(reference_time=memory.at, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
-    if memory.subject:
-        claims.add(_given(memory, vocabulary), setting, (1, 1), "", is_field=False)
-    elif memory.kind != "belief" and "\n" not in memory.text.strip() and not _looks_like_a_field(text, vocabulary):
+    setting = Setting(reference_time=memory.local_time, topic=topic, topic_is_marked=bool(topic), adrift=not topic)
+    is_prose = memory.kind != "belief" and "\n" not in memory.text.strip() and not _looks_like_a_field(text, vocabulary)
+    if model and is_prose:
         passages = [Passage(block.text, 1, block, setting) for block in blocks if block.kind == "paragraph"]
         read_prose(claims, passages, passages, model)
-    people = [replace(claim, page="") for claim in claims.found if claim.predicate == Naming.PERSON]
-    return people + [_placed(claim, memory) for claim in claims.found if not claim.is_naming]
+    if memory.subject:
+        given = _given(memory, vocabulary)
+        claims.found[:] = _ended_for(given, claims.found)
+        claims.add(given, setting, (1, 1), "", is_field=False)
+    found = [_in_utc(claim, memory) for claim in claims.found]
+    people = [replace(claim, page="") for claim in found if claim.predicate == Naming.PERSON]
+    return people + [_placed(claim, memory) for claim in found if not claim.is_naming]
 
 
 def _looks_like_a_field(text: str, vocabulary: Vocabulary) -> bool:
@@ -126,9 +131,29 @@ def _given(memory: Memory, vocabulary: Vocabulary) -> Claim:
     )
 
 
+def _ended_for(given: Claim, read: list[Claim]) -> list[Claim]:
+    """The values that the text ends to make room for the given one, as in "switched from X to Y"."""
+    value = name_key(given.object)
+    alike = [claim for claim in read if claim.predicate == given.predicate]
+    # The text may call the subject "we" or "I", which shows where that takes the given value.
+    takers = {name_key(c.subject) for c in alike if c.stance == Stance.HOLDS and name_key(c.object) == value}
+    subjects = {name_key(given.subject), *(takers & {ME, WE})}
+    ended = [c for c in alike if c.stance != Stance.HOLDS and name_key(c.object) not in ("", value)]
+    return [replace(claim, subject=given.subject) for claim in ended if name_key(claim.subject) in subjects]
+
+
+def _in_utc(claim: Claim, memory: Memory) -> Claim:
+    """The text was read by its writer's clock, but the line's time is stored as it is written."""
+    times = ("reference_time", "valid_from", "valid_to")
+    return replace(claim, **{name: memory.at for name in times if getattr(claim, name) == memory.local_time})
+
+
 def _placed(claim: Claim, memory: Memory) -> Claim:
     if claim.stance == Stance.HOLDS and (memory.valid_from or memory.valid_to):
         since, until = memory.valid_from or claim.valid_from, memory.valid_to or claim.valid_to
         claim = replace(claim, valid_from=since, valid_to=until, implied=claim.implied and not memory.valid_from)
+    elif memory.subject and memory.valid_from and claim.stance == Stance.ENDED and claim.implied:
+        claim = replace(claim, valid_to=memory.valid_from, implied=False)  # where the given value starts
+    claim = replace(claim, valid_from=memory.as_begun(claim.valid_from), valid_to=memory.as_begun(claim.valid_to))
     statement = f"{memory.id} {claim.statement}"
     return replace(claim, page=key_of(memory.id), statement=statement, expires=memory.expires, editable=False)

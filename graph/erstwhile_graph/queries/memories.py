@@ -104,7 +104,8 @@ class Held:
         memory, expiry, now = self.memory, self.expiry, self.memories.now
         if expiry and expiry.at <= self.memories.view.as_of:
             return cast(State, expiry.mark.claim.rule)
-        ends = (memory.expires and start_of(memory.expires), memory.valid_to and closing_of(memory.valid_to))
+        until = memory.as_begun(memory.valid_to)
+        ends = (memory.expires and start_of(memory.expires), until and closing_of(until))
         if any(isinstance(end, int) and end <= now for end in ends):
             return "expired"
         if self._is_kept:

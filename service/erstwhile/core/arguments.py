@@ -19,6 +19,7 @@ from erstwhile_graph.times import (
     Instant,
     When,
     datetime_of,
+    day_of,
     end_of,
     instant_of,
     is_coarse,
@@ -61,7 +62,7 @@ def read_time(name: str, value: Time, edge: Literal["start", "end"], now: Instan
     try:
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text):
             return instant_of(datetime.fromisoformat(text))
-        when = _period(text, now, order)
+        when = _period(text, datetime_of(now).date(), order)
         start, end = start_of(when), end_of(when) - 1
     except (ValueError, OverflowError) as error:
         ambiguous = isinstance(error, UnreadableDateError) and error.kind == "ambiguous"
@@ -72,19 +73,19 @@ def read_time(name: str, value: Time, edge: Literal["start", "end"], now: Instan
     return now if is_coarse(when) and start <= now < end else end  # "as of this year" is not next December
 
 
-def read_when(name: str, value: Time, now: Instant, order: DateOrder | None) -> When:
-    """A date that keeps the precision with which it was given."""
-    start = read_time(name, value, "start", now, order)
+def read_when(name: str, value: Time, now: When, order: DateOrder | None) -> When:
+    """A date that keeps the precision with which it was given. "Yesterday" counts from `now` in its own zone."""
+    start = read_time(name, value, "start", start_of(now), order)
     if start >= instant_of(date(date.max.year, 1, 1)) or start < instant_of(date.min):
         raise InvalidArgumentError(f"`{name}` is at the end of the calendar.", _EXAMPLES)
     if not isinstance(value, datetime):
         with suppress(ValueError):
-            if (when := _period(str(value).strip(), now, order)).precision != "instant":
+            if (when := _period(str(value).strip(), day_of(now), order)).precision != "instant":
                 return when
     return when_of(datetime_of(start))
 
 
-def _period(text: str, now: Instant, order: DateOrder | None) -> When:
+def _period(text: str, today: date, order: DateOrder | None) -> When:
     from erstwhile_extractors.dates.mentions import mention_at
 
     if re.fullmatch(r"\d{4}(?:-\d\d-\d\d)?", text):
@@ -92,7 +93,7 @@ def _period(text: str, now: Instant, order: DateOrder | None) -> When:
     mention = mention_at(text)
     if not mention or mention.end != len(text):
         raise ValueError(text)
-    return mention.read(DateContext(lambda: datetime_of(now).date(), order, Lean.PAST))
+    return mention.read(DateContext(lambda: today, order, Lean.PAST))
 
 
 def read_text(name: str, value: str, if_blank: str = "It is required, so give one.") -> str:

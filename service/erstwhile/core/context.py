@@ -45,6 +45,7 @@ class Context:
     db: str | os.PathLike[str] | None  # these two are as the caller gave them
     date_order: DateOrder | None
     proposed_at: Instant | None = None  # set while a write that waits for review is planned
+    proposed_zone: str = ""
     warnings: list[str] | None = None  # set by a caller that wants those of the indexing that a write does
     in_child: Callable[..., Any] | None = None  # set by a server: see `with_extractors`
     reads_deferred: bool = True  # whether catching up, or a query for a name, gives some time to deferred prose

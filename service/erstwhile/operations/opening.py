@@ -33,7 +33,7 @@ def open_vault(
         database=database,
         backups=Backups(database),
         settings=settings,
-        clock=clock or (lambda: datetime.now(UTC)),
+        clock=clock or (lambda: datetime.now(UTC).astimezone()),
         access=access,
         db=db,
         date_order=date_order,

@@ -12,7 +12,7 @@ from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.memory.forget import forget
 from erstwhile.operations.memory.remember import remember
-from erstwhile.operations.write import Write, take_in_earlier_edits, time_of_write
+from erstwhile.operations.write import Write, take_in_earlier_edits, time_of_write, zone_of_write
 from erstwhile_graph.errors import InvalidArgumentError
 
 _WRITES: tuple[Write[..., Any], ...] = (remember, forget, resolve, write_note)
@@ -25,7 +25,8 @@ def pending_in(ctx: Context) -> PendingWrites:
 
 def propose(ctx: Context, name: str, arguments: dict[str, Any], wait: float | None = None) -> Any:
     """Stores the call and gives its `PendingWrite`. If there is nothing to write, it gives the usual result."""
-    write, writer = PendingWrite(name, arguments, ctx.access.scope, time_of_write(ctx)), NoteWriter(ctx.root)
+    write = PendingWrite(name, arguments, ctx.access.scope, time_of_write(ctx), zone_of_write(ctx))
+    writer = NoteWriter(ctx.root)
     outcome = _planner(ctx, write, wait)(writer)
     if not writer.drafts:
         return outcome()
@@ -54,7 +55,8 @@ def approve(ctx: Context, write: PendingWrite, shown: list[Draft]) -> bool:
 
 def _planner(ctx: Context, write: PendingWrite, wait: float | None = None) -> Callable[[NoteWriter], Any]:
     """Takes in the latest edits, and gives the function that plans the stored call as its agent."""
-    agent = replace(ctx, access=Access(private=False, scope=write.scope), proposed_at=write.at)
+    access = Access(private=False, scope=write.scope)
+    agent = replace(ctx, access=access, proposed_at=write.at, proposed_zone=write.zone)
     try:
         (operation,) = (each for each in _WRITES if each.__name__ == write.method)
         signature(operation).bind(agent, **write.arguments)

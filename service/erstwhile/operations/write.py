@@ -14,6 +14,7 @@ from erstwhile.core.writing.note_writer import NoteWriter, writing_notes
 from erstwhile.indexing.clock import ran_ahead
 from erstwhile.operations.index import catch_up, is_current
 from erstwhile_graph.errors import DeniedError, StoreBusyError, StoreError
+from erstwhile_graph.memories import zone_of
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.times import Instant
 
@@ -80,6 +81,11 @@ def time_of_write(ctx: Context) -> Instant:
             if (last := Log(db).last_recorded_at() or now) > now + _SECOND and not ran_ahead(db, now):
                 return last
     return now
+
+
+def zone_of_write(ctx: Context) -> str:
+    """The writer's offset from UTC, which tells what day "yesterday" in a write is."""
+    return ctx.proposed_zone if ctx.proposed_at else zone_of(ctx.clock())
 
 
 def _require_direct_writes(ctx: Context) -> None:

@@ -24,6 +24,7 @@ class PendingWrite(msgspec.Struct, frozen=True):
     arguments: dict[str, Any]
     scope: str | None  # that its server was kept to
     at: Instant
+    zone: str = ""  # its offset from UTC
 
     @property
     def id(self) -> str:

@@ -10,10 +10,11 @@ from erstwhile.core.context import Context
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.operations.editing.decision_notes import add_decision
 from erstwhile.operations.index import catch_up
-from erstwhile.operations.write import Write, time_of_write
+from erstwhile.operations.write import Write, time_of_write, zone_of_write
 from erstwhile_graph.decision_lines import Action, DecisionLine, claim_of
 from erstwhile_graph.drafting import fact_decisions, name_decisions
 from erstwhile_graph.errors import DeniedError, InvalidArgumentError, NotFoundError, StoreError, VaultError
+from erstwhile_graph.memories import moment_of
 from erstwhile_graph.queries import facts
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
@@ -79,7 +80,7 @@ def _drafter(
         return lambda view: draft(view, target, other, at)
     if choice is not None and type(choice) is not int:
         choice = read_text("choice", str(choice))
-    day = None if on is None else read_when("on", on, now, ctx.settings.dating.order)
+    day = None if on is None else read_when("on", on, moment_of(now, zone_of_write(ctx)), ctx.settings.dating.order)
     return partial(fact_decisions.draft, action=action, target=target.lower(), choice=choice, on=day, at=at)
 
 

@@ -12,7 +12,7 @@ from erstwhile.operations.memory.forget import after_all, decide_expiry, index_w
 from erstwhile.operations.memory.notes import line_of, note_for
 from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import Remembered, Visibility
-from erstwhile.operations.write import Write, time_of_write
+from erstwhile.operations.write import Write, time_of_write, zone_of_write
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.drafting.forgetting import draft_forgetting, fact_with_id, no_such_fact
@@ -63,7 +63,8 @@ def remember(
 
     It then waits at most `wait` seconds for its turn to index; if that passes, the fact is saved but not read yet.
     """
-    now, order = time_of_write(ctx), ctx.settings.dating.order
+    now, zone, order = time_of_write(ctx), zone_of_write(ctx), ctx.settings.dating.order
+    local = moment_of(now, zone)
     draft = Memory(
         at=moment_of(now),
         verb="remember",
@@ -72,10 +73,11 @@ def remember(
         source=read_provenance(provenance),
         about=read_name("entity", entity),
         kind=read_choice("kind", kind, Kind),
-        valid_from=None if valid_from is None else read_when("valid_from", valid_from, now, order),
-        valid_to=None if valid_to is None else read_when("valid_to", valid_to, now, order),
+        valid_from=None if valid_from is None else read_when("valid_from", valid_from, local, order),
+        valid_to=None if valid_to is None else read_when("valid_to", valid_to, local, order),
         expires=None if (expires := read_ttl(ttl, after_all(now))) is None else moment_of(expires),
         session=read_name("session_id", session_id),
+        zone=zone,
     )
     if draft.valid_from and draft.valid_to and runs_backwards(draft.valid_from, draft.valid_to):
         raise InvalidArgumentError("`valid_from` is after `valid_to`.", "Swap them.")
@@ -116,7 +118,7 @@ def _with_triple(ctx: Context, draft: Memory, subject: str | None, predicate: st
     if not meant.name[:1].isalpha():
         raise InvalidArgumentError(f"`predicate` “{predicate[:80]}” does not start with a letter.", "Use a word.")
     if meant.object == EntityType.DATE:
-        value = read_when("object", value, start_of(draft.at), ctx.settings.dating.order)
+        value = read_when("object", value, draft.local_time, ctx.settings.dating.order)
     return draft._replace(subject=subject or draft.about, predicate=meant.name, object=value)
 
 
@@ -125,7 +127,7 @@ def _add(
 ) -> tuple[Memory, tuple[str, int] | None]:
     """Drafts the memory's line, unless it is a duplicate. Gives the memory, and its place if it is new."""
     with ctx.view(scope=scope) as view, ctx.view() as whole:
-        note = note_for(writer, draft.at, scope, private, ctx.settings.ignore, Tombstones(view.db).bars)
+        note = note_for(writer, draft.local_time, scope, private, ctx.settings.ignore, Tombstones(view.db).bars)
         at = next_moment(ctx, view, *(start_of(line.at) for line in note.recent))
         about, subject = (_lasting_name(view, name) for name in (draft.about, draft.subject))
         memory = draft._replace(at=moment_of(at), about=about, subject=subject)
@@ -150,7 +152,8 @@ def _end_stated(ctx: Context, writer: NoteWriter, whole: View, old: str, memory:
     """If `old` is a fact of the notes, drafts the decision that the memory supersedes it."""
     if not old or Memories(whole).with_id(old):
         return
-    ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=memory.valid_from, superseded=True)
+    since = memory.as_begun(memory.valid_from)
+    ending = partial(draft_forgetting, fact_id=old, at=memory.at, on=since, superseded=True)
     decide_expiry(ctx, writer, whole, ending, f"The remembered fact {memory.id} supersedes it.", private)
 
 
