@@ -454,3 +454,14 @@ def test_a_proposal_keeps_its_writers_day(notes):
     approve(notes.context, write, preview(notes.context, write))
     notes.index()
     assert notes.spans(ANA, "works_at") == [("Acme", "2025-06-09", None)]
+
+
+@pytest.mark.parametrize("name", ["me", "I", "Myself"])
+def test_the_user_is_one_entity_under_each_name(notes, name):
+    line = '- 2025-01-02T00:00:00Z remember "Has a cat." (aaaaaaaaaaaa), about "I"'
+    notes.write({"Erstwhile memory/2025-01-02.md": f"---\nerstwhile: memory\n---\n{line}\n"})
+    remember(notes, "Lives in Oslo.", entity="me", predicate="lives_in", object="Oslo")
+    remember(notes, "Takes tea black.", entity="me")
+    assert remember(notes, "Takes tea black.", entity=name).status == "duplicate"
+    assert remember(notes, "In Bergen now.", entity=name, predicate="lives_in", object="Bergen").status == "superseded"
+    assert said(notes, name) == ["In Bergen now.", "Takes tea black.", "Has a cat."]

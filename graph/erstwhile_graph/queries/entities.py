@@ -23,6 +23,7 @@ from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, end_of, start_of
 
 _NOTE = attrgetter("note")
+_MYSELF = {"i", "myself"}  # what a caller may say for `me`
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
 _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
@@ -68,7 +69,8 @@ class Subject:
     @cached_property
     def filed(self) -> list[Held]:
         """The memories that were given as about it, newest first."""
-        return self.memories.about({key for entity in self.entities for key in self.view.linker.keys_of(entity)})
+        keys = {key for entity in self.entities for key in self.view.linker.keys_of(entity)}
+        return self.memories.about(keys | _MYSELF if ME in keys else keys)
 
     def current(self) -> Iterator[Held]:
         """The memories about it that still count, one by one, since the state of each takes some queries."""
@@ -197,6 +199,8 @@ def _place_of(fact: ResolvedFact) -> Instant:
 
 def name_meant(view: View, name: str) -> str:
     """The name that a slug or a note's path stands for: its last part, unless the whole is a name, as `CI/CD` is."""
+    if name_key(name) in _MYSELF:
+        return ME
     if "/" not in name or is_known(view, name):
         return name
     if (bare := bare_name(name)) != name:
