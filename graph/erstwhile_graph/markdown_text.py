@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-NOTE_SUFFIXES = (".md", ".markdown")
+NOTE_SUFFIXES = (".md", ".markdown", ".mdx")
 
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")

@@ -361,6 +361,14 @@ def test_a_relative_date_on_a_living_page_counts_from_the_edit_that_added_it(not
         "202504131030.md",
         "2025-04-13-1030 call.md",
         "13 April 2025.md",
+        "2025 04 13, Sun.md",
+        "13 04 2025.md",
+        "2025/04-13 Sun.md",
+        "2025/Sunday 13.04.md",
+        "2025/04 - April/13 Sunday.md",
+        "2025/April/13 Sunday.md",
+        "2025/abril/13.md",
+        "meetings/2025/04-13 Planning.md",
     ],
 )
 def test_a_note_is_dated_by_its_path(path, notes):
@@ -368,8 +376,19 @@ def test_a_note_is_dated_by_its_path(path, notes):
     assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-12", None)]
 
 
-def test_an_ambiguous_name_is_reported(notes):
-    assert [problem.kind for problem in notes.write({"03-04-2025.md": "text"}).problems] == ["ambiguous-date"]
+@pytest.mark.parametrize("path", ["03-04-2025.md", "2025/03-04.md"])
+def test_an_ambiguous_name_is_reported(path, notes):
+    assert [problem.kind for problem in notes.write({path: "text"}).problems] == ["ambiguous-date"]
+
+
+@pytest.mark.parametrize("path", ["03-04-2025 Thu.md", "2025/04-03 Thursday.md", "2025/04/03-04-2025.md"])
+def test_a_weekday_or_the_folder_of_a_month_settles_a_name(path, notes):
+    notes.write({path: JOINED})
+    assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2025-04-02", None)]
+
+
+def test_the_number_of_a_chapter_is_no_day(notes):
+    assert notes.write({"2025/01-02 Intro.md": "text"}).problems == []
 
 
 DAILY_NOTES, PERIODIC_NOTES = ".obsidian/daily-notes.json", ".obsidian/plugins/periodic-notes/data.json"

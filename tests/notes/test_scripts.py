@@ -82,6 +82,27 @@ def test_a_heading_with_no_year_takes_that_of_its_note(heading, notes):
     assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2024-03-04", None)]
 
 
+@pytest.mark.parametrize(
+    ("words", "beside", "expected"),
+    [
+        ("5. listopada 2024.", "", "2024-10-05"),
+        ("5. studenoga 2024.", "", "2024-11-05"),
+        ("5 listopada 2024", "", "2024-11-05"),
+        ("5. listopadu 2024", "", "2024-11-05"),
+        ("listopad 2024", "Čeka se izvješće.", "2024-10"),
+        ("listopad 2024", "Zespół czeka.", "2024-11"),
+        ("5. lip 2024", "Čeka se izvješće.", "2024-06-05"),
+        ("listopad 2024", "", None),
+        ("5-lis-2024", "", None),
+        ("5. listopada 2024", "Zespół czeka.", None),
+    ],
+)
+def test_a_month_that_differs_between_languages(words, beside, expected, notes):
+    report = notes.write({"Audit.md": f"due:: {words}\n\n{beside}"})
+    found = notes.values("Audit", "due"), [problem.kind for problem in report.problems]
+    assert found == (([expected], []) if expected else ([], ["unclear-date"]))
+
+
 def test_a_date_may_touch_the_words_around_it(notes):
     notes.write({"周会2024年3月5日记录.md": "Ana Ruiz joined Acme yesterday."})
     assert notes.spans("Ana Ruiz", "works_at") == [("Acme", "2024-03-04", None)]

@@ -44,7 +44,7 @@ class Lean(Enum):
 class UnreadableDateError(ValueError):
     """The words are a date, but which day they mean cannot be told."""
 
-    def __init__(self, kind: Literal["ambiguous", "impossible", "unanchored", "vague"]) -> None:
+    def __init__(self, kind: Literal["ambiguous", "impossible", "unanchored", "unclear", "vague"]) -> None:
         self.kind = kind
 
 
@@ -56,6 +56,7 @@ class DateContext:
     order: DateOrder | None = None
     lean: Lean = Lean.NEAREST
     rough: bool = False  # `today` only stands in for a month or a year
+    is_croatian: bool | None = None  # where the note's letters tell, since its "listopad" is October
 
     @property
     def anchor(self) -> date:

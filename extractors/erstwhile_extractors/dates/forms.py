@@ -33,7 +33,7 @@ _NOT_OF = r"(?! of\b)"  # "the last week of term"
 _GAP = r"\u200f?(?P<gap>[-/._])"  # Arabic puts a mark of direction before each slash
 _SAME_GAP = r"\u200f?(?P=gap)"
 _HAN_YEAR, _HAN_MONTH, _HAN_DAY = rf"{_YEAR} ?[年년]", r"(?P<month>[01]?\d) ?[月월]", r"(?P<day>[0-3]?\d) ?[日일号號]"
-_FOREIGN_DAY = r"(?P<day>[0-3]?\d)(?:er|\.?[º°]|-?го|-е)?"
+_FOREIGN_DAY = r"(?P<day>[0-3]?\d)(?:er|\.?[º°]|-?го|-е)?(?=(?P<after_day>.))"
 _FOREIGN_YEAR = rf"(?:[พค]\.ศ\. ?)?{_YEAR}(?: ?(?:года?|року|roku|[гр]\.?|r\.))?"
 
 

@@ -19,6 +19,8 @@ _MONTHS = {
     "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
     "he": "ינואר פברואר מרץ|מרס אפריל מאי יוני יולי אוגוסט ספטמבר אוקטובר נובמבר דצמבר",
     "hi": "जनवरी फ़रवरी|फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर|सितम्बर अक्टूबर|अक्तूबर नवंबर|नवम्बर दिसंबर|दिसम्बर",
+    "hr": """siječanj|siječnja veljača|veljače ožujak|ožujka travanj|travnja svibanj|svibnja lipanj|lipnja srpanj|srpnja
+        kolovoz|kolovoza rujan|rujna listopad|listopada|listopadu studeni|studenog|studenoga prosinac|prosinca""",
     "it": "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     "nb": "januar februar mars april mai juni juli august september oktober november desember",
     "nl": "januari februari maart april mei juni juli augustus september oktober november december",
@@ -38,6 +40,8 @@ _SHORT_MONTHS = """
     jun|giu|cze|haz|июн jul|juil|lug|lip|tem|июл aug|ago|sie|ağu|авг sep|sept|set|wrz|eyl|сен|сент
     oct|okt|ott|out|paź|eki|окт nov|lis|kas|ноя|нояб dec|dez|dic|gru|ara|дек
 """
+# In Polish or Czech. In Croatian each is the month before.
+_SHARED_MONTHS = {"listopad": 11, "listopada": 11, "listopadu": 11, "lis": 11, "lip": 7}
 _WEEKDAYS = """
     montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag lundi mardi mercredi jeudi vendredi samedi
     dimanche lunes martes miércoles jueves viernes sábado domingo segunda-feira terça-feira quarta-feira quinta-feira
@@ -65,6 +69,36 @@ def month_named(word: str) -> int | None:
     """The number of the month that a word names, in any of the languages."""
     key = _key(word)
     return _FULL_NAMES.get(key) or _SHORT_NAMES.get(key)
+
+
+def is_shared_month(word: str) -> bool:
+    """Whether a word names different months in different languages."""
+    return _key(word) in _SHARED_MONTHS
+
+
+def shared_month(word: str, after_day: str | None, is_croatian: bool | None) -> int | None:
+    """The month that such a word names, if the note's language and the mark after the day leave no doubt.
+
+    Poles write "5 listopada", Croats "5. listopada" and Czechs "5. listopadu".
+    """
+    key, signs = _key(word), {is_croatian}
+    if after_day == "":
+        signs.add(False)
+    elif after_day == ".":
+        signs.add({"listopada": True, "listopadu": False}.get(key))
+    signs.discard(None)
+    return _SHARED_MONTHS[key] - (True in signs) if len(signs) == 1 else None
+
+
+def looks_croatian(text: str) -> bool | None:
+    """Whether a text's letters are Croatian, as against Polish or Czech. None if they do not tell."""
+
+    def has(letters: str) -> bool:
+        return any(letter in text for letter in letters)
+
+    if has("ąęłńśźżřěůý"):
+        return None if has("đ") else False
+    return True if has("čđšž") and not has("áí") else None
 
 
 def is_weekday(word: str) -> bool:

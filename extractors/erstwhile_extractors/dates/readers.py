@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from erstwhile_extractors.dates.calendar import DAYS_IN, DateContext, Lean, UnreadableDateError, moved, period_of
 from erstwhile_extractors.dates.english import HOLIDAYS, STEPS, WEEKDAYS, number_of
-from erstwhile_extractors.dates.languages import month_named
+from erstwhile_extractors.dates.languages import is_shared_month, month_named, shared_month
 from erstwhile_graph.times import When, day_of, when_of
 
 Parts: TypeAlias = dict[str, str]
@@ -23,8 +23,14 @@ def _year(text: str, context: DateContext) -> int:
     return year if year >= 100 else year + (2000 if year < 69 else 1900)
 
 
-def _month(text: str) -> int:
-    return int(text) if text.isdigit() else month_named(text) or month_named(text[:3]) or 0
+def _month(parts: Parts, context: DateContext) -> int:
+    text = parts["month"]
+    if not is_shared_month(text):
+        return int(text) if text.isdigit() else month_named(text) or month_named(text[:3]) or 0
+    month = shared_month(text, parts.get("after_day"), context.is_croatian)
+    if month is None:
+        raise UnreadableDateError("unclear")
+    return month
 
 
 def _in_year(parts: Parts, context: DateContext, when: Callable[[int], When]) -> When:
@@ -35,7 +41,7 @@ def _in_year(parts: Parts, context: DateContext, when: Callable[[int], When]) ->
 
 def calendar_day(parts: Parts, context: DateContext) -> When:
     """Resolves a day of a month, with its year and time if given: "3 May", "2024-05-03 10:30"."""
-    day = _in_year(parts, context, lambda year: when_of(date(year, _month(parts["month"]), number_of(parts["day"]))))
+    day = _in_year(parts, context, lambda year: when_of(date(year, _month(parts, context), number_of(parts["day"]))))
     if "clock" not in parts:
         return day
     hour, _, rest = parts["clock"].partition(":")
@@ -58,7 +64,7 @@ def numeric_day(parts: Parts, context: DateContext) -> When:
 
 def whole_month(parts: Parts, context: DateContext) -> When:
     """Resolves a month: "May 2024", "May"."""
-    return _in_year(parts, context, lambda year: period_of(date(year, _month(parts["month"]), 1), "month"))
+    return _in_year(parts, context, lambda year: period_of(date(year, _month(parts, context), 1), "month"))
 
 
 def part_of_year(parts: Parts, context: DateContext) -> When:

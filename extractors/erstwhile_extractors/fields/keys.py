@@ -16,6 +16,7 @@ _BOOKKEEPING = word_set("""
     prev_anchor private pub_date pubdate public publish publish_date schema_version scope session_id share sidebar_label
     sidebar_position slug started_at statement sticker tag tags template template_including_parent thumbnail toc todo
     type uid updated updated_at uuid valid_from valid_to valid_until visibility weight zettel
+    created_time desc last_edited last_edited_by last_edited_time
 """)
 _BOOKKEEPING_PREFIX = re.compile(
     r"(?:erstwhile|logseq|card|query|hl|ls|excalidraw|kanban|banner|sr|obsidian|og|twitter|seo)_"

@@ -6,6 +6,10 @@ from urllib.parse import unquote
 
 from erstwhile_extractors.lexicon.words import word_set
 
+ID = "[0-9a-f]{32}"  # of a page in Notion or Joplin
+_NOTION_ID = re.compile(rf"(?<=\S) {ID}$")
+_WHAT_IT_BECOMES = re.compile(r"(?<=.)\.html$|(?:(?<=^index)|(?<=^_index))\.[a-z]{2}(?:-\w{2,4})?$", re.IGNORECASE)
+
 # These stand for their folder.
 _FOLDER_PAGES = word_set("readme index _index overview")
 
@@ -22,8 +26,19 @@ _RECURRING_PAGES = word_set("""
 _DOCUMENTS = word_set("conventions faq guide guidelines ideas log minutes notes tips tutorial")
 
 
+def page_path(path: PurePosixPath) -> PurePosixPath:
+    """A path without what programs add to it: Notion's ids, a text bundle's inner file, `.html`, `index.de`."""
+    *folders, stem = (_NOTION_ID.sub("", part) for part in (*path.parent.parts, path.stem))
+    if folders and stem == "text" and folders[-1].endswith(".textbundle"):
+        stem = folders.pop().removesuffix(".textbundle") or stem
+    if f"{stem}{path.suffix}" in ("page.mdx", "+page.md"):  # of Next.js and SvelteKit
+        stem = "index"
+    return PurePosixPath(*folders, _WHAT_IT_BECOMES.sub("", stem) + path.suffix)
+
+
 def name_of_path(path: PurePosixPath) -> str:
     """The name of the page at a path, never blank. A name such as `README` or `roadmap` takes its folder's."""
+    path = page_path(path)
     stem, folder = _decoded(path.stem) or path.name.strip(), _telling_folders(path.parent.parts).strip()
     if folder and stem.casefold() in _FOLDER_PAGES:
         return folder

@@ -13,7 +13,7 @@ from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.markdown.private import MARK
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^()\n]{1,500})\)")
-_NOTE_SUFFIX = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
+_NOTE_SUFFIX = re.compile(r"\.(?:mdx?|markdown)$", re.IGNORECASE)
 _IN_LOGSEQ = re.compile(r"pages/[^/]+$|journals/\d{4}_")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean, UnreadableDateError
+from erstwhile_extractors.dates.calendar import DateContext, Lean, UnreadableDateError
 from erstwhile_extractors.dates.mentions import Mention
 from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter
-from erstwhile_extractors.markdown.page_names import is_generic
+from erstwhile_extractors.markdown.page_names import is_generic, page_path
 from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.model import DEFAULT_SCOPE, Flaw
 from erstwhile_graph.names import ME, WE
@@ -29,6 +29,7 @@ _ABOUT_ME = re.compile(r"about[ _-]me|(?:my[ _-])?(?:cv|r[eé]sum[eé]|curriculu
 _DATE_ADVICE = {
     "ambiguous": ("could have its day or its month first", "Write it as YYYY-MM-DD, or set `date_order`."),
     "impossible": ("is not a day of the calendar", "Correct it."),
+    "unclear": ("names a month that is another in Croatian than in Polish or Czech", "Write it as YYYY-MM-DD."),
     "unanchored": ("depends on when it was written, which the note does not say", "Add the year, or date the note."),
 }
 
@@ -49,7 +50,7 @@ class Note:
     lines: list[str]
     front: Frontmatter
     blocks: list[Block]
-    order: DateOrder | None
+    calendar: DateContext  # how its dates are written
     written_on: Callable[[str], date | None]  # the day on which a line was added, where the log knows it
     flaws: list[Flaw]
     vocabulary: Vocabulary
@@ -119,13 +120,13 @@ class Note:
         """The context for a line's relative dates: its reference time, the note's date, or the day it was written."""
         reference_time = reference_time or self.date
         if reference_time is None and self.undatable:
-            return DateContext(order=self.order, lean=lean)
+            return replace(self.calendar, lean=lean)
         if reference_time is None:
-            return DateContext(lambda: self.written_on(self.lines[line - 1]), self.order, lean)
+            return replace(self.calendar, today=lambda: self.written_on(self.lines[line - 1]), lean=lean)
         if not is_coarse(reference_time):
-            return DateContext(lambda: day_of(reference_time), self.order, lean)
+            return replace(self.calendar, today=lambda: day_of(reference_time), lean=lean)
         middle = datetime_of((start_of(reference_time) + end_of(reference_time)) // 2).date()
-        return DateContext(lambda: middle, self.order, lean, rough=True)
+        return replace(self.calendar, today=lambda: middle, lean=lean, rough=True)
 
     def report_date(self, mention: Mention, error: UnreadableDateError, line: int) -> None:
         if error.kind in _DATE_ADVICE:
@@ -135,7 +136,7 @@ class Note:
     def read_date(self, mention: Mention, line: int, context: DateContext | None = None) -> When | None:
         """Resolves a date. If it cannot be read, reports that as a flaw and returns None."""
         try:
-            return mention.read(context or DateContext(order=self.order))
+            return mention.read(context or self.calendar)
         except UnreadableDateError as error:
             self.report_date(mention, error, line)
             return None
@@ -143,7 +144,7 @@ class Note:
 
 @lru_cache(maxsize=64)
 def _is_named_about_me(path: str) -> bool:
-    return bool(_ABOUT_ME.fullmatch(PurePosixPath(path).stem))
+    return bool(_ABOUT_ME.fullmatch(page_path(PurePosixPath(path)).stem))
 
 
 def as_written(when: When) -> When:

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from erstwhile_extractors.dates.calendar import UNSET, DateContext, DateOrder, Dating
+from erstwhile_extractors.dates.calendar import UNSET, DateContext, Dating
 from erstwhile_extractors.dates.daily import day_named_by
-from erstwhile_extractors.dates.languages import in_ascii_digits
-from erstwhile_extractors.dates.mentions import Mention, find_dates, mention_at, order_shown_by, whole_date
+from erstwhile_extractors.dates.languages import in_ascii_digits, looks_croatian
+from erstwhile_extractors.dates.mentions import Mention, mention_at, order_shown_by, whole_date
+from erstwhile_extractors.dates.stamps import date_in_path, is_only_a_day, spelled_out
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.markdown.blocks import Block, read_blocks
-from erstwhile_extractors.markdown.frontmatter import Entry, Frontmatter, read_frontmatter
-from erstwhile_extractors.markdown.page_names import is_generic, name_of_path
+from erstwhile_extractors.markdown.frontmatter import Entry, read_frontmatter
+from erstwhile_extractors.markdown.page_names import ID, is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text, is_placeholder
+from erstwhile_extractors.note.dialects import Source, as_markdown
 from erstwhile_extractors.note.model import PEOPLE, Note, NoteKind, as_written
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.model import Flaw
@@ -34,8 +37,7 @@ _DATE_LINE = re.compile(
     r"(?:(?:meeting |decision )?date|datum|fecha|data|дата|日期|日付|날짜) ?::? *(.+)", re.IGNORECASE
 )
 _PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
-_DATED_FOLDERS = re.compile(r"(?:^|/)([12]\d{3})[/-]([01]\d)(?:[ -][A-Za-z]+)?/([0-3]\d)(?![\d.-]\d|\d)")
-_NAMED_MONTH = re.compile(r"(?:^|/)([12]\d{3})/([^\W\d_]{3,12})/([0-3]?\d)\.")
+_CREATED_LINE = re.compile(r"(?:created(?: at| on| time)?|date created|creation date) ?::? *(.+)", re.IGNORECASE)
 _LONGEST_KEPT = 200_000  # characters of a note whose parse may stay in memory
 
 
@@ -50,22 +52,26 @@ def parse_note(
     if own_kind(path, text):
         text = ""  # for every extractor, an LLM too
     parse = _last_parsed if len(text) < _LONGEST_KEPT else _parsed
-    lines, front, blocks, flaws, order = parse(path, text)
-    note = Note(path, lines, front, blocks, order or dating.order, written_on, list(flaws), vocabulary)
-    for entry in (*front.entries, *_page_properties(lines, front.line_count)):
+    lines, source, blocks, flaws, shown = parse(path, text)
+    front, calendar = source.front, replace(shown, order=shown.order or dating.order)
+    note = Note(path, lines, front, blocks, calendar, written_on, list(flaws), vocabulary)
+    for entry in (*front.entries, *source.properties, *_page_properties(lines, front.line_count)):
         if entry.value:
             note.stated.setdefault(entry.key, []).append(entry)
     _name(note)
     day = day_named_by(in_ascii_digits(path).rpartition(".")[0], dating.daily)
-    _date(note, day)
-    _classify(note, is_daily=day is not None)
+    _date(note, source.file, day)
+    _classify(note, source.file, is_daily=day is not None)
+    _rename(note, source.name)
     return note
 
 
-def _parsed(path: str, text: str) -> tuple[list[str], Frontmatter, list[Block], list[Flaw], DateOrder | None]:
+def _parsed(path: str, text: str) -> tuple[list[str], Source, list[Block], list[Flaw], DateContext]:
     front, lines = read_frontmatter(text), text.split("\n")
-    blocks, flaws = read_blocks("\n".join(lines[front.line_count :]), path, front.line_count + 1)
-    return lines, front, blocks, [front.flaw, *flaws] if front.flaw else flaws, order_shown_by(f"{path}\n{text}")
+    source = as_markdown(path, front, "\n".join(lines[front.line_count :]))
+    blocks, flaws = read_blocks(source.body, path, front.line_count + 1)
+    shown = DateContext(order=order_shown_by(f"{source.file}\n{text}"), is_croatian=looks_croatian(path + text))
+    return lines, source, blocks, [front.flaw, *flaws] if front.flaw else flaws, shown
 
 
 _last_parsed = lru_cache(maxsize=1)(_parsed)  # a note is read for its claims and for search, one after the other
@@ -94,28 +100,41 @@ def _name(note: Note) -> None:
     note.name = next((title for title in note.titles if in_root or name_key(title) == name_key(note.name)), note.name)
 
 
-def _date(note: Note, day: date | None) -> None:
+def _rename(note: Note, name: str) -> None:
+    """Gives a page the name that it has in its app. Links still use the file's, so that stays as a title."""
+    is_usable = name.rpartition("/")[2] in note.titles or name in note.titles
+    if is_usable and name_key(name) != name_key(note.name) and (note.kind == NoteKind.PAGE or re.match(ID, note.name)):
+        note.titles.append(note.name)
+        note.name = name
+
+
+def _date(note: Note, file: PurePosixPath, day: date | None) -> None:
     def first_of(entries: list[Entry]) -> tuple[Mention, int] | None:
-        mentions = ((mention_at(entry.value.lstrip("[<")), entry.line) for entry in entries)
+        mentions = ((mention_at(spelled_out(entry.value.lstrip("[<@"))), entry.line) for entry in entries)
         return next(((mention, line) for mention, line in mentions if mention and mention.has_year), None)
 
-    if created := first_of(note.values(*_CREATED_KEYS)):
+    on_a_line = first_of(_date_lines(note, _CREATED_LINE))
+    on_a_line = on_a_line if on_a_line and on_a_line[0].is_calendar_day else None  # "Created: 2019" is of its subject
+    if created := first_of(note.values(*_CREATED_KEYS)) or on_a_line:
         when = note.read_date(*created)
         note.created = when and as_written(when)
     daily = [Entry("date", day.isoformat(), 1, 1)] if day else []
-    if stated := first_of([*note.values(*_DATE_KEYS), *_date_lines(note), *daily]) or _date_in_path(note.path):
+    stated = first_of([*note.values(*_DATE_KEYS), *_date_lines(note, _DATE_LINE), *daily])
+    if not stated and (in_path := date_in_path(str(file), bool(_places(file) & (_JOURNALS | _MEETINGS)))):
+        stated = in_path, 1
+    if stated:
         when = note.read_date(*stated)
         note.date, note.undatable = when and as_written(when), when is None
 
 
-def _date_lines(note: Note) -> list[Entry]:
-    """The `Date:` line that dates the whole note, if any. Several, or one under "Launch", date only sections."""
+def _date_lines(note: Note, pattern: re.Pattern[str]) -> list[Entry]:
+    """The line, such as `Date:`, that dates the whole note. Several, or one under "Launch", date only sections."""
     found, in_a_section = [], False
     for index, block in enumerate(note.blocks):
         if block.kind == "heading" and index:
             in_a_section = in_a_section or block.text.plain.casefold() not in _PREAMBLE
         for number, line in enumerate(block.text.plain.split("\n"), block.line):
-            if match := _DATE_LINE.match(line):
+            if match := pattern.match(line):
                 found.append((Entry("date", match[1], number, number), in_a_section))
     if len(found) != 1:
         return []
@@ -123,44 +142,25 @@ def _date_lines(note: Note) -> list[Entry]:
     return [] if in_a_section or entry.line > note.front.line_count + 30 else [entry]
 
 
-@lru_cache(maxsize=4096)  # each note is read for search too, and in each of its revisions
-def _date_in_path(path: str) -> tuple[Mention, int] | None:
-    path = in_ascii_digits(path)
-    file = PurePosixPath(path)
-    stamp = re.sub(r"(?<!\d)([12]\d{3})([01]\d)([0-3]\d)(?:T?\d{4}(?:\d\d)?)?(?!\d)", r"\1-\2-\3", file.stem)
-    in_folders = ["-".join(match.groups()) for match in _DATED_FOLDERS.finditer(path)]
-    in_folders += [" ".join(match.groups()) for match in _NAMED_MONTH.finditer(path)]
-    years = [f"{file.stem} {part}" for part in file.parent.parts if re.fullmatch(r"[12]\d{3}", part)]
-    for text in (stamp, *in_folders, *reversed(file.parent.parts), *years):
-        # "2025-03-04-1200" is a day and a time, and "Q3 2024 review" is a page about a period.
-        spaced = re.sub(r"(?<=\d{4}-\d\d-\d\d)[-T](?=\d{4}|\d\d[-.]\d\d)", " ", text.replace("_", "-"))
-        for mention in find_dates(spaced):
-            whole_period = text == stamp and len(mention.words) == len(text) and not mention.weak
-            if mention.has_year and (mention.is_calendar_day or whole_period) and _is_plausible(mention):
-                return mention, 1
-    return None
+def _places(file: PurePosixPath) -> set[str]:
+    """The words by which folders say what they hold."""
+    folders = [re.sub(r"\b1[-: ]1s?\b|one.on.ones?", "1on1", part.casefold()) for part in file.parent.parts]
+    return {word for part in folders for word in words_in(part)[-2:]}
 
 
-def _is_plausible(mention: Mention) -> bool:
-    """Whether a date in a path is real. A serial number may look like one, and is not reported as a bad date."""
-    when = mention.read_or_none(DateContext(order="dmy"))
-    return when is not None and when >= "1900"
-
-
-def _classify(note: Note, is_daily: bool) -> None:
-    file = PurePosixPath(note.path)
+def _classify(note: Note, file: PurePosixPath, is_daily: bool) -> None:
     types = [Text.of_value(entry.value, note.path).plain for entry in note.values("type", "kind")]
     note.type = next((type_ for type_ in types if not is_placeholder(type_)), "")
     declared = set(words_in(" ".join([*types, *(entry.value for entry in note.values("categories", "category"))])))
     tagged = set(words_in(" ".join(entry.value for entry in note.values("tags")))) & (PEOPLE - {"people", "family"})
     # Only the nearest folder says what a page is about: `people/Ana/Rollout plan.md` is no person.
-    folder = words_in(file.parent.name)[-1:] if file.stem.casefold() not in ("readme", "index") else []
+    page = file.parent if file.stem.casefold() == "index" else file
+    folder = words_in(page.parent.name)[-1:] if file.stem.casefold() != "readme" else []
     note.labels = frozenset(declared | tagged | set(folder))
     note.type = note.type or next((name for name, plural in _TYPES.items() if note.labels & {name, plural}), "")
-    folders = [re.sub(r"\b1[-: ]1s?\b|one.on.ones?", "1on1", part.casefold()) for part in file.parent.parts]
-    places = declared | {word for part in folders for word in words_in(part)[-2:]}
+    places = declared | _places(file)
     dated = note.date is not None or note.undatable
-    named_by_date = dated and (whole_date(file.stem.replace("_", "-")) or file.stem.isdigit())
+    named_by_date = dated and (whole_date(file.stem.replace("_", "-")) or is_only_a_day(file.stem))
     is_log_of_meetings = re.search(r"meeting.(?:notes|minutes|log)|\bminutes$|\bmeetings$", file.stem.casefold())
     is_one_meeting = dated and _MEETINGS & set(words_in(" ".join([file.stem, *note.titles])))
     if places & _MEETINGS or is_log_of_meetings or is_one_meeting:

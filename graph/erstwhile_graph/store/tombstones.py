@@ -89,7 +89,7 @@ class Tombstones:
         return bool(self._known("path", [path])) or self.is_in_path(path)
 
     def is_in_path(self, path: str) -> bool:
-        return bool(self.places(re.sub(r"(?i)\.(?:md|markdown)$", "", path)))
+        return bool(self.places(re.sub(r"(?i)\.(?:mdx?|markdown)$", "", path)))
 
     def scrubbed(self, text: str) -> str:
         kept, position = [], 0

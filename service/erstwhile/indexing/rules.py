@@ -22,7 +22,7 @@ from erstwhile_graph.markdown_text import NOTE_SUFFIXES
 _NOT_NOTES = ("node_modules/", "__pycache__/", "logseq/bak/", "logseq/version-files/", "*.excalidraw.md")
 # "Email template migration.md" is a note, but "Meeting Template.md" and "adr-template.md" are not.
 _TEMPLATE_FOLDER = re.compile(r"[\W\d_]*(?:\w+[ _-])?templat(?:es?|er)", re.IGNORECASE)
-_TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:md|markdown)|template(?: -|_|-).*", re.IGNORECASE)
+_TEMPLATE_FILE = re.compile(r"(?:.*[ _.(-])?template\)?\.(?:mdx?|markdown)|template(?: -|_|-).*", re.IGNORECASE)
 
 
 class LeftOut(Enum):
