@@ -5,7 +5,7 @@ import math
 import re
 import time
 from contextlib import closing, suppress
-from datetime import UTC, date, datetime
+from datetime import date
 from hashlib import sha256
 from random import Random
 
@@ -22,7 +22,7 @@ from erstwhile_extractors.dates.mentions import find_dates, order_shown_by, whol
 from erstwhile_extractors.markdown import limits
 from erstwhile_extractors.search_blocks import read_for_search
 from erstwhile_graph.store.log import digest_of
-from erstwhile_graph.times import instant_of
+from erstwhile_graph.times import When
 from forks import SEED, apart, memory_of, on_linux, sized
 from git_notebook import GitNotebook, three_owners
 from random_vaults import answers
@@ -105,7 +105,7 @@ def test_no_text_makes_the_date_reader_fail():
     def read(text):
         found.extend(when.precision for when in read_dates(text, random.choice(TODAYS), random.choice(list(Lean))))
         with suppress(InvalidArgumentError):
-            read_when("as_of", text, instant_of(datetime(2025, 6, 10, tzinfo=UTC)), None)
+            read_when("as_of", text, When("2025-06-10"), None)
 
     assert failures(read, [jumble(random, DATE_WORDS, 6, " " * 3 + "-") for _ in range(sized(2000, 100_000))]) == {}
     assert {"day", "month", "year"} <= set(found)
