@@ -86,6 +86,8 @@ class NoteReader:
             page=claims.page,
             scope=note.scope,
             private=is_private(text),
+            created=note.created,
+            updated=note.updated,
             claims=tuple(dict.fromkeys(without_second_readings(claims.found))),
             excerpts=tuple(_excerpts(note, passages)),
             flaws=tuple(sorted(flaws, key=lambda flaw: (flaw.line, flaw.message))),

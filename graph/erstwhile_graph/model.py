@@ -128,6 +128,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     page: str = ""
     scope: str = DEFAULT_SCOPE
     private: bool = False
+    created: When | None = None  # by the note's own word
+    updated: When | None = None
     claims: tuple[Claim, ...] = ()
     excerpts: tuple[Excerpt, ...] = ()
     flaws: tuple[Flaw, ...] = ()
@@ -146,7 +148,7 @@ class Revision(Struct, frozen=True):
     path: str
     digest: str | None  # of the text; None where the note was deleted
     recorded_at: Instant
-    modified_at: Instant | None = None  # the file's own time, kept only at the vault's first indexing or commit
+    modified_at: Instant | None = None  # the file's own time, at the vault's first indexing or commit, or for a copy
     conceals: bool = False  # more of the note is inside <private> than before
     resumes: Instant | None = None  # at a change of branch: the note goes on from how it stood at this time
 
@@ -159,7 +161,7 @@ class TrackedClaim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     note: int
     recorded_at: Instant
     written_at: Instant  # the reference time of an undated line
-    unknown_age: bool = False  # already there at the vault's first indexing
+    unknown_age: bool = False  # written at some time up to `written_at`, before the log had it
     withdrawn_at: Instant | None = None  # when an edit removed it as a change
     concealed: bool = False  # withdrawn by a <private> tag, which may have been half typed
     row: int = 0  # where the store keeps it

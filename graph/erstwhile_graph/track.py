@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from itertools import dropwhile
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,17 +20,27 @@ from erstwhile_graph.model import (
     TrackedClaim,
 )
 from erstwhile_graph.names import name_key
+from erstwhile_graph.spelling import is_respelling
 from erstwhile_graph.times import DAY, MAX_INSTANT, Instant, end_of, start_of
 
 GRACE = DAY  # within this, a mended value never was true and a restored line keeps its age
 
 _Item = TypeVar("_Item")
+_SameName: TypeAlias = Callable[[str, str], bool]  # of an old name and a new one
 
 
 def track_claims(
-    lifetimes: list[ClaimLifetime], reading: Reading, revision: Revision, previous: Revision | None, born: Instant
+    lifetimes: list[ClaimLifetime],
+    reading: Reading,
+    revision: Revision,
+    previous: Revision | None,
+    born: Instant,
+    is_replaced: _SameName,
 ) -> None:
-    """Bring a note's lifetimes up to its next revision. `born` is when the note was first recorded."""
+    """Bring a note's lifetimes up to its next revision.
+
+    `born` is when the note was first recorded. `is_replaced` tells whether a name was replaced all over the vault.
+    """
     at = revision.recorded_at
     if revision.digest is None:
         for lifetime in lifetimes:
@@ -38,10 +48,10 @@ def track_claims(
         return
     if revision.resumes is not None:
         _go_back(lifetimes, revision.resumes, at)
-    elif previous and previous.digest is None and at - previous.recorded_at <= GRACE:
+    elif previous and previous.digest is None and (previous.resumes is None or at - previous.recorded_at <= GRACE):
         deleted = [life for life in lifetimes if life.known_to == previous.recorded_at]
         lifetimes += [replace(life, known_from=at, known_to=MAX_INSTANT, row=0) for life in deleted]
-    _Edit(lifetimes, reading, revision, born).apply()
+    _Edit(lifetimes, reading, revision, born).apply(is_replaced)
     lifetimes[:] = [life for life in lifetimes if life.known_from < life.known_to]
 
 
@@ -97,12 +107,13 @@ class _Edit:
         self.revision = revision
         self.at = revision.recorded_at
         self.note_is_new = self.at - born <= GRACE
+        self.written_by = _written_by(reading, revision) if self.at == born else revision.modified_at
         namings = [life.tracked.claim for life in self._live() if life.tracked.claim.is_naming]
         former = (claim.object for claim in namings if claim.predicate == Naming.FORMER)
         # A page's subject is the page itself, whatever it is called at the time.
         self.own_names = {name_key(name) for name in (reading.page, *former, *(claim.page for claim in namings))}
 
-    def apply(self) -> None:
+    def apply(self, is_replaced: _SameName) -> None:
         self._follow_note()
         standing = [life for life in self._live() if _is_in_text(life.tracked)]
         standing.sort(key=lambda life: life.lines)
@@ -114,6 +125,8 @@ class _Edit:
                 self._keep(kept, claim)
             else:
                 added.append(claim)
+        if added and removed:
+            added = self._keep_respelled(removed, added, is_replaced)
         if not added and not removed:
             return
         restorable = self._restorable() if added else {}
@@ -174,6 +187,35 @@ class _Edit:
         else:
             self._reissue(life, replace(life.tracked, claim=claim))
 
+    def _keep_respelled(
+        self, removed: dict[Hashable, ClaimLifetime], added: list[Claim], is_replaced: _SameName
+    ) -> list[Claim]:
+        """Takes out of `removed` each claim that is still there under other spellings. Returns the rest of `added`."""
+
+        def same(old: str, new: str, is_name: bool = True) -> bool:
+            if self._name(old) == self._name(new):
+                return True
+            return is_respelling(old, new) or (is_name and bool(old and new) and is_replaced(old, new))
+
+        # Claims are paired in the order of their lines: by all but one name, and at last by all but their names.
+        for blank in ({"object": ""}, {"subject": ""}, {"subject": "", "object": "", "qualifier": ""}):
+
+            def rest(claim: Claim, blank: dict[str, str] = blank) -> Hashable:
+                return self._signature(replace(claim, **blank))
+
+            gone = numbered(removed.items(), lambda item: rest(item[1].tracked.claim))
+            candidates, added = numbered(added, rest), []
+            for place, new in candidates.items():
+                if place in gone and not new.is_naming and (new.editable or new.reference_time is None):
+                    key, life = gone[place]
+                    old = life.tracked.claim
+                    names = (old.subject, new.subject), (old.qualifier, new.qualifier)
+                    if same(old.object, new.object, new.named) and all(same(*pair) for pair in names):
+                        self._keep(removed.pop(key), new)
+                        continue
+                added.append(new)
+        return added
+
     def _is_fresh(self, tracked: TrackedClaim) -> bool:
         return self.at - (tracked.written_at if tracked.unknown_age else tracked.recorded_at) <= GRACE
 
@@ -215,13 +257,12 @@ class _Edit:
         earlier_end = (earlier and earlier.tracked.withdrawn_at) or MAX_INSTANT
         if claim.predicate == "status" and (last_change or 0) > earlier_end:
             earlier = None  # another status held in between, so this is a return and not a restoration
-        modified_at = self.revision.modified_at
         tracked = TrackedClaim(
             claim=claim,
             note=self.revision.note,
             recorded_at=self.at,
-            written_at=self.at if modified_at is None else min(modified_at, self.at),
-            unknown_age=modified_at is not None,
+            written_at=self.at if self.written_by is None else min(self.written_by, self.at),
+            unknown_age=self.written_by is not None,
         )
         takes_note_date = self.note_is_new and last_change is None
         if earlier:
@@ -251,6 +292,15 @@ class _Edit:
                 private=private or (self.reading.private and _is_in_text(tracked)),
             )
         )
+
+
+def _written_by(reading: Reading, revision: Revision) -> Instant | None:
+    """When the lines of a new note were written at the latest, or None if that was just now."""
+    # A page that was always in the vault may have been kept up ever since it was created.
+    own = reading.updated or (reading.created if revision.modified_at is None else None)
+    if own and end_of(own) + GRACE < (revision.modified_at or revision.recorded_at):
+        return end_of(own) - 1
+    return revision.modified_at
 
 
 def _is_in_text(tracked: TrackedClaim) -> bool:

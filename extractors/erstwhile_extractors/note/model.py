@@ -62,6 +62,7 @@ class Note:
     labels: frozenset[str] = frozenset()  # the words of its type, categories and folders
     date: When | None = None
     created: When | None = None
+    updated: When | None = None
     undatable: bool = False  # it has a date, which cannot be read
 
     @property

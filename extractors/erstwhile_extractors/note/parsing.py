@@ -26,6 +26,10 @@ from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary
 
 _DATE_KEYS = ("date", "pub_date", "pubdate", "publish_date", "observed_at", "started_at")
 _CREATED_KEYS = ("created", "date_created", "created_at", "creation_date", "created_on")
+_UPDATED_KEYS = word_set("""
+    date_modified date_updated edited last_edited last_edited_time last_modified last_modified_at last_updated lastmod
+    modification_date modified modified_at updated updated_at updated_on
+""")
 _JOURNALS = word_set("daily dailies journal journals diary diaries")
 _MEETINGS = word_set("""
     1on1 1on1s 1s call calls checkin interview interviews kickoff meeting meetings minutes retro retros retrospective
@@ -118,6 +122,8 @@ def _date(note: Note, file: PurePosixPath, day: date | None) -> None:
     if created := first_of(note.values(*_CREATED_KEYS)) or on_a_line:
         when = note.read_date(*created)
         note.created = when and as_written(when)
+    if updated := first_of(note.values(*sorted(_UPDATED_KEYS))):
+        note.updated = updated[0].read_or_none(DateContext(order=note.order))
     daily = [Entry("date", day.isoformat(), 1, 1)] if day else []
     stated = first_of([*note.values(*_DATE_KEYS), *_date_lines(note, _DATE_LINE), *daily])
     if not stated and (in_path := date_in_path(str(file), bool(_places(file) & (_JOURNALS | _MEETINGS)))):

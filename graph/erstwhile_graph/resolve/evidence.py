@@ -137,16 +137,28 @@ def without_plans_called_off(evidence: list[Evidence]) -> list[Evidence]:
 
 
 def keep_age_of_moved_lines(evidence: list[Evidence]) -> None:
-    """Gives a line that was cut from one page and pasted into another its first reference time."""
-    cut: dict[str, list[Evidence]] = defaultdict(list)
-    for piece in sorted((each for each in evidence if each.undated), key=lambda each: each.tracked.recorded_at):
-        for origin in cut[piece.tracked.id]:
-            elsewhere = origin.tracked.note != piece.tracked.note
-            if elsewhere and abs(piece.tracked.recorded_at - origin.withdrawn_at) <= GRACE:
-                piece.reference_time = piece.begins = min(piece.reference_time, origin.reference_time)
-                piece.unknown_age = origin.unknown_age
-        if not piece.stands:
-            cut[piece.tracked.id].append(piece)
+    """Gives a line that was moved, copied or put under another name of its value the age of the line that it was."""
+    undated = sorted((each for each in evidence if each.undated), key=lambda each: each.tracked.recorded_at)
+    edits = {(each.tracked.note, each.withdrawn_at, each.qualifier): each.value for each in undated if not each.stands}
+    earlier: dict[object, list[Evidence]] = defaultdict(list)
+    for piece in undated:
+        note, at = piece.tracked.note, piece.tracked.recorded_at
+        same = earlier[piece.value, piece.qualifier, piece.claim.stance]
+        # A value that takes another's place on its own page has come back, whatever other pages still say.
+        if edits.get((note, at, piece.qualifier), piece.value) == piece.value:
+            for origin in (each for each in same if each.tracked.recorded_at < at):
+                elsewhere = origin.tracked.note != note
+                is_moved = abs(at - origin.withdrawn_at) <= (GRACE if elsewhere else 0)
+                is_copied = elsewhere and origin.withdrawn_at > at and _wording(origin) == _wording(piece)
+                if (is_moved or is_copied) and origin.reference_time <= piece.reference_time:
+                    piece.reference_time = piece.begins = origin.reference_time
+                    piece.unknown_age = origin.unknown_age
+                    break
+        same.append(piece)
+
+
+def _wording(piece: Evidence) -> list[str]:
+    return piece.claim.quote.lstrip("-*+> \t").split()
 
 
 def give_way_to_superseding_notes(evidence: list[Evidence], successors: Callable[[str], Collection[str]]) -> None:

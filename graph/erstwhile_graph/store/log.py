@@ -15,6 +15,7 @@ from erstwhile_graph.times import Instant
 PRIVATE = 1  # it says so itself
 WITHHELD = 2  # it is deleted or ignored, or may have become private while it cannot be read
 
+_NEARBY = 2_000  # revisions. Those recorded together have neighbouring ids, and no index has their time.
 _COLUMNS = "r.id, r.note, r.path, r.digest, r.recorded_at, r.modified_at, r.conceals, r.resumes"
 
 
@@ -58,6 +59,14 @@ class Log:
         """The latest of each note at that time, deleted notes too."""
         latest = "SELECT max(id) FROM revisions WHERE recorded_at <= ? GROUP BY note"
         return self._revisions(f"WHERE r.id IN ({latest}) ORDER BY r.id", known_at)
+
+    def recorded_with(self, revision: Revision, limit: int) -> list[Revision]:
+        """Itself, and some texts of public notes from the same indexing or commit. Paths with a year come first."""
+        clause = f"""JOIN notes n ON n.id = r.note
+            WHERE r.id BETWEEN ?1 - {_NEARBY} AND ?1 + {_NEARBY} AND r.recorded_at = ?2 AND r.digest IS NOT NULL
+                AND (r.id = ?1 OR NOT n.private & {PRIVATE})
+            ORDER BY r.id != ?1, r.path NOT GLOB '*[12][0-9][0-9][0-9]*', r.path LIMIT ?3"""
+        return self._revisions(clause, revision.id, revision.recorded_at, limit)
 
     def latest_of(self, note: int) -> Revision:
         return self._revisions("JOIN notes n ON n.latest = r.id WHERE n.id = ?", note)[0]

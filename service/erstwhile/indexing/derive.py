@@ -14,6 +14,7 @@ import apsw
 from msgspec.structs import replace
 
 from erstwhile.indexing.deferred import NoteTask
+from erstwhile.indexing.replaced_names import ReplacedNames
 from erstwhile.indexing.search_index import BlockUpdate, cut_into_blocks
 from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.reading import NoteReader
@@ -188,7 +189,8 @@ class _Replay:
             "excerpts": [(life, life.lines[0]) for life in lifetimes.excerpts],
         }
         previous = self.revisions[index - 1] if index else None
-        track_claims(lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at)
+        replaced = ReplacedNames(self.log, revision, self.reader.dating)
+        track_claims(lifetimes.claims, reading, revision, previous, self.revisions[0].recorded_at, cache(replaced.has))
         track_excerpts(lifetimes.excerpts, reading, revision.recorded_at)
         for table, stood in before.items():
             moves = ((life.lines[0], line) for life, line in stood if life.known_to == MAX_INSTANT)

@@ -1,10 +1,12 @@
 """Recognises a moved or renamed note by its content, so that it keeps its history."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 _COMMON_LINE = 50  # in more vanished notes than this, a line comes from a template and tells nothing
+_COPY_MARK = re.compile(r"(?:[ _-]+(?:copy|\d\d?|\([^()]*\)))+$")
 
 
 def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False) -> dict[str, str]:
@@ -22,6 +24,37 @@ def match_moves(gone: dict[str, str], new: dict[str, str], lenient: bool = False
             moves[path] = old
             taken.add(old)
     return moves
+
+
+def match_renamings(gone: dict[str, str], new: dict[str, str], edits: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Like `match_moves`, for pages whose name was replaced in their text, and in one of the `edits` too."""
+
+    def nameless(path: str, text: str) -> tuple[str, ...]:
+        return tuple(text.split(PurePosixPath(path).stem))
+
+    by_text = {nameless(path, text): path for path, text in gone.items()}
+    alike = {old: path for path, text in new.items() if (old := by_text.get(nameless(path, text)))}
+    texts = list(edits) if alike else []
+    return {
+        path: old
+        for old, path in alike.items()
+        if any(replaces_name(*edit, PurePosixPath(old).stem, PurePosixPath(path).stem) for edit in texts)
+    }
+
+
+def replaces_name(before: str, after: str, old: str, new: str) -> bool:
+    """Whether an edit put `new` for `old` in a line, and left `old` nowhere."""
+    if old not in before or new not in after:
+        return False
+    name, lines = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)"), set(after.split("\n"))
+    if name.search(after if new in old else after.replace(new, "")):
+        return False
+    return any(new.join(name.split(line)) in lines for line in before.split("\n") if name.search(line))
+
+
+def is_named_after(path: str, original: str) -> bool:
+    """Whether a file is named like a copy of another: `backup/Atlas.md`, `Atlas 1.md` or `Atlas - Copy.md`."""
+    return _name(original) in (_name(path), _COPY_MARK.sub("", _name(path)))
 
 
 class VanishedNotes:

@@ -1,11 +1,13 @@
 """Appends revisions to the log: finds the note that each belongs to, and what it redacts of that note's past."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
 
 import apsw
 
 from erstwhile.indexing.loading import Loaded
-from erstwhile.indexing.moves import match_moves
+from erstwhile.indexing.moves import is_named_after, match_moves, match_renamings
 from erstwhile.indexing.redactions import redactions_after, telling_lines
 from erstwhile_extractors.markdown.private import Redacted, redact
 from erstwhile_extractors.note.privacy import is_private
@@ -37,7 +39,11 @@ class RevisionWriter:
         """The revision that each text follows. `gone` are the paths that vanished as these appeared."""
         new = {path: text for path, text in texts.items() if path not in self.live}
         origins = self._origins({path: self.live[path] for path in gone}, new, at, lenient) if new else {}
-        return {path: self.live.get(path) or origins.get(path) or self._returning(path, texts[path]) for path in texts}
+        if new and gone:
+            origins |= self._renamed(set(gone) - {last.path for last in origins.values()}, texts, new.keys() - origins)
+        origins |= {path: last for path in new.keys() - origins if (last := self._returning(path, new[path]))}
+        origins |= self._returning_elsewhere({path: new[path] for path in new.keys() - origins}, origins.values())
+        return {path: self.live.get(path) or origins.get(path) for path in texts}
 
     def private_lines(self, loaded: Loaded, last: Revision | None) -> set[str]:
         """A note's private lines that may just have been cut from another note."""
@@ -48,6 +54,8 @@ class RevisionWriter:
     def write(self, path: str, loaded: Loaded, last: Revision | None, at: Instant, modified_at: Instant | None) -> None:
         """Appends a text as the revision after `last`, or as a new note. An unchanged one adds no revision."""
         conceals = last is not None and self._redact(last.note, loaded.redacted, loaded.whole)
+        if not last and modified_at is None:
+            modified_at = self._age_of_original(path, loaded, at)
         if not last or (last.path, last.digest) != (path, loaded.digest):
             note = self.log.append(last and last.note, path, loaded.redacted.text, at, modified_at, conceals)
             self._note_down(last, note)
@@ -100,6 +108,34 @@ class RevisionWriter:
             unmatched = {path: loaded.whole for path, loaded in new.items() if path not in moves}
             moves |= match_moves({path: texts[path] for path in gone.keys() - moves.values()}, unmatched, lenient)
         return {path: candidates[old] for path, old in moves.items()}
+
+    def _renamed(self, gone: set[str], texts: dict[str, Loaded], new: set[str]) -> dict[str, Revision]:
+        before = {path: self._last_text(self.live[path]) for path in sorted(gone)}
+        after = {path: texts[path].redacted.text for path in sorted(new)}
+        edits = ((self._last_text(self.live[p]), text.redacted.text) for p, text in texts.items() if p in self.live)
+        return {path: self.live[old] for path, old in match_renamings(before, after, edits).items()}
+
+    def _returning_elsewhere(self, new: dict[str, Loaded], taken: Collection[Revision]) -> dict[str, Revision]:
+        """The deleted notes that are back in another folder, under their file names and with their last texts."""
+        wanted = {(PurePosixPath(path).name, new[path].redacted.text): path for path in sorted(new)}
+        names, notes, found = {name for name, _ in wanted}, {last.note for last in taken}, {}
+        for old, last in self.deleted.items() if new else ():
+            name = old.rpartition("/")[2]
+            if name in names and last.note not in notes and (path := wanted.get((name, self._last_text(last)))):
+                found[path] = last
+        return found
+
+    def _age_of_original(self, path: str, loaded: Loaded, at: Instant) -> Instant | None:
+        """When the note was written that a new one is a copy of. The copy keeps that age even if the original goes."""
+        original = self._by_digest.get(loaded.digest)
+        if original is None or not is_named_after(path, original.path):
+            return None
+        written_at = original.modified_at or original.recorded_at
+        return written_at if at - written_at > GRACE else None
+
+    @cached_property
+    def _by_digest(self) -> dict[str | None, Revision]:
+        return {revision.digest: revision for revision in reversed(self.live.values())}
 
     def _returning(self, path: str, loaded: Loaded) -> Revision | None:
         """The deleted note at this path, if the text resembles it. A namesake must not bring its past to light."""
