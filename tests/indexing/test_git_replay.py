@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -237,16 +238,55 @@ def test_an_old_commit_that_arrives_late_changes_no_earlier_answer(notes):
     assert (notes.story()[-1], notes.blamed()[0]) == (("Gold team", "2025-06-01", None), commit)
 
 
-def test_a_shallow_clone_starts_where_it_is_cut_even_if_it_is_deepened(notes, tmp_path):
+def test_a_shallow_clone_starts_where_it_is_cut_until_it_is_deepened(notes, tmp_path):
     three_owners(notes)
     notes.git("clone", "--depth=2", notes.path.as_uri(), tmp_path / "shallow")
     with GitNotebook(tmp_path / "shallow") as clone:
         clone.index()
         assert clone.story() == [("Blue team", None, "2025-03-10"), THREE_OWNERS[2]]
-        then, before = clone.now, clone.answers_until(clone.now)
         clone.git("fetch", "--unshallow")
+        assert (clone.later().commits, clone.story()) == (1, THREE_OWNERS)
+        assert [fact.sources[0].author for fact in clone.facts(history=True)] == ["Ana Ruiz", "Raj Patel", "Zoë Ek"]
         clone.commit({"Atlas.md": page("Gold team")})
-        assert (clone.later().commits, clone.answers_until(then)) == (1, before)
+        assert clone.later().commits == 1
+
+
+def test_a_shallow_clone_names_the_cause_of_its_dispute_and_deepening_settles_it(notes, tmp_path):
+    notes.commit({"Atlas.md": page("Gold team"), "Gone.md": "text"}, "2025-01-10")
+    notes.commit({"meetings/2025-02-03.md": "The Red team took over Atlas on 1 February."}, "2025-02-03")
+    notes.commit({"Atlas.md": page("Blue team"), "Gone.md": None}, "2025-04-10")
+    notes.commit({"Other.md": "text"}, "2025-05-10")
+    notes.later()
+    notes.git("clone", "--depth=1", notes.path.as_uri(), tmp_path / "shallow")
+    with GitNotebook(tmp_path / "shallow") as clone:
+        assert "git fetch --unshallow" in clone.index().problems[0].remedy
+        for deepen in ("--deepen=1", "--unshallow"):
+            assert clone.disputes() == [("value", "Atlas", "owned_by")]
+            clone.git("fetch", deepen)
+            assert (clone.later().problems, clone.health().notes) == ([], 3)
+        assert (clone.story(), clone.disputes()) == (notes.story(), [])
+
+
+@pytest.mark.parametrize("folders", [("docs", "notes"), ("a/b", "c", "a/notes"), (".", "notes")])
+def test_history_reaches_back_across_moves_of_the_vaults_folder(notes, folders):
+    for owner, at in (("Red team", "2025-01-10"), ("Blue team", "2025-02-10")):
+        notes.commit({f"{folders[0]}/Atlas.md": page(owner), "README.md": page(owner)}, at)
+    for old, new in pairwise(folders):
+        notes.commit({f"{old}/Atlas.md": None, f"{new}/Atlas.md": page("Blue team")})
+    notes.commit({f"{folders[-1]}/Atlas.md": page("Green team")}, "2025-03-10")
+    with GitNotebook(notes.path / folders[-1]) as vault:
+        assert (vault.index().commits, vault.story()) == (3, THREE_OWNERS)
+        assert vault.triples(known_at="2025-01-20") == ["Atlas | owned_by | Red team"]
+
+
+def test_files_that_stayed_behind_when_the_vault_moved_are_not_read(notes):
+    notes.commit({"docs/Atlas.md": page("Red team"), "docs/Bolt.md": page("Red team", BODY), "docs/Pay.md": "zebra"})
+    moved = {"notes/Atlas.md": page("Red team"), "notes/Bolt.md": page("Blue team", BODY)}
+    notes.commit({"docs/Atlas.md": None, "docs/Bolt.md": None, **moved}, "2025-07-01")
+    with GitNotebook(notes.path / "notes") as vault:
+        vault.write({}, at="2025-08-01")
+        assert vault.story("Bolt") == [("Red team", None, "2025-07-01"), ("Blue team", "2025-07-01", None)]
+        assert "zebra" not in vault.logged_text()
 
 
 def test_git_shows_a_line_to_be_older_than_a_dated_note(notes):

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -102,7 +103,6 @@ class Repository:
     def __init__(self, top: Path, vault: Path) -> None:
         self.top = top
         self._prefix = b"".join(os.fsencode(part) + b"/" for part in vault.relative_to(top).parts)
-        self._folder = [os.fsdecode(self._prefix)] if self._prefix else []
         # In a linked work tree or a submodule, `.git` is a file that names the folder.
         self._own = top / (_small_file(top / ".git").removeprefix("gitdir:").strip() or ".git")
         self.common = self._own / _small_file(self._own / "commondir")
@@ -139,7 +139,7 @@ class Repository:
         head = _small_file(self._own / "HEAD")
         loose = _small_file(self.common / head.removeprefix("ref:").strip()) if head.startswith("ref:") else ""
         lists = (self.common / "packed-refs", *(f / "reftable/tables.list" for f in (self._own, self.common)))
-        return ascii((head, loose, *map(_signature, lists)))
+        return ascii((head, loose, *map(_signature, (*lists, self.common / "shallow"))))
 
     def head(self) -> Head:
         branch = self._answer("symbolic-ref", "--quiet", "HEAD")
@@ -160,30 +160,60 @@ class Repository:
             yield Commit(heading.split()[-1].decode(), parents.partition(" ")[0] or None, at, author)
         walk.finish()
 
-    def changes(self, commits: Sequence[Commit]) -> Iterator[tuple[str, Change]]:
+    def changes(self, commits: Sequence[Commit]) -> list[tuple[str, Change]]:
         """What each commit did to the files of the vault. A rename is a deletion and an addition."""
+        return self._changes_across_moves(commits, self._prefix)
+
+    def files(self, commit: str | None) -> set[str]:
+        """The paths of the vault's files in a commit. A commit that has been pruned has none."""
+        return self._files(commit, self._prefix) if commit else set()
+
+    def _changes_across_moves(self, commits: Sequence[Commit], prefix: bytes) -> list[tuple[str, Change]]:
+        """The changes below a folder and, if it began by a move, those where its files were before."""
+        found = list(self._changes(commits, prefix))
+        if not (found and prefix):
+            return found
+        first = next(index for index, commit in enumerate(commits) if commit.hash == found[0][0])
+        move = commits[first]
+        added = {change.path: change.new for commit, change in found if commit == move.hash}
+        if not (first and move.parent) or found[0][1].old or self._files(move.parent, prefix):
+            return found
+        deleted = {change.path: change.old for _, change in self._changes([move], b"") if not change.new}
+        if (folder := _former_folder(deleted, added)) is None:
+            return found
+        moved = {path: deleted[folder + path] for path in added if folder + path in deleted}
+        former = folder.encode(errors="surrogateescape")
+        # Unless the whole folder moved, its other files were never the vault's.
+        is_whole = bool(former) and self._files(move.parent, former) <= moved.keys()
+        earlier = self._changes_across_moves(commits[:first], former)
+        at_move = (Change(path, moved.get(path), new) for path, new in added.items())
+        return [
+            *((commit, change) for commit, change in earlier if is_whole or change.path in moved),
+            *((move.hash, change) for change in at_move if change.old != change.new),
+            *found[len(added) :],
+        ]
+
+    def _changes(self, commits: Sequence[Commit], prefix: bytes) -> Iterator[tuple[str, Change]]:
         options = "--stdin", "--root", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules"
         with tempfile.TemporaryFile() as pairs:
             pairs.writelines(f"{c.hash} {c.parent or ''}".strip().encode() + b"\n" for c in commits)
             pairs.seek(0)
-            with self._git("diff-tree", *options, "--", *self._folder, given=pairs) as diff:
+            with self._git("diff-tree", *options, "--", *_pathspec(prefix), given=pairs) as diff:
                 fields, commit = _fields(diff.output), ""
                 for field in fields:
                     if not field.startswith(b":"):
                         commit = field.decode()
                         continue
                     old_mode, new_mode, old, new, _ = field[1:].decode().split()
-                    change = Change(self._path(next(fields, b"")), _if_a_file(old_mode, old), _if_a_file(new_mode, new))
+                    path = _path(next(fields, b""), prefix)
+                    change = Change(path, _if_a_file(old_mode, old), _if_a_file(new_mode, new))
                     if change.old != change.new:
                         yield commit, change
                 diff.finish()
 
-    def files(self, commit: str | None) -> set[str]:
-        """The paths of the vault's files in a commit. A commit that has been pruned has none."""
-        if commit is None:
-            return set()
-        with self._git("ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit, *self._folder) as listing:
-            paths = set(map(self._path, _fields(listing.output)))
+    def _files(self, commit: str, prefix: bytes) -> set[str]:
+        with self._git("ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit, *_pathspec(prefix)) as listing:
+            paths = {_path(name, prefix) for name in _fields(listing.output)}
             listing.finish(accepted=(0, 128))
         return paths
 
@@ -209,9 +239,6 @@ class Repository:
             reader.finish()
             raise GitError("git stopped in the middle of a file")
         return data
-
-    def _path(self, name: bytes) -> str:
-        return composed(name.removeprefix(self._prefix).decode(errors="surrogateescape"))
 
     def _answer(self, *arguments: str) -> str | None:
         with self._git(*arguments) as process:
@@ -255,6 +282,25 @@ class Repository:
 
 def _has_repository(folder: Path) -> bool:
     return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
+
+
+def _pathspec(prefix: bytes) -> list[str]:
+    return [os.fsdecode(prefix)] if prefix else []
+
+
+def _path(name: bytes, prefix: bytes) -> str:
+    return composed(name.removeprefix(prefix).decode(errors="surrogateescape"))
+
+
+def _former_folder(deleted: dict[str, str | None], added: dict[str, str | None]) -> str | None:
+    """The folder, with its slash, from which most of the added files came unchanged. Both give blobs by path."""
+    folders = Counter(
+        path[:cut]
+        for path, blob in deleted.items()
+        for cut in (0, *(index + 1 for index, letter in enumerate(path) if letter == "/"))
+        if added.get(path[cut:]) == blob
+    )
+    return folders.most_common(1)[0][0] if folders else None
 
 
 def _fields(stream: IO[bytes]) -> Iterator[bytes]:

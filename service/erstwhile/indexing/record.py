@@ -39,6 +39,13 @@ INDEXED_AT = "indexed_at"
 _VAULT = "vault"
 _SETTLED_NS = 2_000_000_000  # a file may change again within one tick of its file system's clock
 _CHECKOUT_SECONDS = 3.0  # to wait for git to finish changing the files
+_SHALLOW = Problem(
+    ".git",
+    1,
+    "git",
+    "This clone is shallow, so the age of older lines is unknown, and values that were settled may show as disputed.",
+    "Run `git fetch --unshallow`, and the next indexing takes in the rest.",
+)
 
 
 @dataclass(slots=True)
@@ -170,9 +177,10 @@ class ChangeRecorder:
         try:
             with closing(replay.repository):
                 head = replay.repository.head()
-                if position.tip is None:
-                    position, earlier = take_in_earlier_commits(replay, head, position)
-                    self.changes.commits += earlier
+                if position.tip is None and replay.repository.is_shallow:
+                    replay.tree.problems.append(_SHALLOW)
+                position, earlier = take_in_earlier_commits(replay, head, position)
+                self.changes.commits += earlier
                 replay.run(head, position, fingerprint, after, now)
         except GitError as error:
             message = f"The git history cannot be read ({error}), so only the files were."
