@@ -108,3 +108,12 @@ def test_the_newest_value_is_first_however_many_older_ones_match_better(notes):
     older = "".join(f"- {year}-01-10: The parrot says {year}.\n" for year in range(1900, 2025))
     notes.write({"Log.md": f"- 2025-01-10: The parrot says Good Morning To You.\n{older}"})
     assert [hit.date for hit in notes.search("parrot", 2)] == ["2025-01-10", "2024-01-10"]
+
+
+@pytest.mark.parametrize("key", ["created", "date"])
+def test_a_field_that_was_edited_later_is_not_of_its_pages_date(notes, key):
+    for status, at in (("Draft", "2025-01-10"), ("Rejected", "2025-05-10")):
+        notes.write({"Atlas.md": f"---\n{key}: 2025-01-10\nstatus: {status}\n---\n"}, at=at)
+    assert [(hit.text, hit.date) for hit in notes.search("rejected")] == [("status: Rejected", None)]
+    assert notes.search("rejected", as_of="2025-02-01") == notes.search("rejected", until="2025-02-01") == []
+    assert len(notes.search("rejected", as_of="2025-06-01")) == 1

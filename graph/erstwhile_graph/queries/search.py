@@ -138,6 +138,8 @@ class Search:
     def __init__(self, view: View, narrowing: Narrowing) -> None:
         self.lookup = BlockLookup(view.db, view.filter, narrowing)
         self._presenter, self._as_of = Presenter(view), narrowing.as_of
+        ends = narrowing.as_of, narrowing.period[1] if narrowing.period else None
+        self._until = min((end for end in ends if end is not None), default=None)
         self._statements = Statements(self._presenter)
 
     def ranked(
@@ -224,11 +226,14 @@ class Search:
         """A later line counts if it tells of `as_of`, and an undated one unless all that it states began later."""
         if self._statements.state_of(block) not in ("current", "superseded", "rejected"):
             return False
-        if self._as_of is None or (block.starts is not None and block.starts <= self._as_of):
+        if self._until is None:
             return True
-        facts = self._statements.of(block).facts.values()
-        if block.starts is None:
-            return not facts or any(fact.window[0] <= self._as_of for fact in facts)
+        status = self._statements.of(block)
+        facts = status.facts.values()
+        if block.starts is None or status.undated:
+            return not facts or any(fact.window[0] <= self._until for fact in facts)
+        if self._as_of is None or block.starts <= self._as_of:
+            return True
         return any(fact.holds_at(self._as_of) for fact in facts) and not any(f.window[0] > self._as_of for f in facts)
 
     def _stretches(self) -> Iterator[list[StoredBlock]]:
@@ -263,7 +268,7 @@ class Search:
             title=title,
             heading=heading or None,
             folder=path.rpartition("/")[0],
-            date=When(block.date) if block.date else None,
+            date=When(block.date) if block.date and not status.undated else None,
             matched=matched,
             outdated=status.outdated,
             replaced_by=[self._presenter.fact(fact) for fact in status.replaced_by.values()],

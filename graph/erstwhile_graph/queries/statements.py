@@ -36,6 +36,7 @@ class BlockStatus:
 
     facts: dict[str, ResolvedFact] = field(default_factory=dict)  # by id
     outdated: bool = False
+    undated: bool = False  # its lines speak from when they were written, whatever date their page has
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
     ended: list[ResolvedFact] = field(default_factory=list)  # those of `facts` that it still asserts
     replacing: Held | None = None  # the memory that named it in `supersedes`, which may state no fact
@@ -87,7 +88,9 @@ class Statements:
 
     def _status_by_claims(self, block: StoredBlock) -> BlockStatus:
         status, as_of, held = BlockStatus(), self._view.as_of, self._memory_in(block)
-        for placed in self._claims_in(block):
+        claims = self._claims_in(block)
+        status.undated = bool(claims) and held is None and all(_is_undated(p.tracked.claim) for p in claims)
+        for placed in claims:
             claim, row = placed.tracked.claim, placed.tracked.row
             resolutions = self._resolutions(name_key(claim.subject))
             if not any(row in f.rows or row in f.backing for resolution in resolutions for f in resolution.facts):
@@ -170,6 +173,10 @@ def _supersession_of(view: View, note: int, is_dated: bool) -> _Supersession | N
 def _asserts(claim: Claim) -> bool:
     """A line that tells of something as over is history, and does not go out of date."""
     return claim.stance == Stance.HOLDS and not (claim.past and claim.valid_to)
+
+
+def _is_undated(claim: Claim) -> bool:
+    return claim.editable and claim.reference_time is None
 
 
 def _overlap(quote: str, text: str) -> bool:
