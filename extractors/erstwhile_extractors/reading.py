@@ -15,6 +15,7 @@ from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.model.base import ModelMissingError
 from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.note.claims import Claims, quote_of
+from erstwhile_extractors.note.imported import with_imported_as_inferred
 from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Passage, Setting, read_outline
 from erstwhile_extractors.note.own_kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
@@ -88,7 +89,7 @@ class NoteReader:
             private=is_private(text),
             created=note.created,
             updated=note.updated,
-            claims=tuple(dict.fromkeys(without_second_readings(claims.found))),
+            claims=tuple(dict.fromkeys(with_imported_as_inferred(without_second_readings(claims.found), text))),
             excerpts=tuple(_excerpts(note, passages)),
             flaws=tuple(sorted(flaws, key=lambda flaw: (flaw.line, flaw.message))),
             frontmatter_broken=note.front.flaw is not None,

@@ -1,9 +1,11 @@
 """Other memory servers' data becomes remembered facts and pages."""
 
 import json
+import os
 
 import pytest
 
+from notebook import moment
 from transcripts import contents, everything, write_lines
 
 
@@ -122,6 +124,26 @@ def test_a_graph_that_grew_adds_to_the_page_as_the_user_left_it(notes, take):
     assert take("mcp-memory", more).extended == ["People/Ada Byron.md"]
     expected = edited.replace("X\n", "X\n- Likes tea\n").replace("]]\n\n", "]]\n- founded [[Acme]]\n\n") + "\n"
     assert contents(notes)["People/Ada Byron.md"].decode().partition("\n# ")[2] == expected.partition("\n# ")[2]
+
+
+@pytest.mark.parametrize("line", ["Ada Byron works at Initech.", "Ada Byron joined Initech on 1 May."])
+def test_an_imported_graph_ends_no_fact_of_the_notes_until_the_user_edits_it(notes, take, line):
+    notes.write({"meetings/2025-05-02.md": line})
+    (path,) = take("mcp-memory", [GRAPH[0], GRAPH[2]]).created
+    assert {(fact.object, fact.disputed) for fact in notes.facts(predicate="works_at")} == {
+        ("Initech", True),
+        ("Acme", True),
+    }
+    notes.write({path: contents(notes)[path].decode().replace("Acme", "Globex")}, days=3)
+    assert notes.values("Ada Byron") == ["Globex", "Redis"]
+
+
+def test_a_graph_is_no_newer_than_its_file(notes, tmp_path):
+    notes.write({"meetings/2025-05-02.md": "Ada Byron works at Initech."})
+    file = write_lines(tmp_path / "memory.jsonl", [GRAPH[0], GRAPH[2]])
+    os.utime(file, (moment("2025-02-01").timestamp(),) * 2)
+    notes.import_from("mcp-memory", file)
+    assert [(fact.object, fact.disputed) for fact in notes.facts(predicate="works_at")] == [("Initech", False)]
 
 
 def test_an_entity_does_not_take_the_alias_of_the_users_page(notes, take):

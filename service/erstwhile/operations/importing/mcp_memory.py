@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from erstwhile.core.writing.quoted_text import yaml_text
@@ -9,6 +10,7 @@ from erstwhile.operations.importing.target import Target, restamped, stamp_line
 from erstwhile.operations.importing.turns import Tally, records_in, scrub, text_of, texts_of
 from erstwhile_extractors.markdown.page_names import is_generic
 from erstwhile_extractors.markdown.private import MARK
+from erstwhile_extractors.note.imported import line_digest
 from erstwhile_extractors.note.own_kinds import ENTITIES_FOLDER
 from erstwhile_extractors.note.privacy import frontmatter_of
 from erstwhile_graph.ids import content_id
@@ -18,7 +20,7 @@ from erstwhile_graph.names import name_key, snake_case
 
 _KIND = "mcp-memory"
 _OBSERVATIONS, _RELATIONS = "Observations", "Relations"
-_LONGEST_NAME, _LONGEST_LINE, _DIGEST = 200, 10_000, 8
+_LONGEST_NAME, _LONGEST_LINE = 200, 10_000
 _NO_FILE_NAME = re.compile(r"""[<>:"/\\|?*#^\[\]%`$~{}]|_{3,}|^[. ]+|[. ]+$""")
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?|.*(?:template|conflict|excalidraw).*|.*\.md", re.I)
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)] )|(?=[-+>]))")
@@ -42,7 +44,7 @@ def import_mcp_memory(file: Path, target: Target, tally: Tally) -> None:
     for entity in _entities(file, tally):
         target.counts["understood"] += 1
         if entity.is_listed or entity.lines or _page_name(entity.name) != entity.name:
-            _write(entity, target)
+            _write(entity, target, datetime.fromtimestamp(file.stat().st_mtime, UTC).date())
 
 
 def _entities(file: Path, tally: Tally) -> list[_Entity]:
@@ -58,7 +60,7 @@ def _entities(file: Path, tally: Tally) -> list[_Entity]:
         return entities.setdefault(name_key(name), _Entity(name))
 
     def add(entity: _Entity, section: str, line: str) -> None:
-        entity.lines[content_id(line)[:_DIGEST]] = section, line
+        entity.lines[line_digest(line)] = section, line
 
     for record in records_in(file, tally):
         if (kind := record.get("type")) == "entity" and (name := plain(record.get("name"))):
@@ -85,7 +87,7 @@ def _page_name(name: str) -> str:
     return f"{words.strip('. ') or 'Entity'} {content_id(name_key(name))[:6]}"
 
 
-def _write(entity: _Entity, target: Target) -> None:
+def _write(entity: _Entity, target: Target, saved_on: date) -> None:
     key = content_id(_KIND, name_key(entity.name))
     pages = target.holdings.stamped.setdefault(key, {})
     path = max(pages, key=lambda path: (len(pages[path]), path), default="")
@@ -107,7 +109,7 @@ def _write(entity: _Entity, target: Target) -> None:
         fields = [f"type: {yaml_text(entity.type)}"] if entity.type else []
         if page not in (entity.name, own):
             fields.append(f"aliases: [{yaml_text(entity.name)}]")
-        fields += [*target.readers(), stamp_line(key, state)]
+        fields += [f"updated: {saved_on}", *target.readers(), stamp_line(key, state)]
         heading = ["---", *fields, "---", f"# {markdown_text(entity.name)}", ""]
         path = target.free_path(f"{ENTITIES_FOLDER}/private" if target.private else ENTITIES_FOLDER, page)
         target.create(path, _with_lines("\n".join(heading), new, "\n"))

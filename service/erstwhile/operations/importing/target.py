@@ -1,6 +1,5 @@
 """The vault as one import sees it: where its earlier notes now are, and how to add to them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -17,8 +16,9 @@ from erstwhile.indexing.scan import scan_vault
 from erstwhile.operations.importing.marks import Marks
 from erstwhile.operations.write import writing
 from erstwhile_extractors.markdown.private import redact
+from erstwhile_extractors.note.imported import STAMP, STAMP_LINE, stamp_of
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
-from erstwhile_extractors.note.privacy import frontmatter_of, is_private
+from erstwhile_extractors.note.privacy import is_private
 from erstwhile_extractors.note.scopes import scope_of
 from erstwhile_graph.errors import InvalidArgumentError, VaultError
 from erstwhile_graph.model import DEFAULT_SCOPE
@@ -27,27 +27,17 @@ from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Filter
 from erstwhile_graph.store.tombstones import Tombstones
 
-_STAMP = "erstwhile_import"  # the field that says what a note was made from, and how much of that it has
-_STAMP_LINE = re.compile(
-    rf"""^{_STAMP}:[ \t]*(?:[>|]-?\s+)?["']?([a-z2-7]{{12}})((?:[ \t]+[\w:.+-]+|\r?\n[ \t]+[\w:.+-]+)*)["']?""", re.M
-)
 _HEAD = 100_000  # bytes in which the frontmatter is looked for
 
 
 def stamp_line(key: str, state: list[str]) -> str:
     """The frontmatter line that says what a note was imported from, and how much of that it has."""
-    return f"{_STAMP}: {' '.join([key, *state])}"
-
-
-def _stamp_of(text: str) -> tuple[str, list[str]] | None:
-    """No YAML is parsed, since it must hold while the rest is broken. An editor may have quoted or folded it."""
-    found = _STAMP_LINE.search(frontmatter_of(text))
-    return (found[1], found[2].split()) if found else None
+    return f"{STAMP}: {' '.join([key, *state])}"
 
 
 def restamped(text: str, key: str, state: list[str]) -> str:
     """The note's text with its stamp brought up to date."""
-    return _STAMP_LINE.sub(stamp_line(key, state), text, count=1)
+    return STAMP_LINE.sub(stamp_line(key, state), text, count=1)
 
 
 @dataclass(slots=True)
@@ -79,7 +69,7 @@ class Target:
         """Notes are known by their frontmatter, so they may have been moved, renamed or ignored."""
         found = Holdings()
         for path, head in self._heads():
-            if stamp := _stamp_of(head):
+            if stamp := stamp_of(head):
                 found.stamped.setdefault(stamp[0], {})[path] = stamp[1]
             elif own_kind(path, head) == MEMORY:
                 found.memories.append(path)
