@@ -140,25 +140,25 @@ def keep_age_of_moved_lines(evidence: list[Evidence]) -> None:
     """Gives a line that was moved, copied or put under another name of its value the age of the line that it was."""
     undated = sorted((each for each in evidence if each.undated), key=lambda each: each.tracked.recorded_at)
     edits = {(each.tracked.note, each.withdrawn_at, each.qualifier): each.value for each in undated if not each.stands}
-    earlier: dict[object, list[Evidence]] = defaultdict(list)
+    cut: dict[object, list[Evidence]] = defaultdict(list)
+    originals: dict[object, Evidence] = {}  # for each wording, the first line of those that stand longest
     for piece in undated:
         note, at = piece.tracked.note, piece.tracked.recorded_at
-        same = earlier[piece.value, piece.qualifier, piece.claim.stance]
+        says = piece.value, piece.qualifier, piece.claim.stance
+        wording = says, *piece.claim.quote.lstrip("-*+> \t").split()
+        origins = [old for old in cut[says] if abs(at - old.withdrawn_at) <= (0 if old.tracked.note == note else GRACE)]
+        original = originals.setdefault(wording, piece)
+        if original.tracked.note != note and original.tracked.recorded_at < at < original.withdrawn_at:
+            origins.append(original)
         # A value that takes another's place on its own page has come back, whatever other pages still say.
-        if edits.get((note, at, piece.qualifier), piece.value) == piece.value:
-            for origin in (each for each in same if each.tracked.recorded_at < at):
-                elsewhere = origin.tracked.note != note
-                is_moved = abs(at - origin.withdrawn_at) <= (GRACE if elsewhere else 0)
-                is_copied = elsewhere and origin.withdrawn_at > at and _wording(origin) == _wording(piece)
-                if (is_moved or is_copied) and origin.reference_time <= piece.reference_time:
-                    piece.reference_time = piece.begins = origin.reference_time
-                    piece.unknown_age = origin.unknown_age
-                    break
-        same.append(piece)
-
-
-def _wording(piece: Evidence) -> list[str]:
-    return piece.claim.quote.lstrip("-*+> \t").split()
+        if origins and edits.get((note, at, piece.qualifier), piece.value) == piece.value:
+            origin = min(origins, key=lambda each: (each.reference_time, each.unknown_age))
+            piece.reference_time = piece.begins = min(piece.reference_time, origin.reference_time)
+            piece.unknown_age = origin.unknown_age
+        if piece.withdrawn_at > original.withdrawn_at:
+            originals[wording] = piece
+        if not piece.stands:
+            cut[says].append(piece)
 
 
 def give_way_to_superseding_notes(evidence: list[Evidence], successors: Callable[[str], Collection[str]]) -> None:
