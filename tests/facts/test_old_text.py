@@ -77,6 +77,15 @@ def test_a_note_from_elsewhere_is_as_old_as_it_says(notes, dates, owner):
     assert notes.values("Atlas", "owner") == [owner]
 
 
+@pytest.mark.parametrize(
+    "head", ["---\nupdated: 1551430800000\n---", "# Atlas\n\nLast edited time: March 1, 2019 9:00 AM"]
+)
+def test_the_last_update_is_read_as_other_programs_write_it(notes, head):
+    notes.write({MEETING: HANDOVER}, at="2025-06-12")
+    notes.write({"Atlas.md": f"{head}\nOwner: Bob Gray\n"}, at="2025-09-01")
+    assert owners(notes) == STILL_STALE
+
+
 def test_an_edit_of_a_note_from_elsewhere_is_news(notes):
     notes.write({MEETING: HANDOVER}, at="2025-06-12")
     notes.write({"Atlas.md": "---\nupdated: 2019-03-01\n---\nOwner: Bob Gray\n"}, at="2025-09-01")

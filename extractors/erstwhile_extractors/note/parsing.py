@@ -41,6 +41,7 @@ _DATE_LINE = re.compile(
     r"(?:(?:meeting |decision )?date|datum|fecha|data|дата|日期|日付|날짜) ?::? *(.+)", re.IGNORECASE
 )
 _PAGE_PROPERTY = re.compile(r"(title|alias|aliases|type|tags|visibility|scope|template) ?:: *(.+)", re.IGNORECASE)
+_UPDATED_LINE = re.compile(r"(?:last )?(?:updated|modified|edited)(?: time| at| on)? ?::? *(.+)", re.IGNORECASE)
 _CREATED_LINE = re.compile(r"(?:created(?: at| on| time)?|date created|creation date) ?::? *(.+)", re.IGNORECASE)
 _LONGEST_KEPT = 200_000  # characters of a note whose parse may stay in memory
 
@@ -122,8 +123,8 @@ def _date(note: Note, file: PurePosixPath, day: date | None) -> None:
     if created := first_of(note.values(*_CREATED_KEYS)) or on_a_line:
         when = note.read_date(*created)
         note.created = when and as_written(when)
-    if updated := first_of(note.values(*sorted(_UPDATED_KEYS))):
-        note.updated = updated[0].read_or_none(DateContext(order=note.order))
+    if updated := first_of([*note.values(*sorted(_UPDATED_KEYS)), *_date_lines(note, _UPDATED_LINE)]):
+        note.updated = note.read_date(*updated)
     daily = [Entry("date", day.isoformat(), 1, 1)] if day else []
     stated = first_of([*note.values(*_DATE_KEYS), *_date_lines(note, _DATE_LINE), *daily])
     if not stated and (in_path := date_in_path(str(file), bool(_places(file) & (_JOURNALS | _MEETINGS)))):
