@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from erstwhile_extractors.dates.calendar import UNSET, Dating
-from erstwhile_extractors.fields.extractor import read_fields
+from erstwhile_extractors.fields.extractor import mark_sides_of_merges, read_fields
+from erstwhile_extractors.fields.frontmatter import unread_predicates
 from erstwhile_extractors.markdown.blocks import Block
 from erstwhile_extractors.markdown.frontmatter import Entry
 from erstwhile_extractors.markdown.text import Text
@@ -79,6 +80,7 @@ class NoteReader:
             return Reading(private=is_private(text), remarks=(whole,) if self.explaining else ())
         claims, passages, pending = self._find(parse_note(path, text, self.dating, written_on, self.vocabulary))
         failed = tuple(extractor.name for extractor in self.added if not extractor.read(claims, passages))
+        mark_sides_of_merges(claims)
         if self.explaining:
             remark_on_unread_lines(claims)
         note = claims.note
@@ -93,6 +95,7 @@ class NoteReader:
             excerpts=tuple(_excerpts(note, passages)),
             flaws=tuple(sorted(flaws, key=lambda flaw: (flaw.line, flaw.message))),
             frontmatter_broken=note.front.flaw is not None,
+            unread_predicates=unread_predicates(note),
             prose_pending=pending,
             failed=failed,
             remarks=tuple(dict.fromkeys(claims.remarks)),
@@ -130,7 +133,7 @@ class NoteReader:
 def _statements(note: Note) -> list[Passage]:
     """The `statement` values of the frontmatter, as prose. mneme keeps a claim's sentence there."""
     setting = Setting(undatable=note.undatable, adrift=True)
-    return [] if note.front.flaw else [_as_passage(note, entry, setting) for entry in note.values("statement")]
+    return [_as_passage(note, entry, setting) for entry in filter(note.front.is_sound, note.values("statement"))]
 
 
 def _as_passage(note: Note, entry: Entry, setting: Setting) -> Passage:

@@ -68,6 +68,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unsure: str = ""  # "X is based in Y" with X unknown is kept as `lives_in`; this is its likelier predicate
     many: bool = False  # a list, which makes an open predicate hold many values
     statement: str = ""  # equal for values that are named together
+    unmerged: int = 0  # the side of a merge conflict that it stands on, 1 or 2
     page: str = ""  # the name of the note, unless it is a journal entry
     quote: str = ""
     lines: tuple[int, int] = (1, 1)
@@ -134,6 +135,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     excerpts: tuple[Excerpt, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     frontmatter_broken: bool = False
+    unread_predicates: tuple[str, ...] = ()  # of single lines of the frontmatter that are broken
     prose_pending: bool = False  # the language model was needed and missing
     failed: tuple[str, ...] = ()  # the extractors of other packages that could not read it
     remarks: tuple[Remark, ...] = ()  # only when explaining

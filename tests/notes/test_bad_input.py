@@ -58,8 +58,8 @@ def test_the_same_facts_as_the_clean_file(name, data, notes):
         "YAML aliases": (b"---\na: &a x\nb: [" + b"*a, " * 300 + b"]\n---\n", 2, "200 YAML aliases"),
         "deep TOML": (b"+++\n" + b"a." * 5000 + b"a = 1\n+++\n", 2, "30 levels"),
         "endless value": (b"---\nsee: " + b"[[a]] " * 5000 + b"\n---\n", 2, "20,000 characters"),
-        "broken YAML": (b"---\nok: 1\nsummary: a: b\n---\n", 3, "not valid YAML"),
-        "broken TOML": (b"+++\nok = 1\nowner = Ana\n+++\n", 3, "not valid TOML"),
+        "broken YAML": (b"---\nid: 1\nsummary: a: b\n---\n", 3, "not valid YAML"),
+        "broken TOML": (b"+++\nid = 1\nowner = Ana\n+++\n", 3, "not valid TOML"),
         "unclosed": (b"---\ntags: a\n\ntext", 1, "never closed"),
     }.values(),
     ids=lambda value: value if isinstance(value, str) else "",
@@ -71,6 +71,75 @@ def test_a_bad_note_is_reported_with_its_line(data, line, cause, notes):
     assert cause in problem.message
     assert problem.remedy
     assert notes.triples() == ["Good | status | active"]
+
+
+@pytest.mark.parametrize(
+    ("front", "lines"),
+    [
+        ("---\nauthor: @ana\nstatus: Draft\n---", [2]),
+        ("---\nauthor: [Ana\nstatus: Draft\n---", [2]),
+        ('---\nauthor: "Ana\nstatus: Draft\n---', [2]),
+        ("---\nauthor Ana\nstatus: Draft\n---", [2]),
+        ("---\nstatus: Draft\nauthor Ana\nsummary: a: b\n  c\n---", [3, 4]),
+        ("---\nmeta:\n  author: @ana\n  status: Draft\n---", [3]),
+        ("---\nauthors:\n- @ana\nstatus: Draft\n---", [3]),
+        ('+++\nauthor = Ana\nstatus = "Draft"\n+++', [2]),
+    ],
+)
+def test_a_bad_line_of_frontmatter_hides_no_other(front, lines, notes):
+    assert [problem.line for problem in notes.write({"Atlas.md": front}).problems] == lines
+    assert notes.triples() == ["Atlas | status | Draft"]
+
+
+def test_a_line_that_goes_bad_keeps_its_value_while_the_others_change(notes):
+    notes.write({"Atlas.md": "---\nowner: Ana\nstatus: Draft\nbudget: 5\n---"})
+    notes.write({"Atlas.md": "---\nowner: [Ana\nstatus: Final\n---"}, days=3)
+    assert (notes.values("Atlas"), notes.disputes()) == (["Ana", "Final"], [])
+
+
+@pytest.mark.parametrize("marker", ["visibility: [private", 'visibility: "private', "a: b: c\n  visibility: private"])
+def test_a_private_marker_on_a_bad_line_still_counts(marker, notes):
+    notes.write({"Atlas.md": f"---\nstatus: Draft\n{marker}\n---"})
+    assert notes.values("Atlas") == ["Draft"]
+    with notes.outsider() as agent:
+        assert agent.triples() == []
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "after"),
+    [
+        ("", "budget:: {}", ""),
+        ("---\n", "budget: {}", "---\n"),
+        ("| Service | Status | Budget |\n|-|-|-|\n", "| Atlas | | {} |", ""),
+    ],
+)
+@pytest.mark.parametrize("kept", ["5", "7"])
+def test_the_sides_of_a_merge_conflict_are_disputed_until_one_is_kept(before, line, after, kept, notes):
+    def write(*lines):
+        text = "".join(f"{line.format(each) if each.isdigit() else each}\n" for each in lines)
+        return notes.write({"Atlas.md": before + text + after}, days=3)
+
+    write("5")
+    (problem,) = write("<<<<<<< HEAD", "5", "||||||| base", "3", "=======", "7", ">>>>>>> other").problems
+    assert (problem.kind, problem.line) == ("merge-conflict", before.count("\n") + 1)
+    assert (notes.values("Atlas"), notes.disputes()) == (["5", "7"], [("value", "Atlas", "budget")])
+    assert write(kept).problems == []
+    assert (notes.values("Atlas"), notes.disputes()) == ([kept], [])
+
+
+def test_a_conflict_in_a_code_block_is_only_shown(notes):
+    assert notes.write({"Git.md": "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n```"}).problems == []
+
+
+def test_a_note_that_is_only_named_like_a_template_is_reported(notes):
+    text = "---\ntype: project\nowner: {}\n---\n"
+    templates = {"Project template.md": text.format("Ana"), "Client template.md": text.format("")}
+    (problem,) = notes.write({"Invoice template.md": text.format("Ana"), **templates}).problems
+    assert (problem.path, '"!Invoice template.md"' in problem.remedy) == ("Invoice template.md", True)
+    with notes.outsider() as agent:
+        assert agent.health().problems == []
+    assert notes.write({"erstwhile.toml": 'ignore = ["!Invoice template.md"]'}).problems == []
+    assert notes.triples() == ["Invoice template | owned_by | Ana"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1250", "iso-8859-2", "utf-16", "utf-16le"])

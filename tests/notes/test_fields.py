@@ -30,6 +30,22 @@ OWNED = ["Atlas | owned_by | Ana Ruiz"]
         "- owned_by [[Ana Ruiz]]",
         "- [owner] Ana Ruiz",
         "## Details\n\t- owner:: Ana Ruiz",
+        "Owner:\tAna\tRuiz",
+        "owner::\t#[[Ana Ruiz]]",
+        "owner:: [[Ana Ruiz]] #urgent",
+        "Owner: [Ana Ruiz]",
+        "Owner: Ana Ruiz @aruiz (TSC)",
+        "Owner(s): Ana Ruiz (@aruiz)",
+        "Maintainers:\n- Ruiz, Ana\n",
+        "---\nowner:\n  - Ruiz, Ana\n---\n",
+        "Write {% comment %} to hide text.\n\nowner:: Ana Ruiz",
+        "| Fleet | |\n|-|-|\n| | |\n| Service | Owner |\n| Atlas | Ana Ruiz |\n| Service | Owner |\n| Comet | NaN |",
+        "| Fleet | Unnamed: 1 |\n|-|-|\n| Service | Owner |\n| Atlas | Ana Ruiz |",
+        "| | |\n|-|-|\n| Owner | Ana Ruiz |",
+        "<table><tr><th>Owner</th><td><s>Raj Patel</s> Ana&nbsp;Ruiz</td></tr></table>",
+        "<table>\n<tr><th colspan=2>Fleet\n<tr><th>Service<th>Owner\n\n    <tr>\n<td>Atlas\n<td>Ana\n Ruiz\n</table>",
+        '<table><tr><td>Service<td>Owner<tr><td>Atlas<td><a href="people/Ana%20Ruiz.md">Ana</a></table>',
+        "---\nexcalidraw-plugin: parsed\n---\nowner:: Ana Ruiz\n# Text Elements\nBob owns Comet. ^a1",
     ],
 )
 def test_forms_of_one_field(text, notes):
@@ -58,6 +74,23 @@ def test_forms_of_one_field(text, notes):
         "Owner: Ana Ruiz or Raj Patel",
         "Owner: whoever is on call that week",
         "owner:: {{owner}}",
+        "owner:: {% include owner.html %}",
+        "owner:: `= this.file.name`",
+        "owner:: `$= dv.current().lead`",
+        "---\nowner: '`=[[Rota]].lead`'\n---\n",
+        "{%- comment -%}\nowner:: Ana Ruiz\n{%- endcomment -%}",
+        "{% highlight yaml linenos %}\nowner:: Ana Ruiz\n{% endhighlight %}",
+        "{{% code file=a.md %}}\nowner:: Ana Ruiz\n{{% /code %}}",
+        "{#\nowner:: Ana Ruiz\n#}",
+        "{/*\nowner:: Ana Ruiz\n*/}",
+        "<%*\nowner:: Ana Ruiz\n-%>",
+        "Owner: [Your Name]",
+        "Owner: [list everyone involved]",
+        "Owner: *(who looks after it)*",
+        "Owner: not specified",
+        "---\nowner: [Your Name]\nreviewed: YYYY-MM-DD\n---\n",
+        "Status: [proposed | accepted]",
+        "budget:: (optional)",
         "## Options\n- Owner: Ana Ruiz",
         "> [!example]\n> Owner: Ana Ruiz",
         "Note: Ana Ruiz\nRationale: Speed",
@@ -127,7 +160,11 @@ def test_so_do_pages_in_a_folder_that_every_folder_has(page, notes):
     [
         "- [ ] Pager audit [assignee:: @ana] [due:: 2025-06-20]",
         "- [ ] Pager audit @ana 📅 2025-06-20 ⏫ #ops",
-        "- [x] @ana: Pager audit (due 20 June)",
+        "- [/] @ana: Pager audit (due 20 June)",
+        "- [ ] Pager audit @ana ⌛ 2025-06-18 📅 2025-06-20",
+        "- [ ] Pager audit @ana 🏁 delete 📅 2025-06-20",
+        "- [ ] Pager audit @{2025-06-20} @@{10:30} @ana",
+        "- [ ] Pager audit @ana @[[2025-06-20]]",
         "- TODO Pager audit\n  assignee:: @ana\n  DEADLINE: <2025-06-20 Fri>",
         "| Task | Owner | Due |\n|---|---|---|\n| Pager audit | @ana | June 20 |",
     ],
@@ -135,6 +172,44 @@ def test_so_do_pages_in_a_folder_that_every_folder_has(page, notes):
 def test_a_task_is_named_by_its_text(task, notes):
     notes.write({"meetings/2025-06-09 Sync.md": task})
     assert notes.triples() == ["Pager audit | assigned_to | @ana", "Pager audit | due | 2025-06-20"]
+
+
+@pytest.mark.parametrize(
+    ("task", "end"),
+    [
+        ("- [x] Pager audit @ana 📅 2025-06-20 ✅ 2025-06-12", "2025-06-12"),
+        ("- [-] Pager audit @ana 📅 2025-06-20 ❌ 2025-06-12", "2025-06-12"),
+        ("- [x] Pager audit @ana [due:: 2025-06-20] [completion:: 2025-06-12]", "2025-06-12"),
+        ("- ACTION: @ana: Pager audit by 20 June (Done 12 June).", "2025-06-12"),
+        ("- ACTION: @ana: Pager audit by 20 June - DONE", None),
+        ("- [x] @ana: Pager audit (due 20 June)", None),
+        ("- CANCELED Pager audit\n  assignee:: @ana\n  DEADLINE: <2025-06-20 Fri>", None),
+        ("## Done\n- [ ] Pager audit @ana @{2025-06-20}", None),
+        ("| Task | Owner | Due | Status |\n|-|-|-|-|\n| Pager audit | @ana | June 20 | Done |", None),
+    ],
+)
+def test_a_task_that_is_over_shows_only_in_history(task, end, notes):
+    notes.write({"meetings/2025-06-09 Sync.md": task}, at="2025-06-15")
+    for predicate, value in (("assigned_to", "@ana"), ("due", "2025-06-20")):
+        assert notes.values("Pager audit", predicate) == []
+        assert [(found, until) for found, _, until in notes.spans("Pager audit", predicate)] == [(value, end)]
+        assert notes.values("Pager audit", predicate, as_of="2025-06-10") == ([value] if end else [])
+
+
+@pytest.mark.parametrize("words", ["Get it done", "Audit (not done)", "Audit (done by hand)", "Fix - closed tabs"])
+def test_a_task_that_only_has_such_a_word_is_open(words, notes):
+    notes.write({"Chores.md": f"- [ ] @ana: {words}"})
+    assert notes.triples() == [f"{words} | assigned_to | @ana"]
+
+
+def test_a_task_that_recurs_keeps_its_assignee(notes):
+    line = "- [{}] Water the ferns @ana 🔁 every week 📅 2025-06-{}\n"
+    notes.write({"Chores.md": line.format(" ", 12)})
+    done = line.format("x", "19 ✅ 2025-06-19") + line.format("x", "12 ✅ 2025-06-12")
+    notes.write({"Chores.md": line.format(" ", 26) + done}, at="2025-06-20")
+    assert (notes.values("Water the ferns"), notes.disputes()) == (["2025-06-26", "@ana"], [])
+    notes.write({"Chores.md": line.format("x", "26 ✅ 2025-06-25") + done}, at="2025-06-27")
+    assert (notes.values("Water the ferns"), notes.disputes()) == ([], [])
 
 
 def test_what_a_task_says_is_not_yet_so(notes):
@@ -262,3 +337,97 @@ def test_a_rejected_record_gives_only_its_context(notes):
     text = "* Status: rejected\n* Date: 2025-03-01\n## Context\nAtlas uses MySQL.\n## Consequences\nAtlas runs on GCP."
     notes.write({"adr/0006-move.md": text})
     assert notes.values("Atlas") == ["MySQL"]
+
+
+@pytest.mark.parametrize(
+    ("line", "values"),
+    [
+        ("author:: Roe, Tamsin and van Kell, Idris", ["Idris van Kell", "Tamsin Roe"]),
+        ("authors:: Roe, T. J.", ["T. J. Roe"]),
+        ("authors:: Wren, Idris", ["Idris", "Wren"]),
+        ("author:: Ana, Raj", ["Ana", "Raj"]),
+        ("Owner: Payments, Search", ["Payments", "Search"]),
+        ("Owners: @ana @raj", ["@ana", "@raj"]),
+        ("stack:: #Redis, #Kafka", ["Kafka", "Redis"]),
+        ("channel:: #ops", ["#ops"]),
+        ("returns:: List<String>", ["List<String>"]),
+        ("returns:: Option<S>", ["Option<S>"]),
+        ("---\nweight: 20\n---\nweight:: 3 kg", ["3 kg"]),
+    ],
+)
+def test_where_one_value_ends(line, values, notes):
+    notes.write({"Atlas.md": line})
+    assert notes.values("Atlas") == values
+
+
+@pytest.mark.parametrize(
+    ("line", "facts"),
+    [
+        ("Role: Senior Researcher, Oakline", [("Senior Researcher", "Oakline")]),
+        ("Role: Senior Researcher, Oakline Ltd", [("Oakline Ltd", None), ("Senior Researcher", "Oakline Ltd")]),
+        ("Role: Director, Sales at Oakline", [("Director, Sales", "Oakline"), ("Oakline", None)]),
+        ("Role: Director, Engineering", [("Director, Engineering", None)]),
+        ("Role: Founder, CEO", [("Founder, CEO", None)]),
+        ("School: Trinity College, Dublin", [("Trinity College, Dublin", None)]),
+        ("School: Leeds University, MIT", [("Leeds University", None), ("MIT", None)]),
+    ],
+)
+def test_a_comma_in_a_persons_field(line, facts, notes):
+    notes.write({"people/Ana Ruiz.md": line})
+    assert sorted((fact.object, fact.qualifier or None) for fact in notes.facts("Ana Ruiz")) == facts
+
+
+@pytest.mark.parametrize("text", ["weight:: 80", "---\nweight: 80\n---\n"])
+def test_a_weight_in_a_journal_is_its_writers(text, notes):
+    notes.write({"daily/2025-06-09.md": text})
+    assert notes.triples() == ["me | weight | 80"]
+
+
+@pytest.mark.parametrize("label", ["Present", "Attendees", "Apologies", "Absent", "Also present", "In attendance"])
+@pytest.mark.parametrize("form", ["## {}\n### Members\n- Ana Ruiz @aruiz (TSC)", "- {}:\n  - Members: Ana Ruiz"])
+def test_attending_is_no_membership(label, form, notes):
+    notes.write({"meetings/2025-06-09.md": "# [[Steering group]]\n" + form.format(label)})
+    assert notes.triples(predicate="member_of", history=True) == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Status | Date | Author(s) |\n|-|-|-|\n| Accepted | 2025-01-19 | Ana Ruiz |",
+        "| Date | Author | Status |\n|-|-|-|\n| 19 January 2025 | Ana Ruiz | Accepted |",
+        "| Status | Accepted |\n|-|-|\n| **Date** | 2025-01-19 |\n| Author | Ana Ruiz |",
+    ],
+)
+def test_a_table_at_the_top_of_a_record_dates_it(table, notes):
+    notes.write({"adr/001-queue.md": f"{table}\n\n## Decision\nWe will use Redis."})
+    assert notes.values("ADR-001") == ["Accepted", "Ana Ruiz"]
+    assert notes.spans("we", "uses") == [("Redis", "2025-01-19", None)]
+
+
+def test_a_record_supersedes_another_once_it_is_accepted(notes):
+    text = "---\nstatus: {}\nsupersedes: ADR-0001\n---\n"
+    for status, successors in (("proposed", []), ("rejected", []), ("accepted", ["0002-kafka"])):
+        notes.write({"adr/0001-redis.md": "status:: accepted", "adr/0002-kafka.md": text.format(status)}, days=3)
+        assert notes.values("ADR-0001", "replaced_by") == successors
+
+
+@pytest.mark.parametrize(
+    ("cells", "subject"),
+    [
+        ("[36](docs/prop-0036.md) | Retries", "prop-0036"),
+        ("36 | [Retries](https://example.org/o/r/-/blob/main/docs/prop-0036.md)", "prop-0036"),
+        ("36 | [Retries](https://example.org/o/r/blob/main/README.md)", "Retries"),
+        ("[36](https://example.org/o/r/issues/36) | Retries", "Retries"),
+    ],
+)
+def test_a_row_of_an_index_is_about_the_page_that_it_links_to(cells, subject, notes):
+    notes.write({"Index.md": f"| # | Title | Status |\n|-|-|-|\n| {cells} | Draft |"})
+    assert notes.triples() == [f"{subject} | status | Draft"]
+    assert notes.values("Retries") == ["Draft"]
+
+
+def test_a_cell_of_html_may_span_rows(notes):
+    rows = "<tr><th>Service<th>Owner\n<tr><td>Atlas<td rowspan=2>Ana Ruiz\n<tr>\n<td>Comet</td>\n</tr>"
+    notes.write({"Services.md": f"Ours:\n\n<table>\n{rows}\n</table>"})
+    assert notes.triples() == [*OWNED, "Comet | owned_by | Ana Ruiz"]
+    assert notes.facts("Comet")[0].sources[0].lines == (6, 7)

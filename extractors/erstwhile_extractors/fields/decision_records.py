@@ -8,7 +8,10 @@ from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import Mood
 from erstwhile_graph.names import name_key
 
-_UNDECIDED = re.compile(r"proposed|draft|rejected|withdrawn|idea|rfc|open|pending|(?:under|in) review", re.IGNORECASE)
+_UNDECIDED = re.compile(
+    r"propos(?:ed|al)|draft|rejected|declined|withdrawn|idea|rfc|open|pending|(?:under|in) (?:review|discussion)",
+    re.IGNORECASE,
+)
 _ACCEPTED = re.compile(r"accepted|approved|adopted|decided", re.IGNORECASE)
 _RECORD_HEADING = re.compile(r"decision(?: outcome)?|consequences|considered options", re.IGNORECASE)
 _CONTEXT = re.compile(r"context|background|problem|motivation", re.IGNORECASE)
@@ -19,7 +22,9 @@ class RecordStatus:
 
     def __init__(self, fields: Claims, passages: list[Passage]) -> None:
         note = fields.note
-        own = [c.object for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]
+        stated = [c for c in fields.found if c.predicate == "status" and name_key(c.subject) == name_key(note.name)]
+        latest = max((c.valid_from or c.reference_time or "" for c in stated if not c.editable), default="")
+        own = [c.object for c in stated if c.editable or (c.valid_from or c.reference_time or "") == latest]
         headings = (passage.text.plain for passage in passages if passage.block.kind == "heading")
         self.is_a_record = bool(note.labels & DECISION_FOLDERS) or any(map(_RECORD_HEADING.fullmatch, headings))
         self.is_undecided = any(map(_UNDECIDED.fullmatch, own))

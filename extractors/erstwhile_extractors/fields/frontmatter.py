@@ -8,6 +8,7 @@ from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
 from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
 from erstwhile_extractors.lexicon.words import word_set, words_in
 from erstwhile_extractors.markdown.frontmatter import Entry
+from erstwhile_extractors.markdown.merges import merge_conflicts
 from erstwhile_extractors.markdown.page_names import is_generic, without_qualifier
 from erstwhile_extractors.markdown.text import Text
 from erstwhile_extractors.note.claims import Claims
@@ -65,10 +66,14 @@ def read_frontmatter_fields(claims: Claims) -> None:
     if note.front.flaw:
         claims.remark((1, note.front.line_count), "broken frontmatter", note.front.flaw.message)
         return
+    for bad in note.front.bad_lines:
+        claims.remark((bad.lines[0], bad.lines[-1]), "broken frontmatter", bad.flaw.message)
     subject = (note.topic if note.kind == NoteKind.JOURNAL else None) or note.name
     person, setting = is_persons_page(note), Setting(undatable=note.undatable)
-    counts = Counter(entry.label for entry in note.front.entries)
-    for entry in note.front.entries:
+    # A key that stands on both sides of a merge conflict is not a repeated key.
+    conflicts = merge_conflicts("\n".join(note.lines[: note.front.line_count]))
+    counts = Counter(e.label for e in note.front.entries if all(each.side_of(e.line) != 2 for each in conflicts))
+    for entry in filter(note.front.is_sound, note.front.entries):
         if meaning := _meaning(note, entry, person):
             value, lines = Text.of_value(entry.value, note.path), (entry.line, entry.last_line)
             listed = entry.listed or counts[entry.label] > 1
@@ -81,11 +86,25 @@ def read_frontmatter_fields(claims: Claims) -> None:
         write_field(claims, Field(key.value, meaning, Text(statement.value), "frontmatter", lines, setting))
 
 
+def unread_predicates(note: Note) -> tuple[str, ...]:
+    """The predicates that the bad lines of the frontmatter might have stated."""
+    found: list[str] = []
+    for bad in note.front.bad_lines:
+        entry = Entry(bad.label, "", bad.lines[0], bad.lines[-1], listed=True)
+        if meaning := _meaning(note, entry, is_persons_page(note)):
+            found.append(meaning.predicate.name)
+        elif entry.key in ("alias", "aliases"):
+            found.append(Naming.ALIAS.value)
+    return tuple(found)
+
+
 def _meaning(note: Note, entry: Entry, person: bool) -> Meaning | None:
     label = _WRAPPERS.sub("", entry.label)
     if entry.key == "title":
         return Meaning(BUILT_IN["role"]) if person and _is_job_title(note, entry.value) else None
-    if entry.key in note.scope_keys:
+    # Hugo sorts pages by `weight`.
+    is_sort_order = entry.key == "weight" and note.kind != NoteKind.JOURNAL and entry.value.lstrip("-").isdigit()
+    if entry.key in note.scope_keys or (is_sort_order and not note.vocabulary.declared_as(label)):
         return None
     head, _, part = label.rpartition(" ")
     if entry.listed and part == "name" and (outer := meaning_of(head, vocabulary=note.vocabulary)) and outer.is_known:

@@ -15,7 +15,7 @@ _BOOKKEEPING = word_set("""
     modification_date modified modified_at name nav_order now observed_at order origin_session_id permalink pinned
     prev_anchor private pub_date pubdate public publish publish_date schema_version scope session_id share sidebar_label
     sidebar_position slug started_at statement sticker tag tags template template_including_parent thumbnail toc todo
-    type uid updated updated_at uuid valid_from valid_to valid_until visibility weight zettel
+    type uid updated updated_at uuid valid_from valid_to valid_until visibility zettel
     created_time desc last_edited last_edited_by last_edited_time
 """)
 _BOOKKEEPING_PREFIX = re.compile(
@@ -54,6 +54,7 @@ class Meaning(NamedTuple):
 
     predicate: Predicate
     inverse: bool = False
+    plural: bool = False  # the key is, as "authors" is
 
     @property
     def is_built_in(self) -> bool:
@@ -75,16 +76,18 @@ def meaning_of(
     """What a key means, or None if it says nothing about the world. The flags describe the field's subject."""
     if declared := vocabulary.declared_as(label):
         return Meaning(declared)
+    plural = label.casefold().rstrip(":)").endswith("s") and label.casefold() != "boss"
+    label = label.replace("(s)", "")
     key = snake_case(label)
     if not key or key[0].isdigit() or key in _DISCOURSE or key in _BOOKKEEPING or _BOOKKEEPING_PREFIX.match(key):
         return None
     if key in _INVERSES or (person and key == "leads"):
-        return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True)
+        return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True, plural=plural)
     if person and key in _ON_A_PERSON:
-        return Meaning(BUILT_IN[_ON_A_PERSON[key]])
+        return Meaning(BUILT_IN[_ON_A_PERSON[key]], plural=plural)
     if key in _LOOSE_LABELS and not (person or may_be_person):
         return None if key == "title" else Meaning(Predicate(key))
-    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else vocabulary.labelled(label))
+    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else vocabulary.labelled(label), plural=plural)
 
 
 def is_about_a_person(label: str, vocabulary: Vocabulary, loosely: bool = True) -> bool:

@@ -8,9 +8,10 @@ from erstwhile_extractors.dates.periods import period_at
 from erstwhile_extractors.fields.frontmatter import is_persons_page
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, is_discourse, meaning_of
+from erstwhile_extractors.fields.name_lists import surnames_first
 from erstwhile_extractors.fields.values import looks_like_a_quantity, looks_like_data
 from erstwhile_extractors.fields.writer import Field, remark_on_key, write_field
-from erstwhile_extractors.lexicon.name_shapes import could_be_person
+from erstwhile_extractors.lexicon.name_shapes import could_be_person, is_given_name
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, word_set, words_in
 from erstwhile_extractors.markdown.page_names import is_generic
@@ -121,7 +122,7 @@ class LineFields:
         if is_discourse(match[1]) and not self.note.vocabulary.declared_as(match[1]):
             return False
         key, value = text.cut(0, match.end(1)).strip(), text.cut(match.end())
-        label = re.sub(r"^[\W_]+|\(s\)$", "", key.plain)
+        label = re.sub(r"^[\W_]+", "", key.plain)
         if environment := next((word for word in words_in(label) if word in ENVIRONMENTS), None):
             bare = self._meaning(re.sub(rf"(?i)\b(?:in )?{environment}\b", "", label), self.note.name)
             if bare and bare.is_known:
@@ -224,7 +225,9 @@ class LineFields:
         self.opened_sections.add((label, subject))
         listed = passage.block.kind == "item" and not found.value_type.is_literal
         if listed and (comma := text.find(re.compile(r", (?![^()]*\))"))) and found.value_type.may_be_person:
-            text = text.cut(0, comma.start())  # one person an item: "Ana Ruiz, Acme"
+            # One person an item: "Ana Ruiz, Acme", but "Okoro, Ben".
+            inverted = surnames_first(text, is_given_name(text.plain[comma.end() :]))
+            text = inverted[0] if len(inverted) == 1 else text.cut(0, comma.start())
         is_a_value = (first or listed) and _is_short(text, found.predicate)
         return is_a_value and self._write(passage, subject, found, text, "section")
 

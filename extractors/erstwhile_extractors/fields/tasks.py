@@ -1,10 +1,13 @@
 """Tasks. One is named by its text, and only its fields count: what it says is yet to be done."""
 
 import re
+from dataclasses import replace
 
 from erstwhile_extractors.dates.mentions import mention_at
+from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.inline import inline_fields, without_inline_fields
 from erstwhile_extractors.fields.keys import Meaning, meaning_of
+from erstwhile_extractors.fields.name_lists import without_handle
 from erstwhile_extractors.fields.writer import Field, write_field
 from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of, is_given_name
 from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, word_set
@@ -15,17 +18,31 @@ from erstwhile_extractors.note.outline import Passage
 from erstwhile_extractors.note.sections import only_divides
 from erstwhile_graph.names import snake_case
 from erstwhile_graph.predicates import BUILT_IN, Vocabulary
+from erstwhile_graph.times import When
 
 _ACTION_LABEL = re.compile(r"(?:ACTION(?: ITEM)?|Action(?: [Ii]tem)?|AI|TODO):\s+")
 
-_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f? *|[,(–-]? *\b(?:due(?: date| on| by)?|deadline|by):? +)", re.IGNORECASE)
-_TASKS_PLUGIN = re.compile(r"[⏳🛫✅➕❌🔁🆔⛔🔺⏫🔼🔽⏬].*|(?<!\S)[#^][^\W\d][\w/-]*")
+_DUE = re.compile(
+    r"""[📅📆🗓]\ufe0f?\ * | [,(–-]?\ *\b(?:due(?:\ date|\ on|\ by)?|deadline|by):?\ +
+    | (?<!\S)@(?:\{|(?=\d)|due\()  # Kanban's and TaskPaper's""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CLOSED = r"(?:done|completed?|cancell?ed|closed|finished|dropped)"
+CLOSED_STATE = re.compile(rf"\W*{_CLOSED}\W*", re.IGNORECASE)
+_CLOSED_BOX = re.compile(r"\[[xX-]\] |(?:DONE|CANCELL?ED)\b")
+_CLOSED_MARK = re.compile(
+    rf"""(?: [✅✔]\ufe0f? | ❌(?=\ *\d) | (?<!\S)@{_CLOSED}\b\(?
+           | (?:[(\[]|[-–—:]\ |\.\ )\ ?{_CLOSED}\b(?:\ on\b)?[:,]? | (?<!be\ )(?<!not\ )\b(?-i:DONE)\b:? )\ *""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CLOSING_KEYS = word_set("completion completed cancelled canceled closed done")
+_TASKS_PLUGIN = re.compile(r"[⏳⌛🛫✅➕❌🔁🏁🆔⛔🔺⏫🔼🔽⏬].*|@@\{[^{}]*\}|(?<!\S)[#^][^\W\d][\w/-]*")
 _HANDLE = re.compile(r"\(?(?<![\w.])(@[\w.-]*\w)\)?")
 _DOER = re.compile(r"(.{2,60}?)(?: to (?=[a-z])| will |: | [-–—] )")
 _COMMENT = re.compile(r"(?<=\w{2})\.\s+(?=[A-Z][a-z])|,? (?:which|because|so that) | \((?:as|since|see) ")
 _ACTION_HEADING = re.compile(r"(?:new |open )?action(?:s| items| points)", re.IGNORECASE)
 _LABELLED = re.compile(r"[(,–-] *(?:owner|assignee|assigned to):? +([^(),]+)\)?", re.IGNORECASE)
-_PROPERTY = re.compile(r"(DEADLINE): *|([\w -]{1,40}):: *")
+_PROPERTY = re.compile(r"(DEADLINE|CLOSED): *|([\w -]{1,40}):: *")
 _ASSIGNEE_KEYS = word_set("assignee assigned assigned_to owner who responsible")
 _VERBS = word_set("""
     add agree ask book bring call check commit connect convert deploy email get give go listen look migrate move need
@@ -71,11 +88,19 @@ def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
     `properties` are the further lines of its list item, where Logseq keeps a deadline.
     """
     vocabulary = claims.note.vocabulary
-    fields = [(_meaning(label, vocabulary), value, task, "inline-field") for label, value in inline_fields(task.text)]
+    keyed = [(label, value, task) for label, value in inline_fields(task.text)]
     for line in properties:
         if key := _PROPERTY.match(line.text.plain):
-            fields.append((_meaning(key[1] or key[2], vocabulary), line.text.cut(key.end()), line, "inline-field"))
-    text = without_inline_fields(task.text)
+            keyed.append((key[1] or key[2], line.text.cut(key.end()), line))
+    fields = [(_meaning(label, vocabulary), value, line, "inline-field") for label, value, line in keyed]
+    text, closing = _take_closing(without_inline_fields(task.text))
+    for key_, value, _ in keyed:
+        if snake_case(key_) in _CLOSING_KEYS and (value.plain == "true" or re.match(r"[\[<]?\d{4}", value.plain)):
+            closing = value.strip("[<")
+        elif snake_case(key_) == "status" and CLOSED_STATE.fullmatch(value.plain):
+            closing = closing or Text("")
+    is_ticked = task.task and _CLOSED_BOX.match(task.block.text.plain)
+    over = closing is not None or bool(is_ticked or CLOSED_STATE.fullmatch(task.setting.label))
     if label := _ACTION_LABEL.match(text.plain):
         text = text.cut(label.end())
     text, due = _take_due(text)
@@ -86,9 +111,28 @@ def read_task(claims: Claims, task: Passage, properties: list[Passage]) -> None:
     name = next(iter(text.split(_COMMENT)), text).strip(".,:;-–—").name
     if not fields:
         claims.remark(task.lines, "task", "Only a task's assignee, due date and fields count, and this has none.")
+    period = Period(None, _day_closed(claims.note, task, closing) if closing and fields else None)
     for meaning, value, passage, rule in fields:
         if meaning and name:
-            write_field(claims, Field(name, meaning, value, rule, passage.lines, task.setting))
+            field = Field(name, meaning, value, rule, passage.lines, task.setting)
+            ends = over and meaning.predicate.name in ("assigned_to", "due")
+            write_field(claims, replace(field, period=period, over=True) if ends else field)
+
+
+def _take_closing(text: Text) -> tuple[Text, Text | None]:
+    """Takes off "✅ 2025-08-24" or "(done)". Gives its date, an empty text if it has none, or None for an open task."""
+    for mark in text.find_all(_CLOSED_MARK):
+        mention = mention_at(text.plain, mark.end())
+        end = mention.end if mention else mark.end()
+        # Not "(done by Friday)" or "- closed captions".
+        if after := re.match(r" *[)\]]|[.! ]*$|(?= *[^\w\s])" if mention else r" *[)\]]|[.! ]*$", text.plain[end:]):
+            return text.without(mark.start(), end + after.end()), text.cut(mark.end(), end)
+    return text, None
+
+
+def _day_closed(note: Note, task: Passage, closing: Text) -> When | None:
+    mention = mention_at(closing.plain, 0)
+    return mention and note.read_date(mention, task.line, note.dates_at(task.setting.reference_time, task.line))
 
 
 def _meaning(label: str, vocabulary: Vocabulary) -> Meaning | None:
@@ -99,7 +143,8 @@ def _meaning(label: str, vocabulary: Vocabulary) -> Meaning | None:
 def _take_due(text: Text) -> tuple[Text, list[Text]]:
     for marker in _DUE.finditer(text.plain):
         if (mention := mention_at(text.plain, marker.end())) and not mention.words.isdigit():
-            end = mention.end + (marker[0].startswith("(") and text.plain[mention.end :].startswith(")"))
+            is_in_brackets = "(" in marker[0] or "{" in marker[0]
+            end = mention.end + (is_in_brackets and text.plain[mention.end :].startswith((")", "}")))
             return text.without(marker.start(), end), [text.cut(mention.start, mention.end)]
     return text, []
 
@@ -120,7 +165,7 @@ def _take_doers(text: Text, listed: bool) -> tuple[Text, list[Text]]:
 
 
 def _are_people(text: Text, with_joiner: str, listed: bool) -> bool:
-    names = text.split(re.compile(" (?:&|and) "))
+    names = [without_handle(name) for name in text.split(re.compile(" (?:&|and) "))]
     for name in names:
         first = name.plain.split()[0].casefold()
         if not could_be_person(name.name) or first in _VERBS | FUNCTION_WORDS or only_divides(name.plain):

@@ -6,6 +6,13 @@ from dataclasses import dataclass, field, replace
 from erstwhile_extractors.dates.calendar import DateContext
 from erstwhile_extractors.dates.mentions import mention_at, whole_date
 from erstwhile_extractors.dates.periods import Period, period_at
+from erstwhile_extractors.fields.name_lists import (
+    is_one_campus,
+    surnames_first,
+    tags_as_links,
+    title_and_body,
+    without_handle,
+)
 from erstwhile_extractors.lexicon.name_shapes import could_be_person
 from erstwhile_extractors.lexicon.states import state_at
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, HEDGES, word_set, words_in
@@ -16,16 +23,32 @@ from erstwhile_graph.model import Stance
 from erstwhile_graph.names import ME
 from erstwhile_graph.predicates import EntityType
 
-_NOTHING = re.compile(r"[\W_]*|n/?a|none|null|nil|tb[acd]|todo|unknown|unassigned|nobody|no.?one|vacant|x{3,}", re.I)
+_NOTHING = re.compile(
+    r"""[\W_]* | \#?n/?a | none | null | nil | tb[acd] | todo | unknown | unassigned | nobody | no.?one | vacant | x{3,}
+    | (?-i:nan|NaN|NaT|undefined|\#(?:REF|VALUE|DIV/0)!)  # a spreadsheet's or a script's
+    | not\ (?:yet\ )?(?:applicable|known|provided|set|specified) | unspecified
+    | to\ be\ (?:announced|confirmed|decided|determined|filled(?:\ in)?)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_BLANK_WORD = r"""(?:author|city|company|date|description|email|employer|first|full|here|job|last|lead|link|location
+    |manager|name|number|optional|organi[sz]ation|owner|person|placeholder|project|required|role|status|team|text|title
+    |value|version|n/?a|none|tb[acd]|todo|unknown)"""
+# What a template has where the value goes.
+_UNFILLED = re.compile(
+    rf"""\([^()]*\) | (?:your|enter|insert)(?:\ {_BLANK_WORD})+ | [YMD]{{2,4}}[-/.][MD]{{2}}[-/.][YD]{{2,4}}
+    | \[\ ?(?: (?:add|choose|describe|e\.g|enter|fill|insert|list|select|what|who|your)\b[^\]]*
+             | {_BLANK_WORD}(?:[\ _/]{{1,3}}{_BLANK_WORD})* | [^\]|]*\|[^\]]* | [^\]/]*\ /\ [^\]]* )\ ?\]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _LIST = re.compile(
-    r"(?:[,;] +|[、，،] *|,(?=[^\d\s])|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?"
+    r"(?:, +|; *|[、，،] *|,(?=[^\d\s])|\n| / | \+ | · | and )(?![^()]*\))(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)(?:and )?"
 )
 _ASIDE = re.compile(r" *\(([^()]*)\)| +<?[\w.+-]+@[\w.-]+\w>?| *\[[^\[\]]*\]")
 _COMMENT = re.compile(r" +[-–—] +|(?<=\w\w\w)\. +(?=[A-Z])| +#[\w/-]+$| +\^[\w-]+$")
 _BLOCK_ID = re.compile(r" +\^[\w-]+$")
 _ARROW = re.compile(r" *(?:→|->|=>) *")
 _WORD_START = re.compile(r"(?<=[\s(])(?=\w)")
-_AT = re.compile(r" (?:at|@) |, (?=[A-Z])")
+_HANDLES = re.compile(r"(?:@[\w.-]+ +)+@[\w.-]+")
 _VERSION = re.compile(r"(?:version )?([vV]?\d[\w.+-]*)")
 _NAME_JOINERS = word_set("the of for and")
 _BEFORE_ITS_DATE = ("", "acting", "interim", "joined", "started", "valid")
@@ -42,21 +65,28 @@ class Value:
     period: Period = field(default_factory=Period)
     qualifier: str = ""
     stance: Stance = Stance.HOLDS
+    at_employer: bool = False  # of a title: its qualifier is where the person works
 
 
 class ValueReader:
     """Reads the text of a field into values.
 
     `marked` is for frontmatter and `::` fields, whose writer meant them as data. Other text must look like a value.
+    `is_one` is for a field that is expected to hold one name, so that a comma may be a part of it.
     """
 
-    def __init__(self, note: Note, context: DateContext, line: int, marked: bool) -> None:
+    def __init__(self, note: Note, context: DateContext, line: int, marked: bool, is_one: bool) -> None:
         self.note, self.context, self.line, self.marked = note, context, line, marked
+        self.is_one = is_one
 
     def read(self, text: Text, expected: EntityType) -> list[Value]:
         text = text.strip()
         if _NOTHING.fullmatch(text.plain) or len(text.plain) > _LONGEST_VALUE * max(1, len(text.links)):
             return []
+        if expected.is_named or (expected == EntityType.VALUE and text.links):  # `channel:: #ops` keeps its spelling
+            text = tags_as_links(text)
+        if expected != EntityType.VALUE and re.fullmatch(r"\[[^\[\]]+\]", text.plain):
+            text = text.cut(1, len(text.plain) - 1)
         if expected == EntityType.VALUE:
             return self._open(text)
         if expected == EntityType.DATE:
@@ -84,6 +114,12 @@ class ValueReader:
             return links
         if expected in (EntityType.STATE, EntityType.TITLE, EntityType.PLACE):
             return [text]
+        if expected in (EntityType.PERSON, EntityType.PARTY) and (people := surnames_first(text, self.is_one)):
+            return people
+        if expected == EntityType.GROUP and self.is_one and is_one_campus(text):
+            return [text]
+        if _HANDLES.fullmatch(text.plain):
+            return text.split(re.compile(" +"))
         cuts = [m for m in text.find_all(_LIST) if not period_at(text.plain, m.end()) and not _in_date(text, m)]
         if expected == EntityType.GROUP:
             cuts = [cut for cut in cuts if cut[0] != " and "]  # "Marks and Spencer"
@@ -107,14 +143,15 @@ class ValueReader:
             version = _VERSION.fullmatch(text.plain)
             return replace(value, text=version[1] if version else text.plain) if version or self.marked else None
         if expected == EntityType.TITLE:
-            title, *employer = text.split(_AT)
-            if employer and " at " in text.plain:
-                text, value = title, replace(value, qualifier=employer[0].name)
+            text, body, at_employer = title_and_body(text)
+            value = replace(value, qualifier=body or value.qualifier, at_employer=at_employer)
             return replace(value, text=text.name) if self._is_name(text, longest=7) else None
         if expected == EntityType.PLACE and not text.whole("link"):
             text = text.split(re.compile(", "))[0]
         if len(text.links) == 1 and text.links[0].start == 0 and expected != EntityType.THING:
             text = text.cut(0, text.links[0].end) if self.marked else text
+        if expected.may_be_person:
+            text = without_handle(text)
         name = ME if text.plain.casefold() in ("me", "myself") else text.name
         return replace(value, text=name, named=True) if name == ME or self._is_name(text, longest=6) else None
 
@@ -190,6 +227,11 @@ class ValueReader:
         stated = value.qualifier or value.period.since or value.period.until
         text, value = (bare, value) if stated and bare else (text, Value(""))
         return [replace(value, text=(text if self.marked else text.strip(".")).name, named=bool(text.whole("link")))]
+
+
+def is_unfilled(text: Text) -> bool:
+    """Whether a value is a template's prompt: "[Your Company]", "(optional)"."""
+    return not text.links and bool(_UNFILLED.fullmatch(text.plain.strip(" _*.")))
 
 
 def is_hedged(text: Text) -> bool:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from erstwhile_extractors.dates.calendar import Lean
 from erstwhile_extractors.dates.periods import Period
 from erstwhile_extractors.fields.keys import Meaning
-from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged, looks_like_a_value
+from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged, is_unfilled, looks_like_a_value
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import Note
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
-from erstwhile_graph.model import Claim
+from erstwhile_graph.model import Claim, Stance
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, EntityType
 
@@ -36,13 +36,14 @@ class Field:
     setting: Setting
     listed: bool = False
     period: Period = _NO_PERIOD  # stated beside the value, as in a table's "since" column
+    over: bool = False  # its task is done or cancelled, at the end of `period` if that has one
 
 
 def write_field(claims: Claims, field: Field) -> bool:
     """Adds the claims of a field. Returns False if its value could not be read."""
     name, setting = field.meaning.predicate.name, field.setting
     text = field.value.cut(0, len(field.value.plain.removesuffix(MARK)))
-    if is_placeholder(text.plain):
+    if is_placeholder(text.plain) or is_unfilled(text):
         claims.remark(field.lines, "placeholder", f"The value of `{name}` is still to be filled in.")
         return False
     if setting.mood == Mood.HEDGED:
@@ -73,7 +74,9 @@ def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
     predicate, marked = field.meaning.predicate, field.rule in _MARKED_RULES
     lean = Lean.DEADLINE if predicate.name == "due" else Lean.NEAREST
     context = note.dates_at(field.setting.reference_time, field.lines[0], lean)
-    reader = ValueReader(note, context, field.lines[0], marked)
+    # "Owner: Wren, Idris" is too common a way to name two.
+    is_singular = not field.meaning.plural and predicate.name not in ("owned_by", "assigned_to", "led_by")
+    reader = ValueReader(note, context, field.lines[0], marked, is_one=is_singular or field.listed)
     if not predicate.declared or field.meaning.value_type != EntityType.VALUE:
         return reader.read(text, field.meaning.value_type)
     values = reader.read_list(text) if predicate.many and not field.listed else reader.read(text, EntityType.VALUE)
@@ -102,8 +105,11 @@ def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
         rule=field.rule,
         confidence=1.0 if field.rule in _MARKED_RULES else 0.9,
     )
+    if field.over and predicate.name in ("assigned_to", "due"):
+        # A task that recurs is done many times, so the date says only that it was over by then.
+        return [replace(claim, stance=Stance.ENDED, implied=True)]
     if predicate.name == "replaced_by" and not field.meaning.inverse:
         return [claim, replace(claim, predicate="status", object="superseded", named=False, statement="superseded")]
-    if predicate.name == "role" and value.qualifier and name_key(value.qualifier) != name_key(subject):
+    if predicate.name == "role" and value.at_employer and name_key(value.qualifier) != name_key(subject):
         return [claim, replace(claim, predicate="works_at", object=value.qualifier, named=True, qualifier="")]
     return [claim]

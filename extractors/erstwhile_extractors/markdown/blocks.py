@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from textwrap import dedent
 from typing import Any, Literal
 
 from pyromark import Markdown, Options
 
 from erstwhile_extractors.markdown.comments import without_comments
+from erstwhile_extractors.markdown.html_tables import html_tables
 from erstwhile_extractors.markdown.limits import MAX_LINE_CHARACTERS, MAX_NESTING
-from erstwhile_extractors.markdown.text import Span, Text, file_link_target, wikilink_target
+from erstwhile_extractors.markdown.text import Span, Text, address_target, file_link_target, wikilink_target
 from erstwhile_graph.model import Flaw
 
 LINE_AS_HEADING = 7  # the level of a line that only serves as a heading, as a bold one does
@@ -24,7 +25,10 @@ _PARSER = Markdown(
 _CALLOUT = re.compile(r"\[!([\w-]+)\][+-]? *")
 _MUTING_TAG = re.compile(r"<(/?)(?:del|s|strike|code|pre|script|style)\b", re.IGNORECASE)
 _PLACEHOLDER_TAG = re.compile(r"</?(?!(?:a|b|i|u|em|strong|span|font|mark|img|su[bp]|small|kbd|ins|div|p)\b)", re.I)
+_TYPE_PARAMETER = re.compile(r"<[A-Z]>")  # Option<S>
+_ODD_SPACE = re.compile(r"[\n\t\xa0]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # pasted from a terminal
+_DRAWING = ("Excalidraw Data", "Text Elements", "Drawing")
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "Superscript", "Subscript")
 
 
@@ -51,6 +55,11 @@ def read_blocks(body: str, path: str, first_line: int) -> tuple[list[Block], lis
     builder = _Builder(path)
     builder.read(_trimmed(without_comments(body)), first_line)
     return builder.blocks, builder.flaws
+
+
+def without_drawing(blocks: list[Block]) -> list[Block]:
+    """The blocks of an Excalidraw file that stand before its drawing. Only those are shown as a note."""
+    return list(takewhile(lambda block: block.kind != "heading" or block.text.plain not in _DRAWING, blocks))
 
 
 def lines_of_kind(body: str, kinds: tuple[str, ...], first_line: int) -> dict[int, str]:
@@ -95,6 +104,7 @@ class _Builder:
         self.header: list[Text] = []
         self.cells: list[Text] = []
         self.level = 0
+        self.html: tuple[int, int, int] | None = None  # the start, end and line of HTML that is yet to be read
         self._start_text()
 
     def read(self, source: str, first_line: int) -> None:
@@ -110,6 +120,12 @@ class _Builder:
             elif name != "Start":
                 self._leaf(name, content, line)
             else:
+                # A blank line cuts a table's HTML into several blocks, and an indented one of them looks like code.
+                if content == "HtmlBlock" and not self.quotes and not self.items:
+                    first, _, first_at = self.html or (start, 0, line)
+                    self.html = first, extent["end"], first_at
+                elif self.html and content != {"CodeBlock": "Indented"}:
+                    self._read_html(data)
                 self._open(*_unpack(content), data[start : start + 2], line)
                 if content == {"CodeBlock": "Indented"}:
                     self._read_outline(data, start, extent["end"], line)
@@ -117,6 +133,21 @@ class _Builder:
                     message = f"Lists or quotes nest more than {MAX_NESTING} deep, so the note was read only this far."
                     self.flaws.append(Flaw(line, "limit", message, "Flatten them."))
                     return
+        self._read_html(data)
+
+    def _read_html(self, data: bytes) -> None:
+        if not self.html:
+            return
+        (start, end, line), self.html = self.html, None
+        source = data[start:end].decode()
+        for rows in html_tables(source, self.path) if "<table" in source.lower() else ():
+            header = rows.pop(0).cells if rows[0].is_head else [Text("")] * len(rows[0].cells)
+            for row in rows:
+                self._add_row(row.cells, header, line + row.line - 1, row.last_line - row.line)
+
+    def _add_row(self, cells: list[Text], header: list[Text], line: int, breaks: int = 0) -> None:
+        text = Text(" | ".join(cell.plain for cell in cells) + "\n" * breaks, _joined_spans(cells))
+        self._add(Block("row", text, line, cells=cells, header=header))
 
     def _read_outline(self, data: bytes, start: int, end: int, line: int) -> None:
         """Logseq indents bullets with tabs even under a heading, where markdown sees code."""
@@ -142,7 +173,7 @@ class _Builder:
             return
         self.line = self.line or line
         # Counted from the source, since code or a tag may have swallowed a line break.
-        piece = "\n" * (line - self.line - self.breaks) + piece.replace("\n", " ").replace("\xa0", " ")
+        piece = "\n" * (line - self.line - self.breaks) + _ODD_SPACE.sub(" ", piece)
         self.breaks = max(self.breaks, line - self.line)
         self.pieces.append(piece)
         self.length += len(piece)
@@ -154,7 +185,9 @@ class _Builder:
             self._write(content, line)
             self.spans.append(Span(self.length - len(content), self.length, "code"))
         elif name == "InlineHtml":
-            if muting := _MUTING_TAG.match(content):
+            if _TYPE_PARAMETER.fullmatch(content) and self.pieces and self.pieces[-1][-1:].isalnum():
+                self._write(content, line)
+            elif muting := _MUTING_TAG.match(content):
                 self.muted = max(0, self.muted + (-1 if muting[1] else 1))
             elif content.lower().startswith("<br"):
                 self._write("; ", line)
@@ -186,7 +219,7 @@ class _Builder:
         elif tag == "Link":
             address, wiki = detail["dest_url"], "WikiLink" in detail["link_type"]
             target = wikilink_target(address, self.path) if wiki else file_link_target(address, self.path)
-            self.opened.append(Span(self.length, 0, "link" if target else "url", target))
+            self.opened.append(Span(self.length, 0, "link" if target else "url", target or address_target(address)))
         elif tag == "Strikethrough":  # a single tilde means "about"
             self._write("~", line)
             self.opened.append("tilde")
@@ -207,8 +240,7 @@ class _Builder:
         elif tag == "TableHead":
             self.header, self.cells = self.cells, []
         elif tag == "TableRow":
-            text = Text(" | ".join(cell.plain for cell in self.cells), _joined_spans(self.cells))
-            self._add(Block("row", text, line, cells=self.cells, header=self.header))
+            self._add_row(self.cells, self.header, line)
             self.cells = []
         else:
             self._flush()

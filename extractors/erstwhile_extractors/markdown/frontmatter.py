@@ -20,6 +20,8 @@ _UNCLOSED = re.compile(r"(?:---|\+\+\+)[ \t]*\n[\w-]+ ?[:=]")
 _SIMPLE_ENTRY = re.compile(r"([\w -]{1,60}?) *[:=] +(\S.*)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
+_KEY = re.compile(r"""[\s-]*["']?([\w -]{1,60}?)["']? *[:=]|[\s-]*(\w*)""")
+_MOST_BAD_LINES = 10
 _TOO_DEEP = f"{limits.MAX_FRONTMATTER_NESTING} levels"
 _TOO_MANY = f"{limits.MAX_FRONTMATTER_VALUES:,} values"
 
@@ -38,6 +40,14 @@ class Entry(NamedTuple):
         return snake_case(self.label)
 
 
+class BadLine(NamedTuple):
+    """A line of the frontmatter that cannot be parsed, with those that are indented below it."""
+
+    lines: range
+    label: str  # its key, as an entry would have it
+    flaw: Flaw
+
+
 @dataclass(frozen=True, slots=True)
 class Frontmatter:
     """A note's parsed frontmatter, and how many lines it takes up."""
@@ -45,14 +55,28 @@ class Frontmatter:
     entries: list[Entry] = field(default_factory=list)
     line_count: int = 0
     flaw: Flaw | None = None  # if set, the entries are only what could be salvaged, and give no facts
+    bad_lines: tuple[BadLine, ...] = ()  # the same goes for the entries on these lines
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        return [self.flaw] if self.flaw else [bad.flaw for bad in self.bad_lines]
+
+    def is_sound(self, entry: Entry) -> bool:
+        """Whether an entry was parsed, and not only salvaged."""
+        return not self.flaw and not any(entry.line in bad.lines for bad in self.bad_lines)
 
 
 class _OverLimitError(Exception):
     pass
 
 
+class _InvalidError(Exception):
+    def __init__(self, index: int | None, cause: str, remedy: str) -> None:
+        self.index, self.cause, self.remedy = index, cause, remedy  # the index of the line at fault, if it is known
+
+
 def read_frontmatter(text: str) -> Frontmatter:
-    """Parses the frontmatter at the top of a note. If it is broken, the result has a flaw."""
+    """Parses the frontmatter at the top of a note. A line that is not valid is reported, and the others are read."""
     fenced = _FENCED.match(text)
     if not fenced:
         if not _UNCLOSED.match(text):
@@ -67,20 +91,86 @@ def read_frontmatter(text: str) -> Frontmatter:
             raise _OverLimitError(f"{limits.MAX_LINE_CHARACTERS:,} characters on a line")
         if len(source) > limits.MAX_FRONTMATTER_CHARACTERS:
             raise _OverLimitError(f"{limits.MAX_FRONTMATTER_CHARACTERS:,} characters")
-        entries = _read_yaml(source, first) if fenced[1] == "---" else _read_toml(source, first)
-        return Frontmatter(entries or [], 0 if entries is None else line_count)
-    except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        line = min(first + (mark.line if mark else 0), line_count)
-        flaw = _flaw(line, f"is not valid YAML ({problem or 'a control character'})", "Put the value in quotes.")
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r" \(at line (\d+).*", str(error))
-        cause = str(error).partition(" (at ")[0]
-        flaw = _flaw(first + (int(place[1]) - 1 if place else 0), f"is not valid TOML ({cause})", "Mend that line.")
+        return _read_around_bad_lines(source, first, line_count, fenced[1] == "---")
     except (_OverLimitError, RecursionError) as error:
         excess = error if isinstance(error, _OverLimitError) else _TOO_DEEP
         flaw = _flaw(first, f"has more than {excess}", "Move the data to a code block or a file of its own.")
     return Frontmatter(_salvage(source, first), line_count, flaw)
+
+
+def _read_around_bad_lines(source: str, first: int, line_count: int, is_yaml: bool) -> Frontmatter:
+    """Blanks each line at which the parser stops, and tries again."""
+    lines, salvaged = source.split("\n"), []
+    bad: list[BadLine] = []
+    errors: list[_InvalidError] = []
+    while len(errors) <= _MOST_BAD_LINES:
+        try:
+            entries = _parse("\n".join(lines), first, is_yaml)
+        except _InvalidError as error:
+            errors.append(error)
+            index = error.index
+            # Without its `[header]`, the keys of a TOML table would pass for the page's own.
+            if index is None or not "".join(lines[index : index + 1]).strip() or lines[index].startswith("["):
+                break
+            end = _end_of_entry(lines, index)
+            message = f"The frontmatter {error.cause}, so this line was not read."
+            flaw = Flaw(first + index, "frontmatter", message, error.remedy)
+            bad.append(BadLine(range(first + index, first + end), _label_at(lines, index), flaw))
+            salvaged += _salvage("\n".join(lines[index:end]), first + index)
+            lines[index:end] = [""] * (end - index)
+            continue
+        if entries is not None:
+            return Frontmatter(entries + salvaged, line_count, bad_lines=tuple(bad))
+        if not errors:
+            return Frontmatter()
+        break
+    flaw = _flaw(min(first + (errors[0].index or 0), line_count), errors[0].cause, errors[0].remedy)
+    return Frontmatter(_salvage(source, first), line_count, flaw)
+
+
+def _parse(source: str, first: int, is_yaml: bool) -> list[Entry] | None:
+    try:
+        return _read_yaml(source, first) if is_yaml else _read_toml(source, first)
+    except yaml.YAMLError as error:
+        problem = getattr(error, "problem", None) or "a control character"
+        index = _line_at_fault(error, source)
+        raise _InvalidError(index, f"is not valid YAML ({problem})", "Put the value in quotes.") from error
+    except tomllib.TOMLDecodeError as error:
+        place, cause = re.search(r" \(at line (\d+)", str(error)), str(error).partition(" (at ")[0]
+        index = int(place[1]) - 1 if place and "Unclosed" not in cause else None
+        raise _InvalidError(index, f"is not valid TOML ({cause})", "Mend that line.") from error
+
+
+def _line_at_fault(error: yaml.YAMLError, source: str) -> int | None:
+    if not isinstance(error, yaml.MarkedYAMLError):
+        control = yaml.reader.Reader.NON_PRINTABLE.search(source)
+        return source.count("\n", 0, control.start()) if control else None
+    # A bracket or a quote that is never closed is noticed only on a later line, as is a first line with no colon.
+    if keyless := re.match(r"(\s*)\w[^:\n]*\n", source):
+        return keyless[1].count("\n")
+    is_unclosed = re.search("flow|quoted|simple key", error.context or "")
+    mark = error.context_mark if is_unclosed else error.problem_mark
+    return mark.line if mark else None
+
+
+def _indent(line: str) -> int:
+    """The items of a list may stand right below their key, so the dash counts as indentation."""
+    return len(line) - len(line.lstrip()) + line.lstrip().startswith("- ")
+
+
+def _end_of_entry(lines: list[str], index: int) -> int:
+    depth = _indent(lines[index])
+    following = (i for i in range(index + 1, len(lines)) if lines[i].strip() and _indent(lines[i]) <= depth)
+    return next(following, len(lines) - 1)
+
+
+def _label_at(lines: list[str], index: int) -> str:
+    keys, depth = [], len(lines[index]) + 1
+    for line in reversed(lines[: index + 1]):
+        if line.strip() and _indent(line) < depth and (key := _KEY.match(line)):
+            depth = _indent(line)
+            keys.append(key[1] or ("" if depth else key[2]))
+    return " ".join(filter(None, reversed(keys)))
 
 
 def _flaw(line: int, cause: str, remedy: str) -> Flaw:

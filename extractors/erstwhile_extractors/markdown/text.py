@@ -16,7 +16,15 @@ _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]|\[([^\[\]\n]{1,300})\]\(([^(
 _NOTE_SUFFIX = re.compile(r"\.(?:mdx?|markdown)$", re.IGNORECASE)
 _IN_LOGSEQ = re.compile(r"pages/[^/]+$|journals/\d{4}_")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|<%|\$\{|^\{.*\}$|<[^\W\d][\w -]*>|\[REDACTED\]")
+_PLACEHOLDER = re.compile(
+    r"""\{\{ | \}\} | [<{]% | \$\{ | ^\{.*\}$ | \[REDACTED\]
+    | (?<!\w\w)<[^\W\d][\w -]*>  # but not List<String>
+    | (?:^|[\s`])\$?=\ ?(?:this\.|dv\.) | ^`\$?=[^=\d] | ^\$?=\ ?(?:[\[(]|[a-z]+\()  # Dataview's inline queries
+    | \b(?:INPUT|VIEW)\[  # Meta Bind's
+    """,
+    re.VERBOSE,
+)
+_IN_A_FORGE = re.compile(r"https?://[^/]+/[^?#]+?/(?:blob|src/branch)/[^/]+/([^?#]+)")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # all that `str.split` splits at
 
 
@@ -26,7 +34,7 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: Literal["link", "url", "code", "strong"]
-    target: str = ""  # the name of the page that a link leads to
+    target: str = ""  # the name of the page that a link leads to, or that an address in a repository may
 
 
 class Text(Struct, frozen=True, gc=False):
@@ -38,7 +46,7 @@ class Text(Struct, frozen=True, gc=False):
     @classmethod
     def of_value(cls, value: str, source: str) -> "Text":
         """Parses a frontmatter value, in which links are the only markup. `source` is the note's path."""
-        plain, spans, position = "", [], 0
+        plain, spans, position, value = "", [], 0, value.replace("\t", " ")
         for link in _WIKILINK.finditer(value):
             destination, _, label = (link[1] or "").partition("|")
             target = wikilink_target(destination, source) if link[1] else file_link_target(link[3], source)
@@ -133,6 +141,12 @@ def file_link_target(destination: str, source: str) -> str:
     return name_of_path(PurePosixPath(*parts))
 
 
+def address_target(address: str) -> str:
+    """The name of the page at an address such as `https://…/blob/main/docs/a.md`, or "". It may be another vault's."""
+    path = _IN_A_FORGE.match(address)
+    return file_link_target(path[1], "") if path else ""
+
+
 def is_placeholder(text: str) -> bool:
-    """Whether a text holds a template's blank, such as `{{name}}`, or the mark of private text."""
+    """Whether a text holds a template's blank, such as `{{name}}`, a query, or the mark of private text."""
     return MARK in text or bool(_PLACEHOLDER.search(text))

@@ -42,6 +42,9 @@ class Claims:
         if claim.extractor == "prose" and (lack := self._lack_of(claim)):
             self.remark(lines, lack, "A name needs a letter or a digit.")
             return
+        if setting.attendance and self._only_tells_who_came(claim, setting.attendance):
+            self.remark(lines, "attendance", "Being at a meeting, or away from it, is no membership.")
+            return
         if claim.named and name_key(claim.subject) == name_key(claim.object):
             self.remark(lines, "same name", f"It joins “{claim.subject}” to itself.")
             return
@@ -90,6 +93,12 @@ class Claims:
             self.people[name_key(name)] = name
             if first := first_name_of(name):
                 self.name(Naming.PERSON, name, first, extractor=extractor)
+
+    def _only_tells_who_came(self, claim: Claim, label: str) -> bool:
+        is_membership = claim.predicate == "member_of" and claim.stance == Stance.HOLDS and not claim.valid_from
+        # A band's own page lists its "Present" members, and a project's its "Participants".
+        is_a_roster = claim.object == self.note.topic and label.casefold() in ("present", "participants")
+        return label in (claim.subject, claim.object) or (is_membership and not is_a_roster)
 
     def _lack_of(self, claim: Claim) -> str | None:
         """In a sentence, a dash or an emoji names nothing. A field may hold one, and a page be called so."""

@@ -40,6 +40,7 @@ class Setting:
     qualifier: str = ""
     part: str = ""  # of the page's subject, such as its database
     bygone: bool = False  # under "History" or "Old setup"
+    attendance: str = ""  # the label above it that lists who came to a meeting, or did not
     entry: str = ""  # the title of a dated heading, on a page that is about no one thing
     label: str = ""  # of the heading or lead-in right above
 
@@ -242,7 +243,9 @@ def _is_template(block: Block) -> bool:
 
 
 def _labelled(outer: Setting, label: str, mood: Mood) -> Setting:
-    return replace(outer, label=label, mood=max(outer.mood, mood), bygone=outer.bygone or sections.is_bygone(label))
+    bygone = outer.bygone or sections.is_bygone(label)
+    attendance = label if sections.is_attendance(label) else outer.attendance
+    return replace(outer, label=label, mood=max(outer.mood, mood), bygone=bygone, attendance=attendance)
 
 
 def _on(setting: Setting, topic: str, marked: bool = False) -> Setting:

@@ -13,11 +13,13 @@ from erstwhile_extractors.dates.languages import in_ascii_digits, looks_croatian
 from erstwhile_extractors.dates.mentions import Mention, mention_at, order_shown_by, whole_date
 from erstwhile_extractors.dates.stamps import date_in_path, is_only_a_day, spelled_out
 from erstwhile_extractors.lexicon.words import word_set, words_in
-from erstwhile_extractors.markdown.blocks import Block, read_blocks
+from erstwhile_extractors.markdown.blocks import Block, read_blocks, without_drawing
 from erstwhile_extractors.markdown.frontmatter import Entry, read_frontmatter
+from erstwhile_extractors.markdown.merges import merge_conflicts, without_markers
 from erstwhile_extractors.markdown.page_names import ID, is_generic, name_of_path
 from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.dialects import Source, as_markdown
+from erstwhile_extractors.note.header_table import dates_in_table
 from erstwhile_extractors.note.model import PEOPLE, Note, NoteKind, as_written
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.model import Flaw
@@ -72,11 +74,16 @@ def parse_note(
 
 
 def _parsed(path: str, text: str) -> tuple[list[str], Source, list[Block], list[Flaw], DateContext]:
-    front, lines = read_frontmatter(text), text.split("\n")
-    source = as_markdown(path, front, "\n".join(lines[front.line_count :]))
+    lines, conflicts = text.split("\n"), merge_conflicts(text)
+    merged = without_markers(lines, conflicts)
+    front = read_frontmatter("\n".join(merged))
+    source = as_markdown(path, front, "\n".join(merged[front.line_count :]))
     blocks, flaws = read_blocks(source.body, path, front.line_count + 1)
+    if any(entry.key == "excalidraw_plugin" for entry in front.entries):
+        blocks = without_drawing(blocks)
+    flaws += [*front.flaws, *(conflict.flaw for conflict in conflicts)]
     shown = DateContext(order=order_shown_by(f"{source.file}\n{text}"), is_croatian=looks_croatian(path + text))
-    return lines, source, blocks, [front.flaw, *flaws] if front.flaw else flaws, shown
+    return lines, source, blocks, flaws, shown
 
 
 _last_parsed = lru_cache(maxsize=1)(_parsed)  # a note is read for its claims and for search, one after the other
@@ -140,7 +147,10 @@ def _date_lines(note: Note, pattern: re.Pattern[str]) -> list[Entry]:
     for index, block in enumerate(note.blocks):
         if block.kind == "heading" and index:
             in_a_section = in_a_section or block.text.plain.casefold() not in _PREAMBLE
-        for number, line in enumerate(block.text.plain.split("\n"), block.line):
+        lines = list(enumerate(block.text.plain.split("\n"), block.line))
+        if block.kind == "row" and not in_a_section:
+            lines = [(block.line, line) for line in dates_in_table(note.blocks, index)]
+        for number, line in lines:
             if match := pattern.match(line):
                 found.append((Entry("date", match[1], number, number), in_a_section))
     if len(found) != 1:

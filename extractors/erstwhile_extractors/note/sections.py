@@ -48,6 +48,12 @@ _ABSTRACT = re.compile(r"\w{3,}(?:ing|[ts]ion|ment|ity|[ae]nce|ure|ship|ties|ies
 
 
 _BYGONE = word_set("archive archived before emeritus former formerly history legacy old past previous previously")
+_ATTENDANCE = re.compile(
+    r"\W*(?:\w+ ){0,2}(?:(?<!the )(?<!to )(?<!and )present|absent|absences|absentees|apologies|attendance"
+    r"|attendees|attending|excused|guests|observers|participants|regrets|roll call)"
+    r"(?: for absence| received| \(.*\))?",
+    re.IGNORECASE,
+)
 # Each heading under one of these is an item of its own.
 COLLECTIONS = word_set("components deliverables features milestones modules phases releases workstreams")
 # As a heading, one of these means the page's own subject. "Database" or "API" means a part of it.
@@ -58,6 +64,11 @@ def is_bygone(label: str) -> bool:
     """Whether a label introduces things that are over: "History", "Old setup"."""
     words = words_in(label)
     return 0 < len(words) <= 3 and words[0] in _BYGONE
+
+
+def is_attendance(label: str) -> bool:
+    """Whether a label introduces who came to a meeting or stayed away: "Present", "Apologies"."""
+    return bool(_ATTENDANCE.fullmatch(label))
 
 
 def names_a_part(label: str) -> bool:

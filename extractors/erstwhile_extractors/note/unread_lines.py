@@ -11,7 +11,7 @@ _PRIVATE = re.compile(rf"{MARK}(?:\n+(?={MARK}|\Z))?")
 _STRUCK_OUT = re.compile(r"~~.+~~|<(?:del|s|strike)>", re.IGNORECASE)
 _BY_KIND = {
     "CodeBlock": ("code", "Code blocks are not read."),
-    "HtmlBlock": ("markup", "Blocks of HTML are not read."),
+    "HtmlBlock": ("markup", "Of a block of HTML, only the rows of tables are read."),
     "TableHead": ("heading", "It names the columns of a table."),
 }
 
@@ -30,7 +30,7 @@ def remark_on_unread_lines(claims: Claims) -> None:
             claims.remark((line, line), *_BY_KIND[kinds[line]])
             continue
         if has_comment := written.strip() != shown.strip():
-            claims.remark((line, line), "comment", "Comments, formulas and query blocks are not read.")
+            claims.remark((line, line), "comment", "Comments, formulas, templates and query blocks are not read.")
         if _STRUCK_OUT.search(shown):
             claims.remark((line, line), "struck out", "Struck-out text is not read.")
         elif shown.strip() and not has_comment and line not in read and line not in private:

@@ -339,9 +339,22 @@ def _take_end(interval: ValidInterval, piece: Evidence) -> None:
         interval.end_clash, interval.end = sorted((known, piece), key=lambda each: each.closes)
 
 
+def _are_unmerged(rival: ValidInterval, interval: ValidInterval, instant: Instant) -> bool:
+    """Whether two values stood on the two sides of a merge conflict. The side that was kept has lost its mark."""
+    return any(
+        old.tracked.note == new.tracked.note and old.claim.unmerged != new.claim.unmerged
+        for new in interval.support
+        if new.claim.unmerged
+        for old in rival.support
+        if old.withdrawn_at > instant and old.claim.editable
+    )
+
+
 def _contest(rival: ValidInterval, interval: ValidInterval, instant: Instant) -> _Outcome:
     """What a value that starts now does to one that holds."""
     together = rival.opened == instant
+    if rival.competes_with(interval) and _are_unmerged(rival, interval, instant):
+        return _Outcome.DISPUTE
     adds = any(each.claim.adds for each in (interval.support + rival.support if together else interval.support))
     if adds or not rival.competes_with(interval) or rival.is_named_with(interval, instant):
         return _Outcome.COEXIST

@@ -16,6 +16,7 @@ OF_EXTRACTORS = 0  # in place of a note, for the problems of other packages' ext
 CONFLICT_COPY = "conflict-copy"
 UNREAD_PRIVATE = "private-encoding"  # a file that is not UTF-8, and is marked private in whole or in part
 IDLE_PATTERN = "ignore"
+DOUBTFUL_TEMPLATE = "template"  # it was not read, so it may be private
 
 _BEHIND = "FROM notes n LEFT JOIN progress p ON p.note = n.id WHERE p.revision IS NOT n.latest"
 _IN_STATE = "prose_pending > 0 AND prose_pending = ?"  # the first half lets SQLite use its partial index
@@ -99,10 +100,11 @@ class IndexState:
 
     def problems(self, private: bool) -> list[Problem]:
         sql = """SELECT p.path, line, kind, message, remedy FROM problems p LEFT JOIN notes n ON n.id = p.note
-            WHERE ? OR NOT (kind IN (?, ?)
+            WHERE ? OR NOT (kind IN (?, ?, ?)
                 OR coalesce(n.private, (SELECT max(private) FROM notes WHERE path = p.path), 0))
             ORDER BY p.path, line"""
-        problems = [Problem(*row) for row in rows(self.db, sql, private, UNREAD_PRIVATE, IDLE_PATTERN)]
+        for_the_owner = UNREAD_PRIVATE, IDLE_PATTERN, DOUBTFUL_TEMPLATE
+        problems = [Problem(*row) for row in rows(self.db, sql, private, *for_the_owner)]
         if private or all(problem.kind != CONFLICT_COPY for problem in problems):
             return problems
         # A copy's name begins with that of its note.

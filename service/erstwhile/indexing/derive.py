@@ -211,15 +211,20 @@ class _Replay:
             _logger.debug("Reading %s failed", revision.path, exc_info=True)
             message = f"Erstwhile failed on this note ({type(error).__name__}), so what was known from it is kept."
             return self._as_it_stood(Flaw(1, "internal", message, "Please report it."))
-        if not (reading.prose_pending or reading.frontmatter_broken or reading.failed):
+        if not (reading.prose_pending or reading.frontmatter_broken or reading.unread_predicates or reading.failed):
             return reading
         # What could not be read this time must not look as if it had been removed.
+        stated = {(claim.subject, claim.predicate, claim.object) for claim in reading.claims}
         unread = [
             claim
             for claim in self._standing()
             if (reading.prose_pending and claim.extractor == "prose")
             or claim.extractor in reading.failed
-            or (reading.frontmatter_broken and (claim.rule == "frontmatter" or claim.predicate == Naming.ALIAS))
+            or (
+                (reading.frontmatter_broken or claim.predicate in reading.unread_predicates)
+                and (claim.rule == "frontmatter" or claim.predicate == Naming.ALIAS)
+                and (claim.subject, claim.predicate, claim.object) not in stated
+            )
         ]
         return replace(reading, claims=tuple(dict.fromkeys((*reading.claims, *unread))))
 

@@ -29,6 +29,7 @@ class LeftOut(Enum):
     """Why a file or folder is not read."""
 
     NO_NOTE = auto()
+    BY_NAME = auto()  # a file that is named like a template
     BY_SETTING = auto()  # `ignore`
     BY_GIT = auto()
 
@@ -87,7 +88,8 @@ class Rules:
             return LeftOut.BY_SETTING
         is_template = "templat" in name.lower() and (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
         if (is_template or self._built_in.ignores(place, is_folder)) and not self.brings_back(path, is_folder):
-            return LeftOut.NO_NOTE
+            is_doubtful = is_template and not is_folder and not _is_ignored_by_git(lists, place, is_folder)
+            return LeftOut.BY_NAME if is_doubtful else LeftOut.NO_NOTE
         if _is_ignored_by_git(lists, place, is_folder) and OWN_NAMES.isdisjoint(path.split("/")):
             return LeftOut.BY_GIT
         return None

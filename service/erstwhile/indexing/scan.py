@@ -14,6 +14,7 @@ from erstwhile.core.utf8 import without_surrogates
 from erstwhile.core.wording import counted
 from erstwhile.indexing.conflict_copies import conflict_copy, is_in_icloud, is_marked_as_a_copy, is_numbered_copy
 from erstwhile.indexing.rules import IGNORED, LeftOut, Rules
+from erstwhile.indexing.templates import doubtful_template
 from erstwhile_graph.errors import VaultError
 from erstwhile_graph.records import Problem
 from erstwhile_graph.store.index_state import IDLE_PATTERN
@@ -124,6 +125,8 @@ def _walk(scan: Scan, folders: list[tuple[str, str]]) -> None:
             is_folder = os.path.isdir(entry) if links else entry.is_dir()
             if reason := scan.rules.leaves_out(path, is_folder):
                 scan.left_out[path, is_folder] = reason
+                if reason == LeftOut.BY_NAME and entry.is_file(follow_symlinks=False):
+                    scan.problems += doubtful_template(Path(entry), path)
             elif _is_safe(scan, entry, path, links):
                 is_copy = is_marked_as_a_copy(entry.name) or (numbers_copies and is_numbered_copy(Path(entry)))
                 if is_copy and not scan.rules.brings_back(path, is_folder):
