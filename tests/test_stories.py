@@ -34,7 +34,7 @@ def time_zone(request, monkeypatch):
 
 
 def test_the_stories_are_there():
-    assert len(STORIES) >= 59
+    assert len(STORIES) >= 95
 
 
 @pytest.mark.parametrize("path", STORIES, ids=lambda path: path.stem)

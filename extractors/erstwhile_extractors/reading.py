@@ -18,6 +18,7 @@ from erstwhile_extractors.model.reader import TrainedReader
 from erstwhile_extractors.note.claims import Claims, quote_of
 from erstwhile_extractors.note.imported import with_imported_as_inferred
 from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_extractors.note.other_names import read_other_names
 from erstwhile_extractors.note.outline import Passage, Setting, read_outline
 from erstwhile_extractors.note.own_kinds import CONVERSATION, DECISIONS, MEMORY, own_kind
 from erstwhile_extractors.note.parsing import parse_note
@@ -117,6 +118,7 @@ class NoteReader:
         passages = read_outline(note)
         stated = _statements(note)
         prose = [*stated, *read_fields(claims, passages)]
+        read_other_names(claims, passages)
         if self.defers_prose and any(passage.block.kind != "heading" for passage in prose):
             return _Found(claims, passages, prose_pending=True)
         from_fields = len(claims.found)

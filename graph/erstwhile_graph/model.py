@@ -1,10 +1,11 @@
 """What extractors produce and the resolver consumes."""
 
 from enum import IntEnum, StrEnum
-from typing import final
+from typing import NamedTuple, final
 
 from msgspec import Struct, field
 
+from erstwhile_graph.names import name_key
 from erstwhile_graph.times import MAX_INSTANT, Instant, When, runs_backwards, start_of
 
 DEFAULT_SCOPE = "default"
@@ -41,8 +42,30 @@ class Naming(StrEnum):
     ALIAS = "@alias"
     TITLE = "@title"
     FORMER = "@former"  # an earlier file name
-    PERSON = "@person"  # a full name, and its first name
+    PERSON = "@person"  # a full name, and its first name or its handle
+    SHORT = "@short"  # a full name, and another form of it: its initials, or `we`
     RENAMED = "@renamed"  # "Falcon is now called Atlas"
+
+
+class NameLink(NamedTuple):
+    """A naming claim, without its place."""
+
+    kind: str
+    subject: str
+    object: str
+    reference_time: Instant = 0
+    note: int = 0  # only where it names a page
+    folder: str | None = None
+
+    def other_than(self, key: str) -> str:
+        return name_key(self.object if name_key(self.subject) == key else self.subject)
+
+
+class Roster(StrEnum):
+    """The list that a claim is one entry of."""
+
+    WHOLE = "whole"  # "the board is now"
+    PART = "part"  # those who came to a meeting
 
 
 class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -54,6 +77,9 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     named: bool = False  # the object is an entity, not a plain value
     stance: Stance = Stance.HOLDS
     qualifier: str = ""
+    purpose: str = ""  # what a tool is used for, the kind of a favourite, or the office by which someone leads
+    is_ours: bool = False  # an office in the body whose notes these are
+    roster: Roster | None = None
     valid_from: When | None = None
     valid_to: When | None = None
     expires: When | None = None  # a remembered line vouches for it no longer, though others may
@@ -70,6 +96,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     statement: str = ""  # equal for values that are named together
     unmerged: int = 0  # the side of a merge conflict that it stands on, 1 or 2
     page: str = ""  # the name of the note, unless it is a journal entry
+    folder: str | None = None  # of a page, in the claim that names it
     quote: str = ""
     lines: tuple[int, int] = (1, 1)
     extractor: str = ""

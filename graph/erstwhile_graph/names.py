@@ -7,6 +7,7 @@ from functools import lru_cache
 
 ME = "me"
 WE = "we"
+MYSELF = (ME, "i", "myself", "user")  # what a caller may say for `me`
 
 # A hyphen beside a letter only joins words ("billing-service"); between digits or before one it means something.
 _JOINER = re.compile(r"[\s_]+|(?<=[^\W\d])-(?=\w)|(?<=\w)-(?=[^\W\d])")
@@ -15,6 +16,7 @@ _VERSION_PREFIX = re.compile(r"^(?:version |v\.?)(?=\d)")
 _AMOUNT = re.compile(r"([$€£])(\d{1,9}(?:\.\d{1,3})?)([km])")
 _DURATION = re.compile(r"(?<=\d)(?=(?:sec(?:ond)?|hour|day)s?$)(.).*")
 _SAME_STATE = {"on hold": "paused", "canceled": "cancelled", "complete": "done", "completed": "done"}
+_STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")
 _SAME_LETTER = str.maketrans({"’": "'", "‘": "'", "ı": "i", "\u0307": None, "‑": "-"})
 
 
@@ -24,6 +26,17 @@ def name_key(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_SAME_LETTER)
     words = _JOINER.sub(" ", folded).strip()
     return words.removeprefix("the ").removeprefix("@") or words
+
+
+def plain_key(name: str) -> str:
+    """A name's key without accents and punctuation, to tell whether two full names are spellings of one."""
+    return "".join(c for c in unicodedata.normalize("NFKD", name_key(name)) if c.isalnum()).replace("limited", "ltd")
+
+
+def without_accents(name: str) -> str:
+    """A name as it is typed on an English keyboard. One in another script stays as it is."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name.translate(_STROKED)) if not unicodedata.combining(c))
+    return bare if bare.isascii() else name
 
 
 def value_key(value: str) -> str:

@@ -107,6 +107,8 @@ BUILT_IN = {p.name: p for p in (
 )}
 # fmt: on
 
+SUCCEEDS = "succeeds"  # an open predicate, whose ends are people
+_SUCCEEDS = Predicate(SUCCEEDS, EntityType.PERSON, EntityType.PERSON, many=True)
 SYMMETRIC = tuple(name for name, predicate in BUILT_IN.items() if predicate.symmetric)
 _BY_LABEL = {label: p for p in BUILT_IN.values() for label in (p.name, *p.labels.split())}
 
@@ -135,6 +137,7 @@ class Vocabulary:
     declared: tuple[Predicate, ...] = ()  # new ones, and built-in ones as the settings leave them
     synonyms: tuple[tuple[str, str], ...] = ()  # a label in snake case, and its predicate
     cues: tuple[UserCue, ...] = ()
+    own_names: tuple[tuple[str, tuple[str, ...]], ...] = ()  # `me` or `we`, with the names that the settings give it
 
     @cached_property
     def known(self) -> dict[str, Predicate]:
@@ -147,7 +150,7 @@ class Vocabulary:
         return [p.name for p in self.known.values() if p.object.is_named]
 
     def named(self, name: str) -> Predicate:
-        return self.known.get(name) or Predicate(name)
+        return self.known.get(name) or (_SUCCEEDS if name == SUCCEEDS else Predicate(name))
 
     def labelled(self, label: str) -> Predicate:
         """The predicate that a field's name means: a known one, or else an open one of that name."""

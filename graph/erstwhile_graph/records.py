@@ -40,6 +40,14 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Doubt:
+    """Why a fact may no longer hold, though no note was understood to end it."""
+
+    reason: Literal["unread", "silent"]  # a later passage tells of a change, or the notes stopped repeating it
+    passage: Source | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Fact:
     """One value over one stretch of time, with every line that bears on it."""
 
@@ -60,6 +68,7 @@ class Fact:
     superseded_by: list[str]
     sources: list[Source]
     source_count: int
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -275,7 +275,7 @@ def test_a_reader_that_keeps_the_old_pages_is_named_and_the_purge_is_completed_l
 
 def test_decisions_what_jobs_found_and_a_written_digest_lose_the_text_even_after_an_import(notes, tmp_path):
     notes.write({"Atlas.md": f"owner:: [[{SECRET}]]", "Borealis.md": f"owner:: [[{SECRET} team]]\nstatus:: active"})
-    notes.write({"Comet.md": f"owner:: [[{SECRET} Ltd]]"})
+    notes.write({"Comet.md": f"owner:: [[{SECRET} Partners]]"})
     notes.resolve("merge", SECRET, "Atlas", reason=f"Ask {SECRET}.")
     notes.resolve("reject", notes.facts("Borealis", "owner")[0].id)
     notes.export(tmp_path / "log.jsonl")

@@ -85,7 +85,12 @@ def test_a_reason_forges_nothing(text, notes):
 
 @pytest.mark.parametrize("value", ['a" (aaaaaaaaaaaa) over "b', "C# $5 | 100% x_y a\\b", "東京 ☕", "&lt;private&gt;"])
 def test_a_name_or_a_value_forges_nothing(value, notes):
-    notes.write({"Atlas.md": f"---\nmotto: {json.dumps(value, ensure_ascii=False)}\n---\n", "a/Atlas.md": "motto:: Go"})
+    notes.write(
+        {
+            "Atlas.md": f"---\nmotto: {json.dumps(value, ensure_ascii=False)}\n---\n",
+            "Mottos.md": "## [[Atlas]]\nmotto:: Go",
+        }
+    )
     (found,) = notes.contradictions()
     (says,) = {side.says for side in found.sides} - {"Go"}
     (claim,) = read_decisions(notes.resolve("keep", found.id, says).text).claims

@@ -12,7 +12,7 @@ from erstwhile import InvalidArgumentError, NotFoundError
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from notebook import Notebook
 from quarrels import FILE, PRIVATE_FILE
-from random_vaults import answers
+from random_vaults import answers, without_namesakes
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "8"))))
 
@@ -100,7 +100,7 @@ def test_a_decision_sets_aside_only_lines_that_were_quoted(seed, notes):
 
 def test_the_order_of_notes_and_of_lines_changes_nothing_nor_does_a_new_store(seed, notes, tmp_path_factory):
     random = Random(seed)
-    files = some_notes(random, private=False)
+    files = without_namesakes(some_notes(random, private=False))
     notes.write(files)
     for _ in range(8):
         notes.now += timedelta(minutes=1)

@@ -120,7 +120,7 @@ def test_a_contradiction_is_settled_once_and_a_fact_is_no_contradiction(notes):
 
 def test_a_number_that_is_also_a_value_is_not_guessed(notes):
     notes.write({"Atlas.md": "replicas:: 2"})
-    notes.write({"a/Atlas.md": "replicas:: 1"}, days=2)
+    notes.write({"Cluster.md": "## [[Atlas]]\nreplicas:: 1"}, days=2)
     (found,) = notes.contradictions()
     assert [side.says for side in found.sides] == ["2", "1"]
     with pytest.raises(InvalidArgumentError, match="more than one side"):

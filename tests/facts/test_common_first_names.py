@@ -25,7 +25,7 @@ def test_a_first_name_stands_for_nobody_among_many_and_again_for_the_last_one(no
 
 
 def test_one_more_of_a_common_first_name_leaves_the_others_unresolved(notes, monkeypatch):
-    notes.write({f"people/{name}.md": "role:: analyst" for name in ANAS})
+    notes.write({f"people/Ana {a}{b}ndez.md": "role:: analyst" for a, b in product("BDFGHKLM", "aeiou")})
     resolved, resolve = set(), Resolver.resolve
     monkeypatch.setattr(Resolver, "resolve", lambda self, entity: resolved.add(entity) or resolve(self, entity))
     notes.write({"people/Ana Zubiri.md": "role:: designer"}, days=2)

@@ -120,7 +120,7 @@ def test_a_note_made_private_hides_its_past(notes):
 
 def test_a_scope_sees_only_its_own_notes(notes):
     notes.write(
-        {"a/Atlas.md": "---\nscope: work\nowner: Ana Ruiz\n---\n", "b/Atlas.md": "---\nowner: Raj Patel\n---\n"}
+        {"a/Atlas.md": "---\nscope: work\nowner: Ana Ruiz\n---\n", "Owners.md": "## [[Atlas]]\nowner:: Raj Patel"}
     )
     assert notes.values("Atlas", scope="work") == ["Ana Ruiz"]
     assert notes.values("Atlas", scope="default") == ["Raj Patel"]

@@ -239,7 +239,7 @@ def test_a_model_that_repeats_the_rules_adds_nothing(seed, tmp_path_factory):
 @seeds
 def test_ranked_claims_give_the_same_facts_in_any_order(seed, tmp_path_factory):
     random = Random(seed)
-    files = list(random_files(random, ranks=(*RANKS, "stated")).items())
+    files = list(random_vaults.without_namesakes(random_files(random, ranks=(*RANKS, "stated"))).items())
     results = []
     for _ in range(2):
         folders = random.sample(range(100, 200), len(files))

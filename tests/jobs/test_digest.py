@@ -42,7 +42,7 @@ def test_a_digest_has_the_changes_the_contradictions_and_what_needs_a_look(notes
             "Nova.md": "version:: 2",
             "daily/2025-05-01.md": None,
             "one/Orion.md": "owner:: Red team",
-            "two/Orion.md": "owner:: Blue team",
+            "Owners.md": "## [[Orion]]\nowner:: Blue team",
         },
         at="2025-06-10",
     )
@@ -51,11 +51,11 @@ def test_a_digest_has_the_changes_the_contradictions_and_what_needs_a_look(notes
         "Ended": ["- **Atlas** uses: a value was removed (Atlas.md:2)"],
         "New": [
             "- **Nova** version: 2 (Nova.md:1)",
-            "- **Orion** owned by: Blue team (two/Orion.md:1)",
+            "- **Orion** owned by: Blue team (Owners.md:2)",
             "- **Orion** owned by: Red team (one/Orion.md:1)",
         ],
         "New contradictions": [
-            "- **Orion** owned by, value: Blue team (two/Orion.md:1) against Red team (one/Orion.md:1)"
+            "- **Orion** owned by, value: Blue team (Owners.md:2) against Red team (one/Orion.md:1)"
         ],
         "Ending or due within 14 days": [
             "- **Lease** owned by: Ana Ruiz, until 2025-06-15 (Lease.md:3)",

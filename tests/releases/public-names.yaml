@@ -91,6 +91,10 @@ python Delta:
   has_more: {type: bool}
   next_cursor: {type: Cursor}
 
+python Doubt:
+  reason: {type: str, choices: [unread, silent]}
+  passage: {type: Source or None}
+
 python Duplicate:
   statement: {type: str}
   fact_id: {type: str or None}
@@ -156,6 +160,7 @@ python Fact:
   superseded_by: {type: list of str}
   sources: {type: list of Source}
   source_count: {type: int}
+  doubt: {type: Doubt or None}
 
 python Finding:
   subject: {type: str}
@@ -883,6 +888,7 @@ python erstwhile:
   Decision: {}
   Delta: {}
   DeniedError: {}
+  Doubt: {}
   Duplicate: {}
   Entity: {}
   ErstwhileError: {}
@@ -2045,6 +2051,8 @@ settings erstwhile.toml:
   ignore: {}
   share_deleted: {}
   date_order: {}
+  me: {}
+  we: {}
   predicates: {}
   llm: {}
   jobs: {}

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 PEOPLE = ("Ana Ruiz", "Ana Okoro", "Raj Patel", "Ana", "Raj", "AR")
 THINGS = ("Atlas", "Borealis", "Cirrus", "Falcon")
-FIRMS = ("Fernwick Labs", "Oakline Ltd")
+FIRMS = ("Fernwick Labs", "Oakline Ltd", "Oakline")
 TOOLS = ("Redis", "Kafka")
 START = date(2025, 1, 1)
 
@@ -39,6 +39,12 @@ def sentence(random):
             f"{thing} is on version 1.{random.randrange(3)} {random.choice(['', 'in staging'])}.",
             f"{thing} is now called {second}.",
             f"{thing} was replaced by {second}.",
+            f"[[{person}]] was elected {random.choice(['treasurer', 'chair'])} {when}.",
+            f"[[{person}]] is the {random.choice(['CEO', 'chair'])} of {firm}.",
+            f"[[{person}]] took over from [[{other}]].",
+            f"The board is now [[{person}]] and [[{other}]].",
+            f"[[{person}]] left the board {when}.",
+            f"{thing} uses {tool} for caching.",
         ]
     )
 
@@ -63,6 +69,11 @@ def page(random, private=True):
     ]
     front = "".join(f"{field}\n" for i, field in enumerate(fields) if random.random() < (0.7 if i < 2 else 0.15))
     return f"{random.choice(['a', 'b'])}/{name}.md", f"---\n{front}---\n{body(random) if random.random() < 0.5 else ''}"
+
+
+def without_namesakes(files):
+    """Pages of one name go by their paths, so a test that changes the paths keeps one of each."""
+    return dict({path.rpartition("/")[2]: (path, text) for path, text in files.items()}.values())
 
 
 def edit(random, files, private=True):

@@ -55,6 +55,7 @@ class Meaning(NamedTuple):
     predicate: Predicate
     inverse: bool = False
     plural: bool = False  # the key is, as "authors" is
+    key: str = ""  # in snake case
 
     @property
     def is_built_in(self) -> bool:
@@ -82,12 +83,13 @@ def meaning_of(
     if not key or key[0].isdigit() or key in _DISCOURSE or key in _BOOKKEEPING or _BOOKKEEPING_PREFIX.match(key):
         return None
     if key in _INVERSES or (person and key == "leads"):
-        return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True, plural=plural)
+        return Meaning(BUILT_IN[_INVERSES.get(key, "led_by")], inverse=True, plural=plural, key=key)
     if person and key in _ON_A_PERSON:
         return Meaning(BUILT_IN[_ON_A_PERSON[key]], plural=plural)
     if key in _LOOSE_LABELS and not (person or may_be_person):
         return None if key == "title" else Meaning(Predicate(key))
-    return Meaning(Predicate(key, many=True) if key in _LINK_FIELDS else vocabulary.labelled(label), plural=plural)
+    predicate = Predicate(key, many=True) if key in _LINK_FIELDS else vocabulary.labelled(label)
+    return Meaning(predicate, plural=plural, key=key)
 
 
 def is_about_a_person(label: str, vocabulary: Vocabulary, loosely: bool = True) -> bool:

@@ -96,7 +96,7 @@ class LineFields:
         if name_key(subject) == name_key(self.note.name):
             return meaning_of(label, self.person, self.note.may_be_person, self.note.vocabulary)
         may_be_person = subject == ME or could_be_person(subject)
-        return meaning_of(label, may_be_person=may_be_person, vocabulary=self.note.vocabulary)
+        return meaning_of(label, subject == ME and self.note.is_about_me, may_be_person, self.note.vocabulary)
 
     def _write(
         self, passage: Passage, subject: str, meaning: Meaning, value: Text, rule: str, listed: bool = False

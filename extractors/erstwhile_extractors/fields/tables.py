@@ -23,6 +23,8 @@ from erstwhile_graph.times import When
 
 _PEOPLE = word_set("person people who member employee contact stakeholder")
 _TASKS = word_set("task action action_item item todo deliverable what")
+_DOERS = word_set("assignee owner responsible who")
+_POSTS = word_set("office position role")
 _NAMES = _PEOPLE | _TASKS | THINGS | word_set("name team client customer vendor company host milestone adr")
 _STEPS = word_set("milestone phase stage deliverable")
 _KEYS = word_set("field key property attribute setting fact detail item")
@@ -31,6 +33,7 @@ _SINCE = word_set("from since start started start_date valid_from effective join
 _UNTIL = word_set("to until end ended end_date valid_to left")
 _WHEN = word_set("date when day as_of")
 _UNNAMED = re.compile(r"(?:Unnamed: |Column ?)\d+")  # what pandas and spreadsheets call a column with no header
+_DETAILS = re.compile(r"(?:[^\s–—]+ ){2,}[^\s–—]+(?= [–—] )")  # a task, with its details after a dash
 _LONGEST_OPEN_VALUE = 5  # words
 
 
@@ -49,7 +52,7 @@ def read_table(claims: Claims, rows: list[Passage]) -> None:
     first_column = [meaning_of(row.block.cells[0].plain, vocabulary=note.vocabulary) for row in rows]
     known = sum(bool(meaning and meaning.is_known) for meaning in first_column)
     keyed = header[0] in _KEYS | {""} and header[-1] in ("value", "details", "detail", "info", "")
-    if len(header) == 2 and (keyed or 2 * known >= len(rows)):
+    if len(header) == 2 and (keyed or 2 * known >= len(rows)) and header[0] not in _POSTS:
         if topic and (known or header[0] in ("field", "property")):
             _read_fields_of(claims, topic, rows)
         else:
@@ -104,6 +107,8 @@ def _read_pairs(claims: Claims, topic: str, pairs: list[tuple[Text, Text, tuple[
 
 class _Table:
     def __init__(self, claims: Claims, labels: list[Text], header: list[str], topic: str | None) -> None:
+        if header[0] in _POSTS and len(header) > 1 and header[1] in _PEOPLE | {"name", "holder"}:
+            labels, header = [Text("role"), *labels[1:]], ["role", "person", *header[2:]]
         if not _STEPS.isdisjoint(header):  # there a date is a deadline, and not the day of an entry
             labels = [Text("due") if key in _WHEN else label for key, label in zip(header, labels, strict=True)]
             header = ["due" if key in _WHEN else key for key in header]
@@ -112,6 +117,10 @@ class _Table:
         self.lead = next((i for i, key in enumerate(header) if key not in skipped), 0)
         if header[self.lead] in ("author", "authors") and "title" in header:
             self.lead = header.index("title")
+        if header[self.lead] in _DOERS and (tasks := [key for key in header if key in _TASKS]):
+            self.lead = header.index(tasks[0])
+        if header[:2] == ["role", "person"]:
+            self.lead = 1
         lead = header[self.lead]
         personal = any(is_about_a_person(key, claims.note.vocabulary) for key in header[self.lead + 1 :])
         self.people = lead in _PEOPLE or (lead in ("name", "full_name") and personal)
@@ -132,13 +141,15 @@ class _Table:
             ]
 
     def _meaning(self, label: str, lead: str) -> Meaning | None:
-        if lead in _TASKS and snake_case(label) in ("owner", "who", "responsible"):
+        if lead in _TASKS and snake_case(label) in _DOERS:
             return Meaning(BUILT_IN["assigned_to"])
         return meaning_of(label, person=self.people, vocabulary=self.claims.note.vocabulary)
 
     def read(self, row: Passage) -> None:
         cells = dict(zip(self.header, row.block.cells, strict=False))
         name = row.block.cells[self.lead]
+        if self.header[self.lead] in _TASKS and (dash := _DETAILS.match(name.plain)):
+            name = name.cut(0, dash.end())
         page = self._page_of(row)
         subject = page or (self.topic if self.of_the_page else without_handle(name).name)
         # Beside a link to the row's page, the first column may be a field like the others.

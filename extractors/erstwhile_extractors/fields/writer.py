@@ -12,15 +12,17 @@ from erstwhile_extractors.fields.values import Value, ValueReader, is_hedged, is
 from erstwhile_extractors.markdown.private import MARK
 from erstwhile_extractors.markdown.text import Text, is_placeholder
 from erstwhile_extractors.note.claims import Claims
-from erstwhile_extractors.note.model import Note
+from erstwhile_extractors.note.model import Note, NoteKind
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_extractors.note.sections import Mood
-from erstwhile_graph.model import Claim, Stance
+from erstwhile_graph.gazetteer.lookup import title_of
+from erstwhile_graph.model import Claim, Roster, Stance
 from erstwhile_graph.names import ME, name_key
 from erstwhile_graph.predicates import BUILT_IN, EntityType
 
 _SUPERSEDED_BY = re.compile(r"(?:super[sc]ee?ded|replaced) by:? *", re.IGNORECASE)
 _MARKED_RULES = ("frontmatter", "inline-field")
+_WHOLE_LISTS = ("members", "team_members", "stack", "tech_stack")
 _NO_PERIOD = Period()
 
 
@@ -60,7 +62,10 @@ def write_field(claims: Claims, field: Field) -> bool:
         reason = "hedged" if is_hedged(text) else "no value"
         claims.remark(field.lines, reason, f"“{text.plain.strip()[:80]}” is not taken as a value of `{name}`.")
     for value in values:
-        for claim in _claims_of(field, value, several=len(values) > 1):
+        stated = _claims_of(field, value, several=len(values) > 1)
+        if claims.note.kind == NoteKind.MEETING:
+            stated = [each for claim in stated for each in claims.offices.claims_of(claim, bool(claim.qualifier))]
+        for claim in stated:
             claims.add(claim, setting, field.lines, text.plain, is_field=True)
     return bool(values)
 
@@ -84,6 +89,14 @@ def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
     return values if marked or all(value.named or looks_like_a_value(value.text) for value in values) else []
 
 
+def _is_a_whole_list(field: Field, several: bool) -> bool:
+    """`Members:` and `Stack:` name them all. `Uses:` and a person's teams may name some."""
+    is_a_list = several or field.listed or field.rule == "section"
+    return (
+        is_a_list and field.meaning.key in ("members", "team_members", "stack", "tech_stack") and not any(field.period)
+    )
+
+
 def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
     predicate = field.meaning.predicate
     period = value.period if any(value.period) else field.period
@@ -99,6 +112,8 @@ def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:
         valid_from=period.since or period.at,
         valid_to=period.until,
         many=not field.meaning.is_known and (predicate.many or field.listed or several),
+        purpose=title.key if (title := title_of(field.meaning.key)) and predicate.name == "led_by" else "",
+        roster=Roster.WHOLE if _is_a_whole_list(field, several) else None,
         # A key that is repeated lists its values; dated values follow one another instead.
         statement=f"{place} {period.since or period.at or ''}".strip(),
         extractor="fields",

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from erstwhile_extractors.prose.windows import Window
 
 LEAST_CONFIDENCE = 0.4  # below it, a finding is not even a weak claim
-_UNUSED = ("succeeds", "also_called")  # the resolver has no rule that goes by them
 
 
 class Readings(Protocol):
@@ -47,8 +46,7 @@ class TrainedReader:
         for window in windows:
             shown = shown_of(window.kind, window.context, window.before, window.text)
             for finding in self._findings(shown):
-                is_used = PREDICATES[finding.predicate] not in _UNUSED
-                if is_used and finding.confidence(fit()) >= LEAST_CONFIDENCE:
+                if finding.confidence(fit()) >= LEAST_CONFIDENCE:
                     yield _relation(finding, shown, window)
 
     def _findings(self, shown: str) -> list[Finding]:
@@ -114,6 +112,7 @@ def _relation(finding: Finding, shown: str, window: "Window") -> "Relation":
     return Relation(
         passage=window.passage,
         evidence=(window.in_passage(min(edges)), window.in_passage(max(edges))) if edges else window.extent,
+        context=window.context,
         subject=words(finding.subject),
         predicate=attribute if predicate == "has" else predicate,
         object=words(finding.object),

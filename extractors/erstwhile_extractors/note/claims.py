@@ -1,5 +1,6 @@
 """Collects a note's claims, and gives each its page, lines, quote and reference time."""
 
+import re
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -8,14 +9,18 @@ from rapidfuzz import fuzz
 from erstwhile_extractors.dates.mentions import whole_date
 from erstwhile_extractors.lexicon.name_shapes import could_be_person, first_name_of
 from erstwhile_extractors.markdown.text import is_placeholder
+from erstwhile_extractors.note.imported import STAMP
 from erstwhile_extractors.note.model import Note, NoteKind
+from erstwhile_extractors.note.offices import Offices
 from erstwhile_extractors.note.outline import Setting
 from erstwhile_graph.model import Claim, Flaw, Naming, Remark, Stance
-from erstwhile_graph.names import name_key
+from erstwhile_graph.names import name_key, without_accents
 from erstwhile_graph.predicates import EntityType
 from erstwhile_graph.times import When
 
 _LONGEST_QUOTE = 600
+_DAYS = ("day", "instant")
+_LEGAL_FORM = re.compile(r"(?<=\w\w),? (?:AB|AG|B\.?V|Corp|Corporation|GmbH|Inc|Limited|LL[CP]|Ltd|Oy|PLC|plc)\.?$")
 _TRUE_FOR_GOOD = ("created_by", "replaced_by")
 
 
@@ -25,10 +30,12 @@ class Claims:
     def __init__(self, note: Note, explaining: bool = False) -> None:
         self.note = note
         self.explaining = explaining
+        self.offices = Offices(note)
         self.remarks: list[Remark] = []
         self.page = "" if note.kind == NoteKind.JOURNAL else note.name
         self.found: list[Claim] = []
         self.people: dict[str, str] = {}  # full names that stood where only a person can, by key
+        self._forms: set[tuple[str, str]] = set()
 
     def add(self, claim: Claim, setting: Setting, lines: tuple[int, int], words: str, is_field: bool) -> None:
         """Completes a claim from its place in the note and keeps it, or remarks on why it is dropped.
@@ -42,7 +49,7 @@ class Claims:
         if claim.extractor == "prose" and (lack := self._lack_of(claim)):
             self.remark(lines, lack, "A name needs a letter or a digit.")
             return
-        if setting.attendance and self._only_tells_who_came(claim, setting.attendance):
+        if setting.attendance and self._only_tells_who_came(claim, setting):
             self.remark(lines, "attendance", "Being at a meeting, or away from it, is no membership.")
             return
         if claim.named and name_key(claim.subject) == name_key(claim.object):
@@ -71,6 +78,8 @@ class Claims:
             quote=quote_of(note, lines, words),
         )
         self.found.append(claim)
+        for name in (claim.subject, claim.object if claim.named else "", claim.qualifier) if claim.sets_names else ():
+            self._notice_forms(name, claim.extractor)
         if claim.sets_names and not claim.unsure and not claim.only_ends:
             self._notice_people(claim)
 
@@ -85,20 +94,36 @@ class Claims:
         """Adds a claim about names, such as that `other` is an alias of `subject`."""
         if not is_placeholder(subject) and not is_placeholder(other):
             claim = Claim(subject=subject, predicate=kind.value, object=other, page=self.page, reference_time=when)
+            if kind == Naming.PAGE:
+                claim = replace(claim, folder=_folder_of(self.note), reference_time=self.note.date)
             self.found.append(replace(claim, lines=(line, line), extractor=extractor))
 
-    def name_person(self, name: str, extractor: str = "fields") -> None:
-        """Records that a name is a person's, so that their first name alone can be linked to it."""
+    def name_person(self, name: str, extractor: str = "fields", handle: str | None = None) -> None:
+        """Records that a name is a person's, so that their first name or their handle alone can be linked to it."""
+        month = self.note.date and When(self.note.date[:7] if self.note.date.precision in _DAYS else self.note.date)
         if name_key(name) not in self.people and could_be_person(name):
             self.people[name_key(name)] = name
-            if first := first_name_of(name):
-                self.name(Naming.PERSON, name, first, extractor=extractor)
+            first = first_name_of(name)
+            for short in dict.fromkeys([first, without_accents(first)]) if first else ():
+                self.name(Naming.PERSON, name, short, when=month, extractor=extractor)
+        if handle:
+            self.name(Naming.PERSON, name, handle, extractor=extractor)
 
-    def _only_tells_who_came(self, claim: Claim, label: str) -> bool:
+    def _notice_forms(self, name: str, extractor: str) -> None:
+        """A name is also written without its accents or its legal form."""
+        plain = name if name.isascii() else without_accents(name)
+        for short in dict.fromkeys([plain, _LEGAL_FORM.sub("", name)]):
+            if name_key(short) != name_key(name) and (name, short) not in self._forms:
+                self._forms.add((name, short))
+                self.name(Naming.SHORT, name, short, extractor=extractor)
+
+    def _only_tells_who_came(self, claim: Claim, setting: Setting) -> bool:
+        label = setting.attendance
         is_membership = claim.predicate == "member_of" and claim.stance == Stance.HOLDS and not claim.valid_from
         # A band's own page lists its "Present" members, and a project's its "Participants".
         is_a_roster = claim.object == self.note.topic and label.casefold() in ("present", "participants")
-        return label in (claim.subject, claim.object) or (is_membership and not is_a_roster)
+        are_members = re.match(rf"(?i){re.escape(claim.object)} members\b|directors\b|trustees\b", setting.label)
+        return label in (claim.subject, claim.object) or (is_membership and not (is_a_roster or are_members))
 
     def _lack_of(self, claim: Claim) -> str | None:
         """In a sentence, a dash or an emoji names nothing. A field may hold one, and a page be called so."""
@@ -133,6 +158,20 @@ class Claims:
             message = f"`{entry.label}` is not a date, so it bounds nothing."
             note.flaws.append(Flaw(entry.line, "impossible-date", message, "Write it as YYYY-MM-DD."))
         return None
+
+
+def _folder_of(note: Note) -> str | None:
+    """The part of its path that a page's name does not hold already, as that of a `README` does.
+
+    None for a log of meetings or an import, which adds to the page of its name.
+    """
+    if (note.kind == NoteKind.MEETING and not note.date) or note.values(STAMP):
+        return None
+    folders = note.path.split("/")[:-1]
+    for part in reversed(note.name.split("/")):
+        if folders and name_key(folders[-1]) == name_key(part):
+            folders.pop()
+    return "/".join(folders)
 
 
 def quote_of(note: Note, lines: tuple[int, int], words: str = "") -> str:

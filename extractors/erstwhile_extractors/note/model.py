@@ -85,7 +85,7 @@ class Note:
 
     @property
     def is_about_me(self) -> bool:
-        """Whether it is an "About me", "Now" or CV page."""
+        """Whether it is an "About me", "Now" or CV page, or an agent's `USER.md`."""
         return self.kind == NoteKind.PAGE and _is_named_about_me(self.path)
 
     @property
@@ -145,7 +145,8 @@ class Note:
 
 @lru_cache(maxsize=64)
 def _is_named_about_me(path: str) -> bool:
-    return bool(_ABOUT_ME.fullmatch(page_path(PurePosixPath(path)).stem))
+    stem = page_path(PurePosixPath(path)).stem
+    return stem == "USER" or bool(_ABOUT_ME.fullmatch(stem))
 
 
 def as_written(when: When) -> When:

@@ -118,10 +118,11 @@ class _Outline:
         note, text = self.note, block.text.strip(":")
         setting = _labelled(outer, text.plain, mood_of(text.plain))
         stamp = whole_date(text.plain) or self._stamp(text)[0] or self._date_within(text)
-        if stamp:
+        is_title = block is note.blocks[0] and block.level == 1
+        if stamp and not (is_title and note.date and not stamp.is_calendar_day):  # "Minutes for Q1" keep their day
             setting = replace(self._dated(setting, stamp, block.line), entry=self._title_beside(stamp, text))
             return _on(setting, text.links[0].target, marked=True) if _links_one_page(text) else setting
-        if block is note.blocks[0] and block.level == 1 and (note.date or note.titles):
+        if is_title and (note.date or note.titles):
             return replace(outer, mood=min(setting.mood, Mood.PLANNED))
         if outer.label.casefold() in sections.COLLECTIONS and not text.links:
             return _on(setting, self._within_page(text.plain))

@@ -54,6 +54,18 @@ _ATTENDANCE = re.compile(
     r"(?: for absence| received| \(.*\))?",
     re.IGNORECASE,
 )
+# "Members of the Search team", as the lead-in of a list.
+ROSTER = re.compile(
+    r"^(?!.*\b(?i:former|past|proposed|prospective|potential)\b).*\b(?i:members|roster) of (?:the |our )?"
+    r"(?P<group>[A-Z][\w-]*(?: [A-Z][\w-]*){0,4}(?: (?:board|committee|council|group|team))?)(?: (?:is|are)(?: now)?)?$"
+)
+_BODY = r"(?:\w+ ){0,2}(?:board|committee|council|team)"
+WHOLE = re.compile(
+    r"(?i)\b(?:(?:is|are) (?:now|as follows)|consists? of|comprises?|(?:composed|made up) of|members\b[^.,;]{0,60}\bare"
+    rf"|(?:board|committee|council|stack|team) (?:is|will be)|new {_BODY}$|all members of[^:]*"
+    rf"|(?:complete|current|full) (?:{_BODY}|(?:\w+ )?(?:list|members|roster|stack)))\b"
+)
+_A_PART = re.compile(rf"(?i)\b(?:also|among|includ\w+|join\w*|other|some|welcom\w+|new(?! {_BODY}(?: is|$)))\b")
 # Each heading under one of these is an item of its own.
 COLLECTIONS = word_set("components deliverables features milestones modules phases releases workstreams")
 # As a heading, one of these means the page's own subject. "Database" or "API" means a part of it.
@@ -69,6 +81,16 @@ def is_bygone(label: str) -> bool:
 def is_attendance(label: str) -> bool:
     """Whether a label introduces who came to a meeting or stayed away: "Present", "Apologies"."""
     return bool(_ATTENDANCE.fullmatch(label))
+
+
+def is_whole(words: str) -> bool:
+    """Whether the words that bring in a list say that it leaves nobody out."""
+    return bool(WHOLE.search(words)) and not is_a_part(words)
+
+
+def is_a_part(words: str) -> bool:
+    """Whether they say that there are more."""
+    return bool(_A_PART.search(words))
 
 
 def names_a_part(label: str) -> bool:

@@ -16,7 +16,10 @@ from erstwhile_extractors.prose.careers import close_careers
 from erstwhile_extractors.prose.checker import PROSE, Checker
 from erstwhile_extractors.prose.cues import CueReader
 from erstwhile_extractors.prose.foreign import is_foreign
+from erstwhile_extractors.prose.patterns import read_patterns
+from erstwhile_extractors.prose.qualifiers import says_nothing_new
 from erstwhile_extractors.prose.relations import DroppedError, ProseReader, Relation
+from erstwhile_extractors.prose.rosters import mark_rosters
 from erstwhile_extractors.prose.windows import Window, title_of, window_of, windows_in
 from erstwhile_extractors.prose.wording import find_name, sentences_in
 from erstwhile_graph.names import WE
@@ -25,6 +28,7 @@ _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?|", re.IGNOR
 _IN_COMPANY = re.compile(r"\b(?:with|met|saw|called|asked|told|visited|emailed) $", re.IGNORECASE)
 _LABELLED_ADDRESS = re.compile(r"(?:\w+: )?URL(?: \^\w+)?")
 _SEVERAL = re.compile(r"(?i)\b(?:they|their|both|all|I|my|we|our)\b")
+_WORDS_OF_A_SENTENCE = 6
 _CLEAR_LEAD = 0.15  # in confidence
 _SPEAKS = re.compile(r" (?:said|says|told|thinks|asked|called|mentioned|wants|suggested)\b")
 
@@ -36,23 +40,29 @@ def read_prose(claims: Claims, prose: list[Passage], outline: list[Passage], mod
     """
     checker, vocabulary = Checker(claims, outline), claims.note.vocabulary
     windows = [window for window in _windows(checker, prose, outline) if _is_worth_reading(window, checker)]
-    cued = list(CueReader().read(windows, vocabulary))
+    cued = [*CueReader().read(windows, vocabulary), *read_patterns(windows, bool(claims.note.date))]
     found = [relation for relation in model.read(windows, vocabulary) if not any(_overlap(relation, c) for c in cued)]
     for passage in prose:
         _notice_company(claims, passage)
     # The longest names come first, so that a first name finds its bearer.
     relations = sorted([*cued, *found], key=lambda relation: " " not in relation.subject)
-    by_value = defaultdict(list)
+    by_value, by_passage = defaultdict(list), defaultdict(list)
     for relation in found:
         by_value[_value_of(relation)].append(relation)
-    count = len(claims.found)
+        by_passage[id(relation.passage)].append(relation)
+    count, read = len(claims.found), list[tuple[int, Relation]]()
     for relation in relations:
+        if says_nothing_new(relation, by_passage[id(relation.passage)]):
+            continue
         try:
             _check_is_alone(relation, by_value[_value_of(relation)])
+            before = len(claims.found)
             checker.add(relation)
+            read += [(place, relation) for place in range(before, len(claims.found))]
         except DroppedError as error:
             line = relation.passage.line_at(relation.evidence[0])
             claims.remark((line, line), error.reason, error.detail)
+    mark_rosters(claims, read, outline)
     claims.found[count:] = sorted(claims.found[count:], key=lambda claim: claim.lines)
     close_careers(claims, checker.portrait)
     if claims.explaining:
@@ -66,6 +76,9 @@ def _windows(checker: Checker, prose: list[Passage], outline: list[Passage]) -> 
         decided = replace(title, setting=replace(title.setting, mood=Mood.DECIDED))
         extent = numbering.end() if numbering else 0, len(title.text.plain)
         yield window_of(note, decided, extent, (title_of(note), "Decision"))
+    for heading in (each for each in outline[1:] if each.block.kind == "heading" and note.kind == NoteKind.MEETING):
+        if len(heading.text.plain.split()) >= _WORDS_OF_A_SENTENCE:  # minutes often sum a topic up in its heading
+            yield window_of(note, heading, (0, len(heading.text.plain)), (title_of(note),))
     blanked = [replace(each, text=split_validity(each, note)[0]) if each.category else each for each in prose]
     stated = {passage.line: passage for passage in prose}
     for window in windows_in(note, outline, blanked):

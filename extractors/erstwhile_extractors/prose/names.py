@@ -1,7 +1,7 @@
 """Resolves the words that a reader gives for a name to the note's own name for that thing."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -25,7 +25,7 @@ from erstwhile_extractors.note.sections import only_divides
 from erstwhile_extractors.prose.portrait import Portrait
 from erstwhile_extractors.prose.relations import DroppedError
 from erstwhile_extractors.prose.wording import find_name
-from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.names import ME, WE, name_key, without_accents
 from erstwhile_graph.predicates import EntityType
 
 _WRITER = word_set("i me my mine myself user")
@@ -41,6 +41,11 @@ _TITLE = re.compile(r"^(?:Dr|Prof|Mr|Mrs|Ms|Sir)\.? (?=\S+ \S)")
 _FULL_NAME = re.compile(r"(?<![\w'’-])(?=([^\W\d_a-z][\w-]+ (?:(?:van|von|de|der|da|del|la|al) )*[^\W\d_a-z][\w-]+))")
 _SELF_PORTRAIT = re.compile(r"(?i)(?:^|[/ _-])(?:bios?|candidates?|nominations?|nominees?|testimonials?)(?:$|[/ _.-])")
 _SPEAKER = re.compile(r"\[name=|(?P<label>[^\s:]+(?: [^\s:]+)?)(?::| here\b| [-–—] )")
+
+_VOICE = re.compile(r"(?i)@\w|(?:(?:speaker|participant|caller)[ _]?(?:\d+|[a-z])|interviewe[er]|unknown speaker)$")
+_QUOTATION = re.compile(r'"[^"]*(?:"|$)|“[^”]*(?:”|$)')
+_NAMESAKE = r"\b(?:(?:[Aa]nother|other|different|second) |{0} [\w -]{{1,30}}['’]s (?:\w+ ){{1,2}}){0}\b"
+_BODIES = word_set("association center centre committee council foundation institute project society trust university")
 
 NO_NAME = "no match", "A name or a value in it is not in the note, or names nothing."
 
@@ -72,7 +77,17 @@ class Names:
         if _names_nothing(name) or (is_above and (only_divides(name) or is_page) and not _names_a_kind(name)):
             raise DroppedError(*NO_NAME)
         spelled = self.spelled(name, passage)
+        if full := self._labels.get(key) or self._body_in_full(spelled):
+            return full
         return self._in_full(_TITLE.sub("", spelled)) if expected.may_be_person else spelled
+
+    @cached_property
+    def is_anothers_page(self) -> bool:
+        """There "I am a nurse" may be that person's own words, though "she reports to me" is the writer's."""
+        note = self.note
+        aliases = (name for entry in note.values("aliases", "alias") for name in entry.value.split(","))
+        is_mine = ME in map(name_key, aliases) or note.name in dict(note.vocabulary.own_names).get(ME, ())
+        return note.is_person and not (is_mine or note.is_about_me)
 
     def spelled(self, given: str, passage: Passage) -> str:
         """Words as the passage spells them, or else the rest of the note. Raises `DroppedError` if neither has them."""
@@ -121,13 +136,14 @@ class Names:
         note, spoken = self.note, _SPEAKER.match(passage.text.plain)
         is_said = not _WRITER.isdisjoint(words_in(passage.text.plain))
         is_implied = note.topic == ME and not (passage.setting.adrift or passage.setting.topic_is_marked)
-        has_speaker = (
-            spoken and note.kind == NoteKind.MEETING and (not spoken["label"] or self._is_someone(spoken["label"]))
-        )
+        has_speaker = spoken and (not spoken["label"] or self._is_someone(spoken["label"]))
+        is_quoted = is_said and _WRITER.isdisjoint(words_in(_QUOTATION.sub("", passage.text.plain)))
         is_clipping = note.values("author", "authors") and note.values("url", "source", "clipped")
         if (
             not (is_said or is_implied)
             or has_speaker
+            or is_quoted
+            or _VOICE.match(passage.setting.label)
             or is_clipping
             or passage.block.quoted == "quote"
             or not self._author
@@ -136,7 +152,8 @@ class Names:
         return self._author
 
     def _is_someone(self, label: str) -> bool:
-        return bool(re.search(r"^@|[a-z]\d", label)) or is_given_name(label.split()[0]) or bool(first_name_of(label))
+        is_in_minutes = self.note.kind == NoteKind.MEETING and (re.search(r"[a-z]\d", label) or first_name_of(label))
+        return bool(is_in_minutes or _VOICE.match(label)) or is_given_name(label.split()[0])
 
     @cached_property
     def _author(self) -> str | None:
@@ -162,11 +179,36 @@ class Names:
         """A first name resolves within its note first."""
         if " " in name or not could_be_person(name):
             return name
+        if re.search(_NAMESAKE.format(re.escape(name)), self._text):
+            raise DroppedError("ambiguous name", f"The note tells of another “{name}”.")
         full = dict(self._by_first_name.get(name, {}))
         full |= {key: person for key, person in self.claims.people.items() if first_name_of(person) == name}
+        if not full and len(name) > 2 and not is_given_name(name):  # "Seb"
+            short = without_accents(name)
+            full = {key: who for key, who in self.claims.people.items() if _shortens(short, without_accents(who))}
         if len(full) > 1:
             raise DroppedError("ambiguous name", f"“{name}” may be {' or '.join(sorted(full.values()))}.")
         return next(iter(full.values()), name)
+
+    def _body_in_full(self, name: str) -> str | None:
+        """ "The Foundation" is the one foundation that the note names."""
+        if not (name.istitle() and name.casefold() in _BODIES):
+            return None
+        written = re.findall(rf"(?<![\w-])((?:(?!The |Our |A )[A-Z][\w-]+ ){{1,3}}{name})\b", self._text)
+        fullest = Counter(written).most_common(2)
+        return fullest[0][0] if fullest and fullest[0][1] > 2 * sum(count for _, count in fullest[1:]) else None
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """The page that each link's label stands for, where that is a name and labels no other."""
+        pages = defaultdict(set)
+        for passage in self.passages:
+            for link in passage.text.links:
+                label = passage.text.plain[link.start : link.end]
+                is_a_nickname = could_be_person(label) and first_name_of(link.target)
+                if label.istitle() and (is_a_nickname or "[[" in self.note.lines[passage.line - 1]):
+                    pages[name_key(label)].add(link.target)
+        return {label: targets.pop() for label, targets in pages.items() if len(targets) == 1}
 
     @cached_property
     def _by_first_name(self) -> dict[str | None, dict[str, str]]:
@@ -198,11 +240,16 @@ def bare(name: str) -> str:
     return _TRIMMINGS.sub("", " ".join(name.split()).strip('[]*`"“”'))
 
 
+def _shortens(short: str, name: str) -> bool:
+    first = first_name_of(name)
+    return first is not None and first.startswith(short) and len(first) > len(short) + 2
+
+
 def _names_nothing(name: str) -> bool:
     """A pronoun, "the service", or half a sentence."""
     is_acronym = len(name) > 1 and name.isupper()
     is_function_word = name.casefold() in FUNCTION_WORDS and not is_acronym and name not in ("Will", "May")
-    return is_function_word or name in _VAGUE or len(name.split()) > _MOST_WORDS
+    return is_function_word or name.endswith(("self", "selves")) or name in _VAGUE or len(name.split()) > _MOST_WORDS
 
 
 def _names_a_kind(name: str) -> bool:

@@ -21,6 +21,7 @@ class Relation:
 
     passage: Passage
     evidence: Extent  # in the passage's text: from the first of its two names to the last, as far as they stand there
+    context: tuple[str, ...] = ()  # the title, headings and parent items above it
     subject: str  # or "me" or "we"
     predicate: str  # a predicate's name, or an attribute's
     object: str  # empty where an ending names no value

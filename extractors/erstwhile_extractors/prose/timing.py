@@ -23,6 +23,11 @@ _NOT_COMING = re.compile(r"\bno longer (?:be )?(?:taking|joining|moving|switchin
 _NEXT_CLAUSE = re.compile(r";|\b(?:but|while|whereas|who|which)\b|, and\b")
 _THEN = re.compile(r"\buntil\b.*\b(?:then|when)\b")  # the end of one thing is the start of the next
 _PAST_TENSE = re.compile(r"\b(?:was|were)\b|ed on\b")
+_AGAIN = re.compile(r"(?i)\bre-?(?:appointed|elected)\b")  # which starts nothing
+_FOR_A_WHILE = re.compile(
+    r"(?i)\b(?:temporarily|briefly|as a stopgap|for (?:an?|one|the|a few|two) (?:day|hour|night|week|weekend)s?)\b"
+)
+_SEATS = ("led_by", "member_of", "role")  # which, unlike a job, need no notice
 _ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
 _LEANS = {
     "started": Lean.PAST,
@@ -63,18 +68,17 @@ class Timing:
         since, until = period.since or period.at, period.until
         if not (since or until):
             self._check_is_settled(claim, period.vague)
-        if (
-            self.relation.is_stopgap
-            and not until
-            and says not in (*ENDING, "was")
-            and claim.predicate not in _ANNOUNCED
-        ):
+        if self._is_passing(claim, until):
             raise DroppedError(*NOT_YET)
         # A date that cannot be placed still shows that the change was not on the line's own day.
         implied = None if since or until or period.vague else self.reference_time
         is_ahead = says.startswith("will") and not implied
         if says in ENDING and not (since or until) and _NOT_COMING.search(self.text, *self.relation.evidence):
             return replace(claim, stance=Stance.CALLED_OFF)
+        if claim.predicate == "version" and says == "will_start" and not (since and not is_coarse(since)):
+            raise DroppedError(*NOT_YET)  # releases slip
+        if says == "started" and _AGAIN.search(self.text, *self.sentence) and not until:
+            return claim
         if says == "is_not":
             return self._denied(claim, period)
         if says != "is" and since and until:
@@ -100,6 +104,14 @@ class Timing:
             return replace(claim, valid_from=since, valid_to=until)
         return replace(claim, valid_from=since or implied, valid_to=until, implied=bool(implied), ahead=is_ahead)
 
+    def _is_passing(self, claim: Claim, until: When | None) -> bool:
+        """A stopgap ends nothing, and with no end of its own it would hold for ever. An interim post is a post."""
+        says, words = self.relation.says, self.text[slice(*self.sentence)]
+        if says == "was" or claim.predicate in ("member_of", "role", "status", "works_at"):
+            return False
+        is_brief = _FOR_A_WHILE.search(words) and (says != "is" or "while" in words)
+        return bool(is_brief) if says in ENDING else bool(is_brief or self.relation.is_stopgap) and not until
+
     def _denied(self, claim: Claim, period: Period) -> Claim:
         words = self.text[slice(*self.sentence)]
         if _CALLED_OFF.search(words) and not re.search(r"\b(?:us|runn|work|liv|report)ing\b", words):
@@ -119,7 +131,8 @@ class Timing:
             return
         # A post that says "Ana is stepping down" tells of what is settled, as of its day.
         is_announced = note.kind == NoteKind.PAGE and note.date and claim.predicate in _ANNOUNCED
-        if says.startswith("will") and (is_vague or not (self.mood == Mood.DECIDED or is_announced)):
+        is_minuted = note.kind == NoteKind.MEETING and says == "will_end" and claim.predicate in _SEATS  # so do minutes
+        if says.startswith("will") and (is_vague or not (self.mood == Mood.DECIDED or is_announced or is_minuted)):
             raise DroppedError(*NOT_YET)
         label = self.relation.passage.setting.label
         if says == "is" and mood_of(label) == Mood.PLANNED and label not in note.titles and label != "Agenda":

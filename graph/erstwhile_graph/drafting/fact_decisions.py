@@ -154,15 +154,15 @@ class _Dispute:
 
     def _parts_of_loop(self, action: Action, side: DraftSide) -> tuple[list[DraftSide], list[DraftSide]]:
         """A link that is kept leads to the note that stands, so the links that leave that note go."""
-        linker, link = self.view.linker, side.claims[0].claim
+        linker, link = self.view.linker, side.claims[0]
 
         def links(subject: str, to: str | None) -> list[DraftSide]:
-            leaving = (other for other in self.sides if linker.subject_of(other.claims[0].claim) == subject)
-            return list({s.party: s for s in leaving if to in (None, linker.object_of(s.claims[0].claim))}.values())
+            leaving = (other for other in self.sides if linker.subject_of(other.claims[0]) == subject)
+            return list({s.party: s for s in leaving if to in (None, linker.object_of(s.claims[0]))}.values())
 
         same = links(linker.subject_of(link), linker.object_of(link))
         self.entity = linker.subject_of(link) if action == "reject" else linker.object_of(link)
-        self.name = linker.display(self.entity) or (link.subject if action == "reject" else link.object)
+        self.name = linker.display(self.entity) or (link.claim.subject if action == "reject" else link.claim.object)
         return ([], same) if action == "reject" else (same, links(self.entity, None))
 
     def _with_its_past(self, side: DraftSide) -> DraftSide:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from erstwhile_graph.decision_lines import DecisionLine, Edge, Party, claim_of, read_decision
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.ids import claim_id_in
-from erstwhile_graph.link import NameLink
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.memories import EXTRACTOR, KEY_PREFIX
-from erstwhile_graph.model import Stance, TrackedClaim
+from erstwhile_graph.model import NameLink, Stance, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.kinds import stored_as
@@ -50,13 +49,13 @@ class DraftSide:
 
 def shown_fact(view: View, fact_id: str) -> ResolvedFact | None:
     """The fact that has exactly this id in a view, or None."""
-    subjects = {view.linker.subject_of(p.tracked.claim) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
+    subjects = {view.linker.subject_of(p.tracked) for p in view.claims.ever_with_id(claim_id_in(fact_id))}
     return next((f for entity in sorted(subjects) for f in view.resolution(entity).facts if f.id == fact_id), None)
 
 
 def claims_behind(view: View, fact: ResolvedFact) -> list[TrackedClaim]:
     """A fact's own claims, without those of another fact that only ended it, as a job's end does a role."""
-    rows, claims = {*fact.rows, *fact.backing}, view.resolver.claims_of(fact.subject)
+    rows, claims = fact.own_rows, view.resolver.claims_of(fact.subject)
     return [t for t, _ in claims if t.row in rows and t.claim.predicate in stored_as(fact.predicate)]
 
 

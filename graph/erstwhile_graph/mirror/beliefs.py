@@ -7,9 +7,8 @@ from msgspec import Struct
 
 from erstwhile_graph.decision_lines import SETTLED
 from erstwhile_graph.ids import content_id
-from erstwhile_graph.link import NameLink
 from erstwhile_graph.memories import KEY_PREFIX
-from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.model import NameLink, TrackedClaim
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
@@ -106,6 +105,7 @@ class Beliefs:
         claims = [life.tracked.claim for life in lives]
         names = sorted({name for c in claims for name in (c.subject, c.object, c.qualifier, c.page) if name})
         meanings = [linker.entity(name, person) for name in names for person in (False, True)]
+        meanings += [end(life.tracked) for life in lives for end in (linker.subject_of, linker.object_of)]
         return content_id(
             sorted((life.tracked.row, min(life.known_to, through + 1)) for life in lives),
             [(meant, linker.display(meant), linker.page_type(meant), linker.is_person(meant)) for meant in meanings],

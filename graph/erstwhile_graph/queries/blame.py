@@ -86,9 +86,9 @@ def _views_with(view: View, claim_id: str) -> Iterator[tuple[Placed, View, Insta
 
 def _fact_with(view: View, placed: Placed, fact_id: str) -> ResolvedFact | None:
     claim = placed.tracked.claim
-    facts = view.resolution(view.linker.subject_of(claim)).facts
+    facts = view.resolution(view.linker.subject_of(placed.tracked)).facts
     facts = [fact for fact in facts if claim.predicate in stored_as(fact.predicate)]
-    supported = (fact for fact in facts if placed.tracked.row in (*fact.rows, *fact.backing))
+    supported = (fact for fact in facts if placed.tracked.row in fact.own_rows)
     by_claim = next(supported, None) if fact_id == claim_id_in(fact_id) else None
     return next((fact for fact in facts if fact.id == fact_id), by_claim)
 

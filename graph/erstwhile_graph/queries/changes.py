@@ -6,7 +6,6 @@ from itertools import groupby, islice
 from typing import Literal
 
 from erstwhile_graph.memories import KEY_PREFIX
-from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Change, Page
@@ -28,7 +27,7 @@ def changes(
 
 
 def _changes(view: View, since: Instant, until: Instant, subject: str | None) -> Iterator[Callable[[], Change]]:
-    wanted = None if subject is None else set(view.entities_for([name_key(subject)]))
+    wanted = None if subject is None else set(view.meant_by(subject))
     switches = Log(view.db).changes_of_branch()  # looking at another branch is no news
     for at, edits in groupby(view.claims.edits(since - 1, until), key=lambda edit: edit[0]):
         subjects = (subject for _, key in edits for subject in subjects_behind(view, key))

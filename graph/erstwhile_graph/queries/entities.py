@@ -9,8 +9,9 @@ from operator import attrgetter, itemgetter
 
 from erstwhile_graph.memories import MEMORY, bare_name
 from erstwhile_graph.model import Naming
-from erstwhile_graph.names import ME, WE, name_key
+from erstwhile_graph.names import ME, MYSELF, WE, name_key
 from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.facts import contradictions_of, facts_naming, facts_of
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.presenter import Presenter
@@ -23,7 +24,6 @@ from erstwhile_graph.store.job_results import JobResults
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, end_of, start_of
 
 _NOTE = attrgetter("note")
-_MYSELF = {"i", "myself"}  # what a caller may say for `me`
 _SUGGESTIONS = 3
 _CLOSE_ENOUGH = 72
 _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
@@ -42,7 +42,7 @@ class Subject:
     def entities(self) -> list[str]:
         """The entities that the name stands for. The person that a first name stands for comes first."""
         person = self.view.linker.entity(self.asked, may_be_person=True)
-        return sorted(self.view.entities_for([name_key(self.asked)]), key=lambda entity: entity != person)
+        return sorted(self.view.meant_by(self.asked), key=lambda entity: entity != person)
 
     @cached_property
     def pages(self) -> list[int]:
@@ -69,8 +69,7 @@ class Subject:
     @cached_property
     def filed(self) -> list[Held]:
         """The memories that were given as about it, newest first."""
-        keys = {key for entity in self.entities for key in self.view.linker.keys_of(entity)}
-        return self.memories.about(keys | _MYSELF if ME in keys else keys)
+        return self.memories.about({key for entity in self.entities for key in self.view.linker.keys_of(entity)})
 
     def current(self) -> Iterator[Held]:
         """The memories about it that still count, one by one, since the state of each takes some queries."""
@@ -122,8 +121,8 @@ def entity(view: View, name: str) -> Entity:
         type=view.linker.page_type(subject.entities[0]),
         aliases=subject.aliases,
         path=show.revision_of(pages[0]).path if pages else None,
-        facts=[show.fact(fact) for fact in own],
-        incoming=[show.fact(fact) for fact in incoming],
+        facts=[with_doubt(show, fact) for fact in own],
+        incoming=[with_doubt(show, fact) for fact in incoming],
         contradictions=[show.contradiction(found) for found in contradictions],
         backlink_count=len(linking),
         updated_at=datetime_of(max(recorded)) if recorded else None,
@@ -199,7 +198,7 @@ def _place_of(fact: ResolvedFact) -> Instant:
 
 def name_meant(view: View, name: str) -> str:
     """The name that a slug or a note's path stands for: its last part, unless the whole is a name, as `CI/CD` is."""
-    if name_key(name) in _MYSELF:
+    if name_key(name) in MYSELF and view.linker.entity(ME) in view.meant_by(name):
         return ME
     if "/" not in name or is_known(view, name):
         return name

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
-from erstwhile_graph.model import Claim, Naming, Remark, Revision
+from erstwhile_graph.model import Claim, Naming, Remark, Revision, TrackedClaim
+from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.blame import decisions_against
 from erstwhile_graph.queries.presenter import SAYS
 from erstwhile_graph.queries.view import View, window
@@ -115,26 +116,27 @@ class _Lines:
             return
         for line in lines:
             self.findings[line].append(finding)
-        for reason in (*self._ambiguities(claim), *(() if is_shown else [self._why_unseen(placed, fact)])):
+        for reason in (*self._ambiguities(placed.tracked), *(() if is_shown else [self._why_unseen(placed, fact)])):
             self.take_reason(placed.lines, reason)
 
     def _among(self, lines: tuple[int, int]) -> set[int]:
         return self.wanted.intersection(range(lines[0], lines[1] + 1))
 
     def _fact_with(self, placed: Placed) -> ResolvedFact | None:
-        claim = placed.tracked.claim
-        subject = self.view.linker.subject_of(claim)
+        subject = self.view.linker.subject_of(placed.tracked)
         if subject not in self.facts_by_row:
             # A claim that ends a job also ends a role, and it is the job that it is about.
             facts = self.everything.resolution(subject).facts
             facts = sorted(facts, key=lambda fact: (fact.predicate != "role", fact.confidence))
-            self.facts_by_row[subject] = {row: fact for fact in facts for row in (*fact.rows, *fact.backing)}
+            self.facts_by_row[subject] = {row: fact for fact in facts for row in fact.own_rows}
         return self.facts_by_row[subject].get(placed.tracked.row)
 
-    def _ambiguities(self, claim: Claim) -> Iterator[Reason]:
+    def _ambiguities(self, tracked: TrackedClaim) -> Iterator[Reason]:
+        claim, linker = tracked.claim, self.view.linker
         predicate = self.view.vocabulary.named(claim.predicate)
         for name, entity_type in ((claim.subject, predicate.subject), (claim.object, predicate.object)):
-            if entity_type.may_be_person and (people := self.view.linker.namesakes(name)):
+            is_open = entity_type.may_be_person and linker.entity_in(tracked, name, True) == name_key(name)
+            if is_open and (people := linker.namesakes(name)):
                 listed = " or ".join(people[:_MOST_NAMED]) + (" or others" if len(people) > _MOST_NAMED else "")
                 yield Reason("ambiguous name", f"“{name}” could be {listed}, so it stands for none of them.")
 
@@ -146,7 +148,7 @@ class _Lines:
         confidence = fact.confidence if fact else claim.confidence
         if confidence < least and (fact or claim.is_weak):
             return Reason("low confidence", f"“{_said(claim)}” has {confidence:g}, and `min_confidence` is {least:g}.")
-        for found in self.everything.resolution(self.view.linker.subject_of(claim)).contradictions:
+        for found in self.everything.resolution(self.view.linker.subject_of(placed.tracked)).contradictions:
             if any(placed.tracked.row in side.rows for side in found.sides):
                 return Reason("contradiction", f"It is one side of a contradiction of the kind `{found.kind}`.")
         return Reason("no effect", f"What it says of “{_said(claim)}” changes no fact.")

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 
+from erstwhile_graph.gazetteer.lookup import names_of_title, title_of
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
-from erstwhile_graph.predicates import SYMMETRIC, EntityType
+from erstwhile_graph.predicates import SUCCEEDS, SYMMETRIC, EntityType
+from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View, window
+from erstwhile_graph.queries.wording import held_in, nearest_predicates, offices_in_fields
 from erstwhile_graph.records import Contradiction, Fact, Page
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
+from erstwhile_graph.traversal import reachable
 
 
 def facts(
@@ -20,22 +24,53 @@ def facts(
     offset: int,
 ) -> Page[Fact]:
     """A page of the facts that match: those that hold at the view's `as_of`, or with `history` all of them."""
+    found = [fact for fact in _matching(view, subject, predicate, value) if history or fact.holds_at(view.as_of)]
+    if not found and subject is not None and predicate is not None and value is None:
+        found = [fact for fact in _next_best(view, subject, predicate) if history or fact.holds_at(view.as_of)]
+    shown, total, has_more = window(found, limit, offset)
+    show = Presenter(view)
+    show.fetch(row for fact in shown for row in fact.rows)
+    is_everything = subject is None and value is None and limit is None
+    return Page((with_doubt(show, fact, searches=not is_everything) for fact in shown), total, has_more)
+
+
+def _matching(view: View, subject: str | None, predicate: str | None, value: str | None) -> list[ResolvedFact]:
     predicates = None if predicate is None else view.vocabulary.meant_by(predicate)
     if subject is not None:
-        found = facts_of(view, view.entities_for([name_key(subject)]))
+        found = facts_of(view, view.meant_by(subject))
         if value is not None:
             values = _values_for(view, value)
             found = [fact for fact in found if fact.object in values]
     elif value is not None:
-        found = facts_naming(view, value)
+        found = _holders(view, value) if _is_an_office(value) else facts_naming(view, value)
+    elif predicate and predicates and _is_an_office(predicate) and predicates.isdisjoint(view.vocabulary.known):
+        return _holders(view, predicate)
     else:
         found = [fact for fact in facts_of(view, view.subjects(predicates)) if not fact.echo]
-    wanted = (fact for fact in found if predicates is None or fact.predicate in predicates)
-    found = [fact for fact in wanted if history or fact.holds_at(view.as_of)]
-    shown, total, has_more = window(found, limit, offset)
-    show = Presenter(view)
-    show.fetch(row for fact in shown for row in fact.rows)
-    return Page(map(show.fact, shown), total, has_more)
+    return [fact for fact in found if predicates is None or fact.predicate in predicates]
+
+
+def _next_best(view: View, subject: str, predicate: str) -> list[ResolvedFact]:
+    """What answers a question in other words than those asked with."""
+    entities, predicates = view.meant_by(subject), view.vocabulary.meant_by(predicate)
+    own = facts_of(view, entities)
+    if _is_an_office(predicate):
+        return held_in(view, _holders(view, predicate), entities)
+    if not predicates.isdisjoint({*view.vocabulary.known, *(fact.predicate for fact in own)}):
+        return []
+    nearest = nearest_predicates(predicate, {fact.predicate for fact in own}, view.vocabulary)
+    return [fact for fact in own if fact.predicate in nearest]
+
+
+def _is_an_office(words: str) -> bool:
+    return bool((title := title_of(words)) and title.is_an_office)
+
+
+def _holders(view: View, office: str) -> list[ResolvedFact]:
+    """Who has held an office, whether their own facts say so or a field of its body."""
+    roles, title = facts_naming(view, office), title_of(office)
+    known = {role.subject for role in roles}
+    return roles + [each for each in (offices_in_fields(view, title) if title else ()) if each.subject not in known]
 
 
 def contradictions(
@@ -50,7 +85,7 @@ def contradictions(
     if subject is None:
         found = [c for c in contradictions_of(view, view.subjects_that_may_disagree()) if not c.echo]
     else:
-        found = contradictions_of(view, view.entities_for([name_key(subject)]))
+        found = contradictions_of(view, view.meant_by(subject))
     shown, total, has_more = window([c for c in found if kind in (None, c.kind)], limit, offset)
     return Page(map(Presenter(view).contradiction, shown), total, has_more)
 
@@ -68,13 +103,27 @@ def contradictions_of(view: View, entities: Iterable[str]) -> list[ResolvedContr
 def facts_naming(view: View, value: str) -> list[ResolvedFact]:
     """The facts that have this name or value as their object."""
     values = _values_for(view, value)
-    keys = {name_key(value), *spellings_of_state(value)}
+    keys = {name_key(value), *spellings_of_state(value), *(names_of_title(value) if title_of(value) else ())}
     keys.update(key for entity in values for key in view.linker.keys_of(entity))
     keys |= {spelling for key in keys if key[:1].isdigit() for spelling in (f"v{key}", f"version {key}")}
-    subjects = {subject for key in keys for subject in view.claims.subjects_where("object", key)}
+    earlier = reachable(keys, lambda key: _predecessors(view, key))
+    subjects = {subject for key in earlier for subject in view.claims.subjects_where("object", key)}
+    if title_of(value):
+        subjects.update([successor for key in subjects for successor in _successors(view, key)])
     mirrored = (t.claim.object for key in keys for name in SYMMETRIC for t in view.claims.about(key, name))
     entities = view.entities_for({*subjects, *map(name_key, mirrored)})
     return [fact for entity in entities for fact in view.facts_with(entity, values)]
+
+
+def _predecessors(view: View, key: str) -> list[str]:
+    """The names of those from whom someone took over, and so may have what they had."""
+    people = (view.linker.object_of(tracked) for tracked in view.claims.about(key, SUCCEEDS))
+    return [name for person in people for name in view.linker.keys_of(person)]
+
+
+def _successors(view: View, key: str) -> list[str]:
+    names = (name for entity in view.entities_for([key]) for name in view.linker.keys_of(entity))
+    return [name_key(tracked.claim.subject) for name in names for tracked in view.claims.naming(name, SUCCEEDS)]
 
 
 def joins(view: View, fact: ResolvedFact) -> bool:
@@ -87,4 +136,6 @@ def joins(view: View, fact: ResolvedFact) -> bool:
 
 
 def _values_for(view: View, value: str) -> set[str]:
-    return {value_key(value), *view.entities_for([name_key(value)])}
+    title = title_of(value)
+    titles = {title.value, title._replace(is_interim=True).value} if title else set()
+    return {value_key(value), *view.meant_by(value), *titles}

@@ -174,7 +174,7 @@ class Memories:
         return [held for page in sorted(pages) if (held := self.with_id(page.removeprefix(KEY_PREFIX)))]
 
     def facts_with(self, tracked: TrackedClaim) -> list[ResolvedFact]:
-        return self._by_row(self.view.linker.subject_of(tracked.claim)).get(tracked.row, [])
+        return self._by_row(self.view.linker.subject_of(tracked)).get(tracked.row, [])
 
     def _facts_by_row(self, entity: str) -> dict[int, list[ResolvedFact]]:
         by_row: dict[int, list[ResolvedFact]] = {}

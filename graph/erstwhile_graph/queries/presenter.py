@@ -45,7 +45,7 @@ class Presenter:
     def fact(self, fact: ResolvedFact, retracted_at: Instant | None = None) -> Fact:
         placed, as_of = self._placed(fact.rows), self.view.as_of
         own = _own(fact, placed)
-        sources = self._sources(placed)
+        sources = self._sources(placed, ending=fact.implied)
         if fact.backing:
             shown = {(source.path, source.lines) for source in sources}
             sources += [s for s in self._sources(self._placed(fact.backing)) if (s.path, s.lines) not in shown]
@@ -106,17 +106,17 @@ class Presenter:
     def _placed(self, rows: tuple[int, ...]) -> list[Placed]:
         return list(self.fetch(rows).values())
 
-    def _sources(self, placed: list[Placed]) -> list[Source]:
+    def _sources(self, placed: list[Placed], ending: tuple[int, ...] = ()) -> list[Source]:
         """Lines that still stand come first, the oldest of them leading."""
 
         def order(source: Source) -> tuple[object, ...]:
             said_at = start_of(source.dated or when_of(source.recorded_at))
             return source.says != "holds", bool(source.removed_at), said_at, source.path, source.lines, source.rule
 
-        sources = sorted(map(self._source, placed), key=order)
+        sources = sorted((self._source(each, each.tracked.row in ending) for each in placed), key=order)
         return list({(s.path, s.lines, s.quote, s.says): s for s in sources}.values())
 
-    def _source(self, placed: Placed) -> Source:
+    def _source(self, placed: Placed, ends: bool) -> Source:
         tracked, claim = placed.tracked, placed.tracked.claim
         commit, author = self._authorship(tracked.note, claim.quote, tracked.recorded_at)
         lines = placed.lines
@@ -128,7 +128,7 @@ class Presenter:
             quote=claim.quote,
             extractor=claim.extractor,
             rule=claim.rule,
-            says=SAYS[claim.stance],
+            says="ended" if ends else SAYS[claim.stance],
             dated=claim.reference_time,
             recorded_at=datetime_of(tracked.recorded_at),
             removed_at=datetime_of(tracked.withdrawn_at) if tracked.withdrawn_at else None,
@@ -162,7 +162,8 @@ def _state_of(fact: ResolvedFact, as_of: Instant) -> Literal["current", "ended",
 
 
 def _own(fact: ResolvedFact, placed: list[Placed]) -> list[TrackedClaim]:
-    return [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
+    own = [p.tracked for p in placed if p.tracked.claim.predicate in stored_as(fact.predicate)]
+    return [tracked for tracked in own if tracked.row not in fact.implied] or [p.tracked for p in placed]
 
 
 def _last_confirmed(own: list[TrackedClaim]) -> When | None:

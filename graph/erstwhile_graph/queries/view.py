@@ -1,5 +1,6 @@
 """The graph as one reader may see it at one transaction time."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -8,6 +9,7 @@ import apsw
 from msgspec import structs
 
 from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE, Revision, TrackedClaim
+from erstwhile_graph.names import ME, MYSELF, name_key, without_accents
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.results import Resolution, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
@@ -89,9 +91,21 @@ class View:
     def entities_for(self, keys: Iterable[str]) -> list[str]:
         return sorted(self.linker.entities_for(keys))
 
+    def meant_by(self, name: str) -> list[str]:
+        """The entities that a query means by a name. One that the notes lack is tried as people also type it."""
+        if name_key(name) in MYSELF:
+            users = [key for key in MYSELF if key == ME or not self.linker.display(key)]  # `User` may be a page
+            if name_key(name) in users:
+                return list(dict.fromkeys(map(self.linker.entity_of_key, users)))
+        for key in (name_key(name), *_loose_keys(name)):
+            entities = self.linker.meant_by(key)
+            if entities != {key} or self.linker.display(key) or self.claims.states_of(key):
+                return sorted(entities)
+        return [name_key(name)]
+
     def amendment_of(self, tracked: TrackedClaim) -> Amendment | None:
         """What decisions have made of a claim."""
-        return self.resolver.amendments(self.linker.subject_of(tracked.claim), [(tracked, False)]).get(tracked.row)
+        return self.resolver.amendments(self.linker.subject_of(tracked), [(tracked, False)]).get(tracked.row)
 
     def value_of(self, earlier: ResolvedFact) -> str:
         """The object of a fact from an earlier view, under the name that it has in this one."""
@@ -110,6 +124,12 @@ class View:
         """The valid time of "now". East of Greenwich, today's journal is written while it is yesterday in UTC."""
         now = max(self.now, Log(self.db).last_recorded_at() or self.now)  # an edit is never in the future
         return self.claims.last_reference_time(now, now + _FURTHEST_ZONE) or now
+
+
+def _loose_keys(name: str) -> list[str]:
+    """Without "my", accents or a file's extension."""
+    bare = re.sub(r"^(?:my|our) |\.[a-z]{1,4}$", "", name_key(name))
+    return list(dict.fromkeys([bare, without_accents(bare)]))
 
 
 def window(items: Sequence[_Item], limit: int | None, offset: int) -> tuple[Sequence[_Item], int, bool]:

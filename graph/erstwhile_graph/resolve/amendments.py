@@ -67,6 +67,8 @@ class Citations:
             if not cited and not party.edge:
                 cited = [each for same in by_id.values() for each in same if _is_read_anew(each, party, decision)]
                 cited = cited if len({(each.claim.valid_from, each.claim.valid_to) for each in cited}) == 1 else []
+            meant = self.linker.meant_by(name_key(decision.subject))  # a page of the same name may say the same
+            cited = [each for each in cited if self.linker.subject_of(each) in meant] or cited
             claims[party] = list({each.row: each for each in cited}.values())
         order = decision.instant, tracked.recorded_at, tracked.claim.lines[0], decision.statement
         return Case(tracked.row, decision, claims, order)
@@ -158,7 +160,7 @@ def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendm
     """Applies decisions to the claims that they cite. Where two disagree, the later one wins."""
     amendments: dict[int, Amendment] = {}
     for case in sorted(cases, key=lambda case: case.order):
-        asserted = {linker.object_of(each.claim) for each in case.chosen if each.claim.stance == Stance.HOLDS}
+        asserted = {linker.object_of(each) for each in case.chosen if each.claim.stance == Stance.HOLDS}
         for party, claims in case.claims.items():
             for tracked in claims:
                 amendment = amendments.setdefault(tracked.row, Amendment(tracked.claim))
@@ -168,7 +170,7 @@ def amendments_by_row(cases: Iterable[Case], linker: Linker) -> dict[int, Amendm
                 elif case.decision.action == "restore":
                     amendment.forgotten_by = None
                 else:
-                    _settle(amendment, party, case, has_new_value=linker.object_of(tracked.claim) in asserted)
+                    _settle(amendment, party, case, has_new_value=linker.object_of(tracked) in asserted)
     return amendments
 
 

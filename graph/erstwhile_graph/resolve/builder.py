@@ -25,6 +25,8 @@ class ResolutionBuilder:
     conflicts: list[Conflict]
     merge_rows: Callable[[str], list[int]]
 
+    mark: str  # ends each id, where a page of the same name may say the same
+
     def __post_init__(self) -> None:
         self.intervals = sorted(self.history.intervals, key=_by_start)
         self.firsts = {interval: first_recorded(interval.support or interval.endings) for interval in self.intervals}
@@ -32,7 +34,7 @@ class ResolutionBuilder:
         self.ids: dict[ValidInterval, str] = {}
         for interval, first in sorted(self.firsts.items(), key=lambda item: -item[0].rank):  # the higher keep their ids
             occurrences[first.tracked.id] += 1
-            self.ids[interval] = repeated_id(first.tracked.id, occurrences[first.tracked.id])
+            self.ids[interval] = repeated_id(first.tracked.id, occurrences[first.tracked.id]) + self.mark
 
     def add_to(self, resolution: Resolution) -> None:
         disputed = {side.interval for conflict in self.conflicts if conflict.kind != "stale" for side in conflict.sides}
@@ -60,12 +62,13 @@ class ResolutionBuilder:
             object=interval.value,
             object_name=first.value_name,
             named=first.claim.named or any(each.claim.named for each in evidence),
-            qualifier=next(filter(None, [each.claim.qualifier for each in witnesses]), ""),
+            qualifier=next(filter(None, [each.claim.qualifier or each.claim.purpose for each in witnesses]), ""),
             valid_from=valid_from,
             valid_to=interval.valid_to,
             start_stated=valid_from is not None and valid_from in [each.claim.valid_from for each in interval.support],
             window=(interval.begins, interval.ends),
             rows=tuple([each.tracked.row for each in evidence]),
+            implied=tuple([each.tracked.row for each in interval.endings if each.is_implied]),
             backing=(*[each.tracked.row for each in interval.backing], *sorted(decisions)),
             partial_decisions=tuple(sorted(partial_decisions)),
             confidence=max([each.claim.confidence for each in witnesses if each.rank == interval.rank]),
@@ -110,7 +113,7 @@ class ResolutionBuilder:
     def _contradiction(self, conflict: Conflict) -> ResolvedContradiction:
         leading = [first_recorded(side.evidence) for side in conflict.sides]
         return ResolvedContradiction(
-            id=content_id(conflict.kind, *sorted(each.tracked.id for each in leading)),
+            id=content_id(conflict.kind, *sorted(each.tracked.id for each in leading)) + self.mark,
             kind=conflict.kind,
             subject=self.entity,
             subject_name=self.name,

@@ -1,12 +1,13 @@
 """Finds where the claims of one history disagree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
 from erstwhile_graph.decision_lines import Edge
-from erstwhile_graph.model import ASSERTING, Stance
+from erstwhile_graph.model import ASSERTING, Authority, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.evidence import Evidence
 from erstwhile_graph.resolve.history import History, ending_of
@@ -17,6 +18,10 @@ from erstwhile_graph.resolve.sweep import Dispute, denies_same_time
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, overlap
 from erstwhile_graph.traversal import reachable
 
+_READERS = ("model", "pattern")
+_SURE = 0.8
+_PLAINLY_ONE = ("led_by", "married_to", "owned_by", "reports_to")  # for which even one note may well be at odds
+_RECURRING = ("created_by", "replaced_by", "status", "uses", "version")  # which notes announce again and again
 _OBJECTIONS = {Stance.DENIED: "not {}", Stance.NEVER: "not {}", Stance.CALLED_OFF: "not {}", Stance.STAYS: "still {}"}
 
 
@@ -47,7 +52,34 @@ def conflicts_in(ranked: RankedHistory) -> list[Conflict]:
     found += _objections(ranked)
     for find in (_polarities, _dates, _intervals, _stale):
         found += [conflict for history in firm for conflict in find(history)]
-    return [conflict for conflict in found if not _are_accepted(side.evidence for side in conflict.sides)]
+    open_ones = (conflict for conflict in found if not _are_accepted(side.evidence for side in conflict.sides))
+    return [conflict for conflict in open_ones if not _is_likely_misread(conflict)]
+
+
+def _is_likely_misread(conflict: Conflict) -> bool:
+    """Whether the model more likely erred than the notes did. Such values stand side by side, and nobody is asked."""
+    if conflict.kind in ("interval", "cycle") or (conflict.kind == "stale" and conflict.sides[-1].interval):
+        return False  # a page is never overruled in silence
+    pieces = [each for side in conflict.sides for each in side.evidence]
+    if any(each.rank < Authority.STATED or each.amendment for each in pieces):
+        return False
+    predicate, is_all_read = pieces[0].claim.predicate, all(map(_is_the_models, pieces))
+    least = 1.0 if conflict.kind == "value" and predicate == "role" else _SURE  # prose words a job in many ways
+    firm = [s for s in conflict.sides if any(not _is_the_models(e) or e.claim.confidence >= least for e in s.evidence)]
+    if len(firm) < 2 and (is_all_read or conflict.kind == "value"):
+        return True
+    if not is_all_read:
+        return False
+    if len({each.tracked.note for each in pieces}) == 1 and predicate not in _PLAINLY_ONE:
+        return True
+    if conflict.kind == "date" or predicate == "version":
+        return predicate in _RECURRING
+    words = sorted((set(re.findall(r"\w+", name_key(side.says))) for side in conflict.sides), key=len)
+    return conflict.kind == "value" and all(words[0] <= other for other in words)
+
+
+def _is_the_models(piece: Evidence) -> bool:
+    return piece.claim.rule in _READERS
 
 
 def _are_accepted(sides: Iterable[list[Evidence]]) -> bool:

@@ -3,9 +3,9 @@
 from functools import cache, lru_cache
 
 from erstwhile_graph.decision_lines import APART, DECISION_PREDICATES, MERGED, SETTLED
-from erstwhile_graph.link import KEPT_NAMES, NameLink
-from erstwhile_graph.model import Naming
+from erstwhile_graph.model import NameLink, Naming
 from erstwhile_graph.names import name_key
+from erstwhile_graph.namesakes import KEPT_NAMES, tails_of
 from erstwhile_graph.resolve.source import ClaimSource
 
 
@@ -42,8 +42,9 @@ class DecidedNames:
         return any(link.kind == SETTLED for link in self._written(key))
 
     def _is_claimed(self, key: str) -> bool:
-        is_linked = any(link.kind not in DECISION_PREDICATES for link in self._written(key))
-        return is_linked or bool(self.source.about(key) or self.source.naming(key))
+        is_linked = any(link.kind not in (*DECISION_PREDICATES, Naming.SHORT) for link in self._written(key))
+        is_a_path = any(link.folder for name in tails_of(key) for link in self._written(name))
+        return is_linked or is_a_path or bool(self.source.about(key) or self.source.naming(key))
 
     def _strangers(self, key: str) -> set[str]:
         """The names that it is kept apart from, also where the page of either has been renamed since."""

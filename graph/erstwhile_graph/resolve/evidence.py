@@ -21,6 +21,7 @@ class Evidence:
     """One claim as a piece of evidence about one subject: with its names linked, and placed in valid time."""
 
     tracked: TrackedClaim
+    subject: str
     value: str
     value_name: str
     qualifier: str = ""
@@ -30,6 +31,7 @@ class Evidence:
     amendment: Amendment | None = None
     overruled: bool = False  # it would end a value before the day on which a person found that it held
     expiry: Expiry | None = None  # of the remembered fact that it is from
+    is_implied: bool = False  # an ending that follows from another value's claim
     claim: Claim = field(init=False)
     forgotten_at: Instant = field(init=False)  # like `expires_at` and `withdrawn_at`, `MAX_INSTANT` for never
     expires_at: Instant = field(init=False)  # from then on it vouches for nothing, and denies nothing either

@@ -45,6 +45,7 @@ class History:
             sharpen_coarse_starts(sound, self.one_at_a_time)
             give_way_to_superseding_notes(sound, successors_of_page)
         self.sweep = Sweep(sound, self.one_at_a_time, overrulings)
+        self.sweep.drop_unsupported()
         self.intervals = self.sweep.intervals
         self._reach_back()
         self._join_successors()

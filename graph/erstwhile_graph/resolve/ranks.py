@@ -22,10 +22,18 @@ class RankedHistory:
     intervals: list[ValidInterval] = field(default_factory=list)
     rivals: list[Dispute] = field(default_factory=list)  # (the higher, the lower) where both hold at once
 
+    def extend(self, other: "RankedHistory") -> None:
+        """Takes in the history of another slot."""
+        self.histories += other.histories
+        self.intervals += other.intervals
+        self.rivals += other.rivals
+
     def end_with(self, interval: ValidInterval, cause: ValidInterval) -> None:
         """End an interval because another that it rests on has ended: a role with its job."""
         if not interval.opened < cause.ends < interval.ends or cause.is_weak or cause.goes_on:
             return
+        if any(each.claim.reference_time and each.begins > cause.ends for each in interval.support):
+            return  # a later note shows that it went on
         endings = [each for each in ending_of(cause) if each not in interval.evidence]
         if cause.rank < interval.rank:
             lower = (each for each in endings if each.rank < interval.rank)

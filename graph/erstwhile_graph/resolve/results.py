@@ -27,6 +27,7 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     start_stated: bool = False
     window: Window  # where `as_of` finds it; empty for a fact of which only the past tense is known
     rows: tuple[int, ...]  # its claims
+    implied: tuple[int, ...] = ()  # of those, the ones that state what took its place
     backing: tuple[int, ...] = ()  # claims of a lower authority that agree, and the decisions that shaped it
     # The decisions that shaped it, and name a side that is not in view.
     partial_decisions: tuple[int, ...] = field(default=(), name="partial_rulings")
@@ -36,6 +37,11 @@ class ResolvedFact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     supersedes: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
     echo: bool = False  # the same fact is listed under its other end
+
+    @property
+    def own_rows(self) -> set[int]:
+        """The rows of the claims and decisions that are about it."""
+        return {*self.rows, *self.backing} - {*self.implied}
 
     def holds_at(self, instant: Instant) -> bool:
         return self.window[0] <= instant < self.window[1]

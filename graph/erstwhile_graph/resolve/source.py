@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from erstwhile_graph.link import NameLink
-from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.model import NameLink, TrackedClaim
 from erstwhile_graph.predicates import Vocabulary
 
 

@@ -84,6 +84,12 @@ class Sweep:
         self.by_value[interval.value].append(interval)
         return interval
 
+    def drop_unsupported(self) -> None:
+        """An ending that no line states is no sign that its value ever held."""
+        for interval in [i for i in self.intervals if not i.support and all(each.is_implied for each in i.endings)]:
+            self.intervals.remove(interval)
+            self.by_value[interval.value].remove(interval)
+
     def latest(self, piece: Evidence) -> ValidInterval | None:
         """The interval that a claim of this value would be about."""
         if not (intervals := self.by_value[piece.value]):
@@ -221,8 +227,9 @@ class Sweep:
     def _expire(self, piece: Evidence, instant: Instant) -> None:
         interval = self._interval_of[piece]
         if interval.is_open and all(min(each.expires_at, each.withdrawn_at) <= instant for each in interval.support):
-            self._close(interval, instant, moment_of(instant))
             interval.forgotten = piece.forgotten_at == instant
+            is_of_a_memory = interval.forgotten or piece.claim.expires
+            self._close(interval, instant, moment_of(instant) if is_of_a_memory else when_at(instant))
 
     def _end(self, piece: Evidence, instant: Instant) -> None:
         if piece.claim.stance == Stance.HOLDS:  # an interval that ends where it starts

@@ -3,20 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import apsw
 from msgspec.structs import replace
 
-from erstwhile_graph.link import NameLink
-from erstwhile_graph.model import Excerpt, Naming, TrackedClaim
-from erstwhile_graph.predicates import DEFAULT_VOCABULARY
+from erstwhile_graph.gazetteer.lookup import usual_names
+from erstwhile_graph.link import MOST_NAMESAKES
+from erstwhile_graph.model import Excerpt, NameLink, Naming, TrackedClaim
+from erstwhile_graph.names import WE, name_key
+from erstwhile_graph.predicates import DEFAULT_VOCABULARY, Vocabulary
 from erstwhile_graph.store.codec import decode, json_list
 from erstwhile_graph.store.vocabulary import stored_vocabulary
 from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, start_of
 
 LATEST = MAX_INSTANT - 1
-_MOST_NAMESAKES = 25
+_IN_ORDER = itemgetter(0, 1, 2, 3, 4)
+_OF_PAGES = (Naming.PAGE, Naming.ALIAS, Naming.TITLE, Naming.FORMER)
 
 # A decision has the empty scope, and holds in all.
 ALLOWED = "(:scope IS NULL OR c.scope IN (:scope, '')) AND NOT iif(:private, c.masked, c.private OR n.private)"
@@ -80,21 +84,29 @@ class VisibleClaims:
         """The claims whose object has this key."""
         return self._claims("object", key, predicate)
 
-    def links_touching(self, key: str, most_namesakes: int | None = _MOST_NAMESAKES) -> Sequence[NameLink]:
+    def links_touching(self, key: str, most_namesakes: int | None = MOST_NAMESAKES) -> Sequence[NameLink]:
         """The name links with this key at either end.
 
         A large vault has thousands of people with one first name, and a few are enough to show that it stands for none.
         """
-        links, namesakes = set[NameLink](), set[str]()
+        links, namesakes = set(_given_links(key, self.vocabulary)), set[str]()
+        given = {stand_in for stand_in, _ in self.vocabulary.own_names}
         for payload, person in (found := self.db.execute(_LINKS, self._filter | {"key": key})):
-            if (c := decode(payload, TrackedClaim).claim).sets_names:
+            tracked = decode(payload, TrackedClaim)
+            if (c := tracked.claim).sets_names and not (c.predicate == Naming.SHORT and c.object in given):
                 at = start_of(c.reference_time) if c.reference_time else 0
-                links.add(NameLink(c.predicate, c.subject, c.object, at))
+                note = tracked.note if c.predicate in _OF_PAGES else 0
+                links.add(NameLink(c.predicate, c.subject, c.object, at, note, c.folder))
                 namesakes.update([person] if person else [])
             if len(namesakes) == most_namesakes:
                 found.close()
                 break
-        return sorted(links)
+        return sorted(links, key=_IN_ORDER)
+
+    def states_of(self, key: str) -> bool:
+        """Whether a claim that gives a fact has this key at either end."""
+        sql = f"SELECT 1 {CLAIMS} (c.subject = :key OR c.object = :key) AND NOT ({IS_NAMING}) AND {VISIBLE} LIMIT 1"
+        return bool(self._run(sql, key=key))
 
     def keys(self, predicates: Iterable[str] | None = None, side: str = "subject") -> list[str]:
         condition = f"NOT ({IS_NAMING})" if predicates is None else f"c.predicate {IN_LIST}"
@@ -167,12 +179,23 @@ class VisibleClaims:
         return last
 
     def excerpts_with(self, phrases: Iterable[str]) -> list[PlacedExcerpt]:
-        distinct = dict.fromkeys(phrase.lower() if phrase.isascii() else phrase for phrase in phrases)
-        query = " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in distinct)
+        return self._excerpts(_any_of(phrases), "ORDER BY c.speaks, n.path, c.first_line")
+
+    def excerpts_after(
+        self, phrases: list[list[str]], after: Instant, until: Instant, written: Instant
+    ) -> list[PlacedExcerpt]:
+        """The last few with a phrase from each list. An undated one counts from when it came, if after `written`."""
+        parts = list(map(_any_of, phrases))
+        said = "coalesce(c.speaks, iif(c.known_from > :written, c.known_from, NULL))"
+        rest = f"AND {said} > :after AND {said} <= :until ORDER BY {said} DESC, n.path, c.first_line LIMIT 10"
+        query = " AND ".join(f"({part})" for part in parts) if all(parts) else ""
+        return self._excerpts(query, rest, after=after, until=until, written=written)
+
+    def _excerpts(self, query: str, rest: str, **values: Any) -> list[PlacedExcerpt]:
         sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to
             FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
-            WHERE excerpt_words MATCH :query AND {VISIBLE} ORDER BY c.speaks, n.path, c.first_line"""
-        found = self._run(sql, query=query) if query else []
+            WHERE excerpt_words MATCH :query AND {VISIBLE} {rest}"""
+        found = self._run(sql, query=query, **values) if query else []
         return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, note, a, b, *known in found]
 
     def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:
@@ -190,3 +213,16 @@ class VisibleClaims:
 
     def _run(self, sql: str, **values: Any) -> list[Any]:
         return self.db.execute(sql, self._filter | values).fetchall()
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    distinct = dict.fromkeys(phrase.lower() if phrase.isascii() else phrase for phrase in phrases)
+    return " OR ".join('"' + phrase.replace('"', '""').replace("\0", " ") + '"' for phrase in distinct)
+
+
+def _given_links(key: str, vocabulary: Vocabulary) -> list[NameLink]:
+    """The links that no note needs to make: a tool's usual names, and those that the settings give `me` and `we`."""
+    families = [usual_names(key), *((*names, stand_in) for stand_in, names in vocabulary.own_names)]
+    families += [("board", *(f"{name} board" for name in names)) for who, names in vocabulary.own_names if who == WE]
+    pairs = ((names[0], other) for names in families for other in names[1:])
+    return [NameLink(Naming.SHORT, *pair) for pair in pairs if key in map(name_key, pair)]

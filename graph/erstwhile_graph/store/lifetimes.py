@@ -11,6 +11,7 @@ import apsw
 from erstwhile_graph.model import Claim, ClaimLifetime, Excerpt, ExcerptLifetime, Lifetime, Naming, TrackedClaim
 from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.resolve.rivals import fills_a_slot
 from erstwhile_graph.store.codec import decode, encode
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.times import MAX_INSTANT, Instant, When, start_of
@@ -56,6 +57,7 @@ class Impact(StrEnum):
 
     SUBJECT = "subject"
     NAME = "name"
+    SLOT = "slot"  # an office or a group, and so all who fill it
     REPLACEMENT = "replacement"
     EVERYTHING = "everything"
 
@@ -174,6 +176,8 @@ class Lifetimes:
             touched.add((name_key(claim.subject), impact.value))
             if (impact != Impact.SUBJECT and claim.predicate != Naming.PAGE) or claim.predicate in SYMMETRIC:
                 touched.add((name_key(claim.object), impact.value))
+            if fills_a_slot(claim):
+                touched.add((name_key(claim.object), Impact.SLOT.value))
         self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?, ?)", touched)
 
 

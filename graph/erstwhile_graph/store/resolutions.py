@@ -1,15 +1,18 @@
 """Keeps the current view resolved, with and without private notes, and redoes only what an edit touched."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import apsw
 
-from erstwhile_graph.link import Linker
-from erstwhile_graph.model import Naming
+from erstwhile_graph.gazetteer.lookup import names_of_title, title_of
+from erstwhile_graph.link import MOST_NAMESAKES, Linker
+from erstwhile_graph.model import Naming, TrackedClaim
 from erstwhile_graph.names import name_key
-from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.namesakes import tails_of
+from erstwhile_graph.predicates import SUCCEEDS, SYMMETRIC
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import Resolution
+from erstwhile_graph.resolve.rivals import fills_a_slot
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import LATEST, Filter, VisibleClaims
 from erstwhile_graph.store.codec import decode, encode
@@ -50,6 +53,12 @@ class StoredResolutions:
     def entities(self, disagreeing: bool = False) -> list[str]:
         sql = "SELECT entity FROM resolutions WHERE private = ? AND disagrees >= ?"
         return column(self.db, sql, self.private, disagreeing)
+
+    def under_paths(self, names: Collection[str]) -> set[str]:
+        """The entities that are pages of these names and go by their paths, which an edit may have changed."""
+        sql = "SELECT entity FROM resolutions WHERE private = ? AND instr(entity, '/')"
+        paths = column(self.db, sql, self.private) if names else []
+        return {path for path in paths if not set(tails_of(path)).isdisjoint(names)}
 
     def disputes(
         self, as_of: Instant, kind: str | None, limit: int | None, offset: int
@@ -137,14 +146,22 @@ class _Spread:
         replacing = [key for key, impact in touched if impact == Impact.REPLACEMENT]
         replaced = set(reachable(renamed + replacing, lambda key: self._linked(key, "replaced_by")))
         keys, self.relinked = {key for key, _ in touched} | replaced, replaced
+        reread = set(renamed)
         for key in renamed:
-            keys.update(self.claims.subjects_where("object", key), self.claims.subjects_where("qualifier", key))
+            reread.update(self.claims.subjects_where("object", key), self.claims.subjects_where("qualifier", key))
+        keys |= reread
         for key in replaced:
             keys.update(self.claims.subjects_where("page", key))
+        # A decision or a new name changes what a subject's claims count for, and so bears on its slots too.
+        slots = {key for key, impact in touched if impact == Impact.SLOT}
+        slots.update(name_key(t.claim.object) for key in reread for t in self._filling_slots(key))
+        keys.update(*map(self._in_slot, slots))
+        people = reachable(keys | slots, lambda key: self._linked(key, SUCCEEDS))
+        keys.update(people, *(self._led_by(key, every=key in slots or self._was_succeeded(key)) for key in people))
         # A marriage is stored under both, and ends for one when the other marries again.
         for _ in range(2):
             keys.update([other for key in keys for name in SYMMETRIC for other in self._linked(key, name)])
-        return sorted(keys | self.linker.entities_for(keys))
+        return sorted(keys | self.linker.entities_for(keys) | self.stored.under_paths(names))
 
     def _other_names(self, key: str) -> Iterator[str]:
         """A full name leads to its first name, but not the other way."""
@@ -155,15 +172,35 @@ class _Spread:
                 yield from (name_key(link.subject), name_key(link.object))
 
     def _namesakes(self, key: str, changed: set[str]) -> set[str]:
-        """Nobody, if two people whom the edit left alone share the first name: it stood for none, and still does."""
+        """Those who share a first name. Nobody, if so many others do that it stood for none and still does."""
         links = self.claims.links_touching(key, most_namesakes=None)
         people = {name_key(link.subject) for link in links if link.kind == Naming.PERSON} - {key}
-        bystanders = map(self.linker.entity_of_key, people - changed)
-        first = next(bystanders, None)
-        return set() if any(other != first for other in bystanders) else people
+        is_idle = len(people - changed) > 1 and not self.claims.states_of(key)
+        return set() if is_idle or len(people - changed) >= MOST_NAMESAKES else people
+
+    def _filling_slots(self, key: str) -> list[TrackedClaim]:
+        claims = (tracked for name in ("role", "member_of", SUCCEEDS) for tracked in self.claims.about(key, name))
+        return [tracked for tracked in claims if fills_a_slot(tracked.claim)]
+
+    def _in_slot(self, key: str) -> set[str]:
+        """Those who have held an office or been in a group, under any of its names."""
+        predicate, keys = ("role", names_of_title(key)) if title_of(key) else ("member_of", self._spellings(key))
+        return {name_key(tracked.claim.subject) for same in keys for tracked in self.claims.naming(same, predicate)}
+
+    def _led_by(self, key: str, every: bool) -> set[str]:
+        """What someone leads by an office, or with `every` all that they lead or own."""
+        names = ("led_by", "owned_by") if every else ("led_by",)
+        claims = (t.claim for same in self._spellings(key) for name in names for t in self.claims.naming(same, name))
+        return {name_key(claim.subject) for claim in claims if every or claim.purpose}
+
+    def _was_succeeded(self, key: str) -> bool:
+        return any(self.claims.naming(same, SUCCEEDS) for same in self._spellings(key))
+
+    def _spellings(self, key: str) -> set[str]:
+        return {same for entity in self.linker.entities_for([key]) for same in self.linker.keys_of(entity)}
 
     def _linked(self, key: str, predicate: str) -> Iterator[str]:
-        for same in {k for entity in self.linker.entities_for([key]) for k in self.linker.keys_of(entity)}:
+        for same in self._spellings(key):
             for tracked in (*self.claims.about(same, predicate), *self.claims.naming(same, predicate)):
                 yield from (name_key(tracked.claim.subject), name_key(tracked.claim.object))
             yield same

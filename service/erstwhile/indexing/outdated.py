@@ -26,7 +26,10 @@ if TYPE_CHECKING:
     from erstwhile_extractors.reading import NoteReader
 
 # A test holds these two lists to the import graph. A new module of the graph counts until it is listed.
-_OF_INDEXING = "deferred.py derive.py llm_answers.py search_index.py plugins/interface.py plugins/running.py"
+_OF_INDEXING = """
+    deferred.py derive.py llm_answers.py moves.py replaced_names.py search_index.py
+    plugins/interface.py plugins/running.py
+"""
 _NOT_OF_GRAPH = """
     drafting explore findings mirror queries search/scoring.py
     store/block_lookup.py store/erasure.py store/job_results.py store/survey.py store/vectors.py
@@ -62,7 +65,7 @@ def _code_in(folder: str, but: set[str]) -> Iterator[str]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.path in but:
             continue
-        if entry.name.endswith((".py", ".json")):
+        if entry.name.endswith((".py", ".json", ".txt")):
             yield entry.path
         elif entry.name != "__pycache__" and entry.is_dir():
             yield from _code_in(entry.path, but)

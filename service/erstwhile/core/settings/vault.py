@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,11 +16,12 @@ from erstwhile.core.wording import hint
 from erstwhile_extractors.dates.calendar import DateOrder, Dating
 from erstwhile_extractors.dates.daily import order_of
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.names import ME, WE
 from erstwhile_graph.predicates import Vocabulary
 
 FILE_NAME = "erstwhile.toml"
 _MOST_BYTES = 1_000_000
-_KEYS = ("ignore", "share_deleted", "date_order", "predicates", "llm", "jobs")
+_KEYS = ("ignore", "share_deleted", "date_order", "me", "we", "predicates", "llm", "jobs")
 _USERS_OWN = {"db": "--db or ERSTWHILE_DB", "model": "ERSTWHILE_MODEL"}
 
 
@@ -51,10 +52,22 @@ def load_settings(root: Path, date_order: str | None) -> Settings:
     model = Path(os.path.expanduser(folder)) if (folder := environment.variable("ERSTWHILE_MODEL")) else None
     offline = environment.switch("ERSTWHILE_OFFLINE", default=False)
     vocabulary = read_vocabulary(stated.get("predicates", {}), FILE_NAME)
+    vocabulary = replace(vocabulary, own_names=_read_own_names(stated))
     schedules = read_schedules(stated.get("jobs", {}), FILE_NAME)
     daily = tuple(read_editor_settings(root).daily)
     dating = Dating(cast(DateOrder, order.lower()) if order else order_of(daily), daily)
     return Settings(ignore, share_deleted, dating, model, offline, vocabulary, unsent, schedules)
+
+
+def _read_own_names(stated: dict[str, Any]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """The names of the vault's own person and organisation, the main one first."""
+    found = []
+    for who in (who for who in (ME, WE) if who in stated):
+        names = [stated[who]] if isinstance(stated[who], str) else stated[who]
+        if not (names and isinstance(names, list) and all(isinstance(name, str) and name.strip() for name in names)):
+            raise InvalidArgumentError(f"`{who}` in {FILE_NAME} is no name or list of names.", f'Write {who} = "Name".')
+        found.append((who, tuple(names)))
+    return tuple(found)
 
 
 def ignore_in(folder: Path) -> tuple[str, ...]:

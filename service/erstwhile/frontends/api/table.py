@@ -77,7 +77,7 @@ _QUERIES = (
         positional=("subject",),
         tool=Tool(
             description="What is true now, or was at `as_of`, with the quoted lines. Outdated values are left out.\n\n"
-            "Several values marked `disputed` mean that the notes disagree.",
+            "Several values marked `disputed` mean that the notes disagree. One with a `doubt` may be out of date.",
             use="what is true now, or was at `as_of`. `known_at` gives what the notes said at a time",
         ),
     ),

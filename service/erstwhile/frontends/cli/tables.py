@@ -93,6 +93,9 @@ def _stated(fact: Fact) -> Text:
 def _timed(fact: Fact) -> Text:
     lines = [plain(stretch(fact), "" if fact.state == "current" else "yellow")]
     lines += [plain(f"confirmed {short(fact.last_confirmed)}", "dim")] if fact.last_confirmed else []
+    if fact.doubt:
+        why = f"see {place(fact.doubt.passage)}" if fact.doubt.passage else "not said since"
+        lines.append(plain(f"in doubt: {why}", "yellow"))
     lines += [plain(f"retracted {short(fact.retracted_at)}", "red")] if fact.retracted_at else []
     return plain("\n").join([*lines, plain(f"id {fact.id}", "dim")])
 

@@ -206,9 +206,7 @@ class _Topics:
         self.keys = sorted({key for entity in self.own for key in (entity, *view.linker.keys_of(entity))})
         self.holds_the_vault = any(vault.is_relative_to(real_path(folder)) for folder in folders)
         stated = self._claims(_STATES_A_FACT if self.holds_the_vault else f"{_STATES_A_FACT} AND {_IN_NOTES}", notes)
-        self._stated = dict.fromkeys(
-            (view.linker.subject_of(p.tracked.claim), p.tracked.claim.predicate) for p in stated
-        )
+        self._stated = dict.fromkeys((view.linker.subject_of(p.tracked), p.tracked.claim.predicate) for p in stated)
         naming = [subject for key in self.keys for subject in view.claims.subjects_where("object", key)]
         others = [*view.entities_for(naming[-_MOST_OTHERS:]), *(entity for entity, _ in self._stated)]
         self.entities = list(dict.fromkeys([*self.own, *others]))[: len(self.own) + 2 * _MOST_OTHERS]

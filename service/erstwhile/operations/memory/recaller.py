@@ -43,7 +43,7 @@ class Recaller:
         current = current_memories(self.view, name)
         commitments = [held for held in current if held.memory.kind == "commitment"][:3]
         shown = dict.fromkeys((*current[:_ON_A_CARD], *commitments))
-        own = set(self.view.entities_for([name_key(name)]))
+        own = set(self.view.meant_by(name))
         uncounted = sum(not any(fact.subject in own for fact in held.facts) for held in current)
         return list(map(self.recalled, shown)), uncounted
 

@@ -204,7 +204,7 @@ def _result(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, i
     held = None if is_hidden else recaller.memories.with_id(memory.id)
     view, facts, claims = recaller.view, held.facts if held else [], held.claims if held else []
     rows = {tracked.row for tracked in claims}
-    disputes = contradictions_of(view, sorted({view.linker.subject_of(tracked.claim) for tracked in claims}))
+    disputes = contradictions_of(view, sorted({view.linker.subject_of(tracked) for tracked in claims}))
     disputes = [found for found in disputes if any(rows.intersection(side.rows) for side in found.sides)]
     ended = _ended_by(recaller, held) if held and is_new else []
     superseded = list({shown.fact_id: shown for shown in map(recaller.recalled, ended)}.values())

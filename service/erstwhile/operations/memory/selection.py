@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import RecalledFact, RecalledPassage
-from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.entities import knowledge_of, name_meant
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.memories import Held
@@ -85,7 +84,7 @@ class Selection:
         if with_notes and not self.session:
             view, seen = self.recaller.view, set[str]()
             for key in view.claims.subjects_newest_first():
-                entities = set(view.entities_for([name_key(key)])) - seen
+                entities = set(view.meant_by(key)) - seen
                 seen |= entities
                 facts = (fact for fact in facts_of(view, sorted(entities)) if not fact.echo)
                 yield from (fact for fact in facts if self.shows(fact) and self._said_at(fact) >= self.since)
