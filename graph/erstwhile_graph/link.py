@@ -43,7 +43,12 @@ class Linker:
         """Every entity that a note may mean by one of these keys."""
         found = set()
         for key in keys:
-            found |= {self.entity_of_key(key), *self._bearers(key), *self._pages_by_path(key)}
+            found |= {
+                self.entity_of_key(key),
+                *self._bearers(key),
+                *self._handle_owners(key),
+                *self._pages_by_path(key),
+            }
         return found
 
     def meant_by(self, key: str) -> set[str]:
@@ -67,12 +72,19 @@ class Linker:
     def entity_in(self, tracked: TrackedClaim, name: str, may_be_person: bool = False) -> str:
         """The entity that a name stands for in one claim. A first name goes to the one who is about at its time."""
         key = name_key(self._namesakes.meant_in(tracked, name))
+        if may_be_person and (owner := self.with_handle(name)):
+            return owner
         is_dated = tracked.claim.reference_time and not tracked.claim.editable
         if may_be_person and is_dated and len(bearers := self._bearers(key)) > 1:
             about = [who for who, times in bearers.items() if any(_is_near(at, tracked.said_at) for at in times)]
             if len(about) == 1:
                 return about[0]
         return self.entity_of_key(key, may_be_person)
+
+    def with_handle(self, name: str) -> str | None:
+        """The one person whose handle a name is, if it is written with its @."""
+        owners = self._handle_owners(name_key(name)) if name.startswith("@") else set()
+        return owners.pop() if len(owners) == 1 else None
 
     def may_be_among(self, name: str, values: Collection[str]) -> bool:
         """A cheap check, which is False only if `object_of` would give none of the values for this name."""
@@ -140,7 +152,9 @@ class Linker:
         keys = {key for node in self._renamings(entity)[0] for key in self._page_keys(node)}
         keys.update(*map(self._namesakes.names_in_notes, list(keys)))
         first_names = {name_key(link.object) for key in keys for link in self._from(key, Naming.PERSON)}
-        return tuple(sorted(keys | {key for key in first_names if entity in self._bearers(key)}))
+        return tuple(
+            sorted(keys | {key for key in first_names if entity in {*self._bearers(key), *self._handle_owners(key)}})
+        )
 
     def _is_free(self, key: str) -> bool:
         """Whether it is left to stand for whoever has it as a first name."""
@@ -183,8 +197,12 @@ class Linker:
         """Those who have a first name, each with the times of the notes that name them in full."""
         people: dict[str, list[Instant]] = {}
         for link in self._to(first_name, Naming.PERSON) if self._is_free(first_name) else ():
-            people.setdefault(self.entity(link.subject), []).append(link.reference_time)
+            if not link.object.startswith("@"):
+                people.setdefault(self.entity(link.subject), []).append(link.reference_time)
         return people
+
+    def _handle_owners(self, key: str) -> set[str]:
+        return {self.entity(link.subject) for link in self._to(key, Naming.PERSON) if link.object.startswith("@")}
 
     def _read_bearers(self, first_name: str) -> dict[str, list[Instant]]:
         """Those whom a first name can stand for. Of a very common one, only some are known, so it stands for none."""

@@ -33,11 +33,8 @@ class Namesakes:
         return sorted((link for link in links if key in map(name_key, (link.subject, link.object))), key=str)
 
     def meant_in(self, tracked: TrackedClaim, name: str) -> str:
-        """A name as a note means it: the page in its own folder, if there are several."""
-        if not self.paths_of(key := name_key(name)):
-            return name
-        folders = {page.folder for page in self._pages(name_key(tracked.claim.page)) if page.note == tracked.note}
-        return next((self._by_path(page).subject for page in self._pages(key) if page.folder in folders), name)
+        """A name as a note means it: a page that goes by its path means itself."""
+        return self.paths_of(name_key(name)).get(tracked.note, name)
 
     def names_in_notes(self, key: str) -> list[str]:
         """The name under which notes speak of a page that goes by its path."""

@@ -8,7 +8,13 @@ def club(notes):
     notes.write(
         {
             "daily/2025-01-10.md": "Ana Ruiz is the president of the Rowing Club.",
-            "Chess Club.md": "treasurer:: Raj Patel\nchair:: Bob Gray\nyearly budget:: $400\nstart date:: 2020",
+            "Chess Club.md": """
+                treasurer:: Raj Patel
+                chair:: Bob Gray
+                yearly budget:: $400
+                start date:: 2020
+                former address:: Ely
+            """,
         }
     )
     return notes
@@ -38,7 +44,15 @@ def test_a_bodys_field_answers_for_a_role(club, title, holder):
 
 @pytest.mark.parametrize(
     ("words", "values"),
-    [("budget", ["$400"]), ("who is chairing", ["Bob Gray"]), ("end date", []), ("former chair", []), ("owner", [])],
+    [
+        ("budget", ["$400"]),
+        ("who is chairing", ["Bob Gray"]),
+        ("end date", []),
+        ("former chair", []),
+        ("owner", []),
+        ("address", []),
+        ("yearly", []),
+    ],
 )
 def test_an_unknown_predicate_is_matched_to_the_nearest(club, words, values):
     assert club.values("our Chess Club", words) == values

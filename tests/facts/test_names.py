@@ -11,6 +11,7 @@ from erstwhile import InvalidArgumentError
         ("Zoë Müller works at Oakline.", "Zoe Muller left Oakline.", "Zoë Müller"),
         ("Ana Ruiz works at Oakline GmbH.", "Ana Ruiz left Oakline.", "Ana Ruiz"),
         ("Ana Ruiz (@aruiz) works at Oakline.", "@aruiz left Oakline.", "Ana Ruiz"),
+        ("Ana Ruiz (@nightowl) works at Oakline.", "@nightowl left Oakline.", "Ana Ruiz"),
         ("Ana Ruiz works at the Lake Water Trust (LWT).", "Ana Ruiz left LWT.", "Ana Ruiz"),
     ],
 )
@@ -19,6 +20,28 @@ def test_another_form_of_a_name_is_the_same_thing(notes, first, second, name):
     assert notes.values(name, "works_at")
     notes.write({"daily/2025-05-10.md": second}, days=1)
     assert notes.values(name, "works_at") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "owner"), [("Hannah Reed (HR) sent it.", "HR"), ("Ana Ruiz (@platform) sent it.", "Platform")]
+)
+def test_a_persons_initials_or_handle_take_no_other_name(notes, text, owner):
+    notes.write({"daily/2025-01-10.md": text, "Onboarding.md": f"owner: {owner}"})
+    assert notes.values("Onboarding") == [owner]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "name"),
+    [
+        ("README.md", "We are Kubernetes users.", "Kubernetes"),
+        ("Acme/README.md", "We are Acme Robotics.", "Acme Robotics"),
+        ("Lena/README.md", "My name is Lena Fox.", "Lena Fox"),
+        ("About me.md", "I am Head of Design at Acme.", "Head of Design"),
+    ],
+)
+def test_other_words_name_neither_me_nor_us(notes, path, text, name):
+    notes.write({path: text, "daily/2025-01-10.md": "We use Terraform.\n\nI use Vim."})
+    assert notes.values(name, "uses") == []
 
 
 def test_a_short_form_of_two_names_stands_for_neither(notes):

@@ -51,6 +51,12 @@ def test_rejecting_the_successor_gives_the_office_back(notes):
     assert holders(notes, "treasurer") == ["Ana Ruiz"]
 
 
+def test_rejecting_an_office_takes_the_lead_with_it(notes):
+    notes.write(minutes(_2022_01_10="Ana Ruiz was elected president."))
+    notes.resolve("reject", notes.facts("Ana Ruiz", "role")[0].id)
+    assert notes.facts() == []
+
+
 def test_a_private_note_ends_no_office_for_an_agent(notes):
     private = "---\nvisibility: private\n---\nRaj Patel was elected treasurer."
     notes.write(minutes(_2022_01_10="Ana Ruiz was elected treasurer.", _2023_01_10=private))
@@ -203,8 +209,63 @@ def test_a_bare_handover_passes_on_all_that_was_held(notes):
     assert notes.values("Search team") == ["Ana Ruiz"]
 
 
-def test_a_handover_of_one_thing_passes_on_no_other(notes):
-    later = "Raj Patel took over from Ana Ruiz on the helpdesk rota."
+@pytest.mark.parametrize(("action", "side"), [("keep", 1), ("reject", 2)])
+def test_a_page_may_be_upheld_against_a_handover(notes, action, side):
+    notes.write({"Atlas.md": "owner: Ana Ruiz", **minutes(_2023_01_10="Raj Patel took over from Ana Ruiz.")})
+    (found,) = notes.contradictions()
+    notes.resolve(action, found.id, side)
+    assert (notes.values("Atlas"), notes.disputes()) == (["Ana Ruiz"], [])
+
+
+def test_rejecting_what_was_taken_over_rejects_the_handover(notes):
+    notes.write(minutes(_2022_01_10="Ana Ruiz owns Atlas.", _2023_01_10="Raj Patel took over from Ana Ruiz."))
+    notes.resolve("reject", notes.facts("Atlas")[0].id)
+    assert notes.values("Atlas") == ["Ana Ruiz"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("meetings/2023-01-10 Acme call.md", "## Attendees\n- Raj Patel (President)"),
+        ("meetings/2023-01-10 Brindle call.md", "Met Raj Patel from Brindle. Raj Patel is the president."),
+        ("daily/2023-01-10.md", "Watched the news. Raj Patel was elected president."),
+        ("meetings/2023-01-10 School Board.md", "Raj Patel was elected president."),
+    ],
+)
+def test_another_bodys_president_is_not_ours(notes, path, text):
+    notes.write({**minutes(_2022_01_10="Ana Ruiz was elected president."), path: text})
+    assert "Ana Ruiz" in holders(notes, "president")
+    assert notes.values("we", "led_by") == ["Ana Ruiz"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [("an engineer", "VP"), ("a sales rep", "sales manager"), ("a research fellow", "professor"), ("the CTO", "CEO")],
+)
+def test_a_promotion_ends_the_job_before_it(notes, earlier, later):
+    days = {
+        "daily/2022-01-10.md": f"Ana Ruiz is {earlier}.",
+        "daily/2023-01-10.md": f"Ana Ruiz was promoted to {later}.",
+    }
+    notes.write(days)
+    assert notes.values("Ana Ruiz", "role") == [later]
+
+
+def test_one_firms_board_ends_nobody_on_anothers(notes):
+    acme, brindle = "# Acme\nThe board is Ana Ruiz and Bob Gray.", "# Brindle\nThe board is now Eva Lind and Raj Patel."
+    notes.write({"daily/2022-01-10.md": acme, "daily/2023-01-10.md": brindle})
+    assert notes.values("Ana Ruiz", "member_of")
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Raj Patel took over from Ana Ruiz on support duty.",
+        "## On-call\n\nRaj Patel takes over from Ana Ruiz today.",
+        "Raj Patel replaces Ana Ruiz this week.",
+    ],
+)
+def test_a_handover_of_one_thing_passes_on_no_other(notes, later):
     notes.write(minutes(_2022_01_10="Ana Ruiz owns Atlas.", _2023_01_10=later))
     assert notes.values("Atlas") == ["Ana Ruiz"]
 
@@ -219,7 +280,7 @@ def test_a_logs_versions_are_read_without_a_sentence(notes):
     notes.write(
         minutes(
             _2025_01_10="- `tools/sync-notes.ts` — v1.2.0, faster start",
-            _2025_02_10="- sync-notes v1.2.0 → v1.3.0\n- fix a bug from sync-notes v0.9.0",
+            _2025_02_10="- sync-notes v1.2.0 → v1.3.0\n- a bug from sync-notes v0.9.0\n- sync-notes v2.0.0 is planned",
         )
     )
     assert notes.spans("sync-notes.ts", "version") == [

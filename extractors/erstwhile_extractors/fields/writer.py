@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -64,7 +65,8 @@ def write_field(claims: Claims, field: Field) -> bool:
     for value in values:
         stated = _claims_of(field, value, several=len(values) > 1)
         if claims.note.kind == NoteKind.MEETING:
-            stated = [each for claim in stated for each in claims.offices.claims_of(claim, bool(claim.qualifier))]
+            placed = (claims.offices.claims_of(claim, bool(claim.qualifier), in_passing=True) for claim in stated)
+            stated = list(chain.from_iterable(placed))
         for claim in stated:
             claims.add(claim, setting, field.lines, text.plain, is_field=True)
     return bool(values)

@@ -106,8 +106,10 @@ class Claims:
             first = first_name_of(name)
             for short in dict.fromkeys([first, without_accents(first)]) if first else ():
                 self.name(Naming.PERSON, name, short, when=month, extractor=extractor)
-        if handle:
-            self.name(Naming.PERSON, name, handle, extractor=extractor)
+        if handle:  # one that is no form of the name keeps its @, since the bare word may be a firm or a team
+            parts = (part[:4] for part in without_accents(name).casefold().split() if len(part) > 2)
+            is_like = any(part in handle.casefold() for part in parts)
+            self.name(Naming.PERSON, name, handle.removeprefix("@") if is_like else handle, extractor=extractor)
 
     def _notice_forms(self, name: str, extractor: str) -> None:
         """A name is also written without its accents or its legal form."""

@@ -15,7 +15,9 @@ from erstwhile_extractors.prose.assertion import check_is_asserted
 from erstwhile_extractors.prose.names import NO_NAME, Names, bare
 from erstwhile_extractors.prose.portrait import portrait_of
 from erstwhile_extractors.prose.qualifiers import (
+    is_in_passing,
     is_of_a_relative,
+    is_one_of_several,
     is_our_office,
     names_its_body,
     passed_over,
@@ -81,7 +83,8 @@ class Checker:
         )
         count = len(self.claims.found)
         is_named = bool(claim.qualifier) and names_its_body(relation)
-        for each in self.claims.offices.claims_of(claim, is_named, is_our_office(relation)):
+        in_passing = bool(passage.setting.attendance) or is_in_passing(relation)
+        for each in self.claims.offices.claims_of(claim, is_named, is_our_office(relation), in_passing):
             self.claims.add(each, passage.setting, lines, words, is_field=False)
         if len(self.claims.found) == count:
             raise DroppedError(*(NO_DATE if passage.setting.undatable else NO_NAME))
@@ -132,7 +135,7 @@ class Checker:
             named=named,
             qualifier=self._qualifier(relation, predicate, (subject, value)),
             purpose=purpose_of(relation) if predicate.name in ("prefers", "uses") else "",
-            adds=relation.adds or relation.is_stopgap or self._is_a_calling(relation),
+            adds=relation.adds or relation.is_stopgap or self._is_one_of_its_roles(relation),
             only_ends=predicate.name == "due"
             and relation.says in ENDING,  # a moved deadline ends only one that is known
             many=predicate.name in ("decided", SUCCEEDS),
@@ -186,15 +189,20 @@ class Checker:
             return value == self.note.date and not find_name(relation.subject, relation.passage.text.plain)
         return relation.predicate == "role" and bool(_FOR_A_MEETING.search(value))
 
-    def _is_a_calling(self, relation: Relation) -> bool:
+    def _is_one_of_its_roles(self, relation: Relation) -> bool:
         """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""
         is_undated = relation.says in ("is", "was") and not (relation.since or relation.until)
-        return bool(self.portrait.surname) and relation.predicate == "role" and is_undated
+        is_a_calling = bool(self.portrait.surname) and is_undated
+        return relation.predicate == "role" and (is_a_calling or is_one_of_several(relation))
 
     def _nickname(self, relation: Relation) -> None:
         name, short = (self.names.spelled(each, relation.passage) for each in (relation.subject, relation.object))
         is_sure = relation.confidence >= _SURE_OF_A_NICKNAME and relation.says == "is"
-        if not (is_sure and first_name_of(name) and re.fullmatch(r"@?[\w-]+", short)) or name_key(short) in (ME, WE):
+        if (
+            not (is_sure and first_name_of(name) and re.fullmatch(r"@?[\w-]+", short))
+            or short.isupper()
+            or name_key(short) in (ME, WE)
+        ):
             raise DroppedError(*NO_NAME)
         self.claims.name_person(name, PROSE, handle=short)
 

@@ -77,7 +77,7 @@ class Names:
         if _names_nothing(name) or (is_above and (only_divides(name) or is_page) and not _names_a_kind(name)):
             raise DroppedError(*NO_NAME)
         spelled = self.spelled(name, passage)
-        if full := self._labels.get(key) or self._body_in_full(spelled):
+        if full := (expected.may_be_person and self._labels.get(key)) or self._body_in_full(spelled):
             return full
         return self._in_full(_TITLE.sub("", spelled)) if expected.may_be_person else spelled
 
@@ -200,13 +200,12 @@ class Names:
 
     @cached_property
     def _labels(self) -> dict[str, str]:
-        """The page that each link's label stands for, where that is a name and labels no other."""
+        """The person whom each link's label stands for, where that is a nickname and labels no other."""
         pages = defaultdict(set)
         for passage in self.passages:
             for link in passage.text.links:
                 label = passage.text.plain[link.start : link.end]
-                is_a_nickname = could_be_person(label) and first_name_of(link.target)
-                if label.istitle() and (is_a_nickname or "[[" in self.note.lines[passage.line - 1]):
+                if could_be_person(label) and first_name_of(link.target) and not find_name(label, link.target):
                     pages[name_key(label)].add(link.target)
         return {label: targets.pop() for label, targets in pages.items() if len(targets) == 1}
 
@@ -249,7 +248,13 @@ def _names_nothing(name: str) -> bool:
     """A pronoun, "the service", or half a sentence."""
     is_acronym = len(name) > 1 and name.isupper()
     is_function_word = name.casefold() in FUNCTION_WORDS and not is_acronym and name not in ("Will", "May")
-    return is_function_word or name.endswith(("self", "selves")) or name in _VAGUE or len(name.split()) > _MOST_WORDS
+    return (
+        is_function_word
+        or name.endswith(("self", "selves"))
+        or name in _VAGUE
+        or name == "REDACTED"
+        or len(name.split()) > _MOST_WORDS
+    )
 
 
 def _names_a_kind(name: str) -> bool:

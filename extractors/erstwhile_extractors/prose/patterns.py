@@ -17,6 +17,7 @@ _RELEASE = re.compile(  # `deploy-site.ts v1.4.0`, `SyncEngine v2.0 → v2.1`
     rf"(?:\.[a-z]{{2,3}})?(?::| [-–—])? (?:{_VERSION} ?(?:→|->) ?)?(?P<version>{_VERSION})(?![\w+-]|\.\w| or\b)"
 )
 _OF_ANOTHER_TIME = re.compile(r"(?i)\b(?:after|before|from|in|needs|of|old|requires?|since|than|until|was|with) \S*$")
+_NOT_OUT = re.compile(r"(?i)\b(?:avoid|broken|do not|don['’]t|due|next|pin|plan|planned|todo|try|upcoming|will)\b")
 _BODY = re.compile(
     r"(?:(?:[Tt]he|[Oo]ur) )?(?i:current|new) (?P<group>(?:\w+ ){0,2}(?i:board|committee|council))(?: is)?(?: now)?"
 )
@@ -37,7 +38,7 @@ def read_patterns(windows: Sequence[Window], note_is_dated: bool) -> Iterator[Re
             yield _relation(window, match.span(), match["who"], "prefers", match["what"], "is_not")
         if passage.block.kind != "item" or passage.task:
             continue
-        for match in _RELEASE.finditer(text, *window.extent):
+        for match in () if _NOT_OUT.search(text) else _RELEASE.finditer(text, *window.extent):
             if not _OF_ANOTHER_TIME.search(text, max(0, match.start() - 200), match.start()):
                 yield _relation(window, match.span(), match["name"], "version", match["version"][1:], "is")
         label = passage.setting.label.rpartition(". ")[2]

@@ -3,21 +3,24 @@
 import re
 
 from erstwhile_extractors.lexicon.words import ENVIRONMENTS, FUNCTION_WORDS, THINGS, word_set, words_in
+from erstwhile_extractors.note.sections import only_divides
 from erstwhile_extractors.prose.names import bare
 from erstwhile_extractors.prose.relations import Relation
 from erstwhile_extractors.prose.wording import find_name
 from erstwhile_graph.gazetteer.lookup import title_of
 from erstwhile_graph.names import ME, WE, name_key
 
-_NO_PURPOSE = word_set("fun home months projects school work years") | THINGS - {"database", "queue"}
+_NO_PURPOSE = THINGS - {"database", "queue"} | word_set("""
+    collaboration communication data fun home infrastructure months productivity projects school security storage work
+    years
+""")
 _RELATIVE = re.compile(
     r"(?:\w+ )?(?:aunt|boss|boyfriend|brother|child|colleague|cousin|dad|daughter|father|friend|girlfriend|husband"
     r"|manager|mom|mother|mum|neighbou?r|parents|partner|sister|son|uncle|wife)\b(?!['’]| of\b)"
 )
 _PASSED_OVER = re.compile(r" (?:to|over|rather than|instead of) ((?:[\w+#-]+ ?){1,3}?)(?: now)?(?:[.,;!]|$)")
-_TAKES_OVER = re.compile(r"(?:over from|replace[sd]|succeed(?:s|ed)) $")
-_WHEN = r"(?:on|in|as of|from|last|next|this|today|yesterday)\b(?! (?:the|our|an?) \D)"
-_ONLY_A_TIME = re.compile(rf"(?: {_WHEN}[^,;]{{0,20}})?\W*")
+_TAKES_OVER = re.compile(r"(?:over from|succeed(?:s|ed)) $")
+_ONLY_A_TIME = re.compile(r"(?: (?:on|in|as of|from))?(?: today| yesterday)?\W*")
 
 
 def names_its_body(role: Relation) -> bool:
@@ -32,6 +35,16 @@ def is_our_office(role: Relation) -> bool:
     return role.qualifier == WE or _is_among_officers(role)
 
 
+def is_in_passing(role: Relation) -> bool:
+    """Whether a title only labels a name, as in "Ana (chair)". That may be of the meeting, or of any firm."""
+    return f"({bare(role.object)}" in role.passage.text.plain
+
+
+def is_one_of_several(role: Relation) -> bool:
+    """ "A managing director" is no office."""
+    return bool(title_of(bare(role.object)) and re.search(rf"\ban? {re.escape(bare(role.object))}", role.last_sentence))
+
+
 def _is_among_officers(role: Relation) -> bool:
     return any("officers" in words_in(label) for label in role.context[1:])
 
@@ -39,9 +52,9 @@ def _is_among_officers(role: Relation) -> bool:
 def says_nothing_new(relation: Relation, others: list[Relation]) -> bool:
     """Whether another relation of its passage says it better: a title what is led, and a duty what is taken over."""
     if relation.predicate == "succeeds":
-        text, end = relation.passage.text.plain, relation.evidence[1]
-        is_bare = _TAKES_OVER.search(text[: end - len(relation.object)]) and _ONLY_A_TIME.fullmatch(text, end)
-        return not is_bare or any(relation.subject in (o.subject, o.object) for o in others if o is not relation)
+        return not _is_bare(relation) or any(
+            relation.subject in (o.subject, o.object) for o in others if o is not relation
+        )
     roles = (other for other in others if other.predicate == "role" and other.subject == relation.object)
     for role in roles if relation.predicate == "led_by" else ():
         if (title := title_of(bare(role.object))) and title.is_an_office:
@@ -49,6 +62,14 @@ def says_nothing_new(relation: Relation, others: list[Relation]) -> bool:
             if is_its_body or not find_name(relation.subject, relation.last_sentence) or _is_among_officers(role):
                 return True
     return False
+
+
+def _is_bare(succession: Relation) -> bool:
+    """Whether nothing around it says what is taken over: no other words, and no heading that names a matter."""
+    text, (start, end), label = succession.passage.text.plain, succession.evidence, succession.passage.setting.label
+    rest = text[end:].replace(succession.since, "").replace("  ", " ") if succession.since else text[end:]
+    is_alone = not text[:start].strip() and _ONLY_A_TIME.fullmatch(rest) and (not label or only_divides(label))
+    return bool(is_alone and _TAKES_OVER.search(text[: end - len(succession.object)]))
 
 
 def purpose_of(relation: Relation) -> str:

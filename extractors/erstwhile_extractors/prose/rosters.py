@@ -5,17 +5,19 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from erstwhile_extractors.lexicon.words import EVENTS, words_in
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
 from erstwhile_extractors.note.outline import Passage
-from erstwhile_extractors.note.sections import WHOLE, is_a_part, is_whole
+from erstwhile_extractors.note.sections import WHOLE, is_a_part, is_name_like, is_whole, only_divides
 from erstwhile_extractors.prose.relations import Relation
 from erstwhile_extractors.prose.wording import find_name
 from erstwhile_graph.model import Claim, Roster, Stance
-from erstwhile_graph.names import name_key
+from erstwhile_graph.names import WE, name_key
 
 _ATTENDANCE = re.compile(r"(?i)\b(?:absent|apologies|attend\w*|participants|present|regrets|roll call)\b")
 _NAMES_THE_WHOLE = re.compile(r"(?i)(?:[\w-]+ ){0,3}(?:members|membership|roster|stack)")
+_MEETING_WORDS = EVENTS | {"agm", "board", "committee", "election", "minutes"}
 _BETWEEN_ENTRIES = re.compile(r",? (?:and|&) |[,;] ")
 
 
@@ -43,6 +45,17 @@ def _entry_of(relation: Relation) -> str:
     return relation.object if relation.predicate == "uses" else relation.subject
 
 
+def _may_be_anothers(claims: Claims, entry: Relation) -> bool:
+    """Under the heading "Acme", "the board" and "our stack" may be Acme's alone."""
+    group = entry.subject if entry.predicate == "uses" else entry.object
+    titles = (title for title in claims.note.titles if is_name_like(title) and not only_divides(title))
+    setting = entry.passage.setting
+    is_of_a_thing = setting.topic not in (None, setting.label) or any(
+        _MEETING_WORDS.isdisjoint(words_in(title)) for title in titles
+    )
+    return name_key(group) in (WE, "board", "committee", "council", "team") and bool(is_of_a_thing)
+
+
 def _lead_in(item: Passage) -> tuple[object, ...]:
     return id(item.block.parent), item.setting
 
@@ -64,5 +77,5 @@ def _roster_of(claims: Claims, entries: dict[str, Relation], outline: list[Passa
     if first.passage.setting.attendance or _ATTENDANCE.search(words) or may_be_attendance:
         return Roster.PART
     if is_named or is_whole(words):
-        return Roster.WHOLE if len(entries) >= count else Roster.PART
+        return Roster.WHOLE if len(entries) >= count and not _may_be_anothers(claims, first) else Roster.PART
     return None

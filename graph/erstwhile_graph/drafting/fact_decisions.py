@@ -7,8 +7,9 @@ from dataclasses import replace
 from erstwhile_graph.decision_lines import Action, DecisionLine, Edge
 from erstwhile_graph.drafting.trial import DraftSide, claims_behind, endings_said_with, resolver_with, shown_fact
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
-from erstwhile_graph.model import ASSERTING, Stance
+from erstwhile_graph.model import ASSERTING, Stance, TrackedClaim
 from erstwhile_graph.names import name_key
+from erstwhile_graph.predicates import SUCCEEDS
 from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ContradictionKind, ResolvedContradiction, ResolvedFact, ResolvedSide
@@ -66,6 +67,11 @@ def _fact_stated_by(held: Held) -> ResolvedFact:
 def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> DecisionLine:
     """With `held`, it is that memory that is rejected, and other lines for the fact still count."""
     own = [tracked for tracked in claims_behind(view, fact) if tracked.claim.object]
+    successions = [
+        p.tracked for p in view.claims.placed(fact.own_rows).values() if p.tracked.claim.predicate == SUCCEEDS
+    ]
+    if successions and not own:
+        return _rejection_elsewhere(view, successions, at)
     if held:
         rows = {tracked.row for tracked in held.claims}
         own = [tracked for tracked in own if tracked.row in rows]
@@ -82,6 +88,15 @@ def _rejection(view: View, fact: ResolvedFact, held: Held | None, at: When) -> D
     return decision
 
 
+def _rejection_elsewhere(view: View, claims: list[TrackedClaim], at: When) -> DecisionLine:
+    """Rejects what another subject's line says, since that is what ended or began a fact of this one."""
+    subject, claim = view.linker.subject_of(claims[0]), claims[0].claim
+    side = DraftSide(claim.object, [each for each in claims if view.linker.subject_of(each) == subject])
+    return DecisionLine(
+        at, "reject", view.linker.display(subject) or claim.subject, claim.predicate, others=(side.party,)
+    )
+
+
 class _Dispute:
     def __init__(self, view: View, found: ResolvedContradiction) -> None:
         self.view, self.found, self.kind = view, found, found.kind
@@ -94,10 +109,15 @@ class _Dispute:
         why_not = _WHY_NOT.get(self.kind)
         if action == "accept" and self.kind != "date" and any(map(_only_ends, self.sides)):
             sensible, why_not = ("keep", "replace", "reject"), _WHY_NOT["polarity"]
+        elsewhere = [t for side in self.sides for t in side.claims if self._is_anothers(t)]
+        if elsewhere:
+            sensible, why_not = ("keep", "reject"), "One of its lines is about someone else."
         if action not in sensible:
             message = f"`{action}` makes no sense for this `{self.kind}` contradiction. {why_not}"
             raise InvalidArgumentError(message, f"Use {' or '.join(f'`{other}`' for other in sensible)}.")
         chosen, others = self._parts(action, choice)
+        if overruled := [t for side in others for t in side.claims if t in elsewhere]:
+            return _rejection_elsewhere(self.view, overruled, at)
         if on:
             _check_handover(chosen, others, on)
             if self.kind == "stale" and chosen[0].rows & set(self.found.sides[0].rows):
@@ -116,6 +136,11 @@ class _Dispute:
         current = [not _only_ends(side) and any(side.rows.intersection(f.rows) for f in now) for side in chosen]
         winners = tuple(party._replace(current=holds) for party, holds in zip(winners, current, strict=True))
         return decision._replace(chosen=winners)
+
+    def _is_anothers(self, tracked: TrackedClaim) -> bool:
+        """Whether it names a successor, or another entry of a list."""
+        is_of_a_slot = tracked.claim.predicate in ("member_of", "role", SUCCEEDS)
+        return is_of_a_slot and self.view.linker.subject_of(tracked) != self.entity
 
     def _side(self, side: ResolvedSide) -> DraftSide:
         claims = [placed.tracked for placed in self.view.claims.placed(side.rows).values()]

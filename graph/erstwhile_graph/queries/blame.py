@@ -7,6 +7,7 @@ from itertools import islice
 from erstwhile_graph.errors import NotFoundError
 from erstwhile_graph.ids import claim_id_in
 from erstwhile_graph.model import TrackedClaim
+from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.facts import contradictions_of
 from erstwhile_graph.queries.memories import Memories
 from erstwhile_graph.queries.presenter import Presenter
@@ -65,7 +66,7 @@ def _blame(view: View, fact_id: str) -> Blame:
         show, by_id = Presenter(then), {other.id: other for other in then.resolution(fact.subject).facts}
         disputes = (c for c in contradictions_of(then, [fact.subject]) if any(s.fact_id == fact.id for s in c.sides))
         return Blame(
-            fact=show.fact(fact, retracted_at),
+            fact=show.fact(fact, retracted_at) if retracted_at else with_doubt(show, fact),
             replaced=[show.fact(other) for other in _chain(fact, by_id, lambda f: f.supersedes)],
             replaced_by=[show.fact(other) for other in _chain(fact, by_id, lambda f: f.superseded_by)],
             contradictions=[show.contradiction(found) for found in disputes],
@@ -76,6 +77,7 @@ def _blame(view: View, fact_id: str) -> Blame:
 def _views_with(view: View, claim_id: str) -> Iterator[tuple[Placed, View, Instant | None]]:
     """The latest view of each such claim. Then earlier ones, since a fact can also go when two names become one."""
     known_at, found = view.filter.known_at, view.claims.ever_with_id(claim_id)
+    found.sort(key=lambda p: (p.known_to <= known_at, view.linker.goes_by_path(view.linker.subject_of(p.tracked))))
     for placed in found:
         gone = placed.known_to <= known_at
         yield placed, view.known_at(placed.known_to - 1) if gone else view, placed.known_to if gone else None

@@ -51,6 +51,8 @@ def _unread_passage(show: Presenter, resolved: ResolvedFact, fact: Fact, said: I
     is_ours = resolved.subject in map(view.linker.entity, (ME, WE))
     needs_value = is_ours or view.vocabulary.named(fact.predicate).many
     searches = [([*([] if is_ours else [subject]), *([value] if needs_value else [])], changes)]
+    if fact.predicate in ("works_at", "member_of") and not is_ours:
+        searches.append(([subject, value], words_of_change("both")))
     if title and title.is_an_office and not fact.qualifier:
         searches.append(([names_of_title(fact.object)], words_of_change("office")))
     written = max(instant_of(source.recorded_at) for source in fact.sources)

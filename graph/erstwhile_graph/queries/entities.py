@@ -178,7 +178,7 @@ def timeline(
             entries.append((start_of(reference_time), found))
     shown, total, has_more = window(sorted(entries, key=lambda entry: entry[0]), limit, offset)
     records = (
-        TimelineEntry(kind="fact", when=item.valid_from, fact=show.fact(item), mention=None)
+        TimelineEntry(kind="fact", when=item.valid_from, fact=with_doubt(show, item), mention=None)
         if isinstance(item, ResolvedFact)
         else TimelineEntry(kind="mention", when=item.excerpt.reference_time, fact=None, mention=show.mention(item))
         for _, item in shown

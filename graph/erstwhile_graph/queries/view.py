@@ -97,6 +97,8 @@ class View:
             users = [key for key in MYSELF if key == ME or not self.linker.display(key)]  # `User` may be a page
             if name_key(name) in users:
                 return list(dict.fromkeys(map(self.linker.entity_of_key, users)))
+        if owner := self.linker.with_handle(name):
+            return [owner]
         for key in (name_key(name), *_loose_keys(name)):
             entities = self.linker.meant_by(key)
             if entities != {key} or self.linker.display(key) or self.claims.states_of(key):

@@ -12,26 +12,28 @@ from erstwhile_graph.resolve.results import ResolvedFact
 
 _FILLERS = {"a", "are", "at", "by", "current", "currently", "does", "for", "has", "in", "is", "its", "now", "of", "on"}
 _FILLERS |= {"the", "to", "what", "where", "which", "who"}
+_OF_ANOTHER_TIME = {"ex", "form", "futur", "last", "next", "old", "original", "past", "plann", "previou", "propos"}
 _SHORTEST_STEM = 3
 _ENDINGS = ("ing", "ers", "er", "ed", "es", "s", "e")
 
 
 def nearest_predicates(words: str, own: Collection[str], vocabulary: Vocabulary) -> set[str]:
-    """Of a subject's predicates, those with a name that has all these words: "hosted where" finds `runs_on`.
+    """Of a subject's predicates, those whose name ends in these words: "hosted where" finds `runs_on`.
 
-    A word that the name lacks may turn its sense, as in "deputy lead", so then there is no match.
+    Any other word may turn the sense, as in "deputy lead" or `former_address`, so then there is no match.
     """
     wanted = _stems(snake_case(words))
     spare: dict[str, int] = {}
     for name in own if wanted else ():
         labels = map(_stems, (*vocabulary.labels_of(name), *vocabulary.named(name).phrases.split()))
-        if (fewest := min((len(label - wanted) for label in labels if wanted <= label), default=None)) is not None:
+        near = (label for label in labels if label[-len(wanted) :] == wanted and _OF_ANOTHER_TIME.isdisjoint(label))
+        if (fewest := min(map(len, near), default=None)) is not None:
             spare[name] = fewest
     return {name for name, count in spare.items() if count == min(spare.values())}
 
 
-def _stems(label: str) -> set[str]:
-    return {_stem(word) for word in label.split("_") if word and word not in _FILLERS}
+def _stems(label: str) -> list[str]:
+    return [_stem(word) for word in label.split("_") if word and word not in _FILLERS]
 
 
 def _stem(word: str) -> str:

@@ -33,7 +33,9 @@ class Handovers:
             if (predicate != "role" or _is_an_office(interval)) and (found := self._during(interval, holder)):
                 yield ending_by(held, found)
                 if predicate != "role":  # its id must lead to this subject, as that of the earlier claim does
-                    yield _taken_over(held, found, held.tracked.id, value=found.subject, name=found.claim.subject)
+                    yield _taken_over(
+                        held, found, f"{held.tracked.id}-h", value=found.subject, name=found.claim.subject
+                    )
 
     def _during(self, interval: ValidInterval, holder: str) -> Evidence | None:
         claims = (each for key in self.linker.keys_of(holder) for each in self.source.naming(key, SUCCEEDS))

@@ -81,14 +81,14 @@ class Rivals:
         """The body in which an office has one holder, or nothing. Every firm has a CEO, and many vice presidents."""
         claim, title = tracked.claim, title_of(tracked.claim.object)
         body = claim.qualifier and self.linker.entity(claim.qualifier)
-        if not title or not (body or claim.is_ours or (claim.extractor != "fields" and not title.is_a_job)):
+        if not title or not (body or claim.is_ours):
             return ""
         if claim.is_ours or self._is_ours(body):
             return self.linker.entity(WE)
         return "" if title.kind == "deputy" else body
 
     def _is_ours(self, body: str) -> bool:
-        return body in ("", self.linker.entity(WE), self.linker.entity(_BOARD))
+        return body in (self.linker.entity(WE), self.linker.entity(_BOARD))
 
     def _read_holders(self, title: str, body: str) -> list[Evidence]:
         people = sorted(self._people_by_body(title).get(body, ()))

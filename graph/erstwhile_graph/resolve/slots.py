@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 
 from msgspec import structs
@@ -62,10 +63,21 @@ def endings_by_rank(
 
 
 def _is_a_job(piece: Evidence) -> bool:
+    """A CEO has a job, and so has one who is promoted to vice president. A club's president has none."""
+    claim, title = piece.claim, title_of(piece.value)
+    if title is None:
+        return claim.rule != "table" or not re.search(r"[,/]", piece.value)  # a cell may list duties
+    is_a_rank = title.key in ("president", "vice president") and not title.is_interim
+    is_in_a_firm = not (claim.is_ours or claim.qualifier or "elect" in claim.quote) or "promot" in claim.quote
+    return title.is_a_job or (is_a_rank and is_in_a_firm)
+
+
+def with_offices_added(evidence: list[Evidence]) -> list[Evidence]:
     """To become CEO is a change of job. To be called CEO in passing ends no other title."""
-    if title := title_of(piece.value):
-        return title.is_a_job and (piece.has_start or piece.claim.extractor == "fields")
-    return piece.claim.rule != "table" or not re.search(r"[,/]", piece.value)  # a cell may list duties
+    copies = list(map(copy, evidence))
+    for piece in (each for each in copies if title_of(each.value) and not each.has_start):
+        piece.claim = structs.replace(piece.claim, adds=piece.claim.adds or piece.claim.extractor != "fields")
+    return copies
 
 
 def displaced(own: list[Evidence], others: list[Evidence]) -> list[Evidence]:
@@ -197,7 +209,8 @@ def add_countries_to_cities(evidence: list[Evidence]) -> None:
 
 def _may_lie_in(place: str, country: Evidence) -> bool:
     """Of a place that is not known, only a move shows that it does not."""
-    return country_of(place) == country_of(country.value) or not (country_of(place) or country.has_start)
+    has_moved = country.has_start or re.search(r"\bnow\b", country.claim.quote)
+    return country_of(place) == country_of(country.value) or not (country_of(place) or has_moved)
 
 
 def keep_highest_versions(evidence: list[Evidence]) -> None:

@@ -26,7 +26,13 @@ from erstwhile_graph.resolve.kinds import SETTLED_BY_OTHERS, date_supersessions,
 from erstwhile_graph.resolve.ranks import RankedHistory, overturning, ranked_history
 from erstwhile_graph.resolve.results import Resolution
 from erstwhile_graph.resolve.rivals import Rivals
-from erstwhile_graph.resolve.slots import SIDE, add_countries_to_cities, by_slot, keep_highest_versions
+from erstwhile_graph.resolve.slots import (
+    SIDE,
+    add_countries_to_cities,
+    by_slot,
+    keep_highest_versions,
+    with_offices_added,
+)
 from erstwhile_graph.resolve.source import ClaimSource
 from erstwhile_graph.traversal import reachable
 
@@ -122,6 +128,9 @@ class Resolver:
     def _counts(self, piece: Evidence, entity: str) -> bool:
         is_set_aside = piece.amendment and piece.amendment.set_aside
         is_own_value = piece.claim.named and piece.value == entity
+        if piece.claim.predicate == "led_by" and piece.claim.purpose and piece.claim.extractor != "fields":
+            roles = self._evidence_about(piece.value, "role")  # it was read from one, which a person may have rejected
+            is_set_aside = is_set_aside or all(each.claim.quote != piece.claim.quote for each in roles)
         is_too_weak = piece.claim.is_weak and not self.with_weak
         return not (is_set_aside or is_own_value or is_too_weak or piece.expires_unfulfilled)
 
@@ -172,7 +181,10 @@ class Resolver:
             add_countries_to_cities(evidence)
         elif predicate == "version":
             keep_highest_versions(evidence)
-        for slot, pieces in by_slot(predicate, [*evidence, *self._rivals.endings_of(predicate, evidence)]).items():
+        endings = self._rivals.endings_of(predicate, evidence)
+        if predicate == "role":
+            evidence = with_offices_added(evidence)
+        for slot, pieces in by_slot(predicate, [*evidence, *endings]).items():
             history.extend(self._ranked(pieces, slot == SIDE or (known.many if known else None)))
         return history
 

@@ -25,6 +25,9 @@ function details(context, { fact, replaced, replaced_by, contradictions }) {
       fact.confidence < 1 && tag(`confidence ${fact.confidence.toFixed(2)}`)),
     contradictions.map(({ kind }) =>
       h("p.notice", h("a", { href: linkTo("contradictions", { about: fact.subject }) }, `≠ ${KINDS[kind]}`))),
+    fact.doubt && h("p.notice", fact.doubt.passage
+      ? `A later line may change this, and was not understood: “${fact.doubt.passage.quote}” (${fact.doubt.passage.path})`
+      : "The notes used to repeat this, and have stopped."),
     h("h3", "Quoted lines"), quotes(fact),
     h("h3", "History"),
     h("ol.history",
