@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from erstwhile_graph.ids import content_id, repeated_id
+from erstwhile_graph.names import name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.resolve.conflicts import Conflict, ConflictSide, settled_disputes
 from erstwhile_graph.resolve.evidence import Evidence, sort_key
@@ -28,6 +30,7 @@ class ResolutionBuilder:
     mark: str  # ends each id, where a page of the same name may say the same
 
     def __post_init__(self) -> None:
+        self.mark = "" if self.predicate in SYMMETRIC else self.mark  # both ends list it under one id
         self.intervals = sorted(self.history.intervals, key=_by_start)
         self.firsts = {interval: first_recorded(interval.support or interval.endings) for interval in self.intervals}
         occurrences: dict[str, int] = defaultdict(int)
@@ -53,6 +56,7 @@ class ResolutionBuilder:
     ) -> ResolvedFact:
         first, valid_from = self.firsts[interval], interval.valid_from
         evidence, witnesses = interval.evidence, interval.support or interval.endings
+        spelled = [first, *(each for each in witnesses if each.value == interval.value)]
         decisions, partial_decisions = self._decisions_on(interval)
         return ResolvedFact(
             id=self.ids[interval],
@@ -60,7 +64,7 @@ class ResolutionBuilder:
             subject_name=self.name,
             predicate=self.predicate,
             object=interval.value,
-            object_name=first.value_name,
+            object_name=fullest_spelling(spelled, attrgetter("value_name")) if first.claim.named else first.value_name,
             named=first.claim.named or any(each.claim.named for each in evidence),
             qualifier=next(filter(None, [each.claim.qualifier or each.claim.purpose for each in witnesses]), ""),
             valid_from=valid_from,
@@ -135,6 +139,12 @@ class ResolutionBuilder:
 def first_recorded(evidence: list[Evidence]) -> Evidence:
     """The piece that gives a fact its id and its spelling: of the highest rank, the first to be recorded."""
     return evidence[0] if len(evidence) == 1 else min(evidence, key=_by_first_record)
+
+
+def fullest_spelling(evidence: list[Evidence], spelling: Callable[[Evidence], str]) -> str:
+    """Of a name's forms the longest, such as "Oakline Ltd", so that it does not matter which came first."""
+    longest = max(len(name_key(spelling(each))) for each in evidence)
+    return spelling(first_recorded([each for each in evidence if len(name_key(spelling(each))) == longest]))
 
 
 def _by_start(interval: ValidInterval) -> tuple[object, ...]:

@@ -64,7 +64,7 @@ def follow_handovers(evidence: list[Evidence]) -> None:
         if each.claim.stance == Stance.ENDED and each.claim.rule == "model"
         if held_as[each.value] == {_TWINS[each.claim.predicate]}
     }
-    for piece in (each for each in twins if (each.statement, each.claim.predicate) in misread):
+    for piece in (e for e in evidence if (e.statement, e.claim.predicate) in misread and not e.claim.only_ends):
         piece.claim = replace(piece.claim, predicate=_TWINS[piece.claim.predicate])
 
 

@@ -15,7 +15,7 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.namesakes import KEPT_NAMES
 from erstwhile_graph.predicates import SUCCEEDS, SYMMETRIC
 from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END, Amendment, Citations, amendments_by_row
-from erstwhile_graph.resolve.builder import ResolutionBuilder, first_recorded
+from erstwhile_graph.resolve.builder import ResolutionBuilder, fullest_spelling
 from erstwhile_graph.resolve.conflicts import Conflict, ConflictSide, conflicts_in
 from erstwhile_graph.resolve.decided_names import DecidedNames
 from erstwhile_graph.resolve.evidence import Evidence, sort_key
@@ -70,7 +70,7 @@ class Resolver:
             by_predicate["role"] += offices_taken(succession, theirs.intervals)
         if not by_predicate:
             return Resolution([], [])
-        name = self.linker.display(entity) or _first_spelling(each for group in by_predicate.values() for each in group)
+        name = self.linker.display(entity) or _spelling(each for group in by_predicate.values() for each in group)
         wanted = set(by_predicate)
         if values is not None:
             wanted = {key for key, pieces in by_predicate.items() if any(each.value in values for each in pieces)}
@@ -234,9 +234,11 @@ class Resolver:
         return [Conflict("cycle", sides)] if sides else []
 
 
-def _first_spelling(evidence: Iterable[Evidence]) -> str:
-    first = first_recorded(list(evidence))
-    return first.claim.object if first.mirrored else first.claim.subject
+def _spelling(evidence: Iterable[Evidence]) -> str:
+    pieces = list(evidence)
+    highest = max(each.rank for each in pieces)
+    firm = [each for each in pieces if each.rank == highest]
+    return fullest_spelling(firm, lambda each: each.claim.object if each.mirrored else each.claim.subject)
 
 
 def _leads(role: ValidInterval) -> bool:
