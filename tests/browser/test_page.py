@@ -283,3 +283,11 @@ def test_home_claims_no_more_than_it_knows_and_a_read_only_page_cannot_write(not
     expect(rows).to_contain_text("Not shown for one scope")
     expect(rows).to_contain_text("incomplete")
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_fact_in_doubt_shows_the_line_that_was_not_understood(notes, start, page):
+    notes.write({"daily/2025-01-10.md": "Ana Ruiz owns Atlas.", "daily/2025-05-10.md": "Atlas: the great hand-off."})
+    page.goto(start()[1])
+    page.get_by_role("link", name="Atlas").first.click()
+    page.locator(".bar").first.click()
+    expect(page.locator(".panel .notice")).to_contain_text("Atlas: the great hand-off.")

@@ -1,6 +1,7 @@
 """Finds reasons to doubt a current fact: a later passage that was not understood, or notes that fell silent."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
@@ -8,6 +9,7 @@ from statistics import median
 from erstwhile_graph.gazetteer.lookup import names_of_title, title_of, words_of_change
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.presenter import Presenter
+from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Doubt, Fact
 from erstwhile_graph.resolve.kinds import stored_as
 from erstwhile_graph.resolve.results import ResolvedFact
@@ -42,26 +44,32 @@ def with_doubt(show: Presenter, resolved: ResolvedFact, searches: bool = True) -
 
 
 def _unread_passage(show: Presenter, resolved: ResolvedFact, fact: Fact, said: Instant | None) -> PlacedExcerpt | None:
-    view, title = show.view, title_of(fact.object) if fact.predicate == "role" else None
-    if not (changes := words_of_change(fact.predicate)) or not fact.sources:
+    if not (words_of_change(fact.predicate) and fact.sources):
         return None
-    own = (key for key in view.linker.keys_of(resolved.subject) if not view.linker.namesakes(key))
-    subject = sorted({name_key(fact.subject), *own} - {ME, WE})
-    value = sorted({name_key(fact.object), *view.linker.keys_of(resolved.object)})
-    is_ours = resolved.subject in map(view.linker.entity, (ME, WE))
-    needs_value = is_ours or view.vocabulary.named(fact.predicate).many
-    searches = [([*([] if is_ours else [subject]), *([value] if needs_value else [])], changes)]
-    if fact.predicate in ("works_at", "member_of") and not is_ours:
-        searches.append(([subject, value], words_of_change("both")))
-    if title and title.is_an_office and not fact.qualifier:
-        searches.append(([names_of_title(fact.object)], words_of_change("office")))
-    written = max(instant_of(source.recorded_at) for source in fact.sources)
+    view, written = show.view, max(instant_of(source.recorded_at) for source in fact.sources)
     after = said or (start_of(fact.last_confirmed) if fact.last_confirmed else written)
-    for names, words in searches:
+    for names, words in _searches(view, resolved) if after < view.as_of else ():
         for found in view.claims.excerpts_after([*names, words], after, view.as_of, written):
             if _tells_of_a_change(found.excerpt.words, names, words) and not _was_read(show, found, resolved):
                 return found
     return None
+
+
+def _searches(view: View, fact: ResolvedFact) -> Iterator[tuple[list[list[str]], list[str]]]:
+    """The names that a passage on the same matter has, one of each list, and the words of change near them."""
+    linker, changes = view.linker, words_of_change(fact.predicate)
+    keys = set(linker.keys_of(fact.subject))
+    subject = sorted(key for key in keys if key == fact.subject or not linker.namesakes(key))
+    if not keys.isdisjoint((ME, WE)):  # who are in every other line
+        yield [list(linker.keys_of(fact.object))], changes
+    elif not view.vocabulary.named(fact.predicate).many:
+        yield [subject], changes
+    else:
+        yield [subject, list(linker.keys_of(fact.object))], changes
+    if fact.predicate in ("works_at", "member_of"):
+        yield [subject, list(linker.keys_of(fact.object))], words_of_change("both")
+    elif fact.predicate == "role" and not fact.qualifier and (title := title_of(fact.object)) and title.is_an_office:
+        yield [names_of_title(fact.object)], words_of_change("office")
 
 
 def _tells_of_a_change(text: str, names: list[list[str]], words: list[str]) -> bool:

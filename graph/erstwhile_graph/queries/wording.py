@@ -51,7 +51,9 @@ def offices_in_fields(view: View, title: Title) -> list[ResolvedFact]:
     """The facts from a body's fields, such as `treasurer: Ana`, turned round into their holders' roles."""
     names = {snake_case(name) for name in names_of_title(title.key)}
     found = []
-    for body in view.subjects([*names, *(["led_by"] if title.leads else [])]):
+    for body in view.entities_for(
+        [*view.claims.keys(names), *(view.claims.led_by_office(title.key) if title.leads else ())]
+    ):
         for fact in view.resolution(body).facts:
             if fact.predicate in names or (fact.predicate == "led_by" and title_of(fact.qualifier) == title):
                 held = replace(fact, subject=fact.object, subject_name=fact.object_name, qualifier=fact.subject_name)

@@ -113,6 +113,11 @@ class VisibleClaims:
         sql = f"SELECT DISTINCT c.{side} {CLAIMS} {condition} AND {VISIBLE}"
         return [key for (key,) in self._run(sql, list=json_list(predicates or ()))]
 
+    def led_by_office(self, title: str) -> list[str]:
+        """The subjects that may be led by the holder of an office. Its key is in the payload alone."""
+        sql = f"SELECT DISTINCT c.subject {CLAIMS} c.predicate = 'led_by' AND instr(c.payload, :title) AND {VISIBLE}"
+        return [key for (key,) in self._run(sql, title=title.encode())]
+
     def subjects_where(self, column: str, key: str) -> list[str]:
         """The subjects of the claims with this key in a column, without those who only have it as a first name."""
         condition = f"c.{column} = :key AND c.{column} != '' AND (c.predicate != '@person' OR c.object != :key)"
