@@ -292,3 +292,11 @@ def test_a_logs_versions_are_read_without_a_sentence(notes):
 def test_titles_in_prose_are_no_contradiction(notes):
     notes.write({"Sales.md": "Ana Ruiz is an account manager.", "Hiring.md": "Ana Ruiz is a recruiter."})
     assert (notes.values("Ana Ruiz", "role"), notes.disputes()) == (["account manager", "recruiter"], [])
+
+
+@pytest.mark.parametrize(
+    ("field", "is_listed"), [("Status: live", False), ("Status: paused", True), ("status:: live", True)]
+)
+def test_two_wordings_of_a_status_are_no_contradiction(notes, field, is_listed):
+    notes.write({"Atlas.md": field, "Index.md": "| Project | Status |\n|-|-|\n| Atlas | in progress |"})
+    assert notes.disputes() == ([("value", "Atlas", "status")] if is_listed else [])

@@ -1,18 +1,12 @@
-"""The words that name a status."""
+"""Finds the words that name a status."""
 
 import re
 
-_STATES = re.compile(
-    r"""(?: abandoned | accepted | active | approved | archived | at\ risk | blocked | cancell?ed | closed | completed?
-        | decommissioned | deferred | delayed | deprecated | disbanded | discontinued | dissolved | done | dormant
-        | end.of.life | finished | frozen | generally\ available
-        | in\ (?:alpha|beta|draft|maintenance(?:\ mode)?|progress|review|the\ works)
-        | inactive | launched | live | merged | mothballed | not\ started | obsolete | off\ track | on\ hold | on\ ice
-        | on\ track | parked | paused | postponed | proposed | published | rejected | reopened | resolved | retired
-        | scrapped | shelved | shipped | shut\ down | stalled | submitted | sunset | super[sc]eded | suspended
-        | under\ review | underway | unmaintained | unsupported | withdrawn )(?![\w-])""",
-    re.IGNORECASE | re.VERBOSE,
-)
+from erstwhile_graph.gazetteer.lookup import states
+
+# "Draft" alone is more often a thing than its status.
+_WORDS = sorted(states().keys() - {"draft"}, key=lambda word: (-len(word), word))
+_STATES = re.compile(rf"(?:{'|'.join(_WORDS).replace(' of ', '.of.')})(?![\w-])", re.IGNORECASE)
 
 
 def state_at(text: str) -> str | None:

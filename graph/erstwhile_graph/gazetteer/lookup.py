@@ -91,6 +91,11 @@ def is_country(place: str) -> bool:
     return entry is not None and entry.kind == entry.names[0]
 
 
+def states() -> dict[str, Entry]:
+    """The well-known statuses, each with its stage."""
+    return _read("states")
+
+
 @cache
 def words_of_change(predicate: str) -> list[str]:
     """Those after which a value of this predicate may no longer hold."""
@@ -98,7 +103,7 @@ def words_of_change(predicate: str) -> list[str]:
 
 
 @cache
-def _read(name: Literal["names", "places", "titles"]) -> dict[str, Entry]:
+def _read(name: Literal["names", "places", "states", "titles"]) -> dict[str, Entry]:
     return {key: entry for entry in _entries(name) for key in entry.names}
 
 

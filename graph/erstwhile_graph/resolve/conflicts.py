@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, permutations
 
 from erstwhile_graph.decision_lines import Edge
+from erstwhile_graph.gazetteer.lookup import states
 from erstwhile_graph.model import ASSERTING, Authority, Stance
 from erstwhile_graph.names import name_key
 from erstwhile_graph.resolve.evidence import Evidence
@@ -53,7 +54,7 @@ def conflicts_in(ranked: RankedHistory) -> list[Conflict]:
     for find in (_polarities, _dates, _intervals, _stale):
         found += [conflict for history in firm for conflict in find(history)]
     open_ones = (conflict for conflict in found if not _are_accepted(side.evidence for side in conflict.sides))
-    return [conflict for conflict in open_ones if not _is_likely_misread(conflict)]
+    return [conflict for conflict in open_ones if not (_is_likely_misread(conflict) or _is_only_wording(conflict))]
 
 
 def _is_likely_misread(conflict: Conflict) -> bool:
@@ -76,6 +77,18 @@ def _is_likely_misread(conflict: Conflict) -> bool:
         return predicate in _RECURRING
     words = sorted((set(re.findall(r"\w+", name_key(side.says))) for side in conflict.sides), key=len)
     return conflict.kind == "value" and all(words[0] <= other for other in words)
+
+
+def _is_only_wording(conflict: Conflict) -> bool:
+    """Tables and loose lines word a status or a job freely. A page's own field is meant to be exact."""
+    pieces = [each for side in conflict.sides for each in side.evidence]
+    is_exact = any(each.claim.rule in ("frontmatter", "inline-field") or each.claim.unmerged for each in pieces)
+    if conflict.kind != "value" or is_exact or any(each.rank < Authority.STATED or each.amendment for each in pieces):
+        return False
+    if pieces[0].claim.predicate == "status":
+        return len({states()[each.value].kind for each in pieces if each.value in states()}) < 2
+    words = [{word[:5] for word in re.findall(r"\w+", name_key(side.says))} for side in conflict.sides]
+    return pieces[0].claim.predicate == "role" and any(one <= other for one, other in permutations(words, 2))
 
 
 def _is_the_models(piece: Evidence) -> bool:
