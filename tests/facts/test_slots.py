@@ -300,3 +300,20 @@ def test_titles_in_prose_are_no_contradiction(notes):
 def test_two_wordings_of_a_status_are_no_contradiction(notes, field, is_listed):
     notes.write({"Atlas.md": field, "Index.md": "| Project | Status |\n|-|-|\n| Atlas | in progress |"})
     assert notes.disputes() == ([("value", "Atlas", "status")] if is_listed else [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Owners\n\n- Ana Ruiz (since 2024-07-01)\n- Raj Patel (since 2025-01-01)",
+        "## Maintainers\n\n- Ana Ruiz (Oakline) @aruiz\n- Raj Patel, Fernwick Labs",
+    ],
+)
+def test_those_in_one_list_lead_or_own_together(notes, text):
+    notes.write({"projects/Atlas.md": text})
+    assert (notes.values("Atlas"), notes.disputes()) == (["Ana Ruiz", "Raj Patel"], [])
+
+
+def test_the_reports_of_two_years_do_not_contradict_each_other(notes):
+    notes.write({"2021 report.md": "Ana Ruiz works at Oakline.", "2022 report.md": "Ana Ruiz works at Fernwick Labs."})
+    assert notes.disputes() == []

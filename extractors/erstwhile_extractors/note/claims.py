@@ -21,6 +21,7 @@ from erstwhile_graph.times import When
 _LONGEST_QUOTE = 600
 _DAYS = ("day", "instant")
 _LEGAL_FORM = re.compile(r"(?<=\w\w),? (?:AB|AG|B\.?V|Corp|Corporation|GmbH|Inc|Limited|LL[CP]|Ltd|Oy|PLC|plc)\.?$")
+_SEVERAL = re.compile(r"(?i)\b(?:chairs|committers|leads|maintainers|owners)\b")
 _TRUE_FOR_GOOD = ("created_by", "replaced_by")
 
 
@@ -57,6 +58,12 @@ class Claims:
             return
         if not setting.reference_time and (claim.implied or not (claim.valid_from or claim.valid_to)):
             claim = self._bounded(claim)
+        if (
+            claim.predicate in ("led_by", "owned_by")
+            and claim.stance == Stance.HOLDS
+            and _SEVERAL.search(setting.label)
+        ):
+            claim = replace(claim, statement=f"listed {setting.reference_time or ''}")  # whatever their terms
         reference_time = setting.reference_time or note.date
         undated = not (claim.valid_from or claim.valid_to or setting.reference_time)
         if setting.bygone and undated and claim.stance == Stance.HOLDS and claim.predicate not in _TRUE_FOR_GOOD:

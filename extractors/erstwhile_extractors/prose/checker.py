@@ -135,7 +135,7 @@ class Checker:
             named=named,
             qualifier=self._qualifier(relation, predicate, (subject, value)),
             purpose=purpose_of(relation) if predicate.name in ("prefers", "uses") else "",
-            adds=relation.adds or relation.is_stopgap or self._is_one_of_its_roles(relation),
+            adds=relation.adds or relation.is_stopgap or self._adds_to_others(relation),
             only_ends=predicate.name == "due"
             and relation.says in ENDING,  # a moved deadline ends only one that is known
             many=predicate.name in ("decided", SUCCEEDS),
@@ -189,11 +189,11 @@ class Checker:
             return value == self.note.date and not find_name(relation.subject, relation.passage.text.plain)
         return relation.predicate == "role" and bool(_FOR_A_MEETING.search(value))
 
-    def _is_one_of_its_roles(self, relation: Relation) -> bool:
+    def _adds_to_others(self, relation: Relation) -> bool:
         """An article's "is a chemist" is no rival to the posts that it goes on to tell of."""
         is_undated = relation.says in ("is", "was") and not (relation.since or relation.until)
         is_a_calling = bool(self.portrait.surname) and is_undated
-        return relation.predicate == "role" and (is_a_calling or is_one_of_several(relation))
+        return (relation.predicate == "role" and is_a_calling) or is_one_of_several(relation)
 
     def _nickname(self, relation: Relation) -> None:
         name, short = (self.names.spelled(each, relation.passage) for each in (relation.subject, relation.object))

@@ -19,6 +19,7 @@ _RELATIVE = re.compile(
     r"|manager|mom|mother|mum|neighbou?r|parents|partner|sister|son|uncle|wife)\b(?!['’]| of\b)"
 )
 _PASSED_OVER = re.compile(r" (?:to|over|rather than|instead of) ((?:[\w+#-]+ ?){1,3}?)(?: now)?(?:[.,;!]|$)")
+_A_MAINTAINER = re.compile(r"(?i)\bmaintainers\b|(?:\ban?|/) (?:[\w-]+ ){0,2}maintainer\b")
 _TAKES_OVER = re.compile(r"(?:over from|succeed(?:s|ed)) $")
 _ONLY_A_TIME = re.compile(r"(?: (?:on|in|as of|from))?(?: today| yesterday)?\W*")
 
@@ -40,9 +41,12 @@ def is_in_passing(role: Relation) -> bool:
     return f"({bare(role.object)}" in role.passage.text.plain
 
 
-def is_one_of_several(role: Relation) -> bool:
-    """ "A managing director" is no office."""
-    return bool(title_of(bare(role.object)) and re.search(rf"\ban? {re.escape(bare(role.object))}", role.last_sentence))
+def is_one_of_several(relation: Relation) -> bool:
+    """Whether the words show that there are others: "a managing director", "a Kiln maintainer"."""
+    if relation.predicate == "owned_by":
+        return bool(_A_MAINTAINER.search(relation.last_sentence))
+    title = relation.predicate == "role" and title_of(bare(relation.object))
+    return bool(title and re.search(rf"\ban? {re.escape(bare(relation.object))}", relation.last_sentence))
 
 
 def _is_among_officers(role: Relation) -> bool:

@@ -20,6 +20,7 @@ from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, When, overl
 from erstwhile_graph.traversal import reachable
 
 _READERS = ("model", "pattern")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _SURE = 0.8
 _PLAINLY_ONE = ("led_by", "married_to", "owned_by", "reports_to")  # for which even one note may well be at odds
 _RECURRING = ("created_by", "replaced_by", "status", "uses", "version")  # which notes announce again and again
@@ -59,9 +60,11 @@ def conflicts_in(ranked: RankedHistory) -> list[Conflict]:
 
 def _is_likely_misread(conflict: Conflict) -> bool:
     """Whether the model more likely erred than the notes did. Such values stand side by side, and nobody is asked."""
-    if conflict.kind in ("interval", "cycle") or (conflict.kind == "stale" and conflict.sides[-1].interval):
-        return False  # a page is never overruled in silence
     pieces = [each for side in conflict.sides for each in side.evidence]
+    is_one_note = len({each.tracked.note for each in pieces}) == 1
+    is_overruled = conflict.kind == "stale" and conflict.sides[-1].interval and not is_one_note  # never in silence
+    if conflict.kind in ("interval", "cycle") or (is_overruled and pieces[0].claim.predicate != "uses"):
+        return False
     if any(each.rank < Authority.STATED or each.amendment for each in pieces):
         return False
     predicate, is_all_read = pieces[0].claim.predicate, all(map(_is_the_models, pieces))
@@ -71,7 +74,7 @@ def _is_likely_misread(conflict: Conflict) -> bool:
         return True
     if not is_all_read:
         return False
-    if len({each.tracked.note for each in pieces}) == 1 and predicate not in _PLAINLY_ONE:
+    if is_one_note and predicate not in _PLAINLY_ONE:
         return True
     if conflict.kind == "date" or predicate == "version":
         return predicate in _RECURRING
@@ -80,11 +83,14 @@ def _is_likely_misread(conflict: Conflict) -> bool:
 
 
 def _is_only_wording(conflict: Conflict) -> bool:
-    """Tables and loose lines word a status or a job freely. A page's own field is meant to be exact."""
+    """Loose lines word a status or a job freely, or speak of a past year. A page's own field is meant to be exact."""
     pieces = [each for side in conflict.sides for each in side.evidence]
     is_exact = any(each.claim.rule in ("frontmatter", "inline-field") or each.claim.unmerged for each in pieces)
     if conflict.kind != "value" or is_exact or any(each.rank < Authority.STATED or each.amendment for each in pieces):
         return False
+    years = [{year for each in side.evidence for year in _YEAR.findall(each.claim.page)} for side in conflict.sides]
+    if all(each.undated for each in pieces) and any(years) and not set.intersection(*years):
+        return True  # the report for one year, beside another page
     if pieces[0].claim.predicate == "status":
         return len({states()[each.value].kind for each in pieces if each.value in states()}) < 2
     words = [{word[:5] for word in re.findall(r"\w+", name_key(side.says))} for side in conflict.sides]
