@@ -13,11 +13,12 @@ from passages import score_passages
 from scoring import Part, Score, read_rows
 from stories import score_stories
 from timeqa import score_timeqa
+from vaults import score_vaults
 
 from erstwhile import ErstwhileError
 from erstwhile.frontends.cli.terminal import say
 
-_SCORERS_OF_ROWS = {"passages": score_passages, "timeqa": score_timeqa, "dates": score_dates}
+_SCORERS_OF_ROWS = {"passages": score_passages, "timeqa": score_timeqa, "dates": score_dates, "vaults": score_vaults}
 
 
 def score(name: str, path: Path, part: Part) -> Score:

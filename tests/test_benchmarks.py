@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,21 @@ def test_stories(run, tmp_path):
     assert len(misses) == 4
     assert misses[0].endswith("got ['Ana Ruiz', 'Raj Patel']")
     assert misses[-1] == "one: false contradiction: Atlas status value"
+
+
+def test_vaults(score, tmp_path, monkeypatch):
+    clone = tmp_path / "org+notes/repo"
+    clone.mkdir(parents=True)
+    (clone / "Atlas.md").write_text("owner:: Ana Ruiz\nstatus:: active\n")
+    for arguments in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@b.c", "commit", "-m", "."]):
+        subprocess.run(["git", "-C", clone, *arguments], check=True, capture_output=True)
+    monkeypatch.setenv("MIRRORS", str(tmp_path))
+    wanted = {"owned_by": "Ana Ruiz", "status": "paused", "version": "2", "due": "2025"}
+    asks = [
+        {"subject": ["Atlas"], "predicate": key, "expect": [[value]], "reject": []} for key, value in wanted.items()
+    ]
+    figures, _ = score("vaults", [{"repo": "org/notes", "commit": "HEAD", "folders": [], "ask": asks}])
+    assert figures == {"set": "vaults", "questions": 4, "right": 0.25, "not_misleading": 0.75}
 
 
 @pytest.mark.parametrize("frontmatter", ["", "---\ntags: [x]\n---\n"])

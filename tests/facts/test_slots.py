@@ -317,3 +317,8 @@ def test_those_in_one_list_lead_or_own_together(notes, text):
 def test_the_reports_of_two_years_do_not_contradict_each_other(notes):
     notes.write({"2021 report.md": "Ana Ruiz works at Oakline.", "2022 report.md": "Ana Ruiz works at Fernwick Labs."})
     assert notes.disputes() == []
+
+
+def test_an_ending_does_not_take_the_date_of_its_start(notes):
+    notes.write(minutes(_2023_01_10="Ana Ruiz joined the Search team in June 2019, and has now stepped down from it."))
+    assert notes.spans("Ana Ruiz", "member_of") == [("Search team", "2019-06", "2023-01-10")]

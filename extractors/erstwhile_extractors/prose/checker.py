@@ -35,7 +35,9 @@ from erstwhile_graph.predicates import BUILT_IN, SUCCEEDS, EntityType, Predicate
 PROSE = "prose"
 _LONGEST_ATTRIBUTE = 4  # words
 _ENVIRONMENT = re.compile(rf"(?ai) (?:in|on) ({'|'.join(ENVIRONMENTS)})\b(?!-)")
-_STAGE = re.compile(r"(?i)\b(?:alpha|beta|draft|experimental|GA|online|pilot|planned|prototype|released|stable)\b")
+_STAGE = re.compile(
+    r"(?i)\b(?:alpha|beta|draft|experimental|GA|online|pilot|planned|prototype|read.only|released|stable)\b"
+)
 _OF_SEVERAL = re.compile(r"^((?:(?!of |for )[\w-]+ )*[\w-]*(?:er|or|dent|ist|chair|lead|ative|intern|ee))s$")
 _NO_TASK = re.compile(r"[a-z]+(?: (?:it|this|that|them|these|up|out))*")  # "Ana to sort it out"
 _FOR_A_MEETING = re.compile(r"(?i)^(?:meeting \w+|facilitator|moderator|note.?taker|scribe|time.?keeper)$")

@@ -74,7 +74,10 @@ class Names:
             return note.name
         if is_page and note.kind == NoteKind.PAGE:
             return self._page(expected, passage) if is_above else note.name
-        if _names_nothing(name) or (is_above and (only_divides(name) or is_page) and not _names_a_kind(name)):
+        is_ours = name in ("app", "platform", "product") and re.search(rf"\b[Oo]ur {name}\b", passage.text.plain)
+        if (_names_nothing(name) and not is_ours) or (
+            is_above and (only_divides(name) or is_page) and not _names_a_kind(name)
+        ):
             raise DroppedError(*NO_NAME)
         spelled = self.spelled(name, passage)
         if full := (expected.may_be_person and self._labels.get(key)) or self._body_in_full(spelled):
