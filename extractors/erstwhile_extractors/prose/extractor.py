@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from msgspec import structs
-
 from erstwhile_extractors.lexicon.name_shapes import first_name_of
 from erstwhile_extractors.note.claims import Claims
 from erstwhile_extractors.note.model import NoteKind
@@ -24,7 +22,6 @@ from erstwhile_extractors.prose.relations import DroppedError, ProseReader, Rela
 from erstwhile_extractors.prose.rosters import mark_rosters
 from erstwhile_extractors.prose.windows import Window, title_of, window_of, windows_in
 from erstwhile_extractors.prose.wording import find_name, sentences_in
-from erstwhile_graph.model import Stance
 from erstwhile_graph.names import WE
 
 _NUMBERING = re.compile(r"(?:AD[DR][- ]?)?\d+[.:]? +(?:[-–—] +)?|", re.IGNORECASE)
@@ -65,7 +62,6 @@ def read_prose(claims: Claims, prose: list[Passage], outline: list[Passage], mod
         except DroppedError as error:
             line = relation.passage.line_at(relation.evidence[0])
             claims.remark((line, line), error.reason, error.detail)
-    _redate_endings(claims, count)
     mark_rosters(claims, read, outline)
     claims.found[count:] = sorted(claims.found[count:], key=lambda claim: claim.lines)
     close_careers(claims, checker.portrait)
@@ -134,16 +130,6 @@ def _check_is_alone(relation: Relation, alike: list[Relation]) -> None:
     is_named = find_name(relation.subject, words) or relation.subject == WE or _SEVERAL.search(words)
     if "respectively" in words or not is_named:
         raise DroppedError("ambiguous name", f"It may be about {' or '.join(sorted({relation.subject, *rivals}))}.")
-
-
-def _redate_endings(claims: Claims, first: int) -> None:
-    """In "joined in 2013, and has now stepped down", the ending is the line's news and does not take that date."""
-    found = claims.found
-    starts = {(c.lines, c.subject, c.predicate, c.object, c.valid_from) for c in found[first:] if c.valid_from}
-    for place, claim in enumerate(found[first:], first):
-        takes_the_start = (claim.lines, claim.subject, claim.predicate, claim.object, claim.valid_to) in starts
-        if claim.stance == Stance.ENDED and takes_the_start and not claim.implied and claim.reference_time:
-            found[place] = structs.replace(claim, valid_to=claim.reference_time, implied=True)
 
 
 def _notice_company(claims: Claims, passage: Passage) -> None:

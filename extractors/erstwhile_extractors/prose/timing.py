@@ -27,6 +27,8 @@ _AGAIN = re.compile(r"(?i)\bre-?(?:appointed|elected)\b")  # which starts nothin
 _FOR_A_WHILE = re.compile(
     r"(?i)\b(?:temporarily|briefly|as a stopgap|for (?:an?|one|the|a few|two) (?:day|hour|night|week|weekend)s?)\b"
 )
+_JOINED = re.compile(r"\b(?:became|joined|was (?:elected|hired))\b")
+_HAS_LEFT = re.compile(r",? (?:and|but) (?:\w+ ){0,4}(?:leav|left|resign|step)")
 _SEATS = ("led_by", "member_of", "role")  # which, unlike a job, need no notice
 _ANNOUNCED = ("led_by", "member_of", "replaced_by", "role", "status", "works_at")
 _LEANS = {
@@ -81,6 +83,8 @@ class Timing:
             return claim
         if says == "is_not":
             return self._denied(claim, period)
+        if says == "ended" and since and not until and self.reference_time and self._dates_its_start:
+            return replace(claim, valid_from=since, valid_to=self.reference_time, past=True)
         if says != "is" and since and until:
             return replace(claim, valid_from=since, valid_to=until, past=says in ("ended", "was"), ahead=is_ahead)
         if says in ENDING or (says == "was" and until):
@@ -103,6 +107,12 @@ class Timing:
         if says == "is":
             return replace(claim, valid_from=since, valid_to=until)
         return replace(claim, valid_from=since or implied, valid_to=until, implied=bool(implied), ahead=is_ahead)
+
+    @property
+    def _dates_its_start(self) -> bool:
+        """In "joined in 2013, and has now stepped down", the ending is the line's own news."""
+        before, _, after = self.text[slice(*self.sentence)].partition(self.relation.since or "\0")
+        return bool(_JOINED.search(before) and _HAS_LEFT.match(after) and not _HAS_LEFT.search(before))
 
     def _is_passing(self, claim: Claim, until: When | None) -> bool:
         """A stopgap ends nothing, and with no end of its own it would hold for ever. An interim post is a post."""
