@@ -1,5 +1,6 @@
 """For each story, synced after each edit, Cypher answers as the store does."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -45,7 +46,13 @@ def test_cypher_answers_as_the_store_does(path, notes, graph):
         then = notes.facts(as_of=known_at, known_at=known_at)
         today = [f"{named_today(fact.subject)} | {fact.predicate} | {named_today(fact.object)}" for fact in then]
         held = [triple.split(" | ") for triple in graph.triples(known_at, known_at)]
-        assert folded(f"{s} | {p} | {named_today(o)}" for s, p, o in held) == folded(today), known_at
+        held = [f"{s} | {p} | {named_today(o)}" for s, p, o in held]
+        assert folded(map(without_folder, held)) == folded(map(without_folder, today)), known_at
+
+
+def without_folder(triple):
+    """A page goes by its path only since another took its name."""
+    return re.sub(r"^[^|]*/", "", triple)
 
 
 def name_of(notes, name):

@@ -67,7 +67,8 @@ class Timing:
     def timed(self, claim: Claim) -> Claim:
         """The claim with its stance and its valid time. Raises `DroppedError` for a mere plan."""
         says, period = self.relation.says, self._period(claim)
-        since, until = period.since or period.at, period.until
+        since = period.since or period.at
+        until = period.until or (self.reference_time if since and self._dates_its_start else None)
         if not (since or until):
             self._check_is_settled(claim, period.vague)
         if self._is_passing(claim, until):
@@ -83,8 +84,6 @@ class Timing:
             return claim
         if says == "is_not":
             return self._denied(claim, period)
-        if says == "ended" and since and not until and self.reference_time and self._dates_its_start:
-            return replace(claim, valid_from=since, valid_to=self.reference_time, past=True)
         if says != "is" and since and until:
             return replace(claim, valid_from=since, valid_to=until, past=says in ("ended", "was"), ahead=is_ahead)
         if says in ENDING or (says == "was" and until):
@@ -112,7 +111,8 @@ class Timing:
     def _dates_its_start(self) -> bool:
         """In "joined in 2013, and has now stepped down", the ending is the line's own news."""
         before, _, after = self.text[slice(*self.sentence)].partition(self.relation.since or "\0")
-        return bool(_JOINED.search(before) and _HAS_LEFT.match(after) and not _HAS_LEFT.search(before))
+        has_left = self.relation.says == "ended" and _HAS_LEFT.match(after) and not _HAS_LEFT.search(before)
+        return bool(has_left and _JOINED.search(before))
 
     def _is_passing(self, claim: Claim, until: When | None) -> bool:
         """A stopgap ends nothing, and with no end of its own it would hold for ever. An interim post is a post."""

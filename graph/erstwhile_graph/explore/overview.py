@@ -62,10 +62,12 @@ def busiest(view: View, limit: int) -> list[Name]:
 def _spelling_of(view: View, entity: str) -> str | None:
     if name := view.linker.display(entity):
         return name
-    if own := view.claims.where("c.subject = :key", limit=1, key=entity):
-        return own[0].tracked.claim.subject
-    naming = view.claims.where("c.object = :key", limit=1, key=entity)
-    return naming[0].tracked.claim.object if naming else None
+    for key in dict.fromkeys((entity, *view.linker.keys_of(entity))):
+        if own := view.claims.where("c.subject = :key", limit=1, key=key):
+            return own[0].tracked.claim.subject
+        if naming := view.claims.where("c.object = :key", limit=1, key=key):
+            return naming[0].tracked.claim.object
+    return None
 
 
 def _type_of(view: View, entity: str) -> str | None:

@@ -9,8 +9,9 @@ from erstwhile_graph.decision_lines import SETTLED
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.memories import KEY_PREFIX
 from erstwhile_graph.model import NameLink, TrackedClaim
-from erstwhile_graph.predicates import SYMMETRIC
+from erstwhile_graph.predicates import SUCCEEDS, SYMMETRIC
 from erstwhile_graph.resolve.amendments import DECIDED_AT_EITHER_END
+from erstwhile_graph.resolve.handovers import HANDED_OVER
 from erstwhile_graph.resolve.results import ResolvedContradiction, ResolvedFact
 from erstwhile_graph.resolve.subject import Resolver
 from erstwhile_graph.store.claims import Filter, Placed, VisibleClaims
@@ -85,7 +86,7 @@ class Beliefs:
         keys = self.linker.keys_of(entity)
         own = [life.tracked.claim for key in keys for life in source.load(("subject", key, None))]
         far_ends = [life for key in keys for name in SYMMETRIC for life in source.load(("object", key, name))]
-        linking = (*DECIDED_AT_EITHER_END, SETTLED)
+        linking = (*DECIDED_AT_EITHER_END, SETTLED, *HANDED_OVER, SUCCEEDS, "member_of")
         if far_ends or any(c.predicate in linking or c.page.startswith(KEY_PREFIX) for c in own):
             return False
         pages = {self.linker.entity(page) for page in {claim.page for claim in own} if page} - {entity}

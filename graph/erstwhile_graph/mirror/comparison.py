@@ -36,7 +36,10 @@ class HeldNode(NamedTuple):
     def matches(self, node: Node) -> bool:
         if self.digest != node.digest or self.properties is None:
             return self.digest == node.digest
-        if node.any_spelling and name_key(str(self.name)) != name_key(node.properties["name"]):
+        if node.any_spelling and name_key(str(self.name)) not in (
+            *node.any_spelling,
+            name_key(node.properties["name"]),
+        ):
             return False
         labels = set(node.properties.get("labels", ["Episodic"])) - {"Entity"}
         return labels <= set(self.labels) and _agree(self.properties, node.compared)

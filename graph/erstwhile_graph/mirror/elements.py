@@ -36,7 +36,7 @@ class Node(NamedTuple):
     """A node as the mirror should hold it."""
 
     properties: Properties
-    any_spelling: bool = False  # no page settles its name, so it keeps the spelling that it came with
+    any_spelling: tuple[str, ...] = ()  # the keys of the names that it may have, where no page settles one
 
     @property
     def uuid(self) -> str:
@@ -159,7 +159,8 @@ class Elements:
             settled, kind = self.linker.display(name.key) or "", self.linker.page_type(name.key)
             aliases = self.linker.other_names(name.key)
             labels = _labels(kind or ("person" if self.linker.is_person(name.key) else ""))
-        spelling = settled or (name.spelling if name_key(name.spelling) == name.key else name.key)
+        keys = () if settled else (name.key, *self.linker.keys_of(name.key))
+        spelling = settled or (name.spelling if name_key(name.spelling) in keys else name.key)
         summary = [f"Type: {kind}." if kind else "", f"Also called {', '.join(aliases)}." if aliases else ""]
         properties = {
             "uuid": uuid,
@@ -172,7 +173,7 @@ class Elements:
             "type": kind,
             "aliases": aliases or None,
         }
-        return Node(properties, any_spelling=not settled)
+        return Node(properties, any_spelling=keys)
 
     def episode(self, uuid: str, note: int, edges: list[str]) -> Node | None:
         """The node for a note, or None if it is deleted, private or cited by no fact."""

@@ -157,9 +157,11 @@ def _by_member(findings: bytes) -> dict[str, list[str]]:
 def _name(view: View, entity: str) -> str | None:
     if name := view.linker.display(entity):
         return name
-    spellings = [tracked.claim.subject for tracked in view.claims.about(entity) if not tracked.withdrawn_at]
-    spellings = spellings or [t.claim.object for t in view.claims.naming(entity) if not t.withdrawn_at]
-    return min(spellings, default=None)
+    for key in dict.fromkeys((entity, *view.linker.keys_of(entity))):  # a tool's main name may be in no note
+        spellings = [tracked.claim.subject for tracked in view.claims.about(key) if not tracked.withdrawn_at]
+        if spellings := spellings or [t.claim.object for t in view.claims.naming(key) if not t.withdrawn_at]:
+            return min(spellings)
+    return None
 
 
 def timeline(
