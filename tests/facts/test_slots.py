@@ -322,3 +322,8 @@ def test_the_reports_of_two_years_do_not_contradict_each_other(notes):
 def test_an_ending_does_not_take_the_date_of_its_start(notes):
     notes.write(minutes(_2023_01_10="Ana Ruiz joined the Search team in June 2019, and has now stepped down from it."))
     assert notes.spans("Ana Ruiz", "member_of") == [("Search team", "2019-06", "2023-01-10")]
+
+
+def test_a_managing_director_among_many_leads_nothing(notes):
+    notes.write(minutes(_2023_01_10="Ana Ruiz is a managing director at Oakline Ltd."))
+    assert (notes.values("Ana Ruiz", "role"), notes.values("Oakline Ltd")) == (["managing director"], [])

@@ -57,7 +57,7 @@ class Offices:
         is_ours = is_unnamed or (body == self._body and body.lower().endswith(_ORGANISATIONS))
         yield replace(role, qualifier="" if is_unnamed else body, is_ours=is_ours)
         is_a_guess = body == WE and not (self._governs or self.note.kind == NoteKind.PAGE or role.valid_from)
-        if title.leads and body and not (title.is_interim or is_a_guess):
+        if title.leads and body and not (title.is_interim or role.adds or is_a_guess):
             if title.kind == "chair" and is_ours and not is_named and self._has_a_board:
                 body = _BOARD
             elif title.is_a_job and is_unnamed:

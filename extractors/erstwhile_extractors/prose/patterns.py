@@ -21,7 +21,10 @@ _NOT_OUT = re.compile(r"(?i)\b(?:avoid|broken|do not|don['’]t|due|next|pin|pla
 _BODY = re.compile(
     r"(?:(?:[Tt]he|[Oo]ur) )?(?i:current|new) (?P<group>(?:\w+ ){0,2}(?i:board|committee|council))(?: is)?(?: now)?"
 )
-_MEMBERS = re.compile(r"(?P<group>Board|[A-Z][\w-]+ (?i:committee|council|team)) [Mm]embers(?: absent| present)?")
+_MEMBERS = re.compile(
+    r"(?P<group>Board|(?!Current|Former|New|Old|Past|Proposed)[A-Z][\w-]+ (?i:committee|council|team))"
+    r" [Mm]embers(?: absent| present)?"
+)
 _STACK = re.compile(r"(?:(?P<user>[A-Z][\w-]*)['’]s|Our) (?:(?:current|full|new|tech) )*stack(?: is)?(?: now)?")
 _DISLIKE = re.compile(
     r"(?P<who>\bI|\b[A-Z][\w-]+(?: [A-Z][\w-]+)?)"
