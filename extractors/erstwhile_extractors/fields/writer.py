@@ -94,9 +94,7 @@ def _values_of(note: Note, field: Field, text: Text) -> list[Value]:
 def _is_a_whole_list(field: Field, several: bool) -> bool:
     """`Members:` and `Stack:` name them all. `Uses:` and a person's teams may name some."""
     is_a_list = several or field.listed or field.rule == "section"
-    return (
-        is_a_list and field.meaning.key in ("members", "team_members", "stack", "tech_stack") and not any(field.period)
-    )
+    return is_a_list and field.meaning.key in _WHOLE_LISTS and not any(field.period)
 
 
 def _claims_of(field: Field, value: Value, several: bool) -> list[Claim]:

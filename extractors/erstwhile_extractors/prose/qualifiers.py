@@ -7,7 +7,7 @@ from erstwhile_extractors.note.sections import only_divides
 from erstwhile_extractors.prose.names import bare
 from erstwhile_extractors.prose.relations import Relation
 from erstwhile_extractors.prose.wording import find_name
-from erstwhile_graph.gazetteer.lookup import title_of
+from erstwhile_graph.gazetteer.lookup import is_office, title_of
 from erstwhile_graph.names import ME, WE, name_key
 
 _NO_PURPOSE = THINGS - {"database", "queue"} | word_set("""
@@ -61,7 +61,7 @@ def says_nothing_new(relation: Relation, others: list[Relation]) -> bool:
         )
     roles = (other for other in others if other.predicate == "role" and other.subject == relation.object)
     for role in roles if relation.predicate == "led_by" else ():
-        if (title := title_of(bare(role.object))) and title.is_an_office:
+        if is_office(bare(role.object)):
             is_its_body = name_key(role.qualifier).endswith(name_key(relation.subject))
             if is_its_body or not find_name(relation.subject, relation.last_sentence) or _is_among_officers(role):
                 return True

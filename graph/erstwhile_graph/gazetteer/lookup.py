@@ -58,6 +58,11 @@ def title_of(name: str) -> Title | None:
     return Title(bare, "duty", bare != key) if is_a_duty else None
 
 
+def is_office(name: str) -> bool:
+    """Whether a role is an office."""
+    return bool((title := title_of(name)) and title.is_an_office)
+
+
 def names_of_title(name: str) -> list[str]:
     """The keys under which notes may name a title, also for one who holds it for the time being."""
     title = title_of(name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from erstwhile_graph.gazetteer.lookup import names_of_title, title_of, words_of_change
+from erstwhile_graph.gazetteer.lookup import is_office, names_of_title, words_of_change
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
@@ -60,15 +60,16 @@ def _searches(view: View, fact: ResolvedFact) -> Iterator[tuple[list[list[str]],
     linker, changes = view.linker, words_of_change(fact.predicate)
     keys = set(linker.keys_of(fact.subject))
     subject = sorted(key for key in keys if key == fact.subject or not linker.namesakes(key))
+    value = list(linker.keys_of(fact.object))
     if not keys.isdisjoint((ME, WE)):  # who are in every other line
-        yield [list(linker.keys_of(fact.object))], changes
+        yield [value], changes
     elif not view.vocabulary.named(fact.predicate).many:
         yield [subject], changes
     else:
-        yield [subject, list(linker.keys_of(fact.object))], changes
+        yield [subject, value], changes
     if fact.predicate in ("works_at", "member_of"):
-        yield [subject, list(linker.keys_of(fact.object))], words_of_change("both")
-    elif fact.predicate == "role" and not fact.qualifier and (title := title_of(fact.object)) and title.is_an_office:
+        yield [subject, value], words_of_change("both")
+    elif fact.predicate == "role" and not fact.qualifier and is_office(fact.object):
         yield [names_of_title(fact.object)], words_of_change("office")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from erstwhile_graph.gazetteer.lookup import names_of_title, title_of
+from erstwhile_graph.gazetteer.lookup import is_office, names_of_title, title_of
 from erstwhile_graph.names import name_key, spellings_of_state, value_key
 from erstwhile_graph.predicates import SUCCEEDS, SYMMETRIC, EntityType
 from erstwhile_graph.queries.doubt import with_doubt
@@ -42,8 +42,8 @@ def _matching(view: View, subject: str | None, predicate: str | None, value: str
             values = _values_for(view, value)
             found = [fact for fact in found if fact.object in values]
     elif value is not None:
-        found = _holders(view, value) if _is_an_office(value) else facts_naming(view, value)
-    elif predicate and predicates and _is_an_office(predicate) and predicates.isdisjoint(view.vocabulary.known):
+        found = _holders(view, value) if is_office(value) else facts_naming(view, value)
+    elif predicate and predicates and is_office(predicate) and predicates.isdisjoint(view.vocabulary.known):
         return _holders(view, predicate)
     else:
         found = [fact for fact in facts_of(view, view.subjects(predicates)) if not fact.echo]
@@ -54,16 +54,12 @@ def _next_best(view: View, subject: str, predicate: str) -> list[ResolvedFact]:
     """What answers a question in other words than those asked with."""
     entities, predicates = view.meant_by(subject), view.vocabulary.meant_by(predicate)
     own = facts_of(view, entities)
-    if _is_an_office(predicate):
+    if is_office(predicate):
         return held_in(view, _holders(view, predicate), entities)
     if not predicates.isdisjoint({*view.vocabulary.known, *(fact.predicate for fact in own)}):
         return []
     nearest = nearest_predicates(predicate, {fact.predicate for fact in own}, view.vocabulary)
     return [fact for fact in own if fact.predicate in nearest]
-
-
-def _is_an_office(words: str) -> bool:
-    return bool((title := title_of(words)) and title.is_an_office)
 
 
 def _holders(view: View, office: str) -> list[ResolvedFact]:

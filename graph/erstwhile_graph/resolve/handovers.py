@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from erstwhile_graph.gazetteer.lookup import title_of
+from erstwhile_graph.gazetteer.lookup import is_office
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Authority, Stance
 from erstwhile_graph.predicates import SUCCEEDS
@@ -73,7 +73,7 @@ def _taken_over(held: Evidence, succession: Evidence, id_: str, value: str, name
 
 
 def _is_an_office(role: ValidInterval) -> bool:
-    return bool(role.support and (title := title_of(role.value)) and title.is_an_office)
+    return bool(role.support) and is_office(role.value)
 
 
 def _holds_at(interval: ValidInterval, succession: Evidence) -> bool:

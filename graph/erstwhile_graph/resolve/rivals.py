@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
-from erstwhile_graph.gazetteer.lookup import names_of_title, title_of
+from erstwhile_graph.gazetteer.lookup import is_office, names_of_title, title_of
 from erstwhile_graph.link import Linker
 from erstwhile_graph.model import Claim, TrackedClaim
 from erstwhile_graph.names import WE
@@ -21,7 +21,7 @@ _BOARD = "board"
 def fills_a_slot(claim: Claim) -> bool:
     """Whether a claim may end what holds of other subjects."""
     if claim.predicate == "role":
-        return bool((title := title_of(claim.object)) and title.is_an_office)
+        return is_office(claim.object)
     return claim.predicate == SUCCEEDS or (claim.predicate == "member_of" and claim.roster is not None)
 
 

@@ -121,7 +121,8 @@ class Resolver:
                 or self.linker.may_be_among(tracked.claim.object, values)
             }
             if wanted.isdisjoint(_NEED_OTHERS):
-                claims = [(t, mirrored) for t, mirrored in claims if t.claim.predicate in {*wanted, *_HELD}]
+                wanted.update(_HELD)
+                claims = [(t, mirrored) for t, mirrored in claims if t.claim.predicate in wanted]
         found = [self._piece(entity, tracked, mirrored, amendments.get(tracked.row)) for tracked, mirrored in claims]
         return [each for each in found if self._counts(each, entity)]
 
@@ -158,8 +159,9 @@ class Resolver:
         histories = {predicate: self._history(predicate, evidence) for predicate, evidence in by_predicate.items()}
         if roles := histories.get("role"):
             places = [place for predicate in _BODIES & histories.keys() for place in histories[predicate].intervals]
+            places.sort(key=lambda place: (place.ends, place.value))
             for role in roles.intervals:
-                for place in sorted(places, key=lambda place: (place.ends, place.value)):
+                for place in places:
                     if place.value == role.qualifier or self._rivals.is_a_seat_on(role, place):
                         roles.end_with(role, place)
         return histories
