@@ -17,8 +17,8 @@ from erstwhile.core.settings.environment import variable
 from erstwhile.core.settings.search import chosen_method
 from erstwhile.core.utf8 import decode
 from erstwhile.frontends.api.declaration import Operation, with_signature
+from erstwhile.frontends.api.memory_verbs import MEMORY_VERBS
 from erstwhile.frontends.api.replies import Listing
-from erstwhile.frontends.api.table import MEMORY_VERBS
 from erstwhile.frontends.cli.options import DEFAULTS, Options
 from erstwhile.frontends.cli.showing import show
 from erstwhile.frontends.cli.terminal import (
