@@ -3,19 +3,22 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from erstwhile_graph.search.languages import ENDINGS, language_of
 
 try:
-    import Stemmer
+    from Stemmer import Stemmer, version
 
-    VERSION, _stemmer = Stemmer.version(), Stemmer.Stemmer("english", 0)
-except ImportError:  # the same stemmer in plain Python, where PyStemmer has no wheel
-    import zlib
+    VERSION, _stemmer = version(), cache(lambda language: Stemmer(language, 0))
+except ImportError:  # the same stemmers in plain Python, where PyStemmer has no wheel
+    import os
 
-    from snowballstemmer import english_stemmer
+    import snowballstemmer
 
-    with open(english_stemmer.__file__, "rb") as _source:  # asking for its version would take longer
-        VERSION, _stemmer = str(zlib.crc32(_source.read())), english_stemmer.EnglishStemmer()
+    _sizes = (file.stat().st_size for file in os.scandir(snowballstemmer.__path__[0]) if file.is_file())
+    VERSION, _stemmer = str(sum(_sizes)), cache(snowballstemmer.stemmer)  # asking for its version would take longer
 
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul for its suffixes.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -26,8 +29,25 @@ _SIGNED = r"[a-z](?:\+\+|#(?!\w))"  # C++ and C# are not C
 _ASCII_WORD = re.compile(rf"{_SIGNED}|[a-z0-9]+")
 _WORD = rf"([{_UNSPACED}]+)|({_SIGNED}|(?:[^\W_{_UNSPACED}]|[{_INDIC_SIGNS}])+|[{_EMOJI}])"  # slow to compile
 _CLITIC = re.compile(r"['’](?<=\w.)(?:s|t|d|m|re|ve|ll)\b")
-_ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d]")
+# Russian й is a letter of its own, on which endings depend.
+_ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d](?<!и\u0306)")
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
+
+_UPPER, _LOWER = "A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я", "a-zß-öø-ÿά-ώа-џ"
+# A capital that begins a part of a word: "parse|HTTP|Header" and "utf8|Decode", but not "URLs".
+_HUMP = re.compile(rf"[{_UPPER}](?<=[^\W_].)(?:(?<=[{_LOWER}].)|(?=[{_LOWER}]{{2}}))")
+_LONGEST_IDENTIFIER = 64  # letters. A longer run is encoded data.
+_SHORTEST_INFLECTED = 4
+
+# The language of a word that begins in each script
+_SCRIPTS = {"CYRILLIC": "russian", "GREEK": "greek", "ARMENIAN": "armenian", "ARABIC": "arabic"}
+_SCRIPTS |= {"DEVANAGARI": "hindi", "TAMIL": "tamil"}
+_PERSIAN_LETTERS = frozenset("پچژگکی")  # a Persian word may have none, so Arabic's stemmer runs on all
+_ARABIC_AND = re.compile("^[وف](?=[بك]?ال..|لل..)")  # before the article, where Snowball leaves it
+# Plural, owner and case. Snowball cuts a Turkish noun at different places in its different forms.
+_TURKISH_ENDING = re.compile(
+    "(l[ae]r)?([iu]?[mn]([iu]z)?|s?[iu])?([ny]?[aeiu]|n?[dt][ae](n|ki)?|n?[iu]n|y?l[ae])?([dt][iu]r)?"
+)
 
 # A question has the infinitive ("when did we buy"), and its answer the past.
 _IRREGULAR = """
@@ -54,7 +74,25 @@ def folded(text: str) -> str:
 
 
 def words_of(text: str, asking: bool = False) -> list[str]:
-    """The folded words of a text.
+    """The folded words of a text, and after them the other words that it is found by, or that it asks for.
+
+    Those are the parts of an identifier, and the plain forms of words in a Latin-script language other than English.
+    They only add, so a word is found as it is written whatever is made of the text around it.
+    """
+    text = unicodedata.normalize("NFC", text)
+    words = written_words(text, asking)
+    language = language_of(text, words)
+    if _HUMP.search(text):
+        for word in re.findall(r"[^\W_]+", " ".join(filter(_HUMP.search, text.split()))):
+            words += _parts(word, asking)
+    if language:
+        inflected = re.findall(rf"[^\W\d_]{{{_SHORTEST_INFLECTED},}}", text.replace("İ", "i").lower())
+        words += [form for word in inflected for form in _plain_forms(word, language, asking)]
+    return words
+
+
+def written_words(text: str, asking: bool = False) -> list[str]:
+    """The folded words of a text, and no others.
 
     Unspaced text is indexed by each character and each pair, and asked for by pairs where it has any.
     """
@@ -80,7 +118,41 @@ def terms_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """The stem of an English word. An irregular form such as "bought" gives that of its base form."""
+    """A folded word's stem, in the language that its script tells, or else in English. "Bought" gives that of "buy"."""
+    word = _BASE_FORMS.get(word, word)[:100]
+    language = "english" if word.isascii() else _SCRIPTS.get(unicodedata.name(word[0], "").partition(" ")[0], "english")
+    if language == "arabic":
+        word = _ARABIC_AND.sub("", word) if _PERSIAN_LETTERS.isdisjoint(word) else _snowball(word, "persian")
+    return _snowball(word, language)
+
+
+def _snowball(word: str, language: str) -> str:
     with _one_thread:
-        stemmed: str = _stemmer.stemWord(_BASE_FORMS.get(word, word)[:100])
-    return stemmed
+        return _stemmer(language).stemWord(word) or word
+
+
+@lru_cache(maxsize=20_000)
+def _parts(word: str, asking: bool) -> tuple[str, ...]:
+    """An identifier's parts, and each two of them joined, so that "github" finds `GitHubClient`.
+
+    A query for a name such as "GitHub" or "iPhone" does not ask for its parts.
+    """
+    cuts = [hump.start() for hump in _HUMP.finditer(word)]
+    if not cuts or len(word) > _LONGEST_IDENTIFIER or (asking and len(cuts) == 1 and not word[:2].islower()):
+        return ()
+    parts = [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
+    joined = map("".join, pairwise(parts)) if len(parts) > 2 and not asking else ()
+    return tuple(written_words(" ".join(part for part in (*parts, *joined) if len(part) > 1)))
+
+
+@lru_cache(maxsize=100_000)
+def _plain_forms(word: str, language: str, asking: bool) -> tuple[str, ...]:
+    """A word's stem in its language. A note also gets the forms that a query too short to show its language may use."""
+    root, written = folded(_snowball(word, language)), folded(word)
+    if not written.isascii():  # of another script
+        return ()
+    forms = [root] if asking else [root, *(root + ending for ending in ENDINGS[language])]
+    if language == "turkish":
+        forms += [written[:end] for end in range(3, len(written)) if _TURKISH_ENDING.fullmatch(written, end)]
+    by_stem = {stem(form): form for form in forms if len(form) > 1}
+    return tuple(form for its_stem, form in by_stem.items() if its_stem != stem(written))

@@ -12,7 +12,7 @@ from hashlib import blake2b
 import apsw
 
 from erstwhile_graph.search.blocks import NoteBlocks, TextBlock
-from erstwhile_graph.search.terms import terms_of
+from erstwhile_graph.search.terms import stem, terms_of, written_words
 from erstwhile_graph.store.database import column, rows
 from erstwhile_graph.times import MAX_INSTANT, Instant, end_of, start_of
 
@@ -49,7 +49,7 @@ class BlockIndex:
 
     def notes_mentioning(self, name: str) -> set[int]:
         """The notes that have or had a block with all the words of a name, in its text or its title and headings."""
-        if not (every := " ".join(f'"{term}"' for term in terms_of(name))):
+        if not (every := " ".join(f'"{stem(word)}"' for word in written_words(name))):
             return set()
         sql = "SELECT DISTINCT note FROM {0} CROSS JOIN blocks b ON b.row = {0}.rowid WHERE {0} MATCH ?"
         return {note for shelf in Shelf for note in column(self.db, sql.format(shelf), every)}
