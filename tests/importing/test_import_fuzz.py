@@ -3,6 +3,8 @@
 import json
 import os
 import random
+from contextlib import closing
+from itertools import cycle
 
 import pytest
 
@@ -59,6 +61,7 @@ CALL = {"toolCalls": [{"name": "replace", "args": {"file_path": "a.py"}}]}
 TOOL = {"type": "tool", "tool": "edit", "name": "edit", "state": {"input": {"filePath": "/a.py"}}}
 TODO = {"type": "tool_use", "name": "TodoWrite", "input": {"todos": [{"content": "Do", "status": "pending"}]}}
 ROW = {"content": "Ada uses vim", "tags": ["a"], "source": "s", "category": "c", "created_at": made.minute(1)}
+TABLES = ("sdk_sessions", "user_prompts", "observations", "session_summaries")
 SOURCES = {
     "claude-code": made.claude(*[("user", "Hello"), ("assistant", [text("Done"), *edit("/a.py"), TODO])] * 4),
     "gemini": [
@@ -66,6 +69,17 @@ SOURCES = {
         *({"$rewindTo": "m5"}, {"$set": {"messages": made.gemini(("user", "Hello"), ("gemini", "Done", CALL))[1:]}}),
     ],
     "opencode": [{"role": "user"}, text("Hello"), {"role": "assistant"}, TOOL, {"content": [TOOL], "text": "Done"}],
+    "claude-mem": [
+        {"prompt_text": "Hello", "user_prompt": "Hello", "type": "change", "title": "Done", "facts": ["It works"]}
+        | {
+            "narrative": "So",
+            "learned": "This",
+            "files_read": ["a.py"],
+            "project": "atlas",
+            "created_at": made.minute(n),
+        }
+        for n in range(8)
+    ],
     "mnemo-mcp": [
         ROW | {"id": f"r{n}", "superseded_by": f"r{(n + 1) % 4}", "valid_to": made.minute(n), "archived_at": None}
         for n in range(6)
@@ -92,6 +106,13 @@ def mutated(value, chance):
     return noise(chance) if roll < 0.2 else value
 
 
+def storable(row):
+    def stored(value):
+        return value.encode(errors="surrogatepass") if isinstance(value, str) else json.dumps(value)
+
+    return {key: stored(value) for key, value in row.items()} if isinstance(row, dict) else {}
+
+
 def damaged(data, chance):
     if chance.random() < 0.85:
         return data
@@ -111,10 +132,17 @@ def test_a_reader_takes_anything(notes, tmp_path, kind, seed):
         if kind == "opencode":
             made.opencode(file, lines[:2], lines[2:] or lines, newer=[("assistant", lines[-1])] * 4)
             file.write_bytes(damaged(file.read_bytes(), chance))
+        elif kind == "claude-mem":
+            with closing(made.claude_mem(file)) as db:
+                for table, row in zip(cycle(TABLES), records):
+                    made.add_row(
+                        db, table, 0, **storable(row), content_session_id=round_, memory_session_id=f"m{round_}"
+                    )
+            file.write_bytes(damaged(file.read_bytes(), chance))
         else:
             made.write_lines(file, [b'{"sessionId":"g","messages":[' + b",".join(lines) + b"]}"] if suffix else lines)
         report, before = notes.import_from(kind, file, index=False), contents(notes)
-        assert kind == "opencode" or all("not in UTF-8" in problem for problem in report.problems)
+        assert kind in ("opencode", "claude-mem") or all("not in UTF-8" in problem for problem in report.problems)
         notes.import_from(kind, file, index=False)
         assert contents(notes) == before
     assert contents(notes)

@@ -678,7 +678,7 @@ python Vault.import_():
   progress: {}
 
 python Vault.import_from():
-  kind: {position: 1, required: true, choices: [claude-code, gemini, opencode, mnemo-mcp, mcp-memory]}
+  kind: {position: 1, required: true, choices: [claude-code, gemini, opencode, claude-mem, mnemo-mcp, mcp-memory]}
   path: {position: 2, required: true}
   dry_run: {default: false}
   scope: {}

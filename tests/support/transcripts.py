@@ -68,6 +68,35 @@ def opencode(file, *messages, newer=()):
     return file
 
 
+_CLAUDE_MEM = """PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+    CREATE TABLE sdk_sessions (id INTEGER PRIMARY KEY, content_session_id, memory_session_id, project, user_prompt,
+        started_at, started_at_epoch);
+    CREATE TABLE user_prompts (id INTEGER PRIMARY KEY, content_session_id, prompt_text, created_at, created_at_epoch);
+    CREATE TABLE observations (id INTEGER PRIMARY KEY, memory_session_id, project, text, type, title, subtitle, facts,
+        narrative, concepts, files_read, files_modified, created_at, created_at_epoch);
+    CREATE TABLE session_summaries (id INTEGER PRIMARY KEY, memory_session_id, project, request, investigated, learned,
+        completed, next_steps, files_read, files_edited, notes, created_at, created_at_epoch)"""
+
+
+def claude_mem(file):
+    """An empty database of claude-mem's, still open."""
+    file.parent.mkdir(exist_ok=True)
+    db = apsw.Connection(str(file))
+    db.execute(_CLAUDE_MEM).fetchall()
+    return db
+
+
+def add_row(db, table, at, /, **values):
+    """A row at a minute. Unless `values` say otherwise, it is of one session in the project atlas."""
+    when = "started_at" if table == "sdk_sessions" else "created_at"
+    usual = {"content_session_id": "s1", "memory_session_id": "m1", "project": "atlas"}
+    usual |= {when: minute(at), f"{when}_epoch": int(START.timestamp() + at * 60) * 1000}
+    columns = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+    row = [(usual | values).get(name) for name in columns]
+    row = [json.dumps(value) if isinstance(value, list | dict) else value for value in row]
+    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
 def text(words, **flags):
     return {"type": "text", "text": words, **flags}
 

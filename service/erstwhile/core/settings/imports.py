@@ -9,7 +9,7 @@ from erstwhile.core.settings.environment import config_file
 from erstwhile.core.settings.vault import read_toml, refuse_unknown
 from erstwhile_graph.errors import InvalidArgumentError
 
-SourceKind: TypeAlias = Literal["claude-code", "gemini", "opencode", "mnemo-mcp", "mcp-memory"]
+SourceKind: TypeAlias = Literal["claude-code", "gemini", "opencode", "claude-mem", "mnemo-mcp", "mcp-memory"]
 _OTHER_NAMES = {"claude": "claude-code", "gemini-cli": "gemini", "mnemo": "mnemo-mcp", "memory-server": "mcp-memory"}
 _KEYS = ("from", "path", "vault", "scope", "private")
 _EXAMPLE = 'Write [[import]], and below it from = "claude-code", path = "~/.claude/projects" and vault = "~/notes".'

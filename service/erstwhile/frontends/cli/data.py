@@ -81,7 +81,7 @@ def import_(
     file: Annotated[Path, Parameter(help="A .jsonl file from `erstwhile export`; with --from, a file or a folder.")],
     *,
     from_: Annotated[
-        str | None, Parameter(name="--from", help="claude-code, gemini, opencode, mnemo-mcp or mcp-memory.")
+        str | None, Parameter(name="--from", help="claude-code, gemini, opencode, claude-mem, mnemo-mcp or mcp-memory.")
     ] = None,
     dry_run: Annotated[bool, Parameter(help="With --from: only show what would be added.")] = False,
     scope: Annotated[str | None, Parameter(help="With --from: the scope of new notes.")] = None,

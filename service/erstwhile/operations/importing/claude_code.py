@@ -34,8 +34,8 @@ _BOOKKEEPING = re.compile(
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _INJECTED = re.compile(
     r"<(system-reminder|command-(?:name|message|args|contents)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|"
-    r"task-notification|scheduled-task|teammate-message|ide_[a-z_]+|[a-z-]{1,30}-hook|persisted-output)(?: [^<>]*)?>"
-    r".*?(?:</\1>|\Z)",
+    r"task-notification|scheduled-task|teammate-message|ide_[a-z_]+|[a-z-]{1,30}-hook|persisted-output|"
+    r"claude-mem-context|system[_-]instruction)(?: [^<>]*)?>.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
 _NOT_TYPED = ("[Request interrupted", "This session is being continued from a previous", "Caveat: The messages below")
@@ -91,6 +91,11 @@ def read_claude_code(file: Path, tally: Tally) -> Iterator[Conversation]:
             yield Conversation(session, workspace, spooled(db, session))
 
 
+def typed(prompt: str) -> str:
+    """A prompt without what the agent or its plug-ins put into it."""
+    return "" if prompt.lstrip().startswith(_NOT_TYPED) else _INJECTED.sub("", prompt)
+
+
 def _as_a_turn(record: Record) -> Record:
     """What the user types while the agent works is kept only as an attachment."""
     queued = object_of(record.get("attachment"))
@@ -118,8 +123,7 @@ def _turns_of(record: Record, at: Instant, tally: Tally) -> list[Turn]:
         origin = object_of(record.get("origin")).get("kind", "human")
         if origin != "human" or any(block.get("type") == "tool_result" for block in blocks):
             return []
-        typed = (_INJECTED.sub("", text) for text in texts if not text.lstrip().startswith(_NOT_TYPED))
-        return make_turn(at, "user", typed, (), tally)
+        return make_turn(at, "user", map(typed, texts), (), tally)
     inputs = [(block.get("name"), object_of(block.get("input"))) for block in blocks if block.get("type") == "tool_use"]
     files = (text_of(given.get(key)) for _, given in inputs for key in ("file_path", "notebook_path"))
     lists = [objects_of(given.get("todos")) for name, given in inputs if name == "TodoWrite"]

@@ -1,9 +1,7 @@
 """Reads Opencode's database, whose messages stand in either of two sets of tables."""
 
-import re
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from heapq import merge
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,8 +17,10 @@ from erstwhile.operations.importing.turns import (
     make_turn,
     object_of,
     objects_of,
+    reading,
     record_of,
     scrub,
+    tables_in,
     text_of,
     texts_of,
     time_of,
@@ -53,11 +53,8 @@ def databases_in(folder: Path) -> list[Path]:
 
 def read_opencode(file: Path, tally: Tally) -> Iterator[Conversation]:
     """The conversations in a database, which Opencode may be writing to. Raises `apsw.Error` for any other file."""
-    with closing(_opened(file)) as db:
-        db.set_busy_timeout(5000)
-        db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
-        db.execute("BEGIN")
-        tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+    with reading(file) as db:
+        tables = tables_in(db)
         # A session with a parent is a subagent's.
         select = "SELECT CAST(id AS BLOB), CAST(directory AS BLOB) FROM {} WHERE coalesce(parent_id, '') = ''"
         names = [name for name in ("session", "session_v2") if name in tables] or ["session"]
@@ -69,15 +66,6 @@ def read_opencode(file: Path, tally: Tally) -> Iterator[Conversation]:
             messages = merge(older, newer, key=lambda message: message.at)
             yield Conversation(key_of(session), tidy_path(scrub(workspace)), _turns(messages, tally))
             tally.on_read(file.stat().st_size // len(sessions))
-
-
-def _opened(file: Path) -> apsw.Connection:
-    """Even a reader makes files beside a database in WAL mode, unless it is told that nobody else has it open."""
-    with file.open("rb") as stream:
-        is_at_rest = stream.read(19)[18:] == b"\2" and not Path(f"{file}-wal").exists()
-    # SQLite takes no host, so that of a Windows share counts as part of the path.
-    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + ("?immutable=1" if is_at_rest else "")
-    return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
 
 
 def _older(db: apsw.Connection, session: bytes, tally: Tally) -> Iterator[_Message]:

@@ -10,7 +10,7 @@ import apsw
 
 from erstwhile.core.wording import counted
 from erstwhile.indexing.indexer import Progress
-from erstwhile.operations.importing import claude_code, gemini, mcp_memory, mnemo, opencode
+from erstwhile.operations.importing import claude_code, claude_mem, gemini, mcp_memory, mnemo, opencode
 from erstwhile.operations.importing.conversation_notes import ConversationWriter
 from erstwhile.operations.importing.report import SourceReport
 from erstwhile.operations.importing.target import Target
@@ -30,9 +30,11 @@ _KINDS: dict[str, tuple[Callable[[Path], list[Path]], Callable[[Path, Target, Ta
     "claude-code": (claude_code.transcripts_in, partial(_talk, "claude-code", claude_code.read_claude_code)),
     "gemini": (gemini.chats_in, partial(_talk, "gemini", gemini.read_gemini)),
     "opencode": (opencode.databases_in, partial(_talk, "opencode", opencode.read_opencode)),
+    "claude-mem": (claude_mem.databases_in, partial(_talk, "claude-mem", claude_mem.read_claude_mem)),
     "mnemo-mcp": (mnemo.exports_in, mnemo.import_mnemo),
     "mcp-memory": (mcp_memory.graphs_in, mcp_memory.import_mcp_memory),
 }
+_DATABASES = {"opencode": "Opencode", "claude-mem": "claude-mem"}
 
 
 def files_of(kind: str, source: Path) -> list[Path]:
@@ -71,9 +73,9 @@ def import_files(
         except UnicodeError:
             problems.append(f"{file} cannot be read: it is not in UTF-8.")
         except (apsw.NotADBError, apsw.CorruptError, apsw.SQLError, apsw.CantOpenError, apsw.BusyError) as error:
-            if kind != "opencode":
+            if kind not in _DATABASES:
                 raise
-            problems.append(f"{file} cannot be read as Opencode's database ({str(error)[:100]}).")
+            problems.append(f"{file} cannot be read as {_DATABASES[kind]}'s database ({str(error)[:100]}).")
         except VaultError as error:
             problems.append(f"{file}: {error}")
         else:
@@ -103,6 +105,8 @@ def import_files(
 def _warnings(kind: str, source: Path, target: Target, tally: Tally) -> Iterator[str]:
     if (tally.broken or tally.unknown) and not target.counts["understood"]:
         yield f"Nothing in it was understood; check that {source.name} is from {kind}."
+    if tally.unfinished:
+        yield f"Left {counted(tally.unfinished, 'turn')} for a later import, since a session may still be going on."
     if count := target.counts["open"]:
         yield f"What was imported before is not private: {counted(count, 'note')}. Give each `visibility: private`."
 

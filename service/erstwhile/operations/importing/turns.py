@@ -1,4 +1,4 @@
-"""What the readers of transcripts share: their turns, a spool to keep them in, and ways to read JSON.
+"""What the readers of transcripts share: their turns, a spool to keep them in, and ways to read JSON and SQLite.
 
 In another program's JSON, any line may be broken, any field of any type, and any text a secret.
 """
@@ -141,6 +141,26 @@ def spooled(db: apsw.Connection, session: str) -> Iterator[Turn]:
     for (turns,) in db.execute("SELECT turns FROM lines WHERE session = ? AND turns NOTNULL ORDER BY row", (session,)):
         for at, speaker, text, files, tasks in json.loads(str(turns)):
             yield Turn(at, speaker, text, tuple(files), None if tasks is None else tuple(map(tuple, tasks)))
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[apsw.Connection]:
+    """Another program's database as it is at one moment, though that program may be writing to it."""
+    # Even a reader makes files beside a database in WAL mode, unless it is told that nobody else has it open.
+    with file.open("rb") as stream:
+        is_at_rest = stream.read(19)[18:] == b"\2" and not Path(f"{file.resolve()}-wal").exists()
+    # SQLite takes no host, so that of a Windows share counts as part of the path.
+    address = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri()) + ("?immutable=1" if is_at_rest else "")
+    with closing(apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)) as db:
+        db.set_busy_timeout(5000)
+        db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+        db.execute("BEGIN")
+        yield db
+
+
+def tables_in(db: apsw.Connection) -> set[str]:
+    """The names of a database's tables."""
+    return {str(name) for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
 
 
 def records_in(file: Path, tally: Tally, longest: int = LONGEST_RECORD) -> Iterator[Record]:
