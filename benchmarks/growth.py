@@ -62,7 +62,7 @@ def _query_times(indexed: Indexed) -> dict[str, Took]:
 
 def edit(bench: Bench) -> Iterator[str]:
     indexed, times = bench.generated(min(_EDITED_AMONG, bench.options.large)), []
-    server = Server([*ERSTWHILE, "serve", "--vault", indexed.folder], bench.variables)
+    server = Server([*ERSTWHILE, "serve", "--vault", indexed.folder, "--surface", "full"], bench.variables)
     try:
         server.greet()
         while any(job.get("next_run") and not job.get("last_run") for job in server.call("health")["jobs"]):

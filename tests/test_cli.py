@@ -195,3 +195,10 @@ def test_an_offset_past_the_end_does_not_say_that_there_is_nothing(notes, cli):
     billing_story(notes)
     told = cli("contradictions", "--check", "--offset", 5, code=1)
     assert ("No contradictions" in told, "past the end" in told) == (False, True)
+
+
+def test_help_groups_the_commands_by_what_a_user_is_doing(cli):
+    shown = cli("--help")
+    order = ("─ Start", "demo", "─ Ask your notes", "entity", "─ Remember and write", "forget", "─ Move,", "mirror")
+    places = [shown.index(words if words[0] == "─" else f"│ {words}") for words in order]
+    assert (places, "─ Commands" in shown) == (sorted(places), False)

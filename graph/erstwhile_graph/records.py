@@ -238,6 +238,16 @@ class Explanation:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class NoteLines:
+    """A stretch of one note, as it stood at some time."""
+
+    path: str  # relative to the vault
+    lines: tuple[int, int]  # first and last, counted from 1
+    line_count: int  # of the whole note
+    text: str  # the place, the numbered lines, and how to go on
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
     """How a job last went, and when it runs next."""
 
@@ -296,6 +306,8 @@ class Entity:
     updated_at: datetime | None
     last_mentioned: When | None
     suggestions: list[str]
+    description: list[Source]  # the first passages of its page, but for those that its facts quote or outdate
+    mentions: list[Source]  # the latest, newest first
     topic: Topic | None = None  # as the job last found it
 
 

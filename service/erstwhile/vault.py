@@ -22,6 +22,7 @@ from erstwhile.operations.memory.recall import context_pack, delta, recall
 from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
 from erstwhile.operations.opening import open_vault
+from erstwhile.operations.read import read
 from erstwhile.operations.search.search import embed, search
 from erstwhile.operations.synthesis.synthesize import synthesize
 from erstwhile_extractors.dates.calendar import DateOrder
@@ -91,6 +92,7 @@ class Vault:
     blame = _method(query.blame)
     changes = _method(query.changes)
     explain = _method(query.explain)
+    read = _method(read)
     suggest = _method(query.suggest)
     search = _method(search)
     synthesize = _method(synthesize)

@@ -1,10 +1,12 @@
 """A decision touches only the lines that its contradiction quotes, and each way in quotes them all."""
 
 import io
+from functools import partial
 
 import pytest
 
-from erstwhile.frontends.mcp.bounds import bounded
+from erstwhile.frontends.mcp.bounds import USUAL_TOKENS, Bounds
+from erstwhile.frontends.mcp.brief import brief
 from quarrels import history, quarrel
 
 ANA, RAJ = "Ana Ruiz", "Raj Patel"
@@ -54,7 +56,8 @@ def test_every_side_and_every_line_is_shown(way, notes, cli, monkeypatch):
     pages |= {f"Other {number}.md": f"[[Team {number}]] owns Atlas." for number in range(13)}
     notes.write(pages)
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
-    shown = str(bounded("contradictions", cli("contradictions", "--json"), 0)) if way == "mcp" else cli(way)
+    bounds = Bounds("contradictions", partial(brief, "contradictions"), 4 * USUAL_TOKENS, False, 0)
+    shown = str(bounds.fitted(cli("contradictions", "--json"))) if way == "mcp" else cli(way)
     assert [path for path in pages if path not in shown] == []
 
 

@@ -171,3 +171,41 @@ def test_users_text_stays_text(notes):
     notes.write({"daily/2025-01-05.md": "Nothing.", "Atlas.md": f"motto:: {name}"})
     assert notes.values("Atlas") == [name]
     assert [entry.fact.subject for entry in notes.timeline(name)] == ["Atlas"]
+
+
+def test_a_timeline_can_start_from_the_newest(billing):
+    assert billing.timeline("billing", newest_first=True, limit=2) == billing.timeline("billing")[::-1][:2]
+
+
+def test_a_card_with_no_facts_has_what_the_page_and_the_latest_mentions_say(notes, cli):
+    page = '---\ntype: "[[People]]"\n---\n# Noor Haddad\n\nPatient, funny, and wary of meetings.\n\nemployer:: Acme\n'
+    days = {f"daily/2025-03-0{day}.md": f"- Walk number {day} with [[Noor Haddad]]" for day in range(1, 6)}
+    notes.write({"Noor Haddad.md": page, "Pay.md": "---\nvisibility: private\n---\n[[Noor Haddad]] again"} | days)
+    notes.write({"Noor Haddad.md": page.replace("employer:: Acme", "")}, days=1)
+    with notes.outsider() as agent:
+        assert [source.quote for source in agent.entity("Noor Haddad").description] == [page.split("\n")[5]]
+        assert [m.dated[-1] for m in agent.entity("Noor Haddad").mentions] == ["5", "4", "3"]
+        assert [m.dated[-1] for m in agent.entity("Noor Haddad", as_of="2025-03-02").mentions] == ["2", "1"]
+    assert cli("entity", "Noor Haddad", "--json")["card"]["summary"] == "Patient, funny, and wary of meetings."
+    assert all(words in cli("entity", "Noor Haddad") for words in ("wary of meetings", "Walk number 5"))
+
+
+def test_a_card_does_not_describe_a_thing_by_an_outdated_line(notes):
+    notes.write({"Atlas.md": "The Platform team owns Atlas.\n\nSlow on Mondays."}, at="2025-01-06")
+    notes.write({"daily/2025-06-10.md": "The Payments team took over Atlas on 1 April."}, at="2025-06-10")
+    card = notes.entity("Atlas")
+    assert ([source.quote for source in card.description], card.mentions) == (["Slow on Mondays."], [])
+
+
+def test_where_nothing_is_found_the_likeliest_passages_are_given(notes, cli):
+    diary = "- Atlas: money is tight, the budget talk went badly\n- The budget of Boreas, again\n- Lunch with Wim"
+    notes.write({"Atlas.md": "# Atlas", "daily/2025-03-03.md": diary})
+
+    def passages(*arguments):
+        return [hit["lines"][0] for hit in cli(*arguments, "--json").get("passages", ())]
+
+    assert passages("facts", "Atlas", "--predicate", "budget") == [1]
+    assert passages("entity", "Wim") == [3]
+    assert passages("entity", "Wim Smit") == passages("entity", "Wim", "--as-of", "2025-01") == []
+    assert "Lunch with Wim" in cli("entity", "Wim")
+    assert "budget talk" in cli("facts", "Atlas", "--predicate", "budget")

@@ -107,7 +107,7 @@ def _request(name, number, random):
 
 @asynccontextmanager
 async def _over_stdio(notes, log):
-    program, *arguments = command(notes)
+    program, *arguments = *command(notes), "--surface", "full"
     server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
     async with stdio_client(server, errlog=log) as streams, ClientSession(*streams) as session:
         yield Agent(session, await session.initialize())
@@ -147,7 +147,7 @@ def test_no_write_is_lost_no_call_fails_and_no_server_grows(notes, tmp_path):
     notes.write({"erstwhile.toml": f"[jobs]\n{schedules}", "Busy.md": "round:: none\n"})
     notes.close()
     crowd, complaints, cpu = Crowd(notes), [], sum(os.times()[:4])
-    with serving(notes, ERSTWHILE_TOKEN=TOKEN) as server, (tmp_path / "stderr").open("w") as log:
+    with serving(notes, "--surface", "full", ERSTWHILE_TOKEN=TOKEN) as server, (tmp_path / "stderr").open("w") as log:
         reader = Thread(target=complaints.extend, args=[server.process.stderr])
         reader.start()
         asyncio.run(crowd.run(server, log))

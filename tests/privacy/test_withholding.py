@@ -1,7 +1,6 @@
 """A note that is deleted or ignored today is hidden from agents with its past, and a secret is masked for them."""
 
 import asyncio
-import json
 from random import Random
 
 import pytest
@@ -41,13 +40,13 @@ def told(notes, *words, times=("2025-06-10T12:00:00Z",)):
                 if not tool.annotations.read_only_hint:
                     continue
                 for word, at in ((word, at) for word in words for at in (None, *times)):
-                    asked = dict.fromkeys(("subject", "name", "entity", "entities", "note", "query"), word)
-                    asked |= {"known_at": at, "history": True, "fact_id": "x"}
+                    asked = dict.fromkeys(("subject", "name", "entity", "entities", "note", "query", "question"), word)
+                    asked |= {"known_at": at, "history": True, "fact_id": "x", "detail": True}
                     asked |= {"since": "2000"} if tool.name in ("changes", "delta") else {}
                     given = {key: value for key, value in asked.items() if key in tool.input_schema["properties"]}
                     result = await client.call_tool(tool.name, given, raise_on_error=False)
-                    replies.append(json.loads(result.content[0].text))
-        return json.dumps(replies, ensure_ascii=False)
+                    replies.append(result.content[0].text)
+        return "\n".join(replies)
 
     with notes.outsider() as agent:
         return asyncio.run(ask_all(build_server(BackgroundIndexer(agent.context), surface="full")))

@@ -114,6 +114,8 @@ python Entity:
   updated_at: {type: datetime or None}
   last_mentioned: {type: When or None}
   suggestions: {type: list of str}
+  description: {type: list of Source}
+  mentions: {type: list of Source}
   topic: {type: Topic or None}
 
 python ErstwhileError:
@@ -323,6 +325,12 @@ python Note:
   text: {type: str}
   name: {type: str}
   date: {type: When or None}
+
+python NoteLines:
+  path: {type: str}
+  lines: {type: tuple of int and int}
+  line_count: {type: int}
+  text: {type: str}
 
 python OpenThread:
   kind: {type: str, choices: [commitment, recent_event]}
@@ -543,6 +551,7 @@ python Vault:
   path: {}
   proposals: {gives: Page of Proposal}
   purge: {gives: PurgeReport}
+  read: {gives: NoteLines}
   rebuild: {gives: IndexReport}
   recall: {gives: Recall}
   related: {gives: Page of Connection}
@@ -738,6 +747,13 @@ python Vault.purge():
   wait: {}
   progress: {}
 
+python Vault.read():
+  note: {position: 1, required: true}
+  lines: {position: 2}
+  known_at: {}
+  scope: {}
+  budget_tokens: {}
+
 python Vault.rebuild():
   wait: {}
   progress: {}
@@ -831,6 +847,7 @@ python Vault.timeline():
   valid_to: {position: 3}
   as_of: {position: 4}
   known_at: {position: 5}
+  newest_first: {default: false}
   scope: {}
   limit: {}
   offset: {default: 0}
@@ -915,6 +932,7 @@ python erstwhile:
   MirrorStatus: {}
   NotFoundError: {}
   Note: {}
+  NoteLines: {}
   OpenThread: {}
   PackedCard: {}
   Page: {}
@@ -958,6 +976,14 @@ command index:
   --no-git: {}
   '*': {}
 
+command read:
+  --note: {position: 1, required: true}
+  --lines: {position: 2}
+  --known-at: {}
+  --scope: {}
+  --budget-tokens: {}
+  '*': {}
+
 command facts:
   --subject: {position: 1}
   --predicate: {}
@@ -977,6 +1003,7 @@ command timeline:
   --valid-to: {}
   --as-of: {}
   --known-at: {}
+  --newest-first: {default: false}
   --scope: {}
   --limit: {}
   --offset: {default: 0}
@@ -1335,17 +1362,13 @@ surface verbs:
   forget: {}
 
 surface default:
+  read: {}
   facts: {}
   timeline: {}
   entity: {}
-  related: {}
   contradictions: {}
-  blame: {}
-  changes: {}
-  explain: {}
   search: {}
   synthesize: {}
-  health: {}
   remember: {}
   recall: {}
   forget: {}
@@ -1353,6 +1376,7 @@ surface default:
   write_note: {}
 
 surface full:
+  read: {}
   facts: {}
   timeline: {}
   entity: {}
@@ -1372,6 +1396,22 @@ surface full:
   resolve: {}
   write_note: {}
 
+tool read:
+  note: {takes: [string], required: true}
+  lines: {takes: [string, integer, array]}
+  known_at: {takes: [string]}
+  scope: {takes: [string]}
+  budget_tokens: {takes: [integer], minimum: 50}
+
+reply read:
+  protocol_version: {type: int}
+  index_complete: {type: bool}
+  notices: {type: list of str}
+  path: {type: str}
+  lines: {type: tuple of int and int}
+  line_count: {type: int}
+  text: {type: str}
+
 tool facts:
   subject: {takes: [string]}
   predicate: {takes: [string]}
@@ -1383,6 +1423,8 @@ tool facts:
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply facts:
   protocol_version: {type: int}
@@ -1391,6 +1433,7 @@ reply facts:
   total: {type: int or None}
   next_offset: {type: int or None}
   suggestions: {type: list of str}
+  passages: {type: absent or list of Hit}
   facts: {type: list of Fact}
 
 tool timeline:
@@ -1399,10 +1442,13 @@ tool timeline:
   valid_to: {takes: [string]}
   as_of: {takes: [string]}
   known_at: {takes: [string]}
+  newest_first: {takes: [boolean], default: true}
   scope: {takes: [string]}
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply timeline:
   protocol_version: {type: int}
@@ -1419,6 +1465,8 @@ tool entity:
   known_at: {takes: [string]}
   scope: {takes: [string]}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply entity:
   protocol_version: {type: int}
@@ -1449,12 +1497,15 @@ reply entity:
   card.facts: {type: list of Fact}
   card.incoming: {type: list of Fact}
   card.contradictions: {type: list of Contradiction}
+  card.description: {type: list of Source}
+  card.mentions: {type: list of Source}
   card.topic: {type: Topic or None}
   card.remembered: {type: list of dict of str and Any}
   suggestions: {type: list of object}
   suggestions.slug: {type: str}
   suggestions.title: {type: str}
   suggestions.create_safety: {type: str, choices: [exists, probable, unknown]}
+  passages: {type: absent or list of Hit}
 
 tool related:
   name: {takes: [string], required: true}
@@ -1467,6 +1518,8 @@ tool related:
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply related:
   protocol_version: {type: int}
@@ -1484,6 +1537,8 @@ tool contradictions:
   scope: {takes: [string]}
   limit: {takes: [integer], default: 10, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply contradictions:
   protocol_version: {type: int}
@@ -1500,6 +1555,8 @@ tool blame:
   scope: {takes: [string]}
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply blame:
   protocol_version: {type: int}
@@ -1519,6 +1576,8 @@ tool changes:
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply changes:
   protocol_version: {type: int}
@@ -1535,6 +1594,8 @@ tool explain:
   limit: {takes: [integer], default: 20, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
   min_confidence: {takes: [number], default: 0.6, minimum: 0, maximum: 1}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply explain:
   protocol_version: {type: int}
@@ -1561,6 +1622,8 @@ tool search:
   group: {takes: [string], choices: [folder]}
   limit: {takes: [integer], default: 10, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply search:
   protocol_version: {type: int}
@@ -1581,6 +1644,8 @@ tool synthesize:
   since: {takes: [string]}
   until: {takes: [string]}
   scope: {takes: [string]}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply synthesize:
   protocol_version: {type: int}
@@ -1599,6 +1664,8 @@ reply synthesize:
 tool health:
   limit: {takes: [integer], default: 10, minimum: 1, maximum: 200}
   offset: {takes: [integer], default: 0, minimum: 0}
+  budget_tokens: {takes: [integer], minimum: 50}
+  detail: {takes: [boolean], default: false}
 
 reply health:
   protocol_version: {type: int}
@@ -1661,6 +1728,7 @@ tool recall:
   offset: {takes: [integer], default: 0}
   budget_tokens: {takes: [number]}
   scope: {takes: [string]}
+  detail: {takes: [boolean], default: false}
 
 reply recall:
   protocol_version: {type: int}
@@ -1697,6 +1765,7 @@ tool context_pack:
   session_id: {takes: [string]}
   include_private: {takes: [boolean], default: false}
   scope: {takes: [string]}
+  detail: {takes: [boolean], default: false}
 
 reply context_pack:
   protocol_version: {type: int}
@@ -1720,6 +1789,7 @@ tool delta:
   budget_tokens: {takes: [number]}
   include_private: {takes: [boolean], default: false}
   scope: {takes: [string]}
+  detail: {takes: [boolean], default: false}
 
 reply delta:
   protocol_version: {type: int}

@@ -243,7 +243,7 @@ def test_a_real_client_reads_and_writes_by_its_token_and_the_server_stops_cleanl
         async with server.agent(reader) as reading, server.agent(writer) as writing:
             assert (await reading.settled("facts", subject="billing"))["facts"][0]["object"] == "Payments team"
             offered = (await reading.session.list_tools()).tools
-            assert [tool.name for tool in offered if not tool.annotations.read_only_hint] == ["synthesize"]
+            assert [tool.name for tool in offered if not tool.annotations.read_only_hint] == []
             assert "resolve" in [tool.name for tool in (await writing.session.list_tools()).tools]
             assert (await reading.ask("resolve", fails=True, **decision))["error"] == "scope_denied"
             assert not (notes.path / "Erstwhile decisions.md").exists()

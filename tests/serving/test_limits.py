@@ -20,6 +20,7 @@ from mock_llm import configure
 from stdio_server import converse
 
 VERBS = {"remember", "recall", "entity", "synthesize", "forget"}
+RARE = {"related", "blame", "changes", "explain", "health", "context_pack", "delta"}
 WRITERS = [name for name in TOOLS if OPERATIONS[name].writes]
 SIGNATURES = {name: OPERATIONS[name].signature("tool", lambda text, **_: text) for name in TOOLS}
 PARAMETERS = {name: {each.name for each in signature} for name, signature in SIGNATURES.items()}
@@ -58,16 +59,23 @@ def note_bytes(notes):
     return {file: file.read_bytes() for file in notes.path.rglob("*.md")}
 
 
-def test_each_surface_has_its_tools_and_the_default_is_small(notes):
+def test_each_surface_has_its_tools_and_the_default_is_small(notes, llm):
     verbs, default, full = (listed(notes, surface=surface) for surface in ("verbs", "default", "full"))
     assert {tool.name for tool in verbs} == VERBS
-    assert {tool.name for tool in full} - {tool.name for tool in default} == {"context_pack", "delta"}
-    assert len(default) <= 18
+    assert {tool.name for tool in full} - {tool.name for tool in default} == RARE
+    assert len(default) <= 14
     assert len({TOOLS[tool.name].use for tool in full}) == len(full)
     notes.context.access = Access(writes="reviewed")
     for tools in (default, listed(notes)):
         as_sent = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
-        assert len(json.dumps({"tools": as_sent})) <= 32_000
+        assert len(json.dumps({"tools": as_sent})) <= 18_000
+
+
+def test_with_no_llm_synthesize_is_offered_only_where_the_protocol_is_spoken(notes):
+    surfaces = ("verbs", "default", "full")
+    offered = [{tool.name for tool in listed(notes, surface=surface)} for surface in surfaces]
+    assert ["synthesize" in names for names in offered] == [True, False, True]
+    assert "synthesize" not in build_server(BackgroundIndexer(notes.context)).instructions
 
 
 def test_a_read_only_server_of_one_scope_shows_no_other_and_writes_nothing(notes, llm):
@@ -80,12 +88,14 @@ def test_a_read_only_server_of_one_scope_shows_no_other_and_writes_nothing(notes
         assert (await agent.settled("health"))["notes"] == 1
         for name in TOOLS:
             for arguments in calls(notes, name, ("Atlas", "Zanziba", "Zlot", "owner plan uses")):
-                result = await agent.session.call_tool(name, arguments)
-                reply = json.loads(text := result.content[0].text)
+                detail = {} if name in WRITERS or TOOLS[name].is_text else {"detail": True}
+                result = await agent.session.call_tool(name, arguments | detail)
+                text = result.content[0].text
+                reply = json.loads(text) if result.is_error or detail else {}
                 assert [word for word in HIDDEN if word in text.lower()] == [], (name, text)
                 assert (reply.get("error") == "scope_denied") == (name in WRITERS)
                 assert reply.get("error") != "internal"
-                assert "Ana" not in text or next(iter(reply)) == "quoted", (name, text)
+                assert "Ana" not in text or not reply or next(iter(reply)) == "quoted", (name, text)
             if "scope" in PARAMETERS[name]:
                 assert (await agent.ask(name, fails=True, **arguments, scope="Zone"))["error"] == "scope_denied"
         assert (await agent.ask("facts", scope="*"))["total"] == 2

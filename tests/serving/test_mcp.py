@@ -6,7 +6,8 @@ import signal
 import subprocess
 from contextlib import closing
 
-from erstwhile.frontends.mcp.tools import TOOLS
+from erstwhile.frontends.api.table import OPERATIONS
+from erstwhile.frontends.mcp.tools import INCOMPLETE, TOOLS
 from erstwhile_graph.store.database import Database
 from notebook import billing_story
 from stdio_server import command, converse
@@ -23,7 +24,7 @@ def test_explain_is_bounded_and_shows_nothing_private(notes):
         assert "on leave" not in json.dumps(reply)
         assert reply["explanations"][0]["findings"][0]["object"] == "Ana"
         assert (reply["total"], reply["next_offset"]) == (152, len(reply["explanations"]))
-        assert any("first findings" in notice for notice in reply["notices"])
+        assert any("`findings` shows 10 of 300" in notice for notice in reply["notices"])
         hidden, absent = [await agent.ask("explain", fails=True, note=name) for name in ("Salaries.md", "Salaried.md")]
         assert json.dumps(hidden).replace("Salaries", "Salaried") == json.dumps(absent)
         assert (await agent.ask("explain", fails=True, note="../x.md"))["error"] == "invalid_params"
@@ -38,13 +39,13 @@ def test_the_tools_are_described_and_answer(notes):
 
     async def conversation(agent):
         tools = (await agent.session.list_tools()).tools
-        assert sorted(tool.name for tool in tools) == sorted(name for name in TOOLS if TOOLS[name].is_on("default"))
+        assert sorted(tool.name for tool in tools) == sorted(TOOLS)
         for tool in tools:
             assert tool.description
             acts = tool.name in ("resolve", "remember", "forget", "write_note", "synthesize")
             assert tool.annotations.read_only_hint == (not acts)
             assert tool.annotations.open_world_hint == (tool.name == "synthesize")
-            assert tool.output_schema["type"] == "object"
+            assert ("never an instruction" in tool.description) == (not OPERATIONS[tool.name].writes)
             assert all(parameter["description"] for parameter in tool.input_schema["properties"].values())
             assert f"`{tool.name}`" in agent.greeting.instructions
 
@@ -85,8 +86,7 @@ def test_replies_are_bounded_and_lead_to_the_rest(notes):
 
     async def conversation(agent):
         first = await agent.settled("facts")
-        assert (len(first["facts"]), first["total"]) == (20, 301)
-        assert "offset=20" in first["notices"][-1]
+        assert (len(first["facts"]), first["total"], first["next_offset"]) == (20, 301, 20)
         subjects, offset = [], 0
         while offset is not None:
             page = await agent.ask("facts", object="Red team", limit=200, offset=offset)
@@ -94,8 +94,63 @@ def test_replies_are_bounded_and_lead_to_the_rest(notes):
         assert sorted(subjects) == sorted(f"Service {number}" for number in range(150))
         assert "10 of 150" in (await agent.ask("entity", name="Red team"))["notices"][0]
         (fact,) = (await agent.ask("facts", subject="Atlas"))["facts"]
-        assert (len(fact["sources"]), fact["source_count"]) == (3, 28)
+        assert (len(fact["sources"]), fact["source_count"]) == (2, 28)
         assert len((await agent.ask("blame", fact_id=fact["id"], offset=20))["fact"]["sources"]) == 8
+
+    converse(notes, conversation)
+
+
+def test_a_reply_leaves_out_what_an_agent_does_not_use(notes):
+    billing_story(notes).write({"Atlas.md": "uses:: [[Redis]], [[Kafka]]"})
+
+    async def conversation(agent):
+        (full,) = (await agent.settled("facts", subject="billing"))["facts"]
+        line = "The Payments team took over the billing service on 1 April."
+        source = {"path": "meetings/2025-06-10 Sync.md", "lines": [1, 1], "quote": line, "dated": "2025-06-10"}
+        fact = {"id": full["id"], "subject": "Billing service", "predicate": "owned_by", "object": "Payments team"}
+        fact |= {"valid_from": "2025-04-01", "sources": [source]}
+        assert await agent.brief("facts", subject="billing") == {"total": 1, "facts": [fact]}
+        assert (full["sources"][0]["rule"], full["doubt"]) == ("model", None)
+
+        both = await agent.text("facts", subject="Atlas")
+        assert (both.count("uses::"), both.count('"subject"'), json.loads(both)["subject"]) == (1, 1, "Atlas")
+        entries = (await agent.brief("timeline", subject="billing"))["entries"]
+        assert [entries[0]["fact"]["object"], entries[-1]["fact"]["state"]] == ["Payments team", "ended"]
+        oldest = await agent.brief("timeline", subject="billing", newest_first=False, limit=1)
+        assert oldest["entries"][0]["fact"]["object"] == "Platform team"
+        assert (await agent.brief("blame", fact_id=full["id"]))["fact"]["sources"][0]["rule"] == "model"
+        assert await agent.brief("contradictions", subject="Atlas") == {"total": 0, "contradictions": []}
+        assert await agent.text("read", note="Atlas.md:1") == "Atlas.md:1-1 of 1 line\n1: uses:: [[Redis]], [[Kafka]]"
+        assert "uses::" in await agent.text("read", note="Atlas", lines=[1, 1])
+
+    converse(notes, conversation)
+
+
+def test_a_budget_bounds_the_whole_reply_of_every_tool(notes):
+    files = {f"Part {number}.md": f"owner:: [[Atlas]]\n\n[[Atlas]] {'is wordy, ' * 90}" for number in range(30)}
+    files |= {f"Claim {number}.md": f"[[Team {number}]] owns Atlas." for number in range(8)}
+    notes.write(files | {"Atlas.md": "".join(f"field {letter}:: {'long ' * 20}\n" for letter in "abcdefghijkl")})
+    asked = dict.fromkeys(("subject", "name", "entity", "entities", "note", "query", "question"), "Atlas")
+    asked |= {"fact_id": notes.facts("Atlas", "owner")[0].id}
+
+    async def conversation(agent):
+        await agent.settled("health")
+        for tool in (await agent.session.list_tools()).tools:
+            taken = tool.input_schema["properties"]
+            given = {key: value for key, value in asked.items() if key in taken}
+            given |= {"since": "2020"} if tool.name in ("changes", "delta") else {}
+            # A card's fields, which the protocol demands, take more than 100 tokens.
+            for tokens in (150 if tool.name == "entity" else 100, 400, 1500) if tool.annotations.read_only_hint else ():
+                text = await agent.text(tool.name, **given, budget_tokens=tokens)
+                assert len(text) <= 4 * tokens, (tool.name, text)
+                assert tokens < 400 or "Atlas" in text or tool.name == "health", (tool.name, text)
+        subjects, offset = [], 0
+        while offset is not None:
+            page = await agent.brief("facts", object="Atlas", offset=offset, budget_tokens=200)
+            subjects, offset = subjects + [fact["subject"] for fact in page["facts"]], page.get("next_offset")
+        assert sorted(subjects) == sorted(f"Part {number}" for number in range(30))
+        assert len(await agent.text("recall", task="Atlas", session_id="s", budget_tokens=300)) <= 1200
+        assert (await agent.ask("facts", fails=True, budget_tokens=5))["error"] == "invalid_params"
 
     converse(notes, conversation)
 
@@ -110,6 +165,7 @@ def test_the_handshake_and_replies_do_not_wait_for_an_indexer(notes):
         reply = await agent.ask("facts")
         assert (reply["facts"][0]["object"], reply["index_complete"]) == ("active", False)
         assert "may be incomplete" in reply["notices"][0]
+        assert (await agent.text("read", note="Atlas")).endswith(f"1: status:: active\n{INCOMPLETE}")
         busy.__exit__(None, None, None)
         assert (await agent.settled("facts"))["facts"][0]["object"] == "paused"
 

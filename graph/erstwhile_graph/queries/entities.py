@@ -8,7 +8,7 @@ from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 
 from erstwhile_graph.memories import MEMORY, bare_name
-from erstwhile_graph.model import Naming
+from erstwhile_graph.model import Naming, Stance
 from erstwhile_graph.names import ME, MYSELF, WE, name_key
 from erstwhile_graph.predicates import SYMMETRIC
 from erstwhile_graph.queries.doubt import with_doubt
@@ -29,6 +29,10 @@ _CLOSE_ENOUGH = 72
 _NAME_BEGINS, _NAME_ENDS = re.compile(r"(?<![\w.+#])"), re.compile(r"(?![\w+#]|[.-]\d)")
 _NAMED_AFTER = 3  # members that give a topic its name
 _ON_A_CARD = 10  # members of its topic
+_PASSAGES = 3  # of its page, and as many mentions
+_TOP_OF_A_PAGE = 40  # excerpts
+# Headings, fields and links.
+_NO_PROSE = re.compile(r"^(?:- )?#{1,6} .*|^[^:\n]{1,40}::.*|^[\w -]{1,40}:|!?\[\[.*?\]\]")
 
 
 @dataclass
@@ -55,6 +59,19 @@ class Subject:
     @cached_property
     def incoming(self) -> list[ResolvedFact]:
         return [fact for fact in facts_naming(self.view, self.asked) if fact.predicate not in SYMMETRIC]
+
+    @cached_property
+    def spoken_for(self) -> set[tuple[int, int]]:
+        """The notes and lines that a card need not quote: those of its facts, and those that assert an outdated one."""
+        holds = {row: f.holds_at(self.view.as_of) for f in (*self.own, *self.incoming) for row in f.own_rows}
+        return {
+            (placed.tracked.note, placed.lines[0])
+            for row, placed in self.view.claims.placed(holds).items()
+            if holds[row] or (placed.tracked.claim.stance == Stance.HOLDS and not placed.tracked.claim.valid_to)
+        }
+
+    def adds_to_the_facts(self, found: PlacedExcerpt) -> bool:
+        return not any((found.note, line) in self.spoken_for for line in range(found.lines[0], found.lines[1] + 1))
 
     @cached_property
     def name(self) -> str:
@@ -113,6 +130,10 @@ def entity(view: View, name: str) -> Entity:
     dated = [(start_of(m.excerpt.reference_time), m) for m in subject.naming_it if m.excerpt.reference_time]
     dated.sort(key=itemgetter(0), reverse=True)
     mentioned = (m.excerpt.reference_time for at, m in dated if at <= view.as_of and subject.stands(m))
+    description = _description(subject) if pages else []
+    undated = (m for m in subject.naming_it if not m.excerpt.reference_time and m.note not in pages)
+    latest = chain((m for at, m in dated if at <= view.as_of and m not in description), undated if found else ())
+    mentions = list(islice((m for m in latest if not m.excerpt.memory and subject.adds_to_the_facts(m)), _PASSAGES))
     own, incoming = ([f for f in facts if f.holds_at(view.as_of)] for facts in (subject.own, subject.incoming))
     show.fetch(row for fact in incoming for row in fact.rows)
     return Entity(
@@ -128,8 +149,23 @@ def entity(view: View, name: str) -> Entity:
         updated_at=datetime_of(max(recorded)) if recorded else None,
         last_mentioned=next(mentioned, None),
         suggestions=[] if found else similar_names(view, name),
+        description=list(map(show.mention, description)),
+        mentions=list(map(show.mention, mentions)),
         topic=_topic_of(view, subject.entities[0]) if found else None,
     )
+
+
+def _description(subject: Subject) -> list[PlacedExcerpt]:
+    """The first prose of a name's page. Its fields are on the card as facts."""
+    view, page = subject.view, subject.pages[0]
+    prose = (
+        found
+        for found in view.claims.excerpts_in(page, _TOP_OF_A_PAGE)
+        if re.search(r"\w", _NO_PROSE.sub("", found.excerpt.quote))
+        and not ((when := found.excerpt.reference_time) and start_of(when) > view.as_of)
+        and subject.adds_to_the_facts(found)
+    )
+    return list(islice(prose, _PASSAGES))
 
 
 def topic(view: View, entities: list[str], most: int | None = None) -> Topic | None:
@@ -165,7 +201,7 @@ def _name(view: View, entity: str) -> str | None:
 
 
 def timeline(
-    view: View, name: str, period: tuple[Instant, Instant], limit: int | None, offset: int
+    view: View, name: str, period: tuple[Instant, Instant], limit: int | None, offset: int, newest_first: bool = False
 ) -> Page[TimelineEntry]:
     """A page of a name's facts and dated mentions, in valid time. `period` includes its start and not its end."""
     subject, show = Subject(view, name), Presenter(view)
@@ -178,7 +214,8 @@ def timeline(
         is_quoted = any((found.note, line) in quoted for line in range(found.lines[0], found.lines[1] + 1))
         if reference_time and not is_quoted and _meets((start_of(reference_time), end_of(reference_time)), period):
             entries.append((start_of(reference_time), found))
-    shown, total, has_more = window(sorted(entries, key=lambda entry: entry[0]), limit, offset)
+    entries.sort(key=itemgetter(0))
+    shown, total, has_more = window(entries[::-1] if newest_first else entries, limit, offset)
     records = (
         TimelineEntry(kind="fact", when=item.valid_from, fact=with_doubt(show, item), mention=None)
         if isinstance(item, ResolvedFact)

@@ -24,16 +24,29 @@ _FENCE = Reason("markup", "It holds no text to read.")
 
 def note_named(view: View, name: str) -> Revision:
     """The latest revision of the note with this path, or this end of a path. A hidden note is not found."""
+    notes = in_scope(view, Log(view.db).standing_revisions(view.filter.private))
+    return the_one(answering_to(name, notes), name, notes)
+
+
+def in_scope(view: View, notes: list[Revision]) -> list[Revision]:
+    """Those of the notes that are in the view's scope."""
+    if view.filter.scope is None:
+        return notes
+    allowed = view.claims.notes_in_scope()
+    return [note for note in notes if note.note in allowed]
+
+
+def answering_to(name: str, notes: list[Revision]) -> list[Revision]:
+    """The notes with this path, with or without its suffix, or else those whose path ends so."""
+    wanted = f"/{name.casefold()}"
+    found = [note for note in notes if any(path.endswith(wanted) for path in _spellings(note.path))]
+    return [note for note in found if name in (note.path, note.path.rpartition(".")[0])] or found
+
+
+def the_one(found: list[Revision], name: str, notes: list[Revision]) -> Revision:
+    """The note that was found for a name. If there is none, the error suggests one of `notes`."""
     from rapidfuzz import fuzz, process
 
-    notes = Log(view.db).standing_revisions(view.filter.private)
-    if view.filter.scope is not None:
-        in_scope = view.claims.notes_in_scope()
-        notes = [note for note in notes if note.note in in_scope]
-    wanted = f"/{name.casefold()}"
-    found = [note for note in notes if note.path == name] or [
-        note for note in notes if any(path.endswith(wanted) for path in _spellings(note.path))
-    ]
     if len(found) == 1:
         return found[0]
     if found:

@@ -186,6 +186,14 @@ class VisibleClaims:
     def excerpts_with(self, phrases: Iterable[str]) -> list[PlacedExcerpt]:
         return self._excerpts(_any_of(phrases), "ORDER BY c.speaks, n.path, c.first_line")
 
+    def excerpts_in(self, note: int, limit: int) -> list[PlacedExcerpt]:
+        """The first excerpts of a note."""
+        sql = f"""SELECT c.payload, c.first_line, c.last_line, c.known_from, c.known_to
+            FROM excerpts c JOIN notes n ON n.id = c.note
+            WHERE c.note = :note AND {VISIBLE} ORDER BY c.first_line LIMIT :limit"""
+        found = self._run(sql, note=note, limit=limit)
+        return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, a, b, *known in found]
+
     def excerpts_after(
         self, phrases: list[list[str]], after: Instant, until: Instant, written: Instant
     ) -> list[PlacedExcerpt]:

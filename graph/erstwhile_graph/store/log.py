@@ -126,6 +126,10 @@ class Log:
         """Returns whether that changed it."""
         return self._set_flag(note, PRIVATE, private)
 
+    def hidden_notes(self) -> set[int]:
+        """Those that only their owner sees."""
+        return set(column(self.db, "SELECT id FROM notes WHERE private"))
+
     def withheld_notes(self) -> set[int]:
         return set(column(self.db, f"SELECT id FROM notes WHERE private AND private & {WITHHELD}"))
 

@@ -84,19 +84,20 @@ def timeline(
     as_of: Time | None = None,
     known_at: Time | None = None,
     *,
+    newest_first: bool = False,
     scope: str | None = None,
     limit: int | None = None,
     offset: int = 0,
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
 ) -> Page[TimelineEntry]:
-    """A subject's facts and dated mentions, oldest first. `as_of` leaves out what had not begun by then."""
+    """A subject's facts and dated mentions, in order of time. `as_of` leaves out what had not begun by then."""
     check_paging(limit, offset)
     start, end = ctx.read_period("valid_from", valid_from, "valid_to", valid_to)
     subject = read_text("subject", subject)
     read_prose_about(ctx, subject)
     with ctx.view(as_of, known_at, scope, min_confidence) as view:
         end = end if as_of is None else min(end, view.as_of)
-        return entities.timeline(view, subject, (start, end + 1), limit, offset)
+        return entities.timeline(view, subject, (start, end + 1), limit, offset, newest_first)
 
 
 def entity(

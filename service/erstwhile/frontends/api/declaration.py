@@ -18,6 +18,7 @@ from erstwhile.operations.write import Write
 
 Interface = Literal["command", "tool"]
 Surface = Literal["verbs", "default", "full"]  # each holds those before it
+LEAST_TOKENS = 50  # of a budget, so that a reply can at least say what it left out
 REQUIRED = inspect.Parameter.empty
 _AS_IN_PYTHON: Any = object()
 _ONLY_IN_PYTHON = (date, datetime, PathLike, list)  # elsewhere these are given as text
@@ -47,6 +48,7 @@ class Tool:
     description: str  # what an agent reads to choose it
     use: str  # its line in the server's instructions
     surface: Surface = "default"  # the smallest that offers it
+    is_text: bool = False  # an agent gets the reply's `text` alone, which keeps to `budget_tokens` by itself
     destroys: bool = False
     spends: bool = False  # on a model elsewhere, so a client should ask its user first
 

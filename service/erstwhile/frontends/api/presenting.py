@@ -1,9 +1,13 @@
 """Makes a reply of an operation's result: with paging, and with "did you mean" where nothing came back."""
 
 import dataclasses
+import re
 from datetime import timedelta
 from typing import Any, Literal
 
+from msgspec import UNSET
+
+from erstwhile.core.arguments import read_text
 from erstwhile.core.context import Context
 from erstwhile.core.version import __version__
 from erstwhile.frontends.api import replies
@@ -13,11 +17,16 @@ from erstwhile.operations.editing.sections import WrittenNote
 from erstwhile.operations.memory.cards import RECENT, card_of, slug_of
 from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import Recall, as_fields
-from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hits, Page
+from erstwhile.operations.search.search import search as find
+from erstwhile_graph.names import MYSELF, WE, name_key
+from erstwhile_graph.queries.entities import Subject
+from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hit, Hits, Page
 from erstwhile_graph.times import datetime_of, instant_of
 
 Asked = dict[str, Any]
-FACTS, CONNECTIONS = replies.listing_of("facts", Fact), replies.listing_of("connections", Connection)
+CONNECTIONS = replies.listing_of("connections", Connection)
+_PASSAGES, _CANDIDATES = 3, 12
+_EMBEDDING_SECONDS = 1.0
 # The arguments that may be mistyped, and what each is looked up as.
 _LOOKED_UP: dict[str, Literal["name", "predicate", "scope"]] = {
     "scope": "scope",
@@ -43,15 +52,16 @@ def fields_as(reply: type[Reply], record: Any, **instead: Any) -> Reply:
 
 
 def facts(ctx: Context, page: Page[Fact], asked: Asked) -> Reply:
-    """Where no fact came back, the reply says what a wider question would give."""
+    """Where no fact came back, the reply has the likeliest passages, and says what a wider question would give."""
 
     def count(**instead: Any) -> int | None:
         instead.update(limit=1, offset=0)
         return query.facts(ctx, **asked | instead).total
 
-    reply = plain(FACTS, ctx, page, asked)
+    reply = replies.FactsReply(facts=page, **_paging(ctx, page, asked))
     if page.total:
         return reply
+    reply.passages = _passages(ctx, asked, [asked.get("subject"), asked.get("object")], asked.get("predicate")) or UNSET
     if not reply.notices and not asked.get("history") and (others := count(history=True)):
         reply.notices.append(f"Nothing holds at that time, but `history` gives {others} of other times.")
     # Weak facts are resolved on demand, which is too slow for a hint about the whole vault.
@@ -77,7 +87,30 @@ def entity(ctx: Context, found: Entity, asked: Asked) -> Reply:
             reply.card = card_of(found, entries, instant_of(since), view.vocabulary, memories)
     elif scope is not None and scope != "*" and query.suggest(ctx, scope, "scope") is not None:
         reply.notices.append(f"No note has the scope “{scope}”.")
+    else:
+        reply.passages = _passages(ctx, asked, [name]) or UNSET
     return reply
+
+
+def _passages(ctx: Context, asked: Asked, given: list[str | None], predicate: str | None = None) -> list[Hit]:
+    """The best few hits that have each of the given names, in any of its spellings. Others would only mislead."""
+    as_of, known_at, scope = asked.get("as_of"), asked.get("known_at"), asked.get("scope")
+    names = [read_text("name", name) for name in given if name and name_key(name) not in (*MYSELF, WE)]
+    if not (words := " ".join([*names, (predicate or "").replace("_", " ")]).strip()):
+        return []
+    with ctx.view(as_of, known_at, scope) as view:
+        spellings = [{name_key(name), *Subject(view, name).keys} for name in names]
+
+    def has_the_names(hit: Hit) -> bool:
+        text = name_key(f"{hit.title} {hit.heading or ''} {hit.text}")
+        return all(any(_has_words(text, key) for key in keys) for keys in spellings)
+
+    hits = find(ctx, words, _CANDIDATES, as_of, known_at=known_at, scope=scope, wait=_EMBEDDING_SECONDS)
+    return [hit for hit in hits if has_the_names(hit) and hit.text.strip("# ") != hit.title][:_PASSAGES]
+
+
+def _has_words(text: str, key: str) -> bool:
+    return all(re.search(rf"(?<![a-z0-9]){word}(?![a-z0-9])", text) for word in re.findall(r"\w+", key))
 
 
 def related(ctx: Context, page: Page[Connection], asked: Asked) -> Reply:

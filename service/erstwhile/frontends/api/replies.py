@@ -46,6 +46,13 @@ class Listing(Reply, kw_only=True):
     suggestions: list[str] = []
 
 
+class FactsReply(Listing, kw_only=True):
+    """The reply of `facts`."""
+
+    passages: list[Hit] | UnsetType = UNSET  # the likeliest, where no fact was found
+    facts: list[Fact]
+
+
 class DigestReply(Reply, kw_only=True):
     """The reply of `digest`."""
 
@@ -101,6 +108,7 @@ class EntityReply(Reply, kw_only=True):
     latency_ms: int
     card: Card | UnsetType = UNSET
     suggestions: list[Suggestion]
+    passages: list[Hit] | UnsetType = UNSET  # the likeliest, where the name is unknown
 
 
 class ResolveReply(Reply, kw_only=True):

@@ -7,37 +7,37 @@ from typing import Any
 
 from erstwhile.core.arguments import DEEPEST
 from erstwhile.frontends.api import presenting, replies
-from erstwhile.frontends.api.declaration import REQUIRED, About, Form, Operation, Tool
+from erstwhile.frontends.api.declaration import LEAST_TOKENS, REQUIRED, About, Form, Operation, Tool
 from erstwhile.frontends.api.memory_verbs import MEMORY_VERBS
 from erstwhile.frontends.api.replies import listing_of, reply_of
 from erstwhile.operations import query
 from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.health import health
+from erstwhile.operations.read import read
 from erstwhile.operations.search.search import search
 from erstwhile.operations.synthesis.records import Synthesis
 from erstwhile.operations.synthesis.synthesize import synthesize
 from erstwhile_graph import records
 
-_TIME = "An ISO date or time, or a phrase such as 'last March'."
-_SUBJECT = "A person, team, project or other thing, by any of its names. The notes' writer is 'me'."
-_AS_OF = f"The time in the world to ask about; by default known_at, or else now. {_TIME}"
-_KNOWN_AT = f"Answer only from what the notes said at this time. A day means its end. {_TIME}"
-_SCOPE = "Only notes whose frontmatter has this scope ('default' for those with none). By default, all."
+_TIME = "ISO, or a phrase such as 'last March'."
+_SUBJECT = "A person or thing, by any of its names. The notes' writer is 'me'."
+_AS_OF = f"The time in the world to ask about. {_TIME}"
+_KNOWN_AT = "Use the notes as they stood at this time."
+_SCOPE = "Only notes of this scope."
 _MIN_CONFIDENCE = About(
-    "Leave out facts of a lower confidence, from 0 to 1. Below the default, guesses are shown too.",
+    "From 0 to 1. Lower it to get guesses too.",
     tool=Form(options={"ge": 0, "le": 1}),
 )
 _TEXT_SINCE, _TEXT_UNTIL = "Only text dated at or after this time.", "Only text dated at or before this time."
+_BUDGET = About("The reply's most tokens.", tool=Form(options={"ge": LEAST_TOKENS}))
 
 
 def _paging(for_agents: int = 20, remark: str = "By default 50, and with --json all.") -> dict[str, About]:
     """`for_agents` is the tool's default limit."""
     return {
-        "limit": About(
-            "The most results to give.", Form(remark=remark), Form(int, for_agents, options={"ge": 1, "le": 200})
-        ),
-        "offset": About("How many results to skip, to get the next page.", tool=Form(int, 0, options={"ge": 0})),
+        "limit": About("The most results.", Form(remark=remark), Form(int, for_agents, options={"ge": 1, "le": 200})),
+        "offset": About("Results to skip: the last next_offset.", tool=Form(int, 0, options={"ge": 0})),
     }
 
 
@@ -47,28 +47,47 @@ def _paging_for_agents(limit: int) -> dict[str, About]:
 
 _QUERIES = (
     Operation(
+        read,
+        "Print the lines around a citation, or the start of a note.",
+        {
+            "note": "A citation such as Atlas.md:12-15, a note's path, or its file name.",
+            "lines": About(
+                "A line or a range, such as 12 or 12-40. Up to ten get five more on each side.",
+                Form(str | None),
+                Form(str | int | list[int] | None),
+            ),
+            "known_at": _KNOWN_AT,
+            "scope": _SCOPE,
+            "budget_tokens": _BUDGET,
+        },
+        reply_of(records.NoteLines),
+        positional=("note", "lines"),
+        tool=Tool(
+            description="The numbered lines around a citation from the user's notes, or a note's start.",
+            use="the lines around a citation",
+            is_text=True,
+        ),
+    ),
+    Operation(
         query.facts,
         "Show what is true now, or was then.",
         {
             "subject": _SUBJECT,
-            "predicate": (
-                "A relation, by its name or a synonym: owned_by (owner), status, led_by, works_at, role, "
-                "reports_to, member_of, lives_in, uses, depends_on, runs_on, version, due, or any field name."
-            ),
-            "object": "The value or the other end of the relation, to ask in reverse: what does this team own?",
+            "predicate": "A relation such as owner, status, led_by, works_at, role, member_of, uses, or any field.",
+            "object": "The value, to ask in reverse: what does this team own?",
             "as_of": _AS_OF,
             "known_at": _KNOWN_AT,
-            "history": "Give the facts of every time, ended and future ones too.",
+            "history": "Ended and future facts too.",
             "scope": _SCOPE,
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
         },
-        presenting.FACTS,
+        replies.FactsReply,
         presenting.facts,
         positional=("subject",),
         tool=Tool(
-            description="What is true now, or was at `as_of`, with the quoted lines. Outdated values are left out.\n\n"
-            "Several values marked `disputed` mean that the notes disagree. One with a `doubt` may be out of date.",
+            description="Lists the facts in the user's notes that hold now, or held at `as_of`, with their lines; if "
+            "none, the likeliest passages. `disputed`: notes disagree. `doubt`: it may be out of date.",
             use="what is true now, or was at `as_of`. `known_at` gives what the notes said at a time",
         ),
     ),
@@ -78,9 +97,10 @@ _QUERIES = (
         {
             "subject": _SUBJECT,
             "valid_from": f"Leave out what was over before this. {_TIME}",
-            "valid_to": f"Leave out what began after this. {_TIME}",
-            "as_of": f"Leave out what had not begun by this time, and mark what held then. {_TIME}",
+            "valid_to": "Leave out what began after this.",
+            "as_of": "Stop at this time, and mark what held then.",
             "known_at": _KNOWN_AT,
+            "newest_first": About("Start from the newest.", tool=Form(default=True)),
             "scope": _SCOPE,
             **_paging(),
             "min_confidence": _MIN_CONFIDENCE,
@@ -88,8 +108,8 @@ _QUERIES = (
         listing_of("entries", records.TimelineEntry),
         positional=("subject",),
         tool=Tool(
-            description="How one thing changed: its facts and the dated lines that mention it, oldest first.\n\n"
-            "It also finds lines that gave no fact. For recent events, give `valid_from`.",
+            description="How one person or thing changed: its facts and the dated lines of the user's notes that "
+            "mention it, newest first.",
             use="how something changed, and dated mentions that gave no fact",
         ),
     ),
@@ -101,8 +121,8 @@ _QUERIES = (
         presenting.entity,
         positional=("name",),
         tool=Tool(
-            description="A card for one name: its aliases, its current facts in both directions, and its "
-            "contradictions.\n\nAn unknown name gives `found: false` and suggestions.",
+            description="A card for one name in the user's notes: its current facts, what its page says and its latest "
+            "mentions. An unknown name gives suggestions and the likeliest passages.",
             use="all about one person or thing, or to check a name",
             surface="verbs",
         ),
@@ -128,9 +148,10 @@ _QUERIES = (
         presenting.related,
         positional=("name", "to"),
         tool=Tool(
-            description="What one thing is connected to, or how two are, along facts in either direction. "
-            "Nearest first.",
+            description="What one thing in the user's notes is connected to, or how two are, along facts in either "
+            "direction. Nearest first.",
             use="what is connected to something, or how two things are",
+            surface="full",
         ),
     ),
     Operation(
@@ -147,7 +168,7 @@ _QUERIES = (
         listing_of("contradictions", records.Contradiction),
         positional=("subject",),
         tool=Tool(
-            description="Where notes disagree or a page is stale, with the lines on each side. "
+            description="Where the user's notes disagree or a page is stale, with the lines on each side. "
             "A change over time is not listed.",
             use="which notes disagree or are stale",
         ),
@@ -168,6 +189,7 @@ _QUERIES = (
             description="Every quoted line behind one fact, the facts that it replaced, and those that replaced it."
             "\n\n`limit` and `offset` page through its sources.",
             use="why a fact is believed",
+            surface="full",
         ),
     ),
     Operation(
@@ -175,7 +197,7 @@ _QUERIES = (
         "List what was learned, ended or corrected in a period.",
         {
             "since": f"The start of the period in which the notes were edited. {_TIME}",
-            "until": f"The end of that period; by default now. {_TIME}",
+            "until": "The end of that period; by default now.",
             "subject": _SUBJECT,
             "scope": _SCOPE,
             **_paging(),
@@ -184,8 +206,9 @@ _QUERIES = (
         listing_of("changes", records.Change),
         positional=("since",),
         tool=Tool(
-            description="What was learned, ended or corrected as the notes were edited in a period, newest first.",
+            description="The facts that were learned, ended or corrected as the user edited their notes, newest first.",
             use="what is new since a date",
+            surface="full",
         ),
     ),
     Operation(
@@ -203,6 +226,7 @@ _QUERIES = (
             description="What each line of one note gave and by which rule, or why it gave no fact: hedged, code, an "
             "ambiguous name.\n\nUse it when a fact that a note states is missing or wrong.",
             use="why a line of a note gave no fact, or a wrong one",
+            surface="full",
         ),
     ),
     Operation(
@@ -210,26 +234,20 @@ _QUERIES = (
         "Find passages by their words or meaning, with what is outdated marked.",
         {
             "query": About(
-                (
-                    "Words or a question; nothing in it is syntax. Leave it out to list the notes that pass a filter,"
-                    " newest first."
-                ),
+                "Plain words. Without it, the notes that pass the filters, newest first.",
                 Form(tuple[str, ...], (), options={"json_list": False, "show_default": False}),
             ),
             "since": _TEXT_SINCE,
             "until": _TEXT_UNTIL,
-            "type": (
-                "Only notes with this `type` field, or of the kind journal, meeting, person, conversation or "
-                "checkpoint."
-            ),
+            "type": "Only notes with this `type`, or journal, meeting, person, conversation or checkpoint.",
             "folder": "Only notes in this folder, or below it.",
             "tag": "Only notes with this tag.",
             "workspace": "Only conversations in this folder, by path or name.",
             "session_id": "Only text from this agent session.",
-            "as_of": "Search as if it were this time: later text is left out, and `outdated` is judged then.",
+            "as_of": "Search as if it were this time.",
             "known_at": _KNOWN_AT,
             "scope": _SCOPE,
-            "method": "By default hybrid where embeddings are ready, and else keyword.",
+            "method": "How to match.",
             "group": "Put the hits of each folder together.",
             **_paging(10, remark=""),
         },
@@ -237,8 +255,8 @@ _QUERIES = (
         presenting.search,
         positional=("query",),
         tool=Tool(
-            description="Finds passages of the notes, each with its place, date and facts.\n\n"
-            "One that is no longer true is marked `outdated`, ranks below the current one, and has `replaced_by`.",
+            description="Lists passages of the user's notes, by words or meaning and by filters, with place and date. "
+            "One that is no longer true is marked `outdated`.",
             use="find text by words or meaning, with outdated lines marked, or list notes by date or session",
         ),
     ),
@@ -266,6 +284,7 @@ _QUERIES = (
             description="Whether the index is complete, and each note that could not be read, with its line and "
             "remedy.",
             use="if answers seem to lack something",
+            surface="full",
         ),
     ),
 )
@@ -285,7 +304,7 @@ _WRITES = (
                 "A side, by what it says or by its number from 1; for merge and separate, the second name.",
                 Form(str | None),
             ),
-            "on": f"For replace, when the change happened. {_TIME}",
+            "on": "For replace, when the change happened.",
             "reason": About("Why, in a sentence. It is kept with the decision.", tool=Form(str, REQUIRED)),
         },
         replies.ResolveReply,
@@ -318,8 +337,8 @@ _WRITES = (
         presenting.write_note,
         positional=("path", "section", "content"),
         tool=Tool(
-            description="Adds text to one section of a note, or replaces it. A missing note or section is made; "
-            "the rest stays.",
+            description="Adds text to one section of a note of the user's, or replaces it. A missing note or section "
+            "is made; the rest stays.",
             use="to save longer text as a section of a note",
             destroys=True,
         ),

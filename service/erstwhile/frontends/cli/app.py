@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from erstwhile.core.settings.environment import variable
 from erstwhile.core.version import __version__
@@ -20,6 +20,15 @@ from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 
 _ABOUT = "Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree."
 _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
+_GROUPS = {
+    "Start": "demo index ui doctor",
+    "Ask your notes": "ask search read facts entity timeline related changes digest topics synthesize",
+    "Check and correct": "contradictions review resolve blame explain proposals duplicates",
+    "Remember and write": "remember recall forget write_note context_pack delta",
+    "Connect an agent": "install uninstall serve token hook",
+    "Keep the index up": "health worker consolidate jobs embed infer rebuild",
+    "Move, back up and erase": "import export backups restore purge mirror",
+}
 
 
 def build_app(only: str = "") -> App:
@@ -32,13 +41,17 @@ def build_app(only: str = "") -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for order, command in enumerate(_commands(only)):
+    groups = [(Group(title, sort_key=order), names.split()) for order, (title, names) in enumerate(_GROUPS.items())]
+    places = {name: (group, order) for group, names in groups for order, name in enumerate(names)}
+    for command in _commands(only):
         if isinstance(command, App):
-            command.sort_key = order
+            command.group, command.sort_key = places[command.name[0]]
             app.command(command)
         else:
             name = command.__name__.rstrip("_")  # as in Python and MCP, and also as a shell would have it
-            app.command(command, name=list(dict.fromkeys([name, name.replace("_", "-")])), sort_key=order)
+            group, order = places[name]
+            app.command(command, name=list(dict.fromkeys([name, name.replace("_", "-")])), group=group, sort_key=order)
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(groups))
     return app
 
 

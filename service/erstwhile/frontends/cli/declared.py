@@ -82,7 +82,7 @@ def _read_as_typed(name: str, options: Options, asked: dict[str, Any]) -> None:
         asked["limit"] = _PAGE
     if name == "search":
         asked["query"] = " ".join(asked["query"])
-    elif name == "explain":
+    elif name in ("explain", "read"):
         asked["note"] = _as_the_shell_means(asked["note"], options)
     elif name == "write_note":
         asked["frontmatter"], asked["content"] = _fields(asked["frontmatter"]), _content(asked["content"])

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from erstwhile.core.wording import counted
 from erstwhile.frontends.api.declaration import Answer
-from erstwhile.frontends.api.replies import EntityReply, HealthReply, ResolveReply, SearchReply
+from erstwhile.frontends.api.replies import EntityReply, FactsReply, HealthReply, Reply, ResolveReply, SearchReply
 from erstwhile.frontends.cli import findings, tables
 from erstwhile.frontends.cli.bars import show_timeline
 from erstwhile.frontends.cli.llm import show_health
@@ -50,8 +50,10 @@ def show(name: str, answer: Answer) -> None:
     if name in _IF_EMPTY and not result:
         if not result.total:  # else a notice says that the offset is past the end
             say(_IF_EMPTY[name])
+            _show_passages(reply)
         return
     shows: dict[str, Callable[[], None]] = {
+        "read": lambda: say(result.text),
         "facts": lambda: tables.show_facts(result),
         "timeline": lambda: show_timeline(asked["subject"], result),
         "entity": lambda: _show_entity(asked["name"], reply),
@@ -95,6 +97,14 @@ def _show_entity(name: str, reply: EntityReply) -> None:
         return
     close = " or ".join(f"“{other.title}”" for other in reply.suggestions)
     say(f"Nothing is known as “{name}”." + (f" Did you mean {close}?" if close else ""))
+    _show_passages(reply)
+
+
+def _show_passages(reply: Reply) -> None:
+    if isinstance(reply, FactsReply | EntityReply) and reply.passages is not UNSET:
+        say("\nThe likeliest passages", "bold")
+        for hit in reply.passages:
+            _show_hit(hit)
 
 
 def _show_health(reply: HealthReply) -> None:

@@ -177,13 +177,19 @@ def show_card(card: Card) -> None:
     say("; ".join(details), "dim")
     if card.topic:
         say(f"Topic: {card.topic.name} ({counted(card.topic.size, 'name')})", "dim")
-    if not (card.facts or card.incoming or card.remembered):
+    if card.description:
+        console().print(quoted(card.description, len(card.description)))
+    if not (card.facts or card.incoming or card.remembered or card.description or card.mentions):
         say("No fact about it holds at this time. Its timeline may show more.")
     _sections(("Facts", card.facts), ("Facts that name it", card.incoming), disputes=card.contradictions)
     if card.remembered:
         say("\nRemembered", "bold")
     for memory in card.remembered:
         console().print(plain(memory["fact"]) + plain(f"  id {memory['fact_id']}", "dim"))
+    if card.mentions:
+        say("\nLatest mentions", "bold")
+    for mention in card.mentions:
+        console().print(plain(f"{short(mention.dated)}  " if mention.dated else "", "dim") + quoted([mention]))
 
 
 def _sections(*sections: tuple[str, list[Fact]], disputes: list[Contradiction]) -> None:

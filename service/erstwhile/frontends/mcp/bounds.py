@@ -1,162 +1,171 @@
-"""Keeps a reply small enough for an agent's context, and says how to get what was left out."""
+"""Keeps a whole reply within a budget, and says how to get what was left out."""
 
 import json
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from erstwhile.operations.memory.selection import tokens_in
 from erstwhile_graph.markdown_text import shortened
 
-BUDGET = 24_000  # characters, about 6,000 tokens
-_WHOLE = BUDGET // 2  # the largest contradiction that is given uncut
-_QUOTE = 400
-_TEXT = 300
-_SHORT_TEXTS = ("subject", "predicate", "object", "says", "qualifier", "rule", "name")
-_LIST_LIMITS = {
-    "sources": 3,
-    "sides": 6,
-    "supersedes": 10,
-    "superseded_by": 10,
-    "aka": 20,
-    "findings": 10,
-    "reasons": 5,
-    "links": 12,
+Fields = dict[str, Any]
+
+USUAL_TOKENS, MOST_TOKENS = 2000, 6000  # of four characters
+PACKED = ("context_pack", "delta")  # their parts depend on one another, so only the verb can leave one out
+
+_WHOLE = 12_000  # characters: the largest contradiction that is given uncut, if there is room
+# The longest texts, by their field. `listed` is the text of a hit with no query.
+_LONGEST = {
+    "quote": 400,
+    "fact": 400,
+    "summary": 600,
+    "text": 2000,
+    "listed": 8000,
+    "answer": 24_000,
 }
-_PAGED = ("facts", "entries", "contradictions", "changes", "explanations", "problems", "connections")
-_NESTED = {
+_LONGEST_OTHER, _GROUPED, _SHORTEST = 300, 200, 40
+_EXACT = ("id", "fact_id", "path", "slug", "entity_slug", "notices", "status_text", "reason", "message", "remedy")
+_PAGED = {
+    "facts": "facts",
+    "timeline": "entries",
+    "related": "connections",
+    "contradictions": "contradictions",
+    "changes": "changes",
+    "explain": "explanations",
+    "search": "hits",
+    "health": "problems",
+    "blame": "sources",
+}
+# The most items of a list that has no pages. A fact's sources and a contradiction's sides are counted beside them.
+_MOST = {"sources": 2, "sides": 6, "reasons": 5, "links": 12, "aka": 20}
+_MOST_OTHER = 10
+_THE_REST = {
     "facts": "`facts` with this subject",
     "incoming": "`facts` with this object",
     "contradictions": "`contradictions` with this subject",
     "replaced": "`timeline`",
     "replaced_by": "`timeline`",
+    "findings": "the command",
+    "links": "`facts`",
 }
-_NESTED_LIMIT = 10
-_LONGEST_TEXT = {"filters": 8000, "words": 2000, "meaning": 2000}  # by how the hit matched
-_MOST = {"facts": 5, "replaced_by": 3, "sources": 1, "supersedes": 5, "superseded_by": 5}
-_LONGEST_VALUE = 300
+_TOO_SMALL = "Cut to fit. Raise `budget_tokens`."
 
 
-def bounded(tool: str, reply: dict[str, Any], offset: int) -> dict[str, Any]:
-    """A tool's reply, cut to the budget. `offset` is where its page began."""
-    if tool in ("synthesize", "context_pack", "delta"):  # they are kept small as they are put together
-        return reply
-    return {"search": _bounded_hits, "recall": _bounded_recall}.get(tool, _bounded_facts)(reply, offset)
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """The room that one call's reply has."""
 
+    tool: str
+    shape: Callable[[Fields], Fields]  # makes of a reply what is sent
+    room: int  # in characters
+    is_asked_for: bool  # by the caller, and not only the usual
+    offset: int  # where its page began
 
-def _bounded_facts(reply: dict[str, Any], offset: int) -> dict[str, Any]:
-    trimmer = _Trimmer()
-    own_sources = reply["fact"]["sources"] if "fact" in reply else None  # `blame` pages these itself
-    reply = dict(trimmer.trim(reply))
-    if own_sources is not None:
-        reply["fact"]["sources"] = [trimmer.trim(source) for source in own_sources]
-    elif "sources" in trimmer.cut:
-        reply["notices"].append("Only the first sources of a fact are shown; `blame` gives them all.")
-    if "sides" in trimmer.cut:
-        reply["notices"].append("Only the first sides of a contradiction are shown; `facts` gives every value.")
-    if trimmer.cut & {"findings", "reasons"}:
-        reply["notices"].append("Only the first findings and reasons of a line are shown; the command gives them all.")
-    if "links" in trimmer.cut:
-        reply["notices"].append("Only the first links of a path are shown; `facts` gives them all.")
-    if "card" in reply or "fact" in reply or "action" in reply:
-        _shorten_nested(reply, reply.get("card", reply))
-    if "action" in reply:
-        return reply  # to call `resolve` again would give no next page
-    pages: list[Any] = (
-        reply["fact"]["sources"] if "fact" in reply else next((reply[key] for key in _PAGED if key in reply), [])
-    )
-    while len(pages) > 1 and size_of(reply) > BUDGET:
-        del pages[len(pages) * 9 // 10 :]
-        reply["next_offset"] = offset + len(pages)
-    if reply.get("next_offset") is not None:
-        reply["notices"].append(
-            f"There is more: call again with offset={reply['next_offset']}, or narrow the question."
+    def fitted(self, reply: Fields) -> Fields:
+        """What goes first is the end of the page, then that of other lists, then that of each text."""
+        if self.tool in PACKED or "proposal_id" in reply:
+            return self.shape(reply)
+        if self.tool == "recall":
+            return self._recalled(reply)
+        if "folders" in reply and size_of(self.shape(reply)) > self.room:  # to show as many of the groups as may be
+            reply["hits"] = [hit | {"text": shortened(hit["text"], _GROUPED), "facts": []} for hit in reply["hits"]]
+        rows = len(_page_of(self.tool, reply) or ())
+
+        def cut(rows: int = 1, items: int | None = None, longest: int | None = None) -> Fields:
+            return self.shape(_Cut(self.tool, rows, items, longest).of(reply, self.offset))
+
+        return (
+            self._largest(range(1, max(rows, 1) + 1), cut)
+            or self._largest(range(1, _MOST_OTHER + 1), lambda items: cut(items=items))
+            or self._largest(range(_SHORTEST, self.room), lambda longest: cut(items=1, longest=longest))
+            or self._largest(range(_SHORTEST, self.room), lambda longest: cut(0, 0, longest))
+            or cut(0, 0, _SHORTEST)
         )
-    return reply
+
+    def repacked(self, answer: Callable[..., Fields], tokens: int) -> Fields:
+        """A verb counts only its items' text, so it is asked again with less until the whole reply fits."""
+        while size_of(sent := self.shape(reply := answer(budget_tokens=tokens))) > self.room and tokens > 1:
+            tokens = max(1, min(tokens, reply["budget_used"]) * 3 // 4)
+        return sent
+
+    def _largest(self, amounts: range, made: Callable[[int], Fields]) -> Fields | None:
+        if amounts and size_of(whole := made(amounts[-1])) <= self.room:
+            return whole
+        fitting = bisect_right(amounts, self.room, key=lambda amount: size_of(made(amount)))
+        return made(amounts[fitting - 1]) if fitting else None
+
+    def _recalled(self, reply: Fields) -> Fields:
+        """The protocol cuts no text, so whole items go, from the end of the longer list."""
+        facts, results = reply["facts"], reply.get("results", [])
+        count, notices = len(facts) + len(results), reply["notices"]
+        while len(facts) + len(results) > (0 if self.is_asked_for else 1) and size_of(self.shape(reply)) > self.room:
+            longer = max(facts, results, key=size_of)
+            item = longer.pop()
+            if longer is facts:
+                reply |= {"total": len(facts), "next_offset": self.offset + len(facts)}
+            if "budget_used" in reply:
+                reply["budget_used"] -= tokens_in(item.get("fact") or (item["title"] or "") + item["chunk"])
+                reply["dropped_count"] += 1
+            if "budget_used" not in reply or self.room == 4 * MOST_TOKENS:
+                reply["notices"] = [*notices, f"{count - len(facts) - len(results)} more did not fit in one reply."]
+        return self.shape(reply)
 
 
-class _Trimmer:
-    def __init__(self) -> None:
-        self.cut: set[str] = set()
+class _Cut:
+    """Copies a reply with `rows` of its page, and at most `items` of other lists and `longest` of each text."""
 
-    def trim(self, value: Any, key: str = "") -> Any:
-        if key == "contradictions" and isinstance(value, dict) and size_of(value) <= _WHOLE:
-            return value  # a decision covers all its sides and lines, so the agent should see them
+    def __init__(self, tool: str, rows: int, items: int | None, longest: int | None) -> None:
+        self.tool, self.rows, self.items, self.longest = tool, rows, items, longest
+        self.notices: dict[str, str] = {}
+        self.page: list[Any] | None = None
+
+    def of(self, reply: Fields, offset: int) -> Fields:
+        self.page = _page_of(self.tool, reply)
+        short: Fields = self._copy(reply, "")
+        if self.page and self.rows < len(self.page):
+            short["next_offset"] = offset + self.rows
+            if "folders" in reply:  # a page that is cut after grouping could not be gone on with
+                shown = {hit["path"] for hit in short["hits"]}
+                folders = (each | {"paths": [p for p in each["paths"] if p in shown]} for each in reply["folders"])
+                short |= {"next_offset": None, "folders": [folder for folder in folders if folder["paths"]]}
+                self.notices["hits"] = f"Only {self.rows} of {len(self.page)} hits fit. Lower `limit` to page them."
+        if self.longest is None:
+            short["notices"] = [*reply["notices"], *self.notices.values()]
+        else:
+            lacking = (shortened(notice, self.longest) for notice in reply["notices"][: self.items])
+            short["notices"] = [*lacking, _TOO_SMALL]
+        return short
+
+    def _copy(self, value: Any, key: str) -> Any:
         if isinstance(value, dict):
-            return {name: self.trim(item, name) for name, item in value.items()}
-        if isinstance(value, list):
-            if len(value) > _LIST_LIMITS.get(key, len(value)):
-                self.cut.add(key)
-                # The line that ended a fact is listed last, and matters as much as the first.
-                kept = _LIST_LIMITS[key]
-                value = [*value[: kept - 1], value[-1]] if key == "sources" else value[:kept]
-            return [self.trim(item, key) for item in value]
-        longest = _QUOTE if key in ("quote", "text") else _TEXT if key in _SHORT_TEXTS else 2000
-        return shortened(value, longest) if isinstance(value, str) else value
+            if "sides" in value and self.items is None and size_of(value) <= _WHOLE:
+                return value  # a decision covers all its sides and lines, so the agent should see them
+            listed: dict[Any, str] = {"text": "listed"} if value.get("matched") == "filters" else {}
+            return {name: self._copy(item, listed.get(name) or name) for name, item in value.items()}
+        if isinstance(value, list) and key not in ("lines", "notices"):
+            return [self._copy(item, key) for item in self._kept(value, key)]
+        if isinstance(value, str) and key not in _EXACT:
+            return shortened(value, min(_LONGEST.get(key, _LONGEST_OTHER), self.longest or len(value)))
+        return value
+
+    def _kept(self, items: list[Any], key: str) -> list[Any]:
+        if items is self.page:
+            return items[: self.rows]
+        is_whole = key in ("path", "paths", "folders", "citations") or self.tool in ("synthesize", "health")
+        most = len(items) if is_whole else _MOST.get(key, _MOST_OTHER)
+        most = most if self.items is None or key == "path" else min(most, self.items)
+        if len(items) <= most:
+            return items
+        if key in _THE_REST and self.tool != "search":
+            self.notices.setdefault(key, f"`{key}` shows {most} of {len(items)}; {_THE_REST[key]} gives the rest.")
+        # The line that ended a fact is listed last, and matters as much as the first.
+        return [*items[: most - 1], items[-1]] if key == "sources" and most else items[:most]
 
 
-def _shorten_nested(reply: dict[str, Any], holder: dict[str, Any]) -> None:
-    lists = {key: holder[key] for key in _NESTED if isinstance(holder.get(key), list)}
-    lengths = {key: len(items) for key, items in lists.items()}
-    for items in lists.values():
-        del items[_NESTED_LIMIT:]
-    while any(lists.values()) and size_of(lists) > BUDGET * 2 // 3:
-        max(lists.values(), key=size_of).pop()
-    for key, items in lists.items():
-        if len(items) < lengths[key]:
-            reply["notices"].append(f"`{key}` shows {len(items)} of {lengths[key]}; {_NESTED[key]} gives the rest.")
-
-
-def _bounded_recall(reply: dict[str, Any], offset: int) -> dict[str, Any]:
-    """The protocol truncates no text, so whole items go, from the end of the longer list."""
-    facts, results = reply["facts"], reply.get("results", [])
-    count = len(facts) + len(results)
-    while len(facts) + len(results) > 1 and size_of(reply) > BUDGET:
-        longer = max(facts, results, key=size_of)
-        item = longer.pop()
-        if longer is facts:
-            reply |= {"total": len(facts), "next_offset": offset + len(facts)}
-        if "budget_used" in reply:
-            reply["budget_used"] -= tokens_in(item.get("fact") or (item["title"] or "") + item["chunk"])
-            reply["dropped_count"] += 1
-    if left_out := count - len(facts) - len(results):
-        reply["notices"].append(f"{left_out} more did not fit in one reply. Narrow the question, or use `offset`.")
-    return reply
-
-
-def _bounded_hits(reply: dict[str, Any], offset: int) -> dict[str, Any]:
-    hits, notices = reply["hits"], reply["notices"]
-    if any(len(hit[key]) > _MOST[key] for hit in hits for key in ("facts", "replaced_by")):
-        notices.append("Only the first facts of a hit are shown; `explain` gives those of each line.")
-    for hit in hits:
-        hit |= {key: _trimmed(hit[key], key) for key in ("facts", "replaced_by", "replaced_by_memory")}
-        hit["text"] = shortened(hit["text"], _LONGEST_TEXT[hit["matched"]])
-    count = len(hits)
-    if size_of(reply) > BUDGET and "folders" in reply:  # a page that is cut after grouping could not be gone on with
-        for hit in hits:
-            hit |= {"text": shortened(hit["text"], 200), "facts": []}
-        notices.append("To fit, the hits are shortened and show no facts. Lower `limit`, or leave out `group`.")
-    while len(hits) > 1 and size_of(reply) > BUDGET:
-        del hits[len(hits) * 9 // 10 :]
-        if "folders" in reply:
-            shown = {hit["path"] for hit in hits}
-            for folder in reply["folders"]:
-                folder["paths"] = [path for path in folder["paths"] if path in shown]
-            reply["folders"] = [folder for folder in reply["folders"] if folder["paths"]]
-    if len(hits) < count and "folders" in reply:
-        reply["next_offset"] = None
-        notices.append(f"Only {len(hits)} of the {count} hits fit. Lower `limit` to page through them all.")
-    elif len(hits) < count:
-        reply["next_offset"] = offset + len(hits)
-    if reply["next_offset"] is not None:
-        notices.append(f"There is more: call again with offset={reply['next_offset']}, or narrow the search.")
-    return reply
-
-
-def _trimmed(value: Any, key: str) -> Any:
-    if isinstance(value, dict):
-        return {name: _trimmed(item, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_trimmed(item, key) for item in value[: _MOST.get(key)]]
-    return shortened(value, _LONGEST_VALUE) if isinstance(value, str) and key != "path" else value
+def _page_of(tool: str, reply: Fields) -> list[Any] | None:
+    """The list that `offset` goes through. That of `blame` is inside its fact."""
+    return reply.get("fact", reply)[_PAGED[tool]] if tool in _PAGED else None
 
 
 def as_sent(value: Any) -> str:

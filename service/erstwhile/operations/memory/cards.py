@@ -3,13 +3,15 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from itertools import chain
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from erstwhile.operations.memory.records import OpenThread, RecalledFact, as_fields
+from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.predicates import EntityType, Vocabulary
-from erstwhile_graph.records import Contradiction, Entity, Fact, TimelineEntry, Topic
+from erstwhile_graph.records import Contradiction, Entity, Fact, Source, TimelineEntry, Topic
 from erstwhile_graph.times import Instant, end_of
 
 RECENT = timedelta(days=90)
@@ -57,6 +59,8 @@ class Card(Struct, kw_only=True):
     facts: list[Fact]
     incoming: list[Fact]
     contradictions: list[Contradiction]
+    description: list[Source]
+    mentions: list[Source]
     topic: Topic | None
     remembered: list[dict[str, Any]]
 
@@ -85,11 +89,13 @@ def card_of(
     events = [OpenThread(kind="recent_event", text=_event(entry), date=entry.when) for entry in reversed(recent)]
     events = [event for event in events if event.text not in {promise.text for promise in promises}]
     summary = "; ".join(map(_said, entity.facts[:_SUMMARISED]))
+    mentions = (f"{m.dated}: {m.quote}" if m.dated else m.quote for m in entity.mentions)
+    told = chain((source.quote for source in entity.description), (memory.fact for memory in remembered), mentions)
     updated_at = entity.updated_at.isoformat() if entity.updated_at else None
     return Card(
         entity=CardEntity(slug_of(entity.name), entity.name, entity.type),
         aka=entity.aliases,
-        summary=summary or next((m.fact[:_LONGEST_THREAD] for m in remembered), ""),
+        summary=summary or shortened(on_one_line(next(told, "")), _LONGEST_THREAD),
         last_touched=LastTouched(updated_at, None, entity.last_mentioned),
         open_threads=[*promises, *due, *tasks, *events][:_THREADS],
         edges=[*outgoing, *incoming][:_EDGES],
@@ -99,6 +105,8 @@ def card_of(
         facts=entity.facts,
         incoming=entity.incoming,
         contradictions=entity.contradictions,
+        description=entity.description,
+        mentions=entity.mentions,
         topic=entity.topic,
         remembered=as_fields([replace(memory, fact=memory.fact[:_LONGEST_MEMORY]) for memory in remembered]),
     )
