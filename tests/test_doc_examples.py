@@ -102,6 +102,17 @@ def check_quoting(shell, block):
         converse(vault, conversation)
 
 
+def check_brief_reply(shell, block):
+    async def conversation(agent):
+        await agent.settled("health")
+        reply = await agent.brief("facts", subject="Ledger", predicate="owner")
+        reply["facts"][0] |= {"id": "…", "last_confirmed": "…"}
+        assert reply == json.loads(block.text)
+
+    with notes() as vault:
+        converse(vault, conversation)
+
+
 def check_addresses(shell, block):
     for address in block.text.split():
         view, query = re.fullmatch(r"http://127\.0\.0\.1:\d+/#/(\w+)\?(.*)", address).groups()
@@ -118,6 +129,7 @@ def check_entry_point(shell, block):
 SPECIAL = {
     ("docs/explorer.md", "time", "text"): check_addresses,
     ("docs/hooks.md", "the-briefing", "text"): check_briefing,
+    ("docs/mcp.md", "replies", "json"): check_brief_reply,
     ("docs/python.md", "adding-an-extractor", "toml"): check_entry_point,
     ("docs/serving.md", "restricting-an-agent", "json"): check_quoting,
     ("docs/serving.md", "review", "text"): check_proposal,

@@ -149,7 +149,14 @@ def test_a_budget_bounds_the_whole_reply_of_every_tool(notes):
             page = await agent.brief("facts", object="Atlas", offset=offset, budget_tokens=200)
             subjects, offset = subjects + [fact["subject"] for fact in page["facts"]], page.get("next_offset")
         assert sorted(subjects) == sorted(f"Part {number}" for number in range(30))
-        assert len(await agent.text("recall", task="Atlas", session_id="s", budget_tokens=300)) <= 1200
+        bundle = await agent.text("recall", task="Atlas", session_id="s", budget_tokens=300)
+        assert 600 < len(bundle) <= 1200
+        await agent.text("delta", session_id="s")
+        notes.put({f"New {number}.md": "Tea." for number in range(12)})
+        await agent.settled("health")
+        pages = [await agent.text("delta", session_id="s", budget_tokens=150) for _ in range(13)]
+        titles = [page["title"] for text in pages for page in json.loads(text)["pages"]]
+        assert (max(map(len, pages)) <= 600, sorted(titles)) == (True, sorted(f"New {n}" for n in range(12)))
         assert (await agent.ask("facts", fails=True, budget_tokens=5))["error"] == "invalid_params"
 
     converse(notes, conversation)

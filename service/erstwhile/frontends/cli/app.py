@@ -20,7 +20,7 @@ from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 
 _ABOUT = "Facts with two clocks from a folder of markdown notes: what is true now, what was, and which notes disagree."
 _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # 1 means that a check found something
-_GROUPS = {
+_TASKS = {
     "Start": "demo index ui doctor",
     "Ask your notes": "ask search read facts entity timeline related changes digest topics synthesize",
     "Check and correct": "contradictions review resolve blame explain proposals duplicates",
@@ -29,6 +29,8 @@ _GROUPS = {
     "Keep the index up": "health worker consolidate jobs embed infer rebuild",
     "Move, back up and erase": "import export backups restore purge mirror",
 }
+_GROUPS = [(Group(title, sort_key=order), names.split()) for order, (title, names) in enumerate(_TASKS.items())]
+_PLACES = {name: (group, order) for group, names in _GROUPS for order, name in enumerate(names)}
 
 
 def build_app(only: str = "") -> App:
@@ -41,17 +43,15 @@ def build_app(only: str = "") -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    groups = [(Group(title, sort_key=order), names.split()) for order, (title, names) in enumerate(_GROUPS.items())]
-    places = {name: (group, order) for group, names in groups for order, name in enumerate(names)}
     for command in _commands(only):
         if isinstance(command, App):
-            command.group, command.sort_key = places[command.name[0]]
+            command.group, command.sort_key = _PLACES[command.name[0]]
             app.command(command)
         else:
             name = command.__name__.rstrip("_")  # as in Python and MCP, and also as a shell would have it
-            group, order = places[name]
+            group, order = _PLACES[name]
             app.command(command, name=list(dict.fromkeys([name, name.replace("_", "-")])), group=group, sort_key=order)
-    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(groups))
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(_GROUPS))
     return app
 
 
