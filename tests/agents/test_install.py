@@ -182,6 +182,6 @@ def test_a_client_can_start_what_was_installed(cli, notes, home):
             agent = Agent(session, await session.initialize())
             assert (await agent.ask("facts"))["facts"][0]["object"] == "active"
             offered = (await session.list_tools()).tools
-            assert [tool.name for tool in offered if not tool.annotations.read_only_hint] == ["synthesize"]
+            assert [tool.name for tool in offered if not tool.annotations.read_only_hint] == []
 
     asyncio.run(run())
