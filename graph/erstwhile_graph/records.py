@@ -173,6 +173,15 @@ class Replacement:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Repeats:
+    """How often the same line stands under a date, and the first and the last of those dates."""
+
+    count: int
+    first: When
+    last: When
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Hit:
     """One block of a note: a paragraph, a list item, a table row, a field, a heading or a piece of code."""
 
@@ -188,6 +197,9 @@ class Hit:
     replaced_by: list[Fact]
     replaced_by_memory: Replacement | None
     facts: list[Fact]  # that it states
+    parent: str | None = None  # the list item that it stands in, or the line that leads into its list
+    children: list[str] = field(default_factory=list)  # the first few blocks beneath it
+    repeats: Repeats | None = None  # if it stands for the same line in other notes of a series
 
 
 class Hits(Page[Hit]):
@@ -199,6 +211,15 @@ class Hits(Page[Hit]):
         super().__init__(hits, total, has_more)
         self.method = method  # the one that was used
         self.notices: list[str] = []  # why meaning counted for less than it could
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """The reply to a question in plain words."""
+
+    text: str  # all of it, for a person or an agent to read
+    facts: list[Fact]  # that it gives
+    passages: list[Hit]  # that it quotes from
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from erstwhile.core.context import Access, Context
 from erstwhile.operations import data, query
+from erstwhile.operations.ask.ask import ask
 from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.health import health
@@ -23,7 +24,8 @@ from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.mirror.sync import mirror_search, mirror_status, mirror_sync, mirror_verify
 from erstwhile.operations.opening import open_vault
 from erstwhile.operations.read import read
-from erstwhile.operations.search.search import embed, search
+from erstwhile.operations.search.embedding import embed
+from erstwhile.operations.search.search import search
 from erstwhile.operations.synthesis.synthesize import synthesize
 from erstwhile_extractors.dates.calendar import DateOrder
 
@@ -84,6 +86,7 @@ class Vault:
         return self._context.root
 
     # Queries
+    ask = _method(ask)
     facts = _method(query.facts)
     timeline = _method(query.timeline)
     entity = _method(query.entity)

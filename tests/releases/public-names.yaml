@@ -211,6 +211,12 @@ python Hit:
   replaced_by: {type: list of Fact}
   replaced_by_memory: {type: Replacement or None}
   facts: {type: list of Fact}
+  parent: {type: str or None}
+  children: {type: list of str}
+  repeats: {type: object or None}
+  repeats.count: {type: int}
+  repeats.first: {type: When}
+  repeats.last: {type: When}
 
 python Hits:
   has_more: {}
@@ -522,6 +528,7 @@ python Topic:
   members: {type: list of str}
 
 python Vault:
+  ask: {gives: object}
   backups: {gives: list of Backup}
   blame: {gives: Blame}
   changes: {gives: Page of Change}
@@ -572,6 +579,13 @@ python Vault():
   db: {}
   include_private: {default: true}
   date_order: {choices: [dmy, mdy]}
+
+python Vault.ask():
+  question: {position: 1, required: true}
+  as_of: {position: 2}
+  known_at: {position: 3}
+  scope: {}
+  budget_tokens: {}
 
 python Vault.backups(): {}
 
@@ -2196,6 +2210,7 @@ settings variables:
   ERSTWHILE_NEO4J_USER: {}
   ERSTWHILE_OFFLINE: {}
   ERSTWHILE_PORT: {}
+  ERSTWHILE_RERANKER: {}
   ERSTWHILE_SEARCH_METHOD: {}
   ERSTWHILE_TOKEN: {}
   ERSTWHILE_VAULT: {}

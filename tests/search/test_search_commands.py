@@ -5,7 +5,7 @@ import json
 import pytest
 
 from erstwhile import ErstwhileError
-from erstwhile.operations.search.search import embed_unattended
+from erstwhile.operations.search.embedding import embed_unattended
 from notebook import billing_story
 from stdio_server import converse
 
@@ -22,22 +22,27 @@ def test_the_command_shows_what_is_outdated_and_what_replaced_it(notes, cli):
     assert sorted((each["folder"], each["hit_count"]) for each in folders) == [("daily", 1), ("meetings", 2)]
 
 
-def test_nothing_is_fetched_or_embedded_until_meaning_is_asked_for(notes, monkeypatch, tmp_path):
+def test_a_model_that_cannot_be_fetched_is_named_and_words_still_work(notes, monkeypatch, tmp_path):
     pytest.importorskip("onnxruntime")
     notes.write({"Note.md": "Tea."})
     asked = []
-    monkeypatch.setattr("erstwhile.operations.search.model._download", asked.append)
+
+    def refuse(repository, *_):
+        asked.append(repository)
+        raise ConnectionError
+
+    monkeypatch.setattr("erstwhile.core.hub.download", refuse)
     monkeypatch.setenv("ERSTWHILE_CACHE", str(tmp_path / "empty"))
     monkeypatch.delenv("ERSTWHILE_SEARCH_METHOD")
-    embed_unattended(notes.context, lambda *_: None)
     hits = notes.search("tea")
-    assert (len(hits), hits.method, hits.notices, asked) == (1, "keyword", [], [])
-    with pytest.raises(ErstwhileError):
-        notes.search("tea", method="hybrid", wait=1)
-    monkeypatch.setenv("ERSTWHILE_SEARCH_METHOD", "hybrid")
-    with pytest.raises(ErstwhileError):
-        embed_unattended(notes.context, lambda *_: None)
-    assert len(asked) == 2
+    assert (len(hits), hits.method, "no model is fetched yet" in hits.notices[0]) == (1, "keyword", True)
+    assert (notes.index(download=False).warnings, notes.index(finish=False).warnings, asked) == ([], [], [])
+    assert "all-MiniLM-L6-v2 could not be fetched (ConnectionError)" in notes.index().warnings[0]
+    for needs_it in (lambda: notes.search("tea", method="hybrid"), lambda: embed_unattended(notes.context, print)):
+        with pytest.raises(ErstwhileError, match="could not be fetched"):
+            needs_it()
+    monkeypatch.setenv("ERSTWHILE_OFFLINE", "1")
+    assert (notes.index().warnings, notes.search("tea").notices, len(asked)) == ([], [], 3)
 
 
 def test_without_onnxruntime_meaning_is_refused_and_words_still_work(notes, cli, monkeypatch):

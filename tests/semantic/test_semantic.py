@@ -41,11 +41,14 @@ def vectors(notes):
         return db.execute("SELECT count(*) FROM vectors").get
 
 
-def test_meaning_finds_what_words_cannot_and_indexing_does_not_wait_for_it(notes):
+def without_vectors(notes, files):
+    notes.put(files)
+    notes.index(finish=False)
+
+
+def test_meaning_finds_what_words_cannot_once_the_notes_are_indexed(notes):
     notes.write({"Day.md": CAR, "Food.md": SOUP})
-    early = notes.search("automobile broke down")
-    assert (early, early.method, vectors(notes), "erstwhile embed" in early.notices[0]) == ([], "keyword", 0, True)
-    assert (notes.embed(), notes.embed()) == (2, 0)
+    assert (vectors(notes), notes.embed()) == (2, 0)
     hits = notes.search("automobile broke down")
     assert (texts(hits), hits[0].matched, hits.method, hits.notices) == ([CAR], "meaning", "hybrid", [])
     assert notes.search("automobile broke down", method="keyword") == notes.search("") == notes.search('"*') == []
@@ -54,13 +57,17 @@ def test_meaning_finds_what_words_cannot_and_indexing_does_not_wait_for_it(notes
 
 def test_new_text_is_found_by_its_words_and_alone_is_embedded(notes):
     notes.write({"Day.md": f"{CAR}\n\n{SOUP}"})
-    notes.embed()
-    notes.write({"Day.md": f"Car keys.\n\n{CAR}\n\n{SOUP}"}, days=1)
+    without_vectors(notes, {"Day.md": f"Car keys.\n\n{CAR}\n\n{SOUP}", "Log.md": "- Rain.\n" * 300})
     hits = notes.search("car keys")
     assert (hits[0].text, "not embedded yet" in hits.notices[0]) == ("Car keys.", True)
-    assert notes.embed() == 1
-    notes.write({"Cat.md": "The kitten sleeps all day."})
-    assert texts(notes.search("feline naps", 1, method="hybrid")) == ["The kitten sleeps all day."]
+    assert notes.embed() < 302
+    assert vectors(notes) == 4
+
+
+def test_a_search_embeds_a_few_edits_by_itself(notes):
+    notes.write({"Day.md": CAR})
+    without_vectors(notes, {"Cat.md": "The kitten sleeps all day."})
+    assert texts(notes.search("feline naps", 1)) == ["The kitten sleeps all day."]
 
 
 def test_filters_apply_before_the_limit(notes):
@@ -103,7 +110,7 @@ def test_vectors_go_with_text_that_is_hidden_or_purged(notes):
 
 
 def test_text_that_is_purged_while_the_model_runs_gets_no_vector(notes):
-    notes.write({"Day.md": CAR, "Food.md": SOUP})
+    without_vectors(notes, {"Day.md": CAR, "Food.md": SOUP})
 
     def purge(*_):
         with suppress(FileNotFoundError):

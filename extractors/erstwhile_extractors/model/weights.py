@@ -59,6 +59,12 @@ class Base:
         return tensor
 
 
+def in_steps(weight: Array) -> tuple[Array, Array]:
+    """A layer's matrix in 8 bits and turned for multiplying, and the scale of each of its columns."""
+    scale = abs(weight).max(1) / _STEPS
+    return np.rint(weight / scale[:, None]).astype(np.int8).T, scale
+
+
 def assembled(base: Base, trained: Path, layers: int) -> dict[str, Array]:
     """All that the graphs need, by name. The layers' matrices are in 8 bits, with a scale for each column."""
     with np.load(trained / "changes.npz") as file:
@@ -74,8 +80,7 @@ def assembled(base: Base, trained: Path, layers: int) -> dict[str, Array]:
             if weight.ndim == 1:
                 weights[f"{name}.weight"] = weight
                 continue
-            scale = weights[f"{name}.scale"] = abs(weight).max(1) / _STEPS
-            weights[f"{name}.steps"] = np.rint(weight / scale[:, None]).astype(np.int8).T
+            weights[f"{name}.steps"], weights[f"{name}.scale"] = in_steps(weight)
             if part in ("key", "query"):
                 projected = (distances[::-1] if part == "key" else distances) @ weight.T + bias
                 weights[f"{name}_positions"] = projected.reshape(-1, HEADS, WIDTH // HEADS).transpose(1, 2, 0)

@@ -42,9 +42,9 @@ def _matching(view: View, subject: str | None, predicate: str | None, value: str
             values = _values_for(view, value)
             found = [fact for fact in found if fact.object in values]
     elif value is not None:
-        found = _holders(view, value) if is_office(value) else facts_naming(view, value)
+        found = holders_of(view, value) if is_office(value) else facts_naming(view, value)
     elif predicate and predicates and is_office(predicate) and predicates.isdisjoint(view.vocabulary.known):
-        return _holders(view, predicate)
+        return holders_of(view, predicate)
     else:
         found = [fact for fact in facts_of(view, view.subjects(predicates)) if not fact.echo]
     return [fact for fact in found if predicates is None or fact.predicate in predicates]
@@ -55,14 +55,14 @@ def _next_best(view: View, subject: str, predicate: str) -> list[ResolvedFact]:
     entities, predicates = view.meant_by(subject), view.vocabulary.meant_by(predicate)
     own = facts_of(view, entities)
     if is_office(predicate):
-        return held_in(view, _holders(view, predicate), entities)
+        return held_in(view, holders_of(view, predicate), entities)
     if not predicates.isdisjoint({*view.vocabulary.known, *(fact.predicate for fact in own)}):
         return []
     nearest = nearest_predicates(predicate, {fact.predicate for fact in own}, view.vocabulary)
     return [fact for fact in own if fact.predicate in nearest]
 
 
-def _holders(view: View, office: str) -> list[ResolvedFact]:
+def holders_of(view: View, office: str) -> list[ResolvedFact]:
     """Who has held an office, whether their own facts say so or a field of its body."""
     roles, title = facts_naming(view, office), title_of(office)
     known = {role.subject for role in roles}

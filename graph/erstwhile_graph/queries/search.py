@@ -1,135 +1,53 @@
-"""Finds the blocks that match a query, and puts what is current before what it replaced."""
+"""Finds the blocks that match a question, and makes hits of them."""
 
-from bisect import insort
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.queries.memories import Held
+from erstwhile_graph.queries.ordering import Ordering
 from erstwhile_graph.queries.presenter import Presenter
-from erstwhile_graph.queries.statements import BlockStatus, Statements
+from erstwhile_graph.queries.statements import Statements
+from erstwhile_graph.queries.surroundings import Surroundings
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Hit, Hits, Method, Replacement
+from erstwhile_graph.records import Hit, Hits, Method, Repeats, Replacement
 from erstwhile_graph.search.blocks import StoredBlock
-from erstwhile_graph.search.scoring import NEIGHBOURS, Question, Scorer, differ_in_value, edge_terms, lent, rarity
+from erstwhile_graph.search.ranking import Match, first_scores, last_scores, timeliness
+from erstwhile_graph.search.readable import readable, sentences_of, wording_of
+from erstwhile_graph.search.scoring import NEIGHBOURS, Question, Scorer, lent
 from erstwhile_graph.store.block_lookup import BlockLookup, Narrowing
-from erstwhile_graph.times import MIN_INSTANT, Instant, When
+from erstwhile_graph.store.claims import LATEST
+from erstwhile_graph.times import DAY, Instant, When
 
-_OUTDATED = 0.7  # of its score, which an outdated block keeps
-_ALIKE_IN_A_NOTE = 4  # hits with the same terms, after which meaning alone adds no more
-_SOUGHT_FURTHER = 2  # for so many dated blocks, restatements are also sought beyond the candidates
-_MOST_RESTATEMENTS = 20  # that such a search looks at
-_CANDIDATES = 36  # at the least, and four times as many for as long as they give too few hits
+_CANDIDATES, _WITH_MEANING = 36, 108  # at the least, and four times as many for as long as they give too few hits
 _WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks around it
-_MEANING = 0.5  # its weight beside that of words
+_RERANKED, _LONGEST_RERANKED = 32, 420  # blocks, and characters of each
+_SHORT_PERIOD = 31 * DAY  # of which all text is a candidate
+_CHILDREN, _LONGEST_BESIDE = 5, 200  # of a hit, and characters of each
 
 
-@dataclass(kw_only=True)
-class Ordering:
-    """Yields scored blocks in the order of their hits. Facts are looked up only for a block whose turn has come."""
+class Meaning(Protocol):
+    """What the models make of one question."""
 
-    scores: Mapping[StoredBlock, float]
-    scorer: Scorer
-    statements: Statements
-    lookup: BlockLookup
-    as_of: Instant
-    by_meaning: bool
-    is_partial: bool  # more blocks match than were scored
+    def nearest(self, limit: int, lookup: BlockLookup) -> list[int]: ...
 
-    def __post_init__(self) -> None:
-        self._scores = {block.row: score for block, score in self.scores.items()}
-        self._waiting = sorted(self.scores, key=self._merit)
-        self._given: set[int] = set()
-        self._demoted: set[int] = set()
-        self._further = _SOUGHT_FURTHER if self.is_partial else 0
-
-    def __iter__(self) -> Iterator[StoredBlock]:
-        shown: dict[int, list[frozenset[str]]] = {}  # for each note, the terms that its hits matched
-        while self._waiting:
-            block = self._waiting.pop()
-            if block.row in self._given or self._adds_nothing(block, shown.get(block.note, [])):
-                continue
-            for due in self._with_its_betters(block):
-                if due.row not in self._given:
-                    self._given.add(due.row)
-                    if due.kind != "heading":
-                        shown.setdefault(due.note, []).append(self.scorer.matched(due))
-                    yield due
-
-    def _with_its_betters(self, block: StoredBlock) -> Iterator[StoredBlock]:
-        status = self.statements.of(block)
-        if block.row not in self._demoted:
-            yield from self._corrections(status) if status.outdated else ()
-            yield from self._restatements(block)
-        if status.outdated and block.row not in self._demoted:
-            self._demoted.add(block.row)
-            self._scores[block.row] *= _OUTDATED
-            insort(self._waiting, block, key=self._merit)
-        else:
-            yield block
-
-    def _corrections(self, status: BlockStatus) -> list[StoredBlock]:
-        """The blocks that state what replaced it, or that it ended. One may match too poorly to be a candidate."""
-        places = self.statements.places_that_correct(status)
-        notes, facts = {note for note, _ in places}, status.replaced_by or {fact.id for fact in status.ended}
-        matching = [other for other in self.lookup.at_lines(places) if self.by_meaning or self.scorer.matched(other)]
-        others = {other.row: other for other in (*matching, *self._waiting) if other.note in notes}
-        stating = (
-            other
-            for other in others.values()
-            if other.row not in self._given
-            and not (its := self.statements.of(other)).outdated
-            and not its.facts.keys().isdisjoint(facts)
-        )
-        of_successor = [other for other in self._waiting if other.note in status.successors][-1:]
-        said = {(held.placed.tracked.note, held.placed.lines[0]) for held in filter(None, [status.replacing])}
-        replacing = [other for other in self.lookup.at_lines(said) if self.by_meaning or self.scorer.matched(other)]
-        return [*replacing, *of_successor, *sorted(stating, key=self._merit, reverse=True)]
-
-    def _restatements(self, block: StoredBlock) -> list[StoredBlock]:
-        """The later blocks that say the same with another value, newest first. Where they gave facts, those decide."""
-        starts, own = block.starts, self.scorer.own_terms(block)
-        if starts is None or block.kind == "heading" or not (own or self.by_meaning):
-            return []
-        matched, others = self.scorer.matched(block), self._waiting
-        if self._further and own:
-            self._further -= 1
-            period = starts, self.as_of
-            others = [*others, *self.lookup.newest_with(matched, edge_terms(block.text), period, _MOST_RESTATEMENTS)]
-        later = (
-            other
-            for other in others
-            if other.starts is not None
-            and starts < other.starts <= self.as_of
-            and other.row not in self._given
-            and own.keys() <= self.scorer.own_terms(other).keys()
-            and matched <= self.scorer.matched(other)
-            and differ_in_value(block.text, other.text, own)
-            and not self.statements.of(other).outdated
-        )
-        return sorted(later, key=lambda other: (other.starts, self._merit(other)), reverse=True)
-
-    def _adds_nothing(self, block: StoredBlock, shown: list[frozenset[str]]) -> bool:
-        """Every block of a note matches its title, and one is enough to show that."""
-        matched = self.scorer.matched(block)
-        if not matched or self.scorer.own_terms(block) or block.kind == "memory":  # a memory has a title of its own
-            return False
-        return sum(matched <= terms for terms in shown) >= (_ALIKE_IN_A_NOTE if self.by_meaning else 1)
-
-    def _merit(self, block: StoredBlock) -> tuple[float, int, bool, int, str]:
-        """Of equals, the newer wins, and then the one nearer the top of its note's body."""
-        starts = MIN_INSTANT if block.starts is None else block.starts
-        return self._scores.get(block.row, 0), starts, block.kind != "field", -block.place, block.context
-
-
-class Similarity(Protocol):
-    """How near in meaning the blocks are to the query."""
-
-    def nearest(self, limit: int) -> list[int]: ...
-
-    def of(self, rows: Iterable[int]) -> Mapping[int, float]:
+    def nearness(self, rows: Iterable[int]) -> Mapping[int, float]:
         """For those that have a vector: 0 if unrelated, and about 1 if alike."""
+
+    def relevance(self, passages: Sequence[str]) -> list[float] | None:
+        """The log-odds that each passage answers the question. None with no reranker."""
+
+
+class Ranked(NamedTuple):
+    """A block that was found."""
+
+    block: StoredBlock
+    score: float  # above 0. With meaning, it is in proportion to the odds that the block has the answer.
+    relevance: float | None  # as the reranker gave it
+    is_repeated: bool
 
 
 class Search:
@@ -137,45 +55,52 @@ class Search:
 
     def __init__(self, view: View, narrowing: Narrowing) -> None:
         self.lookup = BlockLookup(view.db, view.filter, narrowing)
-        self._presenter, self._as_of = Presenter(view), narrowing.as_of
+        self.presenter, self._narrowing, self._as_of = Presenter(view), narrowing, narrowing.as_of
         ends = narrowing.as_of, narrowing.period[1] if narrowing.period else None
         self._until = min((end for end in ends if end is not None), default=None)
-        self._statements = Statements(self._presenter)
+        self.statements = Statements(self.presenter)
+        self.around = Surroundings(self.lookup, None if view.filter.known_at == LATEST else self.statements.lines)
+        self._relevance: dict[StoredBlock, float] = {}
 
-    def ranked(
-        self, question: Question, limit: int, offset: int, method: Method, similarity: Similarity | None
-    ) -> Hits:
-        size = self.lookup.size()
-        counts = {term: self.lookup.blocks_with(term) for term in question.terms}
-        scorer = Scorer(question, {term: rarity(count, size) for term, count in counts.items()})
-        wanted, breadth = offset + limit + 1, _CANDIDATES
-        uses_words = bool(counts) and method != "semantic"
-        ranking: dict[int, StoredBlock] = {}
+    def scorer(self, question: Question) -> Scorer:
+        return Scorer(question, {term: self.lookup.blocks_with(term) for term in question.terms}, self.lookup.size())
+
+    def ranked(self, scorer: Scorer, limit: int, offset: int, method: Method, meaning: Meaning | None) -> Hits:
+        best = self.best(scorer, offset + limit + 1, method, meaning)
+        hits = (self.hit(found, scorer) for found in best[offset : offset + limit])
+        has_more = len(best) > offset + limit
+        return Hits(hits, None if has_more else len(best), has_more, method)
+
+    def best(self, scorer: Scorer, wanted: int, method: Method, meaning: Meaning | None) -> list[Ranked]:
+        """The first `wanted` blocks. A wider round only adds to the end, so that pages neither repeat nor skip one."""
+        breadth = _WITH_MEANING if meaning else _CANDIDATES
+        ranking: dict[StoredBlock, Ranked] = {}
         while True:
-            # A wider round only adds to the end, so that pages neither repeat a hit nor skip one.
-            rows, may_be_more = self.lookup.matching(counts, breadth) if uses_words else (set(), False)
-            nearest = similarity.nearest(breadth) if similarity else []
-            may_be_more |= len(nearest) == breadth
-            scores = self._scores(rows, set(nearest), scorer, breadth, method, similarity)
+            by_words, others, may_be_more = self._candidates(scorer, breadth, method, meaning)
+            matches = self._matches(by_words, others, scorer, breadth, method, meaning)
+            scores = first_scores(matches, scorer.question) if meaning else self._by_words(matches, scorer.question)
+            repeats = self.around.repeats({b: self._standing(b, score, ranking) for b, score in scores.items()})
+            for repeat in (repeat for group in repeats.values() for repeat in group):
+                del scores[repeat], matches[repeat]
+            if meaning:
+                scores = {b: math.exp(score) for b, score in self._reranked(scores, matches, scorer, meaning).items()}
             ordered = Ordering(
                 scores=scores,
                 scorer=scorer,
-                statements=self._statements,
+                statements=self.statements,
                 lookup=self.lookup,
-                as_of=self._presenter.view.as_of,
-                by_meaning=similarity is not None,
+                as_of=self.presenter.view.as_of,
+                by_meaning=meaning is not None,
                 is_partial=may_be_more,
             )
-            fresh = (block for block in ordered if block.row not in ranking and self._is_of_the_time(block))
+            left_out = {repeat for group in repeats.values() for repeat in group}.union(ranking)
+            fresh = (block for block in ordered if block not in left_out and self._is_of_the_time(block))
             room = min(wanted, breadth // 2) if may_be_more else wanted
-            ranking |= {block.row: block for block in islice(fresh, room - len(ranking))}
+            for block in islice(fresh, room - len(ranking)):
+                ranking[block] = Ranked(block, scores.get(block, 0), self._relevance.get(block), block in repeats)
             if len(ranking) == wanted or not may_be_more:
-                break
+                return list(ranking.values())
             breadth *= 4
-        shown = list(ranking.values())[offset : offset + limit]
-        hits = (self._hit(block, "words" if scorer.matched(block) else "meaning") for block in shown)
-        has_more = len(ranking) == wanted
-        return Hits(hits, None if has_more else len(ranking), has_more, method)
 
     def listed(self, limit: int, offset: int) -> Hits:
         """The hits of a search with no query: each is as long a stretch of a note as passes the filters."""
@@ -184,51 +109,104 @@ class Search:
         hits = map(self._whole, stretches[offset : offset + limit])
         return Hits(hits, None if has_more else len(stretches), has_more)
 
-    def _scores(
-        self,
-        rows: set[int],
-        nearest: set[int],
-        scorer: Scorer,
-        breadth: int,
-        method: Method,
-        similarity: Similarity | None,
-    ) -> dict[StoredBlock, float]:
-        def scored(around: Mapping[StoredBlock, list[StoredBlock]]) -> dict[StoredBlock, float]:
+    def hit(self, found: Ranked, scorer: Scorer) -> Hit:
+        """The record of a block that was found, with what stands around it."""
+        block, parent = found.block, self.around.parent(found.block)
+        count, first, last = self.lookup.dates_of(block) if found.is_repeated else (0, "", "")
+        return replace(
+            self._hit(block, "words" if scorer.matched(block) else "meaning" if scorer.counts else "filters"),
+            parent=parent and shortened(parent.text.strip(), _LONGEST_BESIDE),
+            children=[shortened(child.text, _LONGEST_BESIDE) for child in self.around.children(block)[:_CHILDREN]],
+            repeats=Repeats(count=count, first=When(first), last=When(last)) if count > 1 else None,
+        )
+
+    def _candidates(
+        self, scorer: Scorer, breadth: int, method: Method, meaning: Meaning | None
+    ) -> tuple[set[int], set[int], bool]:
+        """The rows that have the question's words, those that count without them, and whether there may be more."""
+        by_words, others, may_be_more = set[int](), set[int](), False
+        lookups, period = [self.lookup], scorer.question.period
+        if period:  # or what is said more often at other times would crowd that time out
+            length = max(period[1] - period[0], DAY)
+            lookups.append(self._within(period[0] - 4 * length, period[1] + length))
+            if length <= _SHORT_PERIOD or not scorer.counts:
+                others = self._within(period[0], period[1] - 1).of_the_period(breadth)
+                may_be_more = len(others) == breadth
+        for lookup in lookups if scorer.counts else ():
+            rows, is_cut = lookup.matching(scorer.counts, breadth) if method != "semantic" else (set(), False)
+            nearest = meaning.nearest(breadth, lookup) if meaning else []
+            by_words, others = by_words | rows, others.union(nearest)
+            may_be_more |= is_cut or len(nearest) == breadth
+        return by_words, others, may_be_more
+
+    def _within(self, start: Instant, end: Instant) -> BlockLookup:
+        first, last = self._narrowing.period or (start, end)
+        narrowing = replace(self._narrowing, period=(max(start, first), min(end, last)))
+        return BlockLookup(self.lookup.db, self.presenter.view.filter, narrowing)
+
+    def _matches(
+        self, rows: set[int], others: set[int], scorer: Scorer, breadth: int, method: Method, meaning: Meaning | None
+    ) -> dict[StoredBlock, Match]:
+        def matched(around: Mapping[StoredBlock, list[StoredBlock]]) -> dict[StoredBlock, Match]:
             by_words = {b: 0.0 if method == "semantic" else scorer.score(b, near) for b, near in around.items()}
-            if similarity is None:
-                return by_words
-            best, alike = max(by_words.values(), default=0) or 1, similarity.of(block.row for block in around)
+            best, alike = (
+                max(by_words.values(), default=0) or 1,
+                meaning.nearness(b.row for b in around) if meaning else {},
+            )
 
-            def by_meaning(block: StoredBlock) -> float:
+            def match(block: StoredBlock, words: float) -> Match:
                 if block.row not in alike:  # what was just written must not lose for want of a vector
-                    return by_words[block] / best
+                    return Match(words, 0.8 * words, 0.3 * words)
                 borrowed = (lent(other, block) * alike.get(other.row, 0) for other in around[block])
-                return alike[block.row] + max(borrowed, default=0)
+                return Match(words, alike[block.row], max(borrowed, default=0))
 
-            matching = (block for block in around if by_words[block] or block.row in nearest)
-            return {block: by_words[block] / best + _MEANING * by_meaning(block) for block in matching}
+            return {b: match(b, words / best) for b, words in by_words.items() if words or b.row in others}
 
-        blocks = self.lookup.get(rows | nearest)
-        alone = scored({block: [] for block in blocks})
-        if scorer.has_one_term and similarity is None:  # then a neighbour has nothing to lend
-            return {block: score for block, score in alone.items() if score > 0}
-        leading = sorted(alone, key=lambda block: (-alone[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
+        blocks = self.lookup.get(rows | others)
+        alone = matched({block: [] for block in blocks})
+        if len(scorer.counts) < 2 and meaning is None:  # then a neighbour has nothing to lend
+            return alone
+        scores = first_scores(alone, scorer.question) if meaning else self._by_words(alone, scorer.question)
+        leading = sorted(scores, key=lambda block: (-scores[block], -block.row))[: breadth // _WITH_NEIGHBOURS]
         at = {(block.note, block.place): block for block in blocks}
         beside = {(block.note, block.place + step) for block in leading for step in NEIGHBOURS}
         at |= {(block.note, block.place): block for block in self.lookup.at_places(beside - at.keys())}
-        around = {
-            block: [near for step in NEIGHBOURS if (near := at.get((block.note, block.place + step)))]
-            for block in (*blocks, *at.values())
+        blocks += at.values()
+        return matched({b: [near for step in NEIGHBOURS if (near := at.get((b.note, b.place + step)))] for b in blocks})
+
+    @staticmethod
+    def _by_words(matches: Mapping[StoredBlock, Match], question: Question) -> dict[StoredBlock, float]:
+        """Without meaning, only a time that the question names changes the order."""
+        if not question.period:
+            return {block: match.words for block, match in matches.items()}
+        return {
+            b: (matches[b].words + 0.5) * math.exp(timely / 5) for b, timely in timeliness(matches, question).items()
         }
-        return {block: score for block, score in scored(around).items() if score > 0}
+
+    def _standing(self, block: StoredBlock, score: float, given: Mapping[StoredBlock, Ranked]) -> float:
+        """Of a line's repeats, one that was given stays, and one from after `as_of` comes last."""
+        is_later = self._until is not None and block.starts is not None and block.starts > self._until
+        return math.inf if block in given else -math.inf if is_later else score
+
+    def _reranked(
+        self, scores: dict[StoredBlock, float], matches: Mapping[StoredBlock, Match], scorer: Scorer, meaning: Meaning
+    ) -> dict[StoredBlock, float]:
+        if not self._relevance:  # a wider round adds only what is unlikely
+            leading = sorted(scores, key=lambda block: (-scores[block], -block.row))[:_RERANKED]
+            found = meaning.relevance([wording_of(block.context, _window(block, scorer)) for block in leading])
+            if found is None:
+                return scores
+            self._relevance = dict(zip(leading, found, strict=True))
+        stating = set(filter(self.statements.has_claims, self._relevance))
+        return last_scores(matches, scorer.question, self._relevance, stating)
 
     def _is_of_the_time(self, block: StoredBlock) -> bool:
         """A later line counts if it tells of `as_of`, and an undated one unless all that it states began later."""
-        if self._statements.state_of(block) not in ("current", "superseded", "rejected"):
+        if self.statements.state_of(block) not in ("current", "superseded", "rejected"):
             return False
         if self._until is None:
             return True
-        status = self._statements.of(block)
+        status = self.statements.of(block)
         facts = status.facts.values()
         if block.starts is None or status.undated:
             return not facts or any(fact.window[0] <= self._until for fact in facts)
@@ -259,11 +237,11 @@ class Search:
         )
 
     def _hit(self, block: StoredBlock, matched: Literal["words", "meaning", "filters"]) -> Hit:
-        status, path = self._statements.of(block), self._presenter.revision_of(block.note).path
+        status, path = self.statements.of(block), self.presenter.revision_of(block.note).path
         title, heading, _ = block.context.split("\n", 2)
         return Hit(
             path=path,
-            lines=self._statements.lines(block),
+            lines=self.statements.lines(block),
             text=block.text,
             title=title,
             heading=heading or None,
@@ -271,13 +249,13 @@ class Search:
             date=When(block.date) if block.date and not status.undated else None,
             matched=matched,
             outdated=status.outdated,
-            replaced_by=[self._presenter.fact(fact) for fact in status.replaced_by.values()],
+            replaced_by=[self.presenter.fact(fact) for fact in status.replaced_by.values()],
             replaced_by_memory=self._replacement(status.replacing) if status.replacing else None,
-            facts=[self._presenter.fact(fact) for fact in status.facts.values()],
+            facts=[self.presenter.fact(fact) for fact in status.facts.values()],
         )
 
     def _replacement(self, held: Held) -> Replacement:
-        path = self._presenter.revision_of(held.placed.tracked.note).path
+        path = self.presenter.revision_of(held.placed.tracked.note).path
         return Replacement(fact_id=held.memory.id, text=held.memory.text, path=path, line=held.placed.lines[0])
 
 
@@ -286,3 +264,13 @@ def by_folder(hits: Hits) -> Hits:
     folders = list(dict.fromkeys(hit.folder for hit in hits))
     hits.sort(key=lambda hit: folders.index(hit.folder))
     return hits
+
+
+def _window(block: StoredBlock, scorer: Scorer) -> str:
+    """The sentences of a long block that have most of the question's words."""
+    text = readable(block.text)
+    if len(text) <= _LONGEST_RERANKED:
+        return text
+    sentences = sentences_of(text)[:200]
+    windows = (" ".join(sentences[first : first + 8])[:_LONGEST_RERANKED] for first in range(len(sentences)))
+    return max(windows, key=scorer.worth)

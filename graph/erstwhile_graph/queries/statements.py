@@ -1,5 +1,6 @@
 """What the lines of a block state, and whether that still holds."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
@@ -61,7 +62,7 @@ class Statements:
         if self._view.filter.known_at == LATEST:
             return block.first_line, block.last_line
         opening = block.text.partition("\n")[0].strip()
-        places = (n for n, line in enumerate(self._lines_of_note(block.note), 1) if line.strip() == opening)
+        places = self._lines_of_note(block.note).get(opening, ())
         first = min(places, key=lambda n: abs(n - block.first_line), default=block.first_line)
         return first, first + block.last_line - block.first_line
 
@@ -74,6 +75,10 @@ class Statements:
             telling.sort(key=lambda p: (p.tracked.claim.reference_time or "", p.tracked.row))
             places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
         return places
+
+    def has_claims(self, block: StoredBlock) -> bool:
+        """Whether a fact was read in it. Nothing is resolved for that."""
+        return any(not placed.tracked.claim.is_weak for placed in self._claims_in(block))
 
     def state_of(self, block: StoredBlock) -> State:
         """The state of the memory that a block is. Any other block is current."""
@@ -147,8 +152,12 @@ class Statements:
     def _resolutions_of(self, key: str) -> list[Resolution]:
         return [self._view.resolution(entity) for entity in self._view.entities_for([key])]
 
-    def _read_note(self, note: int) -> list[str]:
-        return self._view.text_of(self._presenter.revision_of(note)).split("\n")
+    def _read_note(self, note: int) -> dict[str, list[int]]:
+        """The numbers of a note's lines, by their text."""
+        numbers = defaultdict(list)
+        for number, line in enumerate(self._view.text_of(self._presenter.revision_of(note)).split("\n"), 1):
+            numbers[line.strip()].append(number)
+        return numbers
 
 
 class _Supersession(NamedTuple):

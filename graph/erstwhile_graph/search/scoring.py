@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.terms import folded, stem, terms_of, words_of
+from erstwhile_graph.times import MAX_INSTANT, Instant
 
 _STOP_WORDS = """
     a about after all also am an and any are as at be been before being both but by can could did do does doing during
@@ -43,6 +44,10 @@ class Question:
 
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it
+    text: str  # without its date
+    period: tuple[Instant, Instant] | None = None  # that it asks about
+    is_now: bool = False  # it asks what holds at present
+    present: Instant = MAX_INSTANT  # a later date is a plan, and no news
 
     @classmethod
     def of(cls, text: str) -> "Question":
@@ -51,7 +56,7 @@ class Question:
         names = set() if text.isupper() else {name.lower() for name in _NAME.findall(text)} - {"and", "or"}
         telling = [word for word in words if word not in STOP_WORDS or word in names] or words
         terms = tuple(dict.fromkeys(map(stem, telling)))[:_MOST_TERMS]
-        return cls(terms, frozenset(pairwise(map(stem, words))))
+        return cls(terms, frozenset(pairwise(map(stem, words))), text)
 
 
 def differ_in_value(one: str, other: str, asked: Collection[str]) -> bool:
@@ -98,7 +103,7 @@ def _words(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return written, tuple(map(folded, written))
 
 
-def rarity(blocks_with_term: int, blocks: int) -> float:
+def _rarity(blocks_with_term: int, blocks: int) -> float:
     """BM25's inverse document frequency of a term."""
     return math.log(1 + (max(blocks, blocks_with_term) - blocks_with_term + 0.5) / (blocks_with_term + 0.5))
 
@@ -113,15 +118,21 @@ def lent(neighbour: StoredBlock, block: StoredBlock) -> float:
 class Scorer:
     """Scores blocks for one question. It reads each text once, since notes from one template share much of theirs."""
 
-    def __init__(self, question: Question, rarities: Mapping[str, float]) -> None:
-        self._question, self._rarities = question, rarities
-        self._asked, self.has_one_term = frozenset(rarities), len(rarities) == 1
+    def __init__(self, question: Question, counts: Mapping[str, int], size: int) -> None:
+        """`counts` says in how many blocks each term stands, of `size` in all."""
+        self.question, self.counts, self._asked = question, counts, frozenset(counts)
+        self._rarities = {term: _rarity(count, size) for term, count in counts.items()}
         self._readings: dict[str, _Reading] = {}
         self._contexts: dict[str, dict[str, float]] = {}
 
     def own_terms(self, block: StoredBlock) -> Mapping[str, float]:
         """The query's terms in the block's own text, and what each is worth."""
         return (self._readings.get(block.text) or self._read(block.text))[0]
+
+    def worth(self, text: str) -> float:
+        """The share of the query's terms that a text has, by their rarity."""
+        found = self._asked.intersection(terms_of(text))
+        return math.fsum(map(self._rarities.__getitem__, found)) / (math.fsum(self._rarities.values()) or 1)
 
     def matched(self, block: StoredBlock) -> frozenset[str]:
         return frozenset((*self._in_context(block.context), *self.own_terms(block)))
@@ -150,7 +161,7 @@ class Scorer:
             for term in found:
                 times = terms.count(term)
                 own[term] = self._rarities[term] * times * (_SATURATION + 1) / (times + damping)
-        if len(found) > 1 and (pairs := self._question.pairs.intersection(pairwise(terms))):
+        if len(found) > 1 and (pairs := self.question.pairs.intersection(pairwise(terms))):
             in_order = math.fsum(min(own.get(a, 0), own.get(b, 0)) for a, b in pairs)
         self._readings[text] = own, in_order
         return own, in_order

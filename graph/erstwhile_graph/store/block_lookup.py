@@ -7,6 +7,7 @@ from typing import Any
 import apsw
 
 from erstwhile_graph.search.blocks import Facet, StoredBlock
+from erstwhile_graph.search.terms import terms_of
 from erstwhile_graph.store.blocks import Shelf
 from erstwhile_graph.store.claims import LATEST, Filter
 from erstwhile_graph.store.codec import json_list
@@ -130,6 +131,23 @@ class BlockLookup:
             sql = f"SELECT row FROM ({latest}) WHERE {in_period} ORDER BY starts DESC LIMIT :limit"
             found += [row for (row,) in self.db.execute(sql, self._values | values)]
         return self.get(found)
+
+    def dates_of(self, block: StoredBlock) -> tuple[int, str, str]:
+        """How many dated blocks have this one's text, and the first and the last of their dates."""
+        same = f"b.text = :text AND b.date IS NOT NULL AND {self._passes}"
+        each = "SELECT b.date FROM {0} CROSS JOIN blocks b ON b.row = {0}.rowid WHERE {0} MATCH :expression AND "
+        dates = " UNION ALL ".join(each.format(shelf) + same for shelf in self._shelves)
+        values = {"text": block.text, "expression": f"own: ({_every(terms_of(block.text)[:20] or [''])})"}
+        found: tuple[int, str, str] = self.db.execute(
+            f"SELECT count(*), min(date), max(date) FROM ({dates})", self._values | values
+        ).get
+        return found
+
+    def of_the_period(self, limit: int) -> set[int]:
+        """The latest rows whose dates lie wholly in the search's period, whatever their words."""
+        sql = f"""SELECT b.row FROM blocks b INDEXED BY blocks_by_date WHERE {self._passes} AND b.ends <= :until + 1
+            ORDER BY b.ends DESC, b.row LIMIT :limit"""
+        return {row for (row,) in self.db.execute(sql, self._values | {"limit": limit})}
 
     def in_note(self, note: int) -> list[StoredBlock]:
         return self._blocks("blocks b", "AND b.note = :note ORDER BY b.place", note=note)

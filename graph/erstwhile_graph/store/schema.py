@@ -243,5 +243,8 @@ DELETE FROM files;
 DELETE FROM meta WHERE key = 'derived_by';
 """
 
-MIGRATIONS = {4: _SCHEMA, 5: _MASKS}  # each step, by the format that it leads to. None before 4 was released.
+_DATES = "CREATE INDEX blocks_by_date ON blocks (ends) WHERE ends IS NOT NULL;"
+
+# Each step, by the format that it leads to. None before 4 was released.
+MIGRATIONS = {4: _SCHEMA, 5: _MASKS, 6: _DATES}
 FORMAT = max(MIGRATIONS)

@@ -31,7 +31,7 @@ _OF_INDEXING = """
     plugins/interface.py plugins/running.py
 """
 _NOT_OF_GRAPH = """
-    drafting explore findings mirror queries search/scoring.py
+    drafting explore findings mirror queries search/ranking.py search/readable.py search/scoring.py
     store/block_lookup.py store/erasure.py store/job_results.py store/survey.py store/vectors.py
 """
 _DERIVED_BY = "derived_by"

@@ -16,6 +16,7 @@ from erstwhile.operations.backup.purges import Purges
 from erstwhile.operations.backup.replacing import recover
 from erstwhile.operations.digest.file import DigestFile
 from erstwhile.operations.llm.status import load_status
+from erstwhile.operations.search.embedding import embed_after_indexing
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError
 from erstwhile_graph.names import name_key
 from erstwhile_graph.store.database import get_meta
@@ -40,10 +41,13 @@ def index(
     """Reads what changed in the notes. While another process indexes, it waits, for at most `wait` seconds.
 
     `git=False` leaves the vault's git history alone, from now until a call with `git=True`. With `finish=False`,
-    a large amount of prose gets only a few seconds, later calls go on with it, and no model is fetched.
+    a large amount of prose gets only a few seconds, later calls go on with it, and nothing is fetched or embedded.
     """
     seconds = math.inf if finish else _seconds_to_spare(ctx)
-    return run(ctx, seconds, wait, progress, download and finish, allow_empty=allow_empty, git=git)
+    report = run(ctx, seconds, wait, progress, download and finish, allow_empty=allow_empty, git=git)
+    if finish:
+        report.warnings.extend(embed_after_indexing(ctx, download, progress))
+    return report
 
 
 def catch_up(ctx: Context, wait: float | None, progress: Progress | None = None) -> IndexReport:

@@ -1,4 +1,4 @@
-"""Which method and which model to use. A vault may be someone else's, so only variables choose them."""
+"""Which method and which models to use. A vault may be someone else's, so only variables choose them."""
 
 import os
 import re
@@ -13,18 +13,28 @@ from erstwhile.core.settings.environment import cache_folder
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError
 from erstwhile_graph.records import Method
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL, DEFAULT_RERANKER = "Xenova/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
+REVISIONS = {
+    DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
+    DEFAULT_RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that is there
 
 
 @dataclass(frozen=True, slots=True)
 class ModelPlace:
-    """An embedding model's name, and the folder in which it is or will be."""
+    """A model's name, and the folder in which it is or will be."""
 
     name: str  # kept with the vectors
     folder: Path
     is_on_the_hub: bool
+    variable: str  # that chooses it
+
+    @property
+    def is_for_english(self) -> bool:
+        """Whether it is a default model, or a copy of one."""
+        return self.name.endswith(tuple(name.partition("/")[2] for name in REVISIONS))
 
     @property
     def weights(self) -> Path | None:
@@ -49,9 +59,8 @@ def require_runtime() -> None:
 
 
 def is_meaning_wanted() -> bool:
-    """Whether to embed in the background: if the variable names a method by meaning, or else if the model is there."""
-    method = chosen_method()
-    return has_runtime() and (method != "keyword" if method else chosen_model().weights is not None)
+    """Whether to embed: wherever that can be done, unless the variable says `keyword`."""
+    return has_runtime() and chosen_method() != "keyword"
 
 
 def chosen_method(asked: str | None = None) -> Method | None:
@@ -65,10 +74,20 @@ def chosen_method(asked: str | None = None) -> Method | None:
 
 def chosen_model() -> ModelPlace:
     """The embedding model that the variable names, or the default one. Nothing is fetched."""
-    name = environment.variable("ERSTWHILE_EMBEDDING_MODEL") or DEFAULT_MODEL
-    if name != DEFAULT_MODEL and (folder := Path(os.path.expanduser(name))).is_dir():
-        return ModelPlace(str(folder.resolve()), folder, is_on_the_hub=False)
+    return _place("ERSTWHILE_EMBEDDING_MODEL", DEFAULT_MODEL, "embeddings")
+
+
+def chosen_reranker() -> ModelPlace | None:
+    """The same for the reranker, which can be turned off."""
+    variable = "ERSTWHILE_RERANKER"
+    return _place(variable, DEFAULT_RERANKER, "rerankers") if environment.switch(variable, True) else None
+
+
+def _place(variable: str, default: str, kind: str) -> ModelPlace:
+    name = environment.variable(variable) or default
+    if name != default and (folder := Path(os.path.expanduser(name))).is_dir():
+        return ModelPlace(str(folder.resolve()), folder, False, variable)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-        remedy = f"Name a folder, or a model on the Hugging Face hub, such as {DEFAULT_MODEL}."
-        raise InvalidArgumentError(f"ERSTWHILE_EMBEDDING_MODEL is “{name}”, which is no folder.", remedy)
-    return ModelPlace(name, cache_folder() / "embeddings" / name.replace("/", "--"), is_on_the_hub=True)
+        remedy = f"Name a folder, or a model on the Hugging Face hub, such as {default}."
+        raise InvalidArgumentError(f"{variable} is “{name}”, which is no folder.", remedy)
+    return ModelPlace(name, cache_folder() / kind / name.replace("/", "--"), True, variable)

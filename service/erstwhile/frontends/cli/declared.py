@@ -30,7 +30,7 @@ from erstwhile.frontends.cli.terminal import (
 )
 from erstwhile.operations.health import gaps, index_health
 from erstwhile.operations.index import catch_up, index, is_complete
-from erstwhile.operations.search.search import embed
+from erstwhile.operations.search.embedding import embed
 from erstwhile_graph.errors import InvalidArgumentError, StoreBusyError, StoreError
 
 _WAIT = 5.0  # seconds, for another process to finish indexing

@@ -1,5 +1,6 @@
 """The commands that build the index."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from erstwhile.frontends.cli.terminal import print_json, print_report, progress_
 from erstwhile.indexing.indexer import IndexReport
 from erstwhile.operations import index as indexing
 from erstwhile.operations import query
-from erstwhile.operations.search import search
+from erstwhile.operations.search import embedding
 
 _PROBLEMS_SHOWN = 20
 
@@ -62,12 +63,11 @@ def index_with_progress(ctx: Context, allow_empty: bool = False, git: bool | Non
 
 
 def embed(*, options: Options = DEFAULTS) -> None:
-    """Prepare the notes for search by meaning. The first time, it fetches a model."""
+    """Prepare the notes for search by meaning, as `index` does, and say why if that fails."""
     require_runtime()
-    with options.open() as ctx:
-        index_with_progress(ctx)
-        with progress_bars() as progress:
-            count = search.embed(ctx, progress=progress)
+    with options.open() as ctx, progress_bars() as progress:
+        indexing.run(ctx, math.inf, None, progress, download=True)
+        count = embedding.embed(ctx, progress=progress)
     if options.json:
         print_json(reply_with(embedded=count))
     else:

@@ -21,7 +21,7 @@ from erstwhile.operations.index import catch_up, has_backlog, refuse_backlog
 from erstwhile.operations.infer import infer as ask_llm
 from erstwhile.operations.jobs.consolidate import consolidate, due_jobs, jobs, run_mirror_job
 from erstwhile.operations.jobs.rounds import StoppedError
-from erstwhile.operations.search.search import embed_unattended
+from erstwhile.operations.search.embedding import embed_unattended
 from erstwhile_graph.errors import ErstwhileError, StoreBusyError, StoreError, VaultError
 from erstwhile_graph.records import Job
 from erstwhile_graph.times import datetime_of

@@ -1,1 +1,1 @@
-"""Search by keyword and by meaning. Only a search by meaning imports `model` and `nearness`."""
+"""Search by keyword and by meaning. Only a search by meaning imports `model` and `meaning`."""

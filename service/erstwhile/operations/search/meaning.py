@@ -1,19 +1,20 @@
 """Compares a query's vector with those of the blocks, which are held in memory."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from erstwhile.operations.search.model import Model
 from erstwhile_graph.store.block_lookup import BlockLookup
 from erstwhile_graph.store.vectors import Reach, Vectors
 
 # Cosines. The scale is fixed, so that no hidden block bears on the score of another.
 _UNRELATED, _RELATED, _ALIKE = 0.1, 0.25, 0.7
-_CHUNK = 4096  # vectors
+_CHUNK = 512  # vectors, so that they fit in the processor's cache as floats
 
 
 class _Chunk(NamedTuple):
@@ -44,27 +45,30 @@ class HeldVectors:
             return self._chunks
 
 
-class Nearness:
-    """How near each block is to one query in meaning."""
+class QuestionMeaning:
+    """How near each block is to one question in meaning, and how well a passage answers it."""
 
-    def __init__(self, chunks: list[_Chunk], query: bytes, lookup: BlockLookup) -> None:
-        asked = np.frombuffer(query, np.int8).astype(np.float32)
+    def __init__(self, question: str, chunks: list[_Chunk], embedder: Model, reranker: Model | None) -> None:
+        self._question, self._reranker = question, reranker
+        asked = np.frombuffer(embedder.vector(question), np.int8).astype(np.float32)
         cosines = (chunk.vectors.astype(np.float32) @ asked / chunk.lengths for chunk in chunks)
         self._rows = np.concatenate([np.empty(0, np.int64), *(chunk.rows for chunk in chunks)])
         self._cosines = np.concatenate([np.empty(0, np.float32), *cosines]) / (np.linalg.norm(asked) or 1)
         related = np.flatnonzero(self._cosines >= _RELATED)
         self._nearest = self._rows[related[np.argsort(-self._cosines[related], kind="stable")]]
-        self._lookup = lookup
 
-    def nearest(self, limit: int) -> list[int]:
+    def nearest(self, limit: int, lookup: BlockLookup) -> list[int]:
         found: list[int] = []
         start, step = 0, 2 * limit
         while len(found) < limit and start < len(self._nearest):
-            found += self._lookup.passing(self._nearest[start : start + step].tolist())
+            found += lookup.passing(self._nearest[start : start + step].tolist())
             start, step = start + step, 2 * step
         return found[:limit]
 
-    def of(self, rows: Iterable[int]) -> dict[int, float]:
+    def relevance(self, passages: Sequence[str]) -> list[float] | None:
+        return self._reranker.relevance(self._question, passages) if self._reranker else None
+
+    def nearness(self, rows: Iterable[int]) -> dict[int, float]:
         asked = np.fromiter(rows, np.int64)
         if not len(self._rows):
             return {}

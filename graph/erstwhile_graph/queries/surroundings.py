@@ -1,0 +1,96 @@
+"""What stands around a search block: the item above it, what lies beneath it, and the same line on other days."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, lru_cache
+from itertools import takewhile
+
+from erstwhile_graph.search.blocks import StoredBlock
+from erstwhile_graph.store.block_lookup import BlockLookup
+
+_REACH = 16  # blocks on either side
+_DATE_IN_A_TITLE = re.compile(
+    r"(?i)[\W\d]+(?:(?:st|nd|rd|th)\b)?|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
+    r"(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember|[a-z]{0,3}day)?\b"
+)
+
+
+def depth_of(block: StoredBlock) -> int:
+    """How far a list item is indented. Any other block stands above all items."""
+    return len(block.text) - len(block.text.lstrip(" \t")) if block.kind == "item" else -1
+
+
+class Surroundings:
+    """Looks up the blocks around others, in one view."""
+
+    def __init__(self, lookup: BlockLookup, lines_then: Callable[[StoredBlock], tuple[int, int]] | None) -> None:
+        """A block keeps only its last place, so a view of the past gives `lines_then` to put them in order."""
+        self._lookup, self._is_past = lookup, lines_then is not None
+        self._in_order = cache(lambda note: sorted(lookup.in_note(note), key=lines_then))
+
+    def parent(self, block: StoredBlock) -> StoredBlock | None:
+        """The list item that an item stands in, or the paragraph that leads into a list or into code."""
+        if block.kind not in ("item", "code"):
+            return None
+        above = (b for b in self._beside(block, -1) if b.kind != block.kind or depth_of(b) < depth_of(block))
+        found = next(above, None)
+        return found if found and (found.kind == block.kind or _leads_on(found)) else None
+
+    def children(self, block: StoredBlock) -> list[StoredBlock]:
+        """The items in an item, the list or code that a paragraph leads into, or what follows a heading."""
+        if block.kind == "heading":
+            return list(takewhile(lambda below: below.kind != "heading", self._beside(block, 1)))
+        if block.kind == "item":
+            return list(takewhile(lambda b: depth_of(b) > depth_of(block) or b.kind == "code", self._beside(block, 1)))
+        below = self._beside(block, 1) if _leads_on(block) else ()
+        return list(takewhile(lambda each: each.kind in ("item", "code", "row"), below))
+
+    def siblings(self, block: StoredBlock) -> list[StoredBlock]:
+        """The items of its list at its own depth, in order. It is one of them."""
+        before, after = (takewhile(lambda b: depth_of(b) >= depth_of(block), self._beside(block, s)) for s in (-1, 1))
+        found = [*reversed(list(before)), block, *after] if block.kind == "item" else [block]
+        return [each for each in found if depth_of(each) == depth_of(block)]
+
+    def following(self, block: StoredBlock) -> StoredBlock | None:
+        """The next block under the same heading."""
+        return next(takewhile(lambda below: below.kind != "heading", self._beside(block, 1)), None)
+
+    def repeats(self, scores: Mapping[StoredBlock, float]) -> dict[StoredBlock, list[StoredBlock]]:
+        """The dated lines that a series of notes repeats with the same beneath them. Each group is under its best."""
+        by_text = defaultdict(list)
+        for block in scores:
+            if block.starts is not None and block.kind != "memory":
+                by_text[block.text].append(block)
+        alike = [block for same in by_text.values() if len(same) > 1 for block in same]
+        beneath, groups = self._first_children(alike), defaultdict(list)
+        for block in sorted(alike, key=lambda each: (scores[each], each.starts, -each.place), reverse=True):
+            groups[block.text, _series_of(block.context), beneath.get((block.note, block.place))].append(block)
+        return {best: others for best, *others in groups.values() if others}
+
+    def _first_children(self, blocks: Collection[StoredBlock]) -> dict[tuple[int, int], str]:
+        depths = {(b.note, b.place + 1): depth_of(b) for b in blocks if b.kind == "item"}
+        following = self._lookup.at_places(depths) if depths else ()
+        return {(b.note, b.place - 1): b.text for b in following if depth_of(b) > depths[b.note, b.place]}
+
+    def _beside(self, block: StoredBlock, step: int) -> Iterator[StoredBlock]:
+        """The blocks on one side, the nearest first. Most callers stop at that one."""
+        if self._is_past:
+            blocks = self._in_order(block.note)[::step]
+            yield from blocks[blocks.index(block) + 1 :][:_REACH]
+            return
+        for distances in (range(1, 2), range(2, _REACH + 1)):
+            found = self._lookup.at_places([(block.note, block.place + step * far) for far in distances])
+            yield from sorted(found, key=lambda each: step * each.place)
+            if len(found) < len(distances):
+                return
+
+
+def _leads_on(block: StoredBlock) -> bool:
+    return block.kind == "paragraph" and block.text.rstrip("*_ ").endswith(":")
+
+
+@lru_cache(maxsize=4096)
+def _series_of(context: str) -> tuple[str, ...]:
+    """A block's title and heading without their dates and numbers."""
+    return tuple(_DATE_IN_A_TITLE.sub("", label) for label in context.split("\n", 2)[:2])

@@ -1,0 +1,1 @@
+"""Answers a question in plain words with one short reply, and with no LLM."""
