@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
+from msgspec.structs import replace
+
 from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import markdown_text, plain_text, printable, without_markup
 from erstwhile_graph.model import Claim, Stance
@@ -18,25 +20,26 @@ from erstwhile_graph.names import name_key
 from erstwhile_graph.times import Instant, When, datetime_of, day_of, end_of, instant_of, start_of
 
 Kind: TypeAlias = Literal["event", "preference", "commitment", "belief", "fact"]
-Verb: TypeAlias = Literal["remember", "forget", "restore"]
+Verb: TypeAlias = Literal["remember", "forget", "restore", "pin", "unpin"]
 Cause: TypeAlias = Literal["forgotten", "restored", "superseded", "archived"]
 
 # The predicates of the claims that carry a memory, and what ends or revives one. They give no fact.
 MEMORY, EXPIRY = "@memory", "@expiry"
+PIN, MAY_REPLACE = "@pin", "@may_replace"  # of those that pin a memory, and that say that it may be outdated
 EXTRACTOR = "memory"
 KEY_PREFIX = "memory:"
 
 _TEXT = r'"(?:[^"\\]|\\.)*+"'
 _FIELD = rf",\s+([a-z][a-z_]*)\s+({_TEXT})"
 _LINE = re.compile(
-    rf"[-*+]\s+(?P<at>\d{{4}}-\d\d-\d\dT[-+:.\dZ]{{5,25}})\s+(?P<verb>remember|forget|restore)\s+(?P<text>{_TEXT})\s+"
-    rf"\((?P<id>[a-z2-7]{{12}})\)(?P<fields>(?:{_FIELD})*+)"
+    rf"[-*+]\s+(?P<at>\d{{4}}-\d\d-\d\dT[-+:.\dZ]{{5,25}})\s+(?P<verb>remember|forget|restore|pin|unpin)\s+"
+    rf"(?P<text>{_TEXT})\s+\((?P<id>[a-z2-7]{{12}})\)(?P<fields>(?:{_FIELD})*+)"
 )
 _BREAK = "<br>"  # text never holds a bare "<"
 # White space at either end of quoted text is passed over, so there it is written by its number, as in "&#32;".
 _AT_AN_END = re.compile(rf"\A(?:\s|{_BREAK})|(?:\s|{_BREAK})\Z")
 _NUMBERED = re.compile(r"&#([0-9]{1,5});")
-_TEXTS = ("source", "about", "subject", "predicate", "object", "session", "because", "zone")
+_TEXTS = ("source", "about", "subject", "predicate", "object", "session", "replaced_by", "beside", "because", "zone")
 _TIMES = {"valid_from": "from", "valid_to": "until", "expires": "expires", "archived": "archived"}
 _IN_FOLDER = re.compile(
     r"(?:people|persons?|compan(?:ies|y)|orgs|organi[sz]ations|projects?|teams?|services|products|places|topics"
@@ -48,7 +51,7 @@ _IN_FOLDER = re.compile(
 class Memory(NamedTuple):
     """A remembered fact, as its line of markdown records it.
 
-    With the verb `forget` or `restore` it names an earlier one by `id`, and its text is only for the reader.
+    With any verb but `remember` it names an earlier one by `id`, and its text is only for the reader.
     """
 
     at: When
@@ -70,6 +73,10 @@ class Memory(NamedTuple):
     session: str = ""
     because: str = ""
     zone: str = ""  # its writer's offset from UTC, such as "+08:00"
+    may_replace: tuple[str, ...] = ()
+    pinned: bool = False
+    replaced_by: str = ""  # with `forget`: the memory that takes its place
+    beside: str = ""  # with `restore`: the memory that does not
 
     @property
     def entity(self) -> str:
@@ -85,6 +92,10 @@ class Memory(NamedTuple):
         """`at` as its writer's clock showed it. "Yesterday" counts from there."""
         return moment_of(start_of(self.at), self.zone)
 
+    @property
+    def begins(self) -> When:
+        return self.as_begun(self.valid_from) or self.at
+
     def as_begun(self, when: When | None) -> When | None:
         """A date, or the line's own time if that is the writer's today and has not begun in UTC yet."""
         is_today = when and when == day_of(self.local_time).isoformat()
@@ -98,6 +109,7 @@ class Memory(NamedTuple):
         fields.insert(2, ("kind", None if self.kind == "fact" else self.kind))
         fields += [(key, getattr(self, name)) for name, key in _TIMES.items()]
         fields += [*(("supersedes", id_) for id_ in self.supersedes), *(("tag", tag) for tag in self.tags)]
+        fields += [*(("may_replace", id_) for id_ in self.may_replace), ("pinned", "yes" if self.pinned else None)]
         rest = "".join(f", {key} {quoted(value)}" for key, value in fields if value)
         return f"- {self.at} {self.verb} {quoted(self.text)} ({self.id}){rest}"
 
@@ -171,6 +183,10 @@ def read_memory(line: str) -> Memory | None:
             session=first["session"],
             because=first["because"],
             zone=first["zone"] and zone_of(datetime.fromisoformat(moment_of(at, first["zone"]))),
+            may_replace=tuple(fields["may_replace"]),
+            pinned=first["pinned"] == "yes",
+            replaced_by=first["replaced_by"],
+            beside=first["beside"],
         )
     return None
 
@@ -181,13 +197,13 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
     As claims, they get transaction time, scope and visibility like any other line.
     """
 
-    def mark(target: str, cause: Cause, at: When, on: When | None = None) -> Claim:
+    def mark(target: str, cause: Cause, at: When, on: When | None = None, other: str = "") -> Claim:
         return Claim(
             subject=key_of(target),
             predicate=EXPIRY,
             object=key_of(target),
             stance=Stance.HOLDS if cause == "restored" else Stance.ENDED,
-            qualifier=f"{cause} {memory.id}",  # so that tracking never takes one for another
+            qualifier=f"{cause} {other or memory.id}",  # so that tracking never takes one for another
             valid_to=on,
             reference_time=at,
             quote=line,
@@ -196,8 +212,19 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
             rule=cause,
         )
 
-    if memory.verb != "remember":
-        return [mark(memory.id, "forgotten" if memory.verb == "forget" else "restored", memory.at)]
+    def remark(target: str, predicate: str, rule: str) -> Claim:
+        """It is found by its own predicate, and so ends nothing."""
+        like = mark(target, "restored", memory.at)
+        return replace(like, predicate=predicate, qualifier=f"{rule} {memory.id}", rule=rule)
+
+    if memory.verb in ("pin", "unpin"):
+        return [remark(memory.id, PIN, memory.verb)]
+    if memory.verb == "restore":
+        return [mark(memory.id, "restored", memory.at, other=memory.beside)]
+    if memory.verb == "forget" and memory.replaced_by:
+        return [mark(memory.id, "superseded", memory.at, memory.valid_from, memory.replaced_by)]
+    if memory.verb == "forget":
+        return [mark(memory.id, "forgotten", memory.at)]
     own = Claim(
         subject=key_of(memory.id),
         predicate=MEMORY,
@@ -210,6 +237,8 @@ def carriers_of(memory: Memory, line: str, number: int) -> list[Claim]:
     )
     since = memory.as_begun(memory.valid_from)
     marks = [mark(old, "superseded", memory.at, since) for old in memory.supersedes if old != memory.id]
+    marks += [remark(old, MAY_REPLACE, "may_replace") for old in memory.may_replace if old != memory.id]
+    marks += [remark(memory.id, PIN, "pin")] if memory.pinned else []
     return [own, *marks, *([mark(memory.id, "archived", memory.archived)] if memory.archived else [])]
 
 
@@ -218,6 +247,20 @@ def memory_in(claim: Claim) -> Memory:
     memory = read_memory(claim.quote)
     assert memory is not None, "the claim was made from this line"
     return memory
+
+
+def named_by(mark: Claim) -> str:
+    """The id of the other memory that a mark names, such as the one that supersedes."""
+    return mark.qualifier.split()[1]
+
+
+def quote_of(claim: Claim) -> str:
+    """A claim's quote for a reader: of a memory's line, only the text."""
+    is_of_a_memory = claim.extractor == EXTRACTOR or claim.page.startswith(KEY_PREFIX)
+    if not (is_of_a_memory and (memory := read_memory(claim.quote))):
+        return claim.quote
+    why = f" ({memory.because})" if memory.because else ""
+    return memory.text if memory.verb == "remember" else f"{memory.verb.capitalize()}: {memory.text}{why}"
 
 
 @lru_cache(maxsize=1024)

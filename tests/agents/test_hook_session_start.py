@@ -33,6 +33,20 @@ def test_a_session_starts_with_its_workspaces_facts_memories_and_contradictions(
     assert bundle(cwd=workspace.parent / "elsewhere") == ""
 
 
+def test_a_pinned_memory_is_told_in_any_workspace_and_once(notes, bundle, workspace):
+    notes.remember("Answer in Dutch.", "chat", entity="Atlas", pin=True)
+    notes.remember("Hide the gift.", "chat", pin=True, visibility="private")
+    for text in (bundle(), bundle(cwd=workspace.parent / "elsewhere")):
+        assert ("Pinned:\n- Answer in Dutch." in text, text.count("Dutch"), "gift" in text) == (True, 1, False)
+
+
+def test_what_may_be_out_of_date_is_marked(notes, bundle):
+    notes.write({f"2025-01-{day:02} Sync.md": "Ana Ruiz owns Atlas." for day in (6, 13, 20)})
+    _, newer = (notes.remember(f"It may need {size} days.", "chat", entity="Atlas", kind="belief") for size in (4, 9))
+    assert f"possibly outdated by {newer.id}" in bundle()
+    assert "in doubt: not said since 2025-01-20" in bundle()
+
+
 def test_a_page_can_name_its_workspace_and_a_vault_inside_one_is_all_about_it(notes, bundle, workspace):
     notes.write(
         {

@@ -55,6 +55,26 @@ def test_the_line_is_readable_and_the_next_query_sees_it(notes):
     assert notes.health().problems == []
 
 
+def test_the_reply_says_what_was_understood_and_a_memory_is_quoted_as_it_was_said(notes):
+    assert own(notes, ANA).status_text == "Remembered. Understood as “Atlas: owned by Ana Ruiz”."
+    assert [source.quote for source in notes.facts("Atlas")[0].sources] == ["Ana Ruiz has Atlas."]
+    assert remember(notes, "Hums a lot.", entity=RAJ, kind="belief", ttl="1d").status_text.startswith(
+        "Remembered. Kept as text about Raj Patel, with no fact read from it. It holds until 2025-06-11T09:00"
+    )
+
+
+def test_forget_takes_either_id_that_recall_gives(notes):
+    notes.write({"Atlas.md": "status:: paused"})
+    remember(notes, "Hums a lot.", entity="Atlas")
+    remember(notes, "A secret.", visibility="private")
+    with pytest.raises(NotFoundError):
+        notes.outsider().forget(notes.recall(query="secret").facts[0].id)
+    remembered, stated = notes.recall("Atlas").facts
+    assert [notes.forget(remembered.id).id, notes.forget(str(stated.id)).id] == [remembered.fact_id, stated.fact_id]
+    assert said(notes, "Atlas") == []
+    assert notes.forget(stated.id, undo=True).restored
+
+
 def test_lines_as_an_importer_writes_them_are_read_for_ever(notes):
     lines = """
         ---
@@ -195,7 +215,7 @@ def test_forget_keeps_the_trail_and_can_be_undone(notes, source):
     assert notes.recall(query="Ana Ruiz Atlas").results == []
     assert notes.values("Atlas", as_of="2025-06-11") == notes.values("Atlas", known_at="2025-06-11") == [ANA]
     assert [change.kind for change in notes.changes("2025-06-12")] == ["ended"]
-    assert 'because "Wrong."' in notes.blame(fact.fact_id).fact.sources[-1].quote
+    assert "Wrong." in notes.blame(fact.fact_id).fact.sources[-1].quote
     without_store(notes)
     assert states(notes, "Atlas") == {fact.fact_id: "forgotten"}
     assert [notes.forget(fact.fact_id, undo=True).restored for _ in range(2)] == [True, False]

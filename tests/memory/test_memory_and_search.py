@@ -24,8 +24,9 @@ def test_what_a_memory_supersedes_by_id_ranks_below_it_and_names_it(notes, llm, 
     first, second = notes.search("Boreas Kafka")
     assert (first.text, second.outdated, second.replaced_by_memory.fact_id) == (new_text(notes, new), True, new.id)
     assert "replaced by: For Boreas it all goes by post." in cli("search", "Kafka")
-    (passage,) = notes.recall(query="Kafka", include_expired=True).results
-    assert passage.replaced_by == (first.text,)
+    found = notes.recall(query="Kafka")
+    told = [fact.fact for fact in found.facts] + [text for passage in found.results for text in passage.replaced_by]
+    assert told == [first.text]
     assert [fact.fact_id for fact in notes.recall(task="Kafka").facts] == [new.id]
     (ended,) = (fact for fact in notes.recall(include_expired=True).facts if fact.fact_id == old.id)
     assert (ended.state, ended.superseded_by) == ("superseded", (between.id,))

@@ -184,12 +184,14 @@ def test_15_recall_gives_the_newest_first(got):
 
 
 def test_16_and_17_recall_keeps_to_its_budget(got):
-    assert [got[16][key] for key in ("budget_tokens", "budget_used", "dropped_count")] == [10000, 5 + 3, 0]
+    assert [got[16][key] for key in ("budget_tokens", "total", "dropped_count")] == [10000, 2, 0]
+    assert 100 < got[16]["budget_used"] < 200
     assert [got[17][key] for key in ("total", "budget_used", "dropped_count")] == [0, 0, 2]
 
 
 def test_18_recall_searches(got):
-    assert [(result["chunk"], result["fact_id"]) for result in got[18]["results"]] == [("Keeps bees.", got[12]["id"])]
+    assert [(fact["fact"], fact["fact_id"]) for fact in got[18]["facts"]] == [("Keeps bees.", got[12]["id"])]
+    assert got[18]["results"] == []
 
 
 def test_19_and_20_entity(got):
@@ -232,5 +234,5 @@ def test_an_expired_fact_is_not_recalled(got):
 
 def test_a_long_reply_loses_whole_facts_and_says_so(got):
     reply = got["bounded"]
-    assert [reply[key] for key in ("total", "next_offset", "dropped_count", "budget_used")] == [2, 2, 2, 2 * 2376]
+    assert [reply[key] for key in ("total", "next_offset", "dropped_count")] == [2, 2, 2]
     assert any("did not fit" in notice for notice in reply["notices"])

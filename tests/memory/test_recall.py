@@ -1,5 +1,6 @@
 """What `recall`, `context_pack` and `delta` give, and in what order."""
 
+import json
 import subprocess
 import sys
 from datetime import timedelta
@@ -34,18 +35,72 @@ def test_since_limit_and_offset(notes):
 
 
 def test_a_list_stops_at_the_first_that_does_not_fit_and_facts_go_before_results(notes):
-    for text in ("Tea.", "Tea, " + "and more " * 10, "Tea too."):
-        notes.remember(text, "chat")
+    for text in ("Tea.", "Tea, " + "and more " * 100, "Tea too."):
+        notes.remember(text, "chat", entity="Ana")
     notes.write({"Shop.md": "Coffee."})
-    found = notes.recall(query="coffee", budget_tokens=5)
+    found = notes.recall("Ana", query="coffee", budget_tokens=165)
     assert (texts(found), [passage.chunk for passage in found.results]) == (["Tea too."], ["Coffee."])
-    assert (found.budget_used, found.dropped_count) == (2 + 3, 2)
+    assert found.dropped_count == 2
 
 
-def test_a_query_filters_no_fact_but_puts_those_that_it_finds_first(notes):
+@pytest.mark.parametrize(
+    "call", [["recall"], ["recall", "--task", "Atlas"], ["context_pack", "Atlas"], ["delta", "2025"]]
+)
+def test_a_budget_counts_all_that_is_sent(notes, cli, call):
+    for number in range(12):
+        notes.remember(f"Note {number}.", "chat", entity="Atlas")
+    reply = cli(*call, "--budget-tokens", 250, "--json")
+    assert reply["facts"]
+    assert len(json.dumps(reply, separators=(",", ":"))) <= 4 * 250
+
+
+def test_a_query_gives_only_what_bears_on_it_and_each_thing_once(notes):
+    notes.write({"Garden.md": "The bees swarmed in May."})
     for text in ("Keeps bees.", "Drinks tea.", "Rides a bike."):
-        notes.remember(text, "chat")
-    assert texts(notes.recall(query="bees")) == ["Keeps bees.", "Rides a bike.", "Drinks tea."]
+        notes.remember(text, "chat", entity="Ana")
+    notes.remember("Is afraid of bees.", "chat", entity="Raj")
+    found = notes.recall(query="Who keeps bees?")
+    assert (texts(found), [each.chunk for each in found.results]) == (["Keeps bees."], ["The bees swarmed in May."])
+    assert texts(notes.recall(query="submarines")) == []
+    about_ana = notes.recall("Ana", query="bees")
+    assert texts(about_ana) == ["Keeps bees.", "Rides a bike.", "Drinks tea."]
+    assert [each.chunk for each in about_ana.results if each.fact_id] == ["Is afraid of bees."]
+
+
+def test_a_query_for_an_old_value_gives_the_one_that_holds(notes):
+    for owner in ("Ana Ruiz", "Raj Patel", "Tom Vale"):
+        notes.remember(f"{owner} has it.", "chat", entity="Atlas", predicate="owner", object=owner)
+    assert texts(notes.recall(query="Ruiz")) == ["Tom Vale has it."]
+
+
+def test_a_fact_carries_its_doubt(notes):
+    notes.write({f"2025-01-{day:02} Sync.md": "Ana Ruiz owns Atlas." for day in (6, 13, 20)})
+    assert notes.recall("Atlas").facts[0].doubt == "The notes used to repeat this, and have not since 2025-01-20."
+    assert "(possibly outdated)" in notes.context_pack("Atlas").text
+
+
+def test_a_pinned_memory_is_in_every_bundle_and_its_successor_too(notes):
+    def pinned(vault=notes):
+        bundles = vault.recall(task="Paint the shed", session_id="s"), vault.context_pack("nobody")
+        assert texts(bundles[0]) == texts(bundles[1])
+        return texts(bundles[0])
+
+    rule = notes.remember("Answer in Dutch.", "chat", pin=True)
+    notes.remember("Hide the gift.", "chat", pin=True, visibility="private", scope="home")
+    agent = notes.outsider()
+    assert pinned(agent) == pinned(agent) == ["Answer in Dutch."]
+    notes.forget(notes.recall(scope="home").facts[0].fact_id)
+    unpinned = notes.forget(rule.id, unpin=True)
+    assert (unpinned.expired, pinned(), texts(notes.recall())) == (False, [], ["Answer in Dutch."])
+    again = notes.remember("Answer in Dutch.", "chat", pin=True)
+    assert (again.id, "It is pinned." in again.status_text, pinned()) == (rule.id, True, ["Answer in Dutch."])
+    newer = notes.remember("Reply in Frisian.", "chat", supersedes=rule.id)
+    notes.delete_store()
+    notes.index(allow_empty=True)
+    assert pinned() == ["Reply in Frisian."]
+    notes.forget(newer.id, unpin=True)
+    assert pinned() == []
+    assert (notes.forget(newer.id, unpin=True, undo=True).status_text, pinned()) == ("Pinned.", ["Reply in Frisian."])
 
 
 def test_a_path_names_its_page_and_a_synonym_its_predicate(notes):
@@ -78,7 +133,7 @@ def test_a_task_gets_current_facts_first_and_nothing_twice(notes):
     assert not any(word in chunk for word in ("Platform", "Friday", "habit", "aliases") for chunk in chunks)
     assert bundle.budget_used <= bundle.budget_tokens == 4000
 
-    tight = notes.recall(task=task, budget_tokens=18)
+    tight = notes.recall(task=task, budget_tokens=185)
     assert (sorted(texts(tight)), tight.results, tight.dropped_count) == (sorted(texts(bundle)), [], len(chunks))
     notes.remember("It is frozen until July.", "chat", entity="billing")
     again = notes.recall(task=task, session_id="s1")

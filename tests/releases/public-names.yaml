@@ -408,7 +408,10 @@ python RecalledFact:
   state: {type: str, choices: [current, superseded, expired, forgotten, archived, rejected]}
   extracted: {type: bool}
   outdated: {type: bool}
+  possibly_outdated_by: {type: tuple of str}
+  doubt: {type: str or None}
   disputed: {type: bool}
+  pinned: {type: bool}
   superseded_by: {type: tuple of str}
   tags: {type: tuple of str}
   source_session: {type: str or None}
@@ -435,6 +438,9 @@ python Remembered:
   entity_slug: {type: str or None}
   valid_until: {type: str or None}
   degraded_dedup: {type: bool}
+  may_replace: {type: list of object}
+  may_replace.id: {type: str}
+  may_replace.text: {type: str}
   path: {type: str or None}
   line: {type: int or None}
   facts: {type: list of Fact}
@@ -689,6 +695,8 @@ python Vault.facts():
 python Vault.forget():
   id: {position: 1, required: true}
   reason: {position: 2}
+  replaced_by: {}
+  unpin: {default: false}
   undo: {default: false}
   wait: {}
 
@@ -809,6 +817,7 @@ python Vault.remember():
   valid_from: {}
   valid_to: {}
   supersedes: {}
+  pin: {default: false}
   session_id: {}
   scope: {}
   wait: {}
@@ -1120,6 +1129,7 @@ command remember:
   --valid-from: {}
   --valid-to: {}
   --supersedes: {}
+  --pin: {default: false}
   --session-id: {}
   --scope: {}
   '*': {}
@@ -1140,6 +1150,8 @@ command recall:
 command forget:
   --id: {position: 1, required: true}
   --reason: {}
+  --replaced-by: {}
+  --unpin: {default: false}
   --undo: {default: false}
   '*': {}
 
@@ -1712,6 +1724,7 @@ tool remember:
   valid_from: {takes: [string]}
   valid_to: {takes: [string]}
   supersedes: {takes: [string]}
+  pin: {takes: [boolean], default: false}
   session_id: {takes: [string]}
   scope: {takes: [string]}
 
@@ -1725,6 +1738,9 @@ reply remember:
   entity_slug: {type: str or None}
   valid_until: {type: str or None}
   degraded_dedup: {type: bool}
+  may_replace: {type: list of object}
+  may_replace.id: {type: str}
+  may_replace.text: {type: str}
   path: {type: absent or str}
   line: {type: absent or int}
   facts: {type: list of Fact}
@@ -1758,8 +1774,10 @@ reply recall:
   search_degraded: {type: absent or str}
 
 tool forget:
-  id: {takes: [string], required: true}
+  id: {takes: [string, integer], required: true}
   reason: {takes: [string]}
+  replaced_by: {takes: [string]}
+  unpin: {takes: [boolean], default: false}
   undo: {takes: [boolean], default: false}
 
 reply forget:

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, cached_property
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from erstwhile_graph.decision_lines import DecisionLine
-from erstwhile_graph.memories import KEY_PREFIX, MEMORY, Memory, key_of, memory_in
+from erstwhile_graph.memories import EXPIRY, KEY_PREFIX, MAY_REPLACE, MEMORY, PIN, Memory, key_of, memory_in, named_by
 from erstwhile_graph.model import ASSERTING, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.amendments import Amendment
 from erstwhile_graph.resolve.expiry import Expiry, expiry_of
 from erstwhile_graph.resolve.results import ResolvedFact
-from erstwhile_graph.store.claims import Placed
+from erstwhile_graph.store.claims import VISIBLE, Placed
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column
 from erstwhile_graph.times import DAY, MAX_INSTANT, MIN_INSTANT, Instant, closing_of, start_of
@@ -21,8 +21,24 @@ from erstwhile_graph.times import DAY, MAX_INSTANT, MIN_INSTANT, Instant, closin
 State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived", "rejected"]
 
 # A range of subjects, so that the index on them is used.
-_IS_MEMORY = f"c.subject > '{KEY_PREFIX}' AND c.subject < '{KEY_PREFIX}~' AND c.predicate = '{MEMORY}'"
+_OF_A_MEMORY = f"c.subject > '{KEY_PREFIX}' AND c.subject < '{KEY_PREFIX}~'"
+_IS_MEMORY = f"{_OF_A_MEMORY} AND c.predicate = '{MEMORY}'"
 _SAYS_MORE = re.compile(r"[.;!?]\s+\S|,\s|\n| [-–—] |\b(?:and|but|because|who|which|while)\b")
+
+
+class MemoryBlock(NamedTuple):
+    """A memory as the search index has it, which is far quicker to read than its claim."""
+
+    row: int
+    note: int
+    line: int
+    digest: bytes
+    context: str
+    text: str
+
+    @property
+    def about(self) -> str:
+        return self.context.partition("\n")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +47,12 @@ class Held:
 
     memories: "Memories"
     placed: Placed
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Held) and other.placed.tracked.claim.subject == self.placed.tracked.claim.subject
+
+    def __hash__(self) -> int:
+        return hash(self.placed.tracked.claim.subject)
 
     @cached_property
     def memory(self) -> Memory:
@@ -99,6 +121,31 @@ class Held:
     def is_outdated(self) -> bool:
         return bool(self.overtaken or self.forgotten or (self.set_aside and not self.was_misread))
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it is current, and no line has named a later day on which another takes its place."""
+        return self.state == "current" and self.expiry is None
+
+    @cached_property
+    def may_be_replaced_by(self) -> list["Held"]:
+        """The current memories that seem to update it, while nobody has said whether they do."""
+        view, key = self.memories.view, key_of(self.memory.id)
+        ids = sorted(named_by(mark.claim) for mark in view.claims.about(key, MAY_REPLACE))
+        if not (ids and self.is_open_ended):
+            return []
+        settled = {self.memory.id, *(named_by(mark.claim) for mark in view.claims.about(key, EXPIRY))}
+        newer = (self.memories.standing_for(id_) for id_ in ids if id_ not in settled)
+        unsettled = (held for held in newer if held and held.memory.id not in settled)
+        return [held for held in dict.fromkeys(unsettled) if start_of(held.memory.begins) <= view.as_of]
+
+    @property
+    def with_later(self) -> list["Held"]:
+        """What may replace it, what may replace that in turn, and itself: the newest first."""
+        found = [self]
+        for held in found:
+            found += [later for later in held.may_be_replaced_by if later not in found]
+        return found[::-1]
+
     @cached_property
     def state(self) -> State:
         memory, expiry, now = self.memory, self.expiry, self.memories.now
@@ -140,7 +187,7 @@ class Memories:
         """The memory whose `supersedes` has ended this memory or fact."""
         expiry = expiry_of(self.view.claims, key_of(fact_id))
         is_superseded = expiry and expiry.mark.claim.rule == "superseded" and expiry.at <= self.view.as_of
-        return self.with_id(expiry.mark.claim.qualifier.split()[1]) if expiry and is_superseded else None
+        return self.with_id(named_by(expiry.mark.claim)) if expiry and is_superseded else None
 
     def last_successor_of(self, fact_id: str) -> Held | None:
         """The last memory in the chain that superseded this one, if it still counts."""
@@ -148,6 +195,30 @@ class Memories:
         while (held := self.successor_of(line[-1].memory.id if line else fact_id)) and held not in line:
             line.append(held)
         return line[-1] if line and line[-1].state == "current" else None
+
+    def standing_for(self, memory_id: str) -> Held | None:
+        """The memory if it is current, or else the current one that took its place."""
+        held = self.with_id(memory_id)
+        return held if held and held.state == "current" else self.last_successor_of(memory_id)
+
+    @cached_property
+    def pinned(self) -> list[Held]:
+        """The current memories that are pinned, the first pinned first. A pin passes to what supersedes by id."""
+        rules = {self.standing_for(id_): rule for id_, rule in self._marked(PIN)}
+        return [held for held, rule in rules.items() if held and rule == "pin"]
+
+    def unsettled(self) -> list[tuple[Held, Held]]:
+        """Each memory that may be outdated, with the one that may replace it."""
+        older = filter(None, map(self.with_id, dict(self._marked(MAY_REPLACE))))
+        return [(old, new) for old in older for new in old.may_be_replaced_by]
+
+    def blocks(self) -> list[MemoryBlock]:
+        """Every memory, whatever has become of it, newest first."""
+        sql = f"""SELECT c.row, c.note, c.first_line, c.digest, c.context, c.text
+            FROM blocks c JOIN notes n ON n.id = c.note WHERE c.kind = 'memory' AND {VISIBLE}
+            AND c.note IN (SELECT note FROM facets WHERE name = 'type' AND value = 'memory')
+            ORDER BY c.starts DESC, n.path, c.first_line DESC"""
+        return list(map(MemoryBlock._make, self.view.db.execute(sql, asdict(self.view.filter))))
 
     def at_line(self, note: int, line: int) -> Held | None:
         condition = f"c.note = :note AND c.first_line = :line AND c.predicate = '{MEMORY}'"
@@ -175,6 +246,11 @@ class Memories:
 
     def facts_with(self, tracked: TrackedClaim) -> list[ResolvedFact]:
         return self._by_row(self.view.linker.subject_of(tracked)).get(tracked.row, [])
+
+    def _marked(self, predicate: str) -> list[tuple[str, str]]:
+        """The id and the rule of each mark with this predicate, oldest first."""
+        found = self.view.claims.where(f"{_OF_A_MEMORY} AND c.predicate = :mark", "c.speaks, c.id", mark=predicate)
+        return [(p.tracked.claim.subject.removeprefix(KEY_PREFIX), p.tracked.claim.rule) for p in found]
 
     def _facts_by_row(self, entity: str) -> dict[int, list[ResolvedFact]]:
         by_row: dict[int, list[ResolvedFact]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Literal
 
+from erstwhile_graph.memories import quote_of
 from erstwhile_graph.model import Revision, Stance, TrackedClaim
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.records import Contradiction, Fact, Side, Source
@@ -125,7 +126,7 @@ class Presenter:
         return Source(
             path=self.revision_of(tracked.note).path,
             lines=lines,
-            quote=claim.quote,
+            quote=quote_of(claim),
             extractor=claim.extractor,
             rule=claim.rule,
             says="ended" if ends else SAYS[claim.stance],

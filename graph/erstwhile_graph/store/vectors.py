@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import apsw
 
+from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import rows
 from erstwhile_graph.times import MAX_INSTANT
 
@@ -58,6 +59,17 @@ class Vectors:
         if (now := self.reach()) and now.epoch == reach.epoch:
             self.db.executemany(sql, [(vector, block.row, block.digest) for block, vector in made])
             self.db.execute("UPDATE vector_progress SET through = ?", (reach.through,))
+
+    def add_ahead(self, made: Iterable[tuple[Unembedded, bytes]]) -> None:
+        """Stores vectors out of turn. The reach stays, and embedding will pass over these blocks."""
+        self.begin()
+        if reach := self.reach():
+            self.add(made, reach)
+
+    def of_rows(self, blocks: Iterable[int]) -> dict[int, bytes]:
+        """The vectors of those of these blocks that have one."""
+        sql = f"SELECT b.row, v.vector FROM json_each(?) j CROSS JOIN blocks b ON b.row = j.value JOIN {_ITS_VECTOR}"
+        return dict(rows(self.db, sql, json_list(blocks))) if self.reach() else {}
 
     def between(self, after: int, through: int) -> Iterator[tuple[int, bytes]]:
         sql = f"SELECT b.row, v.vector FROM blocks b CROSS JOIN {_ITS_VECTOR} WHERE b.row > ? AND b.row <= ?"

@@ -14,6 +14,8 @@ from erstwhile.operations.memory.forget import forget
 from erstwhile.operations.memory.remember import remember
 from erstwhile.operations.write import Write, take_in_earlier_edits, time_of_write, zone_of_write
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.memories import Memory
+from erstwhile_graph.queries.memories import Memories
 
 _WRITES: tuple[Write[..., Any], ...] = (remember, forget, resolve, write_note)
 
@@ -21,6 +23,12 @@ _WRITES: tuple[Write[..., Any], ...] = (remember, forget, resolve, write_note)
 def pending_in(ctx: Context) -> PendingWrites:
     """The writes that wait for review."""
     return PendingWrites(ctx.database.file)
+
+
+def unsettled_memories(ctx: Context) -> list[tuple[Memory, Memory]]:
+    """Each memory that may be outdated, with the later one that may replace it."""
+    with ctx.view() as view:
+        return [(old.memory, new.memory) for old, new in Memories(view).unsettled()]
 
 
 def propose(ctx: Context, name: str, arguments: dict[str, Any], wait: float | None = None) -> Any:

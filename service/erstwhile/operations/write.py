@@ -35,6 +35,7 @@ class Write(Generic[_Parameters, _Result]):
 
     def __init__(self, plan: Callable[Concatenate[Context, NoteWriter, _Parameters], Callable[[], _Result]]) -> None:
         update_wrapper(self, plan)
+        self.prepare: Callable[[Context], None] = lambda _: None  # slow work, done before other writers must wait
         self.plan, planned = plan, signature(plan)
         context, _, *own = planned.parameters.values()
         result = get_args(planned.return_annotation)[-1]
@@ -44,6 +45,7 @@ class Write(Generic[_Parameters, _Result]):
         wait: Any = kwargs.get("wait")
         _require_direct_writes(ctx)
         take_in_earlier_edits(ctx, wait)
+        self.prepare(ctx)
         with writing(ctx, None if wait is None else max(wait, self.least_timeout)) as writer:
             outcome = self.plan(ctx, writer, *args, **kwargs)
         return outcome()

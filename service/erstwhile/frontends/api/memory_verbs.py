@@ -12,7 +12,7 @@ _SAID_SINCE = "Only facts said since this time."
 _SESSION = "This conversation's id."
 _ONLY_SCOPE = "Only this scope."
 _ENTITIES = "Names or slugs, with commas between them. The first 8 count."
-_BUDGET = About("The most text to give, at 4 characters a token.", tool=Form(float | None))
+_BUDGET = About("The most to give, at 4 characters a token.", tool=Form(float | None))
 _INCLUDE_PRIVATE = "Private facts too. It has no effect over MCP."
 
 MEMORY_VERBS = (
@@ -32,6 +32,7 @@ MEMORY_VERBS = (
             "valid_from": "When it became true.",
             "valid_to": "When it stops being true.",
             "supersedes": "The id of a fact that it replaces.",
+            "pin": "Put it in every briefing and bundle: for standing rules.",
             "session_id": _SESSION,
             "scope": "The scope to keep it in.",
         },
@@ -39,8 +40,8 @@ MEMORY_VERBS = (
         presenting.memory_verb,
         positional=("fact",),
         tool=Tool(
-            description="Saves one fact as a line in the user's notes, and says what it superseded or disputes.\n\n"
-            "Give `predicate` and `object` for anything that can change, so that a later value replaces it.",
+            description="Saves one fact in the user's notes for later conversations. The reply's `may_replace` lists "
+            "earlier memories: end those that it updates or repeats with `forget` and `replaced_by`.",
             use="to keep a fact for later conversations",
             surface="verbs",
         ),
@@ -50,12 +51,14 @@ MEMORY_VERBS = (
         "Show what was remembered and what the notes state, newest first.",
         {
             "entity": "Facts about this name or slug.",
-            "query": "Also search notes and memories for this.",
+            "query": "A question or words: gives the memories and passages that bear on it.",
             "task": "What you are about to do, for a bundle: current facts first, nothing twice.",
             "since": _SAID_SINCE,
             "session_id": "Only what it remembered; with task, leave out what it has had.",
             "include_expired": "Also superseded, expired and forgotten facts.",
-            "limit": About("The most facts, and the most results. By default 50.", tool=Form(float | None)),
+            "limit": About(
+                "The most facts, and the most results. By default 50; with only query, 10.", tool=Form(float | None)
+            ),
             "offset": "Facts to skip.",
             "budget_tokens": _BUDGET,
             "scope": _ONLY_SCOPE,
@@ -64,7 +67,8 @@ MEMORY_VERBS = (
         presenting.memory_verb,
         positional=("entity",),
         tool=Tool(
-            description="Remembered facts and those of the notes that hold now, newest first, each with its `fact_id`.",
+            description="Gives what was remembered and what the user's notes state, as it holds now. "
+            "A fact with `possibly_outdated_by` or `doubt` may be out of date.",
             use="what was remembered, or with `task` all that bears on what you are about to do",
             surface="verbs",
         ),
@@ -73,15 +77,17 @@ MEMORY_VERBS = (
         forget,
         "Let a fact expire, or undo that.",
         {
-            "id": "A fact_id from recall, or an id from remember or facts.",
+            "id": About("An id from remember, recall or facts. With replaced_by, several: a,b.", Form(str)),
             "reason": "Why. It is kept.",
-            "undo": "Bring a forgotten fact back.",
+            "replaced_by": "The id of the memory that takes its place.",
+            "unpin": "Only take its pin away.",
+            "undo": "Bring it back. With replaced_by: both hold. With unpin: pin it.",
         },
         reply_of(Forgotten),
         presenting.memory_verb,
         positional=("id",),
         tool=Tool(
-            description="Lets a fact expire now, whether it was remembered or a note states it. Its history stays.",
+            description="Ends a memory or a fact of the user's notes that no longer holds. Its history stays.",
             use="to let a fact expire, or to undo that",
             surface="verbs",
         ),

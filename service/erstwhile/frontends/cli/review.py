@@ -1,4 +1,4 @@
-"""`review`, which asks what to do with each proposed write, each open contradiction and each pair of like names."""
+"""`review`, which asks about each proposed write, open contradiction, and pair of like memories or names."""
 
 import difflib
 import sys
@@ -22,9 +22,11 @@ from erstwhile.frontends.cli.showing import show_decision
 from erstwhile.frontends.cli.terminal import console, plain, print_json, progress_bars, say, warn, warn_of
 from erstwhile.operations import query
 from erstwhile.operations.index import catch_up
-from erstwhile.operations.review import approve, pending_in, preview
+from erstwhile.operations.memory.forget import forget
+from erstwhile.operations.review import approve, pending_in, preview, unsettled_memories
 from erstwhile_graph.drafting.fact_decisions import SENSIBLE
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, NotFoundError
+from erstwhile_graph.memories import Memory
 from erstwhile_graph.records import Contradiction, Page, Proposal, Side
 from erstwhile_graph.resolve.results import ContradictionKind
 from erstwhile_graph.times import datetime_of
@@ -40,6 +42,7 @@ _USAGE = {
     "separate": "separate",
 }
 _APPROVAL_USAGE = {"approve": "approve", "decline": "decline", "skip": "skip (Enter)", "quit": "quit"}
+_PAIR_USAGE = {"replaces": "replaces", "both": "both hold", "skip": "skip (Enter)", "quit": "quit"}
 _STYLES = {"+": "green", "-": "red"}
 
 
@@ -53,17 +56,19 @@ def review(
     kind: Annotated[ContradictionKind | None, Parameter(help=OPERATIONS["contradictions"].about("kind").text)] = None,
     options: Options = DEFAULTS,
 ) -> None:
-    """Go through agents' proposed writes, the open contradictions and the names that look like one."""
+    """Go through agents' proposed writes, contradictions, memories that may be outdated and like names."""
     with options.open() as ctx, redirect_stdout(sys.stderr) if options.json else nullcontext():
         if ctx.has_store:
             with progress_bars() as progress:
                 catch_up(ctx, None, progress)
-        walk, writes = _Decisions(ctx), _Approvals(ctx)
+        walk, writes, pairs = _Decisions(ctx), _Approvals(ctx), _MemoryPairs(ctx)
         try:
             if not (subject or kind):
                 writes.walk()
             for found, left in walk.through(lambda limit: query.contradictions(ctx, subject, kind, limit=limit)):
                 walk.settle(found, left)
+            if not (subject or kind):
+                pairs.walk()
             for proposal, left in (
                 () if subject or kind else walk.through(lambda limit: query.proposals(ctx, limit=limit))
             ):
@@ -73,12 +78,15 @@ def review(
         approved, declined, skipped = (writes.tally[choice] for choice in ("approve", "decline", "skip"))
         if writes.has_asked:
             say(f"\n{counted(approved, 'write')} approved, {declined} declined, {skipped} skipped.")
+        replaced, kept, passed = (pairs.tally[choice] for choice in ("replaces", "both", "skip"))
+        if pairs.has_asked:
+            say(f"\nOf the memories, {replaced} replaced, {kept} kept, {passed} skipped.")
         if walk.has_asked:
             say(f"\n{counted(len(walk.made), 'decision')} made, {len(walk.skipped)} skipped.")
-        elif not writes.has_asked:
+        elif not (writes.has_asked or pairs.has_asked):
             say("There is nothing to review.")
     if options.json:
-        skipped += len(walk.skipped)
+        skipped += len(walk.skipped) + passed
         print_json(ReviewReply(decisions=walk.made, approved=approved, declined=declined, skipped=skipped))
 
 
@@ -183,6 +191,49 @@ def _show_sides(sides: list[Side]) -> None:
         console().print(table)
 
 
+class _MemoryPairs:
+    """One walk through the memories that a later one may replace. `tally` counts what was chosen."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self.tally: Counter[str] = Counter()
+        self.has_asked = False
+
+    def walk(self) -> None:
+        """Asks about each pair in turn. It looks again after each answer, which may settle others."""
+        asked: set[tuple[Memory, Memory]] = set()
+        while waiting := [pair for pair in unsettled_memories(self._ctx) if pair not in asked]:
+            asked.add(waiting[0])
+            self._decide(*waiting[0], len(waiting))
+
+    def _decide(self, old: Memory, new: Memory, left: int) -> None:
+        self.has_asked = True
+        heading = plain("\nmemories", "bold red") + plain("  Does the newer replace the older?")
+        console().print(heading + plain(f"  ({left} left)", "dim"))
+        for label, memory in (("older", old), ("newer", new)):
+            about = f", about {memory.entity}" if memory.entity else ""
+            say(f"{label}, {memory.local_time[:10]}{about}", "dim")
+            say(memory.text)
+        if (choice := _choice(_PAIR_USAGE)) == "quit":
+            raise _QuitError
+        try:
+            if choice != "skip":
+                forget(self._ctx, old.id, replaced_by=new.id, undo=choice == "both")
+            self.tally[choice] += 1
+        except (InvalidArgumentError, NotFoundError) as error:  # the notes changed meanwhile
+            warn(error)
+
+
+def _choice(usage: dict[str, str]) -> str:
+    """Asks until a line starts one of the choices, or its usage."""
+    while True:
+        say(" | ".join(usage.values()), "dim")
+        word = _line("> ").casefold() or "skip"
+        if meant := [choice for choice in usage if usage[choice].startswith(word)]:
+            return meant[0]
+        warn(f"“{word[:80]}” is none of these.")
+
+
 class _Approvals:
     """One walk through the writes that wait. `tally` counts what was chosen."""
 
@@ -207,7 +258,8 @@ class _Approvals:
             said = f"  An agent proposed this{scope} at {datetime_of(write.at):%Y-%m-%d %H:%M} UTC"
             console().print(plain(f"\n{write.method}", "bold red") + plain(said) + plain(f"  ({left} left)", "dim"))
             drafts = self._shown(write)
-            choice = self._choice([choice for choice in _APPROVAL_USAGE if drafts or choice != "approve"])
+            self.has_asked = True
+            choice = _choice({name: usage for name, usage in _APPROVAL_USAGE.items() if drafts or name != "approve"})
             if choice == "decline":
                 self._pending.remove(write)
             if choice != "approve" or self._is_made(write, drafts):
@@ -228,15 +280,6 @@ class _Approvals:
         if not drafts:
             say("It would change nothing any more.")
         return drafts
-
-    def _choice(self, choices: list[str]) -> str:
-        self.has_asked = True
-        while True:
-            say(" | ".join(_APPROVAL_USAGE[choice] for choice in choices), "dim")
-            word = _line("> ").casefold() or "skip"
-            if meant := [choice for choice in choices if choice.startswith(word)]:
-                return meant[0]
-            warn(f"“{word[:80]}” is none of these.")
 
     def _is_made(self, write: PendingWrite, drafts: list[Draft]) -> bool:
         try:

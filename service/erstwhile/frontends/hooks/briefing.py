@@ -17,8 +17,10 @@ from erstwhile_extractors.note.own_kinds import CONVERSATIONS_FOLDER
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.memories import key_of
 from erstwhile_graph.model import Authority, Stance
+from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.facts import contradictions_of, facts_of
-from erstwhile_graph.queries.memories import Memories
+from erstwhile_graph.queries.memories import Held, Memories
+from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.search.terms import folded
@@ -27,7 +29,7 @@ from erstwhile_graph.store.database import column
 from erstwhile_graph.times import MAX_INSTANT, Instant
 
 _MOST_RESOLVED = 1000  # claims, for the facts as they were last time
-_LONGEST_NAME, _LONGEST_MEMORY = 100, 240
+_LONGEST_NAME, _LONGEST_MEMORY, _LONGEST_PINNED = 100, 240, 1000
 _MOST_NOTES, _MOST_CLAIMS, _MOST_OTHERS = 30, 200, 30
 _STATES_A_FACT = "NOT (c.predicate >= '@' AND c.predicate < 'A')"
 _IN_NOTES = "c.note IN (SELECT value FROM json_each(:notes))"
@@ -47,9 +49,16 @@ class Briefing:
     def __init__(self, view: View, vault: Path, workspace: Path) -> None:
         self._view = view
         self._topics = _Topics(view, vault, workspace)
+        self._memories, self._show = Memories(view), Presenter(view)
         self.checker = SourceChecker(view, vault)
         self._told: set[str] = set()  # the ids of facts and the keys of memories
         self.missed_changes = False
+
+    def pinned(self) -> Iterator[str]:
+        """Those of the whole view, whatever the workspace."""
+        for held in self._memories.pinned:
+            if self.checker.may_show(held.placed):
+                yield self._memory_line(held, _LONGEST_PINNED)
 
     def changes(self, last: Visit) -> Iterator[str]:
         view, room = self._view, _MOST_RESOLVED
@@ -80,13 +89,12 @@ class Briefing:
                 yield f"{what} ({found.kind}, id {found.id}): {between.join(told)}"
 
     def memories(self) -> Iterator[str]:
-        memories = Memories(self._view)
+        memories = self._memories
         for held in memories.newest() if self._topics.holds_the_vault else memories.about(self._topics.keys):
             is_free_text = not held.memory.subject  # the others are among the facts
-            if is_free_text and held.state == "current" and not held.is_outdated and self.checker.may_show(held.placed):
-                self._told.add(key_of(held.memory.id))
-                text = _short(held.memory.text, _LONGEST_MEMORY)
-                yield f"{text} ({held.memory.kind}, {held.memory.at[:10]}, id {held.memory.id})"
+            is_news = is_free_text and key_of(held.memory.id) not in self._told
+            if is_news and held.state == "current" and not held.is_outdated and self.checker.may_show(held.placed):
+                yield self._memory_line(held, _LONGEST_MEMORY)
 
     def facts(self) -> Iterator[str]:
         def rank(fact: ResolvedFact) -> tuple[bool, int]:
@@ -96,6 +104,23 @@ class Briefing:
             sources = [] if fact.id in self._told else self._sources_of(fact)
             if any(placed.tracked.claim.page not in self._told for placed in sources):
                 yield self._line(fact, sources)
+
+    def _memory_line(self, held: Held, longest: int) -> str:
+        memory = held.memory
+        self._told.add(key_of(memory.id))
+        notes = [f"{memory.kind}, {memory.at[:10]}, id {memory.id}", *(["partly outdated"] if held.is_outdated else [])]
+        newer = (each.memory.id for each in held.may_be_replaced_by if self.checker.may_show(each.placed))
+        notes += [f"possibly outdated by {id_}" for id_ in newer] or self._doubts(held.facts)
+        return f"{_short(memory.text, longest)} ({'; '.join(notes)})"
+
+    def _doubts(self, facts: list[ResolvedFact]) -> list[str]:
+        """The first reason to doubt one of the facts, if there is any."""
+        for fact in (with_doubt(self._show, each) for each in facts):
+            if fact.doubt and not fact.doubt.passage:
+                return [f"in doubt: not said since {str(fact.last_confirmed)[:10]}"]
+            if fact.doubt and (later := fact.doubt.passage) and self.checker.is_as_indexed(later.path):
+                return [f"in doubt: see {on_one_line(later.path)}:{later.lines[0]}"]
+        return []
 
     def _differences(self, came: list[ResolvedFact], gone: list[ResolvedFact]) -> Iterator[str]:
         gone = [fact for fact in gone if self._topics.includes(fact) and self._sources_of(fact, each=True)]
@@ -153,6 +178,7 @@ class Briefing:
             notes.append("disputed")
         if sources[0].tracked.claim.authority < Authority.STATED:
             notes.append("inferred")
+        notes += self._doubts([fact])
         return f"{_sentence(fact)}{' (' + '; '.join(notes) + ')' if notes else ''} {self._place(sources[0])}"
 
     def _place(self, placed: Placed) -> str:

@@ -18,7 +18,7 @@ from erstwhile_extractors.note.privacy import is_private
 from erstwhile_graph.errors import StoreError
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.store.claims import Placed
-from erstwhile_graph.store.database import Database
+from erstwhile_graph.store.database import Database, column
 from erstwhile_graph.store.log import Log
 from erstwhile_graph.store.tombstones import Tombstones
 
@@ -47,6 +47,11 @@ class SourceChecker:
     def may_show(self, placed: Placed) -> bool:
         note, quote = self._note(placed.tracked.note), _trimmed(placed.tracked.claim.quote)
         return not note.is_edited or (note.text is not None and quote in note.text)
+
+    def is_as_indexed(self, path: str) -> bool:
+        """Whether the note at a path is open to agents, and has not been edited."""
+        notes = column(self._view.db, "SELECT id FROM notes WHERE path = ? ORDER BY latest DESC LIMIT 1", path)
+        return any(not self._note(note).is_edited for note in notes)
 
     def may_name(self, entities: Iterable[str]) -> bool:
         """Whether their pages are open. A page gives its entity's name, whichever note states the fact."""

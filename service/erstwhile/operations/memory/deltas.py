@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from erstwhile.operations.memory.recaller import Recaller, page_slug
 from erstwhile.operations.memory.records import ChangedPage, Cursor, Delta, OpenThread, RecalledFact
-from erstwhile.operations.memory.selection import Budget, Selection, cost_of, tokens_in
+from erstwhile.operations.memory.selection import Budget, Selection, cost_of
 from erstwhile_extractors.markdown.page_names import name_of_path
 from erstwhile_extractors.note.own_kinds import own_kind
 from erstwhile_graph.memories import MEMORY, moment_of
@@ -25,6 +25,7 @@ from erstwhile_graph.times import MAX_INSTANT, MIN_INSTANT, Instant, datetime_of
 _Item = ChangedPage | RecalledFact
 
 _MOST = 50
+_CURSOR = 25  # tokens
 _ROOM, _FIELDS = 18_000, 250  # characters of a reply, and what each item's other fields add
 _BATCH = 200
 _FACT = "fact:"  # begins the slug of a cursor that stands at a fact
@@ -52,13 +53,16 @@ def delta(recaller: Recaller, start: Bookmark, names: list[str], budget: Budget)
     waiting = list(islice((pair for pair in stream if pair[0].at < until), _MOST + 1))
     given: list[_Item] = []
     room, end = Budget(_ROOM), start
+    budget.reserved += _CURSOR
     for bookmark, item in waiting[:_MOST]:
         if isinstance(item, ChangedPage):
-            size, tokens = len(item.title) + 2 * len(item.path), tokens_in(item.title)
+            size = len(item.title) + 2 * len(item.path)
         else:
-            size, tokens = len(item.fact) + len(item.provenance), cost_of(item)
-        if not (room.affords(size + _FIELDS) and budget.affords(tokens)):
-            break
+            size = len(item.fact) + len(item.provenance) + len(item.doubt or "")
+        if not (room.affords(size + _FIELDS) and budget.affords(cost_of(item))):
+            if given:
+                break
+            budget.used += cost_of(item)  # the first is always given, or the cursor could never pass it
         given.append(item)
         end = bookmark
     budget.dropped = len(waiting) - len(given)

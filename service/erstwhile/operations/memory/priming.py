@@ -31,9 +31,9 @@ def prime(
     with_outdated = passages_of(recaller, task, hits, include_expired=True)  # those lead to what replaced them
     found = [each for each in with_outdated if _bears_on(each[1], task, names)]
 
-    def relevant_first(name: str) -> list[RecalledFact]:
-        own = map(recaller.recalled, islice(selection.about(name), _MOST_OF_ONE))
-        return sorted(own, key=lambda fact: -len(asked.intersection(words_in(fact.fact))))
+    def relevant_first(name: str) -> list[Held | ResolvedFact]:
+        own = islice(selection.about(name), _MOST_OF_ONE)
+        return sorted(own, key=lambda item: -len(asked.intersection(words_in(recaller.without_doubt(item).fact))))
 
     # An outdated passage is left out, and what replaced it stands in its place.
     stated = (fact_with_id(recaller.view, fact.id) for _, hit, _ in found for fact in (*hit.facts, *hit.replaced_by))
@@ -42,11 +42,12 @@ def prime(
     remembered = filter(None, chain((held for _, _, held in found), newer))
     behind = [*remembered, *(held for fact in current for held in recaller.memories.behind(fact))]
     items: list[Held | ResolvedFact] = [*behind, *current]
-    searched = [recaller.recalled(item) for item in items if selection.shows(item)]
-    named = map(relevant_first, names)
-    in_turns = filter(None, chain(*zip_longest(*named, searched)))
-    facts = [fact for digest, fact in {digest_for(f): f for f in in_turns}.items() if digest not in given][:limit]
-    facts = budget.fitting(facts)
+    in_turns = filter(None, chain(*zip_longest(*map(relevant_first, names), filter(selection.shows, items))))
+    with_newer = (each for item in in_turns for each in (item.with_later if isinstance(item, Held) else [item]))
+    pinned = recaller.memories.pinned  # a session gets these each time, since its context may have been cut
+    once = {digest_for(recaller.without_doubt(item)): item for item in (*pinned, *with_newer)}
+    fresh = [item for digest, item in once.items() if item in pinned or digest not in given]
+    facts = budget.fitting(list(map(recaller.recalled, fresh[: max(limit, len(pinned))])))
     adding = (passage for passage, hit, held in found if not (held or passage.outdated or _adds_nothing(hit)))
     passages = [p for digest, p in {digest_for(p): p for p in adding}.items() if digest not in given][:limit]
     return facts, budget.fitting(passages)

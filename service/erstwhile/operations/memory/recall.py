@@ -1,5 +1,6 @@
 """The operations that give an agent what is known, within a budget."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import date
 
@@ -7,18 +8,22 @@ from erstwhile.core.arguments import Time, check_paging, read_count, read_fact, 
 from erstwhile.core.context import Context
 from erstwhile.operations.index import read_prose_about
 from erstwhile.operations.memory import deltas, packs, priming
+from erstwhile.operations.memory.likeness import embed_new, embedding
 from erstwhile.operations.memory.recaller import Recaller, passages_of
 from erstwhile.operations.memory.records import ContextPack, Delta, Recall
-from erstwhile.operations.memory.selection import Budget, Selection
+from erstwhile.operations.memory.selection import Budget, Selection, reply_budget
 from erstwhile.operations.memory.sessions import Session
 from erstwhile.operations.search.search import search
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.queries.view import View
+from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.log import digest_of
 from erstwhile_graph.times import MIN_INSTANT, Instant, instant_of
 
+_Item = Held | ResolvedFact
 _EARLIEST, _LATEST = instant_of(date.min), instant_of(date.max)  # a zone can put a time off the calendar
-_DEFAULT_LIMIT = 50
+_DEFAULT_LIMIT, _LIMIT_FOR_A_QUERY = 50, 10
 _PASSAGES_FOR_A_TASK, _RECENT_SESSIONS = 20, 3
 _KEYWORDS_ONLY = "keyword_only_no_embedding_provider"
 
@@ -37,29 +42,30 @@ def recall(
     budget_tokens: int | None = None,
     scope: str | None = None,
 ) -> Recall:
-    """What is remembered or stated about `entity`, newest first, and the passages that `query` finds.
+    """What is remembered or stated about `entity`, newest first, and what bears on `query`.
 
     With `task`, it is a bundle for that: current facts first, and nothing that `session_id` has had already.
     """
     name, session = read_name("entity", entity), read_name("session_id", session_id)
-    count = read_count("limit", limit) or _DEFAULT_LIMIT
+    count = read_count("limit", limit) or (_LIMIT_FOR_A_QUERY if query and not name else _DEFAULT_LIMIT)
     check_paging(None, offset)
     start, tokens = _since(ctx, since), read_count("budget_tokens", budget_tokens)
     read_prose_about(ctx, name)
     if task is not None:
         if query is not None or include_expired or offset:
             raise InvalidArgumentError("`task` takes no `query`, `offset` or `include_expired`.", "Leave them out.")
-        budget = Budget(tokens or priming.DEFAULT_BUDGET)
+        budget = reply_budget(tokens or priming.DEFAULT_BUDGET)
         return _prime(ctx, read_fact(task, "task"), name, start, session, count, budget, scope)
     hits = None if query is None else search(ctx, query, min(2 * count, 1000), scope=scope)
-    budget = Budget(tokens)
+    budget = reply_budget(tokens)
+    if query:
+        embed_new(ctx)
     with ctx.view(scope=scope) as view:
         selection = Selection(Recaller(view), start, session, include_expired)
-        found = list(passages_of(selection.recaller, query or "", hits or (), include_expired))
-        leading = [held for _, _, held in found if held]
-        items = selection.about(name) if name else selection.of_anything(leading, with_notes=query is None)
+        items, elsewhere = _chosen(selection, name, query)
         facts, has_more = selection.page(items, count, offset)
-        passages = [passage for passage, _, _ in found][:count]
+        found = passages_of(selection.recaller, query or "", hits or (), include_expired)
+        passages = [passage for passage, _, held in found if not held or held in elsewhere][:count]
     given, results = budget.leading(facts), budget.leading(passages)
     return Recall(
         facts=given,
@@ -84,7 +90,7 @@ def context_pack(
     """Cards for up to eight names, and then their facts. With `session_id`, `delta` goes on from here."""
     if not (names := read_names(entities, packs.MOST_ENTITIES)):
         raise InvalidArgumentError("`entities` names nothing.", "Give names, with commas between them.")
-    budget, start = Budget(read_count("budget_tokens", budget_tokens)), _since(ctx, since)
+    budget, start = reply_budget(read_count("budget_tokens", budget_tokens)), _since(ctx, since)
     read_prose_about(ctx, *names)
     with _shared_view(ctx, scope, include_private) as view:
         if (session := _session(ctx, session_id, view)) and session.cursor() is None:
@@ -105,7 +111,7 @@ def delta(
 ) -> Delta:
     """The notes and facts that were recorded after a cursor, oldest first. A session's cursor is kept for it."""
     names = read_names(entities, packs.MOST_ENTITIES)
-    budget = Budget(read_count("budget_tokens", budget_tokens))
+    budget = reply_budget(read_count("budget_tokens", budget_tokens))
     if not isinstance(since_slug, str | None):
         raise InvalidArgumentError("`since_slug` must be text.", "Take it from `next_cursor`.")
     with _shared_view(ctx, scope, include_private) as view:
@@ -121,6 +127,18 @@ def delta(
     if session:
         session.move_to(end.at, digest_of(end.slug))
     return found
+
+
+def _chosen(selection: Selection, name: str, query: str | None) -> tuple[Iterable[_Item], list[_Item]]:
+    """The facts to give, and the memories that bear on the query but are not about the name."""
+    if not (query and query.strip()):
+        return selection.about(name) if name else selection.of_anything(), []
+    bearing = selection.bearing_on(query, embedding())
+    if not name:
+        return bearing, []
+    own = dict.fromkeys(selection.about(name))
+    leading = [item for item in bearing if item in own]
+    return dict.fromkeys([*leading, *own]), [item for item in bearing if item not in own]
 
 
 def _prime(

@@ -1,15 +1,16 @@
 """Gives memories, the facts of notes and search hits the shapes that the memory verbs return."""
 
-from base64 import b32decode
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from erstwhile.operations.memory.cards import slug_of
+from erstwhile.operations.memory.numbers import number_of
 from erstwhile.operations.memory.records import CreateSafety, MatchKind, RecalledFact, RecalledPassage, Visibility
-from erstwhile_graph.ids import content_id
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.memories import KEY_PREFIX, Kind, bare_name, moment_of
 from erstwhile_graph.names import name_key
+from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.entities import current_memories
 from erstwhile_graph.queries.memories import Held, Memories, State
 from erstwhile_graph.queries.presenter import Presenter
@@ -21,7 +22,7 @@ from erstwhile_graph.times import When, closing_of, start_of
 
 _ON_A_CARD = 7
 _KINDS: dict[str, Kind] = {"prefers": "preference", "due": "commitment", "assigned_to": "commitment"}
-_LONGEST_CHUNK = 600
+_LONGEST_CHUNK, _LONGEST_DOUBT = 600, 200
 
 
 class Recaller:
@@ -36,7 +37,21 @@ class Recaller:
         return slug_of(linker.display(linker.entity(bare_name(name), may_be_person=True)) or name) if name else None
 
     def recalled(self, item: Held | ResolvedFact) -> RecalledFact:
+        return replace(self.without_doubt(item), doubt=self._doubt(item))
+
+    def without_doubt(self, item: Held | ResolvedFact) -> RecalledFact:
+        """For one that may not be shown after all: to look for doubt takes a search."""
         return self._remembered(item) if isinstance(item, Held) else self._extracted(item)
+
+    def _doubt(self, item: Held | ResolvedFact) -> str | None:
+        facts = [item] if not isinstance(item, Held) else item.facts if item.state == "current" else []
+        for fact in (with_doubt(self.show, each) for each in facts):
+            if fact.doubt and (later := fact.doubt.passage):
+                quote = shortened(" ".join(later.quote.split()), _LONGEST_DOUBT)
+                return f"A later line may change this: “{quote}” ({later.path}:{later.lines[0]})"
+            if fact.doubt:
+                return f"The notes used to repeat this, and have not since {str(fact.last_confirmed)[:10]}."
+        return None
 
     def current_about(self, name: str) -> tuple[list[RecalledFact], int]:
         """The newest memories and commitments for an entity's card, and how many memories state no fact about it."""
@@ -61,7 +76,7 @@ class Recaller:
         successors += [other for fact in held.overtaken for other in self._successors(fact)]
         starts = [t.claim.valid_from for t in held.claims if t.claim.valid_from and not t.claim.is_weak]
         return RecalledFact(
-            id=_number_of(memory.id),
+            id=number_of(memory.id),
             fact_id=memory.id,
             fact=memory.text,
             kind=memory.kind,
@@ -72,6 +87,8 @@ class Recaller:
             visibility=self._visibility((held.placed.tracked.row,)),
             state=held.state,
             outdated=held.is_outdated,
+            possibly_outdated_by=tuple(newer.memory.id for newer in held.may_be_replaced_by),
+            pinned=held in self.memories.pinned,
             disputed=any(fact.is_disputed_at(self.view.as_of) for fact in held.facts),
             superseded_by=tuple(dict.fromkeys(successors)),
             tags=memory.tags,
@@ -84,9 +101,9 @@ class Recaller:
         over: State = "superseded" if fact.superseded_by else "expired"
         over = "superseded" if named else "forgotten" if _was_forgotten(fact) else over
         return RecalledFact(
-            id=_number_of(fact.id),
+            id=number_of(fact.id),
             fact_id=fact.id,
-            fact=_sentence_of(fact),
+            fact=sentence_of(fact),
             kind=_KINDS.get(fact.predicate, "fact"),
             provenance=f"{fact.sources[0].path}:{fact.sources[0].lines[0]}",
             entity_slug=slug_of(fact.subject),
@@ -118,15 +135,11 @@ def _was_forgotten(fact: Fact) -> bool:
     return fact.state == "ended" and decisions[-1:] == ["forget"]
 
 
-def _sentence_of(fact: Fact) -> str:
+def sentence_of(fact: Fact) -> str:
+    """A fact in one line."""
     qualifier = f" ({fact.qualifier})" if fact.qualifier else ""
     coming = f", from {fact.valid_from}" if fact.state == "future" else ""
     return f"{fact.subject}: {fact.predicate.replace('_', ' ')} {fact.object}{qualifier}{coming}"
-
-
-def _number_of(fact_id: str) -> int:
-    """A number made from an id, small enough for JavaScript to hold exactly."""
-    return int.from_bytes(b32decode(content_id(fact_id)[:8].upper()))
 
 
 def page_slug(path: str) -> str:
@@ -172,7 +185,7 @@ def _kind_of_match(view: View, query: str, hit: Hit, is_memory: bool) -> tuple[M
 
 def _what_holds_instead(hit: Hit) -> tuple[str, ...]:
     """The sentences that replaced a hit. They carry no dates, so one that has ended too is left out."""
-    stated = [_sentence_of(fact) for fact in hit.replaced_by if fact.state != "ended"]
+    stated = [sentence_of(fact) for fact in hit.replaced_by if fact.state != "ended"]
     remembered = [shortened(hit.replaced_by_memory.text, _LONGEST_CHUNK)] if hit.replaced_by_memory else []
     return tuple(stated or remembered)
 

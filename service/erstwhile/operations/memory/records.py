@@ -16,7 +16,7 @@ CreateSafety = Literal["exists", "probable", "unknown"]  # whether the vault has
 class RecalledFact:
     """Something that was remembered, or a fact that the notes state."""
 
-    id: int  # the protocol's older id; nothing takes it
+    id: int  # the protocol's older id, which `forget` takes too
     fact_id: str
     fact: str
     kind: Kind
@@ -29,10 +29,21 @@ class RecalledFact:
     state: State = "current"
     extracted: bool = False  # a note states it, and nobody asked to have it remembered
     outdated: bool = False  # later lines have ended some of what it says
+    possibly_outdated_by: tuple[str, ...] = ()  # later memories that seem to update it
+    doubt: str | None = None  # why a fact that it states may be out of date
     disputed: bool = False
+    pinned: bool = False
     superseded_by: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     source_session: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EarlierMemory:
+    """A current memory that a new one may update or repeat."""
+
+    id: str
+    text: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,7 +55,8 @@ class Remembered:
     status_text: str
     entity_slug: str | None
     valid_until: str | None
-    degraded_dedup: bool  # duplicates are found by their words, and not by their meaning
+    degraded_dedup: bool  # `may_replace` went by words alone, and not by meaning
+    may_replace: list[EarlierMemory]
     path: str | None = None
     line: int | None = None
     facts: list[Fact]

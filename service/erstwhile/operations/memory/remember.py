@@ -8,16 +8,21 @@ from erstwhile.core.context import Context
 from erstwhile.core.wording import counted
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.operations.index import catch_up
-from erstwhile.operations.memory.forget import after_all, decide_expiry, index_written, next_moment
-from erstwhile.operations.memory.notes import line_of, note_for
-from erstwhile.operations.memory.recaller import Recaller
-from erstwhile.operations.memory.records import Remembered, Visibility
+from erstwhile.operations.memory.forget import after_all, decide_expiry, index_written, mark, next_moment
+from erstwhile.operations.memory.likeness import embedding, get_ready
+from erstwhile.operations.memory.notes import add_beside, line_of, note_for
+from erstwhile.operations.memory.numbers import id_meant
+from erstwhile.operations.memory.recaller import Recaller, sentence_of
+from erstwhile.operations.memory.records import EarlierMemory, Remembered, Visibility
+from erstwhile.operations.memory.updates import Updates, updates_by
 from erstwhile.operations.write import Write, time_of_write, zone_of_write
 from erstwhile_extractors.lexicon.words import word_set
 from erstwhile_extractors.markdown.private import redact
 from erstwhile_graph.drafting.forgetting import draft_forgetting, fact_with_id, no_such_fact
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.ids import content_id
+from erstwhile_graph.markdown_text import shortened
+from erstwhile_graph.masking.secrets import mask_secrets
 from erstwhile_graph.memories import Kind, Memory, bare_name, moment_of
 from erstwhile_graph.model import DEFAULT_SCOPE, Stance
 from erstwhile_graph.predicates import EntityType, Predicate, Vocabulary
@@ -27,13 +32,14 @@ from erstwhile_graph.queries.memories import Held, Memories
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.store.tombstones import Tombstones
-from erstwhile_graph.times import runs_backwards, start_of
+from erstwhile_graph.times import When, runs_backwards, start_of
 
 # Of the words that a query may use for a predicate, those that neither turn it round nor say that it is over.
 _PHRASES = word_set("""
     adopted attended chose city handed_to hired_by loves managed_by married member migrated_to moved_to promoted_to
     relocated_to run_by slipped_to team upgraded_to works_as
 """)
+_LONGEST_OFFER = 300
 _NOT_READ_YET = "It is saved, and will show once the indexer has read it."
 _PRIVATE = "It is private, so no MCP client can read it back."
 
@@ -55,6 +61,7 @@ def remember(
     valid_from: Time | None = None,
     valid_to: Time | None = None,
     supersedes: str | None = None,
+    pin: bool = False,
     session_id: str | None = None,
     scope: str | None = None,
     wait: float | None = None,
@@ -78,27 +85,32 @@ def remember(
         expires=None if (expires := read_ttl(ttl, after_all(now))) is None else moment_of(expires),
         session=read_name("session_id", session_id),
         zone=zone,
+        pinned=bool(pin),
     )
     if draft.valid_from and draft.valid_to and runs_backwards(draft.valid_from, draft.valid_to):
         raise InvalidArgumentError("`valid_from` is after `valid_to`.", "Swap them.")
     draft = _with_triple(ctx, draft, subject, predicate, object)
     private = read_choice("visibility", visibility, Visibility) == "private"
     scope, old = ctx.scope_of(scope), read_name("supersedes", supersedes).lower()
+    if old:
+        with ctx.view() as view:
+            old = id_meant(view, old)
     if old and not _is_known(ctx, old):
         catch_up(ctx, wait)  # another process may still have been indexing it
         if not _is_known(ctx, old):
             raise no_such_fact(old)
-    memory, place = _add(ctx, writer, draft, old, scope or DEFAULT_SCOPE, private)
+    memory, place, updates = _add(ctx, writer, draft, old, scope or DEFAULT_SCOPE, private)
     is_hidden = private and not ctx.access.private
 
     def outcome() -> Remembered:
-        index_written(ctx, wait, None if is_hidden or old else memory.id)
+        index_written(ctx, wait, None if is_hidden or old or pin else memory.id)
         with ctx.view(scope=scope) as view:
-            return _result(Recaller(view), memory, place, is_hidden)
+            return _result(Recaller(view), memory, place, updates, is_hidden)
 
     return outcome
 
 
+remember.prepare = get_ready
 remember.least_timeout = 60.0  # its `wait` is for the indexer, and a fact is not dropped because others write too
 
 
@@ -124,8 +136,8 @@ def _with_triple(ctx: Context, draft: Memory, subject: str | None, predicate: st
 
 def _add(
     ctx: Context, writer: NoteWriter, draft: Memory, old: str, scope: str, private: bool
-) -> tuple[Memory, tuple[str, int] | None]:
-    """Drafts the memory's line, unless it is a duplicate. Gives the memory, and its place if it is new."""
+) -> tuple[Memory, tuple[str, int] | None, Updates]:
+    """Drafts the memory's line, unless it is a duplicate. Gives the memory, and if it is new its place and updates."""
     with ctx.view(scope=scope) as view, ctx.view() as whole:
         note = note_for(writer, draft.local_time, scope, private, ctx.settings.ignore, Tombstones(view.db).bars)
         at = next_moment(ctx, view, *(start_of(line.at) for line in note.recent))
@@ -138,14 +150,35 @@ def _add(
         if (ender or not old) and (twin := next((twin for twin in twins if _adds_nothing(memory, twin)), None)):
             if ender:  # that call may have been cut off between its two lines
                 _end_stated(ctx, writer, whole, old, ender, private)
-            return twin, None
+            if memory.pinned:
+                _pin(ctx, writer, view, twin, note.path, memory.at)
+            return twin, None, Updates(by_meaning=embedding() is not None)
         memory = memory._replace(
             id=content_id(memory.at, redact(memory.text).text, scope, private),
             supersedes=tuple(dict.fromkeys([*filter(None, [old]), *(twin.id for twin in twins)])),
         )
+        updates = _updates(ctx, view, memory, private)
+        memory = memory._replace(may_replace=updates.likely)
         writer.append(note.path, [line_of(memory)], note.heading)
         _end_stated(ctx, writer, whole, old, memory, private)
-        return memory, (note.path, note.next_line)
+        return memory, (note.path, note.next_line), updates
+
+
+def _updates(ctx: Context, view: View, memory: Memory, private: bool) -> Updates:
+    """A line that agents can read is compared only with what they can read, and by the words that they can."""
+    if private and not ctx.access.private:
+        return Updates()
+    shown = memory._replace(text=mask_secrets(redact(memory.text).text))
+    return updates_by(view if private else view.without_private(), shown)
+
+
+def _pin(ctx: Context, writer: NoteWriter, view: View, twin: Memory, path: str, at: When) -> None:
+    """Pins a memory that was there already. If it is not indexed yet, the line goes to `path`."""
+    memories = Memories(view)
+    if not (held := memories.with_id(twin.id)):
+        add_beside(writer, path, Memory(at, "pin", "A memory above.", twin.id))
+    elif held not in memories.pinned:
+        mark(ctx, writer, held, "pin")
 
 
 def _end_stated(ctx: Context, writer: NoteWriter, whole: View, old: str, memory: Memory, private: bool) -> None:
@@ -198,7 +231,9 @@ def _adds_nothing(new: Memory, old: Memory) -> bool:
     return lasts_as_long and same_dates and same_layout and new.kind in ("fact", old.kind)
 
 
-def _result(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, is_hidden: bool) -> Remembered:
+def _result(
+    recaller: Recaller, memory: Memory, place: tuple[str, int] | None, updates: Updates, is_hidden: bool
+) -> Remembered:
     """The result of `remember`. `place` is the note and the line just written, or None for a duplicate."""
     is_new = place is not None
     held = None if is_hidden else recaller.memories.with_id(memory.id)
@@ -210,6 +245,8 @@ def _result(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, i
     superseded = list({shown.fact_id: shown for shown in map(recaller.recalled, ended)}.values())
     replaces = bool(superseded or (is_new and memory.supersedes))
     told = ["Remembered." if is_new else "Already remembered."]
+    if held:
+        told += _understood(recaller, held)
     told += [f"It supersedes “{_short(old.fact)}”." for old in superseded[:3]]
     told += [f"Later lines have already ended “{_short(f.object_name)}”." for f in (held.overtaken[:1] if held else [])]
     if held and held.state == "expired" and not held.overtaken:
@@ -218,6 +255,10 @@ def _result(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, i
         told.append(f"It is disputed: see {counted(len(disputed), 'contradiction')}.")
     if len(disputed) < len(disputes):
         told.append("A page still states the old value.")
+    earlier = filter(None, map(recaller.memories.with_id, updates.offered))
+    offers = [old.memory for old in earlier if old.is_open_ended and old not in ended]
+    if offers := [] if held and held.state != "current" else offers:
+        told.append(f'If it replaces any of `may_replace`, call forget(id="ID,ID", replaced_by="{memory.id}").')
     if held:
         place = recaller.show.revision_of(held.placed.tracked.note).path, held.placed.lines[0]
     else:
@@ -229,13 +270,25 @@ def _result(recaller: Recaller, memory: Memory, place: tuple[str, int] | None, i
         status_text=" ".join(told),
         entity_slug=recaller.slug(memory.entity or next((fact.subject_name for fact in facts), "")),
         valid_until=memory.expires or memory.valid_to,
-        degraded_dedup=True,
+        degraded_dedup=not updates.by_meaning,
+        may_replace=[EarlierMemory(id=old.id, text=shortened(old.text, _LONGEST_OFFER)) for old in offers],
         path=place[0] if place else None,
         line=place[1] if place else None,
         facts=list(map(recaller.show.fact, facts)),
         superseded=superseded,
         contradictions=list(map(recaller.show.contradiction, disputes)),
     )
+
+
+def _understood(recaller: Recaller, held: Held) -> list[str]:
+    """What was made of a memory, so that a misreading shows at once."""
+    memory, read = held.memory, [recaller.show.fact(fact) for fact in held.facts]
+    facts = "; ".join(_short(sentence_of(fact)) + (" (ended)" if fact.state == "ended" else "") for fact in read[:3])
+    about = f" about {_short(bare_name(memory.entity))}" if memory.entity else ""
+    told = [f"Understood as “{facts}”." if facts else f"Kept as text{about}, with no fact read from it."]
+    if held.state == "current" and (until := memory.expires or memory.valid_to):
+        told.append(f"It holds until {until}.")
+    return [*told, "It is pinned."] if held in recaller.memories.pinned else told
 
 
 def _ended_by(recaller: Recaller, new: Held) -> list[Held | ResolvedFact]:

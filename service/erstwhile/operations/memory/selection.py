@@ -1,19 +1,25 @@
 """Chooses the facts and passages that `recall` gives, and fits them to a budget."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
+from erstwhile.operations.memory.likeness import Embed, Likeness
 from erstwhile.operations.memory.recaller import Recaller
-from erstwhile.operations.memory.records import RecalledFact, RecalledPassage
+from erstwhile.operations.memory.records import RecalledFact, RecalledPassage, as_fields
 from erstwhile_graph.queries.entities import knowledge_of, name_meant
 from erstwhile_graph.queries.facts import facts_of
 from erstwhile_graph.queries.memories import Held
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.times import Instant, start_of
+from erstwhile_graph.traversal import reachable
 
 _Item = TypeVar("_Item", RecalledFact, RecalledPassage)
+_ENVELOPE = 50  # tokens
+_MOST_MATCHED = 500
+_LEAST_BY_MEANING, _OF_THE_BEST = 0.25, 0.6
 
 
 def tokens_in(text: str) -> int:
@@ -21,9 +27,14 @@ def tokens_in(text: str) -> int:
     return -(-len(text) // 4)
 
 
-def cost_of(item: RecalledFact | RecalledPassage) -> int:
-    """The tokens that a fact or a passage takes from a budget."""
-    return tokens_in(item.fact if isinstance(item, RecalledFact) else (item.title or "") + item.chunk)
+def cost_of(item: object) -> int:
+    """The tokens that a record takes from a budget: all of it, as it is sent."""
+    return tokens_in(json.dumps(as_fields(item), ensure_ascii=False, separators=(",", ":")) + ",")
+
+
+def reply_budget(tokens: int | None) -> "Budget":
+    """A budget that keeps room for the reply's own fields."""
+    return Budget(tokens, reserved=_ENVELOPE)
 
 
 @dataclass(slots=True)
@@ -33,10 +44,11 @@ class Budget:
     tokens: int | None
     used: int = 0
     dropped: int = 0
+    reserved: int = 0
 
     def affords(self, cost: int) -> bool:
         """Spends `cost` if there is room for it, and says whether there was."""
-        if self.tokens is not None and self.used + cost > self.tokens:
+        if self.tokens is not None and self.reserved + self.used + cost > self.tokens:
             return False
         self.used += cost
         return True
@@ -56,7 +68,8 @@ class Budget:
     def fields(self) -> dict[str, int]:
         if self.tokens is None:
             return {}
-        return {"budget_tokens": self.tokens, "budget_used": self.used, "dropped_count": self.dropped}
+        used = self.used and self.used + self.reserved
+        return {"budget_tokens": self.tokens, "budget_used": used, "dropped_count": self.dropped}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +90,22 @@ class Selection:
         dated = sorted(((self._said_at(item), item) for item in items), key=lambda pair: -pair[0])
         return (item for at, item in dated if at >= self.since and self.shows(item))
 
-    def of_anything(self, leading: list[Held], with_notes: bool) -> Iterator[Held | ResolvedFact]:
+    def bearing_on(self, query: str, embed: Embed | None) -> list[Held | ResolvedFact]:
+        """The memories that match a query, best first. What replaced one, or may have, stands before it."""
+        found: list[Held | ResolvedFact] = []
+        least = _LEAST_BY_MEANING if embed else 0
+        for score, held in islice(Likeness(self.recaller.memories, embed).to_query(query), _MOST_MATCHED):
+            if score <= least:
+                break
+            told = (*self._successors(held), *held.with_later)
+            if shown := [item for item in told if self.shows(item) and self._said_at(item) >= self.since]:
+                found, least = found + shown, max(least, _OF_THE_BEST * score)
+        return list(dict.fromkeys(found))
+
+    def of_anything(self) -> Iterator[Held | ResolvedFact]:
         """Those about any name. Memories come first, or a vault's notes would bury them."""
-        leading = [held for held in leading if self._said_at(held) >= self.since]
-        yield from filter(self.shows, dict.fromkeys([*leading, *self.recaller.memories.newest(self.since)]))
-        if with_notes and not self.session:
+        yield from filter(self.shows, self.recaller.memories.newest(self.since))
+        if not self.session:
             view, seen = self.recaller.view, set[str]()
             for key in view.claims.subjects_newest_first():
                 entities = set(view.meant_by(key)) - seen
@@ -102,8 +126,23 @@ class Selection:
         found = list(islice(items, offset, offset + limit + 1))
         return list(map(self.recaller.recalled, found[:limit])), len(found) > limit
 
+    def _successors(self, held: Held) -> list[Held | ResolvedFact]:
+        """What holds in the place of a memory that was superseded, by its id or through its facts."""
+        memories, view = self.recaller.memories, self.recaller.view
+        found: list[Held | ResolvedFact] = [*filter(None, [memories.last_successor_of(held.memory.id)])]
+        for ended in held.overtaken:
+            facts = {fact.id: fact for fact in view.resolution(ended.subject).facts}
+            for fact in _last_after(ended, facts):
+                found += memories.behind(fact) or ([] if self.session else [fact])
+        return found
+
     def _said_at(self, item: Held | ResolvedFact) -> Instant:
         if isinstance(item, Held):
             return start_of(item.memory.at)
         claims = (placed.tracked for placed in self.recaller.view.claims.placed(item.rows).values())
         return max(t.said_at for t in claims)
+
+
+def _last_after(ended: ResolvedFact, facts: dict[str, ResolvedFact]) -> list[ResolvedFact]:
+    ids = reachable(ended.superseded_by, lambda id_: facts[id_].superseded_by if id_ in facts else ())
+    return [fact for id_, fact in facts.items() if id_ in ids and not fact.superseded_by]
