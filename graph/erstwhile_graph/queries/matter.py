@@ -8,7 +8,6 @@ from typing import NamedTuple
 from erstwhile_graph.gazetteer.lookup import is_office
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.facts import facts_naming, facts_of, holders_of
-from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact, Window
 from erstwhile_graph.search.scoring import STOP_WORDS, Question, Scorer
@@ -18,8 +17,7 @@ _EDGES = re.compile(r"^['‘`]|(?:['’]s|['’`.])$")
 _PRONOUNS = {"i": ME, "me": ME, "my": ME, "we": WE, "our": WE, "us": WE}
 _WANTS_PROSE = re.compile(r"(?i)\W*(?:why|how (?!much|many|long|old|big))")
 _LONGEST_NAME, _MOST_WORDS = 6, 40
-_MOST_COMPARED = 200  # facts of one slot, by their quotes
-_ENOUGH, _PLENTY = 0.5, 0.65  # of the question's words, by their rarity
+_ENOUGH, _PLENTY = 0.45, 0.7  # of the question's words, by their rarity
 
 # What questions say for a predicate, beside its labels and phrases.
 _ASKED_AS = {
@@ -46,12 +44,16 @@ class Slot(NamedTuple):
     facts: list[ResolvedFact]  # that answer
     history: list[ResolvedFact]  # of any time
     is_reversed: bool  # the name is their object
-    fit: float
+    fit: float  # the share of the question that it accounts for
+
+    @property
+    def values(self) -> frozenset[str]:
+        return frozenset(fact.subject if self.is_reversed else fact.object for fact in self.facts)
 
 
-def slots_asked(show: Presenter, scorer: Scorer, period: Window | None) -> list[Slot]:
+def slots_asked(view: View, scorer: Scorer, period: Window | None) -> list[Slot]:
     """The one or two slots that fit a question best, with their facts in `period`, or else of any time."""
-    view, text = show.view, scorer.question.text
+    text = scorer.question.text
     if _WANTS_PROSE.match(text):
         return []
     slots = []
@@ -65,10 +67,16 @@ def slots_asked(show: Presenter, scorer: Scorer, period: Window | None) -> list[
             for predicate, history in by_predicate.items():
                 matter = _matter(view, predicate, scorer.question, name)
                 if matter or (_goes_without_saying(predicate, scorer, name, is_reversed) and not is_a_pronoun):
-                    slots.append(_slot(show, scorer, f"{name} {matter}", history, is_reversed, period))
-    slots = sorted((slot for slot in slots if slot.facts and slot.fit >= _ENOUGH), key=lambda slot: -slot.fit)
+                    slots.append(_slot(scorer, f"{name} {matter}", history, is_reversed, period))
+    slots = sorted((each for each in slots if each.facts and each.fit >= _least_fit(view, each)), key=lambda s: -s.fit)
     best = [slot for slot in slots if slot.fit >= slots[0].fit - 0.01]
-    return list({frozenset(fact.id for fact in slot.facts): slot for slot in best}.values())[:2]
+    return list({slot.values: slot for slot in reversed(best)}.values())[::-1][:2]
+
+
+def _least_fit(view: View, slot: Slot) -> float:
+    """Of the many things that someone uses or likes, a question with further words asks for some kind."""
+    is_open_ended = view.vocabulary.named(slot.facts[0].predicate).many and slot.facts[0].predicate != "member_of"
+    return _PLENTY if is_open_ended else _ENOUGH
 
 
 def _names_in(view: View, text: str) -> Iterator[tuple[str, list[str]]]:
@@ -107,23 +115,14 @@ def _goes_without_saying(predicate: str, scorer: Scorer, name: str, is_reversed:
     return predicate in _BY_FIRST_WORD.get(first[1] if first else "", ()) and scorer.worth(name) > _PLENTY
 
 
-def _slot(
-    show: Presenter, scorer: Scorer, said: str, history: list[ResolvedFact], is_reversed: bool, period: Window | None
-) -> Slot:
-    """Where the name and the matter leave much of the question, its other words choose among the values."""
+def _slot(scorer: Scorer, said: str, history: list[ResolvedFact], is_reversed: bool, period: Window | None) -> Slot:
+    """A value that the question names pushes the others out, and is given even if it has ended."""
     facts = [f for f in history if not period or (f.window[0] < period[1] and period[0] < f.window[1])]
-    if period and not facts:
-        facts = sorted((f for f in history if f.valid_to and f.window[1] <= period[0]), key=lambda f: f.window[1])[-1:]
-    facts = sorted(facts, key=lambda fact: fact.window[0])[-_MOST_COMPARED:]
-    placed = show.fetch(row for fact in facts for row in fact.rows[-5:])
-
-    def fit(fact: ResolvedFact) -> float:
-        names = f"{said} {fact.subject_name} {fact.object_name} {fact.qualifier}"
-        quoted = (scorer.worth(f"{names} {placed[row].tracked.claim.quote}") for row in fact.rows[-5:] if row in placed)
-        return (scorer.worth(names) + max(quoted, default=0)) / 2
-
-    fits = {fact.id: fit(fact) for fact in facts}
-    best = max(fits.values(), default=0)
-    if scorer.worth(said) < _PLENTY:
-        facts = [fact for fact in facts if fits[fact.id] >= best - 0.1]
-    return Slot(facts, history, is_reversed, best)
+    if period and not is_reversed:
+        holding = {fact.object for fact in facts}
+        ended = (fact for fact in history if fact.window[1] <= period[0] and fact.object not in holding)
+        facts += [fact for fact in ended if scorer.worth(f"{said} {fact.object_name}") > scorer.worth(said) + 0.2][-1:]
+    fits = [(scorer.worth(f"{said} {f.subject_name} {f.object_name} {f.qualifier}"), f) for f in facts]
+    best = max((fit for fit, _ in fits), default=0)
+    chosen = [fact for fit, fact in fits if fit >= best - 0.15]
+    return Slot(sorted(chosen, key=lambda fact: fact.window[0]), history, is_reversed, best)

@@ -34,6 +34,7 @@ class Presenter:
     def __init__(self, view: View) -> None:
         self.view, self.log = view, Log(view.db)
         self.revision_of = cache(self._revision_of)
+        self.notes: dict[str, int] = {}  # by path, those that were shown
         self._fetched: dict[int, Placed] = {}
 
     def fetch(self, rows: Iterable[int]) -> dict[int, Placed]:
@@ -149,6 +150,7 @@ class Presenter:
     def _revision_of(self, note: int) -> Revision:
         revision = self.log.revision_at(note, self.view.filter.known_at)
         assert revision is not None, "what a view shows was recorded by its time"
+        self.notes[revision.path] = note
         return revision
 
     def _lines(self, table: Table, note: int, last_stood: tuple[int, int], known_to: Instant) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.statements import Statements
 from erstwhile_graph.queries.surroundings import Surroundings
 from erstwhile_graph.queries.view import View
-from erstwhile_graph.records import Hit, Hits, Method, Repeats, Replacement
+from erstwhile_graph.records import Hit, Hits, Method, Repeats, Replacement, Source
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.ranking import Match, first_scores, last_scores, timeliness
 from erstwhile_graph.search.readable import readable, sentences_of, wording_of
@@ -119,6 +119,14 @@ class Search:
             children=[shortened(child.text, _LONGEST_BESIDE) for child in self.around.children(block)[:_CHILDREN]],
             repeats=Repeats(count=count, first=When(first), last=When(last)) if count > 1 else None,
         )
+
+    def block_at(self, source: Source) -> StoredBlock | None:
+        """The block that holds a line of a fact that was shown, unless an edit took that out."""
+        note, line = self.presenter.notes[source.path], source.lines[0]
+        is_past = self.presenter.view.filter.known_at != LATEST
+        blocks = self.lookup.in_note(note) if is_past else self.lookup.at_lines([(note, line)])
+        holding = (block for block in blocks if (lines := self.statements.lines(block))[0] <= line <= lines[1])
+        return None if source.removed_at else next(holding, None)
 
     def _candidates(
         self, scorer: Scorer, breadth: int, method: Method, meaning: Meaning | None

@@ -32,8 +32,8 @@ def timeliness(blocks: Iterable[StoredBlock], question: Question) -> dict[Stored
 
         def penalty(at: Instant | None) -> float:
             if at is None:
-                return 1.2 if unit > 7 * DAY else 3.0
-            return 1.2 * math.log1p(max(start - at, 0) / unit) + 2.1 * math.log1p(max(at - end, 0) / unit)
+                return 1.6 if unit > 7 * DAY else 3.0
+            return 1.6 * math.log1p(max(start - at, 0) / unit) + 2.9 * math.log1p(max(at - end, 0) / unit)
 
         return {block: -penalty(block.starts) for block in blocks}
     dates = [block.starts for block in blocks if block.starts is not None and block.starts <= question.present]
@@ -63,12 +63,12 @@ def last_scores(
     def score(block: StoredBlock, match: Match) -> float:
         read = relevance[block] + of_note[block.note] if block in relevance else 2 * _IRRELEVANT
         found = 1.65 * match.words + 1.15 * match.meaning + 1.5 * match.around
-        return found + 0.235 * read + 1.3 * (block in stating) + _shape(block) + timely[block]
+        return found + 0.235 * read + 1.5 * (block in stating) + _shape(block) + timely[block]
 
     return {block: score(block, match) for block, match in matches.items()}
 
 
 def _shape(block: StoredBlock) -> float:
     """A heading or a question seldom is the answer, and a few words say little."""
-    length = 0.2 * math.log(min(len(block.text), 600))
-    return length - 0.7 * (block.kind == "heading") - 0.85 * block.text.endswith("?")
+    length = 0.28 * math.log(min(len(block.text), 600))
+    return length - 1.0 * (block.kind == "heading") - 1.2 * block.text.endswith("?")

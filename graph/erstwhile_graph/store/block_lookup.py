@@ -146,6 +146,7 @@ class BlockLookup:
     def of_the_period(self, limit: int) -> set[int]:
         """The latest rows whose dates lie wholly in the search's period, whatever their words."""
         sql = f"""SELECT b.row FROM blocks b INDEXED BY blocks_by_date WHERE {self._passes} AND b.ends <= :until + 1
+            AND b.kind != 'field'
             ORDER BY b.ends DESC, b.row LIMIT :limit"""
         return {row for (row,) in self.db.execute(sql, self._values | {"limit": limit})}
 

@@ -1,26 +1,34 @@
 """`ask`: the facts that answer a question, the few passages that bear on it, and any doubt."""
 
+import math
 import re
+from dataclasses import dataclass
 
 from erstwhile.core.arguments import Time, read_text
 from erstwhile.core.context import Context
-from erstwhile.operations.ask.quotes import P, Quoter
-from erstwhile.operations.ask.text import MOST_VALUES, doubt_lines, fact_line, passage_lines
+from erstwhile.operations.ask import text
+from erstwhile.operations.ask.events import dated_by_event
+from erstwhile.operations.ask.quotes import Quote, Quoter
 from erstwhile.operations.index import read_prose_about
 from erstwhile.operations.search.search import judged_at, models_for, prepare_models, read_question
 from erstwhile_graph.errors import InvalidArgumentError
+from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.matter import slots_asked
 from erstwhile_graph.queries.search import Meaning, Ranked, Search
 from erstwhile_graph.records import Answer, Fact, Source
+from erstwhile_graph.resolve.results import Window
 from erstwhile_graph.search.scoring import Scorer
 from erstwhile_graph.store.block_lookup import Narrowing
-from erstwhile_graph.times import start_of
+from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 
-_BUDGET, _SMALLEST_BUDGET = 500, 30  # tokens, of 4 characters
+_BUDGET, _SMALLEST_BUDGET, _LARGEST_BUDGET = 500, 30, 5000  # tokens, of 4 characters
 _PASSAGES = 12  # to choose from
-_LEAST_CHANCE = 1 / 8000  # of holding the answer, for each character
-_NOTHING = "Nothing in the notes answers this."
+_LEAST_CHANCE = 1 / 4000  # of holding the answer, that a character must add. A larger budget lowers it.
+_WITH_FACTS = 2  # times as much, after facts
+_IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
+_FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's, by their rarity
+_CAPITALISED = re.compile(r"(?<=\s)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
 
 
 def ask(
@@ -33,51 +41,79 @@ def ask(
     budget_tokens: int | None = None,
 ) -> Answer:
     """Answers a question in your own words, from the facts and the passages that bear on it. It needs no LLM."""
-    asked = read_question(ctx, read_text("question", question), as_of or known_at)
-    budget = _BUDGET if budget_tokens is None else budget_tokens
+    words, budget = read_text("question", question), _BUDGET if budget_tokens is None else budget_tokens
     if not isinstance(budget, int | float) or not budget >= _SMALLEST_BUDGET:
-        raise InvalidArgumentError(
-            f"`budget_tokens` must be at least {_SMALLEST_BUDGET}.", "Raise it, or leave it out."
-        )
-    read_prose_about(ctx, *re.findall(r"(?<=\s)[A-Z][\w-]*(?: [A-Z][\w-]*)*", question))
+        raise InvalidArgumentError(f"`budget_tokens` is below {_SMALLEST_BUDGET}.", "Raise it, or leave it out.")
+    asked, opening = read_question(ctx, words, as_of or known_at), list[str]()
+    read_prose_about(ctx, *_CAPITALISED.findall(words))
     prepare_models(ctx)
-    with ctx.view(as_of or judged_at(ctx, asked), known_at, scope) as view:
+    at, period = as_of or judged_at(ctx, asked), asked.period
+    if as_of is None:
+        with ctx.view(None, known_at, scope) as view:
+            if dated := dated_by_event(ctx, Search(view, Narrowing()), asked):
+                asked, at, period = dated.question, datetime_of(dated.at), (dated.at, dated.at + 1)
+                opening.append(text.event_line(dated.event, dated.when, dated.hit))
+    with ctx.view(at, known_at, scope) as view:
         search = Search(view, Narrowing(as_of=None if as_of is None else view.as_of))
-        meaning, _ = models_for(ctx, search, asked)
-        return _answer(search, search.scorer(asked), meaning, int(4 * min(budget, 10 * _BUDGET)))
+        if not period and (as_of or asked.is_now):
+            period = view.as_of, view.as_of + 1
+        reply = _Reply(search, search.scorer(asked), models_for(ctx, search, asked).meaning, period)
+        return reply.answer(opening, int(4 * min(budget, _LARGEST_BUDGET)))
 
 
-def _answer(search: Search, scorer: Scorer, meaning: Meaning | None, room: int) -> Answer:
-    question, now = scorer.question, search.presenter.view.as_of
-    found = search.best(scorer, _PASSAGES, "hybrid" if meaning else "keyword", meaning)
-    chances = _chances(found, by_meaning=meaning is not None)
-    period = question.period or ((now, now + 1) if question.is_now else None)
-    opening, closing, facts = list[str](), list[str](), list[Fact]()
-    for slot in slots_asked(search.presenter, scorer, period):
-        shown = [with_doubt(search.presenter, fact) for fact in slot.facts[-MOST_VALUES:]]
-        source = _latest_source(shown, now)
-        opening.append(fact_line(slot, shown, source))
-        closing += doubt_lines(shown, slot.is_reversed)
-        facts += shown
-    if not (found or facts):
-        return Answer(text=_NOTHING, facts=[], passages=[])
-    least = P["lam"] * _LEAST_CHANCE * 4 * _BUDGET / max(room, 4 * _BUDGET)
-    quotes = Quoter(search, scorer, meaning).quotes(found, chances, room - len("\n".join(opening + closing)), least)
-    hits = [search.hit(quote.found, scorer) for quote in quotes]
-    return Answer(text="\n".join([*opening, *passage_lines(quotes, hits), *closing]), facts=facts, passages=hits)
+@dataclass
+class _Reply:
+    search: Search
+    scorer: Scorer
+    meaning: Meaning | None
+    period: Window | None  # in which the facts hold. With none, those of any time count.
+
+    def answer(self, opening: list[str], room: int) -> Answer:
+        found = self.search.best(self.scorer, _PASSAGES, "hybrid" if self.meaning else "keyword", self.meaning)
+        closing, facts, sources = list[str](), list[Fact](), list[Source]()
+        for slot in slots_asked(self.search.presenter.view, self.scorer, self.period):
+            shown = [with_doubt(self.search.presenter, fact) for fact in slot.facts[-text.MOST_VALUES :]]
+            opening.append(text.fact_line(slot, shown))
+            closing += text.doubt_lines(shown, slot.is_reversed)
+            facts += shown
+            sources += _sources_of(shown, self.search.presenter.view.as_of)
+        relevance = self._relevance(found)
+        if relevance < _IRRELEVANT:
+            if not facts:
+                return Answer(text=text.nothing(self.scorer), facts=[], passages=[])
+            found = []
+        elif relevance < _WEAK and not facts:
+            opening.append(text.weak(self.scorer))
+        least = _LEAST_CHANCE * (_WITH_FACTS if facts else 1) * min(4 * _BUDGET / room, 1) ** 2
+        quoter = Quoter(self.search, self.scorer, self.meaning)
+        quotes = quoter.quotes(found, sources, room - len("\n".join(opening + closing)), least)
+        while len(whole := self._written(opening, quotes, closing)) > room and len(quotes) > 1:
+            quotes.pop()
+        return Answer(text=shortened(whole, room - 1), facts=facts, passages=[quote.hit for quote in quotes])
+
+    def _written(self, opening: list[str], quotes: list[Quote], closing: list[str]) -> str:
+        return "\n".join([*opening, *text.passage_lines(quotes, self.scorer), *closing])
+
+    def _relevance(self, found: list[Ranked]) -> float:
+        """That of the best passage. One that has the question's words, or is of its very days, is never irrelevant."""
+        if not found:
+            return -math.inf
+        period, blocks = self.scorer.question.period, [each.block for each in found]
+        if period and any(b.starts is not None and period[0] <= b.starts < period[1] for b in blocks[:1]):
+            return 0
+        worth = max(self.scorer.worth(f"{block.context} {block.text}") for block in blocks)
+        read = max((each.relevance for each in found if each.relevance is not None), default=None)
+        if read is None:
+            read = 0 if worth >= _MOST_WORDS else _IRRELEVANT if worth >= _FEW_WORDS or self.meaning else -math.inf
+        return max(read, _IRRELEVANT) if worth >= _MOST_WORDS else read
 
 
-def _chances(found: list[Ranked], by_meaning: bool) -> list[float]:
-    """Each passage's chance of holding the answer. One that was put before another has no less than that."""
-    odds = [each.score ** (P["temp"] if by_meaning else 6) for each in found]
-    odds = [max(odds[n:]) for n in range(len(odds))]
-    return [each / (sum(odds) or 1) for each in odds]
+def _sources_of(facts: list[Fact], until: Instant) -> list[Source]:
+    """The line that last said so by then: of each of a few facts, or of a whole list."""
 
+    def lateness(source: Source) -> tuple[bool, bool, Instant]:
+        at = start_of(source.dated) if source.dated else MIN_INSTANT
+        return not source.removed_at, source.says == "holds", at if at <= until else MIN_INSTANT - at
 
-def _latest_source(facts: list[Fact], until: int) -> Source | None:
-    sources = [source for fact in facts for source in fact.sources if source.says == "holds"]
-    return max(
-        sources,
-        key=lambda s: (not s.removed_at, start_of(s.dated) if s.dated and start_of(s.dated) <= until else 0),
-        default=None,
-    )
+    latest = [max(fact.sources, key=lateness) for fact in facts if fact.sources]
+    return latest if len(latest) <= 2 else [max(latest, key=lateness)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.queries.search import Meaning, Ranked, Search
+from erstwhile_graph.records import Hit, Source
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.readable import readable, sentences_of
 from erstwhile_graph.search.scoring import Scorer
@@ -19,7 +20,9 @@ _MOST_READ = 20  # sentences, by the reranker
 _ALIKE = 0.75  # of the words of two quotes, from which the second adds nothing
 _WANTS_AN_ADDRESS = re.compile(r"(?i)\b(?:links?|urls?|address|site|website|repo|e-?mail)\b")
 _WANTS_SEVERAL = re.compile(r"(?i)\b(?:are|were|all|list|steps|on the|in the)\b|\b(?:which|what) \w+s\b")
-P = {"temp": 0.75, "child": 0.6, "sib": 0.5, "sib1": 0.2, "nxt": 0.15, "st": 3.0, "adj": 0.25, "lam": 1.0}
+
+# The chance that the answer is in these, beside that of the passage itself.
+_IN_CHILDREN, _IN_THE_LIST, _IN_A_LIST_OF_ONE, _IN_THE_NEXT = 0.4, 0.4, 0.15, 0.12
 
 
 class Part(NamedTuple):
@@ -36,7 +39,7 @@ class Part(NamedTuple):
 class Quote:
     """A passage that was found, and the parts of it and around it that were chosen."""
 
-    found: Ranked
+    hit: Hit
     chance: float
     offers: list[list[Part]]  # each is taken whole, and the first before any other
     parts: list[Part] = field(default_factory=list)
@@ -61,34 +64,46 @@ class Quoter:
     """Cuts the passages of one search into parts, and takes those that are worth their characters."""
 
     def __init__(self, search: Search, scorer: Scorer, meaning: Meaning | None) -> None:
-        self._around, self._scorer, self._meaning = search.around, scorer, meaning
+        self._search, self._around, self._scorer, self._meaning = search, search.around, scorer, meaning
         self._keeps_addresses = bool(_WANTS_AN_ADDRESS.search(scorer.question.text))
         self._lines, self._reads_left = search.statements.lines, _MOST_READ
 
-    def quotes(self, found: Sequence[Ranked], chances: Sequence[float], room: int, least: float) -> list[Quote]:
-        """The quotes that fit in `room` characters. After the first, a character must add the chance `least`."""
-        quotes = [
-            Quote(each, chance, list(self._offers(each.block))) for each, chance in zip(found, chances, strict=True)
-        ]
-        taken: set[tuple[int, int]] = set()
+    def quotes(self, found: Sequence[Ranked], sources: Sequence[Source], room: int, least: float) -> list[Quote]:
+        """The facts' sources and the best passage, and then all that adds the chance `least` with each character."""
+        by_block = {each.block: each for each in found}
+        blocks = dict.fromkeys(filter(None, map(self._search.block_at, sources)))
+        cited = [by_block.get(block) or Ranked(block, 0, None, False) for block in blocks]
+        chances = dict.fromkeys(cited, 0.3) | _chances(found, by_meaning=self._meaning is not None)
+        quotes = [self._quote(each, chance, sources) for each, chance in chances.items()]
+        for quote in quotes[: len(cited) or 1]:
+            room -= self._take(quote, quote.offers[0], quotes, math.inf)
         while waiting := [(q, offer) for q in quotes for offer in (q.offers if q.parts else q.offers[:1])]:
-            quote, offer = max(waiting, key=lambda pair: _worth(*pair)) if taken else waiting[0]
-            if taken and _worth(quote, offer) < least:
+            quote, offer = max(waiting, key=lambda pair: _worth(*pair))
+            if _worth(quote, offer) < least:
                 break
-            quote.offers.remove(offer)
-            parts = [part for part in offer if (part.block.row, part.order) not in taken]
-            if not quote.parts and (not parts or any(_is_alike(parts, other.parts) for other in quotes)):
-                quote.offers.clear()
-            elif (cost := _cost(quote, parts)) <= room or not taken:
-                quote.parts, room = quote.parts + parts, room - cost
-                taken.update((part.block.row, part.order) for part in parts)
-            elif not quote.parts:
-                quote.offers.clear()
+            room -= self._take(quote, offer, quotes, room)
         return [quote for quote in quotes if quote.parts]
 
-    def _offers(self, block: StoredBlock) -> Iterator[list[Part]]:
-        own, children = self._sentences(block), self._whole(self._around.children(block), P["child"])
-        first, *others = sorted(own, key=lambda part: -part.chance)
+    def _take(self, quote: Quote, offer: list[Part], quotes: list[Quote], room: float) -> int:
+        """Adds what is new of an offer to its quote, if it fits, and gives its cost."""
+        quote.offers.remove(offer)
+        taken = {(part.block.row, part.order) for each in quotes for part in each.parts}
+        parts = [part for part in offer if (part.block.row, part.order) not in taken]
+        is_new = quote.parts or (parts and not any(_is_alike(parts, other.parts) for other in quotes))
+        if is_new and (cost := _cost(quote, parts)) <= room:
+            quote.parts += parts
+            return cost
+        if not quote.parts:
+            quote.offers.clear()
+        return 0
+
+    def _quote(self, found: Ranked, chance: float, sources: Sequence[Source]) -> Quote:
+        return Quote(self._search.hit(found, self._scorer), chance, list(self._offers(found.block, sources)))
+
+    def _offers(self, block: StoredBlock, sources: Sequence[Source]) -> Iterator[list[Part]]:
+        own, children = self._sentences(block), self._whole(self._around.children(block), _IN_CHILDREN)
+        stated = " ".join(readable(source.quote) for source in sources if source.lines[0] >= own[0].lines[0])
+        first, *others = sorted(own, key=lambda part: (part.text not in stated, -part.chance))
         is_short = len(first.text) <= _SHORT
         parent = self._around.parent(block) if is_short and len(own) == 1 else None
         above = self._whole([parent], 0.05, from_end=True) if parent else []
@@ -102,14 +117,14 @@ class Quoter:
             yield (
                 children
                 if block.kind == "item"
-                else [own[-1], *self._whole(self._around.children(block), P["child"] / 2)]
+                else [own[-1], *self._whole(self._around.children(block), _IN_CHILDREN / 2)]
             )
         entries = [each for each in self._around.siblings(block) if each != block]
         if entries and len(first.text) <= _ENTRY:
             several = _WANTS_SEVERAL.search(self._scorer.question.text)
-            yield self._whole(entries, P["sib"] if several else P["sib1"])
+            yield self._whole(entries, _IN_THE_LIST if several else _IN_A_LIST_OF_ONE)
         elif not children and (following := self._around.following(block)):
-            yield self._whole([following], P["nxt"])
+            yield self._whole([following], _IN_THE_NEXT)
 
     def _sentences(self, block: StoredBlock) -> list[Part]:
         text = self._text(block)
@@ -126,11 +141,11 @@ class Quoter:
             self._reads_left -= len(read)
             scores = [score / 2 for score in scores]
             for n, value in zip(likeliest, read, strict=True):
-                scores[n] += (value - min(read)) / P["st"]
+                scores[n] += (value - min(read)) / 2
         odds = [math.exp(score - max(scores)) for score in scores]
         # An answer often stands next to the sentence that has the question's words.
         odds = [
-            own + P["adj"] * (before + after / 2)
+            own + 0.2 * (before + after / 2)
             for before, own, after in zip([0, *odds], odds, [*odds[1:], 0], strict=False)
         ]
         lines = self._lines(block)
@@ -150,6 +165,13 @@ class Quoter:
 
     def _text(self, block: StoredBlock) -> str:
         return on_one_line(block.text) if block.kind == "code" else readable(block.text, self._keeps_addresses)
+
+
+def _chances(found: Sequence[Ranked], by_meaning: bool) -> dict[Ranked, float]:
+    """Each passage's chance of holding the answer. One that was put before another has no less than that."""
+    odds = [each.score ** (0.7 if by_meaning else 6) for each in found]
+    odds = [max(odds[n:]) for n in range(len(odds))]
+    return {each: own / (sum(odds) or 1) for each, own in zip(found, odds, strict=True)}
 
 
 def _pieces(text: str) -> list[str]:

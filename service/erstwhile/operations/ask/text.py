@@ -1,7 +1,6 @@
 """Writes the lines of a reply: facts, passages and doubts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from erstwhile.operations.ask.quotes import Quote
 from erstwhile_graph.markdown_text import on_one_line, shortened
@@ -10,13 +9,15 @@ from erstwhile_graph.queries.matter import Slot
 from erstwhile_graph.records import Fact, Hit, Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.search.readable import readable
+from erstwhile_graph.search.scoring import Scorer
+from erstwhile_graph.times import When
 
-MOST_VALUES = 12
+MOST_VALUES, _FEW_VALUES = 12, 3  # of a list, and of one that has dates
 _LONGEST_NAME, _LONGEST_HEADING, _LONGEST_DOUBT = 80, 50, 200
 
 
-def fact_line(slot: Slot, facts: Sequence[Fact], source: Source | None) -> str:
-    """Such as `Atlas owned by: Raj Patel (since 2025-02-06; before: Ana Ruiz)`. A list cites its latest `source`."""
+def fact_line(slot: Slot, facts: Sequence[Fact]) -> str:
+    """Such as `Atlas owned by: Raj Patel (since 2025-02-06; before: Ana Ruiz)`."""
     first, predicate = facts[0], facts[0].predicate.replace("_", " ")
     if not slot.is_reversed:
         label = f"{_name(first.subject)} {predicate}"
@@ -24,53 +25,75 @@ def fact_line(slot: Slot, facts: Sequence[Fact], source: Source | None) -> str:
         label = _name(first.object) if first.predicate == "role" else f"{predicate} {_name(first.object)}"
     values = []
     for fact, resolved in zip(facts, slot.facts[-len(facts) :], strict=True):
-        details = [_name(fact.qualifier or ""), _dates(fact), "disputed" if fact.disputed else ""]
+        details = [_name(fact.qualifier or ""), _dates(fact), *_warnings(fact)]
         if len(facts) == 1:
             details += _neighbours(resolved, slot)
         value, remarks = _name(fact.subject if slot.is_reversed else fact.object), "; ".join(filter(None, details))
-        values.append(f"{value} ({remarks})" if remarks and (len(facts) <= 3 or fact.disputed) else value)
+        remarks = remarks if len(facts) <= _FEW_VALUES else "; ".join(_warnings(fact))
+        values.append(f"{value} ({remarks})" if remarks else value)
     more = f" and {len(slot.facts) - len(facts)} more" if len(slot.facts) > len(facts) else ""
-    return f"{label}: {', '.join(dict.fromkeys(values))}{more}{f' [{_place(source)}]' if source else ''}"
+    return f"{label}: {', '.join(dict.fromkeys(values))}{more}"
 
 
 def doubt_lines(facts: Sequence[Fact], is_reversed: bool) -> Iterator[str]:
-    """Why some values may no longer hold."""
+    """The later passages that may have ended some values."""
     doubted = {_name(fact.subject if is_reversed else fact.object): fact for fact in facts if fact.doubt}
     passages = {name: fact.doubt.passage for name, fact in doubted.items() if fact.doubt and fact.doubt.passage}
     for name, passage in list(passages.items())[:2]:
         day = f"{_day(passage.dated)} " if passage.dated else ""
         words = shortened(readable(passage.quote), _LONGEST_DOUBT)
         yield f"Doubt: {name} may be outdated by {day}{_place(passage)} {words}"
-    if silent := [
-        f"{name} since {_day(fact.last_confirmed)}" for name, fact in doubted.items() if name not in passages
-    ]:
-        yield f"Doubt: no note has confirmed {', '.join(silent)}."
 
 
-def passage_lines(quotes: Sequence[Quote], hits: Sequence[Hit]) -> Iterator[str]:
+def passage_lines(quotes: Sequence[Quote], scorer: Scorer) -> Iterator[str]:
     """Each note's path once, in the order of its best passage, and beneath it a line for each passage."""
-    paths = list(dict.fromkeys(hit.path for hit in hits))
-    pairs = sorted(zip(hits, quotes, strict=True), key=lambda pair: (paths.index(pair[0].path), pair[1].lines))
-    for path, own in groupby(pairs, key=lambda pair: pair[0].path):
+    for path in dict.fromkeys(quote.hit.path for quote in quotes):
         said, lead = {name_key(path)}, on_one_line(path)
-        for hit, quote in own:
-            text = quote.text
-            labels = (_day(hit.date), shortened(hit.heading or "", _LONGEST_HEADING))
-            new = [label for label in labels if not any(name_key(label) in each for each in (*said, name_key(text)))]
-            said.update(map(name_key, new))
-            lines = "-".join(map(str, dict.fromkeys(quote.lines)))
-            context = f"[{on_one_line(', '.join(new))}] " if new else ""
-            yield f"{lead}:{lines} {context}{text}{_remarks(hit)}"
+        for quote in sorted((each for each in quotes if each.hit.path == path), key=lambda each: each.lines):
+            new = []
+            for label in (_day(quote.hit.date), shortened(on_one_line(quote.hit.heading or ""), _LONGEST_HEADING)):
+                if not any(name_key(label) in each for each in (*said, name_key(quote.text))):
+                    new.append(label)
+                    said.add(name_key(label))
+            lines, context = "-".join(map(str, dict.fromkeys(quote.lines))), f"[{', '.join(new)}] " if new else ""
+            yield f"{lead}:{lines} {context}{quote.text}{_remarks(quote, scorer)}"
             lead = "  "
 
 
-def _remarks(hit: Hit) -> str:
-    remarks = []
+def event_line(event: str, when: When, hit: Hit) -> str:
+    """Says which day an event in the question was taken for."""
+    return f"Taking “{_name(event)}” as {_day(when)} ({on_one_line(hit.path)}:{hit.lines[0]})."
+
+
+def nothing(scorer: Scorer) -> str:
+    """The whole reply, where nothing bears on the question."""
+    return f"Nothing found.{_lacking(scorer.unknown_words())}"
+
+
+def weak(scorer: Scorer) -> str:
+    """What comes before passages that hardly bear on the question."""
+    names = [word for word in scorer.unknown_words() if f" {word.capitalize()}" in scorer.question.text]
+    return f"Only weak matches.{_lacking(names)}"
+
+
+def _lacking(unknown: list[str]) -> str:
+    words = list(dict.fromkeys(unknown))[:3]
+    return f" No note has {' or '.join(f'“{_name(word)}”' for word in words)}." if words else ""
+
+
+def _remarks(quote: Quote, scorer: Scorer) -> str:
+    """A long passage may have an ended fact that the quote or the question is not about."""
+    hit, remarks, said = quote.hit, list[str](), name_key(quote.text)
     if hit.repeats:
         remarks.append(f"{hit.repeats.count} times, {_day(hit.repeats.first)} to {_day(hit.repeats.last)}")
-    if hit.outdated:
-        newer = [hit.replaced_by_memory.text] if hit.replaced_by_memory else [f.object for f in hit.replaced_by[:3]]
-        remarks.append(f"outdated, then: {', '.join(map(_name, newer))}" if newer else "outdated")
+    ended = [fact for fact in hit.facts if fact.state == "ended"]
+    bearing = [f for f in ended if name_key(f.object) in said and scorer.worth(f"{f.subject} {f.predicate} {f.object}")]
+    if hit.replaced_by_memory:
+        remarks.append(f"outdated by: {_name(hit.replaced_by_memory.text)}")
+    elif hit.outdated and (bearing or not ended):
+        newer = [f.object for f in hit.replaced_by if not bearing or f.predicate in {old.predicate for old in bearing}]
+        old = "".join(f": {_name(f'{f.subject} {f.predicate} {f.object}')}" for f in bearing[:1])
+        remarks.append(f"outdated by: {', '.join(map(_name, newer[:3]))}" if newer else f"outdated{old}")
     return f" ({'; '.join(remarks)})" if remarks else ""
 
 
@@ -81,10 +104,20 @@ def _neighbours(fact: ResolvedFact, slot: Slot) -> Iterator[str]:
         meets = slot.is_reversed and fact.predicate == "role" and later.window[0] == earlier.window[1]
         return later is not earlier and (later.id in earlier.superseded_by or meets)
 
+    def value(each: ResolvedFact) -> str:
+        return _name(each.subject_name if slot.is_reversed else each.object_name)
+
     before, after = [f for f in slot.history if follows(fact, f)], [f for f in slot.history if follows(f, fact)]
     for label, others in (("before", before), ("then", after)):
-        if names := [_name(other.subject_name if slot.is_reversed else other.object_name) for other in others[:3]]:
-            yield f"{label}: {', '.join(names)}"
+        if names := [name for name in dict.fromkeys(map(value, others)) if name != value(fact)]:
+            yield f"{label}: {', '.join(names[:_FEW_VALUES])}"
+
+
+def _warnings(fact: Fact) -> Iterator[str]:
+    if fact.disputed:
+        yield "disputed"
+    if fact.doubt:
+        yield "doubtful" if fact.doubt.passage else f"last confirmed {_day(fact.last_confirmed)}"
 
 
 def _dates(fact: Fact) -> str:

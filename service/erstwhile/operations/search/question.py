@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import date
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean
-from erstwhile_graph.search.scoring import Question
+from erstwhile_graph.search.scoring import STOP_WORDS, Question
+from erstwhile_graph.search.terms import written_words
 from erstwhile_graph.times import DAY, Instant, When, end_of, instant_of, start_of
 
 _MAY_HAVE_A_DATE = re.compile(  # the patterns of dates take longer to compile than a search takes
@@ -32,6 +33,7 @@ _NOW = re.compile(
 )
 _PRESENT = re.compile(r"(?i)\b(?:is|are|am|do|does|has|have)\b|^\W*(?:who|what|where|which)(?:['’]s| [a-z]+s\b)")
 _PAST = re.compile(r"(?i)\b(?:was|were|did|had|used to|ever)\b|^\W*(?:who|what) (?:[a-z]+ed|led|ran|took|held|kept)\b")
+_ANYTHING = frozenset(("happened", "happening", "going", "went", "done", "new", "news", "anything", "up", "notes"))
 _AHEAD = re.compile(r"(?i)\b(?:will|due|planned|upcoming)\b")
 
 
@@ -41,13 +43,17 @@ def question_of(text: str, today: date, order: DateOrder | None) -> Question:
     context = DateContext(lambda: today, order, Lean.NEAREST if _AHEAD.search(text) else Lean.PAST)
     found = list(_periods(text[:500], today, context)) if _MAY_HAVE_A_DATE.search(text) else []
     if not found:
-        is_now = bool(_NOW.search(text) or (_PRESENT.search(text) and not _PAST.search(text)))
-        return replace(Question.of(_NOW.sub("", text)), is_now=is_now, present=present)
+        is_past = bool(_PAST.search(text))
+        is_now = bool(_NOW.search(text) or (_PRESENT.search(text) and not is_past))
+        return replace(Question.of(_NOW.sub("", text) or text), is_now=is_now, is_past=is_past, present=present)
     words = text
     for (start, end), _ in reversed(found):
         words = f"{words[:start].rstrip()}{words[end:]}"
     period = min(start for _, (start, _) in found), max(end for _, (_, end) in found)
-    return replace(Question.of(words), period=period)
+    question = Question.of(words)
+    if all(word in STOP_WORDS or word in _ANYTHING for word in written_words(words)):  # "what happened yesterday"
+        question = replace(question, terms=())
+    return replace(question, period=period)
 
 
 _Found = tuple[tuple[int, int], tuple[Instant, Instant]]  # the words' place, and their period
