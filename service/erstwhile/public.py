@@ -34,6 +34,7 @@ from erstwhile_graph.errors import (
     VaultError,
 )
 from erstwhile_graph.records import (
+    Answer,
     Blame,
     Change,
     Connection,
@@ -60,6 +61,7 @@ from erstwhile_graph.records import (
     Problem,
     Proposal,
     Reason,
+    Repeats,
     Replacement,
     Side,
     Source,
@@ -69,6 +71,7 @@ from erstwhile_graph.records import (
 from erstwhile_graph.times import When
 
 __all__ = [
+    "Answer",
     "Backup",
     "Blame",
     "Change",
@@ -121,6 +124,7 @@ __all__ = [
     "RecalledFact",
     "RecalledPassage",
     "Remembered",
+    "Repeats",
     "Replacement",
     "Side",
     "Source",

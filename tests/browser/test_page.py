@@ -39,6 +39,23 @@ def click_after(page, milliseconds, target):
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
+def test_a_question_in_the_search_box_is_answered_with_links(notes, start, page):
+    billing_story(notes).write({"Pay.md": "---\nvisibility: private\n---\nZebra Ltd owns the billing service."})
+    page.goto(start()[1])
+    page.get_by_role("combobox", name="Search").fill("who owns billing?")
+    page.keyboard.press("Enter")
+    answer = page.locator(".card", has=page.get_by_role("heading", name="Answer"))
+    expect(answer.locator("li").first).to_contain_text("Billing service owned by Payments team from 1 Apr 2025")
+    expect(page.locator("main")).not_to_contain_text("Zebra")
+    answer.get_by_role("link", name="meetings/2025-06-10 Sync.md:1").first.click()
+    expect(page).to_have_url(re.compile("#/note.*line=1"))
+    page.go_back()
+    page.get_by_label("True on", exact=True).fill("2025-02-01")
+    expect(answer.locator("li").first).to_contain_text("Billing service owned by Platform team")
+    answer.locator(".statement").first.click()
+    expect(page.locator("[data-predicate=owned_by] .holds .value")).to_have_text("Platform team")
+
+
 def test_moving_either_clock_changes_the_owner_and_back_undoes_it(notes, start, page):
     billing_story(notes)
     page.goto(start()[1])

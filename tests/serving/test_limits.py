@@ -64,6 +64,7 @@ def test_each_surface_has_its_tools_and_the_default_is_small(notes, llm):
     assert {tool.name for tool in verbs} == VERBS
     assert {tool.name for tool in full} - {tool.name for tool in default} == RARE
     assert len(default) <= 14
+    assert {"ask", "read", "timeline", "entity", "contradictions"} <= {tool.name for tool in default}
     assert len({TOOLS[tool.name].use for tool in full}) == len(full)
     notes.context.access = Access(writes="reviewed")
     for tools in (default, listed(notes)):

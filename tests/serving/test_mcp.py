@@ -126,6 +126,24 @@ def test_a_reply_leaves_out_what_an_agent_does_not_use(notes):
     converse(notes, conversation)
 
 
+def test_ask_comes_first_and_its_text_is_sent_once(notes, cli):
+    text = billing_story(notes).ask("who owns billing").text
+    assert "Payments team" in text
+    assert cli("ask", "who", "owns", "billing") == f"{text}\n"
+    assert cli("ask", "who owns billing", "--as-of", "2025-02", "--json")["facts"][0]["object"] == "Platform team"
+    assert "question" in cli("ask", code=2).lower()
+
+    async def conversation(agent):
+        first = (await agent.session.list_tools()).tools[0]
+        assert (first.name, first.description.startswith("Try this first")) == ("ask", True)
+        await agent.settled("facts")
+        result = await agent.session.call_tool("ask", {"question": "who owns billing"})
+        assert ([block.text for block in result.content], result.structured_content) == ([text], None)
+        assert (await agent.ask("ask", fails=True, question=" "))["error"] == "invalid_params"
+
+    converse(notes, conversation, flags=())
+
+
 def test_a_budget_bounds_the_whole_reply_of_every_tool(notes):
     files = {f"Part {number}.md": f"owner:: [[Atlas]]\n\n[[Atlas]] {'is wordy, ' * 90}" for number in range(30)}
     files |= {f"Claim {number}.md": f"[[Team {number}]] owns Atlas." for number in range(8)}

@@ -20,7 +20,7 @@ from erstwhile.operations.memory.records import Recall, as_fields
 from erstwhile.operations.search.search import search as find
 from erstwhile_graph.names import MYSELF, WE, name_key
 from erstwhile_graph.queries.entities import Subject
-from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hit, Hits, Page
+from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hit, Hits, Method, Page
 from erstwhile_graph.times import datetime_of, instant_of
 
 Asked = dict[str, Any]
@@ -105,7 +105,8 @@ def _passages(ctx: Context, asked: Asked, given: list[str | None], predicate: st
         text = name_key(f"{hit.title} {hit.heading or ''} {hit.text}")
         return all(any(_has_words(text, key) for key in keys) for keys in spellings)
 
-    hits = find(ctx, words, _CANDIDATES, as_of, known_at=known_at, scope=scope, wait=_EMBEDDING_SECONDS)
+    method: Method | None = None if predicate else "keyword"  # a name alone has no meaning to go by
+    hits = find(ctx, words, _CANDIDATES, as_of, known_at=known_at, scope=scope, method=method, wait=_EMBEDDING_SECONDS)
     return [hit for hit in hits if has_the_names(hit) and hit.text.strip("# ") != hit.title][:_PASSAGES]
 
 

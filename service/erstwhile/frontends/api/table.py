@@ -11,6 +11,7 @@ from erstwhile.frontends.api.declaration import LEAST_TOKENS, REQUIRED, About, F
 from erstwhile.frontends.api.memory_verbs import MEMORY_VERBS
 from erstwhile.frontends.api.replies import listing_of, reply_of
 from erstwhile.operations import query
+from erstwhile.operations.ask.ask import ask
 from erstwhile.operations.editing.resolve import resolve
 from erstwhile.operations.editing.write_note import write_note
 from erstwhile.operations.health import health
@@ -45,7 +46,31 @@ def _paging_for_agents(limit: int) -> dict[str, About]:
     return {name: about._replace(command=None) for name, about in _paging(limit).items()}
 
 
+_WORDS = Form(tuple[str, ...], (), options={"json_list": False, "show_default": False})  # a shell needs no quotes
+
+
 _QUERIES = (
+    Operation(
+        ask,
+        "Answer a question in your own words, with dates and the lines behind it.",
+        {
+            "question": About(
+                "The question in plain words, with any names and times.", _WORDS._replace(default=REQUIRED)
+            ),
+            "as_of": _AS_OF,
+            "known_at": _KNOWN_AT,
+            "scope": _SCOPE,
+            "budget_tokens": _BUDGET,
+        },
+        reply_of(records.Answer),
+        positional=("question",),
+        tool=Tool(
+            description="Try this first for any question about the user's notes. A short answer: what holds and since "
+            "when, what came before, and dated passages with path:line for `read`. It uses no LLM.",
+            use="any question about the notes. Try it first",
+            is_text=True,
+        ),
+    ),
     Operation(
         read,
         "Print the lines around a citation, or the start of a note.",
@@ -233,10 +258,7 @@ _QUERIES = (
         search,
         "Find passages by their words or meaning, with what is outdated marked.",
         {
-            "query": About(
-                "Plain words. Without it, the notes that pass the filters, newest first.",
-                Form(tuple[str, ...], (), options={"json_list": False, "show_default": False}),
-            ),
+            "query": About("Plain words. Without it, the notes that pass the filters, newest first.", _WORDS),
             "since": _TEXT_SINCE,
             "until": _TEXT_UNTIL,
             "type": "Only notes with this `type`, or journal, meeting, person, conversation or checkpoint.",

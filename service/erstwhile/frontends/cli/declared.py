@@ -80,8 +80,9 @@ def _read_as_typed(name: str, options: Options, asked: dict[str, Any]) -> None:
     """Turns what is handy in a shell into what the operation takes."""
     if "limit" in asked and asked["limit"] is None and not options.json:
         asked["limit"] = _PAGE
-    if name == "search":
-        asked["query"] = " ".join(asked["query"])
+    if name in ("ask", "search"):
+        words = "question" if name == "ask" else "query"
+        asked[words] = " ".join(asked[words])
     elif name in ("explain", "read"):
         asked["note"] = _as_the_shell_means(asked["note"], options)
     elif name == "write_note":

@@ -53,6 +53,7 @@ def show(name: str, answer: Answer) -> None:
             _show_passages(reply)
         return
     shows: dict[str, Callable[[], None]] = {
+        "ask": lambda: say(result.text),
         "read": lambda: say(result.text),
         "facts": lambda: tables.show_facts(result),
         "timeline": lambda: show_timeline(asked["subject"], result),

@@ -9,6 +9,7 @@ from typing import Any
 from erstwhile.core.arguments import read_optional_text, read_text
 from erstwhile.core.context import Context
 from erstwhile.frontends.api.table import OPERATIONS
+from erstwhile.operations.ask.ask import ask
 from erstwhile.operations.search.search import search as find
 from erstwhile_extractors.note.own_kinds import MEMORY, own_kind
 from erstwhile_extractors.note.privacy import is_private
@@ -59,6 +60,14 @@ def busiest(asked: Asked) -> object:
     """The names with the most facts."""
     with asked.view() as view:
         return overview.busiest(view, 12)
+
+
+def answer(asked: Asked) -> object:
+    """The facts and passages that answer the text in the search box."""
+    found = ask(asked.ctx, asked.text("q"), asked.optional("as_of"), asked.optional("known_at"))
+    for each in found.facts:
+        del each.sources[1:-1]
+    return {"facts": found.facts, "passages": found.passages}
 
 
 def search(asked: Asked) -> object:
@@ -131,4 +140,4 @@ def note(asked: Asked) -> dict[str, Any]:
     }
 
 
-READINGS = (complete, busiest, search, changes, contradictions, health, entity, graph, fact, note)
+READINGS = (complete, busiest, answer, search, changes, contradictions, health, entity, graph, fact, note)

@@ -1,4 +1,4 @@
-// The search box. It completes names, and Enter searches the notes' text.
+// The search box. It completes names, and Enter asks the notes.
 
 import { go, linkTo, place } from "./address.js";
 import { read } from "./api.js";
@@ -8,7 +8,7 @@ export function mountFinder(holder) {
   let options = [], active = -1, asking, timer;
   const list = h("ul.options", { id: "options", role: "listbox", "aria-label": "Names", hidden: true });
   const input = h("input", {
-    type: "search", role: "combobox", placeholder: "Find a name, or search the notes", maxlength: 200,
+    type: "search", role: "combobox", placeholder: "Find a name, or ask a question", maxlength: 200,
     "aria-label": "Search", "aria-controls": "options", "aria-autocomplete": "list", "aria-expanded": "false",
     autocomplete: "off", spellcheck: "false",
   });
@@ -44,7 +44,7 @@ export function mountFinder(holder) {
     const target = view === "graph" ? "graph" : "entity";
     show([
       ...names.map(({ name, type }) => ({ label: name, kind: type, link: linkTo(target, { name }) })),
-      { label: `Search the notes for “${q}”`, link: linkTo("search", { q }) },
+      { label: `Ask the notes: “${q}”`, link: linkTo("search", { q }) },
     ]);
   }
 
