@@ -22,15 +22,15 @@ from erstwhile.operations.synthesis.synthesize import synthesize
 from erstwhile_graph import records
 
 _TIME = "ISO, or a phrase such as 'last March'."
-_SUBJECT = "A person or thing, by any of its names. The notes' writer is 'me'."
-_AS_OF = f"The time in the world to ask about. {_TIME}"
-_KNOWN_AT = "Use the notes as they stood at this time."
-_SCOPE = "Only notes of this scope."
+_SUBJECT = "Any name of a person or thing. The user is 'me'."
+_AS_OF = f"The time to ask about. {_TIME}"
+_KNOWN_AT = "Use the notes as they stood then."
+_SCOPE = "Only this scope."
 _MIN_CONFIDENCE = About(
-    "From 0 to 1. Lower it to get guesses too.",
+    "Lower it to get guesses too.",
     tool=Form(options={"ge": 0, "le": 1}),
 )
-_TEXT_SINCE, _TEXT_UNTIL = "Only text dated at or after this time.", "Only text dated at or before this time."
+_TEXT_SINCE, _TEXT_UNTIL = "Only text dated then or later.", "Only text dated then or earlier."
 _BUDGET = About("The reply's most tokens.", tool=Form(options={"ge": LEAST_TOKENS}))
 
 
@@ -38,7 +38,7 @@ def _paging(for_agents: int = 20, remark: str = "By default 50, and with --json 
     """`for_agents` is the tool's default limit."""
     return {
         "limit": About("The most results.", Form(remark=remark), Form(int, for_agents, options={"ge": 1, "le": 200})),
-        "offset": About("Results to skip: the last next_offset.", tool=Form(int, 0, options={"ge": 0})),
+        "offset": About("Results to skip: a next_offset.", tool=Form(int, 0, options={"ge": 0})),
     }
 
 
@@ -264,13 +264,13 @@ _QUERIES = (
             "type": "Only notes with this `type`, or journal, meeting, person, conversation or checkpoint.",
             "folder": "Only notes in this folder, or below it.",
             "tag": "Only notes with this tag.",
-            "workspace": "Only conversations in this folder, by path or name.",
+            "workspace": "Only conversations in this folder.",
             "session_id": "Only text from this agent session.",
             "as_of": "Search as if it were this time.",
             "known_at": _KNOWN_AT,
             "scope": _SCOPE,
             "method": "How to match.",
-            "group": "Put the hits of each folder together.",
+            "group": "Group the hits.",
             **_paging(10, remark=""),
         },
         replies.SearchReply,
@@ -327,7 +327,7 @@ _WRITES = (
                 Form(str | None),
             ),
             "on": "For replace, when the change happened.",
-            "reason": About("Why, in a sentence. It is kept with the decision.", tool=Form(str, REQUIRED)),
+            "reason": About("Why, in a sentence.", tool=Form(str, REQUIRED)),
         },
         replies.ResolveReply,
         presenting.resolve,
