@@ -106,6 +106,10 @@ python Duplicate:
   passages: {type: int}
   sources: {type: list of Source}
 
+python EarlierMemory:
+  id: {type: str}
+  text: {type: str}
+
 python Entity:
   name: {type: str}
   found: {type: bool}
@@ -440,9 +444,7 @@ python Remembered:
   entity_slug: {type: str or None}
   valid_until: {type: str or None}
   degraded_dedup: {type: bool}
-  may_replace: {type: list of object}
-  may_replace.id: {type: str}
-  may_replace.text: {type: str}
+  may_replace: {type: list of EarlierMemory}
   path: {type: str or None}
   line: {type: int or None}
   facts: {type: list of Fact}
@@ -938,6 +940,7 @@ python erstwhile:
   DeniedError: {}
   Doubt: {}
   Duplicate: {}
+  EarlierMemory: {}
   Entity: {}
   ErstwhileError: {}
   Explanation: {}
@@ -1772,9 +1775,7 @@ reply remember:
   entity_slug: {type: str or None}
   valid_until: {type: str or None}
   degraded_dedup: {type: bool}
-  may_replace: {type: list of object}
-  may_replace.id: {type: str}
-  may_replace.text: {type: str}
+  may_replace: {type: list of EarlierMemory}
   path: {type: absent or str}
   line: {type: absent or int}
   facts: {type: list of Fact}

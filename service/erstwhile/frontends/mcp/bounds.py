@@ -84,7 +84,7 @@ class Bounds:
         )
 
     def repacked(self, answer: Callable[..., Fields], tokens: int) -> Fields:
-        """A verb counts only its items' text, so it is asked again with less until the whole reply fits."""
+        """A verb cannot count the notices, so it is asked again with less until the whole reply fits."""
         while size_of(sent := self.shape(reply := answer(budget_tokens=tokens))) > self.room and tokens > 1:
             tokens = max(1, min(tokens, reply["budget_used"]) * 3 // 4)
         return sent
@@ -105,7 +105,7 @@ class Bounds:
             if longer is facts:
                 reply |= {"total": len(facts), "next_offset": self.offset + len(facts)}
             if "budget_used" in reply:
-                reply["budget_used"] -= tokens_in(item.get("fact") or (item["title"] or "") + item["chunk"])
+                reply["budget_used"] -= tokens_in(f"{as_sent(item)},")
                 reply["dropped_count"] += 1
             if "budget_used" not in reply or self.room == 4 * MOST_TOKENS:
                 reply["notices"] = [*notices, f"{count - len(facts) - len(results)} more did not fit in one reply."]
