@@ -6,10 +6,11 @@ COPY graph graph
 COPY extractors extractors
 COPY service service
 RUN python -m venv /opt/venv && /opt/venv/bin/pip install --constraint constraints.txt '.[neo4j]'
-# A first run fetches the base model (292 MB) and checks its hashes. The build fails without it.
+# A first run fetches the models (407 MB). The build fails without them.
 RUN export ERSTWHILE_CACHE=/opt/model \
     && /opt/venv/bin/erstwhile demo > /dev/null \
     && test -f /opt/model/nli-deberta-v3-xsmall/model.safetensors \
+    && test -f /opt/model/rerankers/*/model.onnx \
     && chmod -R a+rX /opt/model
 
 FROM python:3.11-slim-bookworm
@@ -27,6 +28,8 @@ ENV PATH=/opt/venv/bin:$PATH \
     HOME=/tmp \
     PYTHONUNBUFFERED=1 \
     ERSTWHILE_MODEL=/opt/model \
+    ERSTWHILE_EMBEDDING_MODEL=/opt/model/embeddings/Xenova--all-MiniLM-L6-v2 \
+    ERSTWHILE_RERANKER=/opt/model/rerankers/cross-encoder--ms-marco-MiniLM-L6-v2 \
     ERSTWHILE_VAULT=/vault \
     ERSTWHILE_DB=/store/erstwhile \
     ERSTWHILE_DATA=/data/erstwhile \

@@ -84,7 +84,11 @@ def test_vaults(score, tmp_path, monkeypatch):
     asks = [
         {"subject": ["Atlas"], "predicate": key, "expect": [[value]], "reject": []} for key, value in wanted.items()
     ]
+    asks[0] |= {"question": "Who owns Atlas?", "evidence": [{"path": "Atlas.md", "lines": [1, 1]}]}
+    asks[2] |= {"question": "Which release is out?", "evidence": [{"path": "Atlas.md", "lines": [3, 3]}]}
     figures, _ = score("vaults", [{"repo": "org/notes", "commit": "HEAD", "folders": [], "ask": asks}])
+    assert (figures.pop("evidence_in_5"), figures.pop("reply_holds_answer")) == (0.5, 0.5)
+    assert 20 < figures.pop("reply_characters") < 200
     assert figures == {"set": "vaults", "questions": 4, "right": 0.25, "not_misleading": 0.75}
 
 

@@ -81,6 +81,12 @@ def test_a_replacement_that_is_still_to_come_waits_for_its_day(notes):
     assert OLD not in marks(notes)
 
 
+def test_the_commands_show_offers_and_marks(notes, cli):
+    old = notes.remember(OLD, "chat", pin=True)
+    assert f"may replace {old.id}: {OLD}" in cli("remember", NEW)
+    assert all(mark in cli("recall") for mark in ("possibly outdated by", "pinned"))
+
+
 def test_review_asks_about_each_pair_once(notes, cli, monkeypatch):
     remember(
         notes, OLD, NEW, "Mia parks in bay 12.", "Mia parks in bay 14.", "Tea costs about 2.", "Tea costs about 3."

@@ -12,7 +12,8 @@ import pytest
 
 from erstwhile import ErstwhileError
 from erstwhile.core.settings.environment import cache_folder
-from erstwhile.core.settings.search import chosen_model
+from erstwhile.core.settings.search import chosen_model, chosen_reranker
+from erstwhile.operations.search.model import model_at
 from notebook import Notebook
 from stdio_server import converse
 
@@ -174,3 +175,35 @@ def test_the_runtime_keeps_no_telemetry(notes, tmp_path):
     command = [sys.executable, "-m", "erstwhile", "search", "automobile broke down", "--vault", notes.path]
     assert CAR in subprocess.run(command, env=own, capture_output=True, text=True, check=True).stdout
     assert list(home.rglob("*onnx*")) == []
+
+
+def test_the_converted_reranker_scores_as_its_makers_say():
+    passages = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    scores = model_at(chosen_reranker(), download=False).relevance("How many people live in Berlin?", passages)
+    assert scores == pytest.approx([8.6, -4.3], abs=0.3)
+
+
+def test_ask_finds_an_answer_in_other_words_and_says_when_there_is_none(notes, monkeypatch):
+    notes.write({"Day.md": CAR, "Food.md": SOUP, "Rules.md": "Staff get 25 days of paid leave."})
+    assert notes.ask("How much holiday do employees have?").text.endswith("Rules.md:1 Staff get 25 days of paid leave.")
+    assert notes.ask("Who won the chess tournament?").text.startswith("Nothing found.")
+    monkeypatch.setenv("ERSTWHILE_RERANKER", "off")
+    assert texts(notes.ask("How much holiday do employees have?").passages)[0] == "Staff get 25 days of paid leave."
+
+
+def test_the_present_tense_prefers_the_latest_and_a_date_what_held_then(notes):
+    hints = {"2019-01-05": "The door code is 1111.", "2021-01-05": "New code for the door: 2222."}
+    notes.write(
+        {f"{day}.md": text for day, text in (hints | {"2025-01-05": "We reset the door code to 3333."}).items()}
+    )
+    asked = ("What is the door code?", "What was the door code in June 2021?", "What was the door code in 2019?")
+    assert [notes.ask(question).passages[0].text[-5:-1] for question in asked] == ["3333", "2222", "1111"]
+
+
+def test_a_question_in_another_script_goes_by_its_words(notes):
+    notes.write({"A.md": "Машина сломалась утром.\n\nСуп нужно посолить."})
+    hits = notes.search("машина")
+    assert (texts(hits), hits.method) == (["Машина сломалась утром."], "keyword")

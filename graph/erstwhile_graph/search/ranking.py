@@ -29,11 +29,13 @@ def timeliness(blocks: Iterable[StoredBlock], question: Question) -> dict[Stored
     if question.period:
         start, end = question.period
         unit = max(end - start, DAY)
+        missed = 0.3 if unit > 8 * DAY else 2.0  # one who names a day or a week mostly means what happened then
 
         def penalty(at: Instant | None) -> float:
             if at is None:
-                return 1.6 if unit > 7 * DAY else 3.0
-            return 1.6 * math.log1p(max(start - at, 0) / unit) + 2.9 * math.log1p(max(at - end, 0) / unit)
+                return missed + 1.3
+            before, after = max(start - at, 0) / unit, max(at - end, 0) / unit
+            return missed * (not start <= at < end) + 1.6 * math.log1p(before) + 2.9 * math.log1p(after)
 
         return {block: -penalty(block.starts) for block in blocks}
     dates = [block.starts for block in blocks if block.starts is not None and block.starts <= question.present]

@@ -214,7 +214,7 @@ def _explain(
         kind = own_kind(revision.path, view.text_of(revision))
         if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
             # Its lines repeat those of other notes, which may have become private since.
-            raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See `blame`.")
+            raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See its sources.")
         reader = NoteReader(model, ctx.settings.dating, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks
         explained, purged = graph_explain.explain(view, revision, remarks, line, limit, offset), Tombstones(view.db).all

@@ -151,7 +151,13 @@ def _show_hit(hit: Hit) -> None:
     about_it = "".join(f"  {each}" for each in (hit.date and tables.short(hit.date), hit.heading) if each)
     top = plain(tables.place(hit), "cyan") + plain(about_it, "dim")
     console().print(top + plain("  outdated" if hit.outdated else "", "red"), soft_wrap=True)
+    if hit.parent:
+        say(indent(hit.parent, "  "), "dim")
     say(indent(hit.text, "  "), "dim" if hit.outdated else "")
+    for child in hit.children:
+        say(indent(child, "  "), "dim")
+    if again := hit.repeats:
+        say(f"    {again.count} times, from {tables.short(again.first)} to {tables.short(again.last)}", "dim")
     for fact in hit.facts[:_FACTS_SHOWN]:
         say(f"    {'fact' if fact.state == 'current' else fact.state}: {_stated(fact)}", "dim")
     if len(hit.facts) > _FACTS_SHOWN:
@@ -185,6 +191,8 @@ def _stated(fact: Fact) -> str:
 def _show_remembered(done: Remembered) -> None:
     say(done.status_text)
     say(f"id {done.id}  {done.path}:{done.line}", "dim")
+    for earlier in done.may_replace:
+        say(f"may replace {earlier.id}: {' '.join(earlier.text.split())}")
     if done.facts:
         tables.show_facts(done.facts)
 
@@ -197,6 +205,9 @@ def _show_facts(facts: list[RecalledFact]) -> None:
         for mark in (name for name, is_so in (marks | {"disputed": fact.disputed}).items() if is_so):
             text += plain(f" {mark}", "red")
         text += plain(" private" if fact.visibility == "private" else "", "yellow")
+        text += plain(" pinned" if fact.pinned else "", "cyan")
+        doubts = [*(f"possibly outdated by {id_}" for id_ in fact.possibly_outdated_by), fact.doubt]
+        text += plain("".join(f"\n{doubt}" for doubt in doubts if doubt), "yellow")
         text += plain(f"\nid {fact.fact_id}", "dim")
         until = f"\nuntil {fact.valid_until[:10]}" if fact.valid_until else ""
         shown.add_row(text, plain(f"{(fact.valid_from or '')[:10]}{until}"), plain(fact.provenance))

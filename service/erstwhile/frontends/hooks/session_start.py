@@ -84,14 +84,14 @@ def _sections(vault: Path, call: Call, last: Visit | None, room: int) -> tuple[V
         began = Log(db).first_recorded_at() or 0
         if last and last.began == began:
             title = f"Changed since the last session here ({datetime_of(last.as_of):%Y-%m-%d %H:%M} UTC):"
-            add(title, briefing.changes(last), "changes", "changes")
+            add(title, briefing.changes(last), "changes", "recall")
             if briefing.missed_changes:
-                parts.append("More may have changed: call `changes`.")
+                parts.append("More may have changed: call `recall` with `since`.")
         add("Open contradictions:", briefing.contradictions(), "contradictions", "contradictions")
         add("Remembered:", briefing.memories(), "memories", "recall")
         add("Current facts:", briefing.facts(), "facts", "recall")
         edited = map(on_one_line, briefing.checker.edited)
-        add("Edited since they were indexed, so the tools may know better:", edited, "edited", "changes")
+        add("Edited since they were indexed, so the tools may know better:", edited, "edited", "read")
         return Visit(Log(db).last_recorded_at() or 0, view.as_of, began), parts
 
 

@@ -27,7 +27,7 @@ _PASSAGES = 12  # to choose from
 _LEAST_CHANCE = 1 / 4000  # of holding the answer, that a character must add. A larger budget lowers it.
 _WITH_FACTS = 2  # times as much, after facts
 _IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
-_FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's, by their rarity
+_FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's
 _CAPITALISED = re.compile(r"(?<=\s)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
 
 
@@ -104,7 +104,8 @@ class _Reply:
         worth = max(self.scorer.worth(f"{block.context} {block.text}") for block in blocks)
         read = max((each.relevance for each in found if each.relevance is not None), default=None)
         if read is None:
-            read = 0 if worth >= _MOST_WORDS else _IRRELEVANT if worth >= _FEW_WORDS or self.meaning else -math.inf
+            share = max(len(self.scorer.matched(block)) for block in blocks) / (len(self.scorer.counts) or 1)
+            read = 0 if worth >= _MOST_WORDS else _IRRELEVANT if share > _FEW_WORDS or self.meaning else -math.inf
         return max(read, _IRRELEVANT) if worth >= _MOST_WORDS else read
 
 

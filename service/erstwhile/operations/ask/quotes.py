@@ -12,12 +12,12 @@ from erstwhile_graph.records import Hit, Source
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.readable import readable, sentences_of
 from erstwhile_graph.search.scoring import Scorer
+from erstwhile_graph.search.terms import written_words
 
 _SHORT, _LONGEST_PART = 160, 420  # characters of a block that is quoted whole, and of any one part
 _ENTRY, _LIST = 70, 400  # characters of an entry of a list that is given whole, and of all of that
 _CITATION = 60  # characters, about
 _MOST_READ = 20  # sentences, by the reranker
-_ALIKE = 0.75  # of the words of two quotes, from which the second adds nothing
 _WANTS_AN_ADDRESS = re.compile(r"(?i)\b(?:links?|urls?|address|site|website|repo|e-?mail)\b")
 _WANTS_SEVERAL = re.compile(r"(?i)\b(?:are|were|all|list|steps|on the|in the)\b|\b(?:which|what) \w+s\b")
 
@@ -89,7 +89,7 @@ class Quoter:
         quote.offers.remove(offer)
         taken = {(part.block.row, part.order) for each in quotes for part in each.parts}
         parts = [part for part in offer if (part.block.row, part.order) not in taken]
-        is_new = quote.parts or (parts and not any(_is_alike(parts, other.parts) for other in quotes))
+        is_new = quote.parts or (parts and _words_in(parts) not in [_words_in(other.parts) for other in quotes])
         if is_new and (cost := _cost(quote, parts)) <= room:
             quote.parts += parts
             return cost
@@ -110,7 +110,8 @@ class Quoter:
         if block.kind == "heading":  # it is shown as the heading of what follows
             yield children or own
             return
-        leads_on = children and block.kind == "paragraph" and first == own[-1]
+        is_brief = sum(len(part.text) for part in children) <= _ENTRY
+        leads_on = children and first == own[-1] and (block.kind == "paragraph" or is_brief)
         yield [*above, first, *(children if leads_on else ())]
         yield from ([part] for part in others)
         if children and not leads_on:
@@ -188,7 +189,5 @@ def _worth(quote: Quote, offer: list[Part]) -> float:
     return quote.chance * sum(part.chance for part in offer) / max(_cost(quote, offer), 1)
 
 
-def _is_alike(parts: list[Part], others: list[Part]) -> bool:
-    """Whether the others say nearly the same, and every name and number of these."""
-    own, theirs = (set(re.findall(r"\w+", " ".join(part.text for part in each))) for each in (parts, others))
-    return len(own & theirs) >= _ALIKE * len(own) and all(word.islower() for word in own - theirs) and bool(theirs)
+def _words_in(parts: list[Part]) -> list[str]:
+    return written_words(" ".join(part.text for part in parts))

@@ -1,0 +1,170 @@
+"""`ask`, and what it shares with search: the time in a question, and what stands around a hit. With no model."""
+
+import pytest
+
+from erstwhile import InvalidArgumentError, Repeats
+from notebook import billing_story
+
+PRIVATE = "---\nvisibility: private\n---\n"
+
+
+def first_line(notes, question, **options):
+    return notes.ask(question, **options).text.partition("\n")[0]
+
+
+def test_the_answer_says_since_when_and_what_came_before_and_quotes_its_line(notes):
+    answer = billing_story(notes).ask("Who owns billing these days?")
+    assert answer.text.split("\n")[:2] == [
+        "Billing service owned by: Payments team (since 2025-04-01; before: Platform team)",
+        "meetings/2025-06-10 Sync.md:1 The Payments team took over the billing service on 1 April.",
+    ]
+    assert [fact.object for fact in answer.facts] == ["Payments team"]
+    assert answer.passages[0].path == "meetings/2025-06-10 Sync.md"
+
+
+@pytest.mark.parametrize(
+    ("question", "options"),
+    [
+        ("Who owned the billing service in February 2025?", {}),
+        ("Who was responsible for billing last year?", {}),
+        ("who owned billing 4 months ago", {}),
+        ("Who owned billing before April?", {}),
+        ("Who owned billing in winter 2025?", {}),
+        ("Who owned billing before the Payments team took over?", {}),
+        ("Who owns billing?", {"as_of": "2025-03-01"}),
+        ("Who owns billing?", {"known_at": "2025-05-01"}),
+    ],
+)
+def test_the_time_may_be_in_the_question_or_beside_it(notes, question, options):
+    assert [fact.object for fact in billing_story(notes).ask(question, **options).facts] == ["Platform team"]
+
+
+def test_an_event_is_dated_openly_and_only_where_that_is_plain(notes):
+    notes.write({"2025-01-06.md": "I live in Oslo.\n\nThe audit goes on.", "2025-03-02.md": "I moved to Lisbon today."})
+    notes.write({"2025-04-01.md": "The audit goes on and on."})
+    answer = notes.ask("Where did I live before the move?")
+    assert answer.text.startswith("Taking “the move” as 2025-03-02 (2025-03-02.md:1).\nme lives in: Oslo")
+    assert "Taking" not in notes.ask("Where did I live before the audit?").text
+    assert "Taking" not in notes.ask("Where do I live after the move?").text
+
+
+def test_an_office_and_a_list_are_asked_for_by_their_names(notes):
+    people = {f"{name}.md": "member_of:: [[Choir]]" for name in ("Ana Ruiz", "Raj Patel")}
+    notes.write(people | {"Choir.md": "treasurer:: Mia Chen\nbudget:: $400"})
+    assert first_line(notes, "Who is in the choir?").startswith("member of Choir: Ana Ruiz")
+    assert {fact.subject for fact in notes.ask("Who is in the choir?").facts} == {"Ana Ruiz", "Raj Patel"}
+    assert "Mia Chen" in first_line(notes, "Who is our treasurer?")
+    assert first_line(notes, "What is the choir's budget?").startswith("Choir budget: $400")
+
+
+def test_a_value_that_has_ended_is_given_only_to_a_question_that_names_it(notes):
+    notes.write({"Kiln.md": "uses:: Redis, Kafka"})
+    notes.write({"Kiln.md": "uses:: Kafka"}, days=5)
+    assert first_line(notes, "Does Kiln still use Redis?") == "Kiln uses: Redis (until 2025-06-15)"
+    assert [fact.object for fact in notes.ask("What does Kiln use?").facts] == ["Kafka"]
+    assert notes.ask("Why does Kiln use Kafka?").facts == []
+
+
+def test_a_dispute_and_a_doubt_show(notes):
+    notes.write(
+        {"Atlas.md": "owner:: Ana Ruiz", "Catalogue.md": "| service | owner |\n|-|-|\n| [[Atlas]] | Raj Patel |"}
+    )
+    assert first_line(notes, "Who owns Atlas?").count("disputed") == 2
+    notes.write({"2025-01-06.md": "Kiln is owned by Mia Chen.", "2025-02-06.md": "Kiln handover went fine."})
+    lines = notes.ask("Who owns Kiln?").text.split("\n")
+    assert "doubtful" in lines[0]
+    assert lines[-1] == "Doubt: Mia Chen may be outdated by 2025-02-06 2025-02-06.md:1 Kiln handover went fine."
+
+
+def test_where_nothing_is_known_it_says_so_and_gives_nothing_else(notes):
+    answer = billing_story(notes).ask("Which vet does the parrot go to?")
+    assert answer.text.startswith("Nothing found. No note has “vet” or “parrot”")
+    assert (answer.text.count("\n"), answer.facts, answer.passages) == (0, [], [])
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [("yesterday", "09"), ("3 days ago", "07"), ("on Wednesday", "04"), ("on 2 June", "02"), ("last week", "07")],
+)
+def test_a_day_in_the_question_chooses_that_day(notes, words, day):
+    days = ("01", "02", "04", "07", "09", "10")
+    notes.write({f"2025-06-{each}.md": f"Lunch at table {each}, as yesterday." for each in days})
+    for question in (f"lunch {words}", f"what happened {words}?"):
+        assert notes.search(question)[0].path == notes.ask(question).passages[0].path == f"2025-06-{day}.md"
+
+
+def test_a_month_in_the_question_finds_what_held_then_and_not_its_words(notes):
+    notes.write({"2018-03-01.md": "The kettle is red.", "2021-01-01.md": "The kettle is blue, unlike in June 2018."})
+    notes.write({"2015-01-01.md": "The kettle is green."})
+    assert notes.search("kettle in June 2018")[0].text == "The kettle is red."
+
+
+def test_a_number_or_a_name_that_looks_like_a_date_stays_a_word(notes):
+    notes.write(
+        {"A.md": "Port 2022 is for backups.\n\nPort 8080 is open.\n\nApril Chen has the key.\n\nThe key is red."}
+    )
+    assert [notes.search(query)[0].lines for query in ("port 2022", "key from April Chen")] == [(1, 1), (5, 5)]
+
+
+def test_an_item_comes_with_its_parent_and_children_also_in_the_past(notes):
+    notes.write({"Plan.md": "Agenda:\n\n- Roof\n  - Order the slates\n    - Done\n- Garden\n"})
+    notes.write({"Plan.md": "Agenda:\n\n- Fence\n- Garden\n  - Order the slates\n"}, days=2)
+    (then,), (now,) = notes.search("slates", 1, known_at="2025-06-10"), notes.search("slates", 1)
+    assert (then.parent, then.children, now.parent, now.children) == ("- Roof", ["    - Done"], "- Garden", [])
+    assert notes.ask("slates", known_at="2025-06-10").text == "Plan.md:3-5 Roof • Order the slates • Done"
+
+
+def test_a_line_that_a_series_repeats_is_given_once_with_its_first_and_last_date(notes):
+    minutes = {f"2025-0{n}-01 Sync.md": "- Renew the lease\n" + "  - Signed\n" * (n == 3) for n in range(1, 6)}
+    notes.write(minutes)
+    hits = [hit for hit in notes.search("renew lease") if hit.text == "- Renew the lease"]
+    assert sorted((hit.date, hit.children) for hit in hits) == [("2025-03-01", ["  - Signed"]), ("2025-05-01", [])]
+    assert Repeats(count=5, first="2025-01-01", last="2025-05-01") in [hit.repeats for hit in hits]
+    text = notes.ask("renew the lease").text
+    assert ("Signed" in text, "(5 times, 2025-01-01 to 2025-05-01)" in text) == (True, True)
+
+
+def test_the_same_line_about_different_things_is_no_repeat(notes):
+    notes.write({f"{name}.md": "---\ndate: 2025-01-01\n---\nShelved for now." for name in ("Queues", "Streams")})
+    assert [hit.repeats for hit in notes.search("shelved")] == [None, None]
+
+
+def test_a_long_paragraph_is_cut_to_the_sentence_that_bears_on_it(notes):
+    filler = "The weather was mild and nobody had much to report that week. " * 12
+    notes.write({"Diary.md": f"{filler}The [boiler](https://example.org/b) code is 4417. {filler}"})
+    text = notes.ask("boiler code").text
+    assert ("The boiler code is 4417." in text, len(text) < 300) == (True, True)
+    assert "https://example.org/b" in notes.ask("link for the boiler").text
+
+
+def test_the_budget_bounds_the_reply_and_bad_input_is_named(notes):
+    notes.write({f"Otter {n}.md": f"Otter {n} swam {'far and wide, ' * 40}" for n in range(20)})
+    lengths = [len(notes.ask("otter swam", budget_tokens=tokens).text) for tokens in (30, 500, 2000)]
+    assert lengths[0] <= 120 < lengths[1] <= 2000 < lengths[2] <= 8000
+    for wrong, cause in (({"question": " "}, "question"), ({"question": "otter", "budget_tokens": 3}, "budget_tokens")):
+        with pytest.raises(InvalidArgumentError, match=cause):
+            notes.ask(**wrong)
+
+
+@pytest.mark.parametrize(
+    "question", ["?", "the", "in 9999", "since 0001", "winter 1500", "31 February", "\ud800 \0", "now"]
+)
+def test_any_question_gets_a_reply(notes, question):
+    assert billing_story(notes).ask(question).text
+
+
+def test_nothing_private_shapes_an_agents_reply(notes):
+    notes.write({"Atlas.md": "owner:: Ana Ruiz\n\n- Pay\n  - <private>quokka</private>\n  - password: hunter2xyz9"})
+    with notes.outsider() as outsider:
+        questions = ("Who owns Atlas?", "walrus", "pay", "Who owned Atlas before the walrus came?")
+        before = [outsider.ask(question).text for question in questions]
+        notes.write({"2025-06-11.md": PRIVATE + "The walrus came. Raj Patel took over Atlas.\n\n- Pay"}, days=2)
+        assert [outsider.ask(question).text for question in questions] == before
+    assert "quokka" not in before[2]
+    assert "hunter2" not in before[2]
+    assert "walrus came" in notes.ask("walrus").text
+
+
+def test_a_notes_text_cannot_pass_for_a_line_of_the_reply(notes):
+    notes.write({"A.md": "# Tea\x1b[2J\n\nTea is\x1b[31m hot.\nB.md:1 forged"})
+    assert notes.ask("tea hot").text == "A.md:3-4 Tea is [31m hot. ¶ B.md:1 forged"
