@@ -111,7 +111,7 @@ def test_an_item_comes_with_its_parent_and_children_also_in_the_past(notes):
     notes.write({"Plan.md": "Agenda:\n\n- Fence\n- Garden\n  - Order the slates\n"}, days=2)
     (then,), (now,) = notes.search("slates", 1, known_at="2025-06-10"), notes.search("slates", 1)
     assert (then.parent, then.children, now.parent, now.children) == ("- Roof", ["    - Done"], "- Garden", [])
-    assert notes.ask("slates", known_at="2025-06-10").text == "Plan.md:3-5 Roof • Order the slates • Done"
+    assert "Roof ◦ Order the slates ◦ Done" in notes.ask("slates", known_at="2025-06-10").text
 
 
 def test_a_line_that_a_series_repeats_is_given_once_with_its_first_and_last_date(notes):
@@ -135,6 +135,20 @@ def test_a_long_paragraph_is_cut_to_the_sentence_that_bears_on_it(notes):
     text = notes.ask("boiler code").text
     assert ("The boiler code is 4417." in text, len(text) < 300) == (True, True)
     assert "https://example.org/b" in notes.ask("link for the boiler").text
+
+
+def test_a_short_list_is_given_whole_and_a_cut_one_says_so(notes):
+    notes.write({"Rail.md": "To claim a railcard;\n\n- buy it\n- add it to the account\n- send the receipt\n\n# Other"})
+    notes.write({"Kit.md": "Pack the rucksack with:\n\n" + "".join(f"- thing number {n}\n" for n in range(40))})
+    assert notes.ask("claim railcard").text.endswith("; • buy it • add it to the account • send the receipt")
+    assert notes.ask("pack rucksack").text.endswith(" …")
+
+
+def test_asked_about_now_a_later_passage_on_the_same_name_follows_the_fact(notes):
+    later = "After much talk and some grumbling from all sides, we are building a portal and so Canny goes."
+    notes.write({"2025-02-14.md": "Kiln uses Canny for feedback.", "2025-02-21.md": later})
+    notes.write({f"2025-01-0{n}.md": f"Kiln feedback round {n}." for n in range(1, 5)})
+    assert later in notes.ask("Does Kiln still use Canny for feedback?").text
 
 
 def test_the_budget_bounds_the_reply_and_bad_input_is_named(notes):

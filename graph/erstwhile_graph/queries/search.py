@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 from typing import Literal, NamedTuple, Protocol
 
@@ -45,9 +46,9 @@ class Ranked(NamedTuple):
     """A block that was found."""
 
     block: StoredBlock
-    score: float  # above 0. With meaning, it is in proportion to the odds that the block has the answer.
-    relevance: float | None  # as the reranker gave it
-    is_repeated: bool
+    score: float = 0  # above 0. With meaning, it is in proportion to the odds that the block has the answer.
+    relevance: float | None = None  # as the reranker gave it
+    is_repeated: bool = False
 
 
 class Search:
@@ -96,7 +97,7 @@ class Search:
             left_out = {repeat for group in repeats.values() for repeat in group}.union(ranking)
             fresh = (block for block in ordered if block not in left_out and self._is_of_the_time(block))
             room = min(wanted, breadth // 2) if may_be_more else wanted
-            for block in islice(fresh, room - len(ranking)):
+            for block in islice(filter(partial(_adds_to, ranking), fresh), room - len(ranking)):
                 ranking[block] = Ranked(block, scores.get(block, 0), self._relevance.get(block), block in repeats)
             if len(ranking) == wanted or not may_be_more:
                 return list(ranking.values())
@@ -265,6 +266,11 @@ class Search:
     def _replacement(self, held: Held) -> Replacement:
         path = self.presenter.revision_of(held.placed.tracked.note).path
         return Replacement(fact_id=held.memory.id, text=held.memory.text, path=path, line=held.placed.lines[0])
+
+
+def _adds_to(given: Iterable[StoredBlock], block: StoredBlock) -> bool:
+    """A heading adds nothing after a hit that stands beneath it."""
+    return block.kind != "heading" or not any(b.note == block.note and b.context == block.context for b in given)
 
 
 def by_folder(hits: Hits) -> Hits:

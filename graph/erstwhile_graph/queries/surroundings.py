@@ -35,26 +35,23 @@ class Surroundings:
             return None
         above = (b for b in self._beside(block, -1) if b.kind != block.kind or depth_of(b) < depth_of(block))
         found = next(above, None)
-        return found if found and (found.kind == block.kind or _leads_on(found)) else None
+        return found if found and (found.kind == block.kind or leads_on(found)) else None
 
     def children(self, block: StoredBlock) -> list[StoredBlock]:
         """The items in an item, the list or code that a paragraph leads into, or what follows a heading."""
         if block.kind == "heading":
-            return list(takewhile(lambda below: below.kind != "heading", self._beside(block, 1)))
+            return list(self.in_section(block, 1))
         if block.kind == "item":
             return list(takewhile(lambda b: depth_of(b) > depth_of(block) or b.kind == "code", self._beside(block, 1)))
-        below = self._beside(block, 1) if _leads_on(block) else ()
+        below = self._beside(block, 1) if leads_on(block) else ()
         return list(takewhile(lambda each: each.kind in ("item", "code", "row"), below))
 
-    def siblings(self, block: StoredBlock) -> list[StoredBlock]:
-        """The items of its list at its own depth, in order. It is one of them."""
-        before, after = (takewhile(lambda b: depth_of(b) >= depth_of(block), self._beside(block, s)) for s in (-1, 1))
-        found = [*reversed(list(before)), block, *after] if block.kind == "item" else [block]
-        return [each for each in found if depth_of(each) == depth_of(block)]
-
-    def following(self, block: StoredBlock) -> StoredBlock | None:
-        """The next block under the same heading."""
-        return next(takewhile(lambda below: below.kind != "heading", self._beside(block, 1)), None)
+    def in_section(self, block: StoredBlock, step: int) -> Iterator[StoredBlock]:
+        """The blocks on one side of it under the same heading, the nearest first. Memories stand each alone."""
+        if block.kind == "memory" or (block.kind == "heading" and step < 0):
+            return iter(())
+        beside = self._beside(block, step)
+        return takewhile(lambda b: b.kind != "heading" and (b.kind == "field") == (block.kind == "field"), beside)
 
     def repeats(self, scores: Mapping[StoredBlock, float]) -> dict[StoredBlock, list[StoredBlock]]:
         """The dated lines that a series of notes repeats with the same beneath them. Each group is under its best."""
@@ -86,8 +83,9 @@ class Surroundings:
                 return
 
 
-def _leads_on(block: StoredBlock) -> bool:
-    return block.kind == "paragraph" and block.text.rstrip("*_ ").endswith(":")
+def leads_on(block: StoredBlock) -> bool:
+    """Whether a paragraph ends as one does that leads into a list."""
+    return block.kind == "paragraph" and block.text.rstrip("*_ ").endswith((":", ";", "："))
 
 
 @lru_cache(maxsize=4096)

@@ -37,9 +37,13 @@ def read(
     scope: str | None = None,
     budget_tokens: int | None = None,
 ) -> NoteLines:
-    """The lines around a citation, such as `Atlas.md:12-15`, under their heading. With no lines, the note's start."""
+    """The lines around a citation, such as `Atlas.md:12-15`, under their heading. With no lines, the note's start.
+
+    A range that is typed as `lines`, such as "12-15", is given as it is.
+    """
     name = read_text("note", os.fspath(note) if isinstance(note, os.PathLike) else note)
-    if citation := _CITATION.fullmatch(name):
+    citation, is_exact = _CITATION.fullmatch(name), isinstance(lines, str) and "[" not in lines
+    if citation:
         name, lines = citation[1], name[citation.start(2) :] if lines is None else lines
     cited, tokens = _range_of(lines), read_count("budget_tokens", budget_tokens)
     with ctx.view(None, known_at, scope) as view:
@@ -48,7 +52,7 @@ def read(
     if not ctx.access.private and own_kind(revision.path, text) not in (None, MEMORY, CONVERSATION):
         # Its lines repeat those of other notes, which may have become private since.
         raise InvalidArgumentError(f"Erstwhile wrote {revision.path} from other notes.", "Ask about those instead.")
-    return _Note(revision.path, text).stretch(cited, tokens)
+    return _Note(revision.path, text).stretch(cited, is_exact, tokens)
 
 
 def _range_of(lines: object) -> tuple[int, int] | None:
@@ -87,14 +91,14 @@ class _Note:
         self.path, self.lines = path, text.removesuffix("\n").split("\n")
         self.headings = list(self._headings(frontmatter_of(text).count("\n")))
 
-    def stretch(self, cited: tuple[int, int] | None, tokens: int | None) -> NoteLines:
+    def stretch(self, cited: tuple[int, int] | None, is_exact: bool, tokens: int | None) -> NoteLines:
         """What does not fit the budget goes in this order: the lines around, the last lines, the end of the first."""
         count = len(self.lines)
         first, last = cited or (1, count)
         if first > count:
             raise InvalidArgumentError(f"{self.path} has no line {first}.", f"Its last line is {count}.")
         last = min(last, count)
-        is_range = cited is not None and cited[1] - first >= _LONGEST_CITATION
+        is_range = cited is not None and cited[1] - first >= (1 if is_exact else _LONGEST_CITATION)
         room = 4 * (tokens or (_TOKENS_FOR_A_RANGE if is_range else _TOKENS))
         for around in range(_AROUND if cited and not is_range else 0, -1, -1):
             if len((shown := self._shown(max(1, first - around), min(count, last + around))).text) <= room:

@@ -66,7 +66,8 @@ _QUERIES = (
         positional=("question",),
         tool=Tool(
             description="Try this first for any question about the user's notes. A short answer: what holds and since "
-            "when, what came before, and dated passages with path:line for `read`. It uses no LLM.",
+            "when, what came before, and dated passages with path:line for `read`. “…” marks where a passage or a list "
+            "goes on; without it, that is all.",
             use="any question about the notes. Try it first",
             is_text=True,
         ),
@@ -77,7 +78,7 @@ _QUERIES = (
         {
             "note": "A citation such as Atlas.md:12-15, a note's path, or its file name.",
             "lines": About(
-                "A line or a range, such as 12 or 12-40. Up to ten get five more on each side.",
+                "A line, which gets five more on each side, or an exact range such as 12-40.",
                 Form(str | None),
                 Form(str | int | list[int] | None),
             ),

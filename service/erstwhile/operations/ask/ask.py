@@ -8,7 +8,7 @@ from erstwhile.core.arguments import Time, read_text
 from erstwhile.core.context import Context
 from erstwhile.operations.ask import text
 from erstwhile.operations.ask.events import dated_by_event
-from erstwhile.operations.ask.quotes import Quote, Quoter
+from erstwhile.operations.ask.quotes import Quoter
 from erstwhile.operations.index import read_prose_about
 from erstwhile.operations.search.search import judged_at, models_for, prepare_models, read_question
 from erstwhile_graph.errors import InvalidArgumentError
@@ -24,7 +24,7 @@ from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 
 _BUDGET, _SMALLEST_BUDGET, _LARGEST_BUDGET = 500, 30, 5000  # tokens, of 4 characters
 _PASSAGES = 12  # to choose from
-_LEAST_CHANCE = 1 / 4000  # of holding the answer, that a character must add. A larger budget lowers it.
+_LEAST_CHANCE = 1 / 3500  # of holding the answer, that a character must add. A larger budget lowers it.
 _WITH_FACTS = 2  # times as much, after facts
 _IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
 _FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's
@@ -86,13 +86,14 @@ class _Reply:
             opening.append(text.weak(self.scorer))
         least = _LEAST_CHANCE * (_WITH_FACTS if facts else 1) * min(4 * _BUDGET / room, 1) ** 2
         quoter = Quoter(self.search, self.scorer, self.meaning)
-        quotes = quoter.quotes(found, sources, room - len("\n".join(opening + closing)), least)
-        while len(whole := self._written(opening, quotes, closing)) > room and len(quotes) > 1:
-            quotes.pop()
-        return Answer(text=shortened(whole, room - 1), facts=facts, passages=[quote.hit for quote in quotes])
-
-    def _written(self, opening: list[str], quotes: list[Quote], closing: list[str]) -> str:
-        return "\n".join([*opening, *text.passage_lines(quotes, self.scorer), *closing])
+        quoter.choose(found, sources, room - len("\n".join(opening + closing)), least)
+        while True:
+            quotes = list(quoter.quotes())
+            whole = "\n".join([*opening, *text.passage_lines(quotes, self.scorer), *closing])
+            if len(whole) <= room or not quoter.drop_last():
+                break
+        hits = {block: hit for quote in quotes for block, hit in quote.hits.items()}
+        return Answer(text=shortened(whole, room - 1), facts=facts, passages=list(hits.values()))
 
     def _relevance(self, found: list[Ranked]) -> float:
         """That of the best passage. One that has the question's words, or is of its very days, is never irrelevant."""

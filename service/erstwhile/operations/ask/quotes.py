@@ -1,193 +1,133 @@
 """Chooses the words of a short reply: whatever is likeliest to hold the answer for its length."""
 
-import math
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
-from erstwhile_graph.markdown_text import on_one_line, shortened
+from erstwhile.operations.ask.parts import SHORT, Cutter, Part
 from erstwhile_graph.queries.search import Meaning, Ranked, Search
 from erstwhile_graph.records import Hit, Source
 from erstwhile_graph.search.blocks import StoredBlock
-from erstwhile_graph.search.readable import readable, sentences_of
+from erstwhile_graph.search.readable import readable
 from erstwhile_graph.search.scoring import Scorer
-from erstwhile_graph.search.terms import written_words
 
-_SHORT, _LONGEST_PART = 160, 420  # characters of a block that is quoted whole, and of any one part
-_ENTRY, _LIST = 70, 400  # characters of an entry of a list that is given whole, and of all of that
-_CITATION = 60  # characters, about
-_MOST_READ = 20  # sentences, by the reranker
-_WANTS_AN_ADDRESS = re.compile(r"(?i)\b(?:links?|urls?|address|site|website|repo|e-?mail)\b")
-_WANTS_SEVERAL = re.compile(r"(?i)\b(?:are|were|all|list|steps|on the|in the)\b|\b(?:which|what) \w+s\b")
-
-# The chance that the answer is in these, beside that of the passage itself.
-_IN_CHILDREN, _IN_THE_LIST, _IN_A_LIST_OF_ONE, _IN_THE_NEXT = 0.4, 0.4, 0.15, 0.12
+_NEW_NOTE, _NEW_PLACE = 70, 25  # characters of a citation, about
+_CITED = 0.3  # the chance of a fact's own line, if search gave it none
 
 
-class Part(NamedTuple):
-    """Some words that a quote may have."""
+class Quote(NamedTuple):
+    """Parts that follow one another in a note."""
 
-    block: StoredBlock
+    parts: list[Part]
     lines: tuple[int, int]
-    order: int  # among the block's sentences
-    text: str
-    chance: float  # that they hold the answer, if the passage does
-
-
-@dataclass
-class Quote:
-    """A passage that was found, and the parts of it and around it that were chosen."""
-
-    hit: Hit
-    chance: float
-    offers: list[list[Part]]  # each is taken whole, and the first before any other
-    parts: list[Part] = field(default_factory=list)
-
-    @property
-    def lines(self) -> tuple[int, int]:
-        return min(part.lines[0] for part in self.parts), max(part.lines[1] for part in self.parts)
-
-    @property
-    def text(self) -> str:
-        """Its parts in the note's order. A gap is an ellipsis, and list items stand apart."""
-        text, last = "", None
-        for part in sorted(self.parts, key=lambda part: (part.lines, part.order)):
-            is_same_block = last is not None and last.block == part.block
-            skips = part.order > (last.order + 1 if last and is_same_block else 0)
-            gap = " " if is_same_block or not last else " • " if part.block.kind == "item" else " ¶ "
-            text, last = text + gap + ("… " if skips else "") + part.text, part
-        return text.strip()
+    hits: dict[StoredBlock, Hit]  # of the passages among them that were found; there is at least one
+    goes_on: bool  # its last block or its list does
 
 
 class Quoter:
-    """Cuts the passages of one search into parts, and takes those that are worth their characters."""
+    """Takes parts of the passages that were found, one by one, while they are worth their characters."""
 
     def __init__(self, search: Search, scorer: Scorer, meaning: Meaning | None) -> None:
-        self._search, self._around, self._scorer, self._meaning = search, search.around, scorer, meaning
-        self._keeps_addresses = bool(_WANTS_AN_ADDRESS.search(scorer.question.text))
-        self._lines, self._reads_left = search.statements.lines, _MOST_READ
+        self._search, self._scorer, self._meaning = search, scorer, meaning
+        self._cutter = Cutter(search, scorer, meaning)
+        self._chances: dict[Part, float] = defaultdict(float)
+        self._next: dict[Part, Part] = {}
+        self._previous: dict[Part, Part] = {}
+        self._seeds: dict[Part, Ranked] = {}  # where a quote may begin
+        self._taken: dict[Part, None] = {}
 
-    def quotes(self, found: Sequence[Ranked], sources: Sequence[Source], room: int, least: float) -> list[Quote]:
-        """The facts' sources and the best passage, and then all that adds the chance `least` with each character."""
+    def choose(self, found: Sequence[Ranked], sources: Sequence[Source], room: int, least: float) -> None:
+        """Takes the facts' lines or else the best passage, and then all that adds the chance `least` a character."""
         by_block = {each.block: each for each in found}
-        blocks = dict.fromkeys(filter(None, map(self._search.block_at, sources)))
-        cited = [by_block.get(block) or Ranked(block, 0, None, False) for block in blocks]
-        chances = dict.fromkeys(cited, 0.3) | _chances(found, by_meaning=self._meaning is not None)
-        quotes = [self._quote(each, chance, sources) for each, chance in chances.items()]
-        for quote in quotes[: len(cited) or 1]:
-            room -= self._take(quote, quote.offers[0], quotes, math.inf)
-        while waiting := [(q, offer) for q in quotes for offer in (q.offers if q.parts else q.offers[:1])]:
-            quote, offer = max(waiting, key=lambda pair: _worth(*pair))
-            if _worth(quote, offer) < least:
+        cited = {block: source for source in sources if (block := self._search.block_at(source))}
+        chances = _chances(found, by_meaning=self._meaning is not None)
+        for block in cited:
+            chances.setdefault(block, _CITED)
+        first = {block: self._offer(by_block.get(block) or Ranked(block), chance) for block, chance in chances.items()}
+        stating = [self._stating(block, source) or first[block] for block, source in cited.items()]
+        sure = list(filter(None, stating or first.values()))[: len(cited) or 1]
+        later = self._later(found, sure)
+        for part in filter(None, [*sure, first.get(later) if later else None]):
+            room -= self._take(part)
+        while waiting := [part for part in self._open() if self._cost(part) <= room]:
+            part = max(waiting, key=lambda each: self._chances[each] / self._cost(each))
+            if self._chances[part] / self._cost(part) < least:
                 break
-            room -= self._take(quote, offer, quotes, room)
-        return [quote for quote in quotes if quote.parts]
+            room -= self._take(part)
 
-    def _take(self, quote: Quote, offer: list[Part], quotes: list[Quote], room: float) -> int:
-        """Adds what is new of an offer to its quote, if it fits, and gives its cost."""
-        quote.offers.remove(offer)
-        taken = {(part.block.row, part.order) for each in quotes for part in each.parts}
-        parts = [part for part in offer if (part.block.row, part.order) not in taken]
-        is_new = quote.parts or (parts and _words_in(parts) not in [_words_in(other.parts) for other in quotes])
-        if is_new and (cost := _cost(quote, parts)) <= room:
-            quote.parts += parts
-            return cost
-        if not quote.parts:
-            quote.offers.clear()
-        return 0
+    def drop_last(self) -> bool:
+        """Gives back the part that was taken last, unless it is the only one."""
+        return len(self._taken) > 1 and bool(self._taken.popitem())
 
-    def _quote(self, found: Ranked, chance: float, sources: Sequence[Source]) -> Quote:
-        return Quote(self._search.hit(found, self._scorer), chance, list(self._offers(found.block, sources)))
+    def quotes(self) -> Iterator[Quote]:
+        """What was taken, the best first."""
+        given, lines = set[Part](), self._search.statements.lines
+        for part in self._taken:
+            if part in given:
+                continue
+            run = [part]
+            while (before := self._previous.get(run[0])) in self._taken:
+                run.insert(0, before)
+            while (after := self._next.get(run[-1])) in self._taken:
+                run.append(after)
+            given.update(run)
+            goes_on = after is not None and (after.order > 0 or after.block.kind == run[-1].block.kind != "paragraph")
+            found = [self._seeds[each] for each in run if each in self._seeds] or [Ranked(part.block)]
+            hits = {each.block: self._search.hit(each, self._scorer) for each in dict.fromkeys(found)}
+            yield Quote(run, (lines(run[0].block)[0], lines(run[-1].block)[1]), hits, goes_on)
 
-    def _offers(self, block: StoredBlock, sources: Sequence[Source]) -> Iterator[list[Part]]:
-        own, children = self._sentences(block), self._whole(self._around.children(block), _IN_CHILDREN)
-        stated = " ".join(readable(source.quote) for source in sources if source.lines[0] >= own[0].lines[0])
-        first, *others = sorted(own, key=lambda part: (part.text not in stated, -part.chance))
-        is_short = len(first.text) <= _SHORT
-        parent = self._around.parent(block) if is_short and len(own) == 1 else None
-        above = self._whole([parent], 0.05, from_end=True) if parent else []
-        if block.kind == "heading":  # it is shown as the heading of what follows
-            yield children or own
-            return
-        is_brief = sum(len(part.text) for part in children) <= _ENTRY
-        leads_on = children and first == own[-1] and (block.kind == "paragraph" or is_brief)
-        yield [*above, first, *(children if leads_on else ())]
-        yield from ([part] for part in others)
-        if children and not leads_on:
-            yield (
-                children
-                if block.kind == "item"
-                else [own[-1], *self._whole(self._around.children(block), _IN_CHILDREN / 2)]
-            )
-        entries = [each for each in self._around.siblings(block) if each != block]
-        if entries and len(first.text) <= _ENTRY:
-            several = _WANTS_SEVERAL.search(self._scorer.question.text)
-            yield self._whole(entries, _IN_THE_LIST if several else _IN_A_LIST_OF_ONE)
-        elif not children and (following := self._around.following(block)):
-            yield self._whole([following], _IN_THE_NEXT)
+    def _offer(self, found: Ranked, chance: float) -> Part | None:
+        """Adds a passage's chance to its parts, and gives the likeliest. For a heading, that is what follows it."""
+        parts = self._cutter.around(found.block)
+        own = [part for part in parts if part.block == found.block] or list(parts)[:1]
+        if not own:
+            parts = dict.fromkeys(own := self._cutter.parts_of(found.block), 1)
+        for part, share in parts.items():
+            self._chances[part] += chance * share
+        for part, following in pairwise(parts):
+            self._next[part], self._previous[following] = following, part
+        for part in own:
+            self._seeds.setdefault(part, found)
+        return max(own, key=parts.__getitem__, default=None)
 
-    def _sentences(self, block: StoredBlock) -> list[Part]:
-        text = self._text(block)
-        sentences = [text] if len(text) <= _SHORT else _pieces(text)
-        if len(sentences) == 1:
-            return [Part(block, self._lines(block), 0, sentences[0], 1)]
-        scores = [4 * self._scorer.worth(sentence) for sentence in sentences]
-        likeliest = sorted(range(len(sentences)), key=lambda n: -scores[n])[: min(self._reads_left, 6)]
-        if (
-            self._meaning
-            and len(likeliest) > 1
-            and (read := self._meaning.relevance([sentences[n] for n in likeliest]))
-        ):
-            self._reads_left -= len(read)
-            scores = [score / 2 for score in scores]
-            for n, value in zip(likeliest, read, strict=True):
-                scores[n] += (value - min(read)) / 2
-        odds = [math.exp(score - max(scores)) for score in scores]
-        # An answer often stands next to the sentence that has the question's words.
-        odds = [
-            own + 0.2 * (before + after / 2)
-            for before, own, after in zip([0, *odds], odds, [*odds[1:], 0], strict=False)
-        ]
-        lines = self._lines(block)
-        return [Part(block, lines, n, sentence, odds[n] / sum(odds)) for n, sentence in enumerate(sentences)]
+    def _stating(self, block: StoredBlock, source: Source) -> Part | None:
+        quote = readable(source.quote)
+        stating = [part for part in self._cutter.parts_of(block) if part.text in quote or quote in part.text]
+        return max(stating, key=self._chances.__getitem__, default=None)
 
-    def _whole(self, blocks: Sequence[StoredBlock], chance: float, from_end: bool = False) -> list[Part]:
-        """As many of the blocks as a short list has room for. They share the chance."""
-        parts, room = list[Part](), _LIST
-        for block in blocks:
-            pieces = _pieces(self._text(block))
-            order = len(pieces) - 1 if from_end else 0
-            text = shortened(pieces[order], _SHORT if from_end else _LONGEST_PART)
-            if (room := room - len(text)) < 0 and parts:
-                break
-            parts.append(Part(block, self._lines(block), order, text, 0))
-        return [part._replace(chance=chance / len(parts)) for part in parts]
+    def _later(self, found: Sequence[Ranked], sure: list[Part]) -> StoredBlock | None:
+        """Asked about now, the best later passage with the rarest word of the first one: it may have overtaken that."""
+        scorer, said = self._scorer, [part.block.starts for part in sure if part.block.starts is not None]
+        if not (scorer.question.is_now and said and (terms := scorer.own_terms(sure[0].block))):
+            return None
+        rarest = min(terms, key=scorer.counts.__getitem__)
+        later = (each.block for each in found if max(said) < (each.block.starts or 0) <= scorer.question.present)
+        return next((block for block in later if rarest in scorer.own_terms(block)), None)
 
-    def _text(self, block: StoredBlock) -> str:
-        return on_one_line(block.text) if block.kind == "code" else readable(block.text, self._keeps_addresses)
+    def _open(self) -> Iterator[Part]:
+        said = {part.text for part in self._taken if len(part.text) > SHORT / 2}
+        beside = (links.get(part) for part in self._taken for links in (self._next, self._previous))
+        return (part for part in (*self._seeds, *beside) if part and part not in self._taken and part.text not in said)
+
+    def _cost(self, part: Part) -> int:
+        if self._next.get(part) in self._taken or self._previous.get(part) in self._taken:
+            return len(part.text) + 3
+        return len(part.text) + (_NEW_PLACE if any(t.block.note == part.block.note for t in self._taken) else _NEW_NOTE)
+
+    def _take(self, part: Part) -> int:
+        """A short list item is taken with the line that it stands under."""
+        cost = 0 if part in self._taken else self._cost(part)
+        self._taken[part] = None
+        if part in self._seeds and len(part.block.text) <= SHORT and (parent := self._search.around.parent(part.block)):
+            above = self._cutter.parts_of(parent)[-1]
+            cost += 0 if above in self._taken else self._cost(above)
+            self._taken[above] = None
+        return cost
 
 
-def _chances(found: Sequence[Ranked], by_meaning: bool) -> dict[Ranked, float]:
+def _chances(found: Sequence[Ranked], by_meaning: bool) -> dict[StoredBlock, float]:
     """Each passage's chance of holding the answer. One that was put before another has no less than that."""
-    odds = [each.score ** (0.7 if by_meaning else 6) for each in found]
+    odds = [each.score ** (0.9 if by_meaning else 6) for each in found]
     odds = [max(odds[n:]) for n in range(len(odds))]
-    return {each: own / (sum(odds) or 1) for each, own in zip(found, odds, strict=True)}
-
-
-def _pieces(text: str) -> list[str]:
-    """Sentences, of which a very long one is cut at spaces."""
-    cut = re.compile(rf"\S.{{0,{_LONGEST_PART - 1}}}(?!\S)|\S{{1,{_LONGEST_PART}}}")
-    return [piece for sentence in sentences_of(text[:20_000]) for piece in cut.findall(sentence)] or [text]
-
-
-def _cost(quote: Quote, parts: list[Part]) -> int:
-    return sum(len(part.text) + 3 for part in parts) + (0 if quote.parts else _CITATION)
-
-
-def _worth(quote: Quote, offer: list[Part]) -> float:
-    return quote.chance * sum(part.chance for part in offer) / max(_cost(quote, offer), 1)
-
-
-def _words_in(parts: list[Part]) -> list[str]:
-    return written_words(" ".join(part.text for part in parts))
+    return {each.block: own / (sum(odds) or 1) for each, own in zip(found, odds, strict=True)}

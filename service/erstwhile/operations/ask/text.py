@@ -1,11 +1,13 @@
 """Writes the lines of a reply: facts, passages and doubts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from erstwhile.operations.ask.quotes import Quote
 from erstwhile_graph.markdown_text import on_one_line, shortened
 from erstwhile_graph.names import name_key
 from erstwhile_graph.queries.matter import Slot
+from erstwhile_graph.queries.surroundings import depth_of
 from erstwhile_graph.records import Fact, Hit, Source
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.search.readable import readable
@@ -19,6 +21,8 @@ _LONGEST_NAME, _LONGEST_HEADING, _LONGEST_DOUBT = 80, 50, 200
 def fact_line(slot: Slot, facts: Sequence[Fact]) -> str:
     """Such as `Atlas owned by: Raj Patel (since 2025-02-06; before: Ana Ruiz)`."""
     first, predicate = facts[0], facts[0].predicate.replace("_", " ")
+    if slot.is_reversed and len(facts) == 1 and first.predicate != "role":  # it reads better from its subject
+        slot = slot._replace(is_reversed=False)
     if not slot.is_reversed:
         label = f"{_name(first.subject)} {predicate}"
     else:
@@ -46,18 +50,35 @@ def doubt_lines(facts: Sequence[Fact], is_reversed: bool) -> Iterator[str]:
 
 
 def passage_lines(quotes: Sequence[Quote], scorer: Scorer) -> Iterator[str]:
-    """Each note's path once, in the order of its best passage, and beneath it a line for each passage."""
-    for path in dict.fromkeys(quote.hit.path for quote in quotes):
+    """Each note's path once, in the order of its best passage, and beneath it a line for each quote."""
+    first_hits = [(next(iter(quote.hits.values())), quote) for quote in quotes]
+    for path in dict.fromkeys(hit.path for hit, _ in first_hits):
         said, lead = {name_key(path)}, on_one_line(path)
-        for quote in sorted((each for each in quotes if each.hit.path == path), key=lambda each: each.lines):
-            new = []
-            for label in (_day(quote.hit.date), shortened(on_one_line(quote.hit.heading or ""), _LONGEST_HEADING)):
-                if not any(name_key(label) in each for each in (*said, name_key(quote.text))):
+        for hit, quote in sorted((pair for pair in first_hits if pair[0].path == path), key=_by_place):
+            text, new = _joined(quote, scorer), []
+            for label in (_day(hit.date), shortened(on_one_line(hit.heading or ""), _LONGEST_HEADING)):
+                if not any(name_key(label) in each for each in (*said, name_key(text))):
                     new.append(label)
                     said.add(name_key(label))
             lines, context = "-".join(map(str, dict.fromkeys(quote.lines))), f"[{', '.join(new)}] " if new else ""
-            yield f"{lead}:{lines} {context}{quote.text}{_remarks(quote, scorer)}"
+            yield f"{lead}:{lines} {context}{text}"
             lead = "  "
+
+
+def _by_place(pair: tuple[Hit, Quote]) -> tuple[int, int]:
+    return pair[1].lines[0], pair[1].parts[0].order
+
+
+def _joined(quote: Quote, scorer: Scorer) -> str:
+    """An ellipsis shows where a block or a list was cut. A later block with another date has that before it."""
+    text, day = "… " * bool(quote.parts[0].order), None
+    for n, (block, parts) in enumerate(groupby(quote.parts, key=lambda part: part.block)):
+        words = " ".join(part.text for part in parts)
+        gap = "" if not n else " ¶ " if block.kind != "item" else " ◦ " if depth_of(block) else " • "
+        dated = f"[{_day(block.date)}] " if n and block.date != day and _day(block.date) not in words else ""
+        text += gap + dated + words + (_remarks(quote.hits[block], words, scorer) if block in quote.hits else "")
+        day = block.date
+    return text + " …" * quote.goes_on
 
 
 def event_line(event: str, when: When, hit: Hit) -> str:
@@ -81,9 +102,9 @@ def _lacking(unknown: list[str]) -> str:
     return f" No note has {' or '.join(f'“{_name(word)}”' for word in words)}." if words else ""
 
 
-def _remarks(quote: Quote, scorer: Scorer) -> str:
+def _remarks(hit: Hit, words: str, scorer: Scorer) -> str:
     """A long passage may have an ended fact that the quote or the question is not about."""
-    hit, remarks, said = quote.hit, list[str](), name_key(quote.text)
+    remarks, said = list[str](), name_key(words)
     if hit.repeats:
         remarks.append(f"{hit.repeats.count} times, {_day(hit.repeats.first)} to {_day(hit.repeats.last)}")
     ended = [fact for fact in hit.facts if fact.state == "ended"]
