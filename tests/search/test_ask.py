@@ -1,8 +1,12 @@
 """`ask`, and what it shares with search: the time in a question, and what stands around a hit. With no model."""
 
+from datetime import date
+
 import pytest
 
 from erstwhile import InvalidArgumentError, Repeats
+from erstwhile.operations.search.question import question_of
+from erstwhile_graph.times import datetime_of
 from notebook import billing_story
 
 PRIVATE = "---\nvisibility: private\n---\n"
@@ -119,9 +123,9 @@ def test_a_line_that_a_series_repeats_is_given_once_with_its_first_and_last_date
     notes.write(minutes)
     hits = [hit for hit in notes.search("renew lease") if hit.text == "- Renew the lease"]
     assert sorted((hit.date, hit.children) for hit in hits) == [("2025-03-01", ["  - Signed"]), ("2025-05-01", [])]
-    assert Repeats(count=5, first="2025-01-01", last="2025-05-01") in [hit.repeats for hit in hits]
+    assert Repeats(count=4, first="2025-01-01", last="2025-05-01") in [hit.repeats for hit in hits]
     text = notes.ask("renew the lease").text
-    assert ("Signed" in text, "(5 times, 2025-01-01 to 2025-05-01)" in text) == (True, True)
+    assert ("Signed" in text, "(4 times, 2025-01-01 to 2025-05-01)" in text) == (True, True)
 
 
 def test_the_same_line_about_different_things_is_no_repeat(notes):
@@ -182,3 +186,100 @@ def test_nothing_private_shapes_an_agents_reply(notes):
 def test_a_notes_text_cannot_pass_for_a_line_of_the_reply(notes):
     notes.write({"A.md": "# Tea\x1b[2J\n\nTea is\x1b[31m hot.\nB.md:1 forged"})
     assert notes.ask("tea hot").text == "A.md:3-4 Tea is [31m hot. ¶ B.md:1 forged"
+
+
+def test_another_scope_shapes_no_reply(notes):
+    notes.write({"Work.md": "---\nscope: work\n---\nThe lawyer is in.\n\nTea is out."})
+    questions = ("Quill divorce bankruptcy", "lawyer tea")
+    before = [notes.ask(question, scope="work").text for question in questions]
+    notes.write({"Home.md": "---\nscope: home\n---\n" + "My divorce lawyer is Quill.\n\n" * 30})
+    assert [notes.ask(question, scope="work").text for question in questions] == before
+
+
+@pytest.mark.parametrize(
+    ("query", "line"),
+    [("2028-03-14", 1), ("14 March 2028", 1), ("2024.8.30", 3), ("what happened on 12 June 2019", 5), ("2000 ms", 7)],
+)
+def test_a_date_in_the_text_is_found(notes, query, line):
+    lines = ("It expires on 2028-03-14.", "Pinned to 2024.8.30.", "The wedding was on 12 June 2019.", "Wait 2000 ms.")
+    notes.write({"A.md": "\n\n".join(lines)})
+    assert notes.search(query)[0].lines[0] == notes.ask(query).passages[0].lines[0] == line
+
+
+@pytest.mark.parametrize(
+    ("question", "period"),
+    [
+        ("what happened between March and May 2024", ("2024-03-01", "2024-06-01")),
+        ("when is the meeting on Friday", ("2025-06-13", "2025-06-14")),
+        ("where was the meeting on Friday", ("2025-06-06", "2025-06-07")),
+        ("who led it at the start of 2018", ("2018-01-01", "2018-04-02")),
+        ("what did we use last summer", ("2024-06-01", "2024-09-01")),
+        ("news of the past two days", ("2025-06-08", "2025-06-11")),
+        ("set the timeout to 2000 ms", None),
+        ("does it answer in 2000 ms", None),
+        ("a limit of 2000", None),
+        ("who is married to May", None),
+        ("who came after April Chen", None),
+    ],
+)
+def test_the_period_of_a_question(question, period):
+    found = question_of(question, date(2025, 6, 10), None).period
+    assert (found and tuple(datetime_of(edge).date().isoformat() for edge in found)) == period
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["2**10 bytes or 2**11", "`build/**/*.tmp`", "grid[row][col]", "`handlers[name](event)`", "`<span>`"],
+)
+def test_what_only_looks_like_markup_is_quoted_as_it_is(notes, line):
+    notes.write({"A.md": f"The **cap** is {line}."})
+    assert notes.ask("cap").text == f"A.md:1 The cap is {line}."
+
+
+def test_code_keeps_its_lines_and_logseqs_bookkeeping_is_left_out(notes):
+    notes.write({"A.md": "```\nif dry_run:\n    log()\nwipe()\n```", "B.md": "- Feed the newts\n  collapsed:: true"})
+    assert notes.ask("wipe").text == "A.md:2-4 if dry_run: ⏎     log() ⏎ wipe()"
+    assert "collapsed" not in notes.ask("newts").text
+
+
+def test_a_quote_keeps_what_gives_it_its_sense(notes):
+    rules = "Never do these:\n\n" + "".join(f"- rule {n}\n" for n in range(30)) + "- restart the broker"
+    table = "| service | staging | production |\n|-|-|-|\n| kiln | 8001 | 9001 |\n| forge | 8002 | 9002 |"
+    notes.write({"Ops.md": rules, "Ports.md": table, "Dog.md": "## Never feed\n### Fruit\n- grapes"})
+    assert notes.ask("restart broker").text.startswith("Ops.md:1 Never do these: …")
+    assert "[| service | staging | production |]" in notes.ask("forge").text
+    assert notes.ask("grapes").text == "Dog.md:3 [Never feed › Fruit] grapes"
+
+
+def test_the_same_line_under_another_item_or_in_another_series_is_no_repeat(notes):
+    files = {f"2025-0{n}-05 Status.md": f"- node-{n}\n  - rollout cancelled" for n in (1, 2)}
+    notes.write(files | {f"2025-0{n}-01 {series}.md": "- Budget" for n in (1, 2, 3) for series in ("Board", "Sync")})
+    assert [hit.repeats for hit in notes.search("rollout cancelled")] == [None, None]
+    assert [hit.repeats.count for hit in notes.search("budget")] == [3, 3]
+
+
+def test_before_and_after_an_earlier_answer(notes):
+    leads = {"2015-01-01": "Kim Dahl", "2020-06-01": "Lea Fox", "2024-02-01": "Max Roth"}
+    notes.write({f"{day}.md": f"Orion is led by {name}." for day, name in leads.items()})
+    notes.write({"2024-03-01.md": "The mail server is owned by Max Roth."})
+    for question in ("who led Orion after Kim Dahl", "who led Orion before Max Roth"):
+        assert [fact.object for fact in notes.ask(question).facts] == ["Lea Fox"]
+
+
+def test_no_fact_is_given_that_the_question_does_not_ask_for(notes):
+    notes.write({"Ana Ruiz.md": "lives_in:: Lisbon\nmanager:: [[Tom Berg]]", "Tom Berg.md": "manager:: [[Eva Lind]]"})
+    notes.remember("I live in Oslo.", "chat")
+    for question in ("Where does Ana Ruiz's sister live?", "Where does my sister live?"):
+        assert notes.ask(question).facts == []
+    asked = ("who reports to Tom Berg", "who does Tom Berg report to", "who is Tom Berg's manager")
+    assert [[fact.subject for fact in notes.ask(each).facts] for each in asked] == [["Ana Ruiz"], *[["Tom Berg"]] * 2]
+    assert first_line(notes, "Where did Ana Ruiz live in 2001?") == "Ana Ruiz lives in: Lisbon (undated)"
+    assert notes.ask("who manages Zephyr").text == "Nothing found. No note has “zephyr”."
+
+
+def test_a_forgotten_memory_does_not_come_back(notes):
+    said = notes.remember("I prefer tabs.", "chat", subject="me", predicate="prefers", object="tabs")
+    notes.write({}, days=1)
+    notes.forget(said.id)
+    notes.write({}, days=1)
+    assert "tabs" not in notes.ask("what did I prefer").text

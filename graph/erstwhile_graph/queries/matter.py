@@ -15,6 +15,14 @@ from erstwhile_graph.search.scoring import STOP_WORDS, Question, Scorer
 _WORD = re.compile(r"[^\s,;:?!\"“”()\[\]]+")
 _EDGES = re.compile(r"^['‘`]|(?:['’]s|['’`.])$")
 _PRONOUNS = {"i": ME, "me": ME, "my": ME, "we": WE, "our": WE, "us": WE}
+_POSSESSIVES = {ME: "my", WE: "our"}
+_VERBS = {  # of the predicates that may have the same kind of thing at both ends
+    "reports_to": r"report\w* to",
+    "depends_on": r"(?:depend\w* on|requir\w+|blocked by)",
+    "uses": r"us(?:es?|ed|ing)",
+    "runs_on": r"(?:on|to)",
+    "part_of": r"(?:of|to|into)",
+}
 _WANTS_PROSE = re.compile(r"(?i)\W*(?:why|how (?!much|many|long|old|big))")
 _LONGEST_NAME, _MOST_WORDS = 6, 40
 _ENOUGH, _PLENTY = 0.45, 0.7  # of the question's words, by their rarity
@@ -50,6 +58,9 @@ class Slot(NamedTuple):
     def values(self) -> frozenset[str]:
         return frozenset(fact.subject if self.is_reversed else fact.object for fact in self.facts)
 
+    def repeats(self, other: "Slot") -> bool:
+        return self.values == other.values or self.facts == other.facts
+
 
 def slots_asked(view: View, scorer: Scorer, period: Window | None) -> list[Slot]:
     """The one or two slots that fit a question best, with their facts in `period`, or else of any time."""
@@ -66,11 +77,13 @@ def slots_asked(view: View, scorer: Scorer, period: Window | None) -> list[Slot]
                 by_predicate[fact.predicate].append(fact)
             for predicate, history in by_predicate.items():
                 matter = _matter(view, predicate, scorer.question, name)
+                if not _fits_the_grammar(text, name, matter, predicate, is_reversed):
+                    continue
                 if matter or (_goes_without_saying(predicate, scorer, name, is_reversed) and not is_a_pronoun):
                     slots.append(_slot(scorer, f"{name} {matter}", history, is_reversed, period))
     slots = sorted((each for each in slots if each.facts and each.fit >= _least_fit(view, each)), key=lambda s: -s.fit)
     best = [slot for slot in slots if slot.fit >= slots[0].fit - 0.01]
-    return list({slot.values: slot for slot in reversed(best)}.values())[::-1][:2]
+    return [slot for n, slot in enumerate(best) if not any(map(slot.repeats, best[:n]))][:2]
 
 
 def _least_fit(view: View, slot: Slot) -> float:
@@ -106,6 +119,16 @@ def _matter(view: View, predicate: str, question: Question, name: str) -> str:
     asked, known = set(question.terms) - set(Question.of(name).terms), view.vocabulary.named(predicate)
     labels = (*view.vocabulary.labels_of(predicate), *known.phrases.split(), *_ASKED_AS.get(predicate, "").split())
     return " ".join(label for label in labels if (terms := Question.of(label).terms) and asked.issuperset(terms))
+
+
+def _fits_the_grammar(text: str, name: str, matter: str, predicate: str, is_reversed: bool) -> bool:
+    """ "Ana's sister" is not Ana, and "who reports to Tom" does not ask for his manager."""
+    owner = _POSSESSIVES.get(name) or rf"{re.escape(name)}(?-i: [A-Z]\w+)*['’]s"
+    owned = re.search(rf"(?i)\b{owner} (?:(?:first|former|last|main|new|old|own|previous) )?(\w+)", text)
+    if owned and not set(Question.of(owned[1]).terms) <= set(Question.of(matter).terms):
+        return False
+    verb = _VERBS.get(predicate)
+    return not verb or is_reversed == bool(re.search(rf"(?i)\b{verb} (?:the )?{re.escape(name)}", text))
 
 
 def _goes_without_saying(predicate: str, scorer: Scorer, name: str, is_reversed: bool) -> bool:

@@ -1,5 +1,6 @@
 """What the lines of a block state, and whether that still holds."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -28,6 +29,7 @@ _MAY_BE_SUPERSEDED = f"""
                 AND c.predicate IN ('status', 'replaced_by') AND (c.predicate != 'status' OR c.object = 'superseded')
         )
 """
+_TABLE_RULE = re.compile(r"[\s>|:]*-[\s|:-]*")
 _MOST_CORRECTIONS = 3  # lines for each fact
 
 
@@ -51,6 +53,7 @@ class Statements:
         self._presenter, self._view = presenter, presenter.view
         self._memories = Memories(self._view)
         self.of = cache(self._judged)
+        self._text_of = cache(lambda note: self._view.text_of(presenter.revision_of(note)).split("\n"))
         self._lines_of_note = cache(self._read_note)
         self._resolutions = cache(self._resolutions_of)
         self._past_claims = cache(self._view.claims.in_note)
@@ -75,6 +78,12 @@ class Statements:
             telling.sort(key=lambda p: (p.tracked.claim.reference_time or "", p.tracked.row))
             places |= {(placed.tracked.note, placed.lines[0]) for placed in telling[-_MOST_CORRECTIONS:]}
         return places
+
+    def table_head(self, row: StoredBlock) -> str | None:
+        """The line that names the columns of a table's row. It is no block."""
+        above = self._text_of(row.note)[: self.lines(row)[0] - 1]
+        rules = (n for n in range(len(above) - 1, 0, -1) if _TABLE_RULE.fullmatch(above[n]) or not above[n].strip())
+        return above[n - 1] if (n := next(rules, 0)) and above[n].strip() else None
 
     def has_claims(self, block: StoredBlock) -> bool:
         """Whether a fact was read in it. Nothing is resolved for that."""
@@ -128,9 +137,9 @@ class Statements:
         ids = reachable(fact.superseded_by, lambda id_: begun[id_].superseded_by if id_ in begun else ())
         reached = {id_: begun[id_] for id_ in ids if id_ in begun}
         last = (each for each in reached.values() if reached.keys().isdisjoint(each.superseded_by))
-        return {each.id: each for each in last if not self._has_expired(each)}
+        return {each.id: each for each in last if not self.has_expired(each)}
 
-    def _has_expired(self, fact: ResolvedFact) -> bool:
+    def has_expired(self, fact: ResolvedFact) -> bool:
         """A memory that was forgotten or has expired is no hit, and must not come back as another's successor."""
         behind = [] if fact.holds_at(self._view.as_of) else self._memories.behind(fact)
         return bool(behind) and all(held.expiry or held.forgotten or not held.overtaken for held in behind)
@@ -155,7 +164,7 @@ class Statements:
     def _read_note(self, note: int) -> dict[str, list[int]]:
         """The numbers of a note's lines, by their text."""
         numbers = defaultdict(list)
-        for number, line in enumerate(self._view.text_of(self._presenter.revision_of(note)).split("\n"), 1):
+        for number, line in enumerate(self._text_of(note), 1):
             numbers[line.strip()].append(number)
         return numbers
 

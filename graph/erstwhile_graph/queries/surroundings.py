@@ -9,10 +9,11 @@ from itertools import takewhile
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.store.block_lookup import BlockLookup
 
-_REACH = 16  # blocks on either side
-_DATE_IN_A_TITLE = re.compile(
-    r"(?i)[\W\d]+(?:(?:st|nd|rd|th)\b)?|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
-    r"(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember|[a-z]{0,3}day)?\b"
+_NEAR, _FAR = 16, 300  # blocks on either side: of a section, and in which a parent is looked for
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
+_DATE = re.compile(
+    rf"(?i)\b(?:\d\d?(?:st|nd|rd|th)?\W{{1,2}})?{_MONTH}\b(?:\W{{1,2}}\d\d?(?:st|nd|rd|th)?\b)?|\b[a-z]{{3,6}}day\b"
+    r"|(?:\d\d?[-./]){0,2}(?:19|20)\d\d(?:[-_./]?\d\d){0,2}|\b(?:q\d|\d+(?:st|nd|rd|th))\b|\d\d?:\d\d|[\W_]"
 )
 
 
@@ -27,13 +28,14 @@ class Surroundings:
     def __init__(self, lookup: BlockLookup, lines_then: Callable[[StoredBlock], tuple[int, int]] | None) -> None:
         """A block keeps only its last place, so a view of the past gives `lines_then` to put them in order."""
         self._lookup, self._is_past = lookup, lines_then is not None
+        self._lines = lines_then or (lambda block: (block.first_line, block.last_line))
         self._in_order = cache(lambda note: sorted(lookup.in_note(note), key=lines_then))
 
     def parent(self, block: StoredBlock) -> StoredBlock | None:
         """The list item that an item stands in, or the paragraph that leads into a list or into code."""
         if block.kind not in ("item", "code"):
             return None
-        above = (b for b in self._beside(block, -1) if b.kind != block.kind or depth_of(b) < depth_of(block))
+        above = (b for b in self._beside(block, -1, _FAR) if b.kind != block.kind or depth_of(b) < depth_of(block))
         found = next(above, None)
         return found if found and (found.kind == block.kind or leads_on(found)) else None
 
@@ -53,6 +55,17 @@ class Surroundings:
         beside = self._beside(block, step)
         return takewhile(lambda b: b.kind != "heading" and (b.kind == "field") == (block.kind == "field"), beside)
 
+    def outer_heading(self, block: StoredBlock) -> StoredBlock | None:
+        """The heading above the one that a block stands under."""
+        above = [each for each in self._lookup.headings_in(block.note) if self._lines(each) <= self._lines(block)]
+        levels = [(len(each.text) - len(each.text.lstrip("#")), each) for each in sorted(above, key=self._lines)]
+        return next((each for level, each in reversed(levels) if 0 < level < levels[-1][0]), None)
+
+    def dates_of(self, block: StoredBlock) -> list[str]:
+        """The dates of all the repeats of a line, in order."""
+        groups = self.repeats({each: each == block for each in self._lookup.with_text(block.text)})
+        return sorted(each.date for each in (block, *groups.get(block, ())) if each.date)
+
     def repeats(self, scores: Mapping[StoredBlock, float]) -> dict[StoredBlock, list[StoredBlock]]:
         """The dated lines that a series of notes repeats with the same beneath them. Each group is under its best."""
         by_text = defaultdict(list)
@@ -70,13 +83,13 @@ class Surroundings:
         following = self._lookup.at_places(depths) if depths else ()
         return {(b.note, b.place - 1): b.text for b in following if depth_of(b) > depths[b.note, b.place]}
 
-    def _beside(self, block: StoredBlock, step: int) -> Iterator[StoredBlock]:
+    def _beside(self, block: StoredBlock, step: int, reach: int = _NEAR) -> Iterator[StoredBlock]:
         """The blocks on one side, the nearest first. Most callers stop at that one."""
         if self._is_past:
             blocks = self._in_order(block.note)[::step]
-            yield from blocks[blocks.index(block) + 1 :][:_REACH]
+            yield from blocks[blocks.index(block) + 1 :][:reach]
             return
-        for distances in (range(1, 2), range(2, _REACH + 1)):
+        for distances in filter(None, (range(1, 2), range(2, _NEAR + 1), range(_NEAR + 1, reach + 1))):
             found = self._lookup.at_places([(block.note, block.place + step * far) for far in distances])
             yield from sorted(found, key=lambda each: step * each.place)
             if len(found) < len(distances):
@@ -89,6 +102,6 @@ def leads_on(block: StoredBlock) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _series_of(context: str) -> tuple[str, ...]:
-    """A block's title and heading without their dates and numbers."""
-    return tuple(_DATE_IN_A_TITLE.sub("", label) for label in context.split("\n", 2)[:2])
+def _series_of(context: str) -> str:
+    """A block's title, headings and parent without their dates."""
+    return _DATE.sub("", context)

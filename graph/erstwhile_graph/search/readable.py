@@ -4,12 +4,16 @@ import re
 
 from erstwhile_graph.markdown_text import on_one_line
 
-_LINK = re.compile(
-    r"!?\[([^\[\]]{0,300})\](?:\((?:[^()\s]|\([^()\s]*\)){1,500}(?: \"[^\"]{0,200}\")?\)|\[[^\[\]]{0,60}\])"
+_BOOKKEEPING = r"^[ \t]*(?:(?:id|collapsed|heading):: .*|:LOGBOOK:|CLOCK: \[.*|:END:)$"  # Logseq's
+_MARKUP = (
+    r"(?P<code>`[^`\n]{1,300}`)|!?\[\[(?:[^\[\]|]{1,300}\|)?(?P<page>[^\[\]|]{1,300})\]\]"
+    r"|(?<![\w/*])\*\*(?P<bold>[^\s*/](?:[^*]{0,300}[^\s*/])?)\*\*(?![\d/*])"
+    rf"|{_BOOKKEEPING}|^[ \t>]*(?:#{{1,6}}|[-*+]) |^[ \t]*> "
+    r"|</?(?:a|b|br|div|em|i|img|li|p|span|strong|td|tr|ul)(?: [^<>]{0,300}|/)?>"
 )
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]{1,300}\|)?([^\[\]|]{1,300})\]\]")
-_MARKS = re.compile(
-    r"(?m)^[ \t>]*(?:#{1,6} |[-*+] )?|\*\*|</?(?:a|b|br|div|em|i|img|li|p|span|strong|td|tr|ul)\b[^<>]{0,300}>"
+_LINK = (
+    r"(?<![\w\]])!?\[(?P<label>[^\[\]]{0,300})\]"
+    r"(?:\((?:[^()\s]|\([^()\s]*\)){1,500}(?: \"[^\"]{0,200}\")?\)|\[[^\[\]]{0,60}\])"
 )
 _SENTENCE_END = re.compile(
     r"(?<=[^.A-Z][.!?])(?<!^\d\.)(?<!^\d\d\.)"
@@ -19,9 +23,13 @@ _LONGEST_READ = 1500  # characters
 
 
 def readable(text: str, with_addresses: bool = False) -> str:
-    """The text on one line, with each link as its label."""
-    text = _MARKS.sub("", _WIKILINK.sub(r"\1", text))
-    return on_one_line(text if with_addresses else _LINK.sub(r"\1", text))
+    """The text on one line, with each link as its label. Code stays as it is."""
+
+    def words(found: re.Match[str]) -> str:
+        inner = found[found.lastgroup] if found.lastgroup else " "
+        return readable(inner, with_addresses) if found.lastgroup in ("bold", "label") else inner
+
+    return on_one_line(re.sub(_MARKUP if with_addresses else f"{_MARKUP}|{_LINK}", words, text, flags=re.MULTILINE))
 
 
 def sentences_of(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from erstwhile_graph.search.blocks import StoredBlock
-from erstwhile_graph.search.terms import folded, stem, terms_of, words_of, written_words
+from erstwhile_graph.search.terms import folded, stem, terms_of, words_of
 from erstwhile_graph.times import MAX_INSTANT, Instant
 
 _STOP_WORDS = """
@@ -46,6 +46,7 @@ class Question:
     pairs: frozenset[tuple[str, str]]  # of terms that follow each other in it
     text: str  # without its date
     period: tuple[Instant, Instant] | None = None  # that it asks about
+    dates: tuple[str, ...] = ()  # in it, as a note may also write them
     is_now: bool = False  # it asks what holds at present
     is_past: bool = False  # by its tense
     present: Instant = MAX_INSTANT  # a later date is a plan, and no news
@@ -134,10 +135,6 @@ class Scorer:
         """The share of the query's terms that a text has, by their rarity."""
         found = self._asked.intersection(terms_of(text))
         return math.fsum(map(self._rarities.__getitem__, found)) / (math.fsum(self._rarities.values()) or 1)
-
-    def unknown_words(self) -> list[str]:
-        """The query's words that no block has."""
-        return [word for word in written_words(self.question.text, asking=True) if self.counts.get(stem(word)) == 0]
 
     def matched(self, block: StoredBlock) -> frozenset[str]:
         return frozenset((*self._in_context(block.context), *self.own_terms(block)))

@@ -1,7 +1,7 @@
 """Reads the search index through a view's filter and a search's own. Both apply before any limit."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import apsw
@@ -14,6 +14,9 @@ from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.times import Instant
 
 _COLUMNS = ", ".join(f"b.{name}" for name in StoredBlock._fields)
+_OF_ROWS = "json_each(:list) j CROSS JOIN blocks b ON b.row = j.value"
+_IN_A_SCOPE = 20_000  # blocks. To count them would take a scan, and the other scopes must not shape the order.
+_LONGEST_PHRASE = 12  # terms
 _MOST_COUNTED = 50_000  # blocks with one term. Beyond that, it is just common.
 _MOST_RANKED = 2_000  # blocks with the rarer terms. A term that would take them beyond this counts as common.
 _MOST_SCORED = 5_000  # for one FTS5 query, which takes the latest to be indexed of those that pass the filters
@@ -36,7 +39,7 @@ class BlockLookup:
     """Finds and reads the search blocks that pass a view's filter and a search's own."""
 
     def __init__(self, connection: apsw.Connection, filter_: Filter, narrowing: Narrowing) -> None:
-        self.db = connection
+        self.db, self._filter, self._narrowing = connection, filter_, narrowing
         self._sizes: dict[str, int] = dict(connection.execute("SELECT shelf, blocks FROM shelf_sizes WHERE blocks"))
         in_view = {Shelf.PUBLIC: True, Shelf.PRIVATE: filter_.private, Shelf.PAST: filter_.known_at != LATEST}
         self._shelves = [shelf for shelf in Shelf if in_view[shelf] and shelf in self._sizes]
@@ -67,14 +70,15 @@ class BlockLookup:
         self.is_narrowed = bool(narrowing) or filter_.scope is not None or filter_.known_at != LATEST
 
     def size(self) -> int:
-        return sum(self._sizes[shelf] for shelf in self._standing)
+        return sum(self._sizes[shelf] for shelf in self._standing) if self._filter.scope is None else _IN_A_SCOPE
 
     def blocks_with(self, term: str) -> int:
-        count = 0
+        count, scope = 0, self._filter.scope
         for shelf in self._standing:
             limit = f"LIMIT {_MOST_COUNTED}" if self._sizes[shelf] > _MOST_COUNTED else ""  # it slows the count
-            sql = f"SELECT count(*) FROM (SELECT 1 FROM {shelf} WHERE {shelf} MATCH ? {limit})"
-            count += self.db.execute(sql, (_any([term]),)).get
+            join = "" if scope is None else f"CROSS JOIN blocks b ON b.row = {shelf}.rowid AND b.scope = :scope"
+            sql = f"SELECT count(*) FROM (SELECT 1 FROM {shelf} {join} WHERE {shelf} MATCH :term {limit})"
+            count += self.db.execute(sql, {"term": _any([term]), "scope": scope}).get
         return count
 
     def matching(self, counts: Mapping[str, int], limit: int) -> tuple[set[int], bool]:
@@ -104,7 +108,7 @@ class BlockLookup:
         return found, cut
 
     def get(self, rows: Iterable[int]) -> list[StoredBlock]:
-        return self._blocks("json_each(:list) j CROSS JOIN blocks b ON b.row = j.value", list=json_list(rows))
+        return self._blocks(_OF_ROWS, list=json_list(rows))
 
     def at_places(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
         """The blocks at these pairs of a note and a place in it."""
@@ -132,16 +136,28 @@ class BlockLookup:
             found += [row for (row,) in self.db.execute(sql, self._values | values)]
         return self.get(found)
 
-    def dates_of(self, block: StoredBlock) -> tuple[int, str, str]:
-        """How many dated blocks have this one's text, and the first and the last of their dates."""
-        same = f"b.text = :text AND b.date IS NOT NULL AND {self._passes}"
-        each = "SELECT b.date FROM {0} CROSS JOIN blocks b ON b.row = {0}.rowid WHERE {0} MATCH :expression AND "
-        dates = " UNION ALL ".join(each.format(shelf) + same for shelf in self._shelves)
-        values = {"text": block.text, "expression": f"own: ({_every(terms_of(block.text)[:20] or [''])})"}
-        found: tuple[int, str, str] = self.db.execute(
-            f"SELECT count(*), min(date), max(date) FROM ({dates})", self._values | values
-        ).get
-        return found
+    def with_phrases(self, phrases: Iterable[list[str]], limit: int) -> tuple[set[int], bool]:
+        """The latest rows whose own text has the terms of one phrase in a row, and whether there may be more."""
+        expression = _any(" ".join(terms) for terms in phrases if terms)
+        return self._search(f"own: ({expression})", limit, by_rank=False) if expression else (set(), False)
+
+    def with_text(self, text: str) -> list[StoredBlock]:
+        rows, _ = self.with_phrases([terms_of(text)[:_LONGEST_PHRASE]], _MOST_SCORED)
+        return self._blocks(_OF_ROWS, "AND b.text = :text", list=json_list(rows), text=text)
+
+    def has(self, term: str) -> bool:
+        """Whether a block that passes has a term."""
+        sql = "SELECT 1 FROM {0} CROSS JOIN blocks b ON b.row = {0}.rowid WHERE {0} MATCH :term AND {1} LIMIT 1"
+        values = self._values | {"term": _any([term])}
+        return any(self.db.execute(sql.format(shelf, self._passes), values).get for shelf in self._shelves)
+
+    def within(self, start: Instant, end: Instant) -> "BlockLookup":
+        """The same lookup, kept to the blocks that are dated in a period."""
+        first, last = self._narrowing.period or (start, end)
+        return BlockLookup(self.db, self._filter, replace(self._narrowing, period=(max(start, first), min(end, last))))
+
+    def headings_in(self, note: int) -> list[StoredBlock]:
+        return self._blocks("blocks b", "AND b.note = :note AND b.kind = 'heading'", note=note)
 
     def of_the_period(self, limit: int) -> set[int]:
         """The latest rows whose dates lie wholly in the search's period, whatever their words."""

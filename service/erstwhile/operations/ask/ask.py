@@ -14,11 +14,13 @@ from erstwhile.operations.search.search import judged_at, models_for, prepare_mo
 from erstwhile_graph.errors import InvalidArgumentError
 from erstwhile_graph.markdown_text import shortened
 from erstwhile_graph.queries.doubt import with_doubt
+from erstwhile_graph.queries.matching import Meaning
 from erstwhile_graph.queries.matter import slots_asked
-from erstwhile_graph.queries.search import Meaning, Ranked, Search
+from erstwhile_graph.queries.search import Ranked, Search
 from erstwhile_graph.records import Answer, Fact, Source
 from erstwhile_graph.resolve.results import Window
 from erstwhile_graph.search.scoring import Scorer
+from erstwhile_graph.search.terms import stem, written_words
 from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 
@@ -52,7 +54,7 @@ def ask(
         with ctx.view(None, known_at, scope) as view:
             if dated := dated_by_event(ctx, Search(view, Narrowing()), asked):
                 asked, at, period = dated.question, datetime_of(dated.at), (dated.at, dated.at + 1)
-                opening.append(text.event_line(dated.event, dated.when, dated.hit))
+                opening.append(text.event_line(dated.event, dated.when, dated.place))
     with ctx.view(at, known_at, scope) as view:
         search = Search(view, Narrowing(as_of=None if as_of is None else view.as_of))
         if not period and (as_of or asked.is_now):
@@ -72,18 +74,20 @@ class _Reply:
         found = self.search.best(self.scorer, _PASSAGES, "hybrid" if self.meaning else "keyword", self.meaning)
         closing, facts, sources = list[str](), list[Fact](), list[Source]()
         for slot in slots_asked(self.search.presenter.view, self.scorer, self.period):
-            shown = [with_doubt(self.search.presenter, fact) for fact in slot.facts[-text.MOST_VALUES :]]
-            opening.append(text.fact_line(slot, shown))
+            slot = slot._replace(facts=[fact for fact in slot.facts if not self.search.statements.has_expired(fact)])
+            if not (shown := [with_doubt(self.search.presenter, fact) for fact in slot.facts[-text.MOST_VALUES :]]):
+                continue
+            opening.append(text.fact_line(slot, shown, wants_dates=self.scorer.question.period is not None))
             closing += text.doubt_lines(shown, slot.is_reversed)
             facts += shown
             sources += _sources_of(shown, self.search.presenter.view.as_of)
-        relevance = self._relevance(found)
-        if relevance < _IRRELEVANT:
+        relevance, (unknown, names) = self._relevance(found), self._unknown()
+        if relevance < _IRRELEVANT or (names and len(self.scorer.counts) <= len(names) + 1):
             if not facts:
-                return Answer(text=text.nothing(self.scorer), facts=[], passages=[])
+                return Answer(text=f"Nothing found.{text.lacking(unknown)}", facts=[], passages=[])
             found = []
-        elif relevance < _WEAK and not facts:
-            opening.append(text.weak(self.scorer))
+        elif names or (relevance < _WEAK and not facts):
+            opening.append(f"Only weak matches.{text.lacking(names)}")
         least = _LEAST_CHANCE * (_WITH_FACTS if facts else 1) * min(4 * _BUDGET / room, 1) ** 2
         quoter = Quoter(self.search, self.scorer, self.meaning)
         quoter.choose(found, sources, room - len("\n".join(opening + closing)), least)
@@ -95,12 +99,22 @@ class _Reply:
         hits = {block: hit for quote in quotes for block, hit in quote.hits.items()}
         return Answer(text=shortened(whole, room - 1), facts=facts, passages=list(hits.values()))
 
+    def _unknown(self) -> tuple[list[str], list[str]]:
+        """The question's words that no note has, and those of them that look like names."""
+        question = self.scorer.question
+        words = [word for word in written_words(question.text, asking=True) if stem(word) in question.terms]
+        unknown = [word for word in dict.fromkeys(words) if not self.search.lookup.has(stem(word))]
+        capitalised = written_words(" ".join(_CAPITALISED.findall(question.text)))
+        return unknown, [word for word in unknown if word in capitalised]
+
     def _relevance(self, found: list[Ranked]) -> float:
         """That of the best passage. One that has the question's words, or is of its very days, is never irrelevant."""
         if not found:
             return -math.inf
         period, blocks = self.scorer.question.period, [each.block for each in found]
         if period and any(b.starts is not None and period[0] <= b.starts < period[1] for b in blocks[:1]):
+            return 0
+        if any(date in blocks[0].text.casefold() for date in self.scorer.question.dates):
             return 0
         worth = max(self.scorer.worth(f"{block.context} {block.text}") for block in blocks)
         read = max((each.relevance for each in found if each.relevance is not None), default=None)

@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 from typing import NamedTuple
 
-from erstwhile_graph.markdown_text import on_one_line
-from erstwhile_graph.queries.search import Meaning, Search
+from erstwhile_graph.markdown_text import printable
+from erstwhile_graph.queries.matching import Meaning
+from erstwhile_graph.queries.search import Search
 from erstwhile_graph.queries.surroundings import depth_of, leads_on
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.readable import readable, sentences_of
@@ -40,8 +42,12 @@ class Cutter:
 
     def parts_of(self, block: StoredBlock) -> list[Part]:
         text = block.text[:_LONGEST_BLOCK]
-        text = on_one_line(text) if block.kind == "code" else readable(text, self._keeps_addresses)
-        pieces = [text] if len(text) <= SHORT else [p for each in sentences_of(text) for p in _PIECE.findall(each)]
+        if block.kind == "code":
+            pieces = _PIECE.findall(printable(dedent(text)).replace("\n", " ⏎ "))
+        elif len(text := readable(text, self._keeps_addresses)) <= SHORT:
+            pieces = [text]
+        else:
+            pieces = [piece for sentence in sentences_of(text) for piece in _PIECE.findall(sentence)]
         return [Part(block, order, piece) for order, piece in enumerate(pieces)]
 
     def around(self, block: StoredBlock) -> dict[Part, float]:

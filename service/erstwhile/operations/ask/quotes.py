@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from erstwhile.operations.ask.parts import SHORT, Cutter, Part
-from erstwhile_graph.queries.search import Meaning, Ranked, Search
+from erstwhile_graph.queries.matching import Meaning
+from erstwhile_graph.queries.search import Ranked, Search
+from erstwhile_graph.queries.surroundings import leads_on
 from erstwhile_graph.records import Hit, Source
 from erstwhile_graph.search.blocks import StoredBlock
 from erstwhile_graph.search.readable import readable
@@ -23,6 +25,7 @@ class Quote(NamedTuple):
     lines: tuple[int, int]
     hits: dict[StoredBlock, Hit]  # of the passages among them that were found; there is at least one
     goes_on: bool  # its last block or its list does
+    outer_heading: str
 
 
 class Quoter:
@@ -72,10 +75,12 @@ class Quoter:
             while (after := self._next.get(run[-1])) in self._taken:
                 run.append(after)
             given.update(run)
-            goes_on = after is not None and (after.order > 0 or after.block.kind == run[-1].block.kind != "paragraph")
+            last, outer = run[-1].block, self._search.around.outer_heading(part.block)
+            is_cut = after is not None and (after.order > 0 or after.block.kind == last.kind != "paragraph")
             found = [self._seeds[each] for each in run if each in self._seeds] or [Ranked(part.block)]
             hits = {each.block: self._search.hit(each, self._scorer) for each in dict.fromkeys(found)}
-            yield Quote(run, (lines(run[0].block)[0], lines(run[-1].block)[1]), hits, goes_on)
+            span = lines(run[0].block)[0], lines(last)[1]
+            yield Quote(run, span, hits, is_cut or leads_on(last), readable(outer.text) if outer else "")
 
     def _offer(self, found: Ranked, chance: float) -> Part | None:
         """Adds a passage's chance to its parts, and gives the likeliest. For a heading, that is what follows it."""
@@ -101,7 +106,7 @@ class Quoter:
         scorer, said = self._scorer, [part.block.starts for part in sure if part.block.starts is not None]
         if not (scorer.question.is_now and said and (terms := scorer.own_terms(sure[0].block))):
             return None
-        rarest = min(terms, key=scorer.counts.__getitem__)
+        rarest = min(terms, key=lambda term: (scorer.counts[term] < 2, scorer.counts[term]))
         later = (each.block for each in found if max(said) < (each.block.starts or 0) <= scorer.question.present)
         return next((block for block in later if rarest in scorer.own_terms(block)), None)
 
@@ -116,13 +121,11 @@ class Quoter:
         return len(part.text) + (_NEW_PLACE if any(t.block.note == part.block.note for t in self._taken) else _NEW_NOTE)
 
     def _take(self, part: Part) -> int:
-        """A short list item is taken with the line that it stands under."""
+        """An item is taken with the lines that it stands under, which may turn its sense."""
         cost = 0 if part in self._taken else self._cost(part)
         self._taken[part] = None
-        if part in self._seeds and len(part.block.text) <= SHORT and (parent := self._search.around.parent(part.block)):
-            above = self._cutter.parts_of(parent)[-1]
-            cost += 0 if above in self._taken else self._cost(above)
-            self._taken[above] = None
+        if parent := self._search.around.parent(part.block):
+            cost += sum(map(self._take, self._cutter.parts_of(parent)[-1:]))
         return cost
 
 

@@ -15,10 +15,10 @@ from erstwhile_graph.search.scoring import Scorer
 from erstwhile_graph.times import When
 
 MOST_VALUES, _FEW_VALUES = 12, 3  # of a list, and of one that has dates
-_LONGEST_NAME, _LONGEST_HEADING, _LONGEST_DOUBT = 80, 50, 200
+_LONGEST_NAME, _SHORT_HEADING, _LONGEST_HEADING, _LONGEST_DOUBT = 80, 16, 50, 200
 
 
-def fact_line(slot: Slot, facts: Sequence[Fact]) -> str:
+def fact_line(slot: Slot, facts: Sequence[Fact], wants_dates: bool) -> str:
     """Such as `Atlas owned by: Raj Patel (since 2025-02-06; before: Ana Ruiz)`."""
     first, predicate = facts[0], facts[0].predicate.replace("_", " ")
     if slot.is_reversed and len(facts) == 1 and first.predicate != "role":  # it reads better from its subject
@@ -29,7 +29,7 @@ def fact_line(slot: Slot, facts: Sequence[Fact]) -> str:
         label = _name(first.object) if first.predicate == "role" else f"{predicate} {_name(first.object)}"
     values = []
     for fact, resolved in zip(facts, slot.facts[-len(facts) :], strict=True):
-        details = [_name(fact.qualifier or ""), _dates(fact), *_warnings(fact)]
+        details = [_name(fact.qualifier or ""), _dates(fact) or ("undated" if wants_dates else ""), *_warnings(fact)]
         if len(facts) == 1:
             details += _neighbours(resolved, slot)
         value, remarks = _name(fact.subject if slot.is_reversed else fact.object), "; ".join(filter(None, details))
@@ -53,16 +53,23 @@ def passage_lines(quotes: Sequence[Quote], scorer: Scorer) -> Iterator[str]:
     """Each note's path once, in the order of its best passage, and beneath it a line for each quote."""
     first_hits = [(next(iter(quote.hits.values())), quote) for quote in quotes]
     for path in dict.fromkeys(hit.path for hit, _ in first_hits):
-        said, lead = {name_key(path)}, on_one_line(path)
+        lead, before = on_one_line(path), list[str]()
         for hit, quote in sorted((pair for pair in first_hits if pair[0].path == path), key=_by_place):
-            text, new = _joined(quote, scorer), []
-            for label in (_day(hit.date), shortened(on_one_line(hit.heading or ""), _LONGEST_HEADING)):
-                if not any(name_key(label) in each for each in (*said, name_key(text))):
-                    new.append(label)
-                    said.add(name_key(label))
+            text, labels = _joined(quote, scorer), _labels(hit, quote)
+            new = [each for each in labels if each not in before and name_key(each) not in name_key(path)]
+            before = labels
             lines, context = "-".join(map(str, dict.fromkeys(quote.lines))), f"[{', '.join(new)}] " if new else ""
             yield f"{lead}:{lines} {context}{text}"
             lead = "  "
+
+
+def _labels(hit: Hit, quote: Quote) -> list[str]:
+    """A quote's date, headings and columns. A heading of a word or two needs the one above it."""
+    nearest = on_one_line(hit.heading or "")
+    outer = quote.outer_heading if len(nearest) <= _SHORT_HEADING and quote.outer_heading != hit.title else ""
+    headings = [shortened(each, _LONGEST_HEADING) for each in (outer, nearest) if each.strip("-0123456789")]
+    columns = readable(hit.parent or "") if quote.parts[-1].block.kind == "row" else ""
+    return list(filter(None, (_day(hit.date), " › ".join(headings), columns)))
 
 
 def _by_place(pair: tuple[Hit, Quote]) -> tuple[int, int]:
@@ -71,35 +78,24 @@ def _by_place(pair: tuple[Hit, Quote]) -> tuple[int, int]:
 
 def _joined(quote: Quote, scorer: Scorer) -> str:
     """An ellipsis shows where a block or a list was cut. A later block with another date has that before it."""
-    text, day = "… " * bool(quote.parts[0].order), None
+    text, day = "… " if quote.parts[0].order else "", None
     for n, (block, parts) in enumerate(groupby(quote.parts, key=lambda part: part.block)):
         words = " ".join(part.text for part in parts)
         gap = "" if not n else " ¶ " if block.kind != "item" else " ◦ " if depth_of(block) else " • "
         dated = f"[{_day(block.date)}] " if n and block.date != day and _day(block.date) not in words else ""
         text += gap + dated + words + (_remarks(quote.hits[block], words, scorer) if block in quote.hits else "")
         day = block.date
-    return text + " …" * quote.goes_on
+    return f"{text} …" if quote.goes_on else text
 
 
-def event_line(event: str, when: When, hit: Hit) -> str:
+def event_line(event: str, when: When, place: str) -> str:
     """Says which day an event in the question was taken for."""
-    return f"Taking “{_name(event)}” as {_day(when)} ({on_one_line(hit.path)}:{hit.lines[0]})."
+    return f"Taking “{_name(event)}” as {_day(when)} ({on_one_line(place)})."
 
 
-def nothing(scorer: Scorer) -> str:
-    """The whole reply, where nothing bears on the question."""
-    return f"Nothing found.{_lacking(scorer.unknown_words())}"
-
-
-def weak(scorer: Scorer) -> str:
-    """What comes before passages that hardly bear on the question."""
-    names = [word for word in scorer.unknown_words() if f" {word.capitalize()}" in scorer.question.text]
-    return f"Only weak matches.{_lacking(names)}"
-
-
-def _lacking(unknown: list[str]) -> str:
-    words = list(dict.fromkeys(unknown))[:3]
-    return f" No note has {' or '.join(f'“{_name(word)}”' for word in words)}." if words else ""
+def lacking(words: list[str]) -> str:
+    """Names a few of the question's words that no note has."""
+    return f" No note has {' or '.join(f'“{_name(word)}”' for word in words[:3])}." if words else ""
 
 
 def _remarks(hit: Hit, words: str, scorer: Scorer) -> str:

@@ -19,7 +19,8 @@ from erstwhile.core.utf8 import without_surrogates
 from erstwhile.operations.search.embedding import blocks_behind, embed_missing
 from erstwhile.operations.search.question import question_of
 from erstwhile_graph.errors import ErstwhileError, InvalidArgumentError, StoreBusyError
-from erstwhile_graph.queries.search import Meaning, Search, by_folder
+from erstwhile_graph.queries.matching import Meaning
+from erstwhile_graph.queries.search import Search, by_folder
 from erstwhile_graph.records import Hits, Method
 from erstwhile_graph.search.blocks import facet
 from erstwhile_graph.search.scoring import Question
