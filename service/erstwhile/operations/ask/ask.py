@@ -26,7 +26,7 @@ from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 
 _BUDGET, _SMALLEST_BUDGET, _LARGEST_BUDGET = 500, 30, 5000  # tokens, of 4 characters
 _PASSAGES = 12  # to choose from
-_LEAST_CHANCE = 1 / 3500  # of holding the answer, that a character must add. A larger budget lowers it.
+_LEAST_CHANCE = 1 / 3300  # of holding the answer, that a character must add. A larger budget lowers it.
 _WITH_FACTS = 2  # times as much, after facts
 _IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
 _FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's
