@@ -40,6 +40,14 @@ def test_a_pinned_memory_is_told_in_any_workspace_and_once(notes, bundle, worksp
         assert ("Pinned:\n- Answer in Dutch." in text, text.count("Dutch"), "gift" in text) == (True, 1, False)
 
 
+def test_what_may_replace_a_memory_is_told_with_it(notes, bundle):
+    notes.remember("The pool opens at 7.", "chat", kind="belief", pin=True)
+    notes.remember("It may need 4 days.", "chat", kind="belief", entity="Atlas")
+    for text in ("The pool opens at 8.", "It may need 9 days."):
+        notes.remember(text, "chat", kind="belief")
+        assert text in bundle()
+
+
 def test_what_may_be_out_of_date_is_marked(notes, bundle):
     notes.write({f"2025-01-{day:02} Sync.md": "Ana Ruiz owns Atlas." for day in (6, 13, 20)})
     _, newer = (notes.remember(f"It may need {size} days.", "chat", entity="Atlas", kind="belief") for size in (4, 9))

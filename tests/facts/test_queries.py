@@ -205,7 +205,7 @@ def test_where_nothing_is_found_the_likeliest_passages_are_given(notes, cli):
         return [hit["lines"][0] for hit in cli(*arguments, "--json").get("passages", ())]
 
     assert passages("facts", "Atlas", "--predicate", "budget") == [1]
-    assert passages("entity", "Wim") == [3]
+    assert passages("entity", "Wim") == passages("entity", "lunches") == [3]
     assert passages("entity", "Wim Smit") == passages("entity", "Wim", "--as-of", "2025-01") == []
     assert "Lunch with Wim" in cli("entity", "Wim")
     assert "budget talk" in cli("facts", "Atlas", "--predicate", "budget")

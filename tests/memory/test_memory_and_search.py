@@ -164,7 +164,7 @@ def test_recall_says_when_a_name_or_a_scope_is_unknown(notes, cli):
     notes.forget(notes.remember("Is loud.", "chat", entity="Pager").id)
     assert "Did you mean “Atlas”?" in cli("recall", "Atlass")
     assert "scope “wrok”" in cli("recall", "--scope", "wrok", "--json")["notices"][0]
-    assert cli("recall", "Atlas", "--budget-tokens", 1, "--json")["notices"] == []
+    assert cli("recall", "Atlas", "--budget-tokens", 1, "--json")["notices"] == ["Cut to fit. Raise `budget_tokens`."]
 
 
 @pytest.mark.parametrize(

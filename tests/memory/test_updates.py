@@ -72,6 +72,47 @@ def test_a_query_gets_the_latest_of_unsettled_updates_first(notes):
     assert [fact.fact for fact in notes.recall(query="7").facts] == texts[::-1]
 
 
+def test_an_update_that_leaves_the_name_out_is_recalled_by_it(notes):
+    old, new = notes.remember(OLD, "chat", entity="Lido"), notes.remember(NEW, "chat")
+    assert [fact.fact for fact in notes.recall("Lido").facts] == [NEW, OLD]
+    notes.forget(old.id, replaced_by=new.id)
+    assert [fact.fact for fact in notes.recall("Lido").facts] == [NEW]
+
+
+def test_what_may_replace_a_pinned_memory_comes_with_it(notes):
+    notes.remember(OLD, "chat", pin=True)
+    notes.remember(NEW, "chat")
+    for bundle in (notes.recall(task="Paint the shed"), notes.context_pack("nobody")):
+        assert [(fact.fact, fact.pinned) for fact in bundle.facts] == [(NEW, False), (OLD, True)]
+
+
+def test_a_pin_passes_on_through_ids_and_facts_alike(notes):
+    def lives_in(city, **more):
+        return notes.remember(f"Mia is in {city}.", "chat", entity="Mia", predicate="lives_in", object=city, **more)
+
+    def pinned(vault=notes):
+        return [fact.fact for fact in vault.recall(task="Paint the shed").facts]
+
+    lives_in("Porto", pin=True)
+    second = lives_in("Braga")
+    assert "It is pinned." in second.status_text
+    lives_in("Faro", supersedes=second.id)
+    last = lives_in("Evora")
+    lives_in("Beja", visibility="private")
+    assert pinned(rebuilt(notes).outsider()) == ["Mia is in Evora."]
+    notes.outsider().forget(last.id, unpin=True)
+    assert pinned(notes.outsider()) == []
+
+
+def test_several_ids_are_taken_only_where_they_can_be(notes):
+    one, other, new = remember(notes, "Bring a towel.", OLD, NEW)
+    with pytest.raises(InvalidArgumentError, match="one id"):
+        notes.forget(f"{one.id},{other.id}")
+    with pytest.raises(InvalidArgumentError, match="one id"):
+        notes.remember("Stay home.", "chat", supersedes=f"{one.id},{other.id}")
+    assert notes.forget(f"{other.id},", replaced_by=new.id).id == other.id
+
+
 def test_a_replacement_that_is_still_to_come_waits_for_its_day(notes):
     old, new = notes.remember(OLD, "chat"), notes.remember(NEW, "chat", valid_from="2025-07-01")
     assert marks(notes)[OLD] == ()
@@ -83,7 +124,9 @@ def test_a_replacement_that_is_still_to_come_waits_for_its_day(notes):
 
 def test_the_commands_show_offers_and_marks(notes, cli):
     old = notes.remember(OLD, "chat", pin=True)
-    assert f"may replace {old.id}: {OLD}" in cli("remember", NEW)
+    shown = cli("remember", NEW)
+    assert f"may replace {old.id}: {OLD}" in shown
+    assert (f"erstwhile forget {old.id} --replaced-by" in shown, "forget(" in shown) == (True, False)
     assert all(mark in cli("recall") for mark in ("possibly outdated by", "pinned"))
 
 
@@ -98,7 +141,8 @@ def test_review_asks_about_each_pair_once(notes, cli, monkeypatch):
     left = marks(rebuilt(notes))
     assert (OLD in left, left["Mia parks in bay 12."], len(left["Tea costs about 2."])) == (False, (), 1)
     monkeypatch.setattr("sys.stdin", io.StringIO("b\n"))
-    assert "(1 left)" in cli("review")
+    counts = cli("review", "--json")
+    assert [counts[key] for key in ("replaced", "kept", "skipped")] == [0, 1, 0]
     assert "nothing to review" in cli("review")
 
 

@@ -1760,7 +1760,7 @@ tool remember:
   object: {takes: [string]}
   valid_from: {takes: [string]}
   valid_to: {takes: [string]}
-  supersedes: {takes: [string]}
+  supersedes: {takes: [string, integer]}
   pin: {takes: [boolean], default: false}
   session_id: {takes: [string]}
   scope: {takes: [string]}
@@ -1811,7 +1811,7 @@ reply recall:
 tool forget:
   id: {takes: [string, integer], required: true}
   reason: {takes: [string]}
-  replaced_by: {takes: [string]}
+  replaced_by: {takes: [string, integer]}
   unpin: {takes: [boolean], default: false}
   undo: {takes: [boolean], default: false}
 
@@ -2093,6 +2093,8 @@ json review:
   decisions: {}
   approved: {}
   declined: {}
+  replaced: {}
+  kept: {}
   skipped: {}
 
 json mirror status:

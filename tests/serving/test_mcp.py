@@ -126,6 +126,56 @@ def test_a_reply_leaves_out_what_an_agent_does_not_use(notes):
     converse(notes, conversation)
 
 
+def test_a_hit_names_its_title_and_heading_only_where_they_add_something(notes):
+    notes.write(
+        {
+            "0007-use-kites.md": "# 7. Use kites\n\nA kite is cheap.",
+            "Pros and cons.md": "# Wind toys\n\n## Cons\n\nA kite tears.\n\n## Pros\n\nA kite flies.",
+        }
+    )
+
+    async def conversation(agent):
+        await agent.settled("health")
+        hits = (await agent.brief("search", query="kite"))["hits"]
+        assert [hit["title"] for hit in hits if "title" in hit] == ["Wind toys"]
+        assert sorted(hit["heading"] for hit in hits if "heading" in hit) == ["Cons", "Pros"]
+
+    converse(notes, conversation)
+
+
+def test_a_small_budget_gives_what_fits_or_says_why_not(notes):
+    notes.write({"Atlas.md": "".join(f"field {letter}:: {letter * 3}\n" for letter in "abcdefghijkl")})
+
+    async def conversation(agent):
+        await agent.settled("health")
+        text = await agent.text("recall", entity="Atlas", budget_tokens=100)
+        one = json.loads(text)
+        assert (one["total"], one["dropped_count"], one["next_offset"]) == (1, 11, 1)
+        assert len(text) / 4 <= one["budget_used"] <= 100
+        for tool, name in (("recall", "entity"), ("recall", "task"), ("context_pack", "entities")):
+            text = await agent.text(tool, **{name: "Atlas"}, budget_tokens=60)
+            assert (len(text) <= 240, "Raise `budget_tokens`" in text) == (True, True), text
+        # A session is given each fact once, so none may be cut after it was counted as given.
+        asked = {"task": "Atlas", "session_id": "s", "budget_tokens": 250, "detail": True}
+        texts = [await agent.text("recall", **asked) for _ in range(13)]
+        assert max(map(len, texts)) <= 1000
+        assert len({fact["fact"] for text in texts for fact in json.loads(text)["facts"]}) == 12
+
+    converse(notes, conversation)
+
+
+def test_the_numeric_id_of_recall_serves_wherever_an_id_does(notes):
+    for text in ("Tea is green.", "Bring a towel.", "Hum quietly."):
+        notes.remember(text, "chat", kind="belief")
+
+    async def conversation(agent):
+        first, second, third = (fact["id"] for fact in (await agent.settled("recall"))["facts"])
+        assert (await agent.ask("forget", id=first, replaced_by=second))["expired"]
+        assert (await agent.ask("remember", fact="Sing.", provenance="chat", supersedes=third))["superseded"]
+
+    converse(notes, conversation)
+
+
 def test_ask_comes_first_and_its_text_is_sent_once(notes, cli):
     text = billing_story(notes).ask("who owns billing").text
     assert "Payments team" in text

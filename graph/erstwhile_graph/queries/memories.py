@@ -17,6 +17,7 @@ from erstwhile_graph.store.claims import VISIBLE, Placed
 from erstwhile_graph.store.codec import json_list
 from erstwhile_graph.store.database import column
 from erstwhile_graph.times import DAY, MAX_INSTANT, MIN_INSTANT, Instant, closing_of, start_of
+from erstwhile_graph.traversal import reachable
 
 State: TypeAlias = Literal["current", "superseded", "expired", "forgotten", "archived", "rejected"]
 
@@ -82,6 +83,16 @@ class Held:
             for fact in self.memories.facts_with(tracked)
             if fact.window[1] <= self.memories.view.as_of and fact.window[1] < _own_end(tracked)
         ]
+
+    @property
+    def replacements(self) -> list["Held | ResolvedFact"]:
+        """The last facts in the chains that superseded its own, each as its memories if it has any."""
+        found: list[Held | ResolvedFact] = []
+        for ended in self.overtaken:
+            facts = {fact.id: fact for fact in self.memories.view.resolution(ended.subject).facts}
+            for fact in _last_after(ended, facts):
+                found += self.memories.behind(fact) or [fact]
+        return found
 
     @property
     def set_aside(self) -> list[TrackedClaim]:
@@ -197,13 +208,17 @@ class Memories:
         return line[-1] if line and line[-1].state == "current" else None
 
     def standing_for(self, memory_id: str) -> Held | None:
-        """The memory if it is current, or else the current one that took its place."""
-        held = self.with_id(memory_id)
-        return held if held and held.state == "current" else self.last_successor_of(memory_id)
+        """The memory if it is current, or else the current one that took its place, by its id or through a fact."""
+        held, passed = self.with_id(memory_id) or self.successor_of(memory_id), set[Held]()
+        while held and held.state != "current" and held not in passed:
+            passed.add(held)
+            stating = (each for each in held.replacements if isinstance(each, Held) and held.state == "superseded")
+            held = self.successor_of(held.memory.id) or next(stating, None)
+        return held if held and held.state == "current" else None
 
     @cached_property
     def pinned(self) -> list[Held]:
-        """The current memories that are pinned, the first pinned first. A pin passes to what supersedes by id."""
+        """The current memories that are pinned, the first pinned first. A pin passes to the memory that supersedes."""
         rules = {self.standing_for(id_): rule for id_, rule in self._marked(PIN)}
         return [held for held, rule in rules.items() if held and rule == "pin"]
 
@@ -264,6 +279,16 @@ class Memories:
         found = self.view.claims.where(condition, "c.speaks DESC, c.subject, n.path", **values)
         once = {placed.tracked.claim.subject: placed for placed in found}
         return [self._held.setdefault(key, Held(self, placed)) for key, placed in once.items()]
+
+
+def with_updates(memories: Iterable[Held]) -> list[Held]:
+    """The memories, each after those that may replace it: a mark is of no use without the newer words."""
+    return list(dict.fromkeys(each for held in memories for each in held.with_later))
+
+
+def _last_after(ended: ResolvedFact, facts: dict[str, ResolvedFact]) -> list[ResolvedFact]:
+    ids = reachable(ended.superseded_by, lambda id_: facts[id_].superseded_by if id_ in facts else ())
+    return [fact for id_, fact in facts.items() if id_ in ids and not fact.superseded_by]
 
 
 def _own_end(tracked: TrackedClaim) -> Instant:

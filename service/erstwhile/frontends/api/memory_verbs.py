@@ -31,7 +31,7 @@ MEMORY_VERBS = (
             "object": "The value.",
             "valid_from": "When it became true.",
             "valid_to": "When it stops being true.",
-            "supersedes": "The id of a fact that it replaces.",
+            "supersedes": About("The id of a fact that it replaces.", Form(str | None)),
             "pin": "Put it in every briefing and bundle: for standing rules.",
             "session_id": _SESSION,
             "scope": "The scope to keep it in.",
@@ -79,7 +79,7 @@ MEMORY_VERBS = (
         {
             "id": About("An id from remember, recall or facts. With replaced_by, several: a,b.", Form(str)),
             "reason": "Why. It is kept.",
-            "replaced_by": "The id of the memory that takes its place.",
+            "replaced_by": About("The id of the memory that takes its place.", Form(str | None)),
             "unpin": "Only take its pin away.",
             "undo": "Bring it back. With replaced_by: both hold. With unpin: pin it.",
         },

@@ -1,7 +1,6 @@
 """Makes a reply of an operation's result: with paging, and with "did you mean" where nothing came back."""
 
 import dataclasses
-import re
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -16,17 +15,19 @@ from erstwhile.operations import query
 from erstwhile.operations.editing.sections import WrittenNote
 from erstwhile.operations.memory.cards import RECENT, card_of, slug_of
 from erstwhile.operations.memory.recaller import Recaller
-from erstwhile.operations.memory.records import Recall, as_fields
+from erstwhile.operations.memory.records import Budgeted, Recall, as_fields
 from erstwhile.operations.search.search import search as find
 from erstwhile_graph.names import MYSELF, WE, name_key
 from erstwhile_graph.queries.entities import Subject
 from erstwhile_graph.records import Blame, Connection, Decision, Entity, Fact, Health, Hit, Hits, Method, Page
+from erstwhile_graph.search.terms import stem, terms_of, written_words
 from erstwhile_graph.times import datetime_of, instant_of
 
 Asked = dict[str, Any]
 CONNECTIONS = replies.listing_of("connections", Connection)
 _PASSAGES, _CANDIDATES = 3, 12
 _EMBEDDING_SECONDS = 1.0
+TOO_SMALL = "Cut to fit. Raise `budget_tokens`."
 # The arguments that may be mistyped, and what each is looked up as.
 _LOOKED_UP: dict[str, Literal["name", "predicate", "scope"]] = {
     "scope": "scope",
@@ -93,7 +94,7 @@ def entity(ctx: Context, found: Entity, asked: Asked) -> Reply:
 
 
 def _passages(ctx: Context, asked: Asked, given: list[str | None], predicate: str | None = None) -> list[Hit]:
-    """The best few hits that have each of the given names, in any of its spellings. Others would only mislead."""
+    """The best few hits that have each of the given names, in any spelling or form. Others would only mislead."""
     as_of, known_at, scope = asked.get("as_of"), asked.get("known_at"), asked.get("scope")
     names = [read_text("name", name) for name in given if name and name_key(name) not in (*MYSELF, WE)]
     if not (words := " ".join([*names, (predicate or "").replace("_", " ")]).strip()):
@@ -102,16 +103,13 @@ def _passages(ctx: Context, asked: Asked, given: list[str | None], predicate: st
         spellings = [{name_key(name), *Subject(view, name).keys} for name in names]
 
     def has_the_names(hit: Hit) -> bool:
-        text = name_key(f"{hit.title} {hit.heading or ''} {hit.text}")
-        return all(any(_has_words(text, key) for key in keys) for keys in spellings)
+        text = f"{hit.title} {hit.heading or ''} {hit.text}"
+        terms = set(terms_of(f"{text} {name_key(text)}"))
+        return all(any(terms.issuperset(map(stem, written_words(key, True))) for key in keys) for keys in spellings)
 
     method: Method | None = None if predicate else "keyword"  # a name alone has no meaning to go by
     hits = find(ctx, words, _CANDIDATES, as_of, known_at=known_at, scope=scope, method=method, wait=_EMBEDDING_SECONDS)
     return [hit for hit in hits if has_the_names(hit) and hit.text.strip("# ") != hit.title][:_PASSAGES]
-
-
-def _has_words(text: str, key: str) -> bool:
-    return all(re.search(rf"(?<![a-z0-9]){word}(?![a-z0-9])", text) for word in re.findall(r"\w+", key))
 
 
 def related(ctx: Context, page: Page[Connection], asked: Asked) -> Reply:
@@ -162,6 +160,8 @@ def memory_verb(ctx: Context, record: Any, asked: Asked) -> Reply:
         # A slip in a name must not pass for "nothing is known".
         names = {"subject": (asked.get("entity") or "").strip(), "scope": asked.get("scope")}
         reply.notices += _paging(ctx, Page([], 0, False), names)["notices"]
+    if isinstance(record, Budgeted) and record.dropped_count and not record.budget_used:
+        reply.notices.append(TOO_SMALL)
     return reply
 
 

@@ -129,6 +129,8 @@ class ReviewReply(Reply, kw_only=True):
     decisions: list[ResolveReply]
     approved: int  # of the writes that waited
     declined: int
+    replaced: int  # of the memories that may have been outdated
+    kept: int
     skipped: int
 
 

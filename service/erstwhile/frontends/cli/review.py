@@ -87,7 +87,10 @@ def review(
             say("There is nothing to review.")
     if options.json:
         skipped += len(walk.skipped) + passed
-        print_json(ReviewReply(decisions=walk.made, approved=approved, declined=declined, skipped=skipped))
+        reply = ReviewReply(
+            decisions=walk.made, approved=approved, declined=declined, replaced=replaced, kept=kept, skipped=skipped
+        )
+        print_json(reply)
 
 
 class _Decisions:

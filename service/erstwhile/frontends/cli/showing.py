@@ -17,6 +17,7 @@ from erstwhile.frontends.cli.mirror import show_status
 from erstwhile.frontends.cli.terminal import console, plain, say, warn, warn_of
 from erstwhile.operations.llm.report import amount
 from erstwhile.operations.memory.records import Delta, Recall, RecalledFact, Remembered
+from erstwhile.operations.memory.remember import how_to_replace
 from erstwhile.operations.synthesis.records import Synthesis
 from erstwhile_graph.records import Connection, Fact, Hit, Link
 
@@ -189,10 +190,12 @@ def _stated(fact: Fact) -> str:
 
 
 def _show_remembered(done: Remembered) -> None:
-    say(done.status_text)
+    say(done.status_text.replace(f" {how_to_replace(done.id)}", ""))
     say(f"id {done.id}  {done.path}:{done.line}", "dim")
     for earlier in done.may_replace:
         say(f"may replace {earlier.id}: {' '.join(earlier.text.split())}")
+    if done.may_replace:
+        say(f"If it does: erstwhile forget {done.may_replace[0].id} --replaced-by {done.id}", "dim")
     if done.facts:
         tables.show_facts(done.facts)
 
@@ -223,7 +226,7 @@ def _show_recall(found: Recall) -> None:
         say(passage.chunk)
     if not (found.facts or found.results):
         say("Nothing.")
-    if found.dropped_count:
+    elif found.dropped_count:
         warn(f"{found.dropped_count} more did not fit the budget.")
     elif found.next_offset is not None:
         warn(f"There are more. Go on with --offset {found.next_offset}, or raise --limit.")

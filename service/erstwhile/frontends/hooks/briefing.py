@@ -19,7 +19,7 @@ from erstwhile_graph.memories import key_of
 from erstwhile_graph.model import Authority, Stance
 from erstwhile_graph.queries.doubt import with_doubt
 from erstwhile_graph.queries.facts import contradictions_of, facts_of
-from erstwhile_graph.queries.memories import Held, Memories
+from erstwhile_graph.queries.memories import Held, Memories, with_updates
 from erstwhile_graph.queries.presenter import Presenter
 from erstwhile_graph.queries.view import View
 from erstwhile_graph.resolve.results import ResolvedFact
@@ -56,7 +56,7 @@ class Briefing:
 
     def pinned(self) -> Iterator[str]:
         """Those of the whole view, whatever the workspace."""
-        for held in self._memories.pinned:
+        for held in with_updates(self._memories.pinned):
             if self.checker.may_show(held.placed):
                 yield self._memory_line(held, _LONGEST_PINNED)
 
@@ -89,8 +89,8 @@ class Briefing:
                 yield f"{what} ({found.kind}, id {found.id}): {between.join(told)}"
 
     def memories(self) -> Iterator[str]:
-        memories = self._memories
-        for held in memories.newest() if self._topics.holds_the_vault else memories.about(self._topics.keys):
+        memories, topics = self._memories, self._topics
+        for held in memories.newest() if topics.holds_the_vault else with_updates(memories.about(topics.keys)):
             is_free_text = not held.memory.subject  # the others are among the facts
             is_news = is_free_text and key_of(held.memory.id) not in self._told
             if is_news and held.state == "current" and not held.is_outdated and self.checker.may_show(held.placed):

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from erstwhile.frontends.api.presenting import TOO_SMALL
 from erstwhile.operations.memory.selection import tokens_in
 from erstwhile_graph.markdown_text import shortened
 
 Fields = dict[str, Any]
 
 USUAL_TOKENS, MOST_TOKENS = 2000, 6000  # of four characters
-PACKED = ("context_pack", "delta")  # their parts depend on one another, so only the verb can leave one out
 
 _WHOLE = 12_000  # characters: the largest contradiction that is given uncut, if there is room
 # The longest texts, by their field. `listed` is the text of a hit with no query.
@@ -40,6 +40,7 @@ _PAGED = {
 # The most items of a list that has no pages. A fact's sources and a contradiction's sides are counted beside them.
 _MOST = {"sources": 2, "sides": 6, "reasons": 5, "links": 12, "aka": 20}
 _MOST_OTHER = 10
+_LEAST_RESULTS = 5  # of a `recall` with no budget, however long its facts are
 _THE_REST = {
     "facts": "`facts` with this subject",
     "incoming": "`facts` with this object",
@@ -49,7 +50,6 @@ _THE_REST = {
     "findings": "the command",
     "links": "`facts`",
 }
-_TOO_SMALL = "Cut to fit. Raise `budget_tokens`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +59,12 @@ class Bounds:
     tool: str
     shape: Callable[[Fields], Fields]  # makes of a reply what is sent
     room: int  # in characters
-    is_asked_for: bool  # by the caller, and not only the usual
+    budget: int | None  # the tokens that the caller asked for
     offset: int  # where its page began
 
     def fitted(self, reply: Fields) -> Fields:
         """What goes first is the end of the page, then that of other lists, then that of each text."""
-        if self.tool in PACKED or "proposal_id" in reply:
+        if "proposal_id" in reply:
             return self.shape(reply)
         if self.tool == "recall":
             return self._recalled(reply)
@@ -83,12 +83,6 @@ class Bounds:
             or cut(0, 0, _SHORTEST)
         )
 
-    def repacked(self, answer: Callable[..., Fields], tokens: int) -> Fields:
-        """A verb cannot count the notices, so it is asked again with less until the whole reply fits."""
-        while size_of(sent := self.shape(reply := answer(budget_tokens=tokens))) > self.room and tokens > 1:
-            tokens = max(1, min(tokens, reply["budget_used"]) * 3 // 4)
-        return sent
-
     def _largest(self, amounts: range, made: Callable[[int], Fields]) -> Fields | None:
         if amounts and size_of(whole := made(amounts[-1])) <= self.room:
             return whole
@@ -96,20 +90,33 @@ class Bounds:
         return made(amounts[fitting - 1]) if fitting else None
 
     def _recalled(self, reply: Fields) -> Fields:
-        """The protocol cuts no text, so whole items go, from the end of the longer list."""
+        """The protocol cuts no text, so whole items go. Within a budget, facts are packed before results."""
         facts, results = reply["facts"], reply.get("results", [])
-        count, notices = len(facts) + len(results), reply["notices"]
-        while len(facts) + len(results) > (0 if self.is_asked_for else 1) and size_of(self.shape(reply)) > self.room:
-            longer = max(facts, results, key=size_of)
-            item = longer.pop()
-            if longer is facts:
-                reply |= {"total": len(facts), "next_offset": self.offset + len(facts)}
-            if "budget_used" in reply:
-                reply["budget_used"] -= tokens_in(f"{as_sent(item)},")
-                reply["dropped_count"] += 1
-            if "budget_used" not in reply or self.room == 4 * MOST_TOKENS:
-                reply["notices"] = [*notices, f"{count - len(facts) - len(results)} more did not fit in one reply."]
-        return self.shape(reply)
+
+        def cut(fact_count: int, result_count: int) -> Fields:
+            short = reply | {"facts": facts[:fact_count], "total": fact_count}
+            short |= {"results": results[:result_count]} if "results" in reply else {}
+            short |= {"next_offset": self.offset + fact_count} if fact_count < len(facts) else {}
+            dropped = len(facts) + len(results) - fact_count - result_count
+            if dropped and self.room == 4 * MOST_TOKENS:
+                short["notices"] = [*reply["notices"], f"{dropped} more did not fit in one reply."]
+            elif dropped and not (fact_count or result_count):
+                short["notices"] = [*reply["notices"], TOO_SMALL]
+            if self.budget:
+                short |= {"budget_tokens": self.budget, "budget_used": self.budget, "dropped_count": dropped}
+                short["budget_used"] = tokens_in(as_sent(self.shape(short))) if fact_count or result_count else 0
+            return self.shape(short)
+
+        def most(items: list[Fields], made: Callable[[int], Fields]) -> int:
+            return bisect_right(range(1, len(items) + 1), self.room, key=lambda count: size_of(made(count)))
+
+        if size_of(whole := cut(len(facts), len(results))) <= self.room:
+            return whole
+        if self.budget:
+            fact_count = most(facts, lambda count: cut(count, 0))
+        else:
+            fact_count = most(facts, lambda count: cut(count, min(len(results), _LEAST_RESULTS))) or len(facts[:1])
+        return cut(fact_count, most(results, lambda count: cut(fact_count, count)))
 
 
 class _Cut:
@@ -134,7 +141,7 @@ class _Cut:
             short["notices"] = [*reply["notices"], *self.notices.values()]
         else:
             lacking = (shortened(notice, self.longest) for notice in reply["notices"][: self.items])
-            short["notices"] = [*lacking, _TOO_SMALL]
+            short["notices"] = [*lacking, TOO_SMALL]
         return short
 
     def _copy(self, value: Any, key: str) -> Any:

@@ -1,5 +1,6 @@
 """Leaves out of a reply what an agent does not use. It only removes fields, and moves a repeated subject to the top."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -82,6 +83,7 @@ class _Briefing:
     def __init__(self, tool: str, subject: str | None) -> None:
         self.keeps_origins, self.subject = tool in _OF_ORIGINS, subject
         self.quoted: set[tuple[str, str]] = set()
+        self.titled: set[str] = set()
 
     def of(self, value: Any, holder: str) -> Any:
         if isinstance(value, list):
@@ -114,11 +116,24 @@ class _Briefing:
             dates = record["valid_from"], *(source["dated"] for source in record["sources"])
             if record["state"] == "ended" or record["last_confirmed"] in dates:
                 yield "last_confirmed"
-        if "matched" in record:
-            yield from ["title"] if record["title"] == PurePosixPath(record["path"]).stem else ()
-            yield from ["heading"] if record["heading"] == record["title"] else ()
+        if "matched" in record or "chunk" in record:
+            yield from self._repeated_names(record)
         if holder == "remembered":  # on a card, the protocol asks for none of these
             yield from ("id", "entity_slug")
+
+    def _repeated_names(self, passage: Fields) -> Iterator[str]:
+        """A title or a heading that the file's name, the passage itself or an earlier one has told."""
+        path, text = passage["path"], passage.get("text") or passage.get("chunk", "")
+        name, title, own = _words(PurePosixPath(path).stem), _words(passage["title"]), _words(text)
+        if "matched" in passage and (title <= name or title == own or path in self.titled):  # a result must have it
+            yield "title"
+        self.titled.add(path)
+        if _words(passage["heading"]) in (name, title, own):
+            yield "heading"
+
+
+def _words(text: str | None) -> set[str]:
+    return {word.lstrip("0") for word in re.findall(r"[^\W_]+", (text or "").casefold())}
 
 
 def _is_usual(key: str, value: Any) -> bool:

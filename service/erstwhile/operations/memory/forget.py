@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from erstwhile.core.arguments import read_name, read_reason, read_text
+from erstwhile.core.arguments import read_reason, read_text
 from erstwhile.core.context import Context
 from erstwhile.core.writing.note_writer import NoteWriter
 from erstwhile.operations.editing.decision_notes import add_decision
 from erstwhile.operations.index import catch_up
 from erstwhile.operations.memory.notes import add_beside
-from erstwhile.operations.memory.numbers import id_meant
+from erstwhile.operations.memory.numbers import id_meant, read_id
 from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import Forgotten
 from erstwhile.operations.write import Write, time_of_write
@@ -42,7 +42,7 @@ def forget(
     id: str | int,
     reason: str | None = None,
     *,
-    replaced_by: str | None = None,
+    replaced_by: str | int | None = None,
     unpin: bool = False,
     undo: bool = False,
     wait: float | None = None,
@@ -53,11 +53,14 @@ def forget(
     with `undo` too, both hold. With `unpin`, a memory only loses its pin, or with `undo` gains one.
     """
     given, why = read_text("id", str(id) if isinstance(id, int) else id).lower(), on_one_line(read_reason(reason))
-    if (newer := read_name("replaced_by", replaced_by).lower()) and unpin:
+    if (newer := read_id("replaced_by", replaced_by)) and unpin:
         raise InvalidArgumentError("`unpin` takes no `replaced_by`.", "Leave one of them out.")
+    ids = given.replace(",", " ").split() if "," in given else [given]
+    if not ids or (len(ids) > 1 and not newer):
+        raise InvalidArgumentError("`id` takes one id, or with `replaced_by` several.", "Forget each by itself.")
     catch_up(ctx, wait)  # so that of two who forget one fact the second finds it forgotten
     with ctx.view() as view:
-        targets = list(dict.fromkeys(id_meant(view, part.strip()) for part in (given.split(",") if newer else [given])))
+        targets = list(dict.fromkeys(id_meant(view, each.strip()) for each in ids))
         if newer:
             done, needless = _settle(ctx, writer, view, targets, id_meant(view, newer), undo, why)
         elif unpin:
@@ -124,7 +127,8 @@ def _settle(
             mark(ctx, writer, old, "forget", near, because=why, replaced_by=newer, valid_from=since)
     if undo:
         return "Both hold.", f"It was not taken to be replaced by {newer}."
-    return f"Replaced by “{shortened(on_one_line(new.memory.text), 80)}”.", "It has ended or been forgotten already."
+    words = shortened(on_one_line(new.memory.text).rstrip("."), 80)
+    return f"Replaced by “{words}”.", "It has ended or been forgotten already."
 
 
 def _memory_with_id(memories: Memories, id_: str, remedy: str) -> Held:

@@ -2,6 +2,7 @@
 
 import re
 
+from erstwhile.core.arguments import read_name
 from erstwhile_graph.ids import content_id, repeated_id
 from erstwhile_graph.memories import KEY_PREFIX, MEMORY, key_of
 from erstwhile_graph.queries.view import View
@@ -16,6 +17,11 @@ def number_of(fact_id: str) -> int:
     letters, occurrence = (parts[1], int(parts[2] or 1)) if parts else (content_id(fact_id), 1)
     number = sum(_LETTERS.index(letter) << 5 * place for place, letter in enumerate(letters[:_KEPT]))
     return number * _OCCURRENCES + (occurrence if occurrence < _OCCURRENCES else 0)
+
+
+def read_id(name: str, value: str | int | None) -> str:
+    """An argument that is an id or its number, as text. It is empty if it was left out."""
+    return read_name(name, str(value) if isinstance(value, int) else value).lower()
 
 
 def id_meant(view: View, given: str) -> str:

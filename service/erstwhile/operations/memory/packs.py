@@ -8,6 +8,7 @@ from erstwhile.operations.memory.records import ContextPack, PackedCard, Recalle
 from erstwhile.operations.memory.selection import Budget, Selection, cost_of, tokens_in
 from erstwhile_graph.markdown_text import on_one_line
 from erstwhile_graph.queries import entities
+from erstwhile_graph.queries.memories import with_updates
 from erstwhile_graph.times import DAY, Instant, When, start_of
 
 MOST_ENTITIES = 8
@@ -28,7 +29,7 @@ def context_pack(recaller: Recaller, names: list[str], since: Instant, budget: B
     def is_affordable(fact: RecalledFact) -> bool:
         return budget.affords(cost_of(fact) + cost_of(_line_for(fact, now)))
 
-    all_pinned = recaller.memories.pinned
+    all_pinned = with_updates(recaller.memories.pinned)
     pinned = [fact for fact in map(recaller.recalled, all_pinned) if has_room(fact) and is_affordable(fact)]
     found = {card.slug: (name, card) for name in names if (card := _card(recaller, name, since))}
     cards = [card for _, card in found.values() if budget.affords(cost_of([card, card.open_threads, _told(card)]))]

@@ -11,7 +11,7 @@ from erstwhile_extractors.lexicon.words import FUNCTION_WORDS, words_in
 from erstwhile_graph.drafting.forgetting import fact_with_id
 from erstwhile_graph.names import ME, WE, name_key
 from erstwhile_graph.queries.entities import is_known
-from erstwhile_graph.queries.memories import Held
+from erstwhile_graph.queries.memories import Held, with_updates
 from erstwhile_graph.records import Hit
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.search.scoring import Question
@@ -44,7 +44,7 @@ def prime(
     items: list[Held | ResolvedFact] = [*behind, *current]
     in_turns = filter(None, chain(*zip_longest(*map(relevant_first, names), filter(selection.shows, items))))
     with_newer = (each for item in in_turns for each in (item.with_later if isinstance(item, Held) else [item]))
-    pinned = recaller.memories.pinned  # a session gets these each time, since its context may have been cut
+    pinned = with_updates(recaller.memories.pinned)  # a session gets these each time: its context may have been cut
     once = {digest_for(recaller.without_doubt(item)): item for item in (*pinned, *with_newer)}
     fresh = [item for digest, item in once.items() if item in pinned or digest not in given]
     facts = budget.fitting(list(map(recaller.recalled, fresh[: max(limit, len(pinned))])))

@@ -11,7 +11,7 @@ from erstwhile.operations.index import catch_up
 from erstwhile.operations.memory.forget import after_all, decide_expiry, index_written, mark, next_moment
 from erstwhile.operations.memory.likeness import embedding, get_ready
 from erstwhile.operations.memory.notes import add_beside, line_of, note_for
-from erstwhile.operations.memory.numbers import id_meant
+from erstwhile.operations.memory.numbers import id_meant, read_id
 from erstwhile.operations.memory.recaller import Recaller, sentence_of
 from erstwhile.operations.memory.records import EarlierMemory, Remembered, Visibility
 from erstwhile.operations.memory.updates import Updates, updates_by
@@ -60,7 +60,7 @@ def remember(
     object: str | None = None,
     valid_from: Time | None = None,
     valid_to: Time | None = None,
-    supersedes: str | None = None,
+    supersedes: str | int | None = None,
     pin: bool = False,
     session_id: str | None = None,
     scope: str | None = None,
@@ -91,7 +91,9 @@ def remember(
         raise InvalidArgumentError("`valid_from` is after `valid_to`.", "Swap them.")
     draft = _with_triple(ctx, draft, subject, predicate, object)
     private = read_choice("visibility", visibility, Visibility) == "private"
-    scope, old = ctx.scope_of(scope), read_name("supersedes", supersedes).lower()
+    scope, old = ctx.scope_of(scope), read_id("supersedes", supersedes)
+    if "," in old:
+        raise InvalidArgumentError("`supersedes` takes one id.", "End the others with `forget` and `replaced_by`.")
     if old:
         with ctx.view() as view:
             old = id_meant(view, old)
@@ -167,7 +169,7 @@ def _add(
 def _updates(ctx: Context, view: View, memory: Memory, private: bool) -> Updates:
     """A line that agents can read is compared only with what they can read, and by the words that they can."""
     if private and not ctx.access.private:
-        return Updates()
+        return Updates(by_meaning=embedding() is not None)
     shown = memory._replace(text=mask_secrets(redact(memory.text).text))
     return updates_by(view if private else view.without_private(), shown)
 
@@ -247,7 +249,7 @@ def _result(
     told = ["Remembered." if is_new else "Already remembered."]
     if held:
         told += _understood(recaller, held)
-    told += [f"It supersedes “{_short(old.fact)}”." for old in superseded[:3]]
+    told += [f"It supersedes “{_short(old.fact).rstrip('.')}”." for old in superseded[:3]]
     told += [f"Later lines have already ended “{_short(f.object_name)}”." for f in (held.overtaken[:1] if held else [])]
     if held and held.state == "expired" and not held.overtaken:
         told.append(f"It ended already ({memory.expires or memory.valid_to}), so `recall` leaves it out.")
@@ -258,7 +260,7 @@ def _result(
     earlier = filter(None, map(recaller.memories.with_id, updates.offered))
     offers = [old.memory for old in earlier if old.is_open_ended and old not in ended]
     if offers := [] if held and held.state != "current" else offers:
-        told.append(f'If it replaces any of `may_replace`, call forget(id="ID,ID", replaced_by="{memory.id}").')
+        told.append(how_to_replace(memory.id))
     if held:
         place = recaller.show.revision_of(held.placed.tracked.note).path, held.placed.lines[0]
     else:
@@ -278,6 +280,11 @@ def _result(
         superseded=superseded,
         contradictions=list(map(recaller.show.contradiction, disputes)),
     )
+
+
+def how_to_replace(memory_id: str) -> str:
+    """The sentence of `status_text` that goes with `may_replace`."""
+    return f'If it replaces any of `may_replace`, call forget(id="ID,ID", replaced_by="{memory_id}").'
 
 
 def _understood(recaller: Recaller, held: Held) -> list[str]:

@@ -11,10 +11,9 @@ from erstwhile.operations.memory.recaller import Recaller
 from erstwhile.operations.memory.records import RecalledFact, RecalledPassage, as_fields
 from erstwhile_graph.queries.entities import knowledge_of, name_meant
 from erstwhile_graph.queries.facts import facts_of
-from erstwhile_graph.queries.memories import Held
+from erstwhile_graph.queries.memories import Held, with_updates
 from erstwhile_graph.resolve.results import ResolvedFact
 from erstwhile_graph.times import Instant, start_of
-from erstwhile_graph.traversal import reachable
 
 _Item = TypeVar("_Item", RecalledFact, RecalledPassage)
 _ENVELOPE = 50  # tokens
@@ -85,7 +84,10 @@ class Selection:
         """Those about one name, newest first."""
         facts, remembered = knowledge_of(self.recaller.view, name_meant(self.recaller.view, name))
         behind = (held for fact in facts for held in self.recaller.memories.behind(fact))
-        remembered = list({held.memory.id: held for held in (*remembered, *behind)}.values())
+        own = [*remembered, *behind]
+        # An update often leaves the name out, and is still about it.
+        later = filter(None, (self.recaller.memories.last_successor_of(held.memory.id) for held in own if held.expiry))
+        remembered = with_updates([*own, *(held for held in later if not held.memory.entity)])
         items: list[Held | ResolvedFact] = [*remembered, *([] if self.session else facts)]
         dated = sorted(((self._said_at(item), item) for item in items), key=lambda pair: -pair[0])
         return (item for at, item in dated if at >= self.since and self.shows(item))
@@ -128,21 +130,12 @@ class Selection:
 
     def _successors(self, held: Held) -> list[Held | ResolvedFact]:
         """What holds in the place of a memory that was superseded, by its id or through its facts."""
-        memories, view = self.recaller.memories, self.recaller.view
-        found: list[Held | ResolvedFact] = [*filter(None, [memories.last_successor_of(held.memory.id)])]
-        for ended in held.overtaken:
-            facts = {fact.id: fact for fact in view.resolution(ended.subject).facts}
-            for fact in _last_after(ended, facts):
-                found += memories.behind(fact) or ([] if self.session else [fact])
-        return found
+        named = self.recaller.memories.last_successor_of(held.memory.id)
+        stating = (each for each in held.replacements if isinstance(each, Held) or not self.session)
+        return [*filter(None, [named]), *stating]
 
     def _said_at(self, item: Held | ResolvedFact) -> Instant:
         if isinstance(item, Held):
             return start_of(item.memory.at)
         claims = (placed.tracked for placed in self.recaller.view.claims.placed(item.rows).values())
         return max(t.said_at for t in claims)
-
-
-def _last_after(ended: ResolvedFact, facts: dict[str, ResolvedFact]) -> list[ResolvedFact]:
-    ids = reachable(ended.superseded_by, lambda id_: facts[id_].superseded_by if id_ in facts else ())
-    return [fact for id_, fact in facts.items() if id_ in ids and not fact.superseded_by]
