@@ -197,6 +197,7 @@ class Hit:
     replaced_by: list[Fact]
     replaced_by_memory: Replacement | None
     facts: list[Fact]  # that it states
+    possibly_outdated_by: Replacement | None = None  # a later memory that seems to update this one
     parent: str | None = None  # the list item that it stands in, or the line that leads into its list
     children: list[str] = field(default_factory=list)  # the first few blocks beneath it
     repeats: Repeats | None = None  # if it stands for the same line in other notes of a series

@@ -220,6 +220,7 @@ python Hit:
   replaced_by: {type: list of Fact}
   replaced_by_memory: {type: Replacement or None}
   facts: {type: list of Fact}
+  possibly_outdated_by: {type: Replacement or None}
   parent: {type: str or None}
   children: {type: list of str}
   repeats: {type: Repeats or None}

@@ -283,3 +283,22 @@ def test_a_forgotten_memory_does_not_come_back(notes):
     notes.forget(said.id)
     notes.write({}, days=1)
     assert "tabs" not in notes.ask("what did I prefer").text
+
+
+def test_a_memory_that_a_later_one_seems_to_update_is_marked(notes):
+    notes.remember("The standup is at 9:00 in the blue room.", "chat")
+    notes.write({}, days=1)
+    notes.remember("The standup in the blue room is now at 10:00 instead.", "chat")
+    assert "(possibly outdated by: The standup in the blue room is now at 10:00" in notes.ask("standup 9:00").text
+
+
+def test_undated_papers_of_one_series_give_no_answer_and_each_line_once(notes):
+    names = ("Ana Ruiz", "Raj Patel", "Raj Patel", "Mia Chen")
+    notes.write({f"paper-{n}.md": f"# Resolution\n\nOfficers:\n\n- President: {name}" for n, name in enumerate(names)})
+    answer = notes.ask("Who is the president?")
+    assert (answer.facts, answer.text.count("Raj Patel")) == ([], 1)
+
+
+def test_one_telling_word_is_a_weak_match(notes):
+    notes.write({"Ultrawide.md": "It only does 60Hz."} | {f"{n}.md": f"Note {n}." for n in range(9)})
+    assert notes.ask("refresh rate of the ultrawide").text == "Only weak matches.\nUltrawide.md:1 It only does 60Hz."

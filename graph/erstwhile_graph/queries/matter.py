@@ -148,4 +148,6 @@ def _slot(scorer: Scorer, said: str, history: list[ResolvedFact], is_reversed: b
     fits = [(scorer.worth(f"{said} {f.subject_name} {f.object_name} {f.qualifier}"), f) for f in facts]
     best = max((fit for fit, _ in fits), default=0)
     chosen = [fact for fit, fact in fits if fit >= best - 0.15]
+    if sum(f.predicate == "role" and is_office(f.object) and not f.valid_from for f in chosen) > 2:
+        chosen = []  # an office's holders with no dates are of several times
     return Slot(sorted(chosen, key=lambda fact: fact.window[0]), history, is_reversed, best)

@@ -167,6 +167,7 @@ class Search:
             outdated=status.outdated,
             replaced_by=[self.presenter.fact(fact) for fact in status.replaced_by.values()],
             replaced_by_memory=self._replacement(status.replacing) if status.replacing else None,
+            possibly_outdated_by=self._replacement(status.updating) if status.updating else None,
             facts=[self.presenter.fact(fact) for fact in status.facts.values()],
         )
 

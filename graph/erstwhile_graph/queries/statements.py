@@ -43,6 +43,7 @@ class BlockStatus:
     replaced_by: dict[str, ResolvedFact] = field(default_factory=dict)
     ended: list[ResolvedFact] = field(default_factory=list)  # those of `facts` that it still asserts
     replacing: Held | None = None  # the memory that named it in `supersedes`, which may state no fact
+    updating: Held | None = None  # a later memory that seems to update it, though nobody has said so
     successors: set[int] = field(default_factory=set)  # the notes that superseded its own
 
 
@@ -123,6 +124,8 @@ class Statements:
                         status.outdated = True
                         status.replaced_by |= {f.id: f for f in resolution.facts if f.id in newer and f.holds_at(as_of)}
         status.outdated |= held is not None and held.state == "superseded"
+        if held and not status.outdated:
+            status.updating = next(reversed(held.may_be_replaced_by), None)
         if status.outdated:
             ended = [*([held.memory.id] if held else []), *(fact.id for fact in status.ended)]
             status.replacing = next(filter(None, map(self._memories.last_successor_of, ended)), None)

@@ -179,9 +179,9 @@ class BlockLookup:
         sql = f"SELECT b.row FROM json_each(:list) j CROSS JOIN blocks b ON b.row = j.value WHERE {self._passes}"
         return [row for (row,) in self.db.execute(sql, self._values | {"list": json_list(rows)})]
 
-    def has_rows_after(self, row: int) -> bool:
-        sql = f"SELECT EXISTS (SELECT 1 FROM blocks b WHERE b.row > :row AND {self._passes})"
-        return bool(self.db.execute(sql, self._values | {"row": row}).get)
+    def has_rows_after(self, row: int, more_than: int) -> bool:
+        sql = f"SELECT 1 FROM blocks b WHERE b.row > :row AND {self._passes} LIMIT 1 OFFSET :more_than"
+        return bool(self.db.execute(sql, self._values | {"row": row, "more_than": more_than}).get)
 
     def _search(self, expression: str, limit: int, by_rank: bool) -> tuple[set[int], bool]:
         found, cut = set[int](), False

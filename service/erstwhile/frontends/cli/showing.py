@@ -167,6 +167,8 @@ def _show_hit(hit: Hit) -> None:
         say(f"    replaced by: {_stated(fact)}, {tables.place(fact.sources[0])}", "green")
     if not hit.replaced_by and (said := hit.replaced_by_memory):
         say(f"    replaced by: {' '.join(said.text.split())}, {said.path}:{said.line}", "green")
+    if said := hit.possibly_outdated_by:
+        say(f"    possibly outdated by: {' '.join(said.text.split())}, {said.path}:{said.line}", "yellow")
     say()
 
 

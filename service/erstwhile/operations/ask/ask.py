@@ -27,9 +27,8 @@ from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 _BUDGET, _SMALLEST_BUDGET, _LARGEST_BUDGET = 500, 30, 5000  # tokens, of 4 characters
 _PASSAGES = 12  # to choose from
 _LEAST_CHANCE = 1 / 3300  # of holding the answer, that a character must add. A larger budget lowers it.
-_WITH_FACTS = 2  # times as much, after facts
 _IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
-_FEW_WORDS, _MOST_WORDS = 0.25, 0.6  # of the question's
+_FEW_WORDS, _MOST_WORDS = 0.18, 0.6  # of the question's
 _CAPITALISED = re.compile(r"(?<=\s)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
 
 
@@ -88,7 +87,8 @@ class _Reply:
             found = []
         elif names or (relevance < _WEAK and not facts):
             opening.append(f"Only weak matches.{text.lacking(names)}")
-        least = _LEAST_CHANCE * (_WITH_FACTS if facts else 1) * min(4 * _BUDGET / room, 1) ** 2
+        # After facts, or where nothing fits well, passages must be twice as likely.
+        least = _LEAST_CHANCE * (2 if facts or relevance <= _IRRELEVANT else 1) * min(4 * _BUDGET / room, 1) ** 2
         quoter = Quoter(self.search, self.scorer, self.meaning)
         quoter.choose(found, sources, room - len("\n".join(opening + closing)), least)
         while True:
@@ -108,7 +108,7 @@ class _Reply:
         return unknown, [word for word in unknown if word in capitalised]
 
     def _relevance(self, found: list[Ranked]) -> float:
-        """That of the best passage. One that has the question's words, or is of its very days, is never irrelevant."""
+        """That of the best passage. One with a telling word of the question, or of its days, is never irrelevant."""
         if not found:
             return -math.inf
         period, blocks = self.scorer.question.period, [each.block for each in found]
@@ -119,9 +119,9 @@ class _Reply:
         worth = max(self.scorer.worth(f"{block.context} {block.text}") for block in blocks)
         read = max((each.relevance for each in found if each.relevance is not None), default=None)
         if read is None:
-            share = max(len(self.scorer.matched(block)) for block in blocks) / (len(self.scorer.counts) or 1)
-            read = 0 if worth >= _MOST_WORDS else _IRRELEVANT if share > _FEW_WORDS or self.meaning else -math.inf
-        return max(read, _IRRELEVANT) if worth >= _MOST_WORDS else read
+            read = 0 if worth >= _MOST_WORDS else _IRRELEVANT if self.meaning else -math.inf
+        has_half = 2 * max(len(self.scorer.matched(block)) for block in blocks) >= len(self.scorer.counts)
+        return max(read, _IRRELEVANT) if worth >= _FEW_WORDS or has_half else read
 
 
 def _sources_of(facts: list[Fact], until: Instant) -> list[Source]:

@@ -73,6 +73,7 @@ def _change_in(hit: Hit, fact: Fact, scorer: Scorer) -> When | None:
     """When a fact began or ended, if the hit's own sentence for it has the event's words."""
     for source in fact.sources:
         if source.path == hit.path and hit.lines[0] <= source.lines[0] <= hit.lines[1]:
-            is_told = scorer.worth(source.quote) >= _ALL_WORDS
-            return (fact.valid_to if source.says == "ended" else fact.valid_from) if is_told else None
+            when = fact.valid_to if source.says == "ended" else fact.valid_from
+            is_just_when_read = not source.dated and (when or "").startswith(source.recorded_at.date().isoformat())
+            return when if scorer.worth(source.quote) >= _ALL_WORDS and not is_just_when_read else None
     return None

@@ -111,9 +111,10 @@ class Quoter:
         return next((block for block in later if rarest in scorer.own_terms(block)), None)
 
     def _open(self) -> Iterator[Part]:
-        said = {part.text for part in self._taken if len(part.text) > SHORT / 2}
+        said = set(map(_gist, self._taken))
         beside = (links.get(part) for part in self._taken for links in (self._next, self._previous))
-        return (part for part in (*self._seeds, *beside) if part and part not in self._taken and part.text not in said)
+        seeds = (part for part in self._seeds if _gist(part) not in said)
+        return (part for part in (*seeds, *beside) if part and part not in self._taken)
 
     def _cost(self, part: Part) -> int:
         if self._next.get(part) in self._taken or self._previous.get(part) in self._taken:
@@ -127,6 +128,14 @@ class Quoter:
         if parent := self._search.around.parent(part.block):
             cost += sum(map(self._take, self._cutter.parts_of(parent)[-1:]))
         return cost
+
+
+def _gist(part: Part) -> object:
+    """What a repeat has in common. A few words say the same only with no date, and under the same title and heading."""
+    if len(part.text) > SHORT / 2:
+        return part.text
+    title, heading, rest = part.block.context.split("\n", 2)
+    return part if part.block.date else (part.text, title, heading, rest.rpartition(" | ")[2])  # the last is its parent
 
 
 def _chances(found: Sequence[Ranked], by_meaning: bool) -> dict[StoredBlock, float]:

@@ -107,6 +107,8 @@ def _remarks(hit: Hit, words: str, scorer: Scorer) -> str:
     bearing = [f for f in ended if name_key(f.object) in said and scorer.worth(f"{f.subject} {f.predicate} {f.object}")]
     if hit.replaced_by_memory:
         remarks.append(f"outdated by: {_name(hit.replaced_by_memory.text)}")
+    elif hit.possibly_outdated_by:
+        remarks.append(f"possibly outdated by: {_name(hit.possibly_outdated_by.text)}")
     elif hit.outdated and (bearing or not ended):
         newer = [f.object for f in hit.replaced_by if not bearing or f.predicate in {old.predicate for old in bearing}]
         old = "".join(f": {_name(f'{f.subject} {f.predicate} {f.object}')}" for f in bearing[:1])

@@ -154,7 +154,7 @@ def _models(ctx: Context, search: Search, question: str) -> Models:
     reranking = model_at(reranker, False) if reranker and (reranker.weights or not reranker.is_on_the_hub) else None
     notices = [f"Some text is not embedded yet, and is found only by its words. {how}"]
     meaning = QuestionMeaning(question, chunks, model_at(embedder, False), reranking)
-    return Models(meaning, notices if search.lookup.has_rows_after(reach.through) else [])
+    return Models(meaning, notices if search.lookup.has_rows_after(reach.through, _FEW_BLOCKS) else [])
 
 
 def _ranked(ctx: Context, search: Search, question: Question, limit: int, offset: int, method: Method | None) -> Hits:
