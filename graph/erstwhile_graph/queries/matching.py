@@ -14,7 +14,7 @@ from erstwhile_graph.store.block_lookup import BlockLookup
 from erstwhile_graph.times import DAY
 
 _WITH_NEIGHBOURS = 3  # one candidate in so many is scored again with the blocks around it
-_RERANKED, _LONGEST_RERANKED = 32, 420  # blocks, and characters of each
+_LONGEST_RERANKED = 420  # characters of a block
 _SHORT_PERIOD = 31 * DAY  # of which all text is a candidate
 
 
@@ -62,10 +62,10 @@ class Matcher:
         timely = timeliness(matches, question)
         return {block: (match.words + 0.5) * math.exp(timely[block] / 5) for block, match in matches.items()}
 
-    def reranked(self, matches: Mapping[StoredBlock, Match], statements: Statements) -> dict[StoredBlock, float]:
-        """The scores after the reranker has read the leading blocks. A wider round adds only what is unlikely."""
+    def reranked(self, matches: dict[StoredBlock, Match], statements: Statements, n: int) -> dict[StoredBlock, float]:
+        """The scores after the reranker has read `n` leading blocks. A wider round adds only what is unlikely."""
         if self._meaning and not self.relevance:
-            leading = _leading(self.scores(matches), _RERANKED)
+            leading = _leading(self.scores(matches), n)
             read = self._meaning.relevance([wording_of(b.context, _window(b, self._scorer)) for b in leading])
             self.relevance = dict(zip(leading, read or (), strict=False))
         if not self.relevance:

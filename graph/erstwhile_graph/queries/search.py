@@ -22,7 +22,8 @@ from erstwhile_graph.store.block_lookup import BlockLookup, Narrowing
 from erstwhile_graph.store.claims import LATEST
 from erstwhile_graph.times import When
 
-_CANDIDATES, _WITH_MEANING = 36, 108  # at the least, and four times as many for as long as they give too few hits
+_CANDIDATES = 36  # at the least, and four times as many for as long as they give too few hits
+_RERANKED = 32  # blocks
 _CHILDREN, _LONGEST_BESIDE = 5, 200  # of a hit, and characters of each
 
 
@@ -50,22 +51,23 @@ class Search:
         return Scorer(question, {term: self.lookup.blocks_with(term) for term in question.terms}, self.lookup.size())
 
     def ranked(self, scorer: Scorer, limit: int, offset: int, method: Method, meaning: Meaning | None) -> Hits:
-        best = self.best(scorer, offset + limit + 1, method, meaning)
+        best = self.best(scorer, offset + limit + 1, method, meaning, _RERANKED)
         hits = (self.hit(found, scorer) for found in best[offset : offset + limit])
         has_more = len(best) > offset + limit
         return Hits(hits, None if has_more else len(best), has_more, method)
 
-    def best(self, scorer: Scorer, wanted: int, method: Method, meaning: Meaning | None) -> list[Ranked]:
+    def best(self, scorer: Scorer, wanted: int, method: Method, meaning: Meaning | None, reranked: int) -> list[Ranked]:
         """The first `wanted` blocks. A wider round only adds to the end, so that pages neither repeat nor skip one."""
         matcher = Matcher(self.lookup, scorer, meaning, uses_words=method != "semantic")
-        breadth = _WITH_MEANING if meaning else _CANDIDATES
+        breadth = _CANDIDATES + 2 * reranked if meaning else _CANDIDATES
         ranking: dict[StoredBlock, Ranked] = {}
         while True:
             matches, may_be_more = matcher.matches(breadth)
             standing = {block: self._standing(block, s, ranking) for block, s in matcher.scores(matches).items()}
             repeats = self.around.repeats(standing)
             left_out = {repeat for group in repeats.values() for repeat in group}
-            scores = matcher.reranked({b: m for b, m in matches.items() if b not in left_out}, self.statements)
+            distinct = {block: match for block, match in matches.items() if block not in left_out}
+            scores = matcher.reranked(distinct, self.statements, reranked)
             ordered = Ordering(
                 scores=scores,
                 scorer=scorer,

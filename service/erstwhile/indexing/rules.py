@@ -84,7 +84,7 @@ class Rules:
         if not is_note or name.startswith(".") or ("<" in name and redact(name).hidden):
             return LeftOut.NO_NOTE
         lists, place = self._lists_in(folder), self._place + path
-        if any(each.ignores(place, is_folder) for each in lists.settings):
+        if lists.settings and any(each.ignores(place, is_folder) for each in lists.settings):
             return LeftOut.BY_SETTING
         is_template = "templat" in name.lower() and (_TEMPLATE_FOLDER if is_folder else _TEMPLATE_FILE).fullmatch(name)
         if (is_template or self._built_in.ignores(place, is_folder)) and not self.brings_back(path, is_folder):

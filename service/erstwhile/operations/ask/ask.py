@@ -25,7 +25,7 @@ from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.times import MIN_INSTANT, Instant, datetime_of, start_of
 
 _BUDGET, _SMALLEST_BUDGET, _LARGEST_BUDGET = 500, 30, 5000  # tokens, of 4 characters
-_PASSAGES = 12  # to choose from
+_PASSAGES, _RERANKED = 12, 20  # to choose from, and to choose those from
 _LEAST_CHANCE = 1 / 3300  # of holding the answer, that a character must add. A larger budget lowers it.
 _IRRELEVANT, _WEAK = -10.0, -7.0  # by the reranker
 _FEW_WORDS, _MOST_WORDS = 0.18, 0.6  # of the question's
@@ -70,7 +70,7 @@ class _Reply:
     period: Window | None  # in which the facts hold. With none, those of any time count.
 
     def answer(self, opening: list[str], room: int) -> Answer:
-        found = self.search.best(self.scorer, _PASSAGES, "hybrid" if self.meaning else "keyword", self.meaning)
+        found = self.search.best(self.scorer, _PASSAGES, "hybrid", self.meaning, _RERANKED)
         closing, facts, sources = list[str](), list[Fact](), list[Source]()
         for slot in slots_asked(self.search.presenter.view, self.scorer, self.period):
             slot = slot._replace(facts=[fact for fact in slot.facts if not self.search.statements.has_expired(fact)])

@@ -60,7 +60,7 @@ def _by_passage(ctx: Context, search: Search, event: str) -> tuple[When, str] | 
     """The start or the end of a fact that tells of the event, or else the one date of the passages that do."""
     scorer = search.scorer(Question.of(event))
     meaning = models_for(ctx, search, scorer.question).meaning
-    found = search.best(scorer, 5, "hybrid" if meaning else "keyword", meaning)
+    found = search.best(scorer, 5, "hybrid", meaning, reranked=5)
     telling = [each for each in found if scorer.worth(each.block.text) >= _ALL_WORDS]
     hits = [search.hit(each, scorer) for each in telling]
     dates = [(when, hit) for hit in hits for fact in hit.facts if (when := _change_in(hit, fact, scorer))]

@@ -17,7 +17,7 @@ from erstwhile_graph.search.scoring import Scorer
 SHORT = 160  # characters of a block that is one part
 _PIECE = re.compile(r"\S.{0,399}(?!\S)|\S{1,400}")  # of a very long sentence
 _LONGEST_BLOCK = 20_000
-_MOST_READ, _MOST_OF_A_BLOCK = 12, 6  # sentences, by the reranker
+_MOST_READ, _MOST_OF_A_BLOCK = 8, 6  # sentences, by the reranker
 _WANTS_AN_ADDRESS = re.compile(r"(?i)\b(?:links?|urls?|address|site|website|repo|e-?mail)\b")
 
 # The chance of a neighbour's first part, beside that of the passage itself. It fades with each further part.

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from erstwhile.operations.search.model import Model
+from erstwhile.operations.search.model import CORES, Model, in_threads
 from erstwhile_graph.store.block_lookup import BlockLookup
 from erstwhile_graph.store.vectors import Reach, Vectors
 
@@ -51,7 +52,9 @@ class QuestionMeaning:
     def __init__(self, question: str, chunks: list[_Chunk], embedder: Model, reranker: Model | None) -> None:
         self._question, self._reranker = question, reranker
         asked = np.frombuffer(embedder.vector(question), np.int8).astype(np.float32)
-        cosines = (chunk.vectors.astype(np.float32) @ asked / chunk.lengths for chunk in chunks)
+        size = len(chunks) // CORES + 1
+        shares = [chunks[start : start + size] for start in range(0, len(chunks), size)]
+        cosines = chain.from_iterable(in_threads(partial(_products, asked), shares, CORES))
         self._rows = np.concatenate([np.empty(0, np.int64), *(chunk.rows for chunk in chunks)])
         self._cosines = np.concatenate([np.empty(0, np.float32), *cosines]) / (np.linalg.norm(asked) or 1)
         related = np.flatnonzero(self._cosines >= _RELATED)
@@ -76,6 +79,10 @@ class QuestionMeaning:
         at = at[self._rows[at] == asked]
         scaled = (self._cosines[at] - _UNRELATED).clip(min=0) / (_ALIKE - _UNRELATED)
         return dict(zip(self._rows[at].tolist(), scaled.tolist(), strict=True))
+
+
+def _products(asked: NDArray[np.float32], chunks: list[_Chunk]) -> list[NDArray[np.float32]]:
+    return [chunk.vectors.astype(np.float32) @ asked / chunk.lengths for chunk in chunks]
 
 
 def _chunk_of(part: list[tuple[int, bytes]]) -> _Chunk:

@@ -21,6 +21,7 @@ CORES = min(os.cpu_count() or 1, 4)  # that a caller who waits may have
 _MOST_TOKENS, _MOST_ASKED = 128, 40
 _MOST_CHARACTERS = 2000
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
@@ -52,10 +53,10 @@ class Model:
         return output
 
 
-def in_threads(work: Callable[[str], _Result], texts: Sequence[str], threads: int) -> list[_Result]:
-    """The work's result for each text. The runtime lets go of the GIL."""
+def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item], threads: int) -> list[_Result]:
+    """The work's result for each item. The runtime and NumPy let go of the GIL."""
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, texts))
+        return list(pool.map(work, items))
 
 
 def model_at(place: ModelPlace, download: bool) -> Model:
