@@ -47,8 +47,8 @@ class Matcher:
         at = {(block.note, block.place): block for block in blocks}
         leading = _leading(self.scores(alone), breadth // _WITH_NEIGHBOURS)
         beside = {(block.note, block.place + step) for block in leading for step in NEIGHBOURS}
-        at |= {(block.note, block.place): block for block in self._lookup.at_places(beside - at.keys())}
-        blocks += at.values()
+        blocks += (added := self._lookup.at_places(beside - at.keys()))
+        at |= {(block.note, block.place): block for block in added}
         around = {b: [near for step in NEIGHBOURS if (near := at.get((b.note, b.place + step)))] for b in blocks}
         return self._matched(around, others), may_be_more
 

@@ -97,11 +97,12 @@ class Search:
         """The record of a block that was found, with what stands around it."""
         block, parent = found.block, self.around.parent(found.block)
         above = self.statements.table_head(block) if block.kind == "row" else parent and parent.text
+        children = islice(self.around.children(block), _CHILDREN)
         dates = self.around.dates_of(block) if found.is_repeated else []
         return replace(
             self._hit(block, "words" if scorer.matched(block) else "meaning" if scorer.counts else "filters"),
             parent=shortened(above.strip(), _LONGEST_BESIDE) if above else None,
-            children=[shortened(child.text, _LONGEST_BESIDE) for child in self.around.children(block)[:_CHILDREN]],
+            children=[shortened(child.text, _LONGEST_BESIDE) for child in children],
             repeats=Repeats(count=len(dates), first=When(dates[0]), last=When(dates[-1])) if dates[1:] else None,
         )
 

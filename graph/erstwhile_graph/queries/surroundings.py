@@ -39,14 +39,14 @@ class Surroundings:
         found = next(above, None)
         return found if found and (found.kind == block.kind or leads_on(found)) else None
 
-    def children(self, block: StoredBlock) -> list[StoredBlock]:
+    def children(self, block: StoredBlock) -> Iterator[StoredBlock]:
         """The items in an item, the list or code that a paragraph leads into, or what follows a heading."""
         if block.kind == "heading":
-            return list(self.in_section(block, 1))
+            return self.in_section(block, 1)
         if block.kind == "item":
-            return list(takewhile(lambda b: depth_of(b) > depth_of(block) or b.kind == "code", self._beside(block, 1)))
+            return takewhile(lambda b: depth_of(b) > depth_of(block) or b.kind == "code", self._beside(block, 1))
         below = self._beside(block, 1) if leads_on(block) else ()
-        return list(takewhile(lambda each: each.kind in ("item", "code", "row"), below))
+        return takewhile(lambda each: each.kind in ("item", "code", "row"), below)
 
     def in_section(self, block: StoredBlock, step: int) -> Iterator[StoredBlock]:
         """The blocks on one side of it under the same heading, the nearest first. Memories stand each alone."""
@@ -89,11 +89,10 @@ class Surroundings:
             blocks = self._in_order(block.note)[::step]
             yield from blocks[blocks.index(block) + 1 :][:reach]
             return
-        for distances in filter(None, (range(1, 2), range(2, _NEAR + 1), range(_NEAR + 1, reach + 1))):
-            found = self._lookup.at_places([(block.note, block.place + step * far) for far in distances])
-            yield from sorted(found, key=lambda each: step * each.place)
-            if len(found) < len(distances):
+        for far, other in enumerate(self._lookup.beside(block, step, reach), 1):
+            if other.place != block.place + step * far:  # a filter has left some out
                 return
+            yield other
 
 
 def leads_on(block: StoredBlock) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import apsw
@@ -114,6 +115,13 @@ class BlockLookup:
         """The blocks at these pairs of a note and a place in it."""
         source = "json_each(:list) j CROSS JOIN blocks b ON b.note = j.value ->> 0 AND b.place = j.value ->> 1"
         return self._blocks(source, list=json_list(places))
+
+    def beside(self, block: StoredBlock, step: int, limit: int) -> Iterator[StoredBlock]:
+        """The blocks after one, or with a `step` of -1 before it, the nearest first. They are read as they are used."""
+        side = "b.place > :place ORDER BY b.place" if step > 0 else "b.place < :place ORDER BY b.place DESC"
+        sql = f"SELECT {_COLUMNS} FROM blocks b WHERE {self._passes} AND b.note = :note AND {side}"
+        found = self.db.execute(sql, self._values | {"note": block.note, "place": block.place})
+        return map(StoredBlock._make, islice(found, limit))
 
     def at_lines(self, places: Collection[tuple[int, int]]) -> list[StoredBlock]:
         """The blocks that hold these pairs of a note and a line."""
