@@ -244,7 +244,7 @@ def test_code_keeps_its_lines_and_logseqs_bookkeeping_is_left_out(notes):
 
 def test_a_quote_keeps_what_gives_it_its_sense(notes):
     rules = "Never do these:\n\n" + "".join(f"- rule {n}\n" for n in range(30)) + "- restart the broker"
-    table = "| service | staging | production |\n|-|-|-|\n| kiln | 8001 | 9001 |\n| forge | 8002 | 9002 |"
+    table = "| service | staging | production |\n|-|-|-|\n| kiln | 8001 | 9001 |\n| forge | 8002 | 9002 |\n\nOk."
     notes.write({"Ops.md": rules, "Ports.md": table, "Dog.md": "## Never feed\n### Fruit\n- grapes"})
     assert notes.ask("restart broker").text.startswith("Ops.md:1 Never do these: …")
     assert "[| service | staging | production |]" in notes.ask("forge").text

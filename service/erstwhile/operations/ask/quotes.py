@@ -26,6 +26,7 @@ class Quote(NamedTuple):
     hits: dict[StoredBlock, Hit]  # of the passages among them that were found; there is at least one
     goes_on: bool  # its last block or its list does
     outer_heading: str
+    columns: str  # the head of a table of which it has rows
 
 
 class Quoter:
@@ -80,7 +81,9 @@ class Quoter:
             found = [self._seeds[each] for each in run if each in self._seeds] or [Ranked(part.block)]
             hits = {each.block: self._search.hit(each, self._scorer) for each in dict.fromkeys(found)}
             span = lines(run[0].block)[0], lines(last)[1]
-            yield Quote(run, span, hits, is_cut or leads_on(last), readable(outer.text) if outer else "")
+            heads = (self._search.statements.table_head(each.block) for each in run if each.block.kind == "row")
+            labels = readable(outer.text if outer else ""), readable(next(heads, None) or "")
+            yield Quote(run, span, hits, is_cut or leads_on(last), *labels)
 
     def _offer(self, found: Ranked, chance: float) -> Part | None:
         """Adds a passage's chance to its parts, and gives the likeliest. For a heading, that is what follows it."""

@@ -68,8 +68,7 @@ def _labels(hit: Hit, quote: Quote) -> list[str]:
     nearest = on_one_line(hit.heading or "")
     outer = quote.outer_heading if len(nearest) <= _SHORT_HEADING and quote.outer_heading != hit.title else ""
     headings = [shortened(each, _LONGEST_HEADING) for each in (outer, nearest) if each.strip("-0123456789")]
-    columns = readable(hit.parent or "") if quote.parts[-1].block.kind == "row" else ""
-    return list(filter(None, (_day(hit.date), " › ".join(headings), columns)))
+    return list(filter(None, (_day(hit.date), " › ".join(headings), quote.columns)))
 
 
 def _by_place(pair: tuple[Hit, Quote]) -> tuple[int, int]:
