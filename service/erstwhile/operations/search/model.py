@@ -18,7 +18,7 @@ from erstwhile_extractors.model.weights import Array
 from erstwhile_graph.errors import ErstwhileError
 
 CORES = min(os.cpu_count() or 1, 4)  # that a caller who waits may have
-_MOST_TOKENS, _MOST_ASKED = 128, 40
+_MOST_EMBEDDED, _MOST_TOKENS, _MOST_ASKED = 256, 128, 40  # of a block, a passage to rerank, and a question
 _MOST_CHARACTERS = 2000
 
 _Item = TypeVar("_Item")
@@ -35,7 +35,7 @@ class Model:
 
     def vector(self, text: str) -> bytes:
         """An embedder's mean over the tokens, as most of sentence-transformers have it. A byte for each dimension."""
-        mean = np.atleast_2d(self._run(self._tokens(text, _MOST_TOKENS))).mean(axis=0)
+        mean = np.atleast_2d(self._run(self._tokens(text, _MOST_EMBEDDED))).mean(axis=0)
         return bytes(np.round(mean * 127 / (np.abs(mean).max() or 1)).astype(np.int8).tobytes())
 
     def relevance(self, question: str, passages: Sequence[str]) -> list[float]:
