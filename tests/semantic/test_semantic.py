@@ -207,3 +207,8 @@ def test_a_question_in_another_script_goes_by_its_words(notes):
     notes.write({"A.md": "Машина сломалась утром.\n\nСуп нужно посолить."})
     hits = notes.search("машина")
     assert (texts(hits), hits.method) == (["Машина сломалась утром."], "keyword")
+
+
+def test_an_answers_passages_are_best_first_even_within_one_quote(notes):
+    notes.write({"A.md": "The timeout was set in 2000.\n\nThe retry timeout is 2000 ms."})
+    assert [hit.lines[0] for hit in notes.ask("retry timeout in ms").passages] == [3, 1]

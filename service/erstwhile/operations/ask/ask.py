@@ -97,7 +97,8 @@ class _Reply:
             if len(whole) <= room or not quoter.drop_last():
                 break
         hits = {block: hit for quote in quotes for block, hit in quote.hits.items()}
-        return Answer(text=shortened(whole, room - 1), facts=facts, passages=list(hits.values()))
+        best_first = dict.fromkeys([*(each.block for each in found if each.block in hits), *hits])
+        return Answer(text=shortened(whole, room - 1), facts=facts, passages=[hits[block] for block in best_first])
 
     def _unknown(self) -> tuple[list[str], list[str]]:
         """The question's words that no note has, and those of them that look like names."""
