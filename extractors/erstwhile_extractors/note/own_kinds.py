@@ -38,6 +38,11 @@ def own_kind(path: str, text: str) -> str | None:
     return mark[1] if mark else None
 
 
+def repeats_other_notes(path: str, text: str) -> bool:
+    """Whether Erstwhile wrote its lines from other notes. Those may have become private since, so no agent reads it."""
+    return own_kind(path, text) not in (None, MEMORY, CONVERSATION)
+
+
 def is_own_place(path: str) -> bool:
     """Whether Erstwhile would write memories or decisions at this path, ignoring letter case."""
     parts = PurePosixPath(path.casefold()).parts

@@ -51,14 +51,16 @@ class Search:
         return Scorer(question, {term: self.lookup.blocks_with(term) for term in question.terms}, self.lookup.size())
 
     def ranked(self, scorer: Scorer, limit: int, offset: int, method: Method, meaning: Meaning | None) -> Hits:
-        best = self.best(scorer, offset + limit + 1, method, meaning, _RERANKED)
+        best = self.best(scorer, offset + limit + 1, meaning, _RERANKED, uses_words=method != "semantic")
         hits = (self.hit(found, scorer) for found in best[offset : offset + limit])
         has_more = len(best) > offset + limit
         return Hits(hits, None if has_more else len(best), has_more, method)
 
-    def best(self, scorer: Scorer, wanted: int, method: Method, meaning: Meaning | None, reranked: int) -> list[Ranked]:
+    def best(
+        self, scorer: Scorer, wanted: int, meaning: Meaning | None, reranked: int, uses_words: bool = True
+    ) -> list[Ranked]:
         """The first `wanted` blocks. A wider round only adds to the end, so that pages neither repeat nor skip one."""
-        matcher = Matcher(self.lookup, scorer, meaning, uses_words=method != "semantic")
+        matcher = Matcher(self.lookup, scorer, meaning, uses_words)
         breadth = _CANDIDATES + 2 * reranked if meaning else _CANDIDATES
         ranking: dict[StoredBlock, Ranked] = {}
         while True:

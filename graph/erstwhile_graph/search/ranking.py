@@ -37,8 +37,7 @@ def timeliness(blocks: Iterable[StoredBlock], question: Question) -> dict[Stored
             before, after = max(start - at, 0) / unit, max(at - end, 0) / unit
             return missed * (not start <= at < end) + 1.6 * math.log1p(before) + 2.9 * math.log1p(after)
 
-        # A block that names the date tells of that time, whenever it was written.
-        naming = {b for b in blocks if any(date in b.text.casefold() for date in question.dates)}
+        naming = set(filter(question.has_its_date_in, blocks))
         return {b: -min(penalty(b.starts), (2.8 if unit > DAY else 0) if b in naming else math.inf) for b in blocks}
     dates = [block.starts for block in blocks if block.starts is not None and block.starts <= question.present]
     if not (question.is_now and dates):

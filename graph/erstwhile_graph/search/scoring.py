@@ -51,6 +51,10 @@ class Question:
     is_past: bool = False  # by its tense
     present: Instant = MAX_INSTANT  # a later date is a plan, and no news
 
+    def has_its_date_in(self, block: StoredBlock) -> bool:
+        """Whether a block names the date that was asked about. Then it tells of that time, whenever it was written."""
+        return any(date in block.text.casefold() for date in self.dates)
+
     @classmethod
     def of(cls, text: str) -> "Question":
         text = text[:_LONGEST]

@@ -188,11 +188,8 @@ class VisibleClaims:
 
     def excerpts_in(self, note: int, limit: int) -> list[PlacedExcerpt]:
         """The first excerpts of a note."""
-        sql = f"""SELECT c.payload, c.first_line, c.last_line, c.known_from, c.known_to
-            FROM excerpts c JOIN notes n ON n.id = c.note
-            WHERE c.note = :note AND {VISIBLE} ORDER BY c.first_line LIMIT :limit"""
-        found = self._run(sql, note=note, limit=limit)
-        return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, a, b, *known in found]
+        rest = "AND c.note = :note ORDER BY c.first_line LIMIT :limit"
+        return self._excerpts_from("excerpts c", rest, note=note, limit=limit)
 
     def excerpts_after(
         self, phrases: list[list[str]], after: Instant, until: Instant, written: Instant
@@ -205,10 +202,13 @@ class VisibleClaims:
         return self._excerpts(query, rest, after=after, until=until, written=written)
 
     def _excerpts(self, query: str, rest: str, **values: Any) -> list[PlacedExcerpt]:
+        source, rest = "excerpt_words w JOIN excerpts c ON c.row = w.rowid", f"AND excerpt_words MATCH :query {rest}"
+        return self._excerpts_from(source, rest, query=query, **values) if query else []
+
+    def _excerpts_from(self, source: str, rest: str, **values: Any) -> list[PlacedExcerpt]:
         sql = f"""SELECT c.payload, c.note, c.first_line, c.last_line, c.known_from, c.known_to
-            FROM excerpt_words w JOIN excerpts c ON c.row = w.rowid JOIN notes n ON n.id = c.note
-            WHERE excerpt_words MATCH :query AND {VISIBLE} {rest}"""
-        found = self._run(sql, query=query, **values) if query else []
+            FROM {source} JOIN notes n ON n.id = c.note WHERE {VISIBLE} {rest}"""
+        found = self._run(sql, **values)
         return [PlacedExcerpt(decode(payload, Excerpt), note, (a, b), *known) for payload, note, a, b, *known in found]
 
     def _claims(self, side: str, key: str, predicate: str | None) -> list[TrackedClaim]:

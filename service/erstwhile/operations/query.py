@@ -19,7 +19,7 @@ from erstwhile.operations.digest.file import last_start
 from erstwhile.operations.digest.markdown import Digest
 from erstwhile.operations.index import read_prose_about
 from erstwhile_extractors.model.reader import TrainedReader
-from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.note.own_kinds import repeats_other_notes
 from erstwhile_graph.errors import InvalidArgumentError, StoreError
 from erstwhile_graph.findings.communities import communities
 from erstwhile_graph.findings.duplicates import duplicates as find_duplicates
@@ -211,9 +211,7 @@ def _explain(
     parses = StoredParses(ctx.database)
     with ctx.view(min_confidence=min_confidence) as view:
         revision, model = graph_explain.note_named(view, name), TrainedReader(lambda: find_model(ctx.settings), parses)
-        kind = own_kind(revision.path, view.text_of(revision))
-        if not ctx.access.private and kind not in (None, MEMORY, CONVERSATION):
-            # Its lines repeat those of other notes, which may have become private since.
+        if not ctx.access.private and repeats_other_notes(revision.path, view.text_of(revision)):
             raise InvalidArgumentError(f"Erstwhile wrote {revision.path}, and it gives no facts.", "See its sources.")
         reader = NoteReader(model, ctx.settings.dating, view.vocabulary, explaining=True)
         remarks = read_latest(Log(view.db), reader, revision.note, masked=not ctx.access.private).remarks

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from erstwhile.core.arguments import Time, read_count, read_place, read_text
 from erstwhile.core.context import Context
 from erstwhile.core.wording import counted
-from erstwhile_extractors.note.own_kinds import CONVERSATION, MEMORY, own_kind
+from erstwhile_extractors.note.own_kinds import repeats_other_notes
 from erstwhile_extractors.note.privacy import frontmatter_of, is_private
 from erstwhile_graph.errors import InvalidArgumentError, NotFoundError
 from erstwhile_graph.markdown_text import shortened
@@ -49,8 +49,7 @@ def read(
     with ctx.view(None, known_at, scope) as view:
         revision = _revision(view, read_place(ctx.root, name, 1)[0])
         text = view.text_of(revision)
-    if not ctx.access.private and own_kind(revision.path, text) not in (None, MEMORY, CONVERSATION):
-        # Its lines repeat those of other notes, which may have become private since.
+    if not ctx.access.private and repeats_other_notes(revision.path, text):
         raise InvalidArgumentError(f"Erstwhile wrote {revision.path} from other notes.", "Ask about those instead.")
     return _Note(revision.path, text).stretch(cited, is_exact, tokens)
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from erstwhile.frontends.api.presenting import TOO_SMALL
+from erstwhile.frontends.mcp.brief import LISTINGS, Fields
 from erstwhile.operations.memory.selection import tokens_in
 from erstwhile_graph.markdown_text import shortened
-
-Fields = dict[str, Any]
 
 USUAL_TOKENS, MOST_TOKENS = 2000, 6000  # of four characters
 
@@ -26,17 +25,7 @@ _LONGEST = {
 }
 _LONGEST_OTHER, _GROUPED, _SHORTEST = 300, 200, 40
 _EXACT = ("id", "fact_id", "path", "slug", "entity_slug", "notices", "status_text", "reason", "message", "remedy")
-_PAGED = {
-    "facts": "facts",
-    "timeline": "entries",
-    "related": "connections",
-    "contradictions": "contradictions",
-    "changes": "changes",
-    "explain": "explanations",
-    "search": "hits",
-    "health": "problems",
-    "blame": "sources",
-}
+_PAGED = LISTINGS | {"health": "problems", "blame": "sources"}
 # The most items of a list that has no pages. A fact's sources and a contradiction's sides are counted beside them.
 _MOST = {"sources": 2, "sides": 6, "reasons": 5, "links": 12, "aka": 20}
 _MOST_OTHER = 10

@@ -11,6 +11,16 @@ from erstwhile_graph.model import DEFAULT_MIN_CONFIDENCE
 Fields = dict[str, Any]
 
 PROTOCOL = ("remember", "recall", "entity", "synthesize", "forget", "context_pack", "delta")
+# The tools whose reply is a page of one list, and its field.
+LISTINGS = {
+    "facts": "facts",
+    "timeline": "entries",
+    "related": "connections",
+    "contradictions": "contradictions",
+    "changes": "changes",
+    "explain": "explanations",
+    "search": "hits",
+}
 
 # The fields that stay though they are empty, by the tool or the field that holds them. Most are the protocol's.
 _KEPT = {
@@ -29,13 +39,7 @@ _KEPT = {
     "cards": "summary open_threads",
     "delta": "pages facts threads has_more",
     "next_cursor": "slug",
-    "facts": "facts",
-    "timeline": "entries",
-    "related": "connections",
-    "contradictions": "contradictions",
-    "changes": "changes",
-    "explain": "explanations",
-    "search": "hits",
+    **LISTINGS,
 }
 # The fields that go, by a field that only their kind of record has.
 _UNUSED = {

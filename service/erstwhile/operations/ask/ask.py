@@ -49,11 +49,9 @@ def ask(
     read_prose_about(ctx, *_CAPITALISED.findall(words))
     prepare_models(ctx)
     at, period = as_of or judged_at(ctx, asked), asked.period
-    if as_of is None:
-        with ctx.view(None, known_at, scope) as view:
-            if dated := dated_by_event(ctx, Search(view, Narrowing()), asked):
-                asked, at, period = dated.question, datetime_of(dated.at), (dated.at, dated.at + 1)
-                opening.append(text.event_line(dated.event, dated.when, dated.place))
+    if as_of is None and (dated := dated_by_event(ctx, asked, known_at, scope)):
+        asked, at, period = dated.question, datetime_of(dated.at), (dated.at, dated.at + 1)
+        opening.append(text.event_line(dated.event, dated.when, dated.place))
     with ctx.view(at, known_at, scope) as view:
         search = Search(view, Narrowing(as_of=None if as_of is None else view.as_of))
         if not period and (as_of or asked.is_now):
@@ -70,7 +68,7 @@ class _Reply:
     period: Window | None  # in which the facts hold. With none, those of any time count.
 
     def answer(self, opening: list[str], room: int) -> Answer:
-        found = self.search.best(self.scorer, _PASSAGES, "hybrid", self.meaning, _RERANKED)
+        found = self.search.best(self.scorer, _PASSAGES, self.meaning, _RERANKED)
         closing, facts, sources = list[str](), list[Fact](), list[Source]()
         for slot in slots_asked(self.search.presenter.view, self.scorer, self.period):
             slot = slot._replace(facts=[fact for fact in slot.facts if not self.search.statements.has_expired(fact)])
@@ -112,10 +110,9 @@ class _Reply:
         """That of the best passage. One with a telling word of the question, or of its days, is never irrelevant."""
         if not found:
             return -math.inf
-        period, blocks = self.scorer.question.period, [each.block for each in found]
-        if period and any(b.starts is not None and period[0] <= b.starts < period[1] for b in blocks[:1]):
-            return 0
-        if any(date in blocks[0].text.casefold() for date in self.scorer.question.dates):
+        question, blocks = self.scorer.question, [each.block for each in found]
+        period, at = question.period, blocks[0].starts
+        if (period and at is not None and period[0] <= at < period[1]) or question.has_its_date_in(blocks[0]):
             return 0
         worth = max(self.scorer.worth(f"{block.context} {block.text}") for block in blocks)
         read = max((each.relevance for each in found if each.relevance is not None), default=None)

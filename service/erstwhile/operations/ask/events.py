@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from erstwhile.core.arguments import Time
 from erstwhile.core.context import Context
 from erstwhile.operations.search.search import models_for
 from erstwhile_graph.queries.entities import is_known
@@ -11,6 +12,7 @@ from erstwhile_graph.queries.matter import slots_asked
 from erstwhile_graph.queries.search import Search
 from erstwhile_graph.records import Fact, Hit
 from erstwhile_graph.search.scoring import Question, Scorer
+from erstwhile_graph.store.block_lookup import Narrowing
 from erstwhile_graph.times import DAY, Instant, When, end_of, start_of
 
 _EVENT = re.compile(r"(?i)\b(?P<side>before|after) (?P<event>[^,;?]{3,120})")
@@ -28,15 +30,16 @@ class Dated(NamedTuple):
     place: str  # a path and a line
 
 
-def dated_by_event(ctx: Context, search: Search, question: Question) -> Dated | None:
+def dated_by_event(ctx: Context, question: Question, known_at: Time | None, scope: str | None) -> Dated | None:
     """None unless the date is plain. The event may also be an earlier answer: "who led it after Kim"."""
     named = _EVENT.search(question.text)
     if not (named and question.is_past) or question.period:
         return None
     event, is_before = named["event"].strip(" ."), named["side"].lower() == "before"
     rest = Question.of(question.text.replace(named[0], ""))
-    is_a_name = is_known(search.presenter.view, event)
-    found = _by_answer(search, rest, event, is_before) if is_a_name else _by_passage(ctx, search, event)
+    with ctx.view(None, known_at, scope) as view:
+        search = Search(view, Narrowing())
+        found = _by_answer(search, rest, event, is_before) if is_known(view, event) else _by_passage(ctx, search, event)
     if not (found and rest.terms):
         return None
     start, end = start_of(found[0]), end_of(found[0])
@@ -60,7 +63,7 @@ def _by_passage(ctx: Context, search: Search, event: str) -> tuple[When, str] | 
     """The start or the end of a fact that tells of the event, or else the one date of the passages that do."""
     scorer = search.scorer(Question.of(event))
     meaning = models_for(ctx, search, scorer.question).meaning
-    found = search.best(scorer, 5, "hybrid", meaning, reranked=5)
+    found = search.best(scorer, 5, meaning, reranked=5)
     telling = [each for each in found if scorer.worth(each.block.text) >= _ALL_WORDS]
     hits = [search.hit(each, scorer) for each in telling]
     dates = [(when, hit) for hit in hits for fact in hit.facts if (when := _change_in(hit, fact, scorer))]

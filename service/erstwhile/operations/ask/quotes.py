@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Quoter:
     def __init__(self, search: Search, scorer: Scorer, meaning: Meaning | None) -> None:
         self._search, self._scorer, self._meaning = search, scorer, meaning
         self._cutter = Cutter(search, scorer, meaning)
+        self._hit = cache(partial(search.hit, scorer=scorer))  # a reply that is too long is written again
         self._chances: dict[Part, float] = defaultdict(float)
         self._next: dict[Part, Part] = {}
         self._previous: dict[Part, Part] = {}
@@ -79,7 +81,7 @@ class Quoter:
             last, outer = run[-1].block, self._search.around.outer_heading(part.block)
             is_cut = after is not None and (after.order > 0 or after.block.kind == last.kind != "paragraph")
             found = [self._seeds[each] for each in run if each in self._seeds] or [Ranked(part.block)]
-            hits = {each.block: self._search.hit(each, self._scorer) for each in dict.fromkeys(found)}
+            hits = {each.block: self._hit(each) for each in dict.fromkeys(found)}
             span = lines(run[0].block)[0], lines(last)[1]
             heads = (self._search.statements.table_head(each.block) for each in run if each.block.kind == "row")
             labels = readable(outer.text if outer else ""), readable(next(heads, None) or "")

@@ -28,7 +28,7 @@ def embed(ctx: Context, *, wait: float | None = None, progress: Progress | None 
 def embed_after_indexing(ctx: Context, download: bool, progress: Progress | None) -> list[str]:
     """The last step of a whole indexing. It gives a warning in place of an error, since words still find the text."""
     try:
-        if is_meaning_wanted() and (chosen_model().weights or (download and not ctx.settings.offline)):
+        if _can_embed(ctx, download):
             with suppress(StoreBusyError):  # another process is at it
                 embed_missing(ctx, 0, progress, download)
     except ErstwhileError as error:
@@ -38,8 +38,7 @@ def embed_after_indexing(ctx: Context, download: bool, progress: Progress | None
 
 def embed_unattended(ctx: Context, progress: Progress) -> None:
     """Embeds what is new, for a worker, on one core and unless an indexer is at work."""
-    is_possible = is_meaning_wanted() and (chosen_model().weights or not ctx.settings.offline)
-    if is_possible and ctx.has_store and _has_work(ctx, download=not ctx.settings.offline):
+    if _can_embed(ctx, download=True) and ctx.has_store and _has_work(ctx, download=not ctx.settings.offline):
         with ctx.database.indexing(wait=0):  # raises while an indexer runs: facts come first
             pass
         embed_missing(ctx, 0, progress, download=True, threads=1)
@@ -77,6 +76,11 @@ def blocks_behind(ctx: Context) -> int:
     with ctx.database.reading() as db:
         vectors = Vectors(db, chosen_model().name)
         return vectors.last_row() - (reach.through if (reach := vectors.reach()) else 0)
+
+
+def _can_embed(ctx: Context, download: bool) -> bool:
+    """Whether it is wanted, and the model is there or may be fetched."""
+    return is_meaning_wanted() and bool(chosen_model().weights or (download and not ctx.settings.offline))
 
 
 def _has_work(ctx: Context, download: bool) -> bool:

@@ -8,14 +8,14 @@ from functools import partial
 from typing import NamedTuple
 
 from erstwhile_extractors.dates.calendar import DateContext, DateOrder, Lean
+from erstwhile_extractors.dates.english import FULL_WEEKDAY, MONTH_NAME, SEASON, number_of
 from erstwhile_graph.search.scoring import STOP_WORDS, Question
 from erstwhile_graph.search.terms import written_words
 from erstwhile_graph.times import DAY, Instant, When, day_of, end_of, instant_of, start_of
 
 _MAY_HAVE_A_DATE = re.compile(  # the patterns of dates take longer to compile than a search takes
-    r"(?i)\b(?:\d{4}|\d\d?(?:st|nd|rd|th|/\d\d?)|[qh]\d|ago|back|(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|tonight|tomorrow|(?:last|this|next|past|previous) \w+|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?"
-    r"|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+    rf"(?i)\b(?:\d{{4}}|\d\d?(?:st|nd|rd|th|/\d\d?)|[qh]\d|ago|back|today|yesterday|{FULL_WEEKDAY}"
+    rf"|tonight|tomorrow|(?:last|this|next|past|previous) \w+|{MONTH_NAME})\b"
 )
 _LEAD = re.compile(
     r"(?i)(?:\b(?:(?P<before>before|until|till|prior to)|(?P<since>since|after)|(?P<at>(?:back )?in|on|during|around)"
@@ -26,7 +26,7 @@ _STRETCH = re.compile(
     r"(?i)\b(?:(?:in|over|during) )?(?:the )?(?:last|past) (?P<count>\d{1,3}|few|couple of|two|three|four|five|six)"
     r" (?P<unit>day|week|month|year)s\b"
 )
-_SEASON = re.compile(r"(?i)\b(?:(last|this) )?(spring|summer|autumn|fall|winter)\b")
+_SEASON = re.compile(rf"(?i)\b(?:(last|this) )?({SEASON})\b")
 _FIRST_MONTH = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 0}  # in the north; it only orders the hits
 _PARTS = {"early|start|beginning": (0, 0.25), "mid|middle": (0.35, 0.65), "late|later|latter": (0.75, 1)}
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
@@ -70,7 +70,6 @@ def question_of(text: str, today: date, order: DateOrder | None) -> Question:
 
 def _times(text: str, context: DateContext) -> Iterator[_Found]:
     """From the last to the first, since "March" in "between March and May 2025" counts back from May."""
-    from erstwhile_extractors.dates.english import number_of
     from erstwhile_extractors.dates.mentions import find_dates
 
     today = context.exact_anchor

@@ -59,7 +59,7 @@ def search(
 ) -> Hits:
     """The blocks that match best, what is current first. With filters and no query, notes, newest first.
 
-    With no `method`, it uses what vectors there are. Asked to go by meaning, it first fetches a missing model,
+    With no `method`, it uses the models that are there. Asked to go by meaning, it first fetches missing ones,
     and embeds what has no vector for about `wait` seconds at most.
     """
     check_paging(0 if limit is None else limit, offset)
